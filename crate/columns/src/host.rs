@@ -1,0 +1,31 @@
+//! What the engine needs from the program that embeds it.
+
+use std::sync::Arc;
+use std::task::{Context, Poll};
+
+use crate::Result;
+
+/// The clock, randomness and files. Any thread may call it.
+pub trait Host: Send + Sync {
+    /// Milliseconds since 1970, with a fraction. Deadlines and `now()` both use it.
+    fn now_ms(&self) -> f64;
+
+    /// A fresh seed for random functions.
+    fn random_seed(&self) -> u64;
+
+    /// A file that the app registered under this name. SQL reaches no other.
+    fn file(&self, name: &str) -> Result<Arc<dyn File>>;
+}
+
+/// Bytes that live outside the engine and are fetched in pieces.
+pub trait File: Send + Sync {
+    fn size(&self) -> u64;
+
+    /// Starts to fetch a range, which is cut short at the end of the file.
+    fn read(&self, offset: u64, length: usize) -> Box<dyn PendingRead>;
+}
+
+/// A fetch under way. It wakes the waker of its last poll when the bytes are there.
+pub trait PendingRead: Send {
+    fn poll(&mut self, context: &mut Context<'_>) -> Poll<Result<Vec<u8>>>;
+}

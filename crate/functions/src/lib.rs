@@ -1,0 +1,1 @@
+//! Scalar and aggregate functions, casts, and the expressions that are built from them.

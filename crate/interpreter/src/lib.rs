@@ -1,0 +1,1 @@
+//! The engine's Rust API: statements in, results out.

@@ -1,0 +1,1 @@
+//! From an AST to a plan, and from the plan to a pipeline.

@@ -1,0 +1,1 @@
+//! SQL text to AST and back. Knows no tables or functions.

@@ -1,0 +1,1 @@
+//! Tables, their engines and parts, and the catalog that names them.

@@ -1,0 +1,1 @@
+//! The engine's bindings to JavaScript.
