@@ -1,0 +1,11 @@
+//! The syntax tree. Two trees are equal when they differ only in their spans.
+
+mod expr;
+mod query;
+mod statement;
+mod type_name;
+
+pub use expr::*;
+pub use query::*;
+pub use statement::*;
+pub use type_name::*;

@@ -1,0 +1,252 @@
+//! Statements.
+
+use headrace_columns::Span;
+
+use super::{Expr, Lambda, OrderByElement, Query, Setting, TableName, TableSource, TypeName};
+
+#[derive(Clone, Debug)]
+pub struct Statement {
+    pub kind: StatementKind,
+    /// The output format. An INSERT's input format is in [`InsertSource::Data`].
+    pub format: Option<String>,
+    /// Settings for the whole statement. Those that end a SELECT before any FORMAT belong to that SELECT.
+    pub settings: Vec<Setting>,
+    pub span: Span,
+}
+
+impl PartialEq for Statement {
+    fn eq(&self, other: &Statement) -> bool {
+        self.kind == other.kind && self.format == other.format && self.settings == other.settings
+    }
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub enum StatementKind {
+    Query(Query),
+    Insert(Box<Insert>),
+    CreateTable(Box<CreateTable>),
+    CreateView(Box<CreateView>),
+    CreateDatabase {
+        name: String,
+        if_not_exists: bool,
+        engine: Option<Engine>,
+    },
+    CreateFunction {
+        name: String,
+        mode: CreateMode,
+        lambda: Lambda,
+    },
+    /// `DROP TABLE` and `DROP VIEW`.
+    DropTables {
+        names: Vec<TableName>,
+        if_exists: bool,
+        temporary: bool,
+        view: bool,
+    },
+    DropDatabase {
+        name: String,
+        if_exists: bool,
+    },
+    DropFunction {
+        name: String,
+        if_exists: bool,
+    },
+    Truncate {
+        table: TableName,
+        if_exists: bool,
+    },
+    Use(String),
+    Set(Vec<Setting>),
+    Show(Box<Show>),
+    ShowCreateTable(TableName),
+    ShowCreateDatabase(String),
+    Describe(TableSource),
+    ExistsTable {
+        table: TableName,
+        view: bool,
+    },
+    ExistsDatabase(String),
+    Optimize(Box<Optimize>),
+    Explain(Box<Explain>),
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub struct Insert {
+    pub table: TableName,
+    /// Identifiers and matchers; empty for all columns.
+    pub columns: Vec<Expr>,
+    pub source: InsertSource,
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub enum InsertSource {
+    /// `VALUES` or `FORMAT Values`. `None` is the keyword `DEFAULT`.
+    Values(Vec<Vec<Option<Expr>>>),
+    Query(Query),
+    /// `FORMAT name`, then data up to the end of the script, which may be empty.
+    Data {
+        format: String,
+        data: String,
+    },
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum CreateMode {
+    Create,
+    IfNotExists,
+    OrReplace,
+    /// `REPLACE TABLE`: the table must exist.
+    Replace,
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub struct CreateTable {
+    pub name: TableName,
+    pub mode: CreateMode,
+    pub temporary: bool,
+    pub columns: Vec<ColumnDef>,
+    pub indexes: Vec<IndexDef>,
+    pub projections: Vec<ProjectionDef>,
+    pub constraints: Vec<ConstraintDef>,
+    pub storage: Storage,
+    pub source: Option<CreateSource>,
+    pub comment: Option<String>,
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub enum CreateSource {
+    /// `AS other_table`.
+    Table(TableName),
+    /// `AS numbers(10)`.
+    Function(Expr),
+    /// `AS SELECT`, or with `empty`, `EMPTY AS SELECT`.
+    Query { query: Query, empty: bool },
+}
+
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct Storage {
+    pub engine: Option<Engine>,
+    pub partition_by: Option<Expr>,
+    /// Also holds a PRIMARY KEY written among the columns.
+    pub primary_key: Option<Expr>,
+    /// One element per key: `ORDER BY (a, b DESC)` has two, and `ORDER BY tuple()` none.
+    pub order_by: Option<Vec<OrderByElement>>,
+    pub sample_by: Option<Expr>,
+    /// The clause's text after `TTL`.
+    pub ttl: Option<String>,
+    pub settings: Vec<Setting>,
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub struct Engine {
+    pub name: String,
+    pub args: Vec<Expr>,
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub struct ColumnDef {
+    pub name: String,
+    /// Absent only where there is a default. `T NULL` is `Nullable(T)`.
+    pub data_type: Option<TypeName>,
+    pub default: Option<ColumnDefault>,
+    pub comment: Option<String>,
+    pub codecs: Vec<Expr>,
+    pub ttl: Option<Expr>,
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub struct ColumnDefault {
+    pub kind: DefaultKind,
+    /// A bare `EPHEMERAL` has `defaultValueOfTypeName('T')`.
+    pub expr: Expr,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum DefaultKind {
+    Default,
+    Materialized,
+    Alias,
+    Ephemeral,
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub struct IndexDef {
+    pub name: String,
+    pub expr: Expr,
+    pub index_type: Expr,
+    pub granularity: Option<u64>,
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub struct ProjectionDef {
+    pub name: String,
+    pub query: Query,
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub struct ConstraintDef {
+    pub name: String,
+    /// `ASSUME`, which is not checked, in place of `CHECK`.
+    pub assume: bool,
+    pub expr: Expr,
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub struct CreateView {
+    pub name: TableName,
+    pub mode: CreateMode,
+    pub temporary: bool,
+    /// In `CREATE VIEW v (a, b)` they have no types, and rename the query's columns.
+    pub columns: Vec<ColumnDef>,
+    pub query: Query,
+    pub comment: Option<String>,
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub struct Show {
+    pub what: ShowKind,
+    pub like: Option<ShowLike>,
+    pub where_clause: Option<Expr>,
+    pub limit: Option<Expr>,
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub enum ShowKind {
+    Databases,
+    Tables { database: Option<String>, temporary: bool },
+    Columns(TableName),
+    Functions,
+    Settings { changed: bool },
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub struct ShowLike {
+    pub pattern: String,
+    pub negated: bool,
+    pub case_insensitive: bool,
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub struct Optimize {
+    pub table: TableName,
+    pub partition: Option<Expr>,
+    pub is_final: bool,
+    /// `DEDUPLICATE`, with the columns after `BY` if there are any.
+    pub deduplicate: Option<Vec<Expr>>,
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub struct Explain {
+    pub kind: ExplainKind,
+    /// `header = 1, graph = 1`.
+    pub options: Vec<Setting>,
+    pub statement: Statement,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum ExplainKind {
+    Ast,
+    Syntax,
+    Plan,
+    Pipeline,
+}
