@@ -1,7 +1,32 @@
 //! Data types, values, columns and the kernels over them, with the errors and settings that every layer shares.
 
+mod block;
+mod buffer;
 pub mod codes;
+mod column;
 mod error;
 pub mod host;
+pub mod keys;
+mod primitive;
+mod settings;
+pub mod sort;
+pub mod time;
+mod types;
+mod value;
 
+pub use block::{Block, Chunk, Field, Header};
+pub use buffer::Buffer;
+pub use column::binary;
+pub use column::builder::{ColumnBuilder, NumberBuilder};
+pub use column::number::NumberColumn;
+pub use column::select::selected_rows;
+pub use column::string::{Dictionary, DictionaryColumn, StringBuilder, StringColumn};
+pub use column::{ArrayColumn, Column, ConstColumn, NullableColumn, TupleColumn};
 pub use error::{Error, Result, Span};
+pub use ethnum::{I256, U256};
+pub use primitive::{NumberKind, Primitive};
+pub use settings::{Choice, SettingInfo, Settings};
+pub use types::common::common_type;
+pub use types::name::{quote_identifier, quote_string};
+pub use types::{AggregateType, DataType, DecimalType, EnumType, IntervalKind, MapType, TupleType};
+pub use value::Value;

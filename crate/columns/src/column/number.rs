@@ -1,0 +1,108 @@
+//! Fixed-width columns. The kind is a tag beside the bytes, so kernels that only move values exist once per width.
+
+use crate::buffer::cast_slice;
+use crate::{Buffer, NumberKind, Primitive, Value, with_bits, with_number};
+
+#[derive(Clone, Debug)]
+pub struct NumberColumn {
+    kind: NumberKind,
+    bytes: Buffer<u8>,
+}
+
+impl NumberColumn {
+    pub fn kind(&self) -> NumberKind {
+        self.kind
+    }
+
+    pub fn len(&self) -> usize {
+        self.bytes.len() >> self.kind.width().trailing_zeros()
+    }
+
+    pub fn is_empty(&self) -> bool {
+        self.bytes.is_empty()
+    }
+
+    /// Panics unless `T` is the column's kind.
+    #[inline]
+    #[track_caller]
+    pub fn values<T: Primitive>(&self) -> &[T] {
+        if self.kind != T::KIND {
+            self.is_not(T::KIND);
+        }
+        cast_slice(&self.bytes)
+    }
+
+    /// The values as another type of the same width.
+    #[inline]
+    #[track_caller]
+    pub fn bits<T: Primitive>(&self) -> &[T] {
+        if self.kind.width() != size_of::<T>() {
+            self.is_not(T::KIND);
+        }
+        cast_slice(&self.bytes)
+    }
+
+    /// [`Self::bits`], shared.
+    pub fn buffer<T: Primitive>(&self) -> Buffer<T> {
+        assert_eq!(self.kind.width(), size_of::<T>());
+        self.bytes.clone().cast()
+    }
+
+    /// All values, little-endian, end to end.
+    pub fn bytes(&self) -> &[u8] {
+        &self.bytes
+    }
+
+    pub fn bytes_at(&self, row: usize) -> &[u8] {
+        let width = self.kind.width();
+        &self.bytes[row * width..][..width]
+    }
+
+    /// The same bits under another kind of the same width.
+    pub fn reinterpret(&self, kind: NumberKind) -> NumberColumn {
+        assert_eq!(self.kind.width(), kind.width());
+        NumberColumn { kind, bytes: self.bytes.clone() }
+    }
+
+    pub fn value(&self, row: usize) -> Value {
+        with_number!(self.kind, T => self.values::<T>()[row].to_value())
+    }
+
+    pub fn slice(&self, offset: usize, len: usize) -> NumberColumn {
+        let width = self.kind.width();
+        NumberColumn { kind: self.kind, bytes: self.bytes.slice(offset * width, len * width) }
+    }
+
+    pub fn take(&self, rows: &[u32]) -> NumberColumn {
+        NumberColumn { kind: self.kind, bytes: with_bits!(self.kind, T => gather(self.bits::<T>(), rows).cast()) }
+    }
+
+    pub(crate) fn to_mask(&self) -> Buffer<u8> {
+        fn nonzero<T: Primitive>(values: &[T]) -> Buffer<u8> {
+            values.iter().map(|value| u8::from(*value != T::default())).collect()
+        }
+        match self.kind {
+            NumberKind::U8 if self.bytes.iter().fold(0, |seen, byte| seen | byte) <= 1 => self.bytes.clone(),
+            NumberKind::F32 => nonzero(self.values::<f32>()),
+            NumberKind::F64 => nonzero(self.values::<f64>()),
+            kind => with_bits!(kind, T => nonzero(self.bits::<T>())),
+        }
+    }
+
+    #[cold]
+    #[track_caller]
+    fn is_not(&self, expected: NumberKind) -> ! {
+        panic!("expected a column of {expected:?}, found {:?}", self.kind)
+    }
+}
+
+impl<T: Primitive> From<Buffer<T>> for NumberColumn {
+    fn from(values: Buffer<T>) -> NumberColumn {
+        NumberColumn { kind: T::KIND, bytes: values.cast() }
+    }
+}
+
+#[inline(never)]
+pub(crate) fn gather<T: Primitive>(values: &[T], rows: &[u32]) -> Buffer<T> {
+    rows.iter().map(|&row| values[row as usize]).collect()
+}

@@ -1,0 +1,215 @@
+//! The hash table from packed keys to dense group numbers.
+
+use super::{NOT_FOUND, mix};
+
+/// Keys below this may be indexed directly, with no hashing.
+const MAX_DIRECT_KEYS: u64 = 1 << 22;
+const MIN_SLOTS: usize = 256;
+
+/// The top six bits are left for choosing a bucket: tables do not use them.
+#[inline(always)]
+pub fn hash_key(key: &[u64]) -> u64 {
+    mix(key.iter().fold(0, |hash, word| mix(hash ^ word)))
+}
+
+/// Calls the body with `WIDTH` a constant for the common key widths, so that loops over a key unroll, and else 0.
+macro_rules! with_width {
+    ($width:expr, $function:ident $arguments:tt) => {
+        match $width {
+            1 => $function::<1> $arguments,
+            2 => $function::<2> $arguments,
+            3 => $function::<3> $arguments,
+            _ => $function::<0> $arguments,
+        }
+    };
+}
+
+/// [`hash_key`] of each key.
+pub fn hash_keys(keys: &[u64], width: usize) -> Vec<u64> {
+    fn hash_all<const WIDTH: usize>(keys: &[u64], width: usize) -> Vec<u64> {
+        keys.chunks_exact(if WIDTH == 0 { width } else { WIDTH }).map(hash_key).collect()
+    }
+    with_width!(width, hash_all(keys, width))
+}
+
+/// Numbers distinct keys in the order of their arrival.
+#[derive(Clone, Debug)]
+pub struct GroupTable {
+    width: usize,
+    keys: Vec<u64>,
+    /// 0 is empty. Otherwise the low bits are a group plus one, and the bits that this leaves free hold some of
+    /// the hash, so that most mismatches never load the key. A direct table is indexed by the key itself.
+    slots: Vec<u32>,
+    direct: bool,
+    rows_seen: u64,
+}
+
+impl GroupTable {
+    /// A table for keys of `width` words, which is at least 1. It indexes small one-word keys directly.
+    pub fn new(width: usize) -> GroupTable {
+        GroupTable { width, keys: Vec::new(), slots: Vec::new(), direct: width == 1, rows_seen: 0 }
+    }
+
+    /// A table that always hashes, with room for this many groups: for keys known to be spread thin.
+    pub fn hashed(width: usize, groups: usize) -> GroupTable {
+        let mut table = GroupTable { direct: false, ..GroupTable::new(width) };
+        table.keys.reserve(groups * width);
+        table.rehash(groups);
+        table
+    }
+
+    pub fn len(&self) -> usize {
+        self.keys.len() / self.width
+    }
+
+    pub fn is_empty(&self) -> bool {
+        self.keys.is_empty()
+    }
+
+    pub fn is_direct(&self) -> bool {
+        self.direct
+    }
+
+    /// The key of every group, end to end.
+    pub fn keys(&self) -> &[u64] {
+        &self.keys
+    }
+
+    pub fn into_keys(self) -> Vec<u64> {
+        self.keys
+    }
+
+    /// Sets `groups` to the group of each key. A new key gets the next number.
+    pub fn insert(&mut self, keys: &[u64], groups: &mut Vec<u32>) {
+        groups.resize(keys.len() / self.width, 0);
+        if self.direct && self.fit_directly(keys) {
+            return self.insert_directly(keys, groups);
+        }
+        let mut done = 0;
+        while done < groups.len() {
+            // No more rows at once than there is room for, so that the inner loop never has to grow the table.
+            if self.len() >= self.slots.len() / 2 {
+                self.rehash(2 * self.len());
+            }
+            let batch = (self.slots.len() / 8 * 5 - self.len()).min(groups.len() - done);
+            let batch_keys = &keys[done * self.width..][..batch * self.width];
+            with_width!(self.width, insert_hashed(self, batch_keys, &mut groups[done..done + batch]));
+            done += batch;
+        }
+    }
+
+    /// Sets `groups` to the group of each key, or to [`NOT_FOUND`].
+    pub fn find(&self, keys: &[u64], groups: &mut Vec<u32>) {
+        groups.clear();
+        if self.slots.is_empty() {
+            groups.resize(keys.len() / self.width, NOT_FOUND);
+        } else if self.direct {
+            let last = self.slots.len() as u64 - 1;
+            groups.extend(keys.iter().map(|&key| self.slots[key.min(last) as usize].wrapping_sub(1)));
+        } else {
+            with_width!(self.width, find_hashed(self, keys, groups));
+        }
+    }
+
+    /// Makes the direct index span these keys if the rows seen so far justify its size, and else turns to hashing.
+    /// The last slot stays empty, for lookups of keys beyond it.
+    fn fit_directly(&mut self, keys: &[u64]) -> bool {
+        self.rows_seen += keys.len() as u64;
+        let bound = keys.iter().fold(0, |bits, key| bits | key);
+        if bound < (64 * self.rows_seen).clamp(1 << 12, MAX_DIRECT_KEYS) {
+            self.slots.resize(self.slots.len().max(bound as usize + 2), 0);
+        } else {
+            self.direct = false;
+            self.rehash(self.len());
+        }
+        self.direct
+    }
+
+    fn insert_directly(&mut self, keys: &[u64], groups: &mut [u32]) {
+        let slots = &mut self.slots[..];
+        for (&key, group) in keys.iter().zip(groups) {
+            let slot = &mut slots[key as usize];
+            if *slot == 0 {
+                self.keys.push(key);
+                *slot = self.keys.len() as u32;
+            }
+            *group = *slot - 1;
+        }
+    }
+
+    fn rehash(&mut self, groups: usize) {
+        self.slots = vec![0; (2 * groups).next_power_of_two().max(MIN_SLOTS)];
+        with_width!(self.width, place_all(self));
+    }
+}
+
+/// Where to start probing, and the bits that a matching slot has above its group.
+#[inline(always)]
+fn position_and_tag(key: &[u64], mask: u32) -> (usize, u32) {
+    let hash = hash_key(key);
+    (((hash >> 26) as u32 & mask) as usize, (hash as u32) << 6 & !mask)
+}
+
+#[inline(always)]
+fn same_key(a: &[u64], b: &[u64]) -> bool {
+    a.iter().zip(b).fold(0, |difference, (a, b)| difference | (a ^ b)) == 0
+}
+
+fn place_all<const WIDTH: usize>(table: &mut GroupTable) {
+    let width = if WIDTH == 0 { table.width } else { WIDTH };
+    let slots = &mut table.slots[..];
+    let mask = slots.len() - 1;
+    for (key, number) in table.keys.chunks_exact(width).zip(1..) {
+        let (mut position, tag) = position_and_tag(key, mask as u32);
+        while slots[position] != 0 {
+            position = (position + 1) & mask;
+        }
+        slots[position] = tag | number;
+    }
+}
+
+fn insert_hashed<const WIDTH: usize>(table: &mut GroupTable, keys: &[u64], groups: &mut [u32]) {
+    let width = if WIDTH == 0 { table.width } else { WIDTH };
+    let mut count = table.len();
+    table.keys.resize((count + groups.len()) * width, 0);
+    let (slots, stored) = (&mut table.slots[..], &mut table.keys[..]);
+    let mask = slots.len() as u32 - 1;
+    for (key, group) in keys.chunks_exact(width).zip(groups) {
+        let (mut position, tag) = position_and_tag(key, mask);
+        *group = loop {
+            let slot = slots[position];
+            if slot == 0 {
+                stored[count * width..][..width].copy_from_slice(key);
+                count += 1;
+                slots[position] = tag | count as u32;
+                break count as u32 - 1;
+            }
+            let candidate = (slot ^ tag).wrapping_sub(1);
+            if candidate < mask && same_key(&stored[candidate as usize * width..][..width], key) {
+                break candidate;
+            }
+            position = (position + 1) & mask as usize;
+        };
+    }
+    table.keys.truncate(count * width);
+}
+
+fn find_hashed<const WIDTH: usize>(table: &GroupTable, keys: &[u64], groups: &mut Vec<u32>) {
+    let width = if WIDTH == 0 { table.width } else { WIDTH };
+    let (slots, stored) = (&table.slots[..], &table.keys[..]);
+    let mask = slots.len() as u32 - 1;
+    groups.extend(keys.chunks_exact(width).map(|key| {
+        let (mut position, tag) = position_and_tag(key, mask);
+        loop {
+            let slot = slots[position];
+            if slot == 0 {
+                return NOT_FOUND;
+            }
+            let candidate = (slot ^ tag).wrapping_sub(1);
+            if candidate < mask && same_key(&stored[candidate as usize * width..][..width], key) {
+                return candidate;
+            }
+            position = (position + 1) & mask as usize;
+        }
+    }));
+}

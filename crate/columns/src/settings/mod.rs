@@ -1,0 +1,96 @@
+//! The settings that Headrace honours. A setting is listed here only once something obeys it.
+
+mod tuning;
+mod values;
+
+use tuning::is_only_tuning;
+pub use values::Choice;
+use values::Setting;
+
+use crate::time::TimeZone;
+use crate::{Error, Result, Value, error};
+
+/// A row of `system.settings`.
+#[derive(Clone, Debug)]
+pub struct SettingInfo {
+    pub name: &'static str,
+    pub value: String,
+    pub type_name: &'static str,
+    pub description: &'static str,
+}
+
+macro_rules! settings {
+    ($(#[doc = $description:literal] $name:ident: $type:ty = $default:expr,)*) => {
+        #[derive(Clone, Debug, PartialEq)]
+        pub struct Settings {
+            $(#[doc = $description] pub $name: $type,)*
+        }
+
+        impl Default for Settings {
+            fn default() -> Settings {
+                Settings { $($name: $default,)* }
+            }
+        }
+
+        impl Settings {
+            fn entry(&mut self, name: &str) -> Option<&mut dyn Setting> {
+                match name {
+                    $(stringify!($name) => Some(&mut self.$name),)*
+                    _ => None,
+                }
+            }
+
+            pub fn list(&self) -> Vec<SettingInfo> {
+                let entries: &[(&str, &dyn Setting, &str)] = &[$((stringify!($name), &self.$name, $description)),*];
+                entries
+                    .iter()
+                    .map(|&(name, setting, description)| SettingInfo {
+                        name,
+                        value: setting.text(),
+                        type_name: setting.type_name(),
+                        description: description.trim(),
+                    })
+                    .collect()
+            }
+        }
+    };
+}
+
+settings! {
+    /// The most rows that a source puts in one block.
+    max_block_size: u64 = 16_384,
+    /// The most threads that a query uses. 0 means all that the database has.
+    max_threads: u64 = 0,
+    /// The zone of dates and times that name none.
+    session_timezone: TimeZone = TimeZone::utc(),
+    /// Whether the plan is optimized. Answers are the same either way.
+    query_plan_enable_optimizations: bool = true,
+}
+
+impl Settings {
+    /// `max_block_size` as a number of rows that fits any machine.
+    pub fn block_rows(&self) -> usize {
+        self.max_block_size.clamp(1, 1 << 24) as usize
+    }
+
+    pub fn set(&mut self, name: &str, value: &Value) -> Result<()> {
+        match self.entry(name) {
+            Some(setting) => setting.assign(value).map_err(|expected| {
+                error!(INVALID_SETTING_VALUE, "The value of the setting {name} must be {expected}")
+            }),
+            None if is_only_tuning(name) => Ok(()),
+            None => Err(self.unknown(name)),
+        }
+    }
+
+    /// `SET name = DEFAULT`.
+    pub fn reset(&mut self, name: &str) -> Result<()> {
+        let default = Settings::default().entry(name).map(|setting| setting.text());
+        self.set(name, &default.unwrap_or_default().as_str().into())
+    }
+
+    fn unknown(&self, name: &str) -> Error {
+        error!(UNKNOWN_SETTING, "The setting {name} is unknown or not implemented")
+            .suggest(name, self.list().iter().map(|setting| setting.name))
+    }
+}
