@@ -1,0 +1,52 @@
+//! Aggregate functions. The states of all groups of one function are kept together, indexed by group number, so
+//! that a block is added in one tight loop.
+
+mod binding;
+
+use std::any::Any;
+use std::ops::Range;
+
+pub use binding::{AggregateBinder, AggregateCall, BoundAggregate, bind_aggregate, is_aggregate};
+use headrace_columns::{Column, Result};
+
+use crate::Registry;
+
+/// An aggregate function, bound to its parameters and argument types. All threads of a query share it.
+pub trait AggregateFunction: Send + Sync {
+    /// States for no groups yet.
+    fn new_states(&self) -> Box<dyn AggregateStates>;
+}
+
+/// Which group each row of a block belongs to.
+#[derive(Clone, Copy)]
+pub enum Groups<'a> {
+    /// This many rows, all in one group.
+    One { group: u32, rows: usize },
+    Many(&'a [u32]),
+}
+
+/// One function's states for groups numbered from 0.
+pub trait AggregateStates: Any + Send {
+    /// Adds empty states until there are this many.
+    fn grow(&mut self, groups: usize);
+
+    /// Adds rows, in order. The arguments may be in any encoding.
+    fn add(&mut self, groups: Groups<'_>, args: &[Column]) -> Result<()>;
+
+    /// Merges state `i` of the other, which the same function made, into state `targets[i]`.
+    fn merge(&mut self, other: Box<dyn AggregateStates>, targets: &[u32]) -> Result<()>;
+
+    /// Deals the states out: `parts[p]` lists the groups that the `p`th result gets, in that order.
+    fn split(self: Box<Self>, parts: &[Vec<u32>]) -> Vec<Box<dyn AggregateStates>>;
+
+    /// The results of these groups. More rows may be added afterwards, as a running window does.
+    fn results(&mut self, groups: Range<usize>) -> Result<Column>;
+
+    /// Appends the bytes of each group's state, as one string each.
+    fn serialize(&mut self, groups: Range<usize>) -> Result<Column>;
+
+    /// Merges serialized states, one string for each row.
+    fn merge_serialized(&mut self, groups: Groups<'_>, states: &Column) -> Result<()>;
+}
+
+pub(crate) fn register(_registry: &mut Registry) {}

@@ -1,0 +1,92 @@
+//! A binder's view of one call.
+
+use headrace_columns::{DataType, Error, Result, Settings, Value, error};
+
+use super::{Definition, FunctionContext, Kernel};
+use crate::{Expr, cast};
+
+pub struct Call<'a> {
+    definition: &'static Definition,
+    /// The arguments, nullable ones included. A binder may change them before [`Self::finish`].
+    pub args: Vec<Expr>,
+    pub context: &'a FunctionContext,
+}
+
+impl<'a> Call<'a> {
+    pub(crate) fn new(definition: &'static Definition, args: Vec<Expr>, context: &'a FunctionContext) -> Call<'a> {
+        Call { definition, args, context }
+    }
+
+    /// The function's own name, whichever alias was typed.
+    pub fn name(&self) -> &'static str {
+        self.definition.name
+    }
+
+    pub fn settings(&self) -> &Settings {
+        &self.context.settings
+    }
+
+    /// The type that a kernel sees: without Nullable, unless the function handles NULLs itself.
+    pub fn type_of(&self, position: usize) -> DataType {
+        let data_type = self.args[position].data_type();
+        if self.definition.handles_nulls { data_type } else { data_type.base() }.clone()
+    }
+
+    pub fn types(&self) -> Vec<DataType> {
+        (0..self.args.len()).map(|position| self.type_of(position)).collect()
+    }
+
+    /// The argument's type if it passes the test, and else an error that says what was `expected`.
+    pub fn require(&self, position: usize, test: fn(&DataType) -> bool, expected: &str) -> Result<DataType> {
+        Some(self.type_of(position)).filter(test).ok_or_else(|| self.illegal_type(position, expected))
+    }
+
+    /// `expected` completes "must be …", as in "a string".
+    pub fn illegal_type(&self, position: usize, expected: &str) -> Error {
+        let (name, found) = (self.name(), self.args[position].data_type());
+        error!(ILLEGAL_TYPE_OF_ARGUMENT, "Argument {} of {name} must be {expected}, not {found}", position + 1)
+    }
+
+    /// For arguments that do not go together.
+    pub fn illegal_types(&self) -> Error {
+        let types: Vec<String> = self.args.iter().map(|arg| arg.data_type().to_string()).collect();
+        error!(ILLEGAL_TYPE_OF_ARGUMENT, "The function {} does not take ({})", self.name(), types.join(", "))
+    }
+
+    /// The value of an argument that must be constant.
+    pub fn constant(&self, position: usize) -> Result<Value> {
+        let not_constant = || error!(ILLEGAL_COLUMN, "Argument {} of {} must be constant", position + 1, self.name());
+        self.args[position].constant_value().ok_or_else(not_constant)
+    }
+
+    pub fn constant_string(&self, position: usize) -> Result<String> {
+        self.require(position, |data_type| data_type.base().is_string(), "a string")?;
+        Ok(String::from_utf8_lossy(self.constant(position)?.as_bytes().unwrap_or_default()).into_owned())
+    }
+
+    pub fn constant_integer(&self, position: usize) -> Result<i64> {
+        self.require(position, |data_type| data_type.base().is_integer(), "an integer")?;
+        let out_of_bound = || error!(ARGUMENT_OUT_OF_BOUND, "Argument {} of {} is out of range", position + 1, self.name());
+        self.constant(position)?.as_i64().ok_or_else(out_of_bound)
+    }
+
+    /// Casts an argument. One that is nullable stays so.
+    pub fn cast(&mut self, position: usize, target: &DataType) -> Result<()> {
+        let arg = &self.args[position];
+        let target = if arg.data_type().is_nullable() { target.make_nullable() } else { target.clone() };
+        self.args[position] = cast(arg, &target, self.context)?;
+        Ok(())
+    }
+
+    /// A call of another function.
+    pub fn apply(&self, name: &str, args: &[&Expr]) -> Result<Expr> {
+        self.context.call(name, args.iter().map(|&arg| arg.clone()).collect())
+    }
+
+    /// The call of this kernel, which returns `result`, on the arguments as they are now. Whatever the kernel
+    /// captures must follow from those arguments and the result type: see [`crate::expression::CallNode`].
+    pub fn finish(&self, result: DataType, kernel: Kernel) -> Result<Expr> {
+        let kernel = if self.definition.handles_nulls { kernel.sees_nulls() } else { kernel };
+        Expr::call(self.name(), self.args.clone(), result, kernel)
+    }
+}

@@ -1,0 +1,57 @@
+//! Binding a function's name to arguments.
+
+use std::sync::Arc;
+
+use headrace_columns::host::Host;
+use headrace_columns::{DataType, Result, Settings, bail};
+
+use super::{Binder, Call, Definition, Registry};
+use crate::Expr;
+
+/// What functions may know of the query that they are in.
+#[derive(Clone)]
+pub struct FunctionContext {
+    pub settings: Arc<Settings>,
+    pub host: Arc<dyn Host>,
+    pub database: String,
+    /// When the statement began, in milliseconds since 1970, so that every `now()` in it agrees.
+    pub started_ms: f64,
+}
+
+impl FunctionContext {
+    /// The expression `name(args)`, for a scalar function.
+    pub fn call(&self, name: &str, args: Vec<Expr>) -> Result<Expr> {
+        let definition = Registry::get().require(name)?;
+        let Binder::Scalar(bind) = &definition.binder else {
+            bail!(ILLEGAL_AGGREGATION, "The aggregate function {name} stands where a scalar function is needed");
+        };
+        definition.check_arity(args.len())?;
+        let is_lambda = |arg: &Expr| arg.as_lambda().is_some();
+        if args.iter().skip(definition.lambda_parameters.is_some().into()).any(is_lambda) {
+            bail!(ILLEGAL_TYPE_OF_ARGUMENT, "The function {name} takes no lambda there");
+        }
+        if !definition.handles_nulls && args.iter().any(|arg| !is_lambda(arg) && arg.data_type().is_null()) {
+            return Ok(Expr::null());
+        }
+        if definition.sees_low_cardinality {
+            return bind(&mut Call::new(definition, args, self));
+        }
+        let is_low_cardinality = |arg: &Expr| matches!(arg.data_type(), DataType::LowCardinality(_));
+        let keeps_low_cardinality = keeps_low_cardinality(definition, &args, is_low_cardinality);
+        let plain_args = args.iter().map(|arg| arg.retyped(arg.data_type().plain())).collect();
+        let bound = bind(&mut Call::new(definition, plain_args, self))?;
+        if keeps_low_cardinality && bound.data_type().can_be_low_cardinality() {
+            return Ok(bound.retyped(DataType::LowCardinality(Arc::new(bound.data_type().clone()))));
+        }
+        Ok(bound)
+    }
+}
+
+/// ClickHouse's rule: a function of one LowCardinality column, and otherwise of constants, is LowCardinality.
+fn keeps_low_cardinality(definition: &Definition, args: &[Expr], is_low_cardinality: fn(&Expr) -> bool) -> bool {
+    let varying: Vec<&Expr> = args.iter().filter(|arg| !arg.is_constant()).collect();
+    definition.lambda_parameters.is_none()
+        && args.iter().any(is_low_cardinality)
+        && varying.len() <= 1
+        && varying.into_iter().all(is_low_cardinality)
+}

@@ -1,0 +1,96 @@
+//! The code that computes a function over whole columns, and what it wants to be spared.
+
+use std::sync::Arc;
+
+use headrace_columns::{Column, Result};
+
+/// Runs a lambda on columns of its parameters. The second argument gives, for each of their rows, the row of the
+/// block that it belongs to, from which the lambda takes the columns that it captures. The result is flat.
+pub type Lambda<'a> = dyn FnMut(&[Column], &[u32]) -> Result<Column> + 'a;
+
+type PlainBody = dyn Fn(&[Column], usize) -> Result<Column> + Send + Sync;
+type HigherOrderBody = dyn Fn(&mut Lambda<'_>, &[Column], usize) -> Result<Column> + Send + Sync;
+
+#[derive(Clone)]
+pub(crate) enum KernelBody {
+    Plain(Arc<PlainBody>),
+    HigherOrder(Arc<HigherOrderBody>),
+}
+
+/// Which rows need the later arguments of a function. The others get arbitrary values there.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum ShortCircuit {
+    /// The arguments are: condition, value, condition, value, …, else.
+    If,
+    And,
+    Or,
+}
+
+/// By default a kernel gets at least one row, in flat columns with no NULLs, and may return any encoding. It runs
+/// once for constants, and once per used entry for a dictionary.
+#[derive(Clone)]
+pub struct Kernel {
+    pub(crate) body: KernelBody,
+    pub(crate) sees_constants: bool,
+    pub(crate) sees_dictionaries: bool,
+    pub(crate) sees_nulls: bool,
+    pub(crate) cheap: bool,
+    pub(crate) deterministic: bool,
+    pub(crate) short_circuit: Option<ShortCircuit>,
+}
+
+impl Kernel {
+    /// The body gets the arguments and the number of rows.
+    pub fn new(body: impl Fn(&[Column], usize) -> Result<Column> + Send + Sync + 'static) -> Kernel {
+        Kernel::with_body(KernelBody::Plain(Arc::new(body)))
+    }
+
+    /// The call's first argument is a lambda. The body gets it, and the other arguments: flat, with their NULLs.
+    pub fn higher_order(
+        body: impl Fn(&mut Lambda<'_>, &[Column], usize) -> Result<Column> + Send + Sync + 'static,
+    ) -> Kernel {
+        Kernel::with_body(KernelBody::HigherOrder(Arc::new(body))).sees_nulls()
+    }
+
+    fn with_body(body: KernelBody) -> Kernel {
+        Kernel {
+            body,
+            sees_constants: false,
+            sees_dictionaries: false,
+            sees_nulls: false,
+            cheap: false,
+            deterministic: true,
+            short_circuit: None,
+        }
+    }
+
+    /// Constant arguments arrive as `Column::Const`, not spread over all rows. Any argument may be one, or all.
+    pub fn sees_constants(self) -> Kernel {
+        Kernel { sees_constants: true, ..self }
+    }
+
+    /// Dictionary columns arrive as they are: for kernels that are faster on codes than a cache of their results.
+    pub fn sees_dictionaries(self) -> Kernel {
+        Kernel { sees_dictionaries: true, ..self }
+    }
+
+    /// Nullable columns arrive as they are, and the kernel's result type is the call's.
+    pub fn sees_nulls(self) -> Kernel {
+        Kernel { sees_nulls: true, ..self }
+    }
+
+    /// It cannot fail or panic on any bits, and takes a few cycles a row. It then also runs on rows that do not
+    /// need it, such as NULLs and the other branch of an `if`, which is faster than picking rows.
+    pub fn cheap(self) -> Kernel {
+        Kernel { cheap: true, ..self }
+    }
+
+    /// Equal arguments may give different results, so it is never folded, cached or moved.
+    pub fn nondeterministic(self) -> Kernel {
+        Kernel { deterministic: false, ..self }
+    }
+
+    pub fn short_circuit(self, rule: ShortCircuit) -> Kernel {
+        Kernel { short_circuit: Some(rule), ..self }
+    }
+}

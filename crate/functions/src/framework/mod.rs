@@ -1,0 +1,17 @@
+//! How a function is declared, found and bound to its arguments.
+//!
+//! A function is a *binder*: given typed argument expressions, it returns an expression. Most return one call of a
+//! [`Kernel`]; some cast their arguments first, or are built wholly from other functions.
+
+mod call;
+mod context;
+mod kernel;
+mod registry;
+mod typed;
+
+pub use call::Call;
+pub use context::FunctionContext;
+pub use kernel::{Kernel, Lambda, ShortCircuit};
+pub(crate) use kernel::KernelBody;
+pub use registry::{Binder, Definition, Registry};
+pub use typed::{Argument, Output, TypedFunction};

@@ -1,0 +1,187 @@
+//! Every function by name, with its line of the reference.
+
+use std::collections::HashMap;
+use std::ops::{Bound, RangeBounds};
+use std::sync::LazyLock;
+
+use headrace_columns::{DataType, Result, bail, error};
+
+use super::{Call, TypedFunction};
+use crate::Expr;
+use crate::aggregate::{AggregateBinder, AggregateCall, BoundAggregate};
+
+type ScalarBinder = dyn Fn(&mut Call<'_>) -> Result<Expr> + Send + Sync;
+/// From the types of the arguments after the lambda, to the types of its parameters; given how many it declares.
+type LambdaParameters = fn(&[DataType], usize) -> Result<Vec<DataType>>;
+
+pub enum Binder {
+    Scalar(Box<ScalarBinder>),
+    Aggregate(Box<AggregateBinder>),
+}
+
+pub struct Definition {
+    pub name: &'static str,
+    pub aliases: Vec<&'static str>,
+    pub family: &'static str,
+    pub summary: &'static str,
+    /// An expression, or a whole SELECT.
+    pub example: &'static str,
+    pub binder: Binder,
+    /// Set for a function whose first argument may be a lambda.
+    pub lambda_parameters: Option<LambdaParameters>,
+    /// The spellings that may be typed in any letter case.
+    pub any_case_names: Vec<&'static str>,
+    pub(crate) handles_nulls: bool,
+    pub(crate) sees_low_cardinality: bool,
+    arity: (usize, usize),
+}
+
+impl Definition {
+    pub fn alias(&mut self, alias: &'static str) -> &mut Self {
+        self.aliases.push(alias);
+        self
+    }
+
+    /// The name, or the alias given last, may be typed in any letter case.
+    pub fn any_case(&mut self) -> &mut Self {
+        self.any_case_names.push(self.aliases.last().unwrap_or(&self.name));
+        self
+    }
+
+    pub fn doc(&mut self, summary: &'static str, example: &'static str) -> &mut Self {
+        (self.summary, self.example) = (summary, example);
+        self
+    }
+
+    /// A NULL argument does not simply give NULL: the binder and its kernel see nullable types and columns.
+    pub fn handles_nulls(&mut self) -> &mut Self {
+        self.handles_nulls = true;
+        self
+    }
+
+    /// The binder sees LowCardinality in its arguments' types, and its result type is left as it is.
+    pub fn sees_low_cardinality(&mut self) -> &mut Self {
+        self.sees_low_cardinality = true;
+        self
+    }
+
+    pub fn takes_lambda(&mut self, parameters: LambdaParameters) -> &mut Self {
+        self.lambda_parameters = Some(parameters);
+        self
+    }
+
+    pub(crate) fn check_arity(&self, given: usize) -> Result<()> {
+        let expected = match self.arity {
+            (fewest, most) if (fewest..=most).contains(&given) => return Ok(()),
+            (fewest, usize::MAX) => format!("at least {fewest}"),
+            (fewest, most) if fewest == most => fewest.to_string(),
+            (fewest, most) => format!("{fewest} to {most}"),
+        };
+        bail!(NUMBER_OF_ARGUMENTS_DOESNT_MATCH, "The function {} got {given} arguments, and takes {expected}", self.name)
+    }
+}
+
+#[derive(Default)]
+pub struct Registry {
+    definitions: Vec<Definition>,
+    by_name: HashMap<&'static str, usize>,
+    by_lowercase_name: HashMap<String, usize>,
+    family: &'static str,
+}
+
+impl Registry {
+    pub fn get() -> &'static Registry {
+        static REGISTRY: LazyLock<Registry> = LazyLock::new(|| {
+            let mut registry = Registry::default();
+            crate::scalar::register(&mut registry);
+            crate::aggregate::register(&mut registry);
+            registry.index();
+            registry
+        });
+        &REGISTRY
+    }
+
+    fn index(&mut self) {
+        for (position, definition) in self.definitions.iter().enumerate() {
+            for name in definition.aliases.iter().chain([&definition.name]) {
+                let earlier = self.by_name.insert(name, position);
+                debug_assert!(earlier.is_none(), "the function {name} is registered twice");
+            }
+            let lowercase_names = definition.any_case_names.iter().map(|name| name.to_ascii_lowercase());
+            self.by_lowercase_name.extend(lowercase_names.map(|name| (name, position)));
+        }
+    }
+
+    pub fn definitions(&self) -> &[Definition] {
+        &self.definitions
+    }
+
+    pub fn find(&self, name: &str) -> Option<&Definition> {
+        let position = self.by_name.get(name).or_else(|| self.by_lowercase_name.get(&name.to_ascii_lowercase()))?;
+        Some(&self.definitions[*position])
+    }
+
+    pub fn require(&self, name: &str) -> Result<&Definition> {
+        self.find(name).ok_or_else(|| {
+            error!(UNKNOWN_FUNCTION, "The function {name} is unknown or not implemented")
+                .suggest(name, self.by_name.keys().copied())
+        })
+    }
+
+    /// The heading, in the reference, of the functions that follow.
+    pub(crate) fn family(&mut self, family: &'static str) {
+        self.family = family;
+    }
+
+    /// A function of fixed types, from a closure over one row: `|text: &[u8], count: u64| text.len() as u64 > count`.
+    pub(crate) fn scalar<Signature>(&mut self, name: &'static str, function: impl TypedFunction<Signature>) -> &mut Definition {
+        let typed = function.erase();
+        let arity = typed.arity();
+        self.function(name, arity..=arity, move |call| typed.bind(call))
+    }
+
+    /// A function whose binder chooses the result type and the kernel.
+    pub(crate) fn function(
+        &mut self,
+        name: &'static str,
+        arity: impl RangeBounds<usize>,
+        bind: impl Fn(&mut Call<'_>) -> Result<Expr> + Send + Sync + 'static,
+    ) -> &mut Definition {
+        self.define(name, inclusive(&arity), Binder::Scalar(Box::new(bind)))
+    }
+
+    pub(crate) fn aggregate(
+        &mut self,
+        name: &'static str,
+        arity: impl RangeBounds<usize>,
+        bind: impl Fn(&mut AggregateCall<'_>) -> Result<BoundAggregate> + Send + Sync + 'static,
+    ) -> &mut Definition {
+        self.define(name, inclusive(&arity), Binder::Aggregate(Box::new(bind)))
+    }
+
+    #[inline(never)]
+    fn define(&mut self, name: &'static str, arity: (usize, usize), binder: Binder) -> &mut Definition {
+        self.definitions.push_mut(Definition {
+            name,
+            aliases: Vec::new(),
+            family: self.family,
+            summary: "",
+            example: "",
+            binder,
+            lambda_parameters: None,
+            any_case_names: Vec::new(),
+            handles_nulls: false,
+            sees_low_cardinality: false,
+            arity,
+        })
+    }
+}
+
+fn inclusive(range: &impl RangeBounds<usize>) -> (usize, usize) {
+    let fewest = if let Bound::Included(&fewest) = range.start_bound() { fewest } else { 0 };
+    match range.end_bound() {
+        Bound::Included(&most) => (fewest, most),
+        Bound::Excluded(&beyond) => (fewest, beyond - 1),
+        Bound::Unbounded => (fewest, usize::MAX),
+    }
+}
