@@ -10,4 +10,4 @@ mod type_names;
 pub use casts::cast;
 pub use expression::{ColumnId, Expr, ExprKind, ExpressionActions};
 pub use framework::{FunctionContext, Registry};
-pub use type_names::{literal_value, parse_type, resolve_type};
+pub use type_names::{literal_value, resolve_type};

@@ -47,10 +47,6 @@ const NOT_IMPLEMENTED: &str = "variant,dynamic,json,object,time,time64,bfloat16,
 
 const MAX_FIXED_STRING: u64 = 0xff_ffff;
 
-pub fn parse_type(text: &str, settings: &Settings) -> Result<DataType> {
-    resolve_type(&headrace_sql::parse_data_type(text).map_err(Error::without_span)?, settings)
-}
-
 /// `Nested(…)` gives an array of named tuples.
 pub fn resolve_type(name: &TypeName, settings: &Settings) -> Result<DataType> {
     let lowercase = name.name.to_ascii_lowercase();
@@ -148,7 +144,9 @@ impl Arguments<'_> {
 
     fn zone(&self, position: usize) -> Result<TimeZone> {
         match self.name.args.get(position) {
-            Some(TypeArg::Literal(Literal::String(name))) if !name.is_empty() => TimeZone::named(&String::from_utf8_lossy(name)),
+            Some(TypeArg::Literal(Literal::String(name))) if !name.is_empty() => {
+                TimeZone::named(&String::from_utf8_lossy(name))
+            }
             None | Some(TypeArg::Literal(Literal::String(_))) => Ok(self.settings.session_timezone.clone()),
             _ => Err(self.expected(position, "a time zone")),
         }
@@ -165,7 +163,9 @@ impl Arguments<'_> {
         let (mut names, mut elements) = (Vec::new(), Vec::new());
         for (position, arg) in self.name.args.iter().enumerate() {
             elements.push(match arg {
-                TypeArg::Named(name, _) if names.contains(name) => bail!(DUPLICATE_COLUMN, "The element {name} is there twice"),
+                TypeArg::Named(name, _) if names.contains(name) => {
+                    bail!(DUPLICATE_COLUMN, "The element {name} is there twice")
+                }
                 TypeArg::Named(name, element) => {
                     names.push(name.clone());
                     resolve_type(element, self.settings)?
@@ -185,11 +185,14 @@ impl Arguments<'_> {
         for (position, arg) in self.name.args.iter().enumerate() {
             let (name, number) = match arg {
                 TypeArg::EnumPair(name, number) => (name, *number),
-                TypeArg::Literal(Literal::String(name)) => (name, entries.last().map_or(1, |last| i64::from(last.1) + 1)),
+                TypeArg::Literal(Literal::String(name)) => {
+                    (name, entries.last().map_or(1, |last| i64::from(last.1) + 1))
+                }
                 _ => return Err(self.expected(position, "'name' = number")),
             };
             let number = i16::try_from(number).ok().filter(|&number| width != Some(1) || i8::try_from(number).is_ok());
-            let number = number.ok_or_else(|| error!(ARGUMENT_OUT_OF_BOUND, "A number does not fit {}", self.name.name))?;
+            let number =
+                number.ok_or_else(|| error!(ARGUMENT_OUT_OF_BOUND, "A number does not fit {}", self.name.name))?;
             entries.push((String::from_utf8_lossy(name).into_owned(), number));
         }
         if entries.is_empty() {

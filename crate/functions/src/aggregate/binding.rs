@@ -31,7 +31,12 @@ pub fn is_aggregate(name: &str) -> bool {
     Registry::get().find(name).is_some_and(|definition| matches!(definition.binder, Binder::Aggregate(_)))
 }
 
-pub fn bind_aggregate(name: &str, parameters: &[Expr], args: Vec<Expr>, context: &FunctionContext) -> Result<BoundAggregate> {
+pub fn bind_aggregate(
+    name: &str,
+    parameters: &[Expr],
+    args: Vec<Expr>,
+    context: &FunctionContext,
+) -> Result<BoundAggregate> {
     let definition = Registry::get().require(name)?;
     let Binder::Aggregate(bind) = &definition.binder else {
         bail!(UNKNOWN_AGGREGATE_FUNCTION, "The function {name} is not an aggregate");

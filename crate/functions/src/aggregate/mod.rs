@@ -21,7 +21,10 @@ pub trait AggregateFunction: Send + Sync {
 #[derive(Clone, Copy)]
 pub enum Groups<'a> {
     /// This many rows, all in one group.
-    One { group: u32, rows: usize },
+    One {
+        group: u32,
+        rows: usize,
+    },
     Many(&'a [u32]),
 }
 

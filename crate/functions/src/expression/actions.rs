@@ -109,12 +109,16 @@ impl Operation {
             Operation::Constant(value) => return Ok(value.repeat(rows)),
             Operation::Call { kernel, result, operands, cache } => (kernel, result, operands, cache),
         };
-        if let (KernelBody::HigherOrder(body), [Operand::Deferred(lambda), rest @ ..]) = (&kernel.body, &mut operands[..]) {
-            let args: Vec<Column> = rest.iter_mut().map(|arg| Ok(arg.run(slots, None, rows)?.flat())).collect::<Result<_>>()?;
+        if let (KernelBody::HigherOrder(body), [Operand::Deferred(lambda), rest @ ..]) =
+            (&kernel.body, &mut operands[..])
+        {
+            let args: Vec<Column> =
+                rest.iter_mut().map(|arg| Ok(arg.run(slots, None, rows)?.flat())).collect::<Result<_>>()?;
             return body(&mut |parameters, owners| Ok(lambda.run(slots, owners, parameters)?.flat()), &args, rows);
         }
         let last_deferred = operands.iter().rposition(|operand| matches!(operand, Operand::Deferred(_)));
-        let mut active = kernel.short_circuit.filter(|_| last_deferred.is_some()).map(|rule| ActiveRows::new(rule, rows));
+        let mut active =
+            kernel.short_circuit.filter(|_| last_deferred.is_some()).map(|rule| ActiveRows::new(rule, rows));
         let mut args = Vec::with_capacity(operands.len());
         for (position, operand) in operands.iter_mut().enumerate() {
             let arg = operand.run(slots, active.as_ref(), rows)?;
@@ -162,7 +166,10 @@ struct Compiler {
 
 impl Compiler {
     fn input_slot(&self, id: ColumnId) -> Result<usize> {
-        self.inputs.get(&id).copied().ok_or_else(|| error!(LOGICAL_ERROR, "An expression reads the absent column {id:?}"))
+        self.inputs
+            .get(&id)
+            .copied()
+            .ok_or_else(|| error!(LOGICAL_ERROR, "An expression reads the absent column {id:?}"))
     }
 
     fn slot_of(&mut self, expr: &Expr) -> Result<usize> {
@@ -189,8 +196,14 @@ impl Compiler {
     fn operands_of(&mut self, call: &CallNode) -> Result<Vec<Operand>> {
         let is_higher_order = matches!(call.kernel.body, KernelBody::HigherOrder(_));
         let operand_of = |(position, arg): (usize, &Expr)| match arg.as_lambda() {
-            Some(lambda) if is_higher_order && position == 0 => self.defer(&lambda.body, arg.inputs(), &lambda.parameters),
-            _ if position > 0 && call.kernel.short_circuit.is_some() && !arg.is_cheap() && !self.computed.contains_key(arg) => {
+            Some(lambda) if is_higher_order && position == 0 => {
+                self.defer(&lambda.body, arg.inputs(), &lambda.parameters)
+            }
+            _ if position > 0
+                && call.kernel.short_circuit.is_some()
+                && !arg.is_cheap()
+                && !self.computed.contains_key(arg) =>
+            {
                 self.defer(arg, arg.inputs(), &[])
             }
             _ => self.slot_of(arg).map(Operand::Slot),

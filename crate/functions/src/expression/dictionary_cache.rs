@@ -49,7 +49,9 @@ impl DictionaryCache {
             let codes = self.request(missing.iter().map(|&row| coded.codes[row as usize]));
             let computed = function(entries.take(&codes).into()).inspect_err(|_| self.dictionary_id = 0)?;
             self.store(&codes, &computed.flat());
-            missing.iter().for_each(|&row| positions[row as usize] = self.positions[coded.codes[row as usize] as usize]);
+            missing
+                .iter()
+                .for_each(|&row| positions[row as usize] = self.positions[coded.codes[row as usize] as usize]);
         }
         Ok(self.fetch(positions))
     }

@@ -36,6 +36,9 @@ impl ActiveRows {
         // NULL AND x is still open: it is false if x is.
         let arg = arg.without_const();
         let nulls = arg.split_nulls().1.unwrap_or(&is_true);
-        self.open.iter_mut().zip(is_true.iter().zip(nulls.iter())).for_each(|(open, (is_true, null))| *open &= is_true | null);
+        self.open
+            .iter_mut()
+            .zip(is_true.iter().zip(nulls.iter()))
+            .for_each(|(open, (is_true, null))| *open &= is_true | null);
     }
 }

@@ -6,8 +6,8 @@ use std::sync::Arc;
 
 use headrace_columns::{Column, DataType, Result, Value, bail};
 
-use super::invoke::invoke;
 use super::ExpressionActions;
+use super::invoke::invoke;
 use crate::framework::{Kernel, KernelBody};
 
 /// Names a column within one query plan, or within one table.

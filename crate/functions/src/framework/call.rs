@@ -66,7 +66,8 @@ impl<'a> Call<'a> {
 
     pub fn constant_integer(&self, position: usize) -> Result<i64> {
         self.require(position, |data_type| data_type.base().is_integer(), "an integer")?;
-        let out_of_bound = || error!(ARGUMENT_OUT_OF_BOUND, "Argument {} of {} is out of range", position + 1, self.name());
+        let out_of_bound =
+            || error!(ARGUMENT_OUT_OF_BOUND, "Argument {} of {} is out of range", position + 1, self.name());
         self.constant(position)?.as_i64().ok_or_else(out_of_bound)
     }
 

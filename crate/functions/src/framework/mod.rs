@@ -11,7 +11,7 @@ mod typed;
 
 pub use call::Call;
 pub use context::FunctionContext;
-pub use kernel::{Kernel, Lambda, ShortCircuit};
 pub(crate) use kernel::KernelBody;
+pub use kernel::{Kernel, Lambda, ShortCircuit};
 pub use registry::{Binder, Definition, Registry};
 pub use typed::{Argument, Output, TypedFunction};

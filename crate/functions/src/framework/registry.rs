@@ -77,7 +77,11 @@ impl Definition {
             (fewest, most) if fewest == most => fewest.to_string(),
             (fewest, most) => format!("{fewest} to {most}"),
         };
-        bail!(NUMBER_OF_ARGUMENTS_DOESNT_MATCH, "The function {} got {given} arguments, and takes {expected}", self.name)
+        bail!(
+            NUMBER_OF_ARGUMENTS_DOESNT_MATCH,
+            "The function {} got {given} arguments, and takes {expected}",
+            self.name
+        )
     }
 }
 
@@ -134,7 +138,11 @@ impl Registry {
     }
 
     /// A function of fixed types, from a closure over one row: `|text: &[u8], count: u64| text.len() as u64 > count`.
-    pub(crate) fn scalar<Signature>(&mut self, name: &'static str, function: impl TypedFunction<Signature>) -> &mut Definition {
+    pub(crate) fn scalar<Signature>(
+        &mut self,
+        name: &'static str,
+        function: impl TypedFunction<Signature>,
+    ) -> &mut Definition {
         let typed = function.erase();
         let arity = typed.arity();
         self.function(name, arity..=arity, move |call| typed.bind(call))
