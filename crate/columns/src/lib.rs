@@ -10,6 +10,7 @@ pub mod keys;
 mod primitive;
 mod settings;
 pub mod sort;
+pub mod text;
 pub mod time;
 mod types;
 mod value;

@@ -1,0 +1,159 @@
+//! Dates and times, in ISO 8601's order of fields.
+
+use super::number::parse_i64;
+use crate::time::{CivilDate, SECONDS_PER_DAY, TimeZone, days_in_month};
+
+const FIRST_DAY: i64 = -719_528;
+const LAST_DAY: i64 = 2_932_896;
+
+fn two_digits(value: u32) -> [u8; 2] {
+    [b'0' + (value / 10) as u8, b'0' + (value % 10) as u8]
+}
+
+/// Days outside the years 0 to 9999 are written as the nearest inside.
+pub fn write_date(days: i32, out: &mut Vec<u8>) {
+    let date = CivilDate::from_days(days.clamp(FIRST_DAY as i32, LAST_DAY as i32));
+    let ([a, b], [c, d]) = (two_digits(date.year as u32 / 100), two_digits(date.year as u32 % 100));
+    let ([e, f], [g, h]) = (two_digits(date.month.into()), two_digits(date.day.into()));
+    out.extend_from_slice(&[a, b, c, d, b'-', e, f, b'-', g, h]);
+}
+
+pub fn write_date_time(seconds: i64, zone: &TimeZone, out: &mut Vec<u8>) {
+    let local = zone.to_local(seconds).clamp(FIRST_DAY * SECONDS_PER_DAY, (LAST_DAY + 1) * SECONDS_PER_DAY - 1);
+    write_date(local.div_euclid(SECONDS_PER_DAY) as i32, out);
+    let time = local.rem_euclid(SECONDS_PER_DAY) as u32;
+    let ([a, b], [c, d], [e, f]) = (two_digits(time / 3600), two_digits(time / 60 % 60), two_digits(time % 60));
+    out.extend_from_slice(&[b' ', a, b, b':', c, d, b':', e, f]);
+}
+
+pub fn write_date_time64(ticks: i64, scale: u8, zone: &TimeZone, out: &mut Vec<u8>) {
+    let per_second = 10i64.pow(scale.into());
+    write_date_time(ticks.div_euclid(per_second), zone, out);
+    if scale > 0 {
+        // The added 1 keeps the leading zeros, and then gives its place to the point.
+        let point = out.len();
+        super::write_i64(per_second + ticks.rem_euclid(per_second), out);
+        out[point] = b'.';
+    }
+}
+
+struct Cursor<'a>(&'a [u8]);
+
+impl Cursor<'_> {
+    #[inline]
+    fn number(&mut self, fewest: usize, most: usize) -> Option<u32> {
+        let (mut value, mut count) = (0, 0);
+        while let (true, Some(digit @ b'0'..=b'9')) = (count < most, self.0.get(count)) {
+            (value, count) = (value * 10 + u32::from(digit - b'0'), count + 1);
+        }
+        self.0 = &self.0[count..];
+        (count >= fewest).then_some(value)
+    }
+
+    #[inline]
+    fn eat(&mut self, test: impl Fn(u8) -> bool) -> Option<u8> {
+        let (&first, rest) = self.0.split_first().filter(|(first, _)| test(**first))?;
+        self.0 = rest;
+        Some(first)
+    }
+
+    /// Days since 1970, and whether the calendar has such a day.
+    #[inline]
+    fn date(&mut self) -> Option<(i32, bool)> {
+        let year = self.number(4, 4)? as i32;
+        let separator = self.eat(|byte| !byte.is_ascii_digit());
+        let fewest = if separator.is_some() { 1 } else { 2 };
+        let month = self.number(fewest, 2)? as u8;
+        if separator.is_some() {
+            self.eat(|byte| !byte.is_ascii_digit())?;
+        }
+        let day = self.number(fewest, 2)? as u8;
+        if !(1..=12).contains(&month) || !(1..=31).contains(&day) {
+            // MySQL's zero date is a common way to write "none".
+            return Some((0, (year, month, day) == (0, 0, 0)));
+        }
+        Some((CivilDate { year, month, day }.to_days(), day <= days_in_month(year, month)))
+    }
+
+    /// The nanoseconds of `.123`, if that comes next.
+    fn fraction(&mut self) -> u32 {
+        let (mut nanoseconds, mut unit) = (0, 100_000_000);
+        if self.eat(|byte| byte == b'.').is_some() {
+            while let Some(digit) = self.number(1, 1) {
+                (nanoseconds, unit) = (nanoseconds + digit * unit, unit / 10);
+            }
+        }
+        nanoseconds
+    }
+
+    /// Seconds east of UTC.
+    fn offset(&mut self) -> Option<i64> {
+        let mut rest = Cursor(std::mem::take(&mut self.0).trim_ascii_start());
+        if matches!(rest.0, b"Z" | b"UTC" | b"GMT") {
+            return Some(0);
+        }
+        let sign = if rest.eat(|byte| matches!(byte, b'+' | b'-'))? == b'-' { -1 } else { 1 };
+        let hours = rest.number(1, 2)?;
+        rest.eat(|byte| byte == b':');
+        let minutes = rest.number(0, 2)?;
+        (rest.0.is_empty() && hours < 24 && minutes < 60).then_some(sign * i64::from(hours * 3600 + minutes * 60))
+    }
+}
+
+/// Days since 1970 of `2024-03-01`, `2024/3/1` or `20240301`, and whether that is all that the text says. It is not
+/// if a time of day follows or if there is no such day; 31 February is 2 or 3 March.
+#[inline]
+pub fn parse_date(text: &[u8]) -> Option<(i32, bool)> {
+    let mut cursor = Cursor(text);
+    let (days, exists) = cursor.date()?;
+    if cursor.0.is_empty() {
+        return Some((days, exists));
+    }
+    cursor.eat(|byte| matches!(byte, b' ' | b'T'))?;
+    let (seconds, nanoseconds, _) = parse_date_time(text, &TimeZone::utc())?;
+    Some((days, exists && seconds == i64::from(days) * SECONDS_PER_DAY && nanoseconds == 0))
+}
+
+/// Seconds since 1970, nanoseconds, and whether the calendar has such a time. Takes a date with an optional time,
+/// fraction and offset, or a Unix timestamp.
+pub fn parse_date_time(text: &[u8], zone: &TimeZone) -> Option<(i64, u32, bool)> {
+    let digits = text.iter().take_while(|byte| byte.is_ascii_digit()).count();
+    if digits != 4 && digits != 8 && digits != 14 {
+        return parse_timestamp(text, digits);
+    }
+    let mut cursor = Cursor(text);
+    let (days, mut exists) = cursor.date()?;
+    let (mut local, mut nanoseconds) = (i64::from(days) * SECONDS_PER_DAY, 0);
+    if !cursor.0.is_empty() {
+        cursor.eat(|byte| matches!(byte, b' ' | b'T' | b'_'));
+        for (unit, limit, fewest) in [(3600, 24, 1), (60, 60, 0), (1, 60, 0)] {
+            let value = cursor.number(fewest, 2)?;
+            (local, exists) = (local + i64::from(value * unit), exists && value < limit);
+            if unit > 1 {
+                cursor.eat(|byte| byte == b':');
+            }
+        }
+        nanoseconds = cursor.fraction();
+    }
+    let seconds = match cursor.0 {
+        _ if text.starts_with(b"0000-00-00") => 0,
+        [] => zone.to_instant(local),
+        _ => local - cursor.offset()?,
+    };
+    Some((seconds, nanoseconds, exists))
+}
+
+/// Seconds, or with 13, 16 or 19 digits, milliseconds, microseconds or nanoseconds.
+fn parse_timestamp(text: &[u8], digits: usize) -> Option<(i64, u32, bool)> {
+    let number = parse_i64(&text[..digits])?;
+    let mut rest = Cursor(&text[digits..]);
+    let (seconds, nanoseconds) = match digits {
+        5..=11 => (number, rest.fraction()),
+        13 | 16 | 19 => {
+            let per_second = 10i64.pow(digits as u32 - 10);
+            (number / per_second, (number % per_second * (1_000_000_000 / per_second)) as u32)
+        }
+        _ => return None,
+    };
+    rest.0.is_empty().then_some((seconds, nanoseconds, true))
+}

@@ -1,0 +1,239 @@
+//! Writing the rows of a column of any type.
+
+use ethnum::{I256, U256};
+
+use super::*;
+use crate::{Column, DataType, NumberKind, Primitive, Value};
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Style {
+    /// As `toString` gives it. NULL is `\N`.
+    Raw,
+    /// As a field of TSV.
+    Escaped,
+    /// As in SQL, and inside arrays, tuples and maps.
+    Quoted,
+    /// As a field of CSV. A tuple is one field for each element.
+    Csv,
+    Json,
+}
+
+type WriteRow<'a> = Box<dyn Fn(usize, &mut Vec<u8>) + 'a>;
+
+/// Writes rows of one column, which may be in any encoding.
+pub struct TextWriter<'a>(WriteRow<'a>);
+
+impl<'a> TextWriter<'a> {
+    pub fn new(data_type: &DataType, column: &'a Column, style: Style) -> TextWriter<'a> {
+        TextWriter(writer(data_type, column, style))
+    }
+
+    #[inline]
+    pub fn write(&self, row: usize, out: &mut Vec<u8>) {
+        self.0(row, out);
+    }
+}
+
+/// A value as SQL writes it, for plans and messages: `'2024-03-01'`, `[1,NULL]`.
+pub fn sql_literal(data_type: &DataType, value: &Value) -> String {
+    let (column, mut text) = (Column::constant(data_type, value, 1), Vec::new());
+    writer(data_type, &column, Style::Quoted)(0, &mut text);
+    String::from_utf8_lossy(&text).into_owned()
+}
+
+fn writer<'a>(data_type: &DataType, column: &'a Column, style: Style) -> WriteRow<'a> {
+    if let Column::Const(constant) = column {
+        let inner = writer(data_type, &constant.value, style);
+        return Box::new(move |_, out| inner(0, out));
+    }
+    let null: &[u8] = match style {
+        Style::Quoted => b"NULL",
+        Style::Json => b"null",
+        _ => b"\\N",
+    };
+    let write_string = string_writer(style);
+    match data_type {
+        DataType::Nothing => Box::new(move |_, out| out.extend_from_slice(null)),
+        DataType::LowCardinality(inner) => writer(inner, column, style),
+        DataType::Nullable(inner) => {
+            let (values, nulls) = column.split_nulls();
+            let inner = writer(inner, values, style);
+            let Some(nulls) = nulls else { return inner };
+            Box::new(move |row, out| if nulls[row] == 0 { inner(row, out) } else { out.extend_from_slice(null) })
+        }
+        DataType::String | DataType::FixedString(_) | DataType::AggregateFunction(_) => {
+            Box::new(move |row, out| write_string(column.string_at(row), out))
+        }
+        DataType::Enum8(names) | DataType::Enum16(names) => {
+            let (names, numbers) = (names.clone(), column.as_numbers());
+            Box::new(move |row, out| {
+                let number = i16::from_value(&numbers.value(row));
+                match names.name_of(number) {
+                    Some(name) => write_string(name.as_bytes(), out),
+                    None => write_i64(number.into(), out),
+                }
+            })
+        }
+        DataType::Tuple(tuple) if style == Style::Csv && !tuple.elements.is_empty() => {
+            tuple_writer(&tuple.elements, None, column, style, b"")
+        }
+        DataType::Array(_) | DataType::Tuple(_) | DataType::Map(_) => match style {
+            Style::Json => composite_writer(data_type, column, Style::Json),
+            Style::Csv => as_string(composite_writer(data_type, column, Style::Quoted), write_string),
+            _ => composite_writer(data_type, column, Style::Quoted),
+        },
+        DataType::Float32 | DataType::Float64 if style == Style::Json => {
+            let inner = number_writer(data_type, column);
+            Box::new(move |row, out| {
+                let start = out.len();
+                inner(row, out);
+                if out.last().is_some_and(u8::is_ascii_alphabetic) {
+                    out.truncate(start);
+                    out.extend_from_slice(null);
+                }
+            })
+        }
+        _ => match (formatted_writer(data_type, column), style) {
+            (None, _) => number_writer(data_type, column),
+            (Some(inner), Style::Raw | Style::Escaped) => inner,
+            (Some(inner), _) => {
+                let quote = if style == Style::Quoted { b'\'' } else { b'"' };
+                Box::new(move |row, out| {
+                    out.push(quote);
+                    inner(row, out);
+                    out.push(quote);
+                })
+            }
+        },
+    }
+}
+
+fn string_writer(style: Style) -> fn(&[u8], &mut Vec<u8>) {
+    match style {
+        Style::Raw => |text, out| out.extend_from_slice(text),
+        Style::Escaped => write_escaped,
+        Style::Quoted => write_quoted,
+        Style::Csv => write_csv_quoted,
+        Style::Json => write_json_quoted,
+    }
+}
+
+/// Quotes what another writer writes.
+fn as_string(inner: WriteRow<'_>, write_string: fn(&[u8], &mut Vec<u8>)) -> WriteRow<'_> {
+    Box::new(move |row, out| {
+        let start = out.len();
+        inner(row, out);
+        let text = out.split_off(start);
+        write_string(&text, out);
+    })
+}
+
+fn each<'a, T: Primitive>(column: &'a Column, write: impl Fn(T, &mut Vec<u8>) + 'a) -> WriteRow<'a> {
+    let values = column.as_slice::<T>();
+    Box::new(move |row, out| write(values[row], out))
+}
+
+/// For the types whose text takes quotes but never an escape.
+fn formatted_writer<'a>(data_type: &DataType, column: &'a Column) -> Option<WriteRow<'a>> {
+    Some(match data_type.clone() {
+        DataType::Date => each(column, |days: u16, out| write_date(days.into(), out)),
+        DataType::Date32 => each(column, write_date),
+        DataType::DateTime(zone) => each(column, move |seconds: u32, out| write_date_time(seconds.into(), &zone, out)),
+        DataType::DateTime64(scale, zone) => {
+            each(column, move |ticks, out| write_date_time64(ticks, scale, &zone, out))
+        }
+        DataType::Uuid => each(column, write_uuid),
+        DataType::IPv4 => each(column, write_ipv4),
+        DataType::IPv6 => each(column, write_ipv6),
+        _ => return None,
+    })
+}
+
+fn number_writer<'a>(data_type: &DataType, column: &'a Column) -> WriteRow<'a> {
+    let numbers = column.as_numbers();
+    let scale = data_type.as_decimal().map(|decimal| decimal.scale);
+    match (numbers.kind(), scale) {
+        _ if *data_type == DataType::Bool => {
+            each(column, |value: u8, out| out.extend_from_slice(if value == 0 { b"false" } else { b"true" }))
+        }
+        (NumberKind::U8, _) => each(column, |value: u8, out| write_u64(value.into(), out)),
+        (NumberKind::U16, _) => each(column, |value: u16, out| write_u64(value.into(), out)),
+        (NumberKind::U32, _) => each(column, |value: u32, out| write_u64(value.into(), out)),
+        (NumberKind::U64, _) => each(column, write_u64),
+        (NumberKind::U128, _) => each(column, |value: u128, out| write_decimal(value.into(), 0, out)),
+        (NumberKind::U256, _) => each(column, |value: U256, out| out.extend(value.to_string().bytes())),
+        (NumberKind::I8, _) => each(column, |value: i8, out| write_i64(value.into(), out)),
+        (NumberKind::I16, _) => each(column, |value: i16, out| write_i64(value.into(), out)),
+        (NumberKind::I32, None) => each(column, |value: i32, out| write_i64(value.into(), out)),
+        (NumberKind::I64, None) => each(column, write_i64),
+        (NumberKind::F32, _) => each(column, write_f32),
+        (NumberKind::F64, _) => each(column, write_f64),
+        _ => Box::new(move |row, out| write_decimal(I256::from_value(&numbers.value(row)), scale.unwrap_or(0), out)),
+    }
+}
+
+fn composite_writer<'a>(data_type: &DataType, column: &'a Column, style: Style) -> WriteRow<'a> {
+    let (brackets, element): (_, WriteRow<'a>) = match data_type {
+        DataType::Tuple(tuple) => {
+            let names = tuple.names.as_deref().filter(|_| style == Style::Json);
+            let brackets = if names.is_some() {
+                b"{}"
+            } else if style == Style::Json {
+                b"[]"
+            } else {
+                b"()"
+            };
+            return tuple_writer(&tuple.elements, names, column, style, brackets);
+        }
+        DataType::Map(map) => {
+            let entries = column.as_array().values.as_tuple();
+            let key = match style {
+                Style::Json => as_string(writer(&map.key, &entries[0], Style::Raw), write_json_quoted),
+                _ => writer(&map.key, &entries[0], style),
+            };
+            let value = writer(&map.value, &entries[1], style);
+            let entry = move |row, out: &mut Vec<u8>| {
+                key(row, out);
+                out.push(b':');
+                value(row, out);
+            };
+            (b"{}", Box::new(entry))
+        }
+        array => (b"[]", writer(array.as_array().unwrap_or(&DataType::Nothing), &column.as_array().values, style)),
+    };
+    let array = column.as_array();
+    Box::new(move |row, out| {
+        out.push(brackets[0]);
+        for (position, index) in array.range(row).enumerate() {
+            out.extend((position > 0).then_some(b','));
+            element(index, out);
+        }
+        out.push(brackets[1]);
+    })
+}
+
+fn tuple_writer<'a>(
+    types: &[DataType],
+    names: Option<&[String]>,
+    column: &'a Column,
+    style: Style,
+    brackets: &'a [u8],
+) -> WriteRow<'a> {
+    let mut fields = Vec::new();
+    for (position, (data_type, field)) in types.iter().zip(column.as_tuple()).enumerate() {
+        let mut prefix = if position > 0 { vec![b','] } else { Vec::new() };
+        if let Some(names) = names {
+            write_json_quoted(names[position].as_bytes(), &mut prefix);
+            prefix.push(b':');
+        }
+        fields.push((prefix, writer(data_type, field, style)));
+    }
+    Box::new(move |row, out| {
+        out.extend(brackets.first());
+        for (prefix, field) in &fields {
+            out.extend_from_slice(prefix);
+            field(row, out);
+        }
+        out.extend(brackets.last());
+    })
+}
