@@ -1,3 +1,88 @@
 //! SQL text to AST and back. Knows no tables or functions.
+//!
+//! The tokenizer and the token cursor are sqlparser's; the grammar and the tree are ClickHouse's. Every node prints
+//! (`Display`) as SQL that parses back to an equal node.
 
 pub mod ast;
+mod lexer;
+mod literal;
+mod parser;
+mod print;
+
+use headrace_columns::{Result, bail};
+
+use ast::{ColumnDef, Expr, Query, Statement, TypeName};
+use parser::Parser;
+pub use print::{explain_ast, quote_identifier};
+
+/// Gives the value of a `{name:Identifier}` parameter.
+pub type ParameterLookup<'a> = &'a dyn Fn(&str) -> Option<String>;
+
+/// Statements separated by semicolons. They are parsed one at a time, so that an error in one does not stop those
+/// before it from running. Spans are byte offsets into the whole text.
+pub struct Script<'a> {
+    sql: &'a str,
+    offset: usize,
+}
+
+impl<'a> Script<'a> {
+    pub fn new(sql: &'a str) -> Script<'a> {
+        Script { sql, offset: 0 }
+    }
+
+    /// Continues from an earlier [`Script::offset`].
+    pub fn resume(sql: &'a str, offset: usize) -> Script<'a> {
+        Script { sql, offset }
+    }
+
+    /// Where the next statement starts.
+    pub fn offset(&self) -> usize {
+        self.offset
+    }
+
+    /// `None` at the end of the script, and after an error.
+    pub fn next_statement(&mut self, parameters: ParameterLookup<'_>) -> Result<Option<Statement>> {
+        while self.offset < self.sql.len() {
+            let start = std::mem::replace(&mut self.offset, self.sql.len());
+            let lexed = lexer::lex_statement(self.sql, start)?;
+            let statement = match lexed.tokens.is_empty() {
+                true => None,
+                false => Some(Parser::new(self.sql, lexed.tokens, parameters).parse_all(Parser::statement)?),
+            };
+            self.offset = lexed.next_statement;
+            if statement.is_some() {
+                return Ok(statement);
+            }
+        }
+        Ok(None)
+    }
+}
+
+fn parse_whole<T>(text: &str, rule: fn(&mut Parser<'_>) -> Result<T>) -> Result<T> {
+    let lexed = lexer::lex_statement(text, 0)?;
+    if !text[lexed.next_statement..].trim().is_empty() {
+        bail!(SYNTAX_ERROR, "Syntax error: expected nothing after the semicolon");
+    }
+    Parser::new(text, lexed.tokens, &|_| None).parse_all(rule)
+}
+
+pub fn parse_statement(text: &str) -> Result<Statement> {
+    parse_whole(text, |parser| parser.statement())
+}
+
+pub fn parse_query(text: &str) -> Result<Query> {
+    parse_whole(text, |parser| parser.query())
+}
+
+pub fn parse_expr(text: &str) -> Result<Expr> {
+    parse_whole(text, |parser| parser.aliased_expr())
+}
+
+pub fn parse_data_type(text: &str) -> Result<TypeName> {
+    parse_whole(text, |parser| parser.type_name())
+}
+
+/// Parses a structure such as `a UInt8, b String`.
+pub fn parse_columns(text: &str) -> Result<Vec<ColumnDef>> {
+    parse_whole(text, |parser| parser.column_defs())
+}

@@ -205,3 +205,13 @@ pub struct Setting {
     /// `None` for `DEFAULT`.
     pub value: Option<super::Literal>,
 }
+
+impl Query {
+    /// `SELECT column FROM (subquery)`.
+    pub(crate) fn select_from(column: Expr, subquery: Query) -> Query {
+        let source = TableSource::Subquery(Box::new(subquery));
+        let first = TableExpr { source, alias: None, column_aliases: Vec::new(), is_final: false, sample: None };
+        let from = Some(FromClause { first, joins: Vec::new() });
+        Query::Select(Box::new(Select { projection: vec![column], from, ..Select::default() }))
+    }
+}

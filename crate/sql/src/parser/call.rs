@@ -1,0 +1,77 @@
+//! Function calls: parameters, DISTINCT, FILTER, RESPECT NULLS and OVER.
+
+use headrace_columns::Result;
+use sqlparser::tokenizer::Token;
+
+use super::Parser;
+use crate::ast::*;
+
+impl Parser<'_> {
+    pub(super) fn function_call(&mut self) -> Result<Expr> {
+        let start = self.span();
+        let mut function = Box::new(Function { name: self.name()?, ..Function::default() });
+        self.expect(&Token::LParen)?;
+        if let Some(expr) = self.special_call(&function.name, start)? {
+            return Ok(expr);
+        }
+        self.arguments(&mut function)?;
+        if self.at(&Token::LParen) && !self.is_query(0) {
+            self.advance();
+            function.parameters = std::mem::take(&mut function.args);
+            self.arguments(&mut function)?;
+        }
+        self.call_suffixes(&mut function)?;
+        Ok(Expr::new(ExprKind::Function(function), self.since(start)))
+    }
+
+    /// The arguments and the closing parenthesis.
+    fn arguments(&mut self, function: &mut Function) -> Result<()> {
+        let is_modifier = !matches!(self.peek(1), Token::Comma | Token::RParen);
+        if is_modifier && self.keywords("DISTINCT") {
+            function.name.push_str("Distinct");
+        } else if is_modifier {
+            self.keywords("ALL");
+        }
+        while !self.eat(&Token::RParen) {
+            let is_bare_lambda = self.is(1, &Token::Arrow);
+            let mut argument = self.argument()?;
+            // In `f(x, y -> x + y, …)` the names before the arrow are all the lambda's.
+            if let (true, ExprKind::Lambda(lambda)) = (is_bare_lambda, &mut argument.kind)
+                && let Some(mut names) =
+                    function.args.iter().map(|arg| arg.as_name().map(String::from)).collect::<Option<Vec<_>>>()
+            {
+                names.append(&mut lambda.parameters);
+                lambda.parameters = names;
+                function.args.clear();
+            }
+            function.args.push(argument);
+            self.nulls_action(function);
+            self.refuse(&["SETTINGS"])?;
+            self.separator(&Token::RParen)?;
+        }
+        Ok(())
+    }
+
+    fn nulls_action(&mut self, function: &mut Function) {
+        let action = self.choice(&[("RESPECT NULLS", NullsAction::Respect), ("IGNORE NULLS", NullsAction::Ignore)]);
+        function.nulls = action.or(function.nulls);
+    }
+
+    fn call_suffixes(&mut self, function: &mut Function) -> Result<()> {
+        self.nulls_action(function);
+        if self.keywords("FILTER ( WHERE") {
+            function.name.push_str("If");
+            function.args.retain(|arg| *arg != Expr::asterisk(arg.span));
+            function.args.push(self.aliased_expr()?);
+            self.expect(&Token::RParen)?;
+            self.nulls_action(function);
+        }
+        if self.keywords("OVER") {
+            function.over = Some(Box::new(match self.at(&Token::LParen) {
+                true => self.nested(1, Self::window)?,
+                false => Window { base: Some(self.name()?), ..Window::default() },
+            }));
+        }
+        Ok(())
+    }
+}

@@ -1,0 +1,271 @@
+//! SELECT, but for its FROM clause, and set operations.
+
+use headrace_columns::{Result, error};
+use sqlparser::tokenizer::Token;
+
+use super::{Parser, is_one_of};
+use crate::ast::*;
+
+/// A query takes later passes several times the stack that an expression does.
+const QUERY_LEVELS: u32 = 3;
+
+impl Parser<'_> {
+    /// Whether a query starts there, perhaps in parentheses.
+    pub(super) fn is_query(&self, mut ahead: usize) -> bool {
+        while self.is(ahead, &Token::LParen) {
+            ahead += 1;
+        }
+        let is_column = matches!(self.peek(ahead + 1), Token::Comma | Token::RParen | Token::Eq);
+        is_one_of(self.text(ahead), "SELECT WITH FROM") && !is_column
+    }
+
+    pub fn query(&mut self) -> Result<Query> {
+        self.nested(QUERY_LEVELS, |parser| {
+            let first = parser.query_operand()?;
+            parser.set_operations(first)
+        })
+    }
+
+    pub(super) fn at_set_operator(&self) -> bool {
+        is_one_of(self.text(0), "UNION EXCEPT INTERSECT")
+    }
+
+    pub(super) fn set_operations(&mut self, first: Query) -> Result<Query> {
+        let first = self.intersections(first)?;
+        self.chain(first, &[("UNION", SetOperator::Union), ("EXCEPT", SetOperator::Except)], |parser| {
+            let first = parser.query_operand()?;
+            parser.intersections(first)
+        })
+    }
+
+    fn intersections(&mut self, first: Query) -> Result<Query> {
+        self.chain(first, &[("INTERSECT", SetOperator::Intersect)], Self::query_operand)
+    }
+
+    fn chain(
+        &mut self,
+        mut left: Query,
+        operators: &[(&str, SetOperator)],
+        operand: fn(&mut Self) -> Result<Query>,
+    ) -> Result<Query> {
+        let mut previous = None;
+        while let Some(operator) = self.choice(operators) {
+            let quantifier = self.choice(&[("ALL", SetQuantifier::All), ("DISTINCT", SetQuantifier::Distinct)]);
+            let right = self.nested(0, operand)?;
+            match &mut left {
+                Query::SetOperation(run) if previous == Some((operator, quantifier)) => run.operands.push(right),
+                _ => {
+                    self.deepen(QUERY_LEVELS)?;
+                    left = Query::SetOperation(SetOperation { operator, quantifier, operands: vec![left, right] });
+                }
+            }
+            previous = Some((operator, quantifier));
+        }
+        Ok(left)
+    }
+
+    fn query_operand(&mut self) -> Result<Query> {
+        if self.at(&Token::LParen) {
+            return self.parenthesized(Self::query);
+        }
+        let mut select = Box::<Select>::default();
+        if self.keywords("WITH") {
+            select.recursive = !self.is_keyword(1, "AS") && self.keywords("RECURSIVE");
+            select.with.push(self.with_item()?);
+            while self.eat(&Token::Comma) && !self.at_keywords("SELECT") {
+                select.with.push(self.with_item()?);
+            }
+        }
+        select.from = self.after("FROM", Self::tables)?;
+        if select.from.is_some() && !self.at_keywords("SELECT") {
+            select.projection.push(Expr::asterisk(self.span()));
+        } else {
+            self.select_list(&mut select)?;
+        }
+        if select.from.is_none() {
+            select.from = self.after("FROM", Self::tables)?;
+        }
+        self.filters_and_grouping(&mut select)?;
+        self.ordering(&mut select)?;
+        self.limits(&mut select)?;
+        select.settings = self.after("SETTINGS", Self::settings)?.unwrap_or_default();
+        Ok(Query::Select(select))
+    }
+
+    fn with_item(&mut self) -> Result<WithItem> {
+        let mut ahead = 1;
+        if self.is(ahead, &Token::LParen) {
+            ahead += 1;
+            while self.is_word(ahead) || self.is(ahead, &Token::Comma) {
+                ahead += 1;
+            }
+            ahead += 1;
+        }
+        let body = ahead + 1 + usize::from(self.is_keyword(ahead + 1, "MATERIALIZED"));
+        if !(self.is_word(0) && self.is_keyword(ahead, "AS") && self.is(body, &Token::LParen)) {
+            return self.aliased_expr().map(WithItem::Expr);
+        }
+        let (name, columns) = (self.name()?, self.column_aliases()?);
+        self.advance();
+        self.refuse(&["MATERIALIZED"])?;
+        Ok(WithItem::Table { name, columns, query: self.parenthesized(Self::query)? })
+    }
+
+    fn select_list(&mut self, select: &mut Select) -> Result<()> {
+        self.expect_keywords("SELECT")?;
+        if self.keywords("DISTINCT ON") {
+            let limit = Expr::literal(Literal::UInt(1), self.span());
+            select.limit_by = Some(LimitBy { limit, offset: None, keys: self.parenthesized(Self::aliased_exprs)? });
+        } else if !self.is(1, &Token::Comma) && !self.is_keyword(1, "FROM") && !self.keywords("ALL") {
+            select.distinct = self.keywords("DISTINCT");
+        }
+        if (self.is_number(1) || self.is(1, &Token::LParen) && self.is_number(2)) && self.keywords("TOP") {
+            let span = self.span();
+            let count = if self.is_number(0) { self.signed_number() } else { self.parenthesized(Self::signed_number) };
+            select.limit = Some(Expr::literal(count?, span));
+            select.with_ties = self.keywords("WITH TIES");
+        }
+        loop {
+            select.projection.push(self.loosely_aliased_expr()?);
+            if !self.eat(&Token::Comma) || self.at_clause() || self.at_end() {
+                return Ok(());
+            }
+        }
+    }
+
+    /// An expression whose alias needs no `AS`.
+    pub(super) fn loosely_aliased_expr(&mut self) -> Result<Expr> {
+        let mut expr = self.expr()?;
+        expr.alias = self.alias()?.or(expr.alias);
+        Ok(expr)
+    }
+
+    pub(super) fn aliased_exprs(&mut self) -> Result<Vec<Expr>> {
+        self.list(Self::aliased_expr)
+    }
+
+    fn filters_and_grouping(&mut self, select: &mut Select) -> Result<()> {
+        select.prewhere = self.after("PREWHERE", Self::aliased_expr)?;
+        select.where_clause = self.after("WHERE", Self::aliased_expr)?;
+        select.group_by = self.after("GROUP BY", Self::group_by)?;
+        while self.keywords("WITH") {
+            if self.keywords("TOTALS") {
+                select.with_totals = true;
+                continue;
+            }
+            select.group_by = Some(match select.group_by.take() {
+                Some(GroupBy::Keys(keys)) if self.keywords("ROLLUP") => GroupBy::Rollup(keys),
+                Some(GroupBy::Keys(keys)) if self.keywords("CUBE") => GroupBy::Cube(keys),
+                Some(GroupBy::All) => return Err(self.unsupported("GROUP BY ALL with ROLLUP or CUBE")),
+                _ => return Err(self.expected("TOTALS, or ROLLUP or CUBE after a list of keys")),
+            });
+        }
+        select.having = self.after("HAVING", Self::aliased_expr)?;
+        select.windows = self.after("WINDOW", |parser| parser.list(Self::named_window))?.unwrap_or_default();
+        select.qualify = self.after("QUALIFY", Self::aliased_expr)?;
+        Ok(())
+    }
+
+    fn group_by(&mut self) -> Result<GroupBy> {
+        Ok(if self.keywords("ROLLUP (") {
+            GroupBy::Rollup(self.list_until(&Token::RParen, Self::aliased_expr)?)
+        } else if self.keywords("CUBE (") {
+            GroupBy::Cube(self.list_until(&Token::RParen, Self::aliased_expr)?)
+        } else if self.keywords("GROUPING SETS") {
+            GroupBy::GroupingSets(self.parenthesized_list(|parser| parser.one_or_list(Self::aliased_expr))?)
+        } else if self.all_keyword() {
+            GroupBy::All
+        } else {
+            GroupBy::Keys(self.aliased_exprs()?)
+        })
+    }
+
+    fn all_keyword(&mut self) -> bool {
+        !self.is(1, &Token::Comma) && self.keywords("ALL")
+    }
+
+    fn ordering(&mut self, select: &mut Select) -> Result<()> {
+        if !self.keywords("ORDER BY") {
+            return Ok(());
+        }
+        let starts_with_all = self.at_keywords("ALL");
+        select.order_by = self.order_by_elements()?;
+        select.order_by_all =
+            starts_with_all && matches!(&select.order_by[..], [only] if only.expr.as_name().is_some());
+        if self.keywords("INTERPOLATE") {
+            let has_list = self.at(&Token::LParen);
+            select.interpolate =
+                Some(if has_list { self.parenthesized_list(Self::interpolation)? } else { Vec::new() });
+        }
+        Ok(())
+    }
+
+    fn interpolation(&mut self) -> Result<Interpolation> {
+        let span = self.span();
+        let column = self.dotted_name()?;
+        let expr = self.after("AS", Self::expr)?.unwrap_or_else(|| Expr::identifier(&column, span));
+        Ok(Interpolation { column, expr })
+    }
+
+    pub(super) fn order_by_elements(&mut self) -> Result<Vec<OrderByElement>> {
+        self.list(|parser| {
+            let expr = parser.aliased_expr()?;
+            parser.order_of(expr)
+        })
+    }
+
+    /// The modifiers after a sort key.
+    pub(super) fn order_of(&mut self, expr: Expr) -> Result<OrderByElement> {
+        let descending = self.choice(&[("DESC", true), ("DESCENDING", true), ("ASC", false), ("ASCENDING", false)]);
+        let nulls_first = self.choice(&[("NULLS FIRST", true), ("NULLS LAST", false)]);
+        let collation = self.after("COLLATE", Self::string)?;
+        let fill = self.after("WITH FILL", |parser| {
+            Ok(Box::new(Fill {
+                from: parser.after("FROM", Self::aliased_expr)?,
+                to: parser.after("TO", Self::aliased_expr)?,
+                step: parser.after("STEP", Self::aliased_expr)?,
+                staleness: parser.after("STALENESS", Self::aliased_expr)?,
+            }))
+        })?;
+        Ok(OrderByElement {
+            expr,
+            descending: descending == Some(true),
+            nulls_first: nulls_first == Some(true),
+            collation,
+            fill,
+        })
+    }
+
+    fn limits(&mut self, select: &mut Select) -> Result<()> {
+        let start = self.span();
+        while select.limit.is_none() && self.keywords("LIMIT") {
+            let mut limit = self.aliased_expr()?;
+            let offset = match self.eat(&Token::Comma) {
+                true => Some(std::mem::replace(&mut limit, self.aliased_expr()?)),
+                false => self.after("OFFSET", Self::aliased_expr)?,
+            };
+            if select.limit_by.is_none() && self.keywords("BY") {
+                let keys = if self.all_keyword() { Vec::new() } else { self.aliased_exprs()? };
+                select.limit_by = Some(LimitBy { limit, offset, keys });
+            } else {
+                (select.limit, select.offset) = (Some(limit), offset);
+                select.with_ties = self.keywords("WITH TIES");
+            }
+        }
+        let rows = [("ROW", ()), ("ROWS", ())];
+        if select.offset.is_none() && self.keywords("OFFSET") {
+            select.offset = Some(self.aliased_expr()?);
+            self.choice(&rows);
+        }
+        if select.limit.is_none() && (self.keywords("FETCH FIRST") || self.keywords("FETCH NEXT")) {
+            select.limit = Some(self.aliased_expr()?);
+            self.choice(&rows).ok_or_else(|| self.expected("ROWS"))?;
+            let ties = self.choice(&[("ONLY", false), ("WITH TIES", true)]);
+            select.with_ties = ties.ok_or_else(|| self.expected("ONLY or WITH TIES"))?;
+        }
+        if select.with_ties && select.order_by.is_empty() {
+            return Err(error!(WITH_TIES_WITHOUT_ORDER_BY, "WITH TIES needs an ORDER BY").at(self.since(start)));
+        }
+        Ok(())
+    }
+}

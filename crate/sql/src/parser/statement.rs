@@ -1,0 +1,295 @@
+//! Statements other than SELECT and CREATE.
+
+use headrace_columns::Result;
+use sqlparser::tokenizer::Token;
+
+use super::{Parser, is_one_of};
+use crate::ast::*;
+
+const UNSUPPORTED_STATEMENTS: &str = "ALTER ATTACH BACKUP BEGIN CHECK COMMIT DELETE DETACH EXCHANGE GRANT KILL MOVE RENAME \
+    RESTORE REVOKE ROLLBACK SYSTEM UNDROP UPDATE WATCH";
+
+impl Parser<'_> {
+    pub fn statement(&mut self) -> Result<Statement> {
+        let start = self.span();
+        let mut settings = Vec::new();
+        let kind = self.statement_kind(&mut settings)?;
+        settings.extend(self.after("SETTINGS", Self::settings)?.unwrap_or_default());
+        self.refuse(&["INTO OUTFILE"])?;
+        let format = self.after("FORMAT", Self::name)?;
+        settings.extend(self.after("SETTINGS", Self::settings)?.unwrap_or_default());
+        Ok(Statement { kind, format, settings, span: self.since(start) })
+    }
+
+    fn statement_kind(&mut self, settings: &mut Vec<Setting>) -> Result<StatementKind> {
+        if self.is_query(0) {
+            return self.query().map(StatementKind::Query);
+        }
+        let keyword = self.text(0).to_ascii_uppercase();
+        let rule: fn(&mut Self) -> Result<StatementKind> = match keyword.as_str() {
+            "INSERT" => return Ok(StatementKind::Insert(Box::new(self.insert(settings)?))),
+            "EXPLAIN" => return Ok(StatementKind::Explain(Box::new(self.explain()?))),
+            "CREATE" => Self::create,
+            "REPLACE" => Self::replace_table,
+            "DROP" => Self::drop,
+            "TRUNCATE" => Self::truncate,
+            "USE" => |parser| {
+                parser.skip(usize::from(parser.at_keywords("DATABASE") && parser.is_name(1)));
+                parser.name().map(StatementKind::Use)
+            },
+            "SET" => |parser| parser.settings().map(StatementKind::Set),
+            "SHOW" => Self::show,
+            "DESC" | "DESCRIBE" => Self::describe,
+            "EXISTS" => Self::exists,
+            "OPTIMIZE" => Self::optimize,
+            _ if is_one_of(&keyword, UNSUPPORTED_STATEMENTS) => return Err(self.unsupported(&keyword)),
+            _ => {
+                let known = "SELECT WITH INSERT CREATE DROP TRUNCATE SHOW DESCRIBE EXPLAIN OPTIMIZE";
+                return Err(self.expected("a statement").suggest(&keyword, known.split(' ')));
+            }
+        };
+        self.advance();
+        rule(self)
+    }
+
+    pub(super) fn settings(&mut self) -> Result<Vec<Setting>> {
+        self.list(|parser| {
+            let name = parser.dotted_name()?;
+            let value = if !parser.eat(&Token::Eq) {
+                Some(Literal::Bool(true))
+            } else if parser.keywords("DEFAULT") {
+                None
+            } else {
+                Some(parser.setting_value()?)
+            };
+            Ok(Setting { name, value })
+        })
+    }
+
+    fn setting_value(&mut self) -> Result<Literal> {
+        if let Some(literal) = self.scalar_literal()? {
+            return Ok(literal);
+        }
+        Ok(match self.peek(0) {
+            Token::LBrace if self.is_word(1) => Literal::String(self.parameter_value()?.into_bytes()),
+            Token::LBrace => return Err(self.unsupported("A map as the value of a setting")),
+            Token::Word(_) => Literal::String(self.name()?.into_bytes()),
+            _ => self.literal()?,
+        })
+    }
+
+    fn insert(&mut self, settings: &mut Vec<Setting>) -> Result<Insert> {
+        self.advance();
+        self.expect_keywords("INTO")?;
+        self.keywords("TABLE");
+        if self.at_keywords("FUNCTION") && self.is(2, &Token::LParen) {
+            return Err(self.unsupported("INSERT INTO FUNCTION"));
+        }
+        let table = self.table_name()?;
+        let has_columns = self.at(&Token::LParen) && !self.is_query(0);
+        let columns = if has_columns { self.parenthesized_list(Self::expr)? } else { Vec::new() };
+        self.refuse(&["FROM INFILE"])?;
+        *settings = self.after("SETTINGS", Self::settings)?.unwrap_or_default();
+        let source = if self.keywords("VALUES") || self.keywords("FORMAT Values") {
+            InsertSource::Values(self.rows()?)
+        } else if self.keywords("FORMAT") {
+            let format = self.name()?;
+            // The data starts on the next line, unless there is some on this one.
+            let rest = self.sql[self.previous_end() as usize..].trim_start_matches([' ', '\t']);
+            let data = rest.strip_prefix("\r\n").or(rest.strip_prefix('\n')).unwrap_or(rest);
+            InsertSource::Data { format, data: if rest.trim_end() == ";" { String::new() } else { data.to_owned() } }
+        } else if self.is_query(0) {
+            InsertSource::Query(self.query()?)
+        } else {
+            return Err(self.expected("VALUES, SELECT or FORMAT"));
+        };
+        Ok(Insert { table, columns, source })
+    }
+
+    fn rows(&mut self) -> Result<Vec<Vec<Option<Expr>>>> {
+        let mut rows = Vec::new();
+        while !self.at_end() {
+            rows.push(self.parenthesized_list(|parser| match parser.keywords("DEFAULT") {
+                true => Ok(None),
+                false => parser.value().map(Some),
+            })?);
+            self.eat(&Token::Comma);
+        }
+        Ok(rows)
+    }
+
+    /// A value of a row. Where Float64 would lose digits that a Decimal or a wide integer keeps, it is left as text.
+    fn value(&mut self) -> Result<Expr> {
+        let mut value = self.aliased_expr()?;
+        let text = self.source(value.span);
+        if matches!(value.as_literal(), Some(Literal::Float(_)))
+            && text.bytes().all(|byte| matches!(byte, b'0'..=b'9' | b'.' | b'-'))
+            && text.trim_start_matches(['-', '0', '.']).bytes().filter(u8::is_ascii_digit).count() > 15
+        {
+            value.kind = ExprKind::Literal(Literal::String(text.into()));
+        }
+        Ok(value)
+    }
+
+    /// `{'a': 1}`, as the rows of an INSERT write a map.
+    pub(super) fn map_literal(&mut self) -> Result<Expr> {
+        let start = self.span();
+        self.advance();
+        let pairs = self.list_until(&Token::RBrace, |parser| {
+            let key = parser.expr()?;
+            parser.expect(&Token::Colon)?;
+            Ok([key, parser.expr()?])
+        })?;
+        Ok(self.call("map", pairs.into_flattened(), start))
+    }
+
+    fn drop(&mut self) -> Result<StatementKind> {
+        let temporary = self.keywords("TEMPORARY");
+        let object = self.text(0).to_ascii_uppercase();
+        if !is_one_of(&object, "TABLE VIEW DATABASE FUNCTION") {
+            return Err(self.unknown_object("DROP"));
+        }
+        self.advance();
+        let if_exists = self.keywords("IF EXISTS");
+        self.refuse(&["IF EMPTY"])?;
+        let kind = match object.as_str() {
+            "DATABASE" => StatementKind::DropDatabase { name: self.name()?, if_exists },
+            "FUNCTION" => StatementKind::DropFunction { name: self.name()?, if_exists },
+            _ => StatementKind::DropTables {
+                names: self.list(Self::table_name)?,
+                if_exists,
+                temporary,
+                view: object == "VIEW",
+            },
+        };
+        self.synchronously()?;
+        Ok(kind)
+    }
+
+    pub(super) fn unknown_object(&self, verb: &str) -> headrace_columns::Error {
+        let known = "DICTIONARY USER ROLE ROW POLICY QUOTA SETTINGS PROFILE INDEX NAMED WORKLOAD RESOURCE LIVE WINDOW";
+        match is_one_of(self.text(0), known) {
+            true => self.unsupported(&format!("{verb} {}", self.text(0).to_ascii_uppercase())),
+            false => self.expected("TABLE, VIEW, DATABASE or FUNCTION"),
+        }
+    }
+
+    /// Takes the words that ask a server to wait, as every statement here does.
+    fn synchronously(&mut self) -> Result<()> {
+        self.refuse(&["ON CLUSTER"])?;
+        self.choice(&[("SYNC", ()), ("NO DELAY", ())]);
+        Ok(())
+    }
+
+    fn truncate(&mut self) -> Result<StatementKind> {
+        self.refuse(&["DATABASE", "ALL TABLES", "TABLES FROM"])?;
+        self.keywords("TEMPORARY");
+        self.keywords("TABLE");
+        let if_exists = self.keywords("IF EXISTS");
+        let table = self.table_name()?;
+        self.synchronously()?;
+        Ok(StatementKind::Truncate { table, if_exists })
+    }
+
+    fn show(&mut self) -> Result<StatementKind> {
+        if self.keywords("CREATE DATABASE") {
+            return self.name().map(StatementKind::ShowCreateDatabase);
+        }
+        if self
+            .choice(&[
+                ("CREATE TEMPORARY TABLE", ()),
+                ("CREATE TABLE", ()),
+                ("CREATE VIEW", ()),
+                ("CREATE", ()),
+                ("TABLE", ()),
+            ])
+            .is_some()
+        {
+            return self.table_name().map(StatementKind::ShowCreateTable);
+        }
+        let (temporary, changed) = (self.keywords("TEMPORARY"), self.keywords("CHANGED"));
+        let what = if self.keywords("DATABASES") {
+            ShowKind::Databases
+        } else if self.keywords("TABLES") {
+            ShowKind::Tables { database: self.in_database()?, temporary }
+        } else if self.choice(&[("COLUMNS FROM", ()), ("COLUMNS IN", ()), ("FIELDS FROM", ())]).is_some() {
+            let mut table = self.table_name()?;
+            table.database = self.in_database()?.or(table.database);
+            ShowKind::Columns(table)
+        } else if self.keywords("FUNCTIONS") {
+            ShowKind::Functions
+        } else if self.keywords("SETTINGS") {
+            ShowKind::Settings { changed }
+        } else if self.is_word(0) {
+            return Err(self.unsupported(&format!("SHOW {}", self.text(0).to_ascii_uppercase())));
+        } else {
+            return Err(self.expected("TABLES, DATABASES, COLUMNS, FUNCTIONS, SETTINGS or CREATE"));
+        };
+        let operators = [
+            ("LIKE", (false, false)),
+            ("ILIKE", (false, true)),
+            ("NOT LIKE", (true, false)),
+            ("NOT ILIKE", (true, true)),
+        ];
+        let like = match self.choice(&operators) {
+            Some((negated, case_insensitive)) => Some(ShowLike { pattern: self.string()?, negated, case_insensitive }),
+            None => None,
+        };
+        let (where_clause, limit) = (self.after("WHERE", Self::expr)?, self.after("LIMIT", Self::expr)?);
+        Ok(StatementKind::Show(Box::new(Show { what, like, where_clause, limit })))
+    }
+
+    fn in_database(&mut self) -> Result<Option<String>> {
+        if self.keywords("FROM") { self.name().map(Some) } else { self.after("IN", Self::name) }
+    }
+
+    fn describe(&mut self) -> Result<StatementKind> {
+        self.skip(usize::from(self.at_keywords("TABLE") && !self.is(1, &Token::EOF)));
+        let source =
+            if self.is_query(0) { TableSource::Subquery(Box::new(self.query()?)) } else { self.table_source()? };
+        Ok(StatementKind::Describe(source))
+    }
+
+    fn exists(&mut self) -> Result<StatementKind> {
+        if self.keywords("DATABASE") {
+            return self.name().map(StatementKind::ExistsDatabase);
+        }
+        self.refuse(&["DICTIONARY"])?;
+        self.keywords("TEMPORARY");
+        let view = self.choice(&[("TABLE", false), ("VIEW", true)]) == Some(true);
+        Ok(StatementKind::ExistsTable { table: self.table_name()?, view })
+    }
+
+    fn optimize(&mut self) -> Result<StatementKind> {
+        self.expect_keywords("TABLE")?;
+        let table = self.table_name()?;
+        self.refuse(&["ON CLUSTER", "PARTITION ID"])?;
+        let partition = self.after("PARTITION", Self::expr)?;
+        let is_final = self.keywords("FINAL") || self.keywords("FORCE");
+        let deduplicate =
+            self.after("DEDUPLICATE", |parser| Ok(parser.after("BY", Self::aliased_exprs)?.unwrap_or_default()))?;
+        self.refuse(&["CLEANUP"])?;
+        Ok(StatementKind::Optimize(Box::new(Optimize { table, partition, is_final, deduplicate })))
+    }
+
+    pub(super) fn explain(&mut self) -> Result<Explain> {
+        self.refuse(&["EXPLAIN QUERY TREE", "EXPLAIN ESTIMATE", "EXPLAIN ANALYZE", "EXPLAIN TABLE OVERRIDE"])?;
+        self.advance();
+        let kinds = [
+            ("AST", ExplainKind::Ast),
+            ("SYNTAX", ExplainKind::Syntax),
+            ("PLAN", ExplainKind::Plan),
+            ("PIPELINE", ExplainKind::Pipeline),
+        ];
+        let kind = self.choice(&kinds).unwrap_or(ExplainKind::Plan);
+        let options = if self.is(1, &Token::Eq) { self.settings()? } else { Vec::new() };
+        let (start, mut settings) = (self.span(), Vec::new());
+        // A FORMAT at the end is the EXPLAIN's own.
+        let explained = self.nested(4, |parser| parser.statement_kind(&mut settings))?;
+        Ok(Explain {
+            kind,
+            options,
+            statement: Statement { kind: explained, format: None, settings, span: self.since(start) },
+        })
+    }
+}

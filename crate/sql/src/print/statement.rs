@@ -1,0 +1,240 @@
+//! Statements as SQL. With `{:#}`, CREATE TABLE and CREATE VIEW take a line per column and clause, as in SHOW CREATE.
+
+use std::fmt::{self, Display, Formatter};
+
+use super::expr::Unaliased;
+use super::*;
+use crate::ast::*;
+
+impl Display for Statement {
+    fn fmt(&self, f: &mut Formatter<'_>) -> fmt::Result {
+        if let StatementKind::Insert(insert) = &self.kind {
+            write_insert(f, insert, &self.settings)?;
+            return clause(f, " FORMAT ", self.format.as_ref());
+        }
+        // Without the parentheses the statement's settings would be read back as the last SELECT's.
+        match &self.kind {
+            StatementKind::Query(query) if self.format.is_none() && !self.settings.is_empty() => write!(f, "({query})"),
+            kind => kind.fmt(f),
+        }?;
+        clause(f, " FORMAT ", self.format.as_ref())?;
+        list_clause(f, " SETTINGS ", &self.settings)
+    }
+}
+
+impl Display for StatementKind {
+    fn fmt(&self, f: &mut Formatter<'_>) -> fmt::Result {
+        let guard = |if_exists: &bool| flag(*if_exists, "IF EXISTS ");
+        let object = |view: &bool| if *view { "VIEW" } else { "TABLE" };
+        match self {
+            Self::Query(query) => query.fmt(f),
+            Self::Insert(insert) => write_insert(f, insert, &[]),
+            Self::CreateTable(table) => table.fmt(f),
+            Self::CreateView(view) => view.fmt(f),
+            Self::CreateDatabase { name, if_not_exists, engine } => {
+                write!(f, "CREATE DATABASE {}{}", flag(*if_not_exists, "IF NOT EXISTS "), Name(name))?;
+                clause(f, " ENGINE = ", engine.as_ref())
+            }
+            Self::CreateFunction { name, mode, lambda } => {
+                write_create(f, *mode, false, "FUNCTION")?;
+                write!(f, "{} AS {lambda}", Name(name))
+            }
+            Self::DropTables { names, if_exists, temporary, view } => {
+                write!(f, "DROP {}{} {}{}", flag(*temporary, "TEMPORARY "), object(view), guard(if_exists), List(names))
+            }
+            Self::DropDatabase { name, if_exists } => write!(f, "DROP DATABASE {}{}", guard(if_exists), Name(name)),
+            Self::DropFunction { name, if_exists } => write!(f, "DROP FUNCTION {}{}", guard(if_exists), Name(name)),
+            Self::Truncate { table, if_exists } => write!(f, "TRUNCATE TABLE {}{table}", guard(if_exists)),
+            Self::Use(name) => write!(f, "USE {}", Name(name)),
+            Self::Set(settings) => write!(f, "SET {}", List(settings)),
+            Self::Show(show) => show.fmt(f),
+            Self::ShowCreateTable(table) => write!(f, "SHOW CREATE TABLE {table}"),
+            Self::ShowCreateDatabase(name) => write!(f, "SHOW CREATE DATABASE {}", Name(name)),
+            Self::Describe(source) => write!(f, "DESCRIBE TABLE {source}"),
+            Self::ExistsTable { table, view } => write!(f, "EXISTS {} {table}", object(view)),
+            Self::ExistsDatabase(name) => write!(f, "EXISTS DATABASE {}", Name(name)),
+            Self::Optimize(optimize) => {
+                write!(f, "OPTIMIZE TABLE {}", optimize.table)?;
+                clause(f, " PARTITION ", optimize.partition.as_ref())?;
+                write!(
+                    f,
+                    "{}{}",
+                    flag(optimize.is_final, " FINAL"),
+                    flag(optimize.deduplicate.is_some(), " DEDUPLICATE")
+                )?;
+                list_clause(f, " BY ", optimize.deduplicate.as_deref().unwrap_or_default())
+            }
+            Self::Explain(explain) => explain.fmt(f),
+        }
+    }
+}
+
+impl Display for Explain {
+    fn fmt(&self, f: &mut Formatter<'_>) -> fmt::Result {
+        write!(f, "EXPLAIN {}", keyword(&self.kind))?;
+        list_clause(f, " ", &self.options)?;
+        write!(f, " {}", self.statement)
+    }
+}
+
+fn write_insert(f: &mut Formatter<'_>, insert: &Insert, settings: &[Setting]) -> fmt::Result {
+    write!(f, "INSERT INTO {}", insert.table)?;
+    if !insert.columns.is_empty() {
+        write!(f, " ({})", List(&insert.columns))?;
+    }
+    list_clause(f, " SETTINGS ", settings)?;
+    match &insert.source {
+        InsertSource::Query(query) => write!(f, " {query}"),
+        InsertSource::Data { format, data } => write!(f, " FORMAT {format}\n{data}"),
+        InsertSource::Values(rows) => {
+            f.write_str(" VALUES ")?;
+            separated(f, rows, ", ", |f, row| {
+                f.write_str("(")?;
+                separated(f, row, ", ", |f, value| match value {
+                    Some(expr) => expr.fmt(f),
+                    None => f.write_str("DEFAULT"),
+                })?;
+                f.write_str(")")
+            })
+        }
+    }
+}
+
+fn write_create(f: &mut Formatter<'_>, mode: CreateMode, temporary: bool, object: &str) -> fmt::Result {
+    let verb = match mode {
+        CreateMode::Create | CreateMode::IfNotExists => "CREATE",
+        CreateMode::OrReplace => "CREATE OR REPLACE",
+        CreateMode::Replace => "REPLACE",
+    };
+    write!(
+        f,
+        "{verb} {}{object} {}",
+        flag(temporary, "TEMPORARY "),
+        flag(mode == CreateMode::IfNotExists, "IF NOT EXISTS ")
+    )
+}
+
+fn write_elements(f: &mut Formatter<'_>, elements: &[String]) -> fmt::Result {
+    match (elements.is_empty(), f.alternate()) {
+        (true, _) => Ok(()),
+        (false, true) => write!(f, "\n(\n    {}\n)", elements.join(",\n    ")),
+        (false, false) => write!(f, " ({})", elements.join(", ")),
+    }
+}
+
+/// A clause that starts a line in the long form.
+fn line(f: &mut Formatter<'_>, prefix: &str, node: Option<&dyn Display>) -> fmt::Result {
+    let separator = if f.alternate() { '\n' } else { ' ' };
+    node.map_or(Ok(()), |node| write!(f, "{separator}{prefix}{node}"))
+}
+
+fn shown(node: &Option<impl Display>) -> Option<&dyn Display> {
+    node.as_ref().map(|node| node as &dyn Display)
+}
+
+impl Display for CreateTable {
+    fn fmt(&self, f: &mut Formatter<'_>) -> fmt::Result {
+        write_create(f, self.mode, self.temporary, "TABLE")?;
+        self.name.fmt(f)?;
+        let mut elements: Vec<String> = self.columns.iter().map(ToString::to_string).collect();
+        for IndexDef { name, expr, index_type, granularity } in &self.indexes {
+            let granularity = granularity.map(|granules| format!(" GRANULARITY {granules}")).unwrap_or_default();
+            elements.push(format!("INDEX {} {} TYPE {index_type}{granularity}", Name(name), Unaliased(expr)));
+        }
+        for ConstraintDef { name, assume, expr } in &self.constraints {
+            elements.push(format!("CONSTRAINT {} {} {expr}", Name(name), if *assume { "ASSUME" } else { "CHECK" }));
+        }
+        for ProjectionDef { name, query } in &self.projections {
+            elements.push(format!("PROJECTION {} ({query})", Name(name)));
+        }
+        write_elements(f, &elements)?;
+        self.storage.fmt(f)?;
+        line(f, "COMMENT ", shown(&self.comment.as_deref().map(string)))?;
+        match &self.source {
+            None => Ok(()),
+            Some(CreateSource::Table(table)) => line(f, "AS ", Some(table)),
+            Some(CreateSource::Function(call)) => line(f, "AS ", Some(call)),
+            Some(CreateSource::Query { query, empty }) => {
+                line(f, if *empty { "EMPTY AS " } else { "AS " }, Some(query))
+            }
+        }
+    }
+}
+
+impl Display for Storage {
+    fn fmt(&self, f: &mut Formatter<'_>) -> fmt::Result {
+        let order_by = self.order_by.as_ref().map(|keys| {
+            let key = |key: &OrderByElement| format!("{}{}", Unaliased(&key.expr), flag(key.descending, " DESC"));
+            match keys.iter().map(key).collect::<Vec<_>>().join(", ") {
+                text if text.is_empty() => "tuple()".to_owned(),
+                text if keys.len() == 1 && !text.starts_with('(') && !text.starts_with("tuple(") => text,
+                text => format!("({text})"),
+            }
+        });
+        line(f, "ENGINE = ", shown(&self.engine))?;
+        line(f, "PARTITION BY ", shown(&self.partition_by))?;
+        line(f, "PRIMARY KEY ", shown(&self.primary_key))?;
+        line(f, "ORDER BY ", shown(&order_by))?;
+        line(f, "SAMPLE BY ", shown(&self.sample_by))?;
+        line(f, "TTL ", shown(&self.ttl))?;
+        line(f, "SETTINGS ", shown(&(!self.settings.is_empty()).then_some(List(&self.settings))))
+    }
+}
+
+impl Display for Engine {
+    fn fmt(&self, f: &mut Formatter<'_>) -> fmt::Result {
+        f.write_str(&self.name)?;
+        if self.args.is_empty() { Ok(()) } else { write!(f, "({})", List(&self.args)) }
+    }
+}
+
+impl Display for ColumnDef {
+    fn fmt(&self, f: &mut Formatter<'_>) -> fmt::Result {
+        Quoted(self.name.as_bytes(), b'`').fmt(f)?;
+        clause(f, " ", self.data_type.as_ref())?;
+        if let Some(default) = &self.default {
+            write!(f, " {} {}", keyword(&default.kind), default.expr)?;
+        }
+        clause(f, " COMMENT ", self.comment.as_deref().map(string))?;
+        if !self.codecs.is_empty() {
+            write!(f, " CODEC({})", List(&self.codecs))?;
+        }
+        clause(f, " TTL ", self.ttl.as_ref())
+    }
+}
+
+impl Display for CreateView {
+    fn fmt(&self, f: &mut Formatter<'_>) -> fmt::Result {
+        write_create(f, self.mode, self.temporary, "VIEW")?;
+        self.name.fmt(f)?;
+        write_elements(f, &self.columns.iter().map(ToString::to_string).collect::<Vec<_>>())?;
+        line(f, "COMMENT ", shown(&self.comment.as_deref().map(string)))?;
+        line(f, "AS ", Some(&self.query))
+    }
+}
+
+impl Display for Show {
+    fn fmt(&self, f: &mut Formatter<'_>) -> fmt::Result {
+        match &self.what {
+            ShowKind::Databases => f.write_str("SHOW DATABASES"),
+            ShowKind::Tables { database, temporary } => {
+                write!(f, "SHOW {}TABLES", flag(*temporary, "TEMPORARY "))?;
+                clause(f, " FROM ", database.as_deref().map(Name))
+            }
+            ShowKind::Columns(table) => write!(f, "SHOW COLUMNS FROM {table}"),
+            ShowKind::Functions => f.write_str("SHOW FUNCTIONS"),
+            ShowKind::Settings { changed } => write!(f, "SHOW {}SETTINGS", flag(*changed, "CHANGED ")),
+        }?;
+        if let Some(like) = &self.like {
+            write!(
+                f,
+                " {}{}LIKE {}",
+                flag(like.negated, "NOT "),
+                flag(like.case_insensitive, "I"),
+                string(&like.pattern)
+            )?;
+        }
+        clause(f, " WHERE ", self.where_clause.as_ref())?;
+        clause(f, " LIMIT ", self.limit.as_ref())
+    }
+}
