@@ -1,0 +1,199 @@
+//! Finding the rows and fields of CSV and TSV without copying them.
+//!
+//! A quote opens a CSV field only at its start, so `5" disk` is plain text. A line ends in LF, CRLF or, in CSV, CR.
+
+use headrace_columns::text::unescape;
+use headrace_columns::{Result, bail};
+use memchr::{memchr, memchr3, memrchr, memrchr2};
+
+use crate::names::Dialect;
+
+#[derive(Clone, Copy)]
+pub(super) struct Cell<'a> {
+    /// Without the quotes or spaces around it.
+    pub text: &'a [u8],
+    pub is_quoted: bool,
+    has_escapes: bool,
+    pub ends_row: bool,
+}
+
+impl Cell<'_> {
+    pub fn is_null(&self) -> bool {
+        !self.is_quoted && self.text == b"\\N"
+    }
+
+    /// The text with its escapes undone, in `scratch` if there were any.
+    #[inline]
+    pub fn value<'b>(&'b self, scratch: &'b mut Vec<u8>) -> &'b [u8] {
+        if !self.has_escapes {
+            return self.text;
+        }
+        scratch.clear();
+        if self.is_quoted {
+            let mut rest = self.text;
+            while let Some(quote) = memchr(b'"', rest) {
+                scratch.extend_from_slice(&rest[..=quote]);
+                rest = &rest[quote + 2..];
+            }
+            scratch.extend_from_slice(rest);
+        } else {
+            unescape(self.text, None, scratch);
+        }
+        scratch
+    }
+
+    pub fn string(&self) -> String {
+        String::from_utf8_lossy(self.value(&mut Vec::new())).into_owned()
+    }
+}
+
+#[derive(Clone)]
+pub(super) struct Splitter<'a> {
+    pub rest: &'a [u8],
+    pub dialect: Dialect,
+    pub separator: u8,
+}
+
+impl<'a> Splitter<'a> {
+    pub fn skip_blank_lines(&mut self) {
+        while let [b'\n' | b'\r', rest @ ..] = self.rest {
+            self.rest = rest;
+        }
+    }
+
+    /// The next row that is not blank; empty at the end.
+    pub fn row(&mut self) -> Result<Vec<Cell<'a>>> {
+        self.skip_blank_lines();
+        let mut cells: Vec<Cell<'a>> = Vec::new();
+        while cells.last().map_or(!self.rest.is_empty(), |cell| !cell.ends_row) {
+            cells.push(self.cell()?);
+        }
+        Ok(cells)
+    }
+
+    #[inline]
+    pub fn cell(&mut self) -> Result<Cell<'a>> {
+        let mut cell = if self.dialect == Dialect::Csv { self.csv_cell()? } else { self.tsv_cell() };
+        match self.rest {
+            [first, rest @ ..] if *first == self.separator => (self.rest, cell.ends_row) = (rest, false),
+            [b'\r', b'\n', rest @ ..] | [b'\n' | b'\r', rest @ ..] => self.rest = rest,
+            [] => {}
+            _ => bail!(INCORRECT_DATA, "Text follows the closing quote of a field; a quote inside one must be doubled"),
+        }
+        Ok(cell)
+    }
+
+    #[inline]
+    fn skip_spaces(&mut self) {
+        while let [first @ (b' ' | b'\t'), rest @ ..] = self.rest
+            && *first != self.separator
+        {
+            self.rest = rest;
+        }
+    }
+
+    #[inline]
+    fn csv_cell(&mut self) -> Result<Cell<'a>> {
+        self.skip_spaces();
+        if let [b'"', inner @ ..] = self.rest {
+            let Some((end, has_escapes)) = closing_quote(inner) else {
+                bail!(INCORRECT_DATA, "A quote is never closed")
+            };
+            self.rest = &inner[end + 1..];
+            self.skip_spaces();
+            return Ok(Cell { text: &inner[..end], is_quoted: true, has_escapes, ends_row: true });
+        }
+        let (mut text, rest) = self.rest.split_at(find_any(self.rest, self.separator, b'\n', b'\r'));
+        while let [before @ .., b' ' | b'\t'] = text {
+            text = before;
+        }
+        self.rest = rest;
+        Ok(Cell { text, is_quoted: false, has_escapes: false, ends_row: true })
+    }
+
+    #[inline]
+    fn tsv_cell(&mut self) -> Cell<'a> {
+        let escape = if self.dialect == Dialect::Tsv { b'\\' } else { b'\t' };
+        let (mut end, mut has_escapes) = (find_any(self.rest, b'\t', b'\n', escape), false);
+        while self.rest.get(end) == Some(&b'\\') {
+            (end, has_escapes) = (self.rest.len().min(end + 2), true);
+            end += find_any(&self.rest[end..], b'\t', b'\n', escape);
+        }
+        if end > 0 && self.rest[end - 1..].starts_with(b"\r\n") && !self.rest[..end - 1].ends_with(b"\\") {
+            end -= 1;
+        }
+        let (text, rest) = self.rest.split_at(end);
+        self.rest = rest;
+        Cell { text, is_quoted: false, has_escapes, ends_row: true }
+    }
+
+    /// The length of the whole rows at the start of the text, which goes on after its end.
+    pub fn whole_rows(&self) -> Option<usize> {
+        let text = self.rest;
+        match self.dialect {
+            // Most rows are short, so line ends are first sought only near the end.
+            Dialect::Csv => self.last_csv_row_end(text.len().saturating_sub(4096)).or_else(|| self.last_csv_row_end(0)),
+            Dialect::TsvRaw => memrchr(b'\n', text),
+            Dialect::Tsv => memchr::memrchr_iter(b'\n', text)
+                .find(|&end| text[..end].iter().rev().take_while(|&&byte| byte == b'\\').count() % 2 == 0),
+        }
+        .map(|end| end + 1)
+    }
+
+    fn last_csv_row_end(&self, earliest: usize) -> Option<usize> {
+        // A final CR may be half of a CRLF.
+        let text = self.rest.strip_suffix(b"\r").unwrap_or(self.rest);
+        let (mut at, mut row_end) = (0, None);
+        loop {
+            let quote = memchr(b'"', &text[at..]).map_or(text.len(), |distance| at + distance);
+            if quote >= earliest {
+                row_end = memrchr2(b'\n', b'\r', &text[at..quote]).map(|distance| at + distance).or(row_end);
+            }
+            if quote == text.len() {
+                return row_end;
+            }
+            at = quote + 1;
+            let before =
+                text[..quote].iter().rev().find(|&&byte| byte == self.separator || !matches!(byte, b' ' | b'\t'));
+            if before.is_none_or(|&byte| byte == self.separator || matches!(byte, b'\n' | b'\r')) {
+                let Some((end, _)) = closing_quote(&text[at..]) else { return row_end };
+                at += end + 1;
+            }
+        }
+    }
+}
+
+/// The position of the first of three bytes, or the length.
+#[inline]
+fn find_any(text: &[u8], a: u8, b: u8, c: u8) -> usize {
+    // Most fields end sooner than a vector search starts to pay.
+    let head = text.len().min(12);
+    let in_head = text[..head].iter().position(|&byte| byte == a || byte == b || byte == c);
+    in_head.unwrap_or_else(|| memchr3(a, b, c, &text[head..]).map_or(text.len(), |distance| head + distance))
+}
+
+/// Where the quoted field ends, and whether it holds doubled quotes.
+#[inline]
+fn closing_quote(text: &[u8]) -> Option<(usize, bool)> {
+    let mut start = 0;
+    loop {
+        let quote = start + memchr(b'"', &text[start..])?;
+        if text.get(quote + 1) != Some(&b'"') {
+            return Some((quote, start > 0));
+        }
+        start = quote + 2;
+    }
+}
+
+/// The separator that cuts the first rows into the same number of fields, and into the most.
+pub(super) fn detect_separator(text: &[u8]) -> u8 {
+    let score = |separator: &u8| {
+        let mut splitter = Splitter { rest: text, dialect: Dialect::Csv, separator: *separator };
+        let rows = std::iter::from_fn(|| splitter.row().ok().filter(|row| !row.is_empty()));
+        let widths: Vec<usize> = rows.map(|row| row.len()).take(50).collect();
+        let width = widths.first().copied().filter(|&width| width > 1);
+        width.map(|width| (widths.iter().filter(|&&other| other == width).count(), width))
+    };
+    // The last of equals wins.
+    b"|\t;,".iter().copied().max_by_key(score).unwrap_or(b',')
+}
