@@ -1,1 +1,28 @@
 //! Processors, the graph that connects them, and the executors that run it. Knows no SQL.
+
+mod adapters;
+mod builder;
+mod context;
+mod executor;
+mod explain;
+mod graph;
+pub mod memory;
+mod pipe;
+mod pool;
+mod port;
+mod processor;
+mod routing;
+mod sources;
+mod unwind;
+
+pub use adapters::{SimpleTransform, Sink, Transform};
+pub use builder::{QueryPipelineBuilder, StreamKind};
+pub use context::{ExecutionContext, Progress, ReadProgress};
+pub use executor::{CompletedExecutor, PipelineExecutor, PullingExecutor, PushingExecutor, PushingInput, Step};
+pub use graph::ProcessorProfile;
+pub use pipe::Pipe;
+pub use pool::ThreadPool;
+pub use port::{InputPort, OutputPort, Ports};
+pub use processor::{Processor, Status};
+pub use sources::{AsyncSource, Source};
+pub use unwind::{catch_panic, catch_panics_in, lock};

@@ -1,0 +1,102 @@
+//! Running pipelines. The caller's thread drives an executor in time slices, and pool workers join in.
+//!
+//! Each executor has a step face, which takes a deadline, and an async face, which yields at the end of the context's
+//! time slice. Dropping an executor, or a future that owns one, cancels its pipeline.
+
+mod execution;
+mod pulling;
+mod pushing;
+
+use std::future::poll_fn;
+use std::sync::Arc;
+use std::task::{Poll, Waker};
+
+pub(crate) use execution::Execution;
+use headrace_columns::{Result, error};
+pub use pulling::PullingExecutor;
+pub use pushing::{PushingExecutor, PushingInput};
+
+use crate::routing::EmptySink;
+use crate::{ExecutionContext, Pipe, ProcessorProfile, QueryPipelineBuilder};
+
+/// Why a step returned.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Step {
+    Finished,
+    /// It is the caller's turn: there is output to take, or room for input.
+    Ready,
+    /// The deadline has passed.
+    Yielded,
+    /// Everything waits for I/O. The waker is woken when that changes.
+    Waiting,
+}
+
+/// What all the executors share.
+pub struct PipelineExecutor {
+    execution: Arc<Execution>,
+}
+
+impl PipelineExecutor {
+    /// The pipe has no open stream.
+    fn new(pipe: Pipe, context: &ExecutionContext) -> PipelineExecutor {
+        PipelineExecutor { execution: Execution::new(pipe, context.clone()) }
+    }
+
+    /// Fails the pipeline and frees its memory. A `work` call that is under way ends by itself.
+    pub fn cancel(&self) {
+        self.execution.cancel(error!(QUERY_WAS_CANCELLED, "The query was cancelled"));
+    }
+
+    pub fn profile(&self) -> Vec<ProcessorProfile> {
+        self.execution.profile()
+    }
+
+    /// Steps until the pipeline has finished or `is_ready` holds.
+    async fn run_until(&self, is_ready: &(dyn Fn() -> bool + Sync)) -> Result<()> {
+        let context = &self.execution.context;
+        context.yield_if_due().await;
+        let mut is_resumed = false;
+        poll_fn(|task| {
+            if std::mem::replace(&mut is_resumed, true) {
+                context.start_slice();
+            }
+            match self.execution.step(context.deadline_ms(), task.waker(), is_ready)? {
+                Step::Finished | Step::Ready => return Poll::Ready(Ok(())),
+                Step::Yielded => task.waker().wake_by_ref(),
+                Step::Waiting => {}
+            }
+            Poll::Pending
+        })
+        .await
+    }
+}
+
+impl Drop for PipelineExecutor {
+    fn drop(&mut self) {
+        crate::memory::without_limit(|| self.cancel());
+    }
+}
+
+/// Runs a pipeline to its end, and discards whatever its streams still carry.
+pub struct CompletedExecutor(PipelineExecutor);
+
+impl CompletedExecutor {
+    pub fn new(mut pipeline: QueryPipelineBuilder, context: &ExecutionContext) -> CompletedExecutor {
+        pipeline.drop_totals();
+        pipeline.add_transform(Default::default(), Box::new(EmptySink), 0);
+        CompletedExecutor(PipelineExecutor::new(pipeline.pipe, context))
+    }
+
+    /// Works until the deadline, by the host's clock.
+    pub fn execute_step(&mut self, deadline_ms: f64, waker: &Waker) -> Result<Step> {
+        self.0.execution.step(deadline_ms, waker, &|| false)
+    }
+
+    pub async fn run(&mut self) -> Result<()> {
+        self.0.run_until(&|| false).await
+    }
+
+    pub fn executor(&self) -> &PipelineExecutor {
+        &self.0
+    }
+}

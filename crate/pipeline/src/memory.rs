@@ -1,0 +1,166 @@
+//! Counting the memory in use, and refusing what exceeds the limit.
+//!
+//! A program installs [`CountingAllocator`] as its global allocator, and [`out_of_memory`] as its allocation error
+//! hook. Without them the counts stay at 0.
+
+use std::alloc::{GlobalAlloc, Layout};
+use std::cell::Cell;
+use std::sync::Mutex;
+use std::sync::atomic::{AtomicI64, AtomicUsize, Ordering::Relaxed};
+
+use crate::lock;
+
+/// Changes gather in a shard until they come to this many bytes.
+const BATCH: i64 = 64 << 10;
+/// Small allocations may exceed the limit by this much, so that it is the greedy query that fails.
+const SMALL_ALLOWANCE: i64 = 2 << 20;
+const RESERVE_BYTES: usize = 256 << 10;
+
+#[repr(align(128))]
+struct Shard(AtomicI64);
+
+static SHARDS: [Shard; 16] = [const { Shard(AtomicI64::new(0)) }; 16];
+static USED: AtomicI64 = AtomicI64::new(0);
+static PEAK: AtomicI64 = AtomicI64::new(0);
+static LIMIT: AtomicI64 = AtomicI64::new(i64::MAX);
+static WATCHES: AtomicUsize = AtomicUsize::new(0);
+/// Given up when memory runs out, since unwinding allocates.
+static RESERVE: Mutex<Vec<u8>> = Mutex::new(Vec::new());
+
+thread_local! {
+    static MAY_REFUSE: Cell<bool> = const { Cell::new(false) };
+}
+
+pub struct CountingAllocator<A>(pub A);
+
+/// Picked by the address of the stack, because a wasm thread allocates before it has thread-local storage.
+#[inline]
+fn own_shard() -> &'static AtomicI64 {
+    let on_stack = 0u8;
+    &SHARDS[((&raw const on_stack).addr() >> 20) % SHARDS.len()].0
+}
+
+/// Records a change in the bytes used, unless it is refused.
+#[inline]
+fn count(bytes: i64) -> bool {
+    let shard = own_shard();
+    (shard.fetch_add(bytes, Relaxed) + bytes).abs() < BATCH || flush(shard, bytes)
+}
+
+#[inline(never)]
+fn flush(shard: &AtomicI64, bytes: i64) -> bool {
+    let batch = shard.swap(0, Relaxed);
+    let used = USED.fetch_add(batch, Relaxed) + batch;
+    let allowance = if bytes < BATCH { SMALL_ALLOWANCE } else { 0 };
+    if bytes > 0 && used - allowance > LIMIT.load(Relaxed) && MAY_REFUSE.get() && !std::thread::panicking() {
+        USED.fetch_sub(bytes, Relaxed);
+        return false;
+    }
+    if used > PEAK.load(Relaxed) {
+        PEAK.fetch_max(used, Relaxed);
+    }
+    true
+}
+
+#[inline]
+fn counted(bytes: i64, allocate: impl FnOnce() -> *mut u8) -> *mut u8 {
+    if !count(bytes) {
+        return std::ptr::null_mut();
+    }
+    let pointer = allocate();
+    if pointer.is_null() {
+        USED.fetch_sub(bytes, Relaxed);
+    }
+    pointer
+}
+
+// SAFETY: each call goes to the inner allocator unchanged, or else reports failure with a null pointer.
+unsafe impl<A: GlobalAlloc> GlobalAlloc for CountingAllocator<A> {
+    unsafe fn alloc(&self, layout: Layout) -> *mut u8 {
+        // SAFETY: the caller's promises are those that the inner allocator asks for.
+        counted(layout.size() as i64, || unsafe { self.0.alloc(layout) })
+    }
+
+    unsafe fn alloc_zeroed(&self, layout: Layout) -> *mut u8 {
+        // SAFETY: as in `alloc`.
+        counted(layout.size() as i64, || unsafe { self.0.alloc_zeroed(layout) })
+    }
+
+    unsafe fn realloc(&self, pointer: *mut u8, layout: Layout, size: usize) -> *mut u8 {
+        // SAFETY: as in `alloc`.
+        counted(size as i64 - layout.size() as i64, || unsafe { self.0.realloc(pointer, layout, size) })
+    }
+
+    unsafe fn dealloc(&self, pointer: *mut u8, layout: Layout) {
+        count(-(layout.size() as i64));
+        // SAFETY: as in `alloc`.
+        unsafe { self.0.dealloc(pointer, layout) }
+    }
+}
+
+pub(crate) struct OutOfMemory;
+
+/// Unwinds to the nearest [`catch_panic`](crate::catch_panic), without running the panic hook.
+pub fn out_of_memory() -> ! {
+    if let Ok(mut reserve) = RESERVE.try_lock() {
+        *reserve = Vec::new();
+    }
+    std::panic::resume_unwind(Box::new(OutOfMemory))
+}
+
+/// The limit covers everything in the process, tables included.
+pub fn set_limit(bytes: Option<u64>) {
+    LIMIT.store(bytes.and_then(|bytes| bytes.try_into().ok()).unwrap_or(i64::MAX), Relaxed);
+}
+
+pub fn limit() -> Option<u64> {
+    Some(LIMIT.load(Relaxed)).filter(|&limit| limit != i64::MAX).map(|limit| limit as u64)
+}
+
+/// The bytes that are allocated now.
+pub fn used() -> u64 {
+    SHARDS.iter().fold(USED.load(Relaxed), |sum, shard| sum + shard.0.load(Relaxed)).max(0) as u64
+}
+
+/// Runs code that must not be left half done, such as a change to the catalog, with the limit lifted.
+pub fn without_limit<T>(task: impl FnOnce() -> T) -> T {
+    with_refusal(false, task)
+}
+
+pub(crate) fn with_refusal<T>(may_refuse: bool, task: impl FnOnce() -> T) -> T {
+    struct Restore(bool);
+    impl Drop for Restore {
+        fn drop(&mut self) {
+            MAY_REFUSE.set(self.0);
+        }
+    }
+    let _restore = Restore(MAY_REFUSE.replace(may_refuse));
+    task()
+}
+
+/// Measures how far memory rises during a call. Calls that overlap see each other's memory too.
+pub struct PeakWatch {
+    baseline: i64,
+}
+
+impl PeakWatch {
+    /// Also renews the emergency reserve, if an earlier call used it up.
+    pub fn start() -> PeakWatch {
+        _ = lock(&RESERVE).try_reserve_exact(RESERVE_BYTES);
+        let baseline = used() as i64;
+        if WATCHES.fetch_add(1, Relaxed) == 0 {
+            PEAK.store(baseline, Relaxed);
+        }
+        PeakWatch { baseline }
+    }
+
+    pub fn peak(&self) -> u64 {
+        (PEAK.load(Relaxed).max(used() as i64) - self.baseline).max(0) as u64
+    }
+}
+
+impl Drop for PeakWatch {
+    fn drop(&mut self) {
+        WATCHES.fetch_sub(1, Relaxed);
+    }
+}

@@ -1,0 +1,95 @@
+//! The threads that help with all running pipelines, in turns.
+
+use std::collections::VecDeque;
+use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
+use std::sync::{Arc, Condvar, Mutex, PoisonError};
+
+use crate::executor::Execution;
+use crate::lock;
+
+/// Some tens of microseconds: about what it costs to fall asleep and be woken.
+const SPINS: usize = if cfg!(target_family = "wasm") { 50_000 } else { 500 };
+
+/// Waits a moment for something that is likely to happen soon, and tells whether it did.
+pub(crate) fn spin_until(has_happened: impl Fn() -> bool) -> bool {
+    (0..SPINS).any(|_| {
+        std::hint::spin_loop();
+        has_happened()
+    })
+}
+
+/// It starts no threads itself: the host does, and each calls [`ThreadPool::run_worker`].
+#[derive(Default)]
+pub struct ThreadPool {
+    queue: Mutex<Queue>,
+    has_requests: Condvar,
+    /// The length of the queue, to be read without the lock.
+    requests: AtomicUsize,
+    workers: AtomicUsize,
+}
+
+#[derive(Default)]
+struct Queue {
+    /// Each entry asks for one worker.
+    requests: VecDeque<Arc<Execution>>,
+    sleepers: usize,
+    is_shut_down: bool,
+}
+
+impl ThreadPool {
+    pub fn new() -> Arc<ThreadPool> {
+        Arc::default()
+    }
+
+    /// Works for the pool until it is shut down.
+    pub fn run_worker(&self) {
+        let worker = self.workers.fetch_add(1, Relaxed) + 1;
+        while let Some(execution) = self.next_request() {
+            execution.help(worker);
+        }
+        self.workers.fetch_sub(1, Relaxed);
+    }
+
+    /// Makes every worker return once it runs out of work.
+    pub fn shut_down(&self) {
+        let mut queue = lock(&self.queue);
+        queue.is_shut_down = true;
+        queue.requests.clear();
+        self.has_requests.notify_all();
+    }
+
+    /// The threads that are inside [`Self::run_worker`].
+    pub fn worker_count(&self) -> usize {
+        self.workers.load(Relaxed)
+    }
+
+    pub(crate) fn has_requests(&self) -> bool {
+        self.requests.load(Relaxed) > 0
+    }
+
+    pub(crate) fn request_worker(&self, execution: Arc<Execution>) {
+        let mut queue = lock(&self.queue);
+        if queue.is_shut_down {
+            return;
+        }
+        queue.requests.push_back(execution);
+        self.requests.store(queue.requests.len(), Relaxed);
+        if queue.sleepers > 0 {
+            drop(queue);
+            self.has_requests.notify_one();
+        }
+    }
+
+    fn next_request(&self) -> Option<Arc<Execution>> {
+        spin_until(|| self.has_requests());
+        let mut queue = lock(&self.queue);
+        while queue.requests.is_empty() && !queue.is_shut_down {
+            queue.sleepers += 1;
+            queue = self.has_requests.wait(queue).unwrap_or_else(PoisonError::into_inner);
+            queue.sleepers -= 1;
+        }
+        let request = queue.requests.pop_front();
+        self.requests.store(queue.requests.len(), Relaxed);
+        request
+    }
+}

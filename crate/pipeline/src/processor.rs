@@ -1,0 +1,60 @@
+//! The unit of execution, and its contract.
+
+use std::task::{Context, Poll};
+
+use headrace_columns::{Result, bail};
+
+use crate::{Pipe, Ports, ReadProgress};
+
+/// What a processor wants next.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Status {
+    /// Sleep until a port changes: it waits for an input.
+    NeedData,
+    /// Sleep until a port changes: it waits for an output.
+    PortFull,
+    /// Never call it again. It has closed its inputs and finished its outputs.
+    Finished,
+    /// Call [`Processor::work`].
+    Ready,
+    /// Call [`Processor::schedule`] until that is ready.
+    Async,
+    /// Call [`Processor::expand_pipeline`].
+    ExpandPipeline,
+}
+
+/// A state machine with ports. Most are better written as a [`Source`](crate::Source),
+/// [`SimpleTransform`](crate::SimpleTransform), [`Transform`](crate::Transform) or [`Sink`](crate::Sink).
+///
+/// - Only `prepare` sees the ports. It runs under the graph's lock, so it must not wait or do work that grows with
+///   the data. It is called after each of the other methods, and whenever a neighbour changes a port.
+/// - The other methods run outside the lock, on any thread, and use only what `prepare` put aside. The methods of
+///   one processor never overlap.
+/// - No call should take much over 10 ms: the longest one is how long a query takes to be cancelled.
+/// - Demand flows upstream. A processor asks for input only once one of its outputs is needed, which is what lets
+///   a gate hold back everything before it.
+/// - An error or a panic fails the whole pipeline. A processor may be dropped at any point, and is once it finishes.
+pub trait Processor: Send {
+    fn name(&self) -> &'static str;
+
+    fn prepare(&mut self, ports: &mut Ports<'_>) -> Result<Status>;
+
+    fn work(&mut self) -> Result<()> {
+        bail!(LOGICAL_ERROR, "{} has no work to do", self.name())
+    }
+
+    /// Work that may have to wait. After `Pending` it is called again once the context's waker has been woken.
+    fn schedule(&mut self, _context: &mut Context<'_>) -> Poll<Result<()>> {
+        Poll::Ready(self.work())
+    }
+
+    /// More processors, whose streams become further inputs of this one. What they read is not counted as progress.
+    fn expand_pipeline(&mut self) -> Result<Pipe> {
+        bail!(LOGICAL_ERROR, "{} cannot expand the pipeline", self.name())
+    }
+
+    /// What it has read, or learnt that it will read, since the last call.
+    fn take_progress(&mut self) -> ReadProgress {
+        ReadProgress::default()
+    }
+}
