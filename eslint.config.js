@@ -1,0 +1,18 @@
+import js from '@eslint/js';
+import { defineConfig } from 'eslint/config';
+import globals from 'globals';
+import typescript from 'typescript-eslint';
+
+export default defineConfig(
+  { ignores: ['pkg', 'target'] },
+  js.configs.recommended,
+  { rules: { eqeqeq: ['error', 'smart'], 'prefer-const': 'error' } },
+  { files: ['**/*.js'], languageOptions: { globals: globals.node } },
+  // These hold functions that run in the page.
+  { files: ['tests/{browser,bench}/**/*.js'], languageOptions: { globals: globals.browser } },
+  {
+    files: ['**/*.ts'],
+    extends: [typescript.configs.recommendedTypeChecked],
+    languageOptions: { parserOptions: { projectService: true, tsconfigRootDir: import.meta.dirname } },
+  },
+);

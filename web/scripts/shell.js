@@ -1,0 +1,49 @@
+// Paths of the project, and running programs. It needs no npm package, so it works on a fresh clone.
+
+import { spawnSync } from 'node:child_process';
+import { existsSync } from 'node:fs';
+import path from 'node:path';
+import { fileURLToPath } from 'node:url';
+
+export const root = fileURLToPath(new URL('../..', import.meta.url));
+
+export const inRoot = (...parts) => path.join(root, ...parts);
+
+export function fail(message) {
+  console.error(`\n${message}`);
+  process.exit(1);
+}
+
+function spawn(command, args, env, options) {
+  const shell = /\.(cmd|bat)$/i.test(command);
+  return spawnSync(command, args, { cwd: root, env: { ...process.env, ...env }, shell, ...options });
+}
+
+/** Runs a program in the project's root, and exits if it fails. */
+export function run(command, args, env = {}) {
+  const line = [path.basename(command), ...args].join(' ');
+  console.log(`\n$ ${line}`);
+  const { status, error } = spawn(command, args, env, { stdio: 'inherit' });
+  if (status !== 0) fail(`Failed: ${line}${error ? `\n${error.message}` : ''}`);
+}
+
+/** What a program prints, or undefined if it is missing or fails. */
+export function output(command, args, env = {}) {
+  const { status, stdout } = spawn(command, args, env, { encoding: 'utf8', timeout: 300_000 });
+  return status === 0 ? stdout.trim() : undefined;
+}
+
+/** The full path of the first of these programs that is on the search path. */
+export function which(names, searchPath = process.env.PATH ?? '') {
+  const endings = process.platform === 'win32' ? ['.exe', '.cmd', '.bat'] : [''];
+  const folders = searchPath.split(path.delimiter).filter(Boolean);
+  return [names]
+    .flat()
+    .flatMap((name) => folders.flatMap((folder) => endings.map((ending) => path.join(folder, name + ending))))
+    .find(existsSync);
+}
+
+/** Runs a program from the project's npm packages. */
+export function runPackage(name, args, env) {
+  run(which(name, inRoot('node_modules/.bin')) ?? name, args, env);
+}

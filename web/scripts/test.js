@@ -1,0 +1,53 @@
+// npm test -- [rust] [wasm] [node] [browser] [--quick] [--no-build]: runs these suites, or all of them.
+
+import { mkdirSync, readdirSync, writeFileSync } from 'node:fs';
+import { parseArgs } from 'node:util';
+
+import { buildOptions, buildPackage } from './package.js';
+import { fail, inRoot, run, runPackage, which } from './shell.js';
+import { chromiumArguments, ensureTestTools, findChromium, nativeCargo, tool, wasmEnv } from './toolchain.js';
+
+function testBindings() {
+  const folder = inRoot('target/wasm-test');
+  const args = [...chromiumArguments, ...(process.getuid?.() === 0 ? ['--no-sandbox'] : [])];
+  mkdirSync(folder, { recursive: true });
+  writeFileSync(`${folder}/webdriver.json`, JSON.stringify({ 'goog:chromeOptions': { binary: findChromium(), args } }));
+  // Without a driver on PATH, wasm-pack downloads one.
+  const driver = which('chromedriver');
+  const driverFlags = driver ? ['--mode', 'no-install', '--chromedriver', driver] : [];
+  run(tool('wasm-pack'), ['test', '--headless', '--chrome', ...driverFlags, 'crate/wasm'], {
+    ...wasmEnv,
+    CARGO_TARGET_DIR: folder,
+    WASM_BINDGEN_TEST_WEBDRIVER_JSON: `${folder}/webdriver.json`,
+    WASM_BINDGEN_TEST_TIMEOUT: '120',
+  });
+}
+
+function testInNode() {
+  const files = readdirSync(inRoot('tests/node')).filter((name) => name.endsWith('.test.js'));
+  const flags = ['--test', '--test-reporter=spec', '--test-timeout=300000'];
+  run(process.execPath, [...flags, ...files.map((name) => `tests/node/${name}`)]);
+}
+
+const suites = {
+  rust: () => run(nativeCargo(), ['test', '--workspace']),
+  wasm: testBindings,
+  node: testInNode,
+  browser: () => runPackage('playwright', ['test', '--config', 'tests/browser']),
+};
+
+const options = { quick: buildOptions.quick, 'no-build': { type: 'boolean' } };
+const { values, positionals } = parseArgs({ options, allowPositionals: true });
+const chosen = positionals.length > 0 ? positionals : Object.keys(suites);
+for (const name of chosen) if (!suites[name]) fail(`The suites are ${Object.keys(suites).join(', ')}; not ${name}`);
+
+ensureTestTools();
+let isBuilt = values['no-build'];
+for (const name of chosen) {
+  if (!isBuilt && ['node', 'browser'].includes(name)) {
+    await buildPackage(values);
+    isBuilt = true;
+  }
+  suites[name]();
+}
+console.log(`\nPassed: ${chosen.join(', ')}`);

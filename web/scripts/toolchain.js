@@ -1,0 +1,132 @@
+// Finds what the build and the tests need, and installs what is missing into a cache that all clones share.
+
+import { existsSync, readFileSync, statSync } from 'node:fs';
+import os from 'node:os';
+import path from 'node:path';
+
+import { fail, inRoot, output, run, which } from './shell.js';
+
+const CONDA_RUST = '1.96.0';
+const OLDEST_RUST_MINOR = 95;
+export const WASM_TARGET = 'wasm32-unknown-unknown';
+
+const cache =
+  process.env.HEADRACE_CACHE ?? path.join(process.env.XDG_CACHE_HOME ?? path.join(os.homedir(), '.cache'), 'headrace');
+const condaPrefix = path.join(cache, 'toolchain');
+const toolsPath = [
+  path.join(cache, 'bindgen/bin'),
+  path.join(condaPrefix, 'bin'),
+  path.join(cache, 'tools/bin'),
+  path.join(cache, 'tools/node_modules/.bin'),
+  process.env.PATH,
+].join(path.delimiter);
+
+/** The environment in which `cargo` can build for wasm. */
+export const wasmEnv = { PATH: toolsPath };
+
+export const tool = (name) => which(name, toolsPath);
+
+export function ensurePackages() {
+  const installed = statSync(inRoot('node_modules/.package-lock.json'), { throwIfNoEntry: false });
+  if (!installed || installed.mtimeMs < statSync(inRoot('package-lock.json')).mtimeMs) {
+    run(which('npm') ?? 'npm', ['ci', '--no-audit', '--no-fund']);
+  }
+}
+
+function canBuildWasm() {
+  const minor = Number(output('rustc', ['--version'], wasmEnv)?.match(/ 1\.(\d+)/)?.[1]);
+  if (!(minor >= OLDEST_RUST_MINOR)) return false;
+  const sysroot = output('rustc', ['--print', 'sysroot'], wasmEnv);
+  return [WASM_TARGET, 'src'].every((part) => existsSync(path.join(sysroot, 'lib/rustlib', part)));
+}
+
+function ensureRust() {
+  if (canBuildWasm()) return;
+  console.log('Installing the WebAssembly target for Rust');
+  if (output('rustup', ['target', 'add', WASM_TARGET]) !== undefined) {
+    output('rustup', ['component', 'add', 'rust-src']);
+    if (canBuildWasm()) return;
+  }
+  const conda = which(['micromamba', 'mamba', 'conda']);
+  if (conda) {
+    const rust = ['rust', `rust-std-${WASM_TARGET}`, 'rust-src'].map((name) => `${name}=${CONDA_RUST}`);
+    run(conda, [
+      'create',
+      '-q',
+      '-y',
+      '-p',
+      condaPrefix,
+      '-c',
+      'conda-forge',
+      ...rust,
+      'wasm-pack',
+      'binaryen',
+      'clang',
+    ]);
+    if (canBuildWasm()) return;
+  }
+  fail(
+    `Headrace needs Rust 1.${OLDEST_RUST_MINOR} or later, with the ${WASM_TARGET} target and rust-src.\n` +
+      'Install rustup (or run `rustup update`), or put micromamba on PATH, and try again.',
+  );
+}
+
+/** The CLI must have exactly the version of the crate. */
+function ensureBindgen() {
+  const [, version] = readFileSync(inRoot('Cargo.lock'), 'utf8').match(/name = "wasm-bindgen"\s+version = "(.*)"/);
+  if (output('wasm-bindgen', ['--version'], wasmEnv)?.split(' ')[1] === version) return;
+  const into = path.join(cache, 'bindgen');
+  run(nativeCargo(), ['install', 'wasm-bindgen-cli', '--version', version, '--debug', '--force', '--root', into]);
+}
+
+/** The user's own cargo if it is recent enough, so that plain `cargo test` shares its build. */
+export function nativeCargo() {
+  const minor = Number(output('cargo', ['--version'])?.match(/ 1\.(\d+)/)?.[1]);
+  if (minor >= OLDEST_RUST_MINOR) return which('cargo');
+  ensureRust();
+  process.env.PATH = toolsPath;
+  return tool('cargo');
+}
+
+export function ensureBuildTools() {
+  ensurePackages();
+  ensureRust();
+  ensureBindgen();
+  if (!tool('wasm-opt')) run(which('npm') ?? 'npm', ['install', '--prefix', path.join(cache, 'tools'), 'binaryen']);
+}
+
+export function findChromium() {
+  const usualPlaces = [
+    '/Applications/Google Chrome.app/Contents/MacOS/Google Chrome',
+    'C:\\Program Files\\Google\\Chrome\\Application\\chrome.exe',
+  ];
+  const names = ['chromium', 'chromium-browser', 'google-chrome', 'google-chrome-stable'];
+  return process.env.CHROME_PATH ?? which(names) ?? usualPlaces.find(existsSync);
+}
+
+export function ensureBrowser() {
+  const isMissing = !findChromium() || !which('chromedriver');
+  if (isMissing && process.getuid?.() === 0 && which('apt-get')) {
+    run('apt-get', ['update', '-qq']);
+    run('apt-get', ['install', '-y', '-qq', 'chromium', 'chromium-driver'], { DEBIAN_FRONTEND: 'noninteractive' });
+  }
+  if (!findChromium()) {
+    fail('Install Chromium or Chrome (Debian: apt install chromium chromium-driver), or set CHROME_PATH.');
+  }
+}
+
+export function ensureTestTools() {
+  ensureBuildTools();
+  ensureBrowser();
+  if (!tool('wasm-pack')) run(nativeCargo(), ['install', 'wasm-pack', '--debug', '--root', path.join(cache, 'tools')]);
+}
+
+/** Keeps a test browser off the network. */
+export const chromiumArguments = [
+  '--disable-gpu',
+  '--disable-quic',
+  '--no-first-run',
+  '--disable-background-networking',
+  '--disable-component-update',
+  '--disable-sync',
+];
