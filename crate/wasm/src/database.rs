@@ -1,0 +1,110 @@
+//! The engine as an object in JavaScript, and the entry of the pool's workers.
+
+use std::rc::Rc;
+use std::sync::{Arc, LazyLock};
+
+use headrace_columns::{Result, error};
+use headrace_interpreter::{Engine, Request};
+use headrace_pipeline::{ThreadPool, catch_panic, memory};
+use serde::Deserialize;
+use serde::de::DeserializeOwned;
+use wasm_bindgen::prelude::*;
+
+use crate::failure::{Failure, to_js};
+use crate::host::{Embedder, WorkerHost, set_embedder};
+use crate::input::{EncodedParameters, EncodedRows};
+use crate::job::Job;
+use crate::output::{Mode, Output};
+
+static POOL: LazyLock<Arc<ThreadPool>> = LazyLock::new(ThreadPool::new);
+
+/// Blocks until the database is closed.
+#[wasm_bindgen(js_name = runPoolWorker)]
+pub fn run_pool_worker(embedder: Embedder) {
+    set_embedder(embedder);
+    POOL.run_worker();
+}
+
+#[derive(Deserialize)]
+#[serde(rename_all = "camelCase")]
+struct Options {
+    threads: usize,
+    memory_limit: Option<f64>,
+    timezone: Option<String>,
+}
+
+#[derive(Deserialize)]
+struct Query {
+    sql: String,
+    mode: Mode,
+    format: Option<String>,
+    settings: Vec<(String, String)>,
+    parameters: EncodedParameters,
+}
+
+fn from_js<T: DeserializeOwned>(value: JsValue) -> Result<T> {
+    serde_wasm_bindgen::from_value(value).map_err(|problem| error!(BAD_ARGUMENTS, "Bad arguments: {problem}"))
+}
+
+/// A failure is thrown as a plain object.
+fn guarded<T>(task: impl FnOnce() -> Result<T>) -> Result<T, JsValue> {
+    catch_panic(task).map_err(|error| to_js(&Failure::new(&error, "")))
+}
+
+#[wasm_bindgen]
+pub struct Database {
+    engine: Engine,
+    host: Arc<WorkerHost>,
+}
+
+// The engine commits a statement wholly or not at all, so a panic leaves it usable.
+impl std::panic::UnwindSafe for Database {}
+impl std::panic::RefUnwindSafe for Database {}
+
+#[wasm_bindgen]
+impl Database {
+    #[wasm_bindgen(constructor)]
+    pub fn new(embedder: Embedder, options: JsValue) -> Result<Database, JsValue> {
+        crate::install_hooks();
+        set_embedder(embedder);
+        guarded(|| {
+            let options: Options = from_js(options)?;
+            let host = Arc::new(WorkerHost::default());
+            let engine = Engine::new(host.clone(), POOL.clone(), options.threads, options.timezone.as_deref())?;
+            memory::set_limit(options.memory_limit.map(|bytes| bytes as u64));
+            Ok(Database { engine, host })
+        })
+    }
+
+    /// `id` is the number by which the job asks to be woken.
+    pub fn query(&self, id: u32, query: JsValue) -> Result<Job, JsValue> {
+        guarded(|| {
+            let Query { sql, mode, format, settings, parameters } = from_js(query)?;
+            let request = Request { sql: sql.clone(), parameters: Some(Rc::new(parameters)), settings };
+            Ok(Job::new(id, self.engine.query(request), Output::new(mode, format), sql))
+        })
+    }
+
+    pub fn insert(&self, id: u32, table: String, rows: JsValue) -> Result<Job, JsValue> {
+        guarded(|| {
+            let call = self.engine.insert(&table, Box::new(from_js::<EncodedRows>(rows)?));
+            Ok(Job::new(id, call, Output::new(Mode::Discard, None), String::new()))
+        })
+    }
+
+    #[wasm_bindgen(js_name = registerFile)]
+    pub fn register_file(&self, name: String, file: u32, size: f64) {
+        self.host.register_file(name, file, size as u64);
+    }
+
+    #[wasm_bindgen(js_name = unregisterFile)]
+    pub fn unregister_file(&self, name: String) {
+        self.host.unregister_file(&name);
+    }
+
+    /// Lets the pool's workers return.
+    #[wasm_bindgen(js_name = shutDown)]
+    pub fn shut_down(&self) {
+        POOL.shut_down();
+    }
+}

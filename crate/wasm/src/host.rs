@@ -1,0 +1,158 @@
+//! The engine's host: the clock, registered files and wakers, on top of the JavaScript object that each thread has.
+
+use std::cell::RefCell;
+use std::collections::BTreeMap;
+use std::sync::atomic::{AtomicU32, Ordering::Relaxed};
+use std::sync::{Arc, Mutex};
+use std::task::{Context, Poll, Wake, Waker};
+
+use headrace_columns::host::{File, Host, PendingRead};
+use headrace_columns::{Result, error};
+use headrace_pipeline::memory::without_limit;
+use headrace_pipeline::{catch_panic, lock};
+use js_sys::Uint8Array;
+use wasm_bindgen::prelude::*;
+
+#[wasm_bindgen]
+extern "C" {
+    /// No method may call back into the engine before it returns. A pool worker's passes its calls on to the engine's.
+    pub type Embedder;
+
+    #[wasm_bindgen(method)]
+    fn now(this: &Embedder) -> f64;
+
+    /// Asks for a job to be polled.
+    #[wasm_bindgen(method)]
+    fn wake(this: &Embedder, job: u32);
+
+    /// Asks for bytes, which come through [`finish_read`].
+    #[wasm_bindgen(method)]
+    fn read(this: &Embedder, read: u32, file: u32, offset: f64, length: u32);
+
+    /// Nothing will read this file again.
+    #[wasm_bindgen(method)]
+    fn release(this: &Embedder, file: u32);
+}
+
+thread_local! {
+    static EMBEDDER: RefCell<Option<Embedder>> = const { RefCell::new(None) };
+}
+
+pub fn set_embedder(embedder: Embedder) {
+    EMBEDDER.set(Some(embedder));
+}
+
+fn with_embedder<T>(call: impl FnOnce(&Embedder) -> T) -> T {
+    EMBEDDER.with_borrow(|embedder| call(embedder.as_ref().expect("each thread starts by setting its embedder")))
+}
+
+pub fn job_waker(job: u32) -> Waker {
+    struct JobWaker(u32);
+    impl Wake for JobWaker {
+        fn wake(self: Arc<Self>) {
+            with_embedder(|embedder| embedder.wake(self.0));
+        }
+    }
+    Arc::new(JobWaker(job)).into()
+}
+
+#[derive(Default)]
+pub struct WorkerHost {
+    files: Mutex<BTreeMap<String, Arc<RegisteredFile>>>,
+}
+
+impl WorkerHost {
+    pub fn register_file(&self, name: String, id: u32, size: u64) {
+        lock(&self.files).insert(name, Arc::new(RegisteredFile { id, size }));
+    }
+
+    pub fn unregister_file(&self, name: &str) {
+        lock(&self.files).remove(name);
+    }
+}
+
+impl Host for WorkerHost {
+    fn now_ms(&self) -> f64 {
+        with_embedder(Embedder::now)
+    }
+
+    fn random_seed(&self) -> u64 {
+        let half = || (js_sys::Math::random() * 2f64.powi(32)) as u64;
+        half() << 32 | half()
+    }
+
+    fn file(&self, name: &str) -> Result<Arc<dyn File>> {
+        let files = lock(&self.files);
+        match files.get(name) {
+            Some(file) => Ok(file.clone()),
+            None => Err(error!(FILE_DOESNT_EXIST, "No file named {name} was given to registerFile()")
+                .suggest(name, files.keys().map(String::as_str))),
+        }
+    }
+}
+
+/// A query that has begun to read a file keeps it, even if its name is registered again.
+struct RegisteredFile {
+    id: u32,
+    size: u64,
+}
+
+impl Drop for RegisteredFile {
+    fn drop(&mut self) {
+        with_embedder(|embedder| embedder.release(self.id));
+    }
+}
+
+#[derive(Default)]
+struct ReadState {
+    outcome: Option<Result<Vec<u8>>>,
+    waker: Option<Waker>,
+}
+
+static READS: Mutex<BTreeMap<u32, ReadState>> = Mutex::new(BTreeMap::new());
+
+struct Read(u32);
+
+impl File for RegisteredFile {
+    fn size(&self) -> u64 {
+        self.size
+    }
+
+    fn read(&self, offset: u64, length: usize) -> Box<dyn PendingRead> {
+        static NEXT_ID: AtomicU32 = AtomicU32::new(0);
+        let read = Box::new(Read(NEXT_ID.fetch_add(1, Relaxed)));
+        without_limit(|| lock(&READS).insert(read.0, ReadState::default()));
+        let length = self.size.saturating_sub(offset).min(length as u64);
+        with_embedder(|embedder| embedder.read(read.0, self.id, offset as f64, length as u32));
+        read
+    }
+}
+
+impl PendingRead for Read {
+    fn poll(&mut self, context: &mut Context<'_>) -> Poll<Result<Vec<u8>>> {
+        let mut reads = lock(&READS);
+        let state = reads.get_mut(&self.0).expect("a read has its state until it is dropped");
+        state.waker = Some(context.waker().clone());
+        state.outcome.take().map_or(Poll::Pending, Poll::Ready)
+    }
+}
+
+impl Drop for Read {
+    fn drop(&mut self) {
+        lock(&READS).remove(&self.0);
+    }
+}
+
+/// Answers [`Embedder`]'s `read`, with the bytes or else with what went wrong.
+#[wasm_bindgen(js_name = finishRead)]
+pub fn finish_read(read: u32, bytes: Option<Uint8Array>, problem: Option<String>) {
+    let outcome = catch_panic(|| match bytes {
+        Some(bytes) => Ok(bytes.to_vec()),
+        None => Err(error!(CANNOT_READ_ALL_DATA, "Cannot read the file: {}", problem.unwrap_or_default())),
+    });
+    let waker = lock(&READS).get_mut(&read).and_then(|state| {
+        state.outcome = Some(outcome);
+        state.waker.take()
+    });
+    waker.into_iter().for_each(Waker::wake);
+}

@@ -1,0 +1,148 @@
+//! Values that come from JavaScript: parameters, and the rows of `insert`.
+//!
+//! The page does not know the types that its values are to have, so it sends them tagged (`items`). They are checked
+//! against the type here (`convert`).
+
+mod convert;
+mod items;
+
+use std::collections::VecDeque;
+
+use convert::Converter;
+use headrace_columns::{
+    Chunk, Column, ColumnBuilder, DataType, Error, Field, Header, Result, Settings, bail, error, with_number,
+};
+use headrace_interpreter::{InsertRows, Parameters};
+use items::{Encoding, Item, Items};
+use js_sys::Uint8Array;
+use serde::Deserialize;
+
+/// Bytes that stay in JavaScript's memory until they are needed.
+#[derive(Deserialize)]
+struct Bytes(#[serde(with = "serde_wasm_bindgen::preserve")] Uint8Array);
+
+#[derive(Deserialize)]
+pub struct EncodedParameters(Vec<(String, Bytes)>);
+
+impl EncodedParameters {
+    fn bytes(&self, name: &str) -> Option<Vec<u8>> {
+        self.0.iter().find(|entry| entry.0 == name).map(|entry| entry.1.0.to_vec())
+    }
+}
+
+impl Parameters for EncodedParameters {
+    fn value(&self, name: &str, data_type: &DataType) -> Result<Option<Column>> {
+        let Some(bytes) = self.bytes(name) else { return Ok(None) };
+        let (mut items, mut builder) = (Items::new(Encoding::Tagged, &bytes), ColumnBuilder::new(data_type));
+        Converter::new(data_type)
+            .push(items.next(), &mut items, &mut builder)
+            .map_err(|error| error!(BAD_QUERY_PARAMETER, "{} (parameter {name})", error.message()))?;
+        Ok(Some(builder.finish()))
+    }
+
+    fn identifier(&self, name: &str) -> Result<Option<String>> {
+        let Some(bytes) = self.bytes(name) else { return Ok(None) };
+        match Items::new(Encoding::Tagged, &bytes).next() {
+            Item::Text(text) => Ok(Some(String::from_utf8_lossy(text).into_owned())),
+            other => bail!(BAD_QUERY_PARAMETER, "The identifier {name} must be a string, not {other}"),
+        }
+    }
+}
+
+#[derive(Deserialize)]
+struct EncodedColumn {
+    name: String,
+    /// The type for a new table, or else `problem` says why the values have none.
+    r#type: Option<String>,
+    problem: Option<String>,
+    encoding: Encoding,
+    batches: VecDeque<Bytes>,
+}
+
+#[derive(Deserialize)]
+#[serde(rename_all = "camelCase")]
+pub struct EncodedRows {
+    columns: Vec<EncodedColumn>,
+    batch_rows: VecDeque<usize>,
+    #[serde(skip)]
+    rows_taken: usize,
+}
+
+impl InsertRows for EncodedRows {
+    fn column_names(&self) -> Vec<String> {
+        self.columns.iter().map(|column| column.name.clone()).collect()
+    }
+
+    fn infer_header(&self) -> Result<Header> {
+        if self.columns.is_empty() {
+            bail!(
+                CANNOT_EXTRACT_TABLE_STRUCTURE,
+                "The table does not exist, and the rows have no columns to make it from"
+            );
+        }
+        let field = |column: &EncodedColumn| {
+            let Some(name) = &column.r#type else {
+                let problem = column.problem.as_deref().unwrap_or_default();
+                bail!(NO_COMMON_TYPE, "Column {} has no type: {problem}. Create the table first", column.name);
+            };
+            let data_type = headrace_sql::parse_data_type(name)
+                .and_then(|name| headrace_functions::resolve_type(&name, &Settings::default()));
+            Ok(Field::new(&column.name, data_type.map_err(Error::without_span)?))
+        };
+        self.columns.iter().map(field).collect()
+    }
+
+    fn next_chunk(&mut self, header: &Header) -> Result<Option<Chunk>> {
+        let Some(rows) = self.batch_rows.pop_front() else { return Ok(None) };
+        let (mut values, mut missing) = (Vec::new(), Vec::new());
+        for field in header.iter() {
+            let source = self.columns.iter_mut().find(|column| column.name == field.name);
+            let (column, flags) = match source.and_then(|column| Some((column.encoding, column.batches.pop_front()?))) {
+                Some((encoding, bytes)) => read_column(field, encoding, &bytes.0.to_vec(), rows, self.rows_taken)?,
+                None => (Column::defaults(&field.data_type, rows), vec![1; rows]),
+            };
+            values.push(column);
+            missing.push(Column::from(flags));
+        }
+        self.rows_taken += rows;
+        values.append(&mut missing);
+        Ok(Some(Chunk::new(values, rows)))
+    }
+}
+
+/// The values, and 1 for each row that has none.
+fn read_column(
+    field: &Field,
+    encoding: Encoding,
+    bytes: &[u8],
+    rows: usize,
+    first: usize,
+) -> Result<(Column, Vec<u8>)> {
+    let mut missing = vec![0; rows];
+    if let Some(kind) = encoding.kind().filter(|&kind| DataType::number(kind) == field.data_type) {
+        return Ok((with_number!(kind, T => copy_numbers::<T>(bytes, rows)), missing));
+    }
+    let (converter, default) = (Converter::new(&field.data_type), field.data_type.default_value());
+    let (mut items, mut builder) = (Items::new(encoding, bytes), ColumnBuilder::new(&field.data_type));
+    builder.reserve(rows);
+    for (row, is_missing) in missing.iter_mut().enumerate() {
+        match items.next() {
+            Item::Missing => {
+                *is_missing = 1;
+                builder.push_value(&default);
+            }
+            item => converter
+                .push(item, &mut items, &mut builder)
+                .map_err(|error| error.context(format_args!("row {}, column {}", first + row + 1, field.name)))?,
+        }
+    }
+    Ok((builder.finish(), missing))
+}
+
+fn copy_numbers<T: headrace_columns::Primitive>(bytes: &[u8], rows: usize) -> Column {
+    let mut numbers = vec![T::default(); rows];
+    // SAFETY: the view covers exactly the vector, and every bit pattern is a value of a `Primitive`.
+    let view = unsafe { std::slice::from_raw_parts_mut(numbers.as_mut_ptr().cast::<u8>(), size_of_val(&numbers[..])) };
+    view.copy_from_slice(bytes);
+    numbers.into()
+}

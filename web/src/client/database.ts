@@ -1,0 +1,192 @@
+// The database, as the app holds it.
+
+import type { Bytes, Done, Output, Progress, Query } from '../protocol.js';
+import type { ExactForms } from '../values/decode.js';
+import { encodeValue } from '../values/encode.js';
+import { parameterType } from '../values/infer.js';
+import { encodeRows, type InsertData } from '../values/rows.js';
+import type { Call, Connection } from './connection.js';
+import { clientError } from './error.js';
+import { Result, type Row } from './result.js';
+
+export interface Info {
+  /** `mt` runs on shared memory, `st` on one thread. */
+  build: 'st' | 'mt';
+  threads: number;
+  /** Why there are fewer threads than were wanted. */
+  reason?: string;
+}
+
+export interface CallOptions {
+  /** Values for `{name:Type}` in the SQL. */
+  params?: Record<string, unknown>;
+  /** Settings for this call alone. */
+  settings?: Record<string, string | number | bigint | boolean | undefined>;
+  /** Cancels the call, which then rejects with the signal's reason. */
+  signal?: AbortSignal;
+  /** Called some twenty times a second, and once at the end. */
+  onProgress?: (progress: Progress) => void;
+}
+
+export interface QueryOptions extends CallOptions {
+  /** Gives values in their exact form even where the plain one would do: all, or these kinds. */
+  exact?: boolean | ExactForms;
+}
+
+export interface FormatOptions extends CallOptions {
+  /** The default is TSV. A `FORMAT` clause in the SQL takes precedence. */
+  format?: string;
+}
+
+function joined(buffers: Bytes[]): Bytes {
+  if (buffers.length === 1) return buffers[0];
+  const bytes = new Uint8Array(buffers.reduce((sum, buffer) => sum + buffer.length, 0));
+  buffers.reduce((offset, buffer) => (bytes.set(buffer, offset), offset + buffer.length), 0);
+  return bytes;
+}
+
+function checkString(value: unknown, what: string): void {
+  if (typeof value !== 'string') throw clientError('BAD_ARGUMENTS', `${what} must be a string, not ${typeof value}`);
+}
+
+/** A generator's body has not run before its first `next`, so it could not cancel a stream that is never read. */
+function cancelling<T>(blocks: AsyncGenerator<T, void>, cancel: () => void): AsyncIterableIterator<T> {
+  return {
+    next: () => blocks.next(),
+    return() {
+      cancel();
+      return blocks.return();
+    },
+    [Symbol.asyncIterator]() {
+      return this;
+    },
+  };
+}
+
+const LEFT_EARLY = Symbol();
+
+// Where the symbol is missing, compilers of `await using` look for this one.
+const asyncDispose: symbol = Symbol.asyncDispose ?? Symbol.for('Symbol.asyncDispose');
+
+export class Database {
+  readonly #connection: Connection;
+  readonly info: Readonly<Info>;
+  /** The threads that queries run on. */
+  readonly threads: number;
+  /** The same as `close`. */
+  declare readonly [Symbol.asyncDispose]: () => Promise<void>;
+
+  /** @internal */
+  constructor(connection: Connection, info: Info) {
+    this.#connection = connection;
+    this.info = info;
+    this.threads = info.threads;
+    Object.defineProperty(this, asyncDispose, { value: () => this.close() });
+  }
+
+  #start(sql: string, mode: Query['mode'], options: FormatOptions): Call<Output> {
+    checkString(sql, 'The SQL');
+    const given = <T>(record: Record<string, T> = {}) => Object.entries(record).filter((pair) => pair[1] !== undefined);
+    const query: Query = {
+      sql,
+      mode,
+      format: options.format,
+      settings: given(options.settings).map(([name, value]) => [name, String(value)]),
+      parameters: given(options.params).map(([name, value]) => [name, encodeValue(value, `parameter ${name}`)]),
+    };
+    return this.#connection.start<Output>({ kind: 'query', query, wantsProgress: !!options.onProgress }, options);
+  }
+
+  /** Runs statements that are separated by semicolons, and discards their results. */
+  async exec(sql: string, options: CallOptions = {}): Promise<void> {
+    await this.#start(sql, 'discard', options).next();
+  }
+
+  /** Runs one or more statements, and gives the result of the last. */
+  async query<T = Row>(sql: string, options: QueryOptions = {}): Promise<Result<T>> {
+    const startedAt = performance.now();
+    return new Result<T>(await this.#start(sql, 'columns', options).next(), startedAt, options.exact);
+  }
+
+  /** A template tag that binds its values as parameters, and gives the rows. */
+  readonly sql = async <T = Row>(strings: TemplateStringsArray, ...values: unknown[]): Promise<T[]> => {
+    if (!Array.isArray(strings.raw)) throw clientError('BAD_ARGUMENTS', 'sql is a template tag: db.sql`SELECT …`');
+    const params = Object.fromEntries(values.map((value, index) => [`p${index}`, value]));
+    const placeholder = (index: number) => `{p${index}:${parameterType(values[index])}}`;
+    // A piece with an escape that JavaScript does not know, such as \1, has only a raw form.
+    const pieces = strings.map((piece, index) => piece ?? strings.raw[index]);
+    const text = pieces.reduce((text, piece, index) => text + placeholder(index - 1) + piece);
+    return (await this.query<T>(text, { params })).rows();
+  };
+
+  /** Gives the result a block at a time, as fast as they are taken. Leaving the loop cancels the query. */
+  stream<T = Row>(sql: string, options: QueryOptions = {}): AsyncIterableIterator<Result<T>> {
+    const startedAt = performance.now();
+    let call: Call<Output> | undefined;
+    let refusal: unknown;
+    try {
+      call = this.#start(sql, 'stream', options);
+    } catch (thrown) {
+      refusal = thrown;
+    }
+    async function* blocks() {
+      if (!call) throw refusal;
+      try {
+        for (let isDone = false; !isDone;) {
+          const output = await call.next();
+          isDone = output.isDone;
+          // The engine makes the next block while this one is read.
+          if (!isDone) call.pull();
+          if (output.buffers.length > 0 || output.totals) yield new Result<T>(output, startedAt, options.exact);
+        }
+      } catch (thrown) {
+        if (thrown !== LEFT_EARLY) throw thrown;
+      }
+    }
+    return cancelling(blocks(), () => call?.cancel(LEFT_EARLY));
+  }
+
+  /** The results of all the statements, in a format. */
+  async queryBytes(sql: string, options: FormatOptions = {}): Promise<Uint8Array<ArrayBuffer>> {
+    return joined((await this.#start(sql, 'formatted', options).next()).buffers);
+  }
+
+  /** The results of all the statements as text, which is empty if they have none. */
+  async queryText(sql: string, options: FormatOptions = {}): Promise<string> {
+    return new TextDecoder('utf-8', { ignoreBOM: true }).decode(await this.queryBytes(sql, options));
+  }
+
+  /** Adds rows, wholly or not at all, and creates the table if there is none. */
+  async insert(table: string, data: InsertData, options: Pick<CallOptions, 'signal'> = {}): Promise<void> {
+    checkString(table, 'The name of the table');
+    const rows = encodeRows(data);
+    const transfer = rows.columns.flatMap((column) => column.batches.map((batch) => batch.buffer));
+    await this.#connection.start<Output>({ kind: 'insert', table, rows }, options, transfer).next();
+  }
+
+  /** Lets SQL read these contents as `file('name')`. Bytes and text are copied; a Blob is read as needed. */
+  async registerFile(name: string, data: Blob | ArrayBufferLike | ArrayBufferView | string): Promise<void> {
+    checkString(name, 'The name of the file');
+    const contents = data instanceof Blob ? data : copyOf(data);
+    const transfer = contents instanceof Blob ? [] : [contents.buffer];
+    await this.#connection.start<Done>({ kind: 'file', name, contents }, {}, transfer).next();
+  }
+
+  /** Forgets a file. Queries that are reading it finish. */
+  async unregisterFile(name: string): Promise<void> {
+    checkString(name, 'The name of the file');
+    await this.#connection.start<Done>({ kind: 'file', name }).next();
+  }
+
+  /** Ends the workers and frees all memory. Calls that are under way reject. */
+  close(): Promise<void> {
+    return this.#connection.close();
+  }
+}
+
+function copyOf(data: ArrayBufferLike | ArrayBufferView | string): Bytes {
+  if (typeof data === 'string') return new TextEncoder().encode(data);
+  if (ArrayBuffer.isView(data)) return new Uint8Array(data.buffer, data.byteOffset, data.byteLength).slice();
+  if (typeof data?.byteLength === 'number') return new Uint8Array(data).slice();
+  throw clientError('BAD_ARGUMENTS', 'A file must be a Blob, an ArrayBuffer, a typed array or a string');
+}

@@ -1,0 +1,92 @@
+// Picks a build, starts its worker and waits for the engine.
+
+import { messageOf } from '../failures.js';
+import type { Done, EngineOptions } from '../protocol.js';
+import { Connection, type EngineWorker } from './connection.js';
+import { Database, type Info } from './database.js';
+import { clientError, HeadraceError } from './error.js';
+
+export interface OpenOptions {
+  /** The most threads to use. The default is the number of cores, up to 8. */
+  threads?: number;
+  /** The most bytes that tables and queries may take together. */
+  memoryLimit?: number;
+  /** An IANA name such as `Europe/Berlin`. The default is UTC. */
+  timezone?: string;
+  /** The folder that serves the package's `.wasm` and worker files, if they are not beside its entry. */
+  assetsUrl?: string | URL;
+}
+
+export interface Platform {
+  cores: number;
+  whyOneThread?: string;
+  files: Record<Info['build'], { worker: URL; wasm: URL }>;
+  startWorker(url: URL): EngineWorker;
+}
+
+const DEFAULT_MOST_THREADS = 8;
+const MOST_THREADS = 64;
+const OPTIONS = ['threads', 'memoryLimit', 'timezone', 'assetsUrl'];
+const UNIMPLEMENTED_OPTIONS = ['from', 'persist', 'server'];
+
+function check(options: OpenOptions): void {
+  for (const [name, value] of Object.entries(options)) {
+    if (value === undefined || OPTIONS.includes(name)) continue;
+    throw UNIMPLEMENTED_OPTIONS.includes(name)
+      ? clientError('NOT_IMPLEMENTED', `The option ${name} of open() is not implemented`)
+      : clientError('BAD_ARGUMENTS', `open() has no option ${name}. It takes ${OPTIONS.join(', ')}`);
+  }
+  const { threads = 1, memoryLimit = 1 } = options;
+  if (!Number.isInteger(threads) || threads < 1 || threads > MOST_THREADS) {
+    throw clientError('BAD_ARGUMENTS', `threads must be a whole number from 1 to ${MOST_THREADS}, not ${threads}`);
+  }
+  if (typeof memoryLimit !== 'number' || !(memoryLimit > 0)) {
+    throw clientError('BAD_ARGUMENTS', `memoryLimit must be a positive number of bytes, not ${memoryLimit}`);
+  }
+}
+
+function locate(platform: Platform, build: Info['build'], assetsUrl?: string | URL) {
+  if (assetsUrl === undefined) return platform.files[build];
+  const page = typeof location === 'undefined' ? undefined : location.href;
+  const folder = new URL(String(assetsUrl).replace(/\/?$/, '/'), page);
+  return {
+    worker: new URL(`worker.${build}${page ? '' : '.node'}.js`, folder),
+    wasm: new URL(`headrace.${build}.wasm`, folder),
+  };
+}
+
+async function start(platform: Platform, files: { worker: URL; wasm: URL }, options: EngineOptions) {
+  const connection = new Connection(platform.startWorker(files.worker));
+  try {
+    const { threads = 1 } = await connection.start<Done>({ kind: 'open', wasmUrl: files.wasm.href, options }).next();
+    return { connection, threads };
+  } catch (thrown) {
+    await connection.close();
+    throw thrown;
+  }
+}
+
+export async function openOn(options: OpenOptions, platform: Platform): Promise<Database> {
+  check(options);
+  const { memoryLimit, timezone, assetsUrl } = options;
+  const wanted = options.threads ?? Math.min(platform.cores || 1, DEFAULT_MOST_THREADS);
+  let reason = wanted > 1 ? platform.whyOneThread : undefined;
+  if (wanted > 1 && !reason) {
+    try {
+      const files = locate(platform, 'mt', assetsUrl);
+      const { connection, threads } = await start(platform, files, { threads: wanted, memoryLimit, timezone });
+      if (threads < wanted) reason = `Only ${threads} of ${wanted} threads started`;
+      return new Database(connection, { build: 'mt', threads, reason });
+    } catch (thrown) {
+      // Some devices refuse shared memory, and have room for plain memory.
+      if (!(thrown instanceof HeadraceError && thrown.type === 'MEMORY_LIMIT_EXCEEDED')) throw thrown;
+      reason = messageOf(thrown);
+    }
+  }
+  const { connection } = await start(platform, locate(platform, 'st', assetsUrl), {
+    threads: 1,
+    memoryLimit,
+    timezone,
+  });
+  return new Database(connection, { build: 'st', threads: 1, reason });
+}

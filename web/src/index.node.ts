@@ -1,0 +1,26 @@
+// The entry for Node.
+
+import { availableParallelism } from 'node:os';
+
+import type { Database } from './client/database.js';
+import { openOn, type OpenOptions } from './client/open.js';
+import { startWorker } from './node-worker.js';
+
+export * from './api.js';
+
+export function open(options: OpenOptions = {}): Promise<Database> {
+  return openOn(options, {
+    cores: availableParallelism(),
+    startWorker,
+    files: {
+      st: {
+        worker: new URL('./worker.st.node.js', import.meta.url),
+        wasm: new URL('./headrace.st.wasm', import.meta.url),
+      },
+      mt: {
+        worker: new URL('./worker.mt.node.js', import.meta.url),
+        wasm: new URL('./headrace.mt.wasm', import.meta.url),
+      },
+    },
+  });
+}

@@ -1,0 +1,29 @@
+// The entry for browsers.
+
+import { startWorker } from './browser-worker.js';
+import type { Database } from './client/database.js';
+import { openOn, type OpenOptions } from './client/open.js';
+
+export * from './api.js';
+
+/** Starts an empty database in a worker. */
+export function open(options: OpenOptions = {}): Promise<Database> {
+  return openOn(options, {
+    cores: navigator.hardwareConcurrency,
+    whyOneThread: globalThis.crossOriginIsolated
+      ? undefined
+      : 'The page is not cross-origin isolated, so workers cannot share memory',
+    startWorker,
+    // Bundlers find assets only in URLs that are written out.
+    files: {
+      st: {
+        worker: new URL('./worker.st.js', import.meta.url),
+        wasm: new URL('./headrace.st.wasm', import.meta.url),
+      },
+      mt: {
+        worker: new URL('./worker.mt.js', import.meta.url),
+        wasm: new URL('./headrace.mt.wasm', import.meta.url),
+      },
+    },
+  });
+}

@@ -1,0 +1,120 @@
+// The messages between the page, the engine's worker and the pool's workers.
+
+/** How a column's buffers are laid out. crate/wasm/src/packing.rs writes it. */
+export type Layout =
+  | { kind: 'bool' | 'text' }
+  | { kind: 'integer'; width: number; signed: boolean }
+  | { kind: 'float'; width: number }
+  | { kind: 'decimal' | 'time'; width: number; scale: number }
+  | { kind: 'nullable' | 'array'; inner: Layout }
+  | { kind: 'map'; fields: Layout[] }
+  | { kind: 'tuple'; fields: Layout[]; names?: string[] };
+
+export interface PackedField {
+  name: string;
+  type: string;
+  layout: Layout;
+}
+
+export type Bytes = Uint8Array<ArrayBuffer>;
+
+export interface Progress {
+  rowsRead: number;
+  bytesRead: number;
+  /** The rows that are expected in all, or 0 if that is not known. */
+  totalRows: number;
+}
+
+export interface Failure {
+  code: number;
+  type: string;
+  message: string;
+  span?: [number, number];
+}
+
+export interface EngineOptions {
+  threads: number;
+  memoryLimit?: number;
+  timezone?: string;
+}
+
+export interface Query {
+  sql: string;
+  mode: 'discard' | 'columns' | 'stream' | 'formatted';
+  format?: string;
+  settings: [string, string][];
+  parameters: [string, Bytes][];
+}
+
+export interface EncodedColumn {
+  name: string;
+  /** The type for a new table, or else `problem` says why the values have none. */
+  type?: string;
+  problem?: string;
+  /** `Tagged`, or the SQL name of a typed array's elements. */
+  encoding: string;
+  batches: Bytes[];
+}
+
+export interface EncodedRows {
+  columns: EncodedColumn[];
+  batchRows: number[];
+}
+
+/** Each has an id, which its replies repeat. `pull` and `cancel` have that of the call which they concern. */
+export type Request =
+  | { kind: 'open'; wasmUrl: string; options: EngineOptions }
+  | { kind: 'query'; query: Query; wantsProgress: boolean }
+  | { kind: 'insert'; table: string; rows: EncodedRows }
+  | { kind: 'file'; name: string; contents?: Blob | Bytes }
+  | { kind: 'pull' | 'cancel' | 'close' };
+
+export interface Output {
+  kind: 'output';
+  /** A stream goes on after a `pull`, until this is true. */
+  isDone: boolean;
+  schema: PackedField[];
+  buffers: Bytes[];
+  totals?: Bytes;
+  progress: Progress;
+  peakMemory: number;
+}
+
+export interface Done {
+  kind: 'done';
+  /** In answer to `open`: the threads that did start. */
+  threads?: number;
+}
+
+export type Reply =
+  | Output
+  | Done
+  | { kind: 'progress'; progress: Progress }
+  | { kind: 'failure'; failure: Failure }
+  /** The engine cannot go on. */
+  | { kind: 'crash'; message: string };
+
+export interface PoolStart {
+  kind: 'pool';
+  module: WebAssembly.Module;
+  memory: WebAssembly.Memory;
+}
+
+/** What a pool worker tells the engine's. */
+export type PoolEvent =
+  | { kind: 'ready' }
+  | { kind: 'wake'; job: number }
+  | { kind: 'read'; read: number; file: number; offset: number; length: number }
+  | { kind: 'release'; file: number }
+  | { kind: 'crash'; message: string };
+
+export type WithId<Message> = Message & { id: number };
+
+/** A worker, as the thread that started it sees it in a browser or in Node. */
+export interface WorkerHandle<Sent, Received> {
+  post(message: Sent, transfer?: ArrayBuffer[]): void;
+  listen(onMessage: (message: Received) => void, onError: (message: string) => void): void;
+  /** Whether the worker keeps a Node process from exiting. */
+  keepAlive(isNeeded: boolean): void;
+  terminate(): void;
+}

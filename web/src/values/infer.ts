@@ -1,0 +1,78 @@
+// The SQL type of JavaScript's values: for the columns of a new table, and for the values of the `sql` tag.
+
+import { clientError } from '../client/error.js';
+import { classOf, definedEntries, encodeValue, isList } from './encode.js';
+
+const INTEGER_BITS = [64, 128, 256];
+
+/** Why some values have no common type. */
+export class NoCommonType extends Error {}
+
+function kindOf(value: unknown): string {
+  if (typeof value === 'bigint') return 'number';
+  if (typeof value !== 'object') return typeof value;
+  const kind = value instanceof Date ? 'Date' : classOf(value);
+  return kind === 'Uint8Array' ? 'string' : isList(value) ? 'Array' : kind;
+}
+
+function numberType(values: (number | bigint)[]): string {
+  if (values.some((value) => typeof value === 'number' && !Number.isSafeInteger(value))) return 'Float64';
+  let [least, most]: (number | bigint)[] = [0, 0];
+  for (const value of values) {
+    if (value < least) least = value;
+    if (value > most) most = value;
+  }
+  for (const bits of INTEGER_BITS) {
+    const half = 1n << BigInt(bits - 1);
+    if (least >= -half && most < half) return `Int${bits}`;
+    if (least >= 0 && most < 2n * half) return `UInt${bits}`;
+  }
+  throw new NoCommonType('its integers need more than 256 bits');
+}
+
+const quoted = (name: string) => `\`${name.replace(/[`\\]/g, '\\$&')}\``;
+
+/** `unknown` is the type of what no value tells of, such as the elements of empty arrays. */
+export function commonType(all: readonly unknown[], unknown: string): string {
+  const values = all.filter((value) => value != null);
+  const scalar = (type: string) => (values.length < all.length ? `Nullable(${type})` : type);
+  if (values.length === 0) return scalar(unknown);
+  const kind = kindOf(values[0]);
+  const other = values.find((value) => kindOf(value) !== kind);
+  if (other !== undefined) throw new NoCommonType(`it mixes values of the kinds ${kind} and ${kindOf(other)}`);
+  const inner = (elements: unknown[]) => commonType(elements, unknown);
+  const named: Record<string, string | undefined> = { string: 'String', boolean: 'Bool', Date: 'DateTime64(3)' };
+  if (named[kind]) return scalar(named[kind]);
+  if (kind === 'number') return scalar(numberType(values as number[]));
+  if (all.includes(null)) throw new NoCommonType(`it mixes null and values of the kind ${kind}`);
+  if (kind === 'Array') return `Array(${inner((values as unknown[][]).flatMap((list) => [...list]))})`;
+  if (kind === 'Map') {
+    const entries = (values as Map<unknown, unknown>[]).flatMap((map) => [...map]);
+    const keys = entries.map((entry) => entry[0]);
+    return `Map(${commonType(keys, 'String')}, ${inner(entries.map((entry) => entry[1]))})`;
+  }
+  const objects = values as Record<string, unknown>[];
+  const names = new Set(objects.flatMap((object) => definedEntries(object).map((entry) => entry[0])));
+  if (names.size === 0) throw new NoCommonType('its objects are empty');
+  const element = (name: string) => `${quoted(name)} ${inner(objects.map((object) => ownValue(object, name)))}`;
+  return `Tuple(${[...names].map(element).join(', ')})`;
+}
+
+/** A row without `constructor` or `toString` must not give the one that it inherits. */
+export function ownValue(object: Record<string, unknown>, name: string): unknown {
+  return Object.hasOwn(object, name) ? object[name] : undefined;
+}
+
+export function parameterType(value: unknown): string {
+  if (value === undefined) throw clientError('BAD_ARGUMENTS', 'A value in the sql template is undefined. Use null');
+  // This refuses what has no SQL form, and values that hold themselves.
+  if (typeof value === 'object') encodeValue(value, 'in the sql template');
+  try {
+    return commonType([value], 'Nothing');
+  } catch (thrown) {
+    if (!(thrown instanceof NoCommonType)) throw thrown;
+    // An unnamed tuple comes out of a result as an array of mixed values.
+    if (Array.isArray(value)) return `Tuple(${value.map(parameterType).join(', ')})`;
+    throw clientError('NO_COMMON_TYPE', `A value in the sql template has no type: ${thrown.message}`);
+  }
+}

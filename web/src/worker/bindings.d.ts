@@ -1,0 +1,42 @@
+// What crate/wasm exports. The build points this module at wasm-bindgen's output for st or for mt.
+
+declare module 'headrace-bindings' {
+  type Progress = import('../protocol.js').Progress;
+  type Output = import('../protocol.js').Output;
+  type Failure = import('../protocol.js').Failure;
+
+  export interface Embedder {
+    now(): number;
+    wake(job: number): void;
+    read(read: number, file: number, offset: number, length: number): void;
+    release(file: number): void;
+  }
+
+  export class Job {
+    poll(): Output | { kind: 'failure'; failure: Failure } | undefined;
+    progress(): Progress;
+    free(): void;
+  }
+
+  /** Its methods throw a `Failure`. */
+  export class Database {
+    constructor(embedder: Embedder, options: import('../protocol.js').EngineOptions);
+    query(id: number, query: import('../protocol.js').Query): Job;
+    insert(id: number, table: string, rows: import('../protocol.js').EncodedRows): Job;
+    registerFile(name: string, file: number, size: number): void;
+    unregisterFile(name: string): void;
+    shutDown(): void;
+  }
+
+  export function finishRead(read: number, bytes?: Uint8Array, problem?: string): void;
+  export function runPoolWorker(embedder: Embedder): void;
+
+  export default function init(options: {
+    module_or_path: WebAssembly.Module;
+    memory?: WebAssembly.Memory;
+    thread_stack_size?: number;
+  }): Promise<unknown>;
+}
+
+/** The pages of shared memory that the module starts with, or 0 in the st build. */
+declare const SHARED_MEMORY_PAGES: number;

@@ -1,0 +1,63 @@
+// The pool's workers. Each shares the engine's memory, and stays inside Rust until the database is closed.
+
+import init, { runPoolWorker } from 'headrace-bindings';
+
+import { messageOf } from '../failures.js';
+import type { PoolEvent, PoolStart, WorkerHandle } from '../protocol.js';
+import { now, type Scope } from './scope.js';
+
+const STACK_BYTES = 2 << 20;
+const START_TIMEOUT_MS = 20_000;
+
+export type PoolWorker = WorkerHandle<PoolStart, PoolEvent>;
+
+/** Runs in a pool worker. */
+export async function joinPool(scope: Scope, { module, memory }: PoolStart): Promise<void> {
+  try {
+    await init({ module_or_path: module, memory, thread_stack_size: STACK_BYTES });
+    scope.post({ kind: 'ready' });
+    runPoolWorker({
+      now,
+      wake: (job) => scope.post({ kind: 'wake', job }),
+      read: (read, file, offset, length) => scope.post({ kind: 'read', read, file, offset, length }),
+      release: (file) => scope.post({ kind: 'release', file }),
+    });
+  } catch (thrown) {
+    scope.post({ kind: 'crash', message: messageOf(thrown) });
+  }
+}
+
+function startPoolWorker(scope: Scope, start: PoolStart, onEvent: (event: PoolEvent) => void) {
+  return new Promise<PoolWorker | undefined>((resolve) => {
+    const worker = scope.startSibling();
+    let isReady = false;
+    const receive = (event: PoolEvent) => {
+      if (isReady) return onEvent(event);
+      clearTimeout(timer);
+      isReady = event.kind === 'ready';
+      if (!isReady) worker.terminate();
+      resolve(isReady ? worker : undefined);
+    };
+    const timer = setTimeout(() => receive({ kind: 'crash', message: 'It did not start' }), START_TIMEOUT_MS);
+    worker.listen(receive, (message) => receive({ kind: 'crash', message }));
+    worker.post(start);
+  }).catch(() => undefined);
+}
+
+/** Runs in the engine's worker. Gives those workers that started: the engine does without the others. */
+export async function startPool(scope: Scope, size: number, start: PoolStart, onEvent: (event: PoolEvent) => void) {
+  const workers = await Promise.all(Array.from({ length: size }, () => startPoolWorker(scope, start, onEvent)));
+  return workers.filter((worker) => worker !== undefined);
+}
+
+/** Shared memory reserves its maximum at once, and phones refuse a large one. */
+export function sharedMemory(initial: number): WebAssembly.Memory | undefined {
+  for (let maximum = 65_536; maximum >= 4096; maximum /= 2) {
+    try {
+      return new WebAssembly.Memory({ initial, maximum, shared: true });
+    } catch {
+      continue;
+    }
+  }
+  return undefined;
+}

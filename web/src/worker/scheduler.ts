@@ -1,0 +1,85 @@
+// Gives the engine's calls their turns, one time slice to a task, so that messages get in between.
+
+import type { Job } from 'headrace-bindings';
+
+import type { Scope } from './scope.js';
+
+const PROGRESS_INTERVAL_MS = 50;
+
+interface Entry {
+  job: Job;
+  /** A stream whose last block has not been taken. */
+  isPaused: boolean;
+  nextProgressAt: number;
+}
+
+export class Scheduler {
+  readonly #entries = new Map<number, Entry>();
+  /** In the order of their turns. */
+  readonly #woken = new Set<number>();
+  #isTurnQueued = false;
+
+  /** `guard` runs a task that enters the engine. */
+  constructor(
+    private readonly scope: Scope,
+    private readonly guard: (task: () => void) => void,
+  ) {}
+
+  /** The first slice runs at once, so a short call costs one message each way. */
+  add(id: number, job: Job, wantsProgress: boolean): void {
+    const nextProgressAt = wantsProgress ? performance.now() + PROGRESS_INTERVAL_MS : Infinity;
+    this.#entries.set(id, { job, isPaused: false, nextProgressAt });
+    this.#poll(id);
+  }
+
+  resume(id: number): void {
+    const entry = this.#entries.get(id);
+    if (entry) entry.isPaused = false;
+    this.wake(id);
+  }
+
+  cancel(id: number): void {
+    const entry = this.#entries.get(id);
+    this.#entries.delete(id);
+    this.#woken.delete(id);
+    entry?.job.free();
+  }
+
+  cancelAll(): void {
+    for (const id of this.#entries.keys()) this.cancel(id);
+  }
+
+  wake(id: number): void {
+    if (this.#entries.has(id)) this.#woken.add(id);
+    this.#queueTurn();
+  }
+
+  #queueTurn(): void {
+    if (this.#isTurnQueued || this.#woken.size === 0) return;
+    this.#isTurnQueued = true;
+    this.scope.defer(() => {
+      this.#isTurnQueued = false;
+      const [id] = this.#woken;
+      this.#woken.delete(id);
+      this.guard(() => this.#poll(id));
+      this.#queueTurn();
+    });
+  }
+
+  #poll(id: number): void {
+    const entry = this.#entries.get(id);
+    if (!entry || entry.isPaused) return;
+    const reply = entry.job.poll();
+    if (!reply) return this.#reportProgress(id, entry);
+    const isOutput = reply.kind === 'output';
+    this.scope.post({ ...reply, id }, isOutput ? reply.buffers.map((bytes) => bytes.buffer) : []);
+    if (isOutput && !reply.isDone) entry.isPaused = true;
+    else this.cancel(id);
+  }
+
+  #reportProgress(id: number, entry: Entry): void {
+    if (performance.now() < entry.nextProgressAt) return;
+    entry.nextProgressAt = performance.now() + PROGRESS_INTERVAL_MS;
+    this.scope.post({ kind: 'progress', id, progress: entry.job.progress() });
+  }
+}

@@ -1,0 +1,28 @@
+// What a worker needs from the browser or from Node.
+
+import type { PoolEvent, PoolStart, Reply, Request, WithId, WorkerHandle } from '../protocol.js';
+
+export interface Scope {
+  post(message: WithId<Reply> | PoolEvent, transfer?: ArrayBuffer[]): void;
+  listen(onMessage: (message: WithId<Request> | PoolStart) => void): void;
+  /** Runs a task after the messages that are waiting, without the delay of a timer. */
+  defer(task: () => void): void;
+  compile(url: string): Promise<WebAssembly.Module>;
+  /** Starts another worker on this same script. */
+  startSibling(): WorkerHandle<PoolStart, PoolEvent>;
+}
+
+const timeOrigin = performance.timeOrigin;
+const MOST_DRIFT_MS = 1000;
+let correction = 0;
+
+/** Milliseconds since 1970, with a fraction. */
+export function now(): number {
+  return timeOrigin + performance.now() + correction;
+}
+
+/** The fine clock stands still while the device sleeps, so it is set by the wall clock before each call. */
+export function correctClock(): void {
+  const drift = Date.now() - now();
+  if (Math.abs(drift) > MOST_DRIFT_MS) correction += drift;
+}
