@@ -47,6 +47,12 @@ const NOT_IMPLEMENTED: &str = "variant,dynamic,json,object,time,time64,bfloat16,
 
 const MAX_FIXED_STRING: u64 = 0xff_ffff;
 
+/// The type that a text such as `Array(UInt8)` names.
+pub fn parse_type(text: &str, settings: &Settings) -> Result<DataType> {
+    let name = headrace_sql::parse_data_type(text);
+    name.and_then(|name| resolve_type(&name, settings)).map_err(headrace_columns::Error::without_span)
+}
+
 /// `Nested(…)` gives an array of named tuples.
 pub fn resolve_type(name: &TypeName, settings: &Settings) -> Result<DataType> {
     let lowercase = name.name.to_ascii_lowercase();

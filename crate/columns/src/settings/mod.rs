@@ -61,6 +61,18 @@ settings! {
     max_block_size: u64 = 16_384,
     /// The most threads that a query uses. 0 means all that the database has.
     max_threads: u64 = 0,
+    /// Whether CAST of a nullable value gives a nullable type.
+    cast_keep_nullable: bool = false,
+    /// Whether IN takes NULL for an ordinary value.
+    transform_null_in: bool = false,
+    /// Whether decimal arithmetic fails on overflow, rather than wrapping.
+    decimal_check_overflow: bool = true,
+    /// Whether `toStartOfMonth` and its kin keep the range of Date32 and DateTime64.
+    enable_extended_results_for_datetime_functions: bool = false,
+    /// Which texts a cast reads as a date and time.
+    cast_string_to_date_time_mode: Choice = Choice::of(&["best_effort", "best_effort_us", "basic"]),
+    /// What a cast does with a date or time outside the range of its type.
+    date_time_overflow_behavior: Choice = Choice::of(&["ignore", "throw", "saturate"]),
     /// The zone of dates and times that name none.
     session_timezone: TimeZone = TimeZone::utc(),
     /// Whether the plan is optimized. Answers are the same either way.

@@ -1,13 +1,73 @@
 //! Conversions between types.
+//!
+//! A [`Conversion`] is chosen once for a pair of types. It never fails on a value: it marks the rows that it could not
+//! convert, and its caller makes of those an error, a NULL or a default.
 
-use headrace_columns::{DataType, Result, bail};
+mod conversion;
+mod nested;
+mod numbers;
+mod temporal;
+mod text;
 
+pub(crate) use conversion::{Conversion, Mode};
+use headrace_columns::{Column, DataType, Result, Settings, common_type};
+
+use crate::framework::Kernel;
 use crate::{Expr, FunctionContext};
 
 /// `CAST(expr AS target)`, with ClickHouse's wrapping and clamping.
-pub fn cast(expr: &Expr, target: &DataType, _context: &FunctionContext) -> Result<Expr> {
-    if expr.data_type().plain() == target.plain() {
+pub fn cast(expr: &Expr, target: &DataType, context: &FunctionContext) -> Result<Expr> {
+    cast_in_mode(expr, target, Mode::Wrapping, &context.settings)
+}
+
+/// [`cast`] of a column in any encoding.
+pub fn cast_column(column: &Column, from: &DataType, to: &DataType, settings: &Settings) -> Result<Column> {
+    Conversion::new(from, to, Mode::Wrapping, settings)?.apply(column).map_err(|(_, error)| error)
+}
+
+/// Converts data from outside. A value that does not fit is an error that names its row, of which `rows_before` came
+/// before this column.
+pub fn cast_inserted(
+    column: &Column,
+    from: &DataType,
+    to: &DataType,
+    rows_before: u64,
+    settings: &Settings,
+) -> Result<Column> {
+    let converted = Conversion::new(from, to, Mode::Inserted, settings)?.apply(column);
+    converted.map_err(|(row, error)| error.context(format_args!("row {}", rows_before + row as u64 + 1)))
+}
+
+pub(crate) fn cast_in_mode(expr: &Expr, target: &DataType, mode: Mode, settings: &Settings) -> Result<Expr> {
+    let (from, to) = (expr.data_type().plain(), target.plain());
+    // Where NULLs only pass through, the framework keeps them, and the dictionary under them.
+    let passes_nulls = from.is_nullable() && to.is_nullable() && !from.is_null();
+    if passes_nulls && Conversion::new(from.base(), to.base(), mode, settings)?.is_identity() {
         return Ok(expr.retyped(target.clone()));
     }
-    bail!(NOT_IMPLEMENTED, "The cast from {} to {target} is not implemented", expr.data_type())
+    let conversion = Conversion::new(if passes_nulls { from.base() } else { &from }, &to, mode, settings)?;
+    if conversion.is_identity() {
+        return Ok(expr.retyped(target.clone()));
+    }
+    let kernel = if from == *to.base() {
+        Kernel::new(|args, _| Ok(args[0].make_nullable())).sees_dictionaries().cheap()
+    } else {
+        let is_cheap = !conversion.can_fail() && [&from, &to].iter().all(|side| side.base().number_kind().is_some());
+        let kernel = Kernel::new(move |args, _| conversion.apply(&args[0]).map_err(|(_, error)| error));
+        if is_cheap { kernel.cheap() } else { kernel }
+    };
+    let name = if mode == Mode::Wrapping { "CAST" } else { "accurateCast" };
+    let kernel = if passes_nulls { kernel } else { kernel.sees_nulls() };
+    Ok(Expr::call(name, vec![expr.clone()], to, kernel)?.retyped(target.clone()))
+}
+
+/// The type for values that stand side by side, as in an array. A UInt64 constant may count as an Int64.
+pub fn common_type_of(exprs: &[Expr]) -> Result<DataType> {
+    let own = |expr: &Expr| expr.data_type().clone();
+    let signed = |expr: &Expr| match expr.data_type() {
+        DataType::UInt64 if expr.constant_value().is_some_and(|value| value.as_i64().is_some()) => DataType::Int64,
+        _ => own(expr),
+    };
+    common_type(&exprs.iter().map(own).collect::<Vec<_>>())
+        .or_else(|error| common_type(&exprs.iter().map(signed).collect::<Vec<_>>()).map_err(|_| error))
 }

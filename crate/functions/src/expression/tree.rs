@@ -50,6 +50,8 @@ pub struct CallNode {
     pub name: &'static str,
     pub args: Vec<Expr>,
     pub(crate) kernel: Kernel,
+    /// The type as bound. It tells apart calls that [`Expr::retyped`] has since given the same type.
+    bound_type: DataType,
 }
 
 #[derive(Clone)]
@@ -122,7 +124,7 @@ impl Expr {
     pub fn call(name: &'static str, args: Vec<Expr>, result: DataType, kernel: Kernel) -> Result<Expr> {
         let adds_nulls = !kernel.sees_nulls && args.iter().any(|arg| arg.data_type().is_nullable());
         let data_type = if adds_nulls { result.make_nullable() } else { result };
-        let call = Expr::new(ExprKind::Call(CallNode { name, args, kernel }), data_type);
+        let call = Expr::new(ExprKind::Call(CallNode { name, args, kernel, bound_type: data_type.clone() }), data_type);
         if call.0.size > MAX_SIZE {
             bail!(TOO_BIG_AST, "An expression has more than {MAX_SIZE} parts once its aliases are expanded");
         }
@@ -133,7 +135,9 @@ impl Expr {
     }
 
     fn folded(self) -> Result<Expr> {
-        let Some(call) = self.as_call().filter(|_| self.is_deterministic()) else { return Ok(self) };
+        let Some(call) = self.as_call().filter(|call| call.kernel.folds && self.is_deterministic()) else {
+            return Ok(self);
+        };
         let is_closed = |arg: &Expr| arg.is_constant() || (arg.as_lambda().is_some() && arg.inputs().is_empty());
         if !call.args.iter().all(is_closed) {
             return Ok(self);
@@ -296,7 +300,9 @@ impl PartialEq for Expr {
         let same_node = || match (self.kind(), other.kind()) {
             (ExprKind::Input(a), ExprKind::Input(b)) => a == b,
             (ExprKind::Constant(a), ExprKind::Constant(b)) => Arc::ptr_eq(a, b) || a.value(0).is_identical(&b.value(0)),
-            (ExprKind::Call(a), ExprKind::Call(b)) => a.name == b.name && a.args == b.args,
+            (ExprKind::Call(a), ExprKind::Call(b)) => {
+                a.name == b.name && a.bound_type == b.bound_type && a.args == b.args
+            }
             (ExprKind::Lambda(a), ExprKind::Lambda(b)) => a.parameters == b.parameters && a.body == b.body,
             _ => false,
         };

@@ -1,6 +1,7 @@
 //! A binder's view of one call.
 
-use headrace_columns::{DataType, Error, Result, Settings, Value, error};
+use headrace_columns::time::TimeZone;
+use headrace_columns::{DataType, Error, IntervalKind, Result, Settings, Value, error};
 
 use super::{Definition, FunctionContext, Kernel};
 use crate::{Expr, cast};
@@ -71,12 +72,54 @@ impl<'a> Call<'a> {
         self.constant(position)?.as_i64().ok_or_else(out_of_bound)
     }
 
+    /// The digits after the second, of a DateTime64.
+    pub fn constant_scale(&self, position: usize) -> Result<u8> {
+        let scale = u8::try_from(self.constant_integer(position)?).ok().filter(|scale| *scale <= 9);
+        scale.ok_or_else(|| error!(ARGUMENT_OUT_OF_BOUND, "The scale of a DateTime64 must be from 0 to 9"))
+    }
+
+    /// A unit of time, by its name, its plural or its abbreviation.
+    pub fn constant_unit(&self, position: usize) -> Result<IntervalKind> {
+        const SHORT: [&str; 11] =
+            ["ns", "us u mcs", "ms", "ss s", "mi n", "hh h", "dd d", "wk ww", "mm m", "qq q", "yy yyyy"];
+        let word = self.constant_string(position)?.to_ascii_lowercase();
+        let singular = word.strip_suffix('s').unwrap_or(&word);
+        let is_meant = |kind: &IntervalKind| {
+            kind.name().eq_ignore_ascii_case(singular) || SHORT[*kind as usize].split(' ').any(|short| short == word)
+        };
+        let unknown = || error!(BAD_ARGUMENTS, "The function {} does not know the unit '{word}'", self.name());
+        IntervalKind::ALL.into_iter().find(is_meant).ok_or_else(unknown)
+    }
+
+    /// The zone that the argument `named_at` names; without one, that of the argument `of`; or else the session's.
+    pub fn zone(&self, of: usize, named_at: usize) -> Result<TimeZone> {
+        let name = if named_at < self.args.len() { self.constant_string(named_at)? } else { String::new() };
+        if !name.is_empty() {
+            return TimeZone::named(&name);
+        }
+        let own = self.args.get(of).and_then(|arg| arg.data_type().base().time_zone());
+        Ok(own.unwrap_or(&self.settings().session_timezone).clone())
+    }
+
+    /// Shows a time in the zone that the argument `named_at` names, if that is there. Other types stay as they are.
+    pub fn move_to_zone(&mut self, position: usize, named_at: usize) -> Result<()> {
+        let zone = self.zone(position, named_at)?;
+        match self.args[position].data_type().base() {
+            DataType::DateTime(_) => self.cast(position, &DataType::DateTime(zone)),
+            &DataType::DateTime64(scale, _) => self.cast(position, &DataType::DateTime64(scale, zone)),
+            _ => Ok(()),
+        }
+    }
+
     /// Casts an argument. One that is nullable stays so.
     pub fn cast(&mut self, position: usize, target: &DataType) -> Result<()> {
-        let arg = &self.args[position];
-        let target = if arg.data_type().is_nullable() { target.make_nullable() } else { target.clone() };
-        self.args[position] = cast(arg, &target, self.context)?;
+        self.args[position] = cast(&self.args[position], &self.nullable_like(position, target), self.context)?;
         Ok(())
+    }
+
+    /// The type, made nullable if the argument is.
+    pub fn nullable_like(&self, position: usize, data_type: &DataType) -> DataType {
+        if self.args[position].data_type().is_nullable() { data_type.make_nullable() } else { data_type.clone() }
     }
 
     /// A call of another function.

@@ -36,6 +36,7 @@ pub struct Kernel {
     pub(crate) sees_nulls: bool,
     pub(crate) cheap: bool,
     pub(crate) deterministic: bool,
+    pub(crate) folds: bool,
     pub(crate) short_circuit: Option<ShortCircuit>,
 }
 
@@ -60,6 +61,7 @@ impl Kernel {
             sees_nulls: false,
             cheap: false,
             deterministic: true,
+            folds: true,
             short_circuit: None,
         }
     }
@@ -88,6 +90,11 @@ impl Kernel {
     /// Equal arguments may give different results, so it is never folded, cached or moved.
     pub fn nondeterministic(self) -> Kernel {
         Kernel { deterministic: false, ..self }
+    }
+
+    /// A call on constants stays a call.
+    pub fn unfolded(self) -> Kernel {
+        Kernel { folds: false, ..self }
     }
 
     pub fn short_circuit(self, rule: ShortCircuit) -> Kernel {

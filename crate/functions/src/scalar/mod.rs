@@ -1,9 +1,37 @@
 //! Scalar functions, a file per family.
 
+mod arithmetic;
+mod array_access;
+mod compare_columns;
+mod comparison;
+mod conditionals;
+mod conversions;
+mod date_arithmetic;
+mod decimals;
+mod division;
+mod elementwise;
+mod introspection;
+mod logic;
+mod nulls;
+mod sets;
 mod strings;
+mod tuples;
 
 use crate::Registry;
 
 pub(crate) fn register(registry: &mut Registry) {
+    arithmetic::register(registry);
+    decimals::register(registry);
+    comparison::register(registry);
+    logic::register(registry);
+    conditionals::register(registry);
+    nulls::register(registry);
+    sets::register(registry);
+    conversions::register(registry);
+    tuples::register(registry);
+    elementwise::register(registry);
+    array_access::register(registry);
+    date_arithmetic::register(registry);
+    introspection::register(registry);
     strings::register(registry);
 }

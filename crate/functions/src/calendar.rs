@@ -1,0 +1,145 @@
+//! Columns of dates and times as plain days and seconds, which is how functions compute with them.
+
+use headrace_columns::time::{CivilDate, SECONDS_PER_DAY, TimeZone, days_in_month};
+use headrace_columns::{Column, DataType, NumberKind};
+use jiff::Timestamp;
+
+use crate::numeric::{convert, to_vec};
+
+/// 0000-01-01 and 9999-12-31, the range of Date32 and DateTime64.
+pub(crate) const FIRST_DAY: i32 = -719_528;
+pub(crate) const LAST_DAY: i32 = 2_932_896;
+pub(crate) const FIRST_SECOND: i64 = FIRST_DAY as i64 * SECONDS_PER_DAY;
+pub(crate) const LAST_SECOND: i64 = (LAST_DAY as i64 + 1) * SECONDS_PER_DAY - 1;
+
+/// The digits after the second: 0 for all but DateTime64.
+pub(crate) fn scale_of(data_type: &DataType) -> u8 {
+    if let DataType::DateTime64(scale, _) = data_type { *scale } else { 0 }
+}
+
+pub(crate) fn ticks_per_second(data_type: &DataType) -> i64 {
+    10i64.pow(scale_of(data_type).into())
+}
+
+/// Seconds since 1970, rounded down. A date stands for its midnight in `zone`.
+pub(crate) fn instants(column: &Column, data_type: &DataType, zone: &TimeZone) -> Vec<i64> {
+    let mut values: Vec<i64> = to_vec(column);
+    match ticks_per_second(data_type) {
+        _ if data_type.is_date() => values.iter_mut().for_each(|day| *day = start_of_day(*day, zone)),
+        1 => {}
+        1_000 => values.iter_mut().for_each(|ticks| *ticks = ticks.div_euclid(1_000)),
+        unit => values.iter_mut().for_each(|ticks| *ticks = ticks.div_euclid(unit)),
+    }
+    values
+}
+
+/// The first instant of a day, which is not midnight where the clocks skip that.
+#[inline]
+pub(crate) fn start_of_day(day: i64, zone: &TimeZone) -> i64 {
+    let midnight = day.wrapping_mul(SECONDS_PER_DAY);
+    let instant = zone.to_instant(midnight);
+    if zone.fixed_offset().is_some() { instant } else { instant + (midnight - zone.to_local(instant)).max(0) }
+}
+
+/// Seconds since 1970 on the wall clock of the type's zone.
+pub(crate) fn local_seconds(column: &Column, data_type: &DataType) -> Vec<i64> {
+    let mut seconds = instants(column, data_type, &TimeZone::utc());
+    if let Some(zone) = data_type.time_zone() {
+        to_local(&mut seconds, zone);
+    }
+    seconds
+}
+
+/// Days since 1970 on the calendar of the type's zone.
+pub(crate) fn local_days(column: &Column, data_type: &DataType) -> Vec<i32> {
+    match data_type {
+        DataType::Date | DataType::Date32 => to_vec(column),
+        DataType::DateTime(zone) if zone.fixed_offset() == Some(0) => {
+            column.as_slice::<u32>().iter().map(|seconds| (seconds / 86_400) as i32).collect()
+        }
+        _ => {
+            let day = |seconds: &i64| (*seconds).clamp(FIRST_SECOND, LAST_SECOND).div_euclid(SECONDS_PER_DAY) as i32;
+            local_seconds(column, data_type).iter().map(day).collect()
+        }
+    }
+}
+
+/// Turns instants into wall-clock times.
+pub(crate) fn to_local(seconds: &mut [i64], zone: &TimeZone) {
+    match zone.fixed_offset() {
+        Some(0) => {}
+        Some(offset) => seconds.iter_mut().for_each(|instant| *instant = instant.wrapping_add(offset.into())),
+        None => match offsets_over(seconds, zone) {
+            Some(offsets) => seconds.iter_mut().for_each(|instant| {
+                *instant += offsets[offsets.partition_point(|&(since, _)| since <= *instant) - 1].1;
+            }),
+            None => seconds.iter_mut().for_each(|instant| *instant = zone.to_local(*instant)),
+        },
+    }
+}
+
+/// The offsets that hold over these instants, each with its start, if they are few enough to be worth listing.
+fn offsets_over(seconds: &[i64], zone: &TimeZone) -> Option<Vec<(i64, i64)>> {
+    let (first, last) = (*seconds.iter().min()?, *seconds.iter().max()?);
+    Timestamp::from_second(last).ok()?;
+    let mut offsets = vec![(first, zone.offset_at(first).into())];
+    for change in zone.rules().following(Timestamp::from_second(first).ok()?) {
+        if change.timestamp().as_second() > last {
+            break;
+        }
+        if offsets.len() > seconds.len() / 8 {
+            return None;
+        }
+        offsets.push((change.timestamp().as_second(), change.offset().seconds().into()));
+    }
+    Some(offsets)
+}
+
+/// A column of the given type from its days or ticks. What does not fit wraps.
+pub(crate) fn column_of(values: Vec<i64>, data_type: &DataType) -> Column {
+    convert(&values.into(), data_type.number_kind().unwrap_or(NumberKind::I64))
+}
+
+/// The least and greatest days or ticks of a type.
+pub(crate) fn range_of(data_type: &DataType) -> (i64, i64) {
+    let unit = ticks_per_second(data_type);
+    match data_type {
+        DataType::Date => (0, u16::MAX.into()),
+        DataType::Date32 => (FIRST_DAY.into(), LAST_DAY.into()),
+        DataType::DateTime(_) => (0, u32::MAX.into()),
+        _ => (FIRST_SECOND.saturating_mul(unit), LAST_SECOND.saturating_mul(unit).saturating_add(unit - 1)),
+    }
+}
+
+/// 0 for Monday, to 6 for Sunday.
+#[inline]
+pub(crate) fn weekday(day: i32) -> i32 {
+    day.wrapping_add(3).rem_euclid(7)
+}
+
+#[inline]
+pub(crate) fn first_of_month(year: i32, month: u8) -> i32 {
+    CivilDate { year, month, day: 1 }.to_days()
+}
+
+/// Months since January of the year 0.
+#[inline]
+pub(crate) fn month_number(day: i32) -> i32 {
+    let date = CivilDate::from_days(day);
+    date.year * 12 + i32::from(date.month) - 1
+}
+
+/// The same day of a later month, or the last day of that month. The year stays within 0 to 9999.
+pub(crate) fn add_months(day: i32, months: i64) -> i32 {
+    let target = i64::from(month_number(day)).saturating_add(months);
+    let (year, month) = (target.div_euclid(12).clamp(0, 9_999) as i32, target.rem_euclid(12) as u8 + 1);
+    CivilDate { year, month, day: CivilDate::from_days(day).day.min(days_in_month(year, month)) }.to_days()
+}
+
+/// The ISO 8601 year and week: those of the week's Thursday.
+#[inline]
+pub(crate) fn iso_week(day: i32) -> (i32, i32) {
+    let thursday = day.wrapping_add(3 - weekday(day));
+    let year = CivilDate::from_days(thursday).year;
+    (year, thursday.wrapping_sub(first_of_month(year, 1)) / 7 + 1)
+}

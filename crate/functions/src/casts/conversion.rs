@@ -1,0 +1,154 @@
+//! Choosing the conversion for a pair of types, and running it.
+
+use headrace_columns::codes::{self, ErrorCode};
+use headrace_columns::text::sql_literal;
+use headrace_columns::{Column, DataType, Error, Result, Settings, error};
+
+use super::{nested, numbers, temporal, text};
+
+/// What counts as a value that cannot be converted.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd)]
+pub(crate) enum Mode {
+    /// As CAST: integers wrap, and dates are clamped.
+    Wrapping,
+    /// As accurateCast: a number must be in range.
+    Accurate,
+    /// Nothing may change, but that a Float32 rounds and a time loses digits.
+    Inserted,
+    /// Nothing may change.
+    Lossless,
+}
+
+/// 1 for each row that was not converted. Such a row holds an arbitrary value.
+pub(crate) type Failures = Option<Vec<u8>>;
+
+type Run = dyn Fn(&Column) -> (Column, Failures) + Send + Sync;
+
+/// The work of a conversion, on flat columns.
+pub(super) struct Step {
+    /// None where the bits stay as they are.
+    run: Option<Box<Run>>,
+    /// None where it cannot fail.
+    pub code: Option<&'static ErrorCode>,
+}
+
+impl Step {
+    pub const IDENTITY: Step = Step { run: None, code: None };
+
+    pub fn total(run: impl Fn(&Column) -> Column + Send + Sync + 'static) -> Step {
+        Step::new(None, move |column| (run(column), None))
+    }
+
+    pub fn new(
+        code: Option<&'static ErrorCode>,
+        run: impl Fn(&Column) -> (Column, Failures) + Send + Sync + 'static,
+    ) -> Step {
+        Step { run: Some(Box::new(run)), code }
+    }
+
+    pub fn is_identity(&self) -> bool {
+        self.run.is_none()
+    }
+
+    pub fn run(&self, column: &Column) -> (Column, Failures) {
+        self.run.as_ref().map_or_else(|| (column.clone(), None), |run| run(column))
+    }
+
+    pub fn then(self, next: Step) -> Step {
+        if self.is_identity() {
+            return next;
+        }
+        Step::new(self.code.or(next.code), move |column| {
+            let (middle, early) = self.run(column);
+            let (converted, late) = next.run(&middle);
+            (converted, either(early, late))
+        })
+    }
+}
+
+/// The flags, unless none is set.
+pub(super) fn failures(flags: Vec<u8>) -> Failures {
+    flags.contains(&1).then_some(flags)
+}
+
+pub(super) fn either(a: Failures, b: Failures) -> Failures {
+    match (a, b) {
+        (Some(a), Some(b)) => Some(a.iter().zip(b).map(|(a, b)| a | b).collect()),
+        (a, b) => a.or(b),
+    }
+}
+
+#[derive(Clone, Copy)]
+pub(super) struct Rules<'a> {
+    pub mode: Mode,
+    pub settings: &'a Settings,
+}
+
+impl Rules<'_> {
+    pub fn step(self, from: &DataType, to: &DataType) -> Result<Step> {
+        use DataType::*;
+        let step = match (from, to) {
+            _ if from == to => Some(Step::IDENTITY),
+            (Nothing, _) => {
+                let to = to.clone();
+                Some(Step::total(move |column| Column::defaults(&to, column.len()).flat()))
+            }
+            (Nullable(_), _) | (_, Nullable(_)) => Some(nested::nullable(self, from, to)?),
+            (String | FixedString(_), _) => text::from_text(self, from, to),
+            (_, String) => Some(text::to_text(from)),
+            (Enum8(_) | Enum16(_), FixedString(_)) => Some(text::to_text(from).then(self.step(&String, to)?)),
+            (Array(_) | Tuple(_) | Map(_), _) => nested::containers(self, from, to)?,
+            _ if to.is_temporal() => temporal::to_temporal(self, from, to),
+            _ => numbers::between_numbers(self.mode, from, to),
+        };
+        step.ok_or_else(|| error!(CANNOT_CONVERT_TYPE, "There is no conversion from {from} to {to}"))
+    }
+}
+
+pub(crate) struct Conversion {
+    step: Step,
+    from: DataType,
+    to: DataType,
+}
+
+impl Conversion {
+    pub fn new(from: &DataType, to: &DataType, mode: Mode, settings: &Settings) -> Result<Conversion> {
+        let (from, to) = (from.plain(), to.plain());
+        Ok(Conversion { step: Rules { mode, settings }.step(&from, &to)?, from, to })
+    }
+
+    pub fn is_identity(&self) -> bool {
+        self.step.is_identity()
+    }
+
+    pub fn can_fail(&self) -> bool {
+        self.step.code.is_some()
+    }
+
+    /// Takes a flat column.
+    pub fn attempt(&self, column: &Column) -> (Column, Failures) {
+        self.step.run(column)
+    }
+
+    /// Takes any encoding. The error comes with the first row that failed.
+    pub fn apply(&self, column: &Column) -> Result<Column, (usize, Error)> {
+        if self.is_identity() {
+            return Ok(column.clone());
+        }
+        let (converted, failed) = self.attempt(&column.flat());
+        match failed.and_then(|flags| flags.iter().position(|&flag| flag != 0)) {
+            Some(row) => Err((row, self.error(column, row))),
+            None => Ok(converted),
+        }
+    }
+
+    #[cold]
+    fn error(&self, column: &Column, row: usize) -> Error {
+        let code = match self.step.code {
+            _ if column.is_null_at(row) && !self.from.is_null() => codes::CANNOT_INSERT_NULL_IN_ORDINARY_COLUMN,
+            code => code.unwrap_or(codes::CANNOT_CONVERT_TYPE),
+        };
+        let shown: String = sql_literal(&self.from, &column.value(row)).chars().take(100).collect();
+        Error::new(code, format_args!("Cannot convert {shown} from {} to {}", self.from, self.to))
+    }
+}

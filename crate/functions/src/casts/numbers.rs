@@ -1,0 +1,187 @@
+//! Conversions among integers, floats and decimals, and the types that are a number under another name.
+
+use std::sync::Arc;
+
+use headrace_columns::NumberKind::{self, F32, F64};
+use headrace_columns::{Column, DataType, DecimalType, EnumType, I256, Primitive, codes};
+
+use super::Mode;
+use super::conversion::{Failures, Step, either, failures};
+use crate::numeric::{Integer, bits, bounds, convert, map, power_of_ten, with_signed};
+
+const IPV4_IN_IPV6: u128 = 0xffff << 32;
+
+pub(super) fn between_numbers(mode: Mode, from: &DataType, to: &DataType) -> Option<Step> {
+    use DataType::*;
+    let (source, target) = (from.number_kind()?, to.number_kind()?);
+    let scale = match from {
+        Decimal(decimal) => Some(decimal.scale),
+        DateTime64(scale, _) => Some(*scale),
+        _ => None,
+    };
+    Some(match (from, to) {
+        (Uuid, UInt128) => Step::total(|column| map(column, |value: u128| value.rotate_left(64))),
+        (IPv6, UInt128) | (UInt128, IPv6) => Step::IDENTITY,
+        (IPv4, IPv6) => Step::total(|column| map(column, |address: u32| IPV4_IN_IPV6 | u128::from(address))),
+        (IPv6, IPv4) => Step::new(Some(codes::CANNOT_CONVERT_TYPE), |column| {
+            let is_foreign = |address: &u128| u8::from(address >> 32 != IPV4_IN_IPV6 >> 32);
+            (convert(column, NumberKind::U32), failures(bits(column).iter().map(is_foreign).collect()))
+        }),
+        (Uuid | IPv6, _) | (_, Uuid | IPv6 | Nothing) => return None,
+        (_, Bool) if mode <= Mode::Accurate => Step::total(|column| column.to_mask().into()),
+        (_, Bool) => between_numbers(mode, from, &UInt8)?.then(Step::new(Some(codes::CANNOT_CONVERT_TYPE), |column| {
+            (column.clone(), outside(column, I256::ZERO, I256::ONE))
+        })),
+        (_, Enum8(names) | Enum16(names)) => to_enum(from, names, target)?,
+        (Interval(from), Interval(to)) => {
+            let (from, to) = from.nanoseconds().zip(to.nanoseconds()).or(from.months().zip(to.months()))?;
+            Step::total(move |column| map(column, |count: i64| (i128::from(count) * from as i128 / to as i128) as i64))
+        }
+        (_, Decimal(decimal)) if source.is_float() => float_to_decimal(mode, *decimal),
+        (_, Decimal(decimal)) => {
+            rescale(source, scale.unwrap_or(0), target, decimal.scale, decimal_bounds(mode, *decimal), mode)
+        }
+        _ => match scale {
+            Some(scale) if target.is_float() => {
+                let unit = power_of_ten(scale).as_f64();
+                Step::total(move |column| convert(&map(&convert(column, F64), |value: f64| value / unit), target))
+            }
+            Some(scale) => rescale(source, scale, target, 0, bounds(target), mode),
+            None => plain(mode, source, target),
+        },
+    })
+}
+
+fn plain(mode: Mode, from: NumberKind, to: NumberKind) -> Step {
+    let code = Some(codes::CANNOT_CONVERT_TYPE);
+    if from == to {
+        return Step::IDENTITY;
+    }
+    if from.is_float() && !to.is_float() && mode == Mode::Wrapping {
+        return Step::new(code, move |column| {
+            let not_finite =
+                bits(&convert(column, F64)).iter().map(|value: &f64| u8::from(!value.is_finite())).collect();
+            (convert(column, to), failures(not_finite))
+        });
+    }
+    let widens =
+        to.width() > from.width() && (to.is_float() || !from.is_float()) && (from.is_unsigned() || !to.is_unsigned());
+    if mode == Mode::Wrapping || widens {
+        return Step::total(move |column| convert(column, to));
+    }
+    Step::new(code, move |column| {
+        let converted = convert(column, to);
+        let failed = if from.is_float() {
+            let may_round = mode == Mode::Inserted && to == F32;
+            let changed = |(before, after): (&f64, &f64)| match may_round {
+                true => u8::from(before.is_finite() != after.is_finite()),
+                false => u8::from(before != after && !after.is_nan()),
+            };
+            failures(bits(&convert(column, F64)).iter().zip(bits(&convert(&converted, F64))).map(changed).collect())
+        } else if to.is_float() {
+            differing(column, &convert(&converted, from)).filter(|_| mode != Mode::Inserted || to == F64)
+        } else {
+            let (least, greatest) = bounds(to);
+            outside(column, least, greatest)
+        };
+        (converted, failed)
+    })
+}
+
+fn differing(a: &Column, b: &Column) -> Failures {
+    let (a, b) = (a.as_numbers(), b.as_numbers());
+    (a.bytes() != b.bytes()).then(|| (0..a.len()).map(|row| u8::from(a.bytes_at(row) != b.bytes_at(row))).collect())
+}
+
+/// The bytes of a signed integer that holds every value of a kind, UInt256 aside.
+fn signed_width(kind: NumberKind) -> usize {
+    kind.width() * (1 + usize::from(kind.is_unsigned()))
+}
+
+/// The rows of a column of integers that lie outside a range.
+pub(super) fn outside(column: &Column, least: I256, greatest: I256) -> Failures {
+    fn scan<T: Integer>(column: &Column, least: I256, greatest: I256) -> Failures {
+        let (values, range) = (convert(column, T::KIND), T::truncated(least)..=T::truncated(greatest));
+        failures(bits::<T>(&values).iter().map(|value| u8::from(!range.contains(value))).collect())
+    }
+    let kind = column.as_numbers().kind();
+    let (own_least, own_greatest) = bounds(kind);
+    if least <= own_least && greatest >= own_greatest && kind != NumberKind::U256 {
+        return None;
+    }
+    with_signed!(signed_width(kind), T => scan::<T>(column, least.max(own_least), greatest.min(own_greatest)))
+}
+
+/// A cast holds a decimal only to what its machine number can take.
+fn decimal_bounds(mode: Mode, decimal: DecimalType) -> (I256, I256) {
+    let greatest = power_of_ten(decimal.precision) - 1;
+    if mode <= Mode::Accurate { bounds(decimal.kind()) } else { (-greatest, greatest) }
+}
+
+/// Moves the decimal point of integers. Digits are cut off towards zero.
+pub(super) fn rescale(
+    from: NumberKind,
+    from_scale: u8,
+    to: NumberKind,
+    to_scale: u8,
+    (least, greatest): (I256, I256),
+    mode: Mode,
+) -> Step {
+    let factor = power_of_ten(from_scale.abs_diff(to_scale));
+    if to_scale >= from_scale {
+        let (least, greatest) = (least / factor, greatest / factor);
+        let always_fits = least <= bounds(from).0 && greatest >= bounds(from).1 && from != NumberKind::U256;
+        if always_fits && from == to && factor == 1 {
+            return Step::IDENTITY;
+        }
+        return Step::new((!always_fits).then_some(codes::DECIMAL_OVERFLOW), move |column| {
+            let scaled = if factor == 1 {
+                column.clone()
+            } else {
+                with_signed!(to.width(), T => {
+                    let factor = T::truncated(factor);
+                    map(&convert(column, T::KIND), |value: T| value.wrapping_mul(factor))
+                })
+            };
+            (convert(&scaled, to), outside(column, least, greatest))
+        });
+    }
+    fn divide<T: Integer>(column: &Column, factor: I256, exact: bool) -> (Column, Failures) {
+        let (values, factor) = (convert(column, T::KIND), T::truncated(factor));
+        let has_rest = |&value: &T| u8::from(value % factor != T::zero());
+        let inexact = if exact { failures(bits(&values).iter().map(has_rest).collect()) } else { None };
+        (map(&values, |value: T| value / factor), inexact)
+    }
+    Step::new(Some(codes::DECIMAL_OVERFLOW), move |column| {
+        let (whole, inexact) = with_signed!(from.width(), T => divide::<T>(column, factor, mode >= Mode::Inserted));
+        (convert(&whole, to), either(inexact, outside(&whole, least, greatest)))
+    })
+}
+
+/// A cast cuts off digits. The exact modes take the decimal that reads back as the same float.
+fn float_to_decimal(mode: Mode, decimal: DecimalType) -> Step {
+    let unit = power_of_ten(decimal.scale).as_f64();
+    let limit = (decimal_bounds(mode, decimal).1.as_f64() + 1.0).min(I256::MAX.as_f64());
+    Step::new(Some(codes::DECIMAL_OVERFLOW), move |column| {
+        let is_single = column.as_numbers().kind() == F32;
+        let narrowed = |value: f64| if is_single { f64::from(value as f32) } else { value };
+        let scale = |&value: &f64| {
+            let scaled = if mode <= Mode::Accurate { narrowed(value * unit) } else { (value * unit).round() };
+            let fits = scaled.abs() < limit && (mode <= Mode::Accurate || narrowed(scaled / unit) == value);
+            (scaled, u8::from(!fits))
+        };
+        let (scaled, failed): (Vec<f64>, Vec<u8>) = bits(&convert(column, F64)).iter().map(scale).unzip();
+        (convert(&scaled.into(), decimal.kind()), failures(failed))
+    })
+}
+
+fn to_enum(from: &DataType, names: &Arc<EnumType>, kind: NumberKind) -> Option<Step> {
+    let renumbers = |(name, number): &(String, i16)| names.number_of(name.as_bytes()).is_some_and(|own| own != *number);
+    let is_possible = from.as_enum().map_or(from.is_native_number(), |own| !own.entries().iter().any(renumbers));
+    let names = names.clone();
+    let step = Step::new(Some(codes::UNKNOWN_ELEMENT_OF_ENUM), move |column| {
+        let is_unknown = |&number: &i64| u8::from(number.try_into().ok().and_then(|own| names.name_of(own)).is_none());
+        (convert(column, kind), failures(bits(&convert(column, NumberKind::I64)).iter().map(is_unknown).collect()))
+    });
+    is_possible.then_some(step)
+}

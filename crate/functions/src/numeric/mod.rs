@@ -1,0 +1,77 @@
+//! Loops over columns of machine numbers, which casts and scalar functions share.
+
+mod convert;
+mod integer;
+
+pub(crate) use convert::{convert, to_vec};
+use headrace_columns::{Column, I256, NumberKind, Primitive};
+pub(crate) use integer::Integer;
+
+/// Runs the body with `T` the signed integer of the given width, or `i64` for a narrower one.
+macro_rules! with_signed {
+    ($width:expr, $T:ident => $body:expr) => {
+        headrace_columns::with_number!(
+            headrace_columns::NumberKind::integer(true, $width.max(8)),
+            [I64 = i64, I128 = i128],
+            $T => $body,
+            _ => {
+                type $T = headrace_columns::I256;
+                $body
+            }
+        )
+    };
+}
+pub(crate) use with_signed;
+
+/// The values of a flat column, or the one value of a constant, as any type of their width.
+#[inline]
+pub(crate) fn bits<T: Primitive>(column: &Column) -> &[T] {
+    column.as_const().unwrap_or(column).as_numbers().bits()
+}
+
+#[inline]
+pub(crate) fn map<A: Primitive, R: Primitive>(column: &Column, function: impl Fn(A) -> R) -> Column {
+    bits::<A>(column).iter().map(|&value| function(value)).collect()
+}
+
+/// One loop for each side that may be constant, so that each vectorizes. Two constants must have one row.
+#[inline]
+pub(crate) fn zip<A: Primitive, R: Primitive>(a: &Column, b: &Column, mut function: impl FnMut(A, A) -> R) -> Column {
+    let results: Vec<R> = match (bits::<A>(a), bits::<A>(b)) {
+        (a, &[b]) => a.iter().map(|&a| function(a, b)).collect(),
+        (&[a], b) => b.iter().map(|&b| function(a, b)).collect(),
+        (a, b) => a.iter().zip(b).map(|(&a, &b)| function(a, b)).collect(),
+    };
+    results.into()
+}
+
+/// Like [`zip`], in one plain loop: for operations too slow or too rare to be worth three.
+#[inline]
+pub(crate) fn zip_compact<A: Primitive, R: Primitive>(
+    a: &Column,
+    b: &Column,
+    mut function: impl FnMut(A, A) -> R,
+) -> Column {
+    let (left, right) = (bits::<A>(a), bits::<A>(b));
+    (0..a.len()).map(|row| function(left[row.min(left.len() - 1)], right[row.min(right.len() - 1)])).collect()
+}
+
+/// The same bits under another kind of the same width.
+pub(crate) fn reinterpret(column: &Column, kind: NumberKind) -> Column {
+    Column::Number(column.as_numbers().reinterpret(kind))
+}
+
+/// The exponent is at most 76.
+pub(crate) fn power_of_ten(exponent: u8) -> I256 {
+    I256::new(10).wrapping_pow(exponent.into())
+}
+
+/// The least and greatest value of an integer kind, as far as 256 signed bits reach.
+pub(crate) fn bounds(kind: NumberKind) -> (I256, I256) {
+    let unused_bits = 256 - 8 * kind.width() as u32;
+    if kind.is_unsigned() {
+        (I256::ZERO, I256::MAX >> unused_bits.saturating_sub(1))
+    } else {
+        (I256::MIN >> unused_bits, I256::MAX >> unused_bits)
+    }
+}

@@ -1,0 +1,130 @@
+//! The arithmetic operators: their result types, and their kernels for integers and floats.
+
+use headrace_columns::{Column, DataType, NumberKind, Primitive, Result, with_bits};
+
+use super::{date_arithmetic, decimals, division, elementwise};
+use crate::framework::{Call, Kernel};
+use crate::numeric::{Integer, convert, map, reinterpret, with_signed, zip};
+use crate::{Expr, Registry};
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(super) enum Operator {
+    Plus,
+    Minus,
+    Multiply,
+    Divide,
+}
+
+pub(super) fn register(registry: &mut Registry) {
+    registry.family("Arithmetic");
+    for (name, operator, summary, example) in [
+        ("plus", Operator::Plus, "The sum of numbers, or of a date and an interval.", "1 + 2"),
+        ("minus", Operator::Minus, "The difference of numbers or of dates.", "1 - 2"),
+        ("multiply", Operator::Multiply, "The product.", "6 * 7"),
+        ("divide", Operator::Divide, "The quotient: a float, unless it is of decimals.", "7 / 2"),
+    ] {
+        registry.function(name, 2..=2, move |call| bind(call, operator)).doc(summary, example);
+    }
+    registry.function("negate", 1..=1, negate).doc("The number with the other sign.", "-(1 + 2)");
+    registry.function("abs", 1..=1, absolute).any_case().doc("The number without its sign.", "abs(-2.5)");
+    division::register(registry);
+}
+
+/// The kind of an argument that is a number or counts as one.
+pub(super) fn kind_of(call: &Call<'_>, position: usize) -> Result<NumberKind> {
+    let data_type = call.type_of(position);
+    let counts = data_type.is_number() || data_type == DataType::IPv4;
+    data_type.number_kind().filter(|_| counts).ok_or_else(|| call.illegal_types())
+}
+
+/// Twice the width, up to 64 bits: what a sum or product of narrow integers gets.
+pub(super) fn next_width(width: usize) -> usize {
+    if width < 8 { 2 * width } else { width }
+}
+
+fn bind(call: &mut Call<'_>, operator: Operator) -> Result<Expr> {
+    let types = call.types();
+    if types.iter().any(|side| side.is_temporal() || matches!(side, DataType::Interval(_))) {
+        return date_arithmetic::operator(call, operator);
+    }
+    if types.iter().any(elementwise::is_container) {
+        return elementwise::operator(call);
+    }
+    let (a, b) = (kind_of(call, 0)?, kind_of(call, 1)?);
+    let has_float = a.is_float() || b.is_float();
+    if !has_float && types.iter().any(|side| side.as_decimal().is_some()) {
+        return decimals::operator(call, operator);
+    }
+    let kind = if has_float || operator == Operator::Divide {
+        NumberKind::F64
+    } else {
+        let is_signed = operator == Operator::Minus || !a.is_unsigned() || !b.is_unsigned();
+        NumberKind::integer(is_signed, next_width(a.width().max(b.width())))
+    };
+    let result = DataType::number(kind);
+    call.cast(0, &result)?;
+    call.cast(1, &result)?;
+    let kernel = Kernel::new(move |args, _| Ok(compute(operator, kind, &args[0], &args[1])));
+    call.finish(result, kernel.sees_constants().cheap())
+}
+
+/// Integers wrap, so one loop serves both signs. They are not divided here.
+pub(super) fn compute(operator: Operator, kind: NumberKind, a: &Column, b: &Column) -> Column {
+    fn integers<T: Integer>(operator: Operator, a: &Column, b: &Column) -> Column {
+        match operator {
+            Operator::Plus => zip(a, b, T::wrapping_add),
+            Operator::Minus => zip(a, b, T::wrapping_sub),
+            Operator::Multiply | Operator::Divide => zip(a, b, T::wrapping_mul),
+        }
+    }
+    match operator {
+        _ if !kind.is_float() => reinterpret(&with_bits!(kind, T => integers::<T>(operator, a, b)), kind),
+        Operator::Plus => zip(a, b, |a: f64, b| a + b),
+        Operator::Minus => zip(a, b, |a: f64, b| a - b),
+        Operator::Multiply => zip(a, b, |a: f64, b| a * b),
+        Operator::Divide => zip(a, b, |a: f64, b| a / b),
+    }
+}
+
+/// Applies a function of 64-bit floats to floats of either width.
+pub(super) fn map_floats(column: &Column, function: impl Fn(f64) -> f64) -> Column {
+    convert(&map(&convert(column, NumberKind::F64), function), column.as_numbers().kind())
+}
+
+fn negate(call: &mut Call<'_>) -> Result<Expr> {
+    let own = call.type_of(0);
+    if elementwise::is_container(&own) {
+        return elementwise::operator(call);
+    }
+    let mut kind = if matches!(own, DataType::Interval(_)) { NumberKind::I64 } else { kind_of(call, 0)? };
+    if kind.is_unsigned() {
+        kind = NumberKind::integer(true, next_width(kind.width()));
+        call.cast(0, &DataType::number(kind))?;
+    }
+    let zero = Column::defaults(&call.type_of(0), 1);
+    let kernel = Kernel::new(move |args, rows| {
+        Ok(match kind.is_float() {
+            true => map_floats(&args[0], |value| -value),
+            false => compute(Operator::Minus, kind, &zero.repeat(rows), &args[0]),
+        })
+    });
+    call.finish(call.type_of(0), kernel.cheap())
+}
+
+fn absolute(call: &mut Call<'_>) -> Result<Expr> {
+    let (own, kind) = (call.type_of(0), kind_of(call, 0)?);
+    let result = if own.is_integer() { DataType::number(NumberKind::integer(false, kind.width())) } else { own };
+    if kind.is_unsigned() {
+        return crate::cast(&call.args[0], &call.nullable_like(0, &result), call.context);
+    }
+    let result_kind = result.number_kind().unwrap_or(kind);
+    let kernel = Kernel::new(move |args, _| {
+        Ok(match kind.is_float() {
+            true => map_floats(&args[0], f64::abs),
+            false => {
+                convert(&with_signed!(kind.width(), T => map(&convert(&args[0], T::KIND), T::magnitude)), result_kind)
+            }
+        })
+    });
+    call.finish(result, kernel.cheap())
+}

@@ -1,0 +1,145 @@
+//! The loops that compare two columns of one type.
+
+use std::cmp::Ordering;
+
+use headrace_columns::sort::compare_rows;
+use headrace_columns::{Column, DictionaryColumn, I256, NumberKind, StringColumn, with_bits, with_number};
+
+use crate::numeric::{bits, convert, zip, zip_compact};
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(super) enum Relation {
+    Equal,
+    NotEqual,
+    Less,
+    Greater,
+    LessOrEqual,
+    GreaterOrEqual,
+}
+
+use Relation::*;
+
+impl Relation {
+    #[inline]
+    pub fn holds(self, order: Ordering) -> bool {
+        // A bit each for less, equal and greater.
+        const ACCEPTED: [u8; 6] = [0b010, 0b101, 0b001, 0b100, 0b011, 0b110];
+        ACCEPTED[self as usize] >> (order as i8 + 1) & 1 == 1
+    }
+
+    /// The relation that holds with the sides exchanged.
+    fn mirrored(self) -> Relation {
+        [Equal, NotEqual, Greater, Less, GreaterOrEqual, LessOrEqual][self as usize]
+    }
+
+    fn is_equality(self) -> bool {
+        matches!(self, Equal | NotEqual)
+    }
+}
+
+/// The columns may be in any encoding. Inside them, NULL equals NULL and is above all else.
+pub(super) fn compare(relation: Relation, a: &Column, b: &Column) -> Column {
+    match (a, b) {
+        (Column::Const(one), Column::Const(other)) => compare(relation, &one.value, &other.value).repeat(a.len()),
+        (Column::Const(_), _) => compare(relation.mirrored(), b, a),
+        (Column::Number(numbers), _) => compare_numbers(relation, numbers.kind(), a, b),
+        (Column::String(strings), Column::Const(_)) => compare_strings_with(relation, strings, b.string_at(0)),
+        (Column::Dictionary(coded), Column::Const(_)) if coded.dictionary.is_sorted() => {
+            compare_codes_with(relation, coded, b.string_at(0))
+        }
+        (Column::Dictionary(coded), Column::Const(_)) if coded.dictionary.values().len() < a.len() => {
+            compare_strings_with(relation, coded.dictionary.values(), b.string_at(0)).take(&coded.codes)
+        }
+        (Column::Dictionary(one), Column::Dictionary(other))
+            if one.dictionary.id() == other.dictionary.id() && one.dictionary.is_sorted() =>
+        {
+            compare(relation, &one.codes.clone().into(), &other.codes.clone().into())
+        }
+        (Column::String(_) | Column::Dictionary(_), _) => {
+            by_order(relation, a.len(), &|row| a.string_at(row).cmp(b.string_at(row)))
+        }
+        _ => by_order(relation, a.len(), &|row| compare_rows(a, row, b, row, Ordering::Greater)),
+    }
+}
+
+fn by_order(relation: Relation, rows: usize, order: &dyn Fn(usize) -> Ordering) -> Column {
+    (0..rows).map(|row| u8::from(relation.holds(order(row)))).collect()
+}
+
+/// Integers need only `==` and `<`: the other relations exchange the sides or flip the result.
+fn compare_numbers(relation: Relation, kind: NumberKind, a: &Column, b: &Column) -> Column {
+    if kind.is_float() {
+        let (a, b) = (convert(a, NumberKind::F64), convert(b, NumberKind::F64));
+        let (a, b) = if matches!(relation, Greater | GreaterOrEqual) { (&b, &a) } else { (&a, &b) };
+        return match relation {
+            Equal | NotEqual => zip(a, b, |a: f64, b| u8::from(a == b) ^ u8::from(relation == NotEqual)),
+            Less | Greater => zip(a, b, |a: f64, b| u8::from(a < b)),
+            LessOrEqual | GreaterOrEqual => zip(a, b, |a: f64, b| u8::from(a <= b)),
+        };
+    }
+    let flip = u8::from(matches!(relation, NotEqual | LessOrEqual | GreaterOrEqual));
+    if relation.is_equality() {
+        return with_bits!(kind, T => zip(a, b, |a: T, b| u8::from(a == b) ^ flip));
+    }
+    let (a, b) = if matches!(relation, Greater | LessOrEqual) { (b, a) } else { (a, b) };
+    with_number!(
+        kind,
+        [U8 = u8, U16 = u16, U32 = u32, U64 = u64, I8 = i8, I16 = i16, I32 = i32, I64 = i64],
+        T => zip(a, b, |a: T, b| u8::from(a < b) ^ flip),
+        _ => with_number!(
+            kind,
+            [U128 = u128, I128 = i128, U256 = headrace_columns::U256],
+            T => zip_compact(a, b, |a: T, b| u8::from(a < b) ^ flip),
+            _ => zip_compact(a, b, |a: I256, b| u8::from(a < b) ^ flip)
+        )
+    )
+}
+
+fn compare_strings_with(relation: Relation, strings: &StringColumn, constant: &[u8]) -> Column {
+    if !relation.is_equality() {
+        return strings.iter().map(|string| u8::from(relation.holds(string.cmp(constant)))).collect();
+    }
+    // Lengths settle most rows, and all of them for the empty string, without touching the bytes.
+    let (offsets, length, flip) = (strings.offsets(), constant.len() as u32, u8::from(relation == NotEqual));
+    let ends = offsets.iter().zip(&offsets[1..]);
+    let mut flags: Vec<u8> = ends.map(|(start, end)| u8::from(end - start == length) ^ flip).collect();
+    if length > 0 {
+        for (row, flag) in flags.iter_mut().enumerate().filter(|(_, flag)| **flag != flip) {
+            *flag = u8::from(strings.get(row) == constant) ^ flip;
+        }
+    }
+    flags.into()
+}
+
+fn compare_codes_with(relation: Relation, coded: &DictionaryColumn, constant: &[u8]) -> Column {
+    let (relation, code) = match (coded.dictionary.search(constant), relation) {
+        (Ok(code), _) => (relation, code),
+        (Err(_), Equal | NotEqual) => return vec![u8::from(relation == NotEqual); coded.codes.len()].into(),
+        (Err(above), Less | LessOrEqual) => (Less, above),
+        (Err(above), Greater | GreaterOrEqual) => (GreaterOrEqual, above),
+    };
+    compare(relation, &coded.codes.clone().into(), &Column::from(vec![code]).repeat(coded.codes.len()))
+}
+
+/// For a FixedString beside another kind of string: the shorter one is padded with zero bytes.
+pub(super) fn compare_padded(relation: Relation, a: &Column, b: &Column) -> Column {
+    by_order(relation, a.len(), &|row| {
+        let (a, b) = (a.string_at(row), b.string_at(row));
+        let shared = a.len().min(b.len());
+        let has_more = |text: &[u8]| text[shared..].iter().any(|&byte| byte != 0);
+        a[..shared].cmp(&b[..shared]).then_with(|| has_more(a).cmp(&has_more(b)))
+    })
+}
+
+/// For flat columns, one of integers too long for a float to hold: where the floats tie, the integers decide.
+pub(super) fn compare_integer_with_float(relation: Relation, a: &Column, b: &Column) -> Column {
+    let (left, right) = (convert(a, NumberKind::F64), convert(b, NumberKind::F64));
+    let mut flags = compare(relation, &left, &right).to_mask().to_vec();
+    for (row, (left, right)) in bits::<f64>(&left).iter().zip(bits::<f64>(&right)).enumerate() {
+        if left == right && left.abs() >= (1u64 << 53) as f64 {
+            let exact = |side: &Column| bits::<I256>(&convert(&side.slice(row, 1), NumberKind::I256))[0];
+            flags[row] = relation.holds(exact(a).cmp(&exact(b))).into();
+        }
+    }
+    flags.into()
+}

@@ -1,0 +1,145 @@
+//! Choosing among values by conditions.
+
+use headrace_columns::{Column, DataType, Primitive, Result, StringBuilder, bail, with_bits};
+
+use crate::framework::{Call, Kernel, ShortCircuit};
+use crate::numeric::{bits, reinterpret};
+use crate::{Expr, Registry, cast, common_type_of};
+
+pub(super) fn register(registry: &mut Registry) {
+    registry.family("Conditionals");
+    registry
+        .function("if", 3..=3, choose)
+        .any_case()
+        .handles_nulls()
+        .doc("The second argument where the first is true, else the third.", "if(1 < 2, 'yes', 'no')");
+    registry
+        .function("multiIf", 3.., choose)
+        .alias("caseWithoutExpression")
+        .alias("caseWithoutExpr")
+        .handles_nulls()
+        .doc("The value after the first true condition, else the last one.", "multiIf(0, 'a', 1, 'b', 'c')");
+    registry
+        .function("caseWithExpression", 4.., case_with_expression)
+        .alias("caseWithExpr")
+        .handles_nulls()
+        .doc("CASE x WHEN … THEN … ELSE … END.", "CASE 2 WHEN 1 THEN 'one' WHEN 2 THEN 'two' ELSE 'many' END");
+}
+
+/// A number or NULL.
+pub(super) fn is_condition(data_type: &DataType) -> bool {
+    data_type.base().is_integer() || data_type.base().is_float() || *data_type.base() == DataType::Nothing
+}
+
+fn case_with_expression(call: &mut Call<'_>) -> Result<Expr> {
+    let mut args = call.args[1..].to_vec();
+    for pair in args.chunks_exact_mut(2) {
+        let is_nullable = call.args[0].data_type().is_nullable() && pair[0].data_type().is_nullable();
+        pair[0] = call.apply(if is_nullable { "isNotDistinctFrom" } else { "equals" }, &[&call.args[0], &pair[0]])?;
+    }
+    call.context.call("multiIf", args)
+}
+
+fn choose(call: &mut Call<'_>) -> Result<Expr> {
+    if call.args.len().is_multiple_of(2) {
+        bail!(NUMBER_OF_ARGUMENTS_DOESNT_MATCH, "The function {} takes an odd number of arguments", call.name());
+    }
+    let mut otherwise = call.args[call.args.len() - 1].clone();
+    let values: Vec<Expr> = call.args.iter().skip(1).step_by(2).chain([&otherwise]).cloned().collect();
+    let result = common_type_of(&values)?;
+    let mut args = Vec::new();
+    for position in (0..call.args.len() - 1).step_by(2) {
+        call.require(position, is_condition, "a number")?;
+        let (condition, value) = (&call.args[position], &call.args[position + 1]);
+        match condition.as_constant().map(|constant| constant.to_mask()[0]) {
+            None => args.extend([condition.clone(), cast(value, &result, call.context)?]),
+            Some(0) => {}
+            Some(_) => {
+                otherwise = value.clone();
+                break;
+            }
+        }
+    }
+    let otherwise = cast(&otherwise, &result, call.context)?;
+    if args.is_empty() {
+        return Ok(otherwise);
+    }
+    args.push(otherwise);
+    call.args = args;
+    let kernel = Kernel::new(|args, _| {
+        let pick = |later: Column, pair: &[Column]| select(&pair[0].to_mask(), &pair[1], &later);
+        Ok(args.chunks_exact(2).rev().fold(args[args.len() - 1].clone(), pick))
+    });
+    let kernel = kernel.sees_constants().sees_dictionaries().short_circuit(ShortCircuit::If);
+    call.finish(result.clone(), if result.base().number_kind().is_some() { kernel.cheap() } else { kernel })
+}
+
+/// `yes` where the mask is 1, and `no` where it is 0. The columns have one type, and any encoding.
+pub(crate) fn select(mask: &[u8], yes: &Column, no: &Column) -> Column {
+    if !mask.contains(&0) {
+        return yes.clone();
+    }
+    if !mask.contains(&1) {
+        return no.clone();
+    }
+    match yes.as_const().unwrap_or(yes) {
+        Column::Number(numbers) => reinterpret(
+            &with_bits!(numbers.kind(), T => select_numbers::<T>(mask, bits(yes), bits(no))),
+            numbers.kind(),
+        ),
+        Column::Nullable(_) => {
+            let ((yes, yes_nulls), (no, no_nulls)) = (values_and_nulls(yes), values_and_nulls(no));
+            Column::nullable(select(mask, &yes_nulls, &no_nulls).to_mask(), select(mask, &yes, &no))
+        }
+        Column::String(_) | Column::Dictionary(_) => select_codes(mask, yes, no).unwrap_or_else(|| {
+            let mut strings = StringBuilder::with_capacity(mask.len(), 0);
+            for (row, &flag) in mask.iter().enumerate() {
+                strings.push(if flag != 0 { yes } else { no }.string_at(row));
+            }
+            strings.into()
+        }),
+        _ => {
+            let sides = [yes, no].map(|side| side.as_const().unwrap_or(side).clone());
+            let (yes_rows, no_rows) = (sides[0].len() as u32, sides[1].len() as u32);
+            let position = |(row, &flag): (u32, &u8)| match flag {
+                0 => yes_rows + row.min(no_rows - 1),
+                _ => row.min(yes_rows - 1),
+            };
+            Column::concat(&sides).take(&(0..).zip(mask).map(position).collect::<Vec<u32>>())
+        }
+    }
+}
+
+/// The two parts of a nullable column. Those of a constant are constants.
+pub(super) fn values_and_nulls(column: &Column) -> (Column, Column) {
+    if let Some(value) = column.as_const() {
+        let (values, nulls) = values_and_nulls(value);
+        return (values.repeat(column.len()), nulls.repeat(column.len()));
+    }
+    let (values, nulls) = column.split_nulls();
+    (values.clone(), nulls.map_or_else(|| Column::from(vec![0u8]).repeat(column.len()), |nulls| nulls.clone().into()))
+}
+
+fn select_numbers<T: Primitive>(mask: &[u8], yes: &[T], no: &[T]) -> Column {
+    let mut chosen = if let [only] = no { vec![*only; mask.len()] } else { no.to_vec() };
+    let rows = chosen.iter_mut().zip(mask);
+    match *yes {
+        [only] => rows.for_each(|(chosen, &flag)| *chosen = if flag != 0 { only } else { *chosen }),
+        _ => rows.zip(yes).for_each(|((chosen, &flag), &yes)| *chosen = if flag != 0 { yes } else { *chosen }),
+    }
+    chosen.into()
+}
+
+/// Chooses among codes, where one dictionary has the strings of both sides.
+fn select_codes(mask: &[u8], yes: &Column, no: &Column) -> Option<Column> {
+    let ((Column::Dictionary(coded), _) | (_, Column::Dictionary(coded))) = (yes, no) else { return None };
+    let codes_of = |side: &Column| match side {
+        Column::Dictionary(own) if own.dictionary.id() == coded.dictionary.id() => Some(own.codes.clone()),
+        Column::Const(_) if coded.dictionary.is_sorted() => {
+            coded.dictionary.search(side.string_at(0)).ok().map(|code| vec![code].into())
+        }
+        _ => None,
+    };
+    let codes = select_numbers::<u32>(mask, &codes_of(yes)?, &codes_of(no)?);
+    Some(Column::Dictionary(coded.with_codes(codes.as_numbers().buffer())))
+}

@@ -1,0 +1,193 @@
+//! Adding intervals to dates and times, and subtracting one from another.
+
+use headrace_columns::time::SECONDS_PER_DAY;
+use headrace_columns::{Column, DataType, DecimalType, IntervalKind, NumberKind, Result};
+
+use super::arithmetic::{Operator, compute};
+use super::tuples::elements;
+use crate::calendar::{self, add_months, column_of, range_of, scale_of, ticks_per_second};
+use crate::framework::{Call, Kernel};
+use crate::numeric::{bits, to_vec};
+use crate::{Expr, Registry};
+
+pub(super) fn register(registry: &mut Registry) {
+    registry.family("Dates and times");
+    macro_rules! names {
+        ($verb:literal) => {
+            names!($verb: "Nanoseconds", "Microseconds", "Milliseconds", "Seconds", "Minutes", "Hours", "Days", "Weeks",
+                "Months", "Quarters", "Years")
+        };
+        ($verb:literal: $($units:literal),*) => {
+            [$((concat!($verb, $units), concat!($verb, $units, "(toDateTime('2024-01-31 10:00:00'), 1)"))),*]
+        };
+    }
+    for (names, sign, summary) in [
+        (names!("add"), 1, "The date or time, this many units later."),
+        (names!("subtract"), -1, "The date or time, this many units earlier."),
+    ] {
+        for ((name, example), unit) in names.into_iter().zip(IntervalKind::ALL) {
+            let bind = move |call: &mut Call<'_>| {
+                call.require(1, DataType::is_native_number, "a number")?;
+                call.move_to_zone(0, 2)?;
+                shift(call, unit, sign)
+            };
+            registry.function(name, 2..=3, bind).doc(summary, example);
+        }
+    }
+    for (name, operator, summary, example) in [
+        ("addDate", "plus", "Adds an interval.", "addDate(toDate('2024-01-31'), INTERVAL 1 MONTH)"),
+        ("subDate", "minus", "Subtracts an interval.", "subDate(toDate('2024-03-31'), INTERVAL 1 MONTH)"),
+        (
+            "addTupleOfIntervals",
+            "plus",
+            "Adds intervals in turn.",
+            "addTupleOfIntervals(toDate('2024-01-31'), (INTERVAL 1 DAY, INTERVAL 1 YEAR))",
+        ),
+        (
+            "subtractTupleOfIntervals",
+            "minus",
+            "Subtracts intervals in turn.",
+            "subtractTupleOfIntervals(toDate('2024-01-31'), (INTERVAL 1 DAY, INTERVAL 1 YEAR))",
+        ),
+        ("addInterval", "plus", "Adds an interval to intervals.", "addInterval(INTERVAL 1 DAY, INTERVAL 1 MONTH)"),
+        (
+            "subtractInterval",
+            "minus",
+            "Subtracts an interval from intervals.",
+            "subtractInterval(INTERVAL 1 DAY, INTERVAL 1 MONTH)",
+        ),
+    ] {
+        let bind = move |call: &mut Call<'_>| {
+            call.require(1, |own| unit_of(own).is_some() || own.as_tuple().is_some(), "an interval")?;
+            call.context.call(operator, call.args.clone())
+        };
+        let definition = registry.function(name, 2..=2, bind).doc(summary, example);
+        if name.ends_with("Date") {
+            definition.any_case();
+        }
+    }
+}
+
+pub(super) fn unit_of(data_type: &DataType) -> Option<IntervalKind> {
+    if let DataType::Interval(unit) = data_type { Some(*unit) } else { None }
+}
+
+/// The digits after the second that it takes to count a unit.
+pub(super) fn scale_for(unit: IntervalKind) -> u8 {
+    9u8.saturating_sub(3 * unit as u8)
+}
+
+/// `+` or `-` with a date, a time or an interval on one side at least.
+pub(super) fn operator(call: &mut Call<'_>, operator: Operator) -> Result<Expr> {
+    let sign = match operator {
+        Operator::Plus => 1,
+        Operator::Minus => -1,
+        _ => return Err(call.illegal_types()),
+    };
+    let is_moment = |own: &DataType| own.is_temporal() || own.is_string();
+    if sign > 0 && is_moment(&call.type_of(1)) {
+        call.args.swap(0, 1);
+    }
+    let (left, right) = (call.type_of(0), call.type_of(1));
+    match unit_of(&right) {
+        Some(unit) if is_moment(&left) => shift(call, unit, sign),
+        Some(_) if left == right => wrapping(call, operator, left),
+        Some(_) => append_interval(call, sign),
+        None if !left.is_temporal() => Err(call.illegal_types()),
+        None if right.as_tuple().is_some() => {
+            elements(call, 1)?.iter().try_fold(call.args[0].clone(), |sum, next| call.apply(call.name(), &[&sum, next]))
+        }
+        None if right.is_native_number() && matches!(left, DataType::DateTime64(..) | DataType::Date32) => {
+            shift(call, if left.is_date() { IntervalKind::Day } else { IntervalKind::Second }, sign)
+        }
+        None if right.is_integer() || right.is_float() => wrapping(call, operator, left),
+        None if sign < 0
+            && left.number_kind() == right.number_kind()
+            && right.is_temporal()
+            && left.number_kind() != Some(NumberKind::I64) =>
+        {
+            wrapping(call, operator, DataType::Int32)
+        }
+        None if sign < 0 && left.time_zone().is_some() && right.time_zone().is_some() => {
+            let scale = scale_of(&left).max(scale_of(&right));
+            let seconds = DataType::Decimal(DecimalType::of_width(8, scale.into())?);
+            call.cast(0, &seconds)?;
+            call.cast(1, &seconds)?;
+            call.context.call("minus", call.args.clone())
+        }
+        None => Err(call.illegal_types()),
+    }
+}
+
+/// Computes on the machine numbers of the result type.
+fn wrapping(call: &mut Call<'_>, operator: Operator, result: DataType) -> Result<Expr> {
+    let kind = result.number_kind().unwrap_or(NumberKind::I64);
+    call.cast(0, &DataType::number(kind))?;
+    call.cast(1, &DataType::number(kind))?;
+    let kernel = Kernel::new(move |args, _| Ok(compute(operator, kind, &args[0], &args[1])));
+    call.finish(result, kernel.sees_constants().cheap())
+}
+
+/// Intervals of different units add up to a tuple.
+fn append_interval(call: &Call<'_>, sign: i64) -> Result<Expr> {
+    let mut intervals =
+        if call.type_of(0).as_tuple().is_some() { elements(call, 0)? } else { vec![call.args[0].clone()] };
+    if intervals.iter().any(|interval| unit_of(interval.data_type().base()).is_none()) {
+        return Err(call.illegal_types());
+    }
+    let next = if sign > 0 { call.args[1].clone() } else { call.apply("negate", &[&call.args[1]])? };
+    match intervals.last_mut() {
+        Some(last) if last.data_type() == next.data_type() => *last = call.apply("plus", &[last, &next])?,
+        _ => intervals.push(next),
+    }
+    call.context.call("tuple", intervals)
+}
+
+/// Moves the first argument by as many units as the second says.
+fn shift(call: &mut Call<'_>, unit: IntervalKind, sign: i64) -> Result<Expr> {
+    let (own, zone, needed) = (call.type_of(0), call.zone(0, 2)?, scale_for(unit));
+    let result = match own {
+        _ if own.is_string() => DataType::DateTime64(needed.max(3), zone),
+        DataType::Date | DataType::Date32 if unit >= IntervalKind::Day => own,
+        DataType::Date | DataType::DateTime(_) if needed == 0 => DataType::DateTime(zone),
+        DataType::Date32 if needed == 0 => DataType::DateTime64(3, zone),
+        DataType::DateTime(_) | DataType::DateTime64(..) => DataType::DateTime64(needed.max(scale_of(&own)), zone),
+        _ => return Err(call.illegal_type(0, "a date or time that can hold the unit")),
+    };
+    call.cast(0, &result)?;
+    call.cast(1, &DataType::Int64)?;
+    call.cast(1, &DataType::Interval(unit))?;
+    call.args.truncate(2);
+    let data_type = result.clone();
+    let kernel = Kernel::new(move |args, _| Ok(shifted(&args[0].flat(), &data_type, bits(&args[1]), unit, sign)));
+    call.finish(result, kernel.sees_constants().cheap())
+}
+
+fn shifted(column: &Column, data_type: &DataType, counts: &[i64], unit: IntervalKind, sign: i64) -> Column {
+    let mut values: Vec<i64> = to_vec(column);
+    let rows = values.iter_mut().zip(counts.iter().cycle().map(|count| count.wrapping_mul(sign)));
+    let per_second = ticks_per_second(data_type);
+    let (least, greatest) = range_of(data_type);
+    let days_in_unit = if unit == IntervalKind::Week { 7 } else { 1 };
+    let move_day = |day: i64, count: i64| match unit.months() {
+        Some(months) => i64::from(add_months(day as i32, count.saturating_mul(months))),
+        None => day.saturating_add(count.saturating_mul(days_in_unit)),
+    };
+    match (data_type.time_zone(), unit.nanoseconds()) {
+        (None, Some(_)) if *data_type == DataType::Date => rows.for_each(|(day, count)| *day = move_day(*day, count)),
+        (None, _) => rows.for_each(|(day, count)| *day = move_day(*day, count).clamp(least, calendar::LAST_DAY.into())),
+        (Some(zone), Some(nanoseconds)) if unit < IntervalKind::Day || zone.fixed_offset().is_some() => {
+            let step = nanoseconds / (1_000_000_000 / per_second);
+            rows.for_each(|(ticks, count)| *ticks = ticks.wrapping_add(count.wrapping_mul(step)));
+        }
+        (Some(zone), _) => rows.for_each(|(ticks, count)| {
+            let local = zone.to_local(ticks.div_euclid(per_second));
+            let day = move_day(local.div_euclid(SECONDS_PER_DAY), count)
+                .clamp(calendar::FIRST_DAY.into(), calendar::LAST_DAY.into());
+            let instant = zone.to_instant(day * SECONDS_PER_DAY + local.rem_euclid(SECONDS_PER_DAY));
+            let moved = instant.saturating_mul(per_second).saturating_add(ticks.rem_euclid(per_second));
+            *ticks = if unit.months().is_some() && greatest == i64::from(u32::MAX) { moved.max(least) } else { moved };
+        }),
+    }
+    column_of(values, data_type)
+}

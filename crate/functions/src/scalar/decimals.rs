@@ -1,0 +1,143 @@
+//! Arithmetic on decimals, which fails on overflow.
+
+use headrace_columns::{Column, DataType, DecimalType, I256, NumberKind, Result, bail};
+
+use super::arithmetic::{Operator, compute};
+use crate::framework::{Call, Kernel};
+use crate::numeric::{Integer, bits, bounds, convert, power_of_ten, with_signed, zip_compact};
+use crate::{Expr, Registry};
+
+pub(super) fn register(registry: &mut Registry) {
+    registry.family("Arithmetic");
+    registry.function("multiplyDecimal", 2..=3, |call| precise(call, Operator::Multiply)).doc(
+        "The product of decimals in 256 bits, at the given scale.",
+        "multiplyDecimal(toDecimal64(1.5, 1), toDecimal64(2.5, 1), 2)",
+    );
+    registry.function("divideDecimal", 2..=3, |call| precise(call, Operator::Divide)).doc(
+        "The quotient of decimals in 256 bits, at the given scale.",
+        "divideDecimal(toDecimal64(1, 1), toDecimal64(3, 1), 5)",
+    );
+}
+
+/// The scale of each operand, and the width of the wider decimal.
+fn operands(call: &Call<'_>) -> (u8, u8, usize) {
+    let (a, b) = (call.type_of(0).as_decimal(), call.type_of(1).as_decimal());
+    let width = [a, b].iter().flatten().map(|decimal| decimal.kind().width()).max().unwrap_or(8);
+    (a.map_or(0, |a| a.scale), b.map_or(0, |b| b.scale), width)
+}
+
+fn decimal(width: usize, scale: u8) -> Result<DataType> {
+    DecimalType::of_width(width, scale.into()).map(DataType::Decimal)
+}
+
+/// The type of the sum of two operands, of which one at least is a decimal.
+pub(super) fn common_decimal(call: &Call<'_>) -> Result<DataType> {
+    let (a, b, width) = operands(call);
+    decimal(width, a.max(b))
+}
+
+pub(super) fn operator(call: &mut Call<'_>, operator: Operator) -> Result<Expr> {
+    let (a, b, width) = operands(call);
+    let scale = match operator {
+        Operator::Plus | Operator::Minus => a.max(b),
+        Operator::Multiply => a + b,
+        Operator::Divide if call.type_of(0).as_decimal().is_some() => a,
+        Operator::Divide => b,
+    };
+    let result = decimal(width, scale)?;
+    let is_sum = matches!(operator, Operator::Plus | Operator::Minus);
+    call.cast(0, &decimal(width, if is_sum { scale } else { a })?)?;
+    call.cast(1, &decimal(width, if is_sum { scale } else { b })?)?;
+    let (kind, checks) = (NumberKind::integer(true, width), call.settings().decimal_check_overflow);
+    let kernel = Kernel::new(move |args, _| {
+        let (left, right) = (&args[0], &args[1]);
+        if operator == Operator::Divide {
+            return divide(left, right, scale + b - a, kind);
+        }
+        if checks && !surely_fits(operator, left, right, kind) {
+            let (left, right) = (convert(left, NumberKind::I256), convert(right, NumberKind::I256));
+            return exactly(&left, &right, kind, &|a, b| match operator {
+                Operator::Plus => a.checked_add(b),
+                Operator::Minus => a.checked_sub(b),
+                _ => a.checked_mul(b),
+            });
+        }
+        Ok(compute(operator, kind, left, right))
+    });
+    call.finish(result, kernel.sees_constants())
+}
+
+/// The bits that the largest magnitude in a column takes.
+fn magnitude_bits(column: &Column, kind: NumberKind) -> u32 {
+    fn scan<T: Integer>(values: &[T]) -> u32 {
+        T::BITS - values.iter().fold(T::zero(), |all, &value| all | (value ^ (value >> (T::BITS - 1)))).leading_zeros()
+    }
+    if kind == NumberKind::I32 {
+        scan::<i32>(bits(column))
+    } else {
+        with_signed!(kind.width(), T => scan::<T>(bits(column)))
+    }
+}
+
+/// Wasm has no overflow flag, so one look at the sizes of the operands is far cheaper than a check of each row.
+fn surely_fits(operator: Operator, a: &Column, b: &Column, kind: NumberKind) -> bool {
+    let (a, b) = (magnitude_bits(a, kind), magnitude_bits(b, kind));
+    (if operator == Operator::Multiply { a + b } else { a.max(b) }) < 8 * kind.width() as u32 - 1
+}
+
+/// Computes in 256 bits, and fails unless each result fits the kind.
+fn exactly(a: &Column, b: &Column, kind: NumberKind, operation: &dyn Fn(I256, I256) -> Option<I256>) -> Result<Column> {
+    let ((least, greatest), mut overflows) = (bounds(kind), false);
+    let results = zip_compact(a, b, |a, b| {
+        let result = operation(a, b).filter(|result| (least..=greatest).contains(result));
+        overflows |= result.is_none();
+        result.unwrap_or_default()
+    });
+    if overflows {
+        bail!(DECIMAL_OVERFLOW, "The result of decimal arithmetic does not fit its type");
+    }
+    Ok(convert(&results, kind))
+}
+
+fn require_nonzero(divisors: &Column) -> Result<()> {
+    if divisors.to_mask().contains(&0) {
+        bail!(ILLEGAL_DIVISION, "Division by zero");
+    }
+    Ok(())
+}
+
+/// `a * 10^digits / b`.
+fn divide(a: &Column, b: &Column, digits: u8, kind: NumberKind) -> Result<Column> {
+    require_nonzero(b)?;
+    if digits > DecimalType::MAX_PRECISION {
+        bail!(DECIMAL_OVERFLOW, "The result of decimal arithmetic does not fit its type");
+    }
+    let factor = power_of_ten(digits);
+    if kind == NumberKind::I64 && magnitude_bits(a, kind) + 256 - factor.leading_zeros() < 63 {
+        return Ok(zip_compact(a, b, |a: i64, b| a * factor.as_i64() / b));
+    }
+    let (a, b) = (convert(a, NumberKind::I256), convert(b, NumberKind::I256));
+    exactly(&a, &b, kind, &|a, b| a.checked_mul(factor)?.checked_div(b))
+}
+
+fn precise(call: &mut Call<'_>, operator: Operator) -> Result<Expr> {
+    (0..2).try_for_each(|side| call.require(side, |own| own.as_decimal().is_some(), "a decimal").map(drop))?;
+    let (a, b, _) = operands(call);
+    let scale = if call.args.len() > 2 { call.constant_integer(2)?.try_into().unwrap_or(u8::MAX) } else { a.max(b) };
+    let result = decimal(32, scale)?;
+    let shift = i32::from(scale) - i32::from(a) + if operator == Operator::Divide { b.into() } else { -i32::from(b) };
+    let kernel = Kernel::new(move |args, _| {
+        let (left, right) = (convert(&args[0], NumberKind::I256), convert(&args[1], NumberKind::I256));
+        if operator == Operator::Divide {
+            require_nonzero(&right)?;
+        }
+        let power = |exponent: i32| I256::new(10).checked_pow(exponent.max(0) as u32);
+        let (up, down) = (power(shift), power(-shift));
+        exactly(&left, &right, NumberKind::I256, &|a, b| {
+            let scaled = a.checked_mul(up?)?;
+            let whole = if operator == Operator::Divide { scaled.checked_div(b) } else { scaled.checked_mul(b) }?;
+            Some(down.map_or(I256::ZERO, |down| whole / down))
+        })
+    });
+    call.finish(result, kernel)
+}

@@ -1,0 +1,192 @@
+//! IN and its variants. The right side is a constant: one value, a tuple of values, or an array of them.
+
+use headrace_columns::keys::{GroupTable, KeyEncoder, NOT_FOUND, StringTable, hash_bytes};
+use headrace_columns::{Column, DataType, Result, Settings, bail, error};
+
+use super::compare_columns::{Relation, compare};
+use crate::casts::{Conversion, Mode};
+use crate::framework::{Call, Kernel};
+use crate::{Expr, Registry};
+
+/// Up to this many numbers, comparing with each is faster than hashing.
+const FEW_MEMBERS: usize = 4;
+
+pub(super) fn register(registry: &mut Registry) {
+    registry.family("Sets");
+    for (name, global_name, is_negated, matches_nulls, summary, example) in [
+        ("in", "globalIn", false, false, "Whether the value is in the set.", "2 IN (1, 2, 3)"),
+        ("notIn", "globalNotIn", true, false, "Whether the value is not in the set.", "4 NOT IN (1, 2, 3)"),
+        ("nullIn", "globalNullIn", false, true, "IN, taking NULL for a value.", "nullIn(NULL, (1, NULL))"),
+        ("notNullIn", "globalNotNullIn", true, true, "NOT IN, taking NULL for a value.", "notNullIn(NULL, (1, 2))"),
+    ] {
+        registry
+            .function(name, 2..=2, move |call| {
+                bind(call, is_negated, matches_nulls || call.settings().transform_null_in)
+            })
+            .alias(global_name)
+            .handles_nulls()
+            .doc(summary, example);
+    }
+}
+
+fn bind(call: &mut Call<'_>, is_negated: bool, matches_nulls: bool) -> Result<Expr> {
+    let left = call.type_of(0);
+    if left.is_null() && !matches_nulls {
+        return Ok(Expr::null());
+    }
+    let Some(right) = call.args[1].as_constant() else {
+        let is_member = varying(call, matches_nulls)?;
+        return if is_negated { call.apply("not", &[&is_member]) } else { Ok(is_member) };
+    };
+    let key = if matches_nulls { left } else { left.base().clone() };
+    let members = members(right, &call.type_of(1), &key, matches_nulls, call.settings())?;
+    let is_number = matches!(members, Column::Number(_));
+    let kernel = membership(members, &key, is_negated.into()).sees_constants();
+    let kernel = if matches_nulls { kernel.sees_nulls() } else { kernel };
+    // The set must not be nullable itself, or the framework would take a NULL in it for a NULL result.
+    let mut args = call.args.clone();
+    if args[1].data_type().is_nullable() {
+        args[1] = call.apply("tuple", &[&args[1]])?;
+    }
+    let name = [["in", "notIn"], ["nullIn", "notNullIn"]][usize::from(matches_nulls)][usize::from(is_negated)];
+    Expr::call(name, args, DataType::UInt8, if is_number { kernel.cheap() } else { kernel })
+}
+
+fn depth(data_type: &DataType) -> usize {
+    match data_type.base() {
+        DataType::Array(element) => 1 + depth(element),
+        DataType::Tuple(tuple) => 1 + tuple.elements.iter().map(depth).max().unwrap_or(0),
+        _ => 0,
+    }
+}
+
+/// Whether the right side lists values, rather than being one.
+fn is_list(right: &DataType, key: &DataType) -> bool {
+    match (right.base(), key.base()) {
+        (DataType::Array(_), DataType::Array(_)) => depth(right) > depth(key),
+        (DataType::Tuple(list), DataType::Tuple(own)) => {
+            depth(right) > depth(key)
+                || (own.elements.len() != list.elements.len() && list.elements.iter().all(DataType::is_null))
+        }
+        (DataType::Array(_) | DataType::Tuple(_), _) => true,
+        _ => false,
+    }
+}
+
+fn varying(call: &Call<'_>, matches_nulls: bool) -> Result<Expr> {
+    let (value, right) = (&call.args[0], call.type_of(1));
+    let candidates = match right.base() {
+        _ if !is_list(&right, &call.type_of(0)) => vec![call.args[1].clone()],
+        DataType::Array(_) => return call.apply("has", &[&call.args[1], value]),
+        _ => super::tuples::elements(call, 1)?,
+    };
+    let matches = |candidate: &Expr| match matches_nulls {
+        true => call.apply("isNotDistinctFrom", &[value, candidate]),
+        false => call.apply("ifNull", &[&call.apply("equals", &[value, candidate])?, &Expr::flag(false)]),
+    };
+    let mut tests: Vec<Expr> = candidates.iter().map(matches).collect::<Result<_>>()?;
+    tests.extend([Expr::flag(false), Expr::flag(false)]);
+    let any = call.context.call("or", tests)?;
+    if matches_nulls || !value.data_type().is_nullable() {
+        return Ok(any);
+    }
+    call.apply("if", &[&call.apply("isNull", &[value])?, &Expr::null(), &any])
+}
+
+/// The values of the right side that the type of the left can hold.
+fn members(
+    right: &Column,
+    data_type: &DataType,
+    key: &DataType,
+    keeps_nulls: bool,
+    settings: &Settings,
+) -> Result<Column> {
+    let groups: Vec<(&Column, &DataType)> = match (right.split_nulls().0, data_type.base()) {
+        _ if !is_list(data_type, key) || right.is_null_at(0) => vec![(right, data_type)],
+        (Column::Array(array), DataType::Array(element)) => vec![(&array.values, element)],
+        (Column::Tuple(tuple), DataType::Tuple(types)) => tuple.fields.iter().zip(&types.elements).collect(),
+        _ => Vec::new(),
+    };
+    let mut columns = vec![Column::empty(key)];
+    for (values, data_type) in groups {
+        let (converted, mut keep) = convert_members(values, data_type, key, settings)?;
+        if !keeps_nulls && let Column::Tuple(tuple) = &converted {
+            for nulls in tuple.fields.iter().filter_map(|field| field.split_nulls().1) {
+                keep.iter_mut().zip(nulls.iter()).for_each(|(keep, null)| *keep &= !null);
+            }
+        }
+        columns.push(converted.filter(&keep));
+    }
+    Ok(Column::concat(&columns).flat())
+}
+
+/// The converted values, and 1 for each that kept its meaning.
+fn convert_members(values: &Column, from: &DataType, to: &DataType, settings: &Settings) -> Result<(Column, Vec<u8>)> {
+    let mismatch = || error!(TYPE_MISMATCH, "A set of {from} cannot hold values of the type {to}");
+    if to.is_null() {
+        return Ok((
+            Column::defaults(to, values.len()).flat(),
+            (0..values.len()).map(|row| values.is_null_at(row).into()).collect(),
+        ));
+    }
+    if let (Some(own), Some(wanted)) = (from.base().as_tuple(), to.base().as_tuple())
+        && own.elements.len() != wanted.elements.len()
+    {
+        let (own, wanted) = (own.elements.len(), wanted.elements.len());
+        bail!(INCORRECT_ELEMENT_OF_SET, "The set has tuples of {own} elements, where {wanted} are needed");
+    }
+    let by_position = from.base().as_tuple().map(|tuple| DataType::tuple(tuple.elements.clone()));
+    let from = by_position.as_ref().filter(|_| !from.is_nullable()).unwrap_or(from);
+    let mode = if to.base().is_temporal() { Mode::Inserted } else { Mode::Lossless };
+    let (converted, failed) = Conversion::new(from, to, mode, settings).map_err(|_| mismatch())?.attempt(values);
+    let Some(failed) = failed else { return Ok((converted, vec![1; values.len()])) };
+    if from.base().is_string() && !to.base().is_string() && to.base().as_enum().is_none() {
+        let lenient = Conversion::new(from, to.base(), Mode::Wrapping, settings)?.attempt(values).1.unwrap_or_default();
+        if lenient.iter().enumerate().any(|(row, &failed)| failed != 0 && !values.is_null_at(row)) {
+            return Err(mismatch());
+        }
+    }
+    Ok((converted, failed.iter().map(|failed| failed ^ 1).collect()))
+}
+
+fn membership(members: Column, key: &DataType, flip: u8) -> Kernel {
+    match &members {
+        Column::Number(numbers) if numbers.len() <= FEW_MEMBERS && !numbers.kind().is_float() => {
+            Kernel::new(move |args, rows| {
+                let mut flags = vec![flip; rows];
+                for member in 0..members.len() {
+                    let is_equal = compare(Relation::Equal, &args[0], &members.slice(member, 1).repeat(rows)).to_mask();
+                    let mark = |(flag, equal): (&mut u8, &u8)| *flag = ((*flag ^ flip) | equal) ^ flip;
+                    flags.iter_mut().zip(is_equal.iter()).for_each(mark);
+                }
+                Ok(flags.into())
+            })
+        }
+        Column::String(strings) => {
+            let mut table = StringTable::default();
+            for string in strings.iter() {
+                table.insert(string, hash_bytes(string));
+            }
+            Kernel::new(move |args, _| {
+                let test = |string| u8::from(table.find(string, hash_bytes(string)).is_some()) ^ flip;
+                Ok(args[0].flat().as_strings().iter().map(test).collect())
+            })
+        }
+        _ => {
+            let parts = |column: &Column| match column.flat() {
+                Column::Tuple(tuple) => tuple.fields.clone(),
+                other => vec![other],
+            };
+            let encoder = KeyEncoder::new(key.as_tuple().map_or(std::slice::from_ref(key), |tuple| &tuple.elements));
+            let (mut table, mut keys) = (GroupTable::new(encoder.width()), Vec::new());
+            encoder.encode(&parts(&members), members.len(), &mut keys);
+            table.insert(&keys, &mut Vec::new());
+            Kernel::new(move |args, rows| {
+                let (mut keys, mut groups) = (Vec::new(), Vec::new());
+                encoder.encode_for_lookup(&parts(&args[0]), rows, &mut keys);
+                table.find(&keys, &mut groups);
+                Ok(groups.iter().map(|&group| u8::from(group != NOT_FOUND) ^ flip).collect())
+            })
+        }
+    }
+}
