@@ -1,0 +1,41 @@
+// One Chromium, with a page for each engine.
+
+import os from 'node:os';
+
+import { packageMount, serve } from '../../web/scripts/server.js';
+import { inRoot } from '../../web/scripts/shell.js';
+import { chromiumArguments, findChromium } from '../../web/scripts/toolchain.js';
+
+export async function startBrowser(dataFolder) {
+  const [esbuild, { chromium }] = await Promise.all([import('esbuild'), import('@playwright/test')]);
+  const outdir = inRoot('target/bench');
+  const entryPoints = ['headrace', 'duckdb'].map((name) => inRoot(`tests/bench/page/${name}.js`));
+  await esbuild.build({ entryPoints, outdir, bundle: true, format: 'esm', external: ['/pkg/*'] });
+  const server = await serve({
+    ...packageMount,
+    '/engines/': outdir,
+    '/duckdb/': inRoot('node_modules/@duckdb/duckdb-wasm/dist'),
+    '/data/': dataFolder,
+    '/': inRoot('tests/bench/page'),
+  });
+  const browser = await chromium.launch({ executablePath: findChromium(), args: chromiumArguments });
+  return {
+    description: `Chromium ${browser.version()} on ${os.availableParallelism()} cores of ${os.cpus()[0]?.model}`,
+    async openEngine(name, threads) {
+      const page = await browser.newPage();
+      page.on('console', (message) => message.type() === 'error' && console.error(`${name}: ${message.text()}`));
+      await page.goto(server.url);
+      const call = (method, ...args) =>
+        page.evaluate(
+          async ([name, method, args]) => (await import(`/engines/${name}.js`))[method](...args),
+          [name, method, args],
+        );
+      await call('start', threads);
+      return { call, close: () => page.close() };
+    },
+    async close() {
+      await browser.close();
+      server.close();
+    },
+  };
+}
