@@ -2,12 +2,13 @@
 
 use std::ops::RangeInclusive;
 
-use headrace_columns::text::{Strictness, TextParser};
+use headrace_columns::text::{Strictness, TextParser, parse_u64};
 use headrace_columns::time::CivilDate;
 use headrace_columns::{ColumnBuilder, DataType, Error, Result, Value, bail, error};
 
 use super::items::{Encoding, Item, Items};
 
+const MAX_SAFE_INTEGER: f64 = 9_007_199_254_740_991.0;
 const MS_PER_DAY: i128 = 86_400_000;
 
 pub struct Converter {
@@ -106,10 +107,14 @@ impl Converter {
         let whole = match item {
             Item::Bool(value) => Some(value.into()),
             Item::Integer(number) => Some(number),
-            Item::Float(number) if number.fract() == 0.0 => Some(number as i128),
+            Item::Digits(digits) => parse_u64(digits).map(i128::from),
+            Item::Float(number) if number as i64 as f64 == number => Some((number as i64).into()),
             _ => None,
         };
         let value = match (item, &self.data_type) {
+            (Item::Float(number), integer) if integer.is_integer() && number.abs() > MAX_SAFE_INTEGER => {
+                bail!(VALUE_IS_OUT_OF_RANGE_OF_DATA_TYPE, "The number {item} may have been rounded. Pass a bigint")
+            }
             _ if self.integers.is_some() => whole
                 .filter(|number| self.integers.as_ref().is_some_and(|range| range.contains(number)))
                 .map(|number| Value::Int(number as i64)),
