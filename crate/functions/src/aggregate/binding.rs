@@ -2,21 +2,27 @@
 
 use std::sync::Arc;
 
-use headrace_columns::{DataType, Result, bail};
+use headrace_columns::{DataType, Error, Result, Value, bail, error};
 
 use super::AggregateFunction;
-use crate::framework::Binder;
-use crate::{Expr, FunctionContext, Registry};
+use super::combinators::{self, Combinator};
+use crate::framework::{Binder, Definition};
+use crate::{Expr, FunctionContext, Registry, cast};
 
 pub type AggregateBinder = dyn Fn(&mut AggregateCall<'_>) -> Result<BoundAggregate> + Send + Sync;
 
-/// A binder's view of one call: `name(parameters)(args)`.
+/// A name is a few combinators long at most; the limit keeps the recursion shallow.
+const MAX_NAME_LENGTH: usize = 256;
+
+/// A binder's view of one call: `name(parameters)(args)`. Rows with a NULL argument never reach the function,
+/// unless it is declared to handle them.
 pub struct AggregateCall<'a> {
     pub name: &'a str,
     /// Constants.
     pub parameters: &'a [Expr],
     pub args: Vec<Expr>,
     pub context: &'a FunctionContext,
+    takes_parameters: bool,
 }
 
 #[derive(Clone)]
@@ -27,8 +33,68 @@ pub struct BoundAggregate {
     pub result_type: DataType,
 }
 
+impl AggregateCall<'_> {
+    /// Without Nullable.
+    pub(super) fn type_of(&self, position: usize) -> DataType {
+        self.args[position].data_type().base().clone()
+    }
+
+    pub(super) fn types(&self) -> Vec<DataType> {
+        (0..self.args.len()).map(|position| self.type_of(position)).collect()
+    }
+
+    pub(super) fn require(&self, position: usize, test: fn(&DataType) -> bool, expected: &str) -> Result<DataType> {
+        Some(self.type_of(position)).filter(test).ok_or_else(|| self.illegal_type(position, expected))
+    }
+
+    pub(super) fn illegal_type(&self, position: usize, expected: &str) -> Error {
+        let (name, found) = (self.name, self.args[position].data_type());
+        error!(ILLEGAL_TYPE_OF_ARGUMENT, "Argument {} of {name} must be {expected}, not {found}", position + 1)
+    }
+
+    /// Casts an argument. One that is nullable stays so.
+    pub(super) fn cast(&mut self, position: usize, target: &DataType) -> Result<()> {
+        let arg = &self.args[position];
+        let target = if arg.data_type().is_nullable() { target.make_nullable() } else { target.clone() };
+        self.args[position] = cast(arg, &target, self.context)?;
+        Ok(())
+    }
+
+    /// The parameters, of which there must be from `fewest` to `most`. A binder that never asks takes none.
+    pub(super) fn parameter_values(&mut self, fewest: usize, most: usize) -> Result<Vec<Value>> {
+        self.takes_parameters = true;
+        let (name, given) = (self.name, self.parameters.len());
+        if !(fewest..=most).contains(&given) {
+            bail!(NUMBER_OF_ARGUMENTS_DOESNT_MATCH, "The aggregate function {name} cannot take {given} parameters");
+        }
+        parameter_values(name, self.parameters)
+    }
+
+    /// The function, on the arguments as they are now.
+    pub(super) fn finish(&self, result_type: DataType, function: Arc<dyn AggregateFunction>) -> Result<BoundAggregate> {
+        Ok(BoundAggregate { function, args: self.args.clone(), result_type })
+    }
+}
+
+pub(super) fn parameter_values(name: &str, parameters: &[Expr]) -> Result<Vec<Value>> {
+    let not_constant = || error!(BAD_ARGUMENTS, "The parameters of {name} must be constant");
+    parameters.iter().map(|parameter| parameter.constant_value().ok_or_else(not_constant)).collect()
+}
+
+/// Whether it names an aggregate function, with any combinators.
 pub fn is_aggregate(name: &str) -> bool {
-    Registry::get().find(name).is_some_and(|definition| matches!(definition.binder, Binder::Aggregate(_)))
+    innermost(name).is_some()
+}
+
+/// The function that is left when the combinators are taken off a name.
+pub(super) fn innermost(mut name: &str) -> Option<&'static Definition> {
+    while name.len() <= MAX_NAME_LENGTH {
+        match Registry::get().find(name) {
+            Some(definition) => return matches!(definition.binder, Binder::Aggregate(_)).then_some(definition),
+            None => name = Combinator::split(name)?.0,
+        }
+    }
+    None
 }
 
 pub fn bind_aggregate(
@@ -37,10 +103,25 @@ pub fn bind_aggregate(
     args: Vec<Expr>,
     context: &FunctionContext,
 ) -> Result<BoundAggregate> {
+    let args: Vec<Expr> = args.iter().map(|arg| arg.retyped(arg.data_type().plain())).collect();
+    if Registry::get().find(name).is_none()
+        && is_aggregate(name)
+        && let Some((inner, combinator)) = Combinator::split(name)
+    {
+        return combinator.bind(inner, &mut AggregateCall { name, parameters, args, context, takes_parameters: true });
+    }
     let definition = Registry::get().require(name)?;
     let Binder::Aggregate(bind) = &definition.binder else {
         bail!(UNKNOWN_AGGREGATE_FUNCTION, "The function {name} is not an aggregate");
     };
     definition.check_arity(args.len())?;
-    bind(&mut AggregateCall { name: definition.name, parameters, args, context })
+    if !definition.handles_nulls && args.iter().any(|arg| arg.data_type().is_null()) {
+        return Ok(combinators::always_null());
+    }
+    let mut call = AggregateCall { name: definition.name, parameters, args, context, takes_parameters: false };
+    let bound = bind(&mut call)?;
+    if !call.takes_parameters && !parameters.is_empty() {
+        bail!(AGGREGATE_FUNCTION_DOESNT_ALLOW_PARAMETERS, "The aggregate function {name} takes no parameters");
+    }
+    Ok(if definition.handles_nulls { bound } else { combinators::propagate_nulls(bound) })
 }

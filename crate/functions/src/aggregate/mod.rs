@@ -2,6 +2,15 @@
 //! that a block is added in one tight loop.
 
 mod binding;
+mod adapter;
+mod collected;
+mod combinators;
+mod keyed;
+mod distinct;
+mod extremes;
+mod persist;
+mod states;
+mod sums;
 
 use std::any::Any;
 use std::ops::Range;
@@ -28,6 +37,35 @@ pub enum Groups<'a> {
     Many(&'a [u32]),
 }
 
+impl Groups<'_> {
+    pub fn rows(self) -> usize {
+        match self {
+            Groups::One { rows, .. } => rows,
+            Groups::Many(groups) => groups.len(),
+        }
+    }
+
+    /// The group of one row. A hot loop matches on the variant once instead.
+    #[inline]
+    pub fn at(self, row: usize) -> usize {
+        match self {
+            Groups::One { group, .. } => group as usize,
+            Groups::Many(groups) => groups[row] as usize,
+        }
+    }
+
+    /// The groups of these rows, which `buffer` holds if need be.
+    pub(crate) fn take<'b>(self, rows: &[u32], buffer: &'b mut Vec<u32>) -> Groups<'b> {
+        match self {
+            Groups::One { group, .. } => Groups::One { group, rows: rows.len() },
+            Groups::Many(groups) => {
+                *buffer = rows.iter().map(|&row| groups[row as usize]).collect();
+                Groups::Many(buffer)
+            }
+        }
+    }
+}
+
 /// One function's states for groups numbered from 0.
 pub trait AggregateStates: Any + Send {
     /// Adds empty states until there are this many.
@@ -52,4 +90,8 @@ pub trait AggregateStates: Any + Send {
     fn merge_serialized(&mut self, groups: Groups<'_>, states: &Column) -> Result<()>;
 }
 
-pub(crate) fn register(_registry: &mut Registry) {}
+pub(crate) fn register(registry: &mut Registry) {
+    sums::register(registry);
+    extremes::register(registry);
+    distinct::register(registry);
+}

@@ -1,0 +1,82 @@
+//! A function that keeps another's states, and changes only what goes in or what comes out.
+
+use std::ops::Range;
+use std::sync::{Arc, Mutex, PoisonError};
+
+use headrace_columns::{Column, DataType, Result};
+
+use super::states::{Function, States, downcast, function};
+use super::{AggregateStates, BoundAggregate, Groups};
+use crate::{ColumnId, Expr, ExpressionActions};
+
+type Feed = dyn Fn(&mut dyn AggregateStates, Groups<'_>, &[Column]) -> Result<()> + Send + Sync;
+
+/// `feed` passes each block on to the inner states as it sees fit.
+pub(super) fn feeding(
+    inner: Function,
+    feed: impl Fn(&mut dyn AggregateStates, Groups<'_>, &[Column]) -> Result<()> + Send + Sync + 'static,
+) -> Function {
+    adapt(inner, Arc::new(feed), false)
+}
+
+/// The results are the serialized states.
+pub(super) fn giving_states(inner: Function) -> Function {
+    adapt(inner, Arc::new(|states, groups, args| states.add(groups, args)), true)
+}
+
+fn adapt(inner: Function, feed: Arc<Feed>, gives_states: bool) -> Function {
+    function(move || Adapter { inner: inner.new_states(), feed: feed.clone(), gives_states })
+}
+
+/// Stand-ins for columns of these types, to bind what will run on columns that no expression names.
+pub(crate) fn placeholders(types: &[DataType]) -> Vec<Expr> {
+    types.iter().zip(0..).map(|(data_type, id)| Expr::input(ColumnId(id), data_type.clone())).collect()
+}
+
+/// A function that was bound to this many [`placeholders`], made to take their columns.
+pub(super) fn on_columns(bound: BoundAggregate, count: usize) -> Result<Function> {
+    let inputs: Vec<ColumnId> = (0..count as u32).map(ColumnId).collect();
+    let program = Mutex::new(ExpressionActions::new(&inputs, &bound.args)?);
+    Ok(feeding(bound.function, move |states, groups, args| {
+        let mut program = program.lock().unwrap_or_else(PoisonError::into_inner).clone();
+        states.add(groups, &program.run(args, groups.rows())?)
+    }))
+}
+
+struct Adapter {
+    inner: States,
+    feed: Arc<Feed>,
+    gives_states: bool,
+}
+
+impl AggregateStates for Adapter {
+    fn grow(&mut self, groups: usize) {
+        self.inner.grow(groups);
+    }
+
+    fn add(&mut self, groups: Groups<'_>, args: &[Column]) -> Result<()> {
+        if groups.rows() == 0 { Ok(()) } else { (self.feed)(&mut *self.inner, groups, args) }
+    }
+
+    fn merge(&mut self, other: States, targets: &[u32]) -> Result<()> {
+        self.inner.merge(downcast::<Self>(other).inner, targets)
+    }
+
+    fn split(self: Box<Self>, parts: &[Vec<u32>]) -> Vec<States> {
+        let Adapter { inner, feed, gives_states } = *self;
+        let wrap = |inner| Box::new(Adapter { inner, feed: feed.clone(), gives_states }) as States;
+        inner.split(parts).into_iter().map(wrap).collect()
+    }
+
+    fn results(&mut self, groups: Range<usize>) -> Result<Column> {
+        if self.gives_states { self.inner.serialize(groups) } else { self.inner.results(groups) }
+    }
+
+    fn serialize(&mut self, groups: Range<usize>) -> Result<Column> {
+        self.inner.serialize(groups)
+    }
+
+    fn merge_serialized(&mut self, groups: Groups<'_>, states: &Column) -> Result<()> {
+        self.inner.merge_serialized(groups, states)
+    }
+}

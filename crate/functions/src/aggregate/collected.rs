@@ -1,0 +1,153 @@
+//! States that keep their rows, for functions that need all of a group at once.
+//!
+//! Rows are logged in the order of their arrival with their group beside them, and sorted by group when asked for.
+
+use std::ops::Range;
+use std::sync::Arc;
+
+use headrace_columns::binary::{read_length, read_row, write_length, write_row};
+use headrace_columns::{Column, ColumnBuilder, DataType, Result, selected_rows};
+
+use super::states::{Function, States, destinations, downcast, function, read_states, write_states};
+use super::{AggregateStates, Groups};
+
+/// Keeps the first `limit` rows of each group. The result is an array of them, as tuples if there are several types.
+pub(super) fn collect(types: Vec<DataType>, limit: u64) -> Function {
+    let types: Arc<[DataType]> = types.into();
+    function(move || Collected::new(types.clone(), limit))
+}
+
+struct Collected {
+    types: Arc<[DataType]>,
+    limit: u64,
+    sizes: Vec<u32>,
+    owners: Vec<u32>,
+    columns: Vec<ColumnBuilder>,
+    /// What [`order_by_group`] gave, while nothing is added.
+    order: Option<(Vec<u32>, Vec<u32>)>,
+}
+
+/// A stable counting sort: where each group starts, and the rows.
+pub(super) fn order_by_group(owners: &[u32], groups: usize) -> (Vec<u32>, Vec<u32>) {
+    let mut offsets = vec![0u32; groups + 2];
+    owners.iter().for_each(|&group| offsets[group as usize + 2] += 1);
+    (2..offsets.len()).for_each(|group| offsets[group] += offsets[group - 1]);
+    let mut order = vec![0; owners.len()];
+    for (&group, row) in owners.iter().zip(0..) {
+        let next = &mut offsets[group as usize + 1];
+        order[*next as usize] = row;
+        *next += 1;
+    }
+    offsets.pop();
+    (offsets, order)
+}
+
+pub(super) fn write_rows(offsets: &[u32], columns: &[Column], groups: Range<usize>) -> Column {
+    write_states(groups, &mut |group, out| {
+        write_length((offsets[group + 1] - offsets[group]).into(), out);
+        for row in offsets[group]..offsets[group + 1] {
+            columns.iter().for_each(|column| write_row(column, row as usize, out));
+        }
+    })
+}
+
+/// Undoes [`write_rows`]: the group of each row, and the rows.
+pub(super) fn read_rows(types: &[DataType], groups: Groups<'_>, states: &Column) -> Result<(Vec<u32>, Vec<Column>)> {
+    let mut columns: Vec<ColumnBuilder> = types.iter().map(ColumnBuilder::new).collect();
+    let mut owners = Vec::new();
+    read_states(groups, states, &mut |group, input| {
+        (0..read_length(input)?).try_for_each(|_| {
+            owners.push(group as u32);
+            columns.iter_mut().try_for_each(|column| read_row(column, input))
+        })
+    })?;
+    Ok((owners, columns.into_iter().map(ColumnBuilder::finish).collect()))
+}
+
+impl Collected {
+    fn new(types: Arc<[DataType]>, limit: u64) -> Collected {
+        let columns = types.iter().map(ColumnBuilder::new).collect();
+        Collected { types, limit, sizes: Vec::new(), owners: Vec::new(), columns, order: None }
+    }
+
+    fn take(&self, rows: &[u32]) -> Vec<Column> {
+        self.columns.iter().map(|column| column.take(rows)).collect()
+    }
+
+    /// The rows of these groups, and where each group starts in them.
+    fn rows_of(&mut self, groups: Range<usize>) -> (Vec<u32>, Vec<Column>) {
+        let (offsets, order) = self.order.take().unwrap_or_else(|| order_by_group(&self.owners, self.sizes.len()));
+        let (start, end) = (offsets[groups.start], offsets[groups.end]);
+        let own_offsets = offsets[groups.start..=groups.end].iter().map(|offset| offset - start).collect();
+        let columns = self.take(&order[start as usize..end as usize]);
+        self.order = Some((offsets, order));
+        (own_offsets, columns)
+    }
+}
+
+impl AggregateStates for Collected {
+    fn grow(&mut self, groups: usize) {
+        if groups > self.sizes.len() {
+            self.sizes.resize(groups, 0);
+            self.order = None;
+        }
+    }
+
+    fn add(&mut self, groups: Groups<'_>, args: &[Column]) -> Result<()> {
+        let keep = |row| {
+            let size = &mut self.sizes[groups.at(row)];
+            let has_room = u64::from(*size) < self.limit;
+            *size += u32::from(has_room);
+            u8::from(has_room)
+        };
+        let kept = selected_rows(&(0..groups.rows()).map(keep).collect::<Vec<u8>>());
+        self.owners.extend(kept.iter().map(|&row| groups.at(row as usize) as u32));
+        for (column, arg) in self.columns.iter_mut().zip(args) {
+            column.append(&if kept.len() == groups.rows() { arg.clone() } else { arg.take(&kept) });
+        }
+        self.order = None;
+        Ok(())
+    }
+
+    fn merge(&mut self, other: States, targets: &[u32]) -> Result<()> {
+        let other = downcast::<Self>(other);
+        let owners: Vec<u32> = other.owners.iter().map(|&group| targets[group as usize]).collect();
+        self.add(Groups::Many(&owners), &other.columns.into_iter().map(ColumnBuilder::finish).collect::<Vec<_>>())
+    }
+
+    fn split(self: Box<Self>, parts: &[Vec<u32>]) -> Vec<States> {
+        let destinations = destinations(parts, self.sizes.len());
+        let mut dealt = vec![(Vec::new(), Vec::new()); parts.len()];
+        for (&owner, row) in self.owners.iter().zip(0..) {
+            let (part, group) = destinations[owner as usize];
+            if let Some((rows, owners)) = dealt.get_mut(part as usize) {
+                rows.push(row);
+                owners.push(group);
+            }
+        }
+        let states = |(part, (rows, owners)): (&Vec<u32>, (Vec<u32>, Vec<u32>))| {
+            let mut states = Collected::new(self.types.clone(), self.limit);
+            states.sizes = part.iter().map(|&group| self.sizes[group as usize]).collect();
+            states.owners = owners;
+            states.columns.iter_mut().zip(self.take(&rows)).for_each(|(column, own)| column.append(&own));
+            Box::new(states) as States
+        };
+        parts.iter().zip(dealt).map(states).collect()
+    }
+
+    fn results(&mut self, groups: Range<usize>) -> Result<Column> {
+        let (offsets, mut columns) = self.rows_of(groups);
+        let rows = columns[0].len();
+        Ok(Column::array(offsets, if columns.len() == 1 { columns.remove(0) } else { Column::tuple(columns, rows) }))
+    }
+
+    fn serialize(&mut self, groups: Range<usize>) -> Result<Column> {
+        let (offsets, columns) = self.rows_of(groups.clone());
+        Ok(write_rows(&offsets, &columns, 0..groups.len()))
+    }
+
+    fn merge_serialized(&mut self, groups: Groups<'_>, states: &Column) -> Result<()> {
+        let (owners, columns) = read_rows(&self.types, groups, states)?;
+        self.add(Groups::Many(&owners), &columns)
+    }
+}

@@ -1,0 +1,268 @@
+//! The distinct rows of each group: counted, or passed on to another function.
+//!
+//! All groups share one hash table of (value, group) pairs, so a small group costs no allocation of its own and a
+//! large one no more than a table of its own would.
+
+use std::ops::Range;
+use std::sync::Arc;
+
+use headrace_columns::keys::{GroupTable, KeyEncoder};
+use headrace_columns::{Column, DataType, Result, bail};
+
+use super::collected::{read_rows, write_rows};
+use super::combinators::skip_nulls;
+use super::states::{Function, States, combine, deal, destinations, downcast, function};
+use super::{AggregateCall, AggregateStates, BoundAggregate, Groups};
+use crate::Registry;
+
+pub(super) fn register(registry: &mut Registry) {
+    registry.family("Aggregates: distinct values");
+    registry
+        .aggregate("uniqExact", 1.., count_distinct)
+        .alias("countDistinct")
+        .any_case()
+        .handles_nulls()
+        .doc("The number of distinct values.", "SELECT uniqExact(number % 3) FROM numbers(9)");
+    for (name, example) in [
+        ("uniq", "SELECT uniq(number % 3) FROM numbers(9)"),
+        ("uniqCombined", "SELECT uniqCombined(number % 3) FROM numbers(9)"),
+        ("uniqCombined64", "SELECT uniqCombined64(number % 3) FROM numbers(9)"),
+        ("uniqHLL12", "SELECT uniqHLL12(number % 3) FROM numbers(9)"),
+        ("uniqTheta", "SELECT uniqTheta(number % 3) FROM numbers(9)"),
+    ] {
+        let bind = |call: &mut AggregateCall<'_>| {
+            if call.name.starts_with("uniqCombined")
+                && call.parameter_values(0, 1)?.iter().any(|precision| !matches!(precision.as_u64(), Some(12..=20)))
+            {
+                bail!(ARGUMENT_OUT_OF_BOUND, "The precision of {} must be from 12 to 20", call.name);
+            }
+            count_distinct(call)
+        };
+        registry
+            .aggregate(name, 1.., bind)
+            .handles_nulls()
+            .doc("The number of distinct values. It is exact, where ClickHouse estimates.", example);
+    }
+    registry
+        .aggregate("uniqUpTo", 1.., |call| {
+            let Some(limit @ 0..=100) = call.parameter_values(0, 1)?.first().map_or(Some(5), |limit| limit.as_u64())
+            else {
+                bail!(ARGUMENT_OUT_OF_BOUND, "The limit of uniqUpTo must be from 0 to 100");
+            };
+            let capped = combine(vec![(count_distinct(call)?.function, 0..call.args.len())], move |counts| {
+                Ok(counts[0].as_slice::<u64>().iter().map(|&count| count.min(limit + 1)).collect())
+            });
+            call.finish(DataType::UInt64, capped)
+        })
+        .handles_nulls()
+        .doc("The number of distinct values, or N + 1 if above N.", "SELECT uniqUpTo(3)(number) FROM numbers(9)");
+}
+
+fn count_distinct(call: &mut AggregateCall<'_>) -> Result<BoundAggregate> {
+    Ok(skip_nulls(call.finish(DataType::UInt64, distinct(call.types(), None))?))
+}
+
+/// Passes each distinct row of a group to `consumer` once, in the order of arrival. With none, counts them.
+pub(super) fn distinct(types: Vec<DataType>, consumer: Option<Function>) -> Function {
+    let bits = |data_type: &DataType| {
+        usize::from(data_type.is_nullable()) + data_type.base().number_kind().map_or(32, |kind| 8 * kind.width())
+    };
+    let is_narrow = types.iter().map(bits).sum::<usize>() <= 32;
+    let shared = Arc::new(Shared { encoder: KeyEncoder::new(&types), types, is_narrow, consumer });
+    function(move || Distinct::new(shared.clone(), Vec::new(), Layout::Alone, Vec::new()))
+}
+
+struct Shared {
+    encoder: KeyEncoder,
+    types: Vec<DataType>,
+    is_narrow: bool,
+    consumer: Option<Function>,
+}
+
+/// Where a pair keeps its group.
+#[derive(Clone, Copy, PartialEq)]
+enum Layout {
+    /// Nowhere: there is only group 0.
+    Alone,
+    /// In the upper half of the value's word.
+    Packed,
+    /// In a word after the value's.
+    Appended,
+}
+
+impl Layout {
+    fn width(self, value_width: usize) -> usize {
+        value_width + usize::from(self == Layout::Appended)
+    }
+
+    #[inline(always)]
+    fn group(self, pair: &[u64]) -> usize {
+        match self {
+            Layout::Alone => 0,
+            Layout::Packed => (pair[0] >> 32) as usize,
+            Layout::Appended => pair[pair.len() - 1] as usize,
+        }
+    }
+
+    /// Appends the pair of a group and the value at the start of `source`, which may be a pair itself.
+    #[inline(always)]
+    fn push(self, shared: &Shared, source: &[u64], group: usize, pairs: &mut Vec<u64>) {
+        if shared.is_narrow {
+            return pairs.push(u64::from(source[0] as u32) | (group as u64) << 32);
+        }
+        source[..shared.encoder.width()].iter().for_each(|&word| pairs.push(word));
+        if self == Layout::Appended {
+            pairs.push(group as u64);
+        }
+    }
+}
+
+/// Pairs that came from a split are distinct already, and get a table only if more are added.
+enum Pairs {
+    Listed(Vec<u64>),
+    Hashed(GroupTable),
+}
+
+struct Distinct {
+    shared: Arc<Shared>,
+    counts: Vec<u64>,
+    layout: Layout,
+    pairs: Pairs,
+    /// The consumer's states, and how many words of the pairs they have seen.
+    consumed: Option<(States, usize)>,
+    /// The values as columns, and the rows of each group in them, while nothing is added.
+    by_group: Option<(Vec<u32>, Vec<Column>)>,
+}
+
+/// Rows inserted at once: their pairs stay in the cache.
+const BATCH: usize = 8192;
+
+impl Distinct {
+    fn new(shared: Arc<Shared>, counts: Vec<u64>, layout: Layout, pairs: Vec<u64>) -> Distinct {
+        Distinct { shared, counts, layout, pairs: Pairs::Listed(pairs), consumed: None, by_group: None }
+    }
+
+    fn width(&self) -> usize {
+        self.layout.width(self.shared.encoder.width())
+    }
+
+    fn pairs(&self) -> &[u64] {
+        match &self.pairs {
+            Pairs::Listed(pairs) => pairs,
+            Pairs::Hashed(table) => table.keys(),
+        }
+    }
+
+    /// The same values in another layout, with the groups that `group_of` gives for each row and pair.
+    #[inline(always)]
+    fn repacked(&self, source: &[u64], width: usize, group_of: impl Fn(usize, &[u64]) -> usize) -> Vec<u64> {
+        let mut pairs = Vec::with_capacity(source.len() / width * self.width());
+        for (row, pair) in source.chunks_exact(width).enumerate() {
+            self.layout.push(&self.shared, pair, group_of(row, pair), &mut pairs);
+        }
+        pairs
+    }
+
+    fn insert(&mut self, pairs: &[u64]) {
+        let (width, mut numbers) = (self.width(), Vec::new());
+        if let Pairs::Listed(listed) = &self.pairs {
+            let mut table = GroupTable::new(width);
+            table.insert(listed, &mut numbers);
+            self.pairs = Pairs::Hashed(table);
+        }
+        let Pairs::Hashed(table) = &mut self.pairs else { return };
+        let known = table.keys().len();
+        table.insert(pairs, &mut numbers);
+        table.keys()[known..].chunks_exact(width).for_each(|pair| self.counts[self.layout.group(pair)] += 1);
+        self.by_group = None;
+    }
+
+    /// The groups and the values of the pairs from this word on.
+    fn decode(&self, from: usize) -> (Vec<u32>, Vec<Column>) {
+        let pairs = self.pairs()[from..].chunks_exact(self.width());
+        let mut values = Vec::new();
+        pairs.clone().for_each(|pair| Layout::Alone.push(&self.shared, pair, 0, &mut values));
+        (pairs.map(|pair| self.layout.group(pair) as u32).collect(), self.shared.encoder.decode(&values))
+    }
+}
+
+impl AggregateStates for Distinct {
+    fn grow(&mut self, groups: usize) {
+        if groups > self.counts.len() {
+            self.counts.resize(groups, 0);
+            self.by_group = None;
+        }
+        if groups > 1 && self.layout == Layout::Alone {
+            self.layout = if self.shared.is_narrow { Layout::Packed } else { Layout::Appended };
+            self.pairs = Pairs::Listed(self.repacked(self.pairs(), self.shared.encoder.width(), |_, _| 0));
+            self.consumed = None;
+        }
+    }
+
+    fn add(&mut self, groups: Groups<'_>, args: &[Column]) -> Result<()> {
+        let (mut values, width) = (Vec::new(), self.shared.encoder.width());
+        self.shared.encoder.encode(args, groups.rows(), &mut values);
+        for (number, batch) in values.chunks(BATCH * width).enumerate() {
+            match self.layout {
+                Layout::Alone => self.insert(batch),
+                _ => self.insert(&self.repacked(batch, width, |row, _| groups.at(number * BATCH + row))),
+            }
+        }
+        Ok(())
+    }
+
+    fn merge(&mut self, other: States, targets: &[u32]) -> Result<()> {
+        let other = downcast::<Self>(other);
+        if self.layout == Layout::Alone && other.layout == Layout::Alone && self.pairs().is_empty() {
+            if !other.counts.is_empty() {
+                *self = other;
+            }
+            return Ok(());
+        }
+        for batch in other.pairs().chunks(BATCH * other.width()) {
+            self.insert(&self.repacked(batch, other.width(), |_, pair| targets[other.layout.group(pair)] as usize));
+        }
+        Ok(())
+    }
+
+    fn split(mut self: Box<Self>, parts: &[Vec<u32>]) -> Vec<States> {
+        let destinations = destinations(parts, self.counts.len());
+        let counts: Vec<Vec<u64>> = parts.iter().map(|part| deal(&mut self.counts, part)).collect();
+        let room = |counts: &Vec<u64>| Vec::with_capacity(counts.iter().sum::<u64>() as usize * self.width());
+        let mut lists: Vec<Vec<u64>> = counts.iter().map(room).collect();
+        for pair in self.pairs().chunks_exact(self.width()) {
+            let (part, group) = destinations[self.layout.group(pair)];
+            if let Some(list) = lists.get_mut(part as usize) {
+                self.layout.push(&self.shared, pair, group as usize, list);
+            }
+        }
+        let part = |(counts, list)| Box::new(Distinct::new(self.shared.clone(), counts, self.layout, list)) as States;
+        counts.into_iter().zip(lists).map(part).collect()
+    }
+
+    fn results(&mut self, groups: Range<usize>) -> Result<Column> {
+        let Some(consumer) = &self.shared.consumer else { return Ok(self.counts[groups].to_vec().into()) };
+        let (mut states, seen) = self.consumed.take().unwrap_or_else(|| (consumer.new_states(), 0));
+        states.grow(self.counts.len());
+        let (owners, values) = self.decode(seen);
+        states.add(Groups::Many(&owners), &values)?;
+        let results = states.results(groups);
+        self.consumed = Some((states, self.pairs().len()));
+        results
+    }
+
+    fn serialize(&mut self, groups: Range<usize>) -> Result<Column> {
+        let by_group = self.by_group.take().unwrap_or_else(|| {
+            let (owners, values) = self.decode(0);
+            let (offsets, order) = super::collected::order_by_group(&owners, self.counts.len());
+            (offsets, values.iter().map(|column| column.take(&order)).collect())
+        });
+        let (offsets, values) = self.by_group.insert(by_group);
+        Ok(write_rows(offsets, values, groups))
+    }
+
+    fn merge_serialized(&mut self, groups: Groups<'_>, states: &Column) -> Result<()> {
+        let (owners, values) = read_rows(&self.shared.types, groups, states)?;
+        self.add(Groups::Many(&owners), &values)
+    }
+}
