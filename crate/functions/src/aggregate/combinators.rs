@@ -2,9 +2,7 @@
 
 use std::sync::Arc;
 
-use headrace_columns::{
-    AggregateType, Column, DataType, Result, Value, bail, common_type, selected_rows,
-};
+use headrace_columns::{AggregateType, Column, DataType, Result, Value, bail, common_type, selected_rows};
 
 use super::adapter::{feeding, giving_states, on_columns, placeholders};
 use super::binding::{innermost, parameter_values};
@@ -125,7 +123,12 @@ fn type_of_value(value: &Value) -> Result<DataType> {
 }
 
 /// Adds the rows whose byte in the mask is 1.
-pub(super) fn add_where(states: &mut dyn AggregateStates, groups: Groups<'_>, args: &[Column], mask: &[u8]) -> Result<()> {
+pub(super) fn add_where(
+    states: &mut dyn AggregateStates,
+    groups: Groups<'_>,
+    args: &[Column],
+    mask: &[u8],
+) -> Result<()> {
     if !mask.contains(&0) {
         return states.add(groups, args);
     }
@@ -154,7 +157,7 @@ pub(super) fn skip_nulls(bound: BoundAggregate) -> BoundAggregate {
 /// ClickHouse's default: NULLs are skipped, and a group of nothing else gives NULL if the result type can hold it.
 pub(super) fn propagate_nulls(bound: BoundAggregate) -> BoundAggregate {
     let is_nullable = bound.args.iter().any(|arg| arg.data_type().is_nullable());
-    let gives_null = is_nullable && bound.result_type.can_be_nullable() && bound.result_type.as_tuple().is_none();
+    let gives_null = is_nullable && bound.result_type.can_be_nullable();
     skip_nulls(if gives_null { or_empty(bound, true) } else { bound })
 }
 
@@ -171,9 +174,13 @@ fn or_empty(bound: BoundAggregate, gives_null: bool) -> BoundAggregate {
     let function = combine(vec![(bound.function, 0..bound.args.len()), (count(), 0..0)], move |parts| {
         let counts = parts[1].as_slice::<u64>().iter();
         if result.is_nullable() {
-            return Ok(Column::nullable(counts.map(|&count| u8::from(count == 0)).collect::<Vec<_>>(), parts[0].clone()));
+            return Ok(Column::nullable(
+                counts.map(|&count| u8::from(count == 0)).collect::<Vec<_>>(),
+                parts[0].clone(),
+            ));
         }
-        let rows: Vec<u32> = counts.zip(0..).map(|(&count, row)| if count == 0 { Column::NO_ROW } else { row }).collect();
+        let rows: Vec<u32> =
+            counts.zip(0..).map(|(&count, row)| if count == 0 { Column::NO_ROW } else { row }).collect();
         Ok(parts[0].take_or_default(&rows, &result))
     });
     BoundAggregate { function, args: bound.args, result_type }
@@ -263,7 +270,9 @@ fn bind_merge(inner: &str, call: &mut AggregateCall<'_>) -> Result<BoundAggregat
 /// A name that is equal for functions whose states can stand for one another.
 fn state_layout(name: &str) -> String {
     match Combinator::split(name) {
-        Some((inner, Combinator::If | Combinator::Array | Combinator::Merge)) if Registry::get().find(name).is_none() => {
+        Some((inner, Combinator::If | Combinator::Array | Combinator::Merge))
+            if Registry::get().find(name).is_none() =>
+        {
             state_layout(inner)
         }
         _ => Registry::get().find(name).map_or(name, |definition| definition.name).replace("quantiles", "quantile"),
@@ -285,12 +294,14 @@ fn bind_resample(inner: &str, call: &mut AggregateCall<'_>) -> Result<BoundAggre
     call.require(last, |own| own.is_integer() || own.is_temporal() || own.as_enum().is_some(), "an integer")?;
     let parameters = &call.parameters[..bounds.len() - 3];
     let (function, result) = bind_to_types(inner, parameters, &full_types(&call.args[..last]), call.context)?;
-    let by_interval = feeding(keyed(DataType::UInt32, KeyOrder::Arrival, function.clone()), move |states, groups, args| {
-        let keys = (0..groups.rows()).map(|row| args[last].value(row).as_i128().filter(|key| (start..end).contains(key)));
-        let (mask, numbers): (Vec<u8>, Vec<u32>) =
-            keys.map(|key| key.map_or((0, 0), |key| (1, ((key - start) / step) as u32))).unzip();
-        add_where(states, groups, &[&[numbers.into()], &args[..last]].concat(), &mask)
-    });
+    let by_interval =
+        feeding(keyed(DataType::UInt32, KeyOrder::Arrival, function.clone()), move |states, groups, args| {
+            let keys =
+                (0..groups.rows()).map(|row| args[last].value(row).as_i128().filter(|key| (start..end).contains(key)));
+            let (mask, numbers): (Vec<u8>, Vec<u32>) =
+                keys.map(|key| key.map_or((0, 0), |key| (1, ((key - start) / step) as u32))).unzip();
+            add_where(states, groups, &[&[numbers.into()], &args[..last]].concat(), &mask)
+        });
     let spread = combine(vec![(by_interval, 0..last + 1)], move |entries| {
         let (groups, entries) = (entries[0].len(), entries[0].as_array());
         let [numbers, values] = entries.values.as_tuple() else { unreachable!("an entry is a key and a value") };

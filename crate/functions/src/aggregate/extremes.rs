@@ -46,7 +46,12 @@ pub(super) fn register(registry: &mut Registry) {
     add("any", First, "The first value met that is not NULL.", "SELECT any(number) FROM numbers(5)");
     add("anyLast", Last, "The last value met that is not NULL.", "SELECT anyLast(number) FROM numbers(5)");
     add("anyRespectNulls", First, "The first value met, even NULL.", "SELECT anyRespectNulls(arrayJoin([NULL, 1]))");
-    add("anyLastRespectNulls", Last, "The last value met, even NULL.", "SELECT anyLastRespectNulls(arrayJoin([1, NULL]))");
+    add(
+        "anyLastRespectNulls",
+        Last,
+        "The last value met, even NULL.",
+        "SELECT anyLastRespectNulls(arrayJoin([1, NULL]))",
+    );
     registry
         .aggregate("argMin", 2..=2, |call| call.finish(call.type_of(0), picking_by(Least, call.type_of(0))))
         .alias("min_by")

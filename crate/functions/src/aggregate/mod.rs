@@ -1,13 +1,13 @@
 //! Aggregate functions. The states of all groups of one function are kept together, indexed by group number, so
 //! that a block is added in one tight loop.
 
-mod binding;
 mod adapter;
+mod binding;
 mod collected;
 mod combinators;
-mod keyed;
 mod distinct;
 mod extremes;
+mod keyed;
 mod persist;
 mod states;
 mod sums;

@@ -82,7 +82,8 @@ impl<A: Accumulator> AggregateStates for PerGroup<A> {
     fn split(mut self: Box<Self>, parts: &[Vec<u32>]) -> Vec<States> {
         let mut results: Vec<States> = Vec::new();
         for part in parts {
-            results.push(Box::new(Self { accumulator: self.accumulator.clone(), states: deal(&mut self.states, part) }));
+            results
+                .push(Box::new(Self { accumulator: self.accumulator.clone(), states: deal(&mut self.states, part) }));
         }
         results
     }
@@ -163,7 +164,10 @@ impl AggregateStates for Combined {
         let mut results: Vec<Self> =
             parts.iter().map(|_| Combined { parts: Vec::new(), finish: self.finish.clone() }).collect();
         for (states, args) in self.parts {
-            results.iter_mut().zip(states.split(parts)).for_each(|(into, piece)| into.parts.push((piece, args.clone())));
+            results
+                .iter_mut()
+                .zip(states.split(parts))
+                .for_each(|(into, piece)| into.parts.push((piece, args.clone())));
         }
         results.into_iter().map(|states| Box::new(states) as States).collect()
     }
@@ -174,7 +178,8 @@ impl AggregateStates for Combined {
     }
 
     fn serialize(&mut self, groups: Range<usize>) -> Result<Column> {
-        let pieces = self.parts.iter_mut().map(|(part, _)| part.serialize(groups.clone())).collect::<Result<Vec<_>>>()?;
+        let pieces =
+            self.parts.iter_mut().map(|(part, _)| part.serialize(groups.clone())).collect::<Result<Vec<_>>>()?;
         Ok(write_states(0..groups.len(), &mut |row, out| {
             pieces.iter().for_each(|piece| write_piece(piece.string_at(row), out));
         }))
@@ -188,6 +193,9 @@ impl AggregateStates for Combined {
                 piece.push(if input.is_empty() { &[] } else { read_piece(&mut input)? });
             }
         }
-        self.parts.iter_mut().zip(pieces).try_for_each(|((part, _), piece)| part.merge_serialized(groups, &piece.into()))
+        self.parts
+            .iter_mut()
+            .zip(pieces)
+            .try_for_each(|((part, _), piece)| part.merge_serialized(groups, &piece.into()))
     }
 }

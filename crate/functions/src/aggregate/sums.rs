@@ -1,9 +1,8 @@
 //! Counts, sums and averages.
 
-use headrace_columns::{
-    Column, DataType, DecimalType, I256, NumberKind, Primitive, Result, Value, bail, with_number,
-};
+use headrace_columns::{Column, DataType, DecimalType, I256, NumberKind, Primitive, Result, Value, bail, with_number};
 
+use super::combinators::skip_nulls;
 use super::persist::Persist;
 use super::states::{Accumulator, Function, combine};
 use super::{AggregateCall, BoundAggregate, Groups};
@@ -32,8 +31,9 @@ pub(super) fn register(registry: &mut Registry) {
             let both = combine(vec![(sum.function, 0..1), (count(), 0..0)], |parts| {
                 Ok(Column::tuple(parts.to_vec(), parts[0].len()))
             });
-            call.finish(DataType::tuple(vec![sum.result_type, DataType::UInt64]), both)
+            call.finish(DataType::tuple(vec![sum.result_type, DataType::UInt64]), both).map(skip_nulls)
         })
+        .handles_nulls()
         .doc("The sum and the count, as a tuple.", "SELECT sumCount(number) FROM numbers(5)");
     registry.aggregate("avg", 1..=1, average).any_case().doc("The mean.", "SELECT avg(number) FROM numbers(5)");
 }
@@ -58,7 +58,9 @@ impl Accumulator for Count {
     fn add(&self, counts: &mut [u64], groups: Groups<'_>, args: &[Column]) -> Result<()> {
         let counted = match args.first() {
             Some(condition) if self.if_true => Some(condition.to_mask()),
-            Some(value) => value.without_const().split_nulls().1.map(|nulls| nulls.iter().map(|null| null ^ 1).collect()),
+            Some(value) => {
+                value.without_const().split_nulls().1.map(|nulls| nulls.iter().map(|null| null ^ 1).collect())
+            }
             None => None,
         };
         match (counted, groups) {

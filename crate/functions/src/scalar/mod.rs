@@ -14,6 +14,7 @@ mod introspection;
 mod logic;
 mod nulls;
 mod sets;
+mod rowwise;
 mod strings;
 mod tuples;
 

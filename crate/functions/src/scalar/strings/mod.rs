@@ -1,0 +1,29 @@
+//! Functions of strings. A string is bytes; the functions named UTF8 count in code points.
+
+mod like;
+mod measure;
+mod pattern;
+mod regexp;
+mod reshape;
+mod search;
+mod slices;
+mod split;
+mod utf8;
+
+pub(super) use slices::slice_range;
+
+use crate::Registry;
+
+pub(super) fn register(registry: &mut Registry) {
+    registry.family("Strings");
+    measure::register(registry);
+    slices::register(registry);
+    reshape::register(registry);
+    registry.family("Searching in strings");
+    search::register(registry);
+    like::register(registry);
+    registry.family("Regular expressions");
+    regexp::register(registry);
+    registry.family("Splitting strings");
+    split::register(registry);
+}

@@ -1,0 +1,143 @@
+//! From strings to arrays of their pieces, and back.
+
+use headrace_columns::{Column, DataType, Result, bail};
+use memchr::memmem;
+
+use super::regexp::with_pattern;
+use super::reshape::as_texts;
+use super::search::separates_tokens;
+use super::utf8;
+use crate::framework::{Call, Kernel};
+use crate::scalar::rowwise::{Out, Row, each_row, strings_type};
+use crate::{Expr, Registry};
+
+pub(super) fn register(registry: &mut Registry) {
+    registry
+        .rowwise("splitByChar", "ss|i", strings_type(), |row, out| match row.text(0) {
+            [separator] => emit(&mut row.text(1).split(|byte| byte == separator), row.optional_int(2), out),
+            _ => bail!(BAD_ARGUMENTS, "The separator of splitByChar must be one byte"),
+        })
+        .doc("The pieces between a separator of one byte.", "splitByChar(',', 'a,b')");
+    registry
+        .rowwise("splitByString", "ss|i", strings_type(), |row, out| {
+            split(row, out, row.text(0).is_empty(), &|rest| {
+                memmem::find(rest, row.text(0)).map(|at| at..at + row.text(0).len())
+            })
+        })
+        .doc("The pieces between a separator. An empty one gives the bytes.", "splitByString(', ', 'a, b')");
+    registry
+        .function("splitByRegexp", 2..=3, |call| {
+            call.coerce("ssi")?;
+            with_pattern(call, 0, strings_type(), |searcher, row, out| {
+                let next =
+                    |rest: &[u8]| searcher.pattern.regex.find(rest).map(|at| at.range()).filter(|at| !at.is_empty());
+                split(row, out, searcher.pattern.is_empty, &next)
+            })
+        })
+        .doc("The pieces between the matches of a pattern.", "splitByRegexp('[0-9]+', 'a12b3c')");
+    registry
+        .rowwise("splitByWhitespace", "s|i", strings_type(), |row, out| words(row, out, is_space))
+        .doc("The words between white space.", "splitByWhitespace(' a  b ')");
+    registry
+        .rowwise("splitByNonAlpha", "s|i", strings_type(), |row, out| {
+            words(row, out, |byte| is_space(byte) || byte.is_ascii_punctuation())
+        })
+        .doc("The words between white space and punctuation.", "splitByNonAlpha('a, b!')");
+    registry
+        .rowwise("alphaTokens", "s|i", strings_type(), |row, out| words(row, out, |byte| !byte.is_ascii_alphabetic()))
+        .alias("splitByAlpha")
+        .doc("The runs of ASCII letters.", "alphaTokens('ab1cd')");
+    registry
+        .function("tokens", 1..=3, tokens)
+        .doc("The words of a text, or the tokens of a named tokenizer.", "tokens('a big, black cat')");
+    registry
+        .rowwise("ngrams", "si", strings_type(), |row, out| ngrams(row.text(0), row.int(1), out))
+        .doc("Every run of N code points.", "ngrams('hello', 3)");
+    registry
+        .function("arrayStringConcat", 1..=2, join)
+        .alias("array_to_string")
+        .any_case()
+        .doc("Joins the texts of the elements that are not NULL.", "arrayStringConcat(['a', 'b'], ', ')");
+}
+
+fn is_space(byte: &u8) -> bool {
+    byte.is_ascii_whitespace() || *byte == 0x0b
+}
+
+/// A limit that is not positive is none.
+fn emit(pieces: &mut dyn Iterator<Item = &[u8]>, limit: Option<i64>, out: &mut Out) -> Result<()> {
+    let limit = limit.and_then(|limit| usize::try_from(limit).ok()).filter(|&limit| limit > 0);
+    pieces.take(limit.unwrap_or(usize::MAX)).for_each(|piece| out.piece(piece));
+    Ok(())
+}
+
+type NextSeparator<'a> = dyn Fn(&[u8]) -> Option<std::ops::Range<usize>> + 'a;
+
+fn split(row: &Row<'_>, out: &mut Out, into_bytes: bool, next: &NextSeparator<'_>) -> Result<()> {
+    if into_bytes {
+        return emit(&mut row.text(1).chunks(1), row.optional_int(2), out);
+    }
+    let mut rest = Some(row.text(1));
+    let mut pieces = std::iter::from_fn(|| {
+        let (text, separator) = (rest?, next(rest?));
+        rest = separator.as_ref().map(|separator| &text[separator.end..]);
+        Some(separator.map_or(text, |separator| &text[..separator.start]))
+    });
+    emit(&mut pieces, row.optional_int(2), out)
+}
+
+fn words(row: &Row<'_>, out: &mut Out, separates: fn(&u8) -> bool) -> Result<()> {
+    emit(&mut row.text(0).split(separates).filter(|word| !word.is_empty()), row.optional_int(1), out)
+}
+
+fn ngrams(text: &[u8], size: i64, out: &mut Out) -> Result<()> {
+    let Ok(size @ 1..) = usize::try_from(size) else { bail!(BAD_ARGUMENTS, "An n-gram must have a positive size") };
+    utf8::code_points(text).collect::<Vec<_>>().windows(size).for_each(|gram| out.piece(&gram.concat()));
+    Ok(())
+}
+
+fn tokens(call: &mut Call<'_>) -> Result<Expr> {
+    let tokenizer = if call.args.len() > 1 { call.constant_string(1)? } else { "splitByNonAlpha".into() };
+    call.coerce(if tokenizer == "ngrams" { "ssi" } else { "ssS" })?;
+    match tokenizer.as_str() {
+        "splitByNonAlpha" => call.by_row(strings_type(), |row, out| {
+            emit(&mut row.text(0).split(separates_tokens).filter(|word| !word.is_empty()), None, out)
+        }),
+        "ngrams" => call.by_row(strings_type(), |row, out| ngrams(row.text(0), row.optional_int(2).unwrap_or(3), out)),
+        "array" => call.by_row(strings_type(), |row, out| {
+            emit(&mut [row.text(0)].into_iter().filter(|own| !own.is_empty()), None, out)
+        }),
+        "splitByString" => call.by_row(strings_type(), |row, out| {
+            let separators: Vec<&[u8]> = if row.args.len() > 2 { row.texts(2).collect() } else { vec![b" "] };
+            let (text, mut start, mut at) = (row.text(0), 0, 0);
+            while at <= text.len() {
+                let separator = separators.iter().find(|own| !own.is_empty() && text[at..].starts_with(own));
+                if (separator.is_some() || at == text.len()) && at > start {
+                    out.piece(&text[start..at]);
+                }
+                at += separator.map_or(1, |separator| separator.len());
+                start = if separator.is_some() { at } else { start };
+            }
+            Ok(())
+        }),
+        other => bail!(NOT_IMPLEMENTED, "The tokenizer '{other}' is unknown or not implemented"),
+    }
+}
+
+fn join(call: &mut Call<'_>) -> Result<Expr> {
+    call.coerce("as")?;
+    let element = call.type_of(0).as_array().map_or(DataType::Nothing, |element| element.base().clone());
+    let kernel = Kernel::new(move |args, rows| {
+        let arrays = args[0].as_array();
+        let (values, nulls) = arrays.values.split_nulls();
+        let texts: Column = as_texts(std::slice::from_ref(&element), std::slice::from_ref(values)).remove(0);
+        each_row(&DataType::String, args, rows, &mut |row, out| {
+            let present = arrays.range(row.number).filter(|&at| nulls.is_none_or(|nulls| nulls[at] == 0));
+            present.enumerate().try_for_each(|(position, at)| {
+                out.write(row.optional_text(1).filter(|_| position > 0).unwrap_or_default())?;
+                out.write(texts.string_at(at))
+            })
+        })
+    });
+    call.finish(DataType::String, kernel)
+}
