@@ -13,8 +13,8 @@ mod elementwise;
 mod introspection;
 mod logic;
 mod nulls;
-mod sets;
 mod rowwise;
+mod sets;
 mod strings;
 mod tuples;
 
