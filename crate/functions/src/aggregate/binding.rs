@@ -60,6 +60,21 @@ impl AggregateCall<'_> {
         Ok(())
     }
 
+    /// Casts these arguments, which must be numbers, dates or times, to Float64.
+    pub(super) fn cast_to_floats(&mut self, positions: std::ops::Range<usize>) -> Result<()> {
+        positions.into_iter().try_for_each(|position| {
+            self.require(position, |own| own.is_number() || own.is_temporal(), "a number")?;
+            self.cast(position, &DataType::Float64)
+        })
+    }
+
+    /// A parameter that counts something, if it is given.
+    pub(super) fn size_parameter(&self, parameters: &[Value], position: usize) -> Result<Option<u64>> {
+        let not_positive =
+            || error!(BAD_ARGUMENTS, "Parameter {} of {} must be a positive integer", position + 1, self.name);
+        parameters.get(position).map(|size| size.as_u64().filter(|&size| size > 0).ok_or_else(not_positive)).transpose()
+    }
+
     /// The parameters, of which there must be from `fewest` to `most`. A binder that never asks takes none.
     pub(super) fn parameter_values(&mut self, fewest: usize, most: usize) -> Result<Vec<Value>> {
         self.takes_parameters = true;

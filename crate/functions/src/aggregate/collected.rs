@@ -8,13 +8,36 @@ use std::sync::Arc;
 use headrace_columns::binary::{read_length, read_row, write_length, write_row};
 use headrace_columns::{Column, ColumnBuilder, DataType, Result, selected_rows};
 
-use super::states::{Function, States, destinations, downcast, function, read_states, write_states};
-use super::{AggregateStates, Groups};
+use super::states::{Function, States, combine, destinations, downcast, function, read_states, write_states};
+use super::{AggregateCall, AggregateStates, BoundAggregate, Groups};
+use crate::scalar::rowwise::{Out, each_row};
 
 /// Keeps the first `limit` rows of each group. The result is an array of them, as tuples if there are several types.
 pub(super) fn collect(types: Vec<DataType>, limit: u64) -> Function {
     let types: Arc<[DataType]> = types.into();
     function(move || Collected::new(types.clone(), limit))
+}
+
+/// Keeps all rows, and has `body` append the result of each group, given the arguments and that group's rows.
+pub(super) fn from_rows(
+    call: &AggregateCall<'_>,
+    result: DataType,
+    body: impl Fn(&[Column], Range<usize>, &mut Out) -> Result<()> + Send + Sync + 'static,
+) -> Result<BoundAggregate> {
+    from_rows_boxed(call, result, Box::new(body))
+}
+
+type Body = dyn Fn(&[Column], Range<usize>, &mut Out) -> Result<()> + Send + Sync;
+
+fn from_rows_boxed(call: &AggregateCall<'_>, result: DataType, body: Box<Body>) -> Result<BoundAggregate> {
+    let (own, count) = (result.clone(), call.args.len());
+    let function = combine(vec![(collect(call.types(), u64::MAX), 0..count)], move |groups| {
+        each_row(&own, groups, groups[0].len(), &mut |row, out| {
+            let (rows, range) = row.elements(0);
+            body(if count == 1 { std::slice::from_ref(rows) } else { rows.as_tuple() }, range, out)
+        })
+    });
+    call.finish(result, function)
 }
 
 struct Collected {

@@ -3,12 +3,19 @@
 
 mod adapter;
 mod binding;
+mod bits;
 mod collected;
 mod combinators;
 mod distinct;
+mod events;
 mod extremes;
+mod frequencies;
 mod keyed;
+mod lists;
+mod moments;
 mod persist;
+mod quantiles;
+mod series;
 mod states;
 mod sums;
 
@@ -16,7 +23,11 @@ use std::any::Any;
 use std::ops::Range;
 
 pub use binding::{AggregateBinder, AggregateCall, BoundAggregate, bind_aggregate, is_aggregate};
+pub(crate) use combinators::{bind_states, bind_to_types};
 use headrace_columns::{Column, Result};
+pub(crate) use lists::Random;
+pub(crate) use quantiles::ascending;
+pub(crate) use sums::sum_type;
 
 use crate::Registry;
 
@@ -94,4 +105,11 @@ pub(crate) fn register(registry: &mut Registry) {
     sums::register(registry);
     extremes::register(registry);
     distinct::register(registry);
+    quantiles::register(registry);
+    moments::register(registry);
+    lists::register(registry);
+    frequencies::register(registry);
+    bits::register(registry);
+    events::register(registry);
+    series::register(registry);
 }

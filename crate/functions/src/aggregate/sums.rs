@@ -1,12 +1,13 @@
 //! Counts, sums and averages.
 
-use headrace_columns::{Column, DataType, DecimalType, I256, NumberKind, Primitive, Result, Value, bail, with_number};
+use headrace_columns::{Column, DataType, DecimalType, I256, NumberKind, Primitive, Result, bail, with_number};
 
 use super::combinators::skip_nulls;
 use super::persist::Persist;
 use super::states::{Accumulator, Function, combine};
 use super::{AggregateCall, BoundAggregate, Groups};
 use crate::Registry;
+use crate::numeric::{convert, to_vec};
 
 pub(super) fn register(registry: &mut Registry) {
     registry.family("Aggregates: counts and sums");
@@ -219,7 +220,7 @@ pub(crate) fn sum_type(data_type: &DataType) -> Option<DataType> {
     })
 }
 
-fn bind_sum(call: &mut AggregateCall<'_>) -> Result<BoundAggregate> {
+pub(super) fn bind_sum(call: &mut AggregateCall<'_>) -> Result<BoundAggregate> {
     let result = sum_type(&call.type_of(0)).ok_or_else(|| call.illegal_type(0, "a number"))?;
     let function = sum(result.number_kind().unwrap_or(NumberKind::U64));
     call.finish(result, function)
@@ -231,36 +232,19 @@ fn sum_with_overflow(call: &mut AggregateCall<'_>) -> Result<BoundAggregate> {
         DataType::Bool => DataType::UInt8,
         other => other,
     };
-    let narrow = result.clone();
+    let narrow = result.number_kind().unwrap_or(NumberKind::U64);
     let wide = bind_sum(call)?.function;
-    call.finish(result, combine(vec![(wide, 0..1)], move |sums| Ok(converted(&sums[0], &narrow))))
-}
-
-/// Numbers under another physical kind, as `as` converts them.
-pub(super) fn converted(numbers: &Column, target: &DataType) -> Column {
-    Column::from_values(target, &(0..numbers.len()).map(|row| numbers.value(row)).collect::<Vec<Value>>())
-}
-
-/// The nearest floats to a flat column of numbers. A decimal stays unscaled.
-pub(crate) fn floats(numbers: &Column) -> Vec<f64> {
-    let numbers = numbers.as_numbers();
-    with_number!(numbers.kind(), [U64 = u64, I64 = i64],
-        T => numbers.values::<T>().iter().map(|&number| number as f64).collect(),
-        _ => match numbers.kind() {
-            NumberKind::F64 => numbers.values().to_vec(),
-            _ => (0..numbers.len()).map(|row| f64::from_value(&numbers.value(row))).collect(),
-        }
-    )
+    call.finish(result, combine(vec![(wide, 0..1)], move |sums| Ok(convert(&sums[0], narrow))))
 }
 
 fn average(call: &mut AggregateCall<'_>) -> Result<BoundAggregate> {
     let own = call.type_of(0);
     if own.is_temporal() {
         let wide = if matches!(own, DataType::DateTime64(..)) { NumberKind::I128 } else { NumberKind::I64 };
-        let result = own.clone();
+        let result = own.number_kind().unwrap_or(wide);
         let mean = combine(vec![(sum(wide), 0..1), (count(), 0..0)], move |parts| {
-            let means = floats(&parts[0]).into_iter().zip(parts[1].as_slice::<u64>());
-            Ok(converted(&means.map(|(sum, &count)| (sum / count as f64).round_ties_even()).collect(), &result))
+            let means = to_vec::<f64>(&parts[0]).into_iter().zip(parts[1].as_slice::<u64>());
+            Ok(convert(&means.map(|(sum, &count)| (sum / count as f64).round_ties_even()).collect(), result))
         });
         return call.finish(own, mean);
     }
@@ -270,7 +254,7 @@ fn average(call: &mut AggregateCall<'_>) -> Result<BoundAggregate> {
     let unit = 10f64.powi(own.as_decimal().map_or(0, |decimal| decimal.scale.into()));
     let parts = vec![(bind_sum(call)?.function, 0..1), (count(), 0..0)];
     let mean = combine(parts, move |parts| {
-        let sums = floats(&parts[0]).into_iter().zip(parts[1].as_slice::<u64>());
+        let sums = to_vec::<f64>(&parts[0]).into_iter().zip(parts[1].as_slice::<u64>());
         Ok(sums.map(|(sum, &count)| sum / unit / count as f64).collect())
     });
     call.finish(DataType::Float64, mean)

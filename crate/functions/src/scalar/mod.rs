@@ -2,6 +2,7 @@
 
 mod arithmetic;
 mod array_access;
+mod arrays;
 mod compare_columns;
 mod comparison;
 mod conditionals;
@@ -12,11 +13,14 @@ mod division;
 mod elementwise;
 mod introspection;
 mod logic;
+mod maps;
 mod nulls;
-mod rowwise;
+pub(crate) mod rowwise;
 mod sets;
 mod strings;
+mod tuple_reshaping;
 mod tuples;
+mod vectors;
 
 use crate::Registry;
 
@@ -35,4 +39,8 @@ pub(crate) fn register(registry: &mut Registry) {
     date_arithmetic::register(registry);
     introspection::register(registry);
     strings::register(registry);
+    arrays::register(registry);
+    maps::register(registry);
+    tuple_reshaping::register(registry);
+    vectors::register(registry);
 }

@@ -10,7 +10,7 @@ use crate::framework::{Call, Definition, Kernel};
 use crate::{Expr, Registry};
 
 /// One row of the arguments, each flat or constant.
-pub(super) struct Row<'a> {
+pub(crate) struct Row<'a> {
     pub args: &'a [Column],
     pub number: usize,
 }
@@ -59,7 +59,7 @@ impl<'a> Row<'a> {
 }
 
 /// The result column. A closure appends one value; a string or an array is ended for it.
-pub(super) struct Out(pub ColumnBuilder);
+pub(crate) struct Out(pub ColumnBuilder);
 
 impl Out {
     /// Where the next string is written, or the next element of an array of strings.
@@ -118,11 +118,11 @@ impl Out {
     }
 }
 
-pub(super) type RowBody<'a> = dyn FnMut(&Row<'_>, &mut Out) -> Result<()> + 'a;
-pub(super) type RowFunction = fn(&Row<'_>, &mut Out) -> Result<()>;
+pub(crate) type RowBody<'a> = dyn FnMut(&Row<'_>, &mut Out) -> Result<()> + 'a;
+pub(crate) type RowFunction = fn(&Row<'_>, &mut Out) -> Result<()>;
 
 #[inline(never)]
-pub(super) fn each_row(result: &DataType, args: &[Column], rows: usize, body: &mut RowBody<'_>) -> Result<Column> {
+pub(crate) fn each_row(result: &DataType, args: &[Column], rows: usize, body: &mut RowBody<'_>) -> Result<Column> {
     let mut out = Out(ColumnBuilder::new(result));
     out.0.reserve(rows);
     for number in 0..rows {
@@ -225,4 +225,9 @@ impl Registry {
             call.by_row(DataType::String, move |row, out| out.write(cut(row.text(0))))
         })
     }
+}
+
+/// The function that an example calls.
+pub(crate) fn name_in(example: &'static str) -> &'static str {
+    example.split_once('(').map_or(example, |(name, _)| name)
 }

@@ -8,8 +8,9 @@ use regex::bytes::Regex;
 
 use super::pattern::build;
 use super::reshape::with_bytes;
-use super::search::{find_in_rows, name_in};
+use super::search::find_in_rows;
 use crate::framework::{Call, Kernel};
+use crate::scalar::rowwise::name_in;
 use crate::{Expr, Registry};
 
 pub(super) fn register(registry: &mut Registry) {

@@ -1,15 +1,20 @@
 //! Functions of strings. A string is bytes; the functions named UTF8 count in code points.
 
+mod formatting;
 mod like;
+mod markup;
 mod measure;
 mod pattern;
+mod readable;
 mod regexp;
 mod reshape;
 mod search;
+mod similarity;
 mod slices;
 mod split;
 mod utf8;
 
+pub(super) use similarity::edit_distance;
 pub(super) use slices::slice_range;
 
 use crate::Registry;
@@ -26,4 +31,10 @@ pub(super) fn register(registry: &mut Registry) {
     regexp::register(registry);
     registry.family("Splitting strings");
     split::register(registry);
+    registry.family("Comparing strings");
+    similarity::register(registry);
+    registry.family("Formatting");
+    formatting::register(registry);
+    readable::register(registry);
+    markup::register(registry);
 }

@@ -3,10 +3,9 @@
 use headrace_columns::{ColumnBuilder, DataType, Result, Value, bail};
 
 use super::pattern::{Pattern, Searcher};
-use super::search::name_in;
 use super::utf8;
 use crate::framework::{Call, Definition, Kernel};
-use crate::scalar::rowwise::{Out, Row, arity, each_row, strings_type};
+use crate::scalar::rowwise::{Out, Row, arity, each_row, name_in, strings_type};
 use crate::{Expr, Registry};
 
 pub(super) type Body = fn(&mut Searcher<'_>, &Row<'_>, &mut Out) -> Result<()>;

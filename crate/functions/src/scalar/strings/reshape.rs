@@ -248,8 +248,8 @@ fn soundex(text: &[u8], out: &mut Vec<u8>) {
     for digit in letters.map(|letter| DIGITS[usize::from(letter - b'A')]) {
         if digit != b'0' && digit != last {
             code.push(digit);
-            last = digit;
         }
+        last = digit;
     }
     code.resize(4, b'0');
     out.extend(code);

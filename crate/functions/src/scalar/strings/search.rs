@@ -5,7 +5,7 @@ use memchr::memmem::{self, Finder};
 
 use super::utf8::Reading;
 use crate::framework::{Call, Definition, Kernel};
-use crate::scalar::rowwise::{Out, Row, arity};
+use crate::scalar::rowwise::{Out, Row, arity, name_in};
 use crate::{Expr, Registry};
 
 type Search = fn(Reading, &Row<'_>, &mut Out) -> Result<()>;
@@ -20,11 +20,6 @@ macro_rules! variants {
             concat!($name, "CaseInsensitiveUTF8", $arguments),
         ]
     };
-}
-
-/// The function that an example calls.
-pub(super) fn name_in(example: &'static str) -> &'static str {
-    example.split_once('(').map_or(example, |(name, _)| name)
 }
 
 pub(super) fn register(registry: &mut Registry) {

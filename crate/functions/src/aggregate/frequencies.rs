@@ -1,0 +1,233 @@
+//! Aggregates of how often each value occurs, and of totals by key.
+
+use std::cmp::Ordering;
+
+use headrace_columns::sort::{SortKey, SortOrder, compare_rows, sort_permutation};
+use headrace_columns::{Column, DataType, NumberKind, Result, Value, bail};
+
+use super::adapter::feeding;
+use super::collected::{collect, from_rows};
+use super::combinators::{add_where, bind_map, bind_to_types, over_elements, skip_nulls};
+use super::distinct::distinct;
+use super::keyed::{KeyOrder, keyed};
+use super::lists::followed_by;
+use super::quantiles::sorted_rows;
+use super::states::{Function, combine};
+use super::sums::{count, sum};
+use super::{AggregateCall, BoundAggregate};
+use crate::scalar::rowwise::name_in;
+use crate::{ColumnId, Expr, ExpressionActions, Registry};
+
+pub(super) fn register(registry: &mut Registry) {
+    registry.family("Aggregates: frequencies and totals by key");
+    registry.aggregate("topK", 1..=1, top).doc("The N most frequent values.", "topK(2)(arrayJoin([1, 2, 2]))");
+    registry
+        .aggregate("topKWeighted", 2..=2, top)
+        .doc("The N values of the greatest weight.", "topKWeighted(2)('a', 5)");
+    registry
+        .aggregate("approx_top_k", 1..=1, top)
+        .alias("approx_top_count")
+        .doc("`topK` with the counts.", "approx_top_k(2)(arrayJoin([1, 2, 2]))");
+    registry
+        .aggregate("approx_top_sum", 2..=2, top)
+        .doc("`topKWeighted` with the weights.", "approx_top_sum(2)('a', 5)");
+    registry
+        .aggregate("anyHeavy", 1..=1, |call| {
+            let values = ranked(call.type_of(0), count(), 1, 1, false);
+            followed_by(call, (values, DataType::array(call.type_of(0))), &|values| {
+                call.context.call("arrayElement", vec![values, Expr::flag(true)])
+            })
+        })
+        .doc("The most frequent value.", "anyHeavy(arrayJoin([1, 2, 2]))");
+    registry
+        .aggregate("singleValueOrNull", 1..=1, |call| {
+            let own = call.type_of(0);
+            let result = own.make_nullable();
+            let only = combine(vec![(distinct(call.types(), Some(collect(call.types(), 2))), 0..1)], move |values| {
+                let values = values[0].as_array();
+                let rows = values.ranges().map(|own| if own.len() == 1 { own.start as u32 } else { Column::NO_ROW });
+                let pool = if result.is_nullable() { values.values.make_nullable() } else { values.values.clone() };
+                Ok(pool.take_or_default(&rows.collect::<Vec<_>>(), &result))
+            });
+            call.finish(own.make_nullable(), only)
+        })
+        .doc("The only distinct value, or NULL.", "singleValueOrNull(7)");
+    registry.aggregate("entropy", 1.., entropy).doc("The Shannon entropy, in bits.", "entropy(arrayJoin([1, 2]))");
+    for (example, summary) in [
+        ("cramersV(1, 2)", "Cramér's V: the association of two columns, from 0 to 1."),
+        ("cramersVBiasCorrected(1, 2)", "Cramér's V with Bergsma's correction."),
+        ("contingency(1, 2)", "The contingency coefficient of two columns."),
+        ("theilsU(1, 2)", "Theil's uncertainty coefficient of two columns."),
+    ] {
+        registry.aggregate(name_in(example), 2..=2, association).doc(summary, example);
+    }
+    for (example, alias, summary) in [
+        ("sumMap([1, 2], [5, 6])", Some("sumMappedArrays"), "The sum for each key, of a map or of arrays."),
+        ("minMap([1, 2], [5, 6])", Some("minMappedArrays"), "The least value for each key."),
+        ("maxMap([1, 2], [5, 6])", Some("maxMappedArrays"), "The greatest value for each key."),
+        ("sumMapWithOverflow([1], [5])", None, "`sumMap` that keeps the type of the values."),
+        ("sumMapFiltered([1])([1, 2], [5, 6])", None, "`sumMap` for the given keys."),
+        ("sumMapFilteredWithOverflow([1])([1, 2], [5, 6])", None, "`sumMapWithOverflow` for the given keys."),
+    ] {
+        registry.aggregate(name_in(example), 1.., by_key).doc(summary, example).aliases.extend(alias);
+    }
+}
+
+/// The rows of each distinct value, in the order of the values.
+pub(super) fn equal_runs(values: &Column) -> Vec<Vec<u32>> {
+    let is_equal = |&a: &u32, &b: &u32| compare_rows(values, a as usize, values, b as usize, Ordering::Greater).is_eq();
+    sorted_rows(values).chunk_by(is_equal).map(Vec::from).collect()
+}
+
+/// The `limit` values whose `weight` is greatest.
+fn ranked(value: DataType, weight: Function, arity: usize, limit: usize, with_counts: bool) -> Function {
+    combine(vec![(keyed(value, KeyOrder::Arrival, weight), 0..arity)], move |entries| {
+        let entries = entries[0].as_array();
+        let [values, weights] = entries.values.as_tuple() else { unreachable!("an entry is a key and a value") };
+        let heaviest_first = SortKey { column: 1, order: SortOrder::ASCENDING.reversed() };
+        let keys = [SortKey { column: 0, order: SortOrder::ASCENDING }, heaviest_first];
+        let order = sort_permutation(&[entries.owner_rows().into(), weights.clone()], &keys, values.len(), None);
+        let (mut offsets, mut rows) = (vec![0], Vec::new());
+        for own in entries.ranges() {
+            rows.extend(order[own].iter().take(limit));
+            offsets.push(rows.len() as u32);
+        }
+        let counted =
+            || Column::tuple(vec![values.take(&rows), weights.take(&rows), vec![0u64; rows.len()].into()], rows.len());
+        Ok(Column::array(offsets, if with_counts { counted() } else { values.take(&rows) }))
+    })
+}
+
+fn top(call: &mut AggregateCall<'_>) -> Result<BoundAggregate> {
+    let parameters = call.parameter_values(0, 3)?;
+    let Some(limit @ 1..=0xff_ffff) = parameters.first().map_or(Some(10), Value::as_u64) else {
+        bail!(ARGUMENT_OUT_OF_BOUND, "The first parameter of {} must be from 1 to 2^24", call.name);
+    };
+    let with_counts = call.name.starts_with("approx") || parameters.get(2).and_then(Value::as_str) == Some("counts");
+    let is_weighted = call.args.len() == 2;
+    if is_weighted {
+        call.require(1, DataType::is_integer, "an integer")?;
+        call.cast(1, &DataType::UInt64)?;
+    }
+    let own = call.type_of(0);
+    let weight = if is_weighted { sum(NumberKind::U64) } else { count() };
+    let function = ranked(own.clone(), weight, call.args.len(), limit as usize, with_counts);
+    let names = ["item", "count", "error"].map(String::from).to_vec();
+    let entry =
+        if with_counts { DataType::named_tuple(names, vec![own, DataType::UInt64, DataType::UInt64]) } else { own };
+    call.finish(DataType::array(entry), function)
+}
+
+fn entropy(call: &mut AggregateCall<'_>) -> Result<BoundAggregate> {
+    let as_tuples =
+        feeding(keyed(DataType::tuple(call.types()), KeyOrder::Arrival, count()), |states, groups, args| {
+            states.add(groups, &[Column::tuple(args.to_vec(), groups.rows())])
+        });
+    let function = combine(vec![(as_tuples, 0..call.args.len())], |entries| {
+        let entries = entries[0].as_array();
+        let of_group = |counts: &[u64]| {
+            let total = counts.iter().sum::<u64>() as f64;
+            counts.iter().map(|&count| count as f64 / total).fold(0.0, |entropy, share| entropy - share * share.log2())
+        };
+        Ok(entries.ranges().map(|own| of_group(&entries.values.as_tuple()[1].as_slice()[own])).collect())
+    });
+    call.finish(DataType::Float64, function)
+}
+
+fn association(call: &mut AggregateCall<'_>) -> Result<BoundAggregate> {
+    let name = call.name.to_owned();
+    from_rows(call, DataType::Float64, move |args, rows, out| {
+        let (size, sides) = (rows.len() as f64, [0, 1].map(|side| args[side].slice(rows.start, rows.len())));
+        // For each side: how often each row's value occurs, and how many distinct values there are.
+        let [(first, first_kinds), (second, second_kinds)] = sides.each_ref().map(|side| {
+            let (runs, mut counts) = (equal_runs(side), vec![0.0; rows.len()]);
+            runs.iter().for_each(|run| run.iter().for_each(|&row| counts[row as usize] = run.len() as f64));
+            (counts, runs.len() as f64)
+        });
+        let pairs = equal_runs(&Column::tuple(sides.to_vec(), rows.len()));
+        let cells = pairs.iter().map(|run| (run.len() as f64, first[run[0] as usize], second[run[0] as usize]));
+        let phi =
+            (cells.clone().map(|(both, first, second)| both * both / (first * second)).sum::<f64>() - 1.0).max(0.0);
+        let corrected = |kinds: f64| kinds - (kinds - 1.0).powi(2) / (size - 1.0);
+        out.number(match name.as_str() {
+            _ if size < 2.0 => f64::NAN,
+            "contingency" => (phi / (phi + 1.0)).sqrt(),
+            "theilsU" => {
+                let entropy: f64 = first.iter().map(|count| (count / size).ln()).sum();
+                let given_second: f64 = cells.map(|(both, _, second)| both * (both / second).ln()).sum();
+                if entropy == 0.0 { 0.0 } else { 1.0 - given_second / entropy }
+            }
+            _ if first_kinds.min(second_kinds) == 1.0 => 0.0,
+            "cramersV" => (phi / (first_kinds.min(second_kinds) - 1.0)).sqrt(),
+            _ => {
+                let unbiased = (phi - (first_kinds - 1.0) * (second_kinds - 1.0) / (size - 1.0)).max(0.0);
+                (unbiased / (corrected(first_kinds).min(corrected(second_kinds)) - 1.0)).sqrt()
+            }
+        })
+    })
+}
+
+/// The arguments are one map; or an array of keys and arrays of values, which may come as one tuple.
+fn by_key(call: &mut AggregateCall<'_>) -> Result<BoundAggregate> {
+    let (name, is_sum) = (call.name, call.name.starts_with("sum"));
+    let is_filtered = name.contains("Filtered");
+    call.parameter_values(is_filtered.into(), is_filtered.into())?;
+    let keeps_type = |own: &DataType| name.ends_with("Overflow") || own.base().as_decimal().is_some();
+    let inner = |own: &DataType| if is_sum && keeps_type(own) { "sumWithOverflow" } else { &name[..3] };
+    match call.type_of(0) {
+        DataType::Map(_) if !is_filtered => {
+            return bind_map(if name.ends_with("Overflow") { "sumWithOverflow" } else { &name[..3] }, call);
+        }
+        DataType::Tuple(tuple) if call.args.len() == 1 => {
+            let field = |number| {
+                call.context.call(
+                    "tupleElement",
+                    vec![call.args[0].clone(), Expr::constant(&Value::UInt(number), DataType::UInt32)],
+                )
+            };
+            call.args = (1..=tuple.elements.len() as u64).map(field).collect::<Result<_>>()?;
+        }
+        _ => {}
+    }
+    let element = |at| call.type_of(at).as_array().cloned().ok_or_else(|| call.illegal_type(at, "an array"));
+    let types = (0..call.args.len()).map(element).collect::<Result<Vec<_>>>()?;
+    if types.len() < 2 {
+        bail!(NUMBER_OF_ARGUMENTS_DOESNT_MATCH, "{name} takes an array of keys and at least one of values");
+    }
+    let (mut parts, mut results) = (Vec::new(), vec![DataType::array(types[0].clone())]);
+    for (position, own) in types[1..].iter().enumerate() {
+        let (function, result_type) = bind_to_types(inner(own), &[], std::slice::from_ref(own.base()), call.context)?;
+        results.push(DataType::array(result_type.clone()));
+        let bound = BoundAggregate { function, args: vec![Expr::input(ColumnId(0), own.clone())], result_type };
+        parts.push((skip_nulls(bound).function, position..position + 1));
+    }
+    let mut entries = keyed(
+        types[0].clone(),
+        KeyOrder::Ascending,
+        combine(parts, |all| Ok(Column::tuple(all.to_vec(), all[0].len()))),
+    );
+    if let Some(wanted) = call.parameters.first() {
+        let test = call.context.call("has", vec![wanted.clone(), Expr::input(ColumnId(0), types[0].clone())])?;
+        let program = ExpressionActions::new(&[ColumnId(0)], &[test])?;
+        entries = feeding(entries, move |states, groups, args| {
+            add_where(states, groups, args, &program.clone().run(&args[..1], groups.rows())?[0].to_mask())
+        });
+    }
+    let function = combine(vec![(over_elements(entries, false), 0..types.len())], move |lists| {
+        let entries = lists[0].as_array();
+        let [keys, values] = entries.values.as_tuple() else { unreachable!("an entry is a key and a value") };
+        // Keys whose sums are all zero are left out.
+        let mut kept = vec![u8::from(!is_sum); keys.len()];
+        for sums in values.as_tuple().iter().filter(|_| is_sum) {
+            kept.iter_mut().zip(sums.to_mask().iter()).for_each(|(kept, is_not_zero)| *kept |= is_not_zero);
+        }
+        let mut offsets = vec![0];
+        entries.ranges().for_each(|own| {
+            offsets.push(offsets[offsets.len() - 1] + kept[own].iter().map(|&flag| u32::from(flag)).sum::<u32>())
+        });
+        let arrays =
+            [keys].into_iter().chain(values.as_tuple()).map(|own| Column::array(offsets.clone(), own.filter(&kept)));
+        Ok(Column::tuple(arrays.collect(), lists[0].len()))
+    });
+    call.finish(DataType::tuple(results), function)
+}

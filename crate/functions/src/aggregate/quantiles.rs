@@ -1,0 +1,252 @@
+//! Quantiles. All keep every value, so those that ClickHouse estimates from a sample or a sketch are exact here.
+
+use headrace_columns::sort::{SortKey, SortOrder, sort_permutation};
+use headrace_columns::{Column, DataType, NumberKind, Result, bail};
+
+use super::collected::collect;
+use super::states::combine;
+use super::{AggregateCall, BoundAggregate};
+use crate::Registry;
+use crate::numeric::{convert, to_vec};
+use crate::scalar::rowwise::name_in;
+
+#[derive(Clone, Copy, PartialEq)]
+enum Method {
+    Linear,
+    Exact,
+    Low,
+    High,
+    Inclusive,
+    Exclusive,
+    /// The first value at which the weights add up to the level.
+    Cumulative,
+    Midpoints,
+    WeightedLinear,
+    Timing,
+    Digest,
+    BFloat16,
+}
+
+/// The examples of a function's two forms, and the name of its median.
+macro_rules! forms {
+    ($suffix:literal, $before:literal, $arguments:literal) => {
+        [
+            concat!("quantile", $suffix, "(", $before, "0.9)", $arguments),
+            concat!("quantiles", $suffix, "(", $before, "0.5, 0.9)", $arguments),
+            concat!("median", $suffix),
+        ]
+    };
+}
+
+pub(super) fn register(registry: &mut Registry) {
+    use Method::*;
+    registry.family("Aggregates: quantiles");
+    for ([one, many, median], method, summary) in [
+        (forms!("", "", "(7)"), Linear, "Interpolated between the two nearest values."),
+        (forms!("Deterministic", "", "(7, 1)"), Linear, "`quantile`; the second argument is not needed."),
+        (forms!("Exact", "", "(7)"), Exact, "The value at that share of the sorted values."),
+        (forms!("ExactLow", "", "(7)"), Low, "`quantileExact`, with the lower of two medians."),
+        (forms!("ExactHigh", "", "(7)"), High, "`quantileExact`, with the higher of two medians."),
+        (forms!("ExactInclusive", "", "(7)"), Inclusive, "As a spreadsheet's PERCENTILE.INC."),
+        (forms!("ExactExclusive", "", "(7)"), Exclusive, "As a spreadsheet's PERCENTILE.EXC."),
+        (forms!("ExactWeighted", "", "(7, 1)"), Cumulative, "`quantileExact` of values with weights."),
+        (forms!("ExactWeightedInterpolated", "", "(7, 1)"), WeightedLinear, "`quantile` of values with weights."),
+        (forms!("InterpolatedWeighted", "", "(7, 1)"), Midpoints, "Interpolated between the middles of the weights."),
+        (forms!("Timing", "", "(7)"), Timing, "For whole milliseconds, which are capped at 30,000."),
+        (forms!("TimingWeighted", "", "(7, 1)"), Timing, "`quantileTiming` of values with weights."),
+        (forms!("TDigest", "", "(7)"), Digest, "As from a t-digest that never has to merge values."),
+        (forms!("TDigestWeighted", "", "(7, 1)"), Digest, "`quantileTDigest` of values with weights."),
+        (forms!("BFloat16", "", "(7)"), BFloat16, "Of values cut to 8 significant bits."),
+        (forms!("BFloat16Weighted", "", "(7, 1)"), BFloat16, "`quantileBFloat16` of values with weights."),
+        (forms!("GK", "100, ", "(7)"), Cumulative, "The nearest rank. The first parameter is an accuracy."),
+    ] {
+        let arity = if one.ends_with("1)") { 2 } else { 1 };
+        registry.aggregate(name_in(one), arity..=arity, move |call| bind(call, method)).alias(median).doc(summary, one);
+        registry
+            .aggregate(name_in(many), arity..=arity, move |call| bind(call, method))
+            .doc("Several levels, as an array.", many);
+    }
+}
+
+fn levels(call: &mut AggregateCall<'_>, is_list: bool, method: Method) -> Result<Vec<f64>> {
+    let skipped = usize::from(call.name.ends_with("GK"));
+    let given =
+        call.parameter_values(skipped + usize::from(is_list), if is_list { usize::MAX } else { skipped + 1 })?;
+    call.size_parameter(&given[..skipped], 0)?;
+    let levels: Vec<f64> = given[skipped..].iter().map(|level| level.as_f64().unwrap_or(f64::NAN)).collect();
+    if !levels.iter().all(|level| (0.0..=1.0).contains(level)) {
+        bail!(PARAMETER_OUT_OF_BOUND, "The level of a quantile must be from 0 to 1");
+    }
+    if method == Method::Exclusive && levels.iter().any(|level| level.fract() == 0.0) {
+        bail!(BAD_ARGUMENTS, "The level of {} cannot be 0 or 1", call.name);
+    }
+    Ok(if levels.is_empty() { vec![0.5] } else { levels })
+}
+
+fn bind(call: &mut AggregateCall<'_>, method: Method) -> Result<BoundAggregate> {
+    use Method::*;
+    let is_list = call.name.starts_with("quantiles");
+    let levels = levels(call, is_list, method)?;
+    let own = call.require(0, |own| own.is_number() || own.is_temporal(), "a number, a date or a time")?;
+    let is_plain = own.is_integer() || own.is_float();
+    let picks_value = matches!(method, Exact | Low | High | Cumulative);
+    let result = match method {
+        Timing | Digest | BFloat16 | Inclusive | Exclusive if own.as_decimal().is_some() => {
+            return Err(call.illegal_type(0, "an integer or a float"));
+        }
+        Timing => DataType::Float32,
+        Inclusive | Exclusive => DataType::Float64,
+        _ if picks_value || method == Midpoints || !is_plain => own.clone(),
+        Digest => DataType::Float32,
+        _ => DataType::Float64,
+    };
+    if call.args.len() == 2 {
+        call.require(1, DataType::is_integer, "an integer")?;
+    }
+    let is_weighted = call.name.contains("Weighted");
+    call.args.truncate(1 + usize::from(is_weighted));
+    let (kind, value_type) = (result.number_kind().unwrap_or(NumberKind::F64), own.clone());
+    let function = combine(vec![(collect(call.types(), u64::MAX), 0..call.args.len())], move |groups| {
+        let arrays = groups[0].as_array();
+        let values = if is_weighted { &arrays.values.as_tuple()[0] } else { &arrays.values };
+        let weights = if is_weighted { to_vec::<f64>(&arrays.values.as_tuple()[1]) } else { Vec::new() };
+        let mut numbers = to_vec::<f64>(values);
+        // Integers that a float cannot hold are stood in for by their places in sorted order.
+        let is_inexact = picks_value && !kind.is_float() && numbers.iter().any(|number| number.abs() >= 9e15);
+        let order = is_inexact.then(|| sorted_rows(values));
+        order.iter().flatten().zip(0u32..).for_each(|(&row, place)| numbers[row as usize] = place.into());
+        let mut results = Vec::new();
+        for own in arrays.ranges() {
+            method.append(&mut numbers[own.clone()], is_weighted.then(|| &weights[own]), &levels, &mut results);
+        }
+        let results = match order {
+            Some(order) => {
+                let rows =
+                    results.iter().map(|&place| if place.is_nan() { Column::NO_ROW } else { order[place as usize] });
+                values.take_or_default(&rows.collect::<Vec<_>>(), &value_type)
+            }
+            None if kind.is_float() => convert(&results.into(), kind),
+            None => convert(&results.into_iter().map(|own| if own.is_nan() { 0.0 } else { own }).collect(), kind),
+        };
+        let offsets = (0..=groups[0].len()).map(|group| (group * levels.len()) as u32);
+        Ok(if is_list { Column::array(offsets.collect::<Vec<_>>(), results) } else { results })
+    });
+    call.finish(if is_list { DataType::array(result) } else { result }, function)
+}
+
+pub(super) fn sorted_rows(values: &Column) -> Vec<u32> {
+    sort_permutation(
+        std::slice::from_ref(values),
+        &[SortKey { column: 0, order: SortOrder::ASCENDING }],
+        values.len(),
+        None,
+    )
+}
+
+/// The positions of the numbers in rising order. Equal ones keep theirs.
+pub(crate) fn ascending(numbers: &[f64]) -> Vec<u32> {
+    sorted_rows(&numbers.to_vec().into())
+}
+
+impl Method {
+    fn prepared(self, value: f64) -> Option<f64> {
+        match self {
+            _ if value.is_nan() => None,
+            Method::Timing => (value >= 0.0).then(|| value.trunc().min(30_000.0)),
+            Method::Digest => Some(f64::from(value as f32)),
+            Method::BFloat16 => Some(f32::from_bits((value as f32).to_bits() & 0xffff_0000).into()),
+            _ => Some(value),
+        }
+    }
+
+    /// Appends one group's result for each level: NaN if it has no values.
+    fn append(self, values: &mut [f64], weights: Option<&[f64]>, levels: &[f64], out: &mut Vec<f64>) {
+        if let Some(weights) = weights {
+            let mut pairs: Vec<(f64, f64)> = Vec::new();
+            for row in ascending(values).into_iter().map(|row| row as usize).filter(|&row| weights[row] > 0.0) {
+                match (self.prepared(values[row]), pairs.last_mut()) {
+                    (Some(value), Some(last)) if last.0 == value && self != Method::Digest => last.1 += weights[row],
+                    (value, _) => pairs.extend(value.map(|value| (value, weights[row]))),
+                }
+            }
+            return out.extend(levels.iter().map(|&level| self.of_weighted(&pairs, level).unwrap_or(f64::NAN)));
+        }
+        let mut count = 0;
+        for at in 0..values.len() {
+            if let Some(value) = self.prepared(values[at]) {
+                values[count] = value;
+                count += 1;
+            }
+        }
+        out.extend(
+            levels.iter().map(|&level| if count == 0 { f64::NAN } else { self.of_values(&mut values[..count], level) }),
+        );
+    }
+
+    fn of_values(self, values: &mut [f64], level: f64) -> f64 {
+        /// ClickHouse counts timings in a histogram from this many on, and then rounds the rank the other way.
+        const MANY_TIMINGS: f64 = 5673.0;
+        let (size, last) = (values.len() as f64, values.len() - 1);
+        let mut nth = |place: f64| *values.select_nth_unstable_by((place as usize).min(last), f64::total_cmp).1;
+        match self {
+            Method::Linear => {
+                let place = level * (size - 1.0);
+                let (below, share) = (place.floor(), place.fract());
+                if below + 1.0 == size {
+                    nth(below)
+                } else {
+                    nth(below) * (below + 1.0 - place) + nth(below + 1.0) * share
+                }
+            }
+            Method::Inclusive | Method::Exclusive => {
+                let rank = if self == Method::Inclusive { level * (size - 1.0) + 1.0 } else { level * (size + 1.0) };
+                let below = nth(rank.floor() - 1.0);
+                if rank < 1.0 || rank >= size { below } else { below + rank.fract() * (nth(rank.floor()) - below) }
+            }
+            Method::Low if level == 0.5 => nth((size - 1.0) / 2.0),
+            Method::Timing if size >= MANY_TIMINGS => nth((level * size).ceil() - 1.0),
+            Method::Exact | Method::Low | Method::High | Method::Timing => nth(level * size),
+            _ => nth((level * size).ceil() - 1.0),
+        }
+    }
+
+    /// The pairs are values in rising order, with their weights.
+    fn of_weighted(self, pairs: &[(f64, f64)], level: f64) -> Option<f64> {
+        /// Up to this total weight, ClickHouse lists each timing as often as its weight says.
+        const FEW_TIMINGS: f64 = 31.0;
+        let (total, last) = (pairs.iter().map(|pair| pair.1).sum::<f64>(), pairs.last()?.0);
+        let running = || {
+            pairs.iter().scan(0.0, |sum, &(value, weight)| {
+                *sum += weight;
+                Some((value, weight, *sum))
+            })
+        };
+        let at_rank = |rank: f64| running().find(|own| own.2 >= rank).map_or(last, |own| own.0);
+        Some(match self {
+            Method::Timing if total <= FEW_TIMINGS => at_rank((level * total).floor() + 1.0),
+            Method::WeightedLinear => {
+                let rank = level * (total - 1.0) + 1.0;
+                let (below, above) = (at_rank(rank.floor()), at_rank(rank.ceil()));
+                if below == above { below } else { (rank.ceil() - rank) * below + rank.fract() * above }
+            }
+            Method::Midpoints | Method::Digest => {
+                let (wanted, mut before) = (level * total, None);
+                for (value, weight, sum) in running() {
+                    // A digest treats a weight of one as a point, not as spread around its value.
+                    let margin = if self == Method::Digest && weight == 1.0 { 0.5 } else { 0.0 };
+                    let middle = sum - weight / 2.0;
+                    match before.replace((value, middle + margin)) {
+                        _ if middle < wanted => {}
+                        Some((earlier, from)) if wanted <= from => return Some(earlier),
+                        Some((earlier, from)) if wanted < middle - margin => {
+                            return Some(earlier + (value - earlier) * (wanted - from) / (middle - margin - from));
+                        }
+                        _ => return Some(value),
+                    }
+                }
+                last
+            }
+            _ => at_rank((level * total).ceil()),
+        })
+    }
+}

@@ -1,0 +1,169 @@
+//! Sums, extremes and differences of the elements of arrays, or of a lambda's values.
+
+use headrace_columns::{Column, DataType, DecimalType, I256, NumberKind, Primitive, Result, bail, with_number};
+
+use super::elements::element_type;
+use super::lambdas::{define, mapped, order_within_rows};
+use crate::aggregate::sum_type;
+use crate::framework::{Call, Kernel};
+use crate::{Expr, Registry, cast};
+
+pub(super) fn register(registry: &mut Registry) {
+    define(registry, "arraySum([1, 2])", "The sum of the elements.", |call| {
+        numbers(call)?;
+        call.apply("arrayReduce", &[&Expr::string("sum"), &call.args[0]])
+    });
+    define(registry, "arrayAvg([1, 2])", "The mean of the elements; 0 if there are none.", |call| {
+        numbers(call)?;
+        call.apply("arrayReduce", &[&Expr::string("avgOrDefault"), &call.args[0]])
+    });
+    define(registry, "arrayProduct([2, 3])", "The product of the elements.", |call| {
+        numbers(call)?;
+        call.cast(0, &DataType::array(DataType::Float64))?;
+        call.by_row(DataType::Float64, |row, out| {
+            let (values, own) = row.elements(0);
+            out.number(values.as_slice::<f64>()[own].iter().copied().reduce(|a, b| a * b).unwrap_or(0.0))
+        })
+    });
+    define(registry, "arrayMin([2, 1])", "The least element.", |call| {
+        call.apply("arrayReduce", &[&Expr::string("min"), &mapped(call)?])
+    });
+    define(registry, "arrayMax([2, 1])", "The greatest element.", |call| {
+        call.apply("arrayReduce", &[&Expr::string("max"), &mapped(call)?])
+    });
+    define(registry, "arrayMinIndex([2, 1])", "The position of the least element.", extreme_index);
+    define(registry, "arrayMaxIndex([2, 1])", "The position of the greatest element.", extreme_index);
+    define(registry, "arrayCumSum([1, 2, 3])", "The running sums.", running);
+    define(
+        registry,
+        "arrayCumSumNonNegative([1, -5, 3])",
+        "The running sums, which restart at 0 when negative.",
+        running,
+    );
+    define(registry, "arrayDifference([1, 4, 9])", "Each element minus the one before; 0 for the first.", running);
+    registry
+        .function("arrayROCAUC", 2..=3, area_under_curve)
+        .alias("arrayAUC")
+        .doc("The area under the ROC curve of scores and labels.", "arrayROCAUC([0.1, 0.4, 0.8], [0, 1, 1])");
+    registry
+        .function("arrayAUCPR", 2..=2, area_under_curve)
+        .alias("arrayPRAUC")
+        .doc("The area under the precision-recall curve.", "arrayAUCPR([0.1, 0.4, 0.8], [0, 1, 1])");
+}
+
+/// Leaves one argument, an array of numbers, and gives the type of their sum.
+fn numbers(call: &mut Call<'_>) -> Result<DataType> {
+    call.args = vec![mapped(call)?];
+    sum_type(&element_type(call, 0)?).ok_or_else(|| call.illegal_type(0, "an array of numbers"))
+}
+
+fn extreme_index(call: &mut Call<'_>) -> Result<Expr> {
+    call.args = vec![mapped(call)?];
+    let descending = call.name().contains("Max");
+    let kernel = Kernel::new(move |args, _| {
+        let order = order_within_rows(&args[0], descending);
+        Ok(args[0]
+            .as_array()
+            .ranges()
+            .map(|own| if own.is_empty() { 0 } else { order[own.start] - own.start as u32 + 1 })
+            .collect())
+    });
+    call.finish(DataType::UInt32, kernel)
+}
+
+trait Wrapping: Primitive {
+    fn step(self, other: Self, subtracts: bool) -> Self;
+}
+
+macro_rules! wrapping {
+    ($($type:ty),*) => {$(
+        impl Wrapping for $type {
+            fn step(self, other: Self, subtracts: bool) -> Self {
+                if subtracts { self.wrapping_sub(other) } else { self.wrapping_add(other) }
+            }
+        }
+    )*};
+}
+
+wrapping!(i32, i64, i128, I256);
+
+impl Wrapping for f64 {
+    fn step(self, other: f64, subtracts: bool) -> f64 {
+        if subtracts { self - other } else { self + other }
+    }
+}
+
+fn scan<T: Wrapping>(arrays: &Column, subtracts: bool, has_floor: bool) -> Column {
+    let mut values = arrays.as_array().values.as_numbers().bits::<T>().to_vec();
+    for own in arrays.as_array().ranges() {
+        let mut last = values[own.clone()].first().copied().filter(|_| subtracts).unwrap_or_default();
+        for value in &mut values[own] {
+            let next = Some(value.step(last, subtracts)).filter(|next| !(has_floor && *next < T::default()));
+            last = if subtracts { *value } else { next.unwrap_or_default() };
+            *value = next.unwrap_or_default();
+        }
+    }
+    values.into()
+}
+
+fn difference_type(own: &DataType) -> Result<DataType> {
+    Ok(match (own, own.number_kind().map(NumberKind::width)) {
+        (DataType::Decimal(_), _) => own.clone(),
+        (DataType::DateTime64(scale, _), _) => DataType::Decimal(DecimalType::of_width(8, (*scale).into())?),
+        _ if own.is_float() => DataType::Float64,
+        (_, Some(width)) if own.is_integer() || own.is_temporal() => {
+            DataType::number(NumberKind::integer(true, if width < 8 { 2 * width } else { width }))
+        }
+        _ => bail!(ILLEGAL_TYPE_OF_ARGUMENT, "arrayDifference takes an array of numbers or dates, not of {own}"),
+    })
+}
+
+fn running(call: &mut Call<'_>) -> Result<Expr> {
+    let subtracts = call.name() == "arrayDifference";
+    call.args = vec![mapped(call)?];
+    let result = if subtracts { difference_type(&element_type(call, 0)?)? } else { numbers(call)? };
+    let working = if result == DataType::Int16 { DataType::Int32 } else { result.clone() };
+    call.cast(0, &DataType::array(working))?;
+    let has_floor = call.name().ends_with("NonNegative") && !result.is_unsigned();
+    let kernel = Kernel::new(move |args, _| {
+        let kind = args[0].as_array().values.as_numbers().kind();
+        let signed = if kind.is_float() { kind } else { NumberKind::integer(true, kind.width()) };
+        let values = with_number!(signed, [I32 = i32, I64 = i64, I128 = i128, F64 = f64],
+            T => scan::<T>(&args[0], subtracts, has_floor),
+            _ => scan::<I256>(&args[0], subtracts, has_floor)
+        );
+        Ok(Column::array(args[0].as_array().offsets.clone(), Column::Number(values.as_numbers().reinterpret(kind))))
+    });
+    cast(&call.finish(call.type_of(0), kernel)?, &DataType::array(result), call.context)
+}
+
+fn area_under_curve(call: &mut Call<'_>) -> Result<Expr> {
+    call.coerce("aai")?;
+    for position in 0..2 {
+        let is_fit = |own: DataType| own.is_number() || own.as_enum().is_some() || own == DataType::Nothing;
+        is_fit(element_type(call, position)?)
+            .then_some(())
+            .ok_or_else(|| call.illegal_type(position, "an array of numbers"))?;
+        call.cast(position, &DataType::array(DataType::Float64))?;
+    }
+    let is_roc = call.name() == "arrayROCAUC";
+    call.by_row(DataType::Float64, move |row, out| {
+        let [scores, labels] = [0, 1].map(|at| &row.elements(at).0.as_slice::<f64>()[row.elements(at).1]);
+        if scores.len() != labels.len() {
+            bail!(BAD_ARGUMENTS, "There must be as many labels as scores");
+        }
+        let order = crate::aggregate::ascending(scores);
+        let (mut area, mut hits, mut misses) = (0.0, 0.0, 0.0);
+        for tied in order.chunk_by(|&a, &b| scores[a as usize] == scores[b as usize]).rev() {
+            let new_hits = tied.iter().filter(|&&at| labels[at as usize] > 0.0).count() as f64;
+            let new_misses = tied.len() as f64 - new_hits;
+            (hits, misses) = (hits + new_hits, misses + new_misses);
+            area += if is_roc { new_misses * (hits - new_hits / 2.0) } else { hits / (hits + misses) * new_hits };
+        }
+        out.number(match is_roc {
+            true if row.optional_int(2) == Some(0) => area,
+            true => area / hits / misses,
+            false => area / f64::max(hits, 1.0),
+        })
+    })
+}

@@ -1,0 +1,106 @@
+//! How alike two strings are.
+
+use headrace_columns::{DataType, Result, bail};
+
+use super::utf8::Reading;
+use crate::Registry;
+use crate::framework::Call;
+use crate::scalar::rowwise::{Out, name_in};
+
+type Units<'a> = [&'a [u8]];
+type Measure = fn(&Units<'_>, &Units<'_>, &mut Out) -> Result<()>;
+
+/// The measures take time in the product of the lengths.
+const MAX_LENGTH: usize = 1 << 16;
+
+pub(super) fn register(registry: &mut Registry) {
+    use DataType::{Float64, UInt64};
+    let mut add = |example, alias: Option<&'static str>, result: DataType, measure: Measure, summary| {
+        let bind = move |call: &mut Call<'_>| {
+            call.coerce("s")?;
+            let reading = Reading::of(call.name());
+            call.by_row(result.clone(), move |row, out| {
+                if row.text(0).len().max(row.text(1).len()) > MAX_LENGTH {
+                    bail!(TOO_LARGE_STRING_SIZE, "Strings may be compared for similarity up to {MAX_LENGTH} bytes");
+                }
+                measure(&reading.units(row.text(0)), &reading.units(row.text(1)), out)
+            })
+        };
+        registry.function(name_in(example), 2..=2, bind).doc(summary, example).aliases.extend(alias);
+    };
+    let edits: Measure = |a, b, out| out.count(edit_distance(a.len(), b.len(), &|i, j| a[i] == b[j]));
+    let summary = "The fewest insertions, deletions and replacements between two strings.";
+    add("editDistance('kitten', 'sitting')", Some("levenshteinDistance"), UInt64, edits, summary);
+    add("editDistanceUTF8('né', 'ne')", Some("levenshteinDistanceUTF8"), UInt64, edits, summary);
+    let summary = "`editDistance` where swapping neighbours is one edit.";
+    add("damerauLevenshteinDistance('ab', 'ba')", None, UInt64, |a, b, out| out.count(with_swaps(a, b)), summary);
+    let hamming: Measure =
+        |a, b, out| out.count(a.len().max(b.len()) - a.iter().zip(b).filter(|(a, b)| a == b).count());
+    add("byteHammingDistance('abc', 'abd')", Some("mismatches"), UInt64, hamming, "At how many positions they differ.");
+    let summary = "The share of all their characters that both have.";
+    add("stringJaccardIndex('abc', 'abd')", None, Float64, jaccard, summary);
+    add("stringJaccardIndexUTF8('né', 'ne')", None, Float64, jaccard, summary);
+    add("jaroSimilarity('abc', 'abd')", None, Float64, |a, b, out| out.number(jaro(a, b)), "The Jaro similarity.");
+    let winkler: Measure = |a, b, out| {
+        let (jaro, prefix) = (jaro(a, b), a.iter().zip(b).take(4).take_while(|(a, b)| a == b).count());
+        out.number(if jaro > 0.7 { jaro + prefix as f64 * 0.1 * (1.0 - jaro) } else { jaro })
+    };
+    add(
+        "jaroWinklerSimilarity('abc', 'abd')",
+        None,
+        Float64,
+        winkler,
+        "The Jaro similarity, raised for a shared start.",
+    );
+}
+
+pub(in crate::scalar) fn edit_distance(a: usize, b: usize, same: &dyn Fn(usize, usize) -> bool) -> usize {
+    let mut costs: Vec<usize> = (0..=b).collect();
+    for i in 0..a {
+        let mut diagonal = std::mem::replace(&mut costs[0], i + 1);
+        for j in 0..b {
+            let cost = (diagonal + usize::from(!same(i, j))).min(costs[j].min(costs[j + 1]) + 1);
+            diagonal = std::mem::replace(&mut costs[j + 1], cost);
+        }
+    }
+    costs[b]
+}
+
+fn with_swaps(a: &Units<'_>, b: &Units<'_>) -> usize {
+    let (mut older, mut last) = (Vec::new(), (0..=b.len()).collect::<Vec<usize>>());
+    for i in 0..a.len() {
+        let mut costs = vec![i + 1];
+        for j in 0..b.len() {
+            let cost = (last[j] + usize::from(a[i] != b[j])).min(costs[j].min(last[j + 1]) + 1);
+            let is_swap = i > 0 && j > 0 && a[i] == b[j - 1] && a[i - 1] == b[j];
+            costs.push(if is_swap { cost.min(older[j - 1] + 1) } else { cost });
+        }
+        older = std::mem::replace(&mut last, costs);
+    }
+    last[b.len()]
+}
+
+fn jaccard(a: &Units<'_>, b: &Units<'_>, out: &mut Out) -> Result<()> {
+    let mut all: Vec<&[u8]> = Vec::new();
+    for unit in a.iter().chain(b) {
+        if !all.contains(unit) {
+            all.push(unit);
+        }
+    }
+    out.number(all.iter().filter(|unit| a.contains(unit) && b.contains(unit)).count() as f64 / all.len().max(1) as f64)
+}
+
+fn jaro(a: &Units<'_>, b: &Units<'_>) -> f64 {
+    let (reach, mut taken) = ((a.len().max(b.len()) / 2).saturating_sub(1), vec![false; b.len()]);
+    let finds_partner = |&i: &usize| {
+        let partner = (i.saturating_sub(reach)..b.len().min(i + reach + 1)).find(|&j| !taken[j] && a[i] == b[j]);
+        partner.map(|j| taken[j] = true).is_some()
+    };
+    let matched: Vec<usize> = (0..a.len()).filter(finds_partner).collect();
+    if matched.is_empty() {
+        return f64::from(a.is_empty() && b.is_empty());
+    }
+    let crossed = matched.iter().zip((0..b.len()).filter(|&j| taken[j])).filter(|&(&i, j)| a[i] != b[j]).count();
+    let count = matched.len() as f64;
+    1.0 / 3.0 * (count / a.len() as f64 + count / b.len() as f64 + (count - crossed as f64 / 2.0) / count)
+}
