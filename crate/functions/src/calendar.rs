@@ -12,6 +12,23 @@ pub(crate) const LAST_DAY: i32 = 2_932_896;
 pub(crate) const FIRST_SECOND: i64 = FIRST_DAY as i64 * SECONDS_PER_DAY;
 pub(crate) const LAST_SECOND: i64 = (LAST_DAY as i64 + 1) * SECONDS_PER_DAY - 1;
 
+pub(crate) const MONTH_NAMES: [&str; 12] = [
+    "January",
+    "February",
+    "March",
+    "April",
+    "May",
+    "June",
+    "July",
+    "August",
+    "September",
+    "October",
+    "November",
+    "December",
+];
+pub(crate) const WEEKDAY_NAMES: [&str; 7] =
+    ["Monday", "Tuesday", "Wednesday", "Thursday", "Friday", "Saturday", "Sunday"];
+
 /// The digits after the second: 0 for all but DateTime64.
 pub(crate) fn scale_of(data_type: &DataType) -> u8 {
     if let DataType::DateTime64(scale, _) = data_type { *scale } else { 0 }
@@ -142,4 +159,15 @@ pub(crate) fn iso_week(day: i32) -> (i32, i32) {
     let thursday = day.wrapping_add(3 - weekday(day));
     let year = CivilDate::from_days(thursday).year;
     (year, thursday.wrapping_sub(first_of_month(year, 1)) / 7 + 1)
+}
+
+/// The ticks of a time that was read from text. A DateTime is clamped; None if a DateTime64 cannot hold it.
+pub(crate) fn ticks_of(seconds: i64, nanoseconds: u32, data_type: &DataType) -> Option<i64> {
+    if matches!(data_type, DataType::DateTime(_)) {
+        return Some(seconds.clamp(0, u32::MAX.into()));
+    }
+    let unit = ticks_per_second(data_type);
+    (i128::from(seconds) * i128::from(unit) + i128::from(i64::from(nanoseconds) / (1_000_000_000 / unit)))
+        .try_into()
+        .ok()
 }

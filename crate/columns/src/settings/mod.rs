@@ -73,6 +73,14 @@ settings! {
     cast_string_to_date_time_mode: Choice = Choice::of(&["best_effort", "best_effort_us", "basic"]),
     /// What a cast does with a date or time outside the range of its type.
     date_time_overflow_behavior: Choice = Choice::of(&["ignore", "throw", "saturate"]),
+    /// Whether `%c`, `%k` and `%l` in a pattern of a time have no leading zero.
+    formatdatetime_format_without_leading_zeros: bool = false,
+    /// Whether `%M` in a pattern of a time is the month's name, rather than the minute.
+    formatdatetime_parsedatetime_m_is_month_name: bool = true,
+    /// Whether `%e` in a pattern of a time is padded with a space.
+    formatdatetime_e_with_space_padding: bool = false,
+    /// Whether `%f` in a pattern of a time has the digits of the type, rather than six.
+    formatdatetime_f_prints_scale_number_of_digits: bool = false,
     /// The zone of dates and times that name none.
     session_timezone: TimeZone = TimeZone::utc(),
     /// Whether the plan is optimized. Answers are the same either way.

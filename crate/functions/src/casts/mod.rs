@@ -3,6 +3,7 @@
 //! A [`Conversion`] is chosen once for a pair of types. It never fails on a value: it marks the rows that it could not
 //! convert, and its caller makes of those an error, a NULL or a default.
 
+pub(crate) mod best_effort;
 mod conversion;
 mod nested;
 mod numbers;

@@ -1,10 +1,12 @@
 //! Conversions to and from strings.
 
-use headrace_columns::text::{Strictness, Style, TextParser, TextWriter};
-use headrace_columns::{Column, ColumnBuilder, DataType, StringBuilder, StringColumn};
+use headrace_columns::text::{Strictness, Style, TextParser, TextWriter, parse_date_time};
+use headrace_columns::{Column, ColumnBuilder, DataType, StringBuilder, StringColumn, Value};
 
 use super::Mode;
+use super::best_effort::Guesser;
 use super::conversion::{Failures, Rules, Step};
+use crate::calendar::ticks_of;
 
 pub(super) fn to_text(from: &DataType) -> Step {
     if matches!(from, DataType::AggregateFunction(_)) {
@@ -45,7 +47,21 @@ fn parse(rules: Rules<'_>, to: &DataType) -> Step {
     let is_exact = rules.mode >= Mode::Inserted || (rules.mode == Mode::Accurate && to.is_integer());
     let parser = TextParser::new(to, if is_exact { Strictness::Exact } else { Strictness::Cast });
     let code = parser.error(b"").code();
-    let to = to.clone();
+    let (to, dialect) = (to.clone(), rules.settings.cast_string_to_date_time_mode.as_str());
+    if let Some(zone) = to.time_zone().filter(|_| !is_exact && dialect != "basic") {
+        let guesser = Guesser { zone: zone.clone(), month_first: dialect == "best_effort_us", today: None };
+        return Step::new(Some(code), move |column| {
+            parse_rows(column, &to, &|text, builder| {
+                let time = match parse_date_time(text, &guesser.zone) {
+                    Some((seconds, nanoseconds, true)) if text.get(4) == Some(&b'-') => Some((seconds, nanoseconds)),
+                    // A number that is no date in any form is still a timestamp.
+                    plain => guesser.read(text).or(plain.filter(|time| time.2).map(|time| (time.0, time.1))),
+                };
+                let ticks = time.and_then(|(seconds, nanoseconds)| ticks_of(seconds, nanoseconds, &to));
+                ticks.map(|ticks| builder.push_value(&Value::Int(ticks))).is_some()
+            })
+        });
+    }
     Step::new(Some(code), move |column| parse_rows(column, &to, &|text, builder| parser.try_parse(text, builder)))
 }
 

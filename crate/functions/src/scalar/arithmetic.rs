@@ -2,7 +2,7 @@
 
 use headrace_columns::{Column, DataType, NumberKind, Primitive, Result, with_bits};
 
-use super::{date_arithmetic, decimals, division, elementwise};
+use super::{dates, decimals, division, elementwise};
 use crate::framework::{Call, Kernel};
 use crate::numeric::{Integer, convert, map, reinterpret, with_signed, zip};
 use crate::{Expr, Registry};
@@ -45,7 +45,7 @@ pub(super) fn next_width(width: usize) -> usize {
 fn bind(call: &mut Call<'_>, operator: Operator) -> Result<Expr> {
     let types = call.types();
     if types.iter().any(|side| side.is_temporal() || matches!(side, DataType::Interval(_))) {
-        return date_arithmetic::operator(call, operator);
+        return dates::operator(call, operator);
     }
     if types.iter().any(elementwise::is_container) {
         return elementwise::operator(call);

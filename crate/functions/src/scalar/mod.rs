@@ -7,7 +7,7 @@ mod compare_columns;
 mod comparison;
 mod conditionals;
 mod conversions;
-mod date_arithmetic;
+mod dates;
 mod decimals;
 mod division;
 mod elementwise;
@@ -25,6 +25,7 @@ mod vectors;
 use crate::Registry;
 
 pub(crate) fn register(registry: &mut Registry) {
+    dates::register(registry);
     arithmetic::register(registry);
     decimals::register(registry);
     comparison::register(registry);
@@ -36,7 +37,6 @@ pub(crate) fn register(registry: &mut Registry) {
     tuples::register(registry);
     elementwise::register(registry);
     array_access::register(registry);
-    date_arithmetic::register(registry);
     introspection::register(registry);
     strings::register(registry);
     arrays::register(registry);

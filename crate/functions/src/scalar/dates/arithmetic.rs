@@ -3,15 +3,14 @@
 use headrace_columns::time::SECONDS_PER_DAY;
 use headrace_columns::{Column, DataType, DecimalType, IntervalKind, NumberKind, Result};
 
-use super::arithmetic::{Operator, compute};
-use super::tuples::elements;
 use crate::calendar::{self, add_months, column_of, range_of, scale_of, ticks_per_second};
 use crate::framework::{Call, Kernel};
 use crate::numeric::{bits, to_vec};
+use crate::scalar::arithmetic::{Operator, compute};
+use crate::scalar::tuples::elements;
 use crate::{Expr, Registry};
 
 pub(super) fn register(registry: &mut Registry) {
-    registry.family("Dates and times");
     macro_rules! names {
         ($verb:literal) => {
             names!($verb: "Nanoseconds", "Microseconds", "Milliseconds", "Seconds", "Minutes", "Hours", "Days", "Weeks",
@@ -78,7 +77,7 @@ pub(super) fn scale_for(unit: IntervalKind) -> u8 {
 }
 
 /// `+` or `-` with a date, a time or an interval on one side at least.
-pub(super) fn operator(call: &mut Call<'_>, operator: Operator) -> Result<Expr> {
+pub(in crate::scalar) fn operator(call: &mut Call<'_>, operator: Operator) -> Result<Expr> {
     let sign = match operator {
         Operator::Plus => 1,
         Operator::Minus => -1,

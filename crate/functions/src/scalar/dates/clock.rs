@@ -1,0 +1,226 @@
+//! The present time, time zones, and Unix timestamps.
+
+use headrace_columns::time::{SECONDS_PER_DAY, TimeZone};
+use headrace_columns::{Column, DataType, Result, Value};
+
+use super::{moment, time};
+use crate::calendar::{self, column_of, ticks_per_second};
+use crate::framework::{Call, Kernel};
+use crate::numeric::to_vec;
+use crate::{Expr, Registry};
+
+pub(super) fn register(registry: &mut Registry) {
+    register_present(registry);
+    register_zones(registry);
+    registry
+        .function("toUnixTimestamp", 1..=2, |call| {
+            if call.type_of(0).is_string() || call.type_of(0).is_date() {
+                call.cast(0, &DataType::DateTime(call.zone(0, 1)?))?;
+            }
+            converted(call, &DataType::UInt32)
+        })
+        .doc("Seconds since 1970.", "toUnixTimestamp('2024-03-01 10:20:30')");
+    macro_rules! units {
+        ($($unit:literal),*) => {[$([
+            concat!("toUnixTimestamp64", $unit), concat!("toUnixTimestamp64", $unit, "(toDateTime64(1.5, 3))"),
+            concat!("fromUnixTimestamp64", $unit), concat!("fromUnixTimestamp64", $unit, "(1709288430)"),
+        ]),*]};
+    }
+    for ([to, to_example, from, from_example], scale) in
+        units!("Second", "Milli", "Micro", "Nano").into_iter().zip([0, 3, 6, 9])
+    {
+        registry
+            .function(to, 1..=1, move |call| {
+                let own = call.require(0, |own| matches!(own, DataType::DateTime64(..)), "a DateTime64")?;
+                let (before, after) = (ticks_per_second(&own), 10i64.pow(scale.into()));
+                let rescale = move |ticks: &i64| {
+                    if after > before { ticks.wrapping_mul(after / before) } else { ticks / (before / after) }
+                };
+                call.finish(
+                    DataType::Int64,
+                    Kernel::new(move |args, _| Ok(args[0].as_slice().iter().map(rescale).collect())),
+                )
+            })
+            .doc("These units since 1970.", to_example);
+        registry
+            .function(from, 1..=2, move |call| {
+                call.require(0, DataType::is_integer, "an integer")?;
+                call.cast(0, &DataType::Int64)?;
+                Ok(call.args[0].retyped(call.nullable_like(0, &DataType::DateTime64(scale, call.zone(0, 1)?))))
+            })
+            .doc("The time this many units after 1970.", from_example);
+    }
+    registry
+        .function("timestamp", 1..=2, |call| {
+            let precise = DataType::DateTime64(6, call.zone(usize::MAX, usize::MAX)?);
+            call.require(0, DataType::is_string, "a string")?;
+            call.args[0] =
+                call.apply("toDateTime64", &[&call.args[0], &Expr::constant(&Value::UInt(6), DataType::UInt8)])?;
+            if call.args.len() == 1 {
+                return Ok(call.args[0].clone());
+            }
+            call.require(1, DataType::is_string, "a string")?;
+            let kernel = Kernel::new(|args, _| {
+                let sum = |(ticks, text): (&i64, &[u8])| Ok(ticks.saturating_add(microseconds_of(text)?));
+                Ok(args[0]
+                    .as_slice()
+                    .iter()
+                    .zip(args[1].as_strings().iter())
+                    .map(sum)
+                    .collect::<Result<Vec<i64>>>()?
+                    .into())
+            });
+            call.finish(precise, kernel)
+        })
+        .any_case()
+        .doc("A DateTime64(6) from text, plus a span such as '01:30:00'.", "timestamp('2024-03-01', '10:20:30.5')");
+    registry
+        .function("toTimeWithFixedDate", 1..=2, |call| {
+            let (own, zone) = (time(call, 1)?, call.zone(0, 1)?);
+            let result = DataType::DateTime(zone.clone());
+            let kernel = Kernel::new(move |args, _| {
+                let on_second_day =
+                    |local: &i64| zone.to_instant(SECONDS_PER_DAY + local.rem_euclid(SECONDS_PER_DAY)) as u32;
+                Ok(calendar::local_seconds(&args[0], &own).iter().map(on_second_day).collect())
+            });
+            call.finish(result, kernel)
+        })
+        .doc("The same time of day on 1970-01-02.", "toTimeWithFixedDate(toDateTime('2024-03-01 10:20:30'))");
+}
+
+fn microseconds_of(text: &[u8]) -> Result<i64> {
+    let (sign, digits) = text.strip_prefix(b"-").map_or((1.0, text), |digits| (-1.0, digits));
+    let parts: Option<Vec<f64>> = digits.split(|&byte| byte == b':').map(headrace_columns::text::parse_f64).collect();
+    match parts.as_deref() {
+        Some([hours, minutes, seconds]) => {
+            Ok((sign * (hours * 3_600.0 + minutes * 60.0 + seconds) * 1e6).round() as i64)
+        }
+        _ => headrace_columns::bail!(
+            CANNOT_PARSE_DATETIME,
+            "Cannot parse '{}' as hh:mm:ss",
+            String::from_utf8_lossy(text)
+        ),
+    }
+}
+
+fn converted(call: &mut Call<'_>, target: &DataType) -> Result<Expr> {
+    call.cast(0, target)?;
+    Ok(call.args[0].clone())
+}
+
+fn ticks_at(milliseconds: f64, data_type: &DataType) -> Value {
+    let microseconds = (milliseconds * 1e3) as i128;
+    Value::Int((microseconds * i128::from(ticks_per_second(data_type)) / 1_000_000) as i64)
+}
+
+fn precise_type(call: &Call<'_>) -> Result<DataType> {
+    Ok(DataType::DateTime64(if call.args.is_empty() { 3 } else { call.constant_scale(0)? }, call.zone(0, 1)?))
+}
+
+fn register_present(registry: &mut Registry) {
+    fn start(call: &Call<'_>, data_type: DataType) -> Result<Expr> {
+        Ok(Expr::constant(&ticks_at(call.context.started_ms, &data_type), data_type))
+    }
+    fn running(call: &Call<'_>, data_type: DataType) -> Result<Expr> {
+        let (host, own) = (call.context.host.clone(), data_type.clone());
+        let kernel = Kernel::new(move |_, rows| Ok(Column::constant(&own, &ticks_at(host.now_ms(), &own), rows)));
+        call.finish(data_type, kernel.nondeterministic())
+    }
+    registry
+        .function("now", 0..=1, |call| start(call, DataType::DateTime(call.zone(0, 0)?)))
+        .any_case()
+        .alias("current_timestamp")
+        .any_case()
+        .alias("localtimestamp")
+        .any_case()
+        .doc("When the statement began.", "now() > toDateTime('2020-01-01')");
+    registry
+        .function("now64", 0..=2, |call| start(call, precise_type(call)?))
+        .any_case()
+        .doc("When the statement began, as a DateTime64.", "toTypeName(now64(6))");
+    registry
+        .function("UTCTimestamp", 0..=0, |call| start(call, DataType::DateTime(TimeZone::named("UTC")?)))
+        .any_case()
+        .alias("UTC_timestamp")
+        .any_case()
+        .doc("When the statement began, in UTC.", "toTypeName(UTCTimestamp())");
+    registry
+        .function("nowInBlock", 0..=1, |call| running(call, DataType::DateTime(call.zone(0, 0)?)))
+        .doc("When each block is computed.", "nowInBlock() >= now()");
+    registry
+        .function("nowInBlock64", 0..=2, |call| running(call, precise_type(call)?))
+        .doc("When each block is computed, as a DateTime64.", "nowInBlock64() >= now()");
+    registry
+        .function("today", 0..=0, |call| call.apply("toDate", &[&call.apply("now", &[])?]))
+        .any_case()
+        .alias("curdate")
+        .any_case()
+        .alias("current_date")
+        .any_case()
+        .doc("The date on which the statement began.", "today() = toDate(now())");
+    registry
+        .function("yesterday", 0..=0, |call| call.apply("minus", &[&call.apply("today", &[])?, &Expr::flag(true)]))
+        .doc("The day before today.", "today() - yesterday()");
+}
+
+fn register_zones(registry: &mut Registry) {
+    registry
+        .function("timezone", 0..=0, |call| Ok(Expr::string(call.settings().session_timezone.name())))
+        .alias("timeZone")
+        .alias("serverTimezone")
+        .alias("serverTimeZone")
+        .doc("The session's time zone.", "timezone()");
+    registry
+        .function("timezoneOf", 1..=1, |call| {
+            time(call, usize::MAX)?;
+            Ok(Expr::string(call.zone(0, 1)?.name()))
+        })
+        .alias("timeZoneOf")
+        .doc("The zone of a time's type.", "timezoneOf(toDateTime(0, 'Asia/Tokyo'))");
+    registry
+        .function("toTimezone", 2..=2, |call| time(call, 1).map(|_| call.args[0].clone()))
+        .alias("toTimeZone")
+        .doc("The same instant, shown in another zone.", "toTimezone(toDateTime(0), 'Asia/Tokyo')");
+    registry
+        .function("timezoneOffset", 1..=2, |call| {
+            let (own, zone) = (time(call, 1)?, call.zone(0, 1)?);
+            let kernel = Kernel::new(move |args, _| {
+                Ok(calendar::instants(&args[0], &own, &zone).iter().map(|&instant| zone.offset_at(instant)).collect())
+            });
+            call.finish(DataType::Int32, kernel)
+        })
+        .alias("timeZoneOffset")
+        .doc("Seconds east of UTC at that time.", "timezoneOffset(toDateTime(0, 'Asia/Tokyo'))");
+    for (name, alias, to_utc, summary, example) in [
+        (
+            "toUTCTimestamp",
+            "to_utc_timestamp",
+            true,
+            "The time in UTC when a zone's clocks show this one.",
+            "toUTCTimestamp(toDateTime('2024-03-01 10:00:00'), 'Asia/Tokyo')",
+        ),
+        (
+            "fromUTCTimestamp",
+            "from_utc_timestamp",
+            false,
+            "What a zone's clocks show at this time in UTC.",
+            "fromUTCTimestamp(toDateTime('2024-03-01 10:00:00'), 'Asia/Tokyo')",
+        ),
+    ] {
+        let bind = move |call: &mut Call<'_>| {
+            call.require(0, |own| own.time_zone().is_some_and(|zone| !zone.is_explicit()), "a time without a zone")?;
+            let (own, zone) = (moment(call, 0, usize::MAX)?, call.zone(0, 1)?);
+            let data_type = own.clone();
+            let kernel = Kernel::new(move |args, _| {
+                let (unit, (least, greatest)) = (ticks_per_second(&data_type), calendar::range_of(&data_type));
+                let shift = |ticks: i64| {
+                    let offset = i64::from(zone.offset_at(ticks.div_euclid(unit))) * unit;
+                    ticks.saturating_add(if to_utc { -offset } else { offset }).clamp(least, greatest)
+                };
+                Ok(column_of(to_vec(&args[0]).into_iter().map(shift).collect(), &data_type))
+            });
+            call.finish(own, kernel)
+        };
+        registry.function(name, 2..=2, bind).alias(alias).any_case().doc(summary, example);
+    }
+}

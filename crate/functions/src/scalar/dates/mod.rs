@@ -1,0 +1,42 @@
+//! Functions of dates and times.
+
+mod arithmetic;
+mod clock;
+mod construction;
+mod difference;
+mod formatting;
+mod parsing;
+mod parts;
+mod patterns;
+mod truncation;
+
+pub(super) use arithmetic::operator;
+use headrace_columns::{DataType, Result};
+
+use crate::Registry;
+use crate::framework::Call;
+
+pub(super) fn register(registry: &mut Registry) {
+    registry.family("Dates and times");
+    parts::register(registry);
+    truncation::register(registry);
+    arithmetic::register(registry);
+    difference::register(registry);
+    construction::register(registry);
+    clock::register(registry);
+    formatting::register(registry);
+    parsing::register(registry);
+}
+
+/// The type of a date or time argument, once it is in the zone that the argument `zone_at` may name.
+fn moment(call: &mut Call<'_>, position: usize, zone_at: usize) -> Result<DataType> {
+    call.require(position, DataType::is_temporal, "a date or time")?;
+    call.move_to_zone(position, zone_at)?;
+    Ok(call.type_of(position))
+}
+
+/// Like [`moment`], for a first argument that must have a time of day.
+fn time(call: &mut Call<'_>, zone_at: usize) -> Result<DataType> {
+    call.require(0, |own| own.time_zone().is_some(), "a DateTime or DateTime64")?;
+    moment(call, 0, zone_at)
+}

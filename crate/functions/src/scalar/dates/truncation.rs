@@ -1,0 +1,303 @@
+//! Rounding a date or time down to the start of a period.
+
+use headrace_columns::IntervalKind::{self, *};
+use headrace_columns::time::{SECONDS_PER_DAY, TimeZone};
+use headrace_columns::{Column, DataType, Result, bail};
+
+use super::arithmetic::{scale_for, unit_of};
+use super::parts::week_mode;
+use super::{moment, time};
+use crate::calendar::{self, column_of, first_of_month, iso_week, month_number, scale_of, ticks_per_second, weekday};
+use crate::framework::{Call, Kernel};
+use crate::numeric::{map, to_vec};
+use crate::{Expr, Registry};
+
+pub(super) fn register(registry: &mut Registry) {
+    macro_rules! start_of {
+        ($period:literal, $count:literal, $unit:ident) => {
+            (
+                concat!("toStartOf", $period),
+                concat!("toStartOf", $period, "(toDateTime64('2024-05-17 10:27:31.123456', 6))"),
+                $count,
+                $unit,
+            )
+        };
+    }
+    for (name, example, count, unit) in [
+        start_of!("Year", 1, Year),
+        start_of!("Quarter", 1, Quarter),
+        start_of!("Month", 1, Month),
+        ("toMonday", "toMonday(toDate('2024-05-17'))", 1, Week),
+        start_of!("Day", 1, Day),
+        start_of!("Hour", 1, Hour),
+        ("timeSlot", "timeSlot(toDateTime('2024-05-17 10:47:31'))", 30, Minute),
+        start_of!("FifteenMinutes", 15, Minute),
+        start_of!("TenMinutes", 10, Minute),
+        start_of!("FiveMinutes", 5, Minute),
+        start_of!("Minute", 1, Minute),
+        start_of!("Second", 1, Second),
+        start_of!("Millisecond", 1, Millisecond),
+        start_of!("Microsecond", 1, Microsecond),
+        start_of!("Nanosecond", 1, Nanosecond),
+    ] {
+        let definition = registry.function(name, 1..=2, move |call| start_of(call, count, unit));
+        definition.doc("The start of the period that the name says.", example);
+        if name == "toStartOfFiveMinutes" {
+            definition.alias("toStartOfFiveMinute");
+        }
+    }
+    register_calendar_days(registry);
+    registry
+        .function("dateTrunc", 2..=3, date_trunc)
+        .any_case()
+        .alias("DATE_TRUNC")
+        .any_case()
+        .doc("The start of the named unit.", "dateTrunc('hour', toDateTime('2024-05-17 10:27:31'))");
+    registry
+        .function("toStartOfInterval", 2..=4, start_of_interval)
+        .alias("time_bucket")
+        .any_case()
+        .alias("date_bin")
+        .any_case()
+        .doc(
+            "The start of an interval, counted from an origin if one is given.",
+            "toStartOfInterval(toDateTime('2024-05-17 10:27:31'), INTERVAL 20 MINUTE)",
+        );
+}
+
+fn register_calendar_days(registry: &mut Registry) {
+    let mut define = |name, has_mode: bool, pick: fn(i32, u8) -> i32, summary, example| {
+        let bind = move |call: &mut Call<'_>| {
+            let mode = if has_mode { week_mode(call)? } else { 0 };
+            let own = moment(call, 0, 1 + usize::from(has_mode))?;
+            let result = date_result(call.settings().enable_extended_results_for_datetime_functions, &own);
+            let output = result.clone();
+            let kernel = Kernel::new(move |args, _| {
+                let days = calendar::local_days(&args[0], &own).into_iter().map(|day| pick(day, mode).into());
+                Ok(clamped(days.collect(), &output))
+            });
+            call.finish(result, kernel)
+        };
+        let definition = registry.function(name, 1..=2 + usize::from(has_mode), bind).doc(summary, example);
+        if name == "toLastDayOfMonth" {
+            definition.alias("LAST_DAY").any_case();
+        }
+    };
+    fn start_of_week(day: i32, mode: u8) -> i32 {
+        day - weekday(day + i32::from(mode & 1 == 0))
+    }
+    define(
+        "toStartOfWeek",
+        true,
+        start_of_week,
+        "The Sunday, or in an odd mode the Monday, that starts the week.",
+        "toStartOfWeek(toDate('2024-05-17'))",
+    );
+    define(
+        "toLastDayOfWeek",
+        true,
+        |day, mode| start_of_week(day, mode) + 6,
+        "The Saturday, or in an odd mode the Sunday, that ends the week.",
+        "toLastDayOfWeek(toDate('2024-05-17'))",
+    );
+    define(
+        "toLastDayOfMonth",
+        false,
+        |day, _| start_of_month(i64::from(month_number(day)) + 1) as i32 - 1,
+        "The last day of the month.",
+        "toLastDayOfMonth(toDate('2024-02-10'))",
+    );
+    define(
+        "toStartOfISOYear",
+        false,
+        |day, _| start_of_week(first_of_month(iso_week(day).0, 1) + 3, 1),
+        "The Monday of ISO week 1.",
+        "toStartOfISOYear(toDate('2025-05-17'))",
+    );
+}
+
+fn is_wide(data_type: &DataType) -> bool {
+    matches!(data_type, DataType::Date32 | DataType::DateTime64(..))
+}
+
+fn date_result(keeps_range: bool, own: &DataType) -> DataType {
+    if keeps_range && is_wide(own) { DataType::Date32 } else { DataType::Date }
+}
+
+fn start_of(call: &mut Call<'_>, count: i64, unit: IntervalKind) -> Result<Expr> {
+    let own = if unit < Day { time(call, 1)? } else { moment(call, 0, 1)? };
+    let (zone, keeps_range) = (call.zone(0, 1)?, call.settings().enable_extended_results_for_datetime_functions);
+    let result = match own {
+        _ if unit > Day => date_result(keeps_range, &own),
+        DataType::DateTime64(scale, _) if unit <= Second || keeps_range => {
+            DataType::DateTime64(scale.max(scale_for(unit)), zone.clone())
+        }
+        _ if unit <= Second => return Err(call.illegal_type(0, "a DateTime64")),
+        DataType::Date32 if keeps_range => DataType::DateTime64(3, zone.clone()),
+        _ => DataType::DateTime(zone.clone()),
+    };
+    // Unlike toStartOfInterval, these functions count minutes on the wall clock.
+    let period = Period { count, unit, on_wall_clock: call.name() != "timeSlot", zone };
+    period.bind(call, 0, result)
+}
+
+fn date_trunc(call: &mut Call<'_>) -> Result<Expr> {
+    let (unit, own, zone) = (call.constant_unit(0)?, moment(call, 1, 2)?, call.zone(1, 2)?);
+    if (unit < Day && own.is_date()) || (unit < Second && !is_wide(&own)) {
+        return Err(call.illegal_type(1, "a time that has this unit"));
+    }
+    let result = match is_wide(&own) {
+        _ if unit > Day => date_result(true, &own),
+        true => DataType::DateTime64(scale_for(unit), zone.clone()),
+        false => DataType::DateTime(zone.clone()),
+    };
+    Period { count: 1, unit, on_wall_clock: true, zone }.bind(call, 1, result)
+}
+
+fn start_of_interval(call: &mut Call<'_>) -> Result<Expr> {
+    let has_origin = call.args.len() > 2 && call.type_of(2).is_temporal();
+    let zone_at = 2 + usize::from(has_origin);
+    let (own, zone) = (moment(call, 0, zone_at)?, call.zone(0, zone_at)?);
+    let unit = unit_of(&call.type_of(1)).ok_or_else(|| call.illegal_type(1, "an interval"))?;
+    let Some(count) = call.constant(1)?.as_i64().filter(|count| *count > 0) else {
+        bail!(ARGUMENT_OUT_OF_BOUND, "The interval of toStartOfInterval must be positive");
+    };
+    if (unit < Day && own.is_date()) || (unit < Second && !is_wide(&own)) {
+        return Err(call.illegal_type(0, "a time that has this unit"));
+    }
+    let result = match own {
+        DataType::DateTime64(scale, _) => DataType::DateTime64(scale.max(scale_for(unit)), zone.clone()),
+        _ => own.clone(),
+    };
+    let period = Period { count, unit, on_wall_clock: count == 1, zone };
+    if !has_origin {
+        return period.bind(call, 0, result);
+    }
+    if call.type_of(2).number_kind() != own.number_kind() {
+        bail!(BAD_ARGUMENTS, "The origin of toStartOfInterval must have the type of the value");
+    }
+    call.cast(0, &result)?;
+    call.cast(2, &result)?;
+    let output = result.clone();
+    call.finish(result, Kernel::new(move |args, _| period.floor_from(&args[0], &args[2], &output)))
+}
+
+fn start_of_month(month: i64) -> i64 {
+    first_of_month(month.div_euclid(12).clamp(-1, 10_000) as i32, month.rem_euclid(12) as u8 + 1).into()
+}
+
+fn clamped(mut values: Vec<i64>, data_type: &DataType) -> Column {
+    let (least, greatest) = calendar::range_of(data_type);
+    values.iter_mut().for_each(|value| *value = (*value).clamp(least, greatest));
+    column_of(values, data_type)
+}
+
+fn floor(value: i64, step: i64) -> i64 {
+    value.saturating_sub(value.rem_euclid(step))
+}
+
+struct Period {
+    count: i64,
+    unit: IntervalKind,
+    /// Whether minutes are counted on the wall clock, rather than from 1970 in UTC.
+    on_wall_clock: bool,
+    zone: TimeZone,
+}
+
+impl Period {
+    fn bind(self, call: &Call<'_>, position: usize, result: DataType) -> Result<Expr> {
+        let (own, output) = (call.type_of(position), result.clone());
+        let kernel = Kernel::new(move |args, _| Ok(self.floor(&args[position].flat(), &own, &output)));
+        call.finish(result, kernel.sees_constants().cheap())
+    }
+
+    /// The length in ticks, of a period up to weeks.
+    fn ticks(&self, per_second: i64) -> i64 {
+        let nanoseconds = self.unit.nanoseconds().unwrap_or(1);
+        (nanoseconds / (1_000_000_000 / per_second)).max(1).saturating_mul(self.count)
+    }
+
+    fn floor(&self, column: &Column, own: &DataType, result: &DataType) -> Column {
+        let per_second = ticks_per_second(result);
+        let is_utc = self.zone.fixed_offset() == Some(0);
+        if is_utc && matches!((own, result), (DataType::DateTime(_), DataType::DateTime(_))) {
+            // A divisor that the compiler knows becomes a multiplication.
+            match self.ticks(1) {
+                60 => return map(column, |seconds: u32| seconds - seconds % 60),
+                3_600 => return map(column, |seconds: u32| seconds - seconds % 3_600),
+                86_400 => return map(column, |seconds: u32| seconds - seconds % 86_400),
+                _ => {}
+            }
+        }
+        if self.unit < Second {
+            let finest = 10i64.pow(scale_of(own).max(scale_of(result)).into());
+            let (up, step, down) = (finest / ticks_per_second(own), self.ticks(finest), finest / per_second);
+            let floored = |ticks: i64| floor(ticks.saturating_mul(up), step) / down;
+            return clamped(to_vec(column).into_iter().map(floored).collect(), result);
+        }
+        let mut values = if self.unit >= Day { self.first_days(column, own) } else { self.first_seconds(column, own) };
+        if !result.is_date() {
+            let instant = |value: i64| if self.unit >= Day { calendar::start_of_day(value, &self.zone) } else { value };
+            values.iter_mut().for_each(|value| *value = instant(*value).saturating_mul(per_second));
+        }
+        clamped(values, result)
+    }
+
+    fn first_days(&self, column: &Column, own: &DataType) -> Vec<i64> {
+        let days = calendar::local_days(column, own).into_iter();
+        let count = self.count.min(1 << 32);
+        match self.unit.months() {
+            Some(months) => {
+                let origin = if self.unit == Year { 0 } else { 1900 * 12 };
+                days.map(|day| start_of_month(origin + floor(i64::from(month_number(day)) - origin, months * count)))
+                    .collect()
+            }
+            // The first Monday of 1970 is its day 4.
+            None if self.unit == Week => days.map(|day| 4 + floor(i64::from(day) - 4, 7 * count)).collect(),
+            None => days.map(|day| floor(day.into(), count)).collect(),
+        }
+    }
+
+    fn first_seconds(&self, column: &Column, own: &DataType) -> Vec<i64> {
+        let (mut instants, step) = (calendar::instants(column, own, &self.zone), self.ticks(1));
+        if self.unit != Hour && !self.on_wall_clock {
+            return instants.into_iter().map(|instant| floor(instant, step)).collect();
+        }
+        for (instant, local) in instants.iter_mut().zip(calendar::local_seconds(column, own)) {
+            let excess = local.rem_euclid(SECONDS_PER_DAY) % step;
+            // Several hours may span a change of the clocks.
+            *instant = if step > 3_600 {
+                self.zone.to_instant(local.saturating_sub(excess))
+            } else {
+                instant.saturating_sub(excess)
+            };
+        }
+        instants
+    }
+
+    /// Values and origins both have the type of the result.
+    fn floor_from(&self, column: &Column, origins: &Column, data_type: &DataType) -> Result<Column> {
+        let per_second = ticks_per_second(data_type);
+        let per_day = if data_type.is_date() { 1 } else { SECONDS_PER_DAY * per_second };
+        let step = if data_type.is_date() { self.ticks(1) / SECONDS_PER_DAY } else { self.ticks(per_second) };
+        let floored = |(value, origin): (i64, i64)| {
+            if origin > value {
+                bail!(BAD_ARGUMENTS, "The origin of toStartOfInterval lies after the value");
+            }
+            let Some(months) = self.unit.months().map(|months| months.saturating_mul(self.count)) else {
+                return Ok(origin + floor(value.saturating_sub(origin), step));
+            };
+            let offset =
+                data_type.time_zone().map_or(0, |zone| i64::from(zone.offset_at(origin / per_second)) * per_second);
+            let day_of = |ticks: i64| ticks.saturating_add(offset).div_euclid(per_day) as i32;
+            let after = |months: i64| {
+                let days = calendar::add_months(day_of(origin), months) - day_of(origin);
+                origin.saturating_add(i64::from(days).saturating_mul(per_day))
+            };
+            let whole = floor((month_number(day_of(value)) - month_number(day_of(origin))).into(), months);
+            Ok(if after(whole) > value { after(whole - months) } else { after(whole) })
+        };
+        let values = to_vec(column).into_iter().zip(to_vec(origins)).map(floored).collect::<Result<_>>()?;
+        Ok(column_of(values, data_type))
+    }
+}
