@@ -9,8 +9,9 @@ use std::sync::Arc;
 use headrace_columns::keys::{GroupTable, KeyEncoder};
 use headrace_columns::{Column, DataType, Result, bail};
 
-use super::collected::{read_rows, write_rows};
+use super::collected::{from_rows, read_rows, write_rows};
 use super::combinators::skip_nulls;
+use super::frequencies::equal_runs;
 use super::states::{Function, States, combine, deal, destinations, downcast, function};
 use super::{AggregateCall, AggregateStates, BoundAggregate, Groups};
 use crate::Registry;
@@ -44,6 +45,24 @@ pub(super) fn register(registry: &mut Registry) {
             .doc("The number of distinct values. It is exact, where ClickHouse estimates.", example);
     }
     registry
+        .aggregate("groupBitmap", 1..=1, |call| {
+            call.require(0, DataType::is_integer, "an integer")?;
+            count_distinct(call)
+        })
+        .doc(
+            "The number of distinct integers. Its state is a bitmap.",
+            "SELECT groupBitmap(number % 3) FROM numbers(9)",
+        );
+    for (name, example) in [
+        ("groupBitmapOr", "groupBitmapOr(bitmapBuild([1, 2]))"),
+        ("groupBitmapAnd", "groupBitmapAnd(bitmapBuild([1, 2]))"),
+        ("groupBitmapXor", "groupBitmapXor(bitmapBuild([1, 2]))"),
+    ] {
+        registry
+            .aggregate(name, 1..=1, combine_bitmaps)
+            .doc("The size of the bitmap that the operation leaves.", example);
+    }
+    registry
         .aggregate("uniqUpTo", 1.., |call| {
             let Some(limit @ 0..=100) = call.parameter_values(0, 1)?.first().map_or(Some(5), |limit| limit.as_u64())
             else {
@@ -60,6 +79,19 @@ pub(super) fn register(registry: &mut Registry) {
 
 fn count_distinct(call: &mut AggregateCall<'_>) -> Result<BoundAggregate> {
     Ok(skip_nulls(call.finish(DataType::UInt64, distinct(call.types(), None))?))
+}
+
+fn combine_bitmaps(call: &mut AggregateCall<'_>) -> Result<BoundAggregate> {
+    call.args = vec![call.context.call("bitmapToArray", call.args.clone())?];
+    let (needs_all, needs_odd) = (call.name.ends_with("And"), call.name.ends_with("Xor"));
+    from_rows(call, DataType::UInt64, move |args, rows, out| {
+        let runs = equal_runs(&args[0].slice(rows.start, rows.len()).as_array().values);
+        out.count(
+            runs.iter()
+                .filter(|run| (!needs_all || run.len() == rows.len()) && (!needs_odd || run.len() % 2 == 1))
+                .count(),
+        )
+    })
 }
 
 /// Passes each distinct row of a group to `consumer` once, in the order of arrival. With none, counts them.

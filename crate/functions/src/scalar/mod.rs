@@ -1,8 +1,10 @@
 //! Scalar functions, a file per family.
 
+mod addresses;
 mod arithmetic;
 mod array_access;
 mod arrays;
+mod bitmaps;
 mod compare_columns;
 mod comparison;
 mod conditionals;
@@ -12,6 +14,7 @@ mod decimals;
 mod division;
 mod elementwise;
 mod introspection;
+mod json;
 mod logic;
 mod maps;
 mod nulls;
@@ -20,6 +23,7 @@ mod sets;
 mod strings;
 mod tuple_reshaping;
 mod tuples;
+mod urls;
 mod vectors;
 
 use crate::Registry;
@@ -43,4 +47,8 @@ pub(crate) fn register(registry: &mut Registry) {
     maps::register(registry);
     tuple_reshaping::register(registry);
     vectors::register(registry);
+    bitmaps::register(registry);
+    json::register(registry);
+    urls::register(registry);
+    addresses::register(registry);
 }

@@ -74,6 +74,12 @@ impl Out {
         Ok(())
     }
 
+    /// Has a writer that cannot fail append to the string.
+    pub fn with(&mut self, write: impl FnOnce(&mut Vec<u8>)) -> Result<()> {
+        write(self.bytes());
+        Ok(())
+    }
+
     /// Appends a string to the array.
     pub fn piece(&mut self, text: &[u8]) {
         self.strings().push(text);

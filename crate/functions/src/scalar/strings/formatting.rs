@@ -113,13 +113,8 @@ fn convert(value: &Value, letter: u8, flags: &[u8], precision: Option<usize>) ->
         _ => return None,
     };
     let sign = match () {
-        _ if !prefix.is_empty() => {
-            if flags.contains(&b'#') {
-                prefix
-            } else {
-                ""
-            }
-        }
+        _ if !prefix.is_empty() && flags.contains(&b'#') => prefix,
+        _ if !prefix.is_empty() => "",
         _ if value.as_f64()?.is_sign_negative() => "-",
         _ if flags.contains(&b'+') => "+",
         _ if flags.contains(&b' ') => " ",

@@ -1,0 +1,16 @@
+//! Functions that read JSON held in strings.
+
+mod convert;
+mod document;
+mod extract;
+mod path;
+mod simple;
+
+use crate::Registry;
+
+pub(super) fn register(registry: &mut Registry) {
+    registry.family("JSON");
+    extract::register(registry);
+    path::register(registry);
+    simple::register(registry);
+}
