@@ -12,6 +12,7 @@ mod text;
 
 pub(crate) use conversion::{Conversion, Mode};
 use headrace_columns::{Column, DataType, Result, Settings, common_type};
+pub(crate) use text::without_padding;
 
 use crate::framework::Kernel;
 use crate::{Expr, FunctionContext};

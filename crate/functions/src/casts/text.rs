@@ -24,7 +24,7 @@ pub(super) fn to_text(from: &DataType) -> Step {
     })
 }
 
-fn without_padding(text: &[u8]) -> &[u8] {
+pub(crate) fn without_padding(text: &[u8]) -> &[u8] {
     &text[..text.iter().rposition(|&byte| byte != 0).map_or(0, |last| last + 1)]
 }
 

@@ -4,7 +4,7 @@ mod convert;
 mod integer;
 
 pub(crate) use convert::{convert, to_vec};
-use headrace_columns::{Column, I256, NumberKind, Primitive};
+use headrace_columns::{Column, ColumnBuilder, I256, NumberBuilder, NumberKind, Primitive};
 pub(crate) use integer::Integer;
 
 /// Runs the body with `T` the signed integer of the given width, or `i64` for a narrower one.
@@ -74,4 +74,17 @@ pub(crate) fn bounds(kind: NumberKind) -> (I256, I256) {
     } else {
         (I256::MIN >> unused_bits, I256::MAX >> unused_bits)
     }
+}
+
+/// The bytes of one row of a flat column of numbers or strings.
+#[inline]
+pub(crate) fn bytes_at(column: &Column, row: usize) -> &[u8] {
+    if let Column::Number(numbers) = column { numbers.bytes_at(row) } else { column.string_at(row) }
+}
+
+/// Numbers from their little-endian bytes, end to end.
+pub(crate) fn from_bytes(bytes: &[u8], kind: NumberKind) -> Column {
+    let mut numbers = NumberBuilder::new(kind);
+    bytes.chunks_exact(kind.width()).for_each(|value| numbers.push_bytes(value));
+    ColumnBuilder::Number(numbers).finish()
 }

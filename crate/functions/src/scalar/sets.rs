@@ -121,7 +121,12 @@ fn members(
 }
 
 /// The converted values, and 1 for each that kept its meaning.
-fn convert_members(values: &Column, from: &DataType, to: &DataType, settings: &Settings) -> Result<(Column, Vec<u8>)> {
+pub(super) fn convert_members(
+    values: &Column,
+    from: &DataType,
+    to: &DataType,
+    settings: &Settings,
+) -> Result<(Column, Vec<u8>)> {
     let mismatch = || error!(TYPE_MISMATCH, "A set of {from} cannot hold values of the type {to}");
     if to.is_null() {
         return Ok((

@@ -1,0 +1,131 @@
+//! Powers, logarithms, trigonometry and the like, on 64-bit floats.
+
+use std::f64::consts::{E, PI};
+
+use headrace_columns::{DataType, Result, Value, bail};
+
+use crate::framework::{Call, Kernel};
+use crate::numeric::{map, zip_compact};
+use crate::{Expr, Registry};
+
+type Entry<F> = (&'static str, F, &'static str, &'static str);
+type Unary = fn(f64) -> f64;
+type Binary = fn(f64, f64) -> f64;
+
+#[rustfmt::skip]
+static UNARY: [Entry<Unary>; 27] = [
+    ("exp", libm::exp, "e to this power.", "exp(1)"),
+    ("exp2", libm::exp2, "2 to this power.", "exp2(10)"),
+    ("exp10", libm::exp10, "10 to this power.", "exp10(3)"),
+    ("log", libm::log, "The natural logarithm.", "log(10)"),
+    ("log2", libm::log2, "The logarithm to base 2.", "log2(8)"),
+    ("log10", libm::log10, "The logarithm to base 10.", "log10(1000)"),
+    ("log1p", libm::log1p, "log(1 + x), exact for small x.", "log1p(0.001)"),
+    ("sqrt", f64::sqrt, "The square root.", "sqrt(2)"),
+    ("cbrt", libm::cbrt, "The cube root.", "cbrt(27)"),
+    ("erf", libm::erf, "The error function.", "erf(1)"),
+    ("erfc", libm::erfc, "1 - erf(x), exact for large x.", "erfc(1)"),
+    ("lgamma", libm::lgamma, "The logarithm of the gamma function.", "lgamma(5)"),
+    ("tgamma", libm::tgamma, "The gamma function.", "tgamma(5)"),
+    ("sin", libm::sin, "The sine.", "sin(pi() / 2)"),
+    ("cos", libm::cos, "The cosine.", "cos(0)"),
+    ("tan", libm::tan, "The tangent.", "tan(0)"),
+    ("asin", libm::asin, "The arc sine.", "asin(1)"),
+    ("acos", libm::acos, "The arc cosine.", "acos(1)"),
+    ("atan", libm::atan, "The arc tangent.", "atan(1)"),
+    ("sinh", libm::sinh, "The hyperbolic sine.", "sinh(1)"),
+    ("cosh", libm::cosh, "The hyperbolic cosine.", "cosh(1)"),
+    ("tanh", libm::tanh, "The hyperbolic tangent.", "tanh(1)"),
+    ("asinh", libm::asinh, "The inverse of sinh.", "asinh(1)"),
+    ("acosh", libm::acosh, "The inverse of cosh.", "acosh(1)"),
+    ("atanh", libm::atanh, "The inverse of tanh.", "atanh(0.5)"),
+    ("degrees", |radians| radians * (180.0 / PI), "Radians as degrees.", "degrees(pi())"),
+    ("radians", |degrees| degrees * (PI / 180.0), "Degrees as radians.", "radians(180)"),
+];
+
+static BINARY: [Entry<Binary>; 5] = [
+    ("pow", libm::pow, "A number to a power.", "pow(2, 10)"),
+    ("atan2", libm::atan2, "The angle of the point (x, y), given y and x.", "atan2(1, 1)"),
+    ("hypot", libm::hypot, "The length of the vector (x, y).", "hypot(3, 4)"),
+    ("max2", f64::max, "The larger of two numbers, as a float.", "max2(1, 2)"),
+    ("min2", f64::min, "The smaller of two numbers, as a float.", "min2(1, 2)"),
+];
+
+pub(super) fn register(registry: &mut Registry) {
+    registry.family("Mathematics");
+    for &(name, function, summary, example) in &UNARY {
+        let bind = move |call: &mut Call<'_>| of_floats(call, Kernel::new(move |args, _| Ok(map(&args[0], function))));
+        let definition = registry.function(name, 1..=1, bind).any_case().doc(summary, example);
+        if name == "log" {
+            definition.alias("ln").any_case();
+        }
+    }
+    for &(name, function, summary, example) in &BINARY {
+        let kernel = Kernel::new(move |args, _| Ok(zip_compact(&args[0], &args[1], function))).sees_constants();
+        let definition = registry
+            .function(name, 2..=2, move |call| of_floats(call, kernel.clone()))
+            .any_case()
+            .doc(summary, example);
+        if name == "pow" {
+            definition.alias("power").any_case();
+        }
+    }
+    registry.scalar("sigmoid", |x: f64| 1.0 / (1.0 + libm::exp(-x))).doc("The logistic function.", "sigmoid(0)");
+    let constant = |value| move |_: &mut Call<'_>| Ok(Expr::constant(&Value::Float(value), DataType::Float64));
+    registry.function("pi", 0..=0, constant(PI)).any_case().doc("The number π.", "pi()");
+    registry.function("e", 0..=0, constant(E)).doc("The number e.", "e()");
+    registry
+        .scalar("intExp2", |exponent: f64| power(2, exponent))
+        .doc("2 to this power, as an integer.", "intExp2(10)");
+    registry
+        .scalar("intExp10", |exponent: f64| power(10, exponent))
+        .doc("10 to this power, as an integer.", "intExp10(3)");
+    registry
+        .scalar("factorial", |n: i64| {
+            if n > 20 {
+                bail!(BAD_ARGUMENTS, "The factorial of {n} does not fit 64 bits");
+            }
+            Ok((1..=n).product::<i64>() as u64)
+        })
+        .any_case()
+        .doc("The product of the numbers from 1 to n.", "factorial(5)");
+    registry
+        .function("widthBucket", 4..=4, width_bucket)
+        .alias("width_bucket")
+        .any_case()
+        .doc("Which of some equal buckets between two bounds holds a value.", "widthBucket(7, 0, 10, 5)");
+}
+
+fn of_floats(call: &mut Call<'_>, kernel: Kernel) -> Result<Expr> {
+    for position in 0..call.args.len() {
+        call.require(position, DataType::is_number, "a number")?;
+        call.cast(position, &DataType::Float64)?;
+    }
+    call.finish(DataType::Float64, kernel)
+}
+
+fn power(base: u64, exponent: f64) -> u64 {
+    if exponent < 0.0 { 0 } else { base.saturating_pow(exponent as u32) }
+}
+
+fn width_bucket(call: &mut Call<'_>) -> Result<Expr> {
+    let count = call.require(3, |own| own.is_unsigned() && own.is_native_number(), "an unsigned integer")?;
+    let bucket = |value: f64, low: f64, high: f64, count: u64| {
+        if count == 0 || value.is_nan() || !low.is_finite() || !high.is_finite() {
+            bail!(BAD_ARGUMENTS, "The function widthBucket needs a number, finite bounds and at least one bucket");
+        }
+        Ok(match value {
+            _ if value < low || low >= high => 0,
+            _ if value >= high => count.wrapping_add(1),
+            _ => (count as f64 * ((value - low) / (high - low)) + 1.0) as u64,
+        })
+    };
+    let buckets = crate::framework::TypedFunction::bind(bucket, call)?;
+    let width = count.number_kind().map_or(8, |kind| crate::scalar::arithmetic::next_width(kind.width()));
+    let result = DataType::number(headrace_columns::NumberKind::integer(false, width));
+    crate::cast(
+        &buckets,
+        &if buckets.data_type().is_nullable() { result.make_nullable() } else { result },
+        call.context,
+    )
+}
