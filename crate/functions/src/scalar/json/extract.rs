@@ -61,7 +61,7 @@ pub(super) fn register(registry: &mut Registry) {
         } as i8)
     });
     add(both_cases!("JSONExtractBool", "('[true]', 1)"), UInt8, "A value as 0 or 1.", |found, out| {
-        out.flag(matches!(found.value.map(Json::kind), Some(Kind::Bool(true) | Kind::Int(..0 | 1..) | Kind::UInt(_))))
+        out.flag(matches!(found.value.map(Json::kind), Some(Kind::Bool(true) | Kind::Int(..=-1 | 1..) | Kind::UInt(_))))
     });
     add(both_cases!("JSONExtractRaw", "('[[1, 2]]', 1)"), Text, "A value as JSON.", |found, out| {
         found.value.into_iter().for_each(|value| value.write(out.bytes()));
