@@ -58,6 +58,11 @@ impl GroupTable {
         table
     }
 
+    /// A table that indexes one-word keys up to `largest` directly.
+    pub fn direct(largest: usize) -> GroupTable {
+        GroupTable { slots: vec![0; largest + 2], ..GroupTable::new(1) }
+    }
+
     pub fn len(&self) -> usize {
         self.keys.len() / self.width
     }
@@ -116,6 +121,10 @@ impl GroupTable {
     fn fit_directly(&mut self, keys: &[u64]) -> bool {
         self.rows_seen += keys.len() as u64;
         let bound = keys.iter().fold(0, |bits, key| bits | key);
+        let room = self.slots.len().saturating_sub(1) as u64;
+        if bound < room || keys.iter().all(|&key| key < room) {
+            return true;
+        }
         if bound < (64 * self.rows_seen).clamp(1 << 12, MAX_DIRECT_KEYS) {
             self.slots.resize(self.slots.len().max(bound as usize + 2), 0);
         } else {

@@ -105,6 +105,11 @@ impl Expr {
         Expr::constant(&text.into(), DataType::String)
     }
 
+    /// A UInt64 constant.
+    pub fn number(value: u64) -> Expr {
+        Expr::constant(&Value::UInt(value), DataType::UInt64)
+    }
+
     /// A UInt8 constant: 0 or 1.
     pub fn flag(value: bool) -> Expr {
         Expr::constant(&Value::UInt(value.into()), DataType::UInt8)

@@ -1,0 +1,130 @@
+//! Finding the rows that meet conditions. A column is fetched only for the rows that are still in the running.
+
+use headrace_columns::{Buffer, Chunk, Column, Result, error, selected_rows};
+use headrace_functions::{ColumnId, Expr, ExpressionActions};
+use headrace_pipeline::SimpleTransform;
+
+/// While more than one row in this many is left, a cheap condition runs on all rows faster than they can be picked.
+const DENSE: usize = 8;
+
+/// Some rows of a block, in rising order.
+pub enum Selection {
+    All(usize),
+    Rows(Vec<u32>),
+}
+
+impl Selection {
+    pub fn len(&self) -> usize {
+        match self {
+            Selection::All(rows) => *rows,
+            Selection::Rows(rows) => rows.len(),
+        }
+    }
+
+    pub fn is_empty(&self) -> bool {
+        self.len() == 0
+    }
+
+    pub fn pick(&self, column: &Column) -> Column {
+        match self {
+            Selection::All(_) => column.clone(),
+            Selection::Rows(rows) => column.take(rows),
+        }
+    }
+
+    /// The mask has a byte for each selected row.
+    pub fn narrow(&mut self, mask: &[u8]) {
+        let mut kept = selected_rows(mask);
+        if kept.len() < mask.len() {
+            if let Selection::Rows(rows) = self {
+                kept.iter_mut().for_each(|row| *row = rows[*row as usize]);
+            }
+            *self = Selection::Rows(kept);
+        }
+    }
+}
+
+#[derive(Clone)]
+struct Condition {
+    columns: Vec<usize>,
+    actions: ExpressionActions,
+    is_cheap: bool,
+}
+
+/// Conditions that must all hold. One that can fail sees only the rows that those before it let through.
+#[derive(Clone, Default)]
+pub struct Conditions(Vec<Condition>);
+
+impl Conditions {
+    /// `inputs` names the columns by position.
+    pub fn new(inputs: &[ColumnId], conditions: &[Expr]) -> Result<Conditions> {
+        let position_of = |id: &ColumnId| {
+            let found = inputs.iter().position(|input| input == id);
+            found.ok_or_else(|| error!(LOGICAL_ERROR, "A condition reads the absent column {id:?}"))
+        };
+        let compile = |condition: &Expr| {
+            let ids = condition.inputs();
+            let columns = ids.iter().map(position_of).collect::<Result<_>>()?;
+            let actions = ExpressionActions::new(&ids, std::slice::from_ref(condition))?;
+            Ok(Condition { columns, actions, is_cheap: condition.is_cheap() })
+        };
+        let mut compiled: Vec<Condition> = conditions.iter().map(compile).collect::<Result<_>>()?;
+        compiled.sort_by_key(|condition| !condition.is_cheap);
+        Ok(Conditions(compiled))
+    }
+
+    pub fn is_empty(&self) -> bool {
+        self.0.is_empty()
+    }
+
+    /// `fetch` gives the selected rows of the column at a position.
+    pub fn select(
+        &mut self,
+        mut selection: Selection,
+        fetch: &dyn Fn(usize, &Selection) -> Column,
+    ) -> Result<Selection> {
+        let mut pending: Option<Buffer<u8>> = None;
+        for condition in &mut self.0 {
+            if let Some(mask) = pending.take_if(|mask| !condition.is_cheap || count_ones(mask) * DENSE < mask.len()) {
+                selection.narrow(&mask);
+            }
+            if selection.is_empty() {
+                return Ok(selection);
+            }
+            let inputs: Vec<Column> = condition.columns.iter().map(|&column| fetch(column, &selection)).collect();
+            let mask = condition.actions.run(&inputs, selection.len())?[0].to_mask();
+            pending = Some(match pending {
+                Some(earlier) => earlier.iter().zip(mask.iter()).map(|(a, b)| a & b).collect(),
+                None => mask,
+            });
+        }
+        if let Some(mask) = pending {
+            selection.narrow(&mask);
+        }
+        Ok(selection)
+    }
+}
+
+/// Sums that fit a byte let the compiler add sixteen at a time.
+fn count_ones(mask: &[u8]) -> usize {
+    mask.chunks(240).map(|part| usize::from(part.iter().fold(0u8, |sum, &bit| sum.wrapping_add(bit)))).sum()
+}
+
+#[derive(Clone)]
+pub struct FilterTransform {
+    pub conditions: Conditions,
+    /// The positions of the columns to pass on.
+    pub kept: Vec<usize>,
+}
+
+impl SimpleTransform for FilterTransform {
+    fn name(&self) -> &'static str {
+        "FilterTransform"
+    }
+
+    fn transform(&mut self, chunk: Chunk) -> Result<Chunk> {
+        let fetch = |column: usize, selection: &Selection| selection.pick(&chunk.columns()[column]);
+        let selection = self.conditions.select(Selection::All(chunk.rows()), &fetch)?;
+        Ok(Chunk::new(self.kept.iter().map(|&column| fetch(column, &selection)).collect(), selection.len()))
+    }
+}

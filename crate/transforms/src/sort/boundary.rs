@@ -1,0 +1,57 @@
+//! The value of the first sort key beyond which no row can be among the first n.
+
+use std::sync::Mutex;
+
+use headrace_columns::sort::SortOrder;
+use headrace_columns::{Column, Primitive, with_number};
+use headrace_pipeline::lock;
+
+#[derive(Default)]
+pub struct Boundary(Mutex<Option<Column>>);
+
+impl Boundary {
+    /// A column of one row, once some stream has n rows.
+    pub fn get(&self) -> Option<Column> {
+        lock(&self.0).clone()
+    }
+
+    pub(super) fn tighten(&self, value: Column, order: SortOrder) {
+        let mut known = lock(&self.0);
+        if known.as_ref().is_none_or(|known| order.compare(&value, 0, known, 0).is_lt()) {
+            *known = Some(value);
+        }
+    }
+
+    /// A byte for each row: 0 where it certainly sorts after the boundary.
+    pub fn mask(column: &Column, boundary: &Column, order: SortOrder) -> Vec<u8> {
+        let generic =
+            || (0..column.len()).map(|row| u8::from(order.compare(column, row, boundary, 0).is_le())).collect();
+        match (column, boundary.as_const().unwrap_or(boundary)) {
+            (Column::Number(numbers), Column::Number(bound)) => with_number!(
+                numbers.kind(),
+                [U8 = u8, U16 = u16, U32 = u32, U64 = u64, I8 = i8, I16 = i16, I32 = i32, I64 = i64, F32 = f32, F64 = f64],
+                T => not_beyond(numbers.values::<T>(), bound.values::<T>()[0], order),
+                _ => generic()
+            ),
+            (Column::Dictionary(coded), bound) if coded.dictionary.is_sorted() => {
+                let (Ok(code) | Err(code)) = coded.dictionary.search(bound.string_at(0));
+                not_beyond(&coded.codes, code, order)
+            }
+            (Column::Nullable(nullable), Column::Nullable(bound)) if bound.nulls[0] == 0 => {
+                let mut mask = Boundary::mask(&nullable.values, &bound.values, order);
+                let null_passes = u8::from(order.nulls_first);
+                mask.iter_mut().zip(&*nullable.nulls).for_each(|(own, null)| *own = *own & !null | null & null_passes);
+                mask
+            }
+            _ => generic(),
+        }
+    }
+}
+
+/// NaN on either side passes.
+fn not_beyond<T: Primitive>(values: &[T], bound: T, order: SortOrder) -> Vec<u8> {
+    match order.descending {
+        true => values.iter().map(|value| 1 - u8::from(*value < bound)).collect(),
+        false => values.iter().map(|value| 1 - u8::from(*value > bound)).collect(),
+    }
+}

@@ -1,0 +1,75 @@
+//! ORDER BY. Each stream sorts runs, or keeps only its best rows under a limit; the runs are then cut into ranges of
+//! keys, which are merged side by side and given out in turn.
+
+mod boundary;
+mod merging;
+mod partial;
+
+use std::ops::Range;
+use std::sync::Arc;
+
+pub use boundary::Boundary;
+use headrace_columns::sort::{SortKey, sort_permutation};
+use headrace_columns::{Chunk, Column};
+use headrace_pipeline::{Pipe, Transform};
+use merging::MergingSortedTransform;
+use partial::PartialSortingTransform;
+
+#[derive(Clone, Default)]
+pub struct SortDescription {
+    /// At least one.
+    pub keys: Vec<SortKey>,
+    /// Only this many of the first rows are needed.
+    pub limit: Option<usize>,
+    /// Each stream comes sorted by this many of the keys, so under a limit it need not be read to its end.
+    pub sorted_prefix: usize,
+    /// Under a limit, where the streams tell each other and the scan which rows are out of the running.
+    pub boundary: Arc<Boundary>,
+    pub block_rows: usize,
+}
+
+/// Leaves one stream. Equal rows of one input stream keep their order.
+pub fn add_sorting(pipe: &mut Pipe, description: SortDescription, threads: usize) {
+    let (header, description) = (pipe.header().clone(), Arc::new(description));
+    pipe.add_per_stream(header.clone(), || PartialSortingTransform::new(description.clone()).into_processor());
+    pipe.add_transform(header.clone(), Box::new(MergingSortedTransform::new(header, description, threads)), 1);
+}
+
+fn sorted(chunks: &[Chunk], keys: &[SortKey], limit: Option<usize>) -> Chunk {
+    let all = Chunk::concat(chunks);
+    all.take(&sort_permutation(all.columns(), keys, all.rows(), limit))
+}
+
+/// The first number in the range that fails a test which all before it pass.
+pub(crate) fn partition_point(mut range: Range<usize>, passes: impl Fn(usize) -> bool) -> usize {
+    while range.start < range.end {
+        let middle = range.start.midpoint(range.end);
+        if passes(middle) { range.start = middle + 1 } else { range.end = middle }
+    }
+    range.start
+}
+
+/// A byte for each row: 1 where the columns differ from the row before, and in the first row.
+pub fn run_starts(columns: &[Column], rows: usize) -> Vec<u8> {
+    let mut starts = vec![0; rows];
+    starts[..rows.min(1)].fill(1);
+    for column in columns.iter().filter(|_| rows > 1) {
+        match column {
+            Column::Const(_) => {}
+            Column::Number(numbers) if !numbers.kind().is_float() => {
+                headrace_columns::with_bits!(numbers.kind(), T => mark_changes(numbers.bits::<T>(), &mut starts))
+            }
+            Column::Dictionary(coded) if coded.dictionary.is_sorted() => mark_changes(&coded.codes, &mut starts),
+            _ => {
+                let order = headrace_columns::sort::SortOrder::ASCENDING;
+                (1..rows).for_each(|row| starts[row] |= u8::from(order.compare(column, row - 1, column, row).is_ne()));
+            }
+        }
+    }
+    starts
+}
+
+fn mark_changes<T: PartialEq>(values: &[T], starts: &mut [u8]) {
+    let pairs = values.iter().zip(&values[1..]);
+    starts[1..].iter_mut().zip(pairs).for_each(|(start, (before, value))| *start |= u8::from(before != value));
+}

@@ -1,0 +1,96 @@
+//! Sorting within one stream. Every chunk that it gives is a sorted run.
+
+use std::sync::Arc;
+
+use headrace_columns::sort::compare_by_keys;
+use headrace_columns::{Chunk, Result};
+use headrace_pipeline::Transform;
+
+use super::{Boundary, SortDescription, sorted};
+
+/// A run is this many blocks long.
+const RUN_BLOCKS: usize = 4;
+
+pub(super) struct PartialSortingTransform {
+    description: Arc<SortDescription>,
+    /// The limit, if it is small enough to sort the best rows again and again.
+    top: Option<usize>,
+    chunks: Vec<Chunk>,
+    rows: usize,
+    /// The last of this stream's best rows.
+    worst: Option<Chunk>,
+    has_enough: bool,
+    has_finished: bool,
+}
+
+impl PartialSortingTransform {
+    pub fn new(description: Arc<SortDescription>) -> PartialSortingTransform {
+        let top = description.limit.filter(|&limit| limit <= 1 << 16).map(|limit| limit.max(1));
+        let chunks = Vec::new();
+        PartialSortingTransform {
+            description,
+            top,
+            chunks,
+            rows: 0,
+            worst: None,
+            has_enough: false,
+            has_finished: false,
+        }
+    }
+
+    fn keep_best(&mut self, limit: usize) {
+        let best = sorted(&self.chunks, &self.description.keys, Some(limit));
+        let (first_key, worst) = (self.description.keys[0], best.slice(limit - 1, 1));
+        self.description.boundary.tighten(worst.columns()[first_key.column].clone(), first_key.order);
+        (self.chunks, self.rows, self.worst) = (vec![best], limit, Some(worst));
+    }
+
+    /// Whether no row after this one can beat those kept.
+    fn is_past_the_best(&self, chunk: &Chunk) -> bool {
+        let SortDescription { keys, sorted_prefix, .. } = &*self.description;
+        self.worst.as_ref().filter(|_| *sorted_prefix > 0).is_some_and(|worst| {
+            let order = compare_by_keys(&keys[..*sorted_prefix], chunk.columns(), chunk.rows() - 1, worst.columns(), 0);
+            order.is_gt() || (order.is_eq() && *sorted_prefix == keys.len())
+        })
+    }
+}
+
+impl Transform for PartialSortingTransform {
+    fn name(&self) -> &'static str {
+        "PartialSortingTransform"
+    }
+
+    fn consume(&mut self, chunk: Chunk) -> Result<()> {
+        let first_key = self.description.keys[0];
+        let candidates = match self.description.boundary.get() {
+            Some(bound) => chunk.filter(&Boundary::mask(&chunk.columns()[first_key.column], &bound, first_key.order)),
+            None => chunk.clone(),
+        };
+        self.rows += candidates.rows();
+        self.chunks.extend(Some(candidates).filter(|candidates| !candidates.is_empty()));
+        let is_eager = self.worst.is_none() || self.description.sorted_prefix > 0;
+        if let Some(limit) = self.top.filter(|&limit| self.rows >= if is_eager { limit } else { 2 * limit }) {
+            self.keep_best(limit);
+            self.has_enough = self.is_past_the_best(&chunk);
+        }
+        Ok(())
+    }
+
+    fn finish(&mut self) -> Result<()> {
+        self.has_finished = true;
+        Ok(())
+    }
+
+    fn generate(&mut self) -> Result<Option<Chunk>> {
+        let is_full = self.top.is_none() && self.rows >= RUN_BLOCKS * self.description.block_rows.max(64);
+        if self.rows == 0 || !(is_full || self.has_finished) {
+            return Ok(None);
+        }
+        self.rows = 0;
+        Ok(Some(sorted(&std::mem::take(&mut self.chunks), &self.description.keys, self.description.limit)))
+    }
+
+    fn has_enough(&self) -> bool {
+        self.has_enough
+    }
+}

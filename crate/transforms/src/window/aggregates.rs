@@ -1,0 +1,143 @@
+//! Aggregates over frames.
+
+use std::ops::Range;
+
+use headrace_columns::sort::SortOrder;
+use headrace_columns::{Column, DataType, NumberKind, Primitive, Result};
+use headrace_functions::aggregate::{AggregateFunction, Groups};
+
+use super::frames::Frames;
+
+/// Frames up to this long are folded from left to right, so that floats round as they do in ClickHouse.
+const SHORT_FRAME: usize = 32;
+/// The rows that one pass over many frames gathers.
+const BATCH_ROWS: usize = 1 << 16;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Folding {
+    Count,
+    /// The argument has the result's type, which is 64 or 128 bits wide.
+    Sum,
+    /// The argument is Float64.
+    Average,
+    Min,
+    Max,
+    First,
+    Last,
+}
+
+/// An associative operation over each frame, in linear time: the rows before a moving cut are folded backwards once,
+/// and those after it forwards.
+fn slide<T: Copy>(values: &[T], frames: &Frames, empty: T, combine: impl Fn(T, T) -> T) -> Vec<T> {
+    let mut suffixes = values.to_vec();
+    let (mut cut, mut end, mut after_cut) = (0, 0, empty);
+    let fold_frame = |frame: &Range<u32>| {
+        let frame = frame.start as usize..frame.end as usize;
+        if frame.len() <= SHORT_FRAME {
+            return values[frame].iter().fold(empty, |folded, &value| combine(folded, value));
+        }
+        if frame.start >= end {
+            (cut, end, after_cut) = (frame.start, frame.start, empty);
+        } else if frame.start > cut {
+            (frame.start..end - 1).rev().for_each(|row| suffixes[row] = combine(values[row], suffixes[row + 1]));
+            (cut, after_cut) = (end, empty);
+        }
+        after_cut = values[end..frame.end].iter().fold(after_cut, |folded, &value| combine(folded, value));
+        end = frame.end;
+        if frame.start < cut { combine(suffixes[frame.start], after_cut) } else { after_cut }
+    };
+    frames.iter().map(fold_frame).collect()
+}
+
+fn sums<T: Primitive>(values: &[T], nulls: &[u8], frames: &Frames, add: impl Fn(T, T) -> T) -> Vec<T> {
+    let or_zero = |(&value, &null): (&T, &u8)| if null == 0 { value } else { T::default() };
+    slide(&values.iter().zip(nulls).map(or_zero).collect::<Vec<T>>(), frames, T::default(), add)
+}
+
+pub(super) fn fold(folding: Folding, args: &[Column], frames: &Frames, result_type: &DataType) -> Column {
+    let Some(column) = args.first().map(Column::without_const) else {
+        return frames.iter().map(|frame| frame.len() as u64).collect();
+    };
+    let (values, nulls) = column.split_nulls();
+    let nulls = nulls.cloned().unwrap_or_else(|| vec![0; frames.len()].into());
+    let mut present_before = vec![0u32; frames.len() + 1];
+    (0..frames.len()).for_each(|row| present_before[row + 1] = present_before[row] + u32::from(1 - nulls[row]));
+    let counts = frames.iter().map(|frame| present_before[frame.end as usize] - present_before[frame.start as usize]);
+    let float_sums = || sums(values.as_slice::<f64>(), &nulls, frames, |a, b| a + b);
+    let folded: Column = match folding {
+        Folding::Count => return counts.map(u64::from).collect(),
+        Folding::Average => float_sums().into_iter().zip(counts.clone()).map(|(sum, n)| sum / f64::from(n)).collect(),
+        Folding::Sum => {
+            let numbers = values.as_numbers();
+            let bits: Column = match numbers.kind() {
+                NumberKind::F64 => float_sums().into(),
+                NumberKind::U64 | NumberKind::I64 => sums(numbers.bits(), &nulls, frames, u64::wrapping_add).into(),
+                _ => sums(numbers.bits(), &nulls, frames, u128::wrapping_add).into(),
+            };
+            Column::Number(bits.as_numbers().reinterpret(numbers.kind()))
+        }
+        _ => return column.take_or_default(&chosen_rows(folding, values, &nulls, frames), result_type),
+    };
+    if result_type.is_nullable() {
+        return Column::nullable(counts.map(|count| u8::from(count == 0)).collect::<Vec<u8>>(), folded);
+    }
+    folded
+}
+
+fn chosen_rows(folding: Folding, values: &Column, nulls: &[u8], frames: &Frames) -> Vec<u32> {
+    let order = SortOrder { descending: folding == Folding::Max, nulls_first: false };
+    let rows: Vec<u32> =
+        nulls.iter().zip(0..).map(|(&null, row)| if null == 0 { row } else { Column::NO_ROW }).collect();
+    slide(&rows, frames, Column::NO_ROW, |earlier, later| match folding {
+        _ if earlier == Column::NO_ROW || later == Column::NO_ROW => earlier.min(later),
+        Folding::First => earlier,
+        Folding::Last => later,
+        _ if order.compare(values, later as usize, values, earlier as usize).is_lt() => later,
+        _ => earlier,
+    })
+}
+
+/// Any aggregate. Equal frames are computed once, and a frame that only grows keeps its state.
+pub(super) fn aggregate(function: &dyn AggregateFunction, args: &[Column], frames: &Frames) -> Result<Column> {
+    let mut distinct: Vec<Range<u32>> = Vec::new();
+    let mut number_of_row = Vec::with_capacity(frames.len());
+    for frame in frames {
+        if distinct.last() != Some(frame) {
+            distinct.push(frame.clone());
+        }
+        number_of_row.push(distinct.len() as u32 - 1);
+    }
+    let (mut results, mut rest) = (Vec::new(), &distinct[..]);
+    while let Some(first) = rest.first() {
+        let growing = rest.iter().take_while(|frame| frame.start == first.start).count();
+        let mut states = function.new_states();
+        if growing > SHORT_FRAME {
+            states.grow(1);
+            let mut end = first.start as usize;
+            for frame in &rest[..growing] {
+                let rows = frame.end as usize - end;
+                let added: Vec<Column> = args.iter().map(|arg| arg.slice(end, rows)).collect();
+                if rows > 0 {
+                    states.add(Groups::One { group: 0, rows }, &added)?;
+                }
+                results.push(states.results(0..1)?);
+                end += rows;
+            }
+            rest = &rest[growing..];
+            continue;
+        }
+        let (mut rows, mut groups, mut count) = (Vec::new(), Vec::new(), 0);
+        while count < rest.len() && rows.len() < BATCH_ROWS {
+            rows.extend(rest[count].clone());
+            groups.resize(rows.len(), count as u32);
+            count += 1;
+        }
+        states.grow(count);
+        if !rows.is_empty() {
+            states.add(Groups::Many(&groups), &args.iter().map(|arg| arg.take(&rows)).collect::<Vec<_>>())?;
+        }
+        results.push(states.results(0..count)?);
+        rest = &rest[count..];
+    }
+    Ok(Column::concat(&results).take(&number_of_row))
+}

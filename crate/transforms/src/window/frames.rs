@@ -1,0 +1,143 @@
+//! Partitions, peers, and the frame of each row.
+
+use std::ops::Range;
+
+use headrace_columns::sort::SortKey;
+use headrace_columns::{Chunk, Column, NumberKind, Primitive, selected_rows, with_number};
+
+use crate::sort::{partition_point, run_starts};
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum FrameUnits {
+    Rows,
+    Range,
+    Groups,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Bound {
+    Unbounded,
+    Current,
+    /// Negative for PRECEDING.
+    Offset(f64),
+}
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Frame {
+    pub units: FrameUnits,
+    pub start: Bound,
+    pub end: Bound,
+}
+
+/// Neither end ever moves back from one row to the next.
+pub(super) type Frames = [Range<u32>];
+
+pub(super) struct Layout {
+    pub rows: usize,
+    /// The first row of each run of rows that the order does not tell apart, then the number of rows.
+    pub peer_starts: Vec<u32>,
+    /// The runs of each partition.
+    pub partitions: Vec<Range<usize>>,
+    /// The first key of the order, and whether it descends.
+    key: Option<(Column, bool)>,
+}
+
+/// A key of a RANGE frame, negated if the order descends.
+enum RangeKeys {
+    Integers(Vec<i128>),
+    Floats(Vec<f64>),
+}
+
+impl RangeKeys {
+    fn new(column: &Column, descending: bool) -> RangeKeys {
+        let (numbers, sign) = (column.split_nulls().0.as_numbers(), if descending { -1 } else { 1 });
+        with_number!(numbers.kind(), [U8 = u8, U16 = u16, U32 = u32, U64 = u64, I8 = i8, I16 = i16, I32 = i32, I64 = i64],
+            T => RangeKeys::Integers(numbers.values::<T>().iter().map(|&key| i128::from(key) * sign).collect()),
+            _ => match numbers.kind() {
+                NumberKind::F64 => RangeKeys::Floats(numbers.values::<f64>().iter().map(|key| key * sign as f64).collect()),
+                _ => RangeKeys::Floats((0..numbers.len()).map(|row| f64::from_value(&numbers.value(row)) * sign as f64).collect()),
+            }
+        )
+    }
+
+    fn is_nan(&self, row: usize) -> bool {
+        matches!(self, RangeKeys::Floats(keys) if keys[row].is_nan())
+    }
+
+    /// The first of the rows whose key is at least, or else above, that of `row` plus the offset.
+    fn seek(&self, rows: Range<usize>, row: usize, offset: f64, above: bool) -> usize {
+        fn seek_in<T: PartialOrd>(keys: &[T], rows: Range<usize>, target: T, above: bool) -> usize {
+            partition_point(rows, |other| keys[other] < target || (above && keys[other] == target))
+        }
+        match self {
+            RangeKeys::Integers(keys) => seek_in(keys, rows, keys[row] + offset as i128, above),
+            RangeKeys::Floats(keys) => seek_in(keys, rows, keys[row] + offset, above),
+        }
+    }
+}
+
+impl Layout {
+    pub fn new(chunk: &Chunk, partition_by: &[usize], order_by: &[SortKey]) -> Layout {
+        let rows = chunk.rows();
+        let starts_partition = run_starts(&chunk.select(partition_by), rows);
+        let order_columns: Vec<usize> = order_by.iter().map(|key| key.column).collect();
+        let mut starts_peers = run_starts(&chunk.select(&order_columns), rows);
+        starts_peers.iter_mut().zip(&starts_partition).for_each(|(peers, partition)| *peers |= partition);
+        let mut peer_starts = selected_rows(&starts_peers);
+        let mut first_runs: Vec<usize> =
+            (0..peer_starts.len()).filter(|&run| starts_partition[peer_starts[run] as usize] == 1).collect();
+        first_runs.push(peer_starts.len());
+        peer_starts.push(rows as u32);
+        let key = order_by.first().map(|key| (chunk.columns()[key.column].clone(), key.order.descending));
+        Layout { rows, peer_starts, partitions: first_runs.windows(2).map(|ends| ends[0]..ends[1]).collect(), key }
+    }
+
+    pub fn rows_of(&self, runs: Range<usize>) -> Range<usize> {
+        self.peer_starts[runs.start] as usize..self.peer_starts[runs.end] as usize
+    }
+
+    pub fn frames(&self, frame: Frame) -> Vec<Range<u32>> {
+        let has_offset = matches!(frame.start, Bound::Offset(_)) || matches!(frame.end, Bound::Offset(_));
+        let key = self.key.as_ref().filter(|_| has_offset && frame.units == FrameUnits::Range);
+        let key = key.map(|(column, descending)| (column.flat(), *descending));
+        let keys = key.as_ref().map(|(column, descending)| (column, RangeKeys::new(column, *descending)));
+        let mut frames = Vec::with_capacity(self.rows);
+        for runs in &self.partitions {
+            let partition = self.rows_of(runs.clone());
+            // NULL and NaN lie at one end, and have only their peers in range.
+            let mut comparable = partition.clone();
+            if let Some((column, keys)) = &keys {
+                let is_apart = |row: usize| column.is_null_at(row) || keys.is_nan(row);
+                comparable.start += comparable.clone().take_while(|&row| is_apart(row)).count();
+                comparable.end -= comparable.clone().rev().take_while(|&row| is_apart(row)).count();
+            }
+            for run in runs.clone() {
+                let peers = self.rows_of(run..run + 1);
+                for row in peers.clone() {
+                    let place = |bound: Bound, is_end: bool| {
+                        let moved = |from: usize, by: f64, within: &Range<usize>| {
+                            ((from + usize::from(is_end)) as f64 + by).clamp(within.start as f64, within.end as f64)
+                                as usize
+                        };
+                        let edge = |range: &Range<usize>| if is_end { range.end } else { range.start };
+                        match (bound, frame.units, &keys) {
+                            (Bound::Unbounded, ..) => edge(&partition),
+                            (Bound::Current, FrameUnits::Rows, _) => row + usize::from(is_end),
+                            (Bound::Offset(by), FrameUnits::Rows, _) => moved(row, by, &partition),
+                            (Bound::Offset(by), FrameUnits::Groups, _) => {
+                                self.peer_starts[moved(run, by, runs)] as usize
+                            }
+                            (Bound::Offset(by), _, Some((_, keys))) if comparable.contains(&row) => {
+                                keys.seek(comparable.clone(), row, by, is_end)
+                            }
+                            _ => edge(&peers),
+                        }
+                    };
+                    let end = place(frame.end, true);
+                    frames.push(place(frame.start, false).min(end) as u32..end as u32);
+                }
+            }
+        }
+        frames
+    }
+}
