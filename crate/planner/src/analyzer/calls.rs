@@ -1,0 +1,139 @@
+//! Function calls: the forms that analysis itself handles, lambdas, and ordinary functions.
+
+use std::rc::Rc;
+
+use headrace_columns::{DataType, Result, bail, error};
+use headrace_functions::aggregate::is_aggregate;
+use headrace_functions::{ColumnId, Expr, Registry};
+use headrace_sql::ast::{self, ExprKind};
+
+use super::scope::Frame;
+use super::stage::Deferred;
+use super::{Analyzer, Named};
+
+const IN_FUNCTIONS: [&str; 8] =
+    ["in", "notIn", "globalIn", "globalNotIn", "nullIn", "notNullIn", "globalNullIn", "globalNotNullIn"];
+
+impl Analyzer<'_> {
+    pub(super) fn function(&mut self, function: &ast::Function, whole: &ast::Expr) -> Result<Expr> {
+        if let Some(special) = self.special_form(function, whole)? {
+            return Ok(special);
+        }
+        let args = match function.args.split_first().and_then(|(first, rest)| Some((self.as_lambda(first)?, rest))) {
+            Some((lambda, rest)) => self.higher_order_args(&function.name, &lambda, rest)?,
+            None => self.resolve_list(&function.args)?,
+        };
+        self.scalar_call(&function.name, args)
+    }
+
+    #[inline(never)]
+    fn special_form(&mut self, function: &ast::Function, whole: &ast::Expr) -> Result<Option<Expr>> {
+        let name = function.name.as_str();
+        if let Some(window) = &function.over {
+            return self.window_call(function, window, whole).map(Some);
+        }
+        if let Some(lambda) = self.named_lambda(name) {
+            let args = self.resolve_list(&function.args)?;
+            return self.apply_lambda(&lambda, args).map(Some);
+        }
+        if is_aggregate(name) {
+            return self.aggregate_call(function, whole).map(Some);
+        }
+        if !function.parameters.is_empty() {
+            Registry::get().require(name)?;
+            bail!(FUNCTION_CANNOT_HAVE_PARAMETERS, "The function {name} takes no parameters");
+        }
+        Ok(Some(match (name, &function.args[..]) {
+            ("exists", [ast::Expr { kind: ExprKind::Subquery(query), .. }]) => self.exists(query)?,
+            ("arrayJoin", [array]) => self.array_join_call(array)?,
+            (_, [left, right]) if IN_FUNCTIONS.contains(&name) => self.membership(name, left, right)?,
+            (_, args) if name.eq_ignore_ascii_case("grouping") => self.grouping_call(args)?,
+            (_, args) if name.eq_ignore_ascii_case("if") || name == "multiIf" => self.conditional(name, args)?,
+            _ => return Ok(None),
+        }))
+    }
+
+    /// What is not deterministic becomes a column, computed once, so that every clause sees the same values.
+    fn scalar_call(&mut self, name: &str, args: Vec<Expr>) -> Result<Expr> {
+        let call = self.call(name, args)?;
+        let in_lambda = self.scope().frames.len() > 1;
+        Ok(if call.is_deterministic() || in_lambda { call } else { self.defer(Deferred::Once(call)) })
+    }
+
+    /// A branch that a constant condition rules out may be one that cannot be analyzed, such as `intDiv(1, 0)`.
+    /// One that a varying condition guards may fail as a constant, and must fail only if a row takes it.
+    fn conditional(&mut self, name: &str, args: &[ast::Expr]) -> Result<Expr> {
+        if args.len().is_multiple_of(2) || args.iter().any(|arg| matches!(arg.kind, ExprKind::Matcher(_))) {
+            let args = self.resolve_list(args)?;
+            return self.scalar_call(name, args);
+        }
+        let mut resolved: Vec<Result<Expr>> = args.iter().map(|arg| self.resolve(arg)).collect();
+        if resolved.iter().any(Result::is_err) {
+            let mut taken = 0;
+            while taken + 1 < resolved.len() {
+                let condition = resolved[taken].as_ref().ok().filter(|condition| is_condition(condition.data_type()));
+                match condition.and_then(Expr::as_constant).map(|constant| constant.to_mask()[0]) {
+                    Some(0) => taken += 2,
+                    Some(_) => return resolved.swap_remove(taken + 1),
+                    None => break,
+                }
+            }
+            resolved.drain(..taken);
+            if resolved.len() == 1 {
+                return resolved.remove(0);
+            }
+        }
+        self.scalar_call(name, resolved.into_iter().collect::<Result<_>>()?)
+    }
+
+    fn as_lambda(&self, expr: &ast::Expr) -> Option<Rc<ast::Lambda>> {
+        match &expr.kind {
+            ExprKind::Lambda(lambda) => Some(Rc::new((**lambda).clone())),
+            ExprKind::Identifier(parts) if parts.len() == 1 && !matches!(self.find_column(self.current(), parts), Ok(Some(_))) => {
+                self.named_lambda(&parts[0])
+            }
+            _ => None,
+        }
+    }
+
+    /// A lambda with an alias, or an SQL function.
+    fn named_lambda(&self, name: &str) -> Option<Rc<ast::Lambda>> {
+        let frames = self.enclosing(self.current()).into_iter().flat_map(|scope| self.scopes[scope].frames.iter().rev());
+        let aliased = frames.filter_map(|frame| frame.aliases.get(name)).find_map(|definition| match &definition.kind {
+            ExprKind::Lambda(lambda) => Some(&**lambda),
+            _ => None,
+        });
+        aliased.or_else(|| self.context.sql_function(name)).map(|lambda| Rc::new(lambda.clone()))
+    }
+
+    pub(super) fn apply_lambda(&mut self, lambda: &ast::Lambda, args: Vec<Expr>) -> Result<Expr> {
+        if lambda.parameters.len() != args.len() {
+            bail!(BAD_ARGUMENTS, "A lambda of {} parameters got {} arguments", lambda.parameters.len(), args.len());
+        }
+        let parameters = lambda.parameters.iter().zip(args).map(|(name, expr)| Named { name: name.clone(), expr });
+        let mut frame = Frame { parameters: parameters.collect(), ..Frame::default() };
+        frame.collect_aliases(&lambda.body);
+        self.scope_mut().frames.push(frame);
+        let body = self.resolve(&lambda.body);
+        self.scope_mut().frames.pop();
+        body
+    }
+
+    #[inline(never)]
+    fn higher_order_args(&mut self, name: &str, lambda: &ast::Lambda, rest: &[ast::Expr]) -> Result<Vec<Expr>> {
+        let parameter_types = Registry::get().require(name)?.lambda_parameters;
+        let parameter_types = parameter_types.ok_or_else(|| error!(ILLEGAL_TYPE_OF_ARGUMENT, "The function {name} takes no lambda"))?;
+        let mut args = self.resolve_list(rest)?;
+        let types: Vec<DataType> = args.iter().map(|arg| arg.data_type().plain()).collect();
+        let types = parameter_types(&types, lambda.parameters.len())?;
+        let outer: usize = self.scope().frames.iter().map(|frame| frame.parameters.len()).sum();
+        let ids: Vec<ColumnId> = (outer..outer + types.len()).map(ColumnId::parameter).collect();
+        let body = self.apply_lambda(lambda, ids.iter().zip(types).map(|(&id, data_type)| Expr::input(id, data_type)).collect())?;
+        args.insert(0, Expr::lambda(ids, body.retyped(body.data_type().plain())));
+        Ok(args)
+    }
+}
+
+pub(super) fn is_condition(data_type: &DataType) -> bool {
+    data_type.is_null() || data_type.base().is_native_number()
+}
