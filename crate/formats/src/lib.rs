@@ -4,5 +4,5 @@ mod input;
 mod names;
 mod output;
 
-pub use input::{InputFormat, MemoryFile, Piece, PieceParser, PieceReader, ReadOptions, infer_schema};
+pub use input::{InputFormat, MemoryFile, ReadOptions, infer_schema, read_file};
 pub use output::{OutputFormat, output_format};

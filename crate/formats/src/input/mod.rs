@@ -4,6 +4,7 @@ mod infer;
 mod layout;
 mod memory_file;
 mod parser;
+mod pipe;
 mod reader;
 mod splitter;
 
@@ -14,8 +15,9 @@ use headrace_columns::{DataType, Field, Header, Result, bail};
 
 pub use infer::infer_schema;
 pub use memory_file::MemoryFile;
-pub use parser::PieceParser;
-pub use reader::{Piece, PieceReader};
+use parser::PieceParser;
+pub use pipe::read_file;
+use reader::{Piece, PieceReader};
 
 use crate::names::{self, Dialect};
 

@@ -1,0 +1,95 @@
+//! Making a part out of chunks, a column at a time.
+
+use std::collections::VecDeque;
+
+use headrace_columns::sort::{SortKey, sort_permutation};
+use headrace_columns::{Chunk, Column, ColumnBuilder, DataType, Header};
+
+use super::strings::Strings;
+use super::{Part, PartColumn};
+
+enum Gathering {
+    /// With the NULL flags, if the column is nullable.
+    Strings(Strings, Option<Vec<u8>>),
+    Other(ColumnBuilder),
+}
+
+impl Gathering {
+    fn new(data_type: &DataType) -> Gathering {
+        match data_type.base().is_string() {
+            true => Gathering::Strings(Strings::default(), data_type.is_nullable().then(Vec::new)),
+            false => Gathering::Other(ColumnBuilder::new(data_type)),
+        }
+    }
+
+    fn append(&mut self, column: &Column) {
+        match self {
+            Gathering::Other(builder) => builder.append(column),
+            Gathering::Strings(strings, flags) => {
+                let column = column.without_const();
+                let (values, nulls) = column.split_nulls();
+                strings.append(values);
+                flags.iter_mut().zip(nulls).for_each(|(flags, nulls)| flags.extend_from_slice(nulls));
+            }
+        }
+    }
+
+    fn finish(self) -> Column {
+        match self {
+            Gathering::Other(builder) => builder.finish(),
+            Gathering::Strings(strings, None) => strings.finish(),
+            Gathering::Strings(strings, Some(nulls)) => Column::nullable(nulls, strings.finish()),
+        }
+    }
+}
+
+pub(crate) struct PartBuilder {
+    header: Header,
+    sorting_key: Vec<SortKey>,
+    gathering: VecDeque<Gathering>,
+    unsorted: VecDeque<Column>,
+    order: Option<Vec<u32>>,
+    part: Part,
+}
+
+impl PartBuilder {
+    pub fn new(header: Header, sorting_key: Vec<SortKey>) -> PartBuilder {
+        let gathering = header.iter().map(|field| Gathering::new(&field.data_type)).collect();
+        let part = Part { rows: 0, plain_bytes: 0, columns: Vec::new() };
+        PartBuilder { header, sorting_key, gathering, unsorted: VecDeque::new(), order: None, part }
+    }
+
+    pub fn rows(&self) -> usize {
+        self.part.rows
+    }
+
+    pub fn plain_bytes(&self) -> usize {
+        self.part.plain_bytes
+    }
+
+    pub fn append(&mut self, chunk: &Chunk) {
+        self.gathering.iter_mut().zip(chunk.columns()).for_each(|(gathering, column)| gathering.append(column));
+        self.part.rows += chunk.rows();
+        self.part.plain_bytes += chunk.byte_size();
+    }
+
+    /// Does a little more, once all rows are in. True when the part is ready.
+    pub fn step(&mut self) -> bool {
+        if let Some(gathering) = self.gathering.pop_front() {
+            self.unsorted.push_back(gathering.finish());
+        } else if let Some(order) = &self.order {
+            let Some(column) = self.unsorted.pop_front() else { return true };
+            // Taking also leaves behind the room that the builder had to spare.
+            let data_type = &self.header[self.part.columns.len()].data_type;
+            self.part.columns.push(PartColumn::new(&column.take(order), data_type));
+        } else {
+            self.order =
+                Some(sort_permutation(self.unsorted.make_contiguous(), &self.sorting_key, self.part.rows, None));
+        }
+        false
+    }
+
+    pub fn into_part(self) -> Part {
+        self.part
+    }
+}

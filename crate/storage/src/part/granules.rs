@@ -1,0 +1,65 @@
+//! The index of a column: the extremes of each granule.
+
+use headrace_columns::{Column, DataType, Primitive, with_number};
+
+use super::{Encoded, GRANULE_ROWS, PartColumn};
+
+impl PartColumn {
+    pub(super) fn new(column: &Column, data_type: &DataType) -> PartColumn {
+        let extremes = extremes(column).filter(|_| !matches!(data_type, DataType::AggregateFunction(_)));
+        let distinct_bound = match column.split_nulls().0 {
+            Column::Dictionary(coded) => Some(coded.dictionary.values().len() as u64),
+            _ => extremes.as_ref().and_then(integer_span),
+        };
+        let distinct_bound = distinct_bound.map(|bound| bound.min(column.len() as u64));
+        PartColumn { values: Encoded::new(column), extremes, distinct_bound }
+    }
+}
+
+fn extremes(column: &Column) -> Option<[Column; 2]> {
+    let (values, nulls) = column.split_nulls();
+    let nulls = nulls.map_or(&[][..], |nulls| nulls);
+    let rows = match values {
+        Column::Number(numbers) => with_number!(
+            numbers.kind(),
+            [U8 = u8, U16 = u16, U32 = u32, U64 = u64, I8 = i8, I16 = i16, I32 = i32, I64 = i64, I128 = i128, F32 = f32, F64 = f64],
+            T => extreme_numbers(numbers.values::<T>(), nulls),
+            _ => return None
+        ),
+        Column::Dictionary(coded) => extreme_numbers(&coded.codes, nulls),
+        Column::String(strings) => extreme_rows(strings.len(), nulls, |row| strings.get(row)),
+        _ => return None,
+    };
+    Some(rows.map(|rows| column.take(&rows).flat()))
+}
+
+fn extreme_numbers<T: Primitive>(values: &[T], nulls: &[u8]) -> [Vec<u32>; 2] {
+    extreme_rows(values.len(), nulls, |row| values[row])
+}
+
+/// A granule of nothing but NULL and NaN gets its first row.
+fn extreme_rows<T: PartialOrd + Copy>(rows: usize, nulls: &[u8], value_at: impl Fn(usize) -> T) -> [Vec<u32>; 2] {
+    let of_granule = |start: usize| {
+        let is_ordinary =
+            |&row: &usize| nulls.get(row) != Some(&1) && value_at(row).partial_cmp(&value_at(row)).is_some();
+        let mut ordinary = (start..rows.min(start + GRANULE_ROWS)).filter(is_ordinary);
+        let first = ordinary.next().unwrap_or(start);
+        let (mut least, mut greatest) = ((value_at(first), first), (value_at(first), first));
+        for row in ordinary {
+            if value_at(row) < least.0 {
+                least = (value_at(row), row);
+            } else if value_at(row) > greatest.0 {
+                greatest = (value_at(row), row);
+            }
+        }
+        (least.1 as u32, greatest.1 as u32)
+    };
+    <(Vec<u32>, Vec<u32>)>::from_iter((0..rows).step_by(GRANULE_ROWS).map(of_granule)).into()
+}
+
+fn integer_span([least, greatest]: &[Column; 2]) -> Option<u64> {
+    let integers =
+        |column: &Column| (0..column.len()).filter_map(|row| column.value(row).as_i128()).collect::<Vec<_>>();
+    let span = integers(greatest).into_iter().max()?.checked_sub(integers(least).into_iter().min()?)?;
+    u64::try_from(span).ok()?.checked_add(1)
+}

@@ -1,0 +1,55 @@
+//! Gathering a column of strings, as a dictionary for as long as they repeat.
+
+use headrace_columns::keys::{StringTable, hash_bytes};
+use headrace_columns::sort::{SortKey, SortOrder, sort_permutation};
+use headrace_columns::{Column, Dictionary, DictionaryColumn, StringBuilder};
+
+/// Until there are this many rows it is too early to tell whether they repeat.
+const TRIAL_ROWS: usize = 1 << 17;
+
+pub(super) enum Strings {
+    Coded { entries: StringTable, codes: Vec<u32> },
+    Plain(StringBuilder),
+}
+
+impl Default for Strings {
+    fn default() -> Strings {
+        Strings::Coded { entries: StringTable::default(), codes: Vec::new() }
+    }
+}
+
+impl Strings {
+    pub fn append(&mut self, column: &Column) {
+        match self {
+            Strings::Plain(strings) => strings.append(column.flat().as_strings()),
+            Strings::Coded { entries, codes } => {
+                let strings = (0..column.len()).map(|row| column.string_at(row));
+                codes.extend(strings.map(|string| entries.insert(string, hash_bytes(string))));
+                if codes.len() >= TRIAL_ROWS && entries.strings().len() > codes.len() / 10 * 9 {
+                    let mut strings = StringBuilder::default();
+                    codes.iter().for_each(|&code| strings.push(entries.strings().get(code as usize)));
+                    *self = Strings::Plain(strings);
+                }
+            }
+        }
+    }
+
+    pub fn finish(self) -> Column {
+        let (entries, codes) = match self {
+            Strings::Coded { entries, codes } => (entries.into_strings().finish(), codes),
+            Strings::Plain(mut strings) => {
+                strings.shrink_to_fit();
+                return strings.into();
+            }
+        };
+        if entries.len() > codes.len() / 10 * 9 {
+            return entries.take(&codes).into();
+        }
+        let key = SortKey { column: 0, order: SortOrder::ASCENDING };
+        let order = sort_permutation(&[entries.clone().into()], &[key], entries.len(), None);
+        let mut ranks = vec![0; order.len()];
+        order.iter().zip(0..).for_each(|(&code, rank)| ranks[code as usize] = rank);
+        let codes = codes.iter().map(|&code| ranks[code as usize]).collect();
+        Column::Dictionary(DictionaryColumn { codes, dictionary: Dictionary::sorted(entries.take(&order)) })
+    }
+}

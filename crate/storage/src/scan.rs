@@ -1,0 +1,165 @@
+//! Reading parts: the granules that the filters leave, and of those the rows that pass.
+
+use std::cell::Cell;
+use std::ops::Range;
+use std::sync::Arc;
+use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
+
+use headrace_columns::{Chunk, Column, Result};
+use headrace_functions::ColumnId;
+use headrace_pipeline::{Pipe, ReadProgress, Source};
+use headrace_transforms::sort::Boundary;
+use headrace_transforms::{Conditions, Selection};
+
+use crate::part::{Encoded, GRANULE_ROWS};
+use crate::pruning::GranuleFilter;
+use crate::{Direction, EngineKind, Part, ReadRequest, StoredTable, Table, TopHint};
+
+/// Waking another thread pays only if it gets this many blocks.
+const BLOCKS_PER_STREAM: usize = 3;
+/// Blocks of no columns cost nothing, so they are this many times larger.
+const COUNTING_FACTOR: usize = 16;
+
+/// Blocks to read. Streams that share it take the next one each.
+#[derive(Default)]
+struct Tasks {
+    blocks: Vec<(Arc<Part>, Range<usize>)>,
+    next: AtomicUsize,
+}
+
+impl Tasks {
+    fn add(&mut self, part: &Arc<Part>, granules: &[u8], block_rows: usize) {
+        let mut start = 0;
+        for run in granules.chunk_by(|a, b| a == b) {
+            let end = part.rows().min(start + run.len() * GRANULE_ROWS);
+            let starts = (start..end).step_by(block_rows).filter(|_| run[0] == 1);
+            self.blocks.extend(starts.map(|first| (part.clone(), first..end.min(first + block_rows))));
+            start = end;
+        }
+    }
+
+    fn rows(&self) -> usize {
+        self.blocks.iter().map(|(_, rows)| rows.len()).sum()
+    }
+}
+
+pub(crate) fn read(table: &StoredTable, request: &ReadRequest<'_>) -> Result<Pipe> {
+    let is_worth_pruning = table.parts.iter().any(|part| part.granules() > 1) || table.parts.len() > 1;
+    let mut granules = GranuleFilter::new(if is_worth_pruning { &request.filters } else { &[] }, request.context);
+    let block_rows = match request.in_order {
+        Some(_) => request.block_rows().min(GRANULE_ROWS),
+        None if request.columns.is_empty() && request.filters.is_empty() => request.block_rows() * COUNTING_FACTOR,
+        None => request.block_rows(),
+    };
+    let mut queues: Vec<Tasks> = Vec::new();
+    for part in &table.parts {
+        if queues.is_empty() || request.in_order.is_some() {
+            queues.push(Tasks::default());
+        }
+        queues.last_mut().expect("one was pushed").add(part, &granules.mask(part), block_rows);
+    }
+    let ids: Vec<ColumnId> = (0..table.header().len() as u32).map(ColumnId).collect();
+    let conditions = Conditions::new(&ids, &request.filters)?;
+    let mut sources = Vec::new();
+    for mut tasks in queues.into_iter().filter(|tasks| !tasks.blocks.is_empty()) {
+        let is_backward = request.in_order == Some(Direction::Backward);
+        if is_backward {
+            tasks.blocks.reverse();
+        }
+        let streams = match request.in_order {
+            Some(_) => 1,
+            None if request.limit.is_some() && request.filters.is_empty() => 1,
+            None => (tasks.rows() / block_rows / BLOCKS_PER_STREAM).clamp(1, request.max_streams),
+        };
+        let tasks = Arc::new(tasks);
+        sources.extend((0..streams).map(|stream| {
+            let source = PartsSource {
+                name: source_name(table.definition.engine, request.in_order),
+                total_rows: if stream == 0 { tasks.rows() as u64 } else { 0 },
+                tasks: tasks.clone(),
+                columns: request.columns.clone(),
+                conditions: conditions.clone(),
+                top: request.top.clone(),
+                is_backward,
+                progress: ReadProgress::default(),
+            };
+            source.into_processor()
+        }));
+    }
+    Ok(Pipe::new(request.header(table.header()), sources))
+}
+
+fn source_name(engine: EngineKind, in_order: Option<Direction>) -> &'static str {
+    match (engine, in_order) {
+        (EngineKind::MergeTree, None) => "MergeTreeSelect",
+        (EngineKind::MergeTree, Some(Direction::Forward)) => "MergeTreeInOrder",
+        (EngineKind::MergeTree, Some(Direction::Backward)) => "MergeTreeInReverseOrder",
+        _ => "Memory",
+    }
+}
+
+struct PartsSource {
+    name: &'static str,
+    total_rows: u64,
+    tasks: Arc<Tasks>,
+    columns: Vec<usize>,
+    conditions: Conditions,
+    top: Option<TopHint>,
+    is_backward: bool,
+    progress: ReadProgress,
+}
+
+/// Whether the index shows that all these rows lie beyond the boundary.
+fn is_beyond(part: &Part, rows: &Range<usize>, top: &TopHint, boundary: &Column) -> bool {
+    let (column, order) = (&part.columns[top.key.column], top.key.order);
+    // The extremes leave NULL and NaN out.
+    let may_hide_first = order.nulls_first && !matches!(column.values, Encoded::Narrow(..) | Encoded::Coded(..));
+    column.extremes.as_ref().filter(|_| !may_hide_first).is_some_and(|extremes| {
+        let best = &extremes[usize::from(order.descending)];
+        let mut granules = rows.start / GRANULE_ROWS..rows.end.div_ceil(GRANULE_ROWS);
+        granules.all(|granule| !best.is_null_at(granule) && order.compare(best, granule, boundary, 0).is_gt())
+    })
+}
+
+impl Source for PartsSource {
+    fn name(&self) -> &'static str {
+        self.name
+    }
+
+    fn generate(&mut self) -> Result<Option<Chunk>> {
+        let Some((part, rows)) = self.tasks.blocks.get(self.tasks.next.fetch_add(1, Relaxed)) else { return Ok(None) };
+        let bytes = Cell::new(0);
+        let fetch = |column: usize, selection: &Selection| {
+            let values = part.columns[column].values.read(rows.clone(), selection);
+            bytes.set(bytes.get() + values.byte_size() as u64);
+            values
+        };
+        let mut selection = Selection::All(rows.len());
+        if let Some(top) = &self.top
+            && let Some(boundary) = top.boundary.get()
+        {
+            if is_beyond(part, rows, top, &boundary) {
+                return Ok(Some(Chunk::default()));
+            }
+            selection.narrow(&Boundary::mask(&fetch(top.key.column, &selection), &boundary, top.key.order));
+        }
+        selection = self.conditions.select(selection, &fetch)?;
+        let mut chunk = Chunk::default();
+        if !selection.is_empty() {
+            chunk = Chunk::new(self.columns.iter().map(|&column| fetch(column, &selection)).collect(), selection.len());
+        }
+        if self.is_backward {
+            chunk = chunk.take(&(0..chunk.rows() as u32).rev().collect::<Vec<u32>>());
+        }
+        self.progress = ReadProgress { rows: rows.len() as u64, bytes: bytes.get(), total_rows: 0 };
+        Ok(Some(chunk))
+    }
+
+    fn total_rows(&self) -> u64 {
+        self.total_rows
+    }
+
+    fn progress(&mut self, _: &Chunk) -> ReadProgress {
+        std::mem::take(&mut self.progress)
+    }
+}

@@ -1,0 +1,88 @@
+//! What a query can read from.
+
+use std::sync::Arc;
+
+use headrace_columns::sort::SortKey;
+use headrace_columns::{Header, Result};
+use headrace_functions::{ColumnId, Expr, FunctionContext};
+use headrace_pipeline::{Pipe, SimpleTransform};
+use headrace_transforms::sort::Boundary;
+use headrace_transforms::{Conditions, FilterTransform};
+
+/// A table never changes: a write makes a new one.
+pub trait Table {
+    /// The name of the plan step that reads it.
+    fn step_name(&self) -> &'static str;
+
+    fn header(&self) -> &Header;
+
+    /// For the planner. It may be a guess.
+    fn estimated_rows(&self) -> u64;
+
+    /// At most how many values a column has, if that is known.
+    fn distinct_bound(&self, _column: usize) -> Option<u64> {
+        None
+    }
+
+    /// The order in which each stream can be read.
+    fn sorting_key(&self) -> &[SortKey] {
+        &[]
+    }
+
+    fn read(&self, request: &ReadRequest<'_>) -> Result<Pipe>;
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Direction {
+    Forward,
+    Backward,
+}
+
+/// A later ORDER BY with a limit will drop the rows beyond this boundary, so they need not be read.
+#[derive(Clone)]
+pub struct TopHint {
+    pub key: SortKey,
+    pub boundary: Arc<Boundary>,
+}
+
+/// Columns are positions in the table's header, and expressions know them as `ColumnId(position)`.
+pub struct ReadRequest<'a> {
+    pub columns: Vec<usize>,
+    /// Only rows that meet all of these are given out.
+    pub filters: Vec<Expr>,
+    /// Set if each stream must follow the sorting key.
+    pub in_order: Option<Direction>,
+    pub top: Option<TopHint>,
+    /// Set if no more than this many rows will be taken.
+    pub limit: Option<u64>,
+    pub max_streams: usize,
+    pub context: &'a FunctionContext,
+}
+
+impl ReadRequest<'_> {
+    pub fn block_rows(&self) -> usize {
+        let limit = self.limit.filter(|_| self.filters.is_empty()).unwrap_or(u64::MAX);
+        (self.context.settings.block_rows() as u64).min(limit).max(1) as usize
+    }
+
+    pub fn header(&self, table: &Header) -> Header {
+        self.columns.iter().map(|&column| table[column].clone()).collect()
+    }
+
+    /// For a table that does no filtering of its own: `read` gets the columns that the filters need as well.
+    pub fn filtering(&self, table: &Header, read: impl FnOnce(Vec<usize>) -> Result<Pipe>) -> Result<Pipe> {
+        let mut ids: Vec<ColumnId> = self.columns.iter().map(|&column| ColumnId(column as u32)).collect();
+        for id in self.filters.iter().flat_map(Expr::inputs) {
+            if !ids.contains(&id) {
+                ids.push(id);
+            }
+        }
+        let mut pipe = read(ids.iter().map(|id| id.0 as usize).collect())?;
+        if !self.filters.is_empty() {
+            let conditions = Conditions::new(&ids, &self.filters)?;
+            let filter = FilterTransform { conditions, kept: (0..self.columns.len()).collect() };
+            pipe.add_per_stream(self.header(table), || filter.clone().into_processor());
+        }
+        Ok(pipe)
+    }
+}
