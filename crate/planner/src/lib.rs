@@ -1,1 +1,14 @@
-//! From an AST to a plan, and from the plan to a pipeline.
+//! From a query's AST to a pipeline: names and types are resolved into a plan of steps, which is then optimized.
+
+mod analyzer;
+mod context;
+mod explain;
+mod optimizer;
+mod plan;
+mod planning;
+mod table_functions;
+
+pub use context::{Context, Parameters, apply_settings};
+pub use explain::explain;
+pub use plan::QueryPlan;
+pub use planning::{constants, describe, expression_over, plan_query, select_columns};

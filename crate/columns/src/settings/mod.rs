@@ -83,6 +83,40 @@ settings! {
     formatdatetime_f_prints_scale_number_of_digits: bool = false,
     /// The zone of dates and times that name none.
     session_timezone: TimeZone = TimeZone::utc(),
+    /// Whether a name that is both an alias and a column means the column.
+    prefer_column_name_to_alias: bool = false,
+    /// Whether a number in GROUP BY, ORDER BY or LIMIT BY stands for a selected column.
+    enable_positional_arguments: bool = true,
+    /// Whether ORDER BY ALL means every selected column.
+    enable_order_by_all: bool = true,
+    /// Whether aggregates give NULL for no rows, as if they ended in `OrNull`.
+    aggregate_functions_null_for_empty: bool = false,
+    /// Whether an aggregation without keys gives no row for no rows.
+    empty_result_for_aggregation_by_empty_set: bool = false,
+    /// Whether the keys that ROLLUP, CUBE and GROUPING SETS leave out are NULL, rather than defaults.
+    group_by_use_nulls: bool = false,
+    /// Whether an outer join fills in NULL, rather than defaults.
+    join_use_nulls: bool = false,
+    /// What a join is that says neither ALL nor ANY.
+    join_default_strictness: Choice = Choice::of(&["ALL", "ANY"]),
+    /// Whether a subquery or a table function in a join must have an alias.
+    joined_subquery_requires_alias: bool = true,
+    /// What a bare UNION is. Empty makes it an error.
+    union_default_mode: Choice = Choice::of(&["", "ALL", "DISTINCT"]),
+    /// What a bare INTERSECT is.
+    intersect_default_mode: Choice = Choice::of(&["ALL", "DISTINCT", ""]),
+    /// What a bare EXCEPT is.
+    except_default_mode: Choice = Choice::of(&["ALL", "DISTINCT", ""]),
+    /// Whether WITH FILL fills each value of the keys before it on its own.
+    use_with_fill_by_sorting_prefix: bool = true,
+    /// The most rounds that WITH RECURSIVE takes.
+    max_recursive_cte_evaluation_depth: u64 = 1_000,
+    /// The most rows that a query gives. 0 means no limit.
+    limit: u64 = 0,
+    /// The rows that a query skips.
+    offset: u64 = 0,
+    /// Whether a NULL that is inserted into a column without NULL becomes its default.
+    insert_null_as_default: bool = true,
     /// Whether the plan is optimized. Answers are the same either way.
     query_plan_enable_optimizations: bool = true,
 }

@@ -55,16 +55,23 @@ impl Analyzer<'_> {
     }
 
     pub(super) fn aggregate_use(&mut self, function: &ast::Function, whole: &ast::Expr) -> Result<AggregateUse> {
-        let mut name = Registry::get().find(&function.name).map_or(&*function.name, |definition| definition.name).to_owned();
-        let counts_rows = name.get(..5).is_some_and(|start| start.eq_ignore_ascii_case("count")) && !name.contains("Distinct");
+        let mut name =
+            Registry::get().find(&function.name).map_or(&*function.name, |definition| definition.name).to_owned();
+        let counts_rows =
+            name.get(..5).is_some_and(|start| start.eq_ignore_ascii_case("count")) && !name.contains("Distinct");
         let skipped = usize::from(counts_rows && function.args.get(..1).is_some_and(is_asterisk));
         let args = self.resolve_list(&function.args[skipped..])?;
-        let parameters = function.parameters.iter().map(|parameter| self.constant(parameter, "A parameter of an aggregate"));
+        let parameters =
+            function.parameters.iter().map(|parameter| self.constant(parameter, "A parameter of an aggregate"));
         let parameters: Vec<Expr> = parameters.collect::<Result<_>>()?;
         if function.nulls == Some(ast::NullsAction::Respect) {
             name.push_str("_respect_nulls");
         }
-        if self.settings().aggregate_functions_null_for_empty && !name.ends_with("OrNull") && !name.starts_with("count") && !name.starts_with("uniq") {
+        if self.settings().aggregate_functions_null_for_empty
+            && !name.ends_with("OrNull")
+            && !name.starts_with("count")
+            && !name.starts_with("uniq")
+        {
             name.push_str("OrNull");
         }
         let bound = bind_aggregate(&name, &parameters, args.clone(), self.functions())?;
@@ -91,7 +98,9 @@ impl Analyzer<'_> {
             let mut positions = Vec::new();
             for key in listed {
                 let elements = match key.as_function() {
-                    Some(tuple) if tuple.name == "tuple" && key.alias.is_none() => analyzer.resolve_list(&tuple.args)?,
+                    Some(tuple) if tuple.name == "tuple" && key.alias.is_none() => {
+                        analyzer.resolve_list(&tuple.args)?
+                    }
                     _ => analyzer.resolve_keys(key, projection)?,
                 };
                 positions.extend(elements.into_iter().map(|element| position_or_push(&mut keys, element)));
@@ -130,7 +139,7 @@ impl Analyzer<'_> {
     }
 
     /// For GROUP BY ALL: the largest parts of an expression that hold no aggregate.
-    fn collect_free_parts(&self, expr: &Expr, keys: &mut Vec<Expr>) {
+    pub(super) fn collect_free_parts(&self, expr: &Expr, keys: &mut Vec<Expr>) {
         let is_aggregate = |id: &ColumnId| {
             matches!(self.deferred.get(id), Some(Deferred::Aggregate(_) | Deferred::Grouping(_) | Deferred::Window(_)))
         };
@@ -170,13 +179,18 @@ impl Analyzer<'_> {
             let state = with_totals.then(|| self.columns.add(format!("{name}State"), &DataType::String));
             aggregates.push(Aggregate { id, name, bound, state });
         }
-        let sets = sets.map(|sets| GroupingSets { number: self.columns.add("grouping_set".into(), &DataType::UInt32), sets });
+        let sets =
+            sets.map(|sets| GroupingSets { number: self.columns.add("grouping_set".into(), &DataType::UInt32), sets });
         let step = Aggregating { keys, aggregates, sets };
         let totals = with_totals.then(|| Totals::of(&step));
 
         self.scope_mut().consumed = stage.node.outputs.clone();
         stage.is_aggregated = true;
-        stage.computed = written_keys.iter().filter(|(_, key)| !key.is_constant()).map(|(id, key)| (key.clone(), self.columns.input(*id))).collect();
+        stage.computed = written_keys
+            .iter()
+            .filter(|(_, key)| !key.is_constant())
+            .map(|(id, key)| (key.clone(), self.columns.input(*id)))
+            .collect();
         let groupings = self.grouping_values(&written_keys, step.sets.as_ref())?;
         stage.computed.extend(groupings);
         stage.wrap(|node| Node::new(Step::Aggregating(step), vec![node]));
@@ -201,12 +215,20 @@ impl Analyzer<'_> {
             let Some(positions) = args.iter().map(position_of).collect::<Option<Vec<usize>>>() else {
                 bail!(BAD_ARGUMENTS, "The arguments of grouping must be keys of GROUP BY");
             };
-            let bits = |set: &Vec<usize>| Value::UInt(positions.iter().fold(0, |bits, key| bits << 1 | u64::from(!set.contains(key))));
+            let bits = |set: &Vec<usize>| {
+                Value::UInt(positions.iter().fold(0, |bits, key| bits << 1 | u64::from(!set.contains(key))))
+            };
             let value = match sets {
                 None => Expr::number(0),
                 Some(GroupingSets { number, sets }) => {
-                    let table = Expr::constant(&Value::Array(sets.iter().map(bits).collect()), DataType::array(DataType::UInt64));
-                    self.call("arrayElement", [table, self.call("plus", [self.columns.input(*number), Expr::flag(true)])?])?
+                    let table = Expr::constant(
+                        &Value::Array(sets.iter().map(bits).collect()),
+                        DataType::array(DataType::UInt64),
+                    );
+                    self.call(
+                        "arrayElement",
+                        [table, self.call("plus", [self.columns.input(*number), Expr::flag(true)])?],
+                    )?
                 }
             };
             values.insert(self.columns.input(*id), value);

@@ -89,7 +89,9 @@ impl Analyzer<'_> {
     fn as_lambda(&self, expr: &ast::Expr) -> Option<Rc<ast::Lambda>> {
         match &expr.kind {
             ExprKind::Lambda(lambda) => Some(Rc::new((**lambda).clone())),
-            ExprKind::Identifier(parts) if parts.len() == 1 && !matches!(self.find_column(self.current(), parts), Ok(Some(_))) => {
+            ExprKind::Identifier(parts)
+                if parts.len() == 1 && !matches!(self.find_column(self.current(), parts), Ok(Some(_))) =>
+            {
                 self.named_lambda(&parts[0])
             }
             _ => None,
@@ -98,11 +100,13 @@ impl Analyzer<'_> {
 
     /// A lambda with an alias, or an SQL function.
     fn named_lambda(&self, name: &str) -> Option<Rc<ast::Lambda>> {
-        let frames = self.enclosing(self.current()).into_iter().flat_map(|scope| self.scopes[scope].frames.iter().rev());
-        let aliased = frames.filter_map(|frame| frame.aliases.get(name)).find_map(|definition| match &definition.kind {
-            ExprKind::Lambda(lambda) => Some(&**lambda),
-            _ => None,
-        });
+        let frames =
+            self.enclosing(self.current()).into_iter().flat_map(|scope| self.scopes[scope].frames.iter().rev());
+        let aliased =
+            frames.filter_map(|frame| frame.aliases.get(name)).find_map(|definition| match &definition.kind {
+                ExprKind::Lambda(lambda) => Some(&**lambda),
+                _ => None,
+            });
         aliased.or_else(|| self.context.sql_function(name)).map(|lambda| Rc::new(lambda.clone()))
     }
 
@@ -122,13 +126,15 @@ impl Analyzer<'_> {
     #[inline(never)]
     fn higher_order_args(&mut self, name: &str, lambda: &ast::Lambda, rest: &[ast::Expr]) -> Result<Vec<Expr>> {
         let parameter_types = Registry::get().require(name)?.lambda_parameters;
-        let parameter_types = parameter_types.ok_or_else(|| error!(ILLEGAL_TYPE_OF_ARGUMENT, "The function {name} takes no lambda"))?;
+        let parameter_types =
+            parameter_types.ok_or_else(|| error!(ILLEGAL_TYPE_OF_ARGUMENT, "The function {name} takes no lambda"))?;
         let mut args = self.resolve_list(rest)?;
         let types: Vec<DataType> = args.iter().map(|arg| arg.data_type().plain()).collect();
         let types = parameter_types(&types, lambda.parameters.len())?;
         let outer: usize = self.scope().frames.iter().map(|frame| frame.parameters.len()).sum();
         let ids: Vec<ColumnId> = (outer..outer + types.len()).map(ColumnId::parameter).collect();
-        let body = self.apply_lambda(lambda, ids.iter().zip(types).map(|(&id, data_type)| Expr::input(id, data_type)).collect())?;
+        let body = self
+            .apply_lambda(lambda, ids.iter().zip(types).map(|(&id, data_type)| Expr::input(id, data_type)).collect())?;
         args.insert(0, Expr::lambda(ids, body.retyped(body.data_type().plain())));
         Ok(args)
     }

@@ -1,7 +1,7 @@
 //! Expressions that must be constant, and query parameters.
 
 use headrace_columns::{Result, Value, bail, error};
-use headrace_functions::{Expr, resolve_type};
+use headrace_functions::{Expr, ExpressionActions, resolve_type};
 use headrace_sql::ast;
 
 use super::Analyzer;
@@ -14,6 +14,20 @@ impl Analyzer<'_> {
             return Err(error!(BAD_ARGUMENTS, "{what} must be constant, and {expr} is not").at(expr.span));
         }
         Ok(resolved)
+    }
+
+    /// The value of an expression that reads no column. Unlike a constant, it may be random.
+    pub fn evaluate(&mut self, expr: &ast::Expr) -> Result<Expr> {
+        let resolved = self.resolve(expr)?;
+        if resolved.is_constant() {
+            return Ok(resolved);
+        }
+        let inlined = self.inline_deferred(&resolved)?;
+        if !inlined.inputs().is_empty() {
+            return Err(error!(BAD_ARGUMENTS, "{expr} must be constant").at(expr.span));
+        }
+        let value = ExpressionActions::new(&[], std::slice::from_ref(&inlined))?.run(&[], 1)?;
+        Ok(Expr::from_column(&value[0], inlined.data_type().clone()))
     }
 
     pub fn constant_count(&mut self, expr: &ast::Expr, what: &str) -> Result<u64> {
@@ -43,7 +57,7 @@ impl Analyzer<'_> {
         if let Some(argument) = scopes.iter().find_map(|&scope| self.scopes[scope].view_arguments.get(name)) {
             return self.cast(argument, &data_type);
         }
-        match self.context.parameters.value(name, &data_type)? {
+        match self.context.parameters.as_ref().map_or(Ok(None), |parameters| parameters.value(name, &data_type))? {
             Some(column) => Ok(Expr::from_column(&column, data_type)),
             None => bail!(UNKNOWN_QUERY_PARAMETER, "The parameter {name} has no value"),
         }

@@ -20,7 +20,8 @@ impl Analyzer<'_> {
             let again = self.resolve_unaliased(expr);
             self.scope_mut().frames[frame].open.pop();
             if again? != resolved {
-                let error = headrace_columns::error!(MULTIPLE_EXPRESSIONS_FOR_ALIAS, "The alias {alias} has two meanings");
+                let error =
+                    headrace_columns::error!(MULTIPLE_EXPRESSIONS_FOR_ALIAS, "The alias {alias} has two meanings");
                 return Err(error.at(expr.span));
             }
         }
@@ -40,7 +41,9 @@ impl Analyzer<'_> {
     #[inline(never)]
     fn leaf(&mut self, expr: &ast::Expr) -> Result<Expr> {
         match &expr.kind {
-            ExprKind::Literal(literal) => literal_value(literal).map(|(value, data_type)| Expr::constant(&value, data_type)),
+            ExprKind::Literal(literal) => {
+                literal_value(literal).map(|(value, data_type)| Expr::constant(&value, data_type))
+            }
             ExprKind::Parameter(parameter) => self.parameter(parameter),
             ExprKind::Subquery(query) => self.scalar_subquery(query),
             ExprKind::Matcher(matcher) => match <[Named; 1]>::try_from(self.expand(matcher)?) {
@@ -97,7 +100,9 @@ impl Analyzer<'_> {
                 *subqueries += 1;
                 expr.kind = ExprKind::Identifier(vec![format!("_subquery_{subqueries}")]);
             }
-            ExprKind::Function(function) if function.name.eq_ignore_ascii_case("count") && is_asterisk(&function.args) => {
+            ExprKind::Function(function)
+                if function.name.eq_ignore_ascii_case("count") && is_asterisk(&function.args) =>
+            {
                 function.args.clear();
             }
             _ => expr.children_mut().into_iter().for_each(|child| self.rename_leaves(child, subqueries)),
@@ -106,6 +111,7 @@ impl Analyzer<'_> {
 }
 
 pub(super) fn is_asterisk(args: &[ast::Expr]) -> bool {
-    let is_plain = |matcher: &ast::Matcher| matcher.kind == ast::MatcherKind::Asterisk && matcher.transformers.is_empty();
+    let is_plain =
+        |matcher: &ast::Matcher| matcher.kind == ast::MatcherKind::Asterisk && matcher.transformers.is_empty();
     matches!(args, [ast::Expr { kind: ExprKind::Matcher(matcher), .. }] if is_plain(matcher))
 }

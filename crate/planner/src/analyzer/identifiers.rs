@@ -19,7 +19,9 @@ impl Analyzer<'_> {
         for frame in (1..self.scope().frames.len()).rev() {
             let parameters = &self.scope().frames[frame].parameters;
             let found = self.find_path(parts, &|name| find_named(parameters, name))?;
-            if let Some(found) = found.map_or_else(|| self.find_alias(self.current(), frame, parts), |found| Ok(Some(found)))? {
+            if let Some(found) =
+                found.map_or_else(|| self.find_alias(self.current(), frame, parts), |found| Ok(Some(found)))?
+            {
                 return Ok(Some(found));
             }
         }
@@ -64,7 +66,13 @@ impl Analyzer<'_> {
     }
 
     /// An alias of an enclosing query is resolved against the tables of the query that uses it.
-    pub(super) fn resolve_alias(&mut self, scope: usize, frame: usize, name: &str, definition: &ast::Expr) -> Result<Expr> {
+    pub(super) fn resolve_alias(
+        &mut self,
+        scope: usize,
+        frame: usize,
+        name: &str,
+        definition: &ast::Expr,
+    ) -> Result<Expr> {
         if let Some(resolved) = self.scope().frames[frame].resolved.get(name)
             && (scope == self.current() || !self.scope().frames[frame].aliases.contains_key(name))
         {
@@ -148,7 +156,9 @@ impl Analyzer<'_> {
                 self.call("tupleElement", [whole, Expr::string(step)])?
             }
             ("null", DataType::Nullable(_)) => self.call("isNull", [whole])?,
-            ("size0", DataType::Array(_) | DataType::Map(_)) | ("size", DataType::String) => self.call("length", [whole])?,
+            ("size0", DataType::Array(_) | DataType::Map(_)) | ("size", DataType::String) => {
+                self.call("length", [whole])?
+            }
             ("keys", DataType::Map(_)) => self.call("mapKeys", [whole])?,
             ("values", DataType::Map(_)) => self.call("mapValues", [whole])?,
             _ => return Ok(None),

@@ -40,7 +40,8 @@ impl Analyzer<'_> {
             bail!(ILLEGAL_TYPE_OF_ARGUMENT, "Only a tuple has elements to expand, not {}", tuple.data_type());
         };
         let element = |position: usize| {
-            let name = tuple_type.names.as_ref().map_or_else(|| (position + 1).to_string(), |names| names[position].clone());
+            let name =
+                tuple_type.names.as_ref().map_or_else(|| (position + 1).to_string(), |names| names[position].clone());
             Ok(Named { name, expr: self.call("tupleElement", [tuple.clone(), Expr::number(position as u64 + 1)])? })
         };
         (0..tuple_type.elements.len()).map(element).collect()
@@ -143,7 +144,8 @@ impl Analyzer<'_> {
         for Match { column, .. } in matches {
             let mut shown = lambda.body.clone();
             substitute(&mut shown, &lambda.parameters, &column.name);
-            let expr = self.apply_lambda(lambda, vec![column.expr.clone()]).map_err(headrace_columns::Error::without_span)?;
+            let expr =
+                self.apply_lambda(lambda, vec![column.expr.clone()]).map_err(headrace_columns::Error::without_span)?;
             *column = Named { name: shown.column_name(), expr };
         }
         Ok(())

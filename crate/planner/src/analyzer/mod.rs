@@ -33,11 +33,11 @@ use headrace_columns::{DataType, Field, Result, Settings, bail};
 use headrace_functions::{ColumnId, Expr, FunctionContext, cast};
 use headrace_sql::ast;
 pub(crate) use prerequisites::{Answer, Answers, Prerequisite};
-use scope::{Scope, ScopeTable};
+use scope::{ColumnRef, Scope, ScopeTable};
 use stage::Deferred;
 
 use crate::Context;
-use crate::plan::{ColumnTable, Node, QueryPlan};
+use crate::plan::{ColumnTable, Limit, Node, QueryPlan, Step};
 
 /// Of expressions and subqueries together, with aliases and views expanded. A stack overflow cannot be caught.
 const MAX_DEPTH: usize = 600;
@@ -69,30 +69,50 @@ pub(crate) struct Analyzer<'a> {
 impl<'a> Analyzer<'a> {
     pub fn new(context: &'a Context, answers: &'a mut Answers) -> Analyzer<'a> {
         let root = Scope::new(None, context.functions(), ColumnId(0));
-        Analyzer { context, columns: ColumnTable::default(), answers, scopes: vec![root], deferred: HashMap::new(), depth: 0 }
+        Analyzer {
+            context,
+            columns: ColumnTable::default(),
+            answers,
+            scopes: vec![root],
+            deferred: HashMap::new(),
+            depth: 0,
+        }
     }
 
     pub fn plan(&mut self, query: &ast::Query) -> Result<QueryPlan> {
-        let relation = self.query(query, Some(0))?;
-        let settings = match query {
-            ast::Query::Select(select) => self.settings_with(&select.settings)?,
-            ast::Query::SetOperation(_) => self.context.settings.clone(),
-        };
+        let mut relation = self.query(query, Some(0))?;
+        let settings = self.settings_with(&set_operations::last_select(query).settings)?;
+        if settings.limit > 0 || settings.offset > 0 {
+            let rows = if settings.limit == 0 { u64::MAX } else { settings.limit };
+            relation.node =
+                Node::passing(Step::Limit(Limit { rows, offset: settings.offset, ties: None }), relation.node);
+        }
         Ok(self.finish(relation, settings))
     }
 
     /// An expression over a table's columns, which it knows as `ColumnId(position)`.
     pub fn expression_over(&mut self, expr: &ast::Expr, fields: &[Field]) -> Result<Expr> {
-        let columns = fields.iter().map(|field| self.new_column(&field.name, &field.data_type)).collect();
-        self.scope_mut().tables.push(ScopeTable::of(columns));
+        self.bring_into_scope(fields);
         self.scope_mut().frames[0].collect_aliases(expr);
         let resolved = self.resolve(expr)?;
         self.inline_deferred(&resolved).map_err(|error| error.at(expr.span))
     }
 
+    pub fn names_over(&mut self, matcher: &ast::Expr, fields: &[Field]) -> Result<Vec<String>> {
+        self.bring_into_scope(fields);
+        Ok(self.resolve_projection(std::slice::from_ref(matcher))?.into_iter().map(|column| column.name).collect())
+    }
+
+    fn bring_into_scope(&mut self, fields: &[Field]) {
+        let columns = fields.iter().map(|field| self.new_column(&field.name, &field.data_type)).collect();
+        self.scope_mut().tables.push(ScopeTable::of(columns));
+        self.scope_mut().asterisk = (0..fields.len()).map(|column| ColumnRef { table: 0, column }).collect();
+    }
+
     fn finish(&self, relation: Relation, settings: Arc<Settings>) -> QueryPlan {
         let mut columns = self.columns.clone();
-        let outputs = relation.columns.into_iter().map(|Named { name, expr }| (columns.add(name, expr.data_type()), expr));
+        let outputs =
+            relation.columns.into_iter().map(|Named { name, expr }| (columns.add(name, expr.data_type()), expr));
         let root = Node::expression(relation.node, outputs.collect());
         QueryPlan::new(root, columns, FunctionContext { settings, ..self.functions().clone() })
     }
@@ -135,11 +155,6 @@ impl<'a> Analyzer<'a> {
 
     pub fn new_column(&mut self, name: &str, data_type: &DataType) -> Named {
         Named { name: name.into(), expr: Expr::input(self.columns.add(name.into(), data_type), data_type.clone()) }
-    }
-
-    /// A new column to hold the values of an expression, named after it.
-    fn column_for(&mut self, expr: &Expr) -> ColumnId {
-        self.columns.add(self.columns.describe(expr), expr.data_type())
     }
 
     fn deeper<T>(&mut self, levels: usize, analyze: impl FnOnce(&mut Self) -> Result<T>) -> Result<T> {

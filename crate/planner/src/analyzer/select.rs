@@ -64,11 +64,9 @@ impl Analyzer<'_> {
 
     #[inline(never)]
     fn clauses(&mut self, select: &ast::Select, stage: &mut Stage) -> Result<Vec<Named>> {
-        for (condition, clause) in [(&select.prewhere, "PREWHERE"), (&select.where_clause, "WHERE")] {
-            if let Some(condition) = condition {
-                let resolved = self.resolve(condition)?;
-                self.add_filter(stage, &resolved, clause).map_err(|error| error.at(condition.span))?;
-            }
+        if let Some(condition) = &select.where_clause {
+            let resolved = self.resolve(condition)?;
+            self.add_filter(stage, &resolved, "WHERE").map_err(|error| error.at(condition.span))?;
         }
 
         let mut projection = self.resolve_projection(&select.projection)?;
@@ -98,11 +96,12 @@ impl Analyzer<'_> {
             let keys = self.materialize(stage, &selected)?;
             stage.wrap(|node| Node::passing(Step::Distinct { keys, limit: None }, node));
         }
-        self.add_sorting(stage, select, &ordering, &sort_keys, &projection)?;
+        self.add_sorting(stage, select, &ordering, &sort_keys, &mut projection)?;
         self.add_limits(stage, select, limit_by, &sort_keys)?;
 
         // What is left to compute is computed last, on the rows that the limit lets through.
-        let varying: Vec<Expr> = selected.into_iter().filter(|expr| !expr.is_constant()).collect();
+        let varying: Vec<Expr> =
+            projection.iter().map(|column| column.expr.clone()).filter(|expr| !expr.is_constant()).collect();
         let mut ids = self.materialize(stage, &varying)?.into_iter();
         for column in projection.iter_mut().filter(|column| !column.expr.is_constant()) {
             column.expr = Expr::input(ids.next().expect("one for each"), column.expr.data_type().clone());
@@ -112,14 +111,17 @@ impl Analyzer<'_> {
 
     /// Keys of GROUP BY, ORDER BY or LIMIT BY, where a number stands for a selected column.
     pub(super) fn resolve_keys(&mut self, key: &ast::Expr, projection: &[Named]) -> Result<Vec<Expr>> {
-        let position = match key.as_literal().filter(|_| key.alias.is_none() && self.settings().enable_positional_arguments) {
-            Some(&Literal::UInt(position)) => i128::from(position) - 1,
-            Some(&Literal::Int(from_end)) => projection.len() as i128 + i128::from(from_end),
-            _ => return self.resolve_list(std::slice::from_ref(key)),
-        };
+        let position =
+            match key.as_literal().filter(|_| key.alias.is_none() && self.settings().enable_positional_arguments) {
+                Some(&Literal::UInt(position)) => i128::from(position) - 1,
+                Some(&Literal::Int(from_end)) => projection.len() as i128 + i128::from(from_end),
+                _ => return self.resolve_list(std::slice::from_ref(key)),
+            };
         match usize::try_from(position).ok().and_then(|position| projection.get(position)) {
             Some(column) => Ok(vec![column.expr.clone()]),
-            None => Err(error!(BAD_ARGUMENTS, "There is no column {key}: {} are selected", projection.len()).at(key.span)),
+            None => {
+                Err(error!(BAD_ARGUMENTS, "There is no column {key}: {} are selected", projection.len()).at(key.span))
+            }
         }
     }
 }
@@ -127,7 +129,8 @@ impl Analyzer<'_> {
 /// The expressions of a SELECT in which aliases may be declared, apart from WITH.
 fn aliased_clauses(select: &ast::Select) -> Vec<&ast::Expr> {
     let mut exprs: Vec<&ast::Expr> = select.projection.iter().collect();
-    let optional = [&select.prewhere, &select.where_clause, &select.having, &select.qualify, &select.limit, &select.offset];
+    let optional =
+        [&select.prewhere, &select.where_clause, &select.having, &select.qualify, &select.limit, &select.offset];
     exprs.extend(optional.into_iter().flatten());
     match &select.group_by {
         Some(ast::GroupBy::Keys(keys) | ast::GroupBy::Rollup(keys) | ast::GroupBy::Cube(keys)) => exprs.extend(keys),

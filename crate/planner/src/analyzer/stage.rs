@@ -59,7 +59,7 @@ impl Analyzer<'_> {
                 Deferred::Window(window) => self.columns.add(window.text.clone(), &window.result_type),
                 Deferred::ArrayJoin(array) => self.element_column(array),
                 Deferred::Correlated(subquery) => self.columns.add("subquery".into(), subquery.value.data_type()),
-                Deferred::Once(call) => self.column_for(call),
+                Deferred::Once(call) => self.columns.add_for(call),
             };
             self.scope_mut().deferred.push(id);
             self.deferred.insert(id, deferred);
@@ -124,7 +124,7 @@ impl Analyzer<'_> {
         for (expr, provided) in exprs.iter().zip(provided) {
             let existing = provided.as_input().filter(|id| stage.node.outputs.contains(id));
             let id = existing.or_else(|| fresh.get(&provided).copied()).unwrap_or_else(|| {
-                let id = self.column_for(&provided);
+                let id = self.columns.add_for(&provided);
                 fresh.insert(provided.clone(), id);
                 added.push((id, provided));
                 id
@@ -142,13 +142,18 @@ impl Analyzer<'_> {
 
     pub(super) fn add_filter(&mut self, stage: &mut Stage, condition: &Expr, clause: &'static str) -> Result<()> {
         if !is_condition(condition.data_type()) {
-            bail!(ILLEGAL_TYPE_OF_COLUMN_FOR_FILTER, "The condition of {clause} is {}, not a number", condition.data_type());
+            bail!(
+                ILLEGAL_TYPE_OF_COLUMN_FOR_FILTER,
+                "The condition of {clause} is {}, not a number",
+                condition.data_type()
+            );
         }
         stage.clause = clause;
         let mut conjuncts = Vec::new();
         // Conditions that need no further step go first, below the joins that the others add.
         for conjunct in crate::plan::conjuncts(condition) {
-            let is_waiting = conjunct.inputs().iter().any(|id| matches!(self.deferred.get(id), Some(Deferred::Correlated(_))));
+            let is_waiting =
+                conjunct.inputs().iter().any(|id| matches!(self.deferred.get(id), Some(Deferred::Correlated(_))));
             conjuncts.push((is_waiting, conjunct));
         }
         for waiting in [false, true] {

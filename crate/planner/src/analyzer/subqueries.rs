@@ -47,7 +47,9 @@ impl Analyzer<'_> {
             0 if data_type.make_nullable().is_nullable() || data_type.as_array().is_some() => {
                 Ok(Expr::from_column(&Column::defaults(&data_type.make_nullable(), 1), data_type.make_nullable()))
             }
-            0 => bail!(INCORRECT_RESULT_OF_SCALAR_SUBQUERY, "A scalar subquery has no rows, and {data_type} has no NULL"),
+            0 => {
+                bail!(INCORRECT_RESULT_OF_SCALAR_SUBQUERY, "A scalar subquery has no rows, and {data_type} has no NULL")
+            }
             1 if data_type.can_be_nullable() && data_type.as_tuple().is_none() => {
                 Ok(Expr::from_column(&values.make_nullable(), data_type.make_nullable()))
             }
@@ -75,7 +77,7 @@ impl Analyzer<'_> {
             return self.call(name, [left, right]);
         };
         let keep_distinct = |relation: &mut Relation| {
-            let keys = relation.columns.iter().filter_map(|column| column.expr.as_input()).collect();
+            let keys = relation.columns.iter().flat_map(|column| column.expr.inputs()).collect();
             relation.node = Node::passing(Step::Distinct { keys, limit: None }, std::mem::take(&mut relation.node));
         };
         match self.run_subquery(|analyzer| analyzer.relation_of(&source), keep_distinct)? {

@@ -1,0 +1,76 @@
+//! LIMIT, OFFSET and LIMIT BY.
+
+use headrace_columns::{Result, bail, error};
+use headrace_functions::{ColumnId, Expr};
+use headrace_sql::ast;
+use headrace_transforms::RowCount;
+
+use super::stage::Stage;
+use super::{Analyzer, Named};
+use crate::plan::{Limit, Node, OrderKey, Step};
+
+impl Analyzer<'_> {
+    pub(super) fn limit_by_keys(&mut self, select: &ast::Select, projection: &[Named]) -> Result<Vec<Expr>> {
+        let mut keys = Vec::new();
+        let Some(limit_by) = &select.limit_by else { return Ok(keys) };
+        if limit_by.keys.is_empty() {
+            projection.iter().for_each(|column| self.collect_free_parts(&column.expr, &mut keys));
+        }
+        for key in &limit_by.keys {
+            keys.extend(self.resolve_keys(key, projection)?);
+        }
+        Ok(keys)
+    }
+
+    fn row_count(&mut self, written: Option<&ast::Expr>, absent: u64) -> Result<RowCount> {
+        let Some(written) = written else { return Ok(RowCount::FromStart(absent)) };
+        let constant = self.resolve(written)?;
+        let value = constant.constant_value().filter(|_| constant.data_type().base().is_native_number());
+        let whole = value.as_ref().and_then(|value| {
+            value.as_i128().or(value.as_f64().filter(|own| own.fract() == 0.0).map(|own| own as i128))
+        });
+        let count = match (whole, value.and_then(|value| value.as_f64())) {
+            (Some(rows @ 0..), _) => u64::try_from(rows).ok().map(RowCount::FromStart),
+            (Some(rows), _) => i64::try_from(rows).ok().map(|rows| RowCount::FromEnd(rows.unsigned_abs())),
+            (None, fraction) => fraction.filter(|fraction| (0.0..1.0).contains(fraction)).map(RowCount::Fraction),
+        };
+        count.ok_or_else(|| {
+            error!(INVALID_LIMIT_EXPRESSION, "A limit must be a constant integer, or a fraction below 1")
+                .at(written.span)
+        })
+    }
+
+    pub(super) fn add_limits(
+        &mut self,
+        stage: &mut Stage,
+        select: &ast::Select,
+        keys: Vec<ColumnId>,
+        order: &[OrderKey],
+    ) -> Result<()> {
+        if let Some(limit_by) = &select.limit_by {
+            let counts = (self.row_count(Some(&limit_by.limit), 0)?, self.row_count(limit_by.offset.as_ref(), 0)?);
+            let (RowCount::FromStart(rows), RowCount::FromStart(offset)) = counts else {
+                bail!(NOT_IMPLEMENTED, "A negative or fractional LIMIT BY is not implemented");
+            };
+            stage.wrap(|node| Node::passing(Step::LimitBy { keys, limit: Limit { rows, offset, ties: None } }, node));
+        }
+        if select.limit.is_none() && select.offset.is_none() {
+            return Ok(());
+        }
+        if select.with_ties && order.is_empty() {
+            bail!(WITH_TIES_WITHOUT_ORDER_BY, "WITH TIES needs ORDER BY");
+        }
+        let step = match (self.row_count(select.limit.as_ref(), u64::MAX)?, self.row_count(select.offset.as_ref(), 0)?)
+        {
+            (RowCount::FromStart(rows), RowCount::FromStart(offset)) => {
+                Step::Limit(Limit { rows, offset, ties: select.with_ties.then(|| order.to_vec()) })
+            }
+            _ if select.with_ties => {
+                bail!(NOT_IMPLEMENTED, "A negative or fractional LIMIT WITH TIES is not implemented")
+            }
+            (limit, offset) => Step::TailLimit { limit, offset },
+        };
+        stage.wrap(|node| Node::passing(step, node));
+        Ok(())
+    }
+}

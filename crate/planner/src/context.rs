@@ -1,0 +1,54 @@
+//! What a statement is planned against.
+
+use std::rc::Rc;
+use std::sync::Arc;
+
+use headrace_columns::{Block, Column, DataType, Result, Settings};
+use headrace_functions::{FunctionContext, literal_value};
+use headrace_pipeline::ExecutionContext;
+use headrace_sql::ast;
+use headrace_storage::Catalog;
+
+/// The values of `{name:Type}`.
+pub trait Parameters {
+    /// A column of one row.
+    fn value(&self, name: &str, data_type: &DataType) -> Result<Option<Column>>;
+
+    /// The value of `{name:Identifier}`.
+    fn identifier(&self, name: &str) -> Result<Option<String>>;
+}
+
+#[derive(Clone)]
+pub struct Context {
+    pub settings: Arc<Settings>,
+    pub catalog: Catalog,
+    pub database: String,
+    pub parameters: Option<Rc<dyn Parameters>>,
+    /// Its `max_threads` is what the database has.
+    pub execution: ExecutionContext,
+    pub started_ms: f64,
+    /// The rows of a table in `system`, if it has one of that name.
+    pub system_table: fn(&Context, &str) -> Option<Block>,
+}
+
+impl Context {
+    pub fn functions(&self) -> FunctionContext {
+        FunctionContext {
+            settings: self.settings.clone(),
+            host: self.execution.host.clone(),
+            database: self.database.clone(),
+            started_ms: self.started_ms,
+        }
+    }
+
+    pub(crate) fn sql_function(&self, name: &str) -> Option<&ast::Lambda> {
+        self.catalog.functions().get(name)
+    }
+}
+
+pub fn apply_settings(settings: &mut Settings, changes: &[ast::Setting]) -> Result<()> {
+    changes.iter().try_for_each(|change| match &change.value {
+        Some(literal) => settings.set(&change.name, &literal_value(literal)?.0),
+        None => settings.reset(&change.name),
+    })
+}

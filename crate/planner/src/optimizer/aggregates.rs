@@ -1,0 +1,74 @@
+//! Taking work out of an aggregation, to be done once for each group after it.
+
+use headrace_functions::aggregate::bind_aggregate;
+use headrace_functions::{ColumnId, Expr, cast};
+
+use super::Optimizer;
+use crate::plan::{Aggregate, Aggregating, Node, Step};
+
+impl Optimizer<'_> {
+    pub(super) fn simplify_aggregation(&mut self, node: &mut Node) {
+        node.children.iter_mut().for_each(|child| self.simplify_aggregation(child));
+        let Step::Aggregating(step) = &mut node.step else { return };
+        if step.sets.is_some() || step.aggregates.iter().any(|aggregate| aggregate.state.is_some()) {
+            return;
+        }
+        let mut derived = self.drop_dependent_keys(step);
+        for aggregate in step.aggregates.clone() {
+            if let Some(sum) = self.sum_without_constant(&aggregate, step) {
+                step.aggregates.retain(|other| other.id != aggregate.id);
+                derived.push((aggregate.id, sum));
+            }
+        }
+        node.outputs = node.available();
+        *node = Node::extend(std::mem::take(node), derived, self.columns);
+    }
+
+    /// A key that is a function of the plain columns among the keys splits no group.
+    fn drop_dependent_keys(&self, step: &mut Aggregating) -> Vec<(ColumnId, Expr)> {
+        let (sources, plain): (Vec<ColumnId>, Vec<Expr>) =
+            step.keys.iter().filter_map(|(id, key)| Some((key.as_input()?, self.columns.input(*id)))).unzip();
+        let is_dependent = |(_, key): &mut (ColumnId, Expr)| {
+            !sources.is_empty()
+                && key.as_input().is_none()
+                && key.is_deterministic()
+                && key.inputs().iter().all(|id| sources.contains(id))
+        };
+        step.keys
+            .extract_if(.., is_dependent)
+            .map(|(id, key)| (id, super::substitute(&key, &sources, &plain)))
+            .collect()
+    }
+
+    /// `sum(x + c)` is `sum(x) + c * count()`. Narrow integers cannot overflow when added, and sums wrap alike.
+    fn sum_without_constant(&mut self, aggregate: &Aggregate, step: &mut Aggregating) -> Option<Expr> {
+        let [arg] = &aggregate.bound.args[..] else { return None };
+        let call = arg.as_call().filter(|call| aggregate.name == "sum" && matches!(call.name, "plus" | "minus"))?;
+        let [values, constant] = &call.args[..] else { return None };
+        let width = |expr: &Expr| {
+            expr.data_type().number_kind().filter(|_| expr.data_type().is_integer()).map(|kind| kind.width())
+        };
+        if !constant.is_constant() || width(values)?.max(width(constant)?) >= width(arg).filter(|&width| width <= 8)? {
+            return None;
+        }
+        let (sum, count) = (
+            self.shared_aggregate(step, "sum", vec![values.clone()])?,
+            self.shared_aggregate(step, "count", Vec::new())?,
+        );
+        let added = self.functions.call("multiply", vec![count, constant.clone()]).ok()?;
+        cast(&self.functions.call(call.name, vec![sum, added]).ok()?, &aggregate.bound.result_type, self.functions).ok()
+    }
+
+    fn shared_aggregate(&mut self, step: &mut Aggregating, name: &str, args: Vec<Expr>) -> Option<Expr> {
+        let bound = bind_aggregate(name, &[], args, self.functions).ok()?;
+        let is_plain = |own: &&Aggregate| own.bound.args.iter().all(|arg| arg.as_call().is_none());
+        let known =
+            step.aggregates.iter().filter(is_plain).find(|own| own.name == name && own.bound.args == bound.args);
+        let id = known.map(|known| known.id).unwrap_or_else(|| {
+            let id = self.columns.add(name.into(), &bound.result_type);
+            step.aggregates.push(Aggregate { id, name: name.into(), bound, state: None });
+            id
+        });
+        Some(self.columns.input(id))
+    }
+}

@@ -1,0 +1,54 @@
+//! The name and the type of each column id.
+
+use headrace_columns::{DataType, Field, Header};
+use headrace_functions::{ColumnId, Expr};
+
+/// A name that is made up from a longer expression is of no use to a reader.
+const MAX_DESCRIBED_SIZE: u32 = 40;
+
+#[derive(Clone, Default)]
+pub(crate) struct ColumnTable(Vec<Field>);
+
+impl ColumnTable {
+    pub fn next_id(&self) -> ColumnId {
+        ColumnId(self.0.len() as u32)
+    }
+
+    pub fn add(&mut self, name: String, data_type: &DataType) -> ColumnId {
+        self.0.push(Field::new(name, data_type.clone()));
+        ColumnId(self.0.len() as u32 - 1)
+    }
+
+    /// A new column for the values of an expression, named after it.
+    pub fn add_for(&mut self, expr: &Expr) -> ColumnId {
+        self.add(self.describe(expr), expr.data_type())
+    }
+
+    /// False for the parameter of a lambda.
+    pub fn contains(&self, id: ColumnId) -> bool {
+        id < self.next_id()
+    }
+
+    pub fn name(&self, id: ColumnId) -> String {
+        self.0.get(id.0 as usize).map_or_else(|| format!("x{}", u32::MAX - id.0), |field| field.name.clone())
+    }
+
+    pub fn data_type(&self, id: ColumnId) -> &DataType {
+        &self.0[id.0 as usize].data_type
+    }
+
+    pub fn input(&self, id: ColumnId) -> Expr {
+        Expr::input(id, self.data_type(id).clone())
+    }
+
+    pub fn header(&self, ids: &[ColumnId]) -> Header {
+        ids.iter().map(|id| self.0[id.0 as usize].clone()).collect()
+    }
+
+    pub fn describe(&self, expr: &Expr) -> String {
+        match expr.as_call() {
+            Some(call) if expr.size() > MAX_DESCRIBED_SIZE => format!("{}(…)", call.name),
+            _ => expr.describe(&|id| self.name(id).chars().take(200).collect()),
+        }
+    }
+}

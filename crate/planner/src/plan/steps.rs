@@ -1,0 +1,203 @@
+//! The kinds of step.
+
+use std::rc::Rc;
+use std::sync::Arc;
+
+use headrace_columns::Column;
+use headrace_columns::sort::SortOrder;
+use headrace_functions::aggregate::BoundAggregate;
+use headrace_functions::{ColumnId, Expr};
+use headrace_storage::{Direction, Table, TopHint};
+use headrace_transforms::RowCount;
+use headrace_transforms::join::Matches;
+use headrace_transforms::sort::Boundary;
+use headrace_transforms::window::{Frame, WindowKind};
+
+pub(crate) type OrderKey = (ColumnId, SortOrder);
+
+#[derive(Clone, Default)]
+pub(crate) enum Step {
+    /// No rows.
+    #[default]
+    Nothing,
+    Read(Box<Read>),
+    /// One for each of the node's outputs.
+    Expression(Vec<Expr>),
+    Filter(Vec<Expr>),
+    Aggregating(Aggregating),
+    Totals(Totals),
+    Distinct {
+        keys: Vec<ColumnId>,
+        limit: Option<u64>,
+    },
+    Sorting(Sorting),
+    Window(Window),
+    Filling(Box<Filling>),
+    Limit(Limit),
+    TailLimit {
+        limit: RowCount,
+        offset: RowCount,
+    },
+    LimitBy {
+        keys: Vec<ColumnId>,
+        limit: Limit,
+    },
+    ArrayJoin {
+        /// Each column of elements, with its array.
+        arrays: Vec<(ColumnId, ColumnId)>,
+        is_left: bool,
+    },
+    RowNumber(ColumnId),
+    Join(Join),
+    /// For each child, what it gives for each of the node's outputs.
+    Union(Vec<Vec<Expr>>),
+    /// The children's outputs match by position, and the node's are those of the first.
+    IntersectOrExcept {
+        intersects: bool,
+    },
+}
+
+#[derive(Clone)]
+pub(crate) struct Read {
+    pub table: Rc<dyn Table>,
+    pub name: String,
+    /// The id of each column of the table.
+    pub ids: Vec<ColumnId>,
+    pub filters: Vec<Expr>,
+    pub in_order: Option<Direction>,
+    pub top: Option<TopHint>,
+    pub limit: Option<u64>,
+}
+
+impl Read {
+    pub fn position(&self, id: ColumnId) -> Option<usize> {
+        self.ids.iter().position(|&own| own == id)
+    }
+}
+
+#[derive(Clone)]
+pub(crate) struct Aggregate {
+    pub id: ColumnId,
+    pub name: String,
+    pub bound: BoundAggregate,
+    /// The column of serialized states, where totals need one.
+    pub state: Option<ColumnId>,
+}
+
+#[derive(Clone)]
+pub(crate) struct GroupingSets {
+    pub number: ColumnId,
+    /// The positions of each set's keys.
+    pub sets: Vec<Vec<usize>>,
+}
+
+#[derive(Clone, Default)]
+pub(crate) struct Aggregating {
+    pub keys: Vec<(ColumnId, Expr)>,
+    pub aggregates: Vec<Aggregate>,
+    pub sets: Option<GroupingSets>,
+}
+
+impl Aggregating {
+    pub fn outputs(&self) -> Vec<ColumnId> {
+        let keys = self.keys.iter().map(|key| key.0).chain(self.sets.as_ref().map(|sets| sets.number));
+        keys.chain(self.aggregates.iter().flat_map(|own| [own.id].into_iter().chain(own.state))).collect()
+    }
+}
+
+#[derive(Clone)]
+pub(crate) struct Totals {
+    pub aggregates: Vec<Aggregate>,
+    pub set_number: Option<ColumnId>,
+}
+
+impl Totals {
+    pub fn of(step: &Aggregating) -> Totals {
+        Totals { aggregates: step.aggregates.clone(), set_number: step.sets.as_ref().map(|sets| sets.number) }
+    }
+}
+
+#[derive(Clone, Default)]
+pub(crate) struct Sorting {
+    pub keys: Vec<OrderKey>,
+    pub limit: Option<u64>,
+    /// Each stream comes sorted by this many of the keys.
+    pub sorted_prefix: usize,
+    pub boundary: Arc<Boundary>,
+}
+
+#[derive(Clone)]
+pub(crate) struct WindowCall {
+    pub id: ColumnId,
+    pub kind: WindowKind,
+    pub args: Vec<ColumnId>,
+    pub frame: Frame,
+}
+
+/// Its input is sorted.
+#[derive(Clone)]
+pub(crate) struct Window {
+    pub partition_by: Vec<ColumnId>,
+    pub order_by: Vec<OrderKey>,
+    pub calls: Vec<WindowCall>,
+}
+
+#[derive(Clone)]
+pub(crate) struct FilledKey {
+    pub key: OrderKey,
+    pub from: Option<Column>,
+    pub to: Option<Column>,
+    /// Both are expressions of the key.
+    pub step: Expr,
+    pub staleness: Option<Expr>,
+}
+
+#[derive(Clone)]
+pub(crate) struct Filling {
+    pub prefix: Vec<OrderKey>,
+    pub keys: Vec<FilledKey>,
+    pub interpolation: Vec<(ColumnId, Expr)>,
+}
+
+#[derive(Clone, Default)]
+pub(crate) struct Limit {
+    pub rows: u64,
+    pub offset: u64,
+    pub ties: Option<Vec<OrderKey>>,
+}
+
+impl Limit {
+    pub fn of(rows: u64) -> Limit {
+        Limit { rows, ..Limit::default() }
+    }
+}
+
+#[derive(Clone)]
+pub(crate) struct Join {
+    pub conditions: Vec<Expr>,
+    pub matches: Matches,
+    pub keeps_unmatched_left: bool,
+    pub keeps_unmatched_right: bool,
+    /// The one inequality among the conditions picks the closest row.
+    pub is_asof: bool,
+    /// For EXISTS: the only column of the right side that is used. It is 1, and so tells which rows have matched.
+    pub mark: Option<ColumnId>,
+}
+
+impl Join {
+    pub fn inner(conditions: Vec<Expr>) -> Join {
+        let matches = Matches::All;
+        Join {
+            conditions,
+            matches,
+            keeps_unmatched_left: false,
+            keeps_unmatched_right: false,
+            is_asof: false,
+            mark: None,
+        }
+    }
+
+    pub fn is_inner(&self) -> bool {
+        self.matches == Matches::All && !self.keeps_unmatched_left && !self.keeps_unmatched_right && !self.is_asof
+    }
+}
