@@ -1,1 +1,20 @@
-//! The engine's Rust API: statements in, results out.
+//! The engine's Rust API: calls, their order, and an interpreter for each kind of statement.
+//!
+//! An [`Engine`] lives on one thread. The other threads only ever see the processors of a running pipeline.
+
+mod access;
+mod call;
+mod create;
+mod drop;
+mod engine;
+mod execute;
+mod insert;
+mod queue;
+mod select;
+mod show;
+mod system;
+
+pub use call::{Call, Event};
+pub use engine::{Engine, Request};
+pub use headrace_planner::Parameters;
+pub use insert::InsertRows;

@@ -117,6 +117,8 @@ settings! {
     offset: u64 = 0,
     /// Whether a NULL that is inserted into a column without NULL becomes its default.
     insert_null_as_default: bool = true,
+    /// Whether a Nested column becomes an array column for each of its parts.
+    flatten_nested: bool = true,
     /// Whether the plan is optimized. Answers are the same either way.
     query_plan_enable_optimizations: bool = true,
 }

@@ -67,7 +67,8 @@ impl Analyzer<'_> {
     }
 
     pub(super) fn read(&mut self, table: Rc<dyn Table>, name: &str) -> Relation {
-        let node = Node::read(table, name.into(), &mut self.columns);
+        let zone = self.settings().session_timezone.clone();
+        let node = Node::read(table, name.into(), &zone, &mut self.columns);
         let columns = node
             .outputs
             .iter()

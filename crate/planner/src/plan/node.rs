@@ -2,6 +2,7 @@
 
 use std::rc::Rc;
 
+use headrace_columns::time::TimeZone;
 use headrace_functions::{ColumnId, Expr};
 use headrace_storage::Table;
 
@@ -26,8 +27,12 @@ impl Node {
         Node::new(step, vec![child])
     }
 
-    pub fn read(table: Rc<dyn Table>, name: String, columns: &mut ColumnTable) -> Node {
-        let ids = table.header().iter().map(|field| columns.add(field.name.clone(), &field.data_type)).collect();
+    pub fn read(table: Rc<dyn Table>, name: String, zone: &TimeZone, columns: &mut ColumnTable) -> Node {
+        let ids = table
+            .header()
+            .iter()
+            .map(|field| columns.add(field.name.clone(), &field.data_type.in_session_zone(zone)))
+            .collect();
         let read = Read { table, name, ids, filters: Vec::new(), in_order: None, top: None, limit: None };
         Node::new(Step::Read(Box::new(read)), Vec::new())
     }

@@ -1,0 +1,94 @@
+//! The columns of a new table or view.
+
+use headrace_columns::{DataType, Field, Header, Result, bail};
+use headrace_functions::resolve_type;
+use headrace_planner::expression_over;
+use headrace_sql::ast::ColumnDef;
+use headrace_storage::ColumnSchema;
+
+use crate::execute::Interpreter;
+
+impl Interpreter<'_> {
+    pub(super) async fn declared_columns(&self, written: &[ColumnDef]) -> Result<Vec<ColumnSchema>> {
+        let (mut columns, mut untyped) = (Vec::new(), Vec::new());
+        for column in written {
+            if column.ttl.is_some() {
+                bail!(NOT_IMPLEMENTED, "TTL is not implemented");
+            }
+            let data_type =
+                column.data_type.as_ref().map(|name| resolve_type(name, &self.context.settings)).transpose()?;
+            let schema = |name: String, data_type: DataType| {
+                let (default, comment) = (column.default.clone(), column.comment.clone().unwrap_or_default());
+                ColumnSchema { name, data_type, default, comment, codecs: column.codecs.clone() }
+            };
+            let is_nested = column.data_type.as_ref().is_some_and(|name| name.name == "Nested")
+                && self.context.settings.flatten_nested;
+            match data_type.as_ref().and_then(|array| array.as_array()?.as_tuple()).filter(|_| is_nested) {
+                Some(nested) => {
+                    let fields = nested.names.iter().flatten().zip(&nested.elements);
+                    columns.extend(fields.map(|(field, element)| {
+                        schema(format!("{}.{field}", column.name), DataType::array(element.clone()))
+                    }));
+                }
+                None => {
+                    untyped.extend(data_type.is_none().then_some(columns.len()));
+                    columns.push(schema(column.name.clone(), data_type.unwrap_or(DataType::Nothing)));
+                }
+            }
+        }
+        self.infer_types(&mut columns, untyped).await?;
+        Ok(columns)
+    }
+
+    /// A column without a type has that of its default, which may use another such column.
+    async fn infer_types(&self, columns: &mut [ColumnSchema], mut untyped: Vec<usize>) -> Result<()> {
+        let mut failures = 0;
+        while let Some(&position) = untyped.first() {
+            let typed = columns.iter().enumerate().filter(|(other, _)| !untyped.contains(other));
+            let fields: Vec<Field> = typed.map(|(_, column)| column.field()).collect();
+            let Some(default) = &columns[position].default else {
+                bail!(SYNTAX_ERROR, "The column {} has no type", columns[position].name)
+            };
+            match expression_over(&self.context, &default.expr, &fields).await {
+                Ok(value) => {
+                    (columns[position].data_type, failures, _) = (value.data_type().clone(), 0, untyped.remove(0))
+                }
+                Err(error) if failures == untyped.len() => return Err(error),
+                Err(_) => {
+                    untyped.rotate_left(1);
+                    failures += 1;
+                }
+            }
+        }
+        Ok(())
+    }
+
+    pub(super) async fn view_header(&self, written: &[ColumnDef], selected: Header) -> Result<Header> {
+        let header = match written {
+            [] => selected,
+            _ if written.iter().all(|column| column.data_type.is_some()) => {
+                self.declared_columns(written).await?.iter().map(ColumnSchema::field).collect()
+            }
+            _ if written.len() != selected.len() => {
+                bail!(BAD_ARGUMENTS, "{} names are given for {} columns", written.len(), selected.len())
+            }
+            _ => written
+                .iter()
+                .zip(selected.types())
+                .map(|(column, data_type)| Field::new(&column.name, data_type))
+                .collect(),
+        };
+        check_names(&header)?;
+        Ok(header)
+    }
+}
+
+pub(super) fn check_names(fields: &[Field]) -> Result<()> {
+    let mut names: Vec<&str> = fields.iter().map(|field| field.name.as_str()).collect();
+    names.sort_unstable();
+    match names.windows(2).find(|pair| pair[0] == pair[1]) {
+        Some(pair) => bail!(ILLEGAL_COLUMN, "Two columns have the name {}", pair[0]),
+        None if names.is_empty() => bail!(INCORRECT_QUERY, "A table needs a list of columns, or a SELECT"),
+        None => Ok(()),
+    }
+}

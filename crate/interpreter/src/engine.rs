@@ -1,0 +1,132 @@
+//! A database, and the two kinds of call on it.
+
+use std::cell::RefCell;
+use std::rc::Rc;
+use std::sync::Arc;
+
+use headrace_columns::host::Host;
+use headrace_columns::{Result, Settings};
+use headrace_pipeline::{ExecutionContext, ThreadPool, catch_panic};
+use headrace_planner::{Context, Parameters, apply_settings};
+use headrace_sql::Script;
+use headrace_sql::ast::{self, Statement};
+use headrace_storage::Catalog;
+
+use crate::access::{Use, Write, writes_of};
+use crate::call::Outbox;
+use crate::execute::{Interpreter, execute_query};
+use crate::queue::{Queue, Session, Ticket};
+use crate::{Call, InsertRows};
+
+#[derive(Default)]
+pub struct Request {
+    /// Statements, separated by semicolons.
+    pub sql: String,
+    pub parameters: Option<Rc<dyn Parameters>>,
+    /// For this call alone.
+    pub settings: Vec<(String, String)>,
+}
+
+impl Request {
+    /// The statements before the first that does not parse, and how parsing ended.
+    fn parse(&self) -> (Vec<Statement>, Result<()>) {
+        let (mut script, mut statements) = (Script::new(&self.sql), Vec::new());
+        let identifier = |name: &str| self.parameters.as_ref()?.identifier(name).ok()?;
+        let outcome = catch_panic(|| {
+            while let Some(statement) = script.next_statement(&identifier)? {
+                statements.push(statement);
+            }
+            Ok(())
+        });
+        (statements, outcome)
+    }
+}
+
+/// Clones are the same database.
+#[derive(Clone)]
+pub struct Engine {
+    host: Arc<dyn Host>,
+    pool: Arc<ThreadPool>,
+    threads: usize,
+    queue: Rc<RefCell<Queue>>,
+}
+
+impl Engine {
+    /// `threads` counts the caller's own.
+    pub fn new(host: Arc<dyn Host>, pool: Arc<ThreadPool>, threads: usize, timezone: Option<&str>) -> Result<Engine> {
+        let mut settings = Settings::default();
+        timezone.map_or(Ok(()), |zone| settings.set("session_timezone", &zone.into()))?;
+        let session = Session { catalog: Catalog::default(), settings: Arc::new(settings), database: "default".into() };
+        Ok(Engine { host, pool, threads: threads.max(1), queue: Queue::new(session) })
+    }
+
+    fn execution(&self) -> ExecutionContext {
+        ExecutionContext::new(self.host.clone(), self.pool.clone(), self.threads)
+    }
+
+    /// Runs a script. It stops at its first error, and keeps the statements before that.
+    pub fn query(&self, request: Request) -> Call {
+        let (statements, parsed) = request.parse();
+        let ticket = Ticket::new(&self.queue, statements.iter().flat_map(writes_of).collect());
+        let (execution, outbox) = (self.execution(), Outbox::default());
+        let (progress, events) = (execution.progress.clone(), outbox.clone());
+        let work = async move {
+            for (position, statement) in statements.iter().enumerate() {
+                execution.yield_if_due().await;
+                let session = ticket.turn(&Use::Statement(statement, Default::default())).await;
+                let context = context_of(session, &request, &statement.settings, &execution)?;
+                let is_last = position + 1 == statements.len() && parsed.is_ok();
+                let interpreter = Interpreter {
+                    context,
+                    ticket: &ticket,
+                    outbox: &outbox,
+                    sql: &request.sql,
+                    format: statement.format.clone(),
+                    is_last,
+                };
+                execute_query(&interpreter, statement).await?;
+                ticket.release(writes_of(statement).len());
+            }
+            parsed
+        };
+        Call::new(work, events, progress)
+    }
+
+    /// Appends rows to a table of the current database, which it creates if it is absent.
+    pub fn insert(&self, table: &str, rows: Box<dyn InsertRows>) -> Call {
+        let ticket = Ticket::new(&self.queue, vec![Write::Table(table.into())]);
+        let (execution, outbox) = (self.execution(), Outbox::default());
+        let (progress, events) = (execution.progress.clone(), outbox.clone());
+        let name = ast::TableName { database: None, name: table.into(), span: Default::default() };
+        let work = async move {
+            let context = context_of(ticket.turn(&Use::Table(&name.name)).await, &Request::default(), &[], &execution)?;
+            let interpreter =
+                Interpreter { context, ticket: &ticket, outbox: &outbox, sql: "", format: None, is_last: true };
+            interpreter.insert_rows(&name, rows).await.map_err(|error| error.without_span())
+        };
+        Call::new(work, events, progress)
+    }
+}
+
+fn context_of(
+    session: Session,
+    request: &Request,
+    changes: &[ast::Setting],
+    execution: &ExecutionContext,
+) -> Result<Context> {
+    let Session { catalog, mut settings, database } = session;
+    if !request.settings.is_empty() || !changes.is_empty() {
+        let settings = Arc::make_mut(&mut settings);
+        request.settings.iter().try_for_each(|(name, value)| settings.set(name, &value.as_str().into()))?;
+        apply_settings(settings, changes)?;
+    }
+    Ok(Context {
+        settings,
+        catalog,
+        database,
+        parameters: request.parameters.clone(),
+        execution: execution.clone(),
+        started_ms: execution.host.now_ms(),
+        system_table: crate::system::table,
+    })
+}

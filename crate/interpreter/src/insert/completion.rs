@@ -1,0 +1,196 @@
+//! From the columns that an INSERT gives to those that the table stores: conversions, defaults, keys and constraints.
+
+use headrace_columns::{Chunk, Column, DataType, Field, Header, Result, bail};
+use headrace_functions::{ColumnId, Expr, FunctionContext, cast};
+use headrace_pipeline::SimpleTransform;
+use headrace_planner::expression_over;
+use headrace_storage::{ColumnSchema, TableDefinition};
+
+use crate::execute::Interpreter;
+
+/// A column of the table that has values, as expressions over the pipeline's columns.
+pub(crate) struct Given {
+    target: usize,
+    value: Expr,
+    is_missing: Option<Expr>,
+}
+
+impl Given {
+    pub fn plain(targets: &[usize], header: &Header) -> Vec<Given> {
+        let values = header.iter().zip(0..).map(|(field, id)| Expr::input(ColumnId(id), field.data_type.clone()));
+        targets.iter().zip(values).map(|(&target, value)| Given { target, value, is_missing: None }).collect()
+    }
+
+    /// The header's columns are followed by one each that marks the missing values.
+    pub fn marked(targets: &[usize], header: &Header) -> Vec<Given> {
+        let marks = (header.len() as u32..).map(|id| Some(Expr::input(ColumnId(id), DataType::UInt8)));
+        Given::plain(targets, header)
+            .into_iter()
+            .zip(marks)
+            .map(|(given, is_missing)| Given { is_missing, ..given })
+            .collect()
+    }
+}
+
+struct Completion<'a> {
+    columns: &'a [ColumnSchema],
+    given: &'a [Given],
+    /// Over the table's columns.
+    defaults: Vec<Option<Expr>>,
+    values: Vec<Option<Expr>>,
+    /// The columns whose defaults are being worked out.
+    open: Vec<usize>,
+    functions: FunctionContext,
+}
+
+impl Completion<'_> {
+    /// An expression over the table's columns, as one over the pipeline's.
+    fn substitute(&mut self, expr: &Expr) -> Result<Expr> {
+        let ids = expr.inputs();
+        let values: Vec<Expr> = ids.iter().map(|id| self.value(id.0 as usize)).collect::<Result<_>>()?;
+        Ok(expr.replace(&mut |part| Some(values[ids.iter().position(|&id| Some(id) == part.as_input())?].clone())))
+    }
+
+    fn default(&mut self, column: usize) -> Result<Expr> {
+        let data_type = &self.columns[column].data_type;
+        let Some(default) = self.defaults[column].clone() else { return self.type_default(column) };
+        if self.open.contains(&column) {
+            bail!(CYCLIC_ALIASES, "The default of {} depends on itself", self.columns[column].name);
+        }
+        self.open.push(column);
+        let value = self.substitute(&default)?;
+        self.open.pop();
+        cast(&value, data_type, &self.functions)
+    }
+
+    /// A part of a Nested column is as long as the parts that are given.
+    fn type_default(&mut self, column: usize) -> Result<Expr> {
+        let ColumnSchema { name, data_type, .. } = &self.columns[column];
+        let is_sibling =
+            |given: &&Given| given.target != column && are_nested_together(&self.columns[given.target], name);
+        let (Some(element), Some(sibling)) = (data_type.as_array(), self.given.iter().find(is_sibling)) else {
+            return Ok(Expr::constant(&data_type.default_value(), data_type.clone()));
+        };
+        let length = self
+            .functions
+            .call("length", vec![cast(&sibling.value, &self.columns[sibling.target].data_type, &self.functions)?])?;
+        let filled = self
+            .functions
+            .call("arrayWithConstant", vec![length, Expr::constant(&element.default_value(), element.clone())])?;
+        cast(&filled, data_type, &self.functions)
+    }
+
+    fn value(&mut self, column: usize) -> Result<Expr> {
+        if let Some(value) = &self.values[column] {
+            return Ok(value.clone());
+        }
+        let (data_type, functions) = (&self.columns[column].data_type, self.functions.clone());
+        let value = match self.given.iter().find(|given| given.target == column) {
+            None => self.default(column)?,
+            Some(Given { value, is_missing, .. }) => {
+                let mut is_missing = is_missing.clone().filter(|_| self.defaults[column].is_some());
+                let mut value = value.clone();
+                if value.data_type().is_nullable()
+                    && !data_type.is_nullable()
+                    && functions.settings.insert_null_as_default
+                {
+                    is_missing = Some(functions.call("isNull", vec![value.clone()])?);
+                    value = if value.data_type().is_null() {
+                        self.default(column)?
+                    } else {
+                        functions.call("assumeNotNull", vec![value])?
+                    };
+                }
+                value = cast(&value, data_type, &functions)?;
+                if let Some(is_missing) = is_missing {
+                    value = cast(
+                        &functions.call("if", vec![is_missing, self.default(column)?, value])?,
+                        data_type,
+                        &functions,
+                    )?;
+                }
+                value
+            }
+        };
+        Ok(self.values[column].insert(value).clone())
+    }
+}
+
+fn are_nested_together(column: &ColumnSchema, other: &str) -> bool {
+    let prefix = column.name.split_once('.').zip(other.split_once('.')).filter(|(own, other)| own.0 == other.0);
+    prefix.is_some() && column.data_type.as_array().is_some()
+}
+
+impl Interpreter<'_> {
+    /// An expression for each column of the table's header, then one for each constraint.
+    pub async fn completion(&self, definition: &TableDefinition, given: &[Given]) -> Result<Vec<Expr>> {
+        let columns = &definition.columns[..];
+        let fields: Vec<Field> = columns.iter().map(ColumnSchema::field).collect();
+        // A definition's positions are in another statement's text.
+        let compile =
+            async |expr| expression_over(&self.context, expr, &fields).await.map_err(|error| error.without_span());
+        let mut defaults = Vec::new();
+        for column in columns {
+            defaults.push(match &column.default {
+                Some(default) => Some(compile(&default.expr).await?),
+                None => None,
+            });
+        }
+        let values = vec![None; columns.len()];
+        let mut completion =
+            Completion { columns, given, defaults, values, open: Vec::new(), functions: self.context.functions() };
+        let mut exprs = Vec::new();
+        for (position, column) in columns.iter().enumerate() {
+            let value = completion.value(position)?;
+            exprs.extend(column.is_stored().then_some(value));
+        }
+        let constraints = definition.statement.constraints.iter().filter(|constraint| !constraint.assume);
+        for expr in definition.key_expressions.iter().chain(constraints.map(|constraint| &constraint.expr)) {
+            exprs.push(completion.substitute(&compile(expr).await?)?);
+        }
+        if exprs[definition.header.len()..].iter().any(|check| !check.data_type().base().is_native_number()) {
+            bail!(UNSUPPORTED_METHOD, "A constraint must be a condition");
+        }
+        Ok(exprs)
+    }
+}
+
+/// Takes the columns of the constraints off the end of each chunk.
+pub(super) struct CheckConstraints {
+    names: Vec<String>,
+    /// Pairs of columns that are parts of one Nested column.
+    nested: Vec<(usize, usize)>,
+}
+
+impl CheckConstraints {
+    pub fn new(definition: &TableDefinition) -> CheckConstraints {
+        let checked = definition.statement.constraints.iter().filter(|constraint| !constraint.assume);
+        let stored: Vec<&ColumnSchema> = definition.columns.iter().filter(|column| column.is_stored()).collect();
+        let arrays = stored.iter().enumerate().filter(|(_, column)| column.data_type.as_array().is_some());
+        let with_first = arrays.filter_map(|(own, column)| {
+            Some((stored[..own].iter().position(|first| are_nested_together(first, &column.name))?, own))
+        });
+        CheckConstraints {
+            names: checked.map(|constraint| constraint.name.clone()).collect(),
+            nested: with_first.collect(),
+        }
+    }
+}
+
+impl SimpleTransform for CheckConstraints {
+    fn name(&self) -> &'static str {
+        "CheckConstraintsTransform"
+    }
+
+    fn transform(&mut self, chunk: Chunk) -> Result<Chunk> {
+        let (stored, checks) = chunk.columns().split_at(chunk.columns().len() - self.names.len());
+        if let Some((name, _)) = self.names.iter().zip(checks).find(|(_, check)| check.to_mask().contains(&0)) {
+            bail!(VIOLATED_CONSTRAINT, "A row does not meet the constraint {name}");
+        }
+        let offsets = |column: &Column| column.flat().as_array().offsets.clone();
+        if self.nested.iter().any(|&(a, b)| *offsets(&stored[a]) != *offsets(&stored[b])) {
+            bail!(SIZES_OF_ARRAYS_DONT_MATCH, "The parts of a Nested column differ in size");
+        }
+        Ok(Chunk::new(stored.to_vec(), chunk.rows()))
+    }
+}

@@ -1,0 +1,86 @@
+//! The rows of VALUES.
+
+use headrace_columns::text::{Strictness, TextParser};
+use headrace_columns::{Chunk, Column, ColumnBuilder, DataType, Field, Header, Result, bail};
+use headrace_functions::{Expr, cast_column, literal_value};
+use headrace_planner::constants;
+use headrace_sql::ast::{self, Literal};
+
+use crate::execute::Interpreter;
+
+impl Interpreter<'_> {
+    /// The header's columns, then for each one that marks where its default is wanted.
+    pub(super) async fn values_chunk(&self, rows: &[Vec<Option<ast::Expr>>], header: &Header) -> Result<Chunk> {
+        if let Some(row) = rows.iter().position(|row| row.len() != header.len()) {
+            bail!(SYNTAX_ERROR, "Row {} has {} values for {} columns", row + 1, rows[row].len(), header.len());
+        }
+        let (mut columns, mut marks) = (Vec::new(), Vec::new());
+        for (position, field) in header.iter().enumerate() {
+            let cells: Vec<Option<&ast::Expr>> = rows.iter().map(|row| row[position].as_ref()).collect();
+            let (values, is_missing) = self.values_column(&cells, field).await?;
+            columns.push(values);
+            marks.push(Column::from(is_missing));
+            self.context.execution.yield_if_due().await;
+        }
+        Ok(Chunk::new([columns, marks].concat(), rows.len()))
+    }
+
+    async fn values_column(&self, cells: &[Option<&ast::Expr>], field: &Field) -> Result<(Column, Vec<u8>)> {
+        let computed: Vec<&ast::Expr> =
+            cells.iter().flatten().copied().filter(|cell| cell.as_literal().is_none()).collect();
+        let mut computed = constants(&self.context, &computed).await?.into_iter();
+        let data_type = field.data_type.plain();
+        let (parser, mut builder) = (TextParser::new(&data_type, Strictness::Cast), ColumnBuilder::new(&data_type));
+        let mut is_missing = vec![0; cells.len()];
+        for (row, cell) in cells.iter().enumerate() {
+            let value = match cell.map(|cell| (cell, cell.as_literal())) {
+                Some((cell, Some(literal))) if self.parse_literal(cell, literal, &data_type, &parser, &mut builder) => {
+                    continue;
+                }
+                Some((_, Some(literal))) => {
+                    literal_value(literal).map(|(value, data_type)| Expr::constant(&value, data_type)).map(Some)?
+                }
+                Some((_, None)) => computed.next(),
+                None => None,
+            };
+            match value.as_ref().and_then(|value| Some((value.as_constant()?, value.data_type().base()))) {
+                Some((value, _)) if value.is_null_at(0) && data_type.is_nullable() => {
+                    builder.push_value(&data_type.default_value())
+                }
+                // A cast to a nullable type would make NULL of text that does not parse.
+                Some((value, from)) if !value.is_null_at(0) => {
+                    let converted =
+                        cast_column(value.split_nulls().0, &from.plain(), data_type.base(), &self.context.settings);
+                    let span = cell.map(|cell| cell.span).unwrap_or_default();
+                    let converted =
+                        converted.map_err(|error| error.context(format_args!("column {}", field.name)).at(span))?;
+                    builder.append(&if data_type.is_nullable() { converted.make_nullable() } else { converted });
+                }
+                _ => {
+                    builder.push_value(&data_type.default_value());
+                    is_missing[row] = 1;
+                }
+            }
+        }
+        Ok((builder.finish(), is_missing))
+    }
+
+    /// Reads the literal as it was typed, so that a long number loses no digits on the way through a float.
+    fn parse_literal(
+        &self,
+        cell: &ast::Expr,
+        literal: &Literal,
+        data_type: &DataType,
+        parser: &TextParser,
+        builder: &mut ColumnBuilder,
+    ) -> bool {
+        let typed = &self.sql.as_bytes()[cell.span.start as usize..cell.span.end as usize];
+        let text = match (literal, data_type.base()) {
+            (Literal::String(text), base) if base.is_string() || base.is_temporal() => text,
+            (Literal::UInt(_) | Literal::Int(_) | Literal::Float(_), base) if base.is_number() => typed,
+            (Literal::Array(_), DataType::Array(_)) | (Literal::Tuple(_), DataType::Tuple(_)) => typed,
+            _ => return false,
+        };
+        parser.try_parse(text, builder)
+    }
+}

@@ -1,0 +1,43 @@
+//! SELECT, and giving out results.
+
+use headrace_columns::{Block, Header, Result};
+use headrace_pipeline::PullingExecutor;
+use headrace_planner::plan_query;
+use headrace_sql::ast::Query;
+
+use crate::Event;
+use crate::execute::Interpreter;
+
+impl Interpreter<'_> {
+    pub async fn select(&self, query: &Query) -> Result<()> {
+        let mut plan = plan_query(&self.context, query).await?;
+        plan.optimize()?;
+        let (header, execution) = (plan.header(), plan.execution(&self.context.execution));
+        let mut executor = PullingExecutor::running_ahead(plan.build_query_pipeline(&execution)?, &execution);
+        self.start(header).await;
+        let block_rows = self.context.settings.block_rows().max(1 << 16);
+        while let Some(chunk) = executor.pull().await? {
+            for start in (0..chunk.rows()).step_by(block_rows) {
+                self.outbox.send(Event::Rows(chunk.slice(start, block_rows.min(chunk.rows() - start)))).await;
+            }
+        }
+        if let Some(totals) = executor.totals() {
+            self.outbox.send(Event::Totals(totals)).await;
+        }
+        self.outbox.send(Event::End).await;
+        Ok(())
+    }
+
+    pub async fn send_block(&self, block: Block) -> Result<()> {
+        self.start(block.header).await;
+        if !block.chunk.is_empty() {
+            self.outbox.send(Event::Rows(block.chunk)).await;
+        }
+        self.outbox.send(Event::End).await;
+        Ok(())
+    }
+
+    async fn start(&self, header: Header) {
+        self.outbox.send(Event::Start { header, format: self.format.clone(), is_last: self.is_last }).await;
+    }
+}

@@ -1,0 +1,238 @@
+//! The tables of the database `system`. Their rows are made when a query reads them.
+
+use std::fmt::Display;
+
+use headrace_columns::DataType::{self, String as Text, UInt8, UInt64};
+use headrace_columns::{Block, Chunk, Column, Field, Settings, Value};
+use headrace_functions::Registry;
+use headrace_functions::framework::Binder;
+use headrace_planner::Context;
+use headrace_sql::ast::{self, Statement, StatementKind};
+use headrace_storage::{Catalog, ColumnSchema, Entry, StoredTable, Table};
+
+type Row = Vec<Value>;
+
+pub(crate) fn text(value: impl Display) -> Value {
+    Value::String(value.to_string().into_bytes())
+}
+
+fn number(value: impl TryInto<u64>) -> Value {
+    Value::UInt(value.try_into().unwrap_or(u64::MAX))
+}
+
+pub(crate) fn block(fields: &[(&str, DataType)], rows: Vec<Row>) -> Block {
+    let column_at = |(position, (_, data_type)): (usize, &(&str, DataType))| {
+        Column::from_values(data_type, &rows.iter().map(|row| row[position].clone()).collect::<Vec<_>>())
+    };
+    let chunk = Chunk::new(fields.iter().enumerate().map(column_at).collect(), rows.len());
+    Block { header: fields.iter().map(|(name, data_type)| Field::new(*name, data_type.clone())).collect(), chunk }
+}
+
+pub(crate) fn columns_of(entry: &Entry) -> Vec<ColumnSchema> {
+    match entry {
+        Entry::Table(table) => table.definition.columns.clone(),
+        Entry::View(view) => view.header.iter().flat_map(|header| header.iter().map(ColumnSchema::plain)).collect(),
+    }
+}
+
+/// Its kind and its expression.
+pub(crate) fn default_of(column: &ColumnSchema) -> [Value; 2] {
+    match &column.default {
+        Some(default) => [text(format!("{:?}", default.kind).to_uppercase()), text(&default.expr)],
+        None => [text(""), text("")],
+    }
+}
+
+pub(crate) fn create_statement(entry: &Entry) -> String {
+    let kind = match entry {
+        Entry::Table(table) => StatementKind::CreateTable(Box::new(table.definition.statement.clone())),
+        Entry::View(view) => StatementKind::CreateView(Box::new(view.statement.clone())),
+    };
+    Statement { kind, format: None, settings: Vec::new(), span: Default::default() }.to_string()
+}
+
+fn stored(entry: &Entry) -> Option<&StoredTable> {
+    if let Entry::Table(table) = entry { Some(table) } else { None }
+}
+
+pub(crate) fn table(context: &Context, name: &str) -> Option<Block> {
+    let catalog = &context.catalog;
+    Some(match name {
+        "databases" => {
+            let rows = catalog.database_names().map(|name| vec![text(name), text("Memory")]);
+            block(&[("name", Text), ("engine", Text)], rows.collect())
+        }
+        "tables" => tables(catalog),
+        "columns" => columns(catalog),
+        "parts" => parts(catalog),
+        "functions" => functions(catalog),
+        "settings" => settings(&context.settings),
+        _ => return None,
+    })
+}
+
+fn key_text(key: Option<&ast::Expr>) -> String {
+    match key.and_then(ast::Expr::as_function).filter(|call| call.name == "tuple") {
+        Some(tuple) => tuple.args.iter().map(ToString::to_string).collect::<Vec<_>>().join(", "),
+        None => key.map_or(String::new(), ToString::to_string),
+    }
+}
+
+fn tables(catalog: &Catalog) -> Block {
+    let row_of = |(database, name, entry): (&str, &str, &Entry)| {
+        let table = stored(entry);
+        let storage = table.map(|table| table.definition.statement.storage.clone()).unwrap_or_default();
+        let sorting_key =
+            storage.order_by.iter().flatten().map(|key| key.expr.to_string()).collect::<Vec<_>>().join(", ");
+        let primary_key = storage.primary_key.as_ref().map_or(sorting_key.clone(), |key| key_text(Some(key)));
+        let (comment, as_select) = match entry {
+            Entry::Table(table) => (&table.definition.statement.comment, String::new()),
+            Entry::View(view) => (&view.statement.comment, view.statement.query.to_string()),
+        };
+        vec![
+            text(database),
+            text(name),
+            text(name),
+            text(storage.engine.as_ref().map_or("View", |engine| &engine.name)),
+            number(database == Catalog::TEMPORARY),
+            text(create_statement(entry)),
+            text(as_select),
+            text(key_text(storage.partition_by.as_ref())),
+            text(sorting_key),
+            text(primary_key),
+            table.map_or(Value::Null, |table| number(table.estimated_rows())),
+            table.map_or(Value::Null, |table| number(table.parts.iter().map(|part| part.byte_size()).sum::<usize>())),
+            text(comment.as_deref().unwrap_or_default()),
+        ]
+    };
+    let fields = [
+        ("database", Text),
+        ("name", Text),
+        ("table", Text),
+        ("engine", Text),
+        ("is_temporary", UInt8),
+        ("create_table_query", Text),
+        ("as_select", Text),
+        ("partition_key", Text),
+        ("sorting_key", Text),
+        ("primary_key", Text),
+        ("total_rows", UInt64.make_nullable()),
+        ("total_bytes", UInt64.make_nullable()),
+        ("comment", Text),
+    ];
+    block(&fields, catalog.entries().map(row_of).collect())
+}
+
+fn mentions(expr: &ast::Expr, name: &str) -> bool {
+    expr.as_name() == Some(name) || expr.children().into_iter().any(|child| mentions(child, name))
+}
+
+fn columns(catalog: &Catalog) -> Block {
+    let mut rows = Vec::new();
+    for (database, table, entry) in catalog.entries() {
+        let storage = stored(entry).map(|table| table.definition.statement.storage.clone()).unwrap_or_default();
+        for (column, position) in columns_of(entry).iter().zip(1..) {
+            let is_in = |key: &Option<ast::Expr>| key.as_ref().map(|key| mentions(key, &column.name));
+            let is_sorted_by = storage.order_by.iter().flatten().any(|key| mentions(&key.expr, &column.name));
+            let mut row =
+                vec![text(database), text(table), text(&column.name), text(&column.data_type), number(position)];
+            row.extend(default_of(column));
+            row.push(text(&column.comment));
+            row.extend(
+                [
+                    is_in(&storage.partition_by) == Some(true),
+                    is_sorted_by,
+                    is_in(&storage.primary_key).unwrap_or(is_sorted_by),
+                ]
+                .map(number),
+            );
+            rows.push(row);
+        }
+    }
+    let fields = [
+        ("database", Text),
+        ("table", Text),
+        ("name", Text),
+        ("type", Text),
+        ("position", UInt64),
+        ("default_kind", Text),
+        ("default_expression", Text),
+        ("comment", Text),
+        ("is_in_partition_key", UInt8),
+        ("is_in_sorting_key", UInt8),
+        ("is_in_primary_key", UInt8),
+    ];
+    block(&fields, rows)
+}
+
+fn parts(catalog: &Catalog) -> Block {
+    let mut rows = Vec::new();
+    for (database, table, entry) in catalog.entries() {
+        for (part, position) in stored(entry).iter().flat_map(|table| &table.parts).zip(1..) {
+            let name = text(format!("all_{position}_{position}_0"));
+            let sizes = [part.rows(), part.granules(), part.byte_size()].map(number);
+            rows.push([text(database), text(table), name, number(true)].into_iter().chain(sizes).collect());
+        }
+    }
+    let fields = [
+        ("database", Text),
+        ("table", Text),
+        ("name", Text),
+        ("active", UInt8),
+        ("rows", UInt64),
+        ("marks", UInt64),
+        ("bytes", UInt64),
+    ];
+    block(&fields, rows)
+}
+
+fn functions(catalog: &Catalog) -> Block {
+    let mut rows = Vec::new();
+    for definition in Registry::get().definitions() {
+        for name in [&definition.name].into_iter().chain(&definition.aliases) {
+            rows.push(vec![
+                text(name),
+                number(matches!(definition.binder, Binder::Aggregate(_))),
+                number(definition.any_case_names.contains(name)),
+                text(if *name == definition.name { "" } else { definition.name }),
+                text("System"),
+                text(definition.summary),
+                text(definition.example),
+                text(definition.family),
+            ]);
+        }
+    }
+    for name in catalog.functions().keys() {
+        rows.push(vec![
+            text(name),
+            number(0),
+            number(0),
+            text(""),
+            text("SQLUserDefined"),
+            text(""),
+            text(""),
+            text(""),
+        ]);
+    }
+    let fields = [
+        ("name", Text),
+        ("is_aggregate", UInt8),
+        ("case_insensitive", UInt8),
+        ("alias_to", Text),
+        ("origin", Text),
+        ("description", Text),
+        ("examples", Text),
+        ("categories", Text),
+    ];
+    block(&fields, rows)
+}
+
+fn settings(settings: &Settings) -> Block {
+    let rows = settings.list().into_iter().zip(Settings::default().list()).map(|(own, default)| {
+        let changed = number(own.value != default.value);
+        vec![text(own.name), text(own.value), changed, text(own.description), text(own.type_name), text(default.value)]
+    });
+    let fields =
+        [("name", Text), ("value", Text), ("changed", UInt8), ("description", Text), ("type", Text), ("default", Text)];
+    block(&fields, rows.collect())
+}

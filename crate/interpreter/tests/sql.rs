@@ -1,0 +1,91 @@
+//! Runs the cases in `tests/sql`, whose README gives their format.
+
+mod support;
+
+use std::path::{Path, PathBuf};
+
+use support::Database;
+
+const MODES: [(&str, usize, &str); 3] = [
+    ("as it is", 1, ""),
+    ("not optimized", 1, "SET query_plan_enable_optimizations = 0"),
+    ("in tiny blocks", 3, "SET max_block_size = 3"),
+];
+
+struct Case {
+    line: usize,
+    sql: String,
+    expected: Vec<String>,
+}
+
+fn cases(text: &str) -> Vec<Case> {
+    let (mut cases, mut statement) = (Vec::<Case>::new(), Vec::new());
+    for (line, number) in text.split('\n').zip(1..) {
+        if ["--:", "-->", "--!"].iter().any(|mark| line.starts_with(mark)) {
+            cases.last_mut().expect("an answer follows a statement").expected.push(line.into());
+        } else if !line.starts_with("--") && !line.is_empty() {
+            statement.push(line);
+            if line.ends_with(';') {
+                cases.push(Case { line: number, sql: std::mem::take(&mut statement).join("\n"), expected: Vec::new() });
+            }
+        }
+    }
+    cases
+}
+
+/// The lines to compare, and the message of an error.
+fn answer(database: &Database, sql: &str) -> (Vec<String>, String) {
+    let output = match database.run(sql) {
+        Ok(output) => output,
+        Err(error) => return (vec![format!("--! {}", error.code().name)], error.message().into()),
+    };
+    let escaped = |text: String| {
+        let mut bytes = Vec::new();
+        headrace_columns::text::write_escaped(text.as_bytes(), &mut bytes);
+        String::from_utf8(bytes).unwrap()
+    };
+    let header = output.header.filter(|_| !output.has_format).map(|header| {
+        let columns = header.iter().map(|field| escaped(format!("{} {}", field.name, field.data_type)));
+        format!("--: {}", columns.collect::<Vec<_>>().join("\t"))
+    });
+    let text = String::from_utf8_lossy(&output.bytes);
+    (header.into_iter().chain(text.split_terminator('\n').map(|line| format!("--> {line}"))).collect(), String::new())
+}
+
+fn failures_in(path: &Path) -> Vec<String> {
+    let cases = cases(&std::fs::read_to_string(path).unwrap());
+    let failures_when = |(mode, threads, setup): (&str, usize, &str)| {
+        let database = Database::new(threads);
+        database.text(setup);
+        let failure = |case: &Case| {
+            let (actual, message) = answer(&database, &case.sql);
+            let [expected, found] = [&case.expected, &actual].map(|lines| lines.join("\n"));
+            (expected != found).then(|| {
+                format!(
+                    "{}:{} ({mode})\n{}\nexpected:\n{expected}\nfound:\n{found} {message}\n",
+                    path.display(),
+                    case.line,
+                    case.sql
+                )
+            })
+        };
+        cases.iter().filter_map(failure).collect::<Vec<_>>()
+    };
+    MODES.into_iter().map(failures_when).find(|failures| !failures.is_empty()).unwrap_or_default()
+}
+
+fn files_under(folder: &Path) -> Vec<PathBuf> {
+    let paths = std::fs::read_dir(folder).unwrap().map(|entry| entry.unwrap().path());
+    paths.flat_map(|path| if path.is_dir() { files_under(&path) } else { vec![path] }).collect()
+}
+
+#[test]
+fn sql_files_give_their_answers() {
+    let wanted = std::env::var("SQL_TEST").unwrap_or_default();
+    let mut files = files_under(&Path::new(env!("CARGO_MANIFEST_DIR")).join("../../tests/sql").canonicalize().unwrap());
+    files.retain(|path| path.extension().is_some_and(|end| end == "sql") && path.to_string_lossy().contains(&wanted));
+    assert!(!files.is_empty(), "no SQL test is named {wanted}");
+    let run = move || files.iter().flat_map(|path| failures_in(path)).collect::<Vec<_>>();
+    let failures = std::thread::Builder::new().stack_size(64 << 20).spawn(run).unwrap().join().unwrap();
+    assert!(failures.is_empty(), "{}\n{} statements failed", failures.join("\n"), failures.len());
+}

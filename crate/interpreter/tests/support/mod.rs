@@ -1,0 +1,127 @@
+//! A database on native threads, for tests.
+#![allow(dead_code)]
+
+use std::collections::HashMap;
+use std::pin::pin;
+use std::sync::atomic::{AtomicU64, Ordering};
+use std::sync::{Arc, Mutex};
+use std::task::{Context, Poll, Wake, Waker};
+use std::thread::{self, Thread};
+use std::time::SystemTime;
+
+use headrace_columns::host::{File, Host};
+use headrace_columns::{Header, Result, error};
+use headrace_formats::{MemoryFile, output_format};
+use headrace_interpreter::{Call, Engine, Event, Request};
+use headrace_pipeline::ThreadPool;
+
+#[derive(Default)]
+pub struct NativeHost {
+    files: Mutex<HashMap<String, Arc<dyn File>>>,
+    seeds: AtomicU64,
+}
+
+impl Host for NativeHost {
+    fn now_ms(&self) -> f64 {
+        SystemTime::UNIX_EPOCH.elapsed().unwrap().as_secs_f64() * 1000.0
+    }
+
+    fn random_seed(&self) -> u64 {
+        (self.seeds.fetch_add(1, Ordering::Relaxed) + 1).wrapping_mul(0x9e37_79b9_7f4a_7c15)
+    }
+
+    fn file(&self, name: &str) -> Result<Arc<dyn File>> {
+        self.files
+            .lock()
+            .unwrap()
+            .get(name)
+            .cloned()
+            .ok_or_else(|| error!(FILE_DOESNT_EXIST, "There is no file {name}"))
+    }
+}
+
+struct Unpark(Thread);
+
+impl Wake for Unpark {
+    fn wake(self: Arc<Self>) {
+        self.0.unpark();
+    }
+}
+
+pub fn block_on<T>(future: impl Future<Output = T>) -> T {
+    let (mut future, waker) = (pin!(future), Waker::from(Arc::new(Unpark(thread::current()))));
+    loop {
+        match future.as_mut().poll(&mut Context::from_waker(&waker)) {
+            Poll::Ready(value) => return value,
+            Poll::Pending => thread::park(),
+        }
+    }
+}
+
+/// The last result of a call.
+#[derive(Default)]
+pub struct Output {
+    pub header: Option<Header>,
+    pub has_format: bool,
+    pub bytes: Vec<u8>,
+}
+
+/// In TSV, unless the statement names a format.
+pub async fn collect(call: &mut Call) -> Result<Output> {
+    let (mut output, mut writer) = (Output::default(), output_format("Null", &Header::default())?);
+    while let Some(event) = call.next().await? {
+        match event {
+            Event::Start { header, format, .. } => {
+                writer = output_format(format.as_deref().unwrap_or("TSV"), &header)?;
+                output = Output { header: Some(header), has_format: format.is_some(), bytes: Vec::new() };
+                writer.prefix(&mut output.bytes);
+            }
+            Event::Rows(chunk) => writer.chunk(&chunk, &mut output.bytes),
+            Event::Totals(chunk) => writer.totals(&chunk, &mut output.bytes),
+            Event::End => writer.suffix(&mut output.bytes),
+        }
+    }
+    Ok(output)
+}
+
+pub struct Database {
+    engine: Engine,
+    host: Arc<NativeHost>,
+    pool: Arc<ThreadPool>,
+}
+
+impl Database {
+    pub fn new(threads: usize) -> Database {
+        let (host, pool) = (Arc::<NativeHost>::default(), ThreadPool::new());
+        for pool in vec![pool.clone(); threads - 1] {
+            thread::Builder::new().stack_size(32 << 20).spawn(move || pool.run_worker()).unwrap();
+        }
+        Database { engine: Engine::new(host.clone(), pool.clone(), threads, None).unwrap(), host, pool }
+    }
+
+    pub fn register_file(&self, name: &str, bytes: impl Into<Vec<u8>>) {
+        self.host.files.lock().unwrap().insert(name.into(), Arc::new(MemoryFile::new(bytes.into())));
+    }
+
+    pub fn call(&self, sql: &str) -> Call {
+        self.engine.query(Request { sql: sql.into(), ..Request::default() })
+    }
+
+    pub fn run(&self, sql: &str) -> Result<Output> {
+        block_on(collect(&mut self.call(sql)))
+    }
+
+    #[track_caller]
+    pub fn text(&self, sql: &str) -> String {
+        match self.run(sql) {
+            Ok(output) => String::from_utf8_lossy(&output.bytes).into(),
+            Err(error) => panic!("{sql}\n{error}"),
+        }
+    }
+}
+
+impl Drop for Database {
+    fn drop(&mut self) {
+        self.pool.shut_down();
+    }
+}
