@@ -131,7 +131,7 @@ fn numbers(types: &[&DataType]) -> Option<DataType> {
         };
     }
     if signed == 0 {
-        let is_bool = unsigned == 1 && types.contains(&&DataType::Bool);
+        let is_bool = unsigned == 1 && *types[0] == DataType::Bool;
         return Some(if is_bool { DataType::Bool } else { DataType::number(NumberKind::integer(false, unsigned)) });
     }
     // ClickHouse does not step from 64 to 128 bits by itself.

@@ -47,6 +47,7 @@ pub(super) fn between_numbers(mode: Mode, from: &DataType, to: &DataType) -> Opt
                 Step::total(move |column| convert(&map(&convert(column, F64), |value: f64| value / unit), target))
             }
             Some(scale) => rescale(source, scale, target, 0, bounds(target), mode),
+            None if mode == Mode::Accurate && !from.is_number() => plain(Mode::Wrapping, source, target),
             None => plain(mode, source, target),
         },
     })

@@ -5,7 +5,7 @@ use headrace_columns::{Column, DataType, I256, NumberKind, codes};
 
 use super::Mode;
 use super::conversion::{Rules, Step, either, failures};
-use super::numbers::{outside, rescale};
+use super::numbers::{between_numbers, outside, rescale};
 use crate::calendar::{self, column_of, range_of, scale_of, ticks_per_second};
 use crate::numeric::{bits, bounds, convert, to_vec};
 
@@ -33,9 +33,14 @@ pub(super) fn to_temporal(rules: Rules<'_>, from: &DataType, to: &DataType) -> O
         return Some(rescale(decimal.kind(), decimal.scale, kind, scale_of(to), bounds(kind), rules.mode));
     }
     let session = rules.settings.session_timezone.clone();
-    if from.is_integer() || from.is_float() || from.as_enum().is_some() {
+    if from.is_integer() || from.is_float() || from.as_enum().is_some() || matches!(from, DataType::Interval(_)) {
+        let whole = match to {
+            _ if rules.mode == Mode::Wrapping || is_date_time64 => Step::IDENTITY,
+            DataType::Date => between_numbers(Mode::Lossless, from, &DataType::UInt32)?,
+            _ => between_numbers(Mode::Lossless, from, &DataType::Int64)?,
+        };
         let to = to.clone();
-        return Some(fitting(to.clone(), overflow, move |column| from_numbers(column, &to, &session)));
+        return Some(whole.then(fitting(to.clone(), overflow, move |column| from_numbers(column, &to, &session))));
     }
     if !from.is_temporal() {
         return None;
@@ -79,6 +84,10 @@ fn from_temporal(column: &Column, from: &DataType, to: &DataType) -> Vec<i64> {
     }
     let mut values =
         if from.is_date() || before > after { calendar::instants(column, from, zone) } else { to_vec(column) };
+    if *from == DataType::Date && matches!(to, DataType::DateTime(_)) {
+        // East of UTC, 1970 began before the first DateTime. ClickHouse then takes the next day.
+        values.iter_mut().for_each(|value| *value += if *value < 0 { SECONDS_PER_DAY } else { 0 });
+    }
     if after > before {
         values.iter_mut().for_each(|value| *value = value.saturating_mul(after / before));
     }
@@ -90,7 +99,10 @@ fn from_numbers(column: &Column, to: &DataType, zone: &TimeZone) -> Vec<i64> {
     let unit = ticks_per_second(to);
     let kind = column.as_numbers().kind();
     let mut values: Vec<i64> = if kind.is_float() {
-        to_vec::<f64>(column).iter().map(|seconds| (seconds * unit as f64) as i64).collect()
+        to_vec::<f64>(column)
+            .iter()
+            .map(|seconds| if seconds.is_nan() { i64::MIN } else { (seconds * unit as f64) as i64 })
+            .collect()
     } else {
         let mut values: Vec<i64> = to_vec(column);
         if let Some(too_wide) = outside(column, i64::MIN.into(), I256::from(i64::MAX)) {

@@ -226,7 +226,7 @@ fn not_distinct(call: &mut Call<'_>) -> Result<Expr> {
 /// Casts all arguments to one type, and gives it.
 fn unify(call: &mut Call<'_>) -> Result<DataType> {
     let types = call.types();
-    let result = common_type(&types).or_else(|error| {
+    let result = crate::common_type_of(&call.args).or_else(|error| {
         let all_numbers = types.iter().all(|data_type| data_type.is_null() || data_type.base().is_number());
         let widest = types.iter().try_fold(DataType::Nothing, |all, next| comparable_type(&all, next));
         widest.filter(|_| all_numbers).ok_or(error)

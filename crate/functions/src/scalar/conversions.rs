@@ -115,8 +115,16 @@ pub(super) fn register(registry: &mut Registry) {
     register_intervals(registry);
 }
 
+/// The type that the second argument names. A time that names no zone stays in that of the value.
+fn named_type(call: &Call<'_>) -> Result<DataType> {
+    let target = parse_type(&call.constant_string(1)?, call.settings())?;
+    Ok(match call.args[0].data_type().base().time_zone() {
+        Some(zone) if zone.is_explicit() => target.in_session_zone(zone),
+        _ => target,
+    })
+}
+
 fn register_casts(registry: &mut Registry) {
-    let named_type = |call: &Call<'_>| parse_type(&call.constant_string(1)?, call.settings());
     let mut define = |name, mode, may_keep_nullable: bool| {
         let definition = registry.function(name, 2..=2, move |call| {
             let mut target = named_type(call)?;

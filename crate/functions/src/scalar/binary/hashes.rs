@@ -13,6 +13,8 @@ const EMPTY: u128 = 0xe28d_bde7_fe22_e41c;
 /// The hash of a NULL inside an array or a tuple.
 const NULL: u128 = 0xc58a_d2da_03d9_a871;
 
+const FOLDING_FACTOR: u64 = 0x9ddf_ea08_eb38_2d69;
+
 /// How the hashes of two values become one.
 #[derive(Clone, Copy, PartialEq, Eq)]
 enum Combining {
@@ -20,6 +22,8 @@ enum Combining {
     Rehash,
     /// CityHash's mix of 128 bits to 64.
     Fold,
+    /// FarmHash's variant of that.
+    Fingerprint,
     /// The integer hash of the first, XOR the second.
     Xor,
 }
@@ -55,7 +59,7 @@ pub(super) fn register(registry: &mut Registry) {
         };
     }
     define(named!("cityHash64"), 8, Fold, |_, bytes| naive_cityhash::cityhash64(bytes).into());
-    define(named!("farmFingerprint64"), 8, Fold, |_, bytes| farmhash::fingerprint64(bytes).into());
+    define(named!("farmFingerprint64"), 8, Fingerprint, |_, bytes| farmhash::fingerprint64(bytes).into());
     define(named!("sipHash64"), 8, Rehash, siphash::hash64);
     define(named!(keyed "sipHash64Keyed"), 8, Rehash, siphash::hash64);
     define(named!("sipHash128"), 16, Rehash, siphash::hash128);
@@ -108,6 +112,9 @@ fn bind(call: &mut Call<'_>, algorithm: Algorithm, is_keyed: bool) -> Result<Exp
         bail!(BAD_ARGUMENTS, "The key of {} must be a tuple of two UInt64", call.name());
     }
     let types = call.types();
+    if algorithm.width == 16 && types.iter().any(|own| own.contains(&DataType::is_nullable)) {
+        bail!(NOT_IMPLEMENTED, "The function {} is not implemented for NULL inside an array or tuple", call.name());
+    }
     let kernel = Kernel::new(move |args, rows| {
         let keys: Vec<Key> = match is_keyed.then(|| args[0].as_tuple()) {
             Some(halves) => {
@@ -146,10 +153,11 @@ impl Algorithm {
                 bytes[self.width..][..16].copy_from_slice(&second.to_le_bytes());
                 (self.hash)(key, &bytes[..2 * self.width])
             }
-            Combining::Fold => {
-                const FACTOR: u64 = 0x9ddf_ea08_eb38_2d69;
-                let mix = |word: u64| word.wrapping_mul(FACTOR) ^ word.wrapping_mul(FACTOR) >> 47;
-                mix(second as u64 ^ mix((first ^ second) as u64)).wrapping_mul(FACTOR).into()
+            Combining::Fold | Combining::Fingerprint => {
+                let mix = |word: u64, shift: u32| (word ^ word >> shift).wrapping_mul(FOLDING_FACTOR);
+                let low = ((first ^ second) as u64).wrapping_mul(FOLDING_FACTOR);
+                let high = (second as u64 ^ low ^ low >> 47).wrapping_mul(FOLDING_FACTOR);
+                if self.combining == Combining::Fold { mix(high, 47) } else { mix(mix(high, 44), 41) }.into()
             }
             Combining::Xor => self.of_integer(first as u64) ^ second,
         }
@@ -157,6 +165,7 @@ impl Algorithm {
 
     /// Takes one more column into the hashes of its rows. The elements of a tuple count as so many columns.
     fn absorb(&self, hashes: &mut Option<Vec<u128>>, column: &Column, data_type: &DataType, keys: &[Key]) {
+        let is_scaled = matches!(data_type, DataType::Decimal(_) | DataType::DateTime64(..) | DataType::Interval(_));
         let own: Vec<u128> = match (column, data_type) {
             (Column::Tuple(tuple), DataType::Tuple(types)) if !types.elements.is_empty() => {
                 return tuple
@@ -178,7 +187,7 @@ impl Algorithm {
                     .map(|(hash, &is_null)| if is_null != 0 { null } else { hash })
                     .collect()
             }
-            (Column::Number(numbers), _) if self.hashes_integers && numbers.kind().width() <= 8 => {
+            (Column::Number(numbers), _) if self.hashes_integers && numbers.kind().width() <= 8 && !is_scaled => {
                 let unsigned = crate::numeric::reinterpret(column, NumberKind::integer(false, numbers.kind().width()));
                 to_vec(&unsigned).into_iter().map(|value| self.of_integer(value)).collect()
             }

@@ -30,7 +30,7 @@ pub(super) fn register(registry: &mut Registry) {
         .doc("The same bytes as another type, cut short or padded with zeros.", "reinterpret(toInt8(-1), 'UInt8')");
     registry
         .function("byteSize", 1.., |call| {
-            let types = call.types();
+            let types: Vec<DataType> = call.types().iter().map(DataType::plain).collect();
             let kernel = Kernel::new(move |args, rows| {
                 let size =
                     |row| args.iter().zip(&types).map(|(arg, own)| byte_size(arg, own, row)).sum::<usize>() as u64;
@@ -39,6 +39,7 @@ pub(super) fn register(registry: &mut Registry) {
             call.finish(DataType::UInt64, kernel)
         })
         .handles_nulls()
+        .sees_low_cardinality()
         .doc("The bytes that the values take in ClickHouse's memory.", "byteSize('abc', 1)");
 }
 

@@ -136,9 +136,7 @@ fn start_of(call: &mut Call<'_>, count: i64, unit: IntervalKind) -> Result<Expr>
         DataType::Date32 if keeps_range => DataType::DateTime64(3, zone.clone()),
         _ => DataType::DateTime(zone.clone()),
     };
-    // Unlike toStartOfInterval, these functions count minutes on the wall clock.
-    let period = Period { count, unit, on_wall_clock: call.name() != "timeSlot", zone };
-    period.bind(call, 0, result)
+    Period { count, unit, zone }.bind(call, 0, result)
 }
 
 fn date_trunc(call: &mut Call<'_>) -> Result<Expr> {
@@ -151,7 +149,7 @@ fn date_trunc(call: &mut Call<'_>) -> Result<Expr> {
         true => DataType::DateTime64(scale_for(unit), zone.clone()),
         false => DataType::DateTime(zone.clone()),
     };
-    Period { count: 1, unit, on_wall_clock: true, zone }.bind(call, 1, result)
+    Period { count: 1, unit, zone }.bind(call, 1, result)
 }
 
 fn start_of_interval(call: &mut Call<'_>) -> Result<Expr> {
@@ -169,7 +167,7 @@ fn start_of_interval(call: &mut Call<'_>) -> Result<Expr> {
         DataType::DateTime64(scale, _) => DataType::DateTime64(scale.max(scale_for(unit)), zone.clone()),
         _ => own.clone(),
     };
-    let period = Period { count, unit, on_wall_clock: count == 1, zone };
+    let period = Period { count, unit, zone };
     if !has_origin {
         return period.bind(call, 0, result);
     }
@@ -199,8 +197,7 @@ fn floor(value: i64, step: i64) -> i64 {
 struct Period {
     count: i64,
     unit: IntervalKind,
-    /// Whether minutes are counted on the wall clock, rather than from 1970 in UTC.
-    on_wall_clock: bool,
+
     zone: TimeZone,
 }
 
@@ -260,7 +257,8 @@ impl Period {
 
     fn first_seconds(&self, column: &Column, own: &DataType) -> Vec<i64> {
         let (mut instants, step) = (calendar::instants(column, own, &self.zone), self.ticks(1));
-        if self.unit != Hour && !self.on_wall_clock {
+        // As in ClickHouse, several minutes or seconds are counted from 1970 in UTC, not on the wall clock.
+        if self.unit != Hour && self.count > 1 {
             return instants.into_iter().map(|instant| floor(instant, step)).collect();
         }
         for (instant, local) in instants.iter_mut().zip(calendar::local_seconds(column, own)) {

@@ -226,9 +226,6 @@ fn slice(call: &mut Call<'_>) -> Result<Expr> {
         call.args.push(Expr::constant(&i64::from(i32::MAX).to_value(), DataType::Int64));
     }
     let slice = |text: &[u8], offset: i64, length: i64| {
-        if offset == 0 {
-            bail!(ZERO_ARRAY_OR_TUPLE_INDEX, "The positions of bitSlice count from 1");
-        }
         let total = 8 * text.len() as i64;
         let start = if offset > 0 { offset - 1 } else { total.saturating_add(offset) };
         let end = if length < 0 { total.saturating_add(length) } else { start.saturating_add(length).min(total) };
@@ -237,7 +234,7 @@ fn slice(call: &mut Call<'_>) -> Result<Expr> {
         if let Some(last) = bytes.last_mut() {
             *last &= 0xff << (-count).rem_euclid(8);
         }
-        Ok(bytes)
+        bytes
     };
     crate::framework::TypedFunction::bind(slice, call)
 }
@@ -245,7 +242,7 @@ fn slice(call: &mut Call<'_>) -> Result<Expr> {
 fn bit_count(call: &mut Call<'_>) -> Result<Expr> {
     let kind = match call.type_of(0) {
         DataType::String => NumberKind::U64,
-        DataType::FixedString(length) => NumberKind::integer(false, if length < 32 { 1 } else { 8 }),
+        DataType::FixedString(length) => NumberKind::integer(false, if length < 8_192 { 2 } else { 8 }),
         own if own.is_integer() || own.is_float() => {
             NumberKind::integer(false, 1 + own.number_kind().map_or(0, |kind| kind.width() / 32))
         }

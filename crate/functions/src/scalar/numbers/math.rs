@@ -1,6 +1,6 @@
 //! Powers, logarithms, trigonometry and the like, on 64-bit floats.
 
-use std::f64::consts::{E, PI};
+use std::f64::consts::{E, LOG2_E, PI};
 
 use headrace_columns::{DataType, Result, Value, bail};
 
@@ -14,9 +14,9 @@ type Binary = fn(f64, f64) -> f64;
 
 #[rustfmt::skip]
 static UNARY: [Entry<Unary>; 27] = [
-    ("exp", libm::exp, "e to this power.", "exp(1)"),
+    ("exp", exp, "e to this power.", "exp(1)"),
     ("exp2", libm::exp2, "2 to this power.", "exp2(10)"),
-    ("exp10", libm::exp10, "10 to this power.", "exp10(3)"),
+    ("exp10", exp10, "10 to this power.", "exp10(3)"),
     ("log", libm::log, "The natural logarithm.", "log(10)"),
     ("log2", libm::log2, "The logarithm to base 2.", "log2(8)"),
     ("log10", libm::log10, "The logarithm to base 10.", "log10(1000)"),
@@ -70,7 +70,7 @@ pub(super) fn register(registry: &mut Registry) {
             definition.alias("power").any_case();
         }
     }
-    registry.scalar("sigmoid", |x: f64| 1.0 / (1.0 + libm::exp(-x))).doc("The logistic function.", "sigmoid(0)");
+    registry.scalar("sigmoid", |x: f64| 1.0 / (1.0 + exp(-x))).doc("The logistic function.", "sigmoid(0)");
     let constant = |value| move |_: &mut Call<'_>| Ok(Expr::constant(&Value::Float(value), DataType::Float64));
     registry.function("pi", 0..=0, constant(PI)).any_case().doc("The number π.", "pi()");
     registry.function("e", 0..=0, constant(E)).doc("The number e.", "e()");
@@ -102,6 +102,29 @@ fn of_floats(call: &mut Call<'_>, kernel: Kernel) -> Result<Expr> {
         call.cast(position, &DataType::Float64)?;
     }
     call.finish(DataType::Float64, kernel)
+}
+
+/// Nearly always the closest float, as on ClickHouse's machines. `libm` is often one off, even for `exp(1)`.
+fn exp(x: f64) -> f64 {
+    // ln 2 in two parts, of which the first has few enough bits that its multiples are exact.
+    const LN_2_HIGH: f64 = 0.693_147_180_369_123_8;
+    const LN_2_LOW: f64 = 1.908_214_929_270_587_7e-10;
+    if !(-700.0..700.0).contains(&x) {
+        return libm::exp(x);
+    }
+    let doublings = (x * LOG2_E).round_ties_even();
+    let (high, low) = (x - doublings * LN_2_HIGH, doublings * -LN_2_LOW);
+    let rest = high + low;
+    let series = (3..16).rev().fold(1.0, |sum, term| 1.0 + sum * rest * (1.0 / f64::from(term)));
+    let head = 1.0 + high;
+    let tail = (1.0 - head + high) + low + 0.5 * rest * rest * series;
+    (head + tail) * f64::from_bits(((doublings as i64 + 1_023) as u64) << 52)
+}
+
+/// Whole powers are exactly the literals `1e-5` and so on.
+fn exp10(x: f64) -> f64 {
+    let literal = (x.fract() == 0.0).then(|| headrace_columns::text::parse_f64(format!("1e{}", x as i32).as_bytes()));
+    literal.flatten().unwrap_or_else(|| libm::pow(10.0, x))
 }
 
 fn power(base: u64, exponent: f64) -> u64 {
