@@ -19,3 +19,9 @@ SELECT arrayReduce('histogram(3)', range(10)) AS bins, arrayReduce('deltaSum', [
 SELECT maxIntersections(number, number + 3) AS a, maxIntersectionsPosition(number, number + 3) AS b, intervalLengthSum(number * 2, number * 2 + number % 4) AS c, boundingRatio(number, number * 3) AS d, sparkbar(5)(number, number + 1) AS e FROM numbers(10);
 --: a UInt64	b UInt64	c UInt64	d Float64	e String
 --> 3	2	13	3	▁▃▄▆█
+SELECT round(studentTTest(number, number % 2).2, 9) AS a, round(welchTTest(number * number, number > 2).2, 9) AS b, round(analysisOfVariance(number, number % 3).2, 9) AS c, round(mannWhitneyUTest(number % 7, number % 2).2, 9) AS d, round(mannWhitneyUTest('greater')(number, number % 2).2, 9) AS e FROM numbers(10);
+--: a Float64	b Float64	c Float64	d Float64	e Float64
+--> 0.630536076	0.008064238	0.937796799	0.916051072	0.734565348
+SELECT largestTriangleThreeBuckets(4)(number, number * number % 7) AS points FROM numbers(10);
+--: points Array(Tuple(Float64, Float64))
+--> [(0,0),(2,4),(7,0),(9,4)]

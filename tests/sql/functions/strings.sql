@@ -32,3 +32,9 @@ SELECT repeat('a', 2000000);
 --! TOO_LARGE_STRING_SIZE
 SELECT lower(1);
 --! ILLEGAL_TYPE_OF_ARGUMENT
+SELECT extractKeyValuePairs('a:b:c, :d, e f:g;"k 1":"v,1"') AS a, parseTimeDelta('1h 30.5min') AS b, conv('ff', 16, 2) AS c, reverseBySeparator('a.b.c') AS d, extractTextFromHTML('<p>a<b>b</b> <script>1</script>c</p>') AS e;
+--: a Map(String, String)	b Float64	c String	d String	e String
+--> {'a':'b:c','f':'g','k 1':'v,1'}	5430	11111111	c.b.a	a b c
+SELECT ngramDistance('abcde', 'abcdf') AS a, ngramSearchCaseInsensitive('ABCDE', 'bcdef') AS b, hasAllTokens('a big cat', 'cat a') AS c, hasAnyTokens('a big cat', ['dog']) AS d;
+--: a Float32	b Float32	c UInt8	d UInt8
+--> 0.5	0.5	1	0

@@ -61,6 +61,9 @@ pub(super) fn register(registry: &mut Registry) {
     ] {
         registry.aggregate(name_in(example), 2..=2, association).doc(summary, example);
     }
+    registry
+        .aggregate("categoricalInformationValue", 2.., information_value)
+        .doc("How much each category flag says about a last, 0 or 1, tag.", "categoricalInformationValue(1, 0)");
     for (example, alias, summary) in [
         ("sumMap([1, 2], [5, 6])", Some("sumMappedArrays"), "The sum for each key, of a map or of arrays."),
         ("minMap([1, 2], [5, 6])", Some("minMappedArrays"), "The least value for each key."),
@@ -132,6 +135,21 @@ fn entropy(call: &mut AggregateCall<'_>) -> Result<BoundAggregate> {
         Ok(entries.ranges().map(|own| of_group(&entries.values.as_tuple()[1].as_slice()[own])).collect())
     });
     call.finish(DataType::Float64, function)
+}
+
+fn information_value(call: &mut AggregateCall<'_>) -> Result<BoundAggregate> {
+    (0..call.args.len())
+        .try_for_each(|position| call.require(position, |own| *own == DataType::UInt8, "UInt8").map(drop))?;
+    from_rows(call, DataType::array(DataType::Float64), |args, rows, out| {
+        let tags = &args[args.len() - 1].as_slice::<u8>()[rows.clone()];
+        args[..args.len() - 1].iter().try_for_each(|flags| {
+            let [with, without] = [true, false].map(|tag| {
+                let tagged = flags.as_slice::<u8>()[rows.clone()].iter().zip(tags).filter(|own| (*own.1 != 0) == tag);
+                tagged.clone().filter(|own| *own.0 != 0).count() as f64 / tagged.count() as f64
+            });
+            out.number((with - without) * (with / without).ln())
+        })
+    })
 }
 
 fn association(call: &mut AggregateCall<'_>) -> Result<BoundAggregate> {

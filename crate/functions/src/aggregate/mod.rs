@@ -10,6 +10,7 @@ mod distinct;
 mod events;
 mod extremes;
 mod frequencies;
+mod hypotheses;
 mod keyed;
 mod lists;
 mod moments;
@@ -107,6 +108,7 @@ pub(crate) fn register(registry: &mut Registry) {
     distinct::register(registry);
     quantiles::register(registry);
     moments::register(registry);
+    hypotheses::register(registry);
     lists::register(registry);
     frequencies::register(registry);
     bits::register(registry);

@@ -78,12 +78,16 @@ pub(super) fn register(registry: &mut Registry) {
         .aggregate("histogram", 1..=1, histogram)
         .doc("At most N adaptive bins, as (from, to, height).", "SELECT histogram(2)(number) FROM numbers(9)");
     registry
+        .aggregate("largestTriangleThreeBuckets", 2..=2, downsample)
+        .alias("lttb")
+        .doc("N points that keep the shape of a line chart.", "SELECT lttb(3)(number, number % 4) FROM numbers(9)");
+    registry
         .aggregate("sparkbar", 2..=2, sparkbar)
         .alias("sparkBar")
         .doc("A bar chart of (x, y) in N characters.", "SELECT sparkbar(5)(number, number) FROM numbers(5)");
 }
 
-fn pair(args: &[Column], rows: Range<usize>) -> [Vec<f64>; 2] {
+pub(super) fn pair(args: &[Column], rows: Range<usize>) -> [Vec<f64>; 2] {
     [&args[0], &args[args.len() - 1]].map(|arg| to_vec(&arg.slice(rows.start, rows.len())))
 }
 
@@ -163,7 +167,7 @@ fn covered_length(call: &mut AggregateCall<'_>) -> Result<BoundAggregate> {
 }
 
 /// From 1; equal values share the mean of their ranks.
-fn ranks(values: &[f64]) -> Vec<f64> {
+pub(super) fn ranks(values: &[f64]) -> Vec<f64> {
     let (mut ranks, mut before) = (vec![0.0; values.len()], 0.0);
     for tied in ascending(values).chunk_by(|&a, &b| values[a as usize] == values[b as usize]) {
         tied.iter().for_each(|&at| ranks[at as usize] = before + (tied.len() as f64 + 1.0) / 2.0);
@@ -215,6 +219,42 @@ fn histogram(call: &mut AggregateCall<'_>) -> Result<BoundAggregate> {
             let height = (smoothed(before) + smoothed(after)) / 2.0;
             out.inner().push_value(&Value::Tuple([from, to, height].map(Value::Float).to_vec()));
         }
+        Ok(())
+    })
+}
+
+fn downsample(call: &mut AggregateCall<'_>) -> Result<BoundAggregate> {
+    let parameters = call.parameter_values(1, 1)?;
+    let wanted = call.size_parameter(&parameters, 0)?.map_or(0, |wanted| wanted.min(u32::MAX.into()) as usize);
+    for position in 0..2 {
+        if !call.type_of(position).is_temporal() {
+            call.cast_to_floats(position..position + 1)?;
+        }
+    }
+    from_rows(call, DataType::array(DataType::tuple(call.types())), move |args, rows, out| {
+        let [x, y] = pair(args, rows.clone());
+        let mut order: Vec<usize> = ascending(&x).into_iter().map(|at| at as usize).collect();
+        order.retain(|&at| !x[at].is_nan() && !y[at].is_nan());
+        if order.len() > wanted {
+            let (size, mut kept) = ((order.len() - 2) as f64 / (wanted as f64 - 2.0), vec![order[0]]);
+            let bucket = |number: usize| {
+                &order[1 + (number as f64 * size) as usize..order.len().min(1 + ((number + 1) as f64 * size) as usize)]
+            };
+            for number in 0..wanted.saturating_sub(2) {
+                let (last, next) = (kept[number], bucket(number + 1));
+                let [next_x, next_y] =
+                    [&x, &y].map(|axis| next.iter().map(|&at| axis[at]).sum::<f64>() / next.len() as f64);
+                let area =
+                    |at: usize| ((x[last] - next_x) * (y[at] - y[last]) - (x[last] - x[at]) * (next_y - y[last])).abs();
+                kept.extend(
+                    bucket(number).iter().copied().reduce(|best, at| if area(at) > area(best) { at } else { best }),
+                );
+            }
+            kept.extend(order.last().filter(|_| wanted > 1));
+            order = kept;
+        }
+        let chosen: Vec<u32> = order.iter().map(|at| (rows.start + at) as u32).collect();
+        out.inner().append(&Column::tuple(args.iter().map(|arg| arg.take(&chosen)).collect(), chosen.len()));
         Ok(())
     })
 }

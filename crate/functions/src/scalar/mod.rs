@@ -14,6 +14,8 @@ mod dates;
 mod decimals;
 mod division;
 mod elementwise;
+mod finance;
+mod geo;
 mod introspection;
 mod json;
 mod logic;
@@ -59,4 +61,6 @@ pub(crate) fn register(registry: &mut Registry) {
     json::register(registry);
     urls::register(registry);
     addresses::register(registry);
+    geo::register(registry);
+    finance::register(registry);
 }

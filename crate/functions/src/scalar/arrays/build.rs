@@ -65,6 +65,17 @@ pub(super) fn register(registry: &mut Registry) {
         .function("arrayZip", 0.., zip)
         .doc("Tuples of the elements of arrays of one size.", "arrayZip([1], ['a'])");
     registry
+        .function("nested", 2.., |call| {
+            let names = call.constant(0)?;
+            let names = names.as_list().unwrap_or_default().iter().map(|name| name.as_str().map(str::to_owned));
+            let names = names.collect::<Option<Vec<_>>>().filter(|names| names.len() + 1 == call.args.len());
+            let names = names.ok_or_else(|| call.illegal_type(0, "an array with a name for each further argument"))?;
+            let elements = (1..call.args.len()).map(|position| element_type(call, position)).collect::<Result<_>>()?;
+            let zipped = call.context.call("arrayZip", call.args[1..].to_vec())?;
+            Ok(zipped.retyped(DataType::array(DataType::named_tuple(names, elements))))
+        })
+        .doc("`arrayZip` with names for the fields.", "nested(['a', 'b'], [1, 2], [3, 4])");
+    registry
         .function("arrayZipUnaligned", 0.., |call| {
             call.coerce("a")?;
             let lengths = call.args.iter().map(|arg| call.apply("length", &[arg])).collect::<Result<Vec<_>>>()?;

@@ -1,4 +1,6 @@
-//! Escaping for XML.
+//! Escaping for XML, and the text of HTML.
+
+use memchr::memmem;
 
 use crate::Registry;
 
@@ -32,6 +34,58 @@ pub(super) fn register(registry: &mut Registry) {
             }
         })
         .doc("Replaces XML's named and numbered entities.", "decodeXMLComponent('a &lt; &#98;')");
+    registry
+        .rewriting("extractTextFromHTML", text_of_html)
+        .doc("The text without tags, comments, scripts and styles.", "extractTextFromHTML('<p>a <b>b</b></p>')");
+}
+
+/// Runs of white space, and tags between two texts, become one space. CDATA is copied as it is.
+fn text_of_html(mut html: &[u8], out: &mut Vec<u8>) {
+    let (start, mut needs_space) = (out.len(), false);
+    while let [first, rest @ ..] = html {
+        if let Some(data) = rest.strip_prefix(b"![CDATA[").filter(|_| *first == b'<') {
+            out.extend_from_slice(&data[..memmem::find(data, b"]]>").unwrap_or(0)]);
+            (html, needs_space) = (after(data, "]]>"), false);
+        } else if *first == b'<' {
+            let opens = |name: &&str| {
+                rest.strip_prefix(name.as_bytes())
+                    .and_then(<[u8]>::first)
+                    .is_some_and(|next| *next == b'>' || next.is_ascii_whitespace())
+            };
+            html = match (rest.strip_prefix(b"!--"), ["script", "style"].into_iter().find(opens)) {
+                (Some(comment), _) => after(comment, "-->"),
+                (_, Some(name)) => after_element(after(rest, ">"), name),
+                _ => after(rest, ">"),
+            };
+            needs_space = true;
+        } else {
+            html = rest;
+            if !first.is_ascii_whitespace() {
+                out.extend((needs_space && out.len() > start).then_some(b' '));
+                out.push(*first);
+            }
+            needs_space = first.is_ascii_whitespace();
+        }
+    }
+}
+
+fn after<'a>(text: &'a [u8], end: &str) -> &'a [u8] {
+    memmem::find(text, end.as_bytes()).map_or(&[], |at| &text[at + end.len()..])
+}
+
+/// What follows the tag that closes an element, outside any CDATA.
+fn after_element<'a>(mut html: &'a [u8], name: &str) -> &'a [u8] {
+    while let Some(at) = memchr::memchr(b'<', html) {
+        html = &html[at + 1..];
+        if html.starts_with(b"![CDATA[") {
+            html = &html[memmem::find(html, b"]]>").unwrap_or(html.len())..];
+        }
+        let closing = html.strip_prefix(b"/").and_then(|tag| tag.trim_ascii_start().strip_prefix(name.as_bytes()));
+        if let Some(rest) = closing.and_then(|rest| rest.trim_ascii_start().strip_prefix(b">")) {
+            return rest;
+        }
+    }
+    &[]
 }
 
 /// The character that the text starts by naming, and the length of that name.

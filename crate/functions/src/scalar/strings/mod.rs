@@ -4,6 +4,7 @@ mod formatting;
 mod like;
 mod markup;
 mod measure;
+mod parsing;
 mod pattern;
 mod readable;
 mod regexp;
@@ -31,6 +32,7 @@ pub(super) fn register(registry: &mut Registry) {
     regexp::register(registry);
     registry.family("Splitting strings");
     split::register(registry);
+    parsing::register(registry);
     registry.family("Comparing strings");
     similarity::register(registry);
     registry.family("Formatting");

@@ -22,6 +22,8 @@ macro_rules! variants {
     };
 }
 
+pub(super) use variants;
+
 pub(super) fn register(registry: &mut Registry) {
     use DataType::{UInt8, UInt64};
     let mut add = |examples: [&'static str; 4], signature, result: DataType, search, summary| {

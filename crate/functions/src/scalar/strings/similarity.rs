@@ -1,7 +1,9 @@
 //! How alike two strings are.
 
+use headrace_columns::keys::{StringTable, hash_bytes};
 use headrace_columns::{DataType, Result, bail};
 
+use super::search::variants;
 use super::utf8::Reading;
 use crate::Registry;
 use crate::framework::Call;
@@ -19,11 +21,12 @@ pub(super) fn register(registry: &mut Registry) {
         let bind = move |call: &mut Call<'_>| {
             call.coerce("s")?;
             let reading = Reading::of(call.name());
+            let units = if call.name().starts_with("ngram") { ngrams } else { Reading::units };
             call.by_row(result.clone(), move |row, out| {
                 if row.text(0).len().max(row.text(1).len()) > MAX_LENGTH {
                     bail!(TOO_LARGE_STRING_SIZE, "Strings may be compared for similarity up to {MAX_LENGTH} bytes");
                 }
-                measure(&reading.units(row.text(0)), &reading.units(row.text(1)), out)
+                measure(&units(reading, &reading.fold(row.text(0))), &units(reading, &reading.fold(row.text(1))), out)
             })
         };
         registry.function(name_in(example), 2..=2, bind).doc(summary, example).aliases.extend(alias);
@@ -52,6 +55,49 @@ pub(super) fn register(registry: &mut Registry) {
         winkler,
         "The Jaro similarity, raised for a shared start.",
     );
+    for example in variants!("ngramDistance", "('hello', 'hallo')") {
+        add(
+            example,
+            None,
+            DataType::Float32,
+            |a, b, out| ngram_share(a, b, false, out),
+            "The share of n-grams that differ.",
+        );
+    }
+    for example in variants!("ngramSearch", "('hello', 'hell')") {
+        let summary = "The share of the second string's n-grams that the first has.";
+        add(example, None, DataType::Float32, |a, b, out| ngram_share(a, b, true, out), summary);
+    }
+}
+
+fn ngram_share(text: &Units<'_>, needle: &Units<'_>, is_search: bool, out: &mut Out) -> Result<()> {
+    let mut wanted = StringTable::default();
+    let mut counts = Vec::new();
+    for gram in needle {
+        let number = wanted.insert(gram, hash_bytes(gram)) as usize;
+        counts.resize(counts.len().max(number + 1), 0i32);
+        counts[number] += 1;
+    }
+    let numbers = text.iter().filter_map(|gram| wanted.find(gram, hash_bytes(gram)));
+    let take_one = |&number: &u32| {
+        counts[number as usize] -= 1;
+        counts[number as usize] >= 0
+    };
+    let (shared, all) = (numbers.filter(take_one).count(), text.len() + needle.len());
+    out.number(match is_search {
+        true => 1.0 - (needle.len() - shared) as f32 / needle.len().max(1) as f32,
+        false => (all - 2 * shared) as f32 / all.max(1) as f32,
+    })
+}
+
+/// Every run of 4 bytes, or of 3 code points.
+fn ngrams(reading: Reading, text: &[u8]) -> Vec<&[u8]> {
+    let ends = reading.units(text).into_iter().scan(0, |end, unit| {
+        *end += unit.len();
+        Some(*end)
+    });
+    let bounds: Vec<usize> = [0].into_iter().chain(ends).collect();
+    bounds.windows(if reading.is_utf8 { 4 } else { 5 }).map(|run| &text[run[0]..run[run.len() - 1]]).collect()
 }
 
 pub(in crate::scalar) fn edit_distance(a: usize, b: usize, same: &dyn Fn(usize, usize) -> bool) -> usize {

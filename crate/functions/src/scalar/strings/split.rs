@@ -8,7 +8,7 @@ use super::reshape::as_texts;
 use super::search::separates_tokens;
 use super::utf8;
 use crate::framework::{Call, Kernel};
-use crate::scalar::rowwise::{Out, Row, each_row, strings_type};
+use crate::scalar::rowwise::{Out, Row, each_row, name_in, strings_type};
 use crate::{Expr, Registry};
 
 pub(super) fn register(registry: &mut Registry) {
@@ -53,6 +53,37 @@ pub(super) fn register(registry: &mut Registry) {
     registry
         .rowwise("ngrams", "si", strings_type(), |row, out| ngrams(row.text(0), row.int(1), out))
         .doc("Every run of N code points.", "ngrams('hello', 3)");
+    for (example, on_arrays, summary) in [
+        ("hasAnyTokens('a big cat', 'cat dog')", "hasAny", "Whether the text has any of the words."),
+        ("hasAllTokens('a big cat', ['a', 'cat'])", "hasAll", "Whether the text has all of the words."),
+        ("hasPhrase('a big, black cat', 'big black')", "hasSubstr", "Whether the text has the words in a row."),
+    ] {
+        let bind = move |call: &mut Call<'_>| {
+            let words = |position: usize| match call.type_of(position) {
+                DataType::Array(_) if position == 1 => Ok(call.args[1].clone()),
+                _ => call.context.call("tokens", [&call.args[position..=position], &call.args[2..]].concat()),
+            };
+            call.apply(
+                "and",
+                &[&call.apply(on_arrays, &[&words(0)?, &words(1)?])?, &call.apply("notEmpty", &[&words(1)?])?],
+            )
+        };
+        registry.function(name_in(example), 2..=3, bind).doc(summary, example);
+    }
+    registry
+        .rowwise("reverseBySeparator", "s|s", DataType::String, |row, out| {
+            let (mut rest, separator) = (row.text(0), row.optional_text(1).unwrap_or(b"."));
+            if separator.is_empty() {
+                return out.with(|text| text.extend(rest.iter().rev()));
+            }
+            while let Some(at) = memmem::rfind(rest, separator) {
+                out.write(&rest[at + separator.len()..])?;
+                out.write(separator)?;
+                rest = &rest[..at];
+            }
+            out.write(rest)
+        })
+        .doc("The pieces between a separator, or dots, in reverse order.", "reverseBySeparator('www.example.com')");
     registry
         .function("arrayStringConcat", 1..=2, join)
         .alias("array_to_string")

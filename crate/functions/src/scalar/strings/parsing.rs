@@ -1,0 +1,92 @@
+//! Reading structure out of free text: key-value pairs and durations.
+
+use headrace_columns::text::parse_f64;
+use headrace_columns::{DataType, Result, Value, bail, error};
+
+use crate::Registry;
+use crate::scalar::rowwise::{Out, Row};
+
+pub(super) fn register(registry: &mut Registry) {
+    use DataType::String as Text;
+    registry
+        .rowwise("extractKeyValuePairs", "s|sss", DataType::map(Text, Text), key_value_pairs)
+        .alias("str_to_map")
+        .any_case()
+        .alias("mapFromString")
+        .doc(
+            "The key:value pairs in a text. The delimiters and the quote may be given.",
+            "extractKeyValuePairs('a:1, b:\"x y\"')",
+        );
+    registry
+        .rowwise("parseTimeDelta", "s", DataType::Float64, |row, out| {
+            let unreadable =
+                || error!(BAD_ARGUMENTS, "Cannot read '{}' as a duration", String::from_utf8_lossy(row.text(0)));
+            out.number(str::from_utf8(row.text(0)).ok().and_then(seconds).ok_or_else(unreadable)?)
+        })
+        .doc("The seconds in a duration with units.", "parseTimeDelta('1h 30min')");
+}
+
+fn key_value_pairs(row: &Row<'_>, out: &mut Out) -> Result<()> {
+    let between = row.optional_text(2).unwrap_or(b" ,;");
+    let (&[assign], &[quote]) = (row.optional_text(1).unwrap_or(b":"), row.optional_text(3).unwrap_or(b"\"")) else {
+        bail!(BAD_ARGUMENTS, "The delimiter of a key and the quote must be one character each");
+    };
+    if assign == quote || between.contains(&assign) || between.contains(&quote) || between.len() > 8 {
+        bail!(BAD_ARGUMENTS, "The delimiters and the quote must differ, with at most 8 delimiters of pairs");
+    }
+    // A word that is quoted, or else runs to a delimiter or a quote. A quote that is never closed ends the text.
+    let word = |text: &mut &[u8], stops_at_assign: bool| -> Option<Vec<u8>> {
+        let is_quoted = text.first() == Some(&quote);
+        *text = &text[usize::from(is_quoted)..];
+        let is_delimiter = |byte: &u8| between.contains(byte) || (stops_at_assign && *byte == assign);
+        let end = text.iter().position(|byte| *byte == quote || (!is_quoted && is_delimiter(byte)));
+        let word = text.split_off(..if is_quoted { end? } else { end.unwrap_or(text.len()) })?.to_vec();
+        *text = &text[usize::from(is_quoted)..];
+        (is_quoted || text.first() != Some(&quote)).then_some(word).or(Some(Vec::new()).filter(|_| stops_at_assign))
+    };
+    let mut text = row.text(0);
+    while let Some(start) = text.iter().position(|byte| !between.contains(byte) && *byte != assign) {
+        text = &text[start..];
+        let Some(key) = word(&mut text, true) else { break };
+        if let Some(rest) = text.strip_prefix(&[assign]).filter(|_| !key.is_empty()) {
+            text = rest;
+            if let Some(value) = word(&mut text, false) {
+                out.inner().push_value(&Value::Tuple(vec![Value::String(key), Value::String(value)]));
+            }
+        }
+    }
+    Ok(())
+}
+
+const UNITS: [(&str, f64); 10] = [
+    ("years year yr y", 365.0 * 86400.0),
+    ("months month mo", 30.5 * 86400.0),
+    ("weeks week w", 7.0 * 86400.0),
+    ("days day d", 86400.0),
+    ("hours hour hr h", 3600.0),
+    ("minutes minute min m", 60.0),
+    ("seconds second sec s", 1.0),
+    ("milliseconds millisecond millisec ms", 1e-3),
+    ("microseconds microsecond microsec μs µs us", 1e-6),
+    ("nanoseconds nanosecond nanosec ns", 1e-9),
+];
+
+fn seconds(mut text: &str) -> Option<f64> {
+    let mut take = |wanted: fn(char) -> bool| {
+        let (taken, rest) = text.split_at(text.find(|own| !wanted(own)).unwrap_or(text.len()));
+        text = rest;
+        taken
+    };
+    let mut total = None;
+    loop {
+        take(|own| " ,;:+-".contains(own));
+        let number = take(|own| own.is_ascii_digit() || own == '.');
+        if number.is_empty() {
+            return total.filter(|_| take(|_| true).is_empty());
+        }
+        take(|own| own == ' ');
+        let name = take(char::is_alphabetic);
+        let unit = UNITS.iter().find(|unit| unit.0.split(' ').any(|own| own == name))?;
+        total = Some(total.unwrap_or(0.0) + parse_f64(number.as_bytes())? * unit.1);
+    }
+}
