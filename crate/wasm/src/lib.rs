@@ -1,1 +1,29 @@
-//! The engine's bindings to JavaScript.
+//! The engine's bindings to JavaScript. web/src/worker is their only caller.
+//!
+//! Nothing here is asynchronous: the worker polls a [`Job`], and the job asks through the host to be polled again.
+
+// Only the package's own builds unwind, and they set RUSTC_BOOTSTRAP.
+#![cfg_attr(all(target_family = "wasm", panic = "unwind"), feature(alloc_error_hook))]
+
+mod database;
+mod failure;
+mod host;
+mod input;
+mod job;
+mod output;
+mod packing;
+
+pub use database::Database;
+pub use host::{Embedder, finish_read};
+pub use job::Job;
+
+#[cfg(target_family = "wasm")]
+#[global_allocator]
+static ALLOCATOR: headrace_pipeline::memory::CountingAllocator<std::alloc::System> =
+    headrace_pipeline::memory::CountingAllocator(std::alloc::System);
+
+fn install_hooks() {
+    console_error_panic_hook::set_once();
+    #[cfg(all(target_family = "wasm", panic = "unwind"))]
+    std::alloc::set_alloc_error_hook(|_| headrace_pipeline::memory::out_of_memory());
+}
