@@ -3,7 +3,7 @@
 use std::cmp::Ordering;
 
 use headrace_columns::sort::{SortKey, SortOrder, compare_by_keys};
-use headrace_columns::{Chunk, Column, ColumnBuilder, Header, Result, bail};
+use headrace_columns::{Chunk, Column, ColumnBuilder, Header, Result, Value};
 use headrace_functions::ExpressionActions;
 use headrace_pipeline::Transform;
 
@@ -48,6 +48,13 @@ pub struct FillDescription {
 /// A place on the grid of the keys. A key that has no value yet is written as its default.
 type Point = Vec<Option<Column>>;
 
+fn is_on_grid(value: &Column) -> bool {
+    match value.value(0) {
+        Value::Float(number) => number.is_finite(),
+        other => !other.is_null(),
+    }
+}
+
 pub struct FillingTransform {
     header: Header,
     description: FillDescription,
@@ -84,8 +91,13 @@ impl FillingTransform {
 
     fn restart_from(&mut self, first: usize, target: Option<&Point>) {
         self.point.truncate(first);
+        let mut target = target;
         for (position, key) in self.description.keys.iter().enumerate().skip(first) {
-            self.point.push(key.from.clone().or_else(|| target?[position].clone()));
+            let own = target.and_then(|target| target[position].as_ref());
+            // Only a place that has so far agreed with the real row starts from that row's values.
+            target =
+                target.filter(|_| key.from.as_ref().zip(own).is_none_or(|(from, own)| key.compare(from, own).is_eq()));
+            self.point.push(key.from.as_ref().or(own).cloned());
         }
     }
 
@@ -181,7 +193,7 @@ impl FillingTransform {
             return is_filling.then(|| self.filled_row()).transpose();
         }
         let row = self.input.slice(self.next_row, 1);
-        let value_of = |key: &FillKey| Some(row.columns()[key.column].flat()).filter(|value| !value.is_null_at(0));
+        let value_of = |key: &FillKey| Some(row.columns()[key.column].flat()).filter(is_on_grid);
         let target: Point = self.description.keys.iter().map(value_of).collect();
         let prefix = &self.description.prefix;
         if self
@@ -202,12 +214,7 @@ impl FillingTransform {
         if !self.has_started {
             self.start_series(Some(&target).filter(|_| !is_null));
         }
-        if let Some(headrace_columns::Value::Float(number)) = target[0].as_ref().map(|value| value.value(0))
-            && number.is_infinite()
-            && self.description.keys[0].to.is_none()
-        {
-            bail!(INVALID_WITH_FILL_EXPRESSION, "WITH FILL cannot fill up to infinity");
-        }
+
         if self.advance(Some(&target).filter(|_| !is_null))? {
             return self.filled_row().map(Some);
         }

@@ -36,7 +36,7 @@ impl LimitTransform {
         self.rows_read >= self.end && self.last_row.is_none()
     }
 
-    fn cut(&mut self, chunk: &Chunk) -> Chunk {
+    pub(crate) fn cut(&mut self, chunk: &Chunk) -> Chunk {
         let within = |row: u64| row.saturating_sub(self.rows_read).min(chunk.rows() as u64) as usize;
         let (start, mut end) = (within(self.offset), within(self.end));
         self.rows_read = self.rows_read.saturating_add(chunk.rows() as u64);

@@ -2,8 +2,11 @@
 
 use std::collections::VecDeque;
 
+use headrace_columns::sort::SortKey;
 use headrace_columns::{Chunk, Result};
 use headrace_pipeline::Transform;
+
+use crate::LimitTransform;
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum RowCount {
@@ -17,13 +20,14 @@ pub struct TailLimitTransform {
     limit: RowCount,
     offset: RowCount,
     chunks: VecDeque<Chunk>,
-    /// The rows still to skip and to pass, once the input has ended.
-    window: Option<(u64, u64)>,
+    ties: Option<Vec<SortKey>>,
+    /// What the limit comes to, once the input has ended.
+    plain: Option<LimitTransform>,
 }
 
 impl TailLimitTransform {
-    pub fn new(limit: RowCount, offset: RowCount) -> TailLimitTransform {
-        TailLimitTransform { limit, offset, chunks: VecDeque::new(), window: None }
+    pub fn new(limit: RowCount, offset: RowCount, ties: Option<Vec<SortKey>>) -> TailLimitTransform {
+        TailLimitTransform { limit, offset, chunks: VecDeque::new(), ties, plain: None }
     }
 }
 
@@ -51,17 +55,11 @@ impl Transform for TailLimitTransform {
             RowCount::Fraction(fraction) => end = end.min(start + share(fraction)),
             RowCount::FromEnd(rows) => start = start.max(end.saturating_sub(rows)),
         }
-        self.window = Some((start, end - start));
+        self.plain = Some(LimitTransform::new(end - start, start).with_ties(self.ties.take()));
         Ok(())
     }
 
     fn generate(&mut self) -> Result<Option<Chunk>> {
-        let Some((to_skip, to_pass)) = &mut self.window else { return Ok(None) };
-        Ok(self.chunks.pop_front().map(|chunk| {
-            let skipped = (*to_skip).min(chunk.rows() as u64);
-            let passed = (*to_pass).min(chunk.rows() as u64 - skipped);
-            (*to_skip, *to_pass) = (*to_skip - skipped, *to_pass - passed);
-            chunk.slice(skipped as usize, passed as usize)
-        }))
+        Ok(self.plain.as_mut().and_then(|plain| Some(plain.cut(&self.chunks.pop_front()?))))
     }
 }

@@ -119,6 +119,8 @@ settings! {
     insert_null_as_default: bool = true,
     /// Whether a Nested column becomes an array column for each of its parts.
     flatten_nested: bool = true,
+    /// Which texts VALUES reads as a date and time.
+    date_time_input_format: Choice = Choice::of(&["best_effort", "best_effort_us", "basic"]),
     /// Whether the plan is optimized. Answers are the same either way.
     query_plan_enable_optimizations: bool = true,
 }

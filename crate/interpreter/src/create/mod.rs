@@ -42,6 +42,7 @@ impl Interpreter<'_> {
                 plan = Some(planned).filter(|_| !empty);
             }
             Some(CreateSource::Table(other)) => match self.find(other) {
+                Some(Entry::View(_)) => bail!(INCORRECT_QUERY, "{} is a view: write AS SELECT * FROM it", other.name),
                 Some(Entry::Table(other)) => {
                     implied = other.definition.columns.clone();
                     storage::inherit(&mut statement, &other.definition.statement);

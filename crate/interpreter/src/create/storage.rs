@@ -113,12 +113,13 @@ impl Interpreter<'_> {
         }
         let allows_nulls = storage.settings.iter().any(|setting| setting.name == "allow_nullable_key");
         let (mut fields, mut key_expressions, mut sorting_key) = (stored.clone(), Vec::new(), Vec::new());
-        for key in storage.order_by.iter().flatten() {
+        for key in storage.order_by.iter().flatten().filter(|key| !elements_of(&key.expr).is_empty()) {
             let value = expression_over(&self.context, &key.expr, &stored).await?;
             if !value.is_deterministic() {
                 bail!(BAD_ARGUMENTS, "The key {} is not deterministic", key.expr);
             }
-            if value.is_constant() || (value.data_type().contains(&DataType::is_nullable) && !allows_nulls) {
+            if key.expr.as_literal().is_some() || (value.data_type().contains(&DataType::is_nullable) && !allows_nulls)
+            {
                 bail!(
                     ILLEGAL_COLUMN,
                     "The key {} is constant, or nullable without the setting allow_nullable_key",

@@ -1,7 +1,7 @@
 //! The rows of VALUES.
 
 use headrace_columns::text::{Strictness, TextParser};
-use headrace_columns::{Chunk, Column, ColumnBuilder, DataType, Field, Header, Result, bail};
+use headrace_columns::{Chunk, Column, ColumnBuilder, DataType, Field, Header, Result, Settings, bail};
 use headrace_functions::{Expr, cast_column, literal_value};
 use headrace_planner::constants;
 use headrace_sql::ast::{self, Literal};
@@ -31,6 +31,8 @@ impl Interpreter<'_> {
         let mut computed = constants(&self.context, &computed).await?.into_iter();
         let data_type = field.data_type.plain();
         let (parser, mut builder) = (TextParser::new(&data_type, Strictness::Cast), ColumnBuilder::new(&data_type));
+        let cast_string_to_date_time_mode = self.context.settings.date_time_input_format;
+        let settings = Settings { cast_string_to_date_time_mode, ..(*self.context.settings).clone() };
         let mut is_missing = vec![0; cells.len()];
         for (row, cell) in cells.iter().enumerate() {
             let value = match cell.map(|cell| (cell, cell.as_literal())) {
@@ -49,8 +51,7 @@ impl Interpreter<'_> {
                 }
                 // A cast to a nullable type would make NULL of text that does not parse.
                 Some((value, from)) if !value.is_null_at(0) => {
-                    let converted =
-                        cast_column(value.split_nulls().0, &from.plain(), data_type.base(), &self.context.settings);
+                    let converted = cast_column(value.split_nulls().0, &from.plain(), data_type.base(), &settings);
                     let span = cell.map(|cell| cell.span).unwrap_or_default();
                     let converted =
                         converted.map_err(|error| error.context(format_args!("column {}", field.name)).at(span))?;

@@ -40,18 +40,33 @@ pub(super) struct Grouping {
 
 impl Analyzer<'_> {
     pub(super) fn aggregate_call(&mut self, function: &ast::Function, whole: &ast::Expr) -> Result<Expr> {
-        // The arguments see the rows before grouping, where no key is nullable yet.
+        let aggregate = self.before_grouping(|analyzer| analyzer.aggregate_use(function, whole))?;
+        Ok(self.defer(Deferred::Aggregate(aggregate)))
+    }
+
+    /// Analyzes something as it is before grouping, where no key is nullable yet.
+    pub(super) fn before_grouping<T>(&mut self, analyze: impl FnOnce(&mut Self) -> T) -> T {
+        if self.scope().nullable_keys.is_empty() {
+            return analyze(self);
+        }
         let nullable_keys = std::mem::take(&mut self.scope_mut().nullable_keys);
-        let resolved = std::mem::take(&mut self.scope_mut().frames[0].resolved);
-        if nullable_keys.is_empty() {
-            self.scope_mut().frames[0].resolved = resolved;
+        self.scope_mut().forget_resolved_aliases();
+        let result = analyze(self);
+        self.scope_mut().forget_resolved_aliases();
+        self.scope_mut().nullable_keys = nullable_keys;
+        result
+    }
+
+    /// The nullable column, if the call as a whole is a key under `group_by_use_nulls`.
+    #[inline(never)]
+    pub(super) fn nullable_key_of(&mut self, call: &ast::Expr) -> Option<Expr> {
+        if self.scope().nullable_keys.is_empty() {
+            return None;
         }
-        let aggregate = self.aggregate_use(function, whole);
-        if !nullable_keys.is_empty() {
-            self.scope_mut().forget_resolved_aliases();
-            self.scope_mut().nullable_keys = nullable_keys;
-        }
-        Ok(self.defer(Deferred::Aggregate(aggregate?)))
+        let deferred = self.scope().deferred.len();
+        let plain = self.before_grouping(|analyzer| analyzer.resolve_unaliased(call));
+        self.scope_mut().deferred.truncate(deferred);
+        self.scope().nullable_keys.get(&plain.ok()?).cloned()
     }
 
     pub(super) fn aggregate_use(&mut self, function: &ast::Function, whole: &ast::Expr) -> Result<AggregateUse> {
@@ -126,6 +141,7 @@ impl Analyzer<'_> {
         let uses_nulls = sets.is_some() && self.settings().group_by_use_nulls;
         let mut columns = Vec::new();
         for key in keys {
+            let uses_nulls = uses_nulls && !key.is_constant();
             let stored = if uses_nulls { self.cast(&key, &key.data_type().make_nullable())? } else { key.clone() };
             let id = self.columns.add(self.columns.describe(&key), stored.data_type());
             if uses_nulls {
@@ -186,13 +202,10 @@ impl Analyzer<'_> {
 
         self.scope_mut().consumed = stage.node.outputs.clone();
         stage.is_aggregated = true;
-        stage.computed = written_keys
-            .iter()
-            .filter(|(_, key)| !key.is_constant())
-            .map(|(id, key)| (key.clone(), self.columns.input(*id)))
-            .collect();
+        stage.computed = Default::default();
+        written_keys.iter().for_each(|(id, key)| stage.computed.insert(key, self.columns.input(*id)));
         let groupings = self.grouping_values(&written_keys, step.sets.as_ref())?;
-        stage.computed.extend(groupings);
+        groupings.into_iter().for_each(|(call, value)| stage.computed.insert(&call, value));
         stage.wrap(|node| Node::new(Step::Aggregating(step), vec![node]));
         if let Some(condition) = having {
             self.add_filter(stage, &condition, "HAVING")?;

@@ -50,6 +50,15 @@ impl Analyzer<'_> {
     pub(super) fn array_join_clause(&mut self, stage: &mut Stage, written: &[ast::Expr], is_left: bool) -> Result<()> {
         let (mut arrays, mut elements) = (Vec::new(), Vec::new());
         for expr in written {
+            if let Some(name) =
+                expr.as_name().filter(|name| expr.alias.is_none() && self.scope().frames[0].aliases.contains_key(*name))
+                && self.find_column(self.current(), &[name.into()])?.is_none()
+            {
+                bail!(
+                    NOT_IMPLEMENTED,
+                    "ARRAY JOIN of the alias {name} is not implemented: give the array its alias in ARRAY JOIN"
+                );
+            }
             let unaliased = ast::Expr { alias: None, ..expr.clone() };
             let column = match &expr.kind {
                 ast::ExprKind::Identifier(parts) => self.find_column(self.current(), parts)?,
@@ -63,6 +72,9 @@ impl Analyzer<'_> {
                 let element = Named { name: expr.alias.clone().unwrap_or(name), expr: self.columns.input(id) };
                 elements.push((element, expr.alias.is_none().then_some(array)));
             }
+        }
+        if arrays.is_empty() {
+            bail!(NUMBER_OF_ARGUMENTS_DOESNT_MATCH, "ARRAY JOIN has no array to join");
         }
         self.add_array_join(stage, arrays, is_left)?;
         for (element, replaced) in elements {

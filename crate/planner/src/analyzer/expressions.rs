@@ -30,7 +30,9 @@ impl Analyzer<'_> {
 
     pub(super) fn resolve_unaliased(&mut self, expr: &ast::Expr) -> Result<Expr> {
         let resolved = self.deeper(1, |analyzer| match &expr.kind {
-            ExprKind::Function(function) => analyzer.function(function, expr),
+            ExprKind::Function(function) => {
+                analyzer.nullable_key_of(expr).map_or_else(|| analyzer.function(function, expr), Ok)
+            }
             ExprKind::Identifier(parts) => Ok(analyzer.identifier(parts)?.expr),
             _ => analyzer.leaf(expr),
         });

@@ -1,11 +1,12 @@
 //! FROM: its tables come into scope one by one.
 
 use headrace_columns::{Result, bail};
-use headrace_sql::ast::{self, JoinItem, TableSource};
+use headrace_sql::ast::{self, GroupBy, JoinItem, TableSource};
 
 use super::Analyzer;
-use super::scope::ColumnRef;
+use super::scope::{ColumnRef, ScopeTable};
 use super::stage::Stage;
+use crate::plan::Node;
 
 impl Analyzer<'_> {
     #[inline(never)]
@@ -28,10 +29,29 @@ impl Analyzer<'_> {
                 JoinItem::Table(join) => self.join(&mut stage, join)?,
                 JoinItem::Array { left, arrays } => self.array_join_clause(&mut stage, arrays, *left)?,
             }
-            stage.computed.clear();
+            stage.computed = Default::default();
+            self.scope_mut().forget_resolved_aliases();
+        }
+        // A constant of a subquery is a column like any other where a row of totals takes defaults.
+        if select.with_totals || !matches!(select.group_by, None | Some(GroupBy::Keys(_) | GroupBy::All)) {
+            let mut tables = std::mem::take(&mut self.scope_mut().tables);
+            stage.wrap(|node| self.without_constants(node, &mut tables));
+            self.scope_mut().tables = tables;
             self.scope_mut().forget_resolved_aliases();
         }
         Ok(stage)
+    }
+
+    /// Gives the tables' constants columns in the node.
+    pub(super) fn without_constants(&mut self, node: Node, tables: &mut [ScopeTable]) -> Node {
+        let constants =
+            tables.iter_mut().flat_map(|table| &mut table.columns).filter(|column| column.expr.is_constant());
+        let added = constants.map(|column| {
+            let id = self.columns.add(column.name.clone(), column.expr.data_type());
+            (id, std::mem::replace(&mut column.expr, self.columns.input(id)))
+        });
+        let added = added.collect();
+        Node::extend(node, added, &self.columns)
     }
 
     /// PREWHERE acts on the first table, which matters where a join then adds rows for what it has dropped.

@@ -159,6 +159,7 @@ impl Analyzer<'_> {
             ("size0", DataType::Array(_) | DataType::Map(_)) | ("size", DataType::String) => {
                 self.call("length", [whole])?
             }
+            ("size", nullable) if *nullable.base() == DataType::String => self.call("length", [whole])?,
             ("keys", DataType::Map(_)) => self.call("mapKeys", [whole])?,
             ("values", DataType::Map(_)) => self.call("mapValues", [whole])?,
             _ => return Ok(None),

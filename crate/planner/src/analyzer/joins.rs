@@ -21,7 +21,14 @@ impl Analyzer<'_> {
     #[inline(never)]
     pub(super) fn join(&mut self, stage: &mut Stage, written: &ast::Join) -> Result<()> {
         let mut join = self.kind_of(written)?;
-        let (right, table) = self.table_expr(&written.table)?;
+        let (mut right, mut table) = self.table_expr(&written.table)?;
+        if join.is_asof {
+            // Its inequality must not be folded away.
+            let mut tables = std::mem::take(&mut self.scope_mut().tables);
+            stage.wrap(|node| self.without_constants(node, &mut tables));
+            self.scope_mut().tables = tables;
+            right = self.without_constants(right, std::slice::from_mut(&mut table));
+        }
         let tables = &self.scope().tables;
         let lacks_alias = tables.iter().chain([&table]).any(|table| table.qualifier().is_none());
         if lacks_alias && self.settings().joined_subquery_requires_alias && written.kind != JoinKind::Paste {
@@ -49,8 +56,8 @@ impl Analyzer<'_> {
             sides[0] = Node::extend(std::mem::take(&mut sides[0]), vec![(mark, Expr::flag(true))], &self.columns);
             left_mark = Some(self.columns.input(mark));
         }
-        for (side, is_padded) in [join.keeps_unmatched_right, join.keeps_unmatched_left].into_iter().enumerate() {
-            if is_padded {
+        for (side, outer_kind) in [JoinKind::Right, JoinKind::Left].into_iter().enumerate() {
+            if written.kind == outer_kind || written.kind == JoinKind::Full {
                 sides[side] = self.prepare_for_padding(std::mem::take(&mut sides[side]), side, &mut shared)?;
             }
         }
@@ -147,7 +154,12 @@ impl Analyzer<'_> {
             self.scope().asterisk.iter().copied().filter(|&at| self.column_at(at).name == name).collect();
         let scope = self.scope_mut();
         scope.asterisk.retain(|at| !named.contains(at));
-        if let Some(&first) = named.first() {
+        let hidden = scope
+            .tables
+            .iter()
+            .enumerate()
+            .find_map(|(table, own)| Some(ColumnRef { table, column: own.position(name)? }));
+        if let Some(first) = named.first().copied().or(hidden) {
             scope.asterisk.insert(0, first);
             scope.using.push(first);
         }

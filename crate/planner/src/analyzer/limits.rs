@@ -65,10 +65,10 @@ impl Analyzer<'_> {
             (RowCount::FromStart(rows), RowCount::FromStart(offset)) => {
                 Step::Limit(Limit { rows, offset, ties: select.with_ties.then(|| order.to_vec()) })
             }
-            _ if select.with_ties => {
-                bail!(NOT_IMPLEMENTED, "A negative or fractional LIMIT WITH TIES is not implemented")
+            (RowCount::FromEnd(_), _) | (_, RowCount::FromEnd(_)) if select.with_ties => {
+                bail!(NOT_IMPLEMENTED, "A negative LIMIT WITH TIES is not implemented")
             }
-            (limit, offset) => Step::TailLimit { limit, offset },
+            (limit, offset) => Step::TailLimit { limit, offset, ties: select.with_ties.then(|| order.to_vec()) },
         };
         stage.wrap(|node| Node::passing(step, node));
         Ok(())

@@ -141,12 +141,13 @@ impl Analyzer<'_> {
                 _ => expr.children_mut().into_iter().for_each(|child| substitute(child, parameters, name)),
             }
         }
-        for Match { column, .. } in matches {
+        for Match { column, own_name } in matches {
             let mut shown = lambda.body.clone();
             substitute(&mut shown, &lambda.parameters, &column.name);
             let expr =
                 self.apply_lambda(lambda, vec![column.expr.clone()]).map_err(headrace_columns::Error::without_span)?;
             *column = Named { name: shown.column_name(), expr };
+            own_name.clone_from(&column.name);
         }
         Ok(())
     }

@@ -1,7 +1,7 @@
 //! ORDER BY, with WITH FILL and INTERPOLATE.
 
 use headrace_columns::sort::SortOrder;
-use headrace_columns::{Column, DataType, Result, Value, bail, error};
+use headrace_columns::{Column, DataType, DecimalType, Result, Value, bail, error};
 use headrace_functions::{ColumnId, Expr};
 use headrace_sql::ast;
 
@@ -60,10 +60,10 @@ impl Analyzer<'_> {
         let mut selected = Vec::new();
         if first_filled.is_some() {
             // A filled row has the default of what is selected, not what its expression makes of defaults.
-            let varying: Vec<&mut Named> =
-                projection.iter_mut().filter(|column| !column.expr.is_constant() || is_key(ordering, column)).collect();
-            let ids = self.materialize(stage, &varying.iter().map(|column| column.expr.clone()).collect::<Vec<_>>())?;
-            for (column, id) in varying.into_iter().zip(ids) {
+
+            let ids =
+                self.materialize(stage, &projection.iter().map(|column| column.expr.clone()).collect::<Vec<_>>())?;
+            for (column, id) in projection.iter_mut().zip(ids) {
                 let key = ordering.iter().position(|element| element.expr == column.expr);
                 column.expr = self.columns.input(key.map_or(id, |key| keys[key].0));
                 selected.push(column.clone());
@@ -126,6 +126,12 @@ impl Analyzer<'_> {
                     "The step of WITH FILL must suit its key, and go the way of the order"
                 );
             }
+            let distance = match (data_type.base(), distance.data_type().base()) {
+                (DataType::DateTime64(..) | DataType::Decimal(_), other) if other.is_float() => {
+                    self.cast(&distance, &DataType::Decimal(DecimalType::new(18, 9)?))?
+                }
+                _ => distance,
+            };
             self.cast(&self.call("plus", [column.clone(), distance])?, &data_type)
         };
         let staleness = fill.staleness.as_ref().map(|distance| moved_by(Some(distance))).transpose()?;
@@ -156,8 +162,4 @@ impl Analyzer<'_> {
         };
         self.in_scope(scope, |analyzer| written.iter().map(|own| interpolate(analyzer, own)).collect())
     }
-}
-
-fn is_key(ordering: &[OrderElement], column: &Named) -> bool {
-    ordering.iter().any(|element| element.expr == column.expr)
 }

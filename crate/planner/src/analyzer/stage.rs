@@ -6,7 +6,7 @@
 
 use std::collections::HashMap;
 
-use headrace_columns::{Result, bail, error};
+use headrace_columns::{DataType, Result, bail, error};
 use headrace_functions::{ColumnId, Expr};
 
 use super::Analyzer;
@@ -28,10 +28,26 @@ pub(super) enum Deferred {
     Once(Expr),
 }
 
+/// Expressions that a node has as columns. One that only gives the same values another type is found too.
+#[derive(Default)]
+pub(super) struct Computed(HashMap<Expr, Expr>);
+
+impl Computed {
+    pub fn get(&self, expr: &Expr) -> Option<Expr> {
+        if self.0.is_empty() { None } else { self.0.get(&expr.retyped(DataType::Nothing)).cloned() }
+    }
+
+    /// A constant needs no column.
+    pub fn insert(&mut self, expr: &Expr, column: Expr) {
+        if !expr.is_constant() {
+            self.0.insert(expr.retyped(DataType::Nothing), column);
+        }
+    }
+}
+
 pub(super) struct Stage {
     pub node: Node,
-    /// Expressions that the node has as columns.
-    pub computed: HashMap<Expr, Expr>,
+    pub computed: Computed,
     pub is_aggregated: bool,
     pub allows_windows: bool,
     /// For errors.
@@ -40,7 +56,7 @@ pub(super) struct Stage {
 
 impl Stage {
     pub fn new(node: Node) -> Stage {
-        Stage { node, computed: HashMap::new(), is_aggregated: false, allows_windows: false, clause: "FROM" }
+        Stage { node, computed: Computed::default(), is_aggregated: false, allows_windows: false, clause: "FROM" }
     }
 
     /// Adds a step whose input is the plan so far.
@@ -55,7 +71,7 @@ impl Analyzer<'_> {
         let id = known.unwrap_or_else(|| {
             let id = match &deferred {
                 Deferred::Aggregate(aggregate) => self.columns.add(aggregate.text.clone(), &aggregate.result_type),
-                Deferred::Grouping(_) => self.columns.add("grouping".into(), &headrace_columns::DataType::UInt64),
+                Deferred::Grouping(_) => self.columns.add("grouping".into(), &DataType::UInt64),
                 Deferred::Window(window) => self.columns.add(window.text.clone(), &window.result_type),
                 Deferred::ArrayJoin(array) => self.element_column(array),
                 Deferred::Correlated(subquery) => self.columns.add("subquery".into(), subquery.value.data_type()),
@@ -70,14 +86,14 @@ impl Analyzer<'_> {
 
     /// Adds the steps that an expression waits for, and gives it in terms of the columns that are then there.
     pub(super) fn provide(&mut self, stage: &mut Stage, expr: &Expr) -> Result<Expr> {
-        let in_columns = |stage: &Stage| expr.replace(&mut |part| stage.computed.get(part).cloned());
+        let in_columns = |stage: &Stage| expr.replace(&mut |part| stage.computed.get(part));
         let mut missing = in_columns(stage).inputs();
         missing.retain(|id| !stage.node.outputs.contains(id));
         if missing.is_empty() {
             return Ok(in_columns(stage));
         }
         for id in missing {
-            if !stage.node.outputs.contains(&id) && !stage.computed.contains_key(&self.columns.input(id)) {
+            if !stage.node.outputs.contains(&id) && stage.computed.get(&self.columns.input(id)).is_none() {
                 self.deeper(1, |analyzer| analyzer.provide_column(stage, id))?;
             }
         }
@@ -122,15 +138,17 @@ impl Analyzer<'_> {
         let (mut ids, mut added) = (Vec::new(), Vec::new());
         let mut fresh: HashMap<Expr, ColumnId> = HashMap::new();
         for (expr, provided) in exprs.iter().zip(provided) {
-            let existing = provided.as_input().filter(|id| stage.node.outputs.contains(id));
+            let existing = provided
+                .as_input()
+                .filter(|&id| stage.node.outputs.contains(&id) && self.columns.input(id) == provided);
             let id = existing.or_else(|| fresh.get(&provided).copied()).unwrap_or_else(|| {
                 let id = self.columns.add_for(&provided);
                 fresh.insert(provided.clone(), id);
                 added.push((id, provided));
                 id
             });
-            if !expr.is_constant() && existing.is_none() {
-                stage.computed.insert(expr.clone(), self.columns.input(id));
+            if existing.is_none() && expr.as_input().is_none() {
+                stage.computed.insert(expr, self.columns.input(id));
             }
             ids.push(id);
         }

@@ -47,7 +47,7 @@ impl Optimizer<'_> {
     }
 }
 
-fn cannot_fail(condition: &Expr) -> bool {
+pub(super) fn cannot_fail(condition: &Expr) -> bool {
     let is_plain_test = |name| condition.args_of(name).is_some_and(|args| args.iter().all(Expr::is_cheap));
     condition.is_cheap() || ["equals", "in"].into_iter().any(is_plain_test)
 }

@@ -1,8 +1,10 @@
 //! The order of inner joins: again and again, the two inputs whose join is expected to be smallest are joined.
 
+use headrace_columns::DataType;
 use headrace_functions::Expr;
 
 use super::Optimizer;
+use super::conditions::cannot_fail;
 use super::estimates::{estimated_rows, join_selectivity};
 use super::filters::{MIN_ROWS_TO_SWAP, take_within};
 use crate::plan::{Join, Node, Step};
@@ -28,6 +30,7 @@ impl Optimizer<'_> {
         let (mut written, mut conditions) = (Vec::new(), Vec::new());
         self.flatten(node, &mut written, &mut conditions);
         conditions.extend(above);
+        add_transitive(&mut conditions);
         let mut inputs: Vec<(Node, f64)> = Vec::new();
         for input in written {
             let mut own = take_within(&mut conditions, &input.outputs);
@@ -50,6 +53,21 @@ impl Optimizer<'_> {
         }
         Node::filter(inputs.remove(0).0, conditions)
     }
+}
+
+/// Where two columns must be equal, a comparison of one with constants holds for the other too.
+fn add_transitive(conditions: &mut Vec<Expr>) {
+    let mut implied = Vec::new();
+    for pair in conditions.iter().filter_map(|condition| condition.args_of("equals")) {
+        let is_exact = pair[0].data_type() == pair[1].data_type() && !pair[0].data_type().contains(&DataType::is_float);
+        for (from, to) in [(&pair[0], &pair[1]), (&pair[1], &pair[0])] {
+            let is_on_from = |own: &&Expr| cannot_fail(own) && from.as_input().is_some_and(|id| own.inputs() == [id]);
+            let sources = conditions.iter().filter(is_on_from).filter(|_| is_exact && to.as_input().is_some());
+            implied.extend(sources.map(|own| own.replace(&mut |part| part.as_input().map(|_| to.clone()))));
+        }
+    }
+    implied.retain(|condition| condition.is_deterministic() && !conditions.contains(condition));
+    conditions.extend(implied);
 }
 
 /// Inputs that a key connects come before any others.

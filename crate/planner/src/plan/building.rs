@@ -130,9 +130,11 @@ impl QueryPlan {
                 let streams = pipeline.stream_count();
                 pipeline.add_transform(header, Box::new(transform), streams);
             }
-            Step::TailLimit { limit, offset } => {
+            Step::TailLimit { limit, offset, ties } => {
+                let ties = ties.as_ref().map(|keys| sort_keys(ids, keys));
                 pipeline.resize(1);
-                pipeline.add_per_stream(header, || TailLimitTransform::new(*limit, *offset).into_processor());
+                pipeline
+                    .add_per_stream(header, || TailLimitTransform::new(*limit, *offset, ties.clone()).into_processor());
             }
             Step::LimitBy { keys, limit } => {
                 let transform = LimitByTransform::new(&header, positions(ids, keys), limit.rows, limit.offset);

@@ -6,7 +6,7 @@ use headrace_columns::time::TimeZone;
 use headrace_functions::{ColumnId, Expr};
 use headrace_storage::Table;
 
-use super::{ColumnTable, Read, Step};
+use super::{ColumnTable, Limit, Read, Step};
 
 #[derive(Clone, Default)]
 pub(crate) struct Node {
@@ -102,7 +102,9 @@ impl Node {
                 used.extend(filling.prefix.iter().chain(filling.keys.iter().map(|own| &own.key)).map(|key| key.0));
                 used.extend(filling.interpolation.iter().map(|own| own.0));
             }
-            Step::Limit(limit) => used.extend(limit.ties.iter().flatten().map(|key| key.0)),
+            Step::Limit(Limit { ties, .. }) | Step::TailLimit { ties, .. } => {
+                used.extend(ties.iter().flatten().map(|key| key.0))
+            }
             Step::ArrayJoin { arrays, .. } => used.extend(arrays.iter().map(|array| array.1)),
             Step::IntersectOrExcept { .. } => used.extend(self.children.iter().flat_map(|child| &child.outputs)),
             _ => {}

@@ -37,6 +37,7 @@ pub(crate) enum Step {
     TailLimit {
         limit: RowCount,
         offset: RowCount,
+        ties: Option<Vec<OrderKey>>,
     },
     LimitBy {
         keys: Vec<ColumnId>,

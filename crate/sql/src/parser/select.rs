@@ -68,14 +68,7 @@ impl Parser<'_> {
         if self.at(&Token::LParen) {
             return self.parenthesized(Self::query);
         }
-        let mut select = Box::<Select>::default();
-        if self.keywords("WITH") {
-            select.recursive = !self.is_keyword(1, "AS") && self.keywords("RECURSIVE");
-            select.with.push(self.with_item()?);
-            while self.eat(&Token::Comma) && !self.at_keywords("SELECT") {
-                select.with.push(self.with_item()?);
-            }
-        }
+        let mut select = self.with_clause()?;
         select.from = self.after("FROM", Self::tables)?;
         if select.from.is_some() && !self.at_keywords("SELECT") {
             select.projection.push(Expr::asterisk(self.span()));
@@ -90,6 +83,19 @@ impl Parser<'_> {
         self.limits(&mut select)?;
         select.settings = self.after("SETTINGS", Self::settings)?.unwrap_or_default();
         Ok(Query::Select(select))
+    }
+
+    /// A SELECT that has nothing but its WITH, if there is one.
+    pub(super) fn with_clause(&mut self) -> Result<Box<Select>> {
+        let mut select = Box::<Select>::default();
+        if self.keywords("WITH") {
+            select.recursive = !self.is_keyword(1, "AS") && self.keywords("RECURSIVE");
+            select.with.push(self.with_item()?);
+            while self.eat(&Token::Comma) && !self.at_keywords("SELECT") {
+                select.with.push(self.with_item()?);
+            }
+        }
+        Ok(select)
     }
 
     fn with_item(&mut self) -> Result<WithItem> {

@@ -22,6 +22,12 @@ impl Parser<'_> {
     }
 
     fn statement_kind(&mut self, settings: &mut Vec<Setting>) -> Result<StatementKind> {
+        let mut words = (1..).take_while(|&ahead| !self.is(ahead, &Token::EOF));
+        if self.at_keywords("WITH")
+            && words.any(|ahead| self.is_keyword(ahead, "INSERT") && self.is_keyword(ahead + 1, "INTO"))
+        {
+            return self.with_then_insert(settings);
+        }
         if self.is_query(0) {
             return self.query().map(StatementKind::Query);
         }
@@ -76,6 +82,26 @@ impl Parser<'_> {
             Token::Word(_) => Literal::String(self.name()?.into_bytes()),
             _ => self.literal()?,
         })
+    }
+
+    /// The WITH goes to the first SELECT.
+    fn with_then_insert(&mut self, settings: &mut Vec<Setting>) -> Result<StatementKind> {
+        let Select { with, recursive, .. } = *self.with_clause()?;
+        if !self.at_keywords("INSERT") {
+            return Err(self.expected("INSERT"));
+        }
+        let mut insert = self.insert(settings)?;
+        let InsertSource::Query(query) = &mut insert.source else { return Err(self.expected("a SELECT for the WITH")) };
+        let mut query = query;
+        let select = loop {
+            match query {
+                Query::Select(select) => break select,
+                Query::SetOperation(operation) => query = &mut operation.operands[0],
+            }
+        };
+        select.with.splice(..0, with);
+        select.recursive |= recursive;
+        Ok(StatementKind::Insert(Box::new(insert)))
     }
 
     fn insert(&mut self, settings: &mut Vec<Setting>) -> Result<Insert> {
