@@ -31,3 +31,9 @@ SELECT maxMerge(s) FROM (SELECT sumState(1) AS s);
 --! ILLEGAL_TYPE_OF_ARGUMENT
 SELECT sumIf(1, 'a');
 --! ILLEGAL_TYPE_OF_ARGUMENT
+SELECT sumIfOrNull(1, 0) AS a, argMaxIf((number, 1), toNullable(number), number < 2) AS b FROM numbers(3);
+--: a Nullable(UInt64)	b Tuple(UInt64, UInt8)
+--> \N	(1,1)
+SELECT finalizeAggregation(s + s) AS doubled, finalizeAggregation(11 * s) AS scaled, finalizeAggregation(s * 0) AS nothing FROM (SELECT sumState(number) AS s FROM numbers(4));
+--: doubled UInt64	scaled UInt64	nothing UInt64
+--> 12	66	0

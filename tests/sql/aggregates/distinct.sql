@@ -16,6 +16,6 @@ SELECT number % 2 AS k, sumDistinct(number % 10) AS s, arraySort(groupUniqArray(
 SELECT singleValueOrNull(1) AS one, singleValueOrNull(number) AS many FROM numbers(3);
 --: one Nullable(UInt8)	many Nullable(UInt64)
 --> 1	\N
-SELECT groupBitmap(number % 5) AS n, arraySort(bitmapToArray(groupBitmapState(number % 3))) AS members FROM numbers(20);
---: n UInt8	members Array(UInt8)
+SELECT groupBitmap(toUInt64(number % 5)) AS n, arraySort(bitmapToArray(groupBitmapState(number % 3))) AS members FROM numbers(20);
+--: n UInt64	members Array(UInt8)
 --> 5	[0,1,2]

@@ -14,5 +14,5 @@ SELECT topK(2)(x) AS a, topKWeighted(1)(x, x * x) AS b, approx_top_k(1)(x) AS c 
 SELECT sumMap([1, 2, number % 2 + 3], [number, 0, 1]) AS a, minMap(['a'], [number]) AS b, sumMapFiltered([2])([1, 2], [1, 1]) AS c FROM numbers(4);
 --: a Tuple(Array(UInt16), Array(UInt64))	b Tuple(Array(String), Array(UInt64))	c Tuple(Array(UInt8), Array(UInt64))
 --> ([1,3,4],[6,2,2])	(['a'],[0])	([2],[4])
-SELECT sumMap([1], [1, 2]);
---! BAD_ARGUMENTS
+SELECT sumArray([1]), argMaxArray([1], [1, 2]);
+--! SIZES_OF_ARRAYS_DONT_MATCH

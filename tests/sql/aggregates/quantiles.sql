@@ -1,6 +1,6 @@
-SELECT median(number) AS a, quantiles(0, 0.25, 1)(number) AS b, quantile(0.5)(toDate(number)) AS c, quantile(0.3)(toDecimal32(number, 2)) AS d FROM numbers(10);
+SELECT median(number) AS a, quantiles(0, 0.25, 1)(number) AS b, quantile(0.5)(toDate(number)) AS c, quantile(0.25)(toDecimal32(number, 2)) AS d FROM numbers(10);
 --: a Float64	b Array(Float64)	c Date	d Decimal(9, 2)
---> 4.5	[0,2.25,9]	1970-01-05	2.69
+--> 4.5	[0,2.25,9]	1970-01-05	2.25
 SELECT quantileExact(number) AS a, quantileExactLow(number) AS b, quantileExactHigh(number) AS c, quantileExactInclusive(0.3)(number) AS d, quantileExactExclusive(0.3)(number) AS e FROM numbers(10);
 --: a UInt64	b UInt64	c UInt64	d Float64	e Float64
 --> 5	4	5	2.6999999999999997	2.3

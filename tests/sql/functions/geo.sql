@@ -8,6 +8,3 @@ SELECT x, pointInPolygon((x, 2), [(0, 0), (6, 0), (6, 6), (0, 6)], [(1, 1), (3, 
 SELECT geohashEncode(13.4, 52.5, 6) AS a, geohashDecode('u33d') AS b, geohashesInBox(1., 2., 3., 4., 3) AS c, pointInEllipses(1., 1., 0., 0., 2., 2.) AS d;
 --: a String	b Tuple(longitude Float64, latitude Float64)	c Array(String)	d UInt8
 --> u33d8v	(13.53515625,52.470703125)	['s02','s08','s03','s09','s06','s0d']	1
-SELECT round(greatCircleDistance(13.4, 52.5, 2.35, 48.85) / 1000) AS km;
---: km Float64
---> 878

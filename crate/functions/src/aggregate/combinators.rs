@@ -64,8 +64,15 @@ impl Combinator {
             }
             Array | ForEach => bind_over_arrays(inner, call, self == ForEach),
             Map => bind_map(inner, call),
+            // A group is empty if no row meets the condition, so the test for that goes inside.
+            OrNull | OrDefault
+                if let Some((plain, If)) = Combinator::split(inner)
+                    && !call.args.is_empty() =>
+            {
+                bind_if(&format!("{plain}{}", &call.name[inner.len()..]), call)
+            }
             OrNull | OrDefault => Ok(or_empty(as_typed()?, self == OrNull)),
-            SimpleState => as_typed(),
+            SimpleState => bail!(NOT_IMPLEMENTED, "The combinator SimpleState is not implemented"),
             State => {
                 let bound = as_typed()?;
                 let result_type = match (Combinator::split(inner), call.args.first().map(Expr::data_type)) {
@@ -198,6 +205,11 @@ fn bind_if(inner: &str, call: &mut AggregateCall<'_>) -> Result<BoundAggregate> 
         })
     };
     bound.args.push(call.args[last].clone());
+    // With a condition, ClickHouse does not make a tuple nullable on account of other arguments.
+    if bound.result_type.is_nullable() && call.args[0].data_type().as_tuple().is_some() && !inner.ends_with("OrNull") {
+        bound.result_type = bound.result_type.base().clone();
+        bound.function = combine(vec![(bound.function, 0..bound.args.len())], |own| Ok(own[0].split_nulls().0.clone()));
+    }
     Ok(bound)
 }
 

@@ -23,6 +23,9 @@ pub(super) fn register(registry: &mut Registry) {
         registry.family("Aggregates: picking a row");
         let definition = registry.aggregate(name, 1..=1, move |call| {
             let own = if name.ends_with("Nulls") { call.args[0].data_type().clone() } else { call.type_of(0) };
+            if matches!(pick, Least | Greatest) && matches!(own, DataType::AggregateFunction(_)) {
+                return Err(call.illegal_type(0, "of a type that has an order"));
+            }
             call.finish(own.clone(), picking(pick, &own))
         });
         match definition.doc(summary, example).name {

@@ -231,12 +231,13 @@ fn by_key(call: &mut AggregateCall<'_>) -> Result<BoundAggregate> {
             add_where(states, groups, args, &program.clone().run(&args[..1], groups.rows())?[0].to_mask())
         });
     }
+    let drops_zeros = is_sum && !types[1..].iter().any(DataType::is_nullable);
     let function = combine(vec![(over_elements(entries, false), 0..types.len())], move |lists| {
         let entries = lists[0].as_array();
         let [keys, values] = entries.values.as_tuple() else { unreachable!("an entry is a key and a value") };
         // Keys whose sums are all zero are left out.
-        let mut kept = vec![u8::from(!is_sum); keys.len()];
-        for sums in values.as_tuple().iter().filter(|_| is_sum) {
+        let mut kept = vec![u8::from(!drops_zeros); keys.len()];
+        for sums in values.as_tuple().iter().filter(|_| drops_zeros) {
             kept.iter_mut().zip(sums.to_mask().iter()).for_each(|(kept, is_not_zero)| *kept |= is_not_zero);
         }
         let mut offsets = vec![0];

@@ -133,11 +133,9 @@ pub(super) fn register(registry: &mut Registry) {
     for (example, formula) in centered {
         let (arity, is_matrix) = (1 + usize::from(example.contains(',')), example.contains("Matrix"));
         let summary =
-            if is_matrix { "For every pair of arguments." } else { "In two passes, which loses fewer digits." };
+            if is_matrix { "For every pair of arguments." } else { "By Welford's method, which loses fewer digits." };
         let arity = if is_matrix { 1..=usize::MAX } else { arity..=arity };
-        registry
-            .aggregate(name_in(example), arity, move |call| two_pass(call, formula, is_matrix))
-            .doc(summary, example);
+        registry.aggregate(name_in(example), arity, move |call| stable(call, formula, is_matrix)).doc(summary, example);
     }
     registry
         .aggregate("sumKahan", 1..=1, |call| {
@@ -164,6 +162,9 @@ fn determination(m: &[f64]) -> f64 {
 
 fn float_result(call: &mut AggregateCall<'_>) -> Result<DataType> {
     (0..call.args.len()).try_for_each(|position| call.require(position, DataType::is_number, "a number").map(drop))?;
+    if call.args.len() > 1 && call.name != "avgWeighted" && call.types().iter().any(|own| own.as_decimal().is_some()) {
+        return Err(call.illegal_type(usize::from(call.type_of(0).as_decimal().is_none()), "an integer or a float"));
+    }
     let is_single = call.types().iter().all(|own| *own == DataType::Float32) && call.name != "avgWeighted";
     call.cast_to_floats(0..call.args.len())?;
     Ok(if is_single { DataType::Float32 } else { DataType::Float64 })
@@ -202,12 +203,15 @@ fn moments(
 
 /// The count and the sums of [`PAIRS`], of the deviations from the means.
 pub(super) fn centered_sums(x: &[f64], y: &[f64]) -> [f64; 6] {
-    let [x_mean, y_mean] = [x, y].map(|own| own.iter().sum::<f64>() / own.len() as f64);
-    let deviations = x.iter().zip(y).map(|(x, y)| (x - x_mean, y - y_mean));
-    deviations.fold([0.0; 6], |m, (x, y)| [m[0] + 1.0, 0.0, m[2] + x * x, 0.0, m[4] + y * y, m[5] + x * y])
+    let (mut x_mean, mut y_mean) = (0.0, 0.0);
+    x.iter().zip(y).fold([0.0; 6], |m, (x, y)| {
+        let (count, x_step, y_step) = (m[0] + 1.0, x - x_mean, y - y_mean);
+        (x_mean, y_mean) = (x_mean + x_step / count, y_mean + y_step / count);
+        [count, 0.0, m[2] + x_step * (x - x_mean), 0.0, m[4] + y_step * (y - y_mean), m[5] + x_step * (y - y_mean)]
+    })
 }
 
-fn two_pass(call: &mut AggregateCall<'_>, formula: Formula, is_matrix: bool) -> Result<BoundAggregate> {
+fn stable(call: &mut AggregateCall<'_>, formula: Formula, is_matrix: bool) -> Result<BoundAggregate> {
     float_result(call)?;
     let result = if is_matrix { DataType::array(DataType::array(DataType::Float64)) } else { DataType::Float64 };
     from_rows(call, result, move |args, rows, out| {

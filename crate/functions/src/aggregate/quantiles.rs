@@ -29,10 +29,10 @@ enum Method {
 
 /// The examples of a function's two forms, and the name of its median.
 macro_rules! forms {
-    ($suffix:literal, $before:literal, $arguments:literal) => {
+    ($suffix:literal, $arguments:literal) => {
         [
-            concat!("quantile", $suffix, "(", $before, "0.9)", $arguments),
-            concat!("quantiles", $suffix, "(", $before, "0.5, 0.9)", $arguments),
+            concat!("quantile", $suffix, "(0.9)", $arguments),
+            concat!("quantiles", $suffix, "(0.5, 0.9)", $arguments),
             concat!("median", $suffix),
         ]
     };
@@ -42,23 +42,22 @@ pub(super) fn register(registry: &mut Registry) {
     use Method::*;
     registry.family("Aggregates: quantiles");
     for ([one, many, median], method, summary) in [
-        (forms!("", "", "(7)"), Linear, "Interpolated between the two nearest values."),
-        (forms!("Deterministic", "", "(7, 1)"), Linear, "`quantile`; the second argument is not needed."),
-        (forms!("Exact", "", "(7)"), Exact, "The value at that share of the sorted values."),
-        (forms!("ExactLow", "", "(7)"), Low, "`quantileExact`, with the lower of two medians."),
-        (forms!("ExactHigh", "", "(7)"), High, "`quantileExact`, with the higher of two medians."),
-        (forms!("ExactInclusive", "", "(7)"), Inclusive, "As a spreadsheet's PERCENTILE.INC."),
-        (forms!("ExactExclusive", "", "(7)"), Exclusive, "As a spreadsheet's PERCENTILE.EXC."),
-        (forms!("ExactWeighted", "", "(7, 1)"), Cumulative, "`quantileExact` of values with weights."),
-        (forms!("ExactWeightedInterpolated", "", "(7, 1)"), WeightedLinear, "`quantile` of values with weights."),
-        (forms!("InterpolatedWeighted", "", "(7, 1)"), Midpoints, "Interpolated between the middles of the weights."),
-        (forms!("Timing", "", "(7)"), Timing, "For whole milliseconds, which are capped at 30,000."),
-        (forms!("TimingWeighted", "", "(7, 1)"), Timing, "`quantileTiming` of values with weights."),
-        (forms!("TDigest", "", "(7)"), Digest, "As from a t-digest that never has to merge values."),
-        (forms!("TDigestWeighted", "", "(7, 1)"), Digest, "`quantileTDigest` of values with weights."),
-        (forms!("BFloat16", "", "(7)"), BFloat16, "Of values cut to 8 significant bits."),
-        (forms!("BFloat16Weighted", "", "(7, 1)"), BFloat16, "`quantileBFloat16` of values with weights."),
-        (forms!("GK", "100, ", "(7)"), Cumulative, "The nearest rank. The first parameter is an accuracy."),
+        (forms!("", "(7)"), Linear, "Interpolated between the two nearest values."),
+        (forms!("Deterministic", "(7, 1)"), Linear, "`quantile`; the second argument is not needed."),
+        (forms!("Exact", "(7)"), Exact, "The value at that share of the sorted values."),
+        (forms!("ExactLow", "(7)"), Low, "`quantileExact`, with the lower of two medians."),
+        (forms!("ExactHigh", "(7)"), High, "`quantileExact`, with the higher of two medians."),
+        (forms!("ExactInclusive", "(7)"), Inclusive, "As a spreadsheet's PERCENTILE.INC."),
+        (forms!("ExactExclusive", "(7)"), Exclusive, "As a spreadsheet's PERCENTILE.EXC."),
+        (forms!("ExactWeighted", "(7, 1)"), Cumulative, "`quantileExact` of values with weights."),
+        (forms!("ExactWeightedInterpolated", "(7, 1)"), WeightedLinear, "`quantile` of values with weights."),
+        (forms!("InterpolatedWeighted", "(7, 1)"), Midpoints, "Interpolated between the middles of the weights."),
+        (forms!("Timing", "(7)"), Timing, "For whole milliseconds, which are capped at 30,000."),
+        (forms!("TimingWeighted", "(7, 1)"), Timing, "`quantileTiming` of values with weights."),
+        (forms!("TDigest", "(7)"), Digest, "As from a t-digest that never has to merge values."),
+        (forms!("TDigestWeighted", "(7, 1)"), Digest, "`quantileTDigest` of values with weights."),
+        (forms!("BFloat16", "(7)"), BFloat16, "Of values cut to 8 significant bits."),
+        (forms!("BFloat16Weighted", "(7, 1)"), BFloat16, "`quantileBFloat16` of values with weights."),
     ] {
         let arity = if one.ends_with("1)") { 2 } else { 1 };
         registry.aggregate(name_in(one), arity..=arity, move |call| bind(call, method)).alias(median).doc(summary, one);
@@ -69,11 +68,9 @@ pub(super) fn register(registry: &mut Registry) {
 }
 
 fn levels(call: &mut AggregateCall<'_>, is_list: bool, method: Method) -> Result<Vec<f64>> {
-    let skipped = usize::from(call.name.ends_with("GK"));
-    let given =
-        call.parameter_values(skipped + usize::from(is_list), if is_list { usize::MAX } else { skipped + 1 })?;
-    call.size_parameter(&given[..skipped], 0)?;
-    let levels: Vec<f64> = given[skipped..].iter().map(|level| level.as_f64().unwrap_or(f64::NAN)).collect();
+    let given = call.parameter_values(is_list.into(), if is_list { usize::MAX } else { 1 })?;
+
+    let levels: Vec<f64> = given.iter().map(|level| level.as_f64().unwrap_or(f64::NAN)).collect();
     if !levels.iter().all(|level| (0.0..=1.0).contains(level)) {
         bail!(PARAMETER_OUT_OF_BOUND, "The level of a quantile must be from 0 to 1");
     }
@@ -230,16 +227,18 @@ impl Method {
                 if below == above { below } else { (rank.ceil() - rank) * below + rank.fract() * above }
             }
             Method::Midpoints | Method::Digest => {
-                let (wanted, mut before) = (level * total, None);
+                // Each measures along the scale that ClickHouse does, so that they round alike.
+                let (wanted, unit) = if self == Method::Digest { (level * total, 1.0) } else { (level, total) };
+                let mut before = None;
                 for (value, weight, sum) in running() {
                     // A digest treats a weight of one as a point, not as spread around its value.
                     let margin = if self == Method::Digest && weight == 1.0 { 0.5 } else { 0.0 };
-                    let middle = sum - weight / 2.0;
+                    let middle = (sum - weight / 2.0) / unit;
                     match before.replace((value, middle + margin)) {
                         _ if middle < wanted => {}
                         Some((earlier, from)) if wanted <= from => return Some(earlier),
                         Some((earlier, from)) if wanted < middle - margin => {
-                            return Some(earlier + (value - earlier) * (wanted - from) / (middle - margin - from));
+                            return Some(earlier + (value - earlier) / (middle - margin - from) * (wanted - from));
                         }
                         _ => return Some(value),
                     }

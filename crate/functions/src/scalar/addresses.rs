@@ -100,7 +100,7 @@ pub(super) fn register(registry: &mut Registry) {
                 call.cast(0, &Text)?;
             }
             call.coerce("s")?;
-            call.by_row(UInt8, in_range)
+            call.apply("ifNull", &[&call.by_row(UInt8, in_range)?, &Expr::flag(false)])
         })
         .doc("Whether an address is in a subnet.", "isIPAddressInRange('10.1.2.3', '10.0.0.0/8')");
     registry

@@ -47,6 +47,9 @@ fn bind(call: &mut Call<'_>, operator: Operator) -> Result<Expr> {
     if types.iter().any(|side| side.is_temporal() || matches!(side, DataType::Interval(_))) {
         return dates::operator(call, operator);
     }
+    if types.iter().any(|side| matches!(side, DataType::AggregateFunction(_))) {
+        return crate::scalar::arrays::state_arithmetic(call);
+    }
     if types.iter().any(elementwise::is_container) {
         return elementwise::operator(call);
     }

@@ -6,8 +6,6 @@ use super::rowwise::{Out, Row, strings_type};
 use crate::framework::Call;
 use crate::{Expr, Registry};
 
-/// The radius, in metres, of a sphere with the Earth's area.
-const RADIUS: f64 = 6_371_007.180_918_475;
 const DIGITS: &[u8; 32] = b"0123456789bcdefghjkmnpqrstuvwxyz";
 const MAX_PRECISION: i64 = 12;
 const SPANS: [f64; 2] = [360.0, 180.0];
@@ -15,12 +13,6 @@ const SPANS: [f64; 2] = [360.0, 180.0];
 pub(super) fn register(registry: &mut Registry) {
     use DataType::{Float64, String as Text, UInt8};
     registry.family("Geography");
-    registry
-        .rowwise("greatCircleDistance", "ffff", Float64, |row, out| out.number(angle(row) * RADIUS))
-        .doc("Metres between two points on a spherical Earth.", "greatCircleDistance(13.4, 52.5, 2.35, 48.85)");
-    registry
-        .rowwise("greatCircleAngle", "ffff", Float64, |row, out| out.number(angle(row).to_degrees()))
-        .doc("Degrees between two points on a sphere.", "greatCircleAngle(0, 0, 45, 0)");
     registry.function("pointInPolygon", 2.., in_polygon).doc(
         "Whether a point is in a ring, and in none of its holes.",
         "pointInPolygon((1, 1), [(0, 0), (4, 0), (0, 4)])",
@@ -55,16 +47,6 @@ pub(super) fn register(registry: &mut Registry) {
     registry
         .rowwise("geohashesInBox", "ffffi", strings_type(), in_box)
         .doc("The geohashes that cover a box.", "geohashesInBox(1., 2., 3., 4., 3)");
-}
-
-/// In radians, by the haversine formula.
-fn angle(row: &Row<'_>) -> f64 {
-    let [from_x, from_y, to_x, to_y] = [0, 1, 2, 3].map(|position| row.get::<f64>(position).to_radians());
-    let haversine = |angle: f64| (angle / 2.0).sin().powi(2);
-    2.0 * (haversine(to_y - from_y) + from_y.cos() * to_y.cos() * haversine(to_x - from_x))
-        .clamp(0.0, 1.0)
-        .sqrt()
-        .asin()
 }
 
 /// The later arguments are a ring and its holes, or polygons as arrays of rings, or one array of polygons.

@@ -54,6 +54,9 @@ fn names(call: &Call<'_>, position: usize) -> Result<Vec<String>> {
 }
 
 pub(super) fn fields(call: &Call<'_>, position: usize) -> Result<Vec<Expr>> {
+    if call.args[position].data_type().is_nullable() {
+        bail!(NOT_IMPLEMENTED, "{} of a nullable tuple is not implemented", call.name());
+    }
     let field = |number| {
         call.apply("tupleElement", &[&call.args[position], &Expr::constant(&Value::UInt(number), DataType::UInt32)])
     };
@@ -77,13 +80,13 @@ pub(super) fn fold(call: &Call<'_>, operator: &str, terms: Vec<Expr>) -> Result<
 }
 
 fn leaves(call: &mut Call<'_>, prefix: &str) -> Result<Vec<(String, Expr)>> {
-    if call.type_of(0).as_tuple().is_none_or(|tuple| tuple.names.is_none()) {
+    if prefix.is_empty() && call.type_of(0).as_tuple().is_none_or(|tuple| tuple.names.is_none()) {
         return Err(call.illegal_type(0, "a named tuple"));
     }
     let mut all = Vec::new();
     for (name, field) in names(call, 0)?.into_iter().zip(fields(call, 0)?) {
         match field.data_type() {
-            DataType::Tuple(inner) if inner.names.is_some() => {
+            DataType::Tuple(inner) if !inner.elements.is_empty() => {
                 call.args[0] = field;
                 all.extend(leaves(call, &format!("{prefix}{name}."))?);
             }

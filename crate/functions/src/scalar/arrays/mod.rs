@@ -11,6 +11,7 @@ mod sets;
 
 pub(super) use elements::element_type;
 pub(super) use lambdas::element_parameters;
+pub(super) use reduce::state_arithmetic;
 
 use crate::Registry;
 

@@ -55,6 +55,38 @@ pub(super) fn register(registry: &mut Registry) {
         );
 }
 
+/// `states + states` merges them, and `states * n` merges a state with itself until it counts n times.
+pub(in crate::scalar) fn state_arithmetic(call: &mut Call<'_>) -> Result<Expr> {
+    if call.type_of(0).is_integer() {
+        call.args.swap(0, 1);
+    }
+    let (own, other) = (call.type_of(0), call.type_of(1));
+    let DataType::AggregateFunction(states) = &own else { return Err(call.illegal_types()) };
+    let times = match call.name() {
+        "plus" if own == other => None,
+        "multiply" if other.is_unsigned() => call.constant(1)?.as_u64(),
+        _ => return Err(call.illegal_types()),
+    };
+    if call.name() == "multiply" && times.is_none() {
+        return Err(call.illegal_types());
+    }
+    let (function, _) = bind_states(states, call.context)?;
+    let kernel = Kernel::new(move |args, rows| {
+        let groups: Vec<u32> = (0..rows as u32).collect();
+        let merged = |terms: &[&Column]| {
+            let mut states = function.new_states();
+            states.grow(rows);
+            terms.iter().try_for_each(|term| states.merge_serialized(Groups::Many(&groups), term))?;
+            states.serialize(0..rows)
+        };
+        let Some(times) = times else { return merged(&[&args[0], &args[1]]) };
+        (0..u64::BITS - times.leading_zeros())
+            .rev()
+            .try_fold(merged(&[])?, |half, bit| merged(&[&half, &half, &args[0]][..2 + (times >> bit & 1) as usize]))
+    });
+    call.finish(own, kernel)
+}
+
 /// The function that the first argument names, with any parameters.
 fn named_aggregate(call: &Call<'_>, types: &[DataType]) -> Result<(std::sync::Arc<dyn AggregateFunction>, DataType)> {
     let text = call.constant_string(0)?;

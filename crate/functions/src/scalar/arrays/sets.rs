@@ -127,6 +127,10 @@ fn combine(call: &mut Call<'_>) -> Result<Expr> {
     let (name, count) = (call.name(), call.args.len());
     let own = (0..count).map(|position| element_type(call, position)).collect::<Result<Vec<_>>>()?;
     let element = unify(call, 0..count, 0..0)?;
+    if name == "arrayIntersect" && own.iter().any(|other| other.base() != own[0].base() && other.as_decimal().is_some())
+    {
+        bail!(NOT_IMPLEMENTED, "arrayIntersect of decimals of different types is not implemented");
+    }
     let result = match name {
         "arrayDistinct" => element.base().clone(),
         "arrayExcept" => own[0].clone(),

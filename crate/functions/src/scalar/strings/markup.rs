@@ -45,7 +45,7 @@ fn text_of_html(mut html: &[u8], out: &mut Vec<u8>) {
     while let [first, rest @ ..] = html {
         if let Some(data) = rest.strip_prefix(b"![CDATA[").filter(|_| *first == b'<') {
             out.extend_from_slice(&data[..memmem::find(data, b"]]>").unwrap_or(0)]);
-            (html, needs_space) = (after(data, "]]>"), false);
+            (html, needs_space) = (after(data, "]]>"), true);
         } else if *first == b'<' {
             let opens = |name: &&str| {
                 rest.strip_prefix(name.as_bytes())
@@ -61,7 +61,10 @@ fn text_of_html(mut html: &[u8], out: &mut Vec<u8>) {
         } else {
             html = rest;
             if !first.is_ascii_whitespace() {
-                out.extend((needs_space && out.len() > start).then_some(b' '));
+                out.extend(
+                    (needs_space && out[start..].last().is_some_and(|last| !last.is_ascii_whitespace()))
+                        .then_some(b' '),
+                );
                 out.push(*first);
             }
             needs_space = first.is_ascii_whitespace();

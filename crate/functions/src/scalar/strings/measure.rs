@@ -33,9 +33,6 @@ pub(super) fn register(registry: &mut Registry) {
         .any_case()
         .doc("Length in Unicode code points.", "lengthUTF8('né')");
     registry
-        .function("visibleWidth", 1..=1, |call| call.apply("lengthUTF8", &[&call.apply("toString", &[&call.args[0]])?]))
-        .doc("The code points in a value's text.", "visibleWidth([1, 2])");
-    registry
         .rowwise("isValidUTF8", "s", DataType::UInt8, |row, out| out.flag(str::from_utf8(row.text(0)).is_ok()))
         .doc("Whether the bytes are valid UTF-8.", "isValidUTF8('né')");
     registry

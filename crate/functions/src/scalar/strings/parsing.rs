@@ -53,6 +53,7 @@ fn key_value_pairs(row: &Row<'_>, out: &mut Out) -> Result<()> {
             if let Some(value) = word(&mut text, false) {
                 out.inner().push_value(&Value::Tuple(vec![Value::String(key), Value::String(value)]));
             }
+            text = &text[text.iter().position(|byte| between.contains(byte)).unwrap_or(text.len())..];
         }
     }
     Ok(())

@@ -96,7 +96,7 @@ fn time_delta(row: &Row<'_>, out: &mut Out) -> Result<()> {
         None => Ok(None),
     };
     let (value, largest) = (row.get::<f64>(0), unit(1)?.unwrap_or(0));
-    let smallest = unit(2)?.unwrap_or(largest.max(SECONDS));
+    let smallest = unit(2)?.unwrap_or(if largest > SECONDS { UNITS.len() - 1 } else { SECONDS });
     if smallest < largest {
         bail!(BAD_ARGUMENTS, "The smallest unit of formatReadableTimeDelta is above the largest");
     }
@@ -109,7 +109,7 @@ fn time_delta(row: &Row<'_>, out: &mut Out) -> Result<()> {
     for (position, &(name, seconds)) in UNITS.iter().enumerate().take(smallest + 1).skip(largest) {
         let count = if position <= SECONDS {
             let count = (whole / seconds).floor();
-            whole = if count + 1.0 == count { 0.0 } else { whole - count * seconds };
+            whole = if whole + 1.0 == whole { 0.0 } else { whole - count * seconds };
             count
         } else {
             let size = (seconds * 1e9).round();
@@ -117,12 +117,15 @@ fn time_delta(row: &Row<'_>, out: &mut Out) -> Result<()> {
             nanoseconds -= count * size;
             count + std::mem::take(&mut whole) * (1e9 / size)
         };
-        if count > 0.0 || (position == smallest && position >= SECONDS && parts.is_empty()) {
+        if count > 0.0 {
             let mut part = Vec::new();
             write_f64(count, &mut part);
             _ = write!(part, " {}", &name[..name.len() - usize::from(count == 1.0)]);
             parts.push(part);
         }
+    }
+    if parts.is_empty() && smallest >= SECONDS {
+        parts.push(format!("0 {}", UNITS[if largest > SECONDS { smallest } else { SECONDS }].0).into_bytes());
     }
     out.write(if value < 0.0 { b"-" } else { b"" })?;
     parts.iter().enumerate().try_for_each(|(position, part)| {

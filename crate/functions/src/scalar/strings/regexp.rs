@@ -20,8 +20,8 @@ pub(super) fn register(registry: &mut Registry) {
     define(registry, "notMatch('hello', 'l+')", "es", UInt8, differs, "The opposite of `match`.");
     define(registry, "notMatchCaseInsensitive('hello', 'L+')", "es", UInt8, differs, "The opposite of `match`.");
     let summary = "The first group of the first match, or all of it if there is no group.";
-    define(registry, "extract('a12b', '[0-9]+')", "ss", Text, extract, summary);
-    define(registry, "extractAll('a1b22', '[0-9]+')", "ss", strings_type(), extract_all, "`extract` for every match.");
+    define(registry, "extract('a12b', '[0-9]+')", "es", Text, extract, summary);
+    define(registry, "extractAll('a1b22', '[0-9]+')", "es", strings_type(), extract_all, "`extract` for every match.");
     define(
         registry,
         "regexpExtract('10-20', '(\\\\d+)-(\\\\d+)', 2)",
@@ -33,18 +33,18 @@ pub(super) fn register(registry: &mut Registry) {
     .alias("REGEXP_EXTRACT")
     .any_case();
     let summary = "The groups of the first match.";
-    define(registry, "extractGroups('a=1', '(.)=(.)')", "ss", strings_type(), extract_groups, summary);
+    define(registry, "extractGroups('a=1', '(.)=(.)')", "es", strings_type(), extract_groups, summary);
     let table = DataType::array(strings_type());
     let (vertical, summary): (Body, _) = (|s, row, out| all_groups(s, row, out, false), "The groups of each match.");
-    define(registry, "extractAllGroupsVertical('a=1 b=2', '(.)=(.)')", "ss", table.clone(), vertical, summary)
+    define(registry, "extractAllGroupsVertical('a=1 b=2', '(.)=(.)')", "es", table.clone(), vertical, summary)
         .alias("extractAllGroups");
     let (horizontal, summary): (Body, _) = (|s, row, out| all_groups(s, row, out, true), "The matches of each group.");
-    define(registry, "extractAllGroupsHorizontal('a=1 b=2', '(.)=(.)')", "ss", table, horizontal, summary);
+    define(registry, "extractAllGroupsHorizontal('a=1 b=2', '(.)=(.)')", "es", table, horizontal, summary);
     let count: Body = |searcher, row, out| {
         out.count(searcher.pattern.regex.find_iter(row.text(0)).filter(|found| !found.is_empty()).count())
     };
-    define(registry, "countMatches('a1b22', '[0-9]+')", "ss", UInt64, count, "The number of matches.");
-    define(registry, "countMatchesCaseInsensitive('aA', 'a')", "ss", UInt64, count, "The number of matches.");
+    define(registry, "countMatches('a1b22', '[0-9]+')", "es", UInt64, count, "The number of matches.");
+    define(registry, "countMatchesCaseInsensitive('aA', 'a')", "es", UInt64, count, "The number of matches.");
     let (all, summary): (Body, _) = (|s, row, out| replace(s, row, out, true), "Replaces every match. \\1 is a group.");
     define(registry, "replaceRegexpAll('a1b2', '[0-9]', '#')", "sss", Text, all, summary)
         .alias("REGEXP_REPLACE")
@@ -119,7 +119,7 @@ impl KnownPatterns {
 }
 
 fn multi_match(call: &mut Call<'_>) -> Result<Expr> {
-    call.coerce("sS")?;
+    call.coerce("eS")?;
     let result = match call.name() {
         "multiMatchAny" => DataType::UInt8,
         "multiMatchAnyIndex" => DataType::UInt64,

@@ -182,7 +182,9 @@ fn reverse(call: &mut Call<'_>) -> Result<Expr> {
 fn capitalize_words(text: &str) -> String {
     let (mut result, mut inside) = (String::new(), false);
     for letter in text.chars() {
-        result.extend(if inside { letter.to_lowercase().next() } else { letter.to_uppercase().next() });
+        let recased: String = if inside { letter.to_lowercase().collect() } else { letter.to_uppercase().collect() };
+        // As in ClickHouse, a letter stays if its other case is of another length.
+        result.push(recased.parse().ok().filter(|_| recased.len() == letter.len_utf8()).unwrap_or(letter));
         inside = letter.is_alphanumeric();
     }
     result
@@ -242,7 +244,7 @@ fn translate(call: &mut Call<'_>) -> Result<Expr> {
 fn soundex(text: &[u8], out: &mut Vec<u8>) {
     const DIGITS: &[u8; 26] = b"01230120022455012623010202";
     let mut letters = text.iter().filter(|byte| byte.is_ascii_alphabetic()).map(u8::to_ascii_uppercase);
-    let Some(first) = letters.next() else { return };
+    let Some(first) = letters.next() else { return out.extend(b"0000") };
     let mut code = vec![first];
     let mut last = DIGITS[usize::from(first - b'A')];
     for digit in letters.map(|letter| DIGITS[usize::from(letter - b'A')]) {

@@ -36,19 +36,18 @@ pub(super) fn register(registry: &mut Registry) {
         }
     };
     let position: Search = |reading, row, out| out.count(find(reading, row.text(0), row.text(1), row.optional_int(2)));
-    add(variants!("position", "('hello', 'l')"), "ss|i", UInt64, position, "Where a substring starts, from 1; or 0.");
-    add(variants!("countSubstrings", "('a,b,c', ',')"), "ss|i", UInt64, count, "How often a substring occurs.");
-    let starts: Search =
-        |reading, row, out| out.flag(reading.fold(row.text(0)).starts_with(&reading.fold(row.text(1))));
+    add(variants!("position", "('hello', 'l')"), "es|i", UInt64, position, "Where a substring starts, from 1; or 0.");
+    add(variants!("countSubstrings", "('a,b,c', ',')"), "es|i", UInt64, count, "How often a substring occurs.");
+    let starts: Search = |reading, row, out| has_affix(reading, row, out, <[u8]>::starts_with);
     add(variants!("startsWith", "('hello', 'he')"), "ss", UInt8, starts, "Whether it starts with the prefix.");
-    let ends: Search = |reading, row, out| out.flag(reading.fold(row.text(0)).ends_with(&reading.fold(row.text(1))));
+    let ends: Search = |reading, row, out| has_affix(reading, row, out, <[u8]>::ends_with);
     add(variants!("endsWith", "('hello', 'lo')"), "ss", UInt8, ends, "Whether it ends with the suffix.");
     let summary = "Whether the characters of the second string occur in the first, in order.";
-    add(variants!("hasSubsequence", "('hello', 'hlo')"), "ss", UInt8, has_subsequence, summary);
+    add(variants!("hasSubsequence", "('hello', 'hlo')"), "es", UInt8, has_subsequence, summary);
     let any: Search = |reading, row, out| out.flag(positions(reading, row).any(|at| at > 0));
     add(
         variants!("multiSearchAny", "('hello', ['x', 'l'])"),
-        "sS",
+        "eS",
         UInt8,
         any,
         "Whether any of the substrings occurs.",
@@ -56,13 +55,13 @@ pub(super) fn register(registry: &mut Registry) {
     let index: Search =
         |reading, row, out| out.count(positions(reading, row).position(|at| at > 0).map_or(0, |at| at + 1));
     let summary = "The number of the first substring in the list that occurs; or 0.";
-    add(variants!("multiSearchFirstIndex", "('hello', ['x', 'l'])"), "sS", UInt64, index, summary);
+    add(variants!("multiSearchFirstIndex", "('hello', ['x', 'l'])"), "eS", UInt64, index, summary);
     let first: Search = |reading, row, out| out.count(positions(reading, row).filter(|&at| at > 0).min().unwrap_or(0));
     let summary = "The leftmost position of any of the substrings; or 0.";
-    add(variants!("multiSearchFirstPosition", "('hello', ['o', 'l'])"), "sS", UInt64, first, summary);
+    add(variants!("multiSearchFirstPosition", "('hello', ['o', 'l'])"), "eS", UInt64, first, summary);
     let all: Search = |reading, row, out| positions(reading, row).try_for_each(|at| out.count(at));
     let summary = "The position of each substring.";
-    add(variants!("multiSearchAllPositions", "('hello', ['o', 'x'])"), "sS", DataType::array(UInt64), all, summary);
+    add(variants!("multiSearchAllPositions", "('hello', ['o', 'x'])"), "eS", DataType::array(UInt64), all, summary);
     registry
         .function("locate", 2..=3, |call| {
             call.args.swap(0, 1);
@@ -112,6 +111,12 @@ fn define<'a>(
             }
         }
     })
+}
+
+fn has_affix(reading: Reading, row: &Row<'_>, out: &mut Out, test: fn(&[u8], &[u8]) -> bool) -> Result<()> {
+    let (text, affix) = (reading.fold(row.text(0)), reading.fold(row.text(1)));
+    let cuts_code_point = || str::from_utf8(&affix).is_err() && str::from_utf8(&text).is_ok();
+    out.flag(test(&text, &affix) && !(reading.is_utf8 && cuts_code_point()))
 }
 
 fn array_affix(call: &mut Call<'_>) -> Result<Expr> {
@@ -176,7 +181,7 @@ pub(super) fn separates_tokens(byte: &u8) -> bool {
 }
 
 fn has_token(call: &mut Call<'_>) -> Result<Expr> {
-    call.coerce("s")?;
+    call.coerce("es")?;
     let (reading, or_null) = (Reading::of(call.name()), call.name().ends_with("OrNull"));
     let token = reading.fold(call.constant(1)?.as_bytes().unwrap_or_default()).into_owned();
     if token.iter().any(separates_tokens) {

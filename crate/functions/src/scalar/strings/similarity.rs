@@ -144,7 +144,7 @@ fn jaro(a: &Units<'_>, b: &Units<'_>) -> f64 {
     };
     let matched: Vec<usize> = (0..a.len()).filter(finds_partner).collect();
     if matched.is_empty() {
-        return f64::from(a.is_empty() && b.is_empty());
+        return 0.0;
     }
     let crossed = matched.iter().zip((0..b.len()).filter(|&j| taken[j])).filter(|&(&i, j)| a[i] != b[j]).count();
     let count = matched.len() as f64;
