@@ -4,13 +4,15 @@ use headrace_columns::time::{CivilDate, SECONDS_PER_DAY, TimeZone, days_in_month
 use headrace_columns::{Column, DataType, NumberKind};
 use jiff::Timestamp;
 
-use crate::numeric::{convert, to_vec};
+use crate::numeric::{Divisor, convert, to_vec};
 
 /// 0000-01-01 and 9999-12-31, the range of Date32 and DateTime64.
 pub(crate) const FIRST_DAY: i32 = -719_528;
 pub(crate) const LAST_DAY: i32 = 2_932_896;
 pub(crate) const FIRST_SECOND: i64 = FIRST_DAY as i64 * SECONDS_PER_DAY;
 pub(crate) const LAST_SECOND: i64 = (LAST_DAY as i64 + 1) * SECONDS_PER_DAY - 1;
+
+pub(crate) const DAY: Divisor = Divisor::new(86_400);
 
 pub(crate) const MONTH_NAMES: [&str; 12] = [
     "January",
@@ -53,9 +55,18 @@ pub(crate) fn instants(column: &Column, data_type: &DataType, zone: &TimeZone) -
 /// The first instant of a day, which is not midnight where the clocks skip that.
 #[inline]
 pub(crate) fn start_of_day(day: i64, zone: &TimeZone) -> i64 {
-    let midnight = day.wrapping_mul(SECONDS_PER_DAY);
-    let instant = zone.to_instant(midnight);
-    if zone.fixed_offset().is_some() { instant } else { instant + (midnight - zone.to_local(instant)).max(0) }
+    first_instant_from(day.wrapping_mul(SECONDS_PER_DAY), zone)
+}
+
+/// The instant of a wall-clock time, or the end of the gap where the clocks skip it.
+#[inline]
+pub(crate) fn first_instant_from(local: i64, zone: &TimeZone) -> i64 {
+    let instant = zone.to_instant(local);
+    if zone.fixed_offset().is_some() {
+        instant
+    } else {
+        instant.wrapping_add(local.wrapping_sub(zone.to_local(instant)).max(0))
+    }
 }
 
 /// Seconds since 1970 on the wall clock of the type's zone.
@@ -72,7 +83,7 @@ pub(crate) fn local_days(column: &Column, data_type: &DataType) -> Vec<i32> {
     match data_type {
         DataType::Date | DataType::Date32 => to_vec(column),
         DataType::DateTime(zone) if zone.fixed_offset() == Some(0) => {
-            column.as_slice::<u32>().iter().map(|seconds| (seconds / 86_400) as i32).collect()
+            column.as_slice::<u32>().iter().map(|&seconds| DAY.quotient(seconds) as i32).collect()
         }
         _ => {
             let day = |seconds: &i64| (*seconds).clamp(FIRST_SECOND, LAST_SECOND).div_euclid(SECONDS_PER_DAY) as i32;

@@ -45,3 +45,8 @@ SELECT (1, 2) + (3, 4), (1, 2) * 3, -(1, 2.5), [1, 2] + [3, 4], [2, 4] / 2;
 --> (4,6)	(3,6)	(-1,-2.5)	[4,6]	[1,2]
 SELECT [1] + [1, 2];
 --! SIZES_OF_ARRAYS_DONT_MATCH
+SELECT sum(toDecimal64(number - 20, 0) * toDecimal64(if(number = 3, 500000000000000000, 1), 0)) FROM numbers(30);
+--: sum(multiply(toDecimal64(minus(number, 20), 0), toDecimal64(if(equals(number, 3), 500000000000000000, 1), 0))) Decimal(38, 0)
+--> -8500000000000000148
+SELECT sum(toDecimal64(number - 30, 0) * toDecimal64(if(number = 3, 500000000000000000, 1), 0)) FROM numbers(30);
+--! DECIMAL_OVERFLOW

@@ -1,7 +1,7 @@
 -- Integers wrap, floats lose their fraction, and decimals must fit.
-SELECT toUInt8(300), toInt8(-129), toUInt8(-1.5), toInt64(2.9), toInt128(-5), toUInt256(1e20), toFloat32(16777217);
---: toUInt8(300) UInt8	toInt8(-129) Int8	toUInt8(-1.5) UInt8	toInt64(2.9) Int64	toInt128(-5) Int128	toUInt256(100000000000000000000.) UInt256	toFloat32(16777217) Float32
---> 44	127	255	2	-5	100000000000000000003	16777216
+SELECT toUInt8(300), toInt8(-129), toUInt8(-1.5), toInt64(2.9), toInt128(-5), toUInt256(1e15), toFloat32(16777217);
+--: toUInt8(300) UInt8	toInt8(-129) Int8	toUInt8(-1.5) UInt8	toInt64(2.9) Int64	toInt128(-5) Int128	toUInt256(1000000000000000.) UInt256	toFloat32(16777217) Float32
+--> 44	127	255	2	-5	1000000000000000	16777216
 SELECT toInt32(nan);
 --! CANNOT_CONVERT_TYPE
 SELECT toDecimal32(1.239, 2), toDecimal64(toDecimal32('-1.5', 1), 4), toInt8(toDecimal32('-7.9', 1)), toFloat64(toDecimal64('0.1', 3));

@@ -27,3 +27,7 @@ INSERT INTO words SELECT ['', 'b', 'd'][number % 3 + 1] FROM numbers(3000);
 SELECT countIf(s = 'b'), countIf(s != ''), countIf(s = 'c'), countIf(s < 'c'), countIf(s >= 'c'), countIf('b' >= s), countIf(s IN ('d', 'x')), countIf(if(s = 'b', s, '') = '') FROM words;
 --: countIf(equals(s, \'b\')) UInt64	countIf(notEquals(s, \'\')) UInt64	countIf(equals(s, \'c\')) UInt64	countIf(less(s, \'c\')) UInt64	countIf(greaterOrEquals(s, \'c\')) UInt64	countIf(greaterOrEquals(\'b\', s)) UInt64	countIf(in(s, (\'d\', \'x\'))) UInt64	countIf(equals(if(equals(s, \'b\'), s, \'\'), \'\')) UInt64
 --> 1000	2000	0	2000	1000	2000	1000	2000
+-- Enough rows for the loops over runs, and a rest.
+SELECT countIf(toInt16(x) < 7), countIf(3 >= toInt32(x)), countIf(x != y), countIf(x / 2 <= y), countIf(toInt128(x) > y), countIf(toInt256(x) >= y), countIf(toInt256(x) = y) FROM (SELECT toInt64(number) - 20 AS x, toInt64(number % 7) AS y FROM numbers(53));
+--: countIf(less(toInt16(x), 7)) UInt64	countIf(greaterOrEquals(3, toInt32(x))) UInt64	countIf(notEquals(x, y)) UInt64	countIf(lessOrEquals(divide(x, 2), y)) UInt64	countIf(greater(toInt128(x), y)) UInt64	countIf(greaterOrEquals(toInt256(x), y)) UInt64	countIf(equals(toInt256(x), y)) UInt64
+--> 27	24	53	27	32	32	0

@@ -32,3 +32,11 @@ SELECT transform(number, [1, 2, 1], ['a', 'b', 'c'], 'z'), transform(number, [2]
 --> b	20	2
 SELECT if('a', 1, 2);
 --! ILLEGAL_TYPE_OF_ARGUMENT
+-- ours: ClickHouse gives a Variant of the two types
+SELECT if(number = 0, number, 0.5) AS x FROM numbers(2);
+--: x Float64
+--> 0
+--> 0.5
+-- ours: the float would not be the integer
+SELECT if(number = 0, number + 9007199254740993, 0.5) FROM numbers(1);
+--! CANNOT_CONVERT_TYPE

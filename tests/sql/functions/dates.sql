@@ -18,12 +18,12 @@ SELECT toStartOfQuarter(t), toMonday(t), toStartOfWeek(t), toLastDayOfMonth(t), 
 --> 2024-01-01	2024-02-26	2024-02-25	2024-02-29	2024-02-29 00:00:00	2024-02-29 23:55:00	2024-02-29 23:00:00
 --> 2024-01-01	2024-03-25	2024-03-31	2024-03-31	2024-03-31 00:00:00	2024-03-31 03:30:00	2024-03-31 03:00:00
 --> 2024-10-01	2024-12-30	2024-12-29	2024-12-31	2024-12-30 00:00:00	2024-12-30 12:05:00	2024-12-30 12:00:00
-SELECT toStartOfInterval(t, INTERVAL 5 HOUR), toStartOfInterval(t, INTERVAL 5 MONTH), toStartOfInterval(t, INTERVAL 10 DAY, toDateTime('2021-01-01 06:00:00', 'Europe/Berlin')) FROM times;
---: toStartOfInterval(t, toIntervalHour(5)) DateTime(\'Europe/Berlin\')	toStartOfInterval(t, toIntervalMonth(5)) DateTime(\'Europe/Berlin\')	toStartOfInterval(t, toIntervalDay(10), toDateTime(\'2021-01-01 06:00:00\', \'Europe/Berlin\')) DateTime(\'Europe/Berlin\')
---> 2021-01-03 00:00:00	2020-11-01 00:00:00	2021-01-01 05:00:00
---> 2024-02-29 20:00:00	2023-10-01 00:00:00	2024-02-25 05:00:00
---> 2024-03-31 00:00:00	2024-03-01 00:00:00	2024-03-26 05:00:00
---> 2024-12-30 10:00:00	2024-08-01 00:00:00	2024-12-21 05:00:00
+SELECT toStartOfInterval(t, INTERVAL 5 HOUR), toStartOfInterval(t, INTERVAL 5 MONTH), toStartOfInterval(toTimezone(t, 'UTC'), INTERVAL 10 DAY, toDateTime('2021-01-01 06:00:00', 'UTC')) FROM times;
+--: toStartOfInterval(t, toIntervalHour(5)) DateTime(\'Europe/Berlin\')	toStartOfInterval(t, toIntervalMonth(5)) DateTime(\'Europe/Berlin\')	toStartOfInterval(toTimezone(t, \'UTC\'), toIntervalDay(10), toDateTime(\'2021-01-01 06:00:00\', \'UTC\')) DateTime(\'UTC\')
+--> 2021-01-03 00:00:00	2020-11-01 00:00:00	2021-01-01 06:00:00
+--> 2024-02-29 20:00:00	2023-10-01 00:00:00	2024-02-25 06:00:00
+--> 2024-03-31 00:00:00	2024-03-01 00:00:00	2024-03-26 06:00:00
+--> 2024-12-30 10:00:00	2024-08-01 00:00:00	2024-12-21 06:00:00
 -- A day keeps the wall clock, and 24 hours do not.
 SELECT t - INTERVAL 1 DAY, t - INTERVAL 24 HOUR, addYears(t, 1), t + INTERVAL 5 MILLISECOND, toDate(t) + 1, toDate(t) - toDate('2024-01-01') FROM times;
 --: minus(t, toIntervalDay(1)) DateTime(\'Europe/Berlin\')	minus(t, toIntervalHour(24)) DateTime(\'Europe/Berlin\')	addYears(t, 1) DateTime(\'Europe/Berlin\')	plus(t, toIntervalMillisecond(5)) DateTime64(3, \'Europe/Berlin\')	plus(toDate(t), 1) Date	minus(toDate(t), toDate(\'2024-01-01\')) Int32
@@ -31,12 +31,12 @@ SELECT t - INTERVAL 1 DAY, t - INTERVAL 24 HOUR, addYears(t, 1), t + INTERVAL 5 
 --> 2024-02-28 23:59:59	2024-02-28 23:59:59	2025-02-28 23:59:59	2024-02-29 23:59:59.005	2024-03-01	59
 --> 2024-03-30 03:30:00	2024-03-30 02:30:00	2025-03-31 03:30:00	2024-03-31 03:30:00.005	2024-04-01	90
 --> 2024-12-29 12:07:08	2024-12-29 12:07:08	2025-12-30 12:07:08	2024-12-30 12:07:08.005	2024-12-31	364
-SELECT dateDiff('month', toDate('2020-12-31'), t), age('month', toDate('2020-12-31'), t), dateDiff('week', toDate('2020-12-31'), t), age('hour', t, toDateTime('2020-12-31 00:30:00')) FROM times;
---: dateDiff(\'month\', toDate(\'2020-12-31\'), t) Int64	age(\'month\', toDate(\'2020-12-31\'), t) Int64	dateDiff(\'week\', toDate(\'2020-12-31\'), t) Int64	age(\'hour\', t, toDateTime(\'2020-12-31 00:30:00\')) Int64
---> 1	0	0	-69
---> 38	37	165	-27741
---> 39	39	169	-28464
---> 48	47	209	-35049
+SELECT dateDiff('month', toDate('2020-12-31'), t), age('month', toDate('2020-12-31'), t), dateDiff('week', toDate('2020-12-31'), t), age('hour', t, toDateTime('2020-12-31 00:30:00', 'Europe/Berlin')) FROM times;
+--: dateDiff(\'month\', toDate(\'2020-12-31\'), t) Int64	age(\'month\', toDate(\'2020-12-31\'), t) Int64	dateDiff(\'week\', toDate(\'2020-12-31\'), t) Int64	age(\'hour\', t, toDateTime(\'2020-12-31 00:30:00\', \'Europe/Berlin\')) Int64
+--> 1	0	0	-71
+--> 38	37	165	-27743
+--> 39	39	169	-28466
+--> 48	47	209	-35051
 SELECT toDayOfWeek(t), toSecond(t), toMillisecond(t), toStartOfSecond(t), toUnixTimestamp64Milli(t) FROM (SELECT toDateTime64('1969-12-31 23:59:58.25', 2) AS t);
 --: toDayOfWeek(t) UInt8	toSecond(t) UInt8	toMillisecond(t) UInt16	toStartOfSecond(t) DateTime64(2)	toUnixTimestamp64Milli(t) Int64
 --> 3	58	250	1969-12-31 23:59:58.00	-1750
@@ -47,5 +47,11 @@ SELECT toHour(toDate(0));
 --! ILLEGAL_TYPE_OF_ARGUMENT
 -- ours: ClickHouse gives 08:30 in a zone whose clocks move by half an hour
 SELECT toStartOfHour(toDateTime('2024-04-07 09:20:00', 'Australia/Lord_Howe')) AS hour;
---: hour DateTime('Australia/Lord_Howe')
+--: hour DateTime(\'Australia/Lord_Howe\')
 --> 2024-04-07 09:00:00
+-- Many rows on few days.
+SELECT toYYYYMMDD(t) AS day, count(), sum(toHour(t)), sum(toMinute(t)), sum(toSecond(t)), uniqExact(toStartOfFiveMinutes(t)) FROM (SELECT toDateTime('2024-02-28 00:00:00') + number * 257 AS t FROM numbers(1000)) GROUP BY day ORDER BY day;
+--: day UInt32	count() UInt64	sum(toHour(t)) UInt64	sum(toMinute(t)) UInt64	sum(toSecond(t)) UInt64	uniqExact(toStartOfFiveMinutes(t)) UInt64
+--> 20240228	337	3864	10499	9972	288
+--> 20240229	336	3864	10232	9864	288
+--> 20240301	327	3657	9602	9684	280

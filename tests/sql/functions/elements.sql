@@ -11,3 +11,10 @@ SELECT t.1, t.b, tupleElement(t, 'c', 0), [t].2 FROM (SELECT CAST((number, 'x') 
 SELECT [1, -1, NULL], [5000000000, -1], (1, ('a', [])), toTypeName(toLowCardinality('a') = 'a'), isConstant(materialize(1));
 --: [1, -1, NULL] Array(Nullable(Int16))	[5000000000, -1] Array(Int64)	(1, (\'a\', [])) Tuple(UInt8, Tuple(String, Array(Nothing)))	toTypeName(equals(toLowCardinality(\'a\'), \'a\')) String	isConstant(materialize(1)) UInt8
 --> [1,-1,NULL]	[5000000000,-1]	(1,('a',[]))	LowCardinality(UInt8)	0
+SELECT toTypeName(CAST((1, [(2,)]) AS Tuple(a Int8, b Array(Tuple(c Int8))))) AS name;
+--: name String
+--> Tuple(\n    a Int8,\n    b Array(Tuple(\n        c Int8)))
+SELECT t + (1, 1) AS s, t * (2, 3) AS p FROM (SELECT if(number = 0, NULL, (number, 2)) AS t FROM numbers(2));
+--: s Nullable(Tuple(UInt64, UInt16))	p Nullable(UInt64)
+--> \N	\N
+--> (2,3)	8

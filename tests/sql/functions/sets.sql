@@ -13,8 +13,8 @@ SELECT x IN (1, NULL) FROM (SELECT nullIf(number, 0) AS x FROM numbers(3)) SETTI
 --> 1
 --> 1
 --> 0
-SELECT (number, 'a') IN ((1, 'a'), (2, 'b')), (number, 'a') IN (2, 'a'), toDate(number) IN ('1970-01-02'), 1 IN (number, 5) FROM numbers(3);
---: in((number, \'a\'), ((1, \'a\'), (2, \'b\'))) UInt8	in((number, \'a\'), (2, \'a\')) UInt8	in(toDate(number), \'1970-01-02\') UInt8	in(1, (number, 5)) Nullable(UInt8)
+SELECT (number, 'a') IN ((1, 'a'), (2, 'b')), (number, 'a') IN (2, 'a'), toDate(number) IN ('1970-01-02'), if(1 IN (number, 5), 1, 0) FROM numbers(3);
+--: in((number, \'a\'), ((1, \'a\'), (2, \'b\'))) UInt8	in((number, \'a\'), (2, \'a\')) UInt8	in(toDate(number), \'1970-01-02\') UInt8	if(in(1, (number, 5)), 1, 0) UInt8
 --> 0	0	0	0
 --> 1	0	1	1
 --> 0	1	0	0

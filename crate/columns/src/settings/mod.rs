@@ -81,6 +81,8 @@ settings! {
     formatdatetime_e_with_space_padding: bool = false,
     /// Whether `%f` in a pattern of a time has the digits of the type, rather than six.
     formatdatetime_f_prints_scale_number_of_digits: bool = false,
+    /// Whether `toTypeName` gives each element of a named tuple a line.
+    print_pretty_type_names: bool = true,
     /// The zone of dates and times that name none.
     session_timezone: TimeZone = TimeZone::utc(),
     /// Whether a name that is both an alias and a column means the column.

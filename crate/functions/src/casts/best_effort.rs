@@ -69,7 +69,7 @@ impl Guesser {
         let recent_year = |today: CivilDate| today.year - i32::from((month, day) > (today.month, today.day));
         let year = scan.year.map(|year| year as i32).or(self.today.map(recent_year))?;
         let [mut hour, minute, second] = scan.time.unwrap_or_default();
-        if month > 12 || day > days_in_month(year, month) || hour > 23 || minute > 59 || second > 60 {
+        if month > 12 || day > days_in_month(year, month) || hour > 24 || minute > 59 || second > 60 {
             return None;
         }
         if let Some(is_afternoon) = scan.is_afternoon.filter(|_| hour <= 12) {

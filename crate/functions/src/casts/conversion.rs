@@ -93,6 +93,9 @@ impl Rules<'_> {
                 let to = to.clone();
                 Some(Step::total(move |column| Column::defaults(&to, column.len()).flat()))
             }
+            (_, Nothing) => Some(Step::new(Some(codes::CANNOT_CONVERT_TYPE), |column| {
+                (vec![0u8; column.len()].into(), failures(vec![1; column.len()]))
+            })),
             (Nullable(_), _) | (_, Nullable(_)) => Some(nested::nullable(self, from, to)?),
             (String | FixedString(_), _) => text::from_text(self, from, to),
             (_, String) => Some(text::to_text(from)),

@@ -11,7 +11,7 @@ mod temporal;
 mod text;
 
 pub(crate) use conversion::{Conversion, Mode};
-use headrace_columns::{Column, DataType, Result, Settings, common_type};
+use headrace_columns::{Column, DataType, Result, Settings, Value, common_type};
 pub(crate) use text::without_padding;
 
 use crate::framework::Kernel;
@@ -65,10 +65,15 @@ pub(crate) fn cast_in_mode(expr: &Expr, target: &DataType, mode: Mode, settings:
 
 /// The type for values that stand side by side, as in an array. A UInt64 constant may count as an Int64.
 pub fn common_type_of(exprs: &[Expr]) -> Result<DataType> {
+    fn fits(value: &Value) -> bool {
+        value.as_list().map_or(value.as_i64().is_some(), |elements| elements.iter().all(fits))
+    }
+    fn made_signed(own: &DataType) -> DataType {
+        if *own == DataType::UInt64 { DataType::Int64 } else { own.map_children(&made_signed) }
+    }
     let own = |expr: &Expr| expr.data_type().clone();
-    let signed = |expr: &Expr| match expr.data_type() {
-        DataType::UInt64 if expr.constant_value().is_some_and(|value| value.as_i64().is_some()) => DataType::Int64,
-        _ => own(expr),
+    let signed = |expr: &Expr| {
+        if expr.constant_value().is_some_and(|value| fits(&value)) { made_signed(expr.data_type()) } else { own(expr) }
     };
     common_type(&exprs.iter().map(own).collect::<Vec<_>>())
         .or_else(|error| common_type(&exprs.iter().map(signed).collect::<Vec<_>>()).map_err(|_| error))

@@ -27,7 +27,7 @@ pub(super) fn between_numbers(mode: Mode, from: &DataType, to: &DataType) -> Opt
             let is_foreign = |address: &u128| u8::from(address >> 32 != IPV4_IN_IPV6 >> 32);
             (convert(column, NumberKind::U32), failures(bits(column).iter().map(is_foreign).collect()))
         }),
-        (Uuid | IPv6, _) | (_, Uuid | IPv6 | Nothing) => return None,
+        (Uuid | IPv6, _) | (_, Uuid | IPv6) => return None,
         (_, Bool) if mode <= Mode::Accurate => Step::total(|column| column.to_mask().into()),
         (_, Bool) => between_numbers(mode, from, &UInt8)?.then(Step::new(Some(codes::CANNOT_CONVERT_TYPE), |column| {
             (column.clone(), outside(column, I256::ZERO, I256::ONE))

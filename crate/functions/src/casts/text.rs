@@ -33,7 +33,7 @@ pub(super) fn from_text(rules: Rules<'_>, from: &DataType, to: &DataType) -> Opt
     let unpad =
         || Step::total(|column| column.as_strings().iter().map(without_padding).collect::<StringColumn>().into());
     Some(match (from, to) {
-        (_, Nothing | AggregateFunction(_)) => return None,
+        (_, AggregateFunction(_)) => return None,
         (FixedString(_), String) => unpad(),
         (FixedString(16), IPv6) => Step::total(|column| {
             column.as_strings().iter().map(|bytes| u128::from_be_bytes(bytes.try_into().unwrap_or_default())).collect()

@@ -4,6 +4,7 @@ use std::fmt;
 use std::hash::{DefaultHasher, Hash, Hasher};
 use std::sync::Arc;
 
+use headrace_columns::text::sql_literal;
 use headrace_columns::{Column, DataType, Result, Value, bail};
 
 use super::ExpressionActions;
@@ -278,7 +279,7 @@ impl Expr {
         match self.kind() {
             ExprKind::Input(id) => name_of(*id),
             ExprKind::Constant(column) if column.byte_size() > 200 => format!("<{}>", self.data_type()),
-            ExprKind::Constant(column) => format!("{:?}", column.value(0)),
+            ExprKind::Constant(column) => sql_literal(self.data_type(), &column.value(0)),
             ExprKind::Call(call) => {
                 format!("{}({})", call.name, list(call.args.iter().map(|arg| arg.describe(name_of)).collect()))
             }

@@ -33,6 +33,9 @@ impl FunctionContext {
         if !definition.handles_nulls && args.iter().any(|arg| !is_lambda(arg) && arg.data_type().is_null()) {
             return Ok(Expr::null());
         }
+        if !definition.handles_nulls && args.iter().any(is_nullable_tuple) {
+            return self.call_on_tuples(name, &args);
+        }
         if definition.sees_low_cardinality {
             return bind(&mut Call::new(definition, args, self));
         }
@@ -45,6 +48,23 @@ impl FunctionContext {
         }
         Ok(bound)
     }
+
+    /// Functions take tuples apart, which would move the NULL of a whole tuple into its elements.
+    fn call_on_tuples(&self, name: &str, args: &[Expr]) -> Result<Expr> {
+        let apply = |name, arg: &Expr| self.call(name, vec![arg.clone()]);
+        let inside = |arg: &Expr| if is_nullable_tuple(arg) { apply("assumeNotNull", arg) } else { Ok(arg.clone()) };
+        let mut result = self.call(name, args.iter().map(inside).collect::<Result<_>>()?)?;
+        if result.data_type().base().can_be_nullable() {
+            for tuple in args.iter().filter(|arg| is_nullable_tuple(arg)) {
+                result = self.call("if", vec![apply("isNull", tuple)?, Expr::null(), result])?;
+            }
+        }
+        Ok(result)
+    }
+}
+
+fn is_nullable_tuple(arg: &Expr) -> bool {
+    arg.as_lambda().is_none() && arg.data_type().is_nullable() && arg.data_type().base().as_tuple().is_some()
 }
 
 /// ClickHouse's rule: a function of one LowCardinality column, and otherwise of constants, is LowCardinality.

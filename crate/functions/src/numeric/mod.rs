@@ -3,6 +3,8 @@
 mod convert;
 mod integer;
 
+use std::array::from_fn;
+
 pub(crate) use convert::{convert, to_vec};
 use headrace_columns::{Column, ColumnBuilder, I256, NumberBuilder, NumberKind, Primitive};
 pub(crate) use integer::Integer;
@@ -43,6 +45,52 @@ pub(crate) fn zip<A: Primitive, R: Primitive>(a: &Column, b: &Column, mut functi
         (a, b) => a.iter().zip(b).map(|(&a, &b)| function(a, b)).collect(),
     };
     results.into()
+}
+
+/// [`zip`] for a test, with the flags XORed with `flip`. In runs of sixteen rows, the compiler packs the lanes of
+/// several vectors into one of bytes, which is about three times as fast as a plain loop.
+#[inline]
+pub(crate) fn zip_flags<A: Primitive>(a: &Column, b: &Column, flip: u8, test: impl Fn(A, A) -> bool) -> Column {
+    const RUN: usize = 16;
+    let (left, right, mut flags) = (bits::<A>(a), bits::<A>(b), vec![0u8; a.len()]);
+    let flag = |a: A, b: A| u8::from(test(a, b)) ^ flip;
+    let (runs, left_runs, right_runs) =
+        (flags.as_chunks_mut::<RUN>().0, left.as_chunks::<RUN>().0, right.as_chunks::<RUN>().0);
+    match (left, right) {
+        (_, &[b]) => runs.iter_mut().zip(left_runs).for_each(|(run, a)| *run = from_fn(|lane| flag(a[lane], b))),
+        (&[a], _) => runs.iter_mut().zip(right_runs).for_each(|(run, b)| *run = from_fn(|lane| flag(a, b[lane]))),
+        _ => (runs.iter_mut().zip(left_runs).zip(right_runs))
+            .for_each(|((run, a), b)| *run = from_fn(|lane| flag(a[lane], b[lane]))),
+    }
+    for row in a.len() / RUN * RUN..a.len() {
+        flags[row] = flag(left[row.min(left.len() - 1)], right[row.min(right.len() - 1)]);
+    }
+    flags.into()
+}
+
+/// Divides 32-bit numbers by one divisor. Wasm has no vector division, and no wide multiplication to stand in for it,
+/// but a float holds these quotients with 20 bits to spare.
+#[derive(Clone, Copy)]
+pub(crate) struct Divisor {
+    value: u32,
+    reciprocal: f64,
+}
+
+impl Divisor {
+    pub const fn new(value: u32) -> Divisor {
+        Divisor { value, reciprocal: 1.0 / value as f64 }
+    }
+
+    #[inline]
+    pub fn quotient(self, dividend: u32) -> u32 {
+        // Adding 2^52 leaves a whole number in the low bits.
+        (((f64::from(dividend) + 0.5) * self.reciprocal).floor() + (1u64 << 52) as f64).to_bits() as u32
+    }
+
+    #[inline]
+    pub fn remainder(self, dividend: u32) -> u32 {
+        dividend.wrapping_sub(self.quotient(dividend).wrapping_mul(self.value))
+    }
 }
 
 /// Like [`zip`], in one plain loop: for operations too slow or too rare to be worth three.
@@ -87,4 +135,23 @@ pub(crate) fn from_bytes(bytes: &[u8], kind: NumberKind) -> Column {
     let mut numbers = NumberBuilder::new(kind);
     bytes.chunks_exact(kind.width()).for_each(|value| numbers.push_bytes(value));
     ColumnBuilder::Number(numbers).finish()
+}
+
+#[cfg(test)]
+mod tests {
+    use super::Divisor;
+
+    #[test]
+    fn a_divisor_is_exact_beside_its_multiples() {
+        for value in [1, 3, 7, 60, 86_400, 65_537, 0x7fff_ffff, u32::MAX] {
+            let last = u32::MAX / value * value;
+            for dividend in [0, value - 1, value, last - 1, last, u32::MAX] {
+                let divisor = Divisor::new(value);
+                assert_eq!(
+                    (divisor.quotient(dividend), divisor.remainder(dividend)),
+                    (dividend / value, dividend % value)
+                );
+            }
+        }
+    }
 }

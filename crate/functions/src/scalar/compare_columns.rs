@@ -3,9 +3,9 @@
 use std::cmp::Ordering;
 
 use headrace_columns::sort::compare_rows;
-use headrace_columns::{Column, DictionaryColumn, I256, NumberKind, StringColumn, with_bits, with_number};
+use headrace_columns::{Column, DictionaryColumn, I256, NumberKind, StringColumn, with_number};
 
-use crate::numeric::{bits, convert, zip, zip_compact};
+use crate::numeric::{bits, convert, zip_compact, zip_flags};
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub(super) enum Relation {
@@ -58,8 +58,12 @@ pub(super) fn compare(relation: Relation, a: &Column, b: &Column) -> Column {
         (Column::String(_) | Column::Dictionary(_), _) => {
             by_order(relation, a.len(), &|row| a.string_at(row).cmp(b.string_at(row)))
         }
-        _ => by_order(relation, a.len(), &|row| compare_rows(a, row, b, row, Ordering::Greater)),
+        _ => by_rows(relation, a, b),
     }
+}
+
+fn by_rows(relation: Relation, a: &Column, b: &Column) -> Column {
+    by_order(relation, a.len(), &|row| compare_rows(a, row, b, row, Ordering::Greater))
 }
 
 fn by_order(relation: Relation, rows: usize, order: &dyn Fn(usize) -> Ordering) -> Column {
@@ -72,26 +76,29 @@ fn compare_numbers(relation: Relation, kind: NumberKind, a: &Column, b: &Column)
         let (a, b) = (convert(a, NumberKind::F64), convert(b, NumberKind::F64));
         let (a, b) = if matches!(relation, Greater | GreaterOrEqual) { (&b, &a) } else { (&a, &b) };
         return match relation {
-            Equal | NotEqual => zip(a, b, |a: f64, b| u8::from(a == b) ^ u8::from(relation == NotEqual)),
-            Less | Greater => zip(a, b, |a: f64, b| u8::from(a < b)),
-            LessOrEqual | GreaterOrEqual => zip(a, b, |a: f64, b| u8::from(a <= b)),
+            Equal | NotEqual => zip_flags(a, b, (relation == NotEqual).into(), |a: f64, b| a == b),
+            Less | Greater => zip_flags(a, b, 0, |a: f64, b| a < b),
+            LessOrEqual | GreaterOrEqual => zip_flags(a, b, 0, |a: f64, b| a <= b),
         };
     }
     let flip = u8::from(matches!(relation, NotEqual | LessOrEqual | GreaterOrEqual));
     if relation.is_equality() {
-        return with_bits!(kind, T => zip(a, b, |a: T, b| u8::from(a == b) ^ flip));
+        return with_number!(
+            NumberKind::integer(false, kind.width()),
+            [U8 = u8, U16 = u16, U32 = u32, U64 = u64],
+            T => zip_flags(a, b, flip, |a: T, b| a == b),
+            _ => by_rows(relation, a, b)
+        );
     }
     let (a, b) = if matches!(relation, Greater | LessOrEqual) { (b, a) } else { (a, b) };
     with_number!(
         kind,
         [U8 = u8, U16 = u16, U32 = u32, U64 = u64, I8 = i8, I16 = i16, I32 = i32, I64 = i64],
-        T => zip(a, b, |a: T, b| u8::from(a < b) ^ flip),
-        _ => with_number!(
-            kind,
-            [U128 = u128, I128 = i128, U256 = headrace_columns::U256],
-            T => zip_compact(a, b, |a: T, b| u8::from(a < b) ^ flip),
-            _ => zip_compact(a, b, |a: I256, b| u8::from(a < b) ^ flip)
-        )
+        T => zip_flags(a, b, flip, |a: T, b| a < b),
+        _ => match kind {
+            NumberKind::I128 => zip_compact(a, b, |a: i128, b| u8::from(a < b) ^ flip),
+            _ => by_rows(if flip == 1 { GreaterOrEqual } else { Less }, a, b),
+        }
     )
 }
 

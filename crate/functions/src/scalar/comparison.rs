@@ -151,6 +151,8 @@ pub(super) fn comparable_type(left: &DataType, right: &DataType) -> Option<DataT
     };
     match (left, right) {
         _ if left == right => Some(left.clone()),
+        // Dates reach further than DateTime does.
+        (Date, DateTime(zone)) | (DateTime(zone), Date) => Some(DateTime64(0, zone.clone())),
         (Array(left), Array(right)) => comparable_type(left, right).map(DataType::array),
         (Tuple(left), Tuple(right)) if left.elements.len() == right.elements.len() => {
             let pairs = left.elements.iter().zip(&right.elements);
@@ -236,6 +238,8 @@ fn unify(call: &mut Call<'_>) -> Result<DataType> {
 }
 
 fn extreme(call: &mut Call<'_>, wanted: Ordering) -> Result<Expr> {
+    let is_mixed_pair =
+        call.args.len() == 2 && [DataType::Int64, DataType::UInt64].iter().all(|own| call.types().contains(own));
     let result = unify(call)?;
     let relation = if wanted == Ordering::Less { Relation::Less } else { Relation::Greater };
     let is_float = result.base().is_float();
@@ -258,5 +262,9 @@ fn extreme(call: &mut Call<'_>, wanted: Ordering) -> Result<Expr> {
         };
         Ok(args[1..].iter().fold(args[0].clone(), better))
     });
-    call.finish(result, kernel.cheap())
+    let extreme = call.finish(result, kernel.cheap())?;
+    if !is_mixed_pair {
+        return Ok(extreme);
+    }
+    cast(&extreme, if wanted == Ordering::Less { &DataType::Int64 } else { &DataType::UInt64 }, call.context)
 }

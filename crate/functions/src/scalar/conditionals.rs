@@ -2,9 +2,10 @@
 
 use headrace_columns::{Column, DataType, Primitive, Result, StringBuilder, bail, with_bits};
 
+use crate::casts::{Mode, cast_in_mode};
 use crate::framework::{Call, Kernel, ShortCircuit};
 use crate::numeric::{bits, reinterpret};
-use crate::{Expr, Registry, cast, common_type_of};
+use crate::{Expr, Registry, common_type_of};
 
 pub(super) fn register(registry: &mut Registry) {
     registry.family("Conditionals");
@@ -46,13 +47,22 @@ fn choose(call: &mut Call<'_>) -> Result<Expr> {
     }
     let mut otherwise = call.args[call.args.len() - 1].clone();
     let values: Vec<Expr> = call.args.iter().skip(1).step_by(2).chain([&otherwise]).cloned().collect();
-    let result = common_type_of(&values)?;
+    let is_number = |value: &Expr| value.data_type().is_null() || value.data_type().base().is_number();
+    let (result, mode) = match common_type_of(&values) {
+        // ClickHouse makes a Variant of floats and long integers. A float serves, where it holds the integer exactly.
+        Err(_) if values.iter().all(is_number) && values.iter().any(|value| value.data_type().base().is_float()) => {
+            let is_nullable = values.iter().any(|value| value.data_type().is_nullable());
+            (if is_nullable { DataType::Float64.make_nullable() } else { DataType::Float64 }, Mode::Accurate)
+        }
+        common => (common?, Mode::Wrapping),
+    };
+    let cast = |value: &Expr| cast_in_mode(value, &result, mode, call.settings());
     let mut args = Vec::new();
     for position in (0..call.args.len() - 1).step_by(2) {
         call.require(position, is_condition, "a number")?;
         let (condition, value) = (&call.args[position], &call.args[position + 1]);
         match condition.as_constant().map(|constant| constant.to_mask()[0]) {
-            None => args.extend([condition.clone(), cast(value, &result, call.context)?]),
+            None => args.extend([condition.clone(), cast(value)?]),
             Some(0) => {}
             Some(_) => {
                 otherwise = value.clone();
@@ -60,7 +70,7 @@ fn choose(call: &mut Call<'_>) -> Result<Expr> {
             }
         }
     }
-    let otherwise = cast(&otherwise, &result, call.context)?;
+    let otherwise = cast(&otherwise)?;
     if args.is_empty() {
         return Ok(otherwise);
     }

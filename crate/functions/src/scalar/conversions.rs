@@ -1,7 +1,7 @@
 //! CAST and its kin, and a function `toX` for each type.
 
 use headrace_columns::time::TimeZone;
-use headrace_columns::{Column, DataType, DecimalType, IntervalKind, Result, Value, bail};
+use headrace_columns::{Column, DataType, DecimalType, IntervalKind, Result, Settings, Value, bail};
 
 use super::conditionals::select;
 use crate::casts::{Conversion, Mode, cast_in_mode};
@@ -150,7 +150,7 @@ fn register_casts(registry: &mut Registry) {
                 bail!(ILLEGAL_TYPE_OF_ARGUMENT, "The type {target} cannot be NULL");
             }
             call.args.truncate(1);
-            attempt(call, &target.make_nullable())
+            attempt(call, &target.make_nullable(), call.settings())
         })
         .handles_nulls()
         .sees_low_cardinality()
@@ -190,15 +190,8 @@ fn register_intervals(registry: &mut Registry) {
 }
 
 fn cast_first(call: &mut Call<'_>, target: &DataType) -> Result<Expr> {
-    if !call.args[0].data_type().is_nullable() {
-        return cast(&call.args[0], target, call.context);
-    }
-    if !call.type_of(0).is_string() || *target == DataType::String {
-        return cast(&call.args[0], &target.make_nullable(), call.context);
-    }
-    // A cast to a nullable type would give NULL for a text that does not parse.
-    let conversion = Conversion::new(&call.type_of(0), target, Mode::Wrapping, call.settings())?;
-    call.finish(target.clone(), Kernel::new(move |args, _| conversion.apply(&args[0]).map_err(|(_, error)| error)))
+    call.cast(0, target)?;
+    Ok(call.args[0].clone())
 }
 
 /// The type, and how many arguments it took to say it, the value included.
@@ -260,11 +253,14 @@ fn parse_or(call: &mut Call<'_>, target: &Target, gives_null: bool) -> Result<Ex
         return Err(call.illegal_type(0, "a string"));
     }
     call.args.truncate(1);
+    // Unlike a cast, these functions do not guess at the form of a time.
+    let mut settings = call.settings().clone();
+    settings.set("cast_string_to_date_time_mode", &"basic".into())?;
     if gives_null {
-        return attempt(call, &data_type.make_nullable());
+        return attempt(call, &data_type.make_nullable(), &settings);
     }
     call.args.push(zero_of(&data_type));
-    attempt(call, &data_type)
+    attempt(call, &data_type, &settings)
 }
 
 fn zero_of(data_type: &DataType) -> Expr {
@@ -288,12 +284,12 @@ fn cast_or_default(call: &mut Call<'_>, target: DataType, used: usize) -> Result
         _ => bail!(BAD_ARGUMENTS, "The default of {} must be one value of the type {target}", call.name()),
     };
     call.args = vec![call.args[0].clone(), default];
-    attempt(call, &target)
+    attempt(call, &target, call.settings())
 }
 
 /// Rows that do not convert get the second argument, or NULL if there is none.
-fn attempt(call: &Call<'_>, target: &DataType) -> Result<Expr> {
-    let conversion = Conversion::new(&call.type_of(0), target, Mode::Accurate, call.settings())?;
+fn attempt(call: &Call<'_>, target: &DataType, settings: &Settings) -> Result<Expr> {
+    let conversion = Conversion::new(&call.type_of(0), target, Mode::Accurate, settings)?;
     let kernel = Kernel::new(move |args, _| {
         Ok(match (conversion.attempt(&args[0]), args.get(1)) {
             ((converted, None), _) => converted,

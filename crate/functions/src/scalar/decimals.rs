@@ -70,7 +70,13 @@ pub(super) fn operator(call: &mut Call<'_>, operator: Operator) -> Result<Expr> 
 /// The bits that the largest magnitude in a column takes.
 fn magnitude_bits(column: &Column, kind: NumberKind) -> u32 {
     fn scan<T: Integer>(values: &[T]) -> u32 {
-        T::BITS - values.iter().fold(T::zero(), |all, &value| all | (value ^ (value >> (T::BITS - 1)))).leading_zeros()
+        // The highest bit that differs from the one below it is the last copy of the sign.
+        let mark = |all: T, &value: &T| all | (value ^ (value << 1));
+        let (runs, rest) = values.as_chunks::<8>();
+        let lanes =
+            runs.iter().fold([T::zero(); 8], |lanes, run| std::array::from_fn(|lane| mark(lanes[lane], &run[lane])));
+        let all = lanes.into_iter().fold(rest.iter().fold(T::zero(), mark), |all, lane| all | lane);
+        (T::BITS - all.leading_zeros()).saturating_sub(1)
     }
     if kind == NumberKind::I32 {
         scan::<i32>(bits(column))

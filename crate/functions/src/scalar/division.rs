@@ -5,7 +5,7 @@ use headrace_columns::{Column, DataType, I256, NumberKind, Result, U256, bail, w
 use super::arithmetic::{kind_of, next_width};
 use super::elementwise;
 use crate::framework::{Call, Kernel};
-use crate::numeric::{Integer, bits, convert, map, zip_compact};
+use crate::numeric::{Divisor, Integer, bits, convert, map, zip_compact};
 use crate::{Expr, Registry};
 
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -104,7 +104,10 @@ fn bind(call: &mut Call<'_>, wanted: Wanted, on_zero: OnZero) -> Result<Expr> {
     } else {
         // A remainder is exact whatever the signs. A quotient takes an unsigned operand of full width for signed.
         let mixes = wanted != Wanted::Quotient && is_signed && [a, b].contains(&NumberKind::integer(false, widest));
-        DataType::number(NumberKind::integer(is_signed, if mixes { 2 * widest } else { widest }.max(4)))
+        DataType::number(NumberKind::integer(
+            is_signed,
+            if mixes || wanted == Wanted::LeastMultiple { 2 * widest } else { widest }.max(4),
+        ))
     };
     let is_safe = call.args[1].constant_value().and_then(|value| value.as_i128()).is_some_and(|divisor| divisor > 0);
     call.cast(0, &operands)?;
@@ -173,25 +176,22 @@ fn divide(
 
 /// Division by a positive constant needs no checks, and often no division.
 fn by_constant(wanted: Wanted, a: &Column, b: &Column, kind: NumberKind) -> Option<Column> {
-    let divisor = b.as_const()?.value(0).as_i64().filter(|divisor| *divisor > 0)?;
-    let (unsigned, is_power) = (divisor as u64, divisor.count_ones() == 1);
-    // For 32 bits, the high half of a product with the rounded-down reciprocal is at most one too small.
-    let reciprocal = u64::from(u32::MAX) / unsigned;
-    let short = move |value: u64| {
-        let estimate = (value * reciprocal) >> 32;
-        estimate + u64::from(value - estimate * unsigned >= unsigned)
+    let value = u32::try_from(b.as_const()?.value(0).as_i64()?).ok().filter(|value| *value > 0)?;
+    if wanted == Wanted::Remainder && kind == NumberKind::U64 && value.is_power_of_two() {
+        return Some(map(a, |dividend: u64| dividend & u64::from(value - 1)));
+    }
+    let fits_32_bits = match kind {
+        NumberKind::U32 => true,
+        NumberKind::I32 => bits::<i32>(a).iter().fold(0, |all, value| all | value) >= 0,
+        NumberKind::U64 | NumberKind::I64 => bits::<u64>(a).iter().fold(0, |all, value| all | value) >> 32 == 0,
+        _ => false,
     };
-    let is_short = || bits::<u64>(a).iter().fold(0, |all, value| all | value) >> 32 == 0;
-    Some(match (wanted, kind) {
-        (Wanted::Quotient, NumberKind::U32) => map(a, |value: u32| short(value.into()) as u32),
-        (Wanted::Remainder, NumberKind::U32) => map(a, |value: u32| value - (short(value.into()) * unsigned) as u32),
-        (Wanted::Remainder, NumberKind::U64) if is_power => map(a, |value: u64| value & (unsigned - 1)),
-        (Wanted::Quotient, NumberKind::U64 | NumberKind::I64) if is_short() => map(a, short),
-        (Wanted::Remainder, NumberKind::U64 | NumberKind::I64) if is_short() => {
-            map(a, |value: u64| value - short(value) * unsigned)
-        }
-        _ => return None,
-    })
+    let (dividends, divisor) = (fits_32_bits.then(|| convert(a, NumberKind::U32))?, Divisor::new(value));
+    match wanted {
+        Wanted::Quotient => Some(map(&dividends, |dividend| divisor.quotient(dividend))),
+        Wanted::Remainder | Wanted::PositiveRemainder => Some(map(&dividends, |dividend| divisor.remainder(dividend))),
+        _ => None,
+    }
 }
 
 fn integers<T: Integer>(

@@ -54,6 +54,9 @@ pub(super) fn operator(call: &mut Call<'_>) -> Result<Expr> {
     if !is_scaled && !types.iter().all(is_container) {
         return Err(call.illegal_types());
     }
+    if call.name() == "multiply" && types.iter().all(|own| own.as_tuple().is_some()) {
+        return call.context.call("dotProduct", call.args.clone());
+    }
     if types.iter().any(|own| own.as_array().is_some()) { arrays(call) } else { tuples(call, call.name()) }
 }
 

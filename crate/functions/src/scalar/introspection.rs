@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use headrace_columns::{Column, DataType, Result, Value, bail};
+use headrace_columns::{Column, DataType, Result, Value, bail, quote_identifier};
 
 use crate::framework::{Call, Definition, Kernel};
 use crate::{Expr, Registry, parse_type};
@@ -19,8 +19,11 @@ fn exact<'a>(
 
 pub(super) fn register(registry: &mut Registry) {
     registry.family("Types and columns");
-    exact(registry, "toTypeName", 1..=1, |call| Ok(Expr::string(&call.type_of(0).to_string())))
-        .doc("The name of the argument's type.", "toTypeName(1 + 1)");
+    exact(registry, "toTypeName", 1..=1, |call| {
+        let own = call.type_of(0);
+        Ok(Expr::string(&if call.settings().print_pretty_type_names { pretty_name(&own, 0) } else { own.to_string() }))
+    })
+    .doc("The name of the argument's type.", "toTypeName(1 + 1)");
     exact(registry, "materialize", 1..=1, |call| {
         let kernel = Kernel::new(|args, _| Ok(args[0].clone())).sees_dictionaries().cheap();
         call.finish(call.type_of(0), kernel.unfolded())
@@ -84,6 +87,26 @@ pub(super) fn register(registry: &mut Registry) {
         .alias("current_database")
         .any_case()
         .doc("The name of the current database.", "currentDatabase()");
+}
+
+/// The elements of a named tuple each get a line, indented by their depth.
+fn pretty_name(data_type: &DataType, depth: usize) -> String {
+    match data_type {
+        DataType::Array(element) => format!("Array({})", pretty_name(element, depth)),
+        DataType::Map(map) => format!("Map({}, {})", pretty_name(&map.key, depth), pretty_name(&map.value, depth)),
+        DataType::Tuple(tuple) => {
+            let element = |(position, own): (usize, &DataType)| match &tuple.names {
+                Some(names) => {
+                    let (indent, name) = ("    ".repeat(depth + 1), quote_identifier(&names[position]));
+                    format!("\n{indent}{name} {}", pretty_name(own, depth + 1))
+                }
+                None => pretty_name(own, depth),
+            };
+            let elements: Vec<String> = tuple.elements.iter().enumerate().map(element).collect();
+            format!("Tuple({})", elements.join(if tuple.names.is_some() { "," } else { ", " }))
+        }
+        other => other.to_string(),
+    }
 }
 
 fn default_of(data_type: DataType) -> Expr {

@@ -66,7 +66,8 @@ fn is_list(right: &DataType, key: &DataType) -> bool {
         (DataType::Array(_), DataType::Array(_)) => depth(right) > depth(key),
         (DataType::Tuple(list), DataType::Tuple(own)) => {
             depth(right) > depth(key)
-                || (own.elements.len() != list.elements.len() && list.elements.iter().all(DataType::is_null))
+                || ((key.is_nullable() || own.elements.len() != list.elements.len())
+                    && list.elements.iter().all(DataType::is_null))
         }
         (DataType::Array(_) | DataType::Tuple(_), _) => true,
         _ => false,
@@ -75,16 +76,16 @@ fn is_list(right: &DataType, key: &DataType) -> bool {
 
 fn varying(call: &Call<'_>, matches_nulls: bool) -> Result<Expr> {
     let (value, right) = (&call.args[0], call.type_of(1));
-    let candidates = match right.base() {
-        _ if !is_list(&right, &call.type_of(0)) => vec![call.args[1].clone()],
-        DataType::Array(_) => return call.apply("has", &[&call.args[1], value]),
-        _ => super::tuples::elements(call, 1)?,
-    };
+
     let matches = |candidate: &Expr| match matches_nulls {
         true => call.apply("isNotDistinctFrom", &[value, candidate]),
         false => call.apply("ifNull", &[&call.apply("equals", &[value, candidate])?, &Expr::flag(false)]),
     };
-    let mut tests: Vec<Expr> = candidates.iter().map(matches).collect::<Result<_>>()?;
+    let mut tests = match right.base() {
+        _ if !is_list(&right, &call.type_of(0)) => vec![matches(&call.args[1])?],
+        DataType::Array(_) => vec![call.apply("has", &[&call.args[1], value])?],
+        _ => super::tuples::elements(call, 1)?.iter().map(matches).collect::<Result<_>>()?,
+    };
     tests.extend([Expr::flag(false), Expr::flag(false)]);
     let any = call.context.call("or", tests)?;
     if matches_nulls || !value.data_type().is_nullable() {
@@ -128,12 +129,6 @@ pub(super) fn convert_members(
     settings: &Settings,
 ) -> Result<(Column, Vec<u8>)> {
     let mismatch = || error!(TYPE_MISMATCH, "A set of {from} cannot hold values of the type {to}");
-    if to.is_null() {
-        return Ok((
-            Column::defaults(to, values.len()).flat(),
-            (0..values.len()).map(|row| values.is_null_at(row).into()).collect(),
-        ));
-    }
     if let (Some(own), Some(wanted)) = (from.base().as_tuple(), to.base().as_tuple())
         && own.elements.len() != wanted.elements.len()
     {
@@ -145,7 +140,7 @@ pub(super) fn convert_members(
     let mode = if to.base().is_temporal() { Mode::Inserted } else { Mode::Lossless };
     let (converted, failed) = Conversion::new(from, to, mode, settings).map_err(|_| mismatch())?.attempt(values);
     let Some(failed) = failed else { return Ok((converted, vec![1; values.len()])) };
-    if from.base().is_string() && !to.base().is_string() && to.base().as_enum().is_none() {
+    if from.base().is_string() && !to.is_null() && !to.base().is_string() && to.base().as_enum().is_none() {
         let lenient = Conversion::new(from, to.base(), Mode::Wrapping, settings)?.attempt(values).1.unwrap_or_default();
         if lenient.iter().enumerate().any(|(row, &failed)| failed != 0 && !values.is_null_at(row)) {
             return Err(mismatch());

@@ -15,7 +15,8 @@ pub(super) fn register(registry: &mut Registry) {
     registry
         .function("toUnixTimestamp", 1..=2, |call| {
             if call.type_of(0).is_string() || call.type_of(0).is_date() {
-                call.cast(0, &DataType::DateTime(call.zone(0, 1)?))?;
+                let zone_at = if call.type_of(0).is_date() { usize::MAX } else { 1 };
+                call.cast(0, &DataType::DateTime(call.zone(0, zone_at)?))?;
             }
             converted(call, &DataType::UInt32)
         })

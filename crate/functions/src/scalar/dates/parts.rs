@@ -6,7 +6,7 @@ use headrace_columns::{Column, DataType, NumberKind, Result};
 use super::{moment, time};
 use crate::calendar::{self, first_of_month, iso_week, local_days, local_seconds, month_number, weekday};
 use crate::framework::{Call, Definition, Kernel};
-use crate::numeric::{convert, map};
+use crate::numeric::{Divisor, convert, map};
 use crate::{Expr, Registry};
 
 /// Replaces each day by a number, in a loop that is compiled for that one function.
@@ -41,7 +41,16 @@ fn bind_days(call: &mut Call<'_>, zone_at: usize, kind: NumberKind, run: BoxedDa
     let own = moment(call, 0, zone_at)?;
     let kernel = Kernel::new(move |args, _| {
         let mut days = local_days(&args[0].flat(), &own);
-        run(&mut days);
+        let (first, last) =
+            days.iter().fold((i32::MAX, i32::MIN), |(first, last), &day| (first.min(day), last.max(day)));
+        // A block mostly spans far fewer days than it has rows.
+        if (last.abs_diff(first) as usize) < days.len() / 2 {
+            let mut table: Vec<i32> = (first..=last).collect();
+            run(&mut table);
+            days.iter_mut().for_each(|day| *day = table[(*day - first) as usize]);
+        } else {
+            run(&mut days);
+        }
         Ok(convert(&days.into(), kind))
     });
     call.finish(DataType::number(kind), kernel.sees_constants().cheap())
@@ -160,31 +169,38 @@ fn year_and_week(day: i32, mode: u8, has_week_zero: bool) -> (i32, i32) {
 /// Seconds since midnight.
 fn time_of_day(column: &Column, data_type: &DataType) -> Column {
     match data_type {
-        DataType::DateTime(zone) if zone.fixed_offset() == Some(0) => map(column, |seconds: u32| seconds % 86_400),
+        DataType::DateTime(zone) if zone.fixed_offset() == Some(0) => {
+            map(column, |seconds| calendar::DAY.remainder(seconds))
+        }
         _ => local_seconds(column, data_type).iter().map(|local| local.rem_euclid(SECONDS_PER_DAY) as u32).collect(),
     }
 }
 
 fn register_times(registry: &mut Registry) {
+    const HOUR: Divisor = Divisor::new(3_600);
+    const MINUTE: Divisor = Divisor::new(60);
     let mut clock = |name, alias, run: fn(&Column) -> Column, summary, example| {
         let bind = move |call: &mut Call<'_>| {
             let own = time(call, 1)?;
-            call.finish(DataType::UInt8, Kernel::new(move |args, _| Ok(run(&time_of_day(&args[0], &own)))).cheap())
+            call.finish(
+                DataType::UInt8,
+                Kernel::new(move |args, _| Ok(convert(&run(&time_of_day(&args[0], &own)), NumberKind::U8))).cheap(),
+            )
         };
         registry.function(name, 1..=2, bind).alias(alias).any_case().doc(summary, example);
     };
-    clock("toHour", "HOUR", |times| map(times, |at: u32| (at / 3_600) as u8), "The hour.", "toHour(toDateTime(45296))");
+    clock("toHour", "HOUR", |times| map(times, |at| HOUR.quotient(at)), "The hour.", "toHour(toDateTime(45296))");
     clock(
         "toMinute",
         "MINUTE",
-        |times| map(times, |at: u32| (at / 60 % 60) as u8),
+        |times| map(times, |at| MINUTE.quotient(HOUR.remainder(at))),
         "The minute.",
         "toMinute(toDateTime(45296))",
     );
     clock(
         "toSecond",
         "SECOND",
-        |times| map(times, |at: u32| (at % 60) as u8),
+        |times| map(times, |at| MINUTE.remainder(at)),
         "The second.",
         "toSecond(toDateTime(45296))",
     );

@@ -9,7 +9,7 @@ use super::parts::week_mode;
 use super::{moment, time};
 use crate::calendar::{self, column_of, first_of_month, iso_week, month_number, scale_of, ticks_per_second, weekday};
 use crate::framework::{Call, Kernel};
-use crate::numeric::{map, to_vec};
+use crate::numeric::{Divisor, map, to_vec};
 use crate::{Expr, Registry};
 
 pub(super) fn register(registry: &mut Registry) {
@@ -217,14 +217,10 @@ impl Period {
     fn floor(&self, column: &Column, own: &DataType, result: &DataType) -> Column {
         let per_second = ticks_per_second(result);
         let is_utc = self.zone.fixed_offset() == Some(0);
-        if is_utc && matches!((own, result), (DataType::DateTime(_), DataType::DateTime(_))) {
-            // A divisor that the compiler knows becomes a multiplication.
-            match self.ticks(1) {
-                60 => return map(column, |seconds: u32| seconds - seconds % 60),
-                3_600 => return map(column, |seconds: u32| seconds - seconds % 3_600),
-                86_400 => return map(column, |seconds: u32| seconds - seconds % 86_400),
-                _ => {}
-            }
+        let divides_day = self.unit <= Day && SECONDS_PER_DAY % self.ticks(1) == 0;
+        if is_utc && divides_day && matches!((own, result), (DataType::DateTime(_), DataType::DateTime(_))) {
+            let step = Divisor::new(self.ticks(1) as u32);
+            return map(column, |seconds: u32| seconds - step.remainder(seconds));
         }
         if self.unit < Second {
             let finest = 10i64.pow(scale_of(own).max(scale_of(result)).into());
@@ -265,7 +261,7 @@ impl Period {
             let excess = local.rem_euclid(SECONDS_PER_DAY) % step;
             // Several hours may span a change of the clocks.
             *instant = if step > 3_600 {
-                self.zone.to_instant(local.saturating_sub(excess))
+                calendar::first_instant_from(local.saturating_sub(excess), &self.zone)
             } else {
                 instant.saturating_sub(excess)
             };

@@ -51,7 +51,10 @@ pub(super) fn register(registry: &mut Registry) {
             let own = call.require(0, DataType::is_integer, "an integer")?;
             let width = own.number_kind().map_or(1, NumberKind::width);
             let swap = move |bytes: &[u8]| bytes.chunks(width).flat_map(|value| value.iter().rev().copied()).collect();
-            call.finish(own, Kernel::new(move |args, _| Ok(with_bytes(&args[0], swap))))
+            call.finish(
+                if width == 1 && own.is_unsigned() { DataType::UInt8 } else { own },
+                Kernel::new(move |args, _| Ok(with_bytes(&args[0], swap))),
+            )
         })
         .any_case()
         .doc("Reverses the order of the bytes.", "byteSwap(258)");
@@ -59,8 +62,10 @@ pub(super) fn register(registry: &mut Registry) {
     registry
         .function("bitHammingDistance", 2..=2, |call| {
             if call.types().iter().all(DataType::is_string) {
-                let differing =
-                    |a: &[u8], b: &[u8]| a.iter().zip(b).map(|(a, b)| u64::from((a ^ b).count_ones())).sum::<u64>();
+                let differing = |a: &[u8], b: &[u8]| {
+                    let differing_at = |at: usize| (a.get(at).unwrap_or(&0) ^ b.get(at).unwrap_or(&0)).count_ones();
+                    (0..a.len().max(b.len())).map(|at| u64::from(differing_at(at))).sum::<u64>()
+                };
                 return crate::framework::TypedFunction::bind(differing, call);
             }
             for position in 0..2 {
@@ -105,9 +110,9 @@ fn with_bytes(column: &Column, change: impl Fn(&[u8]) -> Vec<u8>) -> Column {
 /// The wider of two integers, signed if either is.
 fn common_kind(call: &Call<'_>) -> Result<NumberKind> {
     let kind = |position| {
-        call.type_of(position)
-            .number_kind()
-            .filter(|_| call.type_of(position).is_integer() || call.type_of(position) == DataType::IPv4)
+        call.type_of(position).number_kind().filter(|_| {
+            call.type_of(position).is_integer() || matches!(call.type_of(position), DataType::IPv4 | DataType::IPv6)
+        })
     };
     let (a, b) = kind(0).zip(kind(1)).ok_or_else(|| call.illegal_types())?;
     Ok(NumberKind::integer(!a.is_unsigned() || !b.is_unsigned(), a.width().max(b.width())))

@@ -19,6 +19,7 @@ pub(super) fn register(registry: &mut Registry) {
         .function("ifNotFinite", 2..=2, |call| {
             call.apply("if", &[&call.apply("isFinite", &[&call.args[0]])?, &call.args[0], &call.args[1]])
         })
+        .handles_nulls()
         .doc("The first argument if it is finite, else the second.", "ifNotFinite(1 / 0, 42)");
     registry
         .function("countDigits", 1..=1, |call| {
