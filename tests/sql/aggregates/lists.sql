@@ -16,3 +16,6 @@ SELECT sumMap([1, 2, number % 2 + 3], [number, 0, 1]) AS a, minMap(['a'], [numbe
 --> ([1,3,4],[6,2,2])	(['a'],[0])	([2],[4])
 SELECT sumArray([1]), argMaxArray([1], [1, 2]);
 --! SIZES_OF_ARRAYS_DONT_MATCH
+SELECT sumMap(['a', 'b', 'c'], [1, NULL, 0]) AS totals;
+--: totals Tuple(Array(String), Array(UInt64))
+--> (['a','c'],[1,0])

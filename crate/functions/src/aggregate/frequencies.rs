@@ -7,7 +7,7 @@ use headrace_columns::{Column, DataType, NumberKind, Result, Value, bail};
 
 use super::adapter::feeding;
 use super::collected::{collect, from_rows};
-use super::combinators::{add_where, bind_map, bind_to_types, over_elements, skip_nulls};
+use super::combinators::{add_where, bind_map, bind_to_types, over_elements, propagate_nulls};
 use super::distinct::distinct;
 use super::keyed::{KeyOrder, keyed};
 use super::lists::followed_by;
@@ -212,12 +212,12 @@ fn by_key(call: &mut AggregateCall<'_>) -> Result<BoundAggregate> {
     if types.len() < 2 {
         bail!(NUMBER_OF_ARGUMENTS_DOESNT_MATCH, "{name} takes an array of keys and at least one of values");
     }
-    let (mut parts, mut results) = (Vec::new(), vec![DataType::array(types[0].clone())]);
+    let (mut parts, mut results) = (Vec::new(), vec![DataType::array(types[0].base().clone())]);
     for (position, own) in types[1..].iter().enumerate() {
         let (function, result_type) = bind_to_types(inner(own), &[], std::slice::from_ref(own.base()), call.context)?;
         results.push(DataType::array(result_type.clone()));
         let bound = BoundAggregate { function, args: vec![Expr::input(ColumnId(0), own.clone())], result_type };
-        parts.push((skip_nulls(bound).function, position..position + 1));
+        parts.push((propagate_nulls(bound).function, position..position + 1));
     }
     let mut entries = keyed(
         types[0].clone(),
@@ -231,21 +231,28 @@ fn by_key(call: &mut AggregateCall<'_>) -> Result<BoundAggregate> {
             add_where(states, groups, args, &program.clone().run(&args[..1], groups.rows())?[0].to_mask())
         });
     }
-    let drops_zeros = is_sum && !types[1..].iter().any(DataType::is_nullable);
+
     let function = combine(vec![(over_elements(entries, false), 0..types.len())], move |lists| {
         let entries = lists[0].as_array();
         let [keys, values] = entries.values.as_tuple() else { unreachable!("an entry is a key and a value") };
-        // Keys whose sums are all zero are left out.
-        let mut kept = vec![u8::from(!drops_zeros); keys.len()];
-        for sums in values.as_tuple().iter().filter(|_| drops_zeros) {
-            kept.iter_mut().zip(sums.to_mask().iter()).for_each(|(kept, is_not_zero)| *kept |= is_not_zero);
+        // A key is left out if it has only NULLs, or only sums of zero that are not nullable.
+        let mut kept = vec![0; keys.len()];
+        for results in values.as_tuple() {
+            let counts = match results.split_nulls() {
+                (_, Some(nulls)) => nulls.iter().map(|null| null ^ 1).collect(),
+                _ if is_sum => results.to_mask(),
+                _ => vec![1; keys.len()].into(),
+            };
+            kept.iter_mut().zip(counts.iter()).for_each(|(kept, counts)| *kept |= counts);
         }
         let mut offsets = vec![0];
         entries.ranges().for_each(|own| {
             offsets.push(offsets[offsets.len() - 1] + kept[own].iter().map(|&flag| u32::from(flag)).sum::<u32>())
         });
-        let arrays =
-            [keys].into_iter().chain(values.as_tuple()).map(|own| Column::array(offsets.clone(), own.filter(&kept)));
+        let arrays = [keys]
+            .into_iter()
+            .chain(values.as_tuple())
+            .map(|own| Column::array(offsets.clone(), own.split_nulls().0.filter(&kept)));
         Ok(Column::tuple(arrays.collect(), lists[0].len()))
     });
     call.finish(DataType::tuple(results), function)

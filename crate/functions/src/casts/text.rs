@@ -9,9 +9,6 @@ use super::conversion::{Failures, Rules, Step};
 use crate::calendar::ticks_of;
 
 pub(super) fn to_text(from: &DataType) -> Step {
-    if matches!(from, DataType::AggregateFunction(_)) {
-        return Step::IDENTITY;
-    }
     let from = from.clone();
     Step::total(move |column| {
         let writer = TextWriter::new(&from, column, Style::Raw);
