@@ -37,9 +37,10 @@ it('keeps USE for the database that ran it', async () => {
 });
 
 it('refuses options that are wrong or not implemented', async () => {
-  for (const options of [{ threads: 0 }, { memoryLimit: '1GB' }, { thread: 1 }, { timezone: 'Mars/Olympus' }]) {
+  for (const options of [{ threads: 0 }, { memoryLimit: '1GB' }, { thread: 1 }]) {
     await failsWith(open(options), 'BAD_ARGUMENTS');
   }
+  await failsWith(open({ timezone: 'Mars/Olympus' }), 'INVALID_SETTING_VALUE', /IANA/);
   await failsWith(open({ persist: 'name' }), 'NOT_IMPLEMENTED', /persist/);
   await failsWith(open({ assetsUrl: new URL('no-such-folder', import.meta.url) }), 'SYSTEM_ERROR', /no-such-folder/);
 });
