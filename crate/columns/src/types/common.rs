@@ -108,6 +108,10 @@ fn decimals(types: &[&DataType]) -> Option<DataType> {
             _ => return None,
         }
     }
+    // Without a fraction, ClickHouse lets Int32 and Int64 into the decimals of their own width.
+    if scale == 0 && (integer_digits == 19 || integer_digits == 10 && !types.contains(&&DataType::UInt32)) {
+        integer_digits -= 1;
+    }
     let needed = DecimalType::new((scale + integer_digits).max(1), scale).ok()?;
     DecimalType::of_width(width.max(needed.kind().width()), scale).ok().map(DataType::Decimal)
 }

@@ -172,7 +172,10 @@ impl<'a> Scan<'a> {
     }
 
     fn other(&mut self, first: u8) -> Option<()> {
-        if self.eat(b" ,\0") {
+        if self.eat(b",") {
+            return self.text.trim_ascii_start().first().filter(|next| **next != b',').map(drop);
+        }
+        if self.eat(b" \0") {
             return Some(());
         }
         if self.eat(b".") {

@@ -115,7 +115,7 @@ fn negate(call: &mut Call<'_>) -> Result<Expr> {
 }
 
 fn absolute(call: &mut Call<'_>) -> Result<Expr> {
-    let (own, kind) = (call.type_of(0), kind_of(call, 0)?);
+    let (own, kind) = (call.require(0, DataType::is_number, "a number")?, kind_of(call, 0)?);
     let result = if own.is_integer() { DataType::number(NumberKind::integer(false, kind.width())) } else { own };
     if kind.is_unsigned() {
         return crate::cast(&call.args[0], &call.nullable_like(0, &result), call.context);

@@ -6,7 +6,7 @@ use headrace_columns::{Column, DataType, DecimalType, NumberKind, Result, bail, 
 
 use super::compare_columns::{Relation, compare, compare_integer_with_float, compare_padded};
 use super::conditionals::{select, values_and_nulls};
-use crate::casts::{Conversion, Mode};
+use crate::casts::{Conversion, Mode, cast_in_mode};
 use crate::framework::{Call, Kernel};
 use crate::{Expr, Registry, cast};
 
@@ -81,8 +81,7 @@ fn bind(call: &mut Call<'_>, relation: Relation) -> Result<Expr> {
         Err(error) if left.is_string() || right.is_string() => error,
         _ => call.illegal_types(),
     })?;
-    call.cast(0, &common)?;
-    call.cast(1, &common)?;
+    cast_all(call, &common)?;
     let kernel = Kernel::new(move |args, _| Ok(compare(relation, &args[0], &args[1])));
     call.finish(DataType::UInt8, kernel.sees_constants().sees_dictionaries().cheap())
 }
@@ -211,8 +210,7 @@ fn not_distinct(call: &mut Call<'_>) -> Result<Expr> {
     let (left, right) = (call.type_of(0), call.type_of(1));
     if left.base().as_tuple().is_some() {
         let common = comparable_type(&left, &right).ok_or_else(|| call.illegal_types())?;
-        call.cast(0, &common)?;
-        call.cast(1, &common)?;
+        cast_all(call, &common)?;
         let kernel = Kernel::new(|args, _| Ok(compare(Relation::Equal, &args[0], &args[1])));
         return call.finish(DataType::UInt8, kernel);
     }
@@ -225,6 +223,17 @@ fn not_distinct(call: &mut Call<'_>) -> Result<Expr> {
     call.apply("or", &[&is_equal, &both_null])
 }
 
+/// No signed type holds every UInt256, so that cast fails on a value that would wrap.
+fn cast_all(call: &mut Call<'_>, common: &DataType) -> Result<()> {
+    for position in 0..call.args.len() {
+        let may_wrap = *call.type_of(position).base() == DataType::UInt256 && !common.base().is_float();
+        let (target, mode) =
+            (call.nullable_like(position, common), if may_wrap { Mode::Accurate } else { Mode::Wrapping });
+        call.args[position] = cast_in_mode(&call.args[position], &target, mode, call.settings())?;
+    }
+    Ok(())
+}
+
 /// Casts all arguments to one type, and gives it.
 fn unify(call: &mut Call<'_>) -> Result<DataType> {
     let types = call.types();
@@ -233,7 +242,7 @@ fn unify(call: &mut Call<'_>) -> Result<DataType> {
         let widest = types.iter().try_fold(DataType::Nothing, |all, next| comparable_type(&all, next));
         widest.filter(|_| all_numbers).ok_or(error)
     })?;
-    (0..types.len()).try_for_each(|position| call.cast(position, &result))?;
+    cast_all(call, &result)?;
     Ok(result)
 }
 

@@ -41,6 +41,9 @@ pub(super) fn operator(call: &mut Call<'_>, operator: Operator) -> Result<Expr> 
     let scale = match operator {
         Operator::Plus | Operator::Minus => a.max(b),
         Operator::Multiply => a + b,
+        Operator::Divide if call.type_of(0).as_decimal().is_some() && a < b => {
+            bail!(ARGUMENT_OUT_OF_BOUND, "A decimal of scale {a} cannot be divided by one of the greater scale {b}")
+        }
         Operator::Divide if call.type_of(0).as_decimal().is_some() => a,
         Operator::Divide => b,
     };

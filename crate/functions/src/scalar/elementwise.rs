@@ -54,10 +54,17 @@ pub(super) fn operator(call: &mut Call<'_>) -> Result<Expr> {
     if !is_scaled && !types.iter().all(is_container) {
         return Err(call.illegal_types());
     }
-    if call.name() == "multiply" && types.iter().all(|own| own.as_tuple().is_some()) {
-        return call.context.call("dotProduct", call.args.clone());
+    if types.iter().any(|own| own.as_array().is_some()) {
+        return arrays(call);
     }
-    if types.iter().any(|own| own.as_array().is_some()) { arrays(call) } else { tuples(call, call.name()) }
+    match (call.name(), types.iter().position(|own| own.as_tuple().is_none())) {
+        ("multiply", None) => call.context.call("dotProduct", call.args.clone()),
+        ("divide", None) => Err(call.illegal_types()),
+        (name, Some(number)) if call.args[number].data_type().is_nullable() => {
+            call.apply("if", &[&call.apply("isNull", &[&call.args[number]])?, &Expr::null(), &tuples(call, name)?])
+        }
+        (name, _) => tuples(call, name),
+    }
 }
 
 fn tuples(call: &Call<'_>, operator: &str) -> Result<Expr> {

@@ -55,7 +55,10 @@ pub(super) fn register(registry: &mut Registry) {
         .handles_nulls()
         .doc("The value without Nullable. NULL gives the type's default.", "assumeNotNull(toNullable(1))");
     registry
-        .function("toNullable", 1..=1, |call| cast(&call.args[0], &call.type_of(0).make_nullable(), call.context))
+        .function("toNullable", 1..=1, |call| {
+            call.require(0, |own| own.base().can_be_nullable(), "of a type that can be NULL")?;
+            cast(&call.args[0], &call.type_of(0).make_nullable(), call.context)
+        })
         .handles_nulls()
         .sees_low_cardinality()
         .doc("The value in a nullable type.", "toTypeName(toNullable(1))");

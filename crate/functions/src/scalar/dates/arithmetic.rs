@@ -131,7 +131,7 @@ fn wrapping(call: &mut Call<'_>, operator: Operator, result: DataType) -> Result
 fn append_interval(call: &Call<'_>, sign: i64) -> Result<Expr> {
     let mut intervals =
         if call.type_of(0).as_tuple().is_some() { elements(call, 0)? } else { vec![call.args[0].clone()] };
-    if intervals.iter().any(|interval| unit_of(interval.data_type().base()).is_none()) {
+    if intervals.is_empty() || intervals.iter().any(|interval| unit_of(interval.data_type().base()).is_none()) {
         return Err(call.illegal_types());
     }
     let next = if sign > 0 { call.args[1].clone() } else { call.apply("negate", &[&call.args[1]])? };

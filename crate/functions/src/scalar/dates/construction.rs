@@ -83,7 +83,7 @@ fn assemble([year, month, day, hour, minute, second, ticks]: Parts, data_type: &
         false if year > 9_999.0 && has_time => {
             return (END_OF_2299 + 1).saturating_mul(unit).min(greatest.saturating_add(1)) - 1;
         }
-        false => return (zone.to_instant(JANUARY_1900) * unit).max(least),
+        false => zone.to_instant(JANUARY_1900),
     };
     seconds.saturating_mul(unit).saturating_add((ticks as i64).clamp(0, unit - 1)).clamp(least, greatest)
 }

@@ -70,10 +70,13 @@ fn register_calendar_days(registry: &mut Registry) {
         let bind = move |call: &mut Call<'_>| {
             let mode = if has_mode { week_mode(call)? } else { 0 };
             let own = moment(call, 0, 1 + usize::from(has_mode))?;
+            check_zone(call, 1 + usize::from(has_mode), true)?;
             let result = date_result(call.settings().enable_extended_results_for_datetime_functions, &own);
             let output = result.clone();
             let kernel = Kernel::new(move |args, _| {
-                let days = calendar::local_days(&args[0], &own).into_iter().map(|day| pick(day, mode).into());
+                let days = calendar::local_days(&args[0], &own)
+                    .into_iter()
+                    .map(|day| pick(day.clamp(calendar::FIRST_DAY, calendar::LAST_DAY), mode).into());
                 Ok(clamped(days.collect(), &output))
             });
             call.finish(result, kernel)
@@ -116,6 +119,16 @@ fn register_calendar_days(registry: &mut Registry) {
     );
 }
 
+/// A zone that is given must have a name, and a time to apply to.
+fn check_zone(call: &Call<'_>, position: usize, gives_date: bool) -> Result<()> {
+    if position < call.args.len()
+        && (call.constant_string(position)?.is_empty() || gives_date && call.type_of(0).is_date())
+    {
+        bail!(ILLEGAL_TYPE_OF_ARGUMENT, "The zone given to {} is empty, or has no time to apply to", call.name());
+    }
+    Ok(())
+}
+
 fn is_wide(data_type: &DataType) -> bool {
     matches!(data_type, DataType::Date32 | DataType::DateTime64(..))
 }
@@ -126,6 +139,7 @@ fn date_result(keeps_range: bool, own: &DataType) -> DataType {
 
 fn start_of(call: &mut Call<'_>, count: i64, unit: IntervalKind) -> Result<Expr> {
     let own = if unit < Day { time(call, 1)? } else { moment(call, 0, 1)? };
+    check_zone(call, 1, unit > Day)?;
     let (zone, keeps_range) = (call.zone(0, 1)?, call.settings().enable_extended_results_for_datetime_functions);
     let result = match own {
         _ if unit > Day => date_result(keeps_range, &own),
