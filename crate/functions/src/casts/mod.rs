@@ -78,3 +78,42 @@ pub fn common_type_of(exprs: &[Expr]) -> Result<DataType> {
     common_type(&exprs.iter().map(own).collect::<Vec<_>>())
         .or_else(|error| common_type(&exprs.iter().map(signed).collect::<Vec<_>>()).map_err(|_| error))
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::parse_type;
+
+    /// The last value as SQL writes it, or the message of the error.
+    fn insert(values: &[Value], from: &str, to: &str) -> String {
+        let settings = Settings::default();
+        let (from, to) = (parse_type(from, &settings).unwrap(), parse_type(to, &settings).unwrap());
+        match cast_inserted(&Column::from_values(&from, values), &from, &to, 10, &settings) {
+            Ok(column) => headrace_columns::text::sql_literal(&to, &column.value(values.len() - 1)),
+            Err(error) => error.message().into(),
+        }
+    }
+
+    #[test]
+    fn inserted_values_must_fit() {
+        use Value::*;
+        assert_eq!(
+            insert(&[Float(1.0), Float(300.0)], "Float64", "UInt8"),
+            "Cannot convert 300 from Float64 to UInt8 (row 12)"
+        );
+        assert!(insert(&["1955-06-07".into()], "String", "Date").ends_with("(row 11)"));
+        assert!(insert(&[Int(-5_000)], "Date32", "Date").ends_with("(row 11)"));
+        assert!(insert(&[Float(0.295)], "Float64", "Decimal(5, 2)").ends_with("(row 11)"));
+        assert!(insert(&[Int(1_000)], "Int64", "Decimal(5, 2)").ends_with("(row 11)"));
+        assert!(insert(&[Array(vec![]), Array(vec![Int(-1)])], "Array(Int8)", "Array(UInt8)").ends_with("(row 12)"));
+    }
+
+    #[test]
+    fn inserted_floats_and_times_take_the_nearest_value() {
+        use Value::*;
+        assert_eq!(insert(&[Float(0.29)], "Float64", "Decimal(5, 2)"), "0.29");
+        assert_eq!(insert(&[Float(0.1)], "Float64", "Float32"), "0.1");
+        assert_eq!(insert(&[Int(86_400_500)], "DateTime64(3)", "Date"), "'1970-01-02'");
+        assert_eq!(insert(&[Null], "Nullable(String)", "Nullable(UInt8)"), "NULL");
+    }
+}
