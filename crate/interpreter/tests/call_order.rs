@@ -1,0 +1,65 @@
+//! Calls that overlap: each sees what was made before it, and nothing that was made after.
+
+mod support;
+
+use std::pin::pin;
+use std::task::{Context, Waker};
+
+use headrace_interpreter::Call;
+use support::{Database, block_on, collect};
+
+const ENDLESS_INSERT: &str = "INSERT INTO t SELECT 1 FROM system.numbers WHERE ignore(number)";
+
+fn database() -> Database {
+    let database = Database::new(1);
+    database
+        .text("CREATE TABLE t (a UInt8) ENGINE = Memory; CREATE TABLE other AS t; CREATE VIEW v AS SELECT * FROM t");
+    database
+}
+
+fn is_waiting(call: &mut Call) -> bool {
+    pin!(call.next()).poll(&mut Context::from_waker(Waker::noop())).is_pending()
+}
+
+fn text(call: &mut Call) -> String {
+    String::from_utf8(block_on(collect(call)).unwrap().bytes).unwrap()
+}
+
+#[test]
+fn a_read_waits_for_earlier_writes_to_its_tables_only() {
+    let database = database();
+    let mut insert = database.call("INSERT INTO t VALUES (7)");
+    let mut through_view = database.call("SELECT * FROM v");
+    assert!(is_waiting(&mut through_view));
+    assert_eq!(database.text("SELECT count() FROM other"), "0\n");
+    text(&mut insert);
+    assert_eq!(text(&mut through_view), "7\n");
+}
+
+#[test]
+fn a_read_does_not_see_or_hold_up_later_writes() {
+    let database = database();
+    let mut read = database.call("SELECT count(), timezone() FROM t");
+    database.text("INSERT INTO t VALUES (1); DROP TABLE t; SET session_timezone = 'Asia/Tokyo'");
+    assert_eq!(text(&mut read), "0\tUTC\n");
+}
+
+#[test]
+fn a_cancelled_write_leaves_the_queue_and_no_rows() {
+    let database = database();
+    let (mut endless, mut next) =
+        (database.call(ENDLESS_INSERT), database.call("INSERT INTO t VALUES (2); SELECT * FROM t"));
+    assert!(is_waiting(&mut endless) && is_waiting(&mut next));
+    drop(endless);
+    assert_eq!(text(&mut next), "2\n");
+}
+
+#[test]
+fn a_script_keeps_the_statements_before_its_first_error() {
+    let database = database();
+    for (broken, error) in [("SELEC 1", "SYNTAX_ERROR"), ("SELECT throwIf(1)", "FUNCTION_THROW_IF_VALUE_IS_NON_ZERO")] {
+        let outcome = database.run(&format!("INSERT INTO t VALUES (1); {broken}; INSERT INTO t VALUES (9)"));
+        assert_eq!(outcome.err().unwrap().code().name, error);
+    }
+    assert_eq!(database.text("SELECT * FROM t"), "1\n1\n");
+}

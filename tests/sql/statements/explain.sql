@@ -1,0 +1,40 @@
+CREATE TABLE t (a UInt32, b String, unused String) ENGINE = MergeTree ORDER BY a;
+INSERT INTO t VALUES (1, 'x', '');
+EXPLAIN AST SELECT a + 1 FROM t;
+--: explain String
+--> SelectWithUnionQuery (children 1)
+-->  ExpressionList (children 1)
+-->   SelectQuery (children 2)
+-->    ExpressionList (children 1)
+-->     Function plus (children 1)
+-->      ExpressionList (children 2)
+-->       Identifier a
+-->       Literal UInt64_1
+-->    TablesInSelectQuery (children 1)
+-->     TablesInSelectQueryElement (children 1)
+-->      TableExpression (children 1)
+-->       TableIdentifier t
+-- ours: the steps are Headrace's.
+SELECT explain FROM (EXPLAIN description = 0 SELECT b, count() FROM t WHERE a > 0 GROUP BY b ORDER BY b LIMIT 3 SETTINGS query_plan_enable_optimizations = 1);
+--: explain String
+--> Expression
+-->   Limit
+-->     Sorting
+-->       Aggregating
+-->         ReadFromMergeTree
+-- ours: the processors are Headrace's.
+SELECT explain FROM (EXPLAIN PIPELINE SELECT a FROM t ORDER BY a DESC LIMIT 1 SETTINGS query_plan_enable_optimizations = 1);
+--: explain String
+--> (Expression)
+-->   (Limit)
+-->   Limit
+-->     (Sorting)
+-->     MergingSortedTransform
+-->     PartialSortingTransform
+-->       (ReadFromMergeTree)
+-->       MergeTreeInReverseOrder 0 → 1
+-- ours: the processors are Headrace's.
+SELECT trimLeft(explain) AS line FROM (EXPLAIN PIPELINE graph = 1 SELECT number FROM numbers(5) LIMIT 1) WHERE explain LIKE '%n0%';
+--: line String
+--> n0 [label="NumbersRange"];
+--> n0 -> n1;
