@@ -1,9 +1,10 @@
 // How the package finds and starts its files.
 
-import { cpSync, mkdirSync, symlinkSync, writeFileSync } from 'node:fs';
+import { cpSync, writeFileSync } from 'node:fs';
 
-import { build } from 'vite';
+import { build, createServer } from 'vite';
 
+import { ISOLATION } from '../../web/scripts/server.js';
 import { inRoot } from '../../web/scripts/shell.js';
 import { expect, test } from './support.js';
 
@@ -52,11 +53,29 @@ test('names the file that the server does not have', async ({ page, site }, { ou
   await expect(openAndAsk(page, undefined, { assetsUrl: '/nowhere' })).rejects.toThrow(/nowhere\/worker\..t\.js/);
 });
 
+/** Copies the app, with the package installed in it. */
+function installApp(folder) {
+  cpSync(inRoot('tests/browser/app'), folder, { recursive: true });
+  writeFileSync(`${folder}/package.json`, '{}');
+  for (const name of ['package.json', 'pkg']) {
+    cpSync(inRoot(name), `${folder}/node_modules/headrace/${name}`, { recursive: true });
+  }
+  return { root: folder, configFile: false, logLevel: 'error' };
+}
+
 test('works in an app that Vite has built', async ({ page, site, isolated }, { outputDir }) => {
-  cpSync(inRoot('tests/browser/app'), outputDir, { recursive: true });
-  mkdirSync(`${outputDir}/node_modules`);
-  symlinkSync(inRoot(), `${outputDir}/node_modules/headrace`, 'junction');
-  await build({ root: outputDir, configFile: false, logLevel: 'error' });
+  await build(installApp(outputDir));
   await page.goto(await site({ mounts: { '/': `${outputDir}/dist` } }));
   await expect(page.locator('output')).toHaveText(`42 on ${isolated ? 2 : 1}`);
+});
+
+test("works on Vite's dev server", async ({ page, isolated }, { outputDir }) => {
+  const server = { host: '127.0.0.1', headers: isolated ? ISOLATION : {} };
+  const vite = await (await createServer({ ...installApp(outputDir), server })).listen();
+  try {
+    await page.goto(vite.resolvedUrls.local[0]);
+    await expect(page.locator('output')).toHaveText(`42 on ${isolated ? 2 : 1}`);
+  } finally {
+    await vite.close();
+  }
 });

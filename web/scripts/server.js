@@ -5,7 +5,10 @@ import { createServer } from 'node:http';
 
 import { inRoot } from './shell.js';
 
-const ISOLATION = { 'Cross-Origin-Opener-Policy': 'same-origin', 'Cross-Origin-Embedder-Policy': 'require-corp' };
+export const ISOLATION = {
+  'Cross-Origin-Opener-Policy': 'same-origin',
+  'Cross-Origin-Embedder-Policy': 'require-corp',
+};
 
 export const packageMount = { '/pkg/': inRoot('pkg') };
 

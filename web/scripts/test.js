@@ -30,7 +30,7 @@ function testInNode() {
 }
 
 const suites = {
-  rust: () => run(nativeCargo(), ['test', '--workspace']),
+  rust: () => run(nativeCargo(), ['test', '--workspace', '--no-fail-fast']),
   wasm: testBindings,
   node: testInNode,
   browser: () => runPackage('playwright', ['test', '--config', 'tests/browser']),

@@ -6,24 +6,31 @@ import { openOn, type OpenOptions } from './client/open.js';
 
 export * from './api.js';
 
+// Vite's dev server moves this module into its cache, and leaves the other files in the package.
+const viteRoot = /^(.*\/node_modules\/)\.vite\/deps\//.exec(import.meta.url)?.[1];
+
 /** Starts an empty database in a worker. */
 export function open(options: OpenOptions = {}): Promise<Database> {
-  return openOn(options, {
-    cores: navigator.hardwareConcurrency,
-    whyOneThread: globalThis.crossOriginIsolated
-      ? undefined
-      : 'The page is not cross-origin isolated, so workers cannot share memory',
-    startWorker,
-    // Bundlers find assets only in URLs that are written out.
-    files: {
-      st: {
-        worker: new URL('./worker.st.js', import.meta.url),
-        wasm: new URL('./headrace.st.wasm', import.meta.url),
-      },
-      mt: {
-        worker: new URL('./worker.mt.js', import.meta.url),
-        wasm: new URL('./headrace.mt.wasm', import.meta.url),
+  const assetsUrl = options.assetsUrl ?? (viteRoot && `${viteRoot}headrace/pkg/`);
+  return openOn(
+    { ...options, assetsUrl },
+    {
+      cores: navigator.hardwareConcurrency,
+      whyOneThread: globalThis.crossOriginIsolated
+        ? undefined
+        : 'The page is not cross-origin isolated, so workers cannot share memory',
+      startWorker,
+      // Bundlers find assets only in URLs that are written out.
+      files: {
+        st: {
+          worker: new URL('./worker.st.js', import.meta.url),
+          wasm: new URL('./headrace.st.wasm', import.meta.url),
+        },
+        mt: {
+          worker: new URL('./worker.mt.js', import.meta.url),
+          wasm: new URL('./headrace.mt.wasm', import.meta.url),
+        },
       },
     },
-  });
+  );
 }
