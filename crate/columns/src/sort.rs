@@ -84,10 +84,11 @@ pub fn compare_rows(a: &Column, a_row: usize, b: &Column, b_row: usize, null: Or
 /// The rows in sorted order, or only the first `limit` of them. Equal rows keep their order.
 pub fn sort_permutation(columns: &[Column], keys: &[SortKey], rows: usize, limit: Option<usize>) -> Vec<u32> {
     let limit = limit.map_or(rows, |limit| limit.min(rows));
-    let mut sorter = Sorter { permutation: (0..rows as u32).collect(), limit, ranked: Vec::new() };
+    let mut sorter = Sorter { permutation: (0..rows as u32).collect(), limit, ranked: Vec::new(), is_last_key: false };
     let mut ties = Vec::new();
     sorter.note_tie(0..rows, &mut ties);
-    for key in keys {
+    for (position, key) in keys.iter().enumerate() {
+        sorter.is_last_key = position + 1 == keys.len() && matches!(columns[key.column], Column::Number(_));
         ties = sorter.sort_ranges(ties, &columns[key.column], key.order);
     }
     sorter.permutation.truncate(limit);
@@ -101,6 +102,8 @@ struct Sorter {
     limit: usize,
     /// The rank above the row number, which breaks ties and so makes the sort stable.
     ranked: Vec<u128>,
+    /// Whether equal ranks mean equal rows.
+    is_last_key: bool,
 }
 
 type Ranges = Vec<Range<usize>>;
@@ -192,7 +195,10 @@ impl Sorter {
         if wanted < self.ranked.len() / 2 {
             // Rows that tie with the last one wanted may still overtake it on a later key.
             let last_rank = *self.ranked.select_nth_unstable(wanted - 1).1 >> 64;
-            self.ranked.retain(|ranked| ranked >> 64 <= last_rank);
+            match self.is_last_key {
+                true => self.ranked.truncate(wanted),
+                false => self.ranked.retain(|ranked| ranked >> 64 <= last_rank),
+            }
         }
         self.ranked.sort_unstable();
         self.permutation[start..].iter_mut().zip(&self.ranked).for_each(|(row, ranked)| *row = *ranked as u32);

@@ -8,6 +8,7 @@ use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
 use headrace_columns::{Chunk, Column, Result};
 use headrace_functions::ColumnId;
 use headrace_pipeline::{Pipe, ReadProgress, Source};
+use headrace_transforms::join::KeyFilter;
 use headrace_transforms::sort::Boundary;
 use headrace_transforms::{Conditions, Selection};
 
@@ -80,6 +81,12 @@ pub(crate) fn read(table: &StoredTable, request: &ReadRequest<'_>) -> Result<Pip
                 columns: request.columns.clone(),
                 conditions: conditions.clone(),
                 top: request.top.clone(),
+                key_filters: request
+                    .key_filters
+                    .iter()
+                    .cloned()
+                    .map(|(column, filter)| KeyTest { column, filter, tested: 0, passed: 0 })
+                    .collect(),
                 is_backward,
                 progress: ReadProgress::default(),
             };
@@ -105,8 +112,39 @@ struct PartsSource {
     columns: Vec<usize>,
     conditions: Conditions,
     top: Option<TopHint>,
+    key_filters: Vec<KeyTest>,
     is_backward: bool,
     progress: ReadProgress,
+}
+
+/// The keys of a join, and how well they have filtered so far.
+struct KeyTest {
+    column: usize,
+    filter: Arc<KeyFilter>,
+    tested: u64,
+    passed: u64,
+}
+
+impl KeyTest {
+    fn rules_out(&self, part: &Part, rows: &Range<usize>) -> bool {
+        let (Some(keys), Some(extremes)) = (self.filter.get(), &part.columns[self.column].extremes) else {
+            return false;
+        };
+        (rows.start / GRANULE_ROWS..rows.end.div_ceil(GRANULE_ROWS)).all(|granule| {
+            let [low, high] = extremes.each_ref().map(|extreme| extreme.value(granule).as_i64());
+            low.zip(high).is_some_and(|(low, high)| !keys.may_meet(low, high))
+        })
+    }
+
+    /// A filter that lets most rows through is given up.
+    fn narrow(&mut self, selection: &mut Selection, fetch: &dyn Fn(usize, &Selection) -> Column) {
+        let is_useful = self.tested < GRANULE_ROWS as u64 || self.passed * 4 < self.tested * 3;
+        if let Some(keys) = self.filter.get().filter(|_| is_useful && !selection.is_empty()) {
+            self.tested += selection.len() as u64;
+            selection.narrow(&keys.mask(&fetch(self.column, selection)));
+            self.passed += selection.len() as u64;
+        }
+    }
 }
 
 /// Whether the index shows that all these rows lie beyond the boundary.
@@ -141,9 +179,17 @@ impl Source for PartsSource {
             if is_beyond(part, rows, top, &boundary) {
                 return Ok(Some(Chunk::default()));
             }
-            selection.narrow(&Boundary::mask(&fetch(top.key.column, &selection), &boundary, top.key.order));
+            selection.narrow(&Boundary::mask(&fetch(top.key.column, &selection), &boundary, top.key.order, true));
         }
+        if self.key_filters.iter().any(|test| test.rules_out(part, rows)) {
+            return Ok(Some(Chunk::default()));
+        }
+        // The conditions go first until a key filter has shown that it leaves few rows.
+        let (early, late): (Vec<_>, Vec<_>) =
+            self.key_filters.iter_mut().partition(|test| test.passed * 8 < test.tested);
+        early.into_iter().for_each(|test| test.narrow(&mut selection, &fetch));
         selection = self.conditions.select(selection, &fetch)?;
+        late.into_iter().for_each(|test| test.narrow(&mut selection, &fetch));
         let mut chunk = Chunk::default();
         if !selection.is_empty() {
             chunk = Chunk::new(self.columns.iter().map(|&column| fetch(column, &selection)).collect(), selection.len());

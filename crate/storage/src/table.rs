@@ -6,6 +6,7 @@ use headrace_columns::sort::SortKey;
 use headrace_columns::{Header, Result};
 use headrace_functions::{ColumnId, Expr, FunctionContext};
 use headrace_pipeline::{Pipe, SimpleTransform};
+use headrace_transforms::join::KeyFilter;
 use headrace_transforms::sort::Boundary;
 use headrace_transforms::{Conditions, FilterTransform};
 
@@ -53,6 +54,8 @@ pub struct ReadRequest<'a> {
     /// Set if each stream must follow the sorting key.
     pub in_order: Option<Direction>,
     pub top: Option<TopHint>,
+    /// Columns whose rows may be dropped unless a join has their value.
+    pub key_filters: Vec<(usize, Arc<KeyFilter>)>,
     /// Set if no more than this many rows will be taken.
     pub limit: Option<u64>,
     pub max_streams: usize,

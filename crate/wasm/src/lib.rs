@@ -5,6 +5,8 @@
 // Only the package's own builds unwind, and they set RUSTC_BOOTSTRAP.
 #![cfg_attr(all(target_family = "wasm", panic = "unwind"), feature(alloc_error_hook))]
 
+#[cfg(target_family = "wasm")]
+mod compare_bytes;
 mod database;
 mod failure;
 mod host;

@@ -5,6 +5,10 @@ use super::{NOT_FOUND, mix};
 /// Keys below this may be indexed directly, with no hashing.
 const MAX_DIRECT_KEYS: u64 = 1 << 22;
 const MIN_SLOTS: usize = 256;
+/// A smaller table is kept mostly empty, so that nearly every key is in its first slot.
+const SPARSE_SLOTS: usize = 1 << 15;
+/// The slots of this many keys stay in the first cache between two passes.
+const BATCH: usize = 512;
 
 /// The top six bits are left for choosing a bucket: tables do not use them.
 #[inline(always)]
@@ -93,10 +97,10 @@ impl GroupTable {
         let mut done = 0;
         while done < groups.len() {
             // No more rows at once than there is room for, so that the inner loop never has to grow the table.
-            if self.len() >= self.slots.len() / 2 {
-                self.rehash(2 * self.len());
+            if self.len() >= self.slots.len() / if self.slots.len() < SPARSE_SLOTS { 8 } else { 2 } {
+                self.rehash(self.slots.len());
             }
-            let batch = (self.slots.len() / 8 * 5 - self.len()).min(groups.len() - done);
+            let batch = (self.slots.len() / 8 * 5 - self.len()).min(groups.len() - done).min(BATCH);
             let batch_keys = &keys[done * self.width..][..batch * self.width];
             with_width!(self.width, insert_hashed(self, batch_keys, &mut groups[done..done + batch]));
             done += batch;
@@ -106,13 +110,16 @@ impl GroupTable {
     /// Sets `groups` to the group of each key, or to [`NOT_FOUND`].
     pub fn find(&self, keys: &[u64], groups: &mut Vec<u32>) {
         groups.clear();
-        if self.slots.is_empty() {
+        if self.is_empty() {
             groups.resize(keys.len() / self.width, NOT_FOUND);
         } else if self.direct {
             let last = self.slots.len() as u64 - 1;
             groups.extend(keys.iter().map(|&key| self.slots[key.min(last) as usize].wrapping_sub(1)));
         } else {
-            with_width!(self.width, find_hashed(self, keys, groups));
+            groups.resize(keys.len() / self.width, 0);
+            for (keys, groups) in keys.chunks(BATCH * self.width).zip(groups.chunks_mut(BATCH)) {
+                with_width!(self.width, find_hashed(self, keys, groups));
+            }
         }
     }
 
@@ -177,48 +184,69 @@ fn place_all<const WIDTH: usize>(table: &mut GroupTable) {
     }
 }
 
+/// Looks for each key in its first slot, with no branch to mispredict, so that the cache misses of many keys overlap.
+/// Gives the rows that must be looked at again: those that met another key, and with `ADDS` those that met none.
+#[inline(always)]
+fn try_first_slots<'a, const ADDS: bool>(
+    table: &GroupTable,
+    width: usize,
+    keys: &[u64],
+    groups: &mut [u32],
+    unsettled: &'a mut [u16; BATCH],
+) -> &'a [u16] {
+    let (slots, stored) = (&table.slots[..], &table.keys[..]);
+    let (mask, mut count) = (slots.len() as u32 - 1, 0);
+    for ((key, group), row) in keys.chunks_exact(width).zip(groups).zip(0..) {
+        let (position, tag) = position_and_tag(key, mask);
+        let slot = slots[position];
+        let candidate = (slot ^ tag).wrapping_sub(1);
+        let compared = if candidate < mask { candidate } else { 0 };
+        let is_found = (candidate < mask) & same_key(&stored[compared as usize * width..][..width], key);
+        *group = if is_found { candidate } else { NOT_FOUND };
+        unsettled[count % BATCH] = row;
+        count += usize::from(!is_found & (ADDS | (slot != 0)));
+    }
+    &unsettled[..count]
+}
+
+/// The key's group, or else the empty slot where it belongs and its tag.
+#[inline(always)]
+fn search(slots: &[u32], stored: &[u64], key: &[u64]) -> Result<u32, (usize, u32)> {
+    let mask = slots.len() as u32 - 1;
+    let (mut position, tag) = position_and_tag(key, mask);
+    while slots[position] != 0 {
+        let candidate = (slots[position] ^ tag).wrapping_sub(1);
+        if candidate < mask && same_key(&stored[candidate as usize * key.len()..][..key.len()], key) {
+            return Ok(candidate);
+        }
+        position = (position + 1) & mask as usize;
+    }
+    Err((position, tag))
+}
+
 fn insert_hashed<const WIDTH: usize>(table: &mut GroupTable, keys: &[u64], groups: &mut [u32]) {
     let width = if WIDTH == 0 { table.width } else { WIDTH };
-    let mut count = table.len();
-    table.keys.resize((count + groups.len()) * width, 0);
+    let (mut count, mut unsettled) = (table.len(), [0; BATCH]);
+    table.keys.resize(table.keys.len().max(width), 0);
+    let unsettled = try_first_slots::<true>(table, width, keys, groups, &mut unsettled);
+    table.keys.resize((count + unsettled.len()) * width, 0);
     let (slots, stored) = (&mut table.slots[..], &mut table.keys[..]);
-    let mask = slots.len() as u32 - 1;
-    for (key, group) in keys.chunks_exact(width).zip(groups) {
-        let (mut position, tag) = position_and_tag(key, mask);
-        *group = loop {
-            let slot = slots[position];
-            if slot == 0 {
-                stored[count * width..][..width].copy_from_slice(key);
-                count += 1;
-                slots[position] = tag | count as u32;
-                break count as u32 - 1;
-            }
-            let candidate = (slot ^ tag).wrapping_sub(1);
-            if candidate < mask && same_key(&stored[candidate as usize * width..][..width], key) {
-                break candidate;
-            }
-            position = (position + 1) & mask as usize;
-        };
+    for row in unsettled.iter().map(|&row| usize::from(row)) {
+        let key = &keys[row * width..][..width];
+        groups[row] = search(slots, stored, key).unwrap_or_else(|(position, tag)| {
+            stored[count * width..][..width].copy_from_slice(key);
+            count += 1;
+            slots[position] = tag | count as u32;
+            count as u32 - 1
+        });
     }
     table.keys.truncate(count * width);
 }
 
-fn find_hashed<const WIDTH: usize>(table: &GroupTable, keys: &[u64], groups: &mut Vec<u32>) {
+fn find_hashed<const WIDTH: usize>(table: &GroupTable, keys: &[u64], groups: &mut [u32]) {
     let width = if WIDTH == 0 { table.width } else { WIDTH };
-    let (slots, stored) = (&table.slots[..], &table.keys[..]);
-    let mask = slots.len() as u32 - 1;
-    groups.extend(keys.chunks_exact(width).map(|key| {
-        let (mut position, tag) = position_and_tag(key, mask);
-        loop {
-            let slot = slots[position];
-            if slot == 0 {
-                return NOT_FOUND;
-            }
-            let candidate = (slot ^ tag).wrapping_sub(1);
-            if candidate < mask && same_key(&stored[candidate as usize * width..][..width], key) {
-                return candidate;
-            }
-            position = (position + 1) & mask as usize;
-        }
-    }));
+    for row in try_first_slots::<false>(table, width, keys, groups, &mut [0; BATCH]).iter().map(|&row| usize::from(row))
+    {
+        groups[row] = search(&table.slots, &table.keys, &keys[row * width..][..width]).unwrap_or(NOT_FOUND);
+    }
 }

@@ -229,6 +229,23 @@ impl PickRow {
     }
 }
 
+impl PickRow {
+    /// The rows that may be the best of their group. Sorted codes tell that without a look at the strings.
+    fn candidates(&self, keys: &Column, groups: Groups<'_>, group_count: usize) -> Vec<usize> {
+        let is_ordered = matches!(self.pick, Pick::Least | Pick::Greatest) && group_count <= groups.rows();
+        let codes = match keys {
+            Column::Dictionary(coded) if is_ordered && coded.dictionary.is_sorted() => &coded.codes,
+            _ => return (0..groups.rows()).collect(),
+        };
+        let (mut best, flip) = (vec![u64::MAX; group_count], self.pick.flip() as u32);
+        for (row, &code) in codes.iter().enumerate() {
+            let best = &mut best[groups.at(row)];
+            *best = (*best).min(u64::from(code ^ flip) << 32 | row as u64);
+        }
+        best.into_iter().filter(|&best| best != u64::MAX).map(|best| best as u32 as usize).collect()
+    }
+}
+
 impl Accumulator for PickRow {
     type State = Picked;
 
@@ -240,7 +257,7 @@ impl Accumulator for PickRow {
             _ => Vec::new(),
         };
         let (mut scratch, mut improved) = (Vec::new(), Vec::new());
-        for row in 0..groups.rows() {
+        for row in self.candidates(&keys, groups, states.len()) {
             let key = match &keys {
                 _ if !is_ordered || !ranks.is_empty() => &[],
                 Column::String(_) | Column::Dictionary(_) => keys.string_at(row),

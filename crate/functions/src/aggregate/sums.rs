@@ -67,6 +67,10 @@ impl Accumulator for Count {
         match (counted, groups) {
             (Some(counted), _) => add_all(counts, groups, &counted, u64::from),
             (None, Groups::One { group, rows }) => counts[group as usize] += rows as u64,
+            (None, Groups::Many(groups)) if has_few(counts.len(), groups) => {
+                let added = sum_in_lanes(counts.len(), groups, groups, |_| 1);
+                counts.iter_mut().zip(added).for_each(|(count, more)| *count += more as u64)
+            }
             (None, Groups::Many(groups)) => groups.iter().for_each(|&group| counts[group as usize] += 1),
         }
         Ok(())
@@ -103,6 +107,46 @@ fn add_all<T: Copy, S: Total>(totals: &mut [S], groups: Groups<'_>, values: &[T]
     }
 }
 
+const LANES: usize = 4;
+
+fn has_few(group_count: usize, groups: &[u32]) -> bool {
+    group_count * LANES * 8 <= groups.len()
+}
+
+/// The wrapped sum of each of a few groups. Neighbouring rows add to different copies of it, so that a row need not
+/// wait for the store of the one before.
+#[inline(never)]
+fn sum_in_lanes<T: Copy>(group_count: usize, groups: &[u32], values: &[T], widen: impl Fn(T) -> i64) -> Vec<i64> {
+    let mut lanes = vec![[0i64; LANES]; group_count];
+    let mut add = |groups: &[u32], values: &[T]| {
+        for (lane, (&group, &value)) in (0..LANES).zip(groups.iter().zip(values)) {
+            let sum = &mut lanes[group as usize][lane];
+            *sum = sum.wrapping_add(widen(value));
+        }
+    };
+    let ((whole_groups, last_groups), (whole_values, last_values)) =
+        (groups.as_chunks::<LANES>(), values.as_chunks::<LANES>());
+    whole_groups.iter().zip(whole_values).for_each(|(groups, values)| add(groups, values));
+    add(last_groups, last_values);
+    lanes.iter().map(|sums| sums.iter().fold(0i64, |total, &sum| total.wrapping_add(sum))).collect()
+}
+
+/// Wasm adds 128 bits slowly, so a block whose sums surely fit 64 is added up in those first.
+fn add_as_64_bits(totals: &mut [i128], groups: Groups<'_>, values: &[i64]) {
+    let magnitudes = values.iter().fold(0, |all, &value| all | (value ^ (value >> 63)));
+    let fits = magnitudes.leading_zeros() > values.len().ilog2() + 2;
+    match groups {
+        Groups::One { group, .. } if fits => {
+            totals[group as usize] = totals[group as usize].plus(values.iter().sum::<i64>().into());
+        }
+        Groups::Many(groups) if fits && has_few(totals.len(), groups) => {
+            let sums = sum_in_lanes(totals.len(), groups, values, |value| value);
+            totals.iter_mut().zip(sums).for_each(|(total, sum)| *total = total.plus(sum.into()));
+        }
+        _ => add_all(totals, groups, values, i128::from),
+    }
+}
+
 impl Total for u64 {
     fn plus(self, other: u64) -> u64 {
         self.wrapping_add(other)
@@ -134,10 +178,12 @@ impl Total for i128 {
 
     fn add_column(totals: &mut [i128], groups: Groups<'_>, column: &Column) {
         let numbers = column.as_numbers();
-        with_number!(numbers.kind(), [I32 = i32, I64 = i64],
-            T => add_all(totals, groups, numbers.values::<T>(), i128::from),
-            _ => add_all(totals, groups, numbers.bits::<i128>(), |value| value)
-        )
+        match numbers.kind() {
+            NumberKind::I32 | NumberKind::I64 => {
+                add_as_64_bits(totals, groups, convert(column, NumberKind::I64).as_slice())
+            }
+            _ => add_all(totals, groups, numbers.bits::<i128>(), |value| value),
+        }
     }
 }
 

@@ -10,7 +10,7 @@ use super::short_circuit::ActiveRows;
 use super::{CallNode, ColumnId, Expr, ExprKind};
 use crate::framework::{Kernel, KernelBody};
 
-/// Each stream runs its own clone, since actions remember their results for dictionary entries.
+/// Each stream runs its own clone. Clones share their results for dictionary entries.
 #[derive(Clone)]
 pub struct ExpressionActions {
     /// Values live in slots: first the inputs, then one for each action.

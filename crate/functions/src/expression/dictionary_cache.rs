@@ -1,27 +1,39 @@
-//! Running a function once per dictionary entry. Only entries that rows use are ever computed, since another could
-//! make the function fail.
+//! Running a function once per dictionary entry, for all the streams of a query. Only entries that rows use are
+//! computed, since another could make the function fail, unless the kernel asks to be given them all.
 
-use std::sync::Arc;
+use std::sync::atomic::{AtomicU32, AtomicUsize, Ordering};
+use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
 use headrace_columns::keys::{StringTable, hash_bytes};
 use headrace_columns::{Column, ColumnBuilder, Dictionary, DictionaryColumn, Result, StringColumn, selected_rows};
 
 /// String results stay dictionary-coded while copying all of them after a change costs about as much as one block.
 const MAX_CODED_BYTES: usize = 256 << 10;
+/// Streams that read one table are never many parts apart.
+const MAX_DICTIONARIES: usize = 4;
+/// Threads share the work on a whole dictionary in pages of this many entries.
+const PAGE_ENTRIES: usize = 2048;
+/// All entries are computed once rows have come to one for this many of them.
+const READ_AHEAD_SHARE: usize = 16;
 
 const MISSING: u32 = u32::MAX;
-const REQUESTED: u32 = u32::MAX - 1;
 
-/// The results so far for the dictionary seen last.
+type Function<'a> = &'a dyn Fn(Column) -> Result<Column>;
+
+/// Clones share their results.
 #[derive(Clone, Default)]
-pub(super) struct DictionaryCache {
+pub(super) struct DictionaryCache(Arc<Mutex<Vec<Arc<Computed>>>>);
+
+struct Computed {
     dictionary_id: u64,
     /// By code: where its result is.
-    positions: Vec<u32>,
-    results: Results,
+    positions: Vec<AtomicU32>,
+    results: Mutex<Results>,
+    rows_seen: AtomicUsize,
+    next_page: AtomicUsize,
 }
 
-#[derive(Clone, Default)]
+#[derive(Default)]
 enum Results {
     #[default]
     None,
@@ -32,65 +44,97 @@ enum Results {
     Other(ColumnBuilder),
 }
 
+/// A panic under the lock has failed the query already.
+fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
+    mutex.lock().unwrap_or_else(PoisonError::into_inner)
+}
+
 impl DictionaryCache {
-    pub fn map(&mut self, coded: &DictionaryColumn, function: &dyn Fn(Column) -> Result<Column>) -> Result<Column> {
+    pub fn map(&self, coded: &DictionaryColumn, reads_ahead: bool, function: Function<'_>) -> Result<Column> {
         let entries = coded.dictionary.values();
-        if self.dictionary_id != coded.dictionary.id() {
-            // A few rows do not pay for a table the size of a large dictionary.
-            if coded.codes.len() < entries.len() / 1024 {
-                return function(entries.take(&coded.codes).into());
-            }
-            let positions = vec![MISSING; entries.len()];
-            *self = DictionaryCache { dictionary_id: coded.dictionary.id(), positions, results: Results::None };
+        let Some(computed) = self.computed_for(coded) else { return function(entries.take(&coded.codes).into()) };
+        let rows_seen =
+            computed.rows_seen.fetch_add(coded.codes.len(), Ordering::Relaxed).saturating_add(coded.codes.len());
+        if reads_ahead && rows_seen >= entries.len() / READ_AHEAD_SHARE {
+            computed.add_pages(entries, function)?;
         }
-        let mut positions: Vec<u32> = coded.codes.iter().map(|&code| self.positions[code as usize]).collect();
+        let position_of = |code: u32| computed.positions[code as usize].load(Ordering::Relaxed);
+        let mut positions: Vec<u32> = coded.codes.iter().map(|&code| position_of(code)).collect();
         if positions.iter().fold(0, |most, &position| position.max(most)) == MISSING {
             let missing = selected_rows(&positions.iter().map(|&at| u8::from(at == MISSING)).collect::<Vec<u8>>());
-            let codes = self.request(missing.iter().map(|&row| coded.codes[row as usize]));
-            let computed = function(entries.take(&codes).into()).inspect_err(|_| self.dictionary_id = 0)?;
-            self.store(&codes, &computed.flat());
-            missing
-                .iter()
-                .for_each(|&row| positions[row as usize] = self.positions[coded.codes[row as usize] as usize]);
+            let codes = distinct_codes(missing.iter().map(|&row| coded.codes[row as usize]), entries.len());
+            computed.store(&codes, &function(entries.take(&codes).into())?.flat());
+            missing.iter().for_each(|&row| positions[row as usize] = position_of(coded.codes[row as usize]));
         }
-        Ok(self.fetch(positions))
+        Ok(lock(&computed.results).fetch(positions))
     }
 
-    /// The distinct codes among these.
-    fn request(&mut self, codes: impl ExactSizeIterator<Item = u32>) -> Vec<u32> {
-        let mut distinct = vec![0; codes.len()];
-        let mut count = 0;
-        for code in codes {
-            distinct[count] = code;
-            count += usize::from(std::mem::replace(&mut self.positions[code as usize], REQUESTED) == MISSING);
+    /// A few rows do not pay for a table the size of a large dictionary.
+    fn computed_for(&self, coded: &DictionaryColumn) -> Option<Arc<Computed>> {
+        let (dictionary_id, entries, mut known) =
+            (coded.dictionary.id(), coded.dictionary.values().len(), lock(&self.0));
+        if let Some(found) = known.iter().find(|computed| computed.dictionary_id == dictionary_id) {
+            return Some(found.clone());
         }
-        distinct.truncate(count);
-        distinct
+        if coded.codes.len() < entries / 1024 {
+            return None;
+        }
+        let positions = (0..entries).map(|_| AtomicU32::new(MISSING)).collect();
+        let (results, rows_seen, next_page) = Default::default();
+        known.truncate(MAX_DICTIONARIES - 1);
+        known.insert(0, Arc::new(Computed { dictionary_id, positions, results, rows_seen, next_page }));
+        Some(known[0].clone())
+    }
+}
+
+fn distinct_codes(codes: impl ExactSizeIterator<Item = u32>, entries: usize) -> Vec<u32> {
+    let (mut distinct, mut seen, mut count) = (vec![0; codes.len()], vec![0u8; entries.div_ceil(8)], 0);
+    for code in codes {
+        let (byte, bit) = (&mut seen[code as usize / 8], 1 << (code % 8));
+        distinct[count] = code;
+        count += usize::from(std::mem::replace(byte, *byte | bit) & bit == 0);
+    }
+    distinct.truncate(count);
+    distinct
+}
+
+impl Computed {
+    fn add_pages(&self, entries: &StringColumn, function: Function<'_>) -> Result<()> {
+        let claim = |page: usize| (page * PAGE_ENTRIES < entries.len()).then_some(page + 1);
+        while let Ok(page) = self.next_page.fetch_update(Ordering::Relaxed, Ordering::Relaxed, claim) {
+            let (start, end) = (page * PAGE_ENTRIES, entries.len().min((page + 1) * PAGE_ENTRIES));
+            let codes: Vec<u32> = (start as u32..end as u32).collect();
+            self.store(&codes, &function(entries.slice(start, end - start).into())?.flat());
+        }
+        Ok(())
     }
 
-    fn store(&mut self, codes: &[u32], computed: &Column) {
-        match &mut self.results {
-            Results::None => {
-                self.results = match computed {
-                    Column::String(_) => Results::Strings { distinct: StringTable::default(), dictionary: None },
-                    other => Results::Other(ColumnBuilder::like(other)),
-                };
-                self.store(codes, computed);
-            }
+    /// Positions are set under the lock, so whoever has read one finds its result there.
+    fn store(&self, codes: &[u32], computed: &Column) {
+        let mut results = lock(&self.results);
+        if matches!(*results, Results::None) {
+            *results = match computed {
+                Column::String(_) => Results::Strings { distinct: StringTable::default(), dictionary: None },
+                other => Results::Other(ColumnBuilder::like(other)),
+            };
+        }
+        let positions: Vec<u32> = match &mut *results {
+            Results::None => unreachable!("it was replaced above"),
             Results::Strings { distinct, .. } => {
-                for (&code, string) in codes.iter().zip(computed.as_strings().iter()) {
-                    self.positions[code as usize] = distinct.insert(string, hash_bytes(string));
-                }
+                computed.as_strings().iter().map(|string| distinct.insert(string, hash_bytes(string))).collect()
             }
             Results::Other(values) => {
-                codes.iter().zip(values.len() as u32..).for_each(|(&code, at)| self.positions[code as usize] = at);
                 values.append(computed);
+                ((values.len() - codes.len()) as u32..values.len() as u32).collect()
             }
-        }
+        };
+        codes.iter().zip(positions).for_each(|(&code, at)| self.positions[code as usize].store(at, Ordering::Relaxed));
     }
+}
 
+impl Results {
     fn fetch(&mut self, positions: Vec<u32>) -> Column {
-        match &mut self.results {
+        match self {
             Results::None => unreachable!("a block has at least one row"),
             Results::Other(values) => values.take(&positions),
             Results::Strings { distinct, dictionary } => {

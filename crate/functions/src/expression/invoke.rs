@@ -10,7 +10,7 @@ pub(super) fn invoke(
     result: &DataType,
     args: Vec<Column>,
     rows: usize,
-    cache: &mut DictionaryCache,
+    cache: &DictionaryCache,
 ) -> Result<Column> {
     if rows == 0 {
         return Ok(Column::empty(result));
@@ -60,11 +60,11 @@ fn without_nulls(arg: &Column) -> Column {
     }
 }
 
-fn on_values(kernel: &Kernel, args: Vec<Column>, rows: usize, cache: &mut DictionaryCache) -> Result<Column> {
+fn on_values(kernel: &Kernel, args: Vec<Column>, rows: usize, cache: &DictionaryCache) -> Result<Column> {
     let mut varying = args.iter().enumerate().filter(|(_, arg)| !arg.is_const());
     match (varying.next(), varying.next()) {
         (Some((position, Column::Dictionary(coded))), None) if kernel.deterministic && !kernel.sees_dictionaries => {
-            cache.map(coded, &|entries| {
+            cache.map(coded, kernel.reads_ahead, &|entries| {
                 let mut on_entries: Vec<Column> = args.iter().map(|arg| arg.repeat(entries.len())).collect();
                 on_entries[position] = entries;
                 let rows = on_entries[position].len();

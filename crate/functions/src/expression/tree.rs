@@ -151,7 +151,7 @@ impl Expr {
         let value = match call.kernel.body {
             KernelBody::Plain(_) => {
                 let args = call.args.iter().filter_map(|arg| arg.constant_column(1)).collect();
-                invoke(&call.kernel, self.data_type(), args, 1, &mut Default::default())?
+                invoke(&call.kernel, self.data_type(), args, 1, &Default::default())?
             }
             KernelBody::HigherOrder(_) => {
                 ExpressionActions::new(&[], std::slice::from_ref(&self))?.run(&[], 1)?.remove(0)

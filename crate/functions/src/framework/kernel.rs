@@ -35,6 +35,7 @@ pub struct Kernel {
     pub(crate) sees_dictionaries: bool,
     pub(crate) sees_nulls: bool,
     pub(crate) cheap: bool,
+    pub(crate) reads_ahead: bool,
     pub(crate) deterministic: bool,
     pub(crate) folds: bool,
     pub(crate) short_circuit: Option<ShortCircuit>,
@@ -60,6 +61,7 @@ impl Kernel {
             sees_dictionaries: false,
             sees_nulls: false,
             cheap: false,
+            reads_ahead: false,
             deterministic: true,
             folds: true,
             short_circuit: None,
@@ -85,6 +87,12 @@ impl Kernel {
     /// need it, such as NULLs and the other branch of an `if`, which is faster than picking rows.
     pub fn cheap(self) -> Kernel {
         Kernel { cheap: true, ..self }
+    }
+
+    /// It cannot fail, and is much faster on strings that lie end to end. It is then given a whole dictionary, rather than
+    /// the entries that rows use.
+    pub fn reads_ahead(self) -> Kernel {
+        Kernel { reads_ahead: true, ..self }
     }
 
     /// Equal arguments may give different results, so it is never folded, cached or moved.

@@ -98,7 +98,7 @@ impl Analyzer<'_> {
         }
         let keeps = |side: JoinKind| (kind == side || kind == JoinKind::Full) && strictness != JoinStrictness::Semi;
         let (keeps_unmatched_left, keeps_unmatched_right) = (keeps(JoinKind::Left), keeps(JoinKind::Right));
-        Ok(Join { conditions: Vec::new(), matches, keeps_unmatched_left, keeps_unmatched_right, is_asof, mark: None })
+        Ok(Join { matches, keeps_unmatched_left, keeps_unmatched_right, is_asof, ..Join::inner(Vec::new()) })
     }
 
     /// For each column of USING: what it is on the left, and its name on the right.

@@ -20,8 +20,30 @@ impl Optimizer<'_> {
                 derived.push((aggregate.id, sum));
             }
         }
+        let distinct = self.distinct_rows_first(step);
+        if let Some(distinct) = distinct {
+            node.children[0] = Node::passing(Step::Aggregating(distinct), std::mem::take(&mut node.children[0]));
+        }
         node.outputs = node.available();
         *node = Node::extend(std::mem::take(node), derived, self.columns);
+    }
+
+    /// A lone count of distinct values becomes a plain count over a grouping by them, which all threads can merge.
+    fn distinct_rows_first(&mut self, step: &mut Aggregating) -> Option<Aggregating> {
+        let [aggregate] = &mut step.aggregates[..] else { return None };
+        let [value] = &aggregate.bound.args[..] else { return None };
+        if !matches!(&*aggregate.name, "uniqExact" | "countDistinct" | "uniq") || value.is_constant() {
+            return None;
+        }
+        let mut column_for = |expr: &Expr| (self.columns.add_for(expr), expr.clone());
+        let keys: Vec<(ColumnId, Expr)> =
+            step.keys.iter().map(|key| &key.1).chain([value]).map(&mut column_for).collect();
+        let count =
+            bind_aggregate("count", &[], vec![self.columns.input(keys[step.keys.len()].0)], self.functions).ok()?;
+        (aggregate.name, aggregate.bound) =
+            ("count".into(), Some(count).filter(|count| count.result_type == aggregate.bound.result_type)?);
+        step.keys.iter_mut().zip(&keys).for_each(|(key, inner)| key.1 = self.columns.input(inner.0));
+        Some(Aggregating { keys, ..Aggregating::default() })
     }
 
     /// A key that is a function of the plain columns among the keys splits no group.
@@ -45,10 +67,13 @@ impl Optimizer<'_> {
         let [arg] = &aggregate.bound.args[..] else { return None };
         let call = arg.as_call().filter(|call| aggregate.name == "sum" && matches!(call.name, "plus" | "minus"))?;
         let [values, constant] = &call.args[..] else { return None };
-        let width = |expr: &Expr| {
-            expr.data_type().number_kind().filter(|_| expr.data_type().is_integer()).map(|kind| kind.width())
+        let values = &values.args_of("CAST")?[0];
+        let kind = |expr: &Expr| {
+            expr.data_type().number_kind().filter(|kind| expr.data_type().is_integer() && kind.width() <= 8)
         };
-        if !constant.is_constant() || width(values)?.max(width(constant)?) >= width(arg).filter(|&width| width <= 8)? {
+        let (narrow, wide, offset) = (kind(values)?, kind(arg)?, constant.constant_value()?.as_i128()?);
+        let keeps_values = narrow.width() < wide.width() && (narrow.is_unsigned() || !wide.is_unsigned());
+        if !keeps_values || offset.unsigned_abs() >> (8 * wide.width() - 2) != 0 {
             return None;
         }
         let (sum, count) = (

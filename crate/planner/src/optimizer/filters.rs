@@ -80,17 +80,13 @@ fn split_for_sides(join: &mut Join, sides: &[Node], above: &mut Vec<Expr>) -> [V
         }
     }
     let keeps = [join.keeps_unmatched_left, join.keeps_unmatched_right];
-    // Where a row's fate depends on the other rows of its side, none of those may go early.
-    let is_independent = [
-        !matches!(join.matches, Matches::OnePerRight | Matches::OnePerKey),
-        matches!(join.matches, Matches::All | Matches::OnePerRight | Matches::None) && !join.is_asof,
-    ];
+
     [0, 1].map(|side| {
         let mut pushed = Vec::new();
         if !keeps[side] {
             pushed = take_within(&mut join.conditions, &sides[side].outputs);
         }
-        if !keeps[1 - side] && is_independent[side] {
+        if join.lets_filters_through(side) {
             pushed.extend(take_within(above, &sides[side].outputs));
         }
         pushed

@@ -5,6 +5,7 @@ mod conditions;
 mod estimates;
 mod filters;
 mod join_order;
+mod key_filters;
 mod limits;
 mod unused_columns;
 
@@ -28,6 +29,7 @@ pub(crate) fn optimize(plan: &mut QueryPlan) -> Result<()> {
         plan.root = optimizer.push_filters(std::mem::take(&mut plan.root), Vec::new());
         optimizer.simplify_aggregation(&mut plan.root);
         limits::push_limits(&mut plan.root, None);
+        key_filters::push_key_filters(&mut plan.root);
         unused_columns::prune(&mut plan.root, &wanted);
     }
     Ok(())

@@ -169,6 +169,7 @@ impl QueryPlan {
             filters: read.filters.iter().map(|filter| filter.replace(&mut in_table)).collect(),
             in_order: read.in_order,
             top: read.top.clone(),
+            key_filters: read.key_filters.clone(),
             limit: read.limit,
             max_streams: threads,
             context: &self.functions,

@@ -6,7 +6,7 @@ use headrace_pipeline::QueryPipelineBuilder as Pipeline;
 use headrace_transforms::Conditions;
 use headrace_transforms::join::{AsofKey, JoinDescription, JoinKey, add_join};
 
-use super::building::{add_expression, position_or_push, positions, refuse_totals};
+use super::building::{add_expression, position, position_or_push, positions, refuse_totals};
 use super::{Join, Node, QueryPlan};
 
 /// A comparison of something on the left with something on the right: both, and whether it was written that way round.
@@ -71,6 +71,7 @@ impl QueryPlan {
         let description = JoinDescription {
             keys,
             asof,
+            key_filters: join.key_filters.iter().map(|(id, filter)| (position(ids[1], *id), filter.clone())).collect(),
             residual: Conditions::new(&both, &residual)?,
             matches: join.matches,
             keeps_unmatched_left: join.keeps_unmatched_left,

@@ -33,7 +33,16 @@ impl Node {
             .iter()
             .map(|field| columns.add(field.name.clone(), &field.data_type.in_session_zone(zone)))
             .collect();
-        let read = Read { table, name, ids, filters: Vec::new(), in_order: None, top: None, limit: None };
+        let read = Read {
+            table,
+            name,
+            ids,
+            filters: Vec::new(),
+            in_order: None,
+            top: None,
+            key_filters: Vec::new(),
+            limit: None,
+        };
         Node::new(Step::Read(Box::new(read)), Vec::new())
     }
 

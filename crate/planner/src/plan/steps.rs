@@ -9,7 +9,7 @@ use headrace_functions::aggregate::BoundAggregate;
 use headrace_functions::{ColumnId, Expr};
 use headrace_storage::{Direction, Table, TopHint};
 use headrace_transforms::RowCount;
-use headrace_transforms::join::Matches;
+use headrace_transforms::join::{KeyFilter, Matches};
 use headrace_transforms::sort::Boundary;
 use headrace_transforms::window::{Frame, WindowKind};
 
@@ -67,6 +67,7 @@ pub(crate) struct Read {
     pub filters: Vec<Expr>,
     pub in_order: Option<Direction>,
     pub top: Option<TopHint>,
+    pub key_filters: Vec<(usize, Arc<KeyFilter>)>,
     pub limit: Option<u64>,
 }
 
@@ -183,6 +184,8 @@ pub(crate) struct Join {
     pub is_asof: bool,
     /// For EXISTS: the only column of the right side that is used. It is 1, and so tells which rows have matched.
     pub mark: Option<ColumnId>,
+    /// Columns of the right side whose values a table on the left is told.
+    pub key_filters: Vec<(ColumnId, Arc<KeyFilter>)>,
 }
 
 impl Join {
@@ -195,6 +198,20 @@ impl Join {
             keeps_unmatched_right: false,
             is_asof: false,
             mark: None,
+            key_filters: Vec::new(),
+        }
+    }
+
+    /// Whether dropping rows of a side before the join is the same as dropping the rows that they make after it. It is
+    /// not where the other side fills the gap, or where a row's fate depends on the other rows of its side.
+    pub fn lets_filters_through(&self, side: usize) -> bool {
+        match side {
+            0 => !self.keeps_unmatched_right && !matches!(self.matches, Matches::OnePerRight | Matches::OnePerKey),
+            _ => {
+                !self.keeps_unmatched_left
+                    && !self.is_asof
+                    && matches!(self.matches, Matches::All | Matches::OnePerRight | Matches::None)
+            }
         }
     }
 

@@ -7,6 +7,9 @@ use headrace_columns::{Column, Dictionary, DictionaryColumn, StringBuilder};
 /// Until there are this many rows it is too early to tell whether they repeat.
 const TRIAL_ROWS: usize = 1 << 17;
 
+/// So few strings are coded even if none repeats: joins copy them many times.
+const MAX_ALWAYS_CODED: usize = 4096;
+
 pub(super) enum Strings {
     Coded { entries: StringTable, codes: Vec<u32> },
     Plain(StringBuilder),
@@ -42,7 +45,7 @@ impl Strings {
                 return strings.into();
             }
         };
-        if entries.len() > codes.len() / 10 * 9 {
+        if entries.len() > (codes.len() / 10 * 9).max(MAX_ALWAYS_CODED) {
             return entries.take(&codes).into();
         }
         let key = SortKey { column: 0, order: SortOrder::ASCENDING };

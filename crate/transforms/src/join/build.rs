@@ -6,7 +6,7 @@ use std::sync::atomic::AtomicBool;
 
 use headrace_columns::keys::{GroupTable, NOT_FOUND};
 use headrace_columns::sort::{SortKey, SortOrder, sort_permutation};
-use headrace_columns::{Chunk, Column, Result};
+use headrace_columns::{Chunk, Column, Dictionary, DictionaryColumn, Result};
 use headrace_pipeline::{Sink, lock};
 
 use super::{HashJoin, Matches};
@@ -14,7 +14,7 @@ use super::{HashJoin, Matches};
 /// Keys below this are indexed directly if there are enough of them.
 const MAX_DIRECT_KEY: u64 = 1 << 24;
 /// The slots that a direct index may spend on each row.
-const MAX_DIRECT_SPREAD: u64 = 256;
+const MAX_DIRECT_SPREAD: u64 = 48;
 
 /// Chunks with their packed keys.
 pub(super) struct Gathered {
@@ -78,6 +78,17 @@ impl BuildSink {
     }
 }
 
+/// Strings become codes of their own rows, so that a match copies no text, and later steps see each string once.
+fn as_codes(column: &Column) -> Column {
+    match column {
+        Column::String(strings) if !strings.is_empty() => {
+            let codes = (0..strings.len() as u32).collect();
+            Column::Dictionary(DictionaryColumn { codes, dictionary: Dictionary::new(strings.clone()) })
+        }
+        other => other.clone(),
+    }
+}
+
 impl Building {
     fn new(chunks: Vec<(Chunk, Vec<u64>)>, width: usize) -> Building {
         let rows: usize = chunks.iter().map(|(chunk, _)| chunk.rows()).sum();
@@ -93,6 +104,8 @@ impl Building {
     fn into_table(self, join: &HashJoin) -> JoinTable {
         let description = &join.description;
         let rows = if self.chunks.is_empty() { join.right.empty_chunk() } else { Chunk::concat(&self.chunks) };
+        description.key_filters.iter().for_each(|(column, filter)| filter.fill(&rows.columns()[*column]));
+        let rows = Chunk::new(rows.columns().iter().map(as_codes).collect(), rows.rows());
         let (mut starts, mut by_group) = (Vec::new(), Vec::new());
         if self.groups.len() < rows.rows() {
             starts = vec![0; self.groups.len() + 1];

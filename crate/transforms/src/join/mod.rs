@@ -2,6 +2,7 @@
 //! side. With no keys every row matches every other, which gives cross joins and conditions of any shape.
 
 mod build;
+mod key_filter;
 mod probe;
 
 use std::sync::atomic::AtomicUsize;
@@ -11,6 +12,7 @@ use build::{BuildSink, Gathered, JoinTable};
 use headrace_columns::Header;
 use headrace_columns::keys::KeyEncoder;
 use headrace_pipeline::{QueryPipelineBuilder, Sink, Transform};
+pub use key_filter::{KeyBits, KeyFilter};
 use probe::JoiningTransform;
 
 use crate::Conditions;
@@ -49,6 +51,8 @@ pub struct AsofKey {
 pub struct JoinDescription {
     pub keys: Vec<JoinKey>,
     pub asof: Option<AsofKey>,
+    /// To be filled with columns of the right side.
+    pub key_filters: Vec<(usize, Arc<KeyFilter>)>,
     /// What else a pair must meet. Positions count the left columns, then the right.
     pub residual: Conditions,
     pub matches: Matches,

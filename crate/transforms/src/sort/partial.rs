@@ -63,7 +63,12 @@ impl Transform for PartialSortingTransform {
     fn consume(&mut self, chunk: Chunk) -> Result<()> {
         let first_key = self.description.keys[0];
         let candidates = match self.description.boundary.get() {
-            Some(bound) => chunk.filter(&Boundary::mask(&chunk.columns()[first_key.column], &bound, first_key.order)),
+            Some(bound) => chunk.filter(&Boundary::mask(
+                &chunk.columns()[first_key.column],
+                &bound,
+                first_key.order,
+                self.description.keys.len() > 1,
+            )),
             None => chunk.clone(),
         };
         self.rows += candidates.rows();

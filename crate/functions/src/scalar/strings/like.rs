@@ -130,6 +130,7 @@ fn bind(call: &mut Call<'_>) -> Result<Expr> {
         Some(Value::String(pattern)) => Some(Matcher::new(&pattern, escape, ignores_case)?),
         _ => None,
     };
+    let is_fixed = fixed.is_some();
     let kernel = Kernel::new(move |args, rows| {
         let strings = args[0].flat();
         let mut flags = fixed.as_ref().map(|matcher| matcher.run(strings.as_strings())).unwrap_or_default();
@@ -141,5 +142,5 @@ fn bind(call: &mut Call<'_>) -> Result<Expr> {
         flags.iter_mut().for_each(|flag| *flag ^= u8::from(negated));
         Ok(Column::from(flags))
     });
-    call.finish(DataType::UInt8, kernel.sees_constants())
+    call.finish(DataType::UInt8, if is_fixed { kernel.reads_ahead() } else { kernel }.sees_constants())
 }
