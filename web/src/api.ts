@@ -1,6 +1,6 @@
 // What both entries export, besides `open`.
 
-export type { CallOptions, Database, FormatOptions, Info, QueryOptions } from './client/database.js';
+export type { CallOptions, Database, FormatOptions, Info, ProcessorProfile, QueryOptions } from './client/database.js';
 export { HeadraceError, type Position } from './client/error.js';
 export type { OpenOptions } from './client/open.js';
 export type { Field, Result, Row, Stats } from './client/result.js';

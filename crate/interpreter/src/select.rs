@@ -12,6 +12,9 @@ impl Interpreter<'_> {
     pub async fn select(&self, query: &Query) -> Result<()> {
         let mut plan = plan_query(&self.context, query).await?;
         plan.optimize()?;
+        if self.context.settings.output_processors_profile {
+            return self.send_block(plan.profile(&self.context.execution).await?).await;
+        }
         let (header, execution) = (plan.header(), plan.execution(&self.context.execution));
         let mut executor = PullingExecutor::running_ahead(plan.build_query_pipeline(&execution)?, &execution);
         self.start(header).await;

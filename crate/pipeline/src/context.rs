@@ -60,6 +60,8 @@ pub struct ExecutionContext {
     /// The most threads that work on one pipeline, the caller's included.
     pub max_threads: usize,
     pub progress: Arc<Progress>,
+    /// Reading the clock is a call out of wasm, so it is left out unless a profile is wanted.
+    pub times_processors: bool,
     /// The bits of an `f64`.
     deadline_ms: Arc<AtomicU64>,
 }
@@ -67,8 +69,14 @@ pub struct ExecutionContext {
 impl ExecutionContext {
     /// Starts the first time slice.
     pub fn new(host: Arc<dyn Host>, pool: Arc<ThreadPool>, max_threads: usize) -> ExecutionContext {
-        let context =
-            ExecutionContext { host, pool, max_threads, progress: Arc::default(), deadline_ms: Arc::default() };
+        let context = ExecutionContext {
+            host,
+            pool,
+            max_threads,
+            progress: Arc::default(),
+            times_processors: false,
+            deadline_ms: Arc::default(),
+        };
         context.start_slice();
         context
     }

@@ -16,6 +16,10 @@ pub struct ProcessorProfile {
     pub input_rows: u64,
     pub output_rows: u64,
     pub work_calls: u64,
+    /// 0 unless the context times processors.
+    pub busy_ms: f64,
+    /// A bit for each thread that it has worked on. The lowest is the caller's.
+    pub threads: u64,
 }
 
 pub(crate) struct Node {
@@ -31,6 +35,8 @@ pub(crate) struct Node {
     pub was_woken: bool,
     pub counts_progress: bool,
     pub work_calls: u64,
+    pub busy_ms: f64,
+    pub threads: u64,
     inputs: Vec<usize>,
     outputs: Vec<usize>,
     changed_inputs: Vec<usize>,
@@ -69,6 +75,8 @@ impl ExecutingGraph {
                 was_woken: false,
                 counts_progress,
                 work_calls: 0,
+                busy_ms: 0.0,
+                threads: 0,
                 inputs: Vec::new(),
                 outputs: vec![usize::MAX; output_count],
                 changed_inputs: Vec::new(),
@@ -160,6 +168,8 @@ impl ExecutingGraph {
             input_rows: rows(&node.inputs),
             output_rows: rows(&node.outputs),
             work_calls: node.work_calls,
+            busy_ms: node.busy_ms,
+            threads: node.threads,
         };
         self.nodes.iter().map(profile_of).collect()
     }

@@ -25,6 +25,7 @@ pub async fn explain(context: &Context, explain: &ast::Explain) -> Result<Block>
                 plan.optimize()?;
             }
             match kind {
+                ExplainKind::Analyze => plan.explain_analyze(&context.execution).await?,
                 ExplainKind::Pipeline => plan.explain_pipeline(&context.execution, option("graph") == Some(true))?,
                 _ => plan.explain(option("header") == Some(true), option("description") != Some(false)),
             }

@@ -6,6 +6,7 @@ mod explain;
 mod optimizer;
 mod plan;
 mod planning;
+mod profile;
 mod table_functions;
 
 pub use context::{Context, Parameters, apply_settings};

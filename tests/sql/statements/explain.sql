@@ -38,3 +38,10 @@ SELECT trimLeft(explain) AS line FROM (EXPLAIN PIPELINE graph = 1 SELECT number 
 --: line String
 --> n0 [label="NumbersRange"];
 --> n0 -> n1;
+-- ours: ClickHouse has no such profile.
+SELECT replaceRegexpOne(explain, '[0-9.]+ ms', 'some ms') AS line FROM (EXPLAIN ANALYZE SELECT number FROM numbers(9) WHERE number % 3 = 0 SETTINGS max_threads = 1, query_plan_enable_optimizations = 1);
+--: line String
+--> (Expression)
+-->   (ReadFromSystemNumbers)
+-->   FilterTransform: 9 → 3 rows, some ms, thread 0
+-->   NumbersRange: 0 → 9 rows, some ms, thread 0

@@ -38,6 +38,20 @@ export interface FormatOptions extends CallOptions {
   format?: string;
 }
 
+/** What one processor of a query's pipeline did. */
+export interface ProcessorProfile {
+  /** The same for all processors of one step of the plan. */
+  stepId: number;
+  step: string;
+  processor: string;
+  inputRows: number;
+  outputRows: number;
+  workCalls: number;
+  busyMs: number;
+  /** The threads that it worked on. 0 is the engine's own. */
+  threads: number[];
+}
+
 function joined(buffers: Bytes[]): Bytes {
   if (buffers.length === 1) return buffers[0];
   const bytes = new Uint8Array(buffers.reduce((sum, buffer) => sum + buffer.length, 0));
@@ -100,6 +114,12 @@ export class Database {
   /** Runs statements that are separated by semicolons, and discards their results. */
   async exec(sql: string, options: CallOptions = {}): Promise<void> {
     await this.#start(sql, 'discard', options).next();
+  }
+
+  /** Runs a SELECT, discards its rows, and tells what each processor did: `EXPLAIN ANALYZE` as data. */
+  async profile(sql: string, options: CallOptions = {}): Promise<ProcessorProfile[]> {
+    const settings = { ...options.settings, output_processors_profile: true };
+    return (await this.query<ProcessorProfile>(sql, { ...options, settings })).rows();
   }
 
   /** Runs one or more statements, and gives the result of the last. */

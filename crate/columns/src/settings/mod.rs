@@ -123,6 +123,8 @@ settings! {
     flatten_nested: bool = true,
     /// Which texts VALUES reads as a date and time.
     date_time_input_format: Choice = Choice::of(&["best_effort", "best_effort_us", "basic"]),
+    /// Whether a SELECT gives a row for each of its processors, in place of its own rows.
+    output_processors_profile: bool = false,
     /// Whether the plan is optimized. Answers are the same either way.
     query_plan_enable_optimizations: bool = true,
 }

@@ -234,11 +234,15 @@ impl Execution {
         let mut processor = node.processor.take().expect("a queued node has its processor");
         let (status, counts_progress) = (node.status, node.counts_progress);
         node.work_calls += 1;
+        node.threads |= 1 << (thread % 64);
         node.was_woken = false;
         drop(state);
 
         drop(retired);
+        let clock = || if self.context.times_processors { self.context.host.now_ms() } else { 0.0 };
+        let started_ms = clock();
         let outcome = catch_panic(|| self.call(processor.as_mut(), number, status));
+        let busy_ms = clock() - started_ms;
         if counts_progress {
             self.context.progress.add(processor.take_progress());
         }
@@ -248,6 +252,7 @@ impl Execution {
         match outcome {
             Ok(outcome) if state.error.is_none() => {
                 state.graph.nodes[number].processor = Some(processor);
+                state.graph.nodes[number].busy_ms += busy_ms;
                 Self::file_outcome(&mut state, number, thread, outcome);
             }
             Ok(_) => {}

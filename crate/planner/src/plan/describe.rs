@@ -42,7 +42,7 @@ fn list<'a>(node: &'a Node, depth: usize, first: usize, steps: &mut Vec<(&'a Nod
 }
 
 impl QueryPlan {
-    fn steps(&self) -> Vec<(&Node, usize, usize)> {
+    pub(crate) fn steps(&self) -> Vec<(&Node, usize, usize)> {
         let mut steps = Vec::new();
         list(&self.root, 0, 0, &mut steps);
         steps

@@ -249,4 +249,5 @@ pub enum ExplainKind {
     Syntax,
     Plan,
     Pipeline,
+    Analyze,
 }

@@ -299,13 +299,14 @@ impl Parser<'_> {
     }
 
     pub(super) fn explain(&mut self) -> Result<Explain> {
-        self.refuse(&["EXPLAIN QUERY TREE", "EXPLAIN ESTIMATE", "EXPLAIN ANALYZE", "EXPLAIN TABLE OVERRIDE"])?;
+        self.refuse(&["EXPLAIN QUERY TREE", "EXPLAIN ESTIMATE", "EXPLAIN TABLE OVERRIDE"])?;
         self.advance();
         let kinds = [
             ("AST", ExplainKind::Ast),
             ("SYNTAX", ExplainKind::Syntax),
             ("PLAN", ExplainKind::Plan),
             ("PIPELINE", ExplainKind::Pipeline),
+            ("ANALYZE", ExplainKind::Analyze),
         ];
         let kind = self.choice(&kinds).unwrap_or(ExplainKind::Plan);
         let options = if self.is(1, &Token::Eq) { self.settings()? } else { Vec::new() };
