@@ -29,7 +29,7 @@ export function run(command, args, env = {}) {
 
 /** What a program prints, or undefined if it is missing or fails. */
 export function output(command, args, env = {}) {
-  const { status, stdout } = spawn(command, args, env, { encoding: 'utf8', timeout: 300_000 });
+  const { status, stdout } = spawn(command, args, env, { encoding: 'utf8', timeout: 900_000 });
   return status === 0 ? stdout.trim() : undefined;
 }
 

@@ -40,31 +40,23 @@ function canBuildWasm() {
   return [WASM_TARGET, 'src'].every((part) => existsSync(path.join(sysroot, 'lib/rustlib', part)));
 }
 
+/** conda-forge has the pinned Rust and the other tools ready built, so it comes before rustup. */
 function ensureRust() {
-  if (canBuildWasm()) return;
-  console.log('Installing the WebAssembly target for Rust');
-  if (output('rustup', ['target', 'add', WASM_TARGET]) !== undefined) {
-    output('rustup', ['component', 'add', 'rust-src']);
-    if (canBuildWasm()) return;
-  }
+  if (canBuildWasm() && tool('wasm-opt')) return;
   const conda = which(['micromamba', 'mamba', 'conda']);
   if (conda) {
+    console.log(`Installing Rust ${CONDA_RUST} for WebAssembly in ${condaPrefix}`);
     const rust = ['rust', `rust-std-${WASM_TARGET}`, 'rust-src'].map((name) => `${name}=${CONDA_RUST}`);
-    run(conda, [
-      'create',
-      '-q',
-      '-y',
-      '-p',
-      condaPrefix,
-      '-c',
-      'conda-forge',
-      ...rust,
-      'wasm-pack',
-      'binaryen',
-      'clang',
-    ]);
-    if (canBuildWasm()) return;
+    const packages = [...rust, 'wasm-pack', 'binaryen', 'clang'];
+    if (output(conda, ['create', '-q', '-y', '-p', condaPrefix, '-c', 'conda-forge', ...packages]) === undefined) {
+      console.log(`${conda} could not install it`);
+    }
   }
+  if (canBuildWasm()) return;
+  console.log('Adding the WebAssembly target with rustup');
+  output('rustup', ['target', 'add', WASM_TARGET]);
+  output('rustup', ['component', 'add', 'rust-src']);
+  if (canBuildWasm()) return;
   fail(
     `Headrace needs Rust 1.${OLDEST_RUST_MINOR} or later, with the ${WASM_TARGET} target and rust-src.\n` +
       'Install rustup (or run `rustup update`), or put micromamba on PATH, and try again.',
