@@ -10,7 +10,7 @@ export async function startBrowser(dataFolder) {
   const [esbuild, { chromium }] = await Promise.all([import('esbuild'), import('@playwright/test')]);
   const outdir = inRoot('target/bench');
   const entryPoints = ['headrace', 'duckdb'].map((name) => inRoot(`tests/bench/page/${name}.js`));
-  await esbuild.build({ entryPoints, outdir, bundle: true, format: 'esm', external: ['/pkg/*'] });
+  await esbuild.build({ entryPoints, outdir, bundle: true, minify: true, format: 'esm', external: ['/pkg/*'] });
   const server = await serve({
     ...packageMount,
     '/engines/': outdir,
@@ -21,8 +21,16 @@ export async function startBrowser(dataFolder) {
   const browser = await chromium.launch({ executablePath: findChromium(), args: chromiumArguments });
   return {
     description: `Chromium ${browser.version()} on ${os.availableParallelism()} cores of ${os.cpus()[0]?.model}`,
-    async openEngine(name, threads) {
+    /** Each page has a context of its own, so nothing is cached. */
+    async timeFirstAnswer(name, threads) {
       const page = await browser.newPage();
+      await page.goto(`${server.url}/first-answer.html?engine=${name}&threads=${threads}`);
+      const ms = await page.evaluate(() => window.answeredAt);
+      await page.close();
+      return ms;
+    },
+    async openEngine(name, threads) {
+      const page = await browser.newPage({ timezoneId: 'UTC' });
       page.on('console', (message) => message.type() === 'error' && console.error(`${name}: ${message.text()}`));
       await page.goto(server.url);
       const call = (method, ...args) =>
@@ -31,7 +39,10 @@ export async function startBrowser(dataFolder) {
           [name, method, args],
         );
       await call('start', threads);
-      return { call, close: () => page.close() };
+      // The pool's workers never return to their event loops, so only the probed one can be asked.
+      const probed = page.workers().find((worker) => worker.url().startsWith('blob:'));
+      const heapBytes = () => probed?.evaluate(() => globalThis.wasmMemory?.buffer.byteLength);
+      return { call, heapBytes, close: () => page.close() };
     },
     async close() {
       await browser.close();

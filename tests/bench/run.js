@@ -1,86 +1,95 @@
-// Times a suite of queries in Chromium beside duckdb-wasm, and checks that the answers agree. See README.md.
+// Times suites of queries in Chromium beside duckdb-wasm, and checks that the answers agree. See README.md.
 
-import { writeFileSync } from 'node:fs';
+import { mkdirSync, readFileSync, writeFileSync } from 'node:fs';
 import path from 'node:path';
 import { parseArgs } from 'node:util';
 
 import { buildOptions, buildPackage } from '../../web/scripts/package.js';
-import { fail } from '../../web/scripts/shell.js';
+import { fail, inRoot } from '../../web/scripts/shell.js';
 import { ensureBrowser, ensurePackages } from '../../web/scripts/toolchain.js';
 import { startBrowser } from './browser.js';
-import { printHeader, printQuery, printScaling, printSummary } from './report.js';
-import { chooseQueries, readSuite } from './suite.js';
+import { dataMakers } from './data.js';
+import { measureSuite } from './measure.js';
+import { printGrowth, printSpeedUps } from './report.js';
+import { chooseQueries, findData, readSuite } from './suite.js';
 
 const USAGE =
-  'npm run bench -- <suite folder> [--data DIR] [--threads 1,2] [--queries 1,5-9] [--runs 3]\n' +
-  '  [--no-peer] [--no-build] [--quick] [--only st|mt] [--json FILE]';
+  'npm run bench -- [tpch | dashboard | <suite folder>]... [--data DIR] [--scale 0.25] [--threads 1,2]\n' +
+  '  [--queries 1,5-9] [--runs 3] [--speed-up 1,9] [--no-peer [--parquet]] [--no-startup] [--grown-from FILE]\n' +
+  '  [--no-build] [--quick] [--only st|mt] [--json FILE]';
 
 const { values, positionals } = parseArgs({
   allowPositionals: true,
   options: {
     ...buildOptions,
     data: { type: 'string' },
+    scale: { type: 'string', default: '0.25' },
     threads: { type: 'string', default: '1,2' },
     queries: { type: 'string' },
     runs: { type: 'string', default: '3' },
     json: { type: 'string' },
+    parquet: { type: 'boolean' },
+    'speed-up': { type: 'string' },
+    'grown-from': { type: 'string' },
     'no-peer': { type: 'boolean' },
+    'no-startup': { type: 'boolean' },
     'no-build': { type: 'boolean' },
   },
 });
 const threadCounts = values.threads.split(',').map(Number);
-const runs = Number(values.runs);
-if (positionals.length !== 1 || ![runs, ...threadCounts].every((count) => Number.isInteger(count) && count > 0)) {
-  fail(USAGE);
-}
+const options = {
+  runs: Number(values.runs),
+  scale: Number(values.scale),
+  ending: values.parquet ? 'parquet' : 'csv',
+  withPeer: !values['no-peer'],
+  withStartup: !values['no-startup'],
+};
+const isCount = (count) => Number.isInteger(count) && count > 0;
+if (![options.runs, ...threadCounts].every(isCount) || !(options.scale > 0)) fail(USAGE);
+if (values.parquet && options.withPeer) fail('--parquet needs --no-peer: duckdb-wasm cannot read Parquet offline.');
 
 // npm runs scripts in the project's root, and says where it was called from.
-const fromCaller = (name) => name && path.resolve(process.env.INIT_CWD ?? '.', name);
-const suite = readSuite(fromCaller(positionals[0]), fromCaller(values.data), !values['no-peer']);
-const queries = chooseQueries(suite.queries, values.queries);
+const fromCaller = (name) => path.resolve(process.env.INIT_CWD ?? '.', name);
 
-async function measure({ number, sql, peerSql }, ours, peer) {
-  const outcome = { number };
+function chooseSuite(choice) {
+  const makeData = dataMakers.get(choice);
+  const folder = makeData ? inRoot('tests/bench/suites', choice) : fromCaller(choice);
+  const suite = readSuite(folder, options);
+  const queries = chooseQueries(suite.queries, values.queries);
+  const speedUpQueries = values['speed-up'] && chooseQueries(queries, values['speed-up']).map(({ number }) => number);
+  const places = values.data ? [path.join(values.data, suite.name), values.data].map(fromCaller) : [folder];
+  const dataFolder = makeData && !values.data ? undefined : findData(places, suite.tables, options.ending);
+  return { ...suite, queries, speedUpQueries, dataFolder, makeData };
+}
+
+async function runSuite(suite) {
+  const { name, speedUpQueries } = suite;
+  const browser = await startBrowser(suite.dataFolder ?? (await suite.makeData(options)));
+  const result = { name, machine: browser.description, speedUpQueries, runs: [] };
   try {
-    const { ms, answer } = await ours.call('time', sql, runs);
-    Object.assign(outcome, { ms, rows: answer.rows.length });
-    if (peer) {
-      outcome.peerMs = await peer.call('time', peerSql, runs);
-      outcome.problem = await peer.call('check', peerSql, answer);
-    }
-  } catch (error) {
-    outcome.problem = error.message.split('\n')[0].replace('page.evaluate: ', '');
+    console.log(`\n${browser.description}`);
+    for (const threads of threadCounts) result.runs.push(await measureSuite(browser, suite, threads, options));
+  } finally {
+    await browser.close();
   }
-  return outcome;
+  return result;
 }
 
-async function runSuite(browser, threads) {
-  const ours = await browser.openEngine('headrace', threads);
-  const loadMs = await ours.call('load', suite.schema, suite.tables);
-  const peer = values['no-peer'] ? undefined : await browser.openEngine('duckdb', threads);
-  const peerLoadMs = await peer?.call('load', suite.peerSchema, suite.tables);
-  const run = { threads, loadMs, peerLoadMs, queries: [] };
-  printHeader(suite.name, run);
-  for (const query of queries) {
-    run.queries.push(await measure(query, ours, peer));
-    printQuery(run.queries.at(-1));
-  }
-  printSummary(run);
-  await Promise.all([ours.close(), peer?.close()]);
-  return run;
-}
-
+const suites = (positionals.length > 0 ? positionals : [...dataMakers.keys()]).map(chooseSuite);
+const smaller = values['grown-from'] ? JSON.parse(readFileSync(fromCaller(values['grown-from']), 'utf8')) : [];
 ensurePackages();
 ensureBrowser();
 if (!values['no-build']) await buildPackage(values);
-const browser = await startBrowser(suite.dataFolder);
 const results = [];
-try {
-  console.log(`\n${browser.description}`);
-  for (const threads of threadCounts) results.push(await runSuite(browser, threads));
-} finally {
-  await browser.close();
+for (const suite of suites) {
+  const result = await runSuite(suite);
+  results.push(result);
+  printSpeedUps(result);
+  for (const small of smaller.filter(({ name }) => name === suite.name)) printGrowth(small, result);
 }
-printScaling(results);
-if (values.json) writeFileSync(fromCaller(values.json), JSON.stringify(results, null, 2));
-if (results.some((run) => run.queries.some((query) => query.problem))) fail('Some queries failed or disagree.');
+if (values.json) {
+  mkdirSync(path.dirname(fromCaller(values.json)), { recursive: true });
+  writeFileSync(fromCaller(values.json), JSON.stringify(results, null, 2));
+}
+const outcomes = results.flatMap(({ runs }) => runs.flatMap(({ queries }) => queries));
+if (outcomes.some(({ problem }) => problem)) fail('Some queries failed or disagree.');

@@ -5,24 +5,37 @@ import path from 'node:path';
 
 import { fail } from '../../web/scripts/shell.js';
 
-export function readSuite(folder, data, withPeer) {
+/** Queries stand under headings such as `-- Q7 Title`, or else one on each line. */
+export function parseQueries(text) {
+  const code = (part) => part.split(/\r?\n/).filter((line) => line.trim() && !line.startsWith('--'));
+  const sections = text.split(/^-- Q(?=\d)/m).slice(1);
+  if (sections.length === 0) return code(text).map((sql, index) => ({ number: index + 1, sql }));
+  return sections.map((section) => {
+    const [, number, title, body] = section.match(/^(\d+) *(.*)([^]*)/);
+    return { number: Number(number), title, sql: code(body).join('\n') };
+  });
+}
+
+export function readSuite(folder, { withPeer, scale }) {
   const read = (name) => {
     const file = path.join(folder, name);
-    return existsSync(file) ? readFileSync(file, 'utf8') : fail(`The suite has no ${file}`);
+    return existsSync(file) ? readFileSync(file, 'utf8').replaceAll('$scale', scale) : fail(`The suite has no ${file}`);
   };
-  const lines = (name) =>
-    read(name)
-      .split(/\r?\n/)
-      .filter((line) => line.trim());
-  const name = path.basename(folder);
   const schema = read('schema.sql');
   const tables = Array.from(schema.matchAll(/CREATE TABLE (\w+)/gi), (match) => match[1]);
-  const candidates = data ? [path.join(data, name), data] : [folder];
-  const dataFolder = candidates.find((place) => tables.every((table) => existsSync(path.join(place, `${table}.csv`))));
-  if (!dataFolder) fail(`Found no ${tables.join('.csv, ')}.csv in ${candidates.join(' or ')}. Pass --data DIR.`);
-  const peerQueries = withPeer ? lines('queries.duckdb.sql') : [];
-  const queries = lines('queries.sql').map((sql, index) => ({ number: index + 1, sql, peerSql: peerQueries[index] }));
-  return { name, schema, peerSchema: withPeer && read('schema.duckdb.sql'), tables, dataFolder, queries };
+  const peerQueries = withPeer ? parseQueries(read('queries.duckdb.sql')) : [];
+  const queries = parseQueries(read('queries.sql')).map((query) => ({
+    ...query,
+    peerSql: (peerQueries.find(({ number }) => number === query.number) ?? query).sql,
+  }));
+  return { name: path.basename(folder), schema, peerSchema: withPeer && read('schema.duckdb.sql'), tables, queries };
+}
+
+/** The first of the folders that has a file for every table. */
+export function findData(folders, tables, ending) {
+  const files = tables.map((table) => `${table}.${ending}`);
+  const found = folders.find((folder) => files.every((file) => existsSync(path.join(folder, file))));
+  return found ?? fail(`Found no ${files.join(', ')} in ${folders.join(' or ')}. Pass --data DIR.`);
 }
 
 /** `choice` is a list such as `1,5-9`. */
@@ -30,5 +43,5 @@ export function chooseQueries(queries, choice) {
   if (!choice) return queries;
   const ranges = choice.split(',').map((range) => range.replace(/q/gi, '').split('-').map(Number));
   const chosen = queries.filter(({ number }) => ranges.some(([from, to = from]) => from <= number && number <= to));
-  return chosen.length > 0 ? chosen : fail(`--queries ${choice} names none of the ${queries.length} queries`);
+  return chosen.length > 0 ? chosen : fail(`${choice} names none of the ${queries.length} queries`);
 }

@@ -7,6 +7,7 @@ import path from 'node:path';
 import { fail, inRoot, output, run, which } from './shell.js';
 
 const CONDA_RUST = '1.96.0';
+const TPCHGEN = '4.0.0';
 const OLDEST_RUST_MINOR = 95;
 export const WASM_TARGET = 'wasm32-unknown-unknown';
 
@@ -85,6 +86,16 @@ export function ensureBuildTools() {
   ensureRust();
   ensureBindgen();
   if (!tool('wasm-opt')) run(which('npm') ?? 'npm', ['install', '--prefix', path.join(cache, 'tools'), 'binaryen']);
+}
+
+/** The path of the TPC-H data generator. Its PyPI package holds a built program, which saves compiling the crate. */
+export function ensureTpchgen() {
+  const into = path.join(cache, `tpchgen-${TPCHGEN}`);
+  const find = () => which('tpchgen-cli', path.join(into, 'bin'));
+  const python = which(['python3', 'python']);
+  if (!find() && python) output(python, ['-m', 'pip', 'install', '--target', into, `tpchgen-cli==${TPCHGEN}`]);
+  if (!find()) run(nativeCargo(), ['install', 'tpchgen-cli', '--version', TPCHGEN, '--root', into]);
+  return find();
 }
 
 export function findChromium() {

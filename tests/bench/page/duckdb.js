@@ -4,7 +4,7 @@ import { AsyncDuckDB, VoidLogger } from '@duckdb/duckdb-wasm';
 import { DataType } from 'apache-arrow';
 
 import { disagreement, withoutLimit } from './answers.js';
-import { bestOf, download, elapsed } from './timing.js';
+import { bestOf, download, elapsed, typicalTime } from './timing.js';
 
 let db;
 let connection;
@@ -20,6 +20,16 @@ export async function start(threads) {
   if (threads > 1) await connection.query(`SET threads = ${threads}`);
 }
 
+const objects = async (sql) => (await connection.query(sql)).toArray().map((row) => row.toJSON());
+
+export const selectOne = () => objects('SELECT 1');
+
+export const timeSelectOne = () => typicalTime(selectOne);
+
+export async function memory() {
+  return (await objects('SELECT sum(memory_usage_bytes)::DOUBLE AS tableBytes FROM duckdb_memory()'))[0];
+}
+
 export async function load(schema, tables) {
   if (schema.trim()) await connection.query(schema);
   let ms = 0;
@@ -32,7 +42,7 @@ export async function load(schema, tables) {
 }
 
 export function time(sql, runs) {
-  return bestOf(runs, async () => (await connection.query(sql)).toArray().map((row) => row.toJSON()));
+  return bestOf(runs, () => objects(sql));
 }
 
 function readerOf(vector) {

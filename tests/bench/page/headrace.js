@@ -2,7 +2,7 @@
 
 import { open } from '/pkg/index.js';
 
-import { bestOf, download, elapsed } from './timing.js';
+import { bestOf, download, elapsed, typicalTime } from './timing.js';
 
 let db;
 
@@ -11,16 +11,27 @@ export async function start(threads) {
   if (db.threads !== threads) throw new Error(db.info.reason);
 }
 
-export async function load(schema, tables) {
+export const selectOne = async () => (await db.query('SELECT 1')).rows();
+
+export const timeSelectOne = () => typicalTime(selectOne);
+
+export async function memory() {
+  const sql = 'SELECT sum(total_bytes), sum(total_rows) FROM system.tables WHERE database = currentDatabase()';
+  const [tableBytes, tableRows] = (await db.query(sql)).arrays()[0].map(Number);
+  return { tableBytes, tableRows };
+}
+
+export async function load(schema, tables, ending = 'csv') {
+  const format = ending === 'csv' ? 'CSVWithNames' : 'Parquet';
   await db.exec(schema);
   let ms = 0;
   for (const table of tables) {
     const columns = (await db.query(`DESCRIBE TABLE ${table}`)).rows();
     const params = { structure: columns.map(({ name, type }) => `\`${name}\` ${type}`).join(', ') };
-    const insert = `INSERT INTO ${table} SELECT * FROM file('data.csv', 'CSVWithNames', {structure:String})`;
-    await db.registerFile('data.csv', await download(table));
+    const insert = `INSERT INTO ${table} SELECT * FROM file('data', '${format}', {structure:String})`;
+    await db.registerFile('data', await download(table, ending));
     ms += await elapsed(() => db.exec(insert, { params }));
-    await db.unregisterFile('data.csv');
+    await db.unregisterFile('data');
   }
   return ms;
 }

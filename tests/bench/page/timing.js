@@ -1,5 +1,9 @@
 // The method of measuring, which both engines share.
 
+import { median } from '../figures.js';
+
+const CALLS = 500;
+
 export async function elapsed(task) {
   const startedAt = performance.now();
   await task();
@@ -14,6 +18,13 @@ export async function bestOf(runs, task) {
   return best;
 }
 
-export async function download(table) {
-  return new Uint8Array(await (await fetch(`/data/${table}.csv`)).arrayBuffer());
+/** The median of many calls, after as many to warm up. */
+export async function typicalTime(task) {
+  const times = [];
+  while (times.length < 2 * CALLS) times.push(await elapsed(task));
+  return median(times.slice(CALLS));
+}
+
+export async function download(table, ending = 'csv') {
+  return new Uint8Array(await (await fetch(`/data/${table}.${ending}`)).arrayBuffer());
 }

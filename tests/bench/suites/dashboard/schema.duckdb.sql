@@ -1,0 +1,17 @@
+CREATE TABLE flights (
+  date TIMESTAMP NOT NULL,
+  delay INTEGER NOT NULL,
+  distance INTEGER NOT NULL,
+  origin VARCHAR NOT NULL,
+  destination VARCHAR NOT NULL
+);
+
+CREATE TABLE airports (
+  iata VARCHAR NOT NULL,
+  name VARCHAR NOT NULL,
+  city VARCHAR NOT NULL,
+  state VARCHAR NOT NULL,
+  country VARCHAR NOT NULL,
+  latitude DOUBLE NOT NULL,
+  longitude DOUBLE NOT NULL
+);
