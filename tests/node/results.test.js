@@ -68,3 +68,17 @@ onBothBuilds('results', (db) => {
     await failsWith(db.queryText(sql, { format: 'CVS' }), 'UNKNOWN_FORMAT');
   });
 });
+
+onBothBuilds('profile', (db, threads) => {
+  it('tells the rows, time and threads of each processor', async () => {
+    const profile = await db.profile('SELECT count() FROM numbers_mt({n:UInt32}) WHERE number % 2 = 0', {
+      params: { n: 2_000_000 },
+    });
+    const filters = profile.filter(({ processor }) => processor === 'FilterTransform');
+    const total = (key) => filters.reduce((sum, filter) => sum + filter[key], 0);
+    assert.deepEqual([filters.length, total('inputRows'), total('outputRows')], [threads, 2_000_000, 1_000_000]);
+    assert.ok(total('busyMs') > 0);
+    assert.ok(filters.flatMap((filter) => filter.threads).every((thread) => thread < threads));
+    assert.equal(filters[0].step, 'ReadFromSystemNumbers');
+  });
+});

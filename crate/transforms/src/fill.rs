@@ -3,9 +3,11 @@
 use std::cmp::Ordering;
 
 use headrace_columns::sort::{SortKey, SortOrder, compare_by_keys};
-use headrace_columns::{Chunk, Column, ColumnBuilder, Header, Result, Value};
+use headrace_columns::{Chunk, Column, ColumnBuilder, Header, Result, Value, bail};
 use headrace_functions::ExpressionActions;
 use headrace_pipeline::Transform;
+
+const MAX_SKIPPED_STEPS: usize = 1 << 20;
 
 /// Values are flat columns of one row, of the key's type.
 pub struct FillKey {
@@ -15,6 +17,7 @@ pub struct FillKey {
     pub to: Option<Column>,
     /// From a value to the next.
     pub step: ExpressionActions,
+    pub hits_every_value: bool,
     /// From the value of a real row to where filling after it stops.
     pub staleness: Option<ExpressionActions>,
 }
@@ -28,6 +31,21 @@ impl FillKey {
     fn after(&mut self, value: &Column) -> Result<Option<Column>> {
         let next = self.step.run(std::slice::from_ref(value), 1)?.remove(0).flat();
         Ok(self.compare(&next, value).is_gt().then_some(next))
+    }
+
+    /// The last place on the grid that is not after a real value, across a gap that has gone stale.
+    fn catch_up(&mut self, place: Option<Column>, value: &Column) -> Result<Column> {
+        let Some(mut place) = place.filter(|_| !self.hits_every_value) else { return Ok(value.clone()) };
+        for _ in 0..MAX_SKIPPED_STEPS {
+            match self.after(&place)?.filter(|next| self.compare(next, value).is_le()) {
+                Some(next) => place = next,
+                None => return Ok(place),
+            }
+        }
+        bail!(
+            NOT_IMPLEMENTED,
+            "WITH FILL STALENESS over a gap of more than {MAX_SKIPPED_STEPS} steps is not implemented"
+        )
     }
 
     fn is_before_to(&self, value: &Column) -> bool {
@@ -125,8 +143,19 @@ impl FillingTransform {
 
     /// Moves to the next place to fill before a real row, or before the end of the series if there is no target.
     fn advance(&mut self, target: Option<&Point>) -> Result<bool> {
-        if std::mem::take(&mut self.is_point_due) {
-            return Ok(true);
+        if self.is_point_due {
+            // A place beyond the real row stays due, and one that the row itself takes does not.
+            let order = target.map_or(Ordering::Less, |target| self.compare_point(target).1);
+            self.is_point_due = order.is_gt();
+            let is_in_range = self
+                .description
+                .keys
+                .iter()
+                .zip(&self.point)
+                .all(|(key, value)| value.as_ref().is_none_or(|value| key.is_before_to(value)));
+            if order.is_ge() || is_in_range {
+                return Ok(order.is_lt());
+            }
         }
         let (level, order) = target.map_or((0, Ordering::Less), |target| self.compare_point(target));
         if order.is_ge() {
@@ -141,7 +170,9 @@ impl FillingTransform {
             }
             self.point[position] = Some(next);
             self.restart_from(position + 1, target.filter(|_| order.is_eq()));
-            return Ok(target.is_none_or(|target| self.compare_point(target).1.is_lt()));
+            let order = target.map_or(Ordering::Less, |target| self.compare_point(target).1);
+            self.is_point_due = order.is_gt();
+            return Ok(order.is_lt());
         }
         Ok(false)
     }
@@ -152,8 +183,7 @@ impl FillingTransform {
         self.restart_from(0, target);
         let first = &self.description.keys[0];
         let is_in_range = self.point[0].as_ref().is_some_and(|value| first.is_before_to(value));
-        self.is_point_due =
-            is_in_range && target.map_or(first.to.is_some(), |target| self.compare_point(target).1.is_lt());
+        self.is_point_due = is_in_range && (target.is_some() || first.to.is_some());
     }
 
     fn filled_row(&mut self) -> Result<Vec<Column>> {
@@ -176,7 +206,7 @@ impl FillingTransform {
         for (position, (key, value)) in self.description.keys.iter_mut().zip(target).enumerate() {
             if let (Some(staleness), Some(value)) = (&mut key.staleness, &value) {
                 self.stale_from[position] = Some(staleness.run(std::slice::from_ref(value), 1)?.remove(0).flat());
-                self.point[position] = Some(value.clone());
+                self.point[position] = Some(key.catch_up(self.point[position].take(), value)?);
             }
             self.point[position] = self.point[position].take().or(value);
         }

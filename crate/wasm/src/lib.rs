@@ -6,6 +6,8 @@
 #![cfg_attr(all(target_family = "wasm", panic = "unwind"), feature(alloc_error_hook))]
 
 #[cfg(target_family = "wasm")]
+mod allocator;
+#[cfg(target_family = "wasm")]
 mod compare_bytes;
 mod database;
 mod failure;
@@ -21,8 +23,8 @@ pub use job::Job;
 
 #[cfg(target_family = "wasm")]
 #[global_allocator]
-static ALLOCATOR: headrace_pipeline::memory::CountingAllocator<std::alloc::System> =
-    headrace_pipeline::memory::CountingAllocator(std::alloc::System);
+static ALLOCATOR: headrace_pipeline::memory::CountingAllocator<allocator::CachingAllocator> =
+    headrace_pipeline::memory::CountingAllocator(allocator::CachingAllocator);
 
 fn install_hooks() {
     console_error_panic_hook::set_once();

@@ -99,3 +99,26 @@ SELECT count(), sum(c), max(c) FROM (SELECT count() AS c FROM numbers_mt(60000) 
 SELECT count(), sum(s), sum(u) FROM (SELECT sum(number) AS s, uniqExact(number % 3) AS u FROM numbers_mt(40000) GROUP BY toString(number % 20000), intHash64(number % 2)) SETTINGS max_block_size = 5000;
 --: count() UInt64	sum(s) UInt64	sum(u) UInt64
 --> 20000	799980000	40000
+SELECT shop, count() FROM sales GROUP BY ROLLUP (shop) WITH TOTALS ORDER BY shop SETTINGS group_by_use_nulls = 1;
+--: shop Nullable(String)	count() UInt64
+--> a	2
+--> b	2
+--> c	1
+--> \N	5
+--> 
+--> 	5
+SELECT shop, count(DISTINCT item), 1 FROM sales GROUP BY shop ORDER BY shop;
+--: shop String	countDistinct(item) UInt64	1 UInt8
+--> a	2	1
+--> b	1	1
+--> c	0	1
+SELECT shop, min(item), argMax(amount, shop) > -5 FROM sales GROUP BY shop ORDER BY shop;
+--: shop String	min(item) Nullable(String)	greater(argMax(amount, shop), -5) UInt8
+--> a	jam	1
+--> b	tea	1
+--> c	\N	1
+-- Sums of decimals leave 64 bits.
+SELECT number % 2 AS k, sum(toDecimal64(number + 900000000000000000, 0)), sum(toDecimal64(number, 2) - 600) FROM numbers(1000) GROUP BY k ORDER BY k SETTINGS max_block_size = 500;
+--: k UInt8	sum(toDecimal64(plus(number, 900000000000000000), 0)) Decimal(38, 0)	sum(minus(toDecimal64(number, 2), 600)) Decimal(38, 2)
+--> 0	450000000000000249500	-50500
+--> 1	450000000000000250000	-50000

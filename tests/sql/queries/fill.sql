@@ -72,3 +72,29 @@ SELECT n FROM readings ORDER BY n WITH FILL STEP -1;
 --! INVALID_WITH_FILL_EXPRESSION
 SELECT toString(n) AS s FROM readings ORDER BY s WITH FILL;
 --! INVALID_WITH_FILL_EXPRESSION
+SELECT n FROM (SELECT arrayJoin([0, 5, 20]) AS n) ORDER BY n WITH FILL STEP 3 STALENESS 7;
+--: n UInt8
+--> 0
+--> 3
+--> 5
+--> 6
+--> 9
+--> 20
+--> 21
+--> 24
+SELECT n FROM readings ORDER BY n WITH FILL FROM 3 TO 7;
+--: n Int16
+--> 1
+--> 2
+--> 3
+--> 4
+--> 5
+--> 6
+SELECT sensor, n FROM readings WHERE level > 10 ORDER BY sensor WITH FILL, n WITH FILL FROM 3 TO 5;
+--: sensor UInt8	n Int16
+--> 1	3
+--> 1	4
+--> 1	5
+--> 2	2
+--> 2	3
+--> 2	4

@@ -139,3 +139,15 @@ SELECT * FROM l JOIN r USING (a);
 --! UNKNOWN_IDENTIFIER
 SELECT * FROM l JOIN (SELECT 1 AS k) USING (k);
 --! ALIAS_REQUIRED
+-- The keys of one side filter the table on the other, be they close together or far apart.
+CREATE TABLE wide (near Int32, far Nullable(UInt64)) ENGINE = MergeTree ORDER BY near;
+INSERT INTO wide SELECT number - 10000, if(number % 9 = 0, NULL, intHash64(number)) FROM numbers(30000) SETTINGS max_block_size = 8192;
+SELECT count(), sum(near) FROM wide JOIN (SELECT toInt32(arrayJoin([-10000, -3, 19999, 20000])) AS near) AS s USING (near) SETTINGS max_block_size = 4000;
+--: count() UInt64	sum(near) Int64
+--> 3	9996
+SELECT count(), sum(near) FROM wide RIGHT JOIN (SELECT toNullable(intHash64(number * 3)) AS far FROM numbers(30)) AS s USING (far) SETTINGS max_block_size = 4000;
+--: count() UInt64	sum(near) Int64
+--> 30	-199100
+SELECT x.k, y.k FROM (SELECT 1 AS k) AS x, x AS y;
+--: k UInt8	y.k UInt8
+--> 1	1

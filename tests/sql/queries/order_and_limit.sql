@@ -86,3 +86,7 @@ SELECT number FROM system.numbers WHERE number BETWEEN 10 AND 11 OR number = 3 S
 SELECT groupArray(k) = arraySort(groupArray(k)), count() FROM (SELECT intHash32(number) % 7 AS k FROM numbers_mt(5000) ORDER BY k LIMIT 100000);
 --: equals(groupArray(k), arraySort(groupArray(k))) UInt8	count() UInt64
 --> 1	5000
+-- Keys of small range, which are sorted digit by digit.
+SELECT cityHash64(groupArray(number)) FROM (SELECT number FROM numbers(3000) ORDER BY if(number % 5 = 0, NULL, toInt8(number)) DESC NULLS FIRST, toInt64(number % 7) - 3, toString(number) LIMIT 2500) SETTINGS max_block_size = 1000;
+--: cityHash64(groupArray(number)) UInt64
+--> 3231727554217739306

@@ -63,3 +63,14 @@ SELECT {missing:UInt8};
 --! UNKNOWN_QUERY_PARAMETER
 SELECT 1 SETTINGS no_such_setting = 1;
 --! UNKNOWN_SETTING
+SELECT name FROM (SELECT *, 'hidden' AS name FROM people) LIMIT 1;
+--: name String
+--> hidden
+SELECT t.COLUMNS(b) FROM (SELECT (1, 2)::Tuple(a UInt8, b UInt8) AS t);
+--: t.b UInt8
+--> 2
+SELECT concat(name, '-', city) AS pair, hex(if(id = 1, toFixedString('a', 2), name)) AS padded, map(toLowCardinality(name), 1) AS m FROM people ORDER BY id;
+--: pair Nullable(String)	padded String	m Map(LowCardinality(String), UInt8)
+--> Ada-Oslo	6100	{'Ada':1}
+--> \N	426F	{'Bo':1}
+--> Cy-Rome	4379	{'Cy':1}

@@ -61,3 +61,11 @@ SELECT sum(id) OVER missing FROM runs;
 --! BAD_ARGUMENTS
 SELECT sum(id) OVER (ROWS BETWEEN 1 FOLLOWING AND 1 PRECEDING) FROM runs;
 --! BAD_ARGUMENTS
+SELECT * FROM (SELECT number % 3 AS g, number, row_number() OVER (PARTITION BY g ORDER BY number DESC) AS place FROM numbers(2000)) WHERE place < 3 ORDER BY g, place;
+--: g UInt8	number UInt64	place UInt64
+--> 0	1998	1
+--> 0	1995	2
+--> 1	1999	1
+--> 1	1996	2
+--> 2	1997	1
+--> 2	1994	2

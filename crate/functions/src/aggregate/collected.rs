@@ -117,6 +117,15 @@ impl AggregateStates for Collected {
     }
 
     fn add(&mut self, groups: Groups<'_>, args: &[Column]) -> Result<()> {
+        self.order = None;
+        if let Groups::Many(groups) = groups
+            && self.limit == u64::MAX
+        {
+            groups.iter().for_each(|&group| self.sizes[group as usize] += 1);
+            self.owners.extend_from_slice(groups);
+            self.columns.iter_mut().zip(args).for_each(|(column, arg)| column.append(arg));
+            return Ok(());
+        }
         let keep = |row| {
             let size = &mut self.sizes[groups.at(row)];
             let has_room = u64::from(*size) < self.limit;
@@ -128,7 +137,6 @@ impl AggregateStates for Collected {
         for (column, arg) in self.columns.iter_mut().zip(args) {
             column.append(&if kept.len() == groups.rows() { arg.clone() } else { arg.take(&kept) });
         }
-        self.order = None;
         Ok(())
     }
 

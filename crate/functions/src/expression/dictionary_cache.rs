@@ -1,5 +1,6 @@
-//! Running a function once per dictionary entry, for all the streams of a query. Only entries that rows use are
-//! computed, since another could make the function fail, unless the kernel asks to be given them all.
+//! Running a function once per dictionary entry, or per combination of the entries of several dictionaries, for all
+//! the streams of a query. Only entries that rows use are computed, since another could make the function fail, unless
+//! the kernel asks to be given them all.
 
 use std::sync::atomic::{AtomicU32, AtomicUsize, Ordering};
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
@@ -16,16 +17,18 @@ const PAGE_ENTRIES: usize = 2048;
 /// All entries are computed once rows have come to one for this many of them.
 const READ_AHEAD_SHARE: usize = 16;
 
+const MAX_COMBINATIONS: u64 = 1 << 18;
+
 const MISSING: u32 = u32::MAX;
 
-type Function<'a> = &'a dyn Fn(Column) -> Result<Column>;
+type Function<'a> = &'a dyn Fn(Vec<Column>) -> Result<Column>;
 
 /// Clones share their results.
 #[derive(Clone, Default)]
 pub(super) struct DictionaryCache(Arc<Mutex<Vec<Arc<Computed>>>>);
 
 struct Computed {
-    dictionary_id: u64,
+    dictionary_ids: Vec<u64>,
     /// By code: where its result is.
     positions: Vec<AtomicU32>,
     results: Mutex<Results>,
@@ -50,52 +53,63 @@ fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
 }
 
 impl DictionaryCache {
-    pub fn map(&self, coded: &DictionaryColumn, reads_ahead: bool, function: Function<'_>) -> Result<Column> {
-        let entries = coded.dictionary.values();
-        let Some(computed) = self.computed_for(coded) else { return function(entries.take(&coded.codes).into()) };
-        let rows_seen =
-            computed.rows_seen.fetch_add(coded.codes.len(), Ordering::Relaxed).saturating_add(coded.codes.len());
-        if reads_ahead && rows_seen >= entries.len() / READ_AHEAD_SHARE {
-            computed.add_pages(entries, function)?;
+    /// `None` where a cache would not pay.
+    pub fn map(&self, args: &[&DictionaryColumn], reads_ahead: bool, function: Function<'_>) -> Result<Option<Column>> {
+        let Some(computed) = self.computed_for(args) else { return Ok(None) };
+        let (entries, rows) = (computed.positions.len(), args[0].codes.len());
+        let rows_seen = computed.rows_seen.fetch_add(rows, Ordering::Relaxed).saturating_add(rows);
+        if let [only] = args
+            && reads_ahead
+            && rows_seen >= entries / READ_AHEAD_SHARE
+        {
+            computed.add_pages(only.dictionary.values(), function)?;
         }
+        let codes = args[1..].iter().fold(args[0].codes.clone(), |codes, arg| {
+            let size = arg.dictionary.values().len() as u32;
+            codes.iter().zip(&*arg.codes).map(|(earlier, own)| earlier * size + own).collect()
+        });
         let position_of = |code: u32| computed.positions[code as usize].load(Ordering::Relaxed);
-        let mut positions: Vec<u32> = coded.codes.iter().map(|&code| position_of(code)).collect();
+        let mut positions: Vec<u32> = codes.iter().map(|&code| position_of(code)).collect();
         if positions.iter().fold(0, |most, &position| position.max(most)) == MISSING {
             let missing = selected_rows(&positions.iter().map(|&at| u8::from(at == MISSING)).collect::<Vec<u8>>());
-            let codes = distinct_codes(missing.iter().map(|&row| coded.codes[row as usize]), entries.len());
-            computed.store(&codes, &function(entries.take(&codes).into())?.flat());
-            missing.iter().for_each(|&row| positions[row as usize] = position_of(coded.codes[row as usize]));
+            let firsts = first_of_each_code(&missing, &codes, entries);
+            let pick = |codes: &[u32]| firsts.iter().map(|&row| codes[row as usize]).collect::<Vec<u32>>();
+            let values = args.iter().map(|arg| arg.dictionary.values().take(&pick(&arg.codes)).into()).collect();
+            computed.store(&pick(&codes), &function(values)?.flat());
+            missing.iter().for_each(|&row| positions[row as usize] = position_of(codes[row as usize]));
         }
-        Ok(lock(&computed.results).fetch(positions))
+        Ok(Some(lock(&computed.results).fetch(positions)))
     }
 
     /// A few rows do not pay for a table the size of a large dictionary.
-    fn computed_for(&self, coded: &DictionaryColumn) -> Option<Arc<Computed>> {
-        let (dictionary_id, entries, mut known) =
-            (coded.dictionary.id(), coded.dictionary.values().len(), lock(&self.0));
-        if let Some(found) = known.iter().find(|computed| computed.dictionary_id == dictionary_id) {
+    fn computed_for(&self, args: &[&DictionaryColumn]) -> Option<Arc<Computed>> {
+        let dictionary_ids: Vec<u64> = args.iter().map(|arg| arg.dictionary.id()).collect();
+        let mut known = lock(&self.0);
+        if let Some(found) = known.iter().find(|computed| computed.dictionary_ids == dictionary_ids) {
             return Some(found.clone());
         }
-        if coded.codes.len() < entries / 1024 {
+        let entries = args.iter().map(|arg| arg.dictionary.values().len() as u64).fold(1, u64::saturating_mul);
+        if (args[0].codes.len() as u64) < entries / 1024 || (args.len() > 1 && entries > MAX_COMBINATIONS) {
             return None;
         }
         let positions = (0..entries).map(|_| AtomicU32::new(MISSING)).collect();
         let (results, rows_seen, next_page) = Default::default();
         known.truncate(MAX_DICTIONARIES - 1);
-        known.insert(0, Arc::new(Computed { dictionary_id, positions, results, rows_seen, next_page }));
+        known.insert(0, Arc::new(Computed { dictionary_ids, positions, results, rows_seen, next_page }));
         Some(known[0].clone())
     }
 }
 
-fn distinct_codes(codes: impl ExactSizeIterator<Item = u32>, entries: usize) -> Vec<u32> {
-    let (mut distinct, mut seen, mut count) = (vec![0; codes.len()], vec![0u8; entries.div_ceil(8)], 0);
-    for code in codes {
-        let (byte, bit) = (&mut seen[code as usize / 8], 1 << (code % 8));
-        distinct[count] = code;
+fn first_of_each_code(rows: &[u32], codes: &[u32], entries: usize) -> Vec<u32> {
+    let (mut firsts, mut seen, mut count) = (vec![0; rows.len()], vec![0u8; entries.div_ceil(8)], 0);
+    for &row in rows {
+        let code = codes[row as usize] as usize;
+        let (byte, bit) = (&mut seen[code / 8], 1 << (code % 8));
+        firsts[count] = row;
         count += usize::from(std::mem::replace(byte, *byte | bit) & bit == 0);
     }
-    distinct.truncate(count);
-    distinct
+    firsts.truncate(count);
+    firsts
 }
 
 impl Computed {
@@ -104,7 +118,7 @@ impl Computed {
         while let Ok(page) = self.next_page.fetch_update(Ordering::Relaxed, Ordering::Relaxed, claim) {
             let (start, end) = (page * PAGE_ENTRIES, entries.len().min((page + 1) * PAGE_ENTRIES));
             let codes: Vec<u32> = (start as u32..end as u32).collect();
-            self.store(&codes, &function(entries.slice(start, end - start).into())?.flat());
+            self.store(&codes, &function(vec![entries.slice(start, end - start).into()])?.flat());
         }
         Ok(())
     }

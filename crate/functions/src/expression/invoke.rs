@@ -61,18 +61,21 @@ fn without_nulls(arg: &Column) -> Column {
 }
 
 fn on_values(kernel: &Kernel, args: Vec<Column>, rows: usize, cache: &DictionaryCache) -> Result<Column> {
-    let mut varying = args.iter().enumerate().filter(|(_, arg)| !arg.is_const());
-    match (varying.next(), varying.next()) {
-        (Some((position, Column::Dictionary(coded))), None) if kernel.deterministic && !kernel.sees_dictionaries => {
-            cache.map(coded, kernel.reads_ahead, &|entries| {
-                let mut on_entries: Vec<Column> = args.iter().map(|arg| arg.repeat(entries.len())).collect();
-                on_entries[position] = entries;
-                let rows = on_entries[position].len();
-                run(kernel, on_entries, rows)
-            })
-        }
-        _ => run(kernel, args, rows),
+    let varying = args.iter().filter(|arg| !arg.is_const());
+    let coded: Option<Vec<_>> =
+        varying.map(|arg| if let Column::Dictionary(coded) = arg { Some(coded) } else { None }).collect();
+    let on_entries = |entries: Vec<Column>| {
+        let (rows, mut entries) = (entries[0].len(), entries.into_iter());
+        let entry_args =
+            args.iter().filter_map(|arg| if arg.is_const() { Some(arg.repeat(rows)) } else { entries.next() });
+        run(kernel, entry_args.collect(), rows)
+    };
+    if let Some(coded) = coded.filter(|coded| !coded.is_empty() && kernel.deterministic && !kernel.sees_dictionaries)
+        && let Some(cached) = cache.map(&coded, kernel.reads_ahead, &on_entries)?
+    {
+        return Ok(cached);
     }
+    run(kernel, args, rows)
 }
 
 fn run(kernel: &Kernel, mut args: Vec<Column>, rows: usize) -> Result<Column> {

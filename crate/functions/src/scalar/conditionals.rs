@@ -56,7 +56,16 @@ fn choose(call: &mut Call<'_>) -> Result<Expr> {
         }
         common => (common?, Mode::Wrapping),
     };
-    let cast = |value: &Expr| cast_in_mode(value, &result, mode, call.settings());
+    let cast = |value: &Expr| {
+        // Unlike a cast, a choice keeps the padding of a FixedString.
+        let keeps_padding = matches!(value.data_type(), DataType::FixedString(_)) && *result.base() == DataType::String;
+        cast_in_mode(
+            &if keeps_padding { value.retyped(DataType::String) } else { value.clone() },
+            &result,
+            mode,
+            call.settings(),
+        )
+    };
     let mut args = Vec::new();
     for position in (0..call.args.len() - 1).step_by(2) {
         call.require(position, is_condition, "a number")?;

@@ -12,6 +12,7 @@ pub(super) fn register(registry: &mut Registry) {
     registry
         .function("map", 0.., construct)
         .handles_nulls()
+        .sees_low_cardinality()
         .doc("A map of keys and values in turn.", "map('a', 1, 'b', 2)");
     registry
         .function("mapFromArrays", 2..=2, |call| {
@@ -150,7 +151,11 @@ fn construct(call: &mut Call<'_>) -> Result<Expr> {
         bail!(NUMBER_OF_ARGUMENTS_DOESNT_MATCH, "The function map takes an even number of arguments");
     }
     let list = |first| call.context.call("array", call.args.iter().skip(first).step_by(2).cloned().collect());
-    as_map(&call.apply("arrayZip", &[&list(0)?, &list(1)?])?)
+    let (keys, values) = (list(0)?, list(1)?);
+    let map = as_map(&call.apply("arrayZip", &[&keys, &values])?)?;
+    // Zipping drops LowCardinality.
+    let typed = keys.data_type().as_array().zip(values.data_type().as_array());
+    Ok(typed.map_or(map.clone(), |(key, value)| map.retyped(DataType::map(key.clone(), value.clone()))))
 }
 
 fn side(call: &Call<'_>, field: usize) -> Result<Expr> {

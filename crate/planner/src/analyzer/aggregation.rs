@@ -79,8 +79,13 @@ impl Analyzer<'_> {
         let parameters =
             function.parameters.iter().map(|parameter| self.constant(parameter, "A parameter of an aggregate"));
         let parameters: Vec<Expr> = parameters.collect::<Result<_>>()?;
-        if function.nulls == Some(ast::NullsAction::Respect) {
-            name.push_str("_respect_nulls");
+        if let Some(action) = function.nulls {
+            let (base, combinators) = name.strip_suffix("If").map_or((&*name, ""), |base| (base, "If"));
+            let marker = if action == ast::NullsAction::Respect { "_respect_nulls" } else { "" };
+            name = format!(
+                "{}{marker}{combinators}",
+                base.trim_end_matches("_respect_nulls").trim_end_matches("RespectNulls")
+            );
         }
         if self.settings().aggregate_functions_null_for_empty
             && !name.ends_with("OrNull")
@@ -198,7 +203,11 @@ impl Analyzer<'_> {
         let sets =
             sets.map(|sets| GroupingSets { number: self.columns.add("grouping_set".into(), &DataType::UInt32), sets });
         let step = Aggregating { keys, aggregates, sets };
-        let totals = with_totals.then(|| Totals::of(&step));
+        let mut totals = with_totals.then(|| Totals::of(&step));
+        if let Some(totals) = &mut totals {
+            let made_nullable = self.scope().nullable_keys.iter().filter(|(key, _)| !key.data_type().is_nullable());
+            totals.zero_keys = made_nullable.filter_map(|(_, column)| column.as_input()).collect();
+        }
 
         self.scope_mut().consumed = stage.node.outputs.clone();
         stage.is_aggregated = true;

@@ -8,6 +8,7 @@ use super::scope::ColumnRef;
 use super::{Analyzer, Named};
 
 /// A matched column: `own_name` is what EXCEPT and REPLACE know it by.
+#[derive(Clone)]
 struct Match {
     own_name: String,
     column: Named,
@@ -49,6 +50,15 @@ impl Analyzer<'_> {
 
     pub(super) fn expand(&mut self, matcher: &ast::Matcher) -> Result<Vec<Named>> {
         let mut matches = match &matcher.kind {
+            MatcherKind::List(names) if !matcher.qualifier.is_empty() => {
+                let all = self.all_columns(&matcher.qualifier)?;
+                let find = |name: &ast::Expr| {
+                    all.iter().find(|own| Some(&*own.own_name) == name.as_name()).cloned().ok_or_else(|| {
+                        error!(UNKNOWN_IDENTIFIER, "{} has no column {name}", matcher.qualifier.join("."))
+                    })
+                };
+                names.iter().map(find).collect::<Result<_>>()?
+            }
             MatcherKind::List(names) => {
                 let columns = self.resolve_projection(names)?;
                 columns.into_iter().map(|column| Match { own_name: column.name.clone(), column }).collect()

@@ -135,7 +135,16 @@ impl Analyzer<'_> {
             self.cast(&self.call("plus", [column.clone(), distance])?, &data_type)
         };
         let staleness = fill.staleness.as_ref().map(|distance| moved_by(Some(distance))).transpose()?;
-        Ok(FilledKey { key, from, to, step: moved_by(fill.step.as_ref())?, staleness })
+        let has_fractions =
+            data_type.base().is_float() || matches!(data_type.base(), DataType::Decimal(_) | DataType::DateTime64(..));
+        Ok(FilledKey {
+            key,
+            from,
+            to,
+            step: moved_by(fill.step.as_ref())?,
+            staleness,
+            hits_every_value: fill.step.is_none() && !has_fractions,
+        })
     }
 
     /// The expressions see the selected columns of the row before, by their names.

@@ -108,6 +108,8 @@ pub(super) struct ScopeTable {
     pub alias: Option<String>,
     pub database: Option<String>,
     pub name: Option<String>,
+    /// What the alias stands for, where a later table names it.
+    pub source: Option<Rc<ast::TableSource>>,
     pub columns: Vec<Named>,
     /// How many of the columns `*` shows. MATERIALIZED and ALIAS columns come after those.
     pub shown: usize,

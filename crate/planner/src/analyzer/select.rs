@@ -70,6 +70,9 @@ impl Analyzer<'_> {
         }
 
         let mut projection = self.resolve_projection(&select.projection)?;
+        if self.scopes.len() > 2 {
+            self.let_aliases_win(&mut projection);
+        }
         if projection.is_empty() {
             bail!(EMPTY_LIST_OF_COLUMNS_QUERIED, "The query selects no columns");
         }
@@ -107,6 +110,16 @@ impl Analyzer<'_> {
             column.expr = Expr::input(ids.next().expect("one for each"), column.expr.data_type().clone());
         }
         Ok(projection)
+    }
+
+    /// To the query around `SELECT *, 1 AS a`, the name `a` means the alias even where the asterisk has one too.
+    fn let_aliases_win(&self, projection: &mut [Named]) {
+        for (alias, meant) in &self.scope().frames[0].resolved {
+            let named: Vec<&mut Named> = projection.iter_mut().filter(|column| column.name == *alias).collect();
+            if named.iter().any(|column| column.expr == *meant) {
+                named.into_iter().for_each(|column| column.expr = meant.clone());
+            }
+        }
     }
 
     /// Keys of GROUP BY, ORDER BY or LIMIT BY, where a number stands for a selected column.

@@ -20,7 +20,18 @@ impl Analyzer<'_> {
     }
 
     pub(super) fn table_expr(&mut self, table: &ast::TableExpr) -> Result<(Node, ScopeTable)> {
-        let (node, mut found) = self.table_source(&table.source)?;
+        let aliased = match &table.source {
+            TableSource::Table(ast::TableName { database: None, name, .. }) => self
+                .scope()
+                .tables
+                .iter()
+                .find(|earlier| earlier.alias.as_ref() == Some(name))
+                .and_then(|earlier| earlier.source.clone()),
+            _ => None,
+        };
+        let source = aliased.as_deref().unwrap_or(&table.source);
+        let (node, mut found) = self.table_source(source)?;
+        found.source = table.alias.as_ref().map(|_| Rc::new(source.clone()));
         if table.sample.is_some() {
             bail!(SAMPLING_NOT_SUPPORTED, "SAMPLE is not implemented");
         }

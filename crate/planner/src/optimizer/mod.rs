@@ -7,6 +7,7 @@ mod filters;
 mod join_order;
 mod key_filters;
 mod limits;
+mod top_per_group;
 mod unused_columns;
 
 use headrace_columns::Result;
@@ -29,6 +30,7 @@ pub(crate) fn optimize(plan: &mut QueryPlan) -> Result<()> {
         plan.root = optimizer.push_filters(std::mem::take(&mut plan.root), Vec::new());
         optimizer.simplify_aggregation(&mut plan.root);
         limits::push_limits(&mut plan.root, None);
+        top_per_group::limit_partitions(&mut plan.root);
         key_filters::push_key_filters(&mut plan.root);
         unused_columns::prune(&mut plan.root, &wanted);
     }

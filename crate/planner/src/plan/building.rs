@@ -115,6 +115,7 @@ impl QueryPlan {
                 let description = SortDescription {
                     keys: sort_keys(ids, &sorting.keys),
                     limit: sorting.limit.and_then(|limit| limit.try_into().ok()),
+                    limit_by: sorting.limit_by,
                     sorted_prefix: sorting.sorted_prefix,
                     boundary: sorting.boundary.clone(),
                     block_rows,
@@ -229,7 +230,7 @@ impl QueryPlan {
     }
 
     fn add_filling(&self, filling: &Filling, pipeline: &mut Pipeline, ids: &[ColumnId]) -> Result<()> {
-        let key_of = |FilledKey { key: (id, order), from, to, step, staleness }: &FilledKey| {
+        let key_of = |FilledKey { key: (id, order), from, to, step, staleness, hits_every_value }: &FilledKey| {
             let compile = |expr: &Expr| ExpressionActions::new(&[*id], std::slice::from_ref(expr));
             let (step, staleness) = (compile(step)?, staleness.as_ref().map(compile).transpose()?);
             Ok(FillKey {
@@ -239,6 +240,7 @@ impl QueryPlan {
                 to: to.clone(),
                 step,
                 staleness,
+                hits_every_value: *hits_every_value,
             })
         };
         let (interpolated, values): (Vec<ColumnId>, Vec<Expr>) = filling.interpolation.iter().cloned().unzip();
@@ -277,6 +279,9 @@ fn add_totals(totals: &Totals, pipeline: &mut Pipeline, ids: &[ColumnId]) {
         let aggregate = totals.aggregates.iter().find(|aggregate| aggregate.id == id);
         match aggregate.and_then(|aggregate| Some((aggregate.state?, &aggregate.bound.function))) {
             Some((state, function)) => TotalsColumn::Merged(position(ids, state), function.new_states()),
+            None if totals.zero_keys.contains(&id) => {
+                TotalsColumn::Constant(Column::constant(&field.data_type, &field.data_type.base().default_value(), 1))
+            }
             None => TotalsColumn::Constant(Column::defaults(&field.data_type, 1)),
         }
     };

@@ -111,11 +111,17 @@ impl Aggregating {
 pub(crate) struct Totals {
     pub aggregates: Vec<Aggregate>,
     pub set_number: Option<ColumnId>,
+    /// Keys that only `group_by_use_nulls` made nullable. ClickHouse's totals have zero in them, not NULL.
+    pub zero_keys: Vec<ColumnId>,
 }
 
 impl Totals {
     pub fn of(step: &Aggregating) -> Totals {
-        Totals { aggregates: step.aggregates.clone(), set_number: step.sets.as_ref().map(|sets| sets.number) }
+        Totals {
+            aggregates: step.aggregates.clone(),
+            set_number: step.sets.as_ref().map(|sets| sets.number),
+            zero_keys: Vec::new(),
+        }
     }
 }
 
@@ -123,6 +129,8 @@ impl Totals {
 pub(crate) struct Sorting {
     pub keys: Vec<OrderKey>,
     pub limit: Option<u64>,
+    /// For each value of this many of the keys, only that many rows are needed.
+    pub limit_by: Option<(usize, u64)>,
     /// Each stream comes sorted by this many of the keys.
     pub sorted_prefix: usize,
     pub boundary: Arc<Boundary>,
@@ -152,6 +160,7 @@ pub(crate) struct FilledKey {
     /// Both are expressions of the key.
     pub step: Expr,
     pub staleness: Option<Expr>,
+    pub hits_every_value: bool,
 }
 
 #[derive(Clone)]

@@ -14,6 +14,7 @@ use super::table::Table;
 const CACHED_GROUPS: usize = 1 << 13;
 /// A table of more groups is given up in any case, so that no rehash is long.
 const MAX_GROUPS: usize = 1 << 17;
+const MANY_ROWS: usize = 1 << 18;
 /// Dealt rows wait until a stream has this many bytes of them: the longer they do, the fewer cache misses.
 const MAX_WAITING_BYTES: usize = 32 << 20;
 
@@ -22,6 +23,7 @@ pub(super) struct AggregatingSink {
     /// Gone once the stream deals its rows into buckets.
     table: Option<Table>,
     keys: Vec<u64>,
+    rows: usize,
     waiting_bytes: usize,
     buckets_drained: usize,
 }
@@ -29,7 +31,7 @@ pub(super) struct AggregatingSink {
 impl AggregatingSink {
     pub fn new(aggregator: Arc<Aggregator>) -> AggregatingSink {
         let table = Some(Table::new(&aggregator, GroupTable::new(aggregator.encoder.width())));
-        AggregatingSink { aggregator, table, keys: Vec::new(), waiting_bytes: 0, buckets_drained: 0 }
+        AggregatingSink { aggregator, table, keys: Vec::new(), rows: 0, waiting_bytes: 0, buckets_drained: 0 }
     }
 
     /// Leaves one table for the sources, or everything in buckets.
@@ -63,6 +65,7 @@ impl Sink for AggregatingSink {
         let aggregator = &*self.aggregator;
         let (key_columns, values) = chunk.columns().split_at(aggregator.params.key_count);
         let (width, rows) = (aggregator.encoder.width(), chunk.rows());
+        self.rows = self.rows.saturating_add(rows);
         if !key_columns.is_empty() {
             aggregator.encoder.encode(key_columns, rows, &mut self.keys);
         }
@@ -90,7 +93,13 @@ impl Sink for AggregatingSink {
     fn finish(&mut self) -> Result<bool> {
         let aggregator = &*self.aggregator;
         let is_shared_out = |table: &mut Table| {
-            let is_large = !table.groups.is_direct() && table.groups.len() > CACHED_GROUPS;
+            let groups = table.groups.len();
+            // A few groups of many rows may have large states, such as those of a median.
+            let is_large = if groups > CACHED_GROUPS {
+                !table.groups.is_direct()
+            } else {
+                groups >= BUCKETS / 4 && self.rows >= MANY_ROWS
+            };
             aggregator.buckets.is_used() || (aggregator.stream_count > 1 && is_large)
         };
         if let Some(table) = self.table.take_if(is_shared_out) {

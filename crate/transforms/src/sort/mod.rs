@@ -21,6 +21,8 @@ pub struct SortDescription {
     pub keys: Vec<SortKey>,
     /// Only this many of the first rows are needed.
     pub limit: Option<usize>,
+    /// For each value of this many of the keys, only that many of the first rows are needed.
+    pub limit_by: Option<(usize, u64)>,
     /// Each stream comes sorted by this many of the keys, so under a limit it need not be read to its end.
     pub sorted_prefix: usize,
     /// Under a limit, where the streams tell each other and the scan which rows are out of the running.

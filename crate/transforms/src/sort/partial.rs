@@ -6,7 +6,7 @@ use headrace_columns::sort::compare_by_keys;
 use headrace_columns::{Chunk, Result};
 use headrace_pipeline::Transform;
 
-use super::{Boundary, SortDescription, sorted};
+use super::{Boundary, SortDescription, run_starts, sorted};
 
 /// A run is this many blocks long.
 const RUN_BLOCKS: usize = 4;
@@ -92,7 +92,18 @@ impl Transform for PartialSortingTransform {
             return Ok(None);
         }
         self.rows = 0;
-        Ok(Some(sorted(&std::mem::take(&mut self.chunks), &self.description.keys, self.description.limit)))
+        let SortDescription { keys, limit, limit_by, .. } = &*self.description;
+        let run = sorted(&std::mem::take(&mut self.chunks), keys, *limit);
+        let Some((prefix, rows)) = *limit_by else { return Ok(Some(run)) };
+        let columns: Vec<usize> = keys[..prefix].iter().map(|key| key.column).collect();
+        let mut place = 0;
+        let is_needed = |is_start: u8| {
+            place = if is_start == 1 { 0 } else { place + 1 };
+            u8::from(place < rows)
+        };
+        Ok(Some(
+            run.filter(&run_starts(&run.select(&columns), run.rows()).into_iter().map(is_needed).collect::<Vec<u8>>()),
+        ))
     }
 
     fn has_enough(&self) -> bool {

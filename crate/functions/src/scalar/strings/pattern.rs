@@ -12,6 +12,8 @@ pub(super) fn build(source: &str, ignores_case: bool, is_utf8: bool) -> Result<R
     builder.build().map_err(|cause| error!(CANNOT_COMPILE_REGEXP, "Cannot compile the regular expression: {cause}"))
 }
 
+/// A clone has scratch space of its own, which threads would otherwise fight over.
+#[derive(Clone)]
 pub(super) struct Pattern {
     pub regex: Regex,
     pub is_empty: bool,

@@ -92,7 +92,8 @@ pub(super) fn with_pattern(call: &Call<'_>, position: usize, result: DataType, b
     };
     let own = result.clone();
     let kernel = Kernel::new(move |args, rows| {
-        if let Some(mut searcher) = fixed.as_ref().map(Pattern::searcher) {
+        let unshared = fixed.as_ref().filter(|_| rows >= MIN_ROWS_TO_CLONE).cloned();
+        if let Some(mut searcher) = unshared.as_ref().or(fixed.as_ref()).map(Pattern::searcher) {
             return each_row(&own, args, rows, &mut |row, out| body(&mut searcher, row, out));
         }
         let mut known = KnownPatterns::default();
@@ -102,6 +103,8 @@ pub(super) fn with_pattern(call: &Call<'_>, position: usize, result: DataType, b
     });
     call.finish(result, kernel.sees_constants())
 }
+
+const MIN_ROWS_TO_CLONE: usize = 256;
 
 #[derive(Default)]
 struct KnownPatterns(Vec<(Vec<u8>, Pattern)>);

@@ -1,5 +1,7 @@
 //! The order of rows: comparing two, and finding the permutation that sorts many.
 
+mod packed;
+
 use std::cmp::Ordering;
 use std::ops::Range;
 
@@ -86,8 +88,29 @@ pub fn sort_permutation(columns: &[Column], keys: &[SortKey], rows: usize, limit
     let limit = limit.map_or(rows, |limit| limit.min(rows));
     let mut sorter = Sorter { permutation: (0..rows as u32).collect(), limit, ranked: Vec::new(), is_last_key: false };
     let mut ties = Vec::new();
-    sorter.note_tie(0..rows, &mut ties);
-    for (position, key) in keys.iter().enumerate() {
+    // Picking a few rows is faster than sorting all, however that is done.
+    let packed = (limit > rows / 8).then(|| packed::sort_by_leading_keys(columns, keys, rows)).flatten();
+    let keys_done = packed.as_ref().map_or(0, |packed| packed.2);
+    match packed {
+        Some((packed, row_bits, _)) => {
+            sorter
+                .permutation
+                .iter_mut()
+                .zip(&packed)
+                .for_each(|(row, packed)| *row = (packed & ((1 << row_bits) - 1)) as u32);
+            let runs = packed.chunk_by(|a, b| a >> row_bits == b >> row_bits).take(if keys_done < keys.len() {
+                rows
+            } else {
+                0
+            });
+            runs.fold(0, |start, run| {
+                sorter.note_tie(start..start + run.len(), &mut ties);
+                start + run.len()
+            });
+        }
+        None => sorter.note_tie(0..rows, &mut ties),
+    }
+    for (position, key) in keys.iter().enumerate().skip(keys_done) {
         sorter.is_last_key = position + 1 == keys.len() && matches!(columns[key.column], Column::Number(_));
         ties = sorter.sort_ranges(ties, &columns[key.column], key.order);
     }

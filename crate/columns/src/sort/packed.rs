@@ -1,0 +1,81 @@
+//! Sorting by keys of small range. Their ranks go side by side into one integer, which is sorted digit by digit.
+
+use super::{SortKey, SortOrder};
+use crate::{Column, with_number};
+
+/// Fewer rows do not pay for the tables of counts.
+const MIN_ROWS: usize = 512;
+const DIGIT_BITS: u32 = 11;
+
+/// Integers that order as the rows do, less the least of them.
+fn ranks(column: &Column, order: SortOrder) -> Option<Vec<u64>> {
+    let mut ranks: Vec<u64> = match column {
+        Column::Const(_) => vec![0; column.len()],
+        Column::Dictionary(coded) if coded.dictionary.is_sorted() => {
+            coded.codes.iter().map(|&code| code.into()).collect()
+        }
+        Column::Number(numbers) => {
+            with_number!(numbers.kind(), [U8 = u8, U16 = u16, U32 = u32, I8 = i8, I16 = i16, I32 = i32, I64 = i64],
+                T => numbers.values::<T>().iter().map(|&number| number as u64 ^ 1 << 63).collect(),
+                _ => with_number!(numbers.kind(), [U64 = u64], T => numbers.values::<T>().to_vec(), _ => return None)
+            )
+        }
+        Column::Nullable(nullable) => {
+            let values = ranks(&nullable.values, order)?;
+            let null_rank = if order.nulls_first { 0 } else { values.iter().max()?.checked_add(2)? };
+            let ranked = values
+                .iter()
+                .zip(&*nullable.nulls)
+                .map(|(&rank, &null)| if null == 0 { rank.checked_add(1) } else { Some(null_rank) });
+            return ranked.collect();
+        }
+        _ => return None,
+    };
+    let (least, most) = ranks.iter().fold((u64::MAX, 0), |(least, most), &rank| (rank.min(least), rank.max(most)));
+    ranks.iter_mut().for_each(|rank| *rank = if order.descending { most - *rank } else { *rank - least });
+    Some(ranks)
+}
+
+/// The rows in the order of the leading keys that fit, each below its rank; the bits that a row takes; and how many
+/// keys those are. Equal rows keep their order.
+pub(super) fn sort_by_leading_keys(
+    columns: &[Column],
+    keys: &[SortKey],
+    rows: usize,
+) -> Option<(Vec<u64>, u32, usize)> {
+    let row_bits = Some(rows).filter(|&rows| rows >= MIN_ROWS)?.next_power_of_two().ilog2();
+    let (mut packed, mut bits, mut fitting) = (vec![0u64; rows], 0, 0);
+    for key in keys {
+        let Some(ranks) = ranks(&columns[key.column], key.order) else { break };
+        let own_bits = 64 - ranks.iter().fold(0, |all, rank| all | rank).leading_zeros();
+        if bits + own_bits + row_bits > 64 {
+            break;
+        }
+        packed.iter_mut().zip(ranks).for_each(|(packed, rank)| *packed = *packed << own_bits | rank);
+        (bits, fitting) = (bits + own_bits, fitting + 1);
+    }
+    if fitting == 0 {
+        return None;
+    }
+    packed.iter_mut().zip(0..).for_each(|(packed, row)| *packed = *packed << row_bits | row);
+    if !packed.is_sorted() {
+        let (mut spare, digit_bits) = (vec![0; rows], bits.div_ceil(bits.div_ceil(DIGIT_BITS)));
+        for shift in (row_bits..row_bits + bits).step_by(digit_bits as usize) {
+            distribute(&packed, &mut spare, shift, digit_bits);
+            std::mem::swap(&mut packed, &mut spare);
+        }
+    }
+    Some((packed, row_bits, fitting))
+}
+
+fn distribute(from: &[u64], to: &mut [u64], shift: u32, digit_bits: u32) {
+    let digit_of = |value: u64| (value >> shift) as usize & ((1 << digit_bits) - 1) & ((1 << DIGIT_BITS) - 1);
+    let mut starts = [0u32; 1 << DIGIT_BITS];
+    from.iter().for_each(|&value| starts[digit_of(value)] += 1);
+    starts.iter_mut().fold(0, |start, count| start + std::mem::replace(count, start));
+    for &value in from {
+        let place = &mut starts[digit_of(value)];
+        to[*place as usize] = value;
+        *place += 1;
+    }
+}
