@@ -4,6 +4,7 @@ mod support;
 
 use std::path::{Path, PathBuf};
 
+use headrace_sql::parse_statement;
 use support::Database;
 
 const MODES: [(&str, usize, &str); 3] = [
@@ -79,13 +80,30 @@ fn files_under(folder: &Path) -> Vec<PathBuf> {
     paths.flat_map(|path| if path.is_dir() { files_under(&path) } else { vec![path] }).collect()
 }
 
-#[test]
-fn sql_files_give_their_answers() {
+fn sql_files() -> Vec<PathBuf> {
     let wanted = std::env::var("SQL_TEST").unwrap_or_default();
     let mut files = files_under(&Path::new(env!("CARGO_MANIFEST_DIR")).join("../../tests/sql").canonicalize().unwrap());
     files.retain(|path| path.extension().is_some_and(|end| end == "sql") && path.to_string_lossy().contains(&wanted));
     assert!(!files.is_empty(), "no SQL test is named {wanted}");
-    let run = move || files.iter().flat_map(|path| failures_in(path)).collect::<Vec<_>>();
+    files
+}
+
+#[test]
+fn sql_files_give_their_answers() {
+    let run = || sql_files().iter().flat_map(|path| failures_in(path)).collect::<Vec<_>>();
     let failures = std::thread::Builder::new().stack_size(64 << 20).spawn(run).unwrap().join().unwrap();
     assert!(failures.is_empty(), "{}\n{} statements failed", failures.join("\n"), failures.len());
+}
+
+#[test]
+fn every_statement_prints_as_sql_that_parses_back() {
+    let check = || {
+        let texts = sql_files().into_iter().map(|path| std::fs::read_to_string(path).unwrap());
+        let parsed = texts.flat_map(|text| cases(&text)).filter_map(|case| parse_statement(&case.sql).ok());
+        for statement in parsed {
+            let printed = statement.to_string();
+            assert!(parse_statement(&printed).is_ok_and(|again| again == statement), "{printed}");
+        }
+    };
+    std::thread::Builder::new().stack_size(64 << 20).spawn(check).unwrap().join().unwrap();
 }

@@ -122,3 +122,5 @@ SELECT number % 2 AS k, sum(toDecimal64(number + 900000000000000000, 0)), sum(to
 --: k UInt8	sum(toDecimal64(plus(number, 900000000000000000), 0)) Decimal(38, 0)	sum(minus(toDecimal64(number, 2), 600)) Decimal(38, 2)
 --> 0	450000000000000249500	-50500
 --> 1	450000000000000250000	-50000
+SELECT count() FROM sales WHERE 0 GROUP BY shop WITH ROLLUP;
+--: count() UInt64

@@ -67,3 +67,13 @@ SELECT 1 UNION SELECT 2;
 --! EXPECTED_ALL_OR_DISTINCT
 SELECT 1 UNION ALL SELECT 1, 2;
 --! UNION_ALL_RESULT_STRUCTURES_MISMATCH
+-- An aggregate or a window of a subquery is a plain column outside it.
+SELECT id FROM staff JOIN (SELECT max(pay) AS most FROM staff GROUP BY team) AS tops ON pay = most ORDER BY id;
+--: id UInt8
+--> 1
+--> 3
+--> 5
+SELECT size, count() FROM (SELECT count() AS size FROM staff GROUP BY team) GROUP BY ALL ORDER BY size;
+--: size UInt64	count() UInt64
+--> 1	1
+--> 2	2

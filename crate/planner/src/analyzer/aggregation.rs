@@ -31,11 +31,13 @@ impl PartialEq for AggregateUse {
     }
 }
 
+#[derive(Default)]
 pub(super) struct Grouping {
     /// Each distinct key, with the column that it becomes.
     keys: Vec<(ColumnId, Expr)>,
     /// For ROLLUP, CUBE and GROUPING SETS: the positions of each set's keys.
     sets: Option<Vec<Vec<usize>>>,
+    totals_nothing: bool,
 }
 
 impl Analyzer<'_> {
@@ -156,7 +158,7 @@ impl Analyzer<'_> {
             }
             columns.push((id, stored));
         }
-        Ok(Some(Grouping { keys: columns, sets }))
+        Ok(Some(Grouping { keys: columns, sets, totals_nothing: matches!(group_by, GroupBy::GroupingSets(_)) }))
     }
 
     /// For GROUP BY ALL: the largest parts of an expression that hold no aggregate.
@@ -190,7 +192,7 @@ impl Analyzer<'_> {
             }
             return having.map_or(Ok(()), |condition| self.add_filter(stage, &condition, "HAVING"));
         }
-        let Grouping { keys: written_keys, sets } = grouping.unwrap_or(Grouping { keys: Vec::new(), sets: None });
+        let Grouping { keys: written_keys, sets, totals_nothing } = grouping.unwrap_or_default();
         stage.clause = "GROUP BY";
         let keys = written_keys.iter().map(|(id, key)| Ok((*id, self.provide(stage, key)?))).collect::<Result<_>>()?;
         stage.clause = "another aggregate";
@@ -200,8 +202,11 @@ impl Analyzer<'_> {
             let state = with_totals.then(|| self.columns.add(format!("{name}State"), &DataType::String));
             aggregates.push(Aggregate { id, name, bound, state });
         }
-        let sets =
-            sets.map(|sets| GroupingSets { number: self.columns.add("grouping_set".into(), &DataType::UInt32), sets });
+        let sets = sets.map(|sets| GroupingSets {
+            number: self.columns.add("grouping_set".into(), &DataType::UInt32),
+            sets,
+            totals_nothing,
+        });
         let step = Aggregating { keys, aggregates, sets };
         let mut totals = with_totals.then(|| Totals::of(&step));
         if let Some(totals) = &mut totals {
@@ -242,7 +247,7 @@ impl Analyzer<'_> {
             };
             let value = match sets {
                 None => Expr::number(0),
-                Some(GroupingSets { number, sets }) => {
+                Some(GroupingSets { number, sets, .. }) => {
                     let table = Expr::constant(
                         &Value::Array(sets.iter().map(bits).collect()),
                         DataType::array(DataType::UInt64),

@@ -175,7 +175,8 @@ impl<'a> Analyzer<'a> {
     fn in_scope<T>(&mut self, scope: Scope, analyze: impl FnOnce(&mut Self) -> Result<T>) -> Result<T> {
         self.scopes.push(scope);
         let result = self.deeper(DEPTH_OF_SUBQUERY, analyze);
-        self.scopes.pop();
+        // To the query around it, what this one deferred is a column like any other.
+        self.scopes.pop().into_iter().flat_map(|scope| scope.deferred).for_each(|id| _ = self.deferred.remove(&id));
         result
     }
 

@@ -91,6 +91,8 @@ pub(crate) struct GroupingSets {
     pub number: ColumnId,
     /// The positions of each set's keys.
     pub sets: Vec<Vec<usize>>,
+    /// Whether a set of no keys gives a row for no rows. It does in GROUPING SETS, and not in ROLLUP or CUBE.
+    pub totals_nothing: bool,
 }
 
 #[derive(Clone, Default)]
