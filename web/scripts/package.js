@@ -3,7 +3,7 @@
 import { copyFileSync, existsSync, readFileSync, statSync, writeFileSync } from 'node:fs';
 
 import { fail, inRoot, run, runPackage } from './shell.js';
-import { ensureBuildTools, tool, WASM_TARGET, wasmEnv } from './toolchain.js';
+import { cEnv, ensureBuildTools, tool, WASM_TARGET, wasmEnv } from './toolchain.js';
 
 const link = (...args) => args.map((arg) => `-Clink-arg=${arg}`);
 const COMMON_FLAGS = ['-Cpanic=unwind', ...link('-zstack-size=4194304')];
@@ -30,7 +30,7 @@ function buildWasm(build, quick) {
   // Builds with different flags would evict each other from one folder.
   const folder = inRoot('target', build);
   const target = ['--target', WASM_TARGET, '--target-dir', folder, '-Zbuild-std=std,panic_unwind'];
-  const env = { ...wasmEnv, RUSTC_BOOTSTRAP: '1', RUSTFLAGS: RUST_FLAGS[build].join(' ') };
+  const env = { ...wasmEnv, ...cEnv(build === 'mt'), RUSTC_BOOTSTRAP: '1', RUSTFLAGS: RUST_FLAGS[build].join(' ') };
   run(tool('cargo'), ['build', '-p', 'headrace-wasm', '--profile', profile, ...target], env);
 
   const compiled = `${folder}/${WASM_TARGET}/${profile}/headrace_wasm.wasm`;

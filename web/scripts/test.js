@@ -5,7 +5,7 @@ import { parseArgs } from 'node:util';
 
 import { buildOptions, buildPackage } from './package.js';
 import { fail, inRoot, run, runPackage, which } from './shell.js';
-import { chromiumArguments, ensureTestTools, findChromium, nativeCargo, tool, wasmEnv } from './toolchain.js';
+import { cEnv, chromiumArguments, ensureTestTools, findChromium, nativeCargo, tool, wasmEnv } from './toolchain.js';
 
 function testBindings() {
   const folder = inRoot('target/wasm-test');
@@ -17,6 +17,7 @@ function testBindings() {
   const driverFlags = driver ? ['--mode', 'no-install', '--chromedriver', driver] : [];
   run(tool('wasm-pack'), ['test', '--headless', '--chrome', ...driverFlags, 'crate/wasm'], {
     ...wasmEnv,
+    ...cEnv(false),
     CARGO_TARGET_DIR: folder,
     WASM_BINDGEN_TEST_WEBDRIVER_JSON: `${folder}/webdriver.json`,
     WASM_BINDGEN_TEST_TIMEOUT: '120',

@@ -17,6 +17,7 @@ const condaPrefix = path.join(cache, 'toolchain');
 const toolsPath = [
   path.join(cache, 'bindgen/bin'),
   path.join(condaPrefix, 'bin'),
+  path.join(cache, 'clang/bin'),
   path.join(cache, 'tools/bin'),
   path.join(cache, 'tools/node_modules/.bin'),
   process.env.PATH,
@@ -26,6 +27,33 @@ const toolsPath = [
 export const wasmEnv = { PATH: toolsPath };
 
 export const tool = (name) => which(name, toolsPath);
+
+const C_COMPILER = 'clang';
+const archiver = () => {
+  const sysroot = output('rustc', ['--print', 'sysroot'], wasmEnv);
+  const host = output('rustc', ['--print', 'host-tuple'], wasmEnv);
+  return which('llvm-ar', [toolsPath, path.join(sysroot, 'lib/rustlib', host, 'bin')].join(path.delimiter));
+};
+
+/** What cargo needs to build zstd, which is written in C, for wasm. */
+export const cEnv = (hasThreads) => ({
+  CC_wasm32_unknown_unknown: tool(C_COMPILER),
+  AR_wasm32_unknown_unknown: archiver(),
+  CFLAGS_wasm32_unknown_unknown: `-msimd128 -mbulk-memory${hasThreads ? ' -matomics' : ''}`,
+});
+
+function ensureClang() {
+  const canBuildC = () => output(C_COMPILER, ['--print-targets'], wasmEnv)?.includes('wasm32') && archiver();
+  if (canBuildC()) return;
+  const conda = which(['micromamba', 'mamba', 'conda']);
+  const packages = ['-c', 'conda-forge', 'clang', 'llvm-tools'];
+  if (conda) run(conda, ['create', '-q', '-y', '-p', path.join(cache, 'clang'), ...packages]);
+  if (canBuildC()) return;
+  fail(
+    'Headrace needs clang with its wasm32 target, and llvm-ar.\n' +
+      'Install them (Debian: apt install clang llvm; macOS: brew install llvm), or put micromamba on PATH.',
+  );
+}
 
 export function ensurePackages() {
   const installed = statSync(inRoot('node_modules/.package-lock.json'), { throwIfNoEntry: false });
@@ -84,6 +112,7 @@ export function nativeCargo() {
 export function ensureBuildTools() {
   ensurePackages();
   ensureRust();
+  ensureClang();
   ensureBindgen();
   if (!tool('wasm-opt')) run(which('npm') ?? 'npm', ['install', '--prefix', path.join(cache, 'tools'), 'binaryen']);
 }

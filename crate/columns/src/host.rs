@@ -1,9 +1,10 @@
 //! What the engine needs from the program that embeds it.
 
+use std::pin::Pin;
 use std::sync::Arc;
 use std::task::{Context, Poll};
 
-use crate::Result;
+use crate::{Result, bail};
 
 /// The clock, randomness and files. Any thread may call it.
 pub trait Host: Send + Sync {
@@ -15,7 +16,14 @@ pub trait Host: Send + Sync {
 
     /// A file that the app registered under this name. SQL reaches no other.
     fn file(&self, name: &str) -> Result<Arc<dyn File>>;
+
+    /// A file on a server that the app allows SQL to reach.
+    fn url(&self, url: &str) -> Result<PendingFile> {
+        bail!(ACCESS_DENIED, "This host does not let SQL reach {url}")
+    }
 }
+
+pub type PendingFile = Pin<Box<dyn Future<Output = Result<Arc<dyn File>>>>>;
 
 /// Bytes that live outside the engine and are fetched in pieces.
 pub trait File: Send + Sync {

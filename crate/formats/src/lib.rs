@@ -1,8 +1,10 @@
-//! Data formats: results as text, and CSV and TSV files as chunks.
+//! Data formats: results as bytes, and files as chunks.
 
+mod arrow;
 mod input;
 mod names;
+mod native;
 mod output;
 
-pub use input::{InputFormat, MemoryFile, ReadOptions, infer_schema, read_file};
+pub use input::{BadRow, BadRows, Columns, Input, MemoryFile, ReadOptions, Source, parse_structure};
 pub use output::{OutputFormat, output_format};

@@ -1,6 +1,6 @@
 //! The names of formats, and of the fields that CSV spreads a tuple over.
 
-use headrace_columns::{DataType, Error, Field, error};
+use headrace_columns::{DataType, Error, Field, Result, Settings, bail, error};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum Dialect {
@@ -10,28 +10,96 @@ pub(crate) enum Dialect {
     TsvRaw,
 }
 
-/// The dialect and the number of header rows of a name such as `TSVWithNames`.
-pub(crate) fn delimited(name: &str) -> Option<(Dialect, usize)> {
-    let name = name.to_ascii_lowercase();
-    let (base, suffix) = name.split_at(name.find("with").unwrap_or(name.len()));
-    let dialect = match base {
-        "csv" => Dialect::Csv,
-        "tsv" | "tabseparated" => Dialect::Tsv,
-        "tsvraw" | "tabseparatedraw" | "raw" => Dialect::TsvRaw,
-        _ => return None,
-    };
-    Some((dialect, ["", "withnames", "withnamesandtypes"].iter().position(|known| *known == suffix)?))
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum JsonLayout {
+    /// One row after another.
+    EachRow,
+    /// One object, with the columns under `meta` and the rows under `data`.
+    Document,
+    /// An array for each column.
+    Columns,
 }
 
-/// The error for a format that cannot be used for "input" or "output".
-pub(crate) fn unavailable(name: &str, direction: &str) -> Error {
-    let families = "arrow avro bson custom json lineasstring markdown msgpack native ndjson null orc parquet pretty \
-        protobuf rawblob regexp rowbinary sqlinsert template tskv values vertical xml";
-    if families.split(' ').any(|family| name.to_ascii_lowercase().starts_with(family)) {
-        return error!(NOT_IMPLEMENTED, "The format {name} is not implemented for {direction}");
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) struct Json {
+    pub layout: JsonLayout,
+    /// Arrays take the place of objects.
+    pub is_compact: bool,
+    /// Every value is written as a string.
+    pub is_strings: bool,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Format {
+    Delimited(Dialect),
+    Json(Json),
+    Parquet,
+    Arrow,
+    ArrowStream,
+    Native,
+    Values,
+    Pretty,
+    PrettyCompact,
+    Vertical,
+    Markdown,
+    Null,
+}
+
+impl Format {
+    /// The format, in any case, and the number of header rows that a name such as `TSVWithNames` promises.
+    pub fn named(name: &str) -> Result<(Format, usize)> {
+        let lowercase = name.to_ascii_lowercase();
+        let (base, suffix) = lowercase.split_at(lowercase.find("withnames").unwrap_or(name.len()));
+        let json = |layout| {
+            Format::Json(Json { layout, is_compact: base.contains("compact"), is_strings: base.contains("strings") })
+        };
+        // Pretty never writes colours, and always draws one table.
+        let format = match base.trim_end_matches("monoblock").trim_end_matches("noescapes") {
+            "csv" => Format::Delimited(Dialect::Csv),
+            "tsv" | "tabseparated" => Format::Delimited(Dialect::Tsv),
+            "tsvraw" | "tabseparatedraw" | "raw" => Format::Delimited(Dialect::TsvRaw),
+            "jsoneachrow" | "jsonlines" | "jsonl" | "ndjson" | "jsonstringseachrow" => json(JsonLayout::EachRow),
+            "jsoncompacteachrow" | "jsoncompactstringseachrow" => json(JsonLayout::EachRow),
+            "json" | "jsonstrings" | "jsoncompact" | "jsoncompactstrings" => json(JsonLayout::Document),
+            "jsoncolumns" | "jsoncompactcolumns" => json(JsonLayout::Columns),
+            "parquet" => Format::Parquet,
+            "arrow" => Format::Arrow,
+            "arrowstream" => Format::ArrowStream,
+            "native" => Format::Native,
+            "values" => Format::Values,
+            "pretty" => Format::Pretty,
+            "prettycompact" => Format::PrettyCompact,
+            "vertical" => Format::Vertical,
+            "markdown" | "md" => Format::Markdown,
+            "null" => Format::Null,
+            _ => return Err(unavailable(name)),
+        };
+        let takes_header = matches!(
+            format,
+            Format::Delimited(_) | Format::Json(Json { layout: JsonLayout::EachRow, is_compact: true, .. })
+        );
+        let header_rows = ["", "withnames", "withnamesandtypes"].iter().position(|known| *known == suffix);
+        Ok((format, header_rows.filter(|&rows| rows == 0 || takes_header).ok_or_else(|| unavailable(name))?))
     }
-    let common = ["CSV", "CSVWithNames", "TSV", "TSVWithNames", "TabSeparated", "JSONEachRow", "Pretty", "Values"];
-    error!(UNKNOWN_FORMAT, "Unknown format {name}").suggest(name, common)
+}
+
+fn unavailable(name: &str) -> Error {
+    let families = "avro bson capnproto custom json lineasstring msgpack npy orc pretty protobuf rawblob regexp \
+        rowbinary sqlinsert template tskv xml";
+    if families.split(' ').any(|family| name.to_ascii_lowercase().starts_with(family)) {
+        return error!(NOT_IMPLEMENTED, "The format {name} is not implemented");
+    }
+    let common = "CSV CSVWithNames TSV TSVWithNames TabSeparated JSON JSONEachRow Parquet Arrow Native Pretty Values";
+    error!(UNKNOWN_FORMAT, "Unknown format {name}").suggest(name, common.split(' '))
+}
+
+/// The separator of CSV, if the settings name one.
+pub(crate) fn csv_separator(settings: &Settings) -> Result<Option<u8>> {
+    match settings.format_csv_delimiter.as_bytes() {
+        [] => Ok(None),
+        [separator] if !b"\"\r\n".contains(separator) => Ok(Some(*separator)),
+        _ => bail!(BAD_ARGUMENTS, "The delimiter must be one ASCII character, and no quote or line break"),
+    }
 }
 
 /// The fields of a row that a column takes: itself, or in CSV, one for each element of a tuple.

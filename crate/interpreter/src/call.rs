@@ -7,7 +7,7 @@ use std::rc::Rc;
 use std::sync::Arc;
 use std::task::Poll;
 
-use headrace_columns::{Chunk, Header, Result};
+use headrace_columns::{Chunk, Header, Result, Settings};
 use headrace_pipeline::memory::PeakWatch;
 use headrace_pipeline::{Progress, catch_panics_in};
 
@@ -17,6 +17,7 @@ pub enum Event {
         header: Header,
         /// What the statement's FORMAT clause names.
         format: Option<String>,
+        settings: Arc<Settings>,
         /// Whether it is the script's last statement.
         is_last: bool,
     },

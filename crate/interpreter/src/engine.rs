@@ -16,7 +16,7 @@ use crate::access::{Use, Write, writes_of};
 use crate::call::Outbox;
 use crate::execute::{Interpreter, execute_query};
 use crate::queue::{Queue, Session, Ticket};
-use crate::{Call, InsertRows};
+use crate::{Call, InsertRows, Load};
 
 #[derive(Default)]
 pub struct Request {
@@ -94,15 +94,30 @@ impl Engine {
 
     /// Appends rows to a table of the current database, which it creates if it is absent.
     pub fn insert(&self, table: &str, rows: Box<dyn InsertRows>) -> Call {
+        self.write(table, Vec::new(), async |interpreter, name| interpreter.insert_rows(name, rows).await)
+    }
+
+    /// Appends a file in the same way. Its result lists the first rows that were skipped.
+    pub fn load(&self, table: &str, load: Load, settings: Vec<(String, String)>) -> Call {
+        self.write(table, settings, async |interpreter, name| interpreter.load(name, load).await)
+    }
+
+    fn write(
+        &self,
+        table: &str,
+        settings: Vec<(String, String)>,
+        write: impl AsyncFnOnce(&Interpreter<'_>, &ast::TableName) -> Result<()> + 'static,
+    ) -> Call {
         let ticket = Ticket::new(&self.queue, vec![Write::Table(table.into())]);
         let (execution, outbox) = (self.execution(), Outbox::default());
         let (progress, events) = (execution.progress.clone(), outbox.clone());
         let name = ast::TableName { database: None, name: table.into(), span: Default::default() };
         let work = async move {
-            let context = context_of(ticket.turn(&Use::Table(&name.name)).await, &Request::default(), &[], &execution)?;
+            let request = Request { settings, ..Request::default() };
+            let context = context_of(ticket.turn(&Use::Table(&name.name)).await, &request, &[], &execution)?;
             let interpreter =
                 Interpreter { context, ticket: &ticket, outbox: &outbox, sql: "", format: None, is_last: true };
-            interpreter.insert_rows(&name, rows).await.map_err(|error| error.without_span())
+            write(&interpreter, &name).await.map_err(|error| error.without_span())
         };
         Call::new(work, events, progress)
     }

@@ -17,4 +17,4 @@ mod system;
 pub use call::{Call, Event};
 pub use engine::{Engine, Request};
 pub use headrace_planner::Parameters;
-pub use insert::InsertRows;
+pub use insert::{InsertRows, Load};

@@ -41,6 +41,7 @@ impl Interpreter<'_> {
     }
 
     async fn start(&self, header: Header) {
-        self.outbox.send(Event::Start { header, format: self.format.clone(), is_last: self.is_last }).await;
+        let (format, settings) = (self.format.clone(), self.context.settings.clone());
+        self.outbox.send(Event::Start { header, format, settings, is_last: self.is_last }).await;
     }
 }

@@ -3,17 +3,17 @@
 use std::rc::Rc;
 use std::sync::Arc;
 
-use headrace_columns::host::File;
-use headrace_columns::{Block, Chunk, Column, DataType, Field, Header, Result, bail, error};
-use headrace_formats::{InputFormat, MemoryFile, ReadOptions, infer_schema, read_file};
-use headrace_functions::{Expr, common_type_of, resolve_type};
-use headrace_pipeline::Pipe;
+use headrace_columns::host::{File, PendingFile};
+use headrace_columns::{Block, Chunk, Column, DataType, Error, Field, Header, Result, bail, error};
+use headrace_formats::{BadRows, Columns, Input, MemoryFile, ReadOptions, Source, parse_structure};
+use headrace_functions::{Expr, common_type_of};
+use headrace_pipeline::{Pipe, SimpleTransform};
 use headrace_sql::ast;
-use headrace_storage::{BlockTable, Numbers, ReadRequest, Table};
+use headrace_storage::{BlockTable, GranuleFilter, Numbers, ReadRequest, Table};
 
 use crate::analyzer::{Analyzer, Answer, Prerequisite};
 
-const NAMES: [&str; 11] = [
+const NAMES: [&str; 12] = [
     "file",
     "format",
     "generate_series",
@@ -21,25 +21,18 @@ const NAMES: [&str; 11] = [
     "null",
     "numbers",
     "numbers_mt",
+    "url",
     "values",
     "view",
     "zeros",
     "zeros_mt",
 ];
-/// Only for guessing how many rows a file has.
-const BYTES_PER_ROW: u64 = 64;
-
-#[derive(Clone)]
-pub(crate) struct FileSchema(Header, InputFormat);
 
 pub(crate) fn exists(name: &str) -> bool {
     NAMES.iter().any(|known| known.eq_ignore_ascii_case(name)) && !matches!(name, "format" | "null")
 }
 
-struct FileTable {
-    file: Arc<dyn File>,
-    schema: FileSchema,
-}
+struct FileTable(Arc<dyn Input>);
 
 impl Table for FileTable {
     fn step_name(&self) -> &'static str {
@@ -47,20 +40,53 @@ impl Table for FileTable {
     }
 
     fn header(&self) -> &Header {
-        &self.schema.0
+        self.0.header()
     }
 
     fn estimated_rows(&self) -> u64 {
-        self.file.size() / BYTES_PER_ROW
+        self.0.estimated_rows()
     }
 
     fn read(&self, request: &ReadRequest<'_>) -> Result<Pipe> {
-        let (FileSchema(schema, format), file) = (self.schema.clone(), self.file.clone());
+        let row_groups = Some(self.0.row_groups()).filter(|&groups| groups > 0).map(|groups| {
+            let mut filter = GranuleFilter::new(&request.filters, request.context);
+            filter.mask_of(groups, &|column| self.0.extremes(column)).to_vec()
+        });
+        let bad_rows = Arc::new(BadRows::allowing(request.context.settings.input_format_allow_errors_num));
         let (streams, block_rows) = (request.max_streams, request.block_rows());
-        request.filtering(self.header(), |columns| {
-            Ok(read_file(&ReadOptions { file, format, schema, columns, mark_missing: Vec::new(), streams, block_rows }))
+        request.filtering(self.header(), |mut columns| {
+            // Which rows are bad must not depend on the columns that a query happens to use.
+            let wanted = columns.len();
+            if request.context.settings.input_format_allow_errors_num > 0 {
+                let others: Vec<usize> = (0..self.header().len()).filter(|at| !columns.contains(at)).collect();
+                columns.extend(others);
+            }
+            let is_widened = columns.len() > wanted;
+            let options = ReadOptions { columns, marks_missing: false, row_groups, bad_rows, streams, block_rows };
+            let mut pipe = self.0.clone().read(options);
+            if is_widened {
+                let header: Header = pipe.header()[..wanted].iter().cloned().collect();
+                pipe.add_per_stream(header, || FirstColumns(wanted).into_processor());
+            }
+            Ok(pipe)
         })
     }
+}
+
+struct FirstColumns(usize);
+
+impl SimpleTransform for FirstColumns {
+    fn name(&self) -> &'static str {
+        "FirstColumns"
+    }
+
+    fn transform(&mut self, chunk: Chunk) -> Result<Chunk> {
+        Ok(Chunk::new(chunk.columns()[..self.0].to_vec(), chunk.rows()))
+    }
+}
+
+fn at_hand(file: Arc<dyn File>) -> PendingFile {
+    Box::pin(std::future::ready(Ok(file)))
 }
 
 impl Analyzer<'_> {
@@ -78,20 +104,19 @@ impl Analyzer<'_> {
                 Rc::new(BlockTable(Block { chunk: header.empty_chunk(), header }))
             }
             ("file", 1..=3) => {
-                let path = self.constant_text(&args[0], "The name of a file")?;
-                let file = self.context.execution.host.file(&path)?;
-                let named = args.get(1).map(|format| self.constant_text(format, "A format")).transpose()?;
-                let format = match named.filter(|name| name != "auto") {
-                    Some(name) => InputFormat::named(&name)?,
-                    None => InputFormat::of_file(&path)?,
-                };
-                Rc::new(self.file_table(file, format, args.get(2))?)
+                let (path, host) = (self.constant_text(&args[0], "The name of a file")?, &self.context.execution.host);
+                Rc::new(self.file_table(&|| host.file(&path).map(at_hand), &path, args.get(1), args.get(2))?)
             }
-            ("format", 2..=3) => {
-                let format = InputFormat::named(&self.constant_text(&args[0], "A format")?)?;
-                let text = self.constant_text(&args[args.len() - 1], "The data")?;
-                let structure = args.get(1).filter(|_| args.len() == 3);
-                Rc::new(self.file_table(Arc::new(MemoryFile::new(text.into_bytes())), format, structure)?)
+            ("url", 1..=3) => {
+                let (url, host) = (self.constant_text(&args[0], "A URL")?, &self.context.execution.host);
+                let path = url.split(['?', '#']).next().unwrap_or_default();
+                Rc::new(self.file_table(&|| host.url(&url), path, args.get(1), args.get(2))?)
+            }
+            ("format", 1..=3) => {
+                let (data, before) = (&args[args.len() - 1], &args[..args.len() - 1]);
+                let text = self.constant_text(data, "The data")?;
+                let file = || Ok(at_hand(Arc::new(MemoryFile::new(text.clone().into_bytes()))));
+                Rc::new(self.file_table(&file, "", before.first(), before.get(1))?)
             }
             (_, count) if NAMES.iter().any(|known| known.eq_ignore_ascii_case(&name)) => {
                 bail!(NUMBER_OF_ARGUMENTS_DOESNT_MATCH, "The table function {name} does not take {count} arguments")
@@ -130,34 +155,30 @@ impl Analyzer<'_> {
     }
 
     fn structure(&mut self, text: &ast::Expr) -> Result<Header> {
-        let columns = headrace_sql::parse_columns(&self.constant_text(text, "A structure")?);
-        let field_of = |column: ast::ColumnDef| match (&column.data_type, &column.default) {
-            (Some(name), None) => Ok(Field::new(column.name, resolve_type(name, self.settings())?)),
-            _ => bail!(
-                NOT_IMPLEMENTED,
-                "The structure of a table function takes a type, and no default, for each column"
-            ),
-        };
-        columns.map_err(|error| error.without_span())?.into_iter().map(field_of).collect()
+        parse_structure(&self.constant_text(text, "A structure")?, self.settings())
     }
 
     fn file_table(
         &mut self,
-        file: Arc<dyn File>,
-        format: InputFormat,
+        file: &dyn Fn() -> Result<PendingFile>,
+        name: &str,
+        format: Option<&ast::Expr>,
         structure: Option<&ast::Expr>,
     ) -> Result<FileTable> {
-        let is_given = |structure: &&ast::Expr| structure.as_literal() != Some(&ast::Literal::String(b"auto".to_vec()));
-        if let Some(structure) = structure.filter(is_given) {
-            return Ok(FileTable { schema: FileSchema(self.structure(structure)?, format), file });
-        }
-        let (sampled, zone) = (file.clone(), self.settings().session_timezone.clone());
-        let inference = async move {
-            let (header, format) = infer_schema(sampled, format, &zone).await?;
-            Ok(Answer::Schema(FileSchema(header, format)))
+        let mut unless_auto = |text: Option<&ast::Expr>, what: &str| {
+            Ok::<_, Error>(text.map(|text| self.constant_text(text, what)).transpose()?.filter(|text| text != "auto"))
         };
-        match self.ask(|_| Ok(Some(Prerequisite::Other(Box::pin(inference)))))? {
-            Some(Answer::Schema(schema)) => Ok(FileTable { file, schema }),
+        let (format, structure) = (unless_auto(format, "A format")?, unless_auto(structure, "A structure")?);
+        let (name, settings) = (name.to_string(), Arc::new(self.settings().clone()));
+        let structure = structure.map(|text| parse_structure(&text, &settings)).transpose()?;
+        let columns = structure.map_or(Columns::Inferred, Columns::Structure);
+        let answer = self.ask(|_| {
+            let file = file()?;
+            let opening = async move { Source { file: file.await?, name, format, columns, settings }.open().await };
+            Ok(Some(Prerequisite::Other(Box::pin(async move { opening.await.map(Answer::File) }))))
+        })?;
+        match answer {
+            Some(Answer::File(input)) => Ok(FileTable(input)),
             _ => bail!(LOGICAL_ERROR, "A file got the answer to another question"),
         }
     }

@@ -14,6 +14,7 @@ pub use catalog::{Catalog, Entry, View};
 pub use definition::{ColumnSchema, EngineKind, TableDefinition};
 pub use generated::{BlockTable, Numbers};
 pub use part::Part;
+pub use pruning::GranuleFilter;
 pub use stored::StoredTable;
 pub use table::{Direction, ReadRequest, Table, TopHint};
 pub use writer::{TableSink, Written};

@@ -96,7 +96,7 @@ fn elements_of(set: &Expr) -> Option<Vec<Expr>> {
     (elements.len() <= MAX_SET_ELEMENTS).then(|| elements.iter().map(constant).collect())
 }
 
-pub(crate) struct GranuleFilter(Vec<(Vec<ColumnId>, ExpressionActions)>);
+pub struct GranuleFilter(Vec<(Vec<ColumnId>, ExpressionActions)>);
 
 impl GranuleFilter {
     pub fn new(filters: &[Expr], context: &FunctionContext) -> GranuleFilter {
@@ -111,13 +111,17 @@ impl GranuleFilter {
 
     /// A byte for each granule: 0 where no row can pass.
     pub fn mask(&mut self, part: &Part) -> Buffer<u8> {
-        let extreme =
-            |id: &ColumnId| Some(part.columns[id.0 as usize / 2].extremes.as_ref()?[id.0 as usize % 2].clone());
+        self.mask_of(part.granules(), &|column| part.columns[column].extremes.clone())
+    }
+
+    /// For any runs of rows of which a column's least and greatest values may be known.
+    pub fn mask_of(&mut self, granules: usize, extremes: &dyn Fn(usize) -> Option<[Column; 2]>) -> Buffer<u8> {
+        let extreme = |id: &ColumnId| Some(extremes(id.0 as usize / 2)?[id.0 as usize % 2].clone());
         let masks = self.0.iter_mut().filter_map(|(inputs, actions)| {
             let extremes: Vec<Column> = inputs.iter().map(extreme).collect::<Option<_>>()?;
             // If it fails here it may yet not fail on the rows that other conditions leave.
-            Some(actions.run(&extremes, part.granules()).ok()?[0].to_mask())
+            Some(actions.run(&extremes, granules).ok()?[0].to_mask())
         });
-        masks.fold(vec![1; part.granules()].into(), |all, mask| all.iter().zip(&*mask).map(|(a, b)| a & b).collect())
+        masks.fold(vec![1; granules].into(), |all, mask| all.iter().zip(&*mask).map(|(a, b)| a & b).collect())
     }
 }

@@ -4,14 +4,14 @@ use std::rc::Rc;
 use std::sync::{Arc, LazyLock};
 
 use headrace_columns::{Result, error};
-use headrace_interpreter::{Engine, Request};
+use headrace_interpreter::{Engine, Load, Request};
 use headrace_pipeline::{ThreadPool, catch_panic, memory};
 use serde::Deserialize;
 use serde::de::DeserializeOwned;
 use wasm_bindgen::prelude::*;
 
 use crate::failure::{Failure, to_js};
-use crate::host::{Embedder, WorkerHost, set_embedder};
+use crate::host::{Embedder, RegisteredFile, WorkerHost, set_embedder};
 use crate::input::{EncodedParameters, EncodedRows};
 use crate::job::Job;
 use crate::output::{Mode, Output};
@@ -40,6 +40,14 @@ struct Query {
     format: Option<String>,
     settings: Vec<(String, String)>,
     parameters: EncodedParameters,
+}
+
+#[derive(Deserialize)]
+struct Loading {
+    table: String,
+    name: String,
+    format: Option<String>,
+    settings: Vec<(String, String)>,
 }
 
 fn from_js<T: DeserializeOwned>(value: JsValue) -> Result<T> {
@@ -89,6 +97,16 @@ impl Database {
         guarded(|| {
             let call = self.engine.insert(&table, Box::new(from_js::<EncodedRows>(rows)?));
             Ok(Job::new(id, call, Output::new(Mode::Discard, None), String::new()))
+        })
+    }
+
+    /// The file has the job's number.
+    pub fn load(&self, id: u32, size: f64, loading: JsValue) -> Result<Job, JsValue> {
+        guarded(|| {
+            let file = Arc::new(RegisteredFile { id, size: size as u64 });
+            let Loading { table, name, format, settings } = from_js(loading)?;
+            let call = self.engine.load(&table, Load { file, name, format }, settings);
+            Ok(Job::new(id, call, Output::new(Mode::Columns, None), String::new()))
         })
     }
 

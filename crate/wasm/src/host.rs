@@ -6,7 +6,7 @@ use std::sync::atomic::{AtomicU32, Ordering::Relaxed};
 use std::sync::{Arc, Mutex};
 use std::task::{Context, Poll, Wake, Waker};
 
-use headrace_columns::host::{File, Host, PendingRead};
+use headrace_columns::host::{File, Host, PendingFile, PendingRead};
 use headrace_columns::{Result, error};
 use headrace_pipeline::memory::without_limit;
 use headrace_pipeline::{catch_panic, lock};
@@ -28,6 +28,10 @@ extern "C" {
     /// Asks for bytes, which come through [`finish_read`].
     #[wasm_bindgen(method)]
     fn read(this: &Embedder, read: u32, file: u32, offset: f64, length: u32);
+
+    /// Asks for a file on a server, which comes through [`finish_open`]. Only the engine's own thread calls it.
+    #[wasm_bindgen(method)]
+    fn open(this: &Embedder, read: u32, url: &str);
 
     /// Nothing will read this file again.
     #[wasm_bindgen(method)]
@@ -89,12 +93,21 @@ impl Host for WorkerHost {
                 .suggest(name, files.keys().map(String::as_str))),
         }
     }
+
+    fn url(&self, url: &str) -> Result<PendingFile> {
+        let mut read = Read::new();
+        with_embedder(|embedder| embedder.open(read.0, url));
+        Ok(Box::pin(async move {
+            std::future::poll_fn(|context| read.poll(context)).await?;
+            Ok(lock(&READS).get_mut(&read.0).and_then(|state| state.opened.take()).expect("an answer has its file"))
+        }))
+    }
 }
 
 /// A query that has begun to read a file keeps it, even if its name is registered again.
-struct RegisteredFile {
-    id: u32,
-    size: u64,
+pub struct RegisteredFile {
+    pub id: u32,
+    pub size: u64,
 }
 
 impl Drop for RegisteredFile {
@@ -106,6 +119,7 @@ impl Drop for RegisteredFile {
 #[derive(Default)]
 struct ReadState {
     outcome: Option<Result<Vec<u8>>>,
+    opened: Option<Arc<dyn File>>,
     waker: Option<Waker>,
 }
 
@@ -113,15 +127,22 @@ static READS: Mutex<BTreeMap<u32, ReadState>> = Mutex::new(BTreeMap::new());
 
 struct Read(u32);
 
+impl Read {
+    fn new() -> Read {
+        static NEXT_ID: AtomicU32 = AtomicU32::new(0);
+        let read = Read(NEXT_ID.fetch_add(1, Relaxed));
+        without_limit(|| lock(&READS).insert(read.0, ReadState::default()));
+        read
+    }
+}
+
 impl File for RegisteredFile {
     fn size(&self) -> u64 {
         self.size
     }
 
     fn read(&self, offset: u64, length: usize) -> Box<dyn PendingRead> {
-        static NEXT_ID: AtomicU32 = AtomicU32::new(0);
-        let read = Box::new(Read(NEXT_ID.fetch_add(1, Relaxed)));
-        without_limit(|| lock(&READS).insert(read.0, ReadState::default()));
+        let read = Box::new(Read::new());
         let length = self.size.saturating_sub(offset).min(length as u64);
         with_embedder(|embedder| embedder.read(read.0, self.id, offset as f64, length as u32));
         read
@@ -150,8 +171,22 @@ pub fn finish_read(read: u32, bytes: Option<Uint8Array>, problem: Option<String>
         Some(bytes) => Ok(bytes.to_vec()),
         None => Err(error!(CANNOT_READ_ALL_DATA, "Cannot read the file: {}", problem.unwrap_or_default())),
     });
+    answer(read, outcome, None);
+}
+
+/// Answers [`Embedder`]'s `open`, with the file's number and size or else with what went wrong.
+#[wasm_bindgen(js_name = finishOpen)]
+pub fn finish_open(read: u32, id: u32, size: f64, problem: Option<String>, is_denied: bool) {
+    without_limit(|| match problem {
+        Some(problem) if is_denied => answer(read, Err(error!(ACCESS_DENIED, "{problem}")), None),
+        Some(problem) => answer(read, Err(error!(RECEIVED_ERROR_FROM_REMOTE_IO_SERVER, "{problem}")), None),
+        None => answer(read, Ok(Vec::new()), Some(Arc::new(RegisteredFile { id, size: size as u64 }))),
+    });
+}
+
+fn answer(read: u32, outcome: Result<Vec<u8>>, opened: Option<Arc<dyn File>>) {
     let waker = lock(&READS).get_mut(&read).and_then(|state| {
-        state.outcome = Some(outcome);
+        (state.outcome, state.opened) = (Some(outcome), opened);
         state.waker.take()
     });
     waker.into_iter().for_each(Waker::wake);

@@ -1,6 +1,6 @@
 //! Gathers a call's events into what its caller asked for: packed columns, or text in a format.
 
-use headrace_columns::{Header, Result};
+use headrace_columns::{Header, Result, Settings};
 use headrace_formats::{OutputFormat, output_format};
 use headrace_interpreter::Event;
 use serde::Deserialize;
@@ -20,6 +20,8 @@ pub enum Mode {
     Stream,
     /// Every statement's result in its format.
     Formatted,
+    /// The same, a chunk at a time.
+    FormattedStream,
 }
 
 enum Writer {
@@ -46,19 +48,19 @@ impl Output {
     }
 
     pub fn has_block(&self) -> bool {
-        self.mode == Mode::Stream && !self.buffers.is_empty()
+        matches!(self.mode, Mode::Stream | Mode::FormattedStream) && self.buffers.iter().any(|own| !own.is_empty())
     }
 
     pub fn accept(&mut self, event: Event) -> Result<()> {
         let buffers = &mut self.buffers;
         match (event, &mut self.writer) {
-            (Event::Start { header, format, is_last }, _) => self.start(header, format, is_last)?,
+            (Event::Start { header, format, settings, is_last }, _) => self.start(header, format, &settings, is_last)?,
             (Event::Rows(chunk), Writer::Packed) => pack_chunk(&self.header, &chunk, open_buffer(buffers)),
             (Event::Totals(chunk), Writer::Packed) => pack_chunk(&self.header, &chunk, self.totals.insert(Vec::new())),
-            (Event::Rows(chunk), Writer::Format(format)) => format.chunk(&chunk, open_buffer(buffers)),
-            (Event::Totals(chunk), Writer::Format(format)) => format.totals(&chunk, open_buffer(buffers)),
+            (Event::Rows(chunk), Writer::Format(format)) => format.chunk(&chunk, open_buffer(buffers))?,
+            (Event::Totals(chunk), Writer::Format(format)) => format.totals(&chunk, open_buffer(buffers))?,
             (Event::End, Writer::Format(format)) => {
-                format.suffix(open_buffer(buffers));
+                format.suffix(open_buffer(buffers))?;
                 self.writer = Writer::Nowhere;
             }
             (Event::End, _) | (_, Writer::Nowhere) => self.writer = Writer::Nowhere,
@@ -66,15 +68,15 @@ impl Output {
         Ok(())
     }
 
-    fn start(&mut self, header: Header, format: Option<String>, is_last: bool) -> Result<()> {
+    fn start(&mut self, header: Header, format: Option<String>, settings: &Settings, is_last: bool) -> Result<()> {
         self.writer = match self.mode {
             Mode::Columns | Mode::Stream if is_last => {
                 self.header = header;
                 Writer::Packed
             }
-            Mode::Formatted if !header.is_empty() => {
-                let mut format = output_format(format.as_ref().unwrap_or(&self.default_format), &header)?;
-                format.prefix(open_buffer(&mut self.buffers));
+            Mode::Formatted | Mode::FormattedStream if !header.is_empty() => {
+                let mut format = output_format(format.as_ref().unwrap_or(&self.default_format), &header, settings)?;
+                format.prefix(open_buffer(&mut self.buffers))?;
                 Writer::Format(format)
             }
             _ => Writer::Nowhere,

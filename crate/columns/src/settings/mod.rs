@@ -125,6 +125,34 @@ settings! {
     date_time_input_format: Choice = Choice::of(&["best_effort", "best_effort_us", "basic"]),
     /// Whether a SELECT gives a row for each of its processors, in place of its own rows.
     output_processors_profile: bool = false,
+    /// The separator of CSV. If it is empty, one is detected for reading, and a comma is written.
+    format_csv_delimiter: String = String::new(),
+    /// Whether the first row of CSV, TSV or JSON arrays names the columns.
+    input_format_header: Choice = Choice::of(&["auto", "true", "false"]),
+    /// The lines to skip at the start of CSV and TSV.
+    input_format_csv_skip_first_lines: u64 = 0,
+    /// The encoding of text without a byte order mark, such as `windows-1252`. `binary` takes the bytes as they are.
+    input_format_encoding: String = "utf-8".into(),
+    /// Whether 01/02/2024 in a file has the day or the month first.
+    input_format_date_order: Choice = Choice::of(&["auto", "dmy", "mdy"]),
+    /// What stands before the fraction of a number in a file.
+    input_format_decimal_separator: Choice = Choice::of(&["auto", ".", ","]),
+    /// The most bad rows of a text file that are skipped.
+    input_format_allow_errors_num: u64 = 0,
+    /// How much of a text file its columns are inferred from. 0 means 256 KB of CSV or TSV, and 32 MB of JSON.
+    input_format_max_bytes_to_read_for_schema_inference: u64 = 0,
+    /// Types for some of a file's columns, as in `zip String, price Decimal(9, 2)`.
+    schema_inference_hints: String = String::new(),
+    /// Whether CSV and TSV put an apostrophe before text that a spreadsheet would take for a formula.
+    output_format_escape_formulas: bool = false,
+    /// How a formatted result is compressed.
+    output_format_compression: Choice = Choice::of(&["none", "gzip", "zstd"]),
+    /// Whether JSONEachRow writes its rows as one array.
+    output_format_json_array_of_rows: bool = false,
+    /// Whether Parquet marks strings as UTF-8, rather than as bytes.
+    output_format_parquet_string_as_string: bool = true,
+    /// Whether Arrow marks strings as UTF-8, rather than as bytes.
+    output_format_arrow_string_as_string: bool = true,
     /// Whether the plan is optimized. Answers are the same either way.
     query_plan_enable_optimizations: bool = true,
 }

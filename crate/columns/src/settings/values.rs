@@ -52,6 +52,21 @@ impl Setting for u64 {
     }
 }
 
+impl Setting for String {
+    fn type_name(&self) -> &'static str {
+        "String"
+    }
+
+    fn assign(&mut self, value: &Value) -> Result<(), String> {
+        *self = value.as_str().ok_or("text")?.into();
+        Ok(())
+    }
+
+    fn text(&self) -> String {
+        self.clone()
+    }
+}
+
 impl Setting for TimeZone {
     fn type_name(&self) -> &'static str {
         "Timezone"

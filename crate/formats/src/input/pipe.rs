@@ -1,41 +1,61 @@
-//! A file as a pipe. Pieces are parsed side by side, and their rows come out in the file's order.
+//! A file as a pipe. Pieces are decoded side by side, and their rows and errors come out in the file's order.
 
 use std::collections::VecDeque;
+use std::future::poll_fn;
+use std::pin::Pin;
 use std::sync::{Arc, Mutex};
-use std::task::{Context, Poll, ready};
+use std::task::{Context, Poll};
 
-use headrace_columns::{Chunk, Column, Header, Result};
-use headrace_pipeline::{AsyncSource, Pipe, Ports, Processor, ReadProgress, SimpleTransform, Status, lock};
+use headrace_columns::{Chunk, Column, DataType, Field, Header, Result};
+use headrace_pipeline::{AsyncSource, Pipe, Ports, Processor, ReadProgress, Status, Transform, lock};
 
-use super::{Piece, PieceParser, PieceReader, ReadOptions};
+/// Fetched bytes, which give a block of rows with each call, and then `None`.
+pub(super) type Piece = Box<dyn FnMut() -> Result<Option<Chunk>> + Send>;
 
 /// Ports carry only chunks, so a piece waits here while a ticket with its number goes through them.
 #[derive(Default)]
 struct Shelf {
+    fetched: Option<(Piece, ReadProgress)>,
     pieces: Vec<(u64, Piece)>,
-    /// The chunks of each piece, from the oldest that has not been passed on.
-    parsed: VecDeque<Option<Vec<Chunk>>>,
-    first_parsed: u64,
+    /// What each piece has given, from the oldest that has not been passed on in full.
+    decoded: VecDeque<VecDeque<Result<Option<Chunk>>>>,
+    first_decoded: u64,
 }
 
-/// One stream.
-pub fn read_file(options: &ReadOptions) -> Pipe {
+/// Where the fetching side puts its pieces.
+pub(super) struct Outlet(Arc<Mutex<Shelf>>);
+
+impl Outlet {
+    /// Returns when the next piece is wanted.
+    pub async fn send(&self, piece: Piece, bytes: u64, total_rows: u64) {
+        lock(&self.0).fetched = Some((piece, ReadProgress { rows: 0, bytes, total_rows }));
+        poll_fn(|_| if lock(&self.0).fetched.is_some() { Poll::Pending } else { Poll::Ready(()) }).await;
+    }
+}
+
+pub(super) type Fetching = Pin<Box<dyn Future<Output = Result<()>> + Send>>;
+
+pub(super) fn read_pieces(header: Header, streams: usize, fetch: impl FnOnce(Outlet) -> Fetching) -> Pipe {
     let shelf = Arc::<Mutex<Shelf>>::default();
-    let tickets = Header::new(vec![headrace_columns::Field::new("piece", headrace_columns::DataType::UInt64)]);
-    let source = PieceSource { reader: PieceReader::new(options), shelf: shelf.clone(), next: 0, bytes: 0 };
+    let tickets = Header::new(vec![Field::new("piece", DataType::UInt64)]);
+    let fetching = Some(fetch(Outlet(shelf.clone())));
+    let source = PieceSource { fetching, shelf: shelf.clone(), next: 0, progress: ReadProgress::default() };
     let mut pipe = Pipe::new(tickets.clone(), vec![source.into_processor()]);
-    pipe.resize(options.streams.min(1 + (options.file.size() >> 21) as usize));
-    let parser = || ParsingTransform { parser: PieceParser::new(options), shelf: shelf.clone() }.into_processor();
-    pipe.add_per_stream(tickets, parser);
-    pipe.add_transform(options.header(), Box::new(InFileOrder { shelf, ready: VecDeque::new(), rows: 0 }), 1);
+    pipe.resize(streams.max(1));
+    pipe.add_per_stream(tickets, || ParsingTransform { piece: None, shelf: shelf.clone() }.into_processor());
+    pipe.add_transform(header, Box::new(InFileOrder { shelf, rows: 0 }), 1);
     pipe
 }
 
+fn ticket(number: u64) -> Chunk {
+    Chunk::new(vec![Column::from(vec![number])], 1)
+}
+
 struct PieceSource {
-    reader: PieceReader,
+    fetching: Option<Fetching>,
     shelf: Arc<Mutex<Shelf>>,
     next: u64,
-    bytes: u64,
+    progress: ReadProgress,
 }
 
 impl AsyncSource for PieceSource {
@@ -44,45 +64,55 @@ impl AsyncSource for PieceSource {
     }
 
     fn poll_generate(&mut self, context: &mut Context<'_>) -> Poll<Result<Option<Chunk>>> {
-        let Some(piece) = ready!(self.reader.poll_piece(context))? else { return Poll::Ready(Ok(None)) };
-        self.bytes = piece.remaining() as u64;
+        let Some(fetching) = &mut self.fetching else { return Poll::Ready(Ok(None)) };
+        if let Poll::Ready(outcome) = fetching.as_mut().poll(context) {
+            self.fetching = None;
+            return Poll::Ready(outcome.map(|()| None));
+        }
         let mut shelf = lock(&self.shelf);
+        let Some((piece, progress)) = shelf.fetched.take() else { return Poll::Pending };
         shelf.pieces.push((self.next, piece));
-        shelf.parsed.push_back(None);
-        self.next += 1;
-        Poll::Ready(Ok(Some(Chunk::new(vec![Column::from(vec![self.next - 1])], 1))))
+        shelf.decoded.push_back(VecDeque::new());
+        (self.next, self.progress) = (self.next + 1, progress);
+        Poll::Ready(Ok(Some(ticket(self.next - 1))))
     }
 
     fn progress(&mut self, _: &Chunk) -> ReadProgress {
-        ReadProgress { bytes: self.bytes, ..ReadProgress::default() }
+        std::mem::take(&mut self.progress)
     }
 }
 
 struct ParsingTransform {
-    parser: PieceParser,
+    piece: Option<(u64, Piece)>,
     shelf: Arc<Mutex<Shelf>>,
 }
 
-impl SimpleTransform for ParsingTransform {
+impl Transform for ParsingTransform {
     fn name(&self) -> &'static str {
         "ParsingTransform"
     }
 
-    fn transform(&mut self, ticket: Chunk) -> Result<Chunk> {
+    fn consume(&mut self, ticket: Chunk) -> Result<()> {
         let number = ticket.columns()[0].as_slice::<u64>()[0];
-        let taken = lock(&self.shelf).pieces.extract_if(.., |piece| piece.0 == number).next();
-        let (_, mut piece) = taken.expect("a ticket has its piece");
-        let chunks = std::iter::from_fn(|| self.parser.next_chunk(&mut piece).transpose()).collect::<Result<_>>()?;
+        self.piece = lock(&self.shelf).pieces.extract_if(.., |piece| piece.0 == number).next();
+        Ok(())
+    }
+
+    fn generate(&mut self) -> Result<Option<Chunk>> {
+        let Some((number, piece)) = &mut self.piece else { return Ok(None) };
+        let (number, outcome) = (*number, piece());
+        if !matches!(outcome, Ok(Some(_))) {
+            self.piece = None;
+        }
         let mut shelf = lock(&self.shelf);
-        let place = (number - shelf.first_parsed) as usize;
-        shelf.parsed[place] = Some(chunks);
-        Ok(ticket)
+        let place = (number - shelf.first_decoded) as usize;
+        shelf.decoded[place].push_back(outcome);
+        Ok(Some(ticket(number)))
     }
 }
 
 struct InFileOrder {
     shelf: Arc<Mutex<Shelf>>,
-    ready: VecDeque<Chunk>,
     rows: u64,
 }
 
@@ -93,19 +123,23 @@ impl Processor for InFileOrder {
 
     fn prepare(&mut self, ports: &mut Ports<'_>) -> Result<Status> {
         while ports.output(0).can_push() {
-            if let Some(chunk) = self.ready.pop_front() {
-                self.rows += chunk.rows() as u64;
-                ports.output(0).push(chunk);
-                continue;
-            }
-            (0..ports.input_count()).for_each(|input| drop(ports.input(input).pull()));
             let mut shelf = lock(&self.shelf);
-            let Some(chunks) = shelf.parsed.front_mut().and_then(Option::take) else {
-                return Ok(if ports.all_inputs_finished() { ports.finish() } else { Status::NeedData });
-            };
-            shelf.parsed.pop_front();
-            shelf.first_parsed += 1;
-            self.ready = chunks.into();
+            // Tickets are taken only when there is nothing to pass on, which keeps decoding from running far ahead.
+            if shelf.decoded.front().is_none_or(VecDeque::is_empty) {
+                (0..ports.input_count()).for_each(|input| drop(ports.input(input).pull()));
+            }
+            match shelf.decoded.front_mut().and_then(VecDeque::pop_front).transpose()? {
+                None => return Ok(if ports.all_inputs_finished() { ports.finish() } else { Status::NeedData }),
+                Some(None) => {
+                    shelf.decoded.pop_front();
+                    shelf.first_decoded += 1;
+                }
+                Some(Some(chunk)) if chunk.is_empty() => {}
+                Some(Some(chunk)) => {
+                    self.rows += chunk.rows() as u64;
+                    ports.output(0).push(chunk);
+                }
+            }
         }
         Ok(if ports.output(0).is_finished() { ports.finish() } else { Status::PortFull })
     }

@@ -1,44 +1,62 @@
 //! Writing results.
 
+mod binary;
+mod compressed;
+mod json;
 mod pretty;
 mod rows;
+mod vertical;
 
-use headrace_columns::{Chunk, Header, Result};
+use headrace_columns::{Chunk, Header, Result, Settings};
 
-use crate::names;
+use crate::names::{Format, JsonLayout};
 use pretty::Pretty;
 use rows::Rows;
 
 /// Turns one result into bytes. The calls come in the order below, and `out` may be drained between them.
 pub trait OutputFormat: Send {
-    fn prefix(&mut self, _out: &mut Vec<u8>) {}
+    fn prefix(&mut self, _out: &mut Vec<u8>) -> Result<()> {
+        Ok(())
+    }
 
-    fn chunk(&mut self, chunk: &Chunk, out: &mut Vec<u8>);
+    fn chunk(&mut self, chunk: &Chunk, out: &mut Vec<u8>) -> Result<()>;
 
     /// The row of WITH TOTALS.
-    fn totals(&mut self, _totals: &Chunk, _out: &mut Vec<u8>) {}
+    fn totals(&mut self, _totals: &Chunk, _out: &mut Vec<u8>) -> Result<()> {
+        Ok(())
+    }
 
-    fn suffix(&mut self, _out: &mut Vec<u8>) {}
+    fn suffix(&mut self, _out: &mut Vec<u8>) -> Result<()> {
+        Ok(())
+    }
 }
 
 /// Finds a format by any of its names, in any case.
-pub fn output_format(name: &str, header: &Header) -> Result<Box<dyn OutputFormat>> {
-    if let Some((dialect, header_rows)) = names::delimited(name) {
-        return Ok(Box::new(Rows::delimited(header, dialect, header_rows)));
-    }
-    // Pretty never writes colours, and always draws one table.
-    Ok(match name.to_ascii_lowercase().trim_end_matches("monoblock").trim_end_matches("noescapes") {
-        "jsoneachrow" | "jsonlines" | "jsonl" | "ndjson" => Box::new(Rows::json_each_row(header)),
-        "values" => Box::new(Rows::values(header)),
-        "pretty" => Box::new(Pretty::new(header, false)),
-        "prettycompact" => Box::new(Pretty::new(header, true)),
-        "null" => Box::new(Null),
-        _ => return Err(names::unavailable(name, "output")),
-    })
+pub fn output_format(name: &str, header: &Header, settings: &Settings) -> Result<Box<dyn OutputFormat>> {
+    let (format, header_rows) = Format::named(name)?;
+    let writer: Box<dyn OutputFormat> = match format {
+        Format::Delimited(dialect) => Box::new(Rows::delimited(header, dialect, header_rows, settings)?),
+        Format::Json(json) => match json.layout {
+            JsonLayout::EachRow => Box::new(json::each_row(header, json, header_rows, settings)),
+            JsonLayout::Document => Box::new(json::Document::new(header, json)),
+            JsonLayout::Columns => Box::new(json::Columns::new(header, json.is_compact)),
+        },
+        Format::Parquet => Box::new(binary::Parquet::new(header, settings)?),
+        Format::Arrow | Format::ArrowStream => Box::new(binary::Arrow::new(header, format == Format::Arrow, settings)?),
+        Format::Native => Box::new(binary::Native::new(header)?),
+        Format::Values => Box::new(Rows::values(header)),
+        Format::Pretty | Format::PrettyCompact => Box::new(Pretty::new(header, format == Format::PrettyCompact)),
+        Format::Vertical => Box::new(vertical::Vertical::new(header)),
+        Format::Markdown => Box::new(Rows::markdown(header)),
+        Format::Null => Box::new(Null),
+    };
+    compressed::wrap(writer, settings.output_format_compression.as_str())
 }
 
 struct Null;
 
 impl OutputFormat for Null {
-    fn chunk(&mut self, _chunk: &Chunk, _out: &mut Vec<u8>) {}
+    fn chunk(&mut self, _chunk: &Chunk, _out: &mut Vec<u8>) -> Result<()> {
+        Ok(())
+    }
 }

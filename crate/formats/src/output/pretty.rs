@@ -1,7 +1,7 @@
 //! Pretty and PrettyCompact: a table drawn with box characters. Widths depend on every row, so it is written last.
 
 use headrace_columns::text::{Style, TextWriter};
-use headrace_columns::{Chunk, Column, DataType, Field, Header};
+use headrace_columns::{Chunk, Column, DataType, Field, Header, Result};
 
 use super::OutputFormat;
 
@@ -69,24 +69,27 @@ impl Pretty {
 }
 
 impl OutputFormat for Pretty {
-    fn chunk(&mut self, chunk: &Chunk, _out: &mut Vec<u8>) {
+    fn chunk(&mut self, chunk: &Chunk, _out: &mut Vec<u8>) -> Result<()> {
         self.rows.extend(self.cells(chunk));
+        Ok(())
     }
 
-    fn totals(&mut self, totals: &Chunk, _out: &mut Vec<u8>) {
+    fn totals(&mut self, totals: &Chunk, _out: &mut Vec<u8>) -> Result<()> {
         self.totals = self.cells(totals);
+        Ok(())
     }
 
-    fn suffix(&mut self, out: &mut Vec<u8>) {
+    fn suffix(&mut self, out: &mut Vec<u8>) -> Result<()> {
         for (title, rows) in [("", &self.rows), ("\nTotals:\n", &self.totals)] {
             if !rows.is_empty() {
                 out.extend(title.bytes().chain(self.draw(rows).bytes()));
             }
         }
+        Ok(())
     }
 }
 
-fn cell(writer: &TextWriter<'_>, column: &Column, row: usize) -> String {
+pub(super) fn cell(writer: &TextWriter<'_>, column: &Column, row: usize) -> String {
     if column.is_null_at(row) {
         return "ᴺᵁᴸᴸ".into();
     }
@@ -96,7 +99,7 @@ fn cell(writer: &TextWriter<'_>, column: &Column, row: usize) -> String {
 }
 
 /// The note beside a lone large number.
-fn in_words(text: &str, data_type: &DataType) -> Option<String> {
+pub(super) fn in_words(text: &str, data_type: &DataType) -> Option<String> {
     let mut value = headrace_columns::text::parse_f64(text.as_bytes())?;
     if !data_type.base().is_number() || !value.is_finite() || value.abs() <= 1e6 {
         return None;
@@ -111,7 +114,7 @@ fn in_words(text: &str, data_type: &DataType) -> Option<String> {
 }
 
 /// Columns on a terminal: none for control and combining characters, two for East Asian scripts and emoji.
-fn width(text: &str) -> usize {
+pub(super) fn width(text: &str) -> usize {
     let of_char = |c: char| match u32::from(c) {
         0..0x20 | 0x7F..0xA0 | 0x300..0x370 | 0x200B..0x2010 | 0xFE00..0xFE10 => 0,
         0x1100..0x1160 | 0x2E80..0xA4D0 | 0xAC00..0xD7A4 | 0xF900..0xFB00 | 0xFE30..0xFE70 | 0xFF00..0xFF61 => 2,
@@ -119,6 +122,10 @@ fn width(text: &str) -> usize {
         _ => 1,
     };
     text.chars().map(of_char).sum()
+}
+
+pub(super) fn is_right_aligned(data_type: &DataType) -> bool {
+    data_type.base().is_number() || data_type.base().is_temporal()
 }
 
 struct Table<'a> {
@@ -132,8 +139,7 @@ struct Table<'a> {
 impl Table<'_> {
     fn padded(&mut self, column: usize, content: &str, fill: char) {
         let padding = std::iter::repeat_n(fill, self.widths[column].saturating_sub(width(content)));
-        let data_type = self.header[column].data_type.base();
-        if data_type.is_number() || data_type.is_temporal() || data_type.as_decimal().is_some() {
+        if is_right_aligned(&self.header[column].data_type) {
             self.text.extend(padding.chain(content.chars()));
         } else {
             self.text.extend(content.chars().chain(padding));

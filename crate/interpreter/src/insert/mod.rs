@@ -1,14 +1,14 @@
 //! INSERT. Its pipeline builds the table's next parts aside, and only a pipeline that has run to its end is committed.
 
 mod completion;
+mod files;
 mod values;
 
 use std::rc::Rc;
-use std::sync::Arc;
 
 use completion::{CheckConstraints, Given};
+pub use files::Load;
 use headrace_columns::{Chunk, Field, Header, Result, bail, error};
-use headrace_formats::{InputFormat, MemoryFile, ReadOptions, read_file};
 use headrace_functions::{ColumnId, ExpressionActions};
 use headrace_pipeline::{
     CompletedExecutor, Pipe, PushingExecutor, PushingInput, QueryPipelineBuilder, SimpleTransform, Transform,
@@ -73,29 +73,14 @@ impl Interpreter<'_> {
         let header = self.header_for(&table.definition, &targets);
         let changed = match &insert.source {
             InsertSource::Query(query) => {
-                self.with_selected_rows(table, plan_query(&self.context, query).await?, Some(targets)).await?
+                let typed = files::with_structure(query, &header);
+                self.with_selected_rows(table, plan_query(&self.context, typed.as_ref().unwrap_or(query)).await?, Some(targets)).await?
             }
             InsertSource::Values(rows) => {
                 let mut chunk = Some(self.values_chunk(rows, &header).await?);
                 self.with_pushed_rows(table, &targets, &mut || Ok(chunk.take())).await?
             }
-            InsertSource::Data { format, data } => {
-                let (file, format) =
-                    (Arc::new(MemoryFile::new(data.clone().into_bytes())), InputFormat::named(format)?);
-                let (all, block_rows): (Vec<usize>, _) =
-                    ((0..header.len()).collect(), self.context.settings.block_rows());
-                let streams = self.context.execution.max_threads;
-                let options = ReadOptions {
-                    file,
-                    format,
-                    schema: header.clone(),
-                    columns: all.clone(),
-                    mark_missing: all,
-                    streams,
-                    block_rows,
-                };
-                self.with_rows_of(table, read_file(&options).into(), &Given::marked(&targets, &header), false).await?
-            }
+            InsertSource::Data { format, data } => self.with_inline_data(table, &targets, format, data).await?,
         };
         self.commit_table(&insert.table, changed)
     }
@@ -105,9 +90,7 @@ impl Interpreter<'_> {
         let table = match self.find(name) {
             Some(_) => self.stored_table(name)?,
             None => {
-                let name = TableName { database: Some(self.context.database.clone()), ..name.clone() };
-                let columns = rows.infer_header()?.iter().map(ColumnSchema::plain).collect();
-                created = self.empty_table(memory_table(name), columns).await?;
+                created = self.table_like(name, &rows.infer_header()?).await?;
                 &created
             }
         };
@@ -115,6 +98,11 @@ impl Interpreter<'_> {
         let header = self.header_for(&table.definition, &targets);
         let changed = self.with_pushed_rows(table, &targets, &mut || rows.next_chunk(&header)).await?;
         self.commit_table(name, changed)
+    }
+
+    async fn table_like(&self, name: &TableName, header: &Header) -> Result<StoredTable> {
+        let name = TableName { database: Some(self.context.database.clone()), ..name.clone() };
+        self.empty_table(memory_table(name), header.iter().map(ColumnSchema::plain).collect()).await
     }
 
     /// Merges the parts.

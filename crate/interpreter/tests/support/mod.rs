@@ -12,7 +12,7 @@ use std::time::SystemTime;
 use headrace_columns::host::{File, Host};
 use headrace_columns::{Header, Result, error};
 use headrace_formats::{MemoryFile, output_format};
-use headrace_interpreter::{Call, Engine, Event, Request};
+use headrace_interpreter::{Call, Engine, Event, Load, Request};
 use headrace_pipeline::ThreadPool;
 
 #[derive(Default)]
@@ -68,17 +68,17 @@ pub struct Output {
 
 /// In TSV, unless the statement names a format.
 pub async fn collect(call: &mut Call) -> Result<Output> {
-    let (mut output, mut writer) = (Output::default(), output_format("Null", &Header::default())?);
+    let (mut output, mut writer) = (Output::default(), output_format("Null", &Header::default(), &Default::default())?);
     while let Some(event) = call.next().await? {
         match event {
-            Event::Start { header, format, .. } => {
-                writer = output_format(format.as_deref().unwrap_or("TSV"), &header)?;
+            Event::Start { header, format, settings, .. } => {
+                writer = output_format(format.as_deref().unwrap_or("TSV"), &header, &settings)?;
                 output = Output { header: Some(header), has_format: format.is_some(), bytes: Vec::new() };
-                writer.prefix(&mut output.bytes);
+                writer.prefix(&mut output.bytes)?;
             }
-            Event::Rows(chunk) => writer.chunk(&chunk, &mut output.bytes),
-            Event::Totals(chunk) => writer.totals(&chunk, &mut output.bytes),
-            Event::End => writer.suffix(&mut output.bytes),
+            Event::Rows(chunk) => writer.chunk(&chunk, &mut output.bytes)?,
+            Event::Totals(chunk) => writer.totals(&chunk, &mut output.bytes)?,
+            Event::End => writer.suffix(&mut output.bytes)?,
         }
     }
     Ok(output)
@@ -101,6 +101,14 @@ impl Database {
 
     pub fn register_file(&self, name: &str, bytes: impl Into<Vec<u8>>) {
         self.host.files.lock().unwrap().insert(name.into(), Arc::new(MemoryFile::new(bytes.into())));
+    }
+
+    /// Gives the rows that were skipped.
+    pub fn load(&self, table: &str, name: &str, bytes: impl Into<Vec<u8>>, settings: &[(&str, &str)]) -> Result<String> {
+        let load = Load { file: Arc::new(MemoryFile::new(bytes.into())), name: name.into(), format: None };
+        let settings = settings.iter().map(|&(name, value)| (name.into(), value.into())).collect();
+        let output = block_on(collect(&mut self.engine.load(table, load, settings)))?;
+        Ok(String::from_utf8_lossy(&output.bytes).into())
     }
 
     pub fn call(&self, sql: &str) -> Call {

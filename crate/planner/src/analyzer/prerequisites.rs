@@ -2,17 +2,18 @@
 
 use std::collections::HashMap;
 use std::pin::Pin;
+use std::sync::Arc;
 
 use headrace_columns::{Block, Result, error};
+use headrace_formats::Input;
 
 use super::Analyzer;
 use crate::plan::QueryPlan;
-use crate::table_functions::FileSchema;
 
 #[derive(Clone)]
 pub(crate) enum Answer {
     Rows(Block),
-    Schema(FileSchema),
+    File(Arc<dyn Input>),
 }
 
 pub(crate) enum Prerequisite {

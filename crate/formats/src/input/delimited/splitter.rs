@@ -22,6 +22,11 @@ impl Cell<'_> {
         !self.is_quoted && self.text == b"\\N"
     }
 
+    /// Whether it stands for no value in a column that is not text.
+    pub fn is_blank(&self) -> bool {
+        self.text.is_empty() || self.is_null() || !self.is_quoted && matches!(self.text, b"NULL" | b"null")
+    }
+
     /// The text with its escapes undone, in `scratch` if there were any.
     #[inline]
     pub fn value<'b>(&'b self, scratch: &'b mut Vec<u8>) -> &'b [u8] {
@@ -58,6 +63,31 @@ impl<'a> Splitter<'a> {
     pub fn skip_blank_lines(&mut self) {
         while let [b'\n' | b'\r', rest @ ..] = self.rest {
             self.rest = rest;
+        }
+    }
+
+    /// Moves past the next line break, wherever it stands.
+    pub fn skip_line(&mut self) {
+        self.rest = match &self.rest[find_any(self.rest, b'\n', b'\r', b'\n')..] {
+            [b'\r', b'\n', rest @ ..] | [_, rest @ ..] | rest => rest,
+        };
+    }
+
+    /// Moves past lines that hold nothing but separators and spaces, and says whether there were any.
+    #[inline]
+    pub fn skip_empty_rows(&mut self) -> bool {
+        let length = self.rest.len();
+        let mut rest = self.rest;
+        loop {
+            match rest {
+                [b'\n' | b'\r', after @ ..] => (self.rest, rest) = (after, after),
+                [first, after @ ..] if *first == self.separator || matches!(first, b' ' | b'\t') => rest = after,
+                [b'"', b'"', after @ ..] if after.first() != Some(&b'"') => rest = after,
+                _ => {
+                    self.rest = if rest.is_empty() { rest } else { self.rest };
+                    return self.rest.len() < length;
+                }
+            }
         }
     }
 
@@ -183,17 +213,4 @@ fn closing_quote(text: &[u8]) -> Option<(usize, bool)> {
         }
         start = quote + 2;
     }
-}
-
-/// The separator that cuts the first rows into the same number of fields, and into the most.
-pub(super) fn detect_separator(text: &[u8]) -> u8 {
-    let score = |separator: &u8| {
-        let mut splitter = Splitter { rest: text, dialect: Dialect::Csv, separator: *separator };
-        let rows = std::iter::from_fn(|| splitter.row().ok().filter(|row| !row.is_empty()));
-        let widths: Vec<usize> = rows.map(|row| row.len()).take(50).collect();
-        let width = widths.first().copied().filter(|&width| width > 1);
-        width.map(|width| (widths.iter().filter(|&&other| other == width).count(), width))
-    };
-    // The last of equals wins.
-    b"|\t;,".iter().copied().max_by_key(score).unwrap_or(b',')
 }

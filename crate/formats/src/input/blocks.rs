@@ -1,0 +1,151 @@
+//! Arrow IPC and Native: one block after another, each of which must be read to find the next.
+
+use std::collections::HashMap;
+use std::sync::Arc;
+
+use arrow_array::ArrayRef;
+use arrow_buffer::Buffer;
+use arrow_ipc::reader::{read_dictionary, read_record_batch};
+use arrow_schema::SchemaRef;
+use headrace_columns::binary::read_bytes;
+use headrace_columns::{Block, Chunk, Error, Header, Result, Settings, bail, codes, error};
+use headrace_pipeline::Pipe;
+
+use super::bytes::{ByteStream, PIECE_BYTES};
+use super::pipe::{Outlet, read_pieces};
+use super::{BYTES_PER_ROW, Input, ReadOptions, Source};
+use crate::arrow::{column_of, header_of};
+use crate::native::read_block;
+
+pub(super) struct Blocks {
+    source: Source,
+    is_native: bool,
+    header: Header,
+}
+
+pub(super) async fn open(source: Source, is_native: bool) -> Result<Blocks> {
+    let header = match (Reader::new(&source, is_native).next().await?, source.columns.given()) {
+        (Some(block), _) => block.header,
+        (None, Some(header)) => header.clone(),
+        (None, None) => bail!(CANNOT_EXTRACT_TABLE_STRUCTURE, "The file is empty, and does not say what its columns are"),
+    };
+    Ok(Blocks { source, is_native, header })
+}
+
+fn unreadable(problem: impl ToString) -> Error {
+    error!(INCORRECT_DATA, "Cannot read the file as Arrow: {}", problem.to_string())
+}
+
+/// The messages of a stream. A file is the same between a magic word and a footer.
+#[derive(Default)]
+struct Messages {
+    schema: Option<(SchemaRef, Header)>,
+    dictionaries: HashMap<i64, ArrayRef>,
+}
+
+impl Messages {
+    /// A block without rows for a message that has none, and `None` at the mark of the end.
+    fn read(&mut self, input: &mut &[u8], settings: &Settings) -> Result<Option<Block>> {
+        let word = |input: &mut &[u8]| Ok(u32::from_le_bytes(read_bytes(input, 4)?.try_into().unwrap_or_default()));
+        if self.schema.is_none() {
+            *input = input.strip_prefix(b"ARROW1\0\0").unwrap_or(input);
+        }
+        let mut length: u32 = word(input)?;
+        while length == u32::MAX || length == 0 && self.schema.is_none() {
+            length = word(input)?;
+        }
+        if length == 0 {
+            return Ok(None);
+        }
+        let message = arrow_ipc::root_as_message(read_bytes(input, length.into())?).map_err(unreadable)?;
+        let (body, version) = (Buffer::from(read_bytes(input, message.bodyLength() as u64)?), message.version());
+        if let Some(schema) = message.header_as_schema() {
+            let schema = arrow_ipc::convert::try_fb_to_schema(schema).map_err(unreadable)?;
+            let header = header_of(&schema, settings)?;
+            self.schema = Some((Arc::new(schema), header));
+        }
+        let Some((schema, header)) = self.schema.clone() else { return Err(unreadable("it does not start with a schema")) };
+        if let Some(dictionary) = message.header_as_dictionary_batch() {
+            read_dictionary(&body, dictionary, &schema, &mut self.dictionaries, &version).map_err(unreadable)?;
+        }
+        let Some(batch) = message.header_as_record_batch() else {
+            return Ok(Some(Block { chunk: header.empty_chunk(), header }));
+        };
+        let batch = read_record_batch(&body, batch, schema, &self.dictionaries, None, &version).map_err(unreadable)?;
+        let columns = batch.columns().iter().zip(header.iter());
+        let columns = columns.map(|(array, field)| column_of(&array.to_data(), &field.data_type)).collect();
+        Ok(Some(Block { chunk: Chunk::new(columns, batch.num_rows()), header }))
+    }
+}
+
+struct Reader {
+    stream: ByteStream,
+    buffer: Vec<u8>,
+    start: usize,
+    /// `None` for Native.
+    messages: Option<Messages>,
+    settings: Arc<Settings>,
+}
+
+impl Reader {
+    fn new(source: &Source, is_native: bool) -> Reader {
+        let (stream, messages) = (ByteStream::binary(source.file.clone()), (!is_native).then(Messages::default));
+        Reader { stream, buffer: Vec::new(), start: 0, messages, settings: source.settings.clone() }
+    }
+
+    async fn next(&mut self) -> Result<Option<Block>> {
+        loop {
+            let mut input = &self.buffer[self.start..];
+            if input.is_empty() && self.stream.is_at_end() {
+                return Ok(None);
+            }
+            let outcome = match &mut self.messages {
+                Some(messages) => messages.read(&mut input, &self.settings),
+                None => read_block(&mut input, &self.settings).map(Some),
+            };
+            let is_partial = matches!(&outcome, Err(error) if error.code() == codes::CANNOT_READ_ALL_DATA);
+            if !is_partial || self.stream.is_at_end() {
+                self.start = self.buffer.len() - input.len();
+                return outcome;
+            }
+            self.buffer.drain(..std::mem::take(&mut self.start));
+            // An unfinished block doubles before it is tried again.
+            let enough = (2 * self.buffer.len()).max(1);
+            while self.buffer.len() < enough && !self.stream.is_at_end() {
+                self.stream.append(PIECE_BYTES, &mut self.buffer).await?;
+            }
+        }
+    }
+}
+
+impl Blocks {
+    async fn fetch_blocks(self: Arc<Self>, options: ReadOptions, outlet: Outlet) -> Result<()> {
+        let mut reader = Reader::new(&self.source, self.is_native);
+        while let Some(Block { header, chunk }) = reader.next().await? {
+            if chunk.is_empty() {
+                continue;
+            }
+            if header != self.header {
+                bail!(INCORRECT_DATA, "The blocks of the file differ in their columns");
+            }
+            let (chunk, step) = (Chunk::new(chunk.select(&options.columns), chunk.rows()), options.block_rows);
+            let mut slices = (0..chunk.rows()).step_by(step).map(move |at| chunk.slice(at, step.min(chunk.rows() - at)));
+            outlet.send(Box::new(move || Ok(slices.next())), reader.stream.take_progress(), 0).await;
+        }
+        Ok(())
+    }
+}
+
+impl Input for Blocks {
+    fn header(&self) -> &Header {
+        &self.header
+    }
+
+    fn read(self: Arc<Self>, options: ReadOptions) -> Pipe {
+        read_pieces(options.header(&self.header), 1, |outlet| Box::pin(self.fetch_blocks(options, outlet)))
+    }
+
+    fn estimated_rows(&self) -> u64 {
+        self.source.file.size() / BYTES_PER_ROW
+    }
+}

@@ -1,0 +1,254 @@
+//! A file from start to end: fetched a step ahead, decompressed, and if it is text, decoded and cut between rows.
+
+use std::cell::Cell;
+use std::future::poll_fn;
+use std::io::{ErrorKind, Write};
+use std::sync::Arc;
+
+use encoding_rs::{DecoderResult, Encoding};
+use flate2::write::MultiGzDecoder;
+use headrace_columns::host::{File, PendingRead};
+use headrace_columns::{Result, bail, error};
+use zstd::stream::raw::{InBuffer, Operation, OutBuffer};
+
+use super::Source;
+
+pub(super) const PIECE_BYTES: usize = 1 << 20;
+
+/// Waits for a read of `length` bytes that lie inside the file.
+pub(super) async fn finish(mut read: Box<dyn PendingRead>, length: usize) -> Result<Vec<u8>> {
+    let bytes = poll_fn(|context| read.poll(context)).await?;
+    if bytes.len() != length {
+        bail!(CANNOT_READ_ALL_DATA, "The file is shorter than it was, or than it says");
+    }
+    Ok(bytes)
+}
+
+fn clamped(file: &Arc<dyn File>, offset: u64, length: usize) -> usize {
+    file.size().saturating_sub(offset).min(length as u64) as usize
+}
+
+/// A range, which is cut short at the end of the file.
+pub(super) async fn fetch(file: &Arc<dyn File>, offset: u64, length: usize) -> Result<Vec<u8>> {
+    match clamped(file, offset, length) {
+        0 => Ok(Vec::new()),
+        length => finish(file.read(offset, length), length).await,
+    }
+}
+
+enum Inflater {
+    Gzip(Box<MultiGzDecoder<Vec<u8>>>),
+    Zstd(zstd::stream::raw::Decoder<'static>),
+}
+
+impl Inflater {
+    /// Stops at about `wanted` bytes, so that a small file cannot fill the memory. Gives how much input it took.
+    fn run(&mut self, input: &[u8], wanted: usize, is_last: bool) -> std::io::Result<(usize, Vec<u8>)> {
+        match self {
+            Inflater::Gzip(decoder) => {
+                let mut taken = 0;
+                while taken < input.len() && decoder.get_ref().len() < wanted {
+                    taken += Some(decoder.write(&input[taken..])?).filter(|&step| step > 0).ok_or(ErrorKind::InvalidData)?;
+                }
+                if is_last && taken == input.len() {
+                    decoder.try_finish()?;
+                }
+                Ok((taken, std::mem::take(decoder.get_mut())))
+            }
+            Inflater::Zstd(decoder) => {
+                let (mut input, mut out) = (InBuffer::around(input), Vec::with_capacity(wanted));
+                // The decoder keeps the last byte of a frame untaken until it has given all that the frame holds.
+                let is_between_frames = decoder.run(&mut input, &mut OutBuffer::around(&mut out))? == 0;
+                if is_last && input.pos() == input.src.len() && !is_between_frames {
+                    return Err(ErrorKind::UnexpectedEof.into());
+                }
+                Ok((input.pos(), out))
+            }
+        }
+    }
+}
+
+pub(super) struct ByteStream {
+    file: Arc<dyn File>,
+    offset: u64,
+    ahead: Option<(Box<dyn PendingRead>, usize)>,
+    inflater: Option<Inflater>,
+    /// Fetched, and not yet decompressed.
+    compressed: Vec<u8>,
+    decoder: Option<encoding_rs::Decoder>,
+    /// The start of a row whose end has not been fetched.
+    carried: Vec<u8>,
+    /// The line breaks in the rows that have been given.
+    lines: u64,
+    reported: u64,
+}
+
+/// Whole rows of text.
+pub(super) struct Rows {
+    pub text: Vec<u8>,
+    /// Where those start that have not been parsed.
+    pub start: usize,
+    /// An offset in the text, and the number in the file of its line.
+    known_line: Cell<(usize, u64)>,
+}
+
+impl Rows {
+    /// The offsets must not fall from call to call.
+    pub fn line_at(&self, offset: usize) -> u64 {
+        let (counted, line) = self.known_line.get();
+        let line = line + count_lines(&self.text[counted..offset]);
+        self.known_line.set((offset, line));
+        line
+    }
+}
+
+fn count_lines(text: &[u8]) -> u64 {
+    memchr::memchr_iter(b'\n', text).count() as u64
+}
+
+impl ByteStream {
+    pub fn binary(file: Arc<dyn File>) -> ByteStream {
+        let (ahead, inflater, decoder, compressed, carried) = Default::default();
+        ByteStream { file, offset: 0, ahead, inflater, compressed, decoder, carried, lines: 0, reported: 0 }
+    }
+
+    /// A byte order mark overrules the encoding of the settings.
+    pub fn text(source: &Source) -> Result<ByteStream> {
+        let label = &source.settings.input_format_encoding;
+        let decoder = match Encoding::for_label_no_replacement(label.as_bytes()) {
+            None if label != "binary" => bail!(BAD_ARGUMENTS, "The encoding {label} is unknown"),
+            encoding => encoding.map(Encoding::new_decoder),
+        };
+        Ok(ByteStream { decoder, ..ByteStream::binary(source.file.clone()) })
+    }
+
+    pub fn is_at_end(&self) -> bool {
+        self.offset == self.file.size() && self.compressed.is_empty()
+    }
+
+    /// The bytes of the file that have been fetched since the last call.
+    pub fn take_progress(&mut self) -> u64 {
+        self.offset - std::mem::replace(&mut self.reported, self.offset)
+    }
+
+    fn start_read(&self, wanted: usize) -> (Box<dyn PendingRead>, usize) {
+        let length = clamped(&self.file, self.offset, wanted);
+        (self.file.read(self.offset, length), length)
+    }
+
+    async fn next_fetched(&mut self, wanted: usize) -> Result<Vec<u8>> {
+        let (read, length) = self.ahead.take().unwrap_or_else(|| self.start_read(wanted));
+        let bytes = finish(read, length).await?;
+        if self.offset == 0 {
+            self.inflater = match bytes[..] {
+                [0x1F, 0x8B, 8, ..] => Some(Inflater::Gzip(Box::new(MultiGzDecoder::new(Vec::new())))),
+                [0x28, 0xB5, 0x2F, 0xFD, ..] => {
+                    let decoder = zstd::stream::raw::Decoder::new().map_err(|problem| error!(LOGICAL_ERROR, "{problem}"))?;
+                    Some(Inflater::Zstd(decoder))
+                }
+                _ => None,
+            };
+        }
+        self.offset += length as u64;
+        // A smaller read is a look at the head.
+        if wanted >= PIECE_BYTES && self.offset < self.file.size() {
+            self.ahead = Some(self.start_read(wanted));
+        }
+        Ok(bytes)
+    }
+
+    async fn next_plain(&mut self, wanted: usize) -> Result<Vec<u8>> {
+        if self.compressed.is_empty() {
+            self.compressed = self.next_fetched(wanted).await?;
+        }
+        let Some(inflater) = &mut self.inflater else { return Ok(std::mem::take(&mut self.compressed)) };
+        let (taken, plain) = inflater
+            .run(&self.compressed, wanted, self.offset == self.file.size())
+            .map_err(|problem| error!(CANNOT_DECOMPRESS, "The compressed file is damaged or cut short: {problem}"))?;
+        self.compressed.drain(..taken);
+        Ok(plain)
+    }
+
+    /// Appends about `wanted` bytes, and some unless the file has ended.
+    pub async fn append(&mut self, wanted: usize, out: &mut Vec<u8>) -> Result<()> {
+        let start = out.len();
+        while out.len() == start && !self.is_at_end() {
+            let (plain, is_last) = (self.next_plain(wanted).await?, self.is_at_end());
+            let Some(decoder) = &mut self.decoder else {
+                out.extend_from_slice(&plain);
+                continue;
+            };
+            let mut rest = &plain[..];
+            loop {
+                let end = out.len();
+                out.resize(end + rest.len() + 16, 0);
+                let (outcome, taken, written) = decoder.decode_to_utf8_without_replacement(rest, &mut out[end..], is_last);
+                out.truncate(end + written);
+                match outcome {
+                    DecoderResult::InputEmpty => break,
+                    DecoderResult::OutputFull => rest = &rest[taken..],
+                    DecoderResult::Malformed(..) => bail!(
+                        INCORRECT_DATA,
+                        "Line {} is not {}. Name the file's encoding, such as 'windows-1252', with the option `encoding` \
+                         (in SQL, the setting input_format_encoding)",
+                        self.lines + count_lines(out) + 1,
+                        decoder.encoding().name()
+                    ),
+                }
+            }
+        }
+        Ok(())
+    }
+
+    pub async fn next(&mut self, wanted: usize) -> Result<Option<Vec<u8>>> {
+        let mut bytes = Vec::new();
+        self.append(wanted, &mut bytes).await?;
+        Ok(Some(bytes).filter(|bytes| !bytes.is_empty()))
+    }
+
+    /// `whole_rows` gives the length of the rows at the start of a text that goes on after its end.
+    pub async fn next_rows(
+        &mut self,
+        wanted: usize,
+        whole_rows: &(dyn Fn(&[u8]) -> usize + Sync),
+    ) -> Result<Option<Rows>> {
+        let mut text = std::mem::take(&mut self.carried);
+        loop {
+            // An unfinished row doubles before it is scanned again.
+            let enough = (2 * text.len()).max(1);
+            while text.len() < enough && !self.is_at_end() {
+                self.append(wanted, &mut text).await?;
+            }
+            let end = if self.is_at_end() { text.len() } else { whole_rows(&text) };
+            if end > 0 {
+                self.carried = text.split_off(end);
+                let first_line = self.lines + 1;
+                self.lines += count_lines(&text);
+                return Ok(Some(Rows { text, start: 0, known_line: Cell::new((0, first_line)) }));
+            }
+            if self.is_at_end() {
+                return Ok(None);
+            }
+        }
+    }
+
+    /// Drops the first bytes.
+    pub async fn skip(&mut self, length: usize, wanted: usize) -> Result<()> {
+        let mut text = Vec::new();
+        while text.len() < length && !self.is_at_end() {
+            self.append(wanted, &mut text).await?;
+        }
+        self.carried = text.split_off(length.min(text.len()));
+        self.lines = count_lines(&text);
+        Ok(())
+    }
+
+    /// At least `length` bytes from the start, unless the file is shorter, and whether they are all of it.
+    pub async fn head(mut self, length: usize) -> Result<(Vec<u8>, bool)> {
+        let mut text = Vec::new();
+        while text.len() < length && !self.is_at_end() {
+            self.append(length.min(PIECE_BYTES), &mut text).await?;
+        }
+        Ok((text, self.is_at_end()))
+    }
+}

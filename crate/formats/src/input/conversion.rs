@@ -1,0 +1,106 @@
+//! A file that has types of its own, read as other columns.
+
+use std::sync::Arc;
+
+use headrace_columns::{Chunk, Column, Field, Header, Result, Settings};
+use headrace_functions::cast_inserted;
+use headrace_pipeline::{Pipe, SimpleTransform};
+
+use super::matching::match_names;
+use super::{Input, ReadOptions, Source};
+
+struct Converted {
+    inner: Arc<dyn Input>,
+    header: Header,
+    /// For each column, the file's column.
+    origins: Vec<Option<usize>>,
+    settings: Arc<Settings>,
+}
+
+/// The inner input is never asked to mark missing values.
+pub(super) fn wrap(inner: Arc<dyn Input>, source: &Source) -> Result<Arc<dyn Input>> {
+    let header = match source.columns.given() {
+        Some(header) => header.clone(),
+        None => source.hinted(inner.header().to_vec())?,
+    };
+    let names: Vec<String> = inner.header().iter().map(|field| field.name.clone()).collect();
+    let targets = match_names(&names, &header, &source.columns)?;
+    let origins = (0..header.len()).map(|at| targets.iter().position(|&target| target == Some(at))).collect();
+    Ok(Arc::new(Converted { inner, header, origins, settings: source.settings.clone() }))
+}
+
+impl Input for Converted {
+    fn header(&self) -> &Header {
+        &self.header
+    }
+
+    fn read(self: Arc<Self>, options: ReadOptions) -> Pipe {
+        let columns = options.columns.iter().filter_map(|&at| self.origins[at]).collect();
+        let mut pipe = self.inner.clone().read(ReadOptions { columns, marks_missing: false, ..options.clone() });
+        let transform = || ConvertingTransform { input: self.clone(), options: options.clone(), rows: 0 };
+        pipe.add_per_stream(options.header(&self.header), || transform().into_processor());
+        pipe
+    }
+
+    fn estimated_rows(&self) -> u64 {
+        self.inner.estimated_rows()
+    }
+
+    fn row_groups(&self) -> usize {
+        self.inner.row_groups()
+    }
+
+    fn extremes(&self, column: usize) -> Option<[Column; 2]> {
+        let origin = self.origins[column]?;
+        (self.inner.header()[origin].data_type == self.header[column].data_type).then(|| self.inner.extremes(origin))?
+    }
+}
+
+struct ConvertingTransform {
+    input: Arc<Converted>,
+    options: ReadOptions,
+    rows: u64,
+}
+
+impl ConvertingTransform {
+    /// The values, and which of them are NULL where the column has no NULL.
+    fn convert(&self, column: &Column, from: &Field, to: &Field) -> Result<(Column, Option<Column>)> {
+        let cast = |target| match from.data_type.plain() == target {
+            true => Ok(column.clone()),
+            false => cast_inserted(column, &from.data_type.plain(), &target, self.rows, &self.input.settings),
+        };
+        let (target, nulls) = (to.data_type.plain(), column.split_nulls().1);
+        let Some(nulls) = nulls.filter(|_| !target.is_nullable()) else { return Ok((cast(target)?, None)) };
+        let mut values = cast(target.make_nullable())?.without_const().split_nulls().0.clone();
+        if nulls.contains(&1) {
+            let rows = nulls.iter().zip(0..).map(|(&null, row)| if null == 0 { row } else { Column::NO_ROW });
+            values = values.take_or_default(&rows.collect::<Vec<_>>(), &target);
+        }
+        Ok((values, Some(nulls.clone().into())))
+    }
+}
+
+impl SimpleTransform for ConvertingTransform {
+    fn name(&self) -> &'static str {
+        "ConvertingTransform"
+    }
+
+    fn transform(&mut self, chunk: Chunk) -> Result<Chunk> {
+        let (rows, mut read) = (chunk.rows(), chunk.columns().iter());
+        let all = |mark: u8| Column::from(vec![mark]).repeat(rows);
+        let (mut columns, mut marks) = (Vec::new(), Vec::new());
+        for &at in &self.options.columns {
+            let field = &self.input.header[at];
+            let (values, missing) = match self.input.origins[at].and_then(|origin| Some((origin, read.next()?))) {
+                Some((origin, column)) => self
+                    .convert(column, &self.input.inner.header()[origin], field)
+                    .map_err(|error| error.context(format_args!("column {}", field.name)))?,
+                None => (Column::defaults(&field.data_type, rows), Some(all(1))),
+            };
+            columns.push(values);
+            marks.extend(self.options.marks_missing.then(|| missing.unwrap_or_else(|| all(0))));
+        }
+        self.rows += rows as u64;
+        Ok(Chunk::new([columns, marks].concat(), rows))
+    }
+}

@@ -1,0 +1,209 @@
+//! Guessing the type and spelling of a column from its texts, without ever changing a value.
+
+use headrace_columns::text::{parse_date_time, parse_f64, parse_i64, parse_u64};
+use headrace_columns::time::{SECONDS_PER_DAY, TimeZone};
+use headrace_columns::{DataType, Result, Settings};
+
+use super::spelling::{Spelling, ambiguous};
+
+/// The kinds that a column may have, from the narrowest. A set of them is a bit mask.
+const BOOL: u16 = 1;
+const INT: u16 = 1 << 1;
+const UINT: u16 = 1 << 2;
+const FLOAT: u16 = 1 << 3;
+const DATE: u16 = 1 << 4;
+const DATE32: u16 = 1 << 5;
+const SECONDS: u16 = 1 << 6;
+const MILLISECONDS: u16 = 1 << 7;
+const MICROSECONDS: u16 = 1 << 8;
+const NANOSECONDS: u16 = 1 << 9;
+/// What a field without a value fits.
+const ANYTHING: u16 = u16::MAX;
+
+const NUMBERS: u16 = INT | UINT | FLOAT;
+const SPELLINGS: [Spelling; 3] = [Spelling::Plain, Spelling::American, Spelling::European];
+
+/// What a text may stand for, besides itself.
+#[derive(Clone, Copy, PartialEq)]
+pub(super) enum Reading {
+    Anything,
+    /// It is marked as text, but there is no other way to write a date.
+    Date,
+    /// A bare word or number of JSON.
+    Literal,
+}
+
+#[derive(Clone)]
+pub(super) struct Guess {
+    /// The kinds that hold every value so far, under each spelling.
+    kinds: [u16; 3],
+    /// The first value that the American and the European spelling read differently, and its line.
+    doubt: Option<(Vec<u8>, u64)>,
+}
+
+impl Default for Guess {
+    fn default() -> Guess {
+        Guess { kinds: [ANYTHING; 3], doubt: None }
+    }
+}
+
+impl Guess {
+    pub fn of(text: &[u8], reading: Reading, zone: &TimeZone) -> Guess {
+        let mut guess = Guess::default();
+        guess.add(text, reading, 0, zone);
+        guess
+    }
+
+    pub fn is_text(&self) -> bool {
+        self.kinds == [0; 3]
+    }
+
+    /// Whether it has values, and they are more than text.
+    pub fn is_typed(&self) -> bool {
+        !self.is_text() && self.kinds[0] != ANYTHING
+    }
+
+    pub fn add(&mut self, text: &[u8], reading: Reading, line: u64, zone: &TimeZone) {
+        if self.is_text() {
+            return;
+        }
+        let plain = kinds_of(text, reading, zone);
+        self.kinds[0] &= plain;
+        // Most values read the same in every spelling.
+        if reading == Reading::Literal || plain != 0 && (plain & FLOAT == 0 || !text.contains(&b'.')) {
+            self.kinds = self.kinds.map(|kinds| kinds & plain);
+            return;
+        }
+        let mut texts = [Vec::new(), Vec::new()];
+        for ((spelling, kinds), out) in SPELLINGS.iter().zip(&mut self.kinds).skip(1).zip(&mut texts) {
+            if *kinds != 0 {
+                let date = spelling.date(text, out).and_then(|date| time_kinds(date, zone));
+                let number = || spelling.number(text, out).map(|number| kinds_of(number, reading, zone) & NUMBERS);
+                *kinds &= date.or_else(number).unwrap_or(0);
+            }
+        }
+        if self.doubt.is_none() && texts[0] != texts[1] {
+            self.doubt = Some((text.to_vec(), line));
+        }
+    }
+
+    /// The one spelling that fits, if the values rule the other out.
+    fn evidence(&self, is_date: bool) -> Option<Spelling> {
+        match self.kinds.map(|kinds| kinds != 0 && (kinds & NUMBERS == 0) == is_date) {
+            [_, true, false] => Some(Spelling::American),
+            [_, false, true] => Some(Spelling::European),
+            _ => None,
+        }
+    }
+}
+
+/// How one file writes dates and numbers, as the settings say or its columns show.
+pub(super) struct Habits {
+    /// For numbers, then for dates.
+    set: [Option<Spelling>; 2],
+    shown: [Option<Spelling>; 2],
+    zone: TimeZone,
+}
+
+impl Habits {
+    pub fn new(guesses: &[&Guess], settings: &Settings) -> Habits {
+        let set = [&settings.input_format_decimal_separator, &settings.input_format_date_order];
+        let set = set.map(|choice| match choice.as_str() {
+            "." | "mdy" => Some(Spelling::American),
+            "," | "dmy" => Some(Spelling::European),
+            _ => None,
+        });
+        let shown = [false, true].map(|is_date| {
+            let mut all = guesses.iter().filter_map(|guess| guess.evidence(is_date));
+            all.next().filter(|first| all.all(|other| other == *first))
+        });
+        Habits { set, shown, zone: settings.session_timezone.clone() }
+    }
+
+    /// The column's nullable type, or the one that is given, and how its values are spelled.
+    pub fn settle(&self, guess: &Guess, name: &str, given: Option<&DataType>) -> Result<(DataType, Spelling)> {
+        let [plain, american, european] = guess.kinds;
+        let is_date = given.map_or((american | european) & NUMBERS == 0, |given| given.base().is_temporal());
+        let (set, shown) = (self.set[usize::from(is_date)], self.shown[usize::from(is_date)]);
+        let spelling = match set.or(guess.evidence(is_date)).or(shown) {
+            _ if given.is_some_and(|given| !is_date && !given.base().is_number()) => Spelling::Plain,
+            Some(Spelling::European) if european != 0 && (plain == 0 || guess.doubt.is_some()) => Spelling::European,
+            _ if plain != 0 || guess.is_text() => Spelling::Plain,
+            Some(spelling) => spelling,
+            None => match &guess.doubt {
+                Some((example, line)) => return Err(ambiguous(example, name, *line, is_date)),
+                None => Spelling::American,
+            },
+        };
+        let inferred = || narrowest(guess.kinds[spelling as usize], &self.zone).make_nullable();
+        Ok((given.cloned().unwrap_or_else(inferred), spelling))
+    }
+}
+
+fn narrowest(kinds: u16, zone: &TimeZone) -> DataType {
+    match kinds & kinds.wrapping_neg() {
+        _ if kinds == ANYTHING => DataType::String,
+        BOOL => DataType::Bool,
+        INT => DataType::Int64,
+        UINT => DataType::UInt64,
+        FLOAT => DataType::Float64,
+        DATE => DataType::Date,
+        DATE32 => DataType::Date32,
+        SECONDS => DataType::DateTime(zone.clone()),
+        MILLISECONDS => DataType::DateTime64(3, zone.clone()),
+        MICROSECONDS => DataType::DateTime64(6, zone.clone()),
+        NANOSECONDS => DataType::DateTime64(9, zone.clone()),
+        _ => DataType::String,
+    }
+}
+
+fn bit(kind: u16, holds: bool) -> u16 {
+    if holds { kind } else { 0 }
+}
+
+/// The kinds that hold the text exactly.
+fn kinds_of(text: &[u8], reading: Reading, zone: &TimeZone) -> u16 {
+    match text {
+        [_, _, _, _, b'-', _, _, b'-', _, _, ..] => time_kinds(text, zone).unwrap_or(0),
+        _ if reading == Reading::Date => 0,
+        _ if text.eq_ignore_ascii_case(b"true") || text.eq_ignore_ascii_case(b"false") => BOOL,
+        _ if !is_number_kept(text, false) => 0,
+        _ => {
+            let is_float = parse_f64(text).is_some_and(|value| value.is_finite() || !text.iter().any(u8::is_ascii_digit));
+            // A fraction in JSON is a float by convention, however many digits it has.
+            let is_kept = is_number_kept(text, true) || reading == Reading::Literal && text.contains(&b'.');
+            bit(INT, parse_i64(text).is_some()) | bit(UINT, parse_u64(text).is_some()) | bit(FLOAT, is_float && is_kept)
+        }
+    }
+}
+
+fn time_kinds(text: &[u8], zone: &TimeZone) -> Option<u16> {
+    let (seconds, nanoseconds, _) = parse_date_time(text, zone).filter(|time| time.2 && !text.starts_with(b"0000"))?;
+    let (is_date, days) = (text.len() == 10, zone.to_local(seconds).div_euclid(SECONDS_PER_DAY));
+    let has_fraction = text.contains(&b'.');
+    Some(
+        bit(DATE, is_date && u16::try_from(days).is_ok())
+            | bit(DATE32, is_date)
+            | bit(SECONDS, !has_fraction && u32::try_from(seconds).is_ok())
+            | bit(MILLISECONDS, nanoseconds % 1_000_000 == 0)
+            | bit(MICROSECONDS, nanoseconds % 1_000 == 0)
+            | bit(NANOSECONDS, seconds.abs() < i64::MAX / 1_000_000_000),
+    )
+}
+
+/// Whether a number says all that the text does: not so for `00501`, `+4930123`, or more digits than a float holds.
+#[inline]
+pub(super) fn is_number_kept(text: &[u8], as_float: bool) -> bool {
+    let unsigned = text.strip_prefix(b"-").unwrap_or(text);
+    if matches!(unsigned, [b'+', ..] | [b'0', b'0'..=b'9', ..]) {
+        return false;
+    }
+    if !as_float || unsigned.len() <= 15 {
+        return true;
+    }
+    if unsigned.iter().all(u8::is_ascii_digit) {
+        return parse_u64(unsigned).is_some_and(|whole| whole <= 1 << 53);
+    }
+    let digits = unsigned.iter().take_while(|byte| !byte.is_ascii_alphabetic()).filter(|byte| byte.is_ascii_digit());
+    digits.skip_while(|&&digit| digit == b'0').enumerate().all(|(index, &digit)| index < 17 || digit == b'0')
+}

@@ -1,0 +1,119 @@
+//! What the values at one place of some JSON rows have in common.
+
+use headrace_columns::time::TimeZone;
+use headrace_columns::{DataType, Result};
+
+use super::cursor::Cursor;
+use crate::input::guess::{Guess, Habits, Reading};
+use crate::input::spelling::Spelling;
+
+/// An object with more keys than this is a dictionary, and deeper values are no table's columns. Both stay JSON text.
+const MOST_KEYS: usize = 256;
+const MOST_DEPTH: usize = 16;
+
+#[derive(Default)]
+pub(super) enum Shape {
+    /// Only nulls so far.
+    #[default]
+    Unknown,
+    Scalar(Guess),
+    Array(Box<Shape>),
+    Object(Members),
+    /// Values of several shapes, which are kept as JSON text.
+    Mixed,
+}
+
+#[derive(Default)]
+pub(super) struct Members(pub Vec<(String, Shape)>);
+
+impl Members {
+    /// Takes in an object, or an array whose positions count as its keys.
+    pub fn add(&mut self, cursor: &mut Cursor<'_>, place: Place<'_>) -> Result<()> {
+        let (is_object, mut scratch, mut count) = (cursor.eat(b'{'), Vec::new(), 0);
+        if !is_object && !cursor.eat(b'[') {
+            return Err(cursor.unexpected("an object or an array"));
+        }
+        while cursor.has_item(count == 0, if is_object { b'}' } else { b']' })? {
+            let key = if is_object { cursor.key(&mut scratch)? } else { &[] };
+            let is_at = |at: &usize| self.0.get(*at).is_some_and(|member| member.0.as_bytes() == key);
+            let known = Some(count).filter(is_at).or_else(|| (0..self.0.len()).find(|at| is_object && is_at(at)));
+            let at = known.unwrap_or_else(|| {
+                self.0.push((String::from_utf8_lossy(key).into_owned(), Shape::Unknown));
+                self.0.len() - 1
+            });
+            self.0[at].1.add(cursor, Place { depth: place.depth + 1, ..place })?;
+            count += 1;
+        }
+        Ok(())
+    }
+}
+
+#[derive(Clone, Copy)]
+pub(super) struct Place<'a> {
+    pub line: u64,
+    pub depth: usize,
+    pub zone: &'a TimeZone,
+}
+
+impl Shape {
+    fn add(&mut self, cursor: &mut Cursor<'_>, place: Place<'_>) -> Result<()> {
+        let next = cursor.peek();
+        if next == Some(b'n') {
+            return cursor.literal().map(drop);
+        }
+        if matches!(self, Shape::Unknown) && place.depth < MOST_DEPTH {
+            *self = match next {
+                Some(b'[') => Shape::Array(Box::default()),
+                Some(b'{') => Shape::Object(Members::default()),
+                _ => Shape::Scalar(Guess::default()),
+            };
+        }
+        match (&mut *self, next) {
+            (Shape::Array(element), Some(b'[')) => {
+                let mut is_first = cursor.eat(b'[');
+                while cursor.has_item(std::mem::take(&mut is_first), b']')? {
+                    element.add(cursor, Place { depth: place.depth + 1, ..place })?;
+                }
+            }
+            (Shape::Object(members), Some(b'{')) => {
+                members.add(cursor, place)?;
+                if members.0.len() > MOST_KEYS {
+                    *self = Shape::Mixed;
+                }
+            }
+            (Shape::Scalar(guess), Some(b'"')) => {
+                guess.add(cursor.string(&mut Vec::new())?, Reading::Date, place.line, place.zone);
+            }
+            (Shape::Scalar(guess), Some(first)) if !matches!(first, b'[' | b'{') => {
+                guess.add(cursor.literal()?, Reading::Literal, place.line, place.zone);
+            }
+            _ => {
+                *self = Shape::Mixed;
+                cursor.value()?;
+            }
+        }
+        Ok(())
+    }
+
+    pub fn guess(&self) -> Option<&Guess> {
+        if let Shape::Scalar(guess) = self { Some(guess) } else { None }
+    }
+
+    /// For a value inside a column, where only the plain spelling is read.
+    pub fn data_type(&self, habits: &Habits) -> DataType {
+        match self {
+            Shape::Scalar(guess) => match habits.settle(guess, "", None) {
+                Ok((data_type, Spelling::Plain)) => data_type,
+                _ => DataType::String.make_nullable(),
+            },
+            Shape::Array(element) => DataType::array(element.data_type(habits)),
+            Shape::Object(members) if !members.0.is_empty() && members.0.iter().all(|member| !member.0.is_empty()) => {
+                let mut sorted: Vec<_> = members.0.iter().collect();
+                sorted.sort_unstable_by_key(|member| &member.0);
+                let (names, types) = sorted.iter().map(|(name, shape)| (name.clone(), shape.data_type(habits))).unzip();
+                DataType::named_tuple(names, types).make_nullable()
+            }
+            _ => DataType::String.make_nullable(),
+        }
+    }
+}

@@ -1,0 +1,199 @@
+//! Parquet. Only the footer, and the wanted columns of the wanted row groups, are fetched.
+
+use std::ops::Range;
+use std::sync::Arc;
+
+use arrow_schema::{DataType as Arrow, Schema};
+use bytes::{Buf, Bytes};
+use headrace_columns::host::File;
+use headrace_columns::{Chunk, Column, DataType, Error, Header, Result, Value, bail, error};
+use headrace_pipeline::Pipe;
+use parquet::arrow::ProjectionMask;
+use parquet::arrow::arrow_reader::{ArrowReaderMetadata, ArrowReaderOptions, ParquetRecordBatchReaderBuilder};
+use parquet::basic::{LogicalType, Type as Physical};
+use parquet::errors::ParquetError;
+use parquet::file::metadata::{FooterTail, ParquetMetaDataReader, RowGroupMetaData};
+use parquet::file::reader::{ChunkReader, Length};
+use parquet::file::statistics::Statistics;
+
+use super::bytes::{fetch, finish};
+use super::pipe::{Outlet, Piece, read_pieces};
+use super::{Input, ReadOptions, Source};
+use crate::arrow::{UUID_EXTENSION, column_of, header_of};
+
+/// Most footers fit, and then take one request.
+const TAIL_BYTES: u64 = 64 << 10;
+/// Ranges closer than this are fetched as one.
+const SMALL_GAP: u64 = 8 << 10;
+
+pub(super) struct Parquet {
+    file: Arc<dyn File>,
+    metadata: ArrowReaderMetadata,
+    header: Header,
+}
+
+fn unreadable(problem: impl ToString) -> Error {
+    error!(INCORRECT_DATA, "Cannot read the file as Parquet: {}", problem.to_string())
+}
+
+pub(super) async fn open(source: &Source) -> Result<Parquet> {
+    let (file, size) = (source.file.clone(), source.file.size());
+    let mut tail = fetch(&file, size.saturating_sub(TAIL_BYTES), TAIL_BYTES as usize).await?;
+    let footer = tail.last_chunk().and_then(|end| FooterTail::try_new(end).ok());
+    let Some(length) = footer.map(|footer| footer.metadata_length() as u64 + 8).filter(|&length| length <= size) else {
+        bail!(INCORRECT_DATA, "The file does not end as Parquet does: it is of another format, or cut short")
+    };
+    if length > tail.len() as u64 {
+        tail = fetch(&file, size - length, length as usize).await?;
+    }
+    let footer = ParquetMetaDataReader::decode_metadata(&tail[tail.len() - length as usize..tail.len() - 8]);
+    let metadata = ArrowReaderMetadata::try_new(Arc::new(footer.map_err(unreadable)?), ArrowReaderOptions::new());
+    let metadata = metadata.map_err(unreadable)?;
+    let stored = metadata.parquet_schema().root_schema().get_fields();
+    let fields = metadata.schema().fields().iter().zip(stored).map(|(field, stored)| {
+        let mut field = (**field).clone();
+        if stored.get_basic_info().logical_type_ref() == Some(&LogicalType::Uuid) {
+            field.metadata_mut().insert(UUID_EXTENSION.0.to_string(), UUID_EXTENSION.1.to_string());
+        }
+        field
+    });
+    let header = header_of(&Schema::new(fields.collect::<Vec<_>>()), &source.settings)?;
+    Ok(Parquet { file, metadata, header })
+}
+
+/// The parts of the file that one row group's reader will ask for, with their offsets.
+struct Fetched(Vec<(u64, Bytes)>);
+
+impl Fetched {
+    fn from(&self, start: u64) -> Result<Bytes, ParquetError> {
+        let part = self.0.iter().rfind(|(offset, bytes)| (*offset..=offset + bytes.len() as u64).contains(&start));
+        part.map(|(offset, bytes)| bytes.slice((start - offset) as usize..)).ok_or_else(outside)
+    }
+}
+
+fn outside() -> ParquetError {
+    ParquetError::EOF("a page lies outside its column".into())
+}
+
+impl Length for Fetched {
+    fn len(&self) -> u64 {
+        self.0.last().map_or(0, |(offset, bytes)| offset + bytes.len() as u64)
+    }
+}
+
+impl ChunkReader for Fetched {
+    type T = bytes::buf::Reader<Bytes>;
+
+    fn get_read(&self, start: u64) -> Result<Self::T, ParquetError> {
+        self.from(start).map(Buf::reader)
+    }
+
+    fn get_bytes(&self, start: u64, length: usize) -> Result<Bytes, ParquetError> {
+        Some(self.from(start)?).filter(|rest| rest.len() >= length).map(|rest| rest.slice(..length)).ok_or_else(outside)
+    }
+}
+
+impl Parquet {
+    fn groups(&self) -> &[RowGroupMetaData] {
+        self.metadata.metadata().row_groups()
+    }
+
+    fn ranges(&self, group: usize, mask: &ProjectionMask) -> Vec<Range<u64>> {
+        let columns = self.groups()[group].columns().iter().enumerate().filter(|(leaf, _)| mask.leaf_included(*leaf));
+        let mut ranges: Vec<Range<u64>> = Vec::new();
+        for (start, length) in columns.map(|(_, column)| column.byte_range()) {
+            let (start, end) = (start.min(self.file.size()), start.saturating_add(length).min(self.file.size()));
+            match ranges.last_mut() {
+                Some(last) if (last.end..=last.end + SMALL_GAP).contains(&start) => last.end = end,
+                _ => ranges.push(start..end),
+            }
+        }
+        ranges
+    }
+
+    async fn fetch_groups(self: Arc<Self>, options: ReadOptions, outlet: Outlet) -> Result<()> {
+        let is_wanted = |group: &usize| options.row_groups.as_ref().is_none_or(|wanted| wanted[*group] != 0);
+        let groups: Vec<usize> = (0..self.groups().len()).filter(is_wanted).collect();
+        let mut total_rows = groups.iter().map(|&group| self.groups()[group].num_rows() as u64).sum();
+        let mask = ProjectionMask::roots(self.metadata.parquet_schema(), options.columns.iter().copied());
+        for group in groups {
+            let start = |range: Range<u64>| {
+                let length = (range.end - range.start) as usize;
+                (range.start, length, self.file.read(range.start, length))
+            };
+            let (mut parts, mut bytes) = (Vec::new(), 0);
+            for (offset, length, read) in self.ranges(group, &mask).into_iter().map(start).collect::<Vec<_>>() {
+                parts.push((offset, finish(read, length).await?.into()));
+                bytes += length as u64;
+            }
+            let piece = self.piece(group, Fetched(parts), mask.clone(), &options)?;
+            outlet.send(piece, bytes, std::mem::take(&mut total_rows)).await;
+        }
+        Ok(())
+    }
+
+    fn piece(&self, group: usize, bytes: Fetched, mask: ProjectionMask, options: &ReadOptions) -> Result<Piece> {
+        let builder = ParquetRecordBatchReaderBuilder::new_with_metadata(bytes, self.metadata.clone());
+        let builder = builder.with_row_groups(vec![group]).with_projection(mask).with_batch_size(options.block_rows);
+        let mut batches = builder.build().map_err(unreadable)?;
+        // A batch has its columns in the file's order.
+        let place = |at: usize| options.columns.iter().filter(|&&other| other < at).count();
+        let columns: Vec<_> = options.columns.iter().map(|&at| (place(at), self.header[at].data_type.clone())).collect();
+        Ok(Box::new(move || {
+            let Some(batch) = batches.next().transpose().map_err(unreadable)? else { return Ok(None) };
+            let columns = columns.iter().map(|(place, own)| column_of(&batch.column(*place).to_data(), own));
+            Ok(Some(Chunk::new(columns.collect(), batch.num_rows())))
+        }))
+    }
+}
+
+/// The least and greatest value, where the statistics are ordered as the type is.
+fn bounds(statistics: &Statistics, data_type: &DataType) -> Option<[Value; 2]> {
+    let integer = |signed: i64, bits: u64| if data_type.is_unsigned() { Value::UInt(bits) } else { Value::Int(signed) };
+    let float = |value: f64| (!value.is_nan()).then_some(Value::Float(value));
+    if statistics.is_min_max_deprecated() && (data_type.is_unsigned() || data_type.is_string()) {
+        return None;
+    }
+    Some(match statistics {
+        Statistics::Int32(own) => [*own.min_opt()?, *own.max_opt()?].map(|at| integer(at.into(), (at as u32).into())),
+        Statistics::Int64(own) => [*own.min_opt()?, *own.max_opt()?].map(|at| integer(at, at as u64)),
+        Statistics::Float(own) => [float((*own.min_opt()?).into())?, float((*own.max_opt()?).into())?],
+        Statistics::Double(own) => [float(*own.min_opt()?)?, float(*own.max_opt()?)?],
+        Statistics::ByteArray(own) if *data_type == DataType::String => {
+            [own.min_opt()?, own.max_opt()?].map(|text| Value::String(text.data().to_vec()))
+        }
+        _ => return None,
+    })
+}
+
+impl Input for Parquet {
+    fn header(&self) -> &Header {
+        &self.header
+    }
+
+    fn read(self: Arc<Self>, options: ReadOptions) -> Pipe {
+        let (header, streams) = (options.header(&self.header), options.streams.min(self.groups().len()));
+        read_pieces(header, streams, |outlet| Box::pin(self.fetch_groups(options, outlet)))
+    }
+
+    fn estimated_rows(&self) -> u64 {
+        self.metadata.metadata().file_metadata().num_rows() as u64
+    }
+
+    fn row_groups(&self) -> usize {
+        self.groups().len()
+    }
+
+    fn extremes(&self, column: usize) -> Option<[Column; 2]> {
+        let (schema, data_type) = (self.metadata.parquet_schema(), &self.header[column].data_type);
+        let leaf = (0..schema.num_columns()).find(|&leaf| schema.get_column_root_idx(leaf) == column)?;
+        let is_stored_as_is = match (self.metadata.schema().field(column).data_type(), schema.column(leaf).physical_type()) {
+            (Arrow::Date64, Physical::INT32) | (Arrow::Null, _) => false,
+            (stored, _) => !stored.is_nested(),
+        };
+        let of_group = |group: &RowGroupMetaData| bounds(group.column(leaf).statistics()?, data_type.base());
+        let bounds: Vec<[Value; 2]> = is_stored_as_is.then(|| self.groups().iter().map(of_group).collect::<Option<_>>())??;
+        let end = |end: usize| bounds.iter().map(|both| both[end].clone()).collect::<Vec<_>>();
+        Some([0, 1].map(|at| Column::from_values(data_type, &end(at))))
+    }
+}

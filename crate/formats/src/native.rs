@@ -1,0 +1,152 @@
+//! ClickHouse's Native format: blocks of whole columns, each with its name and type.
+
+use headrace_columns::binary::{read_bytes, read_length, write_length};
+use headrace_columns::{
+    Block, Chunk, Column, DataType, Field, Header, NumberKind, Result, Settings, StringBuilder, bail, error,
+};
+use headrace_functions::parse_type;
+
+use crate::arrow::{numbers_of, reversed};
+
+pub(crate) fn check_type(data_type: &DataType) -> Result<()> {
+    if data_type.contains(&|inner| matches!(inner, DataType::AggregateFunction(_))) {
+        bail!(NOT_IMPLEMENTED, "The states of aggregate functions cannot be written to or read from a file");
+    }
+    Ok(())
+}
+
+fn write_string(text: &[u8], out: &mut Vec<u8>) {
+    write_length(text.len() as u64, out);
+    out.extend_from_slice(text);
+}
+
+/// LowCardinality columns are written as plain ones.
+pub(crate) fn write_block(header: &Header, chunk: &Chunk, out: &mut Vec<u8>) {
+    write_length(header.len() as u64, out);
+    write_length(chunk.rows() as u64, out);
+    for (field, column) in header.iter().zip(chunk.columns()) {
+        let data_type = field.data_type.plain();
+        write_string(field.name.as_bytes(), out);
+        write_string(data_type.to_string().as_bytes(), out);
+        write_column(&data_type, &column.flat(), out);
+    }
+}
+
+fn write_column(data_type: &DataType, column: &Column, out: &mut Vec<u8>) {
+    match (data_type, column) {
+        (DataType::Nullable(inner), _) => {
+            let (values, nulls) = column.split_nulls();
+            out.extend((0..column.len()).map(|row| nulls.map_or(0, |nulls| nulls[row])));
+            write_column(inner, values, out);
+        }
+        (DataType::Tuple(tuple), _) if tuple.elements.is_empty() => out.extend((0..column.len()).map(|_| b'0')),
+        (DataType::Tuple(tuple), _) => {
+            tuple.elements.iter().zip(column.as_tuple()).for_each(|(own, field)| write_column(own, field, out));
+        }
+        (_, Column::Array(array)) => {
+            out.extend(array.offsets[1..].iter().flat_map(|&end| u64::from(end).to_le_bytes()));
+            write_column(&element_of(data_type), &array.values, out);
+        }
+        (DataType::FixedString(length), _) => out.extend(crate::arrow::padded(column, *length)),
+        (DataType::IPv6, _) => out.extend(reversed(column.as_numbers().bytes(), 16)),
+        (_, Column::Number(numbers)) => out.extend_from_slice(numbers.bytes()),
+        _ => column.as_strings().iter().for_each(|text| write_string(text, out)),
+    }
+}
+
+/// Of an array or a map.
+pub(crate) fn element_of(data_type: &DataType) -> DataType {
+    data_type.as_map().map_or_else(|| data_type.as_array().cloned().unwrap_or(DataType::Nothing), |map| map.entry())
+}
+
+fn read_string<'a>(input: &mut &'a [u8]) -> Result<&'a [u8]> {
+    let length = read_length(input)?;
+    read_bytes(input, length)
+}
+
+fn read_u64(input: &mut &[u8]) -> Result<u64> {
+    Ok(u64::from_le_bytes(read_bytes(input, 8)?.try_into().unwrap_or_default()))
+}
+
+/// Fails with CANNOT_READ_ALL_DATA if the input holds only a part of the block.
+pub(crate) fn read_block(input: &mut &[u8], settings: &Settings) -> Result<Block> {
+    let (width, rows) = (read_length(input)?, read_length(input)?);
+    let (mut fields, mut columns) = (Vec::new(), Vec::new());
+    for _ in 0..width {
+        let name = String::from_utf8_lossy(read_string(input)?);
+        let data_type = parse_type(&String::from_utf8_lossy(read_string(input)?), settings)?;
+        check_type(&data_type)?;
+        read_bytes(input, if rows == 0 { 0 } else { 8 * dictionaries_in(&data_type) })?;
+        columns.push(read_column(&data_type, rows, input)?);
+        fields.push(Field::new(name, data_type));
+    }
+    let rows = columns.first().map_or(0, Column::len);
+    Ok(Block { header: Header::new(fields), chunk: Chunk::new(columns, rows) })
+}
+
+/// Each has a version number before the column's data.
+fn dictionaries_in(data_type: &DataType) -> u64 {
+    match data_type {
+        DataType::LowCardinality(_) => 1,
+        DataType::Array(_) | DataType::Map(_) => dictionaries_in(&element_of(data_type)),
+        DataType::Nullable(inner) => dictionaries_in(inner),
+        DataType::Tuple(tuple) => tuple.elements.iter().map(dictionaries_in).sum(),
+        _ => 0,
+    }
+}
+
+fn read_column(data_type: &DataType, rows: u64, input: &mut &[u8]) -> Result<Column> {
+    let mut fixed = |width: usize| read_bytes(input, rows.saturating_mul(width as u64));
+    Ok(match data_type {
+        _ if rows == 0 => Column::empty(data_type),
+        DataType::Nothing => vec![0u8; fixed(1)?.len()].into(),
+        DataType::Nullable(inner) => {
+            let nulls: Vec<u8> = fixed(1)?.iter().map(|&null| u8::from(null != 0)).collect();
+            Column::nullable(nulls, read_column(inner, rows, input)?)
+        }
+        DataType::LowCardinality(inner) => read_coded(inner, rows, input)?,
+        DataType::Tuple(tuple) if tuple.elements.is_empty() => Column::tuple(Vec::new(), fixed(1)?.len()),
+        DataType::Tuple(tuple) => {
+            let fields = tuple.elements.iter().map(|own| read_column(own, rows, input)).collect::<Result<_>>()?;
+            Column::tuple(fields, rows as usize)
+        }
+        DataType::Array(_) | DataType::Map(_) => {
+            let offsets: Vec<u32> = [0].into_iter().chain(indices(fixed(8)?, 8)).collect();
+            if !offsets.is_sorted() {
+                bail!(INCORRECT_DATA, "The offsets of an array fall");
+            }
+            let values = read_column(&element_of(data_type), offsets[rows as usize].into(), input)?;
+            Column::array(offsets, values)
+        }
+        DataType::FixedString(length) => Column::String(fixed(*length)?.chunks(*length).collect()),
+        DataType::IPv6 => numbers_of(NumberKind::U128, &reversed(fixed(16)?, 16)),
+        other => match other.number_kind() {
+            Some(kind) => numbers_of(kind, fixed(kind.width())?),
+            None => {
+                let mut strings = StringBuilder::default();
+                (0..rows).try_for_each(|_| read_string(input).map(|text| strings.push(text)))?;
+                strings.into()
+            }
+        },
+    })
+}
+
+fn indices(bytes: &[u8], width: usize) -> impl Iterator<Item = u32> {
+    let number = |bytes: &[u8]| bytes.iter().rfold(0u64, |number, &byte| number << 8 | u64::from(byte));
+    bytes.chunks(width).map(move |bytes| number(bytes).try_into().unwrap_or(u32::MAX))
+}
+
+fn read_coded(data_type: &DataType, rows: u64, input: &mut &[u8]) -> Result<Column> {
+    let width = 1 << (read_u64(input)? & 3);
+    let entries = read_column(data_type.base(), read_u64(input)?, input)?;
+    let count = read_u64(input)?;
+    let codes: Vec<u32> = indices(read_bytes(input, rows.saturating_mul(width as u64))?, width).collect();
+    if count != rows || codes.iter().any(|&code| code as usize >= entries.len()) {
+        return Err(error!(INCORRECT_DATA, "The codes of a LowCardinality column do not fit its dictionary"));
+    }
+    let values = entries.take(&codes);
+    Ok(match data_type.is_nullable() {
+        true => Column::nullable(codes.iter().map(|&code| u8::from(code == 0)).collect::<Vec<_>>(), values),
+        false => values,
+    })
+}

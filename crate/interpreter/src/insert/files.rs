@@ -1,0 +1,139 @@
+//! Rows from a file, or from the text after `INSERT … FORMAT`.
+
+use std::sync::Arc;
+
+use headrace_columns::host::File;
+use headrace_columns::{Block, Chunk, Column, DataType, Field, Header, Result, Settings, codes, quote_identifier};
+use headrace_formats::{BadRow, BadRows, Columns, Input, MemoryFile, ReadOptions, Source};
+use headrace_sql::ast::{Expr, ExprKind, Literal, MatcherKind, Query, TableName, TableSource};
+use headrace_storage::StoredTable;
+
+use super::completion::Given;
+use crate::execute::Interpreter;
+
+/// A file for a table.
+pub struct Load {
+    pub file: Arc<dyn File>,
+    /// Its extension hints at the format. It may be empty.
+    pub name: String,
+    pub format: Option<String>,
+}
+
+/// `SELECT * FROM file(…)` with the table's columns as its structure, if it has none.
+pub(super) fn with_structure(query: &Query, header: &Header) -> Option<Query> {
+    let Query::Select(select) = query else { return None };
+    let [Expr { kind: ExprKind::Matcher(all), .. }] = &select.projection[..] else { return None };
+    let mut select = (all.kind == MatcherKind::Asterisk && all.transformers.is_empty()).then(|| select.clone())?;
+    let from = select.from.as_mut().filter(|from| from.joins.is_empty() && from.first.column_aliases.is_empty())?;
+    let TableSource::Function(Expr { kind: ExprKind::Function(call), span, .. }) = &mut from.first.source else {
+        return None;
+    };
+    if !["file", "url"].iter().any(|name| call.name.eq_ignore_ascii_case(name)) || !matches!(call.args.len(), 1 | 2) {
+        return None;
+    }
+    let text = |text: &str| Expr::literal(Literal::String(text.into()), *span);
+    let columns: Vec<_> = header.iter().map(|own| format!("{} {}", quote_identifier(&own.name), own.data_type)).collect();
+    call.args.resize(2, text("auto"));
+    call.args.push(text(&columns.join(", ")));
+    Some(Query::Select(select))
+}
+
+impl Interpreter<'_> {
+    pub(super) async fn with_inline_data(
+        &self,
+        table: &StoredTable,
+        targets: &[usize],
+        format: &str,
+        data: &str,
+    ) -> Result<StoredTable> {
+        let source = Source {
+            file: Arc::new(MemoryFile::new(data.into())),
+            name: String::new(),
+            format: Some(format.into()),
+            columns: Columns::Structure(self.header_for(&table.definition, targets)),
+            settings: self.context.settings.clone(),
+        };
+        Ok(self.with_file(table, targets, source.open().await?).await?.0)
+    }
+
+    async fn with_file(
+        &self,
+        table: &StoredTable,
+        targets: &[usize],
+        input: Arc<dyn Input>,
+    ) -> Result<(StoredTable, Arc<BadRows>)> {
+        let (settings, given) = (&self.context.settings, Given::marked(targets, input.header()));
+        let bad_rows = Arc::new(BadRows::allowing(settings.input_format_allow_errors_num));
+        let pipe = input.read(ReadOptions {
+            columns: (0..targets.len()).collect(),
+            marks_missing: true,
+            row_groups: None,
+            bad_rows: bad_rows.clone(),
+            streams: self.context.execution.max_threads,
+            block_rows: settings.block_rows(),
+        });
+        Ok((self.with_rows_of(table, pipe.into(), &given, false).await?, bad_rows))
+    }
+
+    /// Where the first rows misled, it starts again with what the whole file shows.
+    pub async fn load(&self, name: &TableName, Load { file, name: file_name, format }: Load) -> Result<()> {
+        let existing = self.find(name).map(|_| self.stored_table(name)).transpose()?;
+        let columns = match existing {
+            Some(table) => {
+                let targets = self.listed_columns(&table.definition, &[]).await?;
+                Columns::Table(self.header_for(&table.definition, &targets))
+            }
+            None => Columns::Inferred,
+        };
+        let source = Source { file, name: file_name, format, columns, settings: self.context.settings.clone() };
+        let looking_at = |bytes: u64| {
+            let settings = Settings { input_format_max_bytes_to_read_for_schema_inference: bytes, ..(*source.settings).clone() };
+            Source { settings: Arc::new(settings), ..source.clone() }
+        };
+        // A row must not be skipped because of a wrong guess.
+        let skips_rows = source.settings.input_format_allow_errors_num > 0 && existing.is_none();
+        let mut sampled = source.settings.input_format_max_bytes_to_read_for_schema_inference;
+        let mut may_retry = sampled == 0 && !skips_rows;
+        if sampled == 0 {
+            sampled = if skips_rows { u64::MAX } else { FIRST_SAMPLE_BYTES };
+        }
+        let (table, bad_rows) = loop {
+            let attempt = async {
+                let input = looking_at(sampled).open().await?;
+                may_retry &= input.is_sampled();
+                let table = match existing {
+                    Some(table) => table,
+                    None => &self.table_like(name, input.header()).await?,
+                };
+                self.with_file(table, &self.listed_columns(&table.definition, &[]).await?, input).await
+            };
+            match attempt.await {
+                Err(error) if may_retry && is_about_values(&error) => (sampled, may_retry) = (u64::MAX, false),
+                outcome => break outcome?,
+            }
+        };
+        self.commit_table(name, table)?;
+        self.send_block(report(bad_rows.take())).await
+    }
+}
+
+const FIRST_SAMPLE_BYTES: u64 = 256 << 10;
+
+fn is_about_values(error: &headrace_columns::Error) -> bool {
+    let others = [codes::INCORRECT_DATA, codes::CANNOT_EXTRACT_TABLE_STRUCTURE, codes::THERE_IS_NO_COLUMN];
+    error.code().name.starts_with("CANNOT_PARSE") || error.code().name.ends_with("FROM_TEXT") || others.contains(&error.code())
+}
+
+/// The first rows that were skipped, each with the count of them all.
+fn report((count, rows): (u64, Vec<BadRow>)) -> Block {
+    let texts = |text: fn(&BadRow) -> &str| Column::String(rows.iter().map(text).collect());
+    let columns = [
+        ("skipped", DataType::UInt64, vec![count; rows.len()].into()),
+        ("line", DataType::UInt64, rows.iter().map(|row| row.line).collect()),
+        ("column", DataType::String, texts(|row| row.column.as_deref().unwrap_or_default())),
+        ("text", DataType::String, texts(|row| &row.text)),
+        ("message", DataType::String, texts(|row| row.error.message())),
+    ];
+    let header = columns.iter().map(|(name, data_type, _)| Field::new(*name, data_type.clone())).collect();
+    Block { header, chunk: Chunk::new(columns.map(|column| column.2).into(), rows.len()) }
+}
