@@ -1,7 +1,5 @@
 // The playground, used as a visitor would. With UPDATE_SCREENSHOT=1 it also renews docs/playground.png.
 
-import { readFileSync } from 'node:fs';
-
 import { servePlayground } from '../../web/scripts/playground.js';
 import { inRoot } from '../../web/scripts/shell.js';
 import { expect, test } from './support.js';
@@ -11,7 +9,7 @@ let server;
 test.beforeEach(async ({ page, isolated }) => {
   server = await servePlayground({ isolated });
   await page.goto(server.url);
-  await expect(page.getByRole('status')).toHaveText(/^12 rows/);
+  await expect(page.getByRole('status')).toHaveText(/^12 rows/, { timeout: 60_000 });
 });
 
 test.afterEach(() => server.close());
@@ -22,13 +20,11 @@ async function run(page, sql) {
 }
 
 test('answers a GROUP BY over the flights', async ({ page, isolated }) => {
-  const flights = JSON.parse(readFileSync(inRoot('node_modules/vega-datasets/data/flights-20k.json'), 'utf8'));
-  const counts = new Map();
-  for (const { origin } of flights) counts.set(origin, (counts.get(origin) ?? 0) + 1);
-  const busiest = [...counts].sort((a, b) => b[1] - a[1]).slice(0, 12);
   await page.getByRole('button', { name: 'Run' }).click();
-  await expect(page.locator('#result td:nth-child(2)')).toHaveText(busiest.map(([, count]) => String(count)));
-  await expect(page.locator('#result td').first()).toHaveText(busiest[0][0]);
+  await expect(page.getByRole('status')).toHaveText(/^12 rows .* from 3,000,000 rows read/);
+  // As pyarrow counts them.
+  await expect(page.locator('#result td').nth(0)).toHaveText('ORD');
+  await expect(page.locator('#result td').nth(1)).toHaveText('166341');
   await expect(page.locator('#tables summary')).toHaveText(['airports', 'flights']);
   if (isolated && process.env.UPDATE_SCREENSHOT) await page.screenshot({ path: inRoot('docs/playground.png') });
 });
@@ -56,6 +52,6 @@ test('shows errors, and the start of an endless result', async ({ page }) => {
 
 test("makes a table of the visitor's file", async ({ page }) => {
   const file = { name: '2024 pets.csv', mimeType: 'text/csv', buffer: Buffer.from('name,legs\n<b>Rex</b>,4\n') };
-  await page.getByLabel('Add a CSV file').setInputFiles(file);
+  await page.getByLabel('Add a file').setInputFiles(file);
   await expect(page.locator('#result td')).toHaveText(['<b>Rex</b>', '4']);
 });

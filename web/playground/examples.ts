@@ -12,7 +12,7 @@ GROUP BY origin
 ORDER BY flights DESC
 LIMIT 12`,
   'Delays by hour of the day': `SELECT
-    toHour(departure) AS hour,
+    toHour(date) AS hour,
     count() AS flights,
     round(100 * countIf(delay > 15) / count(), 1) AS percent_late
 FROM flights

@@ -84,7 +84,7 @@ async function addFile(db: Database, picker: HTMLInputElement): Promise<void> {
   if (!file) return;
   picker.value = '';
   status.textContent = `Reading ${file.name}`;
-  await run(db, `SELECT *\nFROM \`${await loadFile(db, file.name, file)}\`\nLIMIT 100`);
+  await run(db, `SELECT *\nFROM \`${await loadFile(db, file)}\`\nLIMIT 100`);
 }
 
 async function start(): Promise<void> {

@@ -1,7 +1,17 @@
 // What both entries export, besides `open`.
 
-export type { CallOptions, Database, FormatOptions, Info, ProcessorProfile, QueryOptions } from './client/database.js';
+export type {
+  BytesOptions,
+  CallOptions,
+  Database,
+  FormatOptions,
+  Info,
+  ProcessorProfile,
+  QueryOptions,
+} from './client/database.js';
 export { HeadraceError, type Position } from './client/error.js';
+export type { LoadOptions, LoadResult } from './client/loading.js';
+export type { FileSource } from './client/sources.js';
 export type { OpenOptions } from './client/open.js';
 export type { Field, Result, Row, Stats } from './client/result.js';
 export type { Progress } from './protocol.js';

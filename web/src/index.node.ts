@@ -1,6 +1,8 @@
 // The entry for Node.
 
 import { availableParallelism } from 'node:os';
+import { resolve } from 'node:path';
+import { fileURLToPath } from 'node:url';
 
 import type { Database } from './client/database.js';
 import { openOn, type OpenOptions } from './client/open.js';
@@ -12,6 +14,7 @@ export function open(options: OpenOptions = {}): Promise<Database> {
   return openOn(options, {
     cores: availableParallelism(),
     startWorker,
+    pathOf: (source) => (/^file:/i.test(String(source)) ? fileURLToPath(source) : resolve(String(source))),
     files: {
       st: {
         worker: new URL('./worker.st.node.js', import.meta.url),

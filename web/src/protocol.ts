@@ -36,11 +36,26 @@ export interface EngineOptions {
   threads: number;
   memoryLimit?: number;
   timezone?: string;
+  /** The origins that `url()` may reach, each with the headers to send there. */
+  origins: [string, HeaderList][];
+}
+
+export type HeaderList = [string, string][];
+
+/** What the engine's worker reads a file from. */
+export type Contents = Blob | Bytes | { url: string; headers: HeaderList } | { path: string };
+
+export interface Loading {
+  table: string;
+  /** The file's, whose extension hints at its format. */
+  name: string;
+  format?: string;
+  settings: [string, string][];
 }
 
 export interface Query {
   sql: string;
-  mode: 'discard' | 'columns' | 'stream' | 'formatted';
+  mode: 'discard' | 'columns' | 'stream' | 'formatted' | 'formattedStream';
   format?: string;
   settings: [string, string][];
   parameters: [string, Bytes][];
@@ -66,7 +81,8 @@ export type Request =
   | { kind: 'open'; wasmUrl: string; options: EngineOptions }
   | { kind: 'query'; query: Query; wantsProgress: boolean }
   | { kind: 'insert'; table: string; rows: EncodedRows }
-  | { kind: 'file'; name: string; contents?: Blob | Bytes }
+  | { kind: 'file'; name: string; contents?: Contents }
+  | { kind: 'load'; loading: Loading; contents: Contents; wantsProgress: boolean }
   | { kind: 'pull' | 'cancel' | 'close' };
 
 export interface Output {

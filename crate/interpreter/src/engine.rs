@@ -97,7 +97,7 @@ impl Engine {
         self.write(table, Vec::new(), async |interpreter, name| interpreter.insert_rows(name, rows).await)
     }
 
-    /// Appends a file in the same way. Its result lists the first rows that were skipped.
+    /// Appends a file in the same way. Its result tells of the rows that were added and skipped.
     pub fn load(&self, table: &str, load: Load, settings: Vec<(String, String)>) -> Call {
         self.write(table, settings, async |interpreter, name| interpreter.load(name, load).await)
     }

@@ -1,6 +1,8 @@
 //! SELECT, and giving out results.
 
-use headrace_columns::{Block, Header, Result};
+use std::sync::Arc;
+
+use headrace_columns::{Block, Header, Result, Settings};
 use headrace_pipeline::PullingExecutor;
 use headrace_planner::plan_query;
 use headrace_sql::ast::Query;
@@ -17,7 +19,7 @@ impl Interpreter<'_> {
         }
         let (header, execution) = (plan.header(), plan.execution(&self.context.execution));
         let mut executor = PullingExecutor::running_ahead(plan.build_query_pipeline(&execution)?, &execution);
-        self.start(header).await;
+        self.start(header, plan.settings()).await;
         let block_rows = self.context.settings.block_rows().max(1 << 16);
         while let Some(chunk) = executor.pull().await? {
             for start in (0..chunk.rows()).step_by(block_rows) {
@@ -32,7 +34,7 @@ impl Interpreter<'_> {
     }
 
     pub async fn send_block(&self, block: Block) -> Result<()> {
-        self.start(block.header).await;
+        self.start(block.header, self.context.settings.clone()).await;
         if !block.chunk.is_empty() {
             self.outbox.send(Event::Rows(block.chunk)).await;
         }
@@ -40,8 +42,8 @@ impl Interpreter<'_> {
         Ok(())
     }
 
-    async fn start(&self, header: Header) {
-        let (format, settings) = (self.format.clone(), self.context.settings.clone());
+    async fn start(&self, header: Header, settings: Arc<Settings>) {
+        let format = self.format.clone();
         self.outbox.send(Event::Start { header, format, settings, is_last: self.is_last }).await;
     }
 }

@@ -54,7 +54,9 @@ impl Output {
     pub fn accept(&mut self, event: Event) -> Result<()> {
         let buffers = &mut self.buffers;
         match (event, &mut self.writer) {
-            (Event::Start { header, format, settings, is_last }, _) => self.start(header, format, &settings, is_last)?,
+            (Event::Start { header, format, settings, is_last }, _) => {
+                self.start(header, format, &settings, is_last)?
+            }
             (Event::Rows(chunk), Writer::Packed) => pack_chunk(&self.header, &chunk, open_buffer(buffers)),
             (Event::Totals(chunk), Writer::Packed) => pack_chunk(&self.header, &chunk, self.totals.insert(Vec::new())),
             (Event::Rows(chunk), Writer::Format(format)) => format.chunk(&chunk, open_buffer(buffers))?,

@@ -1,10 +1,10 @@
 // duckdb-wasm's side of the benchmark. It also judges Headrace's answers.
 
 import { AsyncDuckDB, VoidLogger } from '@duckdb/duckdb-wasm';
-import { DataType } from 'apache-arrow';
+import { DataType, tableFromJSON } from 'apache-arrow';
 
 import { disagreement, withoutLimit } from './answers.js';
-import { bestOf, download, elapsed, typicalTime } from './timing.js';
+import { bestOf, download, elapsed, sampleObjects, typicalTime } from './timing.js';
 
 let db;
 let connection;
@@ -69,4 +69,16 @@ export async function check(sql, answer) {
   if (!disagreement(answer, expected, { offset: 0, keys: expected.columns.map((_, at) => at) })) return undefined;
   const unlimited = withoutLimit(sql, answer.types.length);
   return disagreement(answer, await reference(unlimited.sql), unlimited);
+}
+
+export async function timeExchange(runs) {
+  const rows = sampleObjects();
+  await db.registerFileBuffer('flights.csv', await download('flights'));
+  const anew = (fill) => bestOf(runs, () => connection.query('DROP TABLE IF EXISTS t').then(fill));
+  const count = async () => Number((await objects('SELECT count(*) AS n FROM t'))[0].n);
+  const importMs = await anew(() => connection.query("CREATE TABLE t AS FROM read_csv('flights.csv')"));
+  const imported = await count();
+  const insertMs = await anew(() => connection.insertArrowTable(tableFromJSON(rows), { name: 't' }));
+  const rowsMs = await bestOf(runs, () => objects('SELECT * FROM t'));
+  return { counts: [imported, await count()], importMs, insertMs, rowsMs };
 }

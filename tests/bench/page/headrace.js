@@ -2,7 +2,7 @@
 
 import { open } from '/pkg/index.js';
 
-import { bestOf, download, elapsed, typicalTime } from './timing.js';
+import { bestOf, download, elapsed, sampleObjects, typicalTime } from './timing.js';
 
 let db;
 
@@ -40,4 +40,15 @@ export async function time(sql, runs) {
   let result;
   const ms = await bestOf(runs, async () => (result = await db.query(sql)).rows());
   return { ms, answer: { types: result.schema.map((field) => field.type), rows: result.arrays() } };
+}
+
+export async function timeExchange(runs) {
+  const [file, objects] = [await download('flights'), sampleObjects()];
+  const anew = (fill) => bestOf(runs, () => db.exec('DROP TABLE IF EXISTS t').then(fill));
+  const count = async () => (await db.query('SELECT count() FROM t')).arrays()[0][0];
+  const importMs = await anew(() => db.load('t', file));
+  const imported = await count();
+  const insertMs = await anew(() => db.insert('t', objects));
+  const rowsMs = await bestOf(runs, async () => (await db.query('SELECT * FROM t')).rows());
+  return { bytes: file.length, counts: [imported, await count()], importMs, insertMs, rowsMs };
 }

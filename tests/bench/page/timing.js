@@ -28,3 +28,11 @@ export async function typicalTime(task) {
 export async function download(table, ending = 'csv') {
   return new Uint8Array(await (await fetch(`/data/${table}.${ending}`)).arrayBuffer());
 }
+
+export const sampleObjects = () =>
+  Array.from({ length: 200_000 }, (_, id) => ({
+    id,
+    name: `user ${id % 5000}`,
+    score: id / 7,
+    active: id % 3 === 0,
+  }));

@@ -7,7 +7,9 @@ import { parameterType } from '../values/infer.js';
 import { encodeRows, type InsertData } from '../values/rows.js';
 import type { Call, Connection } from './connection.js';
 import { clientError } from './error.js';
+import { loadSettings, type LoadOptions, loadResult, type LoadResult } from './loading.js';
 import { Result, type Row } from './result.js';
+import { contentsOf, type FileSource, type PathOf, settled, transferOf } from './sources.js';
 
 export interface Info {
   /** `mt` runs on shared memory, `st` on one thread. */
@@ -36,6 +38,12 @@ export interface QueryOptions extends CallOptions {
 export interface FormatOptions extends CallOptions {
   /** The default is TSV. A `FORMAT` clause in the SQL takes precedence. */
   format?: string;
+  /** In CSV and TSV, puts an apostrophe before text that a spreadsheet would run as a formula. */
+  escapeFormulas?: boolean;
+}
+
+export interface BytesOptions extends FormatOptions {
+  compression?: 'gzip' | 'zstd';
 }
 
 /** What one processor of a query's pipeline did. */
@@ -58,6 +66,11 @@ function joined(buffers: Bytes[]): Bytes {
   buffers.reduce((offset, buffer) => (bytes.set(buffer, offset), offset + buffer.length), 0);
   return bytes;
 }
+
+const given = <T>(record: Record<string, T> = {}) => Object.entries(record).filter((pair) => pair[1] !== undefined);
+
+const settingList = (...records: CallOptions['settings'][]): [string, string][] =>
+  records.flatMap((record) => given(record).map(([name, value]): [string, string] => [name, String(value)]));
 
 function checkString(value: unknown, what: string): void {
   if (typeof value !== 'string') throw clientError('BAD_ARGUMENTS', `${what} must be a string, not ${typeof value}`);
@@ -84,6 +97,7 @@ const asyncDispose: symbol = Symbol.asyncDispose ?? Symbol.for('Symbol.asyncDisp
 
 export class Database {
   readonly #connection: Connection;
+  readonly #pathOf?: PathOf;
   readonly info: Readonly<Info>;
   /** The threads that queries run on. */
   readonly threads: number;
@@ -91,21 +105,25 @@ export class Database {
   declare readonly [Symbol.asyncDispose]: () => Promise<void>;
 
   /** @internal */
-  constructor(connection: Connection, info: Info) {
+  constructor(connection: Connection, info: Info, pathOf?: PathOf) {
+    this.#pathOf = pathOf;
     this.#connection = connection;
     this.info = info;
     this.threads = info.threads;
     Object.defineProperty(this, asyncDispose, { value: () => this.close() });
   }
 
-  #start(sql: string, mode: Query['mode'], options: FormatOptions): Call<Output> {
+  #start(sql: string, mode: Query['mode'], options: BytesOptions): Call<Output> {
     checkString(sql, 'The SQL');
-    const given = <T>(record: Record<string, T> = {}) => Object.entries(record).filter((pair) => pair[1] !== undefined);
+    const output = {
+      output_format_escape_formulas: options.escapeFormulas,
+      output_format_compression: options.compression,
+    };
     const query: Query = {
       sql,
       mode,
       format: options.format,
-      settings: given(options.settings).map(([name, value]) => [name, String(value)]),
+      settings: settingList(options.settings, output),
       parameters: given(options.params).map(([name, value]) => [name, encodeValue(value, `parameter ${name}`)]),
     };
     return this.#connection.start<Output>({ kind: 'query', query, wantsProgress: !!options.onProgress }, options);
@@ -142,10 +160,19 @@ export class Database {
   /** Gives the result a block at a time, as fast as they are taken. Leaving the loop cancels the query. */
   stream<T = Row>(sql: string, options: QueryOptions = {}): AsyncIterableIterator<Result<T>> {
     const startedAt = performance.now();
+    return this.#streamed(sql, 'stream', options, (output) => new Result<T>(output, startedAt, options.exact));
+  }
+
+  /** Gives what `queryBytes` would, a piece at a time. */
+  streamBytes(sql: string, options: BytesOptions = {}): AsyncIterableIterator<Uint8Array<ArrayBuffer>> {
+    return this.#streamed(sql, 'formattedStream', options, (output) => joined(output.buffers));
+  }
+
+  #streamed<T>(sql: string, mode: Query['mode'], options: BytesOptions, itemOf: (output: Output) => T) {
     let call: Call<Output> | undefined;
     let refusal: unknown;
     try {
-      call = this.#start(sql, 'stream', options);
+      call = this.#start(sql, mode, options);
     } catch (thrown) {
       refusal = thrown;
     }
@@ -157,7 +184,7 @@ export class Database {
           isDone = output.isDone;
           // The engine makes the next block while this one is read.
           if (!isDone) call.pull();
-          if (output.buffers.length > 0 || output.totals) yield new Result<T>(output, startedAt, options.exact);
+          if (output.buffers.some((buffer) => buffer.length > 0) || output.totals) yield itemOf(output);
         }
       } catch (thrown) {
         if (thrown !== LEFT_EARLY) throw thrown;
@@ -167,7 +194,7 @@ export class Database {
   }
 
   /** The results of all the statements, in a format. */
-  async queryBytes(sql: string, options: FormatOptions = {}): Promise<Uint8Array<ArrayBuffer>> {
+  async queryBytes(sql: string, options: BytesOptions = {}): Promise<Uint8Array<ArrayBuffer>> {
     return joined((await this.#start(sql, 'formatted', options).next()).buffers);
   }
 
@@ -184,12 +211,25 @@ export class Database {
     await this.#connection.start<Output>({ kind: 'insert', table, rows }, options, transfer).next();
   }
 
-  /** Lets SQL read these contents as `file('name')`. Bytes and text are copied; a Blob is read as needed. */
-  async registerFile(name: string, data: Blob | ArrayBufferLike | ArrayBufferView | string): Promise<void> {
+  /** Adds a file's rows, wholly or not at all, and creates the table if there is none. A string is a URL or a path. */
+  async load(table: string, source: FileSource, options: LoadOptions = {}): Promise<LoadResult> {
+    checkString(table, 'The name of the table');
+    const settings = settingList(options.settings, loadSettings(options));
+    const found = contentsOf(source, options.headers, this.#pathOf);
+    // Every byte will be read, so one request does better than ranges.
+    const { name, contents } = 'download' in found ? await settled(found, options.signal) : found;
+    const loading = { table, name, format: options.format, settings };
+    const request = { kind: 'load', loading, contents, wantsProgress: !!options.onProgress } as const;
+    return loadResult(await this.#connection.start<Output>(request, options, transferOf(contents)).next());
+  }
+
+  /** Lets SQL read this source as `file('name')`. A string is the file's text. */
+  async registerFile(name: string, source: FileSource, options: Pick<LoadOptions, 'headers'> = {}): Promise<void> {
     checkString(name, 'The name of the file');
-    const contents = data instanceof Blob ? data : copyOf(data);
-    const transfer = contents instanceof Blob ? [] : [contents.buffer];
-    await this.#connection.start<Done>({ kind: 'file', name, contents }, {}, transfer).next();
+    const data = typeof source === 'string' ? new TextEncoder().encode(source) : source;
+    const found = contentsOf(data, options.headers, this.#pathOf);
+    const contents = 'download' in found ? (found.remote ?? (await settled(found)).contents) : found.contents;
+    await this.#connection.start<Done>({ kind: 'file', name, contents }, {}, transferOf(contents)).next();
   }
 
   /** Forgets a file. Queries that are reading it finish. */
@@ -202,11 +242,4 @@ export class Database {
   close(): Promise<void> {
     return this.#connection.close();
   }
-}
-
-function copyOf(data: ArrayBufferLike | ArrayBufferView | string): Bytes {
-  if (typeof data === 'string') return new TextEncoder().encode(data);
-  if (ArrayBuffer.isView(data)) return new Uint8Array(data.buffer, data.byteOffset, data.byteLength).slice();
-  if (typeof data?.byteLength === 'number') return new Uint8Array(data).slice();
-  throw clientError('BAD_ARGUMENTS', 'A file must be a Blob, an ArrayBuffer, a typed array or a string');
 }

@@ -5,6 +5,7 @@ import type { Done, EngineOptions } from '../protocol.js';
 import { Connection, type EngineWorker } from './connection.js';
 import { Database, type Info } from './database.js';
 import { clientError, HeadraceError } from './error.js';
+import { headerList, type PathOf } from './sources.js';
 
 export interface OpenOptions {
   /** The most threads to use. The default is the number of cores, up to 8. */
@@ -15,6 +16,8 @@ export interface OpenOptions {
   timezone?: string;
   /** The folder that serves the package's `.wasm` and worker files, if they are not beside its entry. */
   assetsUrl?: string | URL;
+  /** The origins that `url()` in SQL may reach, each perhaps with headers to send there. The default is none. */
+  allowedOrigins?: (string | { origin: string; headers?: HeadersInit })[];
 }
 
 export interface Platform {
@@ -22,11 +25,13 @@ export interface Platform {
   whyOneThread?: string;
   files: Record<Info['build'], { worker: URL; wasm: URL }>;
   startWorker(url: URL): EngineWorker;
+  /** The path of a local file, where there are such. */
+  pathOf?: PathOf;
 }
 
 const DEFAULT_MOST_THREADS = 8;
 const MOST_THREADS = 64;
-const OPTIONS = ['threads', 'memoryLimit', 'timezone', 'assetsUrl'];
+const OPTIONS = ['threads', 'memoryLimit', 'timezone', 'assetsUrl', 'allowedOrigins'];
 const UNIMPLEMENTED_OPTIONS = ['from', 'persist', 'server'];
 
 function check(options: OpenOptions): void {
@@ -43,6 +48,18 @@ function check(options: OpenOptions): void {
   if (typeof memoryLimit !== 'number' || !(memoryLimit > 0)) {
     throw clientError('BAD_ARGUMENTS', `memoryLimit must be a positive number of bytes, not ${memoryLimit}`);
   }
+}
+
+function originsOf({ allowedOrigins = [] }: OpenOptions): EngineOptions['origins'] {
+  if (!Array.isArray(allowedOrigins)) throw clientError('BAD_ARGUMENTS', 'allowedOrigins must be an array');
+  return allowedOrigins.map((entry) => {
+    const { origin, headers } = typeof entry === 'string' ? { origin: entry, headers: undefined } : entry;
+    // A path would look like a limit, and be none.
+    if (!/^https?:\/\/[^/*?#@]+\/?$/i.test(origin)) {
+      throw clientError('BAD_ARGUMENTS', `allowedOrigins takes origins such as https://example.com, not ${origin}`);
+    }
+    return [new URL(origin).origin, headerList(headers)];
+  });
 }
 
 function locate(platform: Platform, build: Info['build'], assetsUrl?: string | URL) {
@@ -69,14 +86,15 @@ async function start(platform: Platform, files: { worker: URL; wasm: URL }, opti
 export async function openOn(options: OpenOptions, platform: Platform): Promise<Database> {
   check(options);
   const { memoryLimit, timezone, assetsUrl } = options;
+  const engine = { memoryLimit, timezone, origins: originsOf(options) };
   const wanted = options.threads ?? Math.min(platform.cores || 1, DEFAULT_MOST_THREADS);
   let reason = wanted > 1 ? platform.whyOneThread : undefined;
   if (wanted > 1 && !reason) {
     try {
       const files = locate(platform, 'mt', assetsUrl);
-      const { connection, threads } = await start(platform, files, { threads: wanted, memoryLimit, timezone });
+      const { connection, threads } = await start(platform, files, { threads: wanted, ...engine });
       if (threads < wanted) reason = `Only ${threads} of ${wanted} threads started`;
-      return new Database(connection, { build: 'mt', threads, reason });
+      return new Database(connection, { build: 'mt', threads, reason }, platform.pathOf);
     } catch (thrown) {
       // Some devices refuse shared memory, and have room for plain memory.
       if (!(thrown instanceof HeadraceError && thrown.type === 'MEMORY_LIMIT_EXCEEDED')) throw thrown;
@@ -85,8 +103,7 @@ export async function openOn(options: OpenOptions, platform: Platform): Promise<
   }
   const { connection } = await start(platform, locate(platform, 'st', assetsUrl), {
     threads: 1,
-    memoryLimit,
-    timezone,
+    ...engine,
   });
-  return new Database(connection, { build: 'st', threads: 1, reason });
+  return new Database(connection, { build: 'st', threads: 1, reason }, platform.pathOf);
 }

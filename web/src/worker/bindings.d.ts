@@ -9,6 +9,8 @@ declare module 'headrace-bindings' {
     now(): number;
     wake(job: number): void;
     read(read: number, file: number, offset: number, length: number): void;
+    /** Only the engine's own thread is asked. */
+    open?(read: number, url: string): void;
     release(file: number): void;
   }
 
@@ -23,12 +25,14 @@ declare module 'headrace-bindings' {
     constructor(embedder: Embedder, options: import('../protocol.js').EngineOptions);
     query(id: number, query: import('../protocol.js').Query): Job;
     insert(id: number, table: string, rows: import('../protocol.js').EncodedRows): Job;
+    load(id: number, size: number, loading: import('../protocol.js').Loading): Job;
     registerFile(name: string, file: number, size: number): void;
     unregisterFile(name: string): void;
     shutDown(): void;
   }
 
   export function finishRead(read: number, bytes?: Uint8Array, problem?: string): void;
+  export function finishOpen(read: number, file: number, size: number, problem?: string, isDenied?: boolean): void;
   export function runPoolWorker(embedder: Embedder): void;
 
   export default function init(options: {

@@ -1,8 +1,11 @@
 // What a worker needs from the browser or from Node.
 
 import type { PoolEvent, PoolStart, Reply, Request, WithId, WorkerHandle } from '../protocol.js';
+import type { OpenFile } from './files.js';
 
 export interface Scope {
+  /** Only in Node. */
+  openPath?(path: string): OpenFile;
   post(message: WithId<Reply> | PoolEvent, transfer?: ArrayBuffer[]): void;
   listen(onMessage: (message: WithId<Request> | PoolStart) => void): void;
   /** Runs a task after the messages that are waiting, without the delay of a timer. */

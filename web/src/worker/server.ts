@@ -1,9 +1,10 @@
 // The engine's worker: it starts the engine, answers the page's requests, and holds the registered files.
 
-import init, { Database, type Embedder, finishRead } from 'headrace-bindings';
+import init, { Database, type Embedder, finishOpen, finishRead } from 'headrace-bindings';
 
 import { failure, type FailureType, messageOf } from '../failures.js';
-import type { Bytes, EngineOptions, Failure, PoolEvent, Request, WithId } from '../protocol.js';
+import type { Contents, EngineOptions, Failure, HeaderList, PoolEvent, Request, WithId } from '../protocol.js';
+import { openFile, type OpenFile } from './files.js';
 import { type PoolWorker, sharedMemory, startPool } from './pool.js';
 import { Scheduler } from './scheduler.js';
 import { correctClock, now, type Scope } from './scope.js';
@@ -13,7 +14,10 @@ const isFailure = (thrown: unknown): thrown is Failure =>
 
 export class Server {
   readonly #scheduler: Scheduler;
-  readonly #files = new Map<number, Blob | Bytes>();
+  readonly #files = new Map<number, OpenFile>();
+  /** A file has the number of the request that brought it, or for `url()`, one counted down from here. */
+  #lastUrlFile = 2 ** 32;
+  #origins = new Map<string, HeaderList>();
   #database?: Database;
   #pool: PoolWorker[] = [];
 
@@ -21,7 +25,11 @@ export class Server {
     now,
     wake: (job) => this.#scheduler.wake(job),
     read: (read, file, offset, length) => void this.#read(read, this.#files.get(file), offset, offset + length),
-    release: (file) => this.#files.delete(file),
+    open: (read, url) => void this.#openUrl(read, url),
+    release: (file) => {
+      this.#files.get(file)?.close?.();
+      this.#files.delete(file);
+    },
   };
 
   constructor(private readonly scope: Scope) {
@@ -63,6 +71,7 @@ export class Server {
       const start = { kind: 'pool', module, memory } as const;
       this.#pool = await startPool(this.scope, options.threads - 1, start, (event) => this.#onPoolEvent(event));
     }
+    this.#origins = new Map(options.origins);
     const threads = this.#pool.length + 1;
     this.#database = new Database(this.#embedder, { ...options, threads });
     this.scope.post({ kind: 'done', id, threads });
@@ -82,17 +91,65 @@ export class Server {
         return this.#scheduler.resume(id);
       case 'cancel':
         return this.#scheduler.cancel(id);
-      case 'file': {
-        const { name, contents } = request;
-        if (contents) {
-          this.#files.set(id, contents);
-          database.registerFile(name, id, contents instanceof Blob ? contents.size : contents.length);
-        } else {
-          database.unregisterFile(name);
+      case 'load':
+        return this.#withFile(id, request.contents, (size) =>
+          this.#scheduler.add(id, database.load(id, size, request.loading), request.wantsProgress),
+        );
+      case 'file':
+        if (!request.contents) {
+          database.unregisterFile(request.name);
+          return this.scope.post({ kind: 'done', id });
         }
-        return this.scope.post({ kind: 'done', id });
-      }
+        return this.#withFile(id, request.contents, (size) => {
+          database.registerFile(request.name, id, size);
+          this.scope.post({ kind: 'done', id });
+        });
     }
+  }
+
+  /** Contents that are at hand, and paths, are used at once, so the call keeps its place. */
+  #withFile(id: number, contents: Contents, use: (size: number) => void): void {
+    const keep = (file: OpenFile) => {
+      this.#files.set(id, file);
+      use(file.size);
+    };
+    if (!('path' in contents)) {
+      const file = openFile(contents);
+      const refuse = (thrown: unknown) =>
+        this.#report(id, failure('RECEIVED_ERROR_FROM_REMOTE_IO_SERVER', messageOf(thrown)));
+      if (file instanceof Promise) file.then((opened) => this.#guard(id, () => keep(opened)), refuse);
+      else keep(file);
+      return;
+    }
+    let file: OpenFile | undefined;
+    try {
+      file = this.scope.openPath?.(contents.path);
+    } catch (thrown) {
+      return this.#report(id, failure('FILE_DOESNT_EXIST', `Cannot open ${contents.path}: ${messageOf(thrown)}`));
+    }
+    if (file) keep(file);
+    else this.#report(id, failure('BAD_ARGUMENTS', 'Only Node can read a path'));
+  }
+
+  async #openUrl(read: number, url: string): Promise<void> {
+    const id = --this.#lastUrlFile;
+    let [size, isDenied] = [0, true];
+    let problem: string | undefined;
+    // The engine is asking from inside a poll.
+    await Promise.resolve();
+    try {
+      const { origin } = new URL(url);
+      const headers = this.#origins.get(origin);
+      if (!headers) throw new Error(`SQL may not reach ${origin}: list it in the option allowedOrigins of open()`);
+      isDenied = false;
+      // A redirect could lead to an origin that is not allowed.
+      const file = await openFile({ url, headers }, 'error');
+      this.#files.set(id, file);
+      size = file.size;
+    } catch (thrown) {
+      problem = messageOf(thrown);
+    }
+    this.#guard(0, () => finishOpen(read, id, size, problem, isDenied));
   }
 
   #close(id: number): void {
@@ -109,14 +166,12 @@ export class Server {
     if (event.kind === 'crash') this.#report(0, event.message);
   }
 
-  async #read(read: number, contents: Blob | Bytes | undefined, start: number, end: number): Promise<void> {
+  async #read(read: number, file: OpenFile | undefined, start: number, end: number): Promise<void> {
     let bytes: Uint8Array | undefined;
     let problem = 'it is no longer registered';
     try {
       // The engine may be asking from inside a poll, so even bytes that are at hand wait for it to return.
-      const isBlob = contents instanceof Blob;
-      const buffer = await (isBlob ? contents.slice(start, end).arrayBuffer() : undefined);
-      bytes = isBlob ? buffer && new Uint8Array(buffer) : contents?.subarray(start, end);
+      bytes = await file?.read(start, end);
     } catch (thrown) {
       problem = messageOf(thrown);
     }

@@ -50,7 +50,8 @@ impl Exporter {
             }
             (Arrow::List(element) | Arrow::Map(element, _), _) => {
                 let array = values.as_array();
-                builder = builder.add_child_data(self.array(&element_of(data_type), element.data_type(), &array.values)?);
+                builder =
+                    builder.add_child_data(self.array(&element_of(data_type), element.data_type(), &array.values)?);
                 vec![Buffer::from_slice_ref(&*array.offsets)]
             }
             (Arrow::Struct(fields), DataType::Tuple(tuple)) => {
@@ -79,7 +80,8 @@ fn texts_of(data_type: &DataType, column: &Column) -> StringColumn {
     if let Column::String(strings) = column {
         return strings.clone();
     }
-    let (writer, mut texts) = (TextWriter::new(data_type, column.split_nulls().0, Style::Raw), StringBuilder::default());
+    let (writer, mut texts) =
+        (TextWriter::new(data_type, column.split_nulls().0, Style::Raw), StringBuilder::default());
     for row in 0..column.len() {
         if !column.is_null_at(row) {
             writer.write(row, &mut texts.bytes);
@@ -134,7 +136,9 @@ fn field_of(name: &str, data_type: &DataType, is_utf8: bool) -> ArrowField {
             let units = [TimeUnit::Millisecond, TimeUnit::Microsecond, TimeUnit::Nanosecond];
             Arrow::Timestamp(units[usize::from(stored_scale(*scale) / 3 - 1)], Some(zone.name().into()))
         }
-        DataType::Decimal(decimal) if decimal.precision > 38 => Arrow::Decimal256(decimal.precision, decimal.scale as i8),
+        DataType::Decimal(decimal) if decimal.precision > 38 => {
+            Arrow::Decimal256(decimal.precision, decimal.scale as i8)
+        }
         DataType::Decimal(decimal) => Arrow::Decimal128(decimal.precision, decimal.scale as i8),
         DataType::Array(element) => Arrow::List(Arc::new(inner("item", element))),
         DataType::Map(map) => {

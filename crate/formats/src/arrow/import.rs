@@ -63,7 +63,9 @@ fn type_of(field: &ArrowField, settings: &Settings) -> Result<DataType> {
         Arrow::Decimal32(digits, scale @ 0..)
         | Arrow::Decimal64(digits, scale @ 0..)
         | Arrow::Decimal128(digits, scale @ 0..)
-        | Arrow::Decimal256(digits, scale @ 0..) => DataType::Decimal(DecimalType::new((*digits).into(), *scale as u64)?),
+        | Arrow::Decimal256(digits, scale @ 0..) => {
+            DataType::Decimal(DecimalType::new((*digits).into(), *scale as u64)?)
+        }
         Arrow::Utf8 | Arrow::LargeUtf8 | Arrow::Utf8View | Arrow::Binary | Arrow::LargeBinary | Arrow::BinaryView => {
             DataType::String
         }
@@ -132,7 +134,9 @@ fn offsets_of(data: &ArrayData) -> (Vec<u32>, usize, usize) {
         Arrow::LargeUtf8 | Arrow::LargeBinary | Arrow::LargeList(_) => {
             data.buffer::<i64>(0)[..=rows].iter().map(|&offset| offset as u32).collect()
         }
-        Arrow::FixedSizeList(_, length) => (0..=rows).map(|row| (data.offset() + row) as u32 * *length as u32).collect(),
+        Arrow::FixedSizeList(_, length) => {
+            (0..=rows).map(|row| (data.offset() + row) as u32 * *length as u32).collect()
+        }
         _ => data.buffer::<u32>(0)[..=rows].to_vec(),
     };
     let start = offsets[0];

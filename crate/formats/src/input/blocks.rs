@@ -27,7 +27,9 @@ pub(super) async fn open(source: Source, is_native: bool) -> Result<Blocks> {
     let header = match (Reader::new(&source, is_native).next().await?, source.columns.given()) {
         (Some(block), _) => block.header,
         (None, Some(header)) => header.clone(),
-        (None, None) => bail!(CANNOT_EXTRACT_TABLE_STRUCTURE, "The file is empty, and does not say what its columns are"),
+        (None, None) => {
+            bail!(CANNOT_EXTRACT_TABLE_STRUCTURE, "The file is empty, and does not say what its columns are")
+        }
     };
     Ok(Blocks { source, is_native, header })
 }
@@ -64,7 +66,9 @@ impl Messages {
             let header = header_of(&schema, settings)?;
             self.schema = Some((Arc::new(schema), header));
         }
-        let Some((schema, header)) = self.schema.clone() else { return Err(unreadable("it does not start with a schema")) };
+        let Some((schema, header)) = self.schema.clone() else {
+            return Err(unreadable("it does not start with a schema"));
+        };
         if let Some(dictionary) = message.header_as_dictionary_batch() {
             read_dictionary(&body, dictionary, &schema, &mut self.dictionaries, &version).map_err(unreadable)?;
         }
@@ -129,7 +133,8 @@ impl Blocks {
                 bail!(INCORRECT_DATA, "The blocks of the file differ in their columns");
             }
             let (chunk, step) = (Chunk::new(chunk.select(&options.columns), chunk.rows()), options.block_rows);
-            let mut slices = (0..chunk.rows()).step_by(step).map(move |at| chunk.slice(at, step.min(chunk.rows() - at)));
+            let mut slices =
+                (0..chunk.rows()).step_by(step).map(move |at| chunk.slice(at, step.min(chunk.rows() - at)));
             outlet.send(Box::new(move || Ok(slices.next())), reader.stream.take_progress(), 0).await;
         }
         Ok(())

@@ -48,7 +48,8 @@ impl Inflater {
             Inflater::Gzip(decoder) => {
                 let mut taken = 0;
                 while taken < input.len() && decoder.get_ref().len() < wanted {
-                    taken += Some(decoder.write(&input[taken..])?).filter(|&step| step > 0).ok_or(ErrorKind::InvalidData)?;
+                    taken +=
+                        Some(decoder.write(&input[taken..])?).filter(|&step| step > 0).ok_or(ErrorKind::InvalidData)?;
                 }
                 if is_last && taken == input.len() {
                     decoder.try_finish()?;
@@ -143,7 +144,8 @@ impl ByteStream {
             self.inflater = match bytes[..] {
                 [0x1F, 0x8B, 8, ..] => Some(Inflater::Gzip(Box::new(MultiGzDecoder::new(Vec::new())))),
                 [0x28, 0xB5, 0x2F, 0xFD, ..] => {
-                    let decoder = zstd::stream::raw::Decoder::new().map_err(|problem| error!(LOGICAL_ERROR, "{problem}"))?;
+                    let decoder =
+                        zstd::stream::raw::Decoder::new().map_err(|problem| error!(LOGICAL_ERROR, "{problem}"))?;
                     Some(Inflater::Zstd(decoder))
                 }
                 _ => None,
@@ -182,7 +184,8 @@ impl ByteStream {
             loop {
                 let end = out.len();
                 out.resize(end + rest.len() + 16, 0);
-                let (outcome, taken, written) = decoder.decode_to_utf8_without_replacement(rest, &mut out[end..], is_last);
+                let (outcome, taken, written) =
+                    decoder.decode_to_utf8_without_replacement(rest, &mut out[end..], is_last);
                 out.truncate(end + written);
                 match outcome {
                     DecoderResult::InputEmpty => break,

@@ -169,7 +169,8 @@ fn kinds_of(text: &[u8], reading: Reading, zone: &TimeZone) -> u16 {
         _ if text.eq_ignore_ascii_case(b"true") || text.eq_ignore_ascii_case(b"false") => BOOL,
         _ if !is_number_kept(text, false) => 0,
         _ => {
-            let is_float = parse_f64(text).is_some_and(|value| value.is_finite() || !text.iter().any(u8::is_ascii_digit));
+            let is_float =
+                parse_f64(text).is_some_and(|value| value.is_finite() || !text.iter().any(u8::is_ascii_digit));
             // A fraction in JSON is a float by convention, however many digits it has.
             let is_kept = is_number_kept(text, true) || reading == Reading::Literal && text.contains(&b'.');
             bit(INT, parse_i64(text).is_some()) | bit(UINT, parse_u64(text).is_some()) | bit(FLOAT, is_float && is_kept)

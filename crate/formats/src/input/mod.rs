@@ -162,7 +162,9 @@ impl Source {
             "json" | "jsonl" | "ndjson" | "geojson" => Format::named("JSON")?.0,
             "tsv" | "tab" => Format::Delimited(Dialect::Tsv),
             other if is_json && other != "csv" => Format::named("JSON")?.0,
-            _ if head.contains(&0) => return Err(unreadable("in no known format: name one with the option `format`")),
+            other if head.contains(&0) && other != "csv" => {
+                return Err(unreadable("in no known format: name one with the option `format`"));
+            }
             _ => Format::Delimited(Dialect::Csv),
         })
     }
@@ -187,7 +189,9 @@ impl Source {
     }
 
     fn sample_bytes(&self, usual: u64) -> u64 {
-        Some(self.settings.input_format_max_bytes_to_read_for_schema_inference).filter(|&most| most > 0).unwrap_or(usual)
+        Some(self.settings.input_format_max_bytes_to_read_for_schema_inference)
+            .filter(|&most| most > 0)
+            .unwrap_or(usual)
     }
 }
 

@@ -12,7 +12,9 @@ use parquet::arrow::ProjectionMask;
 use parquet::arrow::arrow_reader::{ArrowReaderMetadata, ArrowReaderOptions, ParquetRecordBatchReaderBuilder};
 use parquet::basic::{LogicalType, Type as Physical};
 use parquet::errors::ParquetError;
-use parquet::file::metadata::{FooterTail, ParquetMetaDataReader, RowGroupMetaData};
+use parquet::file::metadata::{
+    FooterTail, ParquetMetaDataOptions, ParquetMetaDataReader, ParquetStatisticsPolicy, RowGroupMetaData,
+};
 use parquet::file::reader::{ChunkReader, Length};
 use parquet::file::statistics::Statistics;
 
@@ -46,7 +48,10 @@ pub(super) async fn open(source: &Source) -> Result<Parquet> {
     if length > tail.len() as u64 {
         tail = fetch(&file, size - length, length as usize).await?;
     }
-    let footer = ParquetMetaDataReader::decode_metadata(&tail[tail.len() - length as usize..tail.len() - 8]);
+    // Nothing here uses the statistics of sizes, and some writers have put other things in their place.
+    let options = ParquetMetaDataOptions::new().with_size_stats_policy(ParquetStatisticsPolicy::SkipAll);
+    let footer = &tail[tail.len() - length as usize..tail.len() - 8];
+    let footer = ParquetMetaDataReader::decode_metadata_with_options(footer, Some(&options));
     let metadata = ArrowReaderMetadata::try_new(Arc::new(footer.map_err(unreadable)?), ArrowReaderOptions::new());
     let metadata = metadata.map_err(unreadable)?;
     let stored = metadata.parquet_schema().root_schema().get_fields();
@@ -138,7 +143,8 @@ impl Parquet {
         let mut batches = builder.build().map_err(unreadable)?;
         // A batch has its columns in the file's order.
         let place = |at: usize| options.columns.iter().filter(|&&other| other < at).count();
-        let columns: Vec<_> = options.columns.iter().map(|&at| (place(at), self.header[at].data_type.clone())).collect();
+        let columns: Vec<_> =
+            options.columns.iter().map(|&at| (place(at), self.header[at].data_type.clone())).collect();
         Ok(Box::new(move || {
             let Some(batch) = batches.next().transpose().map_err(unreadable)? else { return Ok(None) };
             let columns = columns.iter().map(|(place, own)| column_of(&batch.column(*place).to_data(), own));
@@ -187,12 +193,14 @@ impl Input for Parquet {
     fn extremes(&self, column: usize) -> Option<[Column; 2]> {
         let (schema, data_type) = (self.metadata.parquet_schema(), &self.header[column].data_type);
         let leaf = (0..schema.num_columns()).find(|&leaf| schema.get_column_root_idx(leaf) == column)?;
-        let is_stored_as_is = match (self.metadata.schema().field(column).data_type(), schema.column(leaf).physical_type()) {
-            (Arrow::Date64, Physical::INT32) | (Arrow::Null, _) => false,
-            (stored, _) => !stored.is_nested(),
-        };
+        let is_stored_as_is =
+            match (self.metadata.schema().field(column).data_type(), schema.column(leaf).physical_type()) {
+                (Arrow::Date64, Physical::INT32) | (Arrow::Null, _) => false,
+                (stored, _) => !stored.is_nested(),
+            };
         let of_group = |group: &RowGroupMetaData| bounds(group.column(leaf).statistics()?, data_type.base());
-        let bounds: Vec<[Value; 2]> = is_stored_as_is.then(|| self.groups().iter().map(of_group).collect::<Option<_>>())??;
+        let bounds: Vec<[Value; 2]> =
+            is_stored_as_is.then(|| self.groups().iter().map(of_group).collect::<Option<_>>())??;
         let end = |end: usize| bounds.iter().map(|both| both[end].clone()).collect::<Vec<_>>();
         Some([0, 1].map(|at| Column::from_values(data_type, &end(at))))
     }

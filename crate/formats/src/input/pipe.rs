@@ -20,6 +20,8 @@ struct Shelf {
     /// What each piece has given, from the oldest that has not been passed on in full.
     decoded: VecDeque<VecDeque<Result<Option<Chunk>>>>,
     first_decoded: u64,
+    /// Decoded, and not yet reported as progress.
+    rows: u64,
 }
 
 /// Where the fetching side puts its pieces.
@@ -42,8 +44,9 @@ pub(super) fn read_pieces(header: Header, streams: usize, fetch: impl FnOnce(Out
     let source = PieceSource { fetching, shelf: shelf.clone(), next: 0, progress: ReadProgress::default() };
     let mut pipe = Pipe::new(tickets.clone(), vec![source.into_processor()]);
     pipe.resize(streams.max(1));
-    pipe.add_per_stream(tickets, || ParsingTransform { piece: None, shelf: shelf.clone() }.into_processor());
-    pipe.add_transform(header, Box::new(InFileOrder { shelf, rows: 0 }), 1);
+    let parser = || ParsingTransform { piece: None, shelf: shelf.clone() }.into_processor();
+    pipe.add_per_stream(tickets, || Box::new(Counting(parser(), shelf.clone())));
+    pipe.add_transform(header, Box::new(InFileOrder { shelf }), 1);
     pipe
 }
 
@@ -106,14 +109,35 @@ impl Transform for ParsingTransform {
         }
         let mut shelf = lock(&self.shelf);
         let place = (number - shelf.first_decoded) as usize;
+        shelf.rows += outcome.iter().flatten().map(|chunk| chunk.rows() as u64).sum::<u64>();
         shelf.decoded[place].push_back(outcome);
         Ok(Some(ticket(number)))
     }
 }
 
+/// Reports the rows that a parser has decoded.
+struct Counting(Box<dyn Processor>, Arc<Mutex<Shelf>>);
+
+impl Processor for Counting {
+    fn name(&self) -> &'static str {
+        self.0.name()
+    }
+
+    fn prepare(&mut self, ports: &mut Ports<'_>) -> Result<Status> {
+        self.0.prepare(ports)
+    }
+
+    fn work(&mut self) -> Result<()> {
+        self.0.work()
+    }
+
+    fn take_progress(&mut self) -> ReadProgress {
+        ReadProgress { rows: std::mem::take(&mut lock(&self.1).rows), ..ReadProgress::default() }
+    }
+}
+
 struct InFileOrder {
     shelf: Arc<Mutex<Shelf>>,
-    rows: u64,
 }
 
 impl Processor for InFileOrder {
@@ -135,16 +159,9 @@ impl Processor for InFileOrder {
                     shelf.first_decoded += 1;
                 }
                 Some(Some(chunk)) if chunk.is_empty() => {}
-                Some(Some(chunk)) => {
-                    self.rows += chunk.rows() as u64;
-                    ports.output(0).push(chunk);
-                }
+                Some(Some(chunk)) => ports.output(0).push(chunk),
             }
         }
         Ok(if ports.output(0).is_finished() { ports.finish() } else { Status::PortFull })
-    }
-
-    fn take_progress(&mut self) -> ReadProgress {
-        ReadProgress { rows: std::mem::take(&mut self.rows), ..ReadProgress::default() }
     }
 }

@@ -18,14 +18,20 @@ pub(super) enum Spelling {
 }
 
 impl Spelling {
-    /// Numbers with a decimal comma, or with marks between the thousands.
+    /// Numbers with a decimal comma, marks between the thousands, or a printer's or an accountant's minus.
     pub fn number<'a>(self, text: &[u8], out: &'a mut Vec<u8>) -> Option<&'a [u8]> {
         let (point, mark) = if self == Spelling::European { (b',', ".") } else { (b'.', ",") };
+        // Around a whole number, brackets and dashes are more often a footnote's or a code's.
+        let (sign, text) = match text {
+            [0xE2, 0x88, 0x92, digits @ ..] => ("-", digits),
+            [b'(', digits @ .., b')'] | [digits @ .., b'-'] if digits.contains(&point) => ("-", digits),
+            _ => ("", text),
+        };
         let (whole, fraction) = text.split_at(text.iter().position(|&byte| byte == point).unwrap_or(text.len()));
         let marks = [mark, " ", "'", "’", "\u{a0}", "\u{202f}"];
         let mut groups = str::from_utf8(whole).ok()?.split(|c: char| marks.iter().any(|mark| mark.starts_with(c)));
         out.clear();
-        out.extend(groups.next()?.bytes());
+        out.extend(sign.bytes().chain(groups.next()?.bytes()));
         let first = out.strip_prefix(b"-").unwrap_or(out);
         let can_lead = matches!(first, [b'1'..=b'9', rest @ ..] if rest.len() < 3);
         for group in groups {
@@ -51,7 +57,8 @@ impl Spelling {
             let is_end = |c: char| !if is_word { c.is_ascii_alphabetic() } else { c.is_ascii_digit() };
             (*part, rest) = rest.split_at(rest.find(is_end).unwrap_or(rest.len()));
         }
-        let has = |separator: u8| text[parts[0].len()] == separator && text[parts[0].len() + 1 + parts[1].len()] == separator;
+        let has =
+            |separator: u8| text[parts[0].len()] == separator && text[parts[0].len() + 1 + parts[1].len()] == separator;
         let (year, month, day) = match (parts, parts.map(named_month)) {
             ([_, day, year], [Some(month), ..]) => (year, month, day),
             ([day, _, year], [_, Some(month), _]) => (year, month, day),
@@ -146,7 +153,12 @@ pub(super) fn ambiguous(example: &[u8], column: &str, line: u64, is_date: bool) 
     let example = String::from_utf8_lossy(example);
     let (doubt, fix) = match is_date {
         true => ("the day or the month first", "`dateOrder` to 'dmy' or 'mdy' (in SQL, input_format_date_order)"),
-        false => ("a fraction or thousands", "`decimalSeparator` to ',' or '.' (in SQL, input_format_decimal_separator)"),
+        false => {
+            ("a fraction or thousands", "`decimalSeparator` to ',' or '.' (in SQL, input_format_decimal_separator)")
+        }
     };
-    error!(CANNOT_EXTRACT_TABLE_STRUCTURE, "'{example}' may have {doubt}: set the option {fix} (line {line}, column {column})")
+    error!(
+        CANNOT_EXTRACT_TABLE_STRUCTURE,
+        "'{example}' may have {doubt}: set the option {fix} (line {line}, column {column})"
+    )
 }

@@ -123,8 +123,9 @@ pub(super) struct Document {
 
 impl Document {
     pub fn new(header: &Header, json: Json) -> Document {
-        let objects =
-            |depth, punctuation| with_keys(Rows::new(header, value_writer(json, Some(depth)), punctuation), header, ": ");
+        let objects = |depth, punctuation| {
+            with_keys(Rows::new(header, value_writer(json, Some(depth)), punctuation), header, ": ")
+        };
         let arrays = |start| Rows::new(header, value_writer(json, None), (start, ", ", "]"));
         let (mut data, totals) = match json.is_compact {
             true => (arrays("\t\t["), arrays(",\n\n\t\"totals\": [")),

@@ -11,6 +11,8 @@ use headrace_storage::StoredTable;
 use super::completion::Given;
 use crate::execute::Interpreter;
 
+const FIRST_SAMPLE_BYTES: u64 = 256 << 10;
+
 /// A file for a table.
 pub struct Load {
     pub file: Arc<dyn File>,
@@ -32,7 +34,8 @@ pub(super) fn with_structure(query: &Query, header: &Header) -> Option<Query> {
         return None;
     }
     let text = |text: &str| Expr::literal(Literal::String(text.into()), *span);
-    let columns: Vec<_> = header.iter().map(|own| format!("{} {}", quote_identifier(&own.name), own.data_type)).collect();
+    let columns: Vec<_> =
+        header.iter().map(|own| format!("{} {}", quote_identifier(&own.name), own.data_type)).collect();
     call.args.resize(2, text("auto"));
     call.args.push(text(&columns.join(", ")));
     Some(Query::Select(select))
@@ -87,7 +90,8 @@ impl Interpreter<'_> {
         };
         let source = Source { file, name: file_name, format, columns, settings: self.context.settings.clone() };
         let looking_at = |bytes: u64| {
-            let settings = Settings { input_format_max_bytes_to_read_for_schema_inference: bytes, ..(*source.settings).clone() };
+            let settings =
+                Settings { input_format_max_bytes_to_read_for_schema_inference: bytes, ..(*source.settings).clone() };
             Source { settings: Arc::new(settings), ..source.clone() }
         };
         // A row must not be skipped because of a wrong guess.
@@ -97,7 +101,9 @@ impl Interpreter<'_> {
         if sampled == 0 {
             sampled = if skips_rows { u64::MAX } else { FIRST_SAMPLE_BYTES };
         }
+        let mut read_before;
         let (table, bad_rows) = loop {
+            read_before = self.context.execution.progress.get().rows;
             let attempt = async {
                 let input = looking_at(sampled).open().await?;
                 may_retry &= input.is_sampled();
@@ -112,28 +118,33 @@ impl Interpreter<'_> {
                 outcome => break outcome?,
             }
         };
+        let added = self.context.execution.progress.get().rows - read_before;
         self.commit_table(name, table)?;
-        self.send_block(report(bad_rows.take())).await
+        self.send_block(report(added, bad_rows.take())).await
     }
 }
 
-const FIRST_SAMPLE_BYTES: u64 = 256 << 10;
-
 fn is_about_values(error: &headrace_columns::Error) -> bool {
     let others = [codes::INCORRECT_DATA, codes::CANNOT_EXTRACT_TABLE_STRUCTURE, codes::THERE_IS_NO_COLUMN];
-    error.code().name.starts_with("CANNOT_PARSE") || error.code().name.ends_with("FROM_TEXT") || others.contains(&error.code())
+    error.code().name.starts_with("CANNOT_PARSE")
+        || error.code().name.ends_with("FROM_TEXT")
+        || others.contains(&error.code())
 }
 
-/// The first rows that were skipped, each with the count of them all.
-fn report((count, rows): (u64, Vec<BadRow>)) -> Block {
+/// One row: how many were added and skipped, and the first that were skipped.
+fn report(added: u64, (count, rows): (u64, Vec<BadRow>)) -> Block {
     let texts = |text: fn(&BadRow) -> &str| Column::String(rows.iter().map(text).collect());
-    let columns = [
-        ("skipped", DataType::UInt64, vec![count; rows.len()].into()),
-        ("line", DataType::UInt64, rows.iter().map(|row| row.line).collect()),
-        ("column", DataType::String, texts(|row| row.column.as_deref().unwrap_or_default())),
-        ("text", DataType::String, texts(|row| &row.text)),
-        ("message", DataType::String, texts(|row| row.error.message())),
+    let parts = vec![
+        rows.iter().map(|row| row.line).collect(),
+        texts(|row| row.column.as_deref().unwrap_or_default()),
+        texts(|row| &row.text),
+        texts(|row| row.error.message()),
     ];
-    let header = columns.iter().map(|(name, data_type, _)| Field::new(*name, data_type.clone())).collect();
-    Block { header, chunk: Chunk::new(columns.map(|column| column.2).into(), rows.len()) }
+    let names = ["line", "column", "text", "message"].map(String::from).into();
+    let row =
+        DataType::named_tuple(names, vec![DataType::UInt64, DataType::String, DataType::String, DataType::String]);
+    let fields = [("added", DataType::UInt64), ("skipped", DataType::UInt64), ("rows", DataType::array(row))];
+    let listed = Column::array(vec![0, rows.len() as u32], Column::tuple(parts, rows.len()));
+    let chunk = Chunk::new(vec![vec![added].into(), vec![count].into(), listed], 1);
+    Block { header: fields.into_iter().map(|(name, data_type)| Field::new(name, data_type)).collect(), chunk }
 }

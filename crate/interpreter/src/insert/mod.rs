@@ -74,7 +74,12 @@ impl Interpreter<'_> {
         let changed = match &insert.source {
             InsertSource::Query(query) => {
                 let typed = files::with_structure(query, &header);
-                self.with_selected_rows(table, plan_query(&self.context, typed.as_ref().unwrap_or(query)).await?, Some(targets)).await?
+                self.with_selected_rows(
+                    table,
+                    plan_query(&self.context, typed.as_ref().unwrap_or(query)).await?,
+                    Some(targets),
+                )
+                .await?
             }
             InsertSource::Values(rows) => {
                 let mut chunk = Some(self.values_chunk(rows, &header).await?);

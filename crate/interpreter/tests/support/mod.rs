@@ -103,8 +103,14 @@ impl Database {
         self.host.files.lock().unwrap().insert(name.into(), Arc::new(MemoryFile::new(bytes.into())));
     }
 
-    /// Gives the rows that were skipped.
-    pub fn load(&self, table: &str, name: &str, bytes: impl Into<Vec<u8>>, settings: &[(&str, &str)]) -> Result<String> {
+    /// Gives the rows that were added and skipped, as TSV.
+    pub fn load(
+        &self,
+        table: &str,
+        name: &str,
+        bytes: impl Into<Vec<u8>>,
+        settings: &[(&str, &str)],
+    ) -> Result<String> {
         let load = Load { file: Arc::new(MemoryFile::new(bytes.into())), name: name.into(), format: None };
         let settings = settings.iter().map(|&(name, value)| (name.into(), value.into())).collect();
         let output = block_on(collect(&mut self.engine.load(table, load, settings)))?;

@@ -22,6 +22,11 @@ pub struct QueryPlan {
 }
 
 impl QueryPlan {
+    /// With the query's own SETTINGS.
+    pub fn settings(&self) -> std::sync::Arc<headrace_columns::Settings> {
+        self.functions.settings.clone()
+    }
+
     pub(crate) fn new(root: Node, columns: ColumnTable, functions: FunctionContext) -> QueryPlan {
         QueryPlan { root, columns, functions }
     }

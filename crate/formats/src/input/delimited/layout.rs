@@ -125,7 +125,8 @@ impl Layout {
             separator = separator.or(Some(*named));
             splitter.skip_line();
         }
-        let is_list = source.columns.given().is_some_and(|header| header.len() == 1) && !is_detected && header_rows == 0;
+        let is_list =
+            source.columns.given().is_some_and(|header| header.len() == 1) && !is_detected && header_rows == 0;
         if dialect == Dialect::Csv || is_detected && (separator.is_some() || !text.contains(&b'\t')) {
             // The rows of a lone column are never cut at a guessed separator.
             let detected = || (!is_list).then(|| detect_separator(splitter.rest))?;
@@ -165,7 +166,8 @@ impl Layout {
         if has_names {
             let name = |name: String| if is_detected { name.trim().into() } else { name };
             layout.names = Some(first.strings().into_iter().take(layout.width).map(name).collect());
-            layout.types = rows.get(1).filter(|_| header_rows != 1).and_then(|row| layout.types_in(row, source, header_rows));
+            layout.types =
+                rows.get(1).filter(|_| header_rows != 1).and_then(|row| layout.types_in(row, source, header_rows));
             if header_rows == 2 && layout.types.is_none() && source.columns.given().is_none() {
                 bail!(INCORRECT_DATA, "The second row does not have a type for each column");
             }
@@ -189,10 +191,19 @@ impl Layout {
             let is_single = titles.iter().all(|row| row.filled_width() <= 1);
             let is_short = titles.iter().all(|row| row.cells.len() < width);
             let is_set_off = table.first().is_some_and(|row| row.follows_gap);
-            let tops_types = || !table.is_empty() && self.tops_typed_column(table, source) && self.is_text(&table[0], source);
-            table.len() > 1 && (is_single && is_short || (is_single || is_set_off) && tops_types() || is_single && is_set_off)
+            let tops_types =
+                || !table.is_empty() && self.tops_typed_column(table, source) && self.is_text(&table[0], source);
+            table.len() > 1
+                && (is_single && is_short || (is_single || is_set_off) && tops_types() || is_single && is_set_off)
         };
-        (1..=narrow).rev().find(is_table_at).unwrap_or(0)
+        let titles = (1..=narrow).rev().find(is_table_at).unwrap_or(0);
+        // Merged cells above the names, which label groups of columns, leave a row with gaps.
+        let has_gaps = |row: &Row<'_>| row.cells.iter().take(most).any(|cell| cell.text.is_empty());
+        let has_groups = matches!(&rows[titles..], [groups, names, _, ..] if has_gaps(groups) && !has_gaps(names)
+            && self.is_text(groups, source) && self.is_text(names, source)
+            && self.tops_typed_column(&rows[titles + 1..], source)
+            && names.cells.iter().zip(&groups.cells).all(|(name, group)| name.text != group.text));
+        titles + usize::from(has_groups && rows[titles].cells.iter().filter(|cell| cell.text.is_empty()).count() > 1)
     }
 
     fn guess_of(&self, cell: &Cell<'_>, source: &Source) -> Guess {
@@ -231,7 +242,8 @@ impl Layout {
         if !self.is_detected {
             return is_text && (has_types || self.tops_typed_column(rows, source));
         }
-        let recurs = |row: &Row<'_>| row.cells.iter().zip(&first.cells).any(|(a, b)| !a.text.is_empty() && a.text == b.text);
+        let recurs =
+            |row: &Row<'_>| row.cells.iter().zip(&first.cells).any(|(a, b)| !a.text.is_empty() && a.text == b.text);
         has_types || self.tops_typed_column(rows, source) || is_text && !rows[1..].iter().any(recurs) || is_years(first)
     }
 

@@ -63,7 +63,8 @@ pub(super) async fn open(source: Source, dialect: Dialect, header_rows: usize) -
         if layout.width == 0 {
             bail!(CANNOT_EXTRACT_TABLE_STRUCTURE, "The file has no rows to infer its columns from");
         }
-        let names = distinct_names(layout.names.clone().unwrap_or_else(|| vec![String::new(); layout.width]).into_iter());
+        let names =
+            distinct_names(layout.names.clone().unwrap_or_else(|| vec![String::new(); layout.width]).into_iter());
         let (hints, mut fields) = (source.hints()?, Vec::new());
         for (leaf, (name, guess)) in names.into_iter().zip(&guesses).enumerate() {
             let hint = hints.position(&name).map(|at| &hints[at].data_type);
@@ -95,7 +96,8 @@ async fn survey(source: &Source, layout: &Layout) -> Result<(Vec<Guess>, bool)> 
             let line = rows.line_at(rows.text.len() - splitter.rest.len());
             // The parser reports a malformed row.
             match splitter.row() {
-                Ok(row) if row.len() < layout.width || row[layout.width..].iter().any(|cell| !cell.text.is_empty()) => {}
+                Ok(row) if row.len() < layout.width || row[layout.width..].iter().any(|cell| !cell.text.is_empty()) => {
+                }
                 Ok(row) => {
                     for (guess, cell) in guesses.iter_mut().zip(&row).filter(|(_, cell)| !cell.is_blank()) {
                         guess.add(layout.trimmed(cell.text), layout.reading(cell), line, zone);
@@ -135,7 +137,8 @@ impl Layout {
 
     fn reading(&self, cell: &Cell<'_>) -> Reading {
         // A number with the separator in it has to be quoted.
-        let is_marked = cell.is_quoted && self.quotes_mark_text && !(self.is_detected && cell.text.contains(&self.separator));
+        let is_marked =
+            cell.is_quoted && self.quotes_mark_text && !(self.is_detected && cell.text.contains(&self.separator));
         if is_marked { Reading::Date } else { Reading::Anything }
     }
 }

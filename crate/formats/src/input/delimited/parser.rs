@@ -19,6 +19,8 @@ struct Leaf {
     reader: Option<ValueReader>,
     default: Value,
     is_string: bool,
+    /// TSV does not escape the text of an array, a tuple or a map a second time.
+    has_own_escapes: bool,
     /// For the type without its NULL.
     builder: ColumnBuilder,
     /// The rows without a value, and whether each said NULL or was only empty.
@@ -29,9 +31,10 @@ impl Leaf {
     #[inline]
     fn push(&mut self, cell: &Cell<'_>, input: &Delimited, scratch: &mut Vec<u8>) -> Result<()> {
         let Some(reader) = &self.reader else { return Ok(()) };
-        let is_empty = cell.text.is_empty() && !(self.is_string && (cell.is_quoted || input.layout.dialect != Dialect::Csv));
+        let is_empty =
+            cell.text.is_empty() && !(self.is_string && (cell.is_quoted || input.layout.dialect != Dialect::Csv));
         if !is_empty && !cell.is_null() {
-            let text = cell.value(scratch);
+            let text = if self.has_own_escapes && !cell.is_quoted { cell.text } else { cell.value(scratch) };
             if self.is_string {
                 self.builder.strings().push(text);
                 return Ok(());
@@ -90,6 +93,7 @@ impl PieceParser {
                     reader: target.map(|target| ValueReader::new(base, target.spelling, target.is_inferred)),
                     default: base.default_value(),
                     is_string: *base == DataType::String,
+                    has_own_escapes: matches!(base, DataType::Array(_) | DataType::Tuple(_) | DataType::Map(_)),
                     builder: ColumnBuilder::new(base),
                     gaps: Vec::new(),
                     field,
@@ -119,10 +123,15 @@ impl PieceParser {
                 continue;
             };
             splitter.rest = &self.rows.text[start..];
-            if splitter.row().is_err() {
-                splitter.rest = &self.rows.text[start..];
-                splitter.skip_line();
-            }
+            let (error, leaf) = match splitter.row() {
+                Ok(row) if row.len() < input.targets.len() => (too_short(row.len(), input.targets.len()), None),
+                Ok(_) => (error, leaf),
+                Err(_) => {
+                    splitter.rest = &self.rows.text[start..];
+                    splitter.skip_line();
+                    (error, leaf)
+                }
+            };
             let (end, line) = (length - splitter.rest.len(), self.rows.line_at(start));
             let column = leaf.map(|leaf| self.leaves[leaf].field.name.as_str());
             self.options.bad_rows.skip(BadRow::new(error, line, column, &self.rows.text[start..end]))?;
@@ -150,6 +159,10 @@ impl PieceParser {
     }
 }
 
+fn too_short(fields: usize, expected: usize) -> Error {
+    error!(INCORRECT_DATA, "The row has {fields} of {expected} fields")
+}
+
 /// An error comes with the leaf that it is about.
 #[inline]
 fn parse_row(
@@ -161,7 +174,7 @@ fn parse_row(
     let (expected, mut has_ended) = (input.targets.len(), false);
     for (index, target) in input.targets.iter().enumerate() {
         if has_ended {
-            return Err((error!(INCORRECT_DATA, "The row has {index} of {expected} fields"), None));
+            return Err((too_short(index, expected), None));
         }
         let leaf = target.map(|target| target.leaf);
         let cell = splitter.cell().map_err(|error| (error, leaf))?;
@@ -174,7 +187,8 @@ fn parse_row(
     let takes_empty = input.layout.dialect == Dialect::Csv || input.layout.is_detected;
     while !has_ended {
         let cell = splitter.cell().ok().filter(|cell| takes_empty && cell.text.is_empty());
-        has_ended = cell.ok_or_else(|| (error!(INCORRECT_DATA, "The row has more than {expected} fields"), None))?.ends_row;
+        has_ended =
+            cell.ok_or_else(|| (error!(INCORRECT_DATA, "The row has more than {expected} fields"), None))?.ends_row;
     }
     Ok(())
 }

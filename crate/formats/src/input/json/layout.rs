@@ -28,10 +28,7 @@ fn string(cursor: &mut Cursor<'_>) -> Option<String> {
 }
 
 /// Calls `visit` at each item of an array or object, with its key.
-pub(super) fn each_item<'a>(
-    cursor: &mut Cursor<'a>,
-    visit: &mut dyn FnMut(String, Cursor<'a>),
-) -> Result<()> {
+pub(super) fn each_item<'a>(cursor: &mut Cursor<'a>, visit: &mut dyn FnMut(String, Cursor<'a>)) -> Result<()> {
     let (is_object, mut is_first) = (cursor.eat(b'{'), true);
     if !is_object && !cursor.eat(b'[') {
         return Err(cursor.unexpected("an object or an array"));
@@ -75,7 +72,12 @@ fn described(mut meta: Cursor<'_>) -> Option<(Vec<String>, Vec<String>)> {
 
 impl Layout {
     /// `is_compact` is what the format's name says, if it says anything.
-    pub async fn find(source: &Source, is_document: bool, is_compact: Option<bool>, header_rows: usize) -> Result<Layout> {
+    pub async fn find(
+        source: &Source,
+        is_document: bool,
+        is_compact: Option<bool>,
+        header_rows: usize,
+    ) -> Result<Layout> {
         let (text, is_all) = ByteStream::text(source)?.head(PIECE_BYTES / 2).await?;
         let (mut cursor, mut layout) = (Cursor(&text), Layout::default());
         let types_of = |names: &[String]| names.iter().map(|name| parse_type(name, &source.settings).ok()).collect();
@@ -90,23 +92,30 @@ impl Layout {
             let holds_rows = |value: &Cursor<'_>| matches!(first_item(*value), Some(b'{' | b'[' | b']'));
             let mut tables = members.iter().map(|member| member.1).filter(|value| first_item(*value) == Some(b'{'));
             let only_table = tables.next().filter(|_| tables.next().is_none() && source.format.is_none());
-            let is_one_row = source.columns.given().is_some_and(|header| members.iter().all(|own| header.position(&own.0).is_some()));
+            let is_one_row = source
+                .columns
+                .given()
+                .is_some_and(|header| members.iter().all(|own| header.position(&own.0).is_some()));
             if let Some(rows) = member("data").filter(holds_rows).or(only_table).filter(|_| !is_one_row) {
                 (cursor, layout.is_wrapped) = (rows, true);
-                (layout.names, layout.types) = meta.map_or((None, None), |(names, types)| (Some(names), types_of(&types)));
+                (layout.names, layout.types) =
+                    meta.map_or((None, None), |(names, types)| (Some(names), types_of(&types)));
             }
         }
         let is_array_of_rows = match (first_item(cursor), is_compact) {
             _ if layout.is_wrapped => true,
             (Some(_), Some(false)) => true,
             (Some(_), Some(true)) => is_document && is_alone,
-            (first, _) => matches!(first, Some(b'{' | b'[' | b']')) && (is_alone || first == Some(b'{') && after_first.peek() != Some(b'[')),
+            (first, _) => {
+                matches!(first, Some(b'{' | b'[' | b']'))
+                    && (is_alone || first == Some(b'{') && after_first.peek() != Some(b'['))
+            }
         };
         layout.is_enclosed = is_array_of_rows && cursor.eat(b'[');
         layout.is_compact = match cursor.peek() {
             Some(first @ (b'[' | b'{')) => first == b'[',
             Some(b']') | None => is_compact.unwrap_or(false),
-            _ => bail!(INCORRECT_DATA, "{}", cursor.unexpected("a row, as an object or an array,").message()),
+            _ => return Err(cursor.unexpected("a row, as an object or an array,")),
         };
         let mut ahead = cursor;
         let is_on_a_line = ahead.value().is_ok_and(|row| !row.contains(&b'\n'));

@@ -69,7 +69,10 @@ impl<'a> Pieces<'a> {
         }
         let closed = rows.as_mut().map(|rows| (layout.whole_rows(&rows.text), rows));
         let Some(((end, true), closed)) = closed else {
-            bail!(INCORRECT_DATA, "The JSON array of rows is never closed: the file is cut short, or a bracket or quote is missing")
+            bail!(
+                INCORRECT_DATA,
+                "The JSON array of rows is never closed: the file is cut short, or a bracket or quote is missing"
+            )
         };
         let mut trailer = closed.text.split_off(end);
         while let Some(more) = self.stream.next_rows(PIECE_BYTES, &<[u8]>::len).await? {
@@ -105,7 +108,8 @@ async fn survey(source: &Source, layout: &Layout) -> Result<(Members, bool)> {
             if let Err(error) = outcome {
                 cursor = start;
                 cursor.skip_row(layout.is_lines);
-                first_error.get_or_insert_with(|| BadRow::new(error, line, None, &start.0[..start.0.len() - cursor.0.len()]));
+                first_error
+                    .get_or_insert_with(|| BadRow::new(error, line, None, &start.0[..start.0.len() - cursor.0.len()]));
             }
         }
         budget = budget.saturating_sub(rows.text.len() as u64);
@@ -133,7 +137,9 @@ async fn transposed(source: Source, has_names: bool) -> Result<Source> {
     }
     let mut rows = Vec::new();
     for row in 0..columns.first().map_or(0, Vec::len) {
-        rows.extend([&b"["[..], &columns.iter().map(|column| column[row]).collect::<Vec<_>>().join(&b','), b"]\n"].concat());
+        rows.extend(
+            [&b"["[..], &columns.iter().map(|column| column[row]).collect::<Vec<_>>().join(&b','), b"]\n"].concat(),
+        );
     }
     let settings = Arc::new(Settings { input_format_encoding: "binary".into(), ..(*source.settings).clone() });
     Ok(Source { file: Arc::new(MemoryFile::new(rows)), settings, ..source })
@@ -148,7 +154,8 @@ pub(super) async fn open(mut source: Source, format: names::Json, mut header_row
     }
     let layout = Layout::find(&source, is_document, is_compact, header_rows).await?;
     let (members, is_sampled) = survey(&source, &layout).await?;
-    let found: Vec<String> = layout.names.clone().unwrap_or_else(|| members.0.iter().map(|own| own.0.clone()).collect());
+    let found: Vec<String> =
+        layout.names.clone().unwrap_or_else(|| members.0.iter().map(|own| own.0.clone()).collect());
     let shape_of = |index: usize| match layout.is_compact {
         true => members.0.get(index).map(|member| &member.1),
         false => members.0.iter().find(|member| Some(&member.0) == found.get(index)).map(|member| &member.1),
@@ -166,7 +173,9 @@ pub(super) async fn open(mut source: Source, format: names::Json, mut header_row
         _ if layout.is_compact && layout.names.is_none() => (0..fields.len()).map(Some).collect(),
         Columns::Table(_) => match_names(&names, &fields, &source.columns)?,
         Columns::Structure(_) => match positions(&names, &fields) {
-            targets if !targets.is_empty() && targets.iter().all(Option::is_none) => return Err(mismatch(&names, &fields)),
+            targets if !targets.is_empty() && targets.iter().all(Option::is_none) => {
+                return Err(mismatch(&names, &fields));
+            }
             targets => targets,
         },
     };

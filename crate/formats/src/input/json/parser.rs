@@ -29,7 +29,8 @@ struct Node {
 
 impl Node {
     fn new(data_type: &DataType, spelling: Spelling, is_inferred: bool, skips_keys: bool) -> Node {
-        let (base, child) = (data_type.base(), |own: &DataType| Node::new(own, Spelling::Plain, is_inferred, skips_keys));
+        let (base, child) =
+            (data_type.base(), |own: &DataType| Node::new(own, Spelling::Plain, is_inferred, skips_keys));
         let children = match base {
             DataType::Array(element) => vec![child(element)],
             DataType::Map(map) => vec![child(&map.key), child(&map.value)],
@@ -37,7 +38,15 @@ impl Node {
             _ => Vec::new(),
         };
         let (default, text) = (data_type.default_value(), ValueReader::new(base, spelling, is_inferred));
-        Node { base: base.clone(), default, is_nullable: data_type.is_nullable(), text, children, is_inferred, skips_keys }
+        Node {
+            base: base.clone(),
+            default,
+            is_nullable: data_type.is_nullable(),
+            text,
+            children,
+            is_inferred,
+            skips_keys,
+        }
     }
 
     /// False for a null. An error may leave part of a row in the builder.
@@ -182,7 +191,8 @@ impl PieceParser {
             };
             cursor = start;
             cursor.skip_row(self.input.layout.is_lines);
-            let (line, row) = (self.rows.line_at(text.len() - start.0.len()), &start.0[..start.0.len() - cursor.0.len()]);
+            let (line, row) =
+                (self.rows.line_at(text.len() - start.0.len()), &start.0[..start.0.len() - cursor.0.len()]);
             let column = column.map(|at| self.input.header[at].name.as_str());
             self.options.bad_rows.skip(BadRow::new(error, line, column, row))?;
             for slot in self.slots.iter_mut().flatten() {
@@ -194,7 +204,9 @@ impl PieceParser {
         let (mut columns, mut marks) = (Vec::new(), Vec::new());
         for &at in &self.options.columns {
             let slot = self.slots[at].as_mut().expect("each wanted column has a slot");
-            columns.push(std::mem::replace(&mut slot.builder, ColumnBuilder::new(&self.input.header[at].data_type)).finish());
+            columns.push(
+                std::mem::replace(&mut slot.builder, ColumnBuilder::new(&self.input.header[at].data_type)).finish(),
+            );
             marks.extend(Some(Column::from(std::mem::take(&mut slot.missing))).filter(|_| self.options.marks_missing));
         }
         Ok((rows > 0).then(|| Chunk::new([columns, marks].concat(), rows)))

@@ -1,0 +1,46 @@
+// Times getting data in and out, in Chromium beside duckdb-wasm. See README.md.
+
+import { parseArgs } from 'node:util';
+
+import { buildOptions, buildPackage } from '../../web/scripts/package.js';
+import { fail } from '../../web/scripts/shell.js';
+import { ensureBrowser, ensurePackages } from '../../web/scripts/toolchain.js';
+import { startBrowser } from './browser.js';
+import { dataMakers } from './data.js';
+
+const { values } = parseArgs({
+  options: {
+    ...buildOptions,
+    threads: { type: 'string', default: '1,2' },
+    runs: { type: 'string', default: '3' },
+    'no-build': { type: 'boolean' },
+  },
+});
+const TASKS = { importMs: 'Import CSV', insertMs: 'Insert 200,000 objects', rowsMs: 'Get 200,000 objects' };
+
+ensurePackages();
+ensureBrowser();
+if (!values['no-build']) await buildPackage(values);
+const browser = await startBrowser(await dataMakers.get('dashboard')({ ending: 'csv' }));
+
+async function measure(name, threads) {
+  const engine = await browser.openEngine(name, threads);
+  return engine.call('timeExchange', Number(values.runs)).finally(engine.close);
+}
+
+try {
+  console.log(browser.description);
+  for (const threads of values.threads.split(',').map(Number)) {
+    const [ours, theirs] = [await measure('headrace', threads), await measure('duckdb', threads)];
+    if (String(ours.counts) !== String(theirs.counts)) fail(`Row counts differ: ${ours.counts} and ${theirs.counts}`);
+    console.log(`\n${threads} thread(s); the CSV file has ${(ours.bytes / 1e6).toFixed(0)} MB`);
+    const row = (key) => ({
+      'Headrace, ms': Math.round(ours[key]),
+      'duckdb-wasm, ms': Math.round(theirs[key]),
+      ratio: Number((ours[key] / theirs[key]).toFixed(2)),
+    });
+    console.table(Object.fromEntries(Object.entries(TASKS).map(([key, title]) => [title, row(key)])));
+  }
+} finally {
+  await browser.close();
+}
