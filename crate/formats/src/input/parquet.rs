@@ -12,9 +12,7 @@ use parquet::arrow::ProjectionMask;
 use parquet::arrow::arrow_reader::{ArrowReaderMetadata, ArrowReaderOptions, ParquetRecordBatchReaderBuilder};
 use parquet::basic::{LogicalType, Type as Physical};
 use parquet::errors::ParquetError;
-use parquet::file::metadata::{
-    FooterTail, ParquetMetaDataOptions, ParquetMetaDataReader, ParquetStatisticsPolicy, RowGroupMetaData,
-};
+use parquet::file::metadata::{FooterTail, ParquetMetaDataReader, RowGroupMetaData};
 use parquet::file::reader::{ChunkReader, Length};
 use parquet::file::statistics::Statistics;
 
@@ -48,10 +46,7 @@ pub(super) async fn open(source: &Source) -> Result<Parquet> {
     if length > tail.len() as u64 {
         tail = fetch(&file, size - length, length as usize).await?;
     }
-    // Nothing here uses the statistics of sizes, and some writers have put other things in their place.
-    let options = ParquetMetaDataOptions::new().with_size_stats_policy(ParquetStatisticsPolicy::SkipAll);
-    let footer = &tail[tail.len() - length as usize..tail.len() - 8];
-    let footer = ParquetMetaDataReader::decode_metadata_with_options(footer, Some(&options));
+    let footer = ParquetMetaDataReader::decode_metadata(&tail[tail.len() - length as usize..tail.len() - 8]);
     let metadata = ArrowReaderMetadata::try_new(Arc::new(footer.map_err(unreadable)?), ArrowReaderOptions::new());
     let metadata = metadata.map_err(unreadable)?;
     let stored = metadata.parquet_schema().root_schema().get_fields();

@@ -46,7 +46,7 @@ impl Leaf {
             if trimmed.len() < text.len() && reader.push(trimmed, &mut self.builder) {
                 return Ok(());
             }
-            if !trimmed.is_empty() && !(self.field.data_type.is_nullable() && cell.is_blank()) {
+            if !(trimmed.is_empty() || self.field.data_type.is_nullable() && cell.is_blank()) {
                 return Err(reader.error(text));
             }
         }
