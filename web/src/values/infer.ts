@@ -59,7 +59,7 @@ export function commonType(all: readonly unknown[], unknown: string): string {
 }
 
 /** A row without `constructor` or `toString` must not give the one that it inherits. */
-export function ownValue(object: Record<string, unknown>, name: string): unknown {
+function ownValue(object: Record<string, unknown>, name: string): unknown {
   return Object.hasOwn(object, name) ? object[name] : undefined;
 }
 

@@ -3,7 +3,7 @@
 import { clientError } from '../client/error.js';
 import type { Bytes, EncodedColumn, EncodedRows } from '../protocol.js';
 import { classOf, isList, ValueWriter } from './encode.js';
-import { commonType, NoCommonType, ownValue } from './infer.js';
+import { commonType, NoCommonType } from './infer.js';
 
 /** An object for each row, or an array for each column. */
 export type InsertData = readonly object[] | Record<string, ArrayLike<unknown>>;
@@ -25,15 +25,45 @@ const TYPED_ARRAYS: Record<string, string | undefined> = {
 };
 
 function columnsOfRows(rows: readonly unknown[]): [string, unknown[]][] {
-  const names = new Set<string>();
+  const columns = new Map<string, unknown[]>();
+  // Most rows have the keys of the row before, in the same order, which saves looking their columns up.
+  const [lastNames, lastColumns]: [string[], unknown[][]] = [[], []];
   for (let index = 0; index < rows.length; index++) {
     const row = rows[index];
     if (typeof row !== 'object' || row === null || isList(row) || row instanceof Map) {
       throw clientError('BAD_ARGUMENTS', `Each row must be a plain object, and row ${index + 1} is not`);
     }
-    for (const name of Object.keys(row)) names.add(name);
+    let position = 0;
+    for (const name in row) {
+      // Engines make this form of the test free inside such a loop.
+      if (!Object.prototype.hasOwnProperty.call(row, name)) continue;
+      if (lastNames[position] !== name) {
+        const column = columns.get(name) ?? new Array<unknown>(rows.length).fill(undefined);
+        columns.set(name, column);
+        [lastNames[position], lastColumns[position]] = [name, column];
+      }
+      lastColumns[position++][index] = (row as Record<string, unknown>)[name];
+    }
   }
-  return [...names].map((name) => [name, rows.map((row) => ownValue(row as Record<string, unknown>, name))]);
+  return [...columns];
+}
+
+/** What `typeof` says of every value, if it says the same of all. */
+function soleKind(values: ArrayLike<unknown>): string | undefined {
+  const kind = typeof values[0];
+  for (let row = 1; row < values.length; row++) if (typeof values[row] !== kind) return undefined;
+  return kind;
+}
+
+/** Plain numbers need no tags. */
+function encodeNumbers(name: string, values: ArrayLike<number>): EncodedColumn {
+  const numbers = new Float64Array(values.length);
+  let areWhole = true;
+  for (let row = 0; row < values.length; row++) {
+    numbers[row] = values[row];
+    areWhole &&= Number.isSafeInteger(values[row]);
+  }
+  return { ...encodeColumn(name, numbers), type: areWhole ? 'Int64' : 'Float64' };
 }
 
 function batchesOf<T>(rows: number, batch: (start: number, end: number) => T): T[] {
@@ -49,6 +79,8 @@ function encodeColumn(name: string, values: ArrayLike<unknown>): EncodedColumn {
       new Uint8Array(buffer, byteOffset + start * width, (end - start) * width).slice();
     return { name, type, encoding: type, batches: batchesOf(values.length, copy) };
   }
+  const kind = soleKind(values);
+  if (kind === 'number') return encodeNumbers(name, values as ArrayLike<number>);
   const batches = batchesOf(values.length, (start, end): Bytes => {
     let row = start;
     const writer = new ValueWriter(9 * (end - start), () => `row ${row + 1}, column ${name}`);
@@ -58,7 +90,8 @@ function encodeColumn(name: string, values: ArrayLike<unknown>): EncodedColumn {
   const column = { name, encoding: 'Tagged', batches };
   if (values.length === 0) return { ...column, problem: 'it has no values' };
   try {
-    return { ...column, type: commonType(Array.isArray(values) ? values : Array.from(values), 'String') };
+    const telling = kind === 'string' || kind === 'boolean' ? [values[0]] : Array.from(values);
+    return { ...column, type: commonType(telling, 'String') };
   } catch (thrown) {
     // It matters only if the table turns out not to exist.
     if (thrown instanceof NoCommonType) return { ...column, problem: thrown.message };

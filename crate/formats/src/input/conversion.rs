@@ -2,12 +2,13 @@
 
 use std::sync::Arc;
 
-use headrace_columns::{Chunk, Column, Field, Header, Result, Settings};
+use headrace_columns::{Chunk, Column, DataType, Field, Header, Result, Settings};
 use headrace_functions::cast_inserted;
 use headrace_pipeline::{Pipe, SimpleTransform};
 
 use super::matching::match_names;
 use super::{Input, ReadOptions, Source};
+use crate::arrow::{numbers_of, padded, reversed};
 
 struct Converted {
     inner: Arc<dyn Input>,
@@ -65,6 +66,11 @@ struct ConvertingTransform {
 impl ConvertingTransform {
     /// The values, and which of them are NULL where the column has no NULL.
     fn convert(&self, column: &Column, from: &Field, to: &Field) -> Result<(Column, Option<Column>)> {
+        if let Some(numbers) = as_wide_numbers(column, from.data_type.base(), to.data_type.base()) {
+            let data_type = to.data_type.base().clone();
+            let data_type = if from.data_type.is_nullable() { data_type.make_nullable() } else { data_type };
+            return self.convert(&numbers, &Field::new("", data_type), to);
+        }
         let cast = |target| match from.data_type.plain() == target {
             true => Ok(column.clone()),
             false => cast_inserted(column, &from.data_type.plain(), &target, self.rows, &self.input.settings),
@@ -78,6 +84,15 @@ impl ConvertingTransform {
         }
         Ok((values, Some(nulls.clone().into())))
     }
+}
+
+/// ClickHouse stores IPv6 and integers past 64 bits as bytes, and does not say that they are more.
+fn as_wide_numbers(column: &Column, from: &DataType, to: &DataType) -> Option<Column> {
+    let kind = to.number_kind().filter(|kind| kind.width() > 8 && (to.is_integer() || *to == DataType::IPv6))?;
+    let (values, nulls) = (*from == DataType::FixedString(kind.width())).then(|| column.split_nulls())?;
+    let bytes = padded(values, kind.width());
+    let numbers = numbers_of(kind, &if *to == DataType::IPv6 { reversed(&bytes, 16) } else { bytes });
+    Some(nulls.map_or_else(|| numbers.clone(), |nulls| Column::nullable(nulls.clone(), numbers.clone())))
 }
 
 impl SimpleTransform for ConvertingTransform {

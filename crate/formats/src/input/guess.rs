@@ -1,8 +1,8 @@
 //! Guessing the type and spelling of a column from its texts, without ever changing a value.
 
-use headrace_columns::text::{parse_date_time, parse_f64, parse_i64, parse_u64};
+use headrace_columns::text::{Strictness, TextParser, parse_date_time, parse_f64, parse_i64, parse_u64};
 use headrace_columns::time::{SECONDS_PER_DAY, TimeZone};
-use headrace_columns::{DataType, Result, Settings};
+use headrace_columns::{ColumnBuilder, DataType, Result, Settings};
 
 use super::spelling::{Spelling, ambiguous};
 
@@ -17,6 +17,9 @@ const SECONDS: u16 = 1 << 6;
 const MILLISECONDS: u16 = 1 << 7;
 const MICROSECONDS: u16 = 1 << 8;
 const NANOSECONDS: u16 = 1 << 9;
+const INT_ARRAY: u16 = 1 << 10;
+const FLOAT_ARRAY: u16 = 1 << 11;
+const STRING_ARRAY: u16 = 1 << 12;
 /// What a field without a value fits.
 const ANYTHING: u16 = u16::MAX;
 
@@ -27,7 +30,9 @@ const SPELLINGS: [Spelling; 3] = [Spelling::Plain, Spelling::American, Spelling:
 #[derive(Clone, Copy, PartialEq)]
 pub(super) enum Reading {
     Anything,
-    /// It is marked as text, but there is no other way to write a date.
+    /// Quotes mark it as text, but CSV has no other way to write a date or an array.
+    Quoted,
+    /// A string of JSON, which has no other way to write a date.
     Date,
     /// A bare word or number of JSON.
     Literal,
@@ -153,6 +158,9 @@ fn narrowest(kinds: u16, zone: &TimeZone) -> DataType {
         MILLISECONDS => DataType::DateTime64(3, zone.clone()),
         MICROSECONDS => DataType::DateTime64(6, zone.clone()),
         NANOSECONDS => DataType::DateTime64(9, zone.clone()),
+        INT_ARRAY if kinds & STRING_ARRAY == 0 => DataType::array(DataType::Int64.make_nullable()),
+        FLOAT_ARRAY => DataType::array(DataType::Float64.make_nullable()),
+        STRING_ARRAY => DataType::array(DataType::String.make_nullable()),
         _ => DataType::String,
     }
 }
@@ -165,7 +173,8 @@ fn bit(kind: u16, holds: bool) -> u16 {
 fn kinds_of(text: &[u8], reading: Reading, zone: &TimeZone) -> u16 {
     match text {
         [_, _, _, _, b'-', _, _, b'-', _, _, ..] => time_kinds(text, zone).unwrap_or(0),
-        _ if reading == Reading::Date => 0,
+        [b'[', inner @ .., b']'] if reading != Reading::Date => array_kinds(text, inner.trim_ascii(), zone),
+        _ if matches!(reading, Reading::Quoted | Reading::Date) => 0,
         _ if text.eq_ignore_ascii_case(b"true") || text.eq_ignore_ascii_case(b"false") => BOOL,
         _ if !is_number_kept(text, false) => 0,
         _ => {
@@ -176,6 +185,20 @@ fn kinds_of(text: &[u8], reading: Reading, zone: &TimeZone) -> u16 {
             bit(INT, parse_i64(text).is_some()) | bit(UINT, parse_u64(text).is_some()) | bit(FLOAT, is_float && is_kept)
         }
     }
+}
+
+/// Only arrays of numbers or of strings, as SQL writes them.
+fn array_kinds(text: &[u8], inner: &[u8], zone: &TimeZone) -> u16 {
+    if inner.starts_with(b"'") {
+        let strings = DataType::array(DataType::String.make_nullable());
+        let parser = TextParser::new(&strings, Strictness::Exact);
+        return bit(STRING_ARRAY, parser.try_parse(text, &mut ColumnBuilder::new(&strings)));
+    }
+    let elements = inner.split(|&byte| byte == b',').map(<[u8]>::trim_ascii);
+    let kinds = elements.filter(|element| !inner.is_empty() && *element != b"NULL").fold(ANYTHING, |kinds, element| {
+        kinds & if element.starts_with(b"[") { 0 } else { kinds_of(element, Reading::Anything, zone) }
+    });
+    bit(INT_ARRAY, kinds & INT != 0) | bit(FLOAT_ARRAY, kinds & FLOAT != 0) | bit(STRING_ARRAY, kinds == ANYTHING)
 }
 
 fn time_kinds(text: &[u8], zone: &TimeZone) -> Option<u16> {

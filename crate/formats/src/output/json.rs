@@ -25,10 +25,12 @@ fn as_string<'a>(data_type: &DataType, column: &'a Column) -> WriteValue<'a> {
     })
 }
 
-/// Objects, and what holds them, get a line for each member, `depth` tabs in.
+/// All but scalars and arrays of them get a line for each member, `depth` tabs in.
 fn indented<'a>(data_type: &DataType, column: &'a Column, depth: usize) -> WriteValue<'a> {
     let is_object = |own: &DataType| own.as_map().is_some() || own.as_tuple().is_some_and(|own| own.names.is_some());
-    if !data_type.contains(&is_object) {
+    let is_composite =
+        |own: &DataType| matches!(own.base(), DataType::Array(_) | DataType::Tuple(_) | DataType::Map(_));
+    if !is_composite(data_type.as_array().unwrap_or(data_type)) {
         return styled(data_type, column, Style::Json);
     }
     let brackets = if is_object(data_type) { *b"{}" } else { *b"[]" };

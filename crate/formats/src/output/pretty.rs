@@ -7,6 +7,8 @@ use super::OutputFormat;
 
 /// A table of this many rows repeats the names at its foot.
 const LONG_TABLE: usize = 50;
+const UNITS: &str = "thousand million billion trillion quadrillion quintillion sextillion septillion \
+    octillion nonillion decillion undecillion";
 
 pub(super) struct Pretty {
     header: Header,
@@ -104,8 +106,12 @@ pub(super) fn in_words(text: &str, data_type: &DataType) -> Option<String> {
     if !data_type.base().is_number() || !value.is_finite() || value.abs() <= 1e6 {
         return None;
     }
+    // ClickHouse has no note for a 64-bit integer that a float does not hold.
+    if data_type.base().is_native_number() && data_type.base().is_integer() && text.parse() != Ok(value as i128) {
+        return None;
+    }
     let mut unit = "";
-    for larger in ["thousand", "million", "billion", "trillion", "quadrillion"] {
+    for larger in UNITS.split(' ') {
         if value.abs() >= 1000.0 {
             (value, unit) = (value / 1000.0, larger);
         }
@@ -125,7 +131,7 @@ pub(super) fn width(text: &str) -> usize {
 }
 
 pub(super) fn is_right_aligned(data_type: &DataType) -> bool {
-    data_type.base().is_number() || data_type.base().is_temporal()
+    data_type.base().is_number() && *data_type.base() != DataType::Bool || data_type.base().is_temporal()
 }
 
 struct Table<'a> {

@@ -139,7 +139,7 @@ impl Layout {
         // A number with the separator in it has to be quoted.
         let is_marked =
             cell.is_quoted && self.quotes_mark_text && !(self.is_detected && cell.text.contains(&self.separator));
-        if is_marked { Reading::Date } else { Reading::Anything }
+        if is_marked { Reading::Quoted } else { Reading::Anything }
     }
 }
 

@@ -109,6 +109,10 @@ impl PieceParser {
         let (input, mut scratch, mut rows) = (&*self.input, Vec::new(), 0);
         let length = self.rows.text.len();
         let mut splitter = input.layout.splitter(&self.rows.text[self.rows.start..]);
+        // Most rows are about as long as the first.
+        let first_row = memchr::memchr(b'\n', splitter.rest).unwrap_or(length).max(input.targets.len()) + 1;
+        let expected = self.options.block_rows.min(splitter.rest.len() / first_row * 9 / 8);
+        self.leaves.iter_mut().filter(|leaf| leaf.reader.is_some()).for_each(|leaf| leaf.builder.reserve(expected));
         while rows < self.options.block_rows {
             // With one column, a blank line is an empty value.
             if input.targets.len() != 1 || input.layout.is_detected {
