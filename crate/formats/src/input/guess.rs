@@ -2,8 +2,9 @@
 
 use headrace_columns::text::{Strictness, TextParser, parse_date_time, parse_f64, parse_i64, parse_u64};
 use headrace_columns::time::{SECONDS_PER_DAY, TimeZone};
-use headrace_columns::{ColumnBuilder, DataType, Result, Settings};
+use headrace_columns::{ColumnBuilder, DataType, Result};
 
+use super::Source;
 use super::spelling::{Spelling, ambiguous};
 
 /// The kinds that a column may have, from the narrowest. A set of them is a bit mask.
@@ -23,6 +24,7 @@ const STRING_ARRAY: u16 = 1 << 12;
 /// What a field without a value fits.
 const ANYTHING: u16 = u16::MAX;
 
+const MOST_ARRAY_DEPTH: usize = 8;
 const NUMBERS: u16 = INT | UINT | FLOAT;
 const SPELLINGS: [Spelling; 3] = [Spelling::Plain, Spelling::American, Spelling::European];
 
@@ -44,11 +46,12 @@ pub(super) struct Guess {
     kinds: [u16; 3],
     /// The first value that the American and the European spelling read differently, and its line.
     doubt: Option<(Vec<u8>, u64)>,
+    array_depth: Option<usize>,
 }
 
 impl Default for Guess {
     fn default() -> Guess {
-        Guess { kinds: [ANYTHING; 3], doubt: None }
+        Guess { kinds: [ANYTHING; 3], doubt: None, array_depth: None }
     }
 }
 
@@ -72,7 +75,9 @@ impl Guess {
         if self.is_text() {
             return;
         }
-        let plain = kinds_of(text, reading, zone);
+        let depth = text.starts_with(b"[").then(|| array_depth(text)).flatten();
+        let is_as_deep = depth.is_none_or(|depth| *self.array_depth.get_or_insert(depth) == depth);
+        let plain = bit(kinds_of(text, reading, zone), is_as_deep);
         self.kinds[0] &= plain;
         // Most values read the same in every spelling.
         if reading == Reading::Literal || plain != 0 && (plain & FLOAT == 0 || !text.contains(&b'.')) {
@@ -108,10 +113,13 @@ pub(super) struct Habits {
     set: [Option<Spelling>; 2],
     shown: [Option<Spelling>; 2],
     zone: TimeZone,
+    /// As ClickHouse does, where the format is named.
+    prefers_nanoseconds: bool,
 }
 
 impl Habits {
-    pub fn new(guesses: &[&Guess], settings: &Settings) -> Habits {
+    pub fn new(guesses: &[&Guess], source: &Source) -> Habits {
+        let settings = &source.settings;
         let set = [&settings.input_format_decimal_separator, &settings.input_format_date_order];
         let set = set.map(|choice| match choice.as_str() {
             "." | "mdy" => Some(Spelling::American),
@@ -122,7 +130,7 @@ impl Habits {
             let mut all = guesses.iter().filter_map(|guess| guess.evidence(is_date));
             all.next().filter(|first| all.all(|other| other == *first))
         });
-        Habits { set, shown, zone: settings.session_timezone.clone() }
+        Habits { set, shown, zone: settings.session_timezone.clone(), prefers_nanoseconds: source.format.is_some() }
     }
 
     /// The column's nullable type, or the one that is given, and how its values are spelled.
@@ -140,12 +148,16 @@ impl Habits {
                 None => Spelling::American,
             },
         };
-        let inferred = || narrowest(guess.kinds[spelling as usize], &self.zone).make_nullable();
+        let mut kinds = guess.kinds[spelling as usize];
+        if self.prefers_nanoseconds && kinds != ANYTHING && kinds & NANOSECONDS != 0 {
+            kinds &= !(MILLISECONDS | MICROSECONDS);
+        }
+        let inferred = || narrowest(kinds, guess.array_depth.unwrap_or(1), &self.zone).make_nullable();
         Ok((given.cloned().unwrap_or_else(inferred), spelling))
     }
 }
 
-fn narrowest(kinds: u16, zone: &TimeZone) -> DataType {
+fn narrowest(kinds: u16, array_depth: usize, zone: &TimeZone) -> DataType {
     match kinds & kinds.wrapping_neg() {
         _ if kinds == ANYTHING => DataType::String,
         BOOL => DataType::Bool,
@@ -158,9 +170,9 @@ fn narrowest(kinds: u16, zone: &TimeZone) -> DataType {
         MILLISECONDS => DataType::DateTime64(3, zone.clone()),
         MICROSECONDS => DataType::DateTime64(6, zone.clone()),
         NANOSECONDS => DataType::DateTime64(9, zone.clone()),
-        INT_ARRAY if kinds & STRING_ARRAY == 0 => DataType::array(DataType::Int64.make_nullable()),
-        FLOAT_ARRAY => DataType::array(DataType::Float64.make_nullable()),
-        STRING_ARRAY => DataType::array(DataType::String.make_nullable()),
+        INT_ARRAY if kinds & STRING_ARRAY == 0 => nested(DataType::Int64, array_depth),
+        FLOAT_ARRAY => nested(DataType::Float64, array_depth),
+        STRING_ARRAY => nested(DataType::String, array_depth),
         _ => DataType::String,
     }
 }
@@ -173,7 +185,7 @@ fn bit(kind: u16, holds: bool) -> u16 {
 fn kinds_of(text: &[u8], reading: Reading, zone: &TimeZone) -> u16 {
     match text {
         [_, _, _, _, b'-', _, _, b'-', _, _, ..] => time_kinds(text, zone).unwrap_or(0),
-        [b'[', inner @ .., b']'] if reading != Reading::Date => array_kinds(text, inner.trim_ascii(), zone),
+        [b'[', .., b']'] if reading != Reading::Date => array_kinds(text, zone),
         _ if matches!(reading, Reading::Quoted | Reading::Date) => 0,
         _ if text.eq_ignore_ascii_case(b"true") || text.eq_ignore_ascii_case(b"false") => BOOL,
         _ if !is_number_kept(text, false) => 0,
@@ -187,18 +199,31 @@ fn kinds_of(text: &[u8], reading: Reading, zone: &TimeZone) -> u16 {
     }
 }
 
+/// How many brackets are open at the first element that is no array, if there is one.
+fn array_depth(text: &[u8]) -> Option<usize> {
+    let before = &text[..text.iter().position(|byte| !b"[], ".contains(byte))?];
+    let count = |bracket: u8| before.iter().filter(|&&byte| byte == bracket).count();
+    Some(count(b'[').saturating_sub(count(b']')))
+}
+
+fn nested(element: DataType, depth: usize) -> DataType {
+    (0..depth).fold(element.make_nullable(), |inner, _| DataType::array(inner))
+}
+
 /// Only arrays of numbers or of strings, as SQL writes them.
-fn array_kinds(text: &[u8], inner: &[u8], zone: &TimeZone) -> u16 {
-    if inner.starts_with(b"'") {
-        let strings = DataType::array(DataType::String.make_nullable());
-        let parser = TextParser::new(&strings, Strictness::Exact);
-        return bit(STRING_ARRAY, parser.try_parse(text, &mut ColumnBuilder::new(&strings)));
+fn array_kinds(text: &[u8], zone: &TimeZone) -> u16 {
+    let Some(depth) = array_depth(text) else { return bit(INT_ARRAY | FLOAT_ARRAY | STRING_ARRAY, text == b"[]") };
+    let holds = |element| {
+        let array = nested(element, depth.min(MOST_ARRAY_DEPTH));
+        TextParser::new(&array, Strictness::Exact).try_parse(text, &mut ColumnBuilder::new(&array))
+    };
+    if text.contains(&b'\'') {
+        return bit(STRING_ARRAY, holds(DataType::String));
     }
-    let elements = inner.split(|&byte| byte == b',').map(<[u8]>::trim_ascii);
-    let kinds = elements.filter(|element| !inner.is_empty() && *element != b"NULL").fold(ANYTHING, |kinds, element| {
-        kinds & if element.starts_with(b"[") { 0 } else { kinds_of(element, Reading::Anything, zone) }
-    });
-    bit(INT_ARRAY, kinds & INT != 0) | bit(FLOAT_ARRAY, kinds & FLOAT != 0) | bit(STRING_ARRAY, kinds == ANYTHING)
+    let elements = text.split(|byte| b"[], ".contains(byte)).filter(|word| !matches!(*word, b"" | b"NULL"));
+    let kinds = elements.fold(ANYTHING, |kinds, element| kinds & kinds_of(element, Reading::Anything, zone));
+    let arrays = bit(INT_ARRAY, kinds & INT != 0) | bit(FLOAT_ARRAY, kinds & FLOAT != 0);
+    bit(arrays | bit(STRING_ARRAY, kinds == ANYTHING), holds(DataType::Float64))
 }
 
 fn time_kinds(text: &[u8], zone: &TimeZone) -> Option<u16> {

@@ -42,7 +42,7 @@ pub(super) struct Delimited {
 pub(super) async fn open(source: Source, dialect: Dialect, header_rows: usize) -> Result<Delimited> {
     let layout = Layout::find(&source, dialect, header_rows).await?;
     let (guesses, is_sampled) = survey(&source, &layout).await?;
-    let habits = Habits::new(&guesses.iter().collect::<Vec<_>>(), &source.settings);
+    let habits = Habits::new(&guesses.iter().collect::<Vec<_>>(), &source);
     let mut targets = Vec::new();
     let header = if let Some(header) = source.columns.given() {
         let fields: Vec<Field> = header.iter().flat_map(|field| leaves(field, layout.dialect)).collect();

@@ -162,7 +162,7 @@ pub(super) async fn open(mut source: Source, format: names::Json, mut header_row
     };
     let names = distinct_names(found.iter().cloned());
     let guesses: Vec<&Guess> = members.0.iter().filter_map(|member| member.1.guess()).collect();
-    let (habits, hints) = (Habits::new(&guesses, &source.settings), source.hints()?);
+    let (habits, hints) = (Habits::new(&guesses, &source), source.hints()?);
 
     let mut fields: Vec<Field> = source.columns.given().map(|header| header.to_vec()).unwrap_or_default();
     let targets = match &source.columns {
