@@ -101,6 +101,13 @@ fn inference_changes_no_value_and_drops_no_column() {
 }
 
 #[test]
+fn json_that_is_not_one_table_is_refused() {
+    assert_has(&loaded("a.json", "[1, 2, 3]", &[]), &["plain values"]);
+    let two_tables = format!(r#"{{"nodes": [{}], "links": [{{"b": 2}}]}}"#, r#"{"a": 1},"#.repeat(100_000));
+    assert_has(&loaded("a.json", two_tables, &[]), &["several arrays"]);
+}
+
+#[test]
 fn a_table_takes_columns_by_name_and_in_its_own_types() {
     let database = Database::new(1);
     database.text("CREATE TABLE t (id UInt8, city String DEFAULT 'none') ENGINE = Memory");

@@ -17,6 +17,8 @@ pub(super) struct Layout {
     pub is_enclosed: bool,
     /// That array is a member of an object.
     pub is_wrapped: bool,
+    /// It was taken for being the only array of objects, as far as the head of the file shows.
+    pub is_sole_table: bool,
     /// Each row has a line of its own.
     pub is_lines: bool,
     pub names: Option<Vec<String>>,
@@ -98,6 +100,7 @@ impl Layout {
                 .is_some_and(|header| members.iter().all(|own| header.position(&own.0).is_some()));
             if let Some(rows) = member("data").filter(holds_rows).or(only_table).filter(|_| !is_one_row) {
                 (cursor, layout.is_wrapped) = (rows, true);
+                layout.is_sole_table = member("data").filter(holds_rows).is_none();
                 (layout.names, layout.types) =
                     meta.map_or((None, None), |(names, types)| (Some(names), types_of(&types)));
             }
@@ -111,6 +114,9 @@ impl Layout {
                     && (is_alone || first == Some(b'{') && after_first.peek() != Some(b'['))
             }
         };
+        if !is_array_of_rows && is_alone && source.format.is_none() && is_document && first_item(cursor).is_some() {
+            bail!(INCORRECT_DATA, "The JSON is an array of plain values, and rows must be objects or arrays");
+        }
         layout.is_enclosed = is_array_of_rows && cursor.eat(b'[');
         layout.is_compact = match cursor.peek() {
             Some(first @ (b'[' | b'{')) => first == b'[',

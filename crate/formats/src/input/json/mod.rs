@@ -80,6 +80,12 @@ impl<'a> Pieces<'a> {
         }
         // What follows the rows may describe them, but must not be more of them.
         let trailer: Vec<u8> = trailer[1..].iter().copied().filter(|byte| !byte.is_ascii_whitespace()).collect();
+        if layout.is_sole_table && memchr::memmem::find(&trailer, b":[{").is_some() {
+            bail!(
+                INCORRECT_DATA,
+                "The JSON has several arrays of objects: take one out, or read it as one row of JSONEachRow"
+            );
+        }
         let is_fine = match layout.is_wrapped {
             true => trailer.ends_with(b"}") && (layout.types.is_some() || trailer.len() < PIECE_BYTES / 2),
             false => trailer.is_empty(),
