@@ -174,7 +174,10 @@ impl Analyzer<'_> {
         let columns = structure.map_or(Columns::Inferred, Columns::Structure);
         let answer = self.ask(|_| {
             let file = file()?;
-            let opening = async move { Source { file: file.await?, name, format, columns, settings }.open().await };
+            let infers_nanoseconds = format.is_some();
+            let opening = async move {
+                Source { file: file.await?, name, format, infers_nanoseconds, columns, settings }.open().await
+            };
             Ok(Some(Prerequisite::Other(Box::pin(async move { opening.await.map(Answer::File) }))))
         })?;
         match answer {

@@ -37,3 +37,6 @@ SELECT sumIfOrNull(1, 0) AS a, argMaxIf((number, 1), toNullable(number), number 
 SELECT finalizeAggregation(s + s) AS doubled, finalizeAggregation(11 * s) AS scaled, finalizeAggregation(s * 0) AS nothing FROM (SELECT sumState(number) AS s FROM numbers(4));
 --: doubled UInt64	scaled UInt64	nothing UInt64
 --> 12	66	0
+SELECT minMap(arrayJoin([([1, 2], [NULL, 11]), ([1, 2], [NULL, 22])])) AS least, YYYYMMDDhhmmssToDateTime(999999999999999999) AS no_date;
+--: least Tuple(Array(UInt8), Array(UInt8))	no_date DateTime
+--> ([1,2],[0,11])	1970-01-01 00:00:00

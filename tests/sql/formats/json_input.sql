@@ -20,3 +20,6 @@ SELECT * FROM format(JSONColumns, '{"a": [1, 2], "b": ["x", "y"]}');
 SELECT * FROM format(JSON, '{"meta": [{"name": "a", "type": "UInt8"}], "data": [{"a": 1}], "rows": 1}');
 --: a UInt8
 --> 1
+SELECT * FROM format(JSONEachRow, '{"early": "1955-06-07", "late": "3000-01-01"}');
+--: early Nullable(DateTime64(9))	late Nullable(String)
+--> 1955-06-07 00:00:00.000000000	3000-01-01

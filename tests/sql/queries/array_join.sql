@@ -35,3 +35,7 @@ SELECT 1 FROM visits ARRAY JOIN id;
 --! TYPE_MISMATCH
 SELECT 1 FROM visits ARRAY JOIN COLUMNS('none');
 --! NUMBER_OF_ARGUMENTS_DOESNT_MATCH
+SELECT concat(NULL, arrayJoin(['a', 'b'])) AS folded;
+--: folded Nullable(Nothing)
+--> \N
+--> \N

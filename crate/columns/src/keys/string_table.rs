@@ -1,7 +1,10 @@
 //! The hash table that numbers distinct strings.
 
 use super::{MULTIPLIER, mix};
-use crate::StringBuilder;
+use crate::{StringBuilder, StringColumn};
+
+const BATCH: usize = 32;
+const CACHED_STRINGS: usize = 4096;
 
 /// A fast hash for tables in memory. It is not one of SQL's hash functions, and may change.
 #[inline]
@@ -46,6 +49,12 @@ impl StringIndex {
             position = (position + 1) & mask;
         }
         None
+    }
+
+    /// The string in the first slot for a hash, or else 0. The index is not empty.
+    #[inline]
+    fn first_candidate(&self, hash: u64) -> u32 {
+        (self.slots[Self::tag(hash) as usize & (self.slots.len() - 1)] as u32).saturating_sub(1)
     }
 
     /// Gives the next number to a string that is not there.
@@ -104,6 +113,22 @@ impl StringTable {
     #[inline]
     pub fn find(&self, string: &[u8], hash: u64) -> Option<u32> {
         self.index.find(hash, |number| self.strings.get(number as usize) == string)
+    }
+
+    /// Appends the number of each string. The memory that a few strings need is touched first, so that their cache misses
+    /// overlap rather than follow each other.
+    pub fn insert_all(&mut self, strings: &StringColumn, numbers: &mut Vec<u32>) {
+        for start in (0..strings.len()).step_by(BATCH) {
+            let rows = start..strings.len().min(start + BATCH);
+            let mut hashes = [0; BATCH];
+            hashes.iter_mut().zip(rows.clone()).for_each(|(hash, row)| *hash = hash_bytes(strings.get(row)));
+            if self.strings.len() > CACHED_STRINGS {
+                let likely = hashes.map(|hash| self.index.first_candidate(hash));
+                let touched = likely.iter().filter_map(|&number| self.strings.get(number as usize).first());
+                std::hint::black_box(touched.fold(0, |all, byte| all ^ byte));
+            }
+            numbers.extend(rows.zip(hashes).map(|(row, hash)| self.insert(strings.get(row), hash)));
+        }
     }
 
     /// `hash` is [`hash_bytes`] of the string.

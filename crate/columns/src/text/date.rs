@@ -117,6 +117,9 @@ pub fn parse_date(text: &[u8]) -> Option<(i32, bool)> {
 /// Seconds since 1970, nanoseconds, and whether the calendar has such a time. Takes a date with an optional time,
 /// fraction and offset, or a Unix timestamp.
 pub fn parse_date_time(text: &[u8], zone: &TimeZone) -> Option<(i64, u32, bool)> {
+    if let Some(local) = parse_usual_form(text) {
+        return Some((zone.to_instant(local), 0, true));
+    }
     let digits = text.iter().take_while(|byte| byte.is_ascii_digit()).count();
     if digits != 4 && digits != 8 && digits != 14 {
         return parse_timestamp(text, digits);
@@ -141,6 +144,23 @@ pub fn parse_date_time(text: &[u8], zone: &TimeZone) -> Option<(i64, u32, bool)>
         _ => local - cursor.offset()?,
     };
     Some((seconds, nanoseconds, exists))
+}
+
+/// `2024-03-01 12:30:00`, if there is such a time. Its fixed places need no loops.
+#[inline]
+fn parse_usual_form(text: &[u8]) -> Option<i64> {
+    let [_, _, _, _, b'-', _, _, b'-', _, _, b' ' | b'T', _, _, b':', _, _, b':', _, _] = text else { return None };
+    let mut greatest_digit = 0;
+    let [century, year, month, day, hour, minute, second] = [0, 2, 5, 8, 11, 14, 17].map(|at| {
+        let (tens, ones) = (text[at].wrapping_sub(b'0'), text[at + 1].wrapping_sub(b'0'));
+        greatest_digit = greatest_digit.max(tens).max(ones);
+        tens.wrapping_mul(10).wrapping_add(ones)
+    });
+    let year = i32::from(century) * 100 + i32::from(year);
+    let has_date = greatest_digit <= 9 && (1..=12).contains(&month) && (1..=days_in_month(year, month)).contains(&day);
+    let seconds = i64::from(hour) * 3600 + i64::from(minute) * 60 + i64::from(second);
+    (has_date && hour < 24 && minute < 60 && second < 60)
+        .then(|| i64::from(CivilDate { year, month, day }.to_days()) * SECONDS_PER_DAY + seconds)
 }
 
 /// Seconds, or with 13, 16 or 19 digits, milliseconds, microseconds or nanoseconds.

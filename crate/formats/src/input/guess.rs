@@ -113,8 +113,7 @@ pub(super) struct Habits {
     set: [Option<Spelling>; 2],
     shown: [Option<Spelling>; 2],
     zone: TimeZone,
-    /// As ClickHouse does, where the format is named.
-    prefers_nanoseconds: bool,
+    infers_nanoseconds: bool,
 }
 
 impl Habits {
@@ -130,7 +129,7 @@ impl Habits {
             let mut all = guesses.iter().filter_map(|guess| guess.evidence(is_date));
             all.next().filter(|first| all.all(|other| other == *first))
         });
-        Habits { set, shown, zone: settings.session_timezone.clone(), prefers_nanoseconds: source.format.is_some() }
+        Habits { set, shown, zone: settings.session_timezone.clone(), infers_nanoseconds: source.infers_nanoseconds }
     }
 
     /// The column's nullable type, or the one that is given, and how its values are spelled.
@@ -149,8 +148,8 @@ impl Habits {
             },
         };
         let mut kinds = guess.kinds[spelling as usize];
-        if self.prefers_nanoseconds && kinds != ANYTHING && kinds & NANOSECONDS != 0 {
-            kinds &= !(MILLISECONDS | MICROSECONDS);
+        if self.infers_nanoseconds && kinds != ANYTHING {
+            kinds &= !(DATE32 | MILLISECONDS | MICROSECONDS);
         }
         let inferred = || narrowest(kinds, guess.array_depth.unwrap_or(1), &self.zone).make_nullable();
         Ok((given.cloned().unwrap_or_else(inferred), spelling))

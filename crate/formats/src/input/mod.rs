@@ -39,6 +39,8 @@ pub struct Source {
     pub name: String,
     /// Without one, the file is taken for something that a person saved, and its layout is detected.
     pub format: Option<String>,
+    /// Whether times that Date and DateTime cannot hold are nanoseconds or else text, as in ClickHouse's table functions.
+    pub infers_nanoseconds: bool,
     pub columns: Columns,
     pub settings: Arc<Settings>,
 }

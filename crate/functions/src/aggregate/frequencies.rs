@@ -235,13 +235,13 @@ fn by_key(call: &mut AggregateCall<'_>) -> Result<BoundAggregate> {
     let function = combine(vec![(over_elements(entries, false), 0..types.len())], move |lists| {
         let entries = lists[0].as_array();
         let [keys, values] = entries.values.as_tuple() else { unreachable!("an entry is a key and a value") };
-        // A key is left out if it has only NULLs, or only sums of zero that are not nullable.
+        // A sum leaves a key out if it has only NULLs, or only zeros that are not nullable.
         let mut kept = vec![0; keys.len()];
         for results in values.as_tuple() {
             let counts = match results.split_nulls() {
+                _ if !is_sum => vec![1; keys.len()].into(),
                 (_, Some(nulls)) => nulls.iter().map(|null| null ^ 1).collect(),
-                _ if is_sum => results.to_mask(),
-                _ => vec![1; keys.len()].into(),
+                _ => results.to_mask(),
             };
             kept.iter_mut().zip(counts.iter()).for_each(|(kept, counts)| *kept |= counts);
         }

@@ -99,6 +99,7 @@ impl Rules<'_> {
             (Nullable(_), _) | (_, Nullable(_)) => Some(nested::nullable(self, from, to)?),
             (String | FixedString(_), _) => text::from_text(self, from, to),
             (AggregateFunction(_), _) => None,
+            (_, String) if from.contains(&|part| matches!(part, AggregateFunction(_))) => None,
             (_, String) => Some(text::to_text(from)),
             (Enum8(_) | Enum16(_) | Bool, FixedString(_)) => Some(text::to_text(from).then(self.step(&String, to)?)),
             (Array(_) | Tuple(_) | Map(_), _) => nested::containers(self, from, to)?,

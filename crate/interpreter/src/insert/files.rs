@@ -53,6 +53,7 @@ impl Interpreter<'_> {
             file: Arc::new(MemoryFile::new(data.into())),
             name: String::new(),
             format: Some(format.into()),
+            infers_nanoseconds: false,
             columns: Columns::Structure(self.header_for(&table.definition, targets)),
             settings: self.context.settings.clone(),
         };
@@ -88,7 +89,14 @@ impl Interpreter<'_> {
             }
             None => Columns::Inferred,
         };
-        let source = Source { file, name: file_name, format, columns, settings: self.context.settings.clone() };
+        let source = Source {
+            file,
+            name: file_name,
+            format,
+            infers_nanoseconds: false,
+            columns,
+            settings: self.context.settings.clone(),
+        };
         let looking_at = |bytes: u64| {
             let settings =
                 Settings { input_format_max_bytes_to_read_for_schema_inference: bytes, ..(*source.settings).clone() };

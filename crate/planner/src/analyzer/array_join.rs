@@ -47,6 +47,17 @@ impl Analyzer<'_> {
         Ok(())
     }
 
+    /// An `arrayJoin` multiplies rows even where the expression around it has been folded to a constant.
+    pub(super) fn add_unused_array_joins(&mut self, stage: &mut Stage) -> Result<()> {
+        let calls = self
+            .scope()
+            .deferred
+            .iter()
+            .filter(|id| matches!(self.deferred[id], Deferred::ArrayJoin(_)) && !stage.is_aggregated);
+        let elements: Vec<Expr> = calls.map(|&id| self.columns.input(id)).collect();
+        self.provide_all(stage, &elements).map(drop)
+    }
+
     pub(super) fn array_join_clause(&mut self, stage: &mut Stage, written: &[ast::Expr], is_left: bool) -> Result<()> {
         let (mut arrays, mut elements) = (Vec::new(), Vec::new());
         for expr in written {

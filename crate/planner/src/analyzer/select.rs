@@ -93,6 +93,7 @@ impl Analyzer<'_> {
         }
         let selected: Vec<Expr> = projection.iter().map(|column| column.expr.clone()).collect();
         self.provide_all(stage, &selected)?;
+        self.add_unused_array_joins(stage)?;
         let sort_keys = self.sort_keys(stage, &ordering)?;
         let limit_by = self.materialize(stage, &limit_by)?;
         if select.distinct {

@@ -34,7 +34,20 @@ fn extremes(column: &Column) -> Option<[Column; 2]> {
 }
 
 fn extreme_numbers<T: Primitive>(values: &[T], nulls: &[u8]) -> [Vec<u32>; 2] {
-    extreme_rows(values.len(), nulls, |row| values[row])
+    if T::KIND.is_float() || nulls.contains(&1) {
+        return extreme_rows(values.len(), nulls, |row| values[row]);
+    }
+    // Finding the values runs in vector lanes, and finding their rows then stops at the first.
+    let of_granule = |(granule, start): (&[T], u32)| {
+        let widen = |(least, most): (T, T), &value: &T| {
+            (if value < least { value } else { least }, if value > most { value } else { most })
+        };
+        let (least, most) = granule.iter().fold((granule[0], granule[0]), widen);
+        let row_of = |extreme: T| start + granule.iter().position(|&value| value == extreme).unwrap_or(0) as u32;
+        (row_of(least), row_of(most))
+    };
+    <(Vec<u32>, Vec<u32>)>::from_iter(values.chunks(GRANULE_ROWS).zip((0..).step_by(GRANULE_ROWS)).map(of_granule))
+        .into()
 }
 
 /// A granule of nothing but NULL and NaN gets its first row.

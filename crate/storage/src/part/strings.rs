@@ -1,6 +1,6 @@
 //! Gathering a column of strings, as a dictionary for as long as they repeat.
 
-use headrace_columns::keys::{StringTable, hash_bytes};
+use headrace_columns::keys::StringTable;
 use headrace_columns::sort::{SortKey, SortOrder, sort_permutation};
 use headrace_columns::{Column, Dictionary, DictionaryColumn, StringBuilder};
 
@@ -26,8 +26,7 @@ impl Strings {
         match self {
             Strings::Plain(strings) => strings.append(column.flat().as_strings()),
             Strings::Coded { entries, codes } => {
-                let strings = (0..column.len()).map(|row| column.string_at(row));
-                codes.extend(strings.map(|string| entries.insert(string, hash_bytes(string))));
+                entries.insert_all(column.flat().as_strings(), codes);
                 if codes.len() >= TRIAL_ROWS && entries.strings().len() > codes.len() / 10 * 9 {
                     let mut strings = StringBuilder::default();
                     codes.iter().for_each(|&code| strings.push(entries.strings().get(code as usize)));

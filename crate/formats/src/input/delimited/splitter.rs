@@ -101,7 +101,7 @@ impl<'a> Splitter<'a> {
         Ok(cells)
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn cell(&mut self) -> Result<Cell<'a>> {
         let mut cell = if self.dialect == Dialect::Csv { self.csv_cell()? } else { self.tsv_cell() };
         match self.rest {
@@ -122,7 +122,7 @@ impl<'a> Splitter<'a> {
         }
     }
 
-    #[inline]
+    #[inline(always)]
     fn csv_cell(&mut self) -> Result<Cell<'a>> {
         self.skip_spaces();
         if let [b'"', inner @ ..] = self.rest {
@@ -175,7 +175,7 @@ impl<'a> Splitter<'a> {
         let text = self.rest.strip_suffix(b"\r").unwrap_or(self.rest);
         let (mut at, mut row_end) = (0, None);
         loop {
-            let quote = memchr(b'"', &text[at..]).map_or(text.len(), |distance| at + distance);
+            let quote = find_quote(&text[at..]).map_or(text.len(), |distance| at + distance);
             if quote >= earliest {
                 row_end = memrchr2(b'\n', b'\r', &text[at..quote]).map(|distance| at + distance).or(row_end);
             }
@@ -194,12 +194,25 @@ impl<'a> Splitter<'a> {
 }
 
 /// The position of the first of three bytes, or the length.
-#[inline]
+#[inline(always)]
 fn find_any(text: &[u8], a: u8, b: u8, c: u8) -> usize {
-    // Most fields end sooner than a vector search starts to pay.
-    let head = text.len().min(12);
-    let in_head = text[..head].iter().position(|&byte| byte == a || byte == b || byte == c);
-    in_head.unwrap_or_else(|| memchr3(a, b, c, &text[head..]).map_or(text.len(), |distance| head + distance))
+    // Most fields end sooner than a vector search starts to pay, so the start is searched a word at a time.
+    const ONES: u64 = u64::MAX / 255;
+    let mut start = 0;
+    while let Some(word) = text[start..].first_chunk().filter(|_| start < 24).map(|bytes| u64::from_le_bytes(*bytes)) {
+        let zero_bytes = |word: u64| word.wrapping_sub(ONES) & !word & ONES << 7;
+        let found = [a, b, c].iter().fold(0, |found, &byte| found | zero_bytes(word ^ (ONES * u64::from(byte))));
+        if found != 0 {
+            return start + found.trailing_zeros() as usize / 8;
+        }
+        start += 8;
+    }
+    memchr3(a, b, c, &text[start..]).map_or(text.len(), |distance| start + distance)
+}
+
+#[inline(always)]
+fn find_quote(text: &[u8]) -> Option<usize> {
+    Some(find_any(text, b'"', b'"', b'"')).filter(|&position| position < text.len())
 }
 
 /// Where the quoted field ends, and whether it holds doubled quotes.
@@ -207,7 +220,7 @@ fn find_any(text: &[u8], a: u8, b: u8, c: u8) -> usize {
 fn closing_quote(text: &[u8]) -> Option<(usize, bool)> {
     let mut start = 0;
     loop {
-        let quote = start + memchr(b'"', &text[start..])?;
+        let quote = start + find_quote(&text[start..])?;
         if text.get(quote + 1) != Some(&b'"') {
             return Some((quote, start > 0));
         }

@@ -128,10 +128,9 @@ fn from_digits(call: &mut Call<'_>, result: DataType) -> Result<Expr> {
             let digits = (whole as i64).saturating_mul(if data_type.is_date() { 1_000_000 } else { 1 });
             let pair = |place: u32| (digits / 100i64.pow(place) % 100) as f64;
             let ticks = ((number - whole) * ticks_per_second(&data_type) as f64).round();
-            Ok(assemble(
-                [(digits / 10_000_000_000) as f64, pair(4), pair(3), pair(2), pair(1), pair(0), ticks],
-                &data_type,
-            ))
+            // Too many digits are no date at all, rather than a late one.
+            let year = Some(digits / 10_000_000_000).filter(|&year| year <= 9_999).unwrap_or(-1);
+            Ok(assemble([year as f64, pair(4), pair(3), pair(2), pair(1), pair(0), ticks], &data_type))
         };
         Ok(column_of(args[0].as_slice().iter().map(value).collect::<Result<_>>()?, &data_type))
     });
