@@ -170,6 +170,13 @@ fn values_of(data: &ArrayData, data_type: &DataType) -> Column {
             let (offsets, start, length) = offsets_of(data);
             Column::array(offsets, column_of(&data.child_data()[0], &element_of(data_type)).slice(start, length))
         }
+        // A Parquet map without values, in the groups that it is stored as.
+        (Arrow::List(_), DataType::Tuple(groups)) => {
+            let (offsets, start, length) = offsets_of(data);
+            let entry = element_of(&groups.elements[0]);
+            let keys = column_of(&data.child_data()[0], entry.as_tuple().map_or(&entry, |entry| &entry.elements[0]));
+            Column::tuple(vec![Column::array(offsets, Column::tuple(vec![keys.slice(start, length)], length))], rows)
+        }
         (_, DataType::Tuple(tuple)) => {
             let fields = data.child_data().iter().zip(&tuple.elements);
             Column::tuple(fields.map(|(field, own)| column_of(field, own).slice(start, rows)).collect(), rows)

@@ -11,6 +11,7 @@ mod json;
 mod matching;
 mod memory_file;
 mod parquet;
+mod parquet_footer;
 mod pipe;
 mod spelling;
 

@@ -6,17 +6,19 @@ use std::sync::Arc;
 use arrow_schema::{DataType as Arrow, Schema};
 use bytes::{Buf, Bytes};
 use headrace_columns::host::File;
-use headrace_columns::{Chunk, Column, DataType, Error, Header, Result, Value, bail, error};
+use headrace_columns::{Chunk, Column, DataType, Error, Field, Header, Result, Value, bail, error};
 use headrace_pipeline::Pipe;
 use parquet::arrow::ProjectionMask;
 use parquet::arrow::arrow_reader::{ArrowReaderMetadata, ArrowReaderOptions, ParquetRecordBatchReaderBuilder};
-use parquet::basic::{LogicalType, Type as Physical};
+use parquet::basic::{ConvertedType, LogicalType, Type as Physical};
 use parquet::errors::ParquetError;
 use parquet::file::metadata::{FooterTail, ParquetMetaDataReader, RowGroupMetaData};
 use parquet::file::reader::{ChunkReader, Length};
 use parquet::file::statistics::Statistics;
+use parquet::schema::types::Type;
 
 use super::bytes::{fetch, finish};
+use super::parquet_footer::{without_private_fields, without_zero_offsets};
 use super::pipe::{Outlet, Piece, read_pieces};
 use super::{Input, ReadOptions, Source};
 use crate::arrow::{UUID_EXTENSION, column_of, header_of};
@@ -46,8 +48,11 @@ pub(super) async fn open(source: &Source) -> Result<Parquet> {
     if length > tail.len() as u64 {
         tail = fetch(&file, size - length, length as usize).await?;
     }
-    let footer = ParquetMetaDataReader::decode_metadata(&tail[tail.len() - length as usize..tail.len() - 8]);
-    let metadata = ArrowReaderMetadata::try_new(Arc::new(footer.map_err(unreadable)?), ArrowReaderOptions::new());
+    let bytes = &tail[tail.len() - length as usize..tail.len() - 8];
+    let footer = ParquetMetaDataReader::decode_metadata(bytes)
+        .or_else(|error| ParquetMetaDataReader::decode_metadata(&without_private_fields(bytes).ok_or(error)?));
+    let footer = footer.and_then(without_zero_offsets).map_err(unreadable)?;
+    let metadata = ArrowReaderMetadata::try_new(Arc::new(footer), ArrowReaderOptions::new());
     let metadata = metadata.map_err(unreadable)?;
     let stored = metadata.parquet_schema().root_schema().get_fields();
     let fields = metadata.schema().fields().iter().zip(stored).map(|(field, stored)| {
@@ -58,7 +63,18 @@ pub(super) async fn open(source: &Source) -> Result<Parquet> {
         field
     });
     let header = header_of(&Schema::new(fields.collect::<Vec<_>>()), &source.settings)?;
+    let header = header.iter().zip(stored).map(|(field, stored)| as_stored(field, stored)).collect();
     Ok(Parquet { file, metadata, header })
+}
+
+/// ClickHouse takes a map that has no values for the plain groups that it is stored as, where Arrow makes a list of it.
+fn as_stored(field: &Field, stored: &Type) -> Field {
+    let is_map = stored.get_basic_info().converted_type() == ConvertedType::MAP;
+    let Some(key) = field.data_type.as_array().filter(|_| is_map) else { return field.clone() };
+    let entries = &stored.get_fields()[0];
+    let within =
+        |group: &Type, inner: DataType| DataType::named_tuple(vec![group.get_fields()[0].name().into()], vec![inner]);
+    Field::new(&field.name, within(stored, DataType::array(within(entries, key.clone()))))
 }
 
 /// The parts of the file that one row group's reader will ask for, with their offsets.
