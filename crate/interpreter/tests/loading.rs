@@ -156,3 +156,33 @@ fn text_that_looks_like_a_formula_can_be_kept_as_text() {
     let text = Database::new(1).text(&format!("{query} FORMAT CSVWithNames"));
     assert_eq!(text, "\"'@a\",\"b\",\"c.1\",\"c.2\"\n\"'=1+1\",-1,\"'+x\",\"y\"\n");
 }
+
+/// Lines that end in a lone CR are read a field at a time, and others through an index of the whole block.
+#[test]
+fn every_kind_of_line_end_gives_the_same_rows() {
+    let long = format!("\"{}\"", "a,b\n".repeat(40));
+    let texts = [
+        "",
+        "\"\"",
+        "plain",
+        " padded ",
+        "\"a,b\"",
+        "\"say \"\"hi\"\"\"",
+        "\\N",
+        "\"\\N\"",
+        "sixteen bytes long",
+        &long,
+    ];
+    let numbers = ["0", "-7", "", "\"12\"", " 5", "+3", "007", "\\N", "-9223372036854775808", "123456789012345678"];
+    let rows =
+        (0..1000).map(|row| format!("{row},{},{},{}", texts[row % 10], numbers[row / 10 % 10], texts[row / 100]));
+    let rows: Vec<String> = rows.collect();
+    let database = Database::new(1);
+    let [by_field, indexed @ ..] = ["\r", "\n", "\r\n"].map(|line_end| {
+        database.register_file("a.csv", rows.join(line_end));
+        let structure = "id UInt16, a Nullable(String), n Nullable(Int64), b String";
+        database.text(&format!("SELECT * FROM file('a.csv', CSV, '{structure}') SETTINGS max_block_size = 300"))
+    });
+    assert_has(&by_field, &["\n185\tsay \"hi\"\t-9223372036854775808\t\n", "\n263\tpadded\t7\tplain\n"]);
+    assert!(indexed.iter().all(|text| *text == by_field));
+}

@@ -4,10 +4,12 @@
 //! that is still in the cache.
 
 use std::alloc::{GlobalAlloc, Layout, System};
+use std::arch::wasm32::memory_size;
 use std::ptr::null_mut;
 use std::sync::Mutex;
 
 const ALIGN: usize = 16;
+const GROWTH_STEP: usize = 8 << 20;
 const MAX_CACHED_SIZE: usize = 512 << 10;
 /// Four sizes to each doubling, so that at most a fifth of a block is waste.
 const CLASSES: usize = 4 * (MAX_CACHED_SIZE.ilog2() as usize - 5);
@@ -46,6 +48,19 @@ fn class_of(layout: Layout) -> Option<(usize, Layout)> {
     Some((4 * (shift - 4) + steps, Layout::from_size_align((steps + 1) << shift, ALIGN).ok()?))
 }
 
+/// The system allocator grows the memory by just what it needs, and each growth is slow, above all of shared memory.
+#[cold]
+fn grow_ahead() {
+    let step = Layout::new::<[u8; GROWTH_STEP]>();
+    // SAFETY: the layout is not empty, and the block is freed as it was taken.
+    unsafe {
+        let block = std::hint::black_box(System.alloc(step));
+        if !block.is_null() {
+            System.dealloc(block, step);
+        }
+    }
+}
+
 pub struct CachingAllocator;
 
 // SAFETY: a block goes back to the system with the layout that it was taken with, which `class_of` gives for every
@@ -61,8 +76,13 @@ unsafe impl GlobalAlloc for CachingAllocator {
             lists[class] = FreeList { first: unsafe { first.cast::<*mut u8>().read() }, len: len - 1 };
             return first;
         }
+        let pages = memory_size::<0>();
         // SAFETY: neither layout is empty.
-        unsafe { System.alloc(class.map_or(layout, |class| class.1)) }
+        let block = unsafe { System.alloc(class.map_or(layout, |class| class.1)) };
+        if memory_size::<0>() > pages {
+            grow_ahead();
+        }
+        block
     }
 
     unsafe fn dealloc(&self, block: *mut u8, layout: Layout) {

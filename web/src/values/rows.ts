@@ -48,11 +48,14 @@ function columnsOfRows(rows: readonly unknown[]): [string, unknown[]][] {
   return [...columns];
 }
 
-/** What `typeof` says of every value, if it says the same of all. */
+/** What `typeof` says of every value, if all are numbers, strings or booleans. */
 function soleKind(values: ArrayLike<unknown>): string | undefined {
-  const kind = typeof values[0];
-  for (let row = 1; row < values.length; row++) if (typeof values[row] !== kind) return undefined;
-  return kind;
+  // Only a comparison of `typeof` with a literal is free.
+  let row = 0;
+  if (typeof values[0] === 'number') while (typeof values[row] === 'number') row++;
+  else if (typeof values[0] === 'string') while (typeof values[row] === 'string') row++;
+  else while (typeof values[row] === 'boolean') row++;
+  return row > 0 && row === values.length ? typeof values[0] : undefined;
 }
 
 /** Plain numbers need no tags. */

@@ -1,6 +1,7 @@
-//! A file from start to end: fetched a step ahead, decompressed, and if it is text, decoded and cut between rows.
+//! A file from start to end: fetched ahead, decompressed, and if it is text, decoded and cut between rows.
 
 use std::cell::Cell;
+use std::collections::VecDeque;
 use std::future::poll_fn;
 use std::io::{ErrorKind, Write};
 use std::sync::Arc;
@@ -14,6 +15,9 @@ use zstd::stream::raw::{InBuffer, Operation, OutBuffer};
 use super::Source;
 
 pub(super) const PIECE_BYTES: usize = 1 << 20;
+
+/// Reads are answered only between the time slices of the engine's thread, so enough for a slice are under way.
+const READS_AHEAD: usize = 8;
 
 /// Waits for a read of `length` bytes that lie inside the file.
 pub(super) async fn finish(mut read: Box<dyn PendingRead>, length: usize) -> Result<Vec<u8>> {
@@ -72,7 +76,7 @@ impl Inflater {
 pub(super) struct ByteStream {
     file: Arc<dyn File>,
     offset: u64,
-    ahead: Option<(Box<dyn PendingRead>, usize)>,
+    ahead: VecDeque<(Box<dyn PendingRead>, usize)>,
     inflater: Option<Inflater>,
     /// Fetched, and not yet decompressed.
     compressed: Vec<u8>,
@@ -132,13 +136,18 @@ impl ByteStream {
         self.offset - std::mem::replace(&mut self.reported, self.offset)
     }
 
+    fn requested(&self) -> u64 {
+        self.offset + self.ahead.iter().map(|read| read.1 as u64).sum::<u64>()
+    }
+
     fn start_read(&self, wanted: usize) -> (Box<dyn PendingRead>, usize) {
-        let length = clamped(&self.file, self.offset, wanted);
-        (self.file.read(self.offset, length), length)
+        let offset = self.requested();
+        let length = clamped(&self.file, offset, wanted);
+        (self.file.read(offset, length), length)
     }
 
     async fn next_fetched(&mut self, wanted: usize) -> Result<Vec<u8>> {
-        let (read, length) = self.ahead.take().unwrap_or_else(|| self.start_read(wanted));
+        let (read, length) = self.ahead.pop_front().unwrap_or_else(|| self.start_read(wanted));
         let bytes = finish(read, length).await?;
         if self.offset == 0 {
             self.inflater = match bytes[..] {
@@ -153,8 +162,8 @@ impl ByteStream {
         }
         self.offset += length as u64;
         // A smaller read is a look at the head.
-        if wanted >= PIECE_BYTES && self.offset < self.file.size() {
-            self.ahead = Some(self.start_read(wanted));
+        while wanted >= PIECE_BYTES && self.ahead.len() < READS_AHEAD && self.requested() < self.file.size() {
+            self.ahead.push_back(self.start_read(wanted));
         }
         Ok(bytes)
     }

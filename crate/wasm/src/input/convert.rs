@@ -8,7 +8,7 @@ use headrace_columns::{ColumnBuilder, DataType, Error, Result, Value, bail, erro
 
 use super::items::{Encoding, Item, Items};
 
-const MAX_SAFE_INTEGER: f64 = 9_007_199_254_740_991.0;
+pub const MAX_SAFE_INTEGER: f64 = 9_007_199_254_740_991.0;
 const MS_PER_DAY: i128 = 86_400_000;
 
 pub struct Converter {

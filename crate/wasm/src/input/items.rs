@@ -74,6 +74,7 @@ impl<'a> Items<'a> {
         self.bytes.split_off(..length).expect("the page sends whole values")
     }
 
+    #[inline(always)]
     pub fn next(&mut self) -> Item<'a> {
         match self.encoding {
             Encoding::Tagged => self.tagged(),
@@ -90,6 +91,7 @@ impl<'a> Items<'a> {
         }
     }
 
+    #[inline(always)]
     fn tagged(&mut self) -> Item<'a> {
         match self.take::<1>()[0] {
             0 => Item::Missing,

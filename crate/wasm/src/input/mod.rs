@@ -8,9 +8,10 @@ mod items;
 
 use std::collections::VecDeque;
 
-use convert::Converter;
+use convert::{Converter, MAX_SAFE_INTEGER};
 use headrace_columns::{
-    Chunk, Column, ColumnBuilder, DataType, Error, Field, Header, Result, Settings, bail, error, with_number,
+    Chunk, Column, ColumnBuilder, DataType, Error, Field, Header, NumberKind, Result, Settings, bail, error,
+    with_number,
 };
 use headrace_interpreter::{InsertRows, Parameters};
 use items::{Encoding, Item, Items};
@@ -122,6 +123,14 @@ fn read_column(
     if let Some(kind) = encoding.kind().filter(|&kind| DataType::number(kind) == field.data_type) {
         return Ok((with_number!(kind, T => copy_numbers::<T>(bytes, rows)), missing));
     }
+    if encoding.kind() == Some(NumberKind::F64) && field.data_type == DataType::Int64 {
+        let numbers = copy_numbers::<f64>(bytes, rows);
+        let numbers = numbers.as_slice::<f64>();
+        if numbers.iter().all(|number| number.trunc() == *number && number.abs() <= MAX_SAFE_INTEGER) {
+            return Ok((numbers.iter().map(|&number| number as i64).collect(), missing));
+        }
+    }
+    let (is_text, is_bool) = (field.data_type == DataType::String, field.data_type == DataType::Bool);
     let (converter, default) = (Converter::new(&field.data_type), field.data_type.default_value());
     let (mut items, mut builder) = (Items::new(encoding, bytes), ColumnBuilder::new(&field.data_type));
     builder.reserve(rows);
@@ -131,6 +140,8 @@ fn read_column(
                 *is_missing = 1;
                 builder.push_value(&default);
             }
+            Item::Text(text) if is_text => builder.strings().push(text),
+            Item::Bool(flag) if is_bool => builder.numbers().push(u8::from(flag)),
             item => converter
                 .push(item, &mut items, &mut builder)
                 .map_err(|error| error.context(format_args!("row {}, column {}", first + row + 1, field.name)))?,

@@ -1,5 +1,6 @@
 //! CSV and TSV.
 
+mod index;
 mod layout;
 mod parser;
 mod splitter;

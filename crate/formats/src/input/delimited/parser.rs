@@ -3,9 +3,13 @@
 use std::ops::Range;
 use std::sync::Arc;
 
-use headrace_columns::{Chunk, Column, ColumnBuilder, DataType, Error, Field, Result, Value, error};
+use headrace_columns::{
+    Chunk, Column, ColumnBuilder, DataType, Error, Field, NumberBuilder, Result, StringBuilder, Value, error,
+    with_number,
+};
 
 use super::Delimited;
+use super::index::{FieldIndex, index_fields};
 use super::splitter::{Cell, Splitter};
 use crate::input::bytes::Rows;
 use crate::input::spelling::ValueReader;
@@ -55,6 +59,30 @@ impl Leaf {
         Ok(())
     }
 
+    /// All rows of one field of an index. Going column by column keeps the branches predictable.
+    fn push_all(&mut self, text: &[u8], index: &FieldIndex, field: usize, input: &Delimited) -> Result<()> {
+        let (width, mut scratch) = (input.targets.len(), Vec::new());
+        let takes_integers = self.field.data_type.base().is_integer() && *self.field.data_type.base() != DataType::Bool;
+        for row in 0..index.rows {
+            let [start, end] = [0, 1].map(|next| index.starts[row * width + field + next] as usize);
+            let cell = Cell::indexed(&text[start..end - 1], index.has_doubled_quotes);
+            let is_done = match &mut self.builder {
+                ColumnBuilder::Number(numbers) if takes_integers => {
+                    plain_integer(cell.text).is_some_and(|number| push_integer(numbers, number))
+                }
+                ColumnBuilder::String(strings) if self.is_string && cell.is_plain_text() => {
+                    push_short(strings, cell.text, &text[start + usize::from(cell.is_quoted)..]);
+                    true
+                }
+                _ => false,
+            };
+            if !is_done {
+                self.push(&cell, input, &mut scratch)?;
+            }
+        }
+        Ok(())
+    }
+
     /// The values, and a byte for each row that is 1 where the column's DEFAULT is wanted.
     fn finish(&mut self, rows: usize, marks_missing: bool) -> (Column, Vec<u8>) {
         let (data_type, gaps) = (&self.field.data_type, std::mem::take(&mut self.gaps));
@@ -70,6 +98,46 @@ impl Leaf {
         let missing = if marks_missing { flags(!data_type.is_nullable()) } else { Vec::new() };
         (if data_type.is_nullable() { Column::nullable(flags(true), values) } else { values }, missing)
     }
+}
+
+/// `from` may start with the string. A copy of fixed size is a vector move; one of any size leaves wasm.
+#[inline(always)]
+fn push_short(strings: &mut StringBuilder, string: &[u8], from: &[u8]) {
+    match from.first_chunk::<16>().filter(|_| string.len() <= 16 && from.as_ptr() == string.as_ptr()) {
+        Some(window) => {
+            let end = strings.bytes.len() + string.len();
+            strings.bytes.extend_from_slice(window);
+            strings.bytes.truncate(end);
+            strings.end_row();
+        }
+        None => strings.push(string),
+    }
+}
+
+/// Digits that mean the same in every spelling, and say no more than their number does.
+#[inline(always)]
+fn plain_integer(text: &[u8]) -> Option<i64> {
+    let (is_negative, digits) = match text {
+        [b'-', digits @ ..] => (true, digits),
+        digits => (false, digits),
+    };
+    if !(matches!(digits, [b'1'..=b'9', ..]) || text == b"0") || digits.len() > 18 {
+        return None;
+    }
+    let magnitude = digits
+        .iter()
+        .try_fold(0, |number, digit| digit.is_ascii_digit().then(|| number * 10 + i64::from(digit - b'0')))?;
+    Some(if is_negative { -magnitude } else { magnitude })
+}
+
+/// False if it does not fit.
+#[inline(always)]
+#[allow(clippy::useless_conversion, clippy::unnecessary_fallible_conversions)]
+fn push_integer(numbers: &mut NumberBuilder, number: i64) -> bool {
+    with_number!(numbers.kind(), [U8 = u8, U16 = u16, U32 = u32, U64 = u64, I8 = i8, I16 = i16, I32 = i32, I64 = i64],
+        T => T::try_from(number).map(|number| numbers.values().push(number)).is_ok(),
+        _ => false
+    )
 }
 
 pub(super) struct PieceParser {
@@ -106,6 +174,42 @@ impl PieceParser {
 
     /// Takes up to a block of rows off the piece. `None` when it has no more.
     pub fn next_chunk(&mut self) -> Result<Option<Chunk>> {
+        if let Some(rows) = self.parse_regular_rows() {
+            return Ok(Some(self.finish(rows)));
+        }
+        for leaf in &mut self.leaves {
+            leaf.builder.truncate(0);
+            leaf.gaps.clear();
+        }
+        self.parse_row_by_row()
+    }
+
+    /// Gives up at anything unusual, be it a blank row or a bad value, which is then dealt with in its turn.
+    fn parse_regular_rows(&mut self) -> Option<usize> {
+        let (input, text, width) = (&*self.input, &self.rows.text[self.rows.start..], self.input.targets.len());
+        if input.layout.dialect != Dialect::Csv || width < 2 {
+            return None;
+        }
+        let index = index_fields(text, input.layout.separator, width, self.options.block_rows)?;
+        for &start in index.starts.iter().step_by(width).take(index.rows) {
+            let mut splitter = input.layout.splitter(&text[start as usize..]);
+            input.layout.skip_blanks(&mut splitter);
+            if splitter.rest.len() + (start as usize) < text.len() {
+                return None;
+            }
+        }
+        for (field, target) in input.targets.iter().enumerate() {
+            if let Some(leaf) = target.map(|target| &mut self.leaves[target.leaf]).filter(|leaf| leaf.reader.is_some())
+            {
+                leaf.builder.reserve(index.rows);
+                leaf.push_all(text, &index, field, input).ok()?;
+            }
+        }
+        self.rows.start += index.starts[index.rows * width] as usize;
+        Some(index.rows)
+    }
+
+    fn parse_row_by_row(&mut self) -> Result<Option<Chunk>> {
         let (input, mut scratch, mut rows) = (&*self.input, Vec::new(), 0);
         let length = self.rows.text.len();
         let mut splitter = input.layout.splitter(&self.rows.text[self.rows.start..]);

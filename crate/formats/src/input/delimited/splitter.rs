@@ -6,6 +6,7 @@ use headrace_columns::text::unescape;
 use headrace_columns::{Result, bail};
 use memchr::{memchr, memchr3, memrchr, memrchr2};
 
+use super::index;
 use crate::names::Dialect;
 
 #[derive(Clone, Copy)]
@@ -17,7 +18,31 @@ pub(super) struct Cell<'a> {
     pub ends_row: bool,
 }
 
-impl Cell<'_> {
+impl<'a> Cell<'a> {
+    /// A field of CSV whose quotes are known to be in their places, with the CR of a CRLF if it is the last.
+    #[inline(always)]
+    pub fn indexed(field: &'a [u8], may_have_escapes: bool) -> Cell<'a> {
+        if let [b'"', text @ .., b'"'] | [b'"', text @ .., b'"', b'\r'] = field {
+            return Cell {
+                text,
+                is_quoted: true,
+                has_escapes: may_have_escapes && find_quote(text).is_some(),
+                ends_row: false,
+            };
+        }
+        let mut text = field;
+        while let [b' ' | b'\t', rest @ ..] | [rest @ .., b' ' | b'\t' | b'\r'] = text {
+            text = rest;
+        }
+        Cell { text, is_quoted: false, has_escapes: false, ends_row: false }
+    }
+
+    /// Whether its text is its value, whatever the options.
+    #[inline(always)]
+    pub fn is_plain_text(&self) -> bool {
+        !self.has_escapes && (self.is_quoted || !matches!(self.text, [] | [b'\\', b'N']))
+    }
+
     pub fn is_null(&self) -> bool {
         !self.is_quoted && self.text == b"\\N"
     }
@@ -161,8 +186,9 @@ impl<'a> Splitter<'a> {
     pub fn whole_rows(&self) -> Option<usize> {
         let text = self.rest;
         match self.dialect {
-            // Most rows are short, so line ends are first sought only near the end.
-            Dialect::Csv => self.last_csv_row_end(text.len().saturating_sub(4096)).or_else(|| self.last_csv_row_end(0)),
+            Dialect::Csv => {
+                return index::whole_rows(text, self.separator).or_else(|| Some(self.last_csv_row_end()? + 1));
+            }
             Dialect::TsvRaw => memrchr(b'\n', text),
             Dialect::Tsv => memchr::memrchr_iter(b'\n', text)
                 .find(|&end| text[..end].iter().rev().take_while(|&&byte| byte == b'\\').count() % 2 == 0),
@@ -170,15 +196,13 @@ impl<'a> Splitter<'a> {
         .map(|end| end + 1)
     }
 
-    fn last_csv_row_end(&self, earliest: usize) -> Option<usize> {
+    fn last_csv_row_end(&self) -> Option<usize> {
         // A final CR may be half of a CRLF.
         let text = self.rest.strip_suffix(b"\r").unwrap_or(self.rest);
         let (mut at, mut row_end) = (0, None);
         loop {
             let quote = find_quote(&text[at..]).map_or(text.len(), |distance| at + distance);
-            if quote >= earliest {
-                row_end = memrchr2(b'\n', b'\r', &text[at..quote]).map(|distance| at + distance).or(row_end);
-            }
+            row_end = memrchr2(b'\n', b'\r', &text[at..quote]).map(|distance| at + distance).or(row_end);
             if quote == text.len() {
                 return row_end;
             }
