@@ -3,7 +3,7 @@
 use std::collections::VecDeque;
 
 use headrace_columns::sort::{SortKey, sort_permutation};
-use headrace_columns::{Chunk, Column, ColumnBuilder, DataType, Header};
+use headrace_columns::{Chunk, Column, DataType, Header};
 
 use super::strings::Strings;
 use super::{Part, PartColumn};
@@ -11,20 +11,21 @@ use super::{Part, PartColumn};
 enum Gathering {
     /// With the NULL flags, if the column is nullable.
     Strings(Strings, Option<Vec<u8>>),
-    Other(ColumnBuilder),
+    /// Joined only at the end, which copies each value once.
+    Other(Vec<Column>),
 }
 
 impl Gathering {
     fn new(data_type: &DataType) -> Gathering {
         match data_type.base().is_string() {
             true => Gathering::Strings(Strings::default(), data_type.is_nullable().then(Vec::new)),
-            false => Gathering::Other(ColumnBuilder::new(data_type)),
+            false => Gathering::Other(Vec::new()),
         }
     }
 
     fn append(&mut self, column: &Column) {
         match self {
-            Gathering::Other(builder) => builder.append(column),
+            Gathering::Other(pieces) => pieces.push(column.clone()),
             Gathering::Strings(strings, flags) => {
                 let column = column.without_const();
                 let (values, nulls) = column.split_nulls();
@@ -36,7 +37,11 @@ impl Gathering {
 
     fn finish(self) -> Column {
         match self {
-            Gathering::Other(builder) => builder.finish(),
+            // A lone piece may be a slice that would keep a larger buffer alive.
+            Gathering::Other(pieces) if pieces.len() == 1 => {
+                pieces[0].take(&(0..pieces[0].len() as u32).collect::<Vec<_>>()).flat()
+            }
+            Gathering::Other(pieces) => Column::concat(&pieces).flat(),
             Gathering::Strings(strings, None) => strings.finish(),
             Gathering::Strings(strings, Some(nulls)) => Column::nullable(nulls, strings.finish()),
         }
@@ -48,6 +53,7 @@ pub(crate) struct PartBuilder {
     sorting_key: Vec<SortKey>,
     gathering: VecDeque<Gathering>,
     unsorted: VecDeque<Column>,
+    /// Empty if the rows arrived in order.
     order: Option<Vec<u32>>,
     part: Part,
 }
@@ -79,12 +85,12 @@ impl PartBuilder {
             self.unsorted.push_back(gathering.finish());
         } else if let Some(order) = &self.order {
             let Some(column) = self.unsorted.pop_front() else { return true };
-            // Taking also leaves behind the room that the builder had to spare.
             let data_type = &self.header[self.part.columns.len()].data_type;
-            self.part.columns.push(PartColumn::new(&column.take(order), data_type));
+            let sorted = if order.is_empty() { column } else { column.take(order) };
+            self.part.columns.push(PartColumn::new(&sorted, data_type));
         } else {
-            self.order =
-                Some(sort_permutation(self.unsorted.make_contiguous(), &self.sorting_key, self.part.rows, None));
+            let order = sort_permutation(self.unsorted.make_contiguous(), &self.sorting_key, self.part.rows, None);
+            self.order = Some(if order.is_sorted() { Vec::new() } else { order });
         }
         false
     }
