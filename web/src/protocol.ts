@@ -85,6 +85,14 @@ export type Request =
   | { kind: 'load'; loading: Loading; contents: Contents; wantsProgress: boolean }
   | { kind: 'pull' | 'cancel' | 'close' };
 
+export interface PackedTrace {
+  steps: [name: string, description: string, parent: number | undefined, columns: [string, string][]][];
+  processors: [name: string, step: number | undefined, workCalls: number, busyMs: number, threads: number[]][];
+  edges: [from: number, to: number, rows: number][];
+  events: Float64Array;
+  isTruncated: boolean;
+}
+
 export interface Output {
   kind: 'output';
   /** A stream goes on after a `pull`, until this is true. */
@@ -94,6 +102,7 @@ export interface Output {
   totals?: Bytes;
   progress: Progress;
   peakMemory: number;
+  trace?: PackedTrace;
 }
 
 export interface Done {

@@ -10,6 +10,7 @@ use std::task::Poll;
 use headrace_columns::{Chunk, Header, Result, Settings};
 use headrace_pipeline::memory::PeakWatch;
 use headrace_pipeline::{Progress, catch_panics_in};
+use headrace_planner::QueryTrace;
 
 /// A statement that has a result gives `Start`, any number of `Rows`, perhaps `Totals`, and `End`.
 pub enum Event {
@@ -27,7 +28,10 @@ pub enum Event {
 }
 
 #[derive(Clone, Default)]
-pub(crate) struct Outbox(Rc<Cell<Option<Event>>>);
+pub(crate) struct Outbox {
+    event: Rc<Cell<Option<Event>>>,
+    pub trace: Rc<Cell<Option<QueryTrace>>>,
+}
 
 impl Outbox {
     /// Returns when the caller asks for the event after this one.
@@ -35,7 +39,7 @@ impl Outbox {
         let mut event = Some(event);
         poll_fn(|_| match event.take() {
             Some(event) => {
-                self.0.set(Some(event));
+                self.event.set(Some(event));
                 Poll::Pending
             }
             None => Poll::Ready(()),
@@ -66,7 +70,7 @@ impl Call {
         poll_fn(|task| {
             let Some(work) = &mut self.work else { return Poll::Ready(Ok(None)) };
             let Poll::Ready(outcome) = work.as_mut().poll(task) else {
-                return self.outbox.0.take().map_or(Poll::Pending, |event| Poll::Ready(Ok(Some(event))));
+                return self.outbox.event.take().map_or(Poll::Pending, |event| Poll::Ready(Ok(Some(event))));
             };
             self.work = None;
             Poll::Ready(outcome.map(|()| None))
@@ -76,6 +80,11 @@ impl Call {
 
     pub fn progress(&self) -> Arc<Progress> {
         self.progress.clone()
+    }
+
+    /// The last SELECT's trace, if the setting `output_trace_events` asked for one.
+    pub fn take_trace(&self) -> Option<QueryTrace> {
+        self.outbox.trace.take()
     }
 
     /// How far memory has risen since the call was made.

@@ -16,5 +16,5 @@ mod system;
 
 pub use call::{Call, Event};
 pub use engine::{Engine, Request};
-pub use headrace_planner::Parameters;
+pub use headrace_planner::{Parameters, QueryTrace};
 pub use insert::{InsertRows, Load};

@@ -17,8 +17,14 @@ impl Interpreter<'_> {
         if self.context.settings.output_processors_profile {
             return self.send_block(plan.profile(&self.context.execution).await?).await;
         }
-        let (header, execution) = (plan.header(), plan.execution(&self.context.execution));
+        let (header, mut execution) = (plan.header(), plan.execution(&self.context.execution));
+        let trace_events = self.context.settings.output_trace_events;
+        let is_traced = self.is_last && trace_events > 0;
+        execution.times_processors = is_traced;
         let mut executor = PullingExecutor::running_ahead(plan.build_query_pipeline(&execution)?, &execution);
+        if is_traced {
+            executor.executor().start_trace(trace_events);
+        }
         self.start(header, plan.settings()).await;
         let block_rows = self.context.settings.block_rows().max(1 << 16);
         while let Some(chunk) = executor.pull().await? {
@@ -29,6 +35,7 @@ impl Interpreter<'_> {
         if let Some(totals) = executor.totals() {
             self.outbox.send(Event::Totals(totals)).await;
         }
+        self.outbox.trace.set(executor.executor().take_trace().map(|trace| plan.with_steps(trace)));
         self.outbox.send(Event::End).await;
         Ok(())
     }

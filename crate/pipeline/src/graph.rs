@@ -5,8 +5,8 @@ use std::fmt::Write;
 use headrace_columns::{Result, bail};
 
 use crate::pipe::{PipeNode, Stream};
-use crate::port::{Connection, End, Signal};
-use crate::{Pipe, Ports, Processor, Status};
+use crate::port::{Connection, End, Journal, Signal};
+use crate::{Pipe, PipelineTrace, Ports, Processor, Status, TraceEdge, TraceEvent};
 
 /// What one processor has done so far.
 #[derive(Clone, Debug)]
@@ -56,7 +56,7 @@ pub(crate) struct ExecutingGraph {
     unfinished: usize,
     /// Finished processors, to be dropped outside the lock.
     pub retired: Vec<Box<dyn Processor>>,
-    signals: Vec<Signal>,
+    pub journal: Journal,
     stack: Vec<usize>,
 }
 
@@ -103,9 +103,16 @@ impl ExecutingGraph {
     fn connect(&mut self, from: Stream, to: usize) {
         let producer = End { node: from.node, port: from.port, is_signalled: false };
         let consumer = End { node: to, port: self.nodes[to].inputs.len(), is_signalled: false };
-        self.nodes[from.node].outputs[from.port] = self.connections.len();
-        self.nodes[to].inputs.push(self.connections.len());
-        self.connections.push(Connection { producer, consumer, columns: from.columns, ..Connection::default() });
+        let number = self.connections.len();
+        self.nodes[from.node].outputs[from.port] = number;
+        self.nodes[to].inputs.push(number);
+        self.connections.push(Connection {
+            number,
+            producer,
+            consumer,
+            columns: from.columns,
+            ..Connection::default()
+        });
     }
 
     pub fn is_finished(&self) -> bool {
@@ -129,12 +136,13 @@ impl ExecutingGraph {
         let Some(processor) = &mut node.processor else { bail!(LOGICAL_ERROR, "{} is not at rest", node.name) };
         node.status = processor.prepare(&mut Ports {
             connections: &mut self.connections,
-            signals: &mut self.signals,
+            journal: &mut self.journal,
             inputs: &node.inputs,
             outputs: &node.outputs,
             changed_inputs: &node.changed_inputs,
             changed_outputs: &node.changed_outputs,
         })?;
+        self.journal.record(TraceEvent::Prepare { node: number, status: node.status });
         for port in node.changed_inputs.drain(..) {
             self.connections[node.inputs[port]].consumer.is_signalled = false;
         }
@@ -149,7 +157,7 @@ impl ExecutingGraph {
                 self.retired.extend(node.processor.take());
             }
         }
-        while let Some(signal) = self.signals.pop() {
+        while let Some(signal) = self.journal.signals.pop() {
             let (Signal::Input(end) | Signal::Output(end)) = signal;
             match signal {
                 Signal::Input(_) => self.nodes[end.node].changed_inputs.push(end.port),
@@ -172,6 +180,22 @@ impl ExecutingGraph {
             threads: node.threads,
         };
         self.nodes.iter().map(profile_of).collect()
+    }
+
+    pub fn take_trace(&mut self) -> Option<PipelineTrace> {
+        let recorder = self.journal.recorder.take()?;
+        let edge_of = |own: &Connection| TraceEdge {
+            producer: own.producer.node,
+            consumer: own.consumer.node,
+            rows: own.rows_pushed,
+        };
+        Some(PipelineTrace {
+            processors: self.profile(),
+            edges: self.connections.iter().map(edge_of).collect(),
+            events: recorder.events,
+            is_truncated: recorder.is_truncated,
+            started_ms: recorder.started_ms,
+        })
     }
 
     /// Each node's last status, and the state of its inputs.

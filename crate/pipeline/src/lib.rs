@@ -13,6 +13,7 @@ mod port;
 mod processor;
 mod routing;
 mod sources;
+mod trace;
 mod unwind;
 
 pub use adapters::{SimpleTransform, Sink, Transform};
@@ -25,4 +26,5 @@ pub use pool::ThreadPool;
 pub use port::{InputPort, OutputPort, Ports};
 pub use processor::{Processor, Status};
 pub use sources::{AsyncSource, Source};
+pub use trace::{PipelineTrace, PortChange, TraceEdge, TraceEvent};
 pub use unwind::{catch_panic, catch_panics_in, lock};

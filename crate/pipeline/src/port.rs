@@ -2,8 +2,11 @@
 
 use headrace_columns::Chunk;
 
+use crate::trace::{PortChange, Recorder, TraceEvent};
+
 #[derive(Default)]
 pub(crate) struct Connection {
+    pub number: usize,
     pub producer: End,
     pub consumer: End,
     pub columns: usize,
@@ -27,10 +30,28 @@ pub(crate) enum Signal {
     Output(End),
 }
 
+/// Where ports report what happens to them.
+#[derive(Default)]
+pub(crate) struct Journal {
+    pub signals: Vec<Signal>,
+    pub recorder: Option<Recorder>,
+}
+
+impl Journal {
+    /// Gives the event's place in the trace, if there is a trace and it has room.
+    pub fn record(&mut self, event: TraceEvent) -> Option<usize> {
+        self.recorder.as_mut()?.record(event)
+    }
+
+    fn note(&mut self, connection: &Connection, change: PortChange, chunk: Option<&Chunk>) {
+        self.record(TraceEvent::Port { edge: connection.number, change, rows: chunk.map_or(0, Chunk::rows) });
+    }
+}
+
 /// A processor's ports, during `prepare`.
 pub struct Ports<'a> {
     pub(crate) connections: &'a mut [Connection],
-    pub(crate) signals: &'a mut Vec<Signal>,
+    pub(crate) journal: &'a mut Journal,
     pub(crate) inputs: &'a [usize],
     pub(crate) outputs: &'a [usize],
     pub(crate) changed_inputs: &'a [usize],
@@ -47,11 +68,11 @@ impl<'a> Ports<'a> {
     }
 
     pub fn input(&mut self, port: usize) -> InputPort<'_> {
-        InputPort { connection: &mut self.connections[self.inputs[port]], signals: self.signals }
+        InputPort { connection: &mut self.connections[self.inputs[port]], journal: self.journal }
     }
 
     pub fn output(&mut self, port: usize) -> OutputPort<'_> {
-        OutputPort { connection: &mut self.connections[self.outputs[port]], signals: self.signals }
+        OutputPort { connection: &mut self.connections[self.outputs[port]], journal: self.journal }
     }
 
     /// The inputs that were pushed to, finished or added since the last `prepare`.
@@ -82,7 +103,7 @@ impl<'a> Ports<'a> {
 
 pub struct InputPort<'a> {
     connection: &'a mut Connection,
-    signals: &'a mut Vec<Signal>,
+    journal: &'a mut Journal,
 }
 
 impl InputPort<'_> {
@@ -97,23 +118,26 @@ impl InputPort<'_> {
 
     pub fn set_needed(&mut self) {
         if !std::mem::replace(&mut self.connection.is_needed, true) {
+            self.journal.note(self.connection, PortChange::Need, None);
             self.signal();
         }
     }
 
     pub fn set_not_needed(&mut self) {
-        self.connection.is_needed = false;
+        if std::mem::take(&mut self.connection.is_needed) {
+            self.journal.note(self.connection, PortChange::Unneed, None);
+        }
     }
 
     /// Takes the chunk if there is one, and either way asks for the next, so the producer runs one chunk ahead.
     pub fn pull(&mut self) -> Option<Chunk> {
         self.set_needed();
-        self.connection.data.take().inspect(|_| self.signal())
+        self.take().inspect(|_| self.signal())
     }
 
     /// Takes the chunk without asking for the next. If there is none, asks for it.
     pub fn pull_without_read_ahead(&mut self) -> Option<Chunk> {
-        let chunk = self.connection.data.take();
+        let chunk = self.take();
         match chunk {
             Some(_) => self.set_not_needed(),
             None => self.set_needed(),
@@ -123,22 +147,31 @@ impl InputPort<'_> {
 
     /// Tells the producer that nothing more is wanted.
     pub fn close(&mut self) {
-        self.connection.data = None;
+        let dropped = self.connection.data.take();
+        if !self.connection.is_finished || dropped.is_some() {
+            self.journal.note(self.connection, PortChange::Close, dropped.as_ref());
+        }
         if !std::mem::replace(&mut self.connection.is_finished, true) {
             self.signal();
         }
     }
 
+    fn take(&mut self) -> Option<Chunk> {
+        let chunk = self.connection.data.take()?;
+        self.journal.note(self.connection, PortChange::Pull, Some(&chunk));
+        Some(chunk)
+    }
+
     fn signal(&mut self) {
         if !std::mem::replace(&mut self.connection.producer.is_signalled, true) {
-            self.signals.push(Signal::Output(self.connection.producer));
+            self.journal.signals.push(Signal::Output(self.connection.producer));
         }
     }
 }
 
 pub struct OutputPort<'a> {
     connection: &'a mut Connection,
-    signals: &'a mut Vec<Signal>,
+    journal: &'a mut Journal,
 }
 
 impl OutputPort<'_> {
@@ -160,6 +193,7 @@ impl OutputPort<'_> {
         }
         assert_eq!(chunk.columns().len(), self.connection.columns, "a chunk does not match its port's header");
         self.connection.rows_pushed += chunk.rows() as u64;
+        self.journal.note(self.connection, PortChange::Push, Some(&chunk));
         self.connection.data = Some(chunk);
         self.signal();
     }
@@ -167,13 +201,14 @@ impl OutputPort<'_> {
     /// Ends the stream. A chunk that is still in the port is not lost.
     pub fn finish(&mut self) {
         if !std::mem::replace(&mut self.connection.is_finished, true) {
+            self.journal.note(self.connection, PortChange::Finish, None);
             self.signal();
         }
     }
 
     fn signal(&mut self) {
         if !std::mem::replace(&mut self.connection.consumer.is_signalled, true) {
-            self.signals.push(Signal::Input(self.connection.consumer));
+            self.journal.signals.push(Signal::Input(self.connection.consumer));
         }
     }
 }

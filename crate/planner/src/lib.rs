@@ -8,8 +8,10 @@ mod plan;
 mod planning;
 mod profile;
 mod table_functions;
+mod trace;
 
 pub use context::{Context, Parameters, apply_settings};
 pub use explain::explain;
 pub use plan::QueryPlan;
 pub use planning::{constants, describe, expression_over, plan_query, select_columns};
+pub use trace::{QueryTrace, TraceStep};

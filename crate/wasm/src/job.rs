@@ -15,6 +15,7 @@ use crate::failure::{Failure, to_js};
 use crate::host::job_waker;
 use crate::output::Output;
 use crate::packing::{self, PackedField};
+use crate::trace::PackedTrace;
 
 /// A call with its output so far.
 struct Run {
@@ -56,6 +57,7 @@ enum Reply {
         totals: JsValue,
         progress: Counters,
         peak_memory: f64,
+        trace: Option<Box<PackedTrace>>,
     },
     Failure {
         failure: Failure,
@@ -97,6 +99,7 @@ impl Job {
             totals: run.output.totals.take().map_or(JsValue::UNDEFINED, copy_out),
             progress: self.counters(),
             peak_memory: run.call.peak_memory() as f64,
+            trace: run.call.take_trace().map(|trace| Box::new(trace.into())),
         };
         if !run.is_done {
             self.step = Some(Box::pin(run.advance()));

@@ -16,6 +16,7 @@ mod input;
 mod job;
 mod output;
 mod packing;
+mod trace;
 
 pub use database::Database;
 pub use host::{Embedder, finish_read};

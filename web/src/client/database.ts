@@ -10,6 +10,7 @@ import { clientError } from './error.js';
 import { loadSettings, type LoadOptions, loadResult, type LoadResult } from './loading.js';
 import { Result, type Row } from './result.js';
 import { contentsOf, type FileSource, type PathOf, settled, transferOf } from './sources.js';
+import { traceLimit, type TraceOption } from './trace.js';
 
 export interface Info {
   /** `mt` runs on shared memory, `st` on one thread. */
@@ -33,6 +34,8 @@ export interface CallOptions {
 export interface QueryOptions extends CallOptions {
   /** Gives values in their exact form even where the plain one would do: all, or these kinds. */
   exact?: boolean | ExactForms;
+  /** Records what the executor does, as the result's `trace`. */
+  trace?: TraceOption;
 }
 
 export interface FormatOptions extends CallOptions {
@@ -113,11 +116,12 @@ export class Database {
     Object.defineProperty(this, asyncDispose, { value: () => this.close() });
   }
 
-  #start(sql: string, mode: Query['mode'], options: BytesOptions): Call<Output> {
+  #start(sql: string, mode: Query['mode'], options: BytesOptions & QueryOptions): Call<Output> {
     checkString(sql, 'The SQL');
     const output = {
       output_format_escape_formulas: options.escapeFormulas,
       output_format_compression: options.compression,
+      output_trace_events: traceLimit(options.trace),
     };
     const query: Query = {
       sql,
@@ -184,7 +188,8 @@ export class Database {
           isDone = output.isDone;
           // The engine makes the next block while this one is read.
           if (!isDone) call.pull();
-          if (output.buffers.some((buffer) => buffer.length > 0) || output.totals) yield itemOf(output);
+          const hasRows = output.buffers.some((buffer) => buffer.length > 0);
+          if (hasRows || output.totals || output.trace) yield itemOf(output);
         }
       } catch (thrown) {
         if (thrown !== LEFT_EARLY) throw thrown;

@@ -1,8 +1,9 @@
 // A result, or one block of a streamed one. Its buffers become JavaScript's values only when they are asked for.
 
-import type { Bytes, Output, PackedField } from '../protocol.js';
+import type { Bytes, Output, PackedField, PackedTrace } from '../protocol.js';
 import { type ColumnValues, decodeColumn, type ExactForms, toArrays, toObjects } from '../values/decode.js';
 import { type Piece, unpack } from '../values/unpack.js';
+import { type Trace, unpackTrace } from './trace.js';
 
 export type Row = Record<string, unknown>;
 
@@ -37,6 +38,8 @@ export class Result<T = Row> {
   readonly #exact: ExactForms;
   readonly #pieces: Piece[][];
   readonly #totals?: Bytes;
+  readonly #packedTrace?: PackedTrace;
+  #trace?: Trace;
   #columns?: ColumnValues[];
 
   /** @internal */
@@ -50,6 +53,7 @@ export class Result<T = Row> {
     this.#exact = exact === true ? { integers: true, decimals: true, times: true } : exact || {};
     this.#pieces = columns;
     this.#totals = output.totals;
+    this.#packedTrace = output.trace;
   }
 
   #decode(pieces: Piece[][]): ColumnValues[] {
@@ -84,6 +88,11 @@ export class Result<T = Row> {
   get totals(): T | undefined {
     if (!this.#totals) return undefined;
     return toObjects(this.#names(), this.#decode(unpack(this.#fields, [this.#totals]).columns), 1)[0] as T;
+  }
+
+  /** What the executor did, if the option `trace` asked for it and the statement was a SELECT. */
+  get trace(): Trace | undefined {
+    return (this.#trace ??= this.#packedTrace && unpackTrace(this.#packedTrace));
   }
 
   [Symbol.iterator](): Iterator<T> {

@@ -125,6 +125,8 @@ settings! {
     date_time_input_format: Choice = Choice::of(&["best_effort", "best_effort_us", "basic"]),
     /// Whether a SELECT gives a row for each of its processors, in place of its own rows.
     output_processors_profile: bool = false,
+    /// The most events to keep in the trace of a call's last SELECT. With 0 there is no trace.
+    output_trace_events: u64 = 0,
     /// The separator of CSV. If it is empty, one is detected for reading, and a comma is written.
     format_csv_delimiter: String = String::new(),
     /// Whether the first row of CSV, TSV or JSON arrays names the columns.

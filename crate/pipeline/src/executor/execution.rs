@@ -12,7 +12,10 @@ use super::Step;
 use crate::graph::ExecutingGraph;
 use crate::memory::without_limit;
 use crate::pool::spin_until;
-use crate::{ExecutionContext, Pipe, Processor, ProcessorProfile, Status, catch_panic, lock};
+use crate::trace::Recorder;
+use crate::{
+    ExecutionContext, Pipe, PipelineTrace, Processor, ProcessorProfile, Status, TraceEvent, catch_panic, lock,
+};
 
 /// The pool is left asleep until a pipeline has run this long, unless it expects to read many rows.
 const SOLO_MS: f64 = 0.25;
@@ -133,6 +136,15 @@ impl Execution {
         self.lock().graph.profile()
     }
 
+    pub fn start_trace(&self, limit: u64) {
+        let recorder = Recorder::new(limit, self.context.host.now_ms());
+        self.lock().graph.journal.recorder = Some(recorder);
+    }
+
+    pub fn take_trace(&self) -> Option<PipelineTrace> {
+        without_limit(|| self.lock().graph.take_trace())
+    }
+
     /// The driver's loop. It runs at least one task if there is one, however early the deadline.
     pub fn step(self: &Arc<Self>, deadline_ms: f64, waker: &Waker, is_ready: &dyn Fn() -> bool) -> Result<Step> {
         without_limit(|| self.drive(deadline_ms, waker, is_ready)).inspect_err(|error| self.cancel(error.clone()))
@@ -236,6 +248,8 @@ impl Execution {
         node.work_calls += 1;
         node.threads |= 1 << (thread % 64);
         node.was_woken = false;
+        let traced =
+            state.graph.journal.record(TraceEvent::Work { node: number, thread, started_ms: 0.0, busy_ms: 0.0 });
         drop(state);
 
         drop(retired);
@@ -249,6 +263,9 @@ impl Execution {
         after_work();
 
         let mut state = self.lock();
+        if let (Some(place), Some(recorder)) = (traced, &mut state.graph.journal.recorder) {
+            recorder.time_work(place, started_ms, busy_ms);
+        }
         match outcome {
             Ok(outcome) if state.error.is_none() => {
                 state.graph.nodes[number].processor = Some(processor);

@@ -17,7 +17,7 @@ pub use pulling::PullingExecutor;
 pub use pushing::{PushingExecutor, PushingInput};
 
 use crate::routing::EmptySink;
-use crate::{ExecutionContext, Pipe, ProcessorProfile, QueryPipelineBuilder};
+use crate::{ExecutionContext, Pipe, PipelineTrace, ProcessorProfile, QueryPipelineBuilder};
 
 /// Why a step returned.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -49,6 +49,15 @@ impl PipelineExecutor {
 
     pub fn profile(&self) -> Vec<ProcessorProfile> {
         self.execution.profile()
+    }
+
+    /// Records up to `limit` events from now on. They have times if the context times processors.
+    pub fn start_trace(&self, limit: u64) {
+        self.execution.start_trace(limit);
+    }
+
+    pub fn take_trace(&self) -> Option<PipelineTrace> {
+        self.execution.take_trace()
     }
 
     /// Steps until the pipeline has finished or `is_ready` holds.

@@ -48,7 +48,7 @@ impl QueryPlan {
         steps
     }
 
-    fn details(&self, step: &Step) -> Vec<String> {
+    pub(crate) fn details(&self, step: &Step) -> Vec<String> {
         let exprs = |exprs: &[Expr]| exprs.iter().map(|expr| self.columns.describe(expr)).collect::<Vec<_>>();
         let names = |ids: &[ColumnId]| ids.iter().map(|&id| self.columns.name(id)).collect::<Vec<_>>();
         let limit = |limit: &Option<u64>| Vec::from_iter(limit.map(|rows| format!("limit {rows}")));

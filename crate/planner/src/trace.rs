@@ -1,0 +1,38 @@
+//! A pipeline's trace, with the steps of the plan that built it.
+
+use headrace_columns::Header;
+use headrace_pipeline::PipelineTrace;
+
+use crate::QueryPlan;
+
+pub struct TraceStep {
+    pub name: &'static str,
+    pub description: String,
+    /// The step that reads its rows.
+    pub parent: Option<usize>,
+    pub header: Header,
+}
+
+pub struct QueryTrace {
+    /// In the order of their numbers.
+    pub steps: Vec<TraceStep>,
+    pub pipeline: PipelineTrace,
+}
+
+impl QueryPlan {
+    pub fn with_steps(&self, pipeline: PipelineTrace) -> QueryTrace {
+        let (mut steps, mut ancestors) = (Vec::new(), Vec::new());
+        for (node, depth, number) in self.steps() {
+            ancestors.truncate(depth);
+            let step = TraceStep {
+                name: node.step.name(),
+                description: self.details(&node.step).join(", "),
+                parent: ancestors.last().copied(),
+                header: self.columns.header(&node.outputs),
+            };
+            steps.insert(steps.partition_point(|&(other, _)| other < number), (number, step));
+            ancestors.push(number);
+        }
+        QueryTrace { steps: steps.into_iter().map(|(_, step)| step).collect(), pipeline }
+    }
+}
