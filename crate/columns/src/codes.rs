@@ -10,6 +10,10 @@ pub struct ErrorCode {
 macro_rules! error_codes {
     ($($name:ident = $number:literal,)*) => {
         $(pub const $name: &ErrorCode = &ErrorCode { number: $number, name: stringify!($name) };)*
+
+        pub fn numbered(number: u16) -> Option<&'static ErrorCode> {
+            [$($name),*].into_iter().find(|code| code.number == number)
+        }
     };
 }
 
@@ -88,6 +92,7 @@ error_codes! {
     SIZES_OF_ARRAYS_DONT_MATCH = 190,
     ALIAS_REQUIRED = 206,
     AMBIGUOUS_IDENTIFIER = 207,
+    NETWORK_ERROR = 210,
     NOT_AN_AGGREGATE = 215,
     TABLE_IS_DROPPED = 218,
     ABORTED = 236,
@@ -118,6 +123,7 @@ error_codes! {
     WITH_TIES_WITHOUT_ORDER_BY = 476,
     EXPECTED_ALL_OR_DISTINCT = 558,
     ACCESS_DENIED = 497,
+    AUTHENTICATION_FAILED = 516,
     CANNOT_READ_MAP_FROM_TEXT = 563,
     FUNCTION_ALREADY_EXISTS = 609,
     CANNOT_CREATE_RECURSIVE_FUNCTION = 611,

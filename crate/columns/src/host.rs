@@ -21,6 +21,18 @@ pub trait Host: Send + Sync {
     fn url(&self, url: &str) -> Result<PendingFile> {
         bail!(ACCESS_DENIED, "This host does not let SQL reach {url}")
     }
+
+    /// A query for a ClickHouse server that the app allows SQL to reach. Only the engine's own thread calls it.
+    fn remote(&self, _url: &str, _sql: &str) -> Result<Box<dyn Response>> {
+        bail!(ACCESS_DENIED, "This host does not let SQL reach a server")
+    }
+}
+
+/// A server's answer in the Native format. The query is sent when the first piece is asked for, and is cancelled
+/// when this is dropped.
+pub trait Response: Send {
+    /// Starts to fetch some more bytes. There are none at the end.
+    fn next_piece(&self) -> Box<dyn PendingRead>;
 }
 
 pub type PendingFile = Pin<Box<dyn Future<Output = Result<Arc<dyn File>>>>>;

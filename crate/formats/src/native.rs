@@ -69,7 +69,7 @@ fn read_u64(input: &mut &[u8]) -> Result<u64> {
 }
 
 /// Fails with CANNOT_READ_ALL_DATA if the input holds only a part of the block.
-pub(crate) fn read_block(input: &mut &[u8], settings: &Settings) -> Result<Block> {
+pub fn read_block(input: &mut &[u8], settings: &Settings) -> Result<Block> {
     let (width, rows) = (read_length(input)?, read_length(input)?);
     let (mut fields, mut columns) = (Vec::new(), Vec::new());
     for _ in 0..width {

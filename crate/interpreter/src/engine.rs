@@ -5,7 +5,7 @@ use std::rc::Rc;
 use std::sync::Arc;
 
 use headrace_columns::host::Host;
-use headrace_columns::{Result, Settings};
+use headrace_columns::{Result, Settings, bail};
 use headrace_pipeline::{ExecutionContext, ThreadPool, catch_panic};
 use headrace_planner::{Context, Parameters, apply_settings};
 use headrace_sql::Script;
@@ -129,10 +129,17 @@ fn context_of(
     changes: &[ast::Setting],
     execution: &ExecutionContext,
 ) -> Result<Context> {
-    let Session { catalog, mut settings, database } = session;
+    let Session { catalog, mut settings, mut database } = session;
+    if let Some((_, name)) = request.settings.iter().rfind(|setting| setting.0 == "database") {
+        if !catalog.has_database(name) {
+            bail!(UNKNOWN_DATABASE, "The database {name} does not exist");
+        }
+        database.clone_from(name);
+    }
     if !request.settings.is_empty() || !changes.is_empty() {
         let settings = Arc::make_mut(&mut settings);
-        request.settings.iter().try_for_each(|(name, value)| settings.set(name, &value.as_str().into()))?;
+        let mut own = request.settings.iter().filter(|setting| setting.0 != "database");
+        own.try_for_each(|(name, value)| settings.set(name, &value.as_str().into()))?;
         apply_settings(settings, changes)?;
     }
     Ok(Context {

@@ -7,6 +7,7 @@ mod optimizer;
 mod plan;
 mod planning;
 mod profile;
+mod remote;
 mod table_functions;
 mod trace;
 

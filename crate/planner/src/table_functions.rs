@@ -13,7 +13,7 @@ use headrace_storage::{BlockTable, GranuleFilter, Numbers, ReadRequest, Table};
 
 use crate::analyzer::{Analyzer, Answer, Prerequisite};
 
-const NAMES: [&str; 12] = [
+const NAMES: [&str; 13] = [
     "file",
     "format",
     "generate_series",
@@ -21,6 +21,7 @@ const NAMES: [&str; 12] = [
     "null",
     "numbers",
     "numbers_mt",
+    "remote",
     "url",
     "values",
     "view",
@@ -112,6 +113,7 @@ impl Analyzer<'_> {
                 let path = url.split(['?', '#']).next().unwrap_or_default();
                 Rc::new(self.file_table(&|| host.url(&url), path, args.get(1), args.get(2))?)
             }
+            ("remote", 2..=3) => Rc::new(self.remote_table(args)?),
             ("format", 1..=3) => {
                 let (data, before) = (&args[args.len() - 1], &args[..args.len() - 1]);
                 let text = self.constant_text(data, "The data")?;

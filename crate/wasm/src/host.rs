@@ -6,8 +6,8 @@ use std::sync::atomic::{AtomicU32, Ordering::Relaxed};
 use std::sync::{Arc, Mutex};
 use std::task::{Context, Poll, Wake, Waker};
 
-use headrace_columns::host::{File, Host, PendingFile, PendingRead};
-use headrace_columns::{Result, error};
+use headrace_columns::host::{File, Host, PendingFile, PendingRead, Response};
+use headrace_columns::{Error, Result, codes, error};
 use headrace_pipeline::memory::without_limit;
 use headrace_pipeline::{catch_panic, lock};
 use js_sys::Uint8Array;
@@ -32,6 +32,10 @@ extern "C" {
     /// Asks for a file on a server, which comes through [`finish_open`]. Only the engine's own thread calls it.
     #[wasm_bindgen(method)]
     fn open(this: &Embedder, read: u32, url: &str);
+
+    /// Numbers a query for a server, whose answer is then read as a file is, but piece after piece.
+    #[wasm_bindgen(method)]
+    fn remote(this: &Embedder, url: &str, sql: &str) -> u32;
 
     /// Nothing will read this file again.
     #[wasm_bindgen(method)]
@@ -102,6 +106,11 @@ impl Host for WorkerHost {
             Ok(lock(&READS).get_mut(&read.0).and_then(|state| state.opened.take()).expect("an answer has its file"))
         }))
     }
+
+    fn remote(&self, url: &str, sql: &str) -> Result<Box<dyn Response>> {
+        let file = RegisteredFile { id: with_embedder(|embedder| embedder.remote(url, sql)), size: 0 };
+        Ok(Box::new(file))
+    }
 }
 
 /// A query that has begun to read a file keeps it, even if its name is registered again.
@@ -149,6 +158,12 @@ impl File for RegisteredFile {
     }
 }
 
+impl Response for RegisteredFile {
+    fn next_piece(&self) -> Box<dyn PendingRead> {
+        self.read(0, 0)
+    }
+}
+
 impl PendingRead for Read {
     fn poll(&mut self, context: &mut Context<'_>) -> Poll<Result<Vec<u8>>> {
         let mut reads = lock(&READS);
@@ -172,6 +187,13 @@ pub fn finish_read(read: u32, bytes: Option<Uint8Array>, problem: Option<String>
         None => Err(error!(CANNOT_READ_ALL_DATA, "Cannot read the file: {}", problem.unwrap_or_default())),
     });
     answer(read, outcome, None);
+}
+
+/// Answers [`Embedder`]'s `read` with a server's error, under its own code if the engine has that too.
+#[wasm_bindgen(js_name = failRead)]
+pub fn fail_read(read: u32, code: u16, message: String) {
+    let code = codes::numbered(code).unwrap_or(codes::RECEIVED_ERROR_FROM_REMOTE_IO_SERVER);
+    without_limit(|| answer(read, Err(Error::new(code, format_args!("{message}"))), None));
 }
 
 /// Answers [`Embedder`]'s `open`, with the file's number and size or else with what went wrong.

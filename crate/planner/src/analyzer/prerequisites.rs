@@ -14,6 +14,7 @@ use crate::plan::QueryPlan;
 pub(crate) enum Answer {
     Rows(Block),
     File(Arc<dyn Input>),
+    Blocks(Vec<Block>),
 }
 
 pub(crate) enum Prerequisite {

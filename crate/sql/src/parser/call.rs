@@ -1,6 +1,6 @@
 //! Function calls: parameters, DISTINCT, FILTER, RESPECT NULLS and OVER.
 
-use headrace_columns::Result;
+use headrace_columns::{Result, bail};
 use sqlparser::tokenizer::Token;
 
 use super::Parser;
@@ -21,6 +21,7 @@ impl Parser<'_> {
             self.arguments(&mut function)?;
         }
         self.call_suffixes(&mut function)?;
+        refuse_credentials(&function)?;
         Ok(Expr::new(ExprKind::Function(function), self.since(start)))
     }
 
@@ -74,4 +75,18 @@ impl Parser<'_> {
         }
         Ok(())
     }
+}
+
+/// What is never parsed cannot show in EXPLAIN or a stored view. The error has no position, which would quote the line.
+fn refuse_credentials(function: &Function) -> Result<()> {
+    if !["remote", "remoteSecure"].iter().any(|name| name.eq_ignore_ascii_case(&function.name)) {
+        return Ok(());
+    }
+    let url = function.args.first().and_then(Expr::as_literal);
+    if function.args.len() > 3
+        || matches!(url, Some(Literal::String(url)) if url.contains(&b'@') || url.contains(&b'?'))
+    {
+        bail!(BAD_ARGUMENTS, "remote() takes a plain URL and a table. Give credentials in allowedOrigins of open()");
+    }
+    Ok(())
 }
