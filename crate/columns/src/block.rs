@@ -3,6 +3,7 @@
 use std::ops::Deref;
 use std::sync::Arc;
 
+use crate::slices::{Effort, at_once};
 use crate::{Column, DataType, selected_rows};
 
 #[derive(Clone, Debug, PartialEq)]
@@ -108,10 +109,16 @@ impl Chunk {
 
     /// One or more chunks of one header, end to end.
     pub fn concat(chunks: &[Chunk]) -> Chunk {
-        let column_at = |position: usize| {
-            Column::concat(&chunks.iter().map(|chunk| chunk.columns[position].clone()).collect::<Vec<_>>())
-        };
-        Chunk::new((0..chunks[0].columns.len()).map(column_at).collect(), chunks.iter().map(Chunk::rows).sum())
+        at_once(Chunk::concat_in_slices(chunks, &mut Effort::default()))
+    }
+
+    pub async fn concat_in_slices(chunks: &[Chunk], effort: &mut Effort) -> Chunk {
+        let mut columns = Vec::with_capacity(chunks[0].columns.len());
+        for position in 0..chunks[0].columns.len() {
+            let pieces: Vec<Column> = chunks.iter().map(|chunk| chunk.columns[position].clone()).collect();
+            columns.push(Column::concat_in_slices(&pieces, effort).await);
+        }
+        Chunk::new(columns, chunks.iter().map(Chunk::rows).sum())
     }
 }
 

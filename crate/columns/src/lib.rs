@@ -8,12 +8,15 @@ mod error;
 pub mod host;
 pub mod keys;
 mod primitive;
+pub mod refusal;
 mod settings;
+pub mod slices;
 pub mod sort;
 pub mod text;
 pub mod time;
 mod types;
 mod value;
+pub mod watch;
 
 pub use block::{Block, Chunk, Field, Header};
 pub use buffer::Buffer;

@@ -6,6 +6,7 @@ use std::sync::{Arc, LazyLock};
 use jiff::Timestamp;
 use jiff::tz::{AmbiguousOffset, Offset};
 
+use crate::refusal::without_limit;
 use crate::{Result, error};
 
 pub const SECONDS_PER_DAY: i64 = 86_400;
@@ -75,14 +76,17 @@ impl TimeZone {
     pub fn utc() -> TimeZone {
         static UTC: LazyLock<TimeZone> = LazyLock::new(|| {
             let rules = jiff::tz::TimeZone::UTC;
-            TimeZone(Arc::new(Zone { name: "UTC".into(), explicit: false, rules, fixed_offset: Some(0) }))
+            without_limit(|| {
+                TimeZone(Arc::new(Zone { name: "UTC".into(), explicit: false, rules, fixed_offset: Some(0) }))
+            })
         });
         UTC.clone()
     }
 
     /// An explicit zone, such as `Europe/Berlin`.
     pub fn named(name: &str) -> Result<TimeZone> {
-        let rules = jiff::tz::TimeZone::get(name)
+        // Unwinding would poison the lock of the cache of zones.
+        let rules = without_limit(|| jiff::tz::TimeZone::get(name))
             .ok()
             .filter(|rules| rules.iana_name() == Some(name))
             .ok_or_else(|| error!(BAD_ARGUMENTS, "Unknown time zone '{name}'"))?;

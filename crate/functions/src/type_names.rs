@@ -55,6 +55,11 @@ pub fn parse_type(text: &str, settings: &Settings) -> Result<DataType> {
 
 /// `Nested(…)` gives an array of named tuples.
 pub fn resolve_type(name: &TypeName, settings: &Settings) -> Result<DataType> {
+    let data_type = named_type(name, settings)?;
+    data_type.check_size().map(|()| data_type)
+}
+
+fn named_type(name: &TypeName, settings: &Settings) -> Result<DataType> {
     let lowercase = name.name.to_ascii_lowercase();
     let is_among = |spellings: &str| spellings.split(',').any(|spelling| spelling == lowercase);
     let args = Arguments { name, settings };

@@ -6,7 +6,7 @@ use std::sync::Arc;
 
 use headrace_columns::host::Host;
 use headrace_columns::{Result, Settings, bail};
-use headrace_pipeline::{ExecutionContext, ThreadPool, catch_panic};
+use headrace_pipeline::{ExecutionContext, ThreadPool, catch_panic, memory};
 use headrace_planner::{Context, Parameters, apply_settings};
 use headrace_sql::Script;
 use headrace_sql::ast::{self, Statement};
@@ -142,13 +142,16 @@ fn context_of(
         own.try_for_each(|(name, value)| settings.set(name, &value.as_str().into()))?;
         apply_settings(settings, changes)?;
     }
+    let started_ms = execution.host.now_ms();
+    execution.limit_time(started_ms, settings.max_execution_time);
+    memory::refuse_allocation(settings.memory_tracker_fault_at_allocation);
     Ok(Context {
         settings,
         catalog,
         database,
         parameters: request.parameters.clone(),
         execution: execution.clone(),
-        started_ms: execution.host.now_ms(),
+        started_ms,
         system_table: crate::system::table,
     })
 }

@@ -2,7 +2,7 @@
 
 use headrace_columns::{Chunk, Result};
 
-use crate::{Ports, Processor, Status};
+use crate::{Pace, Ports, Processor, Status};
 
 /// One chunk in, at most one out.
 pub trait SimpleTransform: Send + 'static {
@@ -10,6 +10,12 @@ pub trait SimpleTransform: Send + 'static {
 
     /// An empty result is dropped.
     fn transform(&mut self, chunk: Chunk) -> Result<Chunk>;
+
+    /// True if a row may take long. The transform must then keep no state: it may be given parts of a chunk, and
+    /// the same rows twice.
+    fn is_paced(&self) -> bool {
+        false
+    }
 
     /// True ends the stream early.
     fn has_enough(&self) -> bool {
@@ -20,7 +26,7 @@ pub trait SimpleTransform: Send + 'static {
     where
         Self: Sized,
     {
-        Box::new(SimpleAdapter { transform: Box::new(self), input: None, output: None })
+        SimpleAdapter::boxed(Box::new(self))
     }
 }
 
@@ -76,6 +82,19 @@ struct SimpleAdapter {
     transform: Box<dyn SimpleTransform>,
     input: Option<Chunk>,
     output: Option<Chunk>,
+    pace: Option<Pace>,
+    /// What has become of the rows before those of `input`.
+    pieces: Vec<Chunk>,
+}
+
+/// The pieces of a chunk are joined again, so that blocks do not depend on the clock, unless they outgrow this.
+const MAX_JOINED_BYTES: usize = 8 << 20;
+
+impl SimpleAdapter {
+    fn boxed(transform: Box<dyn SimpleTransform>) -> Box<dyn Processor> {
+        let pace = transform.is_paced().then(Pace::default);
+        Box::new(SimpleAdapter { transform, input: None, output: None, pace, pieces: Vec::new() })
+    }
 }
 
 impl Processor for SimpleAdapter {
@@ -87,7 +106,8 @@ impl Processor for SimpleAdapter {
         if let Some(chunk) = self.output.take() {
             ports.output(0).push(chunk);
         }
-        if ports.output(0).is_finished() || ports.input(0).is_finished() || self.transform.has_enough() {
+        let is_drained = ports.input(0).is_finished() && self.input.is_none();
+        if ports.output(0).is_finished() || is_drained || self.transform.has_enough() {
             return Ok(ports.finish());
         }
         if !ports.output(0).can_push() {
@@ -95,12 +115,25 @@ impl Processor for SimpleAdapter {
             return Ok(Status::PortFull);
         }
         // The next chunk is asked for only when this one is through, so each stays in one core's cache.
-        self.input = ports.input(0).pull_without_read_ahead();
+        self.input = self.input.take().or_else(|| ports.input(0).pull_without_read_ahead());
         Ok(if self.input.is_some() { Status::Ready } else { Status::NeedData })
     }
 
     fn work(&mut self) -> Result<()> {
-        self.output = self.input.take().map(|chunk| self.transform.transform(chunk)).transpose()?;
+        let Some(chunk) = self.input.take() else { return Ok(()) };
+        let Some(pace) = &mut self.pace else {
+            self.output = Some(self.transform.transform(chunk)?);
+            return Ok(());
+        };
+        let rows = pace.share_of(chunk.rows(), &mut |rows| self.transform.transform(chunk.slice(0, rows)).map(drop))?;
+        self.input = (rows < chunk.rows()).then(|| chunk.slice(rows, chunk.rows() - rows));
+        let share = if self.input.is_some() { chunk.slice(0, rows) } else { chunk };
+        let piece = pace.timed(rows, || self.transform.transform(share))?;
+        self.pieces.extend(Some(piece).filter(|piece| !piece.is_empty()));
+        if self.input.is_none() || self.pieces.iter().map(Chunk::byte_size).sum::<usize>() > MAX_JOINED_BYTES {
+            self.output = if self.pieces.len() > 1 { Some(Chunk::concat(&self.pieces)) } else { self.pieces.pop() };
+            self.pieces.clear();
+        }
         Ok(())
     }
 }

@@ -1,12 +1,14 @@
 //! What all the pipelines of one call share: its threads, its time slice and its progress.
 
 use std::future::poll_fn;
+use std::pin::pin;
 use std::sync::Arc;
 use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 use std::task::Poll;
 
-use headrace_columns::Chunk;
 use headrace_columns::host::Host;
+use headrace_columns::watch::Watch;
+use headrace_columns::{Chunk, Result, bail};
 
 use crate::ThreadPool;
 
@@ -27,15 +29,22 @@ impl ReadProgress {
     }
 }
 
-/// The sum of what sources have reported.
+/// The sum of what sources have reported, and how long the call may go on.
 #[derive(Debug, Default)]
 pub struct Progress {
     rows: AtomicU64,
     bytes: AtomicU64,
     total_rows: AtomicU64,
+    /// The bits of an `f64`, or 0.
+    time_limit_ms: AtomicU64,
 }
 
 impl Progress {
+    /// When the present statement runs out of time. A call that waits must be polled then, even if nothing woke it.
+    pub fn time_limit_ms(&self) -> Option<f64> {
+        Some(self.time_limit_ms.load(Relaxed)).filter(|&bits| bits != 0).map(f64::from_bits)
+    }
+
     pub fn add(&self, read: ReadProgress) {
         for (counter, amount) in
             [(&self.rows, read.rows), (&self.bytes, read.bytes), (&self.total_rows, read.total_rows)]
@@ -98,11 +107,40 @@ impl ExecutionContext {
         self.start_slice();
     }
 
+    /// With 0 seconds there is no limit.
+    pub fn limit_time(&self, started_ms: f64, seconds: f64) {
+        let bits = if seconds > 0.0 { (started_ms + 1000.0 * seconds).to_bits() } else { 0 };
+        self.progress.time_limit_ms.store(bits, Relaxed);
+    }
+
+    /// Holds what runs outside any pipeline, such as the opening of a file, to the time limit.
+    pub async fn in_time<T>(&self, work: impl Future<Output = Result<T>>) -> Result<T> {
+        let mut work = pin!(work);
+        poll_fn(|task| {
+            self.check()?;
+            work.as_mut().poll(task)
+        })
+        .await
+    }
+
     pub(crate) fn deadline_ms(&self) -> f64 {
         f64::from_bits(self.deadline_ms.load(Relaxed))
     }
 
     pub(crate) fn start_slice(&self) {
         self.deadline_ms.store((self.host.now_ms() + SLICE_MS).to_bits(), Relaxed);
+    }
+}
+
+impl Watch for ExecutionContext {
+    fn now_ms(&self) -> f64 {
+        self.host.now_ms()
+    }
+
+    fn check(&self) -> Result<()> {
+        if self.progress.time_limit_ms().is_some_and(|limit| self.host.now_ms() >= limit) {
+            bail!(TIMEOUT_EXCEEDED, "The statement ran for longer than max_execution_time");
+        }
+        Ok(())
     }
 }

@@ -8,13 +8,17 @@ use std::cell::Cell;
 use std::sync::Mutex;
 use std::sync::atomic::{AtomicI64, AtomicUsize, Ordering::Relaxed};
 
+use headrace_columns::refusal::may_refuse;
+pub use headrace_columns::refusal::without_limit;
+
 use crate::lock;
 
 /// Changes gather in a shard until they come to this many bytes.
 const BATCH: i64 = 64 << 10;
 /// Small allocations may exceed the limit by this much, so that it is the greedy query that fails.
 const SMALL_ALLOWANCE: i64 = 2 << 20;
-const RESERVE_BYTES: usize = 256 << 10;
+/// Too large for an allocator to keep in a cache for blocks of its size.
+const RESERVE_BYTES: usize = 1 << 20;
 
 #[repr(align(128))]
 struct Shard(AtomicI64);
@@ -24,11 +28,12 @@ static USED: AtomicI64 = AtomicI64::new(0);
 static PEAK: AtomicI64 = AtomicI64::new(0);
 static LIMIT: AtomicI64 = AtomicI64::new(i64::MAX);
 static WATCHES: AtomicUsize = AtomicUsize::new(0);
+static UNTIL_FAULT: AtomicUsize = AtomicUsize::new(0);
 /// Given up when memory runs out, since unwinding allocates.
 static RESERVE: Mutex<Vec<u8>> = Mutex::new(Vec::new());
 
 thread_local! {
-    static MAY_REFUSE: Cell<bool> = const { Cell::new(false) };
+    static HAS_FAILED: Cell<bool> = const { Cell::new(false) };
 }
 
 pub struct CountingAllocator<A>(pub A);
@@ -52,7 +57,7 @@ fn flush(shard: &AtomicI64, bytes: i64) -> bool {
     let batch = shard.swap(0, Relaxed);
     let used = USED.fetch_add(batch, Relaxed) + batch;
     let allowance = if bytes < BATCH { SMALL_ALLOWANCE } else { 0 };
-    if bytes > 0 && used - allowance > LIMIT.load(Relaxed) && MAY_REFUSE.get() && !std::thread::panicking() {
+    if bytes > 0 && used - allowance > LIMIT.load(Relaxed) && may_refuse() {
         USED.fetch_sub(bytes, Relaxed);
         return false;
     }
@@ -63,15 +68,38 @@ fn flush(shard: &AtomicI64, bytes: i64) -> bool {
 }
 
 #[inline]
-fn counted(bytes: i64, allocate: impl FnOnce() -> *mut u8) -> *mut u8 {
-    if !count(bytes) {
+fn counted(bytes: i64, allocate: impl Fn() -> *mut u8) -> *mut u8 {
+    if (UNTIL_FAULT.load(Relaxed) > 0 && is_fault_due()) || !count(bytes) {
+        HAS_FAILED.set(true);
         return std::ptr::null_mut();
+    }
+    let pointer = allocate();
+    if pointer.is_null() { last_resort(bytes, &allocate) } else { pointer }
+}
+
+#[cold]
+fn is_fault_due() -> bool {
+    may_refuse() && UNTIL_FAULT.fetch_update(Relaxed, Relaxed, |left| left.checked_sub(1)) == Ok(1)
+}
+
+/// The host has no more memory. Code that must not fail gets the reserve.
+#[cold]
+fn last_resort(bytes: i64, allocate: &dyn Fn() -> *mut u8) -> *mut u8 {
+    if !may_refuse() {
+        release_reserve();
     }
     let pointer = allocate();
     if pointer.is_null() {
         USED.fetch_sub(bytes, Relaxed);
+        HAS_FAILED.set(true);
     }
     pointer
+}
+
+fn release_reserve() {
+    if let Ok(mut reserve) = RESERVE.try_lock() {
+        *reserve = Vec::new();
+    }
 }
 
 // SAFETY: each call goes to the inner allocator unchanged, or else reports failure with a null pointer.
@@ -102,9 +130,7 @@ pub(crate) struct OutOfMemory;
 
 /// Unwinds to the nearest [`catch_panic`](crate::catch_panic), without running the panic hook.
 pub fn out_of_memory() -> ! {
-    if let Ok(mut reserve) = RESERVE.try_lock() {
-        *reserve = Vec::new();
-    }
+    release_reserve();
     std::panic::resume_unwind(Box::new(OutOfMemory))
 }
 
@@ -122,20 +148,15 @@ pub fn used() -> u64 {
     SHARDS.iter().fold(USED.load(Relaxed), |sum, shard| sum + shard.0.load(Relaxed)).max(0) as u64
 }
 
-/// Runs code that must not be left half done, such as a change to the catalog, with the limit lifted.
-pub fn without_limit<T>(task: impl FnOnce() -> T) -> T {
-    with_refusal(false, task)
+/// For tests: refuses the allocation of this number from now, whichever call makes it. 0 refuses none.
+pub fn refuse_allocation(number: u64) {
+    UNTIL_FAULT.store(number.try_into().unwrap_or(usize::MAX), Relaxed);
 }
 
-pub(crate) fn with_refusal<T>(may_refuse: bool, task: impl FnOnce() -> T) -> T {
-    struct Restore(bool);
-    impl Drop for Restore {
-        fn drop(&mut self) {
-            MAY_REFUSE.set(self.0);
-        }
-    }
-    let _restore = Restore(MAY_REFUSE.replace(may_refuse));
-    task()
+/// Whether an allocation on this thread has failed since the last call. C code gets a null pointer and does not
+/// unwind, and then reports what looks like another kind of error.
+pub(crate) fn take_failure() -> bool {
+    HAS_FAILED.take()
 }
 
 /// Measures how far memory rises during a call. Calls that overlap see each other's memory too.
@@ -162,5 +183,6 @@ impl PeakWatch {
 impl Drop for PeakWatch {
     fn drop(&mut self) {
         WATCHES.fetch_sub(1, Relaxed);
+        refuse_allocation(0);
     }
 }

@@ -5,8 +5,8 @@ use std::future::poll_fn;
 use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::pin::pin;
 use std::sync::{Mutex, MutexGuard, PoisonError};
-use std::task::Poll;
 
+use headrace_columns::refusal::{with_refusal, without_limit};
 use headrace_columns::{Error, Result, error};
 
 use crate::memory::{self, OutOfMemory};
@@ -14,13 +14,16 @@ use crate::memory::{self, OutOfMemory};
 /// Runs a task. Only inside one does the memory limit refuse allocations. A refusal becomes
 /// `MEMORY_LIMIT_EXCEEDED`, and any other panic `LOGICAL_ERROR`.
 pub fn catch_panic<T>(task: impl FnOnce() -> Result<T>) -> Result<T> {
-    catch_unwind(AssertUnwindSafe(|| memory::with_refusal(true, task))).unwrap_or_else(|panic| Err(error_of(panic)))
+    memory::take_failure();
+    let outcome = catch_unwind(AssertUnwindSafe(|| with_refusal(true, task)));
+    let outcome = outcome.unwrap_or_else(|panic| Err(without_limit(|| error_of(panic))));
+    outcome.map_err(|error| if memory::take_failure() { memory_error() } else { error })
 }
 
 /// [`catch_panic`] around each poll of a future.
 pub async fn catch_panics_in<T>(future: impl Future<Output = Result<T>>) -> Result<T> {
     let mut future = pin!(future);
-    poll_fn(|task| catch_panic(|| Ok(future.as_mut().poll(task))).unwrap_or_else(|error| Poll::Ready(Err(error)))).await
+    poll_fn(|task| catch_panic(|| Ok(future.as_mut().poll(task)?))?.map(Ok)).await
 }
 
 /// Locks even after a panic under the lock: that panic has failed the query already.
@@ -32,13 +35,19 @@ pub fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
 fn error_of(panic: Box<dyn Any + Send>) -> Error {
     let text = panic.downcast_ref::<String>().map(String::as_str).or(panic.downcast_ref::<&str>().copied());
     let text = text.unwrap_or("no message");
-    memory::with_refusal(false, || {
-        if !panic.is::<OutOfMemory>() && !text.contains("capacity overflow") {
-            return error!(LOGICAL_ERROR, "A bug in the engine: {text}");
-        }
-        match memory::limit() {
-            Some(limit) => error!(MEMORY_LIMIT_EXCEEDED, "The query needs more memory than the limit of {limit} bytes"),
-            None => error!(MEMORY_LIMIT_EXCEEDED, "The query needs more memory than there is"),
-        }
+    if panic.is::<OutOfMemory>() || text.contains("capacity overflow") {
+        return memory_error();
+    }
+    error!(LOGICAL_ERROR, "A bug in the engine: {text}")
+}
+
+#[cold]
+pub(crate) fn memory_error() -> Error {
+    without_limit(|| match memory::limit() {
+        Some(limit) => error!(
+            MEMORY_LIMIT_EXCEEDED,
+            "The query needs more memory than is left. The memoryLimit is {limit} bytes, and the device may give less"
+        ),
+        None => error!(MEMORY_LIMIT_EXCEEDED, "The query needs more memory than there is"),
     })
 }

@@ -41,6 +41,11 @@ impl Context {
         }
     }
 
+    /// Holds the statement to the time that these settings allow.
+    pub fn limit_time(&self, settings: &Settings) {
+        self.execution.limit_time(self.started_ms, settings.max_execution_time);
+    }
+
     pub(crate) fn sql_function(&self, name: &str) -> Option<&ast::Lambda> {
         self.catalog.functions().get(name)
     }

@@ -1,6 +1,8 @@
 //! The ways into analysis. Each runs it over again until it has all its prerequisites.
 
-use headrace_columns::{Block, Chunk, Field, Header, Result};
+use std::sync::Arc;
+
+use headrace_columns::{Block, Chunk, Field, Header, Result, watch};
 use headrace_functions::Expr;
 use headrace_pipeline::PullingExecutor;
 use headrace_sql::ast;
@@ -12,11 +14,12 @@ use crate::{Context, QueryPlan};
 async fn analyze(context: &Context, pass: &mut dyn FnMut(&mut Analyzer<'_>) -> Result<()>) -> Result<()> {
     let mut answers = Answers::default();
     loop {
-        let result = pass(&mut Analyzer::new(context, &mut answers));
+        let result =
+            watch::under(Arc::new(context.execution.clone()), || pass(&mut Analyzer::new(context, &mut answers)));
         let Some((prerequisite, question)) = answers.take_open() else { return result };
         let answer = match prerequisite {
             Prerequisite::Rows(plan) => all_rows(*plan, context).await.map(Answer::Rows),
-            Prerequisite::Other(future) => future.await,
+            Prerequisite::Other(future) => context.execution.in_time(future).await,
         };
         answers.record(question, answer);
     }

@@ -3,12 +3,14 @@
 //! The tokenizer runs over a window at a time, so it never reads far into the next statement or an INSERT's data.
 //! A token's span holds byte offsets, in `column`; its text is read from the source, not from the token.
 
-use headrace_columns::{Result, Span, error};
+use headrace_columns::{Result, Span, bail, error};
 use sqlparser::dialect::Dialect;
 use sqlparser::tokenizer::{self, Location, Token, TokenWithSpan, Tokenizer, Whitespace};
 
 const FIRST_WINDOW: usize = 256;
 const LARGEST_WINDOW: usize = 64 * 1024;
+/// The data after `INSERT … FORMAT` does not count.
+const MAX_STATEMENT_BYTES: usize = 64 << 20;
 
 #[derive(Debug)]
 pub(crate) struct ClickHouse;
@@ -60,8 +62,15 @@ pub(crate) fn span_of(token: &TokenWithSpan) -> Span {
 pub(crate) fn lex_statement(sql: &str, start: usize) -> Result<Lexed> {
     let mut lexer = Lexer { sql, offset: start, tokens: Vec::new(), depth: 0, data_may_follow: false };
     let mut window = FIRST_WINDOW;
+    let mut has_looked_ahead = false;
     while lexer.offset < sql.len() {
         let before = lexer.offset;
+        // Without a semicolon in reach, there is no need to read up to the limit.
+        let looks_ahead = window >= LARGEST_WINDOW && !std::mem::replace(&mut has_looked_ahead, true);
+        let reach = || sql.as_bytes().get(start..=start + MAX_STATEMENT_BYTES);
+        if before - start > MAX_STATEMENT_BYTES || (looks_ahead && reach().is_some_and(|text| !text.contains(&b';'))) {
+            bail!(QUERY_IS_TOO_LARGE, "A statement has more than {MAX_STATEMENT_BYTES} bytes");
+        }
         window = match lexer.lex_window(window)? {
             Outcome::StatementEnded => break,
             Outcome::Corrected => FIRST_WINDOW,

@@ -10,7 +10,7 @@ use headrace_functions::ColumnId;
 use headrace_pipeline::{Pipe, ReadProgress, Source};
 use headrace_transforms::join::KeyFilter;
 use headrace_transforms::sort::Boundary;
-use headrace_transforms::{Conditions, Selection};
+use headrace_transforms::{Conditions, Remainder, Selection};
 
 use crate::part::{Encoded, GRANULE_ROWS};
 use crate::pruning::GranuleFilter;
@@ -88,6 +88,7 @@ pub(crate) fn read(table: &StoredTable, request: &ReadRequest<'_>) -> Result<Pip
                     .map(|(column, filter)| KeyTest { column, filter, tested: 0, passed: 0 })
                     .collect(),
                 is_backward,
+                paused: None,
                 progress: ReadProgress::default(),
             };
             source.into_processor()
@@ -114,6 +115,8 @@ struct PartsSource {
     top: Option<TopHint>,
     key_filters: Vec<KeyTest>,
     is_backward: bool,
+    /// The block that the conditions have tested in part.
+    paused: Option<(usize, Remainder)>,
     progress: ReadProgress,
 }
 
@@ -165,7 +168,9 @@ impl Source for PartsSource {
     }
 
     fn generate(&mut self) -> Result<Option<Chunk>> {
-        let Some((part, rows)) = self.tasks.blocks.get(self.tasks.next.fetch_add(1, Relaxed)) else { return Ok(None) };
+        let (block, rest) = self.paused.take().unzip();
+        let block = block.unwrap_or_else(|| self.tasks.next.fetch_add(1, Relaxed));
+        let Some((part, rows)) = self.tasks.blocks.get(block) else { return Ok(None) };
         let bytes = Cell::new(0);
         let fetch = |column: usize, selection: &Selection| {
             let values = part.columns[column].values.read(rows.clone(), selection);
@@ -188,7 +193,14 @@ impl Source for PartsSource {
         let (early, late): (Vec<_>, Vec<_>) =
             self.key_filters.iter_mut().partition(|test| test.passed * 8 < test.tested);
         early.into_iter().for_each(|test| test.narrow(&mut selection, &fetch));
-        selection = self.conditions.select(selection, &fetch)?;
+        selection = match self.conditions.select_some(rest.unwrap_or(selection.into()), &fetch)? {
+            Ok(passed) => passed,
+            Err(rest) => {
+                self.paused = Some((block, rest));
+                self.progress.bytes = bytes.get();
+                return Ok(Some(Chunk::default()));
+            }
+        };
         late.into_iter().for_each(|test| test.narrow(&mut selection, &fetch));
         let mut chunk = Chunk::default();
         if !selection.is_empty() {

@@ -11,6 +11,10 @@ impl SimpleTransform for ExpressionTransform {
         "ExpressionTransform"
     }
 
+    fn is_paced(&self) -> bool {
+        !self.0.is_cheap()
+    }
+
     fn transform(&mut self, chunk: Chunk) -> Result<Chunk> {
         self.0.execute(&chunk)
     }

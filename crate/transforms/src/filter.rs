@@ -1,8 +1,10 @@
 //! Finding the rows that meet conditions. A column is fetched only for the rows that are still in the running.
 
+use std::ops::Range;
+
 use headrace_columns::{Buffer, Chunk, Column, Result, error, selected_rows};
 use headrace_functions::{ColumnId, Expr, ExpressionActions};
-use headrace_pipeline::SimpleTransform;
+use headrace_pipeline::{Pace, SimpleTransform};
 
 /// While more than one row in this many is left, a cheap condition runs on all rows faster than they can be picked.
 const DENSE: usize = 8;
@@ -32,6 +34,13 @@ impl Selection {
         }
     }
 
+    fn slice(&self, places: Range<usize>) -> Selection {
+        Selection::Rows(match self {
+            Selection::All(_) => (places.start as u32..places.end as u32).collect(),
+            Selection::Rows(rows) => rows[places].to_vec(),
+        })
+    }
+
     /// The mask has a byte for each selected row.
     pub fn narrow(&mut self, mask: &[u8]) {
         let mut kept = selected_rows(mask);
@@ -53,7 +62,26 @@ struct Condition {
 
 /// Conditions that must all hold. One that can fail sees only the rows that those before it let through.
 #[derive(Clone, Default)]
-pub struct Conditions(Vec<Condition>);
+pub struct Conditions {
+    /// The cheap ones come first.
+    list: Vec<Condition>,
+    pace: Pace,
+}
+
+/// A selection that [`Conditions::select_some`] has tested in part.
+pub struct Remainder {
+    selection: Selection,
+    tested: usize,
+    passed: Vec<u32>,
+}
+
+impl From<Selection> for Remainder {
+    fn from(selection: Selection) -> Remainder {
+        Remainder { selection, tested: 0, passed: Vec::new() }
+    }
+}
+
+type Fetch<'a> = dyn Fn(usize, &Selection) -> Column + 'a;
 
 impl Conditions {
     /// `inputs` names the columns by position.
@@ -70,39 +98,62 @@ impl Conditions {
         };
         let mut compiled: Vec<Condition> = conditions.iter().map(compile).collect::<Result<_>>()?;
         compiled.sort_by_key(|condition| !condition.is_cheap);
-        Ok(Conditions(compiled))
+        Ok(Conditions { list: compiled, pace: Pace::default() })
     }
 
     pub fn is_empty(&self) -> bool {
-        self.0.is_empty()
+        self.list.is_empty()
+    }
+
+    fn are_cheap(&self) -> bool {
+        self.list.last().is_none_or(|condition| condition.is_cheap)
     }
 
     /// `fetch` gives the selected rows of the column at a position.
-    pub fn select(
-        &mut self,
-        mut selection: Selection,
-        fetch: &dyn Fn(usize, &Selection) -> Column,
-    ) -> Result<Selection> {
-        let mut pending: Option<Buffer<u8>> = None;
-        for condition in &mut self.0 {
-            if let Some(mask) = pending.take_if(|mask| !condition.is_cheap || count_ones(mask) * DENSE < mask.len()) {
-                selection.narrow(&mask);
-            }
-            if selection.is_empty() {
-                return Ok(selection);
-            }
-            let inputs: Vec<Column> = condition.columns.iter().map(|&column| fetch(column, &selection)).collect();
-            let mask = condition.actions.run(&inputs, selection.len())?[0].to_mask();
-            pending = Some(match pending {
-                Some(earlier) => earlier.iter().zip(mask.iter()).map(|(a, b)| a & b).collect(),
-                None => mask,
-            });
+    pub fn select(&mut self, selection: Selection, fetch: &Fetch<'_>) -> Result<Selection> {
+        select(&mut self.list, selection, fetch)
+    }
+
+    /// Tests as many rows as fit in one `work` call. Gives those that passed, or else what to go on with.
+    pub fn select_some(&mut self, mut rest: Remainder, fetch: &Fetch<'_>) -> Result<Result<Selection, Remainder>> {
+        if self.are_cheap() {
+            return self.select(rest.selection, fetch).map(Ok);
         }
-        if let Some(mask) = pending {
+        let (all, start) = (rest.selection.len(), rest.tested);
+        let mut test = |selection| select(&mut self.list, selection, fetch);
+        let rows =
+            self.pace.share_of(all - start, &mut |rows| test(rest.selection.slice(start..start + rows)).map(drop))?;
+        if rows == all {
+            return self.pace.timed(rows, || test(rest.selection)).map(Ok);
+        }
+        if let Selection::Rows(passed) = self.pace.timed(rows, || test(rest.selection.slice(start..start + rows)))? {
+            rest.passed.extend(passed);
+        }
+        rest.tested += rows;
+        Ok(if rest.tested == all { Ok(Selection::Rows(rest.passed)) } else { Err(rest) })
+    }
+}
+
+fn select(conditions: &mut [Condition], mut selection: Selection, fetch: &Fetch<'_>) -> Result<Selection> {
+    let mut pending: Option<Buffer<u8>> = None;
+    for condition in conditions {
+        if let Some(mask) = pending.take_if(|mask| !condition.is_cheap || count_ones(mask) * DENSE < mask.len()) {
             selection.narrow(&mask);
         }
-        Ok(selection)
+        if selection.is_empty() {
+            return Ok(selection);
+        }
+        let inputs: Vec<Column> = condition.columns.iter().map(|&column| fetch(column, &selection)).collect();
+        let mask = condition.actions.run(&inputs, selection.len())?[0].to_mask();
+        pending = Some(match pending {
+            Some(earlier) => earlier.iter().zip(mask.iter()).map(|(a, b)| a & b).collect(),
+            None => mask,
+        });
     }
+    if let Some(mask) = pending {
+        selection.narrow(&mask);
+    }
+    Ok(selection)
 }
 
 /// Sums that fit a byte let the compiler add sixteen at a time.
@@ -120,6 +171,10 @@ pub struct FilterTransform {
 impl SimpleTransform for FilterTransform {
     fn name(&self) -> &'static str {
         "FilterTransform"
+    }
+
+    fn is_paced(&self) -> bool {
+        !self.conditions.are_cheap()
     }
 
     fn transform(&mut self, chunk: Chunk) -> Result<Chunk> {

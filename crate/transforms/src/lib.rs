@@ -19,7 +19,7 @@ pub mod window;
 pub use array_join::ArrayJoinTransform;
 pub use distinct::DistinctTransform;
 pub use expression::ExpressionTransform;
-pub use filter::{Conditions, FilterTransform, Selection};
+pub use filter::{Conditions, FilterTransform, Remainder, Selection};
 pub use intersect::add_intersect_or_except;
 pub use limit::LimitTransform;
 pub use limit_by::LimitByTransform;

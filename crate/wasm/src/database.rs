@@ -51,7 +51,9 @@ struct Loading {
 }
 
 fn from_js<T: DeserializeOwned>(value: JsValue) -> Result<T> {
-    serde_wasm_bindgen::from_value(value).map_err(|problem| error!(BAD_ARGUMENTS, "Bad arguments: {problem}"))
+    // The bindings trap, and do not unwind, if the room for a string is refused.
+    memory::without_limit(|| serde_wasm_bindgen::from_value(value))
+        .map_err(|problem| error!(BAD_ARGUMENTS, "Bad arguments: {problem}"))
 }
 
 /// A failure is thrown as a plain object.

@@ -127,6 +127,12 @@ impl Job {
         }
     }
 
+    /// When it must be polled, even if it has not asked to be woken.
+    #[wasm_bindgen(js_name = timeLimit)]
+    pub fn time_limit(&self) -> Option<f64> {
+        self.progress.time_limit_ms()
+    }
+
     pub fn progress(&self) -> JsValue {
         to_js(&self.counters())
     }

@@ -7,6 +7,8 @@ const MAX_DIRECT_KEYS: u64 = 1 << 22;
 const MIN_SLOTS: usize = 256;
 /// A smaller table is kept mostly empty, so that nearly every key is in its first slot.
 const SPARSE_SLOTS: usize = 1 << 15;
+/// A table of this many slots moves into a larger one a little with each batch, so that no one call is long.
+const GRADUAL_SLOTS: usize = if cfg!(debug_assertions) { SPARSE_SLOTS } else { 1 << 20 };
 /// The slots of this many keys stay in the first cache between two passes.
 const BATCH: usize = 512;
 
@@ -46,12 +48,23 @@ pub struct GroupTable {
     slots: Vec<u32>,
     direct: bool,
     rows_seen: u64,
+    /// The slots that will take over, and the groups that they have so far.
+    larger: Vec<u32>,
+    moved: usize,
 }
 
 impl GroupTable {
     /// A table for keys of `width` words, which is at least 1. It indexes small one-word keys directly.
     pub fn new(width: usize) -> GroupTable {
-        GroupTable { width, keys: Vec::new(), slots: Vec::new(), direct: width == 1, rows_seen: 0 }
+        GroupTable {
+            width,
+            keys: Vec::new(),
+            slots: Vec::new(),
+            direct: width == 1,
+            rows_seen: 0,
+            larger: Vec::new(),
+            moved: 0,
+        }
     }
 
     /// A table that always hashes, with room for this many groups: for keys known to be spread thin.
@@ -98,7 +111,10 @@ impl GroupTable {
         while done < groups.len() {
             // No more rows at once than there is room for, so that the inner loop never has to grow the table.
             if self.len() >= self.slots.len() / if self.slots.len() < SPARSE_SLOTS { 8 } else { 2 } {
-                self.rehash(self.slots.len());
+                match self.slots.len() {
+                    ..GRADUAL_SLOTS => self.rehash(self.slots.len()),
+                    _ => self.grow_gradually(),
+                }
             }
             let batch = (self.slots.len() / 8 * 5 - self.len()).min(groups.len() - done).min(BATCH);
             let batch_keys = &keys[done * self.width..][..batch * self.width];
@@ -155,7 +171,23 @@ impl GroupTable {
 
     fn rehash(&mut self, groups: usize) {
         self.slots = vec![0; (2 * groups).next_power_of_two().max(MIN_SLOTS)];
-        with_width!(self.width, place_all(self));
+        with_width!(self.width, place_all(&mut self.slots, &self.keys, self.width, 1));
+    }
+
+    /// At these rates it is done before the present slots are nine sixteenths full.
+    fn grow_gradually(&mut self) {
+        let size = 2 * self.slots.len();
+        if self.larger.len() < size {
+            self.larger.reserve_exact(size - self.larger.len());
+            return self.larger.resize(size.min(self.larger.len() + 128 * BATCH), 0);
+        }
+        let end = self.len().min(self.moved + 16 * BATCH);
+        let keys = &self.keys[self.moved * self.width..end * self.width];
+        with_width!(self.width, place_all(&mut self.larger, keys, self.width, self.moved as u32 + 1));
+        self.moved = end;
+        if end == self.len() {
+            (self.slots, self.moved) = (std::mem::take(&mut self.larger), 0);
+        }
     }
 }
 
@@ -171,11 +203,10 @@ fn same_key(a: &[u64], b: &[u64]) -> bool {
     a.iter().zip(b).fold(0, |difference, (a, b)| difference | (a ^ b)) == 0
 }
 
-fn place_all<const WIDTH: usize>(table: &mut GroupTable) {
-    let width = if WIDTH == 0 { table.width } else { WIDTH };
-    let slots = &mut table.slots[..];
+fn place_all<const WIDTH: usize>(slots: &mut [u32], keys: &[u64], width: usize, first_number: u32) {
+    let width = if WIDTH == 0 { width } else { WIDTH };
     let mask = slots.len() - 1;
-    for (key, number) in table.keys.chunks_exact(width).zip(1..) {
+    for (key, number) in keys.chunks_exact(width).zip(first_number..) {
         let (mut position, tag) = position_and_tag(key, mask as u32);
         while slots[position] != 0 {
             position = (position + 1) & mask;

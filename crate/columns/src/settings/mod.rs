@@ -61,6 +61,10 @@ settings! {
     max_block_size: u64 = 16_384,
     /// The most threads that a query uses. 0 means all that the database has.
     max_threads: u64 = 0,
+    /// The most seconds that a statement may run. 0 means no limit.
+    max_execution_time: f64 = 0.0,
+    /// For tests of what follows when memory runs out: the number of the statement's allocation to refuse. 0 means none.
+    memory_tracker_fault_at_allocation: u64 = 0,
     /// Whether CAST of a nullable value gives a nullable type.
     cast_keep_nullable: bool = false,
     /// Whether IN takes NULL for an ordinary value.
@@ -141,6 +145,10 @@ settings! {
     input_format_decimal_separator: Choice = Choice::of(&["auto", ".", ","]),
     /// The most bad rows of a text file that are skipped.
     input_format_allow_errors_num: u64 = 0,
+    /// The most bytes that one row of a text file may have.
+    input_format_max_row_bytes: u64 = 256 << 20,
+    /// The most bytes that a gzip or zstd file may expand to.
+    input_format_max_decompressed_bytes: u64 = 64 << 30,
     /// How much of a text file its columns are inferred from. 0 means 256 KB of CSV or TSV, and 32 MB of JSON.
     input_format_max_bytes_to_read_for_schema_inference: u64 = 0,
     /// Types for some of a file's columns, as in `zip String, price Decimal(9, 2)`.

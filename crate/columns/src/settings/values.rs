@@ -52,6 +52,26 @@ impl Setting for u64 {
     }
 }
 
+impl Setting for f64 {
+    fn type_name(&self) -> &'static str {
+        "Seconds"
+    }
+
+    fn assign(&mut self, value: &Value) -> Result<(), String> {
+        let seconds = match *value {
+            Value::Float(number) => Some(number),
+            Value::String(_) => value.as_str().and_then(|text| text.parse().ok()),
+            _ => value.as_u64().map(|whole| whole as f64),
+        };
+        *self = seconds.filter(|seconds| (0.0..f64::INFINITY).contains(seconds)).ok_or("seconds, not negative")?;
+        Ok(())
+    }
+
+    fn text(&self) -> String {
+        self.to_string()
+    }
+}
+
 impl Setting for String {
     fn type_name(&self) -> &'static str {
         "String"

@@ -1,6 +1,7 @@
 //! Sorting by keys of small range. Their ranks go side by side into one integer, which is sorted digit by digit.
 
 use super::{SortKey, SortOrder};
+use crate::slices::Effort;
 use crate::{Column, with_number};
 
 /// Fewer rows do not pay for the tables of counts.
@@ -38,21 +39,24 @@ fn ranks(column: &Column, order: SortOrder) -> Option<Vec<u64>> {
 
 /// The rows in the order of the leading keys that fit, each below its rank; the bits that a row takes; and how many
 /// keys those are. Equal rows keep their order.
-pub(super) fn sort_by_leading_keys(
+pub(super) async fn sort_by_leading_keys(
     columns: &[Column],
     keys: &[SortKey],
     rows: usize,
+    effort: &mut Effort,
 ) -> Option<(Vec<u64>, u32, usize)> {
     let row_bits = Some(rows).filter(|&rows| rows >= MIN_ROWS)?.next_power_of_two().ilog2();
     let (mut packed, mut bits, mut fitting) = (vec![0u64; rows], 0, 0);
     for key in keys {
         let Some(ranks) = ranks(&columns[key.column], key.order) else { break };
+        effort.spend(rows / 2).await;
         let own_bits = 64 - ranks.iter().fold(0, |all, rank| all | rank).leading_zeros();
         if bits + own_bits + row_bits > 64 {
             break;
         }
         packed.iter_mut().zip(ranks).for_each(|(packed, rank)| *packed = *packed << own_bits | rank);
         (bits, fitting) = (bits + own_bits, fitting + 1);
+        effort.spend(rows / 4).await;
     }
     if fitting == 0 {
         return None;
@@ -63,6 +67,7 @@ pub(super) fn sort_by_leading_keys(
         for shift in (row_bits..row_bits + bits).step_by(digit_bits as usize) {
             distribute(&packed, &mut spare, shift, digit_bits);
             std::mem::swap(&mut packed, &mut spare);
+            effort.spend(rows / 2).await;
         }
     }
     Some((packed, row_bits, fitting))

@@ -4,6 +4,7 @@ pub mod common;
 mod interval;
 pub mod name;
 mod parameters;
+mod size;
 
 use std::sync::Arc;
 

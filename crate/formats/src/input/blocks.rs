@@ -93,7 +93,7 @@ struct Reader {
 
 impl Reader {
     fn new(source: &Source, is_native: bool) -> Reader {
-        let (stream, messages) = (ByteStream::binary(source.file.clone()), (!is_native).then(Messages::default));
+        let (stream, messages) = (ByteStream::binary(source), (!is_native).then(Messages::default));
         Reader { stream, buffer: Vec::new(), start: 0, messages, settings: source.settings.clone() }
     }
 

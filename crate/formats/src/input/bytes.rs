@@ -9,7 +9,7 @@ use std::sync::Arc;
 use encoding_rs::{DecoderResult, Encoding};
 use flate2::write::MultiGzDecoder;
 use headrace_columns::host::{File, PendingRead};
-use headrace_columns::{Result, bail, error};
+use headrace_columns::{Result, Settings, bail, error};
 use zstd::stream::raw::{InBuffer, Operation, OutBuffer};
 
 use super::Source;
@@ -86,6 +86,8 @@ pub(super) struct ByteStream {
     /// The line breaks in the rows that have been given.
     lines: u64,
     reported: u64,
+    decompressed: u64,
+    settings: Arc<Settings>,
 }
 
 /// Whole rows of text.
@@ -112,9 +114,22 @@ fn count_lines(text: &[u8]) -> u64 {
 }
 
 impl ByteStream {
-    pub fn binary(file: Arc<dyn File>) -> ByteStream {
+    pub fn binary(source: &Source) -> ByteStream {
+        let (file, settings) = (source.file.clone(), source.settings.clone());
         let (ahead, inflater, decoder, compressed, carried) = Default::default();
-        ByteStream { file, offset: 0, ahead, inflater, compressed, decoder, carried, lines: 0, reported: 0 }
+        ByteStream {
+            file,
+            offset: 0,
+            ahead,
+            inflater,
+            compressed,
+            decoder,
+            carried,
+            lines: 0,
+            reported: 0,
+            decompressed: 0,
+            settings,
+        }
     }
 
     /// A byte order mark overrules the encoding of the settings.
@@ -124,7 +139,7 @@ impl ByteStream {
             None if label != "binary" => bail!(BAD_ARGUMENTS, "The encoding {label} is unknown"),
             encoding => encoding.map(Encoding::new_decoder),
         };
-        Ok(ByteStream { decoder, ..ByteStream::binary(source.file.clone()) })
+        Ok(ByteStream { decoder, ..ByteStream::binary(source) })
     }
 
     pub fn is_at_end(&self) -> bool {
@@ -177,6 +192,14 @@ impl ByteStream {
             .run(&self.compressed, wanted, self.offset == self.file.size())
             .map_err(|problem| error!(CANNOT_DECOMPRESS, "The compressed file is damaged or cut short: {problem}"))?;
         self.compressed.drain(..taken);
+        self.decompressed += plain.len() as u64;
+        let most = self.settings.input_format_max_decompressed_bytes;
+        if self.decompressed > most {
+            bail!(
+                TOO_MANY_BYTES,
+                "The file expands to more than {most} bytes, which is input_format_max_decompressed_bytes"
+            );
+        }
         Ok(plain)
     }
 
@@ -224,10 +247,18 @@ impl ByteStream {
         wanted: usize,
         whole_rows: &(dyn Fn(&[u8]) -> usize + Sync),
     ) -> Result<Option<Rows>> {
-        let mut text = std::mem::take(&mut self.carried);
+        let (mut text, mut is_one_row) = (std::mem::take(&mut self.carried), false);
         loop {
+            let most = self.settings.input_format_max_row_bytes;
+            if text.len() as u64 > most && is_one_row {
+                bail!(
+                    TOO_MANY_BYTES,
+                    "The row on line {} has more than {most} bytes, which is input_format_max_row_bytes. Is a quote left open?",
+                    self.lines + 1
+                );
+            }
             // An unfinished row doubles before it is scanned again.
-            let enough = (2 * text.len()).max(1);
+            let enough = (2 * text.len() as u64).min(most.saturating_add(1)).max(1) as usize;
             while text.len() < enough && !self.is_at_end() {
                 self.append(wanted, &mut text).await?;
             }
@@ -241,6 +272,7 @@ impl ByteStream {
             if self.is_at_end() {
                 return Ok(None);
             }
+            is_one_row = true;
         }
     }
 

@@ -69,6 +69,16 @@ impl ExpressionActions {
         Ok(ExpressionActions { input_count: inputs.len(), actions, outputs })
     }
 
+    /// Whether every row takes only a few cycles for each action.
+    pub fn is_cheap(&self) -> bool {
+        self.actions.iter().all(|action| match &action.operation {
+            Operation::Constant(_) => true,
+            Operation::Call { kernel, operands, .. } => {
+                kernel.cheap && operands.iter().all(|operand| matches!(operand, Operand::Slot(_)))
+            }
+        })
+    }
+
     /// The outputs, in any encoding.
     pub fn execute(&mut self, chunk: &Chunk) -> Result<Chunk> {
         Ok(Chunk::new(self.run(chunk.columns(), chunk.rows())?, chunk.rows()))

@@ -1,6 +1,6 @@
 //! Calling a kernel: constants, NULLs and dictionaries are dealt with here, so that kernels see plain columns.
 
-use headrace_columns::{Buffer, Column, DataType, Result, bail, selected_rows};
+use headrace_columns::{Buffer, Column, DataType, Result, bail, selected_rows, watch};
 
 use super::dictionary_cache::DictionaryCache;
 use crate::framework::{Kernel, KernelBody};
@@ -86,6 +86,7 @@ fn run(kernel: &Kernel, mut args: Vec<Column>, rows: usize) -> Result<Column> {
             *arg = arg.flat();
         }
     }
+    watch::check()?;
     let output = body(&args, rows)?;
     assert_eq!(output.len(), rows, "a kernel returned the wrong number of rows");
     Ok(output)

@@ -128,6 +128,7 @@ impl Expr {
     /// A call, or its value if all it needs is constant. `result` is the type of what the kernel returns: where
     /// the framework handles NULLs for the kernel, and an argument is nullable, the call's type is nullable too.
     pub fn call(name: &'static str, args: Vec<Expr>, result: DataType, kernel: Kernel) -> Result<Expr> {
+        result.check_size()?;
         let adds_nulls = !kernel.sees_nulls && args.iter().any(|arg| arg.data_type().is_nullable());
         let data_type = if adds_nulls { result.make_nullable() } else { result };
         let call = Expr::new(ExprKind::Call(CallNode { name, args, kernel, bound_type: data_type.clone() }), data_type);

@@ -4,6 +4,7 @@ use std::collections::HashMap;
 use std::ops::{Bound, RangeBounds};
 use std::sync::LazyLock;
 
+use headrace_columns::refusal::without_limit;
 use headrace_columns::{DataType, Result, bail, error};
 
 use super::{Call, TypedFunction};
@@ -96,11 +97,13 @@ pub struct Registry {
 impl Registry {
     pub fn get() -> &'static Registry {
         static REGISTRY: LazyLock<Registry> = LazyLock::new(|| {
-            let mut registry = Registry::default();
-            crate::scalar::register(&mut registry);
-            crate::aggregate::register(&mut registry);
-            registry.index();
-            registry
+            without_limit(|| {
+                let mut registry = Registry::default();
+                crate::scalar::register(&mut registry);
+                crate::aggregate::register(&mut registry);
+                registry.index();
+                registry
+            })
         });
         &REGISTRY
     }

@@ -113,7 +113,7 @@ impl Interpreter<'_> {
         let (table, bad_rows) = loop {
             read_before = self.context.execution.progress.get().rows;
             let attempt = async {
-                let input = looking_at(sampled).open().await?;
+                let input = self.context.execution.in_time(looking_at(sampled).open()).await?;
                 may_retry &= input.is_sampled();
                 let table = match existing {
                     Some(table) => table,
@@ -127,8 +127,9 @@ impl Interpreter<'_> {
             }
         };
         let added = self.context.execution.progress.get().rows - read_before;
-        self.commit_table(name, table)?;
-        self.send_block(report(added, bad_rows.take())).await
+        // Nothing that can fail comes after the commit.
+        self.send_block(report(added, bad_rows.take())).await?;
+        self.commit_table(name, table)
     }
 }
 

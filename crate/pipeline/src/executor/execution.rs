@@ -1,18 +1,20 @@
 //! One running pipeline, and the loop that each thread runs on it: take a processor, run it, update the graph.
 
 use std::collections::VecDeque;
-use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
+use std::sync::atomic::{AtomicBool, AtomicUsize, Ordering::Relaxed};
 use std::sync::{Arc, Condvar, Mutex, MutexGuard, PoisonError, TryLockError, Weak};
 use std::task::{Context, Poll, Wake, Waker};
 use std::time::Duration;
 
-use headrace_columns::{Error, Result, error};
+use headrace_columns::watch::{self, Watch};
+use headrace_columns::{Error, Result, bail, error};
 
 use super::Step;
 use crate::graph::ExecutingGraph;
-use crate::memory::without_limit;
+use crate::memory::{take_failure, without_limit};
 use crate::pool::spin_until;
 use crate::trace::Recorder;
+use crate::unwind::memory_error;
 use crate::{
     ExecutionContext, Pipe, PipelineTrace, Processor, ProcessorProfile, Status, TraceEvent, catch_panic, lock,
 };
@@ -31,6 +33,7 @@ pub(crate) struct Execution {
     generation: AtomicUsize,
     has_changed: Condvar,
     solo_until_ms: f64,
+    is_cancelled: AtomicBool,
 }
 
 #[derive(Default)]
@@ -93,7 +96,14 @@ impl Execution {
         state.to_update = state.graph.add(pipe.nodes, true);
         let solo_until_ms = context.host.now_ms() + SOLO_MS;
         let (state, generation, has_changed) = (Mutex::new(state), AtomicUsize::new(0), Condvar::new());
-        Arc::new(Execution { context, state, generation, has_changed, solo_until_ms })
+        Arc::new(Execution {
+            context,
+            state,
+            generation,
+            has_changed,
+            solo_until_ms,
+            is_cancelled: AtomicBool::new(false),
+        })
     }
 
     /// The lock is held for about a microsecond, far less than it takes to sleep.
@@ -127,6 +137,7 @@ impl Execution {
     pub fn cancel(&self, reason: Error) {
         let mut state = self.lock();
         state.error.get_or_insert(reason);
+        self.is_cancelled.store(true, Relaxed);
         let graph = std::mem::take(&mut state.graph);
         drop(state);
         drop(graph);
@@ -157,6 +168,7 @@ impl Execution {
                 state.update_node(node, DRIVER, false);
             }
         }
+        self.context.check()?;
         let mut now_ms = f64::NEG_INFINITY;
         loop {
             state.is_shared |= now_ms > self.solo_until_ms;
@@ -255,7 +267,11 @@ impl Execution {
         drop(retired);
         let clock = || if self.context.times_processors { self.context.host.now_ms() } else { 0.0 };
         let started_ms = clock();
-        let outcome = catch_panic(|| self.call(processor.as_mut(), number, status));
+        let outcome = catch_panic(|| {
+            self.check()?;
+            let outcome = watch::under(self.clone(), || self.call(processor.as_mut(), number, status))?;
+            if take_failure() { Err(memory_error()) } else { Ok(outcome) }
+        });
         let busy_ms = clock() - started_ms;
         if counts_progress {
             self.context.progress.add(processor.take_progress());
@@ -312,6 +328,19 @@ impl Execution {
                 state.update_node(node, thread, false);
             }
         }
+    }
+}
+
+impl Watch for Execution {
+    fn now_ms(&self) -> f64 {
+        self.context.now_ms()
+    }
+
+    fn check(&self) -> Result<()> {
+        if self.is_cancelled.load(Relaxed) {
+            bail!(QUERY_WAS_CANCELLED, "The query was cancelled");
+        }
+        self.context.check()
     }
 }
 

@@ -18,6 +18,10 @@ impl Analyzer<'_> {
 
     /// The value of an expression that reads no column. Unlike a constant, it may be random.
     pub fn evaluate(&mut self, expr: &ast::Expr) -> Result<Expr> {
+        // VALUES may have any number of cells.
+        if self.depth == 0 {
+            self.expressions = 0;
+        }
         let resolved = self.resolve(expr)?;
         if resolved.is_constant() {
             return Ok(resolved);

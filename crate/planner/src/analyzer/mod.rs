@@ -43,6 +43,9 @@ use crate::plan::{ColumnTable, Limit, Node, QueryPlan, Step};
 const MAX_DEPTH: usize = 600;
 /// A subquery takes about as much stack as this many levels of an expression.
 const DEPTH_OF_SUBQUERY: usize = 5;
+/// Each table or function that uses another twice doubles the query.
+const MAX_EXPRESSIONS: usize = 1_000_000;
+const MAX_SELECTS: usize = 50_000;
 
 #[derive(Clone)]
 pub(crate) struct Named {
@@ -64,6 +67,9 @@ pub(crate) struct Analyzer<'a> {
     scopes: Vec<Scope>,
     deferred: HashMap<ColumnId, Deferred>,
     depth: usize,
+    /// How many have been analyzed so far.
+    expressions: usize,
+    selects: usize,
 }
 
 impl<'a> Analyzer<'a> {
@@ -76,12 +82,18 @@ impl<'a> Analyzer<'a> {
             scopes: vec![root],
             deferred: HashMap::new(),
             depth: 0,
+            expressions: 0,
+            selects: 0,
         }
     }
 
     pub fn plan(&mut self, query: &ast::Query) -> Result<QueryPlan> {
-        let mut relation = self.query(query, Some(0))?;
         let settings = self.settings_with(&set_operations::last_select(query).settings)?;
+        if settings.max_execution_time != self.context.settings.max_execution_time {
+            self.context.limit_time(&settings);
+        }
+        let mut relation = self.query(query, Some(0))?;
+        relation.columns.iter().try_for_each(|column| column.expr.data_type().check_size())?;
         if settings.limit > 0 || settings.offset > 0 {
             let rows = if settings.limit == 0 { u64::MAX } else { settings.limit };
             relation.node =
@@ -161,6 +173,10 @@ impl<'a> Analyzer<'a> {
         if self.depth + levels > MAX_DEPTH {
             bail!(TOO_DEEP_RECURSION, "The query is nested too deeply once its aliases and views are expanded");
         }
+        self.expressions += 1;
+        if self.expressions > MAX_EXPRESSIONS || self.selects > MAX_SELECTS {
+            bail!(TOO_BIG_AST, "The query is too big once its WITH tables, views and functions are expanded");
+        }
         self.depth += levels;
         let result = analyze(self);
         self.depth -= levels;
@@ -174,6 +190,7 @@ impl<'a> Analyzer<'a> {
 
     fn in_scope<T>(&mut self, scope: Scope, analyze: impl FnOnce(&mut Self) -> Result<T>) -> Result<T> {
         self.scopes.push(scope);
+        self.selects += 1;
         let result = self.deeper(DEPTH_OF_SUBQUERY, analyze);
         // To the query around it, what this one deferred is a column like any other.
         self.scopes.pop().into_iter().flat_map(|scope| scope.deferred).for_each(|id| _ = self.deferred.remove(&id));

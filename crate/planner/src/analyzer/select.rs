@@ -59,7 +59,9 @@ impl Analyzer<'_> {
 
     fn select(&mut self, select: &ast::Select) -> Result<Relation> {
         let mut stage = self.from(select)?;
-        self.clauses(select, &mut stage).map(|columns| Relation { node: stage.node, columns })
+        let columns = self.clauses(select, &mut stage)?;
+        stage.node.check_depth()?;
+        Ok(Relation { node: stage.node, columns })
     }
 
     #[inline(never)]

@@ -101,6 +101,7 @@ impl Analyzer<'_> {
                 Step::IntersectOrExcept { intersects: operator == SetOperator::Intersect },
                 vec![node, right],
             );
+            node.check_depth()?;
         }
         Ok(Relation { node, columns })
     }

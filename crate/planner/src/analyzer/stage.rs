@@ -95,6 +95,7 @@ impl Analyzer<'_> {
         for id in missing {
             if !stage.node.outputs.contains(&id) && stage.computed.get(&self.columns.input(id)).is_none() {
                 self.deeper(1, |analyzer| analyzer.provide_column(stage, id))?;
+                stage.node.check_depth()?;
             }
         }
         Ok(in_columns(stage))
@@ -125,7 +126,16 @@ impl Analyzer<'_> {
             Some(Deferred::Correlated(subquery)) => self.add_correlated(stage, id, &subquery),
             Some(Deferred::Once(call)) => {
                 let call = self.provide(stage, &call)?;
-                stage.wrap(|node| Node::extend(node, vec![(id, call)], &self.columns));
+                // A step for each call would make a wide row of random columns a deep plan.
+                match &mut stage.node {
+                    Node { step: Step::Expression(exprs), children, outputs }
+                        if children[0].has_outputs(&call.inputs()) =>
+                    {
+                        exprs.push(call);
+                        outputs.push(id);
+                    }
+                    _ => stage.wrap(|node| Node::extend(node, vec![(id, call)], &self.columns)),
+                }
                 Ok(())
             }
             None => bail!(NOT_IMPLEMENTED, "The column {name} cannot be used in {clause}"),

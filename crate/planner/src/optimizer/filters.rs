@@ -7,8 +7,8 @@ use super::estimates::estimated_rows;
 use super::{Optimizer, substitute};
 use crate::plan::{Join, Node, Step};
 
-/// A condition is not moved below an expression if that would make it larger than this.
-const MAX_MOVED_SIZE: u32 = 2_000;
+/// A condition is not moved below an expression if that would make it larger than this, which bounds its depth too.
+const MAX_MOVED_SIZE: u32 = 1_000;
 /// A smaller right side is left where it is, and rows then come in the order that the query suggests.
 pub(super) const MIN_ROWS_TO_SWAP: f64 = 2_048.0;
 
@@ -17,6 +17,19 @@ pub(super) fn take_within(conditions: &mut Vec<Expr>, ids: &[ColumnId]) -> Vec<E
     let is_within =
         |condition: &mut Expr| condition.is_deterministic() && condition.inputs().iter().all(|id| ids.contains(id));
     conditions.extract_if(.., is_within).collect()
+}
+
+/// Like [`take_within`], for columns that are computed: in one way, or in several.
+fn take_computable(conditions: &mut Vec<Expr>, ids: &[ColumnId], definitions: &[Vec<Expr>]) -> Vec<Vec<Expr>> {
+    let mut moved = vec![Vec::new(); definitions.len()];
+    for condition in take_within(conditions, ids) {
+        let forms: Vec<Expr> = definitions.iter().map(|exprs| substitute(&condition, ids, exprs)).collect();
+        match forms.iter().all(|form| form.size() <= MAX_MOVED_SIZE) {
+            true => moved.iter_mut().zip(forms).for_each(|(moved, form)| moved.push(form)),
+            false => conditions.push(condition),
+        }
+    }
+    moved
 }
 
 impl Optimizer<'_> {
@@ -38,15 +51,10 @@ impl Optimizer<'_> {
                     (pushed[0], conditions) = (moved, Vec::new());
                 }
             }
-            Step::Union(inputs) => {
-                let moved = take_within(&mut conditions, &node.outputs);
-                let for_child =
-                    |exprs: &Vec<Expr>| moved.iter().map(|own| substitute(own, &node.outputs, exprs)).collect();
-                pushed = inputs.iter().map(for_child).collect();
-            }
+            Step::Union(inputs) => pushed = take_computable(&mut conditions, &node.outputs, inputs),
             Step::Aggregating(step) if step.sets.is_none() && !step.keys.is_empty() => {
                 let (ids, keys): (Vec<ColumnId>, Vec<Expr>) = step.keys.iter().cloned().unzip();
-                pushed[0] = take_within(&mut conditions, &ids).iter().map(|own| substitute(own, &ids, &keys)).collect();
+                pushed = take_computable(&mut conditions, &ids, &[keys]);
             }
             Step::Distinct { keys, .. } | Step::LimitBy { keys, .. } => pushed[0] = take_within(&mut conditions, keys),
             Step::Window(window) => pushed[0] = take_within(&mut conditions, &window.partition_by),

@@ -3,10 +3,14 @@
 use std::rc::Rc;
 
 use headrace_columns::time::TimeZone;
+use headrace_columns::{Result, bail};
 use headrace_functions::{ColumnId, Expr};
 use headrace_storage::Table;
 
 use super::{ColumnTable, Limit, Read, Step};
+
+/// The optimizer recurses over a plan, and a stack overflow cannot be caught.
+const MAX_DEPTH: usize = 1_000;
 
 #[derive(Clone, Default)]
 pub(crate) struct Node {
@@ -139,6 +143,17 @@ impl Node {
             *self = self.children.remove(0);
         }
         self.children.iter_mut().for_each(Node::discard_totals);
+    }
+
+    pub fn check_depth(&self) -> Result<()> {
+        let mut unvisited = vec![(self, 1)];
+        while let Some((node, depth)) = unvisited.pop() {
+            if depth > MAX_DEPTH {
+                bail!(TOO_DEEP_RECURSION, "The query's plan has more than {MAX_DEPTH} steps in a row");
+            }
+            unvisited.extend(node.children.iter().map(|child| (child, depth + 1)));
+        }
+        Ok(())
     }
 
     pub fn has_outputs(&self, ids: &[ColumnId]) -> bool {

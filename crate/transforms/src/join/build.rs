@@ -5,7 +5,8 @@ use std::sync::Arc;
 use std::sync::atomic::AtomicBool;
 
 use headrace_columns::keys::{GroupTable, NOT_FOUND};
-use headrace_columns::sort::{SortKey, SortOrder, sort_permutation};
+use headrace_columns::slices::{Effort, SLICE_ROWS, Sliced, slices_of};
+use headrace_columns::sort::{SortKey, SortOrder, sort_in_slices};
 use headrace_columns::{Chunk, Column, Dictionary, DictionaryColumn, Result};
 use headrace_pipeline::{Sink, lock};
 
@@ -59,17 +60,10 @@ impl JoinTable {
     }
 }
 
-/// The last stream to end builds the table, a chunk at a time.
+/// The last stream to end builds the table.
 pub(super) struct BuildSink {
     join: Arc<HashJoin>,
-    building: Option<Building>,
-}
-
-struct Building {
-    waiting: std::vec::IntoIter<(Chunk, Vec<u64>)>,
-    chunks: Vec<Chunk>,
-    groups: GroupTable,
-    group_of_row: Vec<u32>,
+    building: Option<Sliced<JoinTable>>,
 }
 
 impl BuildSink {
@@ -89,48 +83,82 @@ fn as_codes(column: &Column) -> Column {
     }
 }
 
-impl Building {
-    fn new(chunks: Vec<(Chunk, Vec<u64>)>, width: usize) -> Building {
-        let rows: usize = chunks.iter().map(|(chunk, _)| chunk.rows()).sum();
-        let largest = chunks.iter().flat_map(|(_, keys)| keys).fold(0, |largest, &key| key.max(largest));
-        let groups = match width == 1 && largest < (MAX_DIRECT_SPREAD * rows as u64).min(MAX_DIRECT_KEY) {
-            true => GroupTable::direct(largest as usize),
-            // A table that is mostly empty turns a miss away at the first slot.
-            false => GroupTable::hashed(width, if rows < 1 << 14 { 4 * rows } else { rows.min(1 << 20) }),
-        };
-        Building { waiting: chunks.into_iter(), chunks: Vec::new(), groups, group_of_row: Vec::with_capacity(rows) }
+async fn empty_table(chunks: &[(Chunk, Vec<u64>)], width: usize, effort: &mut Effort) -> GroupTable {
+    let (mut rows, mut largest) = (0, 0);
+    for (chunk, keys) in chunks {
+        (rows, largest) = (rows + chunk.rows(), keys.iter().fold(largest, |largest, &key| key.max(largest)));
+        effort.spend(keys.len() / 16).await;
     }
+    match width == 1 && largest < (MAX_DIRECT_SPREAD * rows as u64).min(MAX_DIRECT_KEY) {
+        true => GroupTable::direct(largest as usize),
+        // A table that is mostly empty turns a miss away at the first slot.
+        false => GroupTable::hashed(width, if rows < 1 << 14 { 4 * rows } else { rows.min(1 << 20) }),
+    }
+}
 
-    fn into_table(self, join: &HashJoin) -> JoinTable {
-        let description = &join.description;
-        let rows = if self.chunks.is_empty() { join.right.empty_chunk() } else { Chunk::concat(&self.chunks) };
-        description.key_filters.iter().for_each(|(column, filter)| filter.fill(&rows.columns()[*column]));
-        let rows = Chunk::new(rows.columns().iter().map(as_codes).collect(), rows.rows());
-        let (mut starts, mut by_group) = (Vec::new(), Vec::new());
-        if self.groups.len() < rows.rows() {
-            starts = vec![0; self.groups.len() + 1];
-            self.group_of_row.iter().for_each(|&group| starts[group as usize + 1] += 1);
-            (1..starts.len()).for_each(|group| starts[group] += starts[group - 1]);
-            let order = match description.asof {
-                Some(asof) => {
-                    let key = SortKey { column: asof.right, order: SortOrder::ASCENDING };
-                    sort_permutation(rows.columns(), &[key], rows.rows(), None)
-                }
-                None => (0..rows.rows() as u32).collect(),
-            };
-            let mut next = starts.clone();
-            by_group = vec![0; rows.rows()];
-            for row in order {
-                let place = &mut next[self.group_of_row[row as usize] as usize];
-                by_group[*place as usize] = row;
-                *place += 1;
-            }
-        }
-        let tracks_use = description.keeps_unmatched_right
-            || matches!(description.matches, Matches::OnePerRight | Matches::OnePerKey);
-        let used = (0..if tracks_use { rows.rows() } else { 0 }).map(|_| AtomicBool::new(false)).collect();
-        JoinTable { rows, groups: self.groups, starts, by_group, used }
+async fn build_table(join: Arc<HashJoin>, gathered: Vec<(Chunk, Vec<u64>)>) -> JoinTable {
+    let (description, effort) = (&join.description, &mut Effort::default());
+    let mut groups = empty_table(&gathered, join.encoder.width(), effort).await;
+    let mut group_of_row = Vec::with_capacity(gathered.iter().map(|(chunk, _)| chunk.rows()).sum());
+    let (mut chunks, mut numbers) = (Vec::new(), Vec::new());
+    for (chunk, keys) in gathered {
+        groups.insert(&keys, &mut numbers);
+        group_of_row.extend_from_slice(&numbers);
+        // Growing the table moves many keys for each new one.
+        effort.spend(8 * chunk.rows()).await;
+        chunks.push(chunk);
     }
+    let rows =
+        if chunks.is_empty() { join.right.empty_chunk() } else { Chunk::concat_in_slices(&chunks, effort).await };
+    drop(chunks);
+    for (column, filter) in &description.key_filters {
+        filter.fill(&rows.columns()[*column], effort).await;
+    }
+    let rows = Chunk::new(rows.columns().iter().map(as_codes).collect(), rows.rows());
+    effort.spend(rows.rows()).await;
+    let (mut starts, mut by_group) = (Vec::new(), Vec::new());
+    if groups.len() < rows.rows() {
+        let order = match description.asof {
+            Some(asof) => {
+                let key = SortKey { column: asof.right, order: SortOrder::ASCENDING };
+                sort_in_slices(rows.columns(), &[key], rows.rows(), None, effort).await
+            }
+            None => (0..rows.rows() as u32).collect(),
+        };
+        (starts, by_group) = order_by_group(&order, &group_of_row, groups.len(), effort).await;
+    }
+    let tracks_use =
+        description.keeps_unmatched_right || matches!(description.matches, Matches::OnePerRight | Matches::OnePerKey);
+    let used = (0..if tracks_use { rows.rows() } else { 0 }).map(|_| AtomicBool::new(false)).collect();
+    JoinTable { rows, groups, starts, by_group, used }
+}
+
+/// Where each group starts, and the rows of all groups. Within a group they keep this order.
+async fn order_by_group(
+    order: &[u32],
+    group_of_row: &[u32],
+    groups: usize,
+    effort: &mut Effort,
+) -> (Vec<u32>, Vec<u32>) {
+    let mut starts = vec![0; groups + 1];
+    for owners in group_of_row.chunks(SLICE_ROWS) {
+        owners.iter().for_each(|&group| starts[group as usize + 1] += 1);
+        effort.spend(owners.len()).await;
+    }
+    for slice in slices_of(1..starts.len()) {
+        effort.spend(slice.len() / 8).await;
+        slice.for_each(|group| starts[group] += starts[group - 1]);
+    }
+    let (mut next, mut by_group) = (starts.clone(), vec![0; order.len()]);
+    for rows in order.chunks(SLICE_ROWS) {
+        effort.spend(rows.len()).await;
+        for &row in rows {
+            let place = &mut next[group_of_row[row as usize] as usize];
+            by_group[*place as usize] = row;
+            *place += 1;
+        }
+    }
+    (starts, by_group)
 }
 
 impl Sink for BuildSink {
@@ -148,23 +176,16 @@ impl Sink for BuildSink {
     }
 
     fn finish(&mut self) -> Result<bool> {
-        let Some(mut building) = self.building.take() else {
+        if self.building.is_none() {
             let mut gathered = lock(&self.join.gathered);
             gathered.streams_running -= 1;
-            if gathered.streams_running == 0 {
-                self.building = Some(Building::new(std::mem::take(&mut gathered.chunks), self.join.encoder.width()));
+            if gathered.streams_running > 0 {
+                return Ok(true);
             }
-            return Ok(self.building.is_none());
-        };
-        let Some((chunk, keys)) = building.waiting.next() else {
-            self.join.table.get_or_init(|| building.into_table(&self.join));
-            return Ok(true);
-        };
-        let mut groups = Vec::new();
-        building.groups.insert(&keys, &mut groups);
-        building.group_of_row.extend(groups);
-        building.chunks.push(chunk);
-        self.building = Some(building);
-        Ok(false)
+            self.building = Some(Sliced::new(build_table(self.join.clone(), std::mem::take(&mut gathered.chunks))));
+        }
+        let Some(table) = self.building.as_mut().and_then(Sliced::step) else { return Ok(false) };
+        self.join.table.get_or_init(|| table);
+        Ok(true)
     }
 }

@@ -3,6 +3,7 @@
 
 use std::sync::OnceLock;
 
+use headrace_columns::slices::{Effort, SLICE_ROWS, slices_of};
 use headrace_columns::{Column, NumberKind, with_number};
 
 /// Keys that lie further apart are hashed, and a few others then pass too.
@@ -45,18 +46,26 @@ impl KeyFilter {
         self.0.get()
     }
 
-    pub(super) fn fill(&self, column: &Column) {
+    pub(super) async fn fill(&self, column: &Column, effort: &mut Effort) {
         let column = column.flat();
-        let keys: Vec<i64> = with_keys!(column, keys => keys.collect());
+        let mut keys: Vec<i64> = Vec::with_capacity(column.len());
+        for rows in slices_of(0..column.len()) {
+            let piece = column.slice(rows.start, rows.len());
+            with_keys!(piece, own => keys.extend(own));
+            effort.spend(rows.len() / 4).await;
+        }
         let (least, greatest) = keys.iter().fold((i64::MAX, i64::MIN), |(a, b), &key| (a.min(key), b.max(key)));
         let span = if keys.is_empty() { 0 } else { greatest.abs_diff(least) };
         let hashed_bits = (keys.len() * HASHED_BITS_PER_KEY).next_power_of_two().max(1 << 12) as u64;
         let shift = (span >= MAX_SPAN).then(|| 64 - hashed_bits.ilog2());
         let outside = if shift.is_some() { hashed_bits } else { span + 1 };
         let mut filled = KeyBits { least, outside, shift, bits: vec![0; outside as usize / 8 + 1] };
-        for key in keys {
-            let bit = filled.bit_of(key);
-            filled.bits[bit / 8] |= 1 << (bit % 8);
+        for keys in keys.chunks(SLICE_ROWS) {
+            effort.spend(keys.len()).await;
+            for &key in keys {
+                let bit = filled.bit_of(key);
+                filled.bits[bit / 8] |= 1 << (bit % 8);
+            }
         }
         self.0.get_or_init(|| filled);
     }

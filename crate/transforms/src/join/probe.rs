@@ -12,7 +12,7 @@ use headrace_pipeline::Transform;
 use super::build::JoinTable;
 use super::{AsofKey, HashJoin, Matches};
 use crate::sort::partition_point;
-use crate::{Conditions, Selection};
+use crate::{Conditions, Remainder, Selection};
 
 /// Row numbers on both sides.
 #[derive(Default)]
@@ -51,6 +51,8 @@ pub(super) struct JoiningTransform {
     candidates_tried: usize,
     /// The rows on the right that are still to be checked for having no match.
     unmatched_right: Range<usize>,
+    /// Candidates that the residual has tested in part, after the row that they start from.
+    paused: Option<(usize, Pairs, Remainder)>,
 }
 
 impl HashJoin {
@@ -102,6 +104,7 @@ impl JoiningTransform {
             next_row: 0,
             candidates_tried: 0,
             unmatched_right: 0..0,
+            paused: None,
         }
     }
 
@@ -145,7 +148,8 @@ impl JoiningTransform {
         pairs
     }
 
-    fn apply_residual(&mut self, pairs: Pairs) -> Result<Pairs> {
+    /// Gives nothing if it has paused.
+    fn apply_residual(&mut self, first_row: usize, pairs: Pairs, rest: Remainder) -> Result<Option<Pairs>> {
         let pick = |rows: &[u32], chosen: &[u32]| chosen.iter().map(|&pair| rows[pair as usize]).collect::<Vec<u32>>();
         let fetch = |position: usize, selection: &Selection| {
             let (column, rows) = match position.checked_sub(self.join.left.len()) {
@@ -157,9 +161,15 @@ impl JoiningTransform {
                 Selection::Rows(chosen) => column.take(&pick(rows, chosen)),
             }
         };
-        Ok(match self.residual.select(Selection::All(pairs.left.len()), &fetch)? {
-            Selection::All(_) => pairs,
-            Selection::Rows(chosen) => Pairs { left: pick(&pairs.left, &chosen), right: pick(&pairs.right, &chosen) },
+        Ok(match self.residual.select_some(rest, &fetch)? {
+            Ok(Selection::All(_)) => Some(pairs),
+            Ok(Selection::Rows(chosen)) => {
+                Some(Pairs { left: pick(&pairs.left, &chosen), right: pick(&pairs.right, &chosen) })
+            }
+            Err(rest) => {
+                self.paused = Some((first_row, pairs, rest));
+                None
+            }
         })
     }
 
@@ -234,11 +244,17 @@ impl Transform for JoiningTransform {
     }
 
     fn generate(&mut self) -> Result<Option<Chunk>> {
-        let first_row = self.next_row;
         let mut pairs = Pairs::default();
-        if first_row < self.groups.len() {
-            let candidates = self.next_candidates();
-            pairs = self.apply_residual(candidates)?;
+        if self.paused.is_some() || self.next_row < self.groups.len() {
+            let (first_row, candidates, rest) = self.paused.take().unwrap_or_else(|| {
+                let (first_row, candidates) = (self.next_row, self.next_candidates());
+                let all = Selection::All(candidates.left.len());
+                (first_row, candidates, all.into())
+            });
+            let Some(passed) = self.apply_residual(first_row, candidates, rest)? else {
+                return Ok(Some(Chunk::default()));
+            };
+            pairs = passed;
             self.choose(&mut pairs)?;
             if self.join.description.keeps_unmatched_left {
                 pairs = self.with_unmatched(pairs, first_row..self.next_row);

@@ -1,7 +1,8 @@
 //! Aggregates over frames.
 
-use std::ops::Range;
+use std::ops::{Add, Range};
 
+use headrace_columns::slices::{Effort, SLICE_ROWS};
 use headrace_columns::sort::SortOrder;
 use headrace_columns::{Column, DataType, NumberKind, Primitive, Result};
 use headrace_functions::aggregate::{AggregateFunction, Groups};
@@ -12,6 +13,8 @@ use super::frames::Frames;
 const SHORT_FRAME: usize = 32;
 /// The rows that one pass over many frames gathers.
 const BATCH_ROWS: usize = 1 << 16;
+/// A call to an aggregate allocates, and so takes as long as this many rows do.
+const EFFORT_OF_CALL: usize = 32;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Folding {
@@ -28,10 +31,16 @@ pub enum Folding {
 
 /// An associative operation over each frame, in linear time: the rows before a moving cut are folded backwards once,
 /// and those after it forwards.
-fn slide<T: Copy>(values: &[T], frames: &Frames, empty: T, combine: impl Fn(T, T) -> T) -> Vec<T> {
+async fn slide<T: Copy>(
+    values: &[T],
+    frames: &Frames,
+    empty: T,
+    combine: impl Fn(T, T) -> T,
+    effort: &mut Effort,
+) -> Vec<T> {
     let mut suffixes = values.to_vec();
     let (mut cut, mut end, mut after_cut) = (0, 0, empty);
-    let fold_frame = |frame: &Range<u32>| {
+    let mut fold_frame = |frame: &Range<u32>| {
         let frame = frame.start as usize..frame.end as usize;
         if frame.len() <= SHORT_FRAME {
             return values[frame].iter().fold(empty, |folded, &value| combine(folded, value));
@@ -46,15 +55,34 @@ fn slide<T: Copy>(values: &[T], frames: &Frames, empty: T, combine: impl Fn(T, T
         end = frame.end;
         if frame.start < cut { combine(suffixes[frame.start], after_cut) } else { after_cut }
     };
-    frames.iter().map(fold_frame).collect()
+    let mut folded = Vec::with_capacity(frames.len());
+    for frames in frames.chunks(SLICE_ROWS) {
+        effort.spend(frames.len()).await;
+        folded.extend(frames.iter().map(&mut fold_frame));
+    }
+    folded
 }
 
-fn sums<T: Primitive>(values: &[T], nulls: &[u8], frames: &Frames, add: impl Fn(T, T) -> T) -> Vec<T> {
+async fn sums<T: Primitive>(
+    values: &[T],
+    nulls: &[u8],
+    frames: &Frames,
+    add: impl Fn(T, T) -> T,
+    effort: &mut Effort,
+) -> Vec<T> {
     let or_zero = |(&value, &null): (&T, &u8)| if null == 0 { value } else { T::default() };
-    slide(&values.iter().zip(nulls).map(or_zero).collect::<Vec<T>>(), frames, T::default(), add)
+    let values: Vec<T> = values.iter().zip(nulls).map(or_zero).collect();
+    effort.spend(values.len() / 4).await;
+    slide(&values, frames, T::default(), add, effort).await
 }
 
-pub(super) fn fold(folding: Folding, args: &[Column], frames: &Frames, result_type: &DataType) -> Column {
+pub(super) async fn fold(
+    folding: Folding,
+    args: &[Column],
+    frames: &Frames,
+    result_type: &DataType,
+    effort: &mut Effort,
+) -> Column {
     let Some(column) = args.first().map(Column::without_const) else {
         return frames.iter().map(|frame| frame.len() as u64).collect();
     };
@@ -62,43 +90,61 @@ pub(super) fn fold(folding: Folding, args: &[Column], frames: &Frames, result_ty
     let nulls = nulls.cloned().unwrap_or_else(|| vec![0; frames.len()].into());
     let mut present_before = vec![0u32; frames.len() + 1];
     (0..frames.len()).for_each(|row| present_before[row + 1] = present_before[row] + u32::from(1 - nulls[row]));
-    let counts = frames.iter().map(|frame| present_before[frame.end as usize] - present_before[frame.start as usize]);
-    let float_sums = || sums(values.as_slice::<f64>(), &nulls, frames, |a, b| a + b);
+    let counts =
+        || frames.iter().map(|frame| present_before[frame.end as usize] - present_before[frame.start as usize]);
+    effort.spend(frames.len() / 4).await;
     let folded: Column = match folding {
-        Folding::Count => return counts.map(u64::from).collect(),
-        Folding::Average => float_sums().into_iter().zip(counts.clone()).map(|(sum, n)| sum / f64::from(n)).collect(),
+        Folding::Count => return counts().map(u64::from).collect(),
+        Folding::Average => {
+            let sums = sums(values.as_slice::<f64>(), &nulls, frames, f64::add, effort).await;
+            sums.into_iter().zip(counts()).map(|(sum, count)| sum / f64::from(count)).collect()
+        }
         Folding::Sum => {
             let numbers = values.as_numbers();
             let bits: Column = match numbers.kind() {
-                NumberKind::F64 => float_sums().into(),
-                NumberKind::U64 | NumberKind::I64 => sums(numbers.bits(), &nulls, frames, u64::wrapping_add).into(),
-                _ => sums(numbers.bits(), &nulls, frames, u128::wrapping_add).into(),
+                NumberKind::F64 => sums(values.as_slice::<f64>(), &nulls, frames, f64::add, effort).await.into(),
+                NumberKind::U64 | NumberKind::I64 => {
+                    sums(numbers.bits(), &nulls, frames, u64::wrapping_add, effort).await.into()
+                }
+                _ => sums(numbers.bits(), &nulls, frames, u128::wrapping_add, effort).await.into(),
             };
             Column::Number(bits.as_numbers().reinterpret(numbers.kind()))
         }
-        _ => return column.take_or_default(&chosen_rows(folding, values, &nulls, frames), result_type),
+        _ => return column.take_or_default(&chosen_rows(folding, values, &nulls, frames, effort).await, result_type),
     };
     if result_type.is_nullable() {
-        return Column::nullable(counts.map(|count| u8::from(count == 0)).collect::<Vec<u8>>(), folded);
+        return Column::nullable(counts().map(|count| u8::from(count == 0)).collect::<Vec<u8>>(), folded);
     }
     folded
 }
 
-fn chosen_rows(folding: Folding, values: &Column, nulls: &[u8], frames: &Frames) -> Vec<u32> {
+async fn chosen_rows(
+    folding: Folding,
+    values: &Column,
+    nulls: &[u8],
+    frames: &Frames,
+    effort: &mut Effort,
+) -> Vec<u32> {
     let order = SortOrder { descending: folding == Folding::Max, nulls_first: false };
     let rows: Vec<u32> =
         nulls.iter().zip(0..).map(|(&null, row)| if null == 0 { row } else { Column::NO_ROW }).collect();
-    slide(&rows, frames, Column::NO_ROW, |earlier, later| match folding {
+    let choose = |earlier: u32, later: u32| match folding {
         _ if earlier == Column::NO_ROW || later == Column::NO_ROW => earlier.min(later),
         Folding::First => earlier,
         Folding::Last => later,
         _ if order.compare(values, later as usize, values, earlier as usize).is_lt() => later,
         _ => earlier,
-    })
+    };
+    slide(&rows, frames, Column::NO_ROW, choose, effort).await
 }
 
 /// Any aggregate. Equal frames are computed once, and a frame that only grows keeps its state.
-pub(super) fn aggregate(function: &dyn AggregateFunction, args: &[Column], frames: &Frames) -> Result<Column> {
+pub(super) async fn aggregate(
+    function: &dyn AggregateFunction,
+    args: &[Column],
+    frames: &Frames,
+    effort: &mut Effort,
+) -> Result<Column> {
     let mut distinct: Vec<Range<u32>> = Vec::new();
     let mut number_of_row = Vec::with_capacity(frames.len());
     for frame in frames {
@@ -120,7 +166,10 @@ pub(super) fn aggregate(function: &dyn AggregateFunction, args: &[Column], frame
                 if rows > 0 {
                     states.add(Groups::One { group: 0, rows }, &added)?;
                 }
-                results.push(states.results(0..1)?);
+                let result = states.results(0..1)?;
+                // Finding the result may take a pass over the whole frame, as for a median.
+                effort.spend(EFFORT_OF_CALL + rows + frame.len() / 16 + result.byte_size() / 16).await;
+                results.push(result);
                 end += rows;
             }
             rest = &rest[growing..];
@@ -138,6 +187,7 @@ pub(super) fn aggregate(function: &dyn AggregateFunction, args: &[Column], frame
         }
         results.push(states.results(0..count)?);
         rest = &rest[count..];
+        effort.spend(count + 2 * rows.len()).await;
     }
-    Ok(Column::concat(&results).take(&number_of_row))
+    Ok(Column::concat_in_slices(&results, effort).await.take_in_slices(&number_of_row, effort).await)
 }

@@ -2,6 +2,7 @@
 
 use std::ops::Range;
 
+use headrace_columns::slices::{Effort, slices_of};
 use headrace_columns::sort::SortKey;
 use headrace_columns::{Chunk, Column, NumberKind, Primitive, selected_rows, with_number};
 
@@ -28,6 +29,8 @@ pub struct Frame {
     pub start: Bound,
     pub end: Bound,
 }
+
+const ROWS_PER_REPORT: usize = 256;
 
 /// Neither end ever moves back from one row to the next.
 pub(super) type Frames = [Range<u32>];
@@ -77,15 +80,25 @@ impl RangeKeys {
 }
 
 impl Layout {
-    pub fn new(chunk: &Chunk, partition_by: &[usize], order_by: &[SortKey]) -> Layout {
+    pub async fn new(chunk: &Chunk, partition_by: &[usize], order_by: &[SortKey], effort: &mut Effort) -> Layout {
         let rows = chunk.rows();
-        let starts_partition = run_starts(&chunk.select(partition_by), rows);
         let order_columns: Vec<usize> = order_by.iter().map(|key| key.column).collect();
-        let mut starts_peers = run_starts(&chunk.select(&order_columns), rows);
-        starts_peers.iter_mut().zip(&starts_partition).for_each(|(peers, partition)| *peers |= partition);
-        let mut peer_starts = selected_rows(&starts_peers);
-        let mut first_runs: Vec<usize> =
-            (0..peer_starts.len()).filter(|&run| starts_partition[peer_starts[run] as usize] == 1).collect();
+        let (mut peer_starts, mut first_runs) = (Vec::new(), Vec::new());
+        for slice in slices_of(0..rows) {
+            // The row before tells whether the slice's first one starts a run.
+            let before = usize::from(slice.start > 0);
+            let piece = chunk.slice(slice.start - before, slice.len() + before);
+            let starts_partition = run_starts(&piece.select(partition_by), piece.rows());
+            let mut starts_peers = run_starts(&piece.select(&order_columns), piece.rows());
+            starts_peers.iter_mut().zip(&starts_partition).for_each(|(peers, partition)| *peers |= partition);
+            for row in selected_rows(&starts_peers[before..]) {
+                if starts_partition[row as usize + before] == 1 {
+                    first_runs.push(peer_starts.len());
+                }
+                peer_starts.push(slice.start as u32 + row);
+            }
+            effort.spend(slice.len()).await;
+        }
         first_runs.push(peer_starts.len());
         peer_starts.push(rows as u32);
         let key = order_by.first().map(|key| (chunk.columns()[key.column].clone(), key.order.descending));
@@ -96,7 +109,7 @@ impl Layout {
         self.peer_starts[runs.start] as usize..self.peer_starts[runs.end] as usize
     }
 
-    pub fn frames(&self, frame: Frame) -> Vec<Range<u32>> {
+    pub async fn frames(&self, frame: Frame, effort: &mut Effort) -> Vec<Range<u32>> {
         let has_offset = matches!(frame.start, Bound::Offset(_)) || matches!(frame.end, Bound::Offset(_));
         let key = self.key.as_ref().filter(|_| has_offset && frame.units == FrameUnits::Range);
         let key = key.map(|(column, descending)| (column.flat(), *descending));
@@ -114,6 +127,9 @@ impl Layout {
             for run in runs.clone() {
                 let peers = self.rows_of(run..run + 1);
                 for row in peers.clone() {
+                    if row % ROWS_PER_REPORT == 0 {
+                        effort.spend(ROWS_PER_REPORT).await;
+                    }
                     let place = |bound: Bound, is_end: bool| {
                         let moved = |from: usize, by: f64, within: &Range<usize>| {
                             ((from + usize::from(is_end)) as f64 + by).clamp(within.start as f64, within.end as f64)

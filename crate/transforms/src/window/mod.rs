@@ -9,6 +9,7 @@ use std::sync::Arc;
 pub use aggregates::Folding;
 use frames::Layout;
 pub use frames::{Bound, Frame, FrameUnits};
+use headrace_columns::slices::{Effort, Sliced};
 use headrace_columns::sort::{SortKey, SortOrder};
 use headrace_columns::{Chunk, Column, DataType, Result};
 use headrace_functions::aggregate::AggregateFunction;
@@ -43,24 +44,34 @@ pub struct WindowFunction {
     pub result_type: DataType,
 }
 
-/// Appends a column for each function.
-pub struct WindowTransform {
+/// A large partition is given out in chunks of this many rows.
+const MAX_CHUNK_ROWS: usize = 1 << 16;
+
+struct Window {
     partition_by: Vec<usize>,
     order_by: Vec<SortKey>,
     functions: Vec<WindowFunction>,
+}
+
+/// Appends a column for each function.
+pub struct WindowTransform {
+    window: Arc<Window>,
     /// The rows of the last partition, which may go on.
     open: Vec<Chunk>,
     closed: Vec<Chunk>,
+    computing: Option<Sliced<Result<Chunk>>>,
+    computed: Chunk,
 }
 
 impl WindowTransform {
     pub fn new(partition_by: Vec<usize>, order_by: Vec<SortKey>, functions: Vec<WindowFunction>) -> WindowTransform {
-        WindowTransform { partition_by, order_by, functions, open: Vec::new(), closed: Vec::new() }
+        let window = Arc::new(Window { partition_by, order_by, functions });
+        WindowTransform { window, open: Vec::new(), closed: Vec::new(), computing: None, computed: Chunk::default() }
     }
 
     fn is_same_partition(&self, a: &Chunk, a_row: usize, b: &Chunk, b_row: usize) -> bool {
         let compare = |key: usize| SortOrder::ASCENDING.compare(&a.columns()[key], a_row, &b.columns()[key], b_row);
-        self.partition_by.iter().all(|&key| compare(key).is_eq())
+        self.window.partition_by.iter().all(|&key| compare(key).is_eq())
     }
 }
 
@@ -86,26 +97,43 @@ impl Transform for WindowTransform {
     }
 
     fn generate(&mut self) -> Result<Option<Chunk>> {
-        if self.closed.is_empty() {
-            return Ok(None);
+        if !self.closed.is_empty() {
+            self.computing = Some(Sliced::new(with_results(self.window.clone(), std::mem::take(&mut self.closed))));
         }
-        let chunk = Chunk::concat(&std::mem::take(&mut self.closed));
-        let layout = Layout::new(&chunk, &self.partition_by, &self.order_by);
-        let mut columns = chunk.columns().to_vec();
-        for function in &self.functions {
-            columns.push(compute(function, &chunk.select(&function.args), &layout)?);
+        if let Some(computing) = &mut self.computing {
+            let Some(computed) = computing.step() else { return Ok(Some(Chunk::default())) };
+            (self.computing, self.computed) = (None, computed?);
         }
-        Ok(Some(Chunk::new(columns, chunk.rows())))
+        let chunk = std::mem::take(&mut self.computed);
+        if chunk.rows() <= MAX_CHUNK_ROWS {
+            return Ok(Some(chunk).filter(|chunk| !chunk.is_empty()));
+        }
+        self.computed = chunk.slice(MAX_CHUNK_ROWS, chunk.rows() - MAX_CHUNK_ROWS);
+        Ok(Some(chunk.slice(0, MAX_CHUNK_ROWS)))
     }
 }
 
-fn compute(function: &WindowFunction, args: &[Column], layout: &Layout) -> Result<Column> {
-    let frames = || layout.frames(function.frame);
+async fn with_results(window: Arc<Window>, partitions: Vec<Chunk>) -> Result<Chunk> {
+    let effort = &mut Effort::default();
+    let chunk = Chunk::concat_in_slices(&partitions, effort).await;
+    drop(partitions);
+    let layout = Layout::new(&chunk, &window.partition_by, &window.order_by, effort).await;
+    let mut columns = chunk.columns().to_vec();
+    for function in &window.functions {
+        columns.push(compute(function, &chunk.select(&function.args), &layout, effort).await?);
+    }
+    Ok(Chunk::new(columns, chunk.rows()))
+}
+
+async fn compute(function: &WindowFunction, args: &[Column], layout: &Layout, effort: &mut Effort) -> Result<Column> {
+    use WindowKind::{Aggregate, Folded, NthValue, Shifted};
+    let has_frames = matches!(function.kind, Shifted { .. } | NthValue | Aggregate(_) | Folded(_));
+    let frames = if has_frames { layout.frames(function.frame, effort).await } else { Vec::new() };
     match &function.kind {
-        WindowKind::Shifted { forward } => positions::shifted(args, *forward, &frames()),
-        WindowKind::NthValue => positions::nth_value(args, &frames(), &function.result_type),
-        WindowKind::Aggregate(aggregate) => aggregates::aggregate(&**aggregate, args, &frames()),
-        WindowKind::Folded(folding) => Ok(aggregates::fold(*folding, args, &frames(), &function.result_type)),
-        ranking => Ok(positions::rank(ranking, layout)),
+        Shifted { forward } => positions::shifted(args, *forward, &frames, effort).await,
+        NthValue => positions::nth_value(args, &frames, &function.result_type),
+        Aggregate(aggregate) => aggregates::aggregate(&**aggregate, args, &frames, effort).await,
+        Folded(folding) => Ok(aggregates::fold(*folding, args, &frames, &function.result_type, effort).await),
+        ranking => Ok(positions::rank(ranking, layout, effort).await),
     }
 }

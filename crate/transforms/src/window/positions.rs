@@ -1,12 +1,17 @@
 //! Window functions of a row's position: ranks, and values from other rows.
 
+use headrace_columns::slices::{Effort, slices_of};
 use headrace_columns::{Column, DataType, Result, bail};
 
 use super::WindowKind;
 use super::frames::{Frames, Layout};
 
-pub(super) fn rank(kind: &WindowKind, layout: &Layout) -> Column {
+pub(super) async fn rank(kind: &WindowKind, layout: &Layout, effort: &mut Effort) -> Column {
     let (mut whole, mut shares) = (Vec::<u64>::new(), Vec::<f64>::new());
+    match kind {
+        WindowKind::PercentRank | WindowKind::CumeDist => shares.reserve(layout.rows),
+        _ => whole.reserve(layout.rows),
+    }
     for runs in &layout.partitions {
         let partition = layout.rows_of(runs.clone());
         let size = partition.len() as u64;
@@ -21,6 +26,7 @@ pub(super) fn rank(kind: &WindowKind, layout: &Layout) -> Column {
                 WindowKind::Ntile(tiles) => whole.extend(positions.map(|position| tile_of(position, size, *tiles))),
                 _ => whole.extend(positions.map(|position| position + 1)),
             }
+            effort.spend(peers.len()).await;
         }
     }
     if shares.is_empty() { whole.into() } else { shares.into() }
@@ -35,17 +41,26 @@ fn tile_of(position: u64, rows: u64, tiles: u64) -> u64 {
     }
 }
 
-pub(super) fn shifted(args: &[Column], forward: bool, frames: &Frames) -> Result<Column> {
-    let offsets = args[1].flat();
+pub(super) async fn shifted(args: &[Column], forward: bool, frames: &Frames, effort: &mut Effort) -> Result<Column> {
     let mut sources = Vec::with_capacity(frames.len());
-    for ((frame, &offset), row) in frames.iter().zip(offsets.as_slice::<i64>()).zip(0i64..) {
-        if offset < 0 {
-            bail!(BAD_ARGUMENTS, "The offset of lag and lead must not be negative, and it is {offset}");
+    for rows in slices_of(0..frames.len()) {
+        let offsets = args[1].slice(rows.start, rows.len()).flat();
+        for ((frame, &offset), row) in
+            frames[rows.clone()].iter().zip(offsets.as_slice::<i64>()).zip(rows.start as i64..)
+        {
+            if offset < 0 {
+                bail!(BAD_ARGUMENTS, "The offset of lag and lead must not be negative, and it is {offset}");
+            }
+            let source = u32::try_from(if forward { row.saturating_add(offset) } else { row - offset }).ok();
+            sources.push(source.filter(|source| frame.contains(source)).unwrap_or(frames.len() as u32 + row as u32));
         }
-        let source = u32::try_from(if forward { row.saturating_add(offset) } else { row - offset }).ok();
-        sources.push(source.filter(|source| frame.contains(source)).unwrap_or(frames.len() as u32 + row as u32));
+        effort.spend(rows.len()).await;
     }
-    Ok(Column::concat(&[args[0].clone(), args[2].clone()]).take(&sources))
+    let cut = |column: &Column| -> Vec<Column> {
+        slices_of(0..frames.len()).map(|rows| column.slice(rows.start, rows.len())).collect()
+    };
+    let choices = Column::concat_in_slices(&[cut(&args[0]), cut(&args[2])].concat(), effort).await;
+    Ok(choices.take_in_slices(&sources, effort).await)
 }
 
 pub(super) fn nth_value(args: &[Column], frames: &Frames, result_type: &DataType) -> Result<Column> {

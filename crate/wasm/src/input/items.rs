@@ -4,6 +4,7 @@ use std::fmt;
 
 use headrace_columns::NumberKind;
 use headrace_columns::text::write_f64;
+use headrace_pipeline::memory::without_limit;
 use serde::Deserialize;
 
 #[derive(Clone, Copy, Deserialize)]
@@ -129,7 +130,9 @@ impl fmt::Display for Item<'_> {
             Item::Text(_) => f.write_str("a string"),
             Item::Bytes(_) => f.write_str("a Uint8Array"),
             Item::Date(ms) if ms.is_nan() => f.write_str("an invalid Date"),
-            Item::Date(ms) => write!(f, "the Date {}", String::from(js_sys::Date::new(&ms.into()).to_iso_string())),
+            Item::Date(ms) => {
+                write!(f, "the Date {}", without_limit(|| String::from(js_sys::Date::new(&ms.into()).to_iso_string())))
+            }
             Item::Array(length) => write!(f, "an array of length {length}"),
             Item::Object(_) => f.write_str("an object"),
             Item::Map(_) => f.write_str("a Map"),

@@ -1,7 +1,7 @@
 //! What the values at one place of some JSON rows have in common.
 
 use headrace_columns::time::TimeZone;
-use headrace_columns::{DataType, Result};
+use headrace_columns::{DataType, Result, bail};
 
 use super::cursor::Cursor;
 use crate::input::guess::{Guess, Habits, Reading};
@@ -10,6 +10,8 @@ use crate::input::spelling::Spelling;
 /// An object with more keys than this is a dictionary, and deeper values are no table's columns. Both stay JSON text.
 const MOST_KEYS: usize = 256;
 const MOST_DEPTH: usize = 16;
+/// Finding a key takes time in the number of keys.
+const MOST_COLUMNS: usize = 20_000;
 
 #[derive(Default)]
 pub(super) enum Shape {
@@ -35,6 +37,14 @@ impl Members {
         }
         while cursor.has_item(count == 0, if is_object { b'}' } else { b']' })? {
             let key = if is_object { cursor.key(&mut scratch)? } else { &[] };
+            if place.depth > 0 && self.0.len() > MOST_KEYS {
+                cursor.value()?;
+                count += 1;
+                continue;
+            }
+            if self.0.len() > MOST_COLUMNS {
+                bail!(TOO_MANY_COLUMNS, "The rows of the JSON have more than {MOST_COLUMNS} different keys");
+            }
             let is_at = |at: &usize| self.0.get(*at).is_some_and(|member| member.0.as_bytes() == key);
             let known = Some(count).filter(is_at).or_else(|| (0..self.0.len()).find(|at| is_object && is_at(at)));
             let at = known.unwrap_or_else(|| {

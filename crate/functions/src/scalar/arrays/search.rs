@@ -58,7 +58,7 @@ pub(super) fn register(registry: &mut Registry) {
     for_array("arrayLevenshteinDistance([1, 2], [1, 3])", DataType::UInt32, summary, |row, out| {
         let ((values, own), (others, wanted)) = (row.elements(0), row.elements(1));
         let same = |a, b| is_equal(values, own.start + a, others, wanted.start + b);
-        out.number(crate::scalar::strings::edit_distance(own.len(), wanted.len(), &same) as u32)
+        out.number(crate::scalar::strings::edit_distance(own.len(), wanted.len(), &same)? as u32)
     });
     registry
         .function("arrayRemove", 2..=2, |call| {

@@ -1,7 +1,7 @@
 //! How alike two strings are.
 
 use headrace_columns::keys::{StringTable, hash_bytes};
-use headrace_columns::{DataType, Result, bail};
+use headrace_columns::{DataType, Result, bail, watch};
 
 use super::search::variants;
 use super::utf8::Reading;
@@ -31,12 +31,12 @@ pub(super) fn register(registry: &mut Registry) {
         };
         registry.function(name_in(example), 2..=2, bind).doc(summary, example).aliases.extend(alias);
     };
-    let edits: Measure = |a, b, out| out.count(edit_distance(a.len(), b.len(), &|i, j| a[i] == b[j]));
+    let edits: Measure = |a, b, out| out.count(edit_distance(a.len(), b.len(), &|i, j| a[i] == b[j])?);
     let summary = "The fewest insertions, deletions and replacements between two strings.";
     add("editDistance('kitten', 'sitting')", Some("levenshteinDistance"), UInt64, edits, summary);
     add("editDistanceUTF8('né', 'ne')", Some("levenshteinDistanceUTF8"), UInt64, edits, summary);
     let summary = "`editDistance` where swapping neighbours is one edit.";
-    add("damerauLevenshteinDistance('ab', 'ba')", None, UInt64, |a, b, out| out.count(with_swaps(a, b)), summary);
+    add("damerauLevenshteinDistance('ab', 'ba')", None, UInt64, |a, b, out| out.count(with_swaps(a, b)?), summary);
     let hamming: Measure =
         |a, b, out| out.count(a.len().max(b.len()) - a.iter().zip(b).filter(|(a, b)| a == b).count());
     add("byteHammingDistance('abc', 'abd')", Some("mismatches"), UInt64, hamming, "At how many positions they differ.");
@@ -100,21 +100,27 @@ fn ngrams(reading: Reading, text: &[u8]) -> Vec<&[u8]> {
     bounds.windows(if reading.is_utf8 { 4 } else { 5 }).map(|run| &text[run[0]..run[run.len() - 1]]).collect()
 }
 
-pub(in crate::scalar) fn edit_distance(a: usize, b: usize, same: &dyn Fn(usize, usize) -> bool) -> usize {
+pub(in crate::scalar) fn edit_distance(a: usize, b: usize, same: &dyn Fn(usize, usize) -> bool) -> Result<usize> {
     let mut costs: Vec<usize> = (0..=b).collect();
     for i in 0..a {
+        check_now_and_then(i)?;
         let mut diagonal = std::mem::replace(&mut costs[0], i + 1);
         for j in 0..b {
             let cost = (diagonal + usize::from(!same(i, j))).min(costs[j].min(costs[j + 1]) + 1);
             diagonal = std::mem::replace(&mut costs[j + 1], cost);
         }
     }
-    costs[b]
+    Ok(costs[b])
 }
 
-fn with_swaps(a: &Units<'_>, b: &Units<'_>) -> usize {
+fn check_now_and_then(round: usize) -> Result<()> {
+    if round % 64 == 63 { watch::check() } else { Ok(()) }
+}
+
+fn with_swaps(a: &Units<'_>, b: &Units<'_>) -> Result<usize> {
     let (mut older, mut last) = (Vec::new(), (0..=b.len()).collect::<Vec<usize>>());
     for i in 0..a.len() {
+        check_now_and_then(i)?;
         let mut costs = vec![i + 1];
         for j in 0..b.len() {
             let cost = (last[j] + usize::from(a[i] != b[j])).min(costs[j].min(last[j + 1]) + 1);
@@ -123,7 +129,7 @@ fn with_swaps(a: &Units<'_>, b: &Units<'_>) -> usize {
         }
         older = std::mem::replace(&mut last, costs);
     }
-    last[b.len()]
+    Ok(last[b.len()])
 }
 
 fn jaccard(a: &Units<'_>, b: &Units<'_>, out: &mut Out) -> Result<()> {

@@ -1,0 +1,46 @@
+//! How many rows fit in one `work` call, where a row may take nanoseconds or milliseconds: only a clock can tell.
+
+use headrace_columns::{Result, watch};
+
+/// So few rows are never tried out.
+const FIRST_ROWS: usize = 32;
+const MOST_GROWTH: f64 = 32.0;
+const TARGET_MS: f64 = 5.0;
+/// Cutting a block costs a copy, so a little over the target is let through.
+const TOLERATED_MS: f64 = 12.0;
+
+#[derive(Clone)]
+pub struct Pace {
+    rows: usize,
+    is_known: bool,
+}
+
+impl Default for Pace {
+    fn default() -> Pace {
+        Pace { rows: FIRST_ROWS, is_known: false }
+    }
+}
+
+impl Pace {
+    /// How many of these rows to take on now. At first it finds that out with `trial`, which works on so many of the
+    /// first rows and discards the result. That way a block that proves fast is never cut.
+    pub fn share_of(&mut self, rows: usize, trial: &mut dyn FnMut(usize) -> Result<()>) -> Result<usize> {
+        while !self.is_known && self.rows < rows {
+            let tried = self.rows;
+            self.timed(tried, || trial(tried))?;
+            self.is_known |= self.rows < 2 * tried;
+        }
+        Ok(self.rows.min(rows))
+    }
+
+    /// Runs the work on so many rows, and learns from the time that it takes.
+    pub fn timed<T>(&mut self, rows: usize, work: impl FnOnce() -> T) -> T {
+        let started_ms = watch::now_ms();
+        let outcome = work();
+        let elapsed_ms = watch::now_ms() - started_ms;
+        let fitting = (rows as f64 * (TARGET_MS / elapsed_ms.max(0.0)).min(MOST_GROWTH)) as usize;
+        self.rows = if elapsed_ms > TOLERATED_MS { fitting.max(1) } else { fitting.max(self.rows) };
+        self.is_known |= elapsed_ms > TARGET_MS / 2.0;
+        outcome
+    }
+}
