@@ -3,7 +3,7 @@
 mod arrow;
 mod input;
 mod names;
-mod native;
+pub mod native;
 mod output;
 
 pub use input::{BadRow, BadRows, Columns, Input, MemoryFile, ReadOptions, Source, parse_structure};

@@ -32,7 +32,8 @@ pub(crate) fn write_block(header: &Header, chunk: &Chunk, out: &mut Vec<u8>) {
     }
 }
 
-fn write_column(data_type: &DataType, column: &Column, out: &mut Vec<u8>) {
+/// The values alone, of a flat column whose type has no LowCardinality.
+pub fn write_column(data_type: &DataType, column: &Column, out: &mut Vec<u8>) {
     match (data_type, column) {
         (DataType::Nullable(inner), _) => {
             let (values, nulls) = column.split_nulls();
@@ -95,7 +96,7 @@ fn dictionaries_in(data_type: &DataType) -> u64 {
     }
 }
 
-fn read_column(data_type: &DataType, rows: u64, input: &mut &[u8]) -> Result<Column> {
+pub fn read_column(data_type: &DataType, rows: u64, input: &mut &[u8]) -> Result<Column> {
     let mut fixed = |width: usize| read_bytes(input, rows.saturating_mul(width as u64));
     Ok(match data_type {
         _ if rows == 0 => Column::empty(data_type),

@@ -89,6 +89,11 @@ fn named_type(name: &TypeName, settings: &Settings) -> Result<DataType> {
         ("Tuple", _) => args.tuple()?,
         ("Nested", _) => DataType::array(args.tuple()?),
         ("AggregateFunction", _) => args.aggregate_function()?,
+        ("SimpleAggregateFunction", _) => {
+            let Some(TypeArg::Type(function)) = name.args.first() else { return Err(args.expected(0, "a function")) };
+            crate::aggregate::check_simple_aggregate(&function.name)?;
+            args.at_most(2)?.data_type(1)?
+        }
         ("FixedString", _) | (_, "binary") => match args.at_most(1)?.number(0)? {
             length @ 1..=MAX_FIXED_STRING => DataType::FixedString(length as usize),
             length => bail!(ARGUMENT_OUT_OF_BOUND, "A FixedString cannot have {length} bytes"),
@@ -224,7 +229,7 @@ impl Arguments<'_> {
             bail!(UNKNOWN_AGGREGATE_FUNCTION, "The aggregate function {} is unknown or not implemented", function.name);
         }
         Ok(DataType::AggregateFunction(Arc::new(AggregateType {
-            name: function.name.clone(),
+            name: crate::aggregate::canonical_name(&function.name),
             parameters: function.args.iter().map(parameter).collect::<Result<_>>()?,
             arguments: (1..self.name.args.len()).map(|at| Ok(self.data_type(at)?.plain())).collect::<Result<_>>()?,
         })))

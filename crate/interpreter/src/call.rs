@@ -25,6 +25,8 @@ pub enum Event {
     Rows(Chunk),
     Totals(Chunk),
     End,
+    /// A piece of a saved database.
+    Bytes(Vec<u8>),
 }
 
 #[derive(Clone, Default)]

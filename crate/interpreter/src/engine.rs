@@ -1,22 +1,23 @@
-//! A database, and the two kinds of call on it.
+//! A database, and the calls on it.
 
 use std::cell::RefCell;
 use std::rc::Rc;
 use std::sync::Arc;
 
 use headrace_columns::host::Host;
-use headrace_columns::{Result, Settings, bail};
+use headrace_columns::{Error, Result, Settings, bail, error};
 use headrace_pipeline::{ExecutionContext, ThreadPool, catch_panic, memory};
 use headrace_planner::{Context, Parameters, apply_settings};
 use headrace_sql::Script;
-use headrace_sql::ast::{self, Statement};
+use headrace_sql::ast::{self, Statement, StatementKind};
 use headrace_storage::Catalog;
 
 use crate::access::{Use, Write, writes_of};
 use crate::call::Outbox;
 use crate::execute::{Interpreter, execute_query};
 use crate::queue::{Queue, Session, Ticket};
-use crate::{Call, InsertRows, Load};
+use crate::saved::SharedStore;
+use crate::{Call, InsertRows, Load, Opening};
 
 #[derive(Default)]
 pub struct Request {
@@ -49,6 +50,7 @@ pub struct Engine {
     pool: Arc<ThreadPool>,
     threads: usize,
     queue: Rc<RefCell<Queue>>,
+    store: SharedStore,
 }
 
 impl Engine {
@@ -57,7 +59,7 @@ impl Engine {
         let mut settings = Settings::default();
         timezone.map_or(Ok(()), |zone| settings.set("session_timezone", &zone.into()))?;
         let session = Session { catalog: Catalog::default(), settings: Arc::new(settings), database: "default".into() };
-        Ok(Engine { host, pool, threads: threads.max(1), queue: Queue::new(session) })
+        Ok(Engine { host, pool, threads: threads.max(1), queue: Queue::new(session), store: SharedStore::default() })
     }
 
     fn execution(&self) -> ExecutionContext {
@@ -70,16 +72,19 @@ impl Engine {
         let ticket = Ticket::new(&self.queue, statements.iter().flat_map(writes_of).collect());
         let (execution, outbox) = (self.execution(), Outbox::default());
         let (progress, events) = (execution.progress.clone(), outbox.clone());
+        let store = self.store.clone();
         let work = async move {
             for (position, statement) in statements.iter().enumerate() {
                 execution.yield_if_due().await;
                 let session = ticket.turn(&Use::Statement(statement, Default::default())).await;
+                check_allowed(statement, &session, &request)?;
                 let context = context_of(session, &request, &statement.settings, &execution)?;
                 let is_last = position + 1 == statements.len() && parsed.is_ok();
                 let interpreter = Interpreter {
                     context,
                     ticket: &ticket,
                     outbox: &outbox,
+                    store: &store,
                     sql: &request.sql,
                     format: statement.format.clone(),
                     is_last,
@@ -102,25 +107,84 @@ impl Engine {
         self.write(table, settings, async |interpreter, name| interpreter.load(name, load).await)
     }
 
+    /// Ends when a commit has changed what the script would read. It runs nothing.
+    pub fn next_change(&self, request: Request) -> Call {
+        let (ticket, (statements, _)) = (Ticket::new(&self.queue, Vec::new()), request.parse());
+        let work = async move {
+            let uses: Vec<Use<'_>> = statements.iter().map(|own| Use::Statement(own, Default::default())).collect();
+            ticket.into_next_change(&uses).await;
+            Ok(())
+        };
+        Call::new(work, Outbox::default(), Arc::default())
+    }
+
+    /// Gives the whole database as the bytes of a file.
+    pub fn save(&self) -> Call {
+        self.call(None, Vec::new(), Vec::new(), async |interpreter| interpreter.save().await)
+    }
+
+    /// Fills a new engine from a saved file, or from the files that it is to keep up to date from now on.
+    pub fn open(&self, opening: Opening) -> Call {
+        self.call(None, vec![Write::Session], Vec::new(), async |interpreter| interpreter.open(opening).await)
+    }
+
     fn write(
         &self,
         table: &str,
         settings: Vec<(String, String)>,
         write: impl AsyncFnOnce(&Interpreter<'_>, &ast::TableName) -> Result<()> + 'static,
     ) -> Call {
-        let ticket = Ticket::new(&self.queue, vec![Write::Table(table.into())]);
+        let name = ast::TableName { database: None, name: table.into(), span: Default::default() };
+        self.call(Some(table.into()), vec![Write::Table(table.into())], settings, async move |interpreter| {
+            if interpreter.context.settings.readonly > 0 {
+                return Err(read_only());
+            }
+            write(interpreter, &name).await
+        })
+    }
+
+    /// A call that has no SQL. It uses one table, or else all of them.
+    fn call(
+        &self,
+        table: Option<String>,
+        writes: Vec<Write>,
+        settings: Vec<(String, String)>,
+        run: impl AsyncFnOnce(&Interpreter<'_>) -> Result<()> + 'static,
+    ) -> Call {
+        let (ticket, store) = (Ticket::new(&self.queue, writes), self.store.clone());
         let (execution, outbox) = (self.execution(), Outbox::default());
         let (progress, events) = (execution.progress.clone(), outbox.clone());
-        let name = ast::TableName { database: None, name: table.into(), span: Default::default() };
         let work = async move {
-            let request = Request { settings, ..Request::default() };
-            let context = context_of(ticket.turn(&Use::Table(&name.name)).await, &request, &[], &execution)?;
-            let interpreter =
-                Interpreter { context, ticket: &ticket, outbox: &outbox, sql: "", format: None, is_last: true };
-            write(&interpreter, &name).await.map_err(|error| error.without_span())
+            let session = ticket.turn(&table.as_deref().map_or(Use::Everything, Use::Table)).await;
+            let context = context_of(session, &Request { settings, ..Request::default() }, &[], &execution)?;
+            let (ticket, outbox, store) = (&ticket, &outbox, &store);
+            run(&Interpreter { context, ticket, outbox, store, sql: "", format: None, is_last: true })
+                .await
+                .map_err(Error::without_span)
         };
         Call::new(work, events, progress)
     }
+}
+
+fn read_only() -> Error {
+    error!(READONLY, "Nothing can be changed here: the query is watched, or the setting readonly is on")
+}
+
+/// A statement's own SETTINGS have no say in it.
+fn check_allowed(statement: &Statement, session: &Session, request: &Request) -> Result<()> {
+    let mut level = session.settings.readonly;
+    if let Some((name, value)) = request.settings.iter().rfind(|setting| setting.0 == "readonly") {
+        let mut own = Settings::default();
+        own.set(name, &value.as_str().into())?;
+        level = own.readonly;
+    }
+    let is_allowed = match &statement.kind {
+        _ if level == 0 => true,
+        StatementKind::Set(changes) => level > 1 && changes.iter().all(|change| change.name != "readonly"),
+        StatementKind::Use(_) => level > 1,
+        _ => writes_of(statement).is_empty(),
+    };
+    if is_allowed { Ok(()) } else { Err(read_only()) }
 }
 
 fn context_of(

@@ -4,6 +4,7 @@
 //! of that call and of later ones, so a call sees all that came before it and nothing that came after.
 
 use std::cell::RefCell;
+use std::collections::BTreeMap;
 use std::future::poll_fn;
 use std::rc::Rc;
 use std::sync::Arc;
@@ -22,6 +23,14 @@ pub(crate) struct Session {
     pub database: String,
 }
 
+impl Session {
+    fn is_same_as(&self, other: &Session) -> bool {
+        self.catalog.is_same_as(&other.catalog)
+            && Arc::ptr_eq(&self.settings, &other.settings)
+            && self.database == other.database
+    }
+}
+
 struct Place {
     number: u64,
     session: Session,
@@ -34,11 +43,13 @@ pub(crate) struct Queue {
     session: Session,
     places: Vec<Place>,
     next_number: u64,
+    /// Those who wait for the next commit, by the numbers of their watchers.
+    watchers: BTreeMap<u64, Waker>,
 }
 
 impl Queue {
     pub fn new(session: Session) -> Rc<RefCell<Queue>> {
-        Rc::new(RefCell::new(Queue { session, places: Vec::new(), next_number: 0 }))
+        Rc::new(RefCell::new(Queue { session, places: Vec::new(), next_number: 0, watchers: BTreeMap::new() }))
     }
 
     fn position(&self, number: u64) -> usize {
@@ -81,21 +92,60 @@ impl Ticket {
         .await
     }
 
-    /// Wholly or not at all. The change is made more than once, and must do the same each time.
+    /// The session with every commit so far, those of later calls included.
+    pub fn committed(&self) -> Session {
+        self.queue.borrow().session.clone()
+    }
+
+    /// Wholly or not at all. The change may be made more than once, and must do the same each time.
     pub fn commit(&self, change: &dyn Fn(&mut Session) -> Result<()>) -> Result<()> {
-        without_limit(|| {
+        let watchers = without_limit(|| {
             let queue = &mut *self.queue.borrow_mut();
             let position = queue.position(self.number);
             let sessions =
                 queue.places[position..].iter_mut().map(|place| &mut place.session).chain([&mut queue.session]);
-            let changed = |session: &mut Session| {
-                let mut copy = session.clone();
-                change(&mut copy).map(|()| copy)
-            };
-            let changes: Vec<_> = sessions.map(|session| Ok((changed(session)?, session))).collect::<Result<_>>()?;
+            let mut changes: Vec<(Session, &mut Session)> = Vec::new();
+            for session in sessions {
+                let mut changed = session.clone();
+                match changes.last().filter(|(_, before)| before.is_same_as(session)) {
+                    Some((after, _)) => changed = after.clone(),
+                    None => change(&mut changed)?,
+                }
+                changes.push((changed, session));
+            }
             changes.into_iter().for_each(|(changed, session)| *session = changed);
-            Ok(())
+            Result::Ok(std::mem::take(&mut queue.watchers))
+        })?;
+        watchers.into_values().for_each(Waker::wake);
+        Ok(())
+    }
+
+    /// Leaves the queue, and returns once a commit has changed what these statements would see.
+    pub async fn into_next_change(self, uses: &[Use<'_>]) {
+        let mut seen = None;
+        for used in uses {
+            seen = Some(self.turn(used).await);
+        }
+        let Some(mut seen) = seen else { return std::future::pending().await };
+        let watcher = Watcher { queue: self.queue.clone(), number: self.number };
+        drop(self);
+        poll_fn(|task| {
+            let queue = &mut *watcher.queue.borrow_mut();
+            let (now, before) = (&queue.session, &seen);
+            let is_read = |name: &str| uses.iter().any(|used| used.reaches(name, &now.catalog));
+            if now.database != before.database
+                || !Arc::ptr_eq(&now.settings, &before.settings)
+                || !now.catalog.has_functions_of(&before.catalog)
+                || now.catalog.changes_since(&before.catalog).iter().any(|change| is_read(change.1))
+            {
+                return Poll::Ready(());
+            }
+            // An old catalog would keep the parts of other tables in memory.
+            seen = now.clone();
+            queue.watchers.insert(watcher.number, task.waker().clone());
+            Poll::Pending
         })
+        .await;
     }
 
     /// The next `count` writes are over.
@@ -118,5 +168,16 @@ impl Drop for Ticket {
         let mut queue = self.queue.borrow_mut();
         let position = queue.position(self.number);
         queue.places.remove(position);
+    }
+}
+
+struct Watcher {
+    queue: Rc<RefCell<Queue>>,
+    number: u64,
+}
+
+impl Drop for Watcher {
+    fn drop(&mut self) {
+        self.queue.borrow_mut().watchers.remove(&self.number);
     }
 }

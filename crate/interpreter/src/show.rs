@@ -3,7 +3,7 @@
 use headrace_columns::{DataType, Result, Value, quote_string};
 use headrace_sql::ast::{Query, Show, ShowKind, TableName, TableSource};
 use headrace_sql::{ast, parse_query, quote_identifier};
-use headrace_storage::{Catalog, ColumnSchema, Entry};
+use headrace_storage::{Catalog, ColumnSchema};
 
 use crate::execute::Interpreter;
 use crate::system::{block, columns_of, create_statement, default_of, text};
@@ -75,7 +75,7 @@ impl Interpreter<'_> {
                 (default_of(column), column.codecs.iter().map(ToString::to_string).collect::<Vec<_>>());
             vec![
                 text(&column.name),
-                text(&column.data_type),
+                text(column.type_name()),
                 kind,
                 default,
                 text(&column.comment),
@@ -88,7 +88,12 @@ impl Interpreter<'_> {
     }
 
     pub async fn exists_table(&self, name: &TableName, must_be_view: bool) -> Result<()> {
-        self.send_flag(self.find(name).is_some_and(|entry| !must_be_view || matches!(entry, Entry::View(_)))).await
+        self.send_flag(
+            self.find(name).is_some_and(|entry| {
+                !must_be_view || entry.as_table().is_none_or(|table| table.definition.feed.is_some())
+            }),
+        )
+        .await
     }
 
     pub async fn send_flag(&self, flag: bool) -> Result<()> {

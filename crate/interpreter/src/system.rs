@@ -3,12 +3,13 @@
 use std::fmt::Display;
 
 use headrace_columns::DataType::{self, String as Text, UInt8, UInt64};
-use headrace_columns::{Block, Chunk, Column, Field, Settings, Value};
-use headrace_functions::Registry;
+use headrace_columns::{Block, Chunk, Column, Field, Result, Settings, Value};
 use headrace_functions::framework::Binder;
+use headrace_functions::{Registry, cast_column};
+use headrace_pipeline::memory;
 use headrace_planner::Context;
 use headrace_sql::ast::{self, Statement, StatementKind};
-use headrace_storage::{Catalog, ColumnSchema, Entry, StoredTable, Table};
+use headrace_storage::{Catalog, ColumnSchema, Entry, Partition, Table, TableDefinition};
 
 type Row = Vec<Value>;
 
@@ -51,10 +52,6 @@ pub(crate) fn create_statement(entry: &Entry) -> String {
     Statement { kind, format: None, settings: Vec::new(), span: Default::default() }.to_string()
 }
 
-fn stored(entry: &Entry) -> Option<&StoredTable> {
-    if let Entry::Table(table) = entry { Some(table) } else { None }
-}
-
 pub(crate) fn table(context: &Context, name: &str) -> Option<Block> {
     let catalog = &context.catalog;
     Some(match name {
@@ -64,7 +61,14 @@ pub(crate) fn table(context: &Context, name: &str) -> Option<Block> {
         }
         "tables" => tables(catalog),
         "columns" => columns(catalog),
-        "parts" => parts(catalog),
+        "parts" => parts(context).ok()?,
+        "metrics" => {
+            let metrics = [("MemoryTracking", memory::used()), ("MemoryLimit", memory::limit().unwrap_or(0))];
+            block(
+                &[("metric", Text), ("value", UInt64)],
+                metrics.map(|(name, value)| vec![text(name), number(value)]).into(),
+            )
+        }
         "functions" => functions(catalog),
         "settings" => settings(&context.settings),
         _ => return None,
@@ -80,20 +84,26 @@ fn key_text(key: Option<&ast::Expr>) -> String {
 
 fn tables(catalog: &Catalog) -> Block {
     let row_of = |(database, name, entry): (&str, &str, &Entry)| {
-        let table = stored(entry);
+        let table = entry.as_table();
         let storage = table.map(|table| table.definition.statement.storage.clone()).unwrap_or_default();
         let sorting_key =
             storage.order_by.iter().flatten().map(|key| key.expr.to_string()).collect::<Vec<_>>().join(", ");
         let primary_key = storage.primary_key.as_ref().map_or(sorting_key.clone(), |key| key_text(Some(key)));
         let (comment, as_select) = match entry {
-            Entry::Table(table) => (&table.definition.statement.comment, String::new()),
+            Entry::Table(table) => {
+                let statement = &table.definition.statement;
+                (&statement.comment, statement.feed.as_ref().map_or(String::new(), |feed| feed.query.to_string()))
+            }
             Entry::View(view) => (&view.statement.comment, view.statement.query.to_string()),
         };
         vec![
             text(database),
             text(name),
             text(name),
-            text(storage.engine.as_ref().map_or("View", |engine| &engine.name)),
+            text(match table.is_some_and(|table| table.definition.feed.is_some()) {
+                true => "MaterializedView",
+                false => storage.engine.as_ref().map_or("View", |engine| &engine.name),
+            }),
             number(database == Catalog::TEMPORARY),
             text(create_statement(entry)),
             text(as_select),
@@ -101,7 +111,7 @@ fn tables(catalog: &Catalog) -> Block {
             text(sorting_key),
             text(primary_key),
             table.map_or(Value::Null, |table| number(table.estimated_rows())),
-            table.map_or(Value::Null, |table| number(table.parts.iter().map(|part| part.byte_size()).sum::<usize>())),
+            table.map_or(Value::Null, |table| number(table.byte_size())),
             text(comment.as_deref().unwrap_or_default()),
         ]
     };
@@ -130,12 +140,12 @@ fn mentions(expr: &ast::Expr, name: &str) -> bool {
 fn columns(catalog: &Catalog) -> Block {
     let mut rows = Vec::new();
     for (database, table, entry) in catalog.entries() {
-        let storage = stored(entry).map(|table| table.definition.statement.storage.clone()).unwrap_or_default();
+        let storage = entry.as_table().map(|table| table.definition.statement.storage.clone()).unwrap_or_default();
         for (column, position) in columns_of(entry).iter().zip(1..) {
             let is_in = |key: &Option<ast::Expr>| key.as_ref().map(|key| mentions(key, &column.name));
             let is_sorted_by = storage.order_by.iter().flatten().any(|key| mentions(&key.expr, &column.name));
             let mut row =
-                vec![text(database), text(table), text(&column.name), text(&column.data_type), number(position)];
+                vec![text(database), text(table), text(&column.name), text(column.type_name()), number(position)];
             row.extend(default_of(column));
             row.push(text(&column.comment));
             row.extend(
@@ -165,25 +175,35 @@ fn columns(catalog: &Catalog) -> Block {
     block(&fields, rows)
 }
 
-fn parts(catalog: &Catalog) -> Block {
+/// As `PARTITION` would take it.
+fn partition_text(definition: &TableDefinition, partition: &Partition, settings: &Settings) -> Result<Value> {
+    let types: Vec<DataType> = definition.partition_key.iter().map(|key| key.data_type().plain()).collect();
+    let (column, data_type) = match (&partition.key[..], &types[..]) {
+        ([], _) => return Ok(text("tuple()")),
+        ([column], [data_type]) => (column.clone(), data_type.clone()),
+        (columns, _) => (Column::tuple(columns.to_vec(), 1), DataType::tuple(types)),
+    };
+    let shown = cast_column(&column, &data_type, &Text.make_nullable(), settings)?.value(0);
+    Ok(if shown == Value::Null { text("NULL") } else { shown })
+}
+
+fn parts(context: &Context) -> Result<Block> {
     let mut rows = Vec::new();
-    for (database, table, entry) in catalog.entries() {
-        for (part, position) in stored(entry).iter().flat_map(|table| &table.parts).zip(1..) {
-            let name = text(format!("all_{position}_{position}_0"));
-            let sizes = [part.rows(), part.granules(), part.byte_size()].map(number);
-            rows.push([text(database), text(table), name, number(true)].into_iter().chain(sizes).collect());
+    for (database, name, entry) in context.catalog.entries() {
+        let Some(table) = entry.as_table() else { continue };
+        for part in &table.parts {
+            let partition = partition_text(&table.definition, &part.partition, &context.settings)?;
+            let names =
+                [text(database), text(name), text(part.name()), partition, text(&part.partition.id), number(true)];
+            let sizes = [part.rows, part.granules(), part.byte_size()].map(number);
+            let lineage = [part.lineage.first, part.lineage.last, part.lineage.level].map(number);
+            rows.push(names.into_iter().chain(sizes).chain(lineage).collect());
         }
     }
-    let fields = [
-        ("database", Text),
-        ("table", Text),
-        ("name", Text),
-        ("active", UInt8),
-        ("rows", UInt64),
-        ("marks", UInt64),
-        ("bytes", UInt64),
-    ];
-    block(&fields, rows)
+    let names = ["database", "table", "name", "partition", "partition_id"].map(|name| (name, Text));
+    let numbers =
+        ["rows", "marks", "bytes", "min_block_number", "max_block_number", "level"].map(|name| (name, UInt64));
+    Ok(block(&[&names[..], &[("active", UInt8)], &numbers].concat(), rows))
 }
 
 fn functions(catalog: &Catalog) -> Block {

@@ -5,7 +5,7 @@ mod support;
 use std::pin::pin;
 use std::task::{Context, Waker};
 
-use headrace_interpreter::Call;
+use headrace_interpreter::{Call, Request};
 use support::{Database, block_on, collect};
 
 const ENDLESS_INSERT: &str = "INSERT INTO t SELECT 1 FROM system.numbers WHERE ignore(number)";
@@ -62,4 +62,42 @@ fn a_script_keeps_the_statements_before_its_first_error() {
         assert_eq!(outcome.err().unwrap().code().name, error);
     }
     assert_eq!(database.text("SELECT * FROM t"), "1\n1\n");
+}
+
+#[test]
+fn calls_wait_for_what_materialized_views_write() {
+    let database = database();
+    database.text("CREATE MATERIALIZED VIEW copy TO other AS SELECT a + 1 AS a FROM t");
+    let mut calls = [
+        "INSERT INTO t VALUES (1)",
+        "INSERT INTO other VALUES (5)",
+        "INSERT INTO t VALUES (8)",
+        "SELECT groupArray(a) FROM copy",
+    ]
+    .map(|sql| database.call(sql));
+    assert!(calls[1..].iter_mut().all(is_waiting));
+    assert_eq!(calls.each_mut().map(text)[3], "[2,5,9]\n");
+}
+
+#[test]
+fn a_running_query_keeps_its_rows_through_every_change() {
+    let database = database();
+    database.text("INSERT INTO t VALUES (1), (2); INSERT INTO other VALUES (9)");
+    let mut read = database.call("SELECT * FROM t");
+    database.text("UPDATE t SET a = 3 WHERE a = 1; DELETE FROM t WHERE a = 2; ALTER TABLE t ADD COLUMN b String; EXCHANGE TABLES t AND other");
+    assert_eq!(text(&mut read), "1\n2\n");
+    assert_eq!(database.text("SELECT * FROM other"), "3\t\n");
+}
+
+#[test]
+fn a_watcher_wakes_for_the_tables_that_its_query_reaches() {
+    let database = database();
+    database.text("CREATE TABLE source AS t; CREATE MATERIALIZED VIEW copy TO t AS SELECT * FROM source");
+    let mut change = database.engine.next_change(Request { sql: "SELECT * FROM v".into(), ..Request::default() });
+    assert!(is_waiting(&mut change));
+    database.text("INSERT INTO other VALUES (1)");
+    assert!(database.run("INSERT INTO t SELECT throwIf(1)").is_err());
+    assert!(is_waiting(&mut change));
+    database.text("INSERT INTO source VALUES (1)");
+    assert!(!is_waiting(&mut change));
 }

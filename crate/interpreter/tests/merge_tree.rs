@@ -46,9 +46,30 @@ fn the_first_rows_by_key_take_a_granule_or_two() {
 fn small_parts_are_merged_as_they_arrive() {
     let database = database();
     (0..50).for_each(|id| _ = database.text(&format!("INSERT INTO t (id, word) VALUES ({id}, 'new')")));
-    assert_eq!(database.text("SELECT groupArray(rows) FROM system.parts"), "[100000,32,16,2]\n");
+    assert_eq!(database.text("SELECT count() < 10, max(rows), sum(rows) FROM system.parts"), "1\t100000\t100050\n");
     assert_eq!(database.text("SELECT word FROM t WHERE id = 49 ORDER BY id, word LIMIT 5"), "0\nnew\n");
     assert_eq!(database.text("OPTIMIZE TABLE t; SELECT groupArray(rows) FROM system.parts"), "[100050]\n");
+}
+
+#[test]
+fn other_partitions_are_not_read() {
+    let database = Database::new(1);
+    database.text(
+        "CREATE TABLE t (id UInt32) ENGINE = MergeTree PARTITION BY id % 10 ORDER BY ();
+         INSERT INTO t SELECT number FROM numbers(80000)",
+    );
+    check(&database, "SELECT sum(id) FROM t WHERE id % 10 = 3", "319984000\n", 1);
+}
+
+#[test]
+fn final_reads_only_the_keys_that_are_asked_for() {
+    let database = Database::new(2);
+    database.text(
+        "CREATE TABLE t (id UInt32, value UInt32) ENGINE = ReplacingMergeTree ORDER BY id;
+         INSERT INTO t SELECT number, 1 FROM numbers(100000); INSERT INTO t SELECT number * 3, 2 FROM numbers(20000)",
+    );
+    check(&database, "SELECT value FROM t FINAL WHERE id = 30000", "2\n", 2);
+    assert_eq!(database.text("SELECT count(), sum(value), uniqExact(id) FROM t FINAL"), "100000\t120000\t100000\n");
 }
 
 #[test]

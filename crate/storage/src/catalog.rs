@@ -3,10 +3,22 @@
 use std::collections::BTreeMap;
 use std::rc::Rc;
 
-use headrace_columns::{Header, Result, error};
+use headrace_columns::{Header, Result, bail, error};
 use headrace_sql::ast;
 
-use crate::StoredTable;
+use crate::{Feed, StoredTable};
+
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub struct TableId {
+    pub database: String,
+    pub name: String,
+}
+
+impl TableId {
+    pub fn new(database: &str, name: &str) -> TableId {
+        TableId { database: database.into(), name: name.into() }
+    }
+}
 
 pub struct View {
     pub statement: ast::CreateView,
@@ -20,6 +32,26 @@ pub struct View {
 pub enum Entry {
     Table(Rc<StoredTable>),
     View(Rc<View>),
+}
+
+impl Entry {
+    pub fn as_table(&self) -> Option<&Rc<StoredTable>> {
+        if let Entry::Table(table) = self { Some(table) } else { None }
+    }
+
+    fn is_same_as(&self, other: &Entry) -> bool {
+        match (self, other) {
+            (Entry::Table(own), Entry::Table(other)) => Rc::ptr_eq(own, other),
+            (Entry::View(own), Entry::View(other)) => Rc::ptr_eq(own, other),
+            _ => false,
+        }
+    }
+}
+
+impl From<StoredTable> for Entry {
+    fn from(table: StoredTable) -> Entry {
+        Entry::Table(Rc::new(table))
+    }
 }
 
 type Database = BTreeMap<String, Entry>;
@@ -62,6 +94,52 @@ impl Catalog {
             .flat_map(|(database, all)| all.iter().map(move |(name, entry)| (&**database, &**name, entry)))
     }
 
+    /// Every materialized view, with its database and name.
+    pub fn feeds(&self) -> impl Iterator<Item = (&str, &str, &StoredTable, &Feed)> {
+        self.entries().filter_map(|(database, name, entry)| {
+            let view = entry.as_table()?;
+            Some((database, name, &**view, view.definition.feed.as_ref()?))
+        })
+    }
+
+    pub fn table(&self, id: &TableId) -> Result<&Rc<StoredTable>> {
+        let view = || error!(NOT_IMPLEMENTED, "{} is a view, and has no rows of its own", id.name);
+        self.get(&id.database, &id.name)?.as_table().ok_or_else(view)
+    }
+
+    /// The tables that a materialized view hands its rows on to, the last of which keeps them.
+    pub fn targets_of<'a>(&'a self, mut table: &'a StoredTable) -> Result<Vec<&'a TableId>> {
+        let mut targets = Vec::new();
+        while let Some(target) = table.definition.feed.as_ref().and_then(|feed| feed.to.as_ref()) {
+            if targets.contains(&target) {
+                bail!(INFINITE_LOOP, "The materialized view {} leads to itself", target.name);
+            }
+            targets.push(target);
+            table = self.table(target)?;
+        }
+        Ok(targets)
+    }
+
+    /// The table itself, unless it is a materialized view that fills another.
+    pub fn holder_of<'a>(&'a self, table: &'a Rc<StoredTable>) -> Result<&'a Rc<StoredTable>> {
+        self.targets_of(table)?.last().map_or(Ok(table), |target| self.table(target))
+    }
+
+    /// Whether it is a clone of the other that neither has changed since.
+    pub fn is_same_as(&self, other: &Catalog) -> bool {
+        Rc::ptr_eq(&self.databases, &other.databases) && Rc::ptr_eq(&self.functions, &other.functions)
+    }
+
+    /// The tables and views that are new, changed or, with `None`, gone.
+    pub fn changes_since<'a>(&'a self, old: &'a Catalog) -> Vec<(&'a str, &'a str, Option<&'a Entry>)> {
+        let gone = old.entries().filter(|(database, name, _)| self.find(database, name).is_none());
+        let changed = self
+            .entries()
+            .filter(|(database, name, entry)| !old.find(database, name).is_some_and(|old| old.is_same_as(entry)));
+        let gone = gone.map(|(database, name, _)| (database, name, None));
+        gone.chain(changed.map(|(database, name, entry)| (database, name, Some(entry)))).collect()
+    }
+
     pub fn find(&self, database: &str, name: &str) -> Option<&Entry> {
         self.databases.get(database)?.get(name)
     }
@@ -82,6 +160,14 @@ impl Catalog {
         Rc::make_mut(&mut self.databases).entry(name.into()).or_default();
     }
 
+    pub fn without_temporary_tables(&self) -> Catalog {
+        let mut catalog = self.clone();
+        if self.databases.get(Catalog::TEMPORARY).is_some_and(|tables| !tables.is_empty()) {
+            Rc::make_mut(&mut catalog.databases).insert(Catalog::TEMPORARY.into(), Rc::default());
+        }
+        catalog
+    }
+
     pub fn drop_database(&mut self, name: &str) {
         Rc::make_mut(&mut self.databases).remove(name);
     }
@@ -99,6 +185,10 @@ impl Catalog {
 
     pub fn functions(&self) -> &BTreeMap<String, ast::Lambda> {
         &self.functions
+    }
+
+    pub fn has_functions_of(&self, other: &Catalog) -> bool {
+        Rc::ptr_eq(&self.functions, &other.functions) || self.functions == other.functions
     }
 
     pub fn functions_mut(&mut self) -> &mut BTreeMap<String, ast::Lambda> {

@@ -1,8 +1,12 @@
 //! What CREATE TABLE says about a table.
 
 use headrace_columns::sort::SortKey;
+use headrace_columns::time::TimeZone;
 use headrace_columns::{DataType, Field, Header};
+use headrace_functions::Expr;
 use headrace_sql::ast::{self, DefaultKind};
+
+use crate::{Folding, TableId};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum EngineKind {
@@ -16,6 +20,8 @@ pub enum EngineKind {
 pub struct ColumnSchema {
     pub name: String,
     pub data_type: DataType,
+    /// The `f` of `SimpleAggregateFunction(f, data_type)`.
+    pub simple_aggregate: Option<ast::TypeName>,
     pub default: Option<ast::ColumnDefault>,
     pub comment: String,
     pub codecs: Vec<ast::Expr>,
@@ -24,11 +30,25 @@ pub struct ColumnSchema {
 impl ColumnSchema {
     pub fn plain(field: &Field) -> ColumnSchema {
         let Field { name, data_type } = field.clone();
-        ColumnSchema { name, data_type, default: None, comment: String::new(), codecs: Vec::new() }
+        ColumnSchema {
+            name,
+            data_type,
+            simple_aggregate: None,
+            default: None,
+            comment: String::new(),
+            codecs: Vec::new(),
+        }
     }
 
     pub fn field(&self) -> Field {
         Field::new(&self.name, self.data_type.clone())
+    }
+
+    pub fn type_name(&self) -> String {
+        match &self.simple_aggregate {
+            Some(function) => format!("SimpleAggregateFunction({function}, {})", self.data_type),
+            None => self.data_type.to_string(),
+        }
     }
 
     pub fn kind(&self) -> DefaultKind {
@@ -45,15 +65,53 @@ impl ColumnSchema {
     }
 }
 
-#[derive(Clone, Debug)]
+/// What a table's statement leaves to the session that made it.
+#[derive(Clone)]
+pub struct Origin {
+    /// The database that names without one refer to.
+    pub database: String,
+    /// Keys are computed in this zone, whoever inserts.
+    pub zone: TimeZone,
+}
+
+/// The tables at the two ends of a materialized view. They are found by name at each INSERT.
+#[derive(Clone)]
+pub struct Feed {
+    pub source: Option<TableId>,
+    /// Absent if the view keeps its rows itself.
+    pub to: Option<TableId>,
+}
+
+/// Its expressions know the header's columns as `ColumnId(position)`.
+#[derive(Clone)]
 pub struct TableDefinition {
     /// The statement, with every column's type spelled out, and no source.
     pub statement: ast::CreateTable,
+    pub origin: Origin,
     pub engine: EngineKind,
     pub columns: Vec<ColumnSchema>,
     /// The stored columns, then one for each of `key_expressions`.
     pub header: Header,
     /// The parts of the sorting key that are not plain columns.
-    pub key_expressions: Vec<ast::Expr>,
+    pub key_expressions: Vec<Expr>,
     pub sorting_key: Vec<SortKey>,
+    pub partition_key: Vec<Expr>,
+    pub folding: Option<Folding>,
+    pub feed: Option<Feed>,
+}
+
+impl TableDefinition {
+    pub fn position_in_header(&self, column: &str) -> Option<usize> {
+        self.stored_fields().iter().position(|field| field.name == column)
+    }
+
+    pub fn stored_fields(&self) -> &[Field] {
+        &self.header[..self.header.len() - self.key_expressions.len()]
+    }
+
+    /// Whether the sorting key or the partition key reads this column of the header.
+    pub fn is_in_a_key(&self, column: usize) -> bool {
+        let mut read = self.key_expressions.iter().chain(&self.partition_key).flat_map(Expr::inputs);
+        self.sorting_key.iter().any(|key| key.column == column) || read.any(|id| id.0 as usize == column)
+    }
 }

@@ -1,8 +1,11 @@
-//! Tables: their parts, how those are written and read, and the catalog that names them.
+//! Tables: their parts, how those are written, merged, changed and read, and the catalog that names them.
 
 mod catalog;
 mod definition;
+mod folding;
 mod generated;
+mod merge;
+mod mutation;
 mod part;
 mod pruning;
 mod scan;
@@ -10,10 +13,13 @@ mod stored;
 mod table;
 mod writer;
 
-pub use catalog::{Catalog, Entry, View};
-pub use definition::{ColumnSchema, EngineKind, TableDefinition};
+pub use catalog::{Catalog, Entry, TableId, View};
+pub use definition::{ColumnSchema, EngineKind, Feed, Origin, TableDefinition};
+pub use folding::{Combination, FinalTable, Folding, Sums};
 pub use generated::{BlockTable, Numbers};
-pub use part::Part;
+pub use merge::Optimization;
+pub use mutation::{Mutation, Rewritten};
+pub use part::{Lineage, Part, PartBuilder, PartColumn, Partition};
 pub use pruning::GranuleFilter;
 pub use stored::StoredTable;
 pub use table::{Direction, ReadRequest, Table, TopHint};

@@ -4,7 +4,7 @@
 use headrace_columns::{Buffer, Column, DataType};
 use headrace_functions::{ColumnId, Expr, ExpressionActions, FunctionContext};
 
-use crate::Part;
+use crate::{Part, TableDefinition};
 
 /// Functions that never fall as a Date or a DateTime rises.
 const MONOTONIC: [&str; 6] = ["toDate", "toYear", "toYYYYMM", "toYYYYMMDD", "toStartOfMonth", "toStartOfYear"];
@@ -110,7 +110,7 @@ impl GranuleFilter {
     }
 
     /// A byte for each granule: 0 where no row can pass.
-    pub fn mask(&mut self, part: &Part) -> Buffer<u8> {
+    fn mask(&mut self, part: &Part) -> Buffer<u8> {
         self.mask_of(part.granules(), &|column| part.columns[column].extremes.clone())
     }
 
@@ -123,5 +123,36 @@ impl GranuleFilter {
             Some(actions.run(&extremes, granules).ok()?[0].to_mask())
         });
         masks.fold(vec![1; granules].into(), |all, mask| all.iter().zip(&*mask).map(|(a, b)| a & b).collect())
+    }
+}
+
+/// Rules out the granules of a table's parts, by their extremes and by their partition's key.
+pub(crate) struct PartFilter {
+    granules: GranuleFilter,
+    /// Conditions on nothing but the partition key.
+    partitions: Vec<ExpressionActions>,
+}
+
+impl PartFilter {
+    pub fn new(definition: &TableDefinition, filters: &[Expr], context: &FunctionContext) -> PartFilter {
+        let key = &definition.partition_key;
+        let ids: Vec<ColumnId> = (definition.header.len() as u32..).take(key.len()).map(ColumnId).collect();
+        let on_key = |filter: &Expr| {
+            let position = |part: &Expr| key.iter().position(|element| element == part);
+            let condition =
+                filter.replace(&mut |part| Some(Expr::input(ids[position(part)?], part.data_type().clone())));
+            let is_on_key = condition.is_deterministic() && condition.inputs().iter().all(|id| ids.contains(id));
+            is_on_key.then(|| ExpressionActions::new(&ids, &[condition]).ok())?
+        };
+        let partitions = filters.iter().filter(|_| !key.is_empty()).filter_map(on_key).collect();
+        PartFilter { granules: GranuleFilter::new(filters, context), partitions }
+    }
+
+    /// A byte for each granule: 0 where no row can pass.
+    pub fn mask(&mut self, part: &Part) -> Buffer<u8> {
+        let fails = |condition: &mut ExpressionActions| {
+            condition.run(&part.partition.key, 1).is_ok_and(|passes| passes[0].to_mask()[0] == 0)
+        };
+        if self.partitions.iter_mut().any(fails) { vec![0; part.granules()].into() } else { self.granules.mask(part) }
     }
 }

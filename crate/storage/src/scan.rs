@@ -13,7 +13,7 @@ use headrace_transforms::sort::Boundary;
 use headrace_transforms::{Conditions, Remainder, Selection};
 
 use crate::part::{Encoded, GRANULE_ROWS};
-use crate::pruning::GranuleFilter;
+use crate::pruning::PartFilter;
 use crate::{Direction, EngineKind, Part, ReadRequest, StoredTable, Table, TopHint};
 
 /// Waking another thread pays only if it gets this many blocks.
@@ -30,13 +30,7 @@ struct Tasks {
 
 impl Tasks {
     fn add(&mut self, part: &Arc<Part>, granules: &[u8], block_rows: usize) {
-        let mut start = 0;
-        for run in granules.chunk_by(|a, b| a == b) {
-            let end = part.rows().min(start + run.len() * GRANULE_ROWS);
-            let starts = (start..end).step_by(block_rows).filter(|_| run[0] == 1);
-            self.blocks.extend(starts.map(|first| (part.clone(), first..end.min(first + block_rows))));
-            start = end;
-        }
+        self.blocks.extend(part.blocks(granules, block_rows).into_iter().map(|rows| (part.clone(), rows)));
     }
 
     fn rows(&self) -> usize {
@@ -46,7 +40,8 @@ impl Tasks {
 
 pub(crate) fn read(table: &StoredTable, request: &ReadRequest<'_>) -> Result<Pipe> {
     let is_worth_pruning = table.parts.iter().any(|part| part.granules() > 1) || table.parts.len() > 1;
-    let mut granules = GranuleFilter::new(if is_worth_pruning { &request.filters } else { &[] }, request.context);
+    let pruned_by = if is_worth_pruning { &request.filters[..] } else { &[] };
+    let mut granules = PartFilter::new(&table.definition, pruned_by, request.context);
     let block_rows = match request.in_order {
         Some(_) => request.block_rows().min(GRANULE_ROWS),
         None if request.columns.is_empty() && request.filters.is_empty() => request.block_rows() * COUNTING_FACTOR,

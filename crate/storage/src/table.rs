@@ -1,5 +1,6 @@
 //! What a query can read from.
 
+use std::rc::Rc;
 use std::sync::Arc;
 
 use headrace_columns::sort::SortKey;
@@ -28,6 +29,11 @@ pub trait Table {
     /// The order in which each stream can be read.
     fn sorting_key(&self) -> &[SortKey] {
         &[]
+    }
+
+    /// The same table under PREWHERE, if that differs from filtering what it gives.
+    fn with_prewhere(&self, _condition: Expr) -> Option<Rc<dyn Table>> {
+        None
     }
 
     fn read(&self, request: &ReadRequest<'_>) -> Result<Pipe>;

@@ -1,108 +1,125 @@
 //! The end of an INSERT's pipeline. It makes the table's next list of parts, which the caller then commits.
 
-use std::collections::VecDeque;
+use std::collections::{BTreeMap, BTreeSet, VecDeque};
 use std::ops::Range;
 use std::sync::{Arc, Mutex};
 
-use headrace_columns::sort::SortKey;
-use headrace_columns::{Chunk, Header, Result};
+use headrace_columns::{Chunk, Result, Settings, bail, error};
 use headrace_pipeline::{Transform, lock};
 
-use crate::part::{GRANULE_ROWS, PartBuilder};
-use crate::{EngineKind, Part, StoredTable};
+use crate::merge::{Merge, due};
+use crate::part::Partitioner;
+use crate::{EngineKind, Lineage, Optimization, Part, PartBuilder, Partition, StoredTable, TableDefinition};
 
-/// Large parts share one dictionary; these bounds keep the memory that building one takes in check.
-const MAX_PART_ROWS: usize = 1 << 21;
-const MAX_PART_BYTES: usize = 512 << 20;
+/// Each costs a part, so a key with more values than this is a mistake.
+const MAX_PARTITIONS_PER_INSERT: usize = 10_000;
 
-/// Holds the parts once the sink has finished.
+/// Holds a table's next parts once the pipeline that makes them has finished.
 #[derive(Clone, Default)]
-pub struct Written(Arc<Mutex<Option<Vec<Arc<Part>>>>>);
+pub struct Written(pub(crate) Arc<Mutex<Option<Vec<Arc<Part>>>>>);
 
 impl Written {
-    pub fn take(&self) -> Option<Vec<Arc<Part>>> {
-        lock(&self.0).take()
+    pub fn take(&self) -> Result<Vec<Arc<Part>>> {
+        lock(&self.0).take().ok_or_else(|| error!(LOGICAL_ERROR, "A pipeline ended before its parts were written"))
     }
 }
 
 pub struct TableSink {
-    header: Header,
-    sorting_key: Vec<SortKey>,
-    engine: EngineKind,
+    definition: Arc<TableDefinition>,
     parts: Vec<Arc<Part>>,
-    open: Option<PartBuilder>,
-    /// The rows of older parts that are still to go into the open one.
-    merging: VecDeque<(Arc<Part>, Range<usize>)>,
-    merges_all: bool,
+    next_insert: u64,
+    partitioner: Partitioner,
+    /// By the partition's id, like `touched`.
+    open: BTreeMap<String, (Partition, PartBuilder)>,
+    closing: VecDeque<(Partition, PartBuilder)>,
+    /// The partitions that may be due for a merge.
+    touched: BTreeSet<String>,
+    /// With the place in `parts` of what it makes.
+    merge: Option<(Merge, usize)>,
+    optimization: Option<Optimization>,
+    folds_inserts: bool,
+    block_rows: usize,
     has_input_ended: bool,
     written: Written,
 }
 
 impl TableSink {
-    /// With `merges_all` it also merges parts of unequal size, as OPTIMIZE does.
-    pub fn new(table: &StoredTable, merges_all: bool, written: Written) -> TableSink {
-        TableSink {
-            header: table.definition.header.clone(),
-            sorting_key: table.definition.sorting_key.clone(),
-            engine: table.definition.engine,
+    pub fn new(table: &StoredTable, settings: &Settings, written: Written) -> Result<TableSink> {
+        Ok(TableSink {
+            definition: table.definition.clone(),
             parts: table.parts.clone(),
-            open: None,
-            merging: VecDeque::new(),
-            merges_all,
+            next_insert: table.next_insert(),
+            partitioner: Partitioner::new(&table.definition)?,
+            open: BTreeMap::new(),
+            closing: VecDeque::new(),
+            touched: BTreeSet::new(),
+            merge: None,
+            optimization: None,
+            folds_inserts: settings.optimize_on_insert && table.definition.folding.is_some(),
+            block_rows: settings.block_rows(),
             has_input_ended: false,
             written,
+        })
+    }
+
+    /// Merges the parts that are there, due or not.
+    pub fn optimizing(self, optimization: Optimization) -> TableSink {
+        let ids = self.parts.iter().map(|part| part.partition.id.clone());
+        let touched = ids.filter(|id| optimization.partition.as_ref().is_none_or(|only| only == id)).collect();
+        TableSink { touched, optimization: Some(optimization), ..self }
+    }
+
+    fn places_of(&self, partition: &str) -> Range<usize> {
+        let start = self.parts.partition_point(|part| *part.partition.id < *partition);
+        start..self.parts.partition_point(|part| *part.partition.id <= *partition)
+    }
+
+    fn start_merge(&mut self, places: Range<usize>) {
+        let (start, optimization) = (places.start, self.optimization.clone().unwrap_or_default());
+        let parts = self.parts.drain(places).collect();
+        self.merge = Some((Merge::new(self.definition.clone(), parts, optimization, self.block_rows), start));
+    }
+
+    fn add_part(&mut self, partition: Partition, built: Part) {
+        let place = self.places_of(&partition.id).end;
+        let (partition, lineage) = (Arc::new(partition), Lineage::of_insert(self.next_insert));
+        self.next_insert += 1;
+        self.parts.insert(place, Arc::new(Part { partition, lineage, ..built }));
+        if self.folds_inserts {
+            self.start_merge(place..place + 1);
         }
-    }
-
-    fn append(&mut self, chunk: &Chunk) {
-        self.open.get_or_insert_with(|| PartBuilder::new(self.header.clone(), self.sorting_key.clone())).append(chunk);
-    }
-
-    /// The newest parts are merged while the one before is no larger than they are together, so a row is rewritten
-    /// only a logarithmic number of times.
-    fn first_part_to_merge(&self) -> usize {
-        let (mut rows, mut bytes) = (0, 0);
-        let joins = |part: &&Arc<Part>| {
-            let is_small = rows == 0 || self.merges_all || part.rows() <= rows;
-            (rows, bytes) = (rows + part.rows(), bytes + part.plain_bytes);
-            is_small && rows <= MAX_PART_ROWS && bytes <= MAX_PART_BYTES
-        };
-        self.parts.len() - self.parts.iter().rev().take_while(joins).count()
     }
 
     /// False when there is nothing to do.
-    fn step(&mut self) -> bool {
-        if let Some((part, rows)) = self.merging.pop_front() {
-            self.append(&part.read_all(rows));
-            return true;
-        }
-        if let Some(open) = &mut self.open {
-            let is_closed =
-                self.has_input_ended || open.rows() >= MAX_PART_ROWS || open.plain_bytes() >= MAX_PART_BYTES;
-            if is_closed && open.step() {
-                self.parts.extend(self.open.take().map(|built| Arc::new(built.into_part())));
+    fn step(&mut self) -> Result<bool> {
+        if let Some((merge, place)) = &mut self.merge {
+            if merge.step()? {
+                self.parts.splice(*place..*place, std::mem::take(&mut merge.merged));
+                self.merge = None;
             }
-            return is_closed;
-        }
-        if !self.has_input_ended {
-            return false;
-        }
-        let first = self.first_part_to_merge();
-        if first + 1 >= self.parts.len() {
+        } else if !self.closing.is_empty() {
+            if let Some((partition, built)) = self.closing.pop_front_if(|(_, builder)| builder.step()) {
+                self.add_part(partition, built.into_part());
+            }
+        } else if !self.has_input_ended {
+            return Ok(false);
+        } else if let Some(partition) = self.touched.pop_first() {
+            let places = self.places_of(&partition);
+            match due(&self.definition, &self.parts[places.clone()], self.optimization.as_ref()) {
+                0 => {}
+                count => self.start_merge(places.end - count..places.end),
+            }
+        } else {
             *lock(&self.written.0) = Some(std::mem::take(&mut self.parts));
-            return false;
+            return Ok(false);
         }
-        for part in self.parts.split_off(first) {
-            let starts = (0..part.rows()).step_by(GRANULE_ROWS);
-            self.merging.extend(starts.map(|start| (part.clone(), start..part.rows().min(start + GRANULE_ROWS))));
-        }
-        true
+        Ok(true)
     }
 }
 
 impl Transform for TableSink {
     fn name(&self) -> &'static str {
-        match self.engine {
+        match self.definition.engine {
             EngineKind::Memory => "MemorySink",
             EngineKind::MergeTree => "MergeTreeSink",
             EngineKind::Null => "NullSink",
@@ -110,18 +127,37 @@ impl Transform for TableSink {
     }
 
     fn consume(&mut self, chunk: Chunk) -> Result<()> {
-        if self.engine != EngineKind::Null {
-            self.append(&chunk);
+        let TableDefinition { engine, header, sorting_key, folding, .. } = &*self.definition;
+        if *engine == EngineKind::Null {
+            return Ok(());
+        }
+        folding.iter().try_for_each(|folding| folding.check(&chunk))?;
+        for (partition, rows) in self.partitioner.split(&chunk)? {
+            let id = partition.id.clone();
+            let new = || (partition, PartBuilder::new(header.clone(), sorting_key.clone()));
+            let (_, builder) = self.open.entry(id.clone()).or_insert_with(new);
+            builder.append(&rows);
+            if builder.is_full() {
+                self.closing.extend(self.open.remove(&id));
+            }
+            self.touched.insert(id);
+            if self.touched.len() > MAX_PARTITIONS_PER_INSERT {
+                bail!(
+                    TOO_MANY_PARTS,
+                    "An INSERT has rows of more than {MAX_PARTITIONS_PER_INSERT} partitions: use a coarser PARTITION BY"
+                );
+            }
         }
         Ok(())
     }
 
     fn finish(&mut self) -> Result<()> {
+        self.closing.extend(std::mem::take(&mut self.open).into_values());
         self.has_input_ended = true;
         Ok(())
     }
 
     fn generate(&mut self) -> Result<Option<Chunk>> {
-        Ok(self.step().then(Chunk::default))
+        Ok(self.step()?.then(Chunk::default))
     }
 }

@@ -4,7 +4,7 @@ use std::rc::Rc;
 use std::sync::{Arc, LazyLock};
 
 use headrace_columns::{Result, error};
-use headrace_interpreter::{Engine, Load, Request};
+use headrace_interpreter::{Engine, Load, Opening, Request, StoreFile};
 use headrace_pipeline::{ThreadPool, catch_panic, memory};
 use serde::Deserialize;
 use serde::de::DeserializeOwned;
@@ -15,6 +15,7 @@ use crate::host::{Embedder, RegisteredFile, WorkerHost, set_embedder};
 use crate::input::{EncodedParameters, EncodedRows};
 use crate::job::Job;
 use crate::output::{Mode, Output};
+use crate::store::SyncFile;
 
 static POOL: LazyLock<Arc<ThreadPool>> = LazyLock::new(ThreadPool::new);
 
@@ -92,6 +93,35 @@ impl Database {
             let Query { sql, mode, format, settings, parameters } = from_js(query)?;
             let request = Request { sql: sql.clone(), parameters: Some(Rc::new(parameters)), settings };
             Ok(Job::new(id, self.engine.query(request), Output::new(mode, format), sql))
+        })
+    }
+
+    /// Ends when a commit has changed what the query would read.
+    #[wasm_bindgen(js_name = nextChange)]
+    pub fn next_change(&self, id: u32, query: JsValue) -> Result<Job, JsValue> {
+        guarded(|| {
+            let Query { sql, settings, parameters, .. } = from_js(query)?;
+            let call = self.engine.next_change(Request { sql, parameters: Some(Rc::new(parameters)), settings });
+            Ok(Job::new(id, call, Output::new(Mode::Discard, None), String::new()))
+        })
+    }
+
+    pub fn save(&self, id: u32) -> Result<Job, JsValue> {
+        guarded(|| Ok(Job::new(id, self.engine.save(), Output::new(Mode::FormattedStream, None), String::new())))
+    }
+
+    /// `first` and `second` are the files of a persistent database.
+    pub fn restore(
+        &self,
+        id: u32,
+        from: Option<SyncFile>,
+        first: Option<SyncFile>,
+        second: Option<SyncFile>,
+    ) -> Result<Job, JsValue> {
+        guarded(|| {
+            let boxed = |file: SyncFile| Box::new(file) as Box<dyn StoreFile>;
+            let opening = Opening { from: from.map(boxed), persist: first.zip(second).map(|(a, b)| [a, b].map(boxed)) };
+            Ok(Job::new(id, self.engine.open(opening), Output::new(Mode::Discard, None), String::new()))
         })
     }
 

@@ -16,6 +16,7 @@ mod input;
 mod job;
 mod output;
 mod packing;
+mod store;
 mod trace;
 
 pub use database::Database;

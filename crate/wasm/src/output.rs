@@ -65,6 +65,7 @@ impl Output {
                 format.suffix(open_buffer(buffers))?;
                 self.writer = Writer::Nowhere;
             }
+            (Event::Bytes(bytes), _) => buffers.push(bytes),
             (Event::End, _) | (_, Writer::Nowhere) => self.writer = Writer::Nowhere,
         }
         Ok(())

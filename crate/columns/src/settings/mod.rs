@@ -34,7 +34,7 @@ macro_rules! settings {
 
         impl Settings {
             fn entry(&mut self, name: &str) -> Option<&mut dyn Setting> {
-                match name {
+                match if name == "final" { "r#final" } else { name } {
                     $(stringify!($name) => Some(&mut self.$name),)*
                     _ => None,
                 }
@@ -45,7 +45,7 @@ macro_rules! settings {
                 entries
                     .iter()
                     .map(|&(name, setting, description)| SettingInfo {
-                        name,
+                        name: name.trim_start_matches("r#"),
                         value: setting.text(),
                         type_name: setting.type_name(),
                         description: description.trim(),
@@ -123,6 +123,16 @@ settings! {
     offset: u64 = 0,
     /// Whether a NULL that is inserted into a column without NULL becomes its default.
     insert_null_as_default: bool = true,
+    /// Whether an INSERT folds its own rows as the table's engine would in a merge.
+    optimize_on_insert: bool = true,
+    /// The rows that an INSERT gathers before it passes them to materialized views.
+    min_insert_block_size_rows: u64 = 1_048_449,
+    /// Whether every table that folds rows is read as with FINAL.
+    r#final: bool = false,
+    /// Whether FINAL folds each partition on its own.
+    do_not_merge_across_partitions_select_final: bool = false,
+    /// 1 refuses every statement that changes something, and 2 all of those but SET and USE.
+    readonly: u64 = 0,
     /// Whether a Nested column becomes an array column for each of its parts.
     flatten_nested: bool = true,
     /// Which texts VALUES reads as a date and time.

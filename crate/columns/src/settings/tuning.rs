@@ -9,7 +9,8 @@ const PREFIXES: &str = "\
 
 const NAMES: &str = "\
     alter_sync enable_analyzer enable_http_compression enable_parallel_replicas input_format_parallel_parsing \
-    insert_quorum join_algorithm max_compress_block_size max_download_threads max_final_threads \
+    insert_quorum join_algorithm lightweight_deletes_sync max_partitions_per_insert_block \
+    max_compress_block_size max_download_threads max_final_threads \
     max_joined_block_size_rows max_read_buffer_size min_compress_block_size mutations_sync \
     output_format_parallel_formatting prefer_localhost_replica priority replication_alter_partitions_sync \
     select_sequential_consistency use_uncompressed_cache wait_end_of_query";

@@ -101,6 +101,15 @@ pub fn is_aggregate(name: &str) -> bool {
     innermost(name).is_some()
 }
 
+/// The name with the function's own in place of an alias, as the types of its states have it.
+pub(crate) fn canonical_name(name: &str) -> String {
+    match (Registry::get().find(name), Combinator::split(name)) {
+        (Some(definition), _) => definition.name.into(),
+        (None, Some((inner, _))) => canonical_name(inner) + &name[inner.len()..],
+        (None, None) => name.into(),
+    }
+}
+
 /// The function that is left when the combinators are taken off a name.
 pub(super) fn innermost(mut name: &str) -> Option<&'static Definition> {
     while name.len() <= MAX_NAME_LENGTH {

@@ -72,13 +72,13 @@ impl Combinator {
                 bind_if(&format!("{plain}{}", &call.name[inner.len()..]), call)
             }
             OrNull | OrDefault => Ok(or_empty(as_typed()?, self == OrNull)),
-            SimpleState => bail!(NOT_IMPLEMENTED, "The combinator SimpleState is not implemented"),
+            SimpleState => super::check_simple_aggregate(inner).and_then(|()| as_typed()),
             State => {
                 let bound = as_typed()?;
                 let result_type = match (Combinator::split(inner), call.args.first().map(Expr::data_type)) {
                     (Some((_, Merge)), Some(states)) => states.clone(),
                     _ => DataType::AggregateFunction(Arc::new(AggregateType {
-                        name: Registry::get().find(inner).map_or(inner, |definition| definition.name).into(),
+                        name: super::canonical_name(inner),
                         parameters: parameter_values(call.name, call.parameters)?,
                         arguments: full_types(&call.args),
                     })),
@@ -96,7 +96,7 @@ fn full_types(args: &[Expr]) -> Vec<DataType> {
 }
 
 /// A function that takes columns of these types as they are, and its result type.
-pub(crate) fn bind_to_types(
+pub fn bind_to_types(
     name: &str,
     parameters: &[Expr],
     types: &[DataType],
@@ -108,7 +108,7 @@ pub(crate) fn bind_to_types(
 }
 
 /// The function whose states have this type.
-pub(crate) fn bind_states(states: &AggregateType, context: &FunctionContext) -> Result<(Function, DataType)> {
+pub fn bind_states(states: &AggregateType, context: &FunctionContext) -> Result<(Function, DataType)> {
     let parameters = states.parameters.iter().map(|value| Ok(Expr::constant(value, type_of_value(value)?)));
     bind_to_types(&states.name, &parameters.collect::<Result<Vec<_>>>()?, &states.arguments, context)
 }

@@ -23,9 +23,10 @@ mod sums;
 use std::any::Any;
 use std::ops::Range;
 
+pub(crate) use binding::canonical_name;
 pub use binding::{AggregateBinder, AggregateCall, BoundAggregate, bind_aggregate, is_aggregate};
-pub(crate) use combinators::{bind_states, bind_to_types};
-use headrace_columns::{Column, Result};
+pub use combinators::{bind_states, bind_to_types};
+use headrace_columns::{Column, Result, bail};
 pub(crate) use lists::Random;
 pub(crate) use quantiles::ascending;
 pub(crate) use sums::sum_type;
@@ -100,6 +101,20 @@ pub trait AggregateStates: Any + Send {
 
     /// Merges serialized states, one string for each row.
     fn merge_serialized(&mut self, groups: Groups<'_>, states: &Column) -> Result<()>;
+}
+
+/// The functions whose result is their whole state.
+const SIMPLE_AGGREGATES: &str = "any any_respect_nulls anyLast anyLast_respect_nulls min max sum sumWithOverflow \
+    groupBitAnd groupBitOr groupBitXor sumMap minMap maxMap sumMappedArrays minMappedArrays maxMappedArrays \
+    groupArrayArray groupArrayLastArray groupUniqArrayArray groupUniqArrayArrayMap";
+
+/// Fails unless the function may stand in `SimpleAggregateFunction`.
+pub(crate) fn check_simple_aggregate(name: &str) -> Result<()> {
+    let known = Registry::get().find(name).map_or(name, |definition| definition.name);
+    if !SIMPLE_AGGREGATES.split(' ').any(|simple| simple == name || simple == known) {
+        bail!(BAD_ARGUMENTS, "{name} is not a simple aggregate function. Those are: {SIMPLE_AGGREGATES}");
+    }
+    Ok(())
 }
 
 pub(crate) fn register(registry: &mut Registry) {

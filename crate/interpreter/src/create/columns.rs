@@ -3,14 +3,15 @@
 use headrace_columns::{DataType, Field, Header, Result, bail};
 use headrace_functions::resolve_type;
 use headrace_planner::expression_over;
-use headrace_sql::ast::ColumnDef;
+use headrace_sql::ast::{ColumnDef, Query, TypeArg, TypeName};
 use headrace_storage::ColumnSchema;
 
 use crate::execute::Interpreter;
 
 impl Interpreter<'_> {
-    pub(super) async fn declared_columns(&self, written: &[ColumnDef]) -> Result<Vec<ColumnSchema>> {
-        let (mut columns, mut untyped) = (Vec::new(), Vec::new());
+    /// Defaults may use the `known` columns too.
+    pub async fn declared_columns(&self, written: &[ColumnDef], known: &[ColumnSchema]) -> Result<Vec<ColumnSchema>> {
+        let (mut columns, mut untyped) = (known.to_vec(), Vec::new());
         for column in written {
             if column.ttl.is_some() {
                 bail!(NOT_IMPLEMENTED, "TTL is not implemented");
@@ -19,7 +20,8 @@ impl Interpreter<'_> {
                 column.data_type.as_ref().map(|name| resolve_type(name, &self.context.settings)).transpose()?;
             let schema = |name: String, data_type: DataType| {
                 let (default, comment) = (column.default.clone(), column.comment.clone().unwrap_or_default());
-                ColumnSchema { name, data_type, default, comment, codecs: column.codecs.clone() }
+                let simple_aggregate = column.data_type.as_ref().and_then(simple_aggregate_of);
+                ColumnSchema { name, data_type, simple_aggregate, default, comment, codecs: column.codecs.clone() }
             };
             let is_nested = column.data_type.as_ref().is_some_and(|name| name.name == "Nested")
                 && self.context.settings.flatten_nested;
@@ -37,7 +39,7 @@ impl Interpreter<'_> {
             }
         }
         self.infer_types(&mut columns, untyped).await?;
-        Ok(columns)
+        Ok(columns.split_off(known.len()))
     }
 
     /// A column without a type has that of its default, which may use another such column.
@@ -67,7 +69,7 @@ impl Interpreter<'_> {
         let header = match written {
             [] => selected,
             _ if written.iter().all(|column| column.data_type.is_some()) => {
-                self.declared_columns(written).await?.iter().map(ColumnSchema::field).collect()
+                self.declared_columns(written, &[]).await?.iter().map(ColumnSchema::field).collect()
             }
             _ if written.len() != selected.len() => {
                 bail!(BAD_ARGUMENTS, "{} names are given for {} columns", written.len(), selected.len())
@@ -81,6 +83,32 @@ impl Interpreter<'_> {
         check_names(&header)?;
         Ok(header)
     }
+}
+
+fn simple_aggregate_of(name: &TypeName) -> Option<TypeName> {
+    match name.args.first() {
+        Some(TypeArg::Type(function)) if name.name == "SimpleAggregateFunction" => Some(function.clone()),
+        _ => None,
+    }
+}
+
+/// The columns for a query's result. A call such as `sumSimpleState(x)` makes a SimpleAggregateFunction.
+pub(crate) fn selected_columns(query: &Query, header: &Header) -> Vec<ColumnSchema> {
+    let projection = match query {
+        Query::Select(select) => &select.projection,
+        Query::SetOperation(operation) => return selected_columns(&operation.operands[0], header),
+    };
+    let schema_of = |field: &Field| {
+        let simple_aggregate = projection.iter().find_map(|expr| {
+            let call = expr
+                .as_function()
+                .filter(|_| expr.alias.clone().unwrap_or_else(|| expr.column_name()) == field.name)?;
+            let parameters = call.parameters.iter().filter_map(|own| own.as_literal().cloned().map(TypeArg::Literal));
+            Some(TypeName { name: call.name.strip_suffix("SimpleState")?.into(), args: parameters.collect() })
+        });
+        ColumnSchema { simple_aggregate, ..ColumnSchema::plain(field) }
+    };
+    header.iter().map(schema_of).collect()
 }
 
 pub(super) fn check_names(fields: &[Field]) -> Result<()> {

@@ -1,15 +1,21 @@
 //! CREATE.
 
 mod columns;
+mod engines;
+mod feeds;
 mod storage;
 
 use std::rc::Rc;
+use std::sync::Arc;
 
+use columns::selected_columns;
+pub(crate) use feeds::feed_of;
 use headrace_columns::{Result, bail};
 use headrace_functions::Registry;
 use headrace_planner::{describe, plan_query};
 use headrace_sql::ast::{self, CreateMode, CreateSource, CreateTable, CreateView, TableName, TableSource};
-use headrace_storage::{Catalog, ColumnSchema, Entry, StoredTable, View};
+use headrace_storage::{Catalog, ColumnSchema, Entry, Origin, StoredTable, TableId, View};
+pub(crate) use storage::key_elements;
 
 use crate::execute::Interpreter;
 
@@ -33,19 +39,23 @@ impl Interpreter<'_> {
         let Some(database) = self.place_for(&written.name, written.mode, written.temporary)? else { return Ok(()) };
         let mut statement = CreateTable { mode: CreateMode::Create, source: None, ..written.clone() };
         statement.name.database = (!written.temporary).then(|| database.into());
-        let mut columns = self.declared_columns(&written.columns).await?;
+        let mut columns = self.declared_columns(&written.columns, &[]).await?;
+        let id = TableId::new(database, &written.name.name);
+        if written.feed.is_some() {
+            return self.create_materialized_view(&id, statement, columns).await;
+        }
         let (mut plan, mut implied) = (None, Vec::new());
         match &written.source {
             Some(CreateSource::Query { query, empty }) => {
                 let planned = plan_query(&self.context, query).await?;
-                implied = planned.header().iter().map(ColumnSchema::plain).collect();
+                implied = selected_columns(query, &planned.header());
                 plan = Some(planned).filter(|_| !empty);
             }
             Some(CreateSource::Table(other)) => match self.find(other) {
                 Some(Entry::View(_)) => bail!(INCORRECT_QUERY, "{} is a view: write AS SELECT * FROM it", other.name),
                 Some(Entry::Table(other)) => {
                     implied = other.definition.columns.clone();
-                    storage::inherit(&mut statement, &other.definition.statement);
+                    storage::inherit(&mut statement, &self.context.catalog.holder_of(other)?.definition.statement);
                 }
                 _ => {
                     implied = describe(&self.context, &TableSource::Table(other.clone()))
@@ -61,18 +71,28 @@ impl Interpreter<'_> {
         if columns.is_empty() {
             columns = implied;
         }
-        let mut table = self.empty_table(statement, columns).await?;
+        let mut catalog = self.catalog_with(&id, self.empty_table(statement, columns, self.origin()).await?)?;
         if let Some(plan) = plan {
-            table = self.with_selected_rows(&table, plan, None).await?;
+            self.fill_new_table(&mut catalog, &id, plan).await?;
         }
-        self.commit_entry(database, &written.name.name, Entry::Table(Rc::new(table)))
+        self.commit_tables(&catalog).await
     }
 
-    pub async fn empty_table(&self, statement: CreateTable, columns: Vec<ColumnSchema>) -> Result<StoredTable> {
-        let table = StoredTable { definition: Rc::new(self.define(statement, columns).await?), parts: Vec::new() };
-        // Finds what is wrong with defaults and constraints now, rather than at the first INSERT.
-        self.completion(&table.definition, &[]).await?;
-        Ok(table)
+    pub fn origin(&self) -> Origin {
+        Origin { database: self.context.database.clone(), zone: self.context.settings.session_timezone.clone() }
+    }
+
+    /// Finds what is wrong with defaults, indexes and constraints now, rather than at the first INSERT.
+    pub async fn empty_table(
+        &self,
+        statement: CreateTable,
+        columns: Vec<ColumnSchema>,
+        origin: Origin,
+    ) -> Result<StoredTable> {
+        let definition = self.define(statement, columns, origin).await?;
+        self.check_unused_parts(&definition).await?;
+        self.completion(&definition, &[]).await?;
+        Ok(StoredTable { definition: Arc::new(definition), parts: Vec::new() })
     }
 
     /// `CREATE TABLE t AS numbers(10)` is a view of the call.
@@ -97,23 +117,25 @@ impl Interpreter<'_> {
             Err(error) => return Err(error),
         };
         let view = View { statement, home: self.context.database.clone(), header };
-        self.commit_entry(database, &written.name.name, Entry::View(Rc::new(view)))
+        self.commit_tables(&self.catalog_with(&TableId::new(database, &written.name.name), Entry::View(Rc::new(view)))?)
+            .await
     }
 
-    pub fn create_database(&self, name: &str, if_not_exists: bool, engine: Option<&ast::Engine>) -> Result<()> {
+    pub async fn create_database(&self, name: &str, if_not_exists: bool, engine: Option<&ast::Engine>) -> Result<()> {
         if let Some(engine) = engine.filter(|engine| !["Atomic", "Memory", "Ordinary"].contains(&&*engine.name)) {
             bail!(NOT_IMPLEMENTED, "The database engine {} is not implemented", engine.name);
         }
         if self.context.catalog.has_database(name) && !if_not_exists {
             bail!(DATABASE_ALREADY_EXISTS, "There is a database {name} already");
         }
-        self.ticket.commit(&|session| {
+        self.commit(&|session| {
             session.catalog.create_database(name);
             Ok(())
         })
+        .await
     }
 
-    pub fn create_function(&self, name: &str, mode: CreateMode, lambda: &ast::Lambda) -> Result<()> {
+    pub async fn create_function(&self, name: &str, mode: CreateMode, lambda: &ast::Lambda) -> Result<()> {
         fn calls(expr: &ast::Expr, name: &str) -> bool {
             expr.as_function().is_some_and(|call| call.name == name)
                 || expr.children().into_iter().any(|child| calls(child, name))
@@ -128,9 +150,10 @@ impl Interpreter<'_> {
         if exists && mode == CreateMode::IfNotExists {
             return Ok(());
         }
-        self.ticket.commit(&|session| {
+        self.commit(&|session| {
             session.catalog.functions_mut().insert(name.into(), lambda.clone());
             Ok(())
         })
+        .await
     }
 }

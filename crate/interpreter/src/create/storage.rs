@@ -1,24 +1,18 @@
 //! The engine and the keys of a new table. What only tunes a server is checked, kept in the statement, and not used.
 
+use std::sync::Arc;
+
 use headrace_columns::sort::{SortKey, SortOrder};
-use headrace_columns::{DataType, Field, Header, Result, bail, error};
-use headrace_planner::expression_over;
+use headrace_columns::{DataType, Field, Header, Result, Settings, bail};
+use headrace_functions::Expr;
+use headrace_planner::{Context, expression_over};
 use headrace_sql::ast::{self, ColumnDef, CreateTable, OrderByElement};
-use headrace_storage::{ColumnSchema, EngineKind, TableDefinition};
+use headrace_storage::{Catalog, ColumnSchema, EngineKind, Origin, TableDefinition};
 
 use super::columns::check_names;
+use super::engines::{engine_of, folding_of, version_in_key};
+use super::feeds::feed_of;
 use crate::execute::Interpreter;
-
-const ENGINES: [(&str, EngineKind); 8] = [
-    ("Memory", EngineKind::Memory),
-    ("Log", EngineKind::Memory),
-    ("TinyLog", EngineKind::Memory),
-    ("StripeLog", EngineKind::Memory),
-    ("MergeTree", EngineKind::MergeTree),
-    ("ReplicatedMergeTree", EngineKind::MergeTree),
-    ("SharedMergeTree", EngineKind::MergeTree),
-    ("Null", EngineKind::Null),
-];
 
 /// `CREATE TABLE t AS other` takes what it does not say itself from the other table.
 pub(super) fn inherit(statement: &mut CreateTable, other: &CreateTable) {
@@ -34,42 +28,29 @@ pub(super) fn inherit(statement: &mut CreateTable, other: &CreateTable) {
     statement.constraints.extend(other.constraints.iter().cloned());
 }
 
-fn elements_of(key: &ast::Expr) -> Vec<ast::Expr> {
+pub(crate) fn key_elements(key: &ast::Expr) -> Vec<ast::Expr> {
     key.as_function().filter(|call| call.name == "tuple").map_or_else(|| vec![key.clone()], |tuple| tuple.args.clone())
 }
 
-fn engine_of(statement: &mut CreateTable) -> Result<EngineKind> {
-    let storage = &mut statement.storage;
-    let default = if statement.temporary { "Memory" } else { "MergeTree" };
-    let engine = storage.engine.get_or_insert_with(|| ast::Engine { name: default.into(), args: Vec::new() });
-    let Some(&(_, kind)) = ENGINES.iter().find(|known| known.0 == engine.name) else {
-        let error = error!(UNKNOWN_STORAGE, "The table engine {} is unknown or not implemented", engine.name);
-        return Err(error.suggest(&engine.name, ENGINES.map(|known| known.0)));
-    };
-    if !engine.args.is_empty() && !engine.name.starts_with("Replicated") && !engine.name.starts_with("Shared") {
-        bail!(BAD_ARGUMENTS, "The engine {} takes no arguments", engine.name);
-    }
+fn ascending(expr: &ast::Expr) -> OrderByElement {
+    OrderByElement { expr: expr.clone(), descending: false, nulls_first: false, collation: None, fill: None }
+}
+
+fn settle_keys(storage: &mut ast::Storage, kind: EngineKind) -> Result<()> {
     if storage.ttl.is_some() {
         bail!(NOT_IMPLEMENTED, "TTL is not implemented");
     }
     let has_keys = storage.order_by.is_some() || storage.primary_key.is_some() || storage.partition_by.is_some();
     if has_keys && kind != EngineKind::MergeTree {
-        bail!(BAD_ARGUMENTS, "The engine {} takes no ORDER BY, PRIMARY KEY or PARTITION BY", engine.name);
+        bail!(BAD_ARGUMENTS, "Only the MergeTree engines take ORDER BY, PRIMARY KEY and PARTITION BY");
     }
-    if let Some(primary_key) = storage.primary_key.as_ref().map(elements_of) {
-        let ascending = |expr: &ast::Expr| OrderByElement {
-            expr: expr.clone(),
-            descending: false,
-            nulls_first: false,
-            collation: None,
-            fill: None,
-        };
+    if let Some(primary_key) = storage.primary_key.as_ref().map(key_elements) {
         let order_by = storage.order_by.get_or_insert_with(|| primary_key.iter().map(ascending).collect());
         if !order_by.iter().map(|key| &key.expr).take(primary_key.len()).eq(&primary_key) {
             bail!(BAD_ARGUMENTS, "The primary key must be the start of ORDER BY");
         }
     }
-    Ok(kind)
+    Ok(())
 }
 
 fn spelled_out(column: &ColumnSchema) -> Result<ColumnDef> {
@@ -83,7 +64,7 @@ fn spelled_out(column: &ColumnSchema) -> Result<ColumnDef> {
     }
     Ok(ColumnDef {
         name: column.name.clone(),
-        data_type: Some(headrace_sql::parse_data_type(&column.data_type.to_string())?),
+        data_type: Some(headrace_sql::parse_data_type(&column.type_name())?),
         default: column.default.clone(),
         comment: Some(column.comment.clone()).filter(|comment| !comment.is_empty()),
         codecs: column.codecs.clone(),
@@ -91,49 +72,103 @@ fn spelled_out(column: &ColumnSchema) -> Result<ColumnDef> {
     })
 }
 
+/// Compiles a table's keys. They must give the same values for good, so they see nothing of the session.
+struct Keys {
+    context: Context,
+    stored: Vec<Field>,
+    allows_nulls: bool,
+}
+
+impl Keys {
+    async fn compile(&self, key: &ast::Expr) -> Result<Expr> {
+        fn has_subquery(expr: &ast::Expr) -> bool {
+            matches!(expr.kind, ast::ExprKind::Subquery(_)) || expr.children().into_iter().any(has_subquery)
+        }
+        let value = expression_over(&self.context, key, &self.stored).await?;
+        if !value.is_deterministic() || has_subquery(key) {
+            bail!(BAD_ARGUMENTS, "The key {key} is not deterministic");
+        }
+        if key.as_literal().is_some() || (value.data_type().contains(&DataType::is_nullable) && !self.allows_nulls) {
+            bail!(ILLEGAL_COLUMN, "The key {key} is constant, or nullable without the setting allow_nullable_key");
+        }
+        if value.data_type().contains(&|part| matches!(part, DataType::AggregateFunction(_))) {
+            bail!(DATA_TYPE_CANNOT_BE_USED_IN_KEY, "The key {key} holds states of an aggregate function");
+        }
+        Ok(value)
+    }
+}
+
 impl Interpreter<'_> {
-    pub(super) async fn define(
+    /// One that has nothing of the session but the zone and the database of a definition.
+    pub fn context_at(&self, origin: &Origin) -> Context {
+        let settings = Arc::new(Settings { session_timezone: origin.zone.clone(), ..Settings::default() });
+        let database = origin.database.clone();
+        Context { settings, database, catalog: Catalog::default(), parameters: None, ..self.context.clone() }
+    }
+
+    /// It depends on its arguments alone, so a saved table gets the same definition again.
+    pub async fn define(
         &self,
         mut statement: CreateTable,
         columns: Vec<ColumnSchema>,
+        origin: Origin,
     ) -> Result<TableDefinition> {
         let engine = engine_of(&mut statement)?;
-        let all: Vec<Field> = columns.iter().map(ColumnSchema::field).collect();
-        check_names(&all)?;
+        settle_keys(&mut statement.storage, engine)?;
+        check_names(&columns.iter().map(ColumnSchema::field).collect::<Vec<_>>())?;
         statement.columns = columns.iter().map(spelled_out).collect::<Result<_>>()?;
-        let stored: Vec<Field> = columns.iter().filter(|column| column.is_stored()).map(ColumnSchema::field).collect();
-        if stored.is_empty() {
+        let mut fields: Vec<Field> =
+            columns.iter().filter(|column| column.is_stored()).map(ColumnSchema::field).collect();
+        if fields.is_empty() {
             bail!(EMPTY_LIST_OF_COLUMNS_QUERIED, "A table needs a column that is stored");
         }
         let storage = &statement.storage;
-        for expr in
-            statement.indexes.iter().map(|index| &index.expr).chain(&storage.partition_by).chain(&storage.sample_by)
-        {
-            expression_over(&self.context, expr, &all).await?;
-        }
-        let allows_nulls = storage.settings.iter().any(|setting| setting.name == "allow_nullable_key");
-        let (mut fields, mut key_expressions, mut sorting_key) = (stored.clone(), Vec::new(), Vec::new());
-        for key in storage.order_by.iter().flatten().filter(|key| !elements_of(&key.expr).is_empty()) {
-            let value = expression_over(&self.context, &key.expr, &stored).await?;
-            if !value.is_deterministic() {
-                bail!(BAD_ARGUMENTS, "The key {} is not deterministic", key.expr);
-            }
-            if key.expr.as_literal().is_some() || (value.data_type().contains(&DataType::is_nullable) && !allows_nulls)
-            {
-                bail!(
-                    ILLEGAL_COLUMN,
-                    "The key {} is constant, or nullable without the setting allow_nullable_key",
-                    key.expr
-                );
-            }
+        let keys = Keys {
+            context: self.context_at(&origin),
+            stored: fields
+                .iter()
+                .map(|field| Field::new(&field.name, field.data_type.in_session_zone(&origin.zone)))
+                .collect(),
+            allows_nulls: storage.settings.iter().any(|setting| setting.name == "allow_nullable_key"),
+        };
+        let (mut key_expressions, mut sorting_key, mut partition_key) = (Vec::new(), Vec::new(), Vec::new());
+        let version = version_in_key(storage).map(ascending);
+        for key in storage.order_by.iter().flatten().chain(&version).filter(|key| !key_elements(&key.expr).is_empty()) {
+            let value = keys.compile(&key.expr).await?;
             let column = value.as_input().map(|id| id.0 as usize).unwrap_or_else(|| {
                 fields.push(Field::new(key.expr.to_string(), value.data_type().clone()));
-                key_expressions.push(key.expr.clone());
+                key_expressions.push(value);
                 fields.len() - 1
             });
             sorting_key
                 .push(SortKey { column, order: SortOrder { descending: key.descending, nulls_first: key.descending } });
         }
-        Ok(TableDefinition { statement, engine, columns, header: Header::new(fields), key_expressions, sorting_key })
+        for key in storage.partition_by.iter().flat_map(key_elements) {
+            partition_key.push(keys.compile(&key).await?);
+        }
+        let (header, feed) = (Header::new(fields), feed_of(&statement, &origin.database)?);
+        let mut definition = TableDefinition {
+            statement,
+            origin,
+            engine,
+            columns,
+            header,
+            key_expressions,
+            sorting_key,
+            partition_key,
+            folding: None,
+            feed,
+        };
+        definition.folding = folding_of(&definition, &keys.context.functions())?;
+        Ok(definition)
+    }
+
+    pub(super) async fn check_unused_parts(&self, definition: &TableDefinition) -> Result<()> {
+        let CreateTable { indexes, storage, .. } = &definition.statement;
+        let all: Vec<Field> = definition.columns.iter().map(ColumnSchema::field).collect();
+        for expr in indexes.iter().map(|index| &index.expr).chain(&storage.sample_by) {
+            expression_over(&self.context, expr, &all).await?;
+        }
+        super::engines::check_settings(definition)
     }
 }

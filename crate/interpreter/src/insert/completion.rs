@@ -4,6 +4,7 @@ use headrace_columns::{Chunk, Column, DataType, Field, Header, Result, bail};
 use headrace_functions::{ColumnId, Expr, FunctionContext, cast};
 use headrace_pipeline::SimpleTransform;
 use headrace_planner::expression_over;
+use headrace_sql::ast::{self, DefaultKind};
 use headrace_storage::{ColumnSchema, TableDefinition};
 
 use crate::execute::Interpreter;
@@ -16,6 +17,20 @@ pub(crate) struct Given {
 }
 
 impl Given {
+    pub fn new(target: usize, value: Expr) -> Given {
+        Given { target, value, is_missing: None }
+    }
+
+    /// Those of the header's columns that the table takes values for.
+    pub fn by_name(definition: &TableDefinition, header: &Header) -> Vec<Given> {
+        let given = |(target, column): (usize, &ColumnSchema)| {
+            let position = header.iter().position(|field| field.name == column.name)?;
+            let value = Expr::input(ColumnId(position as u32), header[position].data_type.clone());
+            (column.kind() != DefaultKind::Alias).then(|| Given::new(target, value))
+        };
+        definition.columns.iter().enumerate().filter_map(given).collect()
+    }
+
     pub fn plain(targets: &[usize], header: &Header) -> Vec<Given> {
         let values = header.iter().zip(0..).map(|(field, id)| Expr::input(ColumnId(id), field.data_type.clone()));
         targets.iter().zip(values).map(|(&target, value)| Given { target, value, is_missing: None }).collect()
@@ -32,7 +47,7 @@ impl Given {
     }
 }
 
-struct Completion<'a> {
+pub(crate) struct Completion<'a> {
     columns: &'a [ColumnSchema],
     given: &'a [Given],
     /// Over the table's columns.
@@ -45,10 +60,22 @@ struct Completion<'a> {
 
 impl Completion<'_> {
     /// An expression over the table's columns, as one over the pipeline's.
-    fn substitute(&mut self, expr: &Expr) -> Result<Expr> {
+    pub fn substitute(&mut self, expr: &Expr) -> Result<Expr> {
         let ids = expr.inputs();
         let values: Vec<Expr> = ids.iter().map(|id| self.value(id.0 as usize)).collect::<Result<_>>()?;
         Ok(expr.replace(&mut |part| Some(values[ids.iter().position(|&id| Some(id) == part.as_input())?].clone())))
+    }
+
+    /// An expression for each column of the table's header.
+    pub fn header(&mut self, definition: &TableDefinition) -> Result<Vec<Expr>> {
+        let mut exprs = Vec::new();
+        for (position, column) in self.columns.iter().enumerate() {
+            let value = self.value(position)?;
+            exprs.extend(column.is_stored().then_some(value));
+        }
+        let stored = |part: &Expr| Some(exprs.get(part.as_input()?.0 as usize)?.clone());
+        let keys: Vec<Expr> = definition.key_expressions.iter().map(|key| key.replace(&mut { stored })).collect();
+        Ok([exprs, keys].concat())
     }
 
     fn default(&mut self, column: usize) -> Result<Expr> {
@@ -80,7 +107,7 @@ impl Completion<'_> {
         cast(&filled, data_type, &self.functions)
     }
 
-    fn value(&mut self, column: usize) -> Result<Expr> {
+    pub fn value(&mut self, column: usize) -> Result<Expr> {
         if let Some(value) = &self.values[column] {
             return Ok(value.clone());
         }
@@ -116,37 +143,42 @@ impl Completion<'_> {
     }
 }
 
-fn are_nested_together(column: &ColumnSchema, other: &str) -> bool {
+pub(crate) fn are_nested_together(column: &ColumnSchema, other: &str) -> bool {
     let prefix = column.name.split_once('.').zip(other.split_once('.')).filter(|(own, other)| own.0 == other.0);
     prefix.is_some() && column.data_type.as_array().is_some()
 }
 
 impl Interpreter<'_> {
-    /// An expression for each column of the table's header, then one for each constraint.
-    pub async fn completion(&self, definition: &TableDefinition, given: &[Given]) -> Result<Vec<Expr>> {
+    /// An expression of the definition, over the table's columns.
+    async fn compile(&self, expr: &ast::Expr, definition: &TableDefinition) -> Result<Expr> {
+        let fields: Vec<Field> = definition.columns.iter().map(ColumnSchema::field).collect();
+        // Its positions are in another statement's text.
+        expression_over(&self.context, expr, &fields).await.map_err(|error| error.without_span())
+    }
+
+    pub async fn start_completion<'a>(
+        &self,
+        definition: &'a TableDefinition,
+        given: &'a [Given],
+    ) -> Result<Completion<'a>> {
         let columns = &definition.columns[..];
-        let fields: Vec<Field> = columns.iter().map(ColumnSchema::field).collect();
-        // A definition's positions are in another statement's text.
-        let compile =
-            async |expr| expression_over(&self.context, expr, &fields).await.map_err(|error| error.without_span());
         let mut defaults = Vec::new();
         for column in columns {
             defaults.push(match &column.default {
-                Some(default) => Some(compile(&default.expr).await?),
+                Some(default) => Some(self.compile(&default.expr, definition).await?),
                 None => None,
             });
         }
         let values = vec![None; columns.len()];
-        let mut completion =
-            Completion { columns, given, defaults, values, open: Vec::new(), functions: self.context.functions() };
-        let mut exprs = Vec::new();
-        for (position, column) in columns.iter().enumerate() {
-            let value = completion.value(position)?;
-            exprs.extend(column.is_stored().then_some(value));
-        }
-        let constraints = definition.statement.constraints.iter().filter(|constraint| !constraint.assume);
-        for expr in definition.key_expressions.iter().chain(constraints.map(|constraint| &constraint.expr)) {
-            exprs.push(completion.substitute(&compile(expr).await?)?);
+        Ok(Completion { columns, given, defaults, values, open: Vec::new(), functions: self.context.functions() })
+    }
+
+    /// An expression for each column of the table's header, then one for each constraint.
+    pub async fn completion(&self, definition: &TableDefinition, given: &[Given]) -> Result<Vec<Expr>> {
+        let mut completion = self.start_completion(definition, given).await?;
+        let mut exprs = completion.header(definition)?;
+        for constraint in definition.statement.constraints.iter().filter(|constraint| !constraint.assume) {
+            exprs.push(completion.substitute(&self.compile(&constraint.expr, definition).await?)?);
         }
         if exprs[definition.header.len()..].iter().any(|check| !check.data_type().base().is_native_number()) {
             bail!(UNSUPPORTED_METHOD, "A constraint must be a condition");

@@ -6,9 +6,10 @@ use headrace_columns::host::File;
 use headrace_columns::{Block, Chunk, Column, DataType, Field, Header, Result, Settings, codes, quote_identifier};
 use headrace_formats::{BadRow, BadRows, Columns, Input, MemoryFile, ReadOptions, Source};
 use headrace_sql::ast::{Expr, ExprKind, Literal, MatcherKind, Query, TableName, TableSource};
-use headrace_storage::StoredTable;
+use headrace_storage::{Catalog, TableId};
 
 use super::completion::Given;
+use super::writing::Rows;
 use crate::execute::Interpreter;
 
 const FIRST_SAMPLE_BYTES: u64 = 256 << 10;
@@ -42,30 +43,33 @@ pub(super) fn with_structure(query: &Query, header: &Header) -> Option<Query> {
 }
 
 impl Interpreter<'_> {
-    pub(super) async fn with_inline_data(
+    pub(super) async fn write_inline_data(
         &self,
-        table: &StoredTable,
+        catalog: &mut Catalog,
+        id: &TableId,
         targets: &[usize],
+        header: Header,
         format: &str,
         data: &str,
-    ) -> Result<StoredTable> {
+    ) -> Result<()> {
         let source = Source {
             file: Arc::new(MemoryFile::new(data.into())),
             name: String::new(),
             format: Some(format.into()),
             infers_nanoseconds: false,
-            columns: Columns::Structure(self.header_for(&table.definition, targets)),
+            columns: Columns::Structure(header),
             settings: self.context.settings.clone(),
         };
-        Ok(self.with_file(table, targets, source.open().await?).await?.0)
+        self.write_file(catalog, id, targets, source.open().await?).await.map(drop)
     }
 
-    async fn with_file(
+    async fn write_file(
         &self,
-        table: &StoredTable,
+        catalog: &mut Catalog,
+        id: &TableId,
         targets: &[usize],
         input: Arc<dyn Input>,
-    ) -> Result<(StoredTable, Arc<BadRows>)> {
+    ) -> Result<Arc<BadRows>> {
         let (settings, given) = (&self.context.settings, Given::marked(targets, input.header()));
         let bad_rows = Arc::new(BadRows::allowing(settings.input_format_allow_errors_num));
         let pipe = input.read(ReadOptions {
@@ -76,19 +80,21 @@ impl Interpreter<'_> {
             streams: self.context.execution.max_threads,
             block_rows: settings.block_rows(),
         });
-        Ok((self.with_rows_of(table, pipe.into(), &given, false).await?, bad_rows))
+        self.write(catalog, id, Rows::Pipeline(pipe.into()), &given, &self.context.execution).await?;
+        Ok(bad_rows)
     }
 
     /// Where the first rows misled, it starts again with what the whole file shows.
     pub async fn load(&self, name: &TableName, Load { file, name: file_name, format }: Load) -> Result<()> {
-        let existing = self.find(name).map(|_| self.stored_table(name)).transpose()?;
-        let columns = match existing {
-            Some(table) => {
-                let targets = self.listed_columns(&table.definition, &[]).await?;
-                Columns::Table(self.header_for(&table.definition, &targets))
+        let existing = match self.find(name) {
+            Some(_) => {
+                let definition = &self.holder(name)?.1.definition;
+                let targets = self.listed_columns(definition, &[], self.stored_table(name)?).await?;
+                Some((self.header_for(definition, &targets), targets))
             }
-            None => Columns::Inferred,
+            None => None,
         };
+        let columns = existing.as_ref().map_or(Columns::Inferred, |(header, _)| Columns::Table(header.clone()));
         let source = Source {
             file,
             name: file_name,
@@ -110,16 +116,17 @@ impl Interpreter<'_> {
             sampled = if skips_rows { u64::MAX } else { FIRST_SAMPLE_BYTES };
         }
         let mut read_before;
-        let (table, bad_rows) = loop {
+        let (catalog, bad_rows) = loop {
             read_before = self.context.execution.progress.get().rows;
             let attempt = async {
                 let input = self.context.execution.in_time(looking_at(sampled).open()).await?;
                 may_retry &= input.is_sampled();
-                let table = match existing {
-                    Some(table) => table,
-                    None => &self.table_like(name, input.header()).await?,
+                let (mut catalog, targets) = match &existing {
+                    Some((_, targets)) => (self.context.catalog.clone(), targets.clone()),
+                    None => (self.with_table_like(name, input.header()).await?, (0..input.header().len()).collect()),
                 };
-                self.with_file(table, &self.listed_columns(&table.definition, &[]).await?, input).await
+                let bad_rows = self.write_file(&mut catalog, &self.id_of(name), &targets, input).await?;
+                Ok((catalog, bad_rows))
             };
             match attempt.await {
                 Err(error) if may_retry && is_about_values(&error) => (sampled, may_retry) = (u64::MAX, false),
@@ -129,7 +136,7 @@ impl Interpreter<'_> {
         let added = self.context.execution.progress.get().rows - read_before;
         // Nothing that can fail comes after the commit.
         self.send_block(report(added, bad_rows.take())).await?;
-        self.commit_table(name, table)
+        self.commit_tables(&catalog).await
     }
 }
 

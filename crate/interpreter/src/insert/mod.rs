@@ -1,27 +1,21 @@
-//! INSERT. Its pipeline builds the table's next parts aside, and only a pipeline that has run to its end is committed.
+//! INSERT: which table and columns its rows are for, and where they come from.
 
 mod completion;
 mod files;
 mod values;
+mod views;
+mod writing;
 
-use std::rc::Rc;
-
-use completion::{CheckConstraints, Given};
+pub(crate) use completion::{Given, are_nested_together};
 pub use files::Load;
-use headrace_columns::{Chunk, Field, Header, Result, bail, error};
-use headrace_functions::{ColumnId, ExpressionActions};
-use headrace_pipeline::{
-    CompletedExecutor, Pipe, PushingExecutor, PushingInput, QueryPipelineBuilder, SimpleTransform, Transform,
-};
-use headrace_planner::{QueryPlan, plan_query, select_columns};
+use headrace_columns::{Chunk, DataType, Field, Header, Result, bail, error};
+use headrace_planner::{Context, QueryPlan, plan_query, select_columns};
 use headrace_sql::ast::{self, DefaultKind, Insert, InsertSource, TableName};
-use headrace_storage::{ColumnSchema, Entry, StoredTable, TableDefinition, TableSink, Written};
-use headrace_transforms::{ExpressionTransform, SquashingTransform};
+use headrace_storage::{Catalog, ColumnSchema, StoredTable, TableDefinition, TableId};
+pub(crate) use views::check_acyclic;
+use writing::Rows;
 
 use crate::execute::Interpreter;
-
-/// Smaller chunks are put together before they reach the table.
-const MIN_BLOCK_ROWS: usize = 1024;
 
 /// Rows that come from the program rather than from SQL.
 pub trait InsertRows {
@@ -60,68 +54,62 @@ fn ordinary_fields(definition: &TableDefinition) -> Vec<Field> {
 }
 
 impl Interpreter<'_> {
-    pub fn stored_table(&self, name: &TableName) -> Result<&StoredTable> {
-        match self.entry(name)? {
-            Entry::Table(table) => Ok(table),
-            Entry::View(_) => bail!(NOT_IMPLEMENTED, "{} is a view, and has no rows of its own", name.name),
-        }
-    }
-
     pub async fn insert(&self, insert: &Insert) -> Result<()> {
-        let table = self.stored_table(&insert.table)?;
-        let targets = self.listed_columns(&table.definition, &insert.columns).await?;
-        let header = self.header_for(&table.definition, &targets);
-        let changed = match &insert.source {
+        let (id, mut catalog) = (self.id_of(&insert.table), self.context.catalog.clone());
+        let definition = &self.holder(&insert.table)?.1.definition;
+        let targets = self.listed_columns(definition, &insert.columns, self.stored_table(&insert.table)?).await?;
+        let header = self.header_for(definition, &targets);
+        match &insert.source {
             InsertSource::Query(query) => {
                 let typed = files::with_structure(query, &header);
-                self.with_selected_rows(
-                    table,
-                    plan_query(&self.context, typed.as_ref().unwrap_or(query)).await?,
-                    Some(targets),
+                let plan = plan_query(&self.context, typed.as_ref().unwrap_or(query)).await?;
+                let given = selected_for(&targets, &plan)?;
+                // The SETTINGS that end the SELECT are those of the INSERT too.
+                let own = Interpreter {
+                    context: Context { settings: plan.settings(), ..self.context.clone() },
+                    format: None,
+                    ..*self
+                };
+                own.write(
+                    &mut catalog,
+                    &id,
+                    Rows::planned(plan, &self.context.execution)?,
+                    &given,
+                    &self.context.execution,
                 )
-                .await?
+                .await?;
             }
             InsertSource::Values(rows) => {
                 let mut chunk = Some(self.values_chunk(rows, &header).await?);
-                self.with_pushed_rows(table, &targets, &mut || Ok(chunk.take())).await?
+                self.write_marked(&mut catalog, &id, &targets, &header, &mut || Ok(chunk.take())).await?;
             }
-            InsertSource::Data { format, data } => self.with_inline_data(table, &targets, format, data).await?,
-        };
-        self.commit_table(&insert.table, changed)
+            InsertSource::Data { format, data } => {
+                self.write_inline_data(&mut catalog, &id, &targets, header, format, data).await?;
+            }
+        }
+        self.commit_tables(&catalog).await
     }
 
     pub async fn insert_rows(&self, name: &TableName, mut rows: Box<dyn InsertRows>) -> Result<()> {
-        let created;
-        let table = match self.find(name) {
-            Some(_) => self.stored_table(name)?,
-            None => {
-                created = self.table_like(name, &rows.infer_header()?).await?;
-                &created
-            }
+        let mut catalog = match self.find(name) {
+            Some(_) => self.context.catalog.clone(),
+            None => self.with_table_like(name, &rows.infer_header()?).await?,
         };
-        let targets = positions_of(&table.definition, &rows.column_names())?;
-        let header = self.header_for(&table.definition, &targets);
-        let changed = self.with_pushed_rows(table, &targets, &mut || rows.next_chunk(&header)).await?;
-        self.commit_table(name, changed)
+        let id = self.id_of(name);
+        let definition = catalog.holder_of(catalog.table(&id)?)?.definition.clone();
+        let targets = positions_of(&definition, &rows.column_names())?;
+        let header = self.header_for(&definition, &targets);
+        self.write_marked(&mut catalog, &id, &targets, &header, &mut || rows.next_chunk(&header)).await?;
+        self.commit_tables(&catalog).await
     }
 
-    async fn table_like(&self, name: &TableName, header: &Header) -> Result<StoredTable> {
-        let name = TableName { database: Some(self.context.database.clone()), ..name.clone() };
-        self.empty_table(memory_table(name), header.iter().map(ColumnSchema::plain).collect()).await
-    }
-
-    /// Merges the parts.
-    pub async fn optimize(&self, optimize: &ast::Optimize) -> Result<()> {
-        if optimize.deduplicate.is_some() {
-            bail!(NOT_IMPLEMENTED, "OPTIMIZE with DEDUPLICATE is not implemented");
-        }
-        let table = self.stored_table(&optimize.table)?;
-        let merged = self.with_rows_of(table, Pipe::empty(Header::default()).into(), &[], true).await?;
-        self.commit_table(&optimize.table, merged)
-    }
-
-    fn commit_table(&self, name: &TableName, table: StoredTable) -> Result<()> {
-        self.commit_entry(self.database_of(name), &name.name, Entry::Table(Rc::new(table)))
+    async fn with_table_like(&self, name: &TableName, header: &Header) -> Result<Catalog> {
+        let mut statement =
+            ast::CreateTable::named(TableName { database: Some(self.context.database.clone()), ..name.clone() });
+        statement.storage.engine = Some(ast::Engine { name: "Memory".into(), args: Vec::new() });
+        let table =
+            self.empty_table(statement, header.iter().map(ColumnSchema::plain).collect(), self.origin()).await?;
+        self.catalog_with(&self.id_of(name), table)
     }
 
     /// Text without a zone is read in the session's.
@@ -131,7 +119,18 @@ impl Interpreter<'_> {
         columns.map(|column| Field::new(&column.name, column.data_type.in_session_zone(zone))).collect()
     }
 
-    async fn listed_columns(&self, definition: &TableDefinition, listed: &[ast::Expr]) -> Result<Vec<usize>> {
+    /// Positions in `definition`. A list's names stand for columns of `named`, which may be a view of that table.
+    async fn listed_columns(
+        &self,
+        definition: &TableDefinition,
+        listed: &[ast::Expr],
+        named: &StoredTable,
+    ) -> Result<Vec<usize>> {
+        positions_of(definition, &self.column_names(&named.definition, listed).await?)
+    }
+
+    /// What names and matchers stand for. None stand for the ordinary columns.
+    pub async fn column_names(&self, definition: &TableDefinition, listed: &[ast::Expr]) -> Result<Vec<String>> {
         let ordinary = ordinary_fields(definition);
         let mut names: Vec<String> =
             ordinary.iter().filter(|_| listed.is_empty()).map(|field| field.name.clone()).collect();
@@ -141,106 +140,35 @@ impl Interpreter<'_> {
                 _ => names.extend(select_columns(&self.context, column, &ordinary).await?),
             }
         }
-        positions_of(definition, &names)
+        Ok(names)
     }
 
-    /// Without `targets`, the selected columns go to the ordinary ones.
-    pub async fn with_selected_rows(
-        &self,
-        table: &StoredTable,
-        mut plan: QueryPlan,
-        targets: Option<Vec<usize>>,
-    ) -> Result<StoredTable> {
-        let targets = match targets {
-            Some(targets) => targets,
-            None => self.listed_columns(&table.definition, &[]).await?,
-        };
-        let header = plan.header();
-        if header.len() != targets.len() {
-            bail!(NUMBER_OF_COLUMNS_DOESNT_MATCH, "The SELECT gives {} columns for {}", header.len(), targets.len());
-        }
-        plan.discard_totals();
-        plan.optimize()?;
-        let pipeline = plan.build_query_pipeline(&plan.execution(&self.context.execution))?;
-        self.with_rows_of(table, pipeline, &Given::plain(&targets, &header), false).await
-    }
-
-    async fn with_rows_of(
-        &self,
-        table: &StoredTable,
-        mut pipeline: QueryPipelineBuilder,
-        given: &[Given],
-        merges_all: bool,
-    ) -> Result<StoredTable> {
-        let written = self.add_sink(&mut pipeline, table, given, merges_all).await?;
-        CompletedExecutor::new(pipeline, &self.context.execution).run().await?;
-        with_written(table, &written)
+    /// The selected columns go to the ordinary ones.
+    pub async fn fill_new_table(&self, catalog: &mut Catalog, id: &TableId, plan: QueryPlan) -> Result<()> {
+        let table = catalog.table(id)?.clone();
+        let given = selected_for(&self.listed_columns(&table.definition, &[], &table).await?, &plan)?;
+        self.write(catalog, id, Rows::planned(plan, &self.context.execution)?, &given, &self.context.execution).await
     }
 
     /// The chunks are as [`InsertRows::next_chunk`] gives them.
-    async fn with_pushed_rows(
+    async fn write_marked(
         &self,
-        table: &StoredTable,
+        catalog: &mut Catalog,
+        id: &TableId,
         targets: &[usize],
+        header: &Header,
         next: &mut dyn FnMut() -> Result<Option<Chunk>>,
-    ) -> Result<StoredTable> {
-        let header = self.header_for(&table.definition, targets);
-        let marks = header.iter().map(|_| Field::new("missing", headrace_columns::DataType::UInt8));
-        let (input, pipe) = PushingInput::new(header.iter().cloned().chain(marks).collect());
-        let mut pipeline = QueryPipelineBuilder::from(pipe);
-        let written = self.add_sink(&mut pipeline, table, &Given::marked(targets, &header), false).await?;
-        let mut executor = PushingExecutor::new(input, pipeline, &self.context.execution);
-        while let Some(chunk) = next()? {
-            executor.push(chunk).await?;
-        }
-        executor.finish().await?;
-        with_written(table, &written)
-    }
-
-    async fn add_sink(
-        &self,
-        pipeline: &mut QueryPipelineBuilder,
-        table: &StoredTable,
-        given: &[Given],
-        merges_all: bool,
-    ) -> Result<Written> {
-        let (definition, written) = (&table.definition, Written::default());
-        let exprs = self.completion(definition, given).await?;
-        let actions =
-            ExpressionActions::new(&(0..pipeline.header().len() as u32).map(ColumnId).collect::<Vec<_>>(), &exprs)?;
-        let header = exprs.iter().map(|expr| Field::new("", expr.data_type().clone())).collect();
-        pipeline.add_per_stream(header, || ExpressionTransform(actions.clone()).into_processor());
-        pipeline.add_per_stream(definition.header.clone(), || CheckConstraints::new(definition).into_processor());
-        pipeline.resize(1);
-        pipeline.add_per_stream(definition.header.clone(), || SquashingTransform::new(MIN_BLOCK_ROWS).into_processor());
-        pipeline
-            .add_per_stream(Header::default(), || TableSink::new(table, merges_all, written.clone()).into_processor());
-        Ok(written)
+    ) -> Result<()> {
+        let marks = header.iter().map(|_| Field::new("missing", DataType::UInt8));
+        let rows = Rows::Chunks(header.iter().cloned().chain(marks).collect(), next);
+        self.write(catalog, id, rows, &Given::marked(targets, header), &self.context.execution).await
     }
 }
 
-fn with_written(table: &StoredTable, written: &Written) -> Result<StoredTable> {
-    written
-        .take()
-        .map(|parts| table.with_parts(parts))
-        .ok_or_else(|| error!(LOGICAL_ERROR, "An INSERT ended before its sink did"))
-}
-
-fn memory_table(name: TableName) -> ast::CreateTable {
-    let storage =
-        ast::Storage { engine: Some(ast::Engine { name: "Memory".into(), args: Vec::new() }), ..Default::default() };
-    let (columns, indexes, projections, constraints) = Default::default();
-    let mode = ast::CreateMode::Create;
-    ast::CreateTable {
-        name,
-        mode,
-        temporary: false,
-        columns,
-        indexes,
-        projections,
-        constraints,
-        storage,
-        source: None,
-        comment: None,
+fn selected_for(targets: &[usize], plan: &QueryPlan) -> Result<Vec<Given>> {
+    let header = plan.header();
+    if header.len() != targets.len() {
+        bail!(NUMBER_OF_COLUMNS_DOESNT_MATCH, "The SELECT gives {} columns for {}", header.len(), targets.len());
     }
+    Ok(Given::plain(targets, &header))
 }

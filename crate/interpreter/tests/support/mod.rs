@@ -78,6 +78,7 @@ pub async fn collect(call: &mut Call) -> Result<Output> {
             }
             Event::Rows(chunk) => writer.chunk(&chunk, &mut output.bytes)?,
             Event::Totals(chunk) => writer.totals(&chunk, &mut output.bytes)?,
+            Event::Bytes(bytes) => output.bytes.extend(bytes),
             Event::End => writer.suffix(&mut output.bytes)?,
         }
     }
@@ -85,7 +86,7 @@ pub async fn collect(call: &mut Call) -> Result<Output> {
 }
 
 pub struct Database {
-    engine: Engine,
+    pub engine: Engine,
     host: Arc<NativeHost>,
     pool: Arc<ThreadPool>,
 }

@@ -4,6 +4,7 @@ use headrace_columns::{Result, bail};
 use headrace_sql::ast::{self, GroupBy, JoinItem, TableSource};
 
 use super::Analyzer;
+use super::calls::is_condition;
 use super::scope::{ColumnRef, ScopeTable};
 use super::stage::Stage;
 use crate::plan::Node;
@@ -58,6 +59,9 @@ impl Analyzer<'_> {
     fn prewhere_before_joins(&mut self, select: &ast::Select, from: &ast::FromClause, stage: &mut Stage) -> Result<()> {
         let Some(condition) = &select.prewhere else { return Ok(()) };
         match self.resolve(condition) {
+            Ok(resolved) if is_condition(resolved.data_type()) && self.prewhere_before_folding(stage, &resolved) => {
+                Ok(())
+            }
             Ok(resolved) => self.add_filter(stage, &resolved, "PREWHERE").map_err(|error| error.at(condition.span)),
             Err(error) if error.code().name == "UNKNOWN_IDENTIFIER" && !from.joins.is_empty() => {
                 bail!(ILLEGAL_PREWHERE, "PREWHERE can use only the columns of the first table")

@@ -22,6 +22,7 @@ mod scope;
 mod select;
 mod set_operations;
 mod stage;
+mod stored;
 mod subqueries;
 mod tables;
 mod windows;

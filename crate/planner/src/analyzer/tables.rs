@@ -4,17 +4,18 @@ use std::rc::Rc;
 
 use headrace_columns::{Block, Chunk, Column, DataType, Error, Field, Header, Result, bail};
 use headrace_functions::Expr;
-use headrace_sql::ast::{self, DefaultKind, ExprKind, Literal, TableSource};
-use headrace_storage::{BlockTable, Catalog, Entry, Numbers, StoredTable, Table, View};
+use headrace_sql::ast::{self, ExprKind, TableSource};
+use headrace_storage::{BlockTable, Catalog, Entry, Numbers, Table, View};
 
 use super::scope::{CommonTable, ScopeTable};
+use super::stored::nothing_to_fold;
 use super::{Analyzer, Answer, Named, Prerequisite, Relation};
 use crate::plan::Node;
 
 impl Analyzer<'_> {
     /// With the columns that `*` gives.
     pub fn relation_of(&mut self, source: &TableSource) -> Result<Relation> {
-        let (node, mut table) = self.table_source(source)?;
+        let (node, mut table) = self.table_source(source, false)?;
         table.columns.truncate(table.shown);
         Ok(Relation { node, columns: table.columns })
     }
@@ -30,13 +31,10 @@ impl Analyzer<'_> {
             _ => None,
         };
         let source = aliased.as_deref().unwrap_or(&table.source);
-        let (node, mut found) = self.table_source(source)?;
+        let (node, mut found) = self.table_source(source, table.is_final)?;
         found.source = table.alias.as_ref().map(|_| Rc::new(source.clone()));
         if table.sample.is_some() {
             bail!(SAMPLING_NOT_SUPPORTED, "SAMPLE is not implemented");
-        }
-        if table.is_final {
-            bail!(ILLEGAL_FINAL, "FINAL needs an engine that folds rows, and this table has none");
         }
         if !table.column_aliases.is_empty() {
             found.columns.truncate(found.shown);
@@ -46,9 +44,10 @@ impl Analyzer<'_> {
         Ok((node, found))
     }
 
-    fn table_source(&mut self, source: &TableSource) -> Result<(Node, ScopeTable)> {
+    fn table_source(&mut self, source: &TableSource, is_final: bool) -> Result<(Node, ScopeTable)> {
         let relation = match source {
-            TableSource::Table(name) => return self.named_table(name).map_err(|error| error.at(name.span)),
+            TableSource::Table(name) => return self.named_table(name, is_final).map_err(|error| error.at(name.span)),
+            _ if is_final => return Err(nothing_to_fold()),
             TableSource::Subquery(query) => self.table_subquery(query)?,
             TableSource::Function(call) => self.called_table(call).map_err(|error| error.at(call.span))?,
             TableSource::Explain(explain) => {
@@ -95,10 +94,16 @@ impl Analyzer<'_> {
         (relation.node, ScopeTable::of(relation.columns))
     }
 
-    fn named_table(&mut self, name: &ast::TableName) -> Result<(Node, ScopeTable)> {
+    fn named_table(&mut self, name: &ast::TableName, is_final: bool) -> Result<(Node, ScopeTable)> {
         let common = if name.database.is_none() { self.common_table(&name.name)? } else { None };
         let database = self.context.catalog.database_of(name, &self.functions().database).to_owned();
         let is_common = common.is_some();
+        let is_stored =
+            self.context.catalog.find(&database, &name.name).is_some_and(|entry| entry.as_table().is_some());
+        if is_final && (is_common || !is_stored) {
+            self.context.catalog.get(&database, &name.name)?;
+            return Err(nothing_to_fold());
+        }
         let plain = |relation: Relation| (relation.node, ScopeTable::of(relation.columns));
         let (node, mut table) = match common {
             Some(relation) => plain(relation),
@@ -106,7 +111,9 @@ impl Analyzer<'_> {
             None => match self.system_table(&database, &name.name) {
                 Some(table) => plain(self.read(table, &format!("system.{}", name.name))),
                 None => match self.context.catalog.get(&database, &name.name)?.clone() {
-                    Entry::Table(stored) => self.stored_table(stored, &format!("{database}.{}", name.name))?,
+                    Entry::Table(stored) => {
+                        self.stored_table(&stored, &format!("{database}.{}", name.name), is_final)?
+                    }
                     Entry::View(view) => plain(self.view(&view, Vec::new())?),
                 },
             },
@@ -148,36 +155,6 @@ impl Analyzer<'_> {
         }
         let Relation { node, columns } = self.query(&table.query, Some(scope))?;
         Ok(Relation { node, columns: renamed(columns, &table.columns)? })
-    }
-
-    fn stored_table(&mut self, stored: Rc<StoredTable>, name: &str) -> Result<(Node, ScopeTable)> {
-        let definition = stored.definition.clone();
-        let Relation { node, columns } = self.read(stored, name);
-        let schemas = || definition.columns.iter().filter(|schema| schema.is_stored()).zip(&columns);
-        let mut table = ScopeTable::of(schemas().filter(|own| own.0.is_ordinary()).map(|own| own.1.clone()).collect());
-        schemas().filter(|own| !own.0.is_ordinary()).for_each(|own| table.push(own.1.clone()));
-        let mut scope = self.new_scope(None);
-        let mut aliases = Vec::new();
-        for schema in definition.columns.iter().filter(|schema| schema.kind() == DefaultKind::Alias) {
-            let Some(default) = &schema.default else { continue };
-            let type_name =
-                ast::Expr::literal(Literal::String(schema.data_type.to_string().into_bytes()), default.expr.span);
-            let typed = ast::Expr::call("_CAST", vec![default.expr.clone(), type_name], default.expr.span);
-            scope.frames[0].collect_aliases(&ast::Expr { alias: Some(schema.name.clone()), ..typed });
-            aliases.push(schema.name.clone());
-        }
-        if !aliases.is_empty() {
-            scope.tables.push(ScopeTable::of(table.columns.clone()));
-            let resolve = |analyzer: &mut Self, name: String| {
-                let expr = analyzer.identifier(std::slice::from_ref(&name))?.expr;
-                Ok(Named { name, expr: analyzer.inline_deferred(&expr)? })
-            };
-            let all = |analyzer: &mut Self| {
-                aliases.into_iter().map(|name| resolve(analyzer, name)).collect::<Result<Vec<_>>>()
-            };
-            self.in_scope(scope, all).map_err(Error::without_span)?.into_iter().for_each(|column| table.push(column));
-        }
-        Ok((node, table))
     }
 
     fn view(&mut self, view: &View, arguments: Vec<(String, Expr)>) -> Result<Relation> {

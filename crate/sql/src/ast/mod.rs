@@ -1,10 +1,12 @@
 //! The syntax tree. Two trees are equal when they differ only in their spans.
 
+mod alter;
 mod expr;
 mod query;
 mod statement;
 mod type_name;
 
+pub use alter::*;
 pub use expr::*;
 pub use query::*;
 pub use statement::*;

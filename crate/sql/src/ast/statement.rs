@@ -2,7 +2,7 @@
 
 use headrace_columns::Span;
 
-use super::{Expr, Lambda, OrderByElement, Query, Setting, TableName, TableSource, TypeName};
+use super::{Alter, Expr, Lambda, OrderByElement, Partition, Query, Setting, TableName, TableSource, TypeName};
 
 #[derive(Clone, Debug)]
 pub struct Statement {
@@ -54,6 +54,17 @@ pub enum StatementKind {
     Truncate {
         table: TableName,
         if_exists: bool,
+    },
+    /// Also `DELETE FROM` and `UPDATE`.
+    Alter(Box<Alter>),
+    /// `RENAME TABLE`, or with `exchange`, `EXCHANGE TABLES`.
+    RenameTables {
+        pairs: Vec<(TableName, TableName)>,
+        exchange: bool,
+    },
+    RenameDatabase {
+        name: String,
+        to: String,
     },
     Use(String),
     Set(Vec<Setting>),
@@ -110,7 +121,35 @@ pub struct CreateTable {
     pub constraints: Vec<ConstraintDef>,
     pub storage: Storage,
     pub source: Option<CreateSource>,
+    /// Makes it `CREATE MATERIALIZED VIEW`.
+    pub feed: Option<Feed>,
     pub comment: Option<String>,
+}
+
+impl CreateTable {
+    pub fn named(name: TableName) -> CreateTable {
+        CreateTable {
+            name,
+            mode: CreateMode::Create,
+            temporary: false,
+            columns: Vec::new(),
+            indexes: Vec::new(),
+            projections: Vec::new(),
+            constraints: Vec::new(),
+            storage: Storage::default(),
+            source: None,
+            feed: None,
+            comment: None,
+        }
+    }
+}
+
+/// What a materialized view runs on inserted rows, and where the result goes if not into the view itself.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Feed {
+    pub query: Query,
+    pub to: Option<TableName>,
+    pub populate: bool,
 }
 
 #[derive(Clone, Debug, PartialEq)]
@@ -152,6 +191,12 @@ pub struct ColumnDef {
     pub comment: Option<String>,
     pub codecs: Vec<Expr>,
     pub ttl: Option<Expr>,
+}
+
+impl ColumnDef {
+    pub fn named(name: String) -> ColumnDef {
+        ColumnDef { name, data_type: None, default: None, comment: None, codecs: Vec::new(), ttl: None }
+    }
 }
 
 #[derive(Clone, Debug, PartialEq)]
@@ -229,8 +274,9 @@ pub struct ShowLike {
 #[derive(Clone, Debug, PartialEq)]
 pub struct Optimize {
     pub table: TableName,
-    pub partition: Option<Expr>,
+    pub partition: Partition,
     pub is_final: bool,
+    pub cleanup: bool,
     /// `DEDUPLICATE`, with the columns after `BY` if there are any.
     pub deduplicate: Option<Vec<Expr>>,
 }

@@ -13,13 +13,16 @@ const DEFAULT_KINDS: &[(&str, DefaultKind)] = &[
     ("EPHEMERAL", DefaultKind::Ephemeral),
 ];
 
+const WORDS_AFTER_A_TYPE: &str = "AFTER ALIAS CODEC COMMENT DEFAULT EPHEMERAL FIRST MATERIALIZED REMOVE TTL";
+
 impl Parser<'_> {
     pub(super) fn create(&mut self) -> Result<StatementKind> {
         let mode = if self.keywords("OR REPLACE") { CreateMode::OrReplace } else { CreateMode::Create };
         let temporary = self.keywords("TEMPORARY");
-        self.refuse(&["MATERIALIZED VIEW"])?;
         if self.keywords("TABLE") {
             self.create_table(mode, temporary)
+        } else if !temporary && self.keywords("MATERIALIZED VIEW") {
+            self.create_materialized_view(mode)
         } else if self.keywords("VIEW") {
             self.create_view(mode, temporary)
         } else if self.keywords("DATABASE") {
@@ -61,19 +64,26 @@ impl Parser<'_> {
         Ok(StatementKind::CreateView(Box::new(CreateView { name, mode, temporary, columns, query, comment })))
     }
 
+    fn create_materialized_view(&mut self, mode: CreateMode) -> Result<StatementKind> {
+        let mode = self.if_not_exists(mode);
+        let mut view = Box::new(CreateTable { mode, ..CreateTable::named(self.table_name()?) });
+        self.refuse(&["ON CLUSTER", "REFRESH"])?;
+        let to = self.after("TO", Self::table_name)?;
+        if self.eat(&Token::LParen) {
+            self.table_elements(&mut view)?;
+        }
+        self.storage(&mut view)?;
+        let populate = self.keywords("POPULATE");
+        self.refuse(&["DEFINER", "SQL SECURITY"])?;
+        self.expect_keywords("AS")?;
+        view.feed = Some(Feed { query: self.query()?, to, populate });
+        view.comment = self.after("COMMENT", Self::string)?.or(view.comment.take());
+        Ok(StatementKind::CreateTable(view))
+    }
+
     fn create_table(&mut self, mode: CreateMode, temporary: bool) -> Result<StatementKind> {
-        let mut table = Box::new(CreateTable {
-            mode: self.if_not_exists(mode),
-            name: self.table_name()?,
-            temporary,
-            columns: Vec::new(),
-            indexes: Vec::new(),
-            projections: Vec::new(),
-            constraints: Vec::new(),
-            storage: Storage::default(),
-            source: None,
-            comment: None,
-        });
+        let mode = self.if_not_exists(mode);
+        let mut table = Box::new(CreateTable { mode, temporary, ..CreateTable::named(self.table_name()?) });
         self.refuse(&["ON CLUSTER", "CLONE AS"])?;
         if self.eat(&Token::LParen) {
             self.table_elements(&mut table)?;
@@ -98,14 +108,13 @@ impl Parser<'_> {
     fn table_elements(&mut self, table: &mut CreateTable) -> Result<()> {
         let (start, mut key_columns) = (self.span(), Vec::new());
         while !self.eat(&Token::RParen) {
-            if self.at_index() {
+            if self.at_index() && self.keywords("INDEX") {
                 table.indexes.push(self.index_def()?);
             } else if self.at_keywords("PROJECTION") && self.is(2, &Token::LParen) && self.is_query(2) {
                 self.advance();
-                table.projections.push(ProjectionDef { name: self.name()?, query: self.parenthesized(Self::query)? });
+                table.projections.push(self.projection_def()?);
             } else if is_one_of(self.text(2), "CHECK ASSUME") && self.keywords("CONSTRAINT") {
-                let (name, assume) = (self.name()?, self.advance().eq_ignore_ascii_case("ASSUME"));
-                table.constraints.push(ConstraintDef { name, assume, expr: self.expr()? });
+                table.constraints.push(self.constraint_def()?);
             } else if self.keywords("PRIMARY KEY") {
                 table.storage.primary_key = Some(self.expr()?);
             } else {
@@ -138,8 +147,17 @@ impl Parser<'_> {
         self.at_keywords("INDEX")
     }
 
-    fn index_def(&mut self) -> Result<IndexDef> {
-        self.advance();
+    pub(super) fn projection_def(&mut self) -> Result<ProjectionDef> {
+        Ok(ProjectionDef { name: self.name()?, query: self.parenthesized(Self::query)? })
+    }
+
+    pub(super) fn constraint_def(&mut self) -> Result<ConstraintDef> {
+        let name = self.name()?;
+        let assume = self.choice(&[("CHECK", false), ("ASSUME", true)]).ok_or_else(|| self.expected("CHECK"))?;
+        Ok(ConstraintDef { name, assume, expr: self.expr()? })
+    }
+
+    pub(super) fn index_def(&mut self) -> Result<IndexDef> {
         let (name, expr) = (self.name()?, self.expr()?);
         self.expect_keywords("TYPE")?;
         let index_type = self.expr()?;
@@ -154,7 +172,7 @@ impl Parser<'_> {
         self.list(|parser| parser.typed_column_def(&mut Vec::new()))
     }
 
-    fn typed_column_def(&mut self, key_columns: &mut Vec<Expr>) -> Result<ColumnDef> {
+    pub(super) fn typed_column_def(&mut self, key_columns: &mut Vec<Expr>) -> Result<ColumnDef> {
         let column = self.column_def(key_columns)?;
         if column.data_type.is_none() && column.default.is_none() {
             Err(self.expected("a data type"))
@@ -163,13 +181,12 @@ impl Parser<'_> {
         }
     }
 
-    fn column_def(&mut self, key_columns: &mut Vec<Expr>) -> Result<ColumnDef> {
+    pub(super) fn column_def(&mut self, key_columns: &mut Vec<Expr>) -> Result<ColumnDef> {
         let span = self.span();
         let name = self.dotted_name()?;
-        let has_type =
-            self.is_word(0) && !is_one_of(self.text(0), "DEFAULT MATERIALIZED ALIAS EPHEMERAL COMMENT CODEC");
+        let has_type = self.is_word(0) && !is_one_of(self.text(0), WORDS_AFTER_A_TYPE);
         let data_type = if has_type { Some(self.type_name()?) } else { None };
-        let mut column = ColumnDef { name, data_type, default: None, comment: None, codecs: Vec::new(), ttl: None };
+        let mut column = ColumnDef { data_type, ..ColumnDef::named(name) };
         loop {
             self.refuse(&["AUTO_INCREMENT", "COLLATE"])?;
             if let Some(nullable) = self.choice(&[("NULL", true), ("NOT NULL", false)]) {
@@ -183,7 +200,8 @@ impl Parser<'_> {
                     }
                 }
             } else if let Some(kind) = self.choice(DEFAULT_KINDS) {
-                let is_bare = kind == DefaultKind::Ephemeral && is_one_of(self.text(0), ", ) COMMENT");
+                let is_bare =
+                    kind == DefaultKind::Ephemeral && (self.at_end() || is_one_of(self.text(0), ", ) COMMENT"));
                 let expr = match column.data_type.as_ref().filter(|_| is_bare) {
                     Some(data_type) => {
                         let name = Expr::literal(Literal::String(data_type.to_string().into_bytes()), span);
@@ -200,7 +218,7 @@ impl Parser<'_> {
                 column.ttl = Some(self.expr()?);
             } else if self.keywords("PRIMARY KEY") {
                 key_columns.push(Expr::identifier(&column.name, span));
-            } else if self.keywords("STATISTICS") || self.keywords("SETTINGS") {
+            } else if self.is(1, &Token::LParen) && (self.keywords("STATISTICS") || self.keywords("SETTINGS")) {
                 // Both only tune a server.
                 self.parenthesized_list(Self::expr)?;
             } else {
@@ -246,7 +264,7 @@ impl Parser<'_> {
         }
     }
 
-    fn sorting_key(&mut self) -> Result<Vec<OrderByElement>> {
+    pub(super) fn sorting_key(&mut self) -> Result<Vec<OrderByElement>> {
         let key = |parser: &mut Self| parser.expr().and_then(|expr| parser.order_of(expr));
         if self.keywords("tuple (") || self.at_key_list() && self.eat(&Token::LParen) {
             return self.list_until(&Token::RParen, key);
@@ -261,7 +279,7 @@ impl Parser<'_> {
             match self.peek(ahead) {
                 Token::LParen => depth += 1,
                 Token::RParen if depth == 1 => {
-                    return self.is(ahead + 1, &Token::EOF)
+                    return matches!(self.peek(ahead + 1), Token::EOF | Token::Comma | Token::RParen)
                         || self.is_word(ahead + 1) && !self.is_keyword(ahead + 1, "DESC");
                 }
                 Token::EOF => return false,

@@ -1,5 +1,6 @@
 //! A recursive-descent parser that never backtracks. This file holds the cursor; the others hold the grammar.
 
+mod alter;
 mod call;
 mod create;
 mod from;

@@ -137,11 +137,21 @@ impl Parser<'_> {
     }
 
     fn next_operator(&self) -> Option<&'static (&'static str, &'static str, Precedence)> {
-        if matches!(self.peek(0), Token::Comma | Token::RParen | Token::RBracket) {
+        if matches!(self.peek(0), Token::Comma | Token::RParen | Token::RBracket) || self.at_partition_clause() {
             return None;
         }
         let first = self.text(0).as_bytes().first()?;
         OPERATORS.iter().find(|(text, ..)| text.as_bytes()[0].eq_ignore_ascii_case(first) && self.at_keywords(text))
+    }
+
+    /// As in `UPDATE x = 1 IN PARTITION 2`. A table may be named `partition` too.
+    fn at_partition_clause(&self) -> bool {
+        let starts_value = matches!(self.peek(2), Token::Number(..) | Token::SingleQuotedString(_) | Token::LParen);
+        self.at_keywords("IN PARTITION")
+            && (starts_value
+                || self.at_keywords("IN PARTITION ID")
+                || self.at_keywords("IN PARTITION ALL")
+                || self.is(3, &Token::LParen))
     }
 
     fn infix(&mut self, left: Expr, text: &str, function: &str, precedence: Precedence) -> Result<Expr> {

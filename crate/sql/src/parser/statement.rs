@@ -1,4 +1,4 @@
-//! Statements other than SELECT and CREATE.
+//! Statements other than SELECT, CREATE and ALTER.
 
 use headrace_columns::Result;
 use sqlparser::tokenizer::Token;
@@ -6,8 +6,8 @@ use sqlparser::tokenizer::Token;
 use super::{Parser, is_one_of};
 use crate::ast::*;
 
-const UNSUPPORTED_STATEMENTS: &str = "ALTER ATTACH BACKUP BEGIN CHECK COMMIT DELETE DETACH EXCHANGE GRANT KILL MOVE RENAME \
-    RESTORE REVOKE ROLLBACK SYSTEM UNDROP UPDATE WATCH";
+const UNSUPPORTED_STATEMENTS: &str =
+    "ATTACH BACKUP BEGIN CHECK COMMIT DETACH GRANT KILL MOVE RESTORE REVOKE ROLLBACK SYSTEM UNDROP WATCH";
 
 impl Parser<'_> {
     pub fn statement(&mut self) -> Result<Statement> {
@@ -37,6 +37,11 @@ impl Parser<'_> {
             "EXPLAIN" => return Ok(StatementKind::Explain(Box::new(self.explain()?))),
             "CREATE" => Self::create,
             "REPLACE" => Self::replace_table,
+            "ALTER" => Self::alter,
+            "DELETE" => Self::delete_from,
+            "UPDATE" => Self::update,
+            "RENAME" => Self::rename,
+            "EXCHANGE" => Self::exchange,
             "DROP" => Self::drop,
             "TRUNCATE" => Self::truncate,
             "USE" => |parser| {
@@ -50,7 +55,8 @@ impl Parser<'_> {
             "OPTIMIZE" => Self::optimize,
             _ if is_one_of(&keyword, UNSUPPORTED_STATEMENTS) => return Err(self.unsupported(&keyword)),
             _ => {
-                let known = "SELECT WITH INSERT CREATE DROP TRUNCATE SHOW DESCRIBE EXPLAIN OPTIMIZE";
+                let known =
+                    "SELECT WITH INSERT CREATE ALTER DELETE UPDATE RENAME DROP TRUNCATE SHOW DESCRIBE EXPLAIN OPTIMIZE";
                 return Err(self.expected("a statement").suggest(&keyword, known.split(' ')));
             }
         };
@@ -289,13 +295,13 @@ impl Parser<'_> {
     fn optimize(&mut self) -> Result<StatementKind> {
         self.expect_keywords("TABLE")?;
         let table = self.table_name()?;
-        self.refuse(&["ON CLUSTER", "PARTITION ID"])?;
-        let partition = self.after("PARTITION", Self::expr)?;
+        self.refuse(&["ON CLUSTER"])?;
+        let partition = self.after("PARTITION", Self::partition)?.unwrap_or(Partition::All);
         let is_final = self.keywords("FINAL") || self.keywords("FORCE");
         let deduplicate =
             self.after("DEDUPLICATE", |parser| Ok(parser.after("BY", Self::aliased_exprs)?.unwrap_or_default()))?;
-        self.refuse(&["CLEANUP"])?;
-        Ok(StatementKind::Optimize(Box::new(Optimize { table, partition, is_final, deduplicate })))
+        let cleanup = self.keywords("CLEANUP");
+        Ok(StatementKind::Optimize(Box::new(Optimize { table, partition, is_final, cleanup, deduplicate })))
     }
 
     pub(super) fn explain(&mut self) -> Result<Explain> {

@@ -1,5 +1,6 @@
 //! The tree as text: SQL that parses back, result column names, and EXPLAIN AST.
 
+mod alter;
 mod column_name;
 mod explain;
 mod expr;

@@ -45,6 +45,13 @@ impl Display for StatementKind {
             Self::DropDatabase { name, if_exists } => write!(f, "DROP DATABASE {}{}", guard(if_exists), Name(name)),
             Self::DropFunction { name, if_exists } => write!(f, "DROP FUNCTION {}{}", guard(if_exists), Name(name)),
             Self::Truncate { table, if_exists } => write!(f, "TRUNCATE TABLE {}{table}", guard(if_exists)),
+            Self::Alter(alter) => alter.fmt(f),
+            Self::RenameTables { pairs, exchange } => {
+                let (verb, link) = if *exchange { ("EXCHANGE TABLES ", "AND") } else { ("RENAME TABLE ", "TO") };
+                f.write_str(verb)?;
+                separated(f, pairs, ", ", |f, (first, second)| write!(f, "{first} {link} {second}"))
+            }
+            Self::RenameDatabase { name, to } => write!(f, "RENAME DATABASE {} TO {}", Name(name), Name(to)),
             Self::Use(name) => write!(f, "USE {}", Name(name)),
             Self::Set(settings) => write!(f, "SET {}", List(settings)),
             Self::Show(show) => show.fmt(f),
@@ -55,14 +62,15 @@ impl Display for StatementKind {
             Self::ExistsDatabase(name) => write!(f, "EXISTS DATABASE {}", Name(name)),
             Self::Optimize(optimize) => {
                 write!(f, "OPTIMIZE TABLE {}", optimize.table)?;
-                clause(f, " PARTITION ", optimize.partition.as_ref())?;
+                clause(f, " ", Some(&optimize.partition).filter(|own| **own != Partition::All))?;
                 write!(
                     f,
                     "{}{}",
                     flag(optimize.is_final, " FINAL"),
                     flag(optimize.deduplicate.is_some(), " DEDUPLICATE")
                 )?;
-                list_clause(f, " BY ", optimize.deduplicate.as_deref().unwrap_or_default())
+                list_clause(f, " BY ", optimize.deduplicate.as_deref().unwrap_or_default())?;
+                f.write_str(flag(optimize.cleanup, " CLEANUP"))
             }
             Self::Explain(explain) => explain.fmt(f),
         }
@@ -134,22 +142,19 @@ fn shown(node: &Option<impl Display>) -> Option<&dyn Display> {
 
 impl Display for CreateTable {
     fn fmt(&self, f: &mut Formatter<'_>) -> fmt::Result {
-        write_create(f, self.mode, self.temporary, "TABLE")?;
+        write_create(f, self.mode, self.temporary, if self.feed.is_some() { "MATERIALIZED VIEW" } else { "TABLE" })?;
         self.name.fmt(f)?;
+        clause(f, " TO ", self.feed.as_ref().and_then(|feed| feed.to.as_ref()))?;
         let mut elements: Vec<String> = self.columns.iter().map(ToString::to_string).collect();
-        for IndexDef { name, expr, index_type, granularity } in &self.indexes {
-            let granularity = granularity.map(|granules| format!(" GRANULARITY {granules}")).unwrap_or_default();
-            elements.push(format!("INDEX {} {} TYPE {index_type}{granularity}", Name(name), Unaliased(expr)));
-        }
-        for ConstraintDef { name, assume, expr } in &self.constraints {
-            elements.push(format!("CONSTRAINT {} {} {expr}", Name(name), if *assume { "ASSUME" } else { "CHECK" }));
-        }
-        for ProjectionDef { name, query } in &self.projections {
-            elements.push(format!("PROJECTION {} ({query})", Name(name)));
-        }
+        elements.extend(self.indexes.iter().map(|index| format!("INDEX {index}")));
+        elements.extend(self.constraints.iter().map(|constraint| format!("CONSTRAINT {constraint}")));
+        elements.extend(self.projections.iter().map(|projection| format!("PROJECTION {projection}")));
         write_elements(f, &elements)?;
         self.storage.fmt(f)?;
         line(f, "COMMENT ", shown(&self.comment.as_deref().map(string)))?;
+        if let Some(feed) = &self.feed {
+            line(f, if feed.populate { "POPULATE AS " } else { "AS " }, Some(&feed.query))?;
+        }
         match &self.source {
             None => Ok(()),
             Some(CreateSource::Table(table)) => line(f, "AS ", Some(table)),
@@ -161,16 +166,37 @@ impl Display for CreateTable {
     }
 }
 
+impl Display for IndexDef {
+    fn fmt(&self, f: &mut Formatter<'_>) -> fmt::Result {
+        write!(f, "{} {} TYPE {}", Name(&self.name), Unaliased(&self.expr), self.index_type)?;
+        clause(f, " GRANULARITY ", self.granularity)
+    }
+}
+
+impl Display for ConstraintDef {
+    fn fmt(&self, f: &mut Formatter<'_>) -> fmt::Result {
+        write!(f, "{} {} {}", Name(&self.name), if self.assume { "ASSUME" } else { "CHECK" }, self.expr)
+    }
+}
+
+impl Display for ProjectionDef {
+    fn fmt(&self, f: &mut Formatter<'_>) -> fmt::Result {
+        write!(f, "{} ({})", Name(&self.name), self.query)
+    }
+}
+
+pub(super) fn sorting_key(keys: &[OrderByElement]) -> String {
+    let key = |key: &OrderByElement| format!("{}{}", Unaliased(&key.expr), flag(key.descending, " DESC"));
+    match keys.iter().map(key).collect::<Vec<_>>().join(", ") {
+        text if text.is_empty() => "tuple()".to_owned(),
+        text if keys.len() == 1 && !text.starts_with('(') && !text.starts_with("tuple(") => text,
+        text => format!("({text})"),
+    }
+}
+
 impl Display for Storage {
     fn fmt(&self, f: &mut Formatter<'_>) -> fmt::Result {
-        let order_by = self.order_by.as_ref().map(|keys| {
-            let key = |key: &OrderByElement| format!("{}{}", Unaliased(&key.expr), flag(key.descending, " DESC"));
-            match keys.iter().map(key).collect::<Vec<_>>().join(", ") {
-                text if text.is_empty() => "tuple()".to_owned(),
-                text if keys.len() == 1 && !text.starts_with('(') && !text.starts_with("tuple(") => text,
-                text => format!("({text})"),
-            }
-        });
+        let order_by = self.order_by.as_deref().map(sorting_key);
         line(f, "ENGINE = ", shown(&self.engine))?;
         line(f, "PARTITION BY ", shown(&self.partition_by))?;
         line(f, "PRIMARY KEY ", shown(&self.primary_key))?;

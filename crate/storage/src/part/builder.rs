@@ -1,12 +1,17 @@
 //! Making a part out of chunks, a column at a time.
 
 use std::collections::VecDeque;
+use std::sync::Arc;
 
 use headrace_columns::sort::{SortKey, sort_permutation};
 use headrace_columns::{Chunk, Column, DataType, Header};
 
 use super::strings::Strings;
 use super::{Part, PartColumn};
+
+/// Large parts share one dictionary; these bounds keep the memory that building one takes in check.
+pub(crate) const MAX_PART_ROWS: usize = 1 << 21;
+pub(crate) const MAX_PART_BYTES: usize = 512 << 20;
 
 enum Gathering {
     /// With the NULL flags, if the column is nullable.
@@ -48,35 +53,37 @@ impl Gathering {
     }
 }
 
-pub(crate) struct PartBuilder {
+/// The part that it makes is in no partition yet.
+pub struct PartBuilder {
     header: Header,
     sorting_key: Vec<SortKey>,
     gathering: VecDeque<Gathering>,
     unsorted: VecDeque<Column>,
     /// Empty if the rows arrived in order.
     order: Option<Vec<u32>>,
+    plain_bytes: usize,
     part: Part,
 }
 
 impl PartBuilder {
     pub fn new(header: Header, sorting_key: Vec<SortKey>) -> PartBuilder {
         let gathering = header.iter().map(|field| Gathering::new(&field.data_type)).collect();
-        let part = Part { rows: 0, plain_bytes: 0, columns: Vec::new() };
-        PartBuilder { header, sorting_key, gathering, unsorted: VecDeque::new(), order: None, part }
+        let part = Part::default();
+        PartBuilder { header, sorting_key, gathering, unsorted: VecDeque::new(), order: None, plain_bytes: 0, part }
     }
 
-    pub fn rows(&self) -> usize {
+    pub(crate) fn rows(&self) -> usize {
         self.part.rows
     }
 
-    pub fn plain_bytes(&self) -> usize {
-        self.part.plain_bytes
+    pub(crate) fn is_full(&self) -> bool {
+        self.part.rows >= MAX_PART_ROWS || self.plain_bytes >= MAX_PART_BYTES
     }
 
     pub fn append(&mut self, chunk: &Chunk) {
         self.gathering.iter_mut().zip(chunk.columns()).for_each(|(gathering, column)| gathering.append(column));
         self.part.rows += chunk.rows();
-        self.part.plain_bytes += chunk.byte_size();
+        self.plain_bytes = self.plain_bytes.saturating_add(chunk.byte_size());
     }
 
     /// Does a little more, once all rows are in. True when the part is ready.
@@ -87,7 +94,8 @@ impl PartBuilder {
             let Some(column) = self.unsorted.pop_front() else { return true };
             let data_type = &self.header[self.part.columns.len()].data_type;
             let sorted = if order.is_empty() { column } else { column.take(order) };
-            self.part.columns.push(PartColumn::new(&sorted, data_type));
+            let plain_bytes = self.plain_bytes / self.header.len();
+            self.part.columns.push(Arc::new(PartColumn { plain_bytes, ..PartColumn::new(&sorted, data_type) }));
         } else {
             let order = sort_permutation(self.unsorted.make_contiguous(), &self.sorting_key, self.part.rows, None);
             self.order = Some(if order.is_sorted() { Vec::new() } else { order });

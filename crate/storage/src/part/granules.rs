@@ -12,7 +12,7 @@ impl PartColumn {
             _ => extremes.as_ref().and_then(integer_span),
         };
         let distinct_bound = distinct_bound.map(|bound| bound.min(column.len() as u64));
-        PartColumn { values: Encoded::new(column), extremes, distinct_bound }
+        PartColumn { extremes, distinct_bound, ..PartColumn::unindexed(Encoded::new(column)) }
     }
 }
 

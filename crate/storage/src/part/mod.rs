@@ -1,36 +1,86 @@
-//! An immutable run of rows, sorted by the table's key and cut into granules.
+//! An immutable run of rows of one partition, sorted by the table's key and cut into granules.
 
 mod builder;
 mod encoding;
 mod granules;
+mod partition;
 mod strings;
 
 use std::ops::Range;
+use std::sync::Arc;
+use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 
-pub(crate) use builder::PartBuilder;
+pub use builder::PartBuilder;
+pub(crate) use builder::{MAX_PART_BYTES, MAX_PART_ROWS};
 pub(crate) use encoding::Encoded;
 use headrace_columns::{Chunk, Column};
 use headrace_transforms::Selection;
+pub use partition::Partition;
+pub(crate) use partition::Partitioner;
 
 pub(crate) const GRANULE_ROWS: usize = 8192;
 
+#[derive(Clone, Default)]
 pub struct Part {
-    rows: usize,
-    /// Of the rows as they arrived, before any encoding.
-    pub(crate) plain_bytes: usize,
-    pub(crate) columns: Vec<PartColumn>,
+    pub rows: usize,
+    /// Parts share the columns that a change has left alone.
+    pub columns: Vec<Arc<PartColumn>>,
+    pub partition: Arc<Partition>,
+    pub lineage: Lineage,
+    /// Whether folding its rows again would change nothing.
+    pub is_folded: bool,
 }
 
-pub(crate) struct PartColumn {
-    pub values: Encoded,
+/// The numbers of the first and the last insert that a part holds, and how many merges deep it is.
+#[derive(Clone, Copy, Default)]
+pub struct Lineage {
+    pub first: u64,
+    pub last: u64,
+    pub level: u64,
+}
+
+impl Lineage {
+    pub(crate) fn of_insert(number: u64) -> Lineage {
+        Lineage { first: number, last: number, level: 0 }
+    }
+}
+
+pub struct PartColumn {
+    id: u64,
+    pub(crate) values: Encoded,
+    /// Its share of the bytes of the rows as they arrived, before any encoding.
+    plain_bytes: usize,
     /// The least and the greatest value of each granule, NULL and NaN aside, for types that have an index.
-    pub extremes: Option<[Column; 2]>,
-    pub distinct_bound: Option<u64>,
+    pub(crate) extremes: Option<[Column; 2]>,
+    pub(crate) distinct_bound: Option<u64>,
+}
+
+impl PartColumn {
+    fn unindexed(values: Encoded) -> PartColumn {
+        static NEXT_ID: AtomicU64 = AtomicU64::new(0);
+        PartColumn { id: NEXT_ID.fetch_add(1, Relaxed), values, plain_bytes: 0, extremes: None, distinct_bound: None }
+    }
+
+    /// No other column has it, or ever will.
+    pub fn id(&self) -> u64 {
+        self.id
+    }
+
+    pub fn read(&self, rows: Range<usize>) -> Column {
+        let all = Selection::All(rows.len());
+        self.values.read(rows, &all)
+    }
 }
 
 impl Part {
-    pub fn rows(&self) -> usize {
-        self.rows
+    pub(crate) fn unindexed(chunk: &Chunk) -> Part {
+        let columns = chunk.columns().iter().map(|column| PartColumn::unindexed(Encoded::Plain(column.flat())));
+        Part { rows: chunk.rows(), columns: columns.map(Arc::new).collect(), ..Part::default() }
+    }
+
+    pub fn name(&self) -> String {
+        let Lineage { first, last, level } = self.lineage;
+        format!("{}_{first}_{last}_{level}", self.partition.id)
     }
 
     pub fn granules(&self) -> usize {
@@ -42,8 +92,28 @@ impl Part {
         self.columns.iter().map(|column| column.values.byte_size()).sum()
     }
 
-    pub(crate) fn read_all(&self, rows: Range<usize>) -> Chunk {
-        let all = Selection::All(rows.len());
-        Chunk::new(self.columns.iter().map(|column| column.values.read(rows.clone(), &all)).collect(), rows.len())
+    pub(crate) fn plain_bytes(&self) -> usize {
+        self.columns.iter().map(|column| column.plain_bytes).sum()
+    }
+
+    /// The rows of the granules whose byte in the mask is 1.
+    pub(crate) fn blocks(&self, granules: &[u8], block_rows: usize) -> Vec<Range<usize>> {
+        let (mut blocks, mut start) = (Vec::new(), 0);
+        for run in granules.chunk_by(|a, b| a == b) {
+            let end = self.rows.min(start + run.len() * GRANULE_ROWS);
+            let starts = (start..end).step_by(block_rows).filter(|_| run[0] == 1);
+            blocks.extend(starts.map(|first| first..end.min(first + block_rows)));
+            start = end;
+        }
+        blocks
+    }
+
+    /// The rows of each granule.
+    pub fn granule_rows(&self) -> Vec<Range<usize>> {
+        self.blocks(&vec![1; self.granules()], GRANULE_ROWS)
+    }
+
+    pub fn read_all(&self, rows: Range<usize>) -> Chunk {
+        Chunk::new(self.columns.iter().map(|column| column.read(rows.clone())).collect(), rows.len())
     }
 }

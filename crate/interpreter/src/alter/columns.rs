@@ -1,0 +1,230 @@
+//! Adding, dropping, renaming and modifying columns.
+
+use headrace_columns::{DataType, Result, bail, error};
+use headrace_sql::ast::{ColumnDef, ColumnPlace, ColumnProperty, DefaultKind, ElementChange, Expr, ExprKind};
+use headrace_storage::{Catalog, ColumnSchema, StoredTable, TableDefinition, TableId};
+
+use super::Draft;
+use crate::execute::Interpreter;
+
+pub(super) fn names_in(expr: &Expr) -> Vec<String> {
+    match &expr.kind {
+        ExprKind::Identifier(parts) => vec![parts.join(".")],
+        _ => expr.children().into_iter().flat_map(names_in).collect(),
+    }
+}
+
+fn rename_in(expr: &mut Expr, old: &str, new: &str) {
+    match &mut expr.kind {
+        ExprKind::Identifier(parts) if parts.join(".") == old => *parts = vec![new.into()],
+        // An element of a tuple, or another subcolumn.
+        ExprKind::Identifier(parts) if parts[0] == old => parts[0] = new.into(),
+        ExprKind::Lambda(lambda) if lambda.parameters.iter().any(|own| own == old) => {}
+        _ => expr.children_mut().into_iter().for_each(|child| rename_in(child, old, new)),
+    }
+}
+
+/// Whether it is that column, or a part of that Nested column.
+fn is_called(column: &ColumnSchema, name: &str) -> bool {
+    column
+        .name
+        .strip_prefix(name)
+        .is_some_and(|rest| rest.is_empty() || (rest.starts_with('.') && column.data_type.as_array().is_some()))
+}
+
+fn is_in_a_key(definition: &TableDefinition, name: &str) -> bool {
+    definition.position_in_header(name).is_some_and(|position| definition.is_in_a_key(position))
+}
+
+fn check_free(definition: &TableDefinition, name: &str) -> Result<()> {
+    let controls = definition.folding.iter().flat_map(|folding| folding.control_columns());
+    if is_in_a_key(definition, name) || controls.into_iter().any(|own| definition.header[own].name == name) {
+        bail!(ALTER_OF_COLUMN_IS_FORBIDDEN, "The column {name} is in a key, or tells the engine how to fold rows");
+    }
+    Ok(())
+}
+
+/// Whether the stored values are as good for the one type as for the other.
+fn keeps_values(old: &DataType, new: &DataType) -> bool {
+    match (old.as_enum(), new.as_enum()) {
+        (Some(a), Some(b)) => {
+            old.number_kind() == new.number_kind() && a.entries().iter().all(|entry| b.entries().contains(entry))
+        }
+        _ => old.plain() == new.plain(),
+    }
+}
+
+impl Draft {
+    pub(super) fn position(&self, name: &str) -> Option<usize> {
+        self.columns.iter().position(|(column, _)| column.name == name)
+    }
+
+    fn schemas(&self) -> Vec<ColumnSchema> {
+        self.columns.iter().map(|(column, _)| column.clone()).collect()
+    }
+
+    fn position_for(&self, place: &ColumnPlace) -> Result<usize> {
+        let ColumnPlace::After(name) = place else { return Ok(0) };
+        let position = self.columns.iter().rposition(|(column, _)| is_called(column, name));
+        Ok(position.ok_or_else(|| error!(NO_SUCH_COLUMN_IN_TABLE, "The table has no column {name}"))? + 1)
+    }
+
+    fn rename(&mut self, position: usize, new: &str) -> Result<()> {
+        if self.position(new).is_some() {
+            bail!(DUPLICATE_COLUMN, "The table has a column {new} already");
+        }
+        let old = std::mem::replace(&mut self.columns[position].0.name, new.into());
+        let statement = &mut self.statement;
+        let defaults = self.columns.iter_mut().filter_map(|(column, _)| Some(&mut column.default.as_mut()?.expr));
+        let uses = defaults
+            .chain(statement.indexes.iter_mut().map(|index| &mut index.expr))
+            .chain(statement.constraints.iter_mut().map(|constraint| &mut constraint.expr))
+            .chain(statement.storage.engine.iter_mut().flat_map(|engine| &mut engine.args));
+        uses.for_each(|expr| rename_in(expr, &old, new));
+        Ok(())
+    }
+
+    fn remove(&mut self, position: usize, property: ColumnProperty) -> Result<()> {
+        let column = &mut self.columns[position].0;
+        let kind = column.default.as_ref().map(|default| default.kind);
+        match (property, kind) {
+            (ColumnProperty::Codec, _) if !column.codecs.is_empty() => column.codecs.clear(),
+            (ColumnProperty::Comment, _) if !column.comment.is_empty() => column.comment.clear(),
+            (ColumnProperty::Default, Some(DefaultKind::Default))
+            | (ColumnProperty::Materialized, Some(DefaultKind::Materialized))
+            | (ColumnProperty::Alias, Some(DefaultKind::Alias)) => column.default = None,
+            _ => bail!(
+                BAD_ARGUMENTS,
+                "The column {} has no {} to remove",
+                column.name,
+                format!("{property:?}").to_uppercase()
+            ),
+        }
+        Ok(())
+    }
+}
+
+impl Interpreter<'_> {
+    pub(super) async fn add_column(
+        &self,
+        draft: &mut Draft,
+        written: &ColumnDef,
+        place: Option<&ColumnPlace>,
+        if_not_exists: bool,
+    ) -> Result<()> {
+        let mut added = self.declared_columns(std::slice::from_ref(written), &draft.schemas()).await?;
+        if let Some(taken) = added.iter().find(|column| draft.position(&column.name).is_some() && !if_not_exists) {
+            bail!(DUPLICATE_COLUMN, "The table has a column {} already", taken.name);
+        }
+        added.retain(|column| draft.position(&column.name).is_none());
+        let position = place.map_or(Ok(draft.columns.len()), |place| draft.position_for(place))?;
+        draft.columns.splice(position..position, added.into_iter().map(|column| (column, None)));
+        Ok(())
+    }
+
+    /// Gives the id of the one partition that the change is for.
+    pub(super) async fn change_column(
+        &self,
+        draft: &mut Draft,
+        table: &StoredTable,
+        name: &str,
+        if_exists: bool,
+        change: &ElementChange,
+    ) -> Result<Option<String>> {
+        let definition = &table.definition;
+        let is_whole = matches!(change, ElementChange::Drop | ElementChange::Clear(_));
+        let is_meant = |column: &ColumnSchema| column.name == name || (is_whole && is_called(column, name));
+        let Some(position) = definition.columns.iter().position(is_meant) else {
+            let error = error!(NOT_FOUND_COLUMN_IN_BLOCK, "The table has no column {name}");
+            return if if_exists {
+                Ok(None)
+            } else {
+                Err(error.suggest(name, definition.columns.iter().map(|own| &*own.name)))
+            };
+        };
+        if !matches!(change, ElementChange::Modify(..) | ElementChange::Remove(_)) {
+            definition
+                .columns
+                .iter()
+                .filter(|own| is_meant(own))
+                .try_for_each(|own| check_free(definition, &own.name))?;
+        }
+        match change {
+            ElementChange::Drop => draft.columns.retain(|(column, _)| !is_meant(column)),
+            ElementChange::Materialize(_) if definition.columns[position].default.is_none() => {
+                bail!(BAD_ARGUMENTS, "The column {name} has no expression to materialize")
+            }
+            // Values that were inserted stay, and every other row has had its default all along.
+            ElementChange::Materialize(_) if definition.columns[position].is_ordinary() => {}
+            ElementChange::Clear(partition) | ElementChange::Materialize(partition) => {
+                draft.columns.iter_mut().filter(|(column, _)| is_meant(column)).for_each(|(_, source)| *source = None);
+                return self.partition_id(definition, partition).await;
+            }
+            ElementChange::Rename(new) => draft.rename(position, new)?,
+            ElementChange::Remove(property) => draft.remove(position, *property)?,
+            ElementChange::Modify(written, place) => {
+                self.modify_column(draft, position, written, definition).await?;
+                if let Some(place) = place.as_ref().filter(|place| **place != ColumnPlace::After(name.into())) {
+                    let moved = draft.columns.remove(position);
+                    draft.columns.insert(draft.position_for(place)?, moved);
+                }
+            }
+        }
+        Ok(None)
+    }
+
+    async fn modify_column(
+        &self,
+        draft: &mut Draft,
+        position: usize,
+        written: &ColumnDef,
+        definition: &TableDefinition,
+    ) -> Result<()> {
+        if written.ttl.is_some() {
+            bail!(NOT_IMPLEMENTED, "TTL is not implemented");
+        }
+        let column = &mut draft.columns[position].0;
+        column.default = written.default.clone().or(column.default.take());
+        column.comment = written.comment.clone().unwrap_or(std::mem::take(&mut column.comment));
+        if !written.codecs.is_empty() {
+            column.codecs.clone_from(&written.codecs);
+        }
+        if written.data_type.is_none() {
+            return Ok(());
+        }
+        let [declared] = &self.declared_columns(std::slice::from_ref(written), &[]).await?[..] else {
+            bail!(NOT_IMPLEMENTED, "A Nested column is modified a part at a time");
+        };
+        if !keeps_values(&column.data_type, &declared.data_type) {
+            check_free(definition, &column.name)?;
+        }
+        if column.data_type.is_nullable()
+            && !declared.data_type.is_nullable()
+            && column.default.is_none()
+            && column.is_stored()
+        {
+            bail!(BAD_ARGUMENTS, "The column {} is nullable: give it a DEFAULT to take the place of NULL", column.name);
+        }
+        (column.data_type, column.simple_aggregate) = (declared.data_type.clone(), declared.simple_aggregate.clone());
+        Ok(())
+    }
+
+    /// Fails if the table has lost a column that a materialized view reads: every INSERT would fail from then on.
+    pub(super) async fn check_views_of(&self, id: &TableId, changed: &Catalog) -> Result<()> {
+        let (old, new) = (&self.context.catalog.table(id)?.definition, &changed.table(id)?.definition);
+        if old.columns.iter().all(|column| new.columns.iter().any(|own| own.name == column.name)) {
+            return Ok(());
+        }
+        for (_, name, view, _) in changed.feeds().filter(|(.., feed)| feed.source.as_ref() == Some(id)) {
+            let Some(feed) = &view.definition.statement.feed else { continue };
+            if let Err(error) = self.plan_feed(&feed.query, &view.definition.origin, changed).await {
+                bail!(
+                    ALTER_OF_COLUMN_IS_FORBIDDEN,
+                    "The materialized view {name} would no longer work: {}",
+                    error.message()
+                );
+            }
+        }
+        Ok(())
+    }
+}

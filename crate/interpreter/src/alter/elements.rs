@@ -1,0 +1,58 @@
+//! Adding and dropping indexes, projections and constraints. None has data of its own.
+
+use headrace_columns::{Result, bail};
+use headrace_sql::ast::{ElementChange, ElementKind, TableElement};
+
+use super::Draft;
+
+impl Draft {
+    fn element_position(&self, kind: ElementKind, name: &str) -> Option<usize> {
+        match kind {
+            ElementKind::Column => self.position(name),
+            ElementKind::Index => self.statement.indexes.iter().position(|own| own.name == name),
+            ElementKind::Projection => self.statement.projections.iter().position(|own| own.name == name),
+            ElementKind::Constraint => self.statement.constraints.iter().position(|own| own.name == name),
+        }
+    }
+
+    pub(super) fn add_element(&mut self, element: &TableElement, if_not_exists: bool) -> Result<()> {
+        let (kind, name) = match element {
+            TableElement::Column(own, _) => (ElementKind::Column, &own.name),
+            TableElement::Index(own) => (ElementKind::Index, &own.name),
+            TableElement::Projection(own) => (ElementKind::Projection, &own.name),
+            TableElement::Constraint(own) => (ElementKind::Constraint, &own.name),
+        };
+        match (self.element_position(kind, name), element) {
+            (Some(_), _) if if_not_exists => {}
+            (Some(_), _) => bail!(ILLEGAL_COLUMN, "The table has the {} {name} already", spoken(kind)),
+            (None, TableElement::Index(own)) => self.statement.indexes.push(own.clone()),
+            (None, TableElement::Projection(own)) => self.statement.projections.push(own.clone()),
+            (None, TableElement::Constraint(own)) => self.statement.constraints.push(own.clone()),
+            (None, TableElement::Column(..)) => bail!(LOGICAL_ERROR, "A column was taken for another kind of element"),
+        }
+        Ok(())
+    }
+
+    pub(super) fn change_element(
+        &mut self,
+        kind: ElementKind,
+        name: &str,
+        if_exists: bool,
+        change: &ElementChange,
+    ) -> Result<()> {
+        match (self.element_position(kind, name), change, kind) {
+            (None, ..) if !if_exists => bail!(BAD_ARGUMENTS, "The table has no {} {name}", spoken(kind)),
+            (Some(position), ElementChange::Drop, ElementKind::Index) => _ = self.statement.indexes.remove(position),
+            (Some(position), ElementChange::Drop, ElementKind::Projection) => {
+                _ = self.statement.projections.remove(position)
+            }
+            (Some(position), ElementChange::Drop, _) => _ = self.statement.constraints.remove(position),
+            _ => {}
+        }
+        Ok(())
+    }
+}
+
+fn spoken(kind: ElementKind) -> String {
+    format!("{kind:?}").to_lowercase()
+}

@@ -1,0 +1,222 @@
+//! The commands that rewrite parts.
+
+use std::sync::Arc;
+
+use headrace_columns::{Field, Result, bail, error};
+use headrace_functions::{ColumnId, Expr, cast};
+use headrace_pipeline::CompletedExecutor;
+use headrace_planner::expression_over;
+use headrace_sql::ast::{self, DefaultKind, ExprKind, Partition};
+use headrace_storage::{ColumnSchema, Folding, Mutation, Part, Rewritten, StoredTable, TableDefinition, Written};
+
+use super::Draft;
+use crate::execute::Interpreter;
+use crate::insert::{Given, are_nested_together};
+
+fn input(definition: &TableDefinition, position: usize) -> Expr {
+    Expr::input(ColumnId(position as u32), definition.header[position].data_type.clone())
+}
+
+/// Each stored column with its place among all columns, and as an expression over the header.
+fn stored_columns(definition: &TableDefinition) -> impl Iterator<Item = (usize, &ColumnSchema, Expr)> {
+    let stored = definition.columns.iter().enumerate().filter(|(_, column)| column.is_stored());
+    stored.enumerate().map(|(position, (target, column))| (target, column, input(definition, position)))
+}
+
+/// Takes the table's name off the front of its columns' names.
+fn unqualify(expr: &mut ast::Expr, definition: &TableDefinition) {
+    let ExprKind::Identifier(parts) = &mut expr.kind else {
+        return expr.children_mut().into_iter().for_each(|child| unqualify(child, definition));
+    };
+    let table = &definition.statement.name;
+    let is_column = |name: &str| definition.columns.iter().any(|column| column.name == name);
+    let skipped = match &parts[..] {
+        _ if is_column(&parts[0]) || is_column(&parts.join(".")) => 0,
+        [database, name, _, ..] if Some(database) == table.database.as_ref() && *name == table.name => 2,
+        [name, _, ..] if *name == table.name => 1,
+        _ => 0,
+    };
+    parts.drain(..skipped);
+}
+
+impl Interpreter<'_> {
+    /// An expression about a row, as one over the table's header.
+    async fn over_header(&self, expr: &ast::Expr, definition: &TableDefinition) -> Result<Expr> {
+        let (mut expr, zone) = (expr.clone(), &self.context.settings.session_timezone);
+        unqualify(&mut expr, definition);
+        let fields: Vec<Field> =
+            definition.columns.iter().map(|own| Field::new(&own.name, own.data_type.in_session_zone(zone))).collect();
+        let given: Vec<Given> =
+            stored_columns(definition).map(|(target, _, value)| Given::new(target, value)).collect();
+        let compiled = expression_over(&self.context, &expr, &fields).await?;
+        self.start_completion(definition, &given).await?.substitute(&compiled)
+    }
+
+    async fn rows_where(&self, table: &StoredTable, partition: &Partition, condition: &ast::Expr) -> Result<Mutation> {
+        let compiled = self.over_header(condition, &table.definition).await?;
+        let data_type = compiled.data_type();
+        if !data_type.is_null() && !data_type.base().is_native_number() {
+            bail!(ILLEGAL_TYPE_OF_COLUMN_FOR_FILTER, "The condition of WHERE is {data_type}, not a number");
+        }
+        Ok(Mutation {
+            condition: Some(compiled),
+            partition: self.partition_id(&table.definition, partition).await?,
+            ..Mutation::default()
+        })
+    }
+
+    async fn mutate(
+        &self,
+        table: &StoredTable,
+        mutation: Mutation,
+        definition: Arc<TableDefinition>,
+    ) -> Result<StoredTable> {
+        let (written, execution) = (Written::default(), &self.context.execution);
+        let pipe = mutation.pipe(
+            table,
+            &definition.header,
+            &self.context.functions(),
+            execution.max_threads,
+            written.clone(),
+        )?;
+        CompletedExecutor::new(pipe.into(), execution).run().await?;
+        Ok(StoredTable { definition, parts: written.take()? })
+    }
+
+    pub(super) async fn delete(
+        &self,
+        table: &StoredTable,
+        partition: &Partition,
+        condition: &ast::Expr,
+    ) -> Result<StoredTable> {
+        self.mutate(table, self.rows_where(table, partition, condition).await?, table.definition.clone()).await
+    }
+
+    pub(super) async fn update(
+        &self,
+        table: &StoredTable,
+        assignments: &[(String, ast::Expr)],
+        partition: &Partition,
+        condition: &ast::Expr,
+    ) -> Result<StoredTable> {
+        let (definition, functions) = (&table.definition, self.context.functions());
+        let mut values: Vec<Option<Expr>> = vec![None; definition.header.len()];
+        for (name, value) in assignments {
+            let column = definition.columns.iter().find(|column| column.name == *name);
+            let column = column.ok_or_else(|| error!(NO_SUCH_COLUMN_IN_TABLE, "The table has no column {name}"))?;
+            let Some(position) = definition.position_in_header(name).filter(|_| column.is_ordinary()) else {
+                bail!(CANNOT_UPDATE_COLUMN, "The column {name} is computed from others");
+            };
+            let in_zone = column.data_type.in_session_zone(&functions.settings.session_timezone);
+            if values[position]
+                .replace(cast(&self.over_header(value, definition).await?, &in_zone, &functions)?)
+                .is_some()
+            {
+                bail!(BAD_ARGUMENTS, "The column {name} is assigned twice");
+            }
+        }
+        self.follow_with_materialized(definition, &mut values).await?;
+        let fixed = match definition.folding {
+            Some(Folding::Replacing { version, .. }) => version.into_iter().collect(),
+            ref other => other.iter().flat_map(Folding::control_columns).collect::<Vec<_>>(),
+        };
+        if let Some(key) = (0..values.len())
+            .find(|own| values[*own].is_some() && (definition.is_in_a_key(*own) || fixed.contains(own)))
+        {
+            bail!(
+                CANNOT_UPDATE_COLUMN,
+                "The column {} is in a key, or tells the engine how to fold rows",
+                definition.header[key].name
+            );
+        }
+        let checks = self.nested_size_checks(definition, &values)?;
+        let columns = values
+            .into_iter()
+            .enumerate()
+            .map(|(position, value)| value.map_or(Rewritten::Kept(position), Rewritten::Computed));
+        let mutation = Mutation {
+            columns: Some(columns.collect()),
+            checks,
+            ..self.rows_where(table, partition, condition).await?
+        };
+        self.mutate(table, mutation, definition.clone()).await
+    }
+
+    /// Gives new values to the MATERIALIZED columns that depend on those that have them.
+    async fn follow_with_materialized(&self, definition: &TableDefinition, values: &mut [Option<Expr>]) -> Result<()> {
+        let ordinary = stored_columns(definition).filter(|(_, column, _)| column.kind() != DefaultKind::Materialized);
+        let ordinary: Vec<Given> = ordinary.map(|(target, _, value)| Given::new(target, value)).collect();
+        let from_ordinary = self.start_completion(definition, &ordinary).await?.header(definition)?;
+        let is_affected =
+            |position: usize| from_ordinary[position].inputs().iter().any(|id| values[id.0 as usize].is_some());
+        let (mut given, mut affected) = (Vec::new(), Vec::new());
+        for (position, (target, column, old)) in stored_columns(definition).enumerate() {
+            match column.is_ordinary() || !is_affected(position) {
+                true => given.push(Given::new(target, values[position].clone().unwrap_or(old))),
+                false => affected.push((position, target)),
+            }
+        }
+        let mut completion = self.start_completion(definition, &given).await?;
+        for (position, target) in affected {
+            values[position] = Some(completion.value(target)?);
+        }
+        Ok(())
+    }
+
+    fn nested_size_checks(&self, definition: &TableDefinition, values: &[Option<Expr>]) -> Result<Vec<Expr>> {
+        let functions = self.context.functions();
+        let arrays: Vec<_> =
+            stored_columns(definition).zip(values).filter(|(own, _)| own.1.data_type.as_array().is_some()).collect();
+        let mut checks = Vec::new();
+        for ((_, column, _), value) in &arrays {
+            let Some(value) = value else { continue };
+            for ((_, other, old), new) in arrays.iter().filter(|(own, _)| are_nested_together(own.1, &column.name)) {
+                let lengths =
+                    [value, new.as_ref().unwrap_or(old)].map(|array| functions.call("length", vec![array.clone()]));
+                let differ = functions.call("notEquals", lengths.into_iter().collect::<Result<_>>()?)?;
+                let message =
+                    format!("{} and {} are parts of a Nested column, and must have one size", column.name, other.name);
+                checks.push(functions.call("throwIf", vec![differ, Expr::string(&message)])?);
+            }
+        }
+        Ok(checks)
+    }
+
+    /// The table's rows under the draft's definition. With a partition, only its rows take new values.
+    pub(super) async fn reshape(
+        &self,
+        table: &StoredTable,
+        draft: Draft,
+        partition: Option<String>,
+    ) -> Result<StoredTable> {
+        let old = &table.definition;
+        let (schemas, sources): (Vec<ColumnSchema>, Vec<Option<usize>>) = draft.columns.into_iter().unzip();
+        let new = self.empty_table(draft.statement, schemas, old.origin.clone()).await?.definition;
+        let kept = sources.iter().enumerate().filter(|(target, _)| new.columns[*target].is_stored());
+        let given: Vec<Given> =
+            kept.filter_map(|(target, source)| Some(Given::new(target, input(old, (*source)?)))).collect();
+        let exprs = self.start_completion(&new, &given).await?.header(&new)?;
+        let old_keys = old.stored_fields().len()..old.header.len();
+        let keys = new.header[new.stored_fields().len()..]
+            .iter()
+            .map(|key| old_keys.clone().find(|&own| old.header[own].name == key.name));
+        let stored =
+            sources.iter().zip(&new.columns).filter(|(_, column)| column.is_stored()).map(|(source, _)| *source);
+        let rewritten = |((source, field), expr): ((Option<usize>, &Field), Expr)| match source {
+            Some(source) if old.header[source].data_type.plain() == field.data_type.plain() => Rewritten::Kept(source),
+            _ => Rewritten::Computed(expr),
+        };
+        let columns: Vec<Rewritten> = stored.chain(keys).zip(new.header.iter()).zip(exprs).map(rewritten).collect();
+        let unchanged = columns.iter().map(|column| if let Rewritten::Kept(own) = column { Some(*own) } else { None });
+        let Some(unchanged) = unchanged.collect::<Option<Vec<usize>>>() else {
+            return self
+                .mutate(table, Mutation { columns: Some(columns), partition, ..Mutation::default() }, new)
+                .await;
+        };
+        let rearranged = |part: &Arc<Part>| {
+            let columns = unchanged.iter().map(|&own| part.columns[own].clone()).collect();
+            Arc::new(Part { columns, is_folded: false, ..Part::clone(part) })
+        };
+        Ok(StoredTable { definition: new, parts: table.parts.iter().map(rearranged).collect() })
+    }
+}

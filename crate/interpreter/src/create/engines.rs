@@ -1,0 +1,195 @@
+//! Table engines by name, and what their arguments say about folding rows.
+
+use headrace_columns::{DataType, Result, bail, error};
+use headrace_functions::aggregate::{bind_states, bind_to_types};
+use headrace_functions::{Expr, FunctionContext, literal_value};
+use headrace_sql::ast::{self, CreateTable, Literal, TypeArg, TypeName};
+use headrace_storage::{ColumnSchema, Combination, EngineKind, Folding, Sums, TableDefinition};
+
+use super::key_elements;
+
+/// With the least and the most arguments of each.
+const ENGINES: [(&str, EngineKind, usize, usize); 12] = [
+    ("Memory", EngineKind::Memory, 0, 0),
+    ("Log", EngineKind::Memory, 0, 0),
+    ("TinyLog", EngineKind::Memory, 0, 0),
+    ("StripeLog", EngineKind::Memory, 0, 0),
+    ("Null", EngineKind::Null, 0, 0),
+    ("MergeTree", EngineKind::MergeTree, 0, 0),
+    ("ReplacingMergeTree", EngineKind::MergeTree, 0, 2),
+    ("SummingMergeTree", EngineKind::MergeTree, 0, 1),
+    ("CoalescingMergeTree", EngineKind::MergeTree, 0, 1),
+    ("AggregatingMergeTree", EngineKind::MergeTree, 0, 0),
+    ("CollapsingMergeTree", EngineKind::MergeTree, 1, 1),
+    ("VersionedCollapsingMergeTree", EngineKind::MergeTree, 2, 2),
+];
+
+/// The name and the arguments, without what only concerns replicas.
+fn unreplicated(engine: &ast::Engine) -> (&str, &[ast::Expr]) {
+    let local = ["Replicated", "Shared"].iter().find_map(|prefix| engine.name.strip_prefix(prefix));
+    let Some(name) = local.filter(|name| name.ends_with("MergeTree")) else { return (&engine.name, &engine.args) };
+    let paths = engine.args.iter().take_while(|arg| matches!(arg.as_literal(), Some(Literal::String(_)))).count();
+    (name, &engine.args[paths..])
+}
+
+pub(super) fn engine_of(statement: &mut CreateTable) -> Result<EngineKind> {
+    if statement.feed.as_ref().is_some_and(|feed| feed.to.is_some()) {
+        return Ok(EngineKind::Null);
+    }
+    let default = if statement.temporary { "Memory" } else { "MergeTree" };
+    let engine = statement.storage.engine.get_or_insert_with(|| ast::Engine { name: default.into(), args: Vec::new() });
+    let (name, args) = unreplicated(engine);
+    let Some(&(_, kind, least, most)) = ENGINES.iter().find(|known| known.0 == name) else {
+        let error = error!(UNKNOWN_STORAGE, "The table engine {} is unknown or not implemented", engine.name);
+        return Err(error.suggest(name, ENGINES.map(|known| known.0)));
+    };
+    match args.len() {
+        count if (least..=most).contains(&count) => Ok(kind),
+        _ if most == 0 => bail!(BAD_ARGUMENTS, "The engine {name} takes no arguments"),
+        count => {
+            bail!(NUMBER_OF_ARGUMENTS_DOESNT_MATCH, "The engine {name} takes {least} to {most} arguments, not {count}")
+        }
+    }
+}
+
+/// The version of a VersionedCollapsingMergeTree ends its sorting key, unless it is in it already.
+pub(super) fn version_in_key(storage: &ast::Storage) -> Option<&ast::Expr> {
+    let ("VersionedCollapsingMergeTree", [_, version]) = unreplicated(storage.engine.as_ref()?) else { return None };
+    storage.order_by.iter().flatten().all(|key| key.expr != *version).then_some(version)
+}
+
+fn is_on(storage: &ast::Storage, name: &str) -> bool {
+    let value =
+        storage.settings.iter().rfind(|setting| setting.name == name).and_then(|setting| setting.value.as_ref());
+    value.is_some_and(|value| !matches!(value, Literal::UInt(0) | Literal::Bool(false)))
+}
+
+pub(super) fn check_settings(definition: &TableDefinition) -> Result<()> {
+    let storage = &definition.statement.storage;
+    if is_on(storage, "non_replicated_deduplication_window") {
+        bail!(NOT_IMPLEMENTED, "Dropping repeated inserts (non_replicated_deduplication_window) is not implemented");
+    }
+    let is_aggregating = storage.engine.as_ref().is_some_and(|engine| unreplicated(engine).0 == "AggregatingMergeTree");
+    let Some(Folding::Combining(sums)) = &definition.folding else { return Ok(()) };
+    if !is_aggregating
+        || sums.columns.is_empty()
+        || definition.sorting_key.is_empty()
+        || is_on(storage, "allow_dimensions_outside_sorting_key")
+    {
+        return Ok(());
+    }
+    let is_loose = |&(position, column): &(usize, &ColumnSchema)| {
+        column.is_ordinary() && !definition.is_in_a_key(position) && sums.columns.iter().all(|own| own.0 != position)
+    };
+    match definition.columns.iter().filter(|column| column.is_stored()).enumerate().find(is_loose) {
+        Some((_, ColumnSchema { name, .. })) => bail!(
+            BAD_ARGUMENTS,
+            "The column {name} is neither a key nor an aggregate, so merges would keep any one of its values: \
+             add it to ORDER BY, or set allow_dimensions_outside_sorting_key = 1"
+        ),
+        None => Ok(()),
+    }
+}
+
+pub(super) fn folding_of(definition: &TableDefinition, context: &FunctionContext) -> Result<Option<Folding>> {
+    let Some((name, args)) = definition.statement.storage.engine.as_ref().map(unreplicated) else { return Ok(None) };
+    let column = |arg: &ast::Expr, fits: fn(&DataType) -> bool, wanted: &str| {
+        let position = position_of(definition, arg)?;
+        match &definition.header[position].data_type {
+            data_type if fits(data_type) => Ok(position),
+            other => bail!(BAD_TYPE_OF_FIELD, "The column {arg} of {name} must be {wanted}, not {other}"),
+        }
+    };
+    let sign = |arg| column(arg, |own| *own == DataType::Int8, "Int8");
+    let version = |arg| column(arg, |own| own.is_integer() || own.is_temporal(), "an integer, a date or a time");
+    let flag = |arg| column(arg, |own| matches!(own, DataType::UInt8 | DataType::Bool), "UInt8");
+    Ok(Some(match name {
+        "ReplacingMergeTree" => Folding::Replacing {
+            version: args.first().map(version).transpose()?,
+            is_deleted: args.get(1).map(flag).transpose()?,
+        },
+        "CollapsingMergeTree" => Folding::Collapsing { sign: sign(&args[0])? },
+        "VersionedCollapsingMergeTree" => {
+            version(&args[1]).and(sign(&args[0])).map(|sign| Folding::VersionedCollapsing { sign })?
+        }
+        "SummingMergeTree" | "CoalescingMergeTree" | "AggregatingMergeTree" => {
+            Folding::Combining(sums_of(definition, name, args, context)?)
+        }
+        _ => return Ok(None),
+    }))
+}
+
+fn column_name(arg: &ast::Expr) -> Result<String> {
+    match &arg.kind {
+        ast::ExprKind::Identifier(parts) => Ok(parts.join(".")),
+        _ => bail!(BAD_ARGUMENTS, "The engine's argument {arg} is not the name of a column"),
+    }
+}
+
+fn position_of(definition: &TableDefinition, arg: &ast::Expr) -> Result<usize> {
+    let missing = || error!(NO_SUCH_COLUMN_IN_TABLE, "The engine's argument {arg} is not a stored column of the table");
+    definition.position_in_header(&column_name(arg)?).ok_or_else(missing)
+}
+
+fn combination(function: &TypeName, data_type: &DataType, context: &FunctionContext) -> Result<Combination> {
+    let constant = |arg: &TypeArg| match arg {
+        TypeArg::Literal(literal) => literal_value(literal).map(|(value, data_type)| Expr::constant(&value, data_type)),
+        _ => bail!(BAD_ARGUMENTS, "The parameters of {function} must be literals"),
+    };
+    let parameters: Vec<Expr> = function.args.iter().map(constant).collect::<Result<_>>()?;
+    let (function, result_type) = bind_to_types(&function.name, &parameters, &[data_type.plain()], context)?;
+    Ok(Combination::Values(function, result_type))
+}
+
+fn is_summable(data_type: &DataType) -> bool {
+    let base = data_type.base();
+    *base != DataType::Bool && (base.is_number() || base.as_decimal().is_some())
+}
+
+fn sums_of(definition: &TableDefinition, engine: &str, args: &[ast::Expr], context: &FunctionContext) -> Result<Sums> {
+    let stored: Vec<&ColumnSchema> = definition.columns.iter().filter(|column| column.is_stored()).collect();
+    let nest_of = |position: usize| stored[position].name.split_once('.').map(|(nest, _)| nest);
+    let listed: Vec<String> = args.iter().flat_map(key_elements).map(|arg| column_name(&arg)).collect::<Result<_>>()?;
+    let is_named =
+        |position: usize, name: &String| *name == stored[position].name || Some(&**name) == nest_of(position);
+    for name in &listed {
+        match (0..stored.len()).find(|&position| is_named(position, name)) {
+            None => bail!(NO_SUCH_COLUMN_IN_TABLE, "The engine's argument {name} is not a stored column of the table"),
+            Some(position) if definition.is_in_a_key(position) => {
+                bail!(BAD_ARGUMENTS, "The column {name} is in a key, and cannot be folded")
+            }
+            Some(_) => {}
+        }
+    }
+    let is_listed = |position: usize| listed.is_empty() || listed.iter().any(|name| is_named(position, name));
+    let plain =
+        |name: &str, data_type| combination(&TypeName { name: name.into(), args: Vec::new() }, data_type, context);
+    let (is_summing, mut sums, mut has_aggregates) = (engine == "SummingMergeTree", Sums::default(), false);
+    for (position, column) in stored.iter().enumerate().filter(|(position, _)| !definition.is_in_a_key(*position)) {
+        let combined = match (&column.data_type, &column.simple_aggregate) {
+            _ if !is_listed(position) => continue,
+            (DataType::AggregateFunction(states), _) => Combination::States(bind_states(states, context)?.0),
+            (data_type, Some(function)) => combination(function, data_type, context)?,
+            (data_type, None) if is_summing && is_summable(data_type) => plain("sumWithOverflow", data_type)?,
+            (data_type, None) if engine == "CoalescingMergeTree" => plain("anyLast", data_type)?,
+            _ => continue,
+        };
+        has_aggregates |= column.simple_aggregate.is_some() || matches!(combined, Combination::States(_));
+        sums.columns.push((position, combined));
+    }
+    let positions: Vec<usize> = (0..stored.len()).filter(|_| is_summing).collect();
+    for nest in positions.chunk_by(|&a, &b| nest_of(a) == nest_of(b)) {
+        let is_map = nest.len() > 1 && nest_of(nest[0]).is_some_and(|name| name.ends_with("Map"));
+        let role_of = |&position: &usize| {
+            let ColumnSchema { name, data_type, .. } = stored[position];
+            let element = data_type.as_array().filter(|_| is_map && !definition.is_in_a_key(position))?;
+            match position == nest[0] || ["ID", "Key", "Type"].iter().any(|suffix| name.ends_with(suffix)) {
+                true => (!element.base().is_float()).then_some(Ok((position, None))),
+                false => is_summable(element).then(|| Ok((position, Some(plain("sumWithOverflow", element)?)))),
+            }
+        };
+        sums.maps.extend(nest.iter().map(role_of).collect::<Option<Result<Vec<_>>>>().transpose()?);
+    }
+    sums.drops_zeros = is_summing && !has_aggregates && sums.maps.is_empty() && !sums.columns.is_empty();
+    Ok(sums)
+}

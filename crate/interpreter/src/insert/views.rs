@@ -1,0 +1,148 @@
+//! Passing an INSERT's blocks on to materialized views.
+
+use std::collections::VecDeque;
+use std::rc::Rc;
+use std::sync::{Arc, Mutex};
+
+use headrace_columns::{Chunk, Result, bail};
+use headrace_pipeline::{SimpleTransform, lock};
+use headrace_storage::{Catalog, Entry, StoredTable, TableId};
+
+use crate::execute::Interpreter;
+
+/// A block goes to the views at this size, however few its rows.
+const MAX_BLOCK_BYTES: usize = 32 << 20;
+/// Each takes stack.
+const MAX_CHAINED_VIEWS: usize = 32;
+
+/// Gathers the rows that pass through it into blocks for the views.
+#[derive(Clone)]
+pub(super) struct Tap {
+    min_rows: u64,
+    gathered: Arc<Mutex<Gathered>>,
+}
+
+#[derive(Default)]
+struct Gathered {
+    full: VecDeque<Vec<Chunk>>,
+    open: Vec<Chunk>,
+    rows: u64,
+    bytes: usize,
+}
+
+impl Tap {
+    pub fn new(min_rows: u64) -> Tap {
+        Tap { min_rows, gathered: Arc::default() }
+    }
+
+    /// The rows so far make a block, however few they are.
+    pub fn close_block(&self) {
+        let gathered = &mut *lock(&self.gathered);
+        gathered.full.extend(Some(std::mem::take(&mut gathered.open)).filter(|chunks| !chunks.is_empty()));
+        (gathered.rows, gathered.bytes) = (0, 0);
+    }
+
+    fn take_block(&self) -> Option<Chunk> {
+        let chunks = lock(&self.gathered).full.pop_front()?;
+        Some(Chunk::concat(&chunks))
+    }
+}
+
+impl SimpleTransform for Tap {
+    fn name(&self) -> &'static str {
+        "CopyingDataToViewsTransform"
+    }
+
+    fn transform(&mut self, chunk: Chunk) -> Result<Chunk> {
+        let mut gathered = lock(&self.gathered);
+        gathered.rows += chunk.rows() as u64;
+        gathered.bytes += chunk.byte_size();
+        gathered.open.extend((!chunk.is_empty()).then(|| chunk.clone()));
+        if gathered.rows >= self.min_rows || gathered.bytes >= MAX_BLOCK_BYTES {
+            drop(gathered);
+            self.close_block();
+        }
+        Ok(chunk)
+    }
+}
+
+/// Where the rows for a table go.
+pub(super) struct Views {
+    /// The table that keeps them, which is another if they are for a view with TO.
+    pub holder: TableId,
+    table: Rc<StoredTable>,
+    /// Each view, after the name by which it reads them.
+    readers: Vec<(TableId, TableId)>,
+}
+
+impl Views {
+    pub fn of(catalog: &Catalog, id: &TableId) -> Result<Views> {
+        let views = Views::unchecked(catalog, id)?;
+        // A RENAME can close a loop that no CREATE did.
+        if !views.is_empty() {
+            check_acyclic(catalog, id)?;
+        }
+        Ok(views)
+    }
+
+    fn unchecked(catalog: &Catalog, id: &TableId) -> Result<Views> {
+        let targets = catalog.targets_of(catalog.table(id)?)?;
+        let readers = catalog.feeds().filter_map(|(database, name, _, feed)| {
+            let source = feed.source.as_ref().filter(|source| *source == id || targets.contains(source))?;
+            Some((source.clone(), TableId::new(database, name)))
+        });
+        let holder = targets.last().copied().unwrap_or(id).clone();
+        Ok(Views { table: catalog.table(&holder)?.clone(), readers: readers.collect(), holder })
+    }
+
+    pub fn is_empty(&self) -> bool {
+        self.readers.is_empty()
+    }
+}
+
+/// Fails if rows for this table would be passed on without end.
+pub(crate) fn check_acyclic(catalog: &Catalog, id: &TableId) -> Result<()> {
+    let mut level = vec![id.clone()];
+    for _ in 0..=MAX_CHAINED_VIEWS {
+        let mut next = Vec::new();
+        for table in &level {
+            next.extend(Views::unchecked(catalog, table)?.readers.into_iter().map(|(_, view)| view));
+        }
+        if next.is_empty() {
+            return Ok(());
+        }
+        next.sort();
+        next.dedup();
+        level = next;
+    }
+    bail!(INFINITE_LOOP, "The materialized views after {} form a loop, or a chain of over {MAX_CHAINED_VIEWS}", id.name)
+}
+
+impl Interpreter<'_> {
+    /// Runs the views on each block that is ready.
+    pub(super) async fn feed(&self, catalog: &mut Catalog, views: &Views, tap: &Tap) -> Result<()> {
+        while let Some(block) = tap.take_block() {
+            self.run_views(catalog, views, Rc::new(views.table.holding_only(&block))).await?;
+        }
+        Ok(())
+    }
+
+    async fn run_views(&self, catalog: &mut Catalog, views: &Views, block: Rc<StoredTable>) -> Result<()> {
+        // What views read is no part of the INSERT's progress.
+        let mut execution = self.context.execution.clone();
+        execution.progress = Arc::default();
+        for (source, id) in &views.readers {
+            let view = catalog.table(id)?.definition.clone();
+            let Some(feed) = &view.statement.feed else { continue };
+            let mut seen = catalog.clone();
+            seen.set(&source.database, &source.name, Some(Entry::Table(block.clone())))?;
+            let run = async {
+                self.write_by_name(catalog, id, self.plan_feed(&feed.query, &view.origin, &seen).await?, &execution)
+                    .await
+            };
+            run.await
+                .map_err(|error| error.without_span().context(format_args!("In the materialized view {}", id.name)))?;
+        }
+        Ok(())
+    }
+}

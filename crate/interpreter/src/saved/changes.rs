@@ -1,0 +1,173 @@
+//! Writing how one catalog differs from another: the columns that the file lacks, then a commit that refers to them.
+
+use std::collections::HashMap;
+use std::ops::Range;
+use std::sync::Arc;
+
+use headrace_columns::binary::write_length;
+use headrace_columns::{DataType, Result};
+use headrace_formats::native::write_column;
+use headrace_pipeline::ExecutionContext;
+use headrace_sql::ast::{Expr, ExprKind};
+use headrace_storage::{Catalog, Entry, Part, PartColumn, StoredTable};
+
+use super::records::{Kind, RecordWriter};
+use crate::system::create_statement;
+
+/// The bytes of the file that hold each column, by the column's id.
+pub(super) type Extents = HashMap<u64, Range<u64>>;
+
+/// What starts each item of a commit.
+pub(super) mod tag {
+    pub const CREATE_DATABASE: u8 = 1;
+    pub const DROP_DATABASE: u8 = 2;
+    pub const FUNCTION: u8 = 3;
+    pub const DROP_FUNCTION: u8 = 4;
+    pub const DROP_TABLE: u8 = 5;
+    pub const VIEW: u8 = 6;
+    pub const DEFINITION: u8 = 7;
+    pub const PARTS: u8 = 8;
+}
+
+/// What starts each item of a list of parts.
+pub(super) mod run {
+    pub const END: u8 = 0;
+    pub const KEPT: u8 = 1;
+    pub const NEW: u8 = 2;
+}
+
+#[derive(Default)]
+struct Commit(Vec<u8>);
+
+impl Commit {
+    fn item(&mut self, tag: u8, texts: &[&str]) {
+        self.0.push(tag);
+        self.texts(texts);
+    }
+
+    fn texts(&mut self, texts: &[&str]) {
+        for text in texts {
+            self.numbers(&[text.len() as u64]);
+            self.0.extend_from_slice(text.as_bytes());
+        }
+    }
+
+    fn numbers(&mut self, numbers: &[u64]) {
+        numbers.iter().for_each(|&number| write_length(number, &mut self.0));
+    }
+}
+
+pub(super) fn lasting_changes<'a>(old: &'a Catalog, new: &'a Catalog) -> Vec<(&'a str, &'a str, Option<&'a Entry>)> {
+    new.changes_since(old).into_iter().filter(|change| change.0 != Catalog::TEMPORARY).collect()
+}
+
+/// A statement that would not be read again must not be written.
+fn statement_of(entry: &Entry) -> Result<String> {
+    let text = create_statement(entry);
+    headrace_sql::parse_statement(&text)
+        .map_err(|error| error.without_span().context("The definition cannot be saved"))?;
+    Ok(text)
+}
+
+pub(super) struct ChangeWriter<'a> {
+    records: RecordWriter<'a>,
+    known: &'a Extents,
+    added: Extents,
+    commit: Commit,
+    execution: &'a ExecutionContext,
+}
+
+impl<'a> ChangeWriter<'a> {
+    pub fn new(records: RecordWriter<'a>, known: &'a Extents, execution: &'a ExecutionContext) -> ChangeWriter<'a> {
+        ChangeWriter { records, known, added: Extents::new(), commit: Commit::default(), execution }
+    }
+
+    /// Gives the file's new length, and the columns that it has gained.
+    pub async fn write(mut self, old: &Catalog, new: &Catalog) -> Result<(u64, Extents)> {
+        for name in new.database_names().filter(|name| !old.has_database(name)) {
+            self.commit.item(tag::CREATE_DATABASE, &[name]);
+        }
+        for name in old.database_names().filter(|name| !new.has_database(name)) {
+            self.commit.item(tag::DROP_DATABASE, &[name]);
+        }
+        for name in old.functions().keys().filter(|name| !new.functions().contains_key(*name)) {
+            self.commit.item(tag::DROP_FUNCTION, &[name]);
+        }
+        for (name, lambda) in new.functions().iter().filter(|(name, own)| old.functions().get(*name) != Some(own)) {
+            let text = Expr::new(ExprKind::Lambda(Box::new(lambda.clone())), Default::default()).to_string();
+            headrace_sql::parse_expr(&text)?;
+            self.commit.item(tag::FUNCTION, &[name, &text]);
+        }
+        for (database, name, entry) in lasting_changes(old, new) {
+            match entry {
+                None => self.commit.item(tag::DROP_TABLE, &[database, name]),
+                Some(entry @ Entry::View(view)) => {
+                    self.commit.item(tag::VIEW, &[database, name, &statement_of(entry)?, &view.home]);
+                    let fields = view.header.as_deref().unwrap_or_default();
+                    self.commit.numbers(&[fields.len() as u64]);
+                    fields.iter().for_each(|field| self.commit.texts(&[&field.name, &field.data_type.to_string()]));
+                }
+                Some(entry @ Entry::Table(table)) => {
+                    let before = old.find(database, name).and_then(Entry::as_table);
+                    let before = before.filter(|before| Arc::ptr_eq(&before.definition, &table.definition));
+                    if before.is_none() {
+                        let origin = &table.definition.origin;
+                        self.commit.item(
+                            tag::DEFINITION,
+                            &[database, name, &statement_of(entry)?, &origin.database, origin.zone.name()],
+                        );
+                    }
+                    self.commit.item(tag::PARTS, &[database, name]);
+                    self.parts(table, before.map_or(&[], |before| &before.parts)).await?;
+                }
+            }
+        }
+        self.records.write(Kind::Commit, &self.commit.0).await?;
+        Ok((self.records.position(), self.added))
+    }
+
+    async fn parts(&mut self, table: &StoredTable, before: &[Arc<Part>]) -> Result<()> {
+        let places: HashMap<*const Part, u64> = before.iter().map(Arc::as_ptr).zip(0..).collect();
+        let placed: Vec<_> = table.parts.iter().map(|part| (part, places.get(&Arc::as_ptr(part)).copied())).collect();
+        for parts in placed.chunk_by(|a, b| a.1.is_some_and(|place| b.1 == Some(place + 1))) {
+            let (part, place) = parts[0];
+            if let Some(first) = place {
+                self.commit.item(run::KEPT, &[]);
+                self.commit.numbers(&[first, parts.len() as u64]);
+                continue;
+            }
+            let (fields, lineage) = (table.definition.stored_fields(), part.lineage);
+            self.commit.item(run::NEW, &[]);
+            self.commit.numbers(&[
+                part.rows as u64,
+                lineage.first,
+                lineage.last,
+                lineage.level,
+                part.is_folded.into(),
+                fields.len() as u64,
+            ]);
+            for (field, column) in fields.iter().zip(&part.columns) {
+                let offset = self.column(part, column, &field.data_type.plain()).await?;
+                self.commit.numbers(&[offset]);
+            }
+        }
+        self.commit.item(run::END, &[]);
+        Ok(())
+    }
+
+    async fn column(&mut self, part: &Part, column: &PartColumn, data_type: &DataType) -> Result<u64> {
+        if let Some(extent) = self.known.get(&column.id()).or(self.added.get(&column.id())) {
+            return Ok(extent.start);
+        }
+        let start = self.records.position();
+        for rows in part.granule_rows() {
+            let mut content = Vec::new();
+            write_length(rows.len() as u64, &mut content);
+            write_column(data_type, &column.read(rows).flat(), &mut content);
+            self.records.write(Kind::Values, &content).await?;
+            self.execution.yield_if_due().await;
+        }
+        self.added.insert(column.id(), start..self.records.position());
+        Ok(start)
+    }
+}

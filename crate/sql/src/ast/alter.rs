@@ -1,0 +1,107 @@
+//! ALTER TABLE.
+
+use super::{ColumnDef, ConstraintDef, Expr, IndexDef, OrderByElement, ProjectionDef, Query, Setting, TableName};
+
+#[derive(Clone, Debug, PartialEq)]
+pub struct Alter {
+    pub table: TableName,
+    pub commands: Vec<AlterCommand>,
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub enum AlterCommand {
+    Add {
+        element: Box<TableElement>,
+        if_not_exists: bool,
+    },
+    /// Something done to a column, an index, a projection or a constraint that is there.
+    Change {
+        kind: ElementKind,
+        name: String,
+        if_exists: bool,
+        change: ElementChange,
+    },
+    Update {
+        assignments: Vec<(String, Expr)>,
+        partition: Partition,
+        condition: Expr,
+    },
+    Delete {
+        partition: Partition,
+        condition: Expr,
+    },
+    ModifyOrderBy(Vec<OrderByElement>),
+    /// `RESET SETTING` gives settings without values.
+    ModifySettings(Vec<Setting>),
+    ModifyQuery(Query),
+    ModifyComment(String),
+    DropPartition(Partition),
+    TransferPartition {
+        transfer: Transfer,
+        partition: Partition,
+        other: TableName,
+    },
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub enum TableElement {
+    Column(ColumnDef, Option<ColumnPlace>),
+    Index(IndexDef),
+    Projection(ProjectionDef),
+    Constraint(ConstraintDef),
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum ElementKind {
+    Column,
+    Index,
+    Projection,
+    Constraint,
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub enum ElementChange {
+    Drop,
+    Clear(Partition),
+    Materialize(Partition),
+    Rename(String),
+    /// What the definition leaves out stays as it is. Also `COMMENT COLUMN`.
+    Modify(Box<ColumnDef>, Option<ColumnPlace>),
+    Remove(ColumnProperty),
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum ColumnProperty {
+    Default,
+    Materialized,
+    Alias,
+    Codec,
+    Comment,
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub enum ColumnPlace {
+    First,
+    After(String),
+}
+
+/// Some of a table's parts.
+#[derive(Clone, Debug, PartialEq)]
+pub enum Partition {
+    /// Also where a statement names none.
+    All,
+    Value(Expr),
+    Id(String),
+    /// One part, by its name.
+    Part(String),
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Transfer {
+    /// From the other table, beside the rows that are there.
+    Attach,
+    /// From the other table, in their place.
+    Replace,
+    /// To the other table.
+    Move,
+}

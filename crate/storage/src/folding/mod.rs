@@ -1,0 +1,158 @@
+//! What the engines of the MergeTree family do with rows of equal keys, in merges and under FINAL.
+
+mod groups;
+mod ranges;
+mod reading;
+mod sums;
+
+use std::cmp::Ordering;
+
+pub(crate) use groups::KeyGroups;
+use headrace_columns::sort::compare_rows;
+use headrace_columns::{Chunk, Column, Result, bail};
+pub(crate) use ranges::{KeyRanges, Piece};
+pub use reading::FinalTable;
+pub use sums::{Combination, Sums};
+
+use crate::TableDefinition;
+
+/// Numbers are columns of the table's header.
+#[derive(Clone)]
+pub enum Folding {
+    /// The last row of the highest version stays.
+    Replacing {
+        version: Option<usize>,
+        is_deleted: Option<usize>,
+    },
+    Collapsing {
+        sign: usize,
+    },
+    /// The version is part of the sorting key.
+    VersionedCollapsing {
+        sign: usize,
+    },
+    /// The Summing, Aggregating and Coalescing engines.
+    Combining(Sums),
+}
+
+#[derive(Clone, Copy, PartialEq)]
+pub(crate) enum Purpose {
+    /// Rows that cancel or delete stay, for they may yet meet older ones.
+    Merge,
+    /// A merge of all there is, which drops deleted rows.
+    Cleanup,
+    Final,
+}
+
+impl Folding {
+    /// The columns that say what happens to a row.
+    pub fn control_columns(&self) -> Vec<usize> {
+        match *self {
+            Folding::Replacing { version, is_deleted } => version.into_iter().chain(is_deleted).collect(),
+            Folding::Collapsing { sign } | Folding::VersionedCollapsing { sign } => vec![sign],
+            Folding::Combining(_) => Vec::new(),
+        }
+    }
+
+    /// Whether FINAL gives all the rows of a part that is folded.
+    fn final_keeps_folded_rows(&self) -> bool {
+        !matches!(self, Folding::Replacing { is_deleted: Some(_), .. } | Folding::Collapsing { .. })
+    }
+
+    /// Fails for rows that could not be folded later.
+    pub(crate) fn check(&self, chunk: &Chunk) -> Result<()> {
+        let column = |position: usize| chunk.columns()[position].flat();
+        match *self {
+            Folding::Replacing { is_deleted: Some(flag), .. }
+                if column(flag).as_slice::<u8>().iter().any(|&own| own > 1) =>
+            {
+                bail!(INCORRECT_DATA, "The column that marks deleted rows must be 0 or 1")
+            }
+            Folding::Collapsing { sign } | Folding::VersionedCollapsing { sign }
+                if column(sign).as_slice::<i8>().iter().any(|own| own.unsigned_abs() != 1) =>
+            {
+                bail!(INCORRECT_DATA, "The sign column must be 1 or -1")
+            }
+            _ => Ok(()),
+        }
+    }
+}
+
+/// The wanted columns of the folded rows, in the order of the key. The pieces are oldest first, and hold every row of
+/// their keys.
+pub(crate) fn fold(
+    definition: &TableDefinition,
+    pieces: &[Piece],
+    wanted: &[usize],
+    purpose: Purpose,
+) -> Result<Chunk> {
+    let rows = pieces.iter().map(|piece| piece.selection.len()).sum();
+    if rows == 0 {
+        return Ok(Chunk::default());
+    }
+    let fetch = |column: usize| Column::concat(&pieces.iter().map(|piece| piece.read(column)).collect::<Vec<_>>());
+    if let ([only], Some(folding)) = (pieces, &definition.folding)
+        && only.part.is_folded
+        && (purpose == Purpose::Merge || folding.final_keeps_folded_rows())
+    {
+        return Ok(Chunk::new(wanted.iter().map(|&column| fetch(column)).collect(), rows));
+    }
+    let keys: Vec<Column> = definition.sorting_key.iter().map(|key| fetch(key.column)).collect();
+    let groups = KeyGroups::new(&keys, definition.sorting_key.iter().map(|key| key.order), rows);
+    let fetch = |column: usize| match definition.sorting_key.iter().position(|key| key.column == column) {
+        Some(position) => keys[position].clone(),
+        None => fetch(column),
+    };
+    let kept = match &definition.folding {
+        None => groups.iter().flatten().copied().collect(),
+        // As in ClickHouse, rows without a key are not combined.
+        Some(Folding::Combining(_)) if keys.is_empty() => (0..rows as u32).collect(),
+        Some(Folding::Combining(sums)) => return sums.combine(&definition.header, &groups, &fetch, wanted),
+        Some(Folding::Replacing { version, is_deleted }) => {
+            newest_rows(&groups, version.map(fetch), is_deleted.filter(|_| purpose != Purpose::Merge).map(fetch))
+        }
+        Some(Folding::Collapsing { sign }) => collapsed_rows(&groups, fetch(*sign).flat().as_slice(), purpose),
+        Some(Folding::VersionedCollapsing { sign }) => unmatched_rows(&groups, fetch(*sign).flat().as_slice()),
+    };
+    Ok(Chunk::new(wanted.iter().map(|&column| fetch(column).take(&kept)).collect(), kept.len()))
+}
+
+fn newest_rows(groups: &KeyGroups, version: Option<Column>, is_deleted: Option<Column>) -> Vec<u32> {
+    let by_version = |a: &u32, b: &u32| match &version {
+        Some(version) => compare_rows(version, *a as usize, version, *b as usize, Ordering::Less),
+        None => Ordering::Equal,
+    };
+    let is_deleted = is_deleted.map(|flags| flags.to_mask());
+    // Of equal rows, `max_by` gives the last.
+    let newest = groups.iter().filter_map(|rows| rows.iter().copied().max_by(by_version));
+    newest.filter(|&row| is_deleted.as_ref().is_none_or(|flags| flags[row as usize] == 0)).collect()
+}
+
+/// Of each key, at most the first row that cancels and the last that states.
+fn collapsed_rows(groups: &KeyGroups, signs: &[i8], purpose: Purpose) -> Vec<u32> {
+    let (mut kept, states) = (Vec::new(), |row: &&u32| signs[**row as usize] > 0);
+    for rows in groups.iter() {
+        let balance = (2 * rows.iter().filter(states).count()).cmp(&rows.len());
+        if balance.is_eq() && !rows.last().is_some_and(|last| states(&last)) {
+            continue;
+        }
+        kept.extend(rows.iter().find(|row| !states(row)).filter(|_| balance.is_le() && purpose != Purpose::Final));
+        kept.extend(rows.iter().rfind(states).filter(|_| balance.is_ge()));
+    }
+    kept
+}
+
+/// Each row cancels the latest one of the other sign.
+fn unmatched_rows(groups: &KeyGroups, signs: &[i8]) -> Vec<u32> {
+    let mut kept: Vec<u32> = Vec::new();
+    for rows in groups.iter() {
+        let start = kept.len();
+        for &row in rows {
+            match kept[start..].last() {
+                Some(&last) if signs[last as usize] != signs[row as usize] => _ = kept.pop(),
+                _ => kept.push(row),
+            }
+        }
+    }
+    kept
+}

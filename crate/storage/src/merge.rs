@@ -1,0 +1,123 @@
+//! Merging parts of one partition: when it is due, and doing it a little at a time.
+
+use std::collections::VecDeque;
+use std::ops::Range;
+use std::sync::Arc;
+
+use headrace_columns::{Chunk, Result};
+
+use crate::folding::{KeyGroups, KeyRanges, Purpose, fold};
+use crate::part::{MAX_PART_BYTES, MAX_PART_ROWS};
+use crate::{EngineKind, Lineage, Part, PartBuilder, TableDefinition};
+
+/// As in ClickHouse, a few small inserts stay parts of their own, and are not folded yet.
+const MIN_PARTS: usize = 5;
+/// Parts that are this large together are merged at once, where that changes no row.
+const EAGER_ROWS: usize = 8192;
+
+/// What OPTIMIZE asks for.
+#[derive(Clone, Default)]
+pub struct Optimization {
+    /// The id of the one partition to merge.
+    pub partition: Option<String>,
+    /// Of rows that are equal in these columns, the first stays. They include those of the keys.
+    pub distinct_by: Option<Vec<usize>>,
+    pub drops_deleted: bool,
+}
+
+/// How many of a partition's newest parts to merge now. A part joins those after it when they have nearly its size,
+/// so a row is rewritten only a logarithmic number of times.
+pub(crate) fn due(definition: &TableDefinition, parts: &[Arc<Part>], optimization: Option<&Optimization>) -> usize {
+    let changes_rows = definition.folding.is_some();
+    if optimization.is_some_and(|own| changes_rows || own.distinct_by.is_some()) {
+        return parts.len();
+    }
+    let (mut count, mut rows, mut bytes) = (0, 0, 0);
+    for part in parts.iter().rev() {
+        let is_small = count == 0 || optimization.is_some() || 2 * part.rows <= 3 * rows;
+        if !is_small || rows + part.rows > MAX_PART_ROWS || bytes + part.plain_bytes() > MAX_PART_BYTES {
+            break;
+        }
+        (count, rows, bytes) = (count + 1, rows + part.rows, bytes + part.plain_bytes());
+    }
+    let is_eager =
+        optimization.is_some() || definition.engine == EngineKind::Memory || (!changes_rows && rows >= EAGER_ROWS);
+    if count >= if is_eager { 2 } else { MIN_PARTS } { count } else { 0 }
+}
+
+enum Input {
+    Granules(VecDeque<(Arc<Part>, Range<usize>)>),
+    /// With the ranges that are left.
+    Keys(KeyRanges, Range<usize>),
+}
+
+/// It gives no part if every row goes, and several if the rows are too many for one.
+pub(crate) struct Merge {
+    definition: Arc<TableDefinition>,
+    optimization: Optimization,
+    input: Input,
+    open: Option<PartBuilder>,
+    /// What the new parts have in common.
+    template: Part,
+    pub merged: Vec<Arc<Part>>,
+}
+
+impl Merge {
+    /// The parts are oldest first.
+    pub fn new(
+        definition: Arc<TableDefinition>,
+        parts: Vec<Arc<Part>>,
+        optimization: Optimization,
+        block_rows: usize,
+    ) -> Merge {
+        let level = parts.iter().map(|part| part.lineage.level).max().unwrap_or(0) + 1;
+        let lineage = Lineage { first: parts[0].lineage.first, last: parts[parts.len() - 1].lineage.last, level };
+        let template = Part { partition: parts[0].partition.clone(), lineage, is_folded: true, ..Part::default() };
+        let input = if definition.folding.is_some() || optimization.distinct_by.is_some() {
+            let whole = |part: Arc<Part>| (part.clone(), std::iter::once(0..part.rows).collect());
+            let ranges = KeyRanges::new(parts.into_iter().map(whole).collect(), &definition.sorting_key, block_rows);
+            let all = 0..ranges.len();
+            Input::Keys(ranges, all)
+        } else {
+            let granules = |part: Arc<Part>| part.granule_rows().into_iter().map(move |rows| (part.clone(), rows));
+            Input::Granules(parts.into_iter().flat_map(granules).collect())
+        };
+        Merge { definition, optimization, input, open: None, template, merged: Vec::new() }
+    }
+
+    /// True when it is done.
+    pub fn step(&mut self) -> Result<bool> {
+        if !self.open.as_ref().is_some_and(PartBuilder::is_full)
+            && let Some(chunk) = self.next_rows()?
+        {
+            let TableDefinition { header, sorting_key, .. } = &*self.definition;
+            if !chunk.is_empty() {
+                self.open.get_or_insert_with(|| PartBuilder::new(header.clone(), sorting_key.clone())).append(&chunk);
+            }
+            return Ok(false);
+        }
+        let is_done = self.open.is_none();
+        if let Some(built) = self.open.take_if(PartBuilder::step) {
+            let Part { rows, columns, .. } = built.into_part();
+            self.merged.push(Arc::new(Part { rows, columns, ..self.template.clone() }));
+        }
+        Ok(is_done)
+    }
+
+    fn next_rows(&mut self) -> Result<Option<Chunk>> {
+        let (ranges, left) = match &mut self.input {
+            Input::Granules(granules) => return Ok(granules.pop_front().map(|(part, rows)| part.read_all(rows))),
+            Input::Keys(ranges, left) => (ranges, left),
+        };
+        let Some(range) = left.next() else { return Ok(None) };
+        let purpose = if self.optimization.drops_deleted { Purpose::Cleanup } else { Purpose::Merge };
+        let all: Vec<usize> = (0..self.definition.header.len()).collect();
+        let chunk = fold(&self.definition, &ranges.pieces(range), &all, purpose)?;
+        let Some(columns) = self.optimization.distinct_by.as_ref().filter(|_| !chunk.is_empty()) else {
+            return Ok(Some(chunk));
+        };
+        let mut firsts = KeyGroups::ascending(&chunk.select(columns), chunk.rows()).first_rows();
+        firsts.sort_unstable();
+        Ok(Some(chunk.take(&firsts)))
+    }
+}
