@@ -1,51 +1,32 @@
 // Builds pkg/: the two wasm modules, a worker for each, the entries and their types.
 
-import { copyFileSync, existsSync, readFileSync, statSync, writeFileSync } from 'node:fs';
+import { readFileSync, statSync } from 'node:fs';
 
-import { fail, inRoot, run, runPackage } from './shell.js';
-import { cEnv, ensureBuildTools, tool, WASM_TARGET, wasmEnv } from './toolchain.js';
-
-const link = (...args) => args.map((arg) => `-Clink-arg=${arg}`);
-const COMMON_FLAGS = ['-Cpanic=unwind', ...link('-zstack-size=4194304')];
-const THREAD_EXPORTS = ['__wasm_init_tls', '__tls_size', '__tls_align', '__tls_base', '__heap_base'];
-
-const RUST_FLAGS = {
-  st: [...COMMON_FLAGS, '-Ctarget-feature=+simd128'],
-  mt: [
-    ...COMMON_FLAGS,
-    '-Ctarget-feature=+simd128,+atomics,+bulk-memory',
-    ...link('--shared-memory', '--import-memory', '--max-memory=4294967296'),
-    ...link(...THREAD_EXPORTS.map((name) => `--export=${name}`)),
-  ],
-};
+import { fail, inRoot, runPackage } from './shell.js';
+import { ensureBuildTools } from './toolchain.js';
+import { buildWasm, RUST_FLAGS } from './wasm.js';
 
 /** The options of `util.parseArgs` that every script which builds takes. */
 export const buildOptions = { quick: { type: 'boolean', default: false }, only: { type: 'string' } };
 
 const bundleOptions = { absWorkingDir: inRoot(), bundle: true, format: 'esm', target: 'es2022', logLevel: 'warning' };
 
-/** Returns the path of the JavaScript that wasm-bindgen wrote. */
-function buildWasm(build, quick) {
-  const profile = quick ? 'quick' : 'release';
-  // Builds with different flags would evict each other from one folder.
-  const folder = inRoot('target', build);
-  const target = ['--target', WASM_TARGET, '--target-dir', folder, '-Zbuild-std=std,panic_unwind'];
-  const env = { ...wasmEnv, ...cEnv(build === 'mt'), RUSTC_BOOTSTRAP: '1', RUSTFLAGS: RUST_FLAGS[build].join(' ') };
-  run(tool('cargo'), ['build', '-p', 'headrace-wasm', '--profile', profile, ...target], env);
+const wasmBytes = (build) => statSync(inRoot(`pkg/headrace.${build}.wasm`)).size;
 
-  const compiled = `${folder}/${WASM_TARGET}/${profile}/headrace_wasm.wasm`;
-  const [bindings, stampFile] = [`${folder}/bindings`, `${folder}/stamp`];
-  const shipped = inRoot(`pkg/headrace.${build}.wasm`);
-  const stamp = `${profile} ${statSync(compiled).mtimeMs}`;
-  if (!existsSync(shipped) || !existsSync(stampFile) || readFileSync(stampFile, 'utf8') !== stamp) {
-    const flags = ['--target', 'web', '--no-typescript', '--omit-default-module-path', '--out-name', 'headrace'];
-    run(tool('wasm-bindgen'), [compiled, ...flags, '--out-dir', bindings]);
-    const bound = `${bindings}/headrace_bg.wasm`;
-    if (quick) copyFileSync(bound, shipped);
-    else run(tool('wasm-opt'), ['-O3', '--strip-debug', '--strip-producers', bound, '-o', shipped]);
-    writeFileSync(stampFile, stamp);
-  }
-  return `${bindings}/headrace.js`;
+/** Leaves the import of this file for the time when it is needed. */
+const lazyServerBackend = {
+  name: 'lazy-server-backend',
+  setup: (build) =>
+    build.onResolve({ filter: /server-backend\.js$/ }, () => ({ path: './server-backend.js', external: true })),
+};
+
+async function bundleEntries(esbuild) {
+  // A page without a bundler loads these as they are. Names stay, for stack traces.
+  const compact = { minifyWhitespace: true, minifySyntax: true, lineLimit: 200 };
+  const shared = { ...bundleOptions, ...compact, plugins: [lazyServerBackend], outdir: 'pkg' };
+  const entryPoints = ['index', 'fetch', 'server-backend'].map((name) => `web/src/${name}.ts`);
+  await esbuild.build({ ...shared, entryPoints });
+  await esbuild.build({ ...shared, entryPoints: ['web/src/index.node.ts'], platform: 'node' });
 }
 
 async function bundleWorkers(esbuild, build, bindings) {
@@ -55,7 +36,7 @@ async function bundleWorkers(esbuild, build, bindings) {
     await esbuild.build({
       ...shared,
       platform,
-      define: { SHARED_MEMORY_PAGES: sharedPages },
+      define: { SHARED_MEMORY_PAGES: sharedPages, WASM_BYTES: String(wasmBytes(build)) },
       entryPoints: [`web/src/worker/${platform}.ts`],
       outfile: `pkg/worker.${build}${suffix}.js`,
     });
@@ -68,12 +49,11 @@ export async function buildPackage({ quick = false, only } = {}) {
   ensureBuildTools();
   const esbuild = await import('esbuild');
   const builds = only ? [only] : Object.keys(RUST_FLAGS);
-  for (const build of builds) await bundleWorkers(esbuild, build, buildWasm(build, quick));
-  await esbuild.build({ ...bundleOptions, entryPoints: ['web/src/index.ts'], outdir: 'pkg' });
-  await esbuild.build({ ...bundleOptions, entryPoints: ['web/src/index.node.ts'], outdir: 'pkg', platform: 'node' });
+  const make = async (build) => bundleWorkers(esbuild, build, await buildWasm(build, quick));
+  // Most of a release build runs on one core, so the two go side by side. A quick one uses all cores by itself.
+  if (quick) for (const build of builds) await make(build);
+  else await Promise.all(builds.map(make));
+  await bundleEntries(esbuild);
   runPackage('tsc', ['-p', 'web/tsconfig.types.json']);
-  for (const build of builds) {
-    const file = `pkg/headrace.${build}.wasm`;
-    console.log(`${file}: ${(statSync(inRoot(file)).size / 1e6).toFixed(2)} MB`);
-  }
+  for (const build of builds) console.log(`pkg/headrace.${build}.wasm: ${(wasmBytes(build) / 1e6).toFixed(2)} MB`);
 }

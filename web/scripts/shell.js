@@ -1,6 +1,7 @@
 // Paths of the project, and running programs. It needs no npm package, so it works on a fresh clone.
 
-import { spawnSync } from 'node:child_process';
+import { spawn as spawnAsync, spawnSync } from 'node:child_process';
+import { once } from 'node:events';
 import { existsSync } from 'node:fs';
 import path from 'node:path';
 import { fileURLToPath } from 'node:url';
@@ -14,17 +15,32 @@ export function fail(message) {
   process.exit(1);
 }
 
-function spawn(command, args, env, options) {
+function spawn(command, args, env, options, how = spawnSync) {
   const shell = /\.(cmd|bat)$/i.test(command);
-  return spawnSync(command, args, { cwd: root, env: { ...process.env, ...env }, shell, ...options });
+  return how(command, args, { cwd: root, env: { ...process.env, ...env }, shell, ...options });
+}
+
+/** Prints the command, and gives what to call when it has ended. */
+function announce(command, args) {
+  const line = [path.basename(command), ...args].join(' ');
+  console.log(`\n$ ${line}`);
+  return ({ status, error }) => status === 0 || fail(`Failed: ${line}${error ? `\n${error.message}` : ''}`);
 }
 
 /** Runs a program in the project's root, and exits if it fails. */
-export function run(command, args, env = {}) {
-  const line = [path.basename(command), ...args].join(' ');
-  console.log(`\n$ ${line}`);
-  const { status, error } = spawn(command, args, env, { stdio: 'inherit' });
-  if (status !== 0) fail(`Failed: ${line}${error ? `\n${error.message}` : ''}`);
+export function run(command, args, env = {}, cwd = root) {
+  announce(command, args)(spawn(command, args, env, { stdio: 'inherit', cwd }));
+}
+
+/** As `run`, but other programs may run meanwhile. */
+export async function start(command, args, env = {}) {
+  const [check, child] = [announce(command, args), spawn(command, args, env, { stdio: 'inherit' }, spawnAsync)];
+  check(
+    await once(child, 'close').then(
+      ([status]) => ({ status }),
+      (error) => ({ error }),
+    ),
+  );
 }
 
 /** What a program prints, or undefined if it is missing or fails. */

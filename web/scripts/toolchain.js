@@ -11,7 +11,7 @@ const TPCHGEN = '4.0.0';
 const OLDEST_RUST_MINOR = 95;
 export const WASM_TARGET = 'wasm32-unknown-unknown';
 
-const cache =
+export const cache =
   process.env.HEADRACE_CACHE ?? path.join(process.env.XDG_CACHE_HOME ?? path.join(os.homedir(), '.cache'), 'headrace');
 const condaPrefix = path.join(cache, 'toolchain');
 const toolsPath = [
@@ -55,10 +55,10 @@ function ensureClang() {
   );
 }
 
-export function ensurePackages() {
-  const installed = statSync(inRoot('node_modules/.package-lock.json'), { throwIfNoEntry: false });
-  if (!installed || installed.mtimeMs < statSync(inRoot('package-lock.json')).mtimeMs) {
-    run(which('npm') ?? 'npm', ['ci', '--no-audit', '--no-fund']);
+export function ensurePackages(folder = '.') {
+  const installed = statSync(inRoot(folder, 'node_modules/.package-lock.json'), { throwIfNoEntry: false });
+  if (!installed || installed.mtimeMs < statSync(inRoot(folder, 'package-lock.json')).mtimeMs) {
+    run(which('npm') ?? 'npm', ['ci', '--no-audit', '--no-fund'], {}, inRoot(folder));
   }
 }
 
@@ -136,12 +136,20 @@ export function findChromium() {
   return process.env.CHROME_PATH ?? which(names) ?? usualPlaces.find(existsSync);
 }
 
+let hasPackageLists = false;
+
+/** Installs Debian packages, where that needs no password. Says whether it could. */
+export function aptInstall(...packages) {
+  if (process.getuid?.() !== 0 || !which('apt-get')) return false;
+  if (!hasPackageLists) run('apt-get', ['update', '-qq']);
+  hasPackageLists = true;
+  const flags = ['-y', '-qq', '--no-install-recommends', '-o', 'Dpkg::Use-Pty=0'];
+  run('apt-get', ['install', ...flags, ...packages], { DEBIAN_FRONTEND: 'noninteractive' });
+  return true;
+}
+
 export function ensureBrowser() {
-  const isMissing = !findChromium() || !which('chromedriver');
-  if (isMissing && process.getuid?.() === 0 && which('apt-get')) {
-    run('apt-get', ['update', '-qq']);
-    run('apt-get', ['install', '-y', '-qq', 'chromium', 'chromium-driver'], { DEBIAN_FRONTEND: 'noninteractive' });
-  }
+  if (!findChromium() || !which('chromedriver')) aptInstall('chromium', 'chromium-driver');
   if (!findChromium()) {
     fail('Install Chromium or Chrome (Debian: apt install chromium chromium-driver), or set CHROME_PATH.');
   }

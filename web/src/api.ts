@@ -9,12 +9,13 @@ export type {
   ProcessorProfile,
   QueryOptions,
 } from './client/database.js';
+export type { AllowedOrigin, ServerOptions } from './client/endpoints.js';
 export { HeadraceError, type Position } from './client/error.js';
 export type { LoadOptions, LoadResult } from './client/loading.js';
 export type { FileSource } from './client/sources.js';
 export type { OpenOptions } from './client/open.js';
 export type { Field, Result, Row, Stats } from './client/result.js';
 export type { ProcessorStatus, Trace, TraceEdge, TraceEvent, TraceProcessor, TraceStep } from './client/trace.js';
-export type { Progress } from './protocol.js';
+export type { DownloadProgress, Progress } from './protocol.js';
 export type { InsertData } from './values/rows.js';
 export type { ColumnValues, ExactForms } from './values/decode.js';

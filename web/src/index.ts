@@ -9,6 +9,9 @@ export * from './api.js';
 // Vite's dev server moves this module into its cache, and leaves the other files in the package.
 const viteRoot = /^(.*\/node_modules\/)\.vite\/deps\//.exec(import.meta.url)?.[1];
 
+/** Next.js makes each of the URLs below an object that holds only a path. */
+const absolute = (url: URL) => new URL(url.href, location.href);
+
 /** Starts an empty database in a worker. */
 export function open(options: OpenOptions = {}): Promise<Database> {
   const assetsUrl = options.assetsUrl ?? (viteRoot && `${viteRoot}headrace/pkg/`);
@@ -23,12 +26,12 @@ export function open(options: OpenOptions = {}): Promise<Database> {
       // Bundlers find assets only in URLs that are written out.
       files: {
         st: {
-          worker: new URL('./worker.st.js', import.meta.url),
-          wasm: new URL('./headrace.st.wasm', import.meta.url),
+          worker: absolute(new URL('./worker.st.js', import.meta.url)),
+          wasm: absolute(new URL('./headrace.st.wasm', import.meta.url)),
         },
         mt: {
-          worker: new URL('./worker.mt.js', import.meta.url),
-          wasm: new URL('./headrace.mt.wasm', import.meta.url),
+          worker: absolute(new URL('./worker.mt.js', import.meta.url)),
+          wasm: absolute(new URL('./headrace.mt.wasm', import.meta.url)),
         },
       },
     },

@@ -25,6 +25,12 @@ export interface Progress {
   totalRows: number;
 }
 
+/** Of the engine's `.wasm` file, counted after decompression. */
+export interface DownloadProgress {
+  loadedBytes: number;
+  totalBytes: number;
+}
+
 export interface Failure {
   code: number;
   type: string;
@@ -36,7 +42,7 @@ export interface EngineOptions {
   threads: number;
   memoryLimit?: number;
   timezone?: string;
-  /** The origins that `url()` may reach, each with the headers to send there. */
+  /** The origins that `url()` and `remote()` may reach, each with the headers to send there. */
   origins: [string, HeaderList][];
 }
 
@@ -78,7 +84,7 @@ export interface EncodedRows {
 
 /** Each has an id, which its replies repeat. `pull` and `cancel` have that of the call which they concern. */
 export type Request =
-  | { kind: 'open'; wasmUrl: string; options: EngineOptions }
+  | { kind: 'open'; wasmUrl: string; options: EngineOptions; wantsProgress: boolean }
   | { kind: 'query'; query: Query; wantsProgress: boolean }
   | { kind: 'insert'; table: string; rows: EncodedRows }
   | { kind: 'file'; name: string; contents?: Contents }
@@ -115,6 +121,7 @@ export type Reply =
   | Output
   | Done
   | { kind: 'progress'; progress: Progress }
+  | { kind: 'download'; download: DownloadProgress }
   | { kind: 'failure'; failure: Failure }
   /** The engine cannot go on. */
   | { kind: 'crash'; message: string };

@@ -1,6 +1,6 @@
 // Sends calls to the engine's worker, and hands each reply to its call.
 
-import type { Done, Output, Progress, Reply, Request, WithId, WorkerHandle } from '../protocol.js';
+import type { Done, DownloadProgress, Output, Progress, Reply, Request, WithId, WorkerHandle } from '../protocol.js';
 import { clientError, HeadraceError } from './error.js';
 
 export type EngineWorker = WorkerHandle<WithId<Request>, WithId<Reply>>;
@@ -8,6 +8,7 @@ export type EngineWorker = WorkerHandle<WithId<Request>, WithId<Reply>>;
 export interface Watchers {
   signal?: AbortSignal;
   onProgress?: (progress: Progress) => void;
+  onDownload?: (progress: DownloadProgress) => void;
 }
 
 /** A call under way. It has one reply, or for a stream one after each `pull`. */
@@ -60,6 +61,7 @@ export class Call<Answer extends Output | Done> {
   receive(reply: Exclude<Reply, { kind: 'crash' }>): void {
     if (reply.kind === 'failure') return this.fail(new HeadraceError(reply.failure, this.sql));
     try {
+      if (reply.kind === 'download') return this.watchers.onDownload?.(reply.download);
       if (reply.kind !== 'done') this.watchers.onProgress?.(reply.progress);
     } catch (thrown) {
       return this.cancel(thrown);

@@ -1,6 +1,9 @@
 // The database, as the app holds it.
 
+/// <reference lib="esnext.disposable" preserve="true" />
+
 import type { Bytes, Done, Output, Progress, Query } from '../protocol.js';
+import { joined } from '../values/bytes.js';
 import type { ExactForms } from '../values/decode.js';
 import { encodeValue } from '../values/encode.js';
 import { parameterType } from '../values/infer.js';
@@ -13,8 +16,8 @@ import { contentsOf, type FileSource, type PathOf, settled, transferOf } from '.
 import { traceLimit, type TraceOption } from './trace.js';
 
 export interface Info {
-  /** `mt` runs on shared memory, `st` on one thread. */
-  build: 'st' | 'mt';
+  /** `mt` runs on shared memory, `st` on one thread. With `server`, no engine runs here and `threads` is 0. */
+  build: 'st' | 'mt' | 'server';
   threads: number;
   /** Why there are fewer threads than were wanted. */
   reason?: string;
@@ -63,12 +66,7 @@ export interface ProcessorProfile {
   threads: number[];
 }
 
-function joined(buffers: Bytes[]): Bytes {
-  if (buffers.length === 1) return buffers[0];
-  const bytes = new Uint8Array(buffers.reduce((sum, buffer) => sum + buffer.length, 0));
-  buffers.reduce((offset, buffer) => (bytes.set(buffer, offset), offset + buffer.length), 0);
-  return bytes;
-}
+const whole = (buffers: Bytes[]) => (buffers.length === 1 ? buffers[0] : joined(buffers));
 
 const given = <T>(record: Record<string, T> = {}) => Object.entries(record).filter((pair) => pair[1] !== undefined);
 
@@ -169,7 +167,7 @@ export class Database {
 
   /** Gives what `queryBytes` would, a piece at a time. */
   streamBytes(sql: string, options: BytesOptions = {}): AsyncIterableIterator<Uint8Array<ArrayBuffer>> {
-    return this.#streamed(sql, 'formattedStream', options, (output) => joined(output.buffers));
+    return this.#streamed(sql, 'formattedStream', options, (output) => whole(output.buffers));
   }
 
   #streamed<T>(sql: string, mode: Query['mode'], options: BytesOptions, itemOf: (output: Output) => T) {
@@ -200,7 +198,7 @@ export class Database {
 
   /** The results of all the statements, in a format. */
   async queryBytes(sql: string, options: BytesOptions = {}): Promise<Uint8Array<ArrayBuffer>> {
-    return joined((await this.#start(sql, 'formatted', options).next()).buffers);
+    return whole((await this.#start(sql, 'formatted', options).next()).buffers);
   }
 
   /** The results of all the statements as text, which is empty if they have none. */

@@ -1,11 +1,12 @@
 // Picks a build, starts its worker and waits for the engine.
 
 import { messageOf } from '../failures.js';
-import type { Done, EngineOptions } from '../protocol.js';
+import type { Done, DownloadProgress, EngineOptions } from '../protocol.js';
 import { Connection, type EngineWorker } from './connection.js';
 import { Database, type Info } from './database.js';
+import { type AllowedOrigin, endpointOf, originsOf, type ServerOptions } from './endpoints.js';
 import { clientError, HeadraceError } from './error.js';
-import { headerList, type PathOf } from './sources.js';
+import type { PathOf } from './sources.js';
 
 export interface OpenOptions {
   /** The most threads to use. The default is the number of cores, up to 8. */
@@ -16,14 +17,20 @@ export interface OpenOptions {
   timezone?: string;
   /** The folder that serves the package's `.wasm` and worker files, if they are not beside its entry. */
   assetsUrl?: string | URL;
-  /** The origins that `url()` in SQL may reach, each perhaps with headers to send there. The default is none. */
-  allowedOrigins?: (string | { origin: string; headers?: HeadersInit })[];
+  /** Called as the engine's `.wasm` file arrives. */
+  onDownload?: (progress: DownloadProgress) => void;
+  /** The origins that `url()` and `remote()` in SQL may reach, each perhaps with credentials. The default is none. */
+  allowedOrigins?: AllowedOrigin[];
+  /** A ClickHouse server to run the calls on, in place of the engine. */
+  server?: ServerOptions;
 }
+
+type Build = Exclude<Info['build'], 'server'>;
 
 export interface Platform {
   cores: number;
   whyOneThread?: string;
-  files: Record<Info['build'], { worker: URL; wasm: URL }>;
+  files: Record<Build, { worker: URL; wasm: URL }>;
   startWorker(url: URL): EngineWorker;
   /** The path of a local file, where there are such. */
   pathOf?: PathOf;
@@ -31,8 +38,8 @@ export interface Platform {
 
 const DEFAULT_MOST_THREADS = 8;
 const MOST_THREADS = 64;
-const OPTIONS = ['threads', 'memoryLimit', 'timezone', 'assetsUrl', 'allowedOrigins'];
-const UNIMPLEMENTED_OPTIONS = ['from', 'persist', 'server'];
+const OPTIONS = ['threads', 'memoryLimit', 'timezone', 'assetsUrl', 'onDownload', 'allowedOrigins', 'server'];
+const UNIMPLEMENTED_OPTIONS = ['from', 'persist'];
 
 function check(options: OpenOptions): void {
   for (const [name, value] of Object.entries(options)) {
@@ -50,19 +57,7 @@ function check(options: OpenOptions): void {
   }
 }
 
-function originsOf({ allowedOrigins = [] }: OpenOptions): EngineOptions['origins'] {
-  if (!Array.isArray(allowedOrigins)) throw clientError('BAD_ARGUMENTS', 'allowedOrigins must be an array');
-  return allowedOrigins.map((entry) => {
-    const { origin, headers } = typeof entry === 'string' ? { origin: entry, headers: undefined } : entry;
-    // A path would look like a limit, and be none.
-    if (!/^https?:\/\/[^/*?#@]+\/?$/i.test(origin)) {
-      throw clientError('BAD_ARGUMENTS', `allowedOrigins takes origins such as https://example.com, not ${origin}`);
-    }
-    return [new URL(origin).origin, headerList(headers)];
-  });
-}
-
-function locate(platform: Platform, build: Info['build'], assetsUrl?: string | URL) {
+function locate(platform: Platform, build: Build, assetsUrl?: string | URL) {
   if (assetsUrl === undefined) return platform.files[build];
   const page = typeof location === 'undefined' ? undefined : location.href;
   const folder = new URL(String(assetsUrl).replace(/\/?$/, '/'), page);
@@ -72,10 +67,16 @@ function locate(platform: Platform, build: Info['build'], assetsUrl?: string | U
   };
 }
 
-async function start(platform: Platform, files: { worker: URL; wasm: URL }, options: EngineOptions) {
+async function start(
+  platform: Platform,
+  files: { worker: URL; wasm: URL },
+  options: EngineOptions,
+  { onDownload }: OpenOptions,
+) {
   const connection = new Connection(platform.startWorker(files.worker));
   try {
-    const { threads = 1 } = await connection.start<Done>({ kind: 'open', wasmUrl: files.wasm.href, options }).next();
+    const request = { kind: 'open', wasmUrl: files.wasm.href, options, wantsProgress: !!onDownload } as const;
+    const { threads = 1 } = await connection.start<Done>(request, { onDownload }).next();
     return { connection, threads };
   } catch (thrown) {
     await connection.close();
@@ -83,16 +84,33 @@ async function start(platform: Platform, files: { worker: URL; wasm: URL }, opti
   }
 }
 
+async function connect(server: ServerOptions, options: OpenOptions, { pathOf }: Platform): Promise<Database> {
+  const local = Object.entries(options).find(
+    ([name, value]) => ['from', 'persist'].includes(name) && value !== undefined,
+  );
+  if (local) throw clientError('BAD_ARGUMENTS', `The options server and ${local[0]} do not go together`);
+  const [endpoint, settings] = [endpointOf(server), new Map<string, string>()];
+  if (server.database) settings.set('database', server.database);
+  if (options.timezone) settings.set('session_timezone', options.timezone);
+  const { ServerBackend } = await import('../server-backend.js');
+  const connection = new Connection(new ServerBackend(endpoint, settings));
+  const db = new Database(connection, { build: 'server', threads: 0 }, pathOf);
+  // A wrong address or password shows now, and not at the first query.
+  await db.query('SELECT 1');
+  return db;
+}
+
 export async function openOn(options: OpenOptions, platform: Platform): Promise<Database> {
   check(options);
+  if (options.server !== undefined) return connect(options.server, options, platform);
   const { memoryLimit, timezone, assetsUrl } = options;
-  const engine = { memoryLimit, timezone, origins: originsOf(options) };
+  const engine = { memoryLimit, timezone, origins: originsOf(options.allowedOrigins) };
   const wanted = options.threads ?? Math.min(platform.cores || 1, DEFAULT_MOST_THREADS);
   let reason = wanted > 1 ? platform.whyOneThread : undefined;
   if (wanted > 1 && !reason) {
     try {
       const files = locate(platform, 'mt', assetsUrl);
-      const { connection, threads } = await start(platform, files, { threads: wanted, ...engine });
+      const { connection, threads } = await start(platform, files, { threads: wanted, ...engine }, options);
       if (threads < wanted) reason = `Only ${threads} of ${wanted} threads started`;
       return new Database(connection, { build: 'mt', threads, reason }, platform.pathOf);
     } catch (thrown) {
@@ -101,9 +119,6 @@ export async function openOn(options: OpenOptions, platform: Platform): Promise<
       reason = messageOf(thrown);
     }
   }
-  const { connection } = await start(platform, locate(platform, 'st', assetsUrl), {
-    threads: 1,
-    ...engine,
-  });
+  const { connection } = await start(platform, locate(platform, 'st', assetsUrl), { threads: 1, ...engine }, options);
   return new Database(connection, { build: 'st', threads: 1, reason }, platform.pathOf);
 }

@@ -1,6 +1,7 @@
 // Turns the pieces of a column into JavaScript's values. The whole column takes the plain form, or the exact one.
 
-import type { Bytes, Layout } from '../protocol.js';
+import type { Layout } from '../protocol.js';
+import { joined } from './bytes.js';
 import { bigIntegers, type BigInts, decimals, floats, type Numbers, plainIntegers, times } from './numbers.js';
 import type { Piece } from './unpack.js';
 
@@ -20,11 +21,7 @@ const utf8 = new TextDecoder('utf-8', { fatal: true, ignoreBOM: true });
 const rowsIn = (pieces: Piece[]) => pieces.reduce((sum, piece) => sum + piece.rows, 0);
 
 /** Always a copy, so that a typed array has a buffer of its own, to transfer or to change. */
-function joinedBytes(pieces: Piece[]): Bytes {
-  const bytes = new Uint8Array(pieces.reduce((sum, piece) => sum + piece.bytes.length, 0));
-  pieces.reduce((at, piece) => (bytes.set(piece.bytes, at), at + piece.bytes.length), 0);
-  return bytes;
-}
+const joinedBytes = (pieces: Piece[]) => joined(pieces.map((piece) => piece.bytes));
 
 /** Makes a value of each row's range. `rangesOf` also gets the number of elements in the pieces before. */
 function mapRanges<T>(pieces: Piece[], rangesOf: (piece: Piece, before: number) => (start: number, end: number) => T) {

@@ -3,7 +3,7 @@
 import { clientError } from '../client/error.js';
 import type { Bytes } from '../protocol.js';
 
-const Tag = {
+export const Tag = {
   missing: 0,
   null: 1,
   false: 2,

@@ -11,6 +11,8 @@ declare module 'headrace-bindings' {
     read(read: number, file: number, offset: number, length: number): void;
     /** Only the engine's own thread is asked. */
     open?(read: number, url: string): void;
+    /** The same goes for this. */
+    remote?(url: string, sql: string): number;
     release(file: number): void;
   }
 
@@ -32,6 +34,7 @@ declare module 'headrace-bindings' {
   }
 
   export function finishRead(read: number, bytes?: Uint8Array, problem?: string): void;
+  export function failRead(read: number, code: number, message: string): void;
   export function finishOpen(read: number, file: number, size: number, problem?: string, isDenied?: boolean): void;
   export function runPoolWorker(embedder: Embedder): void;
 
@@ -44,3 +47,6 @@ declare module 'headrace-bindings' {
 
 /** The pages of shared memory that the module starts with, or 0 in the st build. */
 declare const SHARED_MEMORY_PAGES: number;
+
+/** The size of the `.wasm` file. A compressed response does not tell it. */
+declare const WASM_BYTES: number;

@@ -7,13 +7,26 @@ const tasks: (() => void)[] = [];
 const { port1, port2 } = new MessageChannel();
 port1.onmessage = () => tasks.shift()?.();
 
-async function compile(url: string): Promise<WebAssembly.Module> {
+async function count(response: Response, onLoaded: (bytes: number) => void): Promise<void> {
+  const reader = response.body?.getReader();
+  for (let [loaded, piece] = [0, await reader?.read()]; piece?.value; piece = await reader?.read()) {
+    onLoaded((loaded += piece.value.length));
+  }
+}
+
+async function compile(url: string, onLoaded?: (bytes: number) => void): Promise<WebAssembly.Module> {
   const response = await fetch(url);
   if (!response.ok) throw new Error(`the server answered ${response.status}`);
   const type = response.headers.get('content-type');
-  if (type === 'application/wasm') return WebAssembly.compileStreaming(response);
   if (type?.startsWith('text/html')) throw new Error('the server answered with an HTML page');
-  return WebAssembly.compile(await response.arrayBuffer());
+  // Browsers cache compiled code only for the response itself, so a clone is counted.
+  const [, module] = await Promise.all([
+    onLoaded && count(response.clone(), onLoaded),
+    type === 'application/wasm'
+      ? WebAssembly.compileStreaming(response)
+      : response.arrayBuffer().then((bytes) => WebAssembly.compile(bytes)),
+  ]);
+  return module;
 }
 
 main({

@@ -27,6 +27,10 @@ main({
   post: (message, transfer) => parentPort?.postMessage(message, transfer),
   listen: (onMessage) => parentPort?.on('message', onMessage),
   defer: setImmediate,
-  compile: async (url) => WebAssembly.compile(await readFile(new URL(url))),
+  async compile(url, onLoaded) {
+    const bytes = await readFile(new URL(url));
+    onLoaded?.(bytes.length);
+    return WebAssembly.compile(bytes);
+  },
   startSibling: () => startWorker(new URL(import.meta.url)),
 });

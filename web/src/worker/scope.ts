@@ -10,7 +10,7 @@ export interface Scope {
   listen(onMessage: (message: WithId<Request> | PoolStart) => void): void;
   /** Runs a task after the messages that are waiting, without the delay of a timer. */
   defer(task: () => void): void;
-  compile(url: string): Promise<WebAssembly.Module>;
+  compile(url: string, onLoaded?: (bytes: number) => void): Promise<WebAssembly.Module>;
   /** Starts another worker on this same script. */
   startSibling(): WorkerHandle<PoolStart, PoolEvent>;
 }

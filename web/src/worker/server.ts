@@ -1,11 +1,13 @@
 // The engine's worker: it starts the engine, answers the page's requests, and holds the registered files.
 
-import init, { Database, type Embedder, finishOpen, finishRead } from 'headrace-bindings';
+import init, { Database, type Embedder, failRead, finishOpen, finishRead } from 'headrace-bindings';
 
+import { Fault } from '../clickhouse/exceptions.js';
 import { failure, type FailureType, messageOf } from '../failures.js';
-import type { Contents, EngineOptions, Failure, HeaderList, PoolEvent, Request, WithId } from '../protocol.js';
+import type { Contents, Failure, HeaderList, PoolEvent, Request, WithId } from '../protocol.js';
 import { openFile, type OpenFile } from './files.js';
 import { type PoolWorker, sharedMemory, startPool } from './pool.js';
+import { openRemoteQuery } from './remote.js';
 import { Scheduler } from './scheduler.js';
 import { correctClock, now, type Scope } from './scope.js';
 
@@ -15,7 +17,7 @@ const isFailure = (thrown: unknown): thrown is Failure =>
 export class Server {
   readonly #scheduler: Scheduler;
   readonly #files = new Map<number, OpenFile>();
-  /** A file has the number of the request that brought it, or for `url()`, one counted down from here. */
+  /** A file has the number of the request that brought it, or for `url()` and `remote()`, one counted down from here. */
   #lastUrlFile = 2 ** 32;
   #origins = new Map<string, HeaderList>();
   #database?: Database;
@@ -26,6 +28,10 @@ export class Server {
     wake: (job) => this.#scheduler.wake(job),
     read: (read, file, offset, length) => void this.#read(read, this.#files.get(file), offset, offset + length),
     open: (read, url) => void this.#openUrl(read, url),
+    remote: (url, sql) => {
+      this.#files.set(--this.#lastUrlFile, openRemoteQuery(url, sql, this.#origins));
+      return this.#lastUrlFile;
+    },
     release: (file) => {
       this.#files.get(file)?.close?.();
       this.#files.delete(file);
@@ -38,7 +44,7 @@ export class Server {
 
   receive(request: WithId<Request>): void {
     if (request.kind !== 'open') return this.#guard(request.id, () => this.#serve(request));
-    this.#open(request.id, request.wasmUrl, request.options).catch((thrown) => this.#report(request.id, thrown));
+    this.#open(request).catch((thrown) => this.#report(request.id, thrown));
   }
 
   #guard(id: number, task: () => void): void {
@@ -55,13 +61,15 @@ export class Server {
     else this.scope.post({ kind: 'crash', id, message: messageOf(thrown) });
   }
 
-  async #open(id: number, wasmUrl: string, options: EngineOptions): Promise<void> {
+  async #open({ id, wasmUrl, options, wantsProgress }: WithId<Request & { kind: 'open' }>): Promise<void> {
     const refuse = (type: FailureType, message: string) => this.#report(id, failure(type, message));
     const memory = SHARED_MEMORY_PAGES > 0 ? sharedMemory(SHARED_MEMORY_PAGES) : undefined;
     if (SHARED_MEMORY_PAGES > 0 && !memory) return refuse('MEMORY_LIMIT_EXCEEDED', 'The device refused shared memory');
     let module: WebAssembly.Module;
     try {
-      module = await this.scope.compile(wasmUrl);
+      const report = (loadedBytes: number) =>
+        this.scope.post({ kind: 'download', id, download: { loadedBytes, totalBytes: WASM_BYTES } });
+      module = await this.scope.compile(wasmUrl, wantsProgress ? report : undefined);
       await init({ module_or_path: module, memory });
     } catch (thrown) {
       const fix = "Serve the package's .wasm file at that URL, or pass assetsUrl to open()";
@@ -173,6 +181,7 @@ export class Server {
       // The engine may be asking from inside a poll, so even bytes that are at hand wait for it to return.
       bytes = await file?.read(start, end);
     } catch (thrown) {
+      if (thrown instanceof Fault) return this.#guard(0, () => failRead(read, thrown.failure.code, thrown.message));
       problem = messageOf(thrown);
     }
     this.#guard(0, () => finishRead(read, bytes, bytes ? undefined : problem));

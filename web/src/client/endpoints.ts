@@ -1,0 +1,73 @@
+// The servers that an app names, and their credentials.
+
+import type { Endpoint } from '../clickhouse/http.js';
+import type { HeaderList } from '../protocol.js';
+import { clientError } from './error.js';
+import { headerList } from './sources.js';
+
+export interface Credentials {
+  username?: string;
+  password?: string;
+  /** Sent with each request. */
+  headers?: HeadersInit;
+}
+
+export interface ServerOptions extends Credentials {
+  /** That of ClickHouse's HTTP interface, such as `https://example.com:8443`. */
+  url: string | URL;
+  /** The current database at the start. The default is the user's own. */
+  database?: string;
+}
+
+export type AllowedOrigin = string | ({ origin: string } & Credentials);
+
+const SERVER_OPTIONS = ['url', 'username', 'password', 'database', 'headers'];
+
+// No error here quotes what it was given, which may be a secret.
+
+function headersOf({ username, password, headers }: Credentials): HeaderList {
+  let list: HeaderList;
+  try {
+    list = headerList(headers);
+  } catch {
+    throw clientError('BAD_ARGUMENTS', 'One of the headers has a name or a value that HTTP does not allow');
+  }
+  if (username === undefined && password === undefined) return list;
+  const bytes = new TextEncoder().encode(`${username ?? 'default'}:${password ?? ''}`);
+  return [...list, ['Authorization', `Basic ${btoa(String.fromCharCode(...bytes))}`]];
+}
+
+export function originsOf(allowedOrigins: AllowedOrigin[] = []): [string, HeaderList][] {
+  if (!Array.isArray(allowedOrigins)) throw clientError('BAD_ARGUMENTS', 'allowedOrigins must be an array');
+  return allowedOrigins.map((entry, index) => {
+    const { origin, ...credentials } = typeof entry === 'string' ? { origin: entry } : entry;
+    // A path would look like a limit, and be none.
+    if (!/^https?:\/\/[^/*?#@]+\/?$/i.test(origin)) {
+      const message = `allowedOrigins takes origins such as https://example.com, and entry ${index + 1} is not one`;
+      throw clientError('BAD_ARGUMENTS', message);
+    }
+    return [new URL(origin).origin, headersOf(credentials)];
+  });
+}
+
+function httpUrl(url: string | URL | undefined): URL | undefined {
+  try {
+    // A page may have the server behind a path of its own origin.
+    const parsed = new URL(url ?? '', String(url).startsWith('/') ? globalThis.location?.href : undefined);
+    return /^https?:$/.test(parsed.protocol) ? parsed : undefined;
+  } catch {
+    return undefined;
+  }
+}
+
+export function endpointOf(server: ServerOptions): Endpoint {
+  const url = httpUrl(server?.url);
+  if (!url) throw clientError('BAD_ARGUMENTS', "server needs a url, as in { url: 'https://example.com:8443' }");
+  const unknown = Object.keys(server).find((name) => !SERVER_OPTIONS.includes(name));
+  if (unknown)
+    throw clientError('BAD_ARGUMENTS', `server has no option ${unknown}. It takes ${SERVER_OPTIONS.join(', ')}`);
+  if (url.username || url.password) {
+    throw clientError('BAD_ARGUMENTS', 'Give the credentials as username and password, and not in the url');
+  }
+  return { url: url.href, headers: headersOf(server) };
+}

@@ -1,0 +1,3 @@
+// What `open({ server })` loads. It is a file of its own in the package, so that other pages do not fetch it.
+
+export { ServerBackend } from './clickhouse/backend.js';
