@@ -41,7 +41,7 @@ it('refuses options that are wrong or not implemented', async () => {
     await failsWith(open(options), 'BAD_ARGUMENTS');
   }
   await failsWith(open({ timezone: 'Mars/Olympus' }), 'INVALID_SETTING_VALUE', /IANA/);
-  await failsWith(open({ persist: 'name' }), 'NOT_IMPLEMENTED', /persist/);
+  await failsWith(open({ persist: true }), 'BAD_ARGUMENTS', /persist/);
   await failsWith(open({ assetsUrl: new URL('no-such-folder', import.meta.url) }), 'SYSTEM_ERROR', /no-such-folder/);
 });
 

@@ -8,10 +8,12 @@ export type {
   Info,
   ProcessorProfile,
   QueryOptions,
+  WatchOptions,
 } from './client/database.js';
 export type { AllowedOrigin, ServerOptions } from './client/endpoints.js';
 export { HeadraceError, type Position } from './client/error.js';
 export type { LoadOptions, LoadResult } from './client/loading.js';
+export type { MemoryUse, TableMemory } from './client/memory.js';
 export type { FileSource } from './client/sources.js';
 export type { OpenOptions } from './client/open.js';
 export type { Field, Result, Row, Stats } from './client/result.js';

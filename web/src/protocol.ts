@@ -86,10 +86,13 @@ export interface EncodedRows {
 export type Request =
   | { kind: 'open'; wasmUrl: string; options: EngineOptions; wantsProgress: boolean }
   | { kind: 'query'; query: Query; wantsProgress: boolean }
+  | { kind: 'restore'; from?: Bytes; persist?: string }
+  /** Is answered when a commit has changed what the query would read. */
+  | { kind: 'watch'; query: Query }
   | { kind: 'insert'; table: string; rows: EncodedRows }
   | { kind: 'file'; name: string; contents?: Contents }
   | { kind: 'load'; loading: Loading; contents: Contents; wantsProgress: boolean }
-  | { kind: 'pull' | 'cancel' | 'close' };
+  | { kind: 'save' | 'pull' | 'cancel' | 'close' };
 
 export interface PackedTrace {
   steps: [name: string, description: string, parent: number | undefined, columns: [string, string][]][];

@@ -2,7 +2,7 @@
 
 /// <reference lib="esnext.disposable" preserve="true" />
 
-import type { Bytes, Done, Output, Progress, Query } from '../protocol.js';
+import type { Bytes, Done, Output, Progress, Query, Request } from '../protocol.js';
 import { joined } from '../values/bytes.js';
 import type { ExactForms } from '../values/decode.js';
 import { encodeValue } from '../values/encode.js';
@@ -11,9 +11,11 @@ import { encodeRows, type InsertData } from '../values/rows.js';
 import type { Call, Connection } from './connection.js';
 import { clientError } from './error.js';
 import { loadSettings, type LoadOptions, loadResult, type LoadResult } from './loading.js';
+import { MEMORY_QUERY, type MemoryUse } from './memory.js';
 import { Result, type Row } from './result.js';
 import { contentsOf, type FileSource, type PathOf, settled, transferOf } from './sources.js';
 import { traceLimit, type TraceOption } from './trace.js';
+import { keepWatching } from './watch.js';
 
 export interface Info {
   /** `mt` runs on shared memory, `st` on one thread. With `server`, no engine runs here and `threads` is 0. */
@@ -39,6 +41,13 @@ export interface QueryOptions extends CallOptions {
   exact?: boolean | ExactForms;
   /** Records what the executor does, as the result's `trace`. */
   trace?: TraceOption;
+}
+
+export interface WatchOptions extends Pick<QueryOptions, 'params' | 'settings' | 'exact'> {
+  /** Ends the watch. */
+  signal?: AbortSignal;
+  /** Called when a run or the callback fails. The watch goes on. The default writes to the console. */
+  onError?: (error: unknown) => void;
 }
 
 export interface FormatOptions extends CallOptions {
@@ -114,20 +123,24 @@ export class Database {
     Object.defineProperty(this, asyncDispose, { value: () => this.close() });
   }
 
-  #start(sql: string, mode: Query['mode'], options: BytesOptions & QueryOptions): Call<Output> {
+  #queryOf(sql: string, mode: Query['mode'], options: BytesOptions & QueryOptions): Query {
     checkString(sql, 'The SQL');
     const output = {
       output_format_escape_formulas: options.escapeFormulas,
       output_format_compression: options.compression,
       output_trace_events: traceLimit(options.trace),
     };
-    const query: Query = {
+    return {
       sql,
       mode,
       format: options.format,
       settings: settingList(options.settings, output),
       parameters: given(options.params).map(([name, value]) => [name, encodeValue(value, `parameter ${name}`)]),
     };
+  }
+
+  #start(sql: string, mode: Query['mode'], options: BytesOptions & QueryOptions): Call<Output> {
+    const query = this.#queryOf(sql, mode, options);
     return this.#connection.start<Output>({ kind: 'query', query, wantsProgress: !!options.onProgress }, options);
   }
 
@@ -239,6 +252,51 @@ export class Database {
   async unregisterFile(name: string): Promise<void> {
     checkString(name, 'The name of the file');
     await this.#connection.start<Done>({ kind: 'file', name }).next();
+  }
+
+  /** Calls back with the query's result, now and whenever what it reads has changed. Gives the function that stops. */
+  watch<T = Row>(sql: string, callback: (result: Result<T>) => unknown, options: WatchOptions = {}): () => void {
+    this.#checkLocal('watch');
+    if (typeof callback !== 'function') throw clientError('BAD_ARGUMENTS', 'watch() needs a function to call back');
+    const { signal, onError = console.error, exact } = options;
+    // A query that wrote would set itself off without end.
+    const query = this.#queryOf(sql, 'columns', { ...options, settings: { ...options.settings, readonly: 1 } });
+    const ask = async (request: Request, signal: AbortSignal) =>
+      this.#connection.start<Output>(request, { signal }).next();
+    async function run(signal: AbortSignal): Promise<Result<T>> {
+      const startedAt = performance.now();
+      return new Result<T>(await ask({ kind: 'query', query, wantsProgress: false }, signal), startedAt, exact);
+    }
+    const stopping = new AbortController();
+    const stop = () => stopping.abort();
+    if (signal?.aborted) stop();
+    signal?.addEventListener('abort', stop, { signal: stopping.signal });
+    const nextChange = (signal: AbortSignal) => ask({ kind: 'watch', query }, signal);
+    void keepWatching({ nextChange, run, onResult: callback, onError }, stopping.signal);
+    return stop;
+  }
+
+  /** The whole database as one file, for the option `from` of `open`. */
+  async save(options: Pick<CallOptions, 'signal'> = {}): Promise<Uint8Array<ArrayBuffer>> {
+    this.#checkLocal('save');
+    const [call, pieces] = [this.#connection.start<Output>({ kind: 'save' }, options), new Array<Bytes>()];
+    for (;;) {
+      const { buffers, isDone } = await call.next();
+      pieces.push(...buffers);
+      if (isDone) return whole(pieces);
+      call.pull();
+    }
+  }
+
+  /** How much memory is in use, and by which tables. */
+  async memory(): Promise<MemoryUse> {
+    this.#checkLocal('memory');
+    return (await this.query<MemoryUse>(MEMORY_QUERY, { settings: { limit: 0, offset: 0 } })).rows()[0];
+  }
+
+  #checkLocal(call: string): void {
+    if (this.info.build === 'server')
+      throw clientError('NOT_IMPLEMENTED', `${call}() is not implemented against a server`);
   }
 
   /** Ends the workers and frees all memory. Calls that are under way reject. */

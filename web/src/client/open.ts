@@ -1,7 +1,7 @@
 // Picks a build, starts its worker and waits for the engine.
 
 import { messageOf } from '../failures.js';
-import type { Done, DownloadProgress, EngineOptions } from '../protocol.js';
+import type { Done, DownloadProgress, EngineOptions, Output } from '../protocol.js';
 import { Connection, type EngineWorker } from './connection.js';
 import { Database, type Info } from './database.js';
 import { type AllowedOrigin, endpointOf, originsOf, type ServerOptions } from './endpoints.js';
@@ -21,6 +21,10 @@ export interface OpenOptions {
   onDownload?: (progress: DownloadProgress) => void;
   /** The origins that `url()` and `remote()` in SQL may reach, each perhaps with credentials. The default is none. */
   allowedOrigins?: AllowedOrigin[];
+  /** What `save` gave: the database to start with. */
+  from?: Uint8Array | ArrayBuffer | Blob;
+  /** Keeps the database under this name in the origin's private file system, or in Node, in the folder at this path. */
+  persist?: string;
   /** A ClickHouse server to run the calls on, in place of the engine. */
   server?: ServerOptions;
 }
@@ -38,17 +42,30 @@ export interface Platform {
 
 const DEFAULT_MOST_THREADS = 8;
 const MOST_THREADS = 64;
-const OPTIONS = ['threads', 'memoryLimit', 'timezone', 'assetsUrl', 'onDownload', 'allowedOrigins', 'server'];
-const UNIMPLEMENTED_OPTIONS = ['from', 'persist'];
+const OPTIONS = [
+  'threads',
+  'memoryLimit',
+  'timezone',
+  'assetsUrl',
+  'onDownload',
+  'allowedOrigins',
+  'server',
+  'from',
+  'persist',
+];
 
 function check(options: OpenOptions): void {
   for (const [name, value] of Object.entries(options)) {
     if (value === undefined || OPTIONS.includes(name)) continue;
-    throw UNIMPLEMENTED_OPTIONS.includes(name)
-      ? clientError('NOT_IMPLEMENTED', `The option ${name} of open() is not implemented`)
-      : clientError('BAD_ARGUMENTS', `open() has no option ${name}. It takes ${OPTIONS.join(', ')}`);
+    throw clientError('BAD_ARGUMENTS', `open() has no option ${name}. It takes ${OPTIONS.join(', ')}`);
   }
-  const { threads = 1, memoryLimit = 1 } = options;
+  const { threads = 1, memoryLimit = 1, from, persist } = options;
+  if (from !== undefined && !(from instanceof Uint8Array || from instanceof ArrayBuffer || from instanceof Blob)) {
+    throw clientError('BAD_ARGUMENTS', 'from must be what save() gave, as a Uint8Array, an ArrayBuffer or a Blob');
+  }
+  if (persist !== undefined && (typeof persist !== 'string' || persist === '')) {
+    throw clientError('BAD_ARGUMENTS', "persist must be a name, as in { persist: 'notes' }");
+  }
   if (!Number.isInteger(threads) || threads < 1 || threads > MOST_THREADS) {
     throw clientError('BAD_ARGUMENTS', `threads must be a whole number from 1 to ${MOST_THREADS}, not ${threads}`);
   }
@@ -71,12 +88,17 @@ async function start(
   platform: Platform,
   files: { worker: URL; wasm: URL },
   options: EngineOptions,
-  { onDownload }: OpenOptions,
+  { onDownload, from, persist }: OpenOptions,
 ) {
   const connection = new Connection(platform.startWorker(files.worker));
   try {
     const request = { kind: 'open', wasmUrl: files.wasm.href, options, wantsProgress: !!onDownload } as const;
     const { threads = 1 } = await connection.start<Done>(request, { onDownload }).next();
+    if (from !== undefined || persist !== undefined) {
+      const bytes = from && new Uint8Array(from instanceof Blob ? await from.arrayBuffer() : (from as ArrayBuffer));
+      const transfer = bytes && bytes.buffer !== from ? [bytes.buffer] : [];
+      await connection.start<Output>({ kind: 'restore', from: bytes, persist }, {}, transfer).next();
+    }
     return { connection, threads };
   } catch (thrown) {
     await connection.close();

@@ -3,6 +3,7 @@
 declare module 'headrace-bindings' {
   type Progress = import('../protocol.js').Progress;
   type Output = import('../protocol.js').Output;
+  type SyncFile = import('./store.js').SyncFile;
   type Failure = import('../protocol.js').Failure;
 
   export interface Embedder {
@@ -26,6 +27,9 @@ declare module 'headrace-bindings' {
   export class Database {
     constructor(embedder: Embedder, options: import('../protocol.js').EngineOptions);
     query(id: number, query: import('../protocol.js').Query): Job;
+    nextChange(id: number, query: import('../protocol.js').Query): Job;
+    save(id: number): Job;
+    restore(id: number, from?: SyncFile, first?: SyncFile, second?: SyncFile): Job;
     insert(id: number, table: string, rows: import('../protocol.js').EncodedRows): Job;
     load(id: number, size: number, loading: import('../protocol.js').Loading): Job;
     registerFile(name: string, file: number, size: number): void;

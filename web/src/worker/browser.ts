@@ -2,6 +2,7 @@
 
 import { startWorker } from '../browser-worker.js';
 import { main } from './main.js';
+import { openOpfsStore } from './opfs.js';
 
 const tasks: (() => void)[] = [];
 const { port1, port2 } = new MessageChannel();
@@ -30,6 +31,7 @@ async function compile(url: string, onLoaded?: (bytes: number) => void): Promise
 }
 
 main({
+  openStore: openOpfsStore,
   post: (message, transfer) => postMessage(message, { transfer }),
   listen: (onMessage) => (onmessage = (event: MessageEvent<Parameters<typeof onMessage>[0]>) => onMessage(event.data)),
   defer(task) {

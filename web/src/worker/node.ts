@@ -6,6 +6,7 @@ import { parentPort } from 'node:worker_threads';
 
 import { startWorker } from '../node-worker.js';
 import type { OpenFile } from './files.js';
+import { openFolderStore } from './folder.js';
 import { main } from './main.js';
 
 function openPath(path: string): OpenFile {
@@ -24,6 +25,7 @@ function openPath(path: string): OpenFile {
 
 main({
   openPath,
+  openStore: openFolderStore,
   post: (message, transfer) => parentPort?.postMessage(message, transfer),
   listen: (onMessage) => parentPort?.on('message', onMessage),
   defer: setImmediate,

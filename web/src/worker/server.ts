@@ -10,6 +10,7 @@ import { type PoolWorker, sharedMemory, startPool } from './pool.js';
 import { openRemoteQuery } from './remote.js';
 import { Scheduler } from './scheduler.js';
 import { correctClock, now, type Scope } from './scope.js';
+import { savedFile, type Store } from './store.js';
 
 const isFailure = (thrown: unknown): thrown is Failure =>
   typeof thrown === 'object' && thrown !== null && 'type' in thrown && 'code' in thrown;
@@ -21,6 +22,7 @@ export class Server {
   #lastUrlFile = 2 ** 32;
   #origins = new Map<string, HeaderList>();
   #database?: Database;
+  #store?: Store;
   #pool: PoolWorker[] = [];
 
   readonly #embedder: Embedder = {
@@ -57,8 +59,9 @@ export class Server {
 
   /** Anything but a failure is a trap. That unwinds nothing, so locks may still be held and the engine is lost. */
   #report(id: number, thrown: unknown): void {
-    if (isFailure(thrown)) this.scope.post({ kind: 'failure', id, failure: thrown });
-    else this.scope.post({ kind: 'crash', id, message: messageOf(thrown) });
+    if (isFailure(thrown)) return this.scope.post({ kind: 'failure', id, failure: thrown });
+    this.#closeStore();
+    this.scope.post({ kind: 'crash', id, message: messageOf(thrown) });
   }
 
   async #open({ id, wasmUrl, options, wantsProgress }: WithId<Request & { kind: 'open' }>): Promise<void> {
@@ -95,6 +98,12 @@ export class Server {
         return this.#scheduler.add(id, database.query(id, request.query), request.wantsProgress);
       case 'insert':
         return this.#scheduler.add(id, database.insert(id, request.table, request.rows), false);
+      case 'watch':
+        return this.#scheduler.add(id, database.nextChange(id, request.query), false);
+      case 'save':
+        return this.#scheduler.add(id, database.save(id), false);
+      case 'restore':
+        return void this.#restore(database, request);
       case 'pull':
         return this.#scheduler.resume(id);
       case 'cancel':
@@ -113,6 +122,21 @@ export class Server {
           this.scope.post({ kind: 'done', id });
         });
     }
+  }
+
+  async #restore(database: Database, { id, from, persist }: WithId<Request & { kind: 'restore' }>): Promise<void> {
+    try {
+      if (persist !== undefined) this.#store = await this.scope.openStore(persist);
+    } catch (thrown) {
+      return this.#report(id, failure('CANNOT_OPEN_FILE', `Cannot open the database ${persist}: ${messageOf(thrown)}`));
+    }
+    const [first, second] = this.#store?.files ?? [];
+    this.#guard(id, () => this.#scheduler.add(id, database.restore(id, from && savedFile(from), first, second), false));
+  }
+
+  #closeStore(): void {
+    this.#store?.close();
+    this.#store = undefined;
   }
 
   /** Contents that are at hand, and paths, are used at once, so the call keeps its place. */
@@ -162,6 +186,7 @@ export class Server {
 
   #close(id: number): void {
     this.#scheduler.cancelAll();
+    this.#closeStore();
     this.#database?.shutDown();
     for (const worker of this.#pool) worker.terminate();
     this.scope.post({ kind: 'done', id });
