@@ -9,7 +9,7 @@ export default defineConfig(
   { rules: { eqeqeq: ['error', 'smart'], 'prefer-const': 'error' } },
   { files: ['**/*.js'], languageOptions: { globals: globals.node } },
   // These hold functions that run in the page.
-  { files: ['tests/{browser,bench}/**/*.js'], languageOptions: { globals: globals.browser } },
+  { files: ['tests/{browser,bench,hunt}/**/*.js'], languageOptions: { globals: globals.browser } },
   {
     files: ['**/*.ts'],
     extends: [typescript.configs.recommendedTypeChecked],

@@ -1,6 +1,6 @@
 // The entry for Node.
 
-import { availableParallelism } from 'node:os';
+import { availableParallelism, totalmem } from 'node:os';
 import { resolve } from 'node:path';
 import { fileURLToPath, pathToFileURL } from 'node:url';
 
@@ -17,6 +17,7 @@ export function open(options: OpenOptions = {}): Promise<Database> {
     { ...options, assetsUrl: isPath ? pathToFileURL(assetsUrl) : assetsUrl },
     {
       cores: availableParallelism(),
+      memoryBytes: Math.min(totalmem(), process.constrainedMemory() || Infinity),
       startWorker,
       pathOf: (source) => (/^file:/i.test(String(source)) ? fileURLToPath(source) : resolve(String(source))),
       files: {

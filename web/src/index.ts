@@ -12,6 +12,11 @@ const viteRoot = /^(.*\/node_modules\/)\.vite\/deps\//.exec(import.meta.url)?.[1
 /** Next.js makes each of the URLs below an object that holds only a path. */
 const absolute = (url: URL) => new URL(url.href, location.href);
 
+/** Only Chromium tells. A phone ends a page that takes too much, without an error, so the guess for one is low. */
+function deviceGibibytes(): number {
+  return (navigator as { deviceMemory?: number }).deviceMemory ?? (/Mobi|Android/.test(navigator.userAgent) ? 2 : 8);
+}
+
 /** Starts an empty database in a worker. */
 export function open(options: OpenOptions = {}): Promise<Database> {
   const assetsUrl = options.assetsUrl ?? (viteRoot && `${viteRoot}headrace/pkg/`);
@@ -19,6 +24,7 @@ export function open(options: OpenOptions = {}): Promise<Database> {
     { ...options, assetsUrl },
     {
       cores: navigator.hardwareConcurrency,
+      memoryBytes: deviceGibibytes() * 2 ** 30,
       whyOneThread: globalThis.crossOriginIsolated
         ? undefined
         : 'The page is not cross-origin isolated, so workers cannot share memory',

@@ -12,6 +12,7 @@ export function startWorker<Sent, Received>(url: URL): WorkerHandle<Sent, Receiv
     listen(onMessage, onError) {
       worker.on('message', onMessage);
       worker.on('error', (error) => onError(error.message));
+      worker.on('exit', (code) => onError(`A worker ended with code ${code}`));
     },
     keepAlive: (isNeeded) => (isNeeded ? worker.ref() : worker.unref()),
     terminate: () => void worker.terminate(),

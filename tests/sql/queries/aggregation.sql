@@ -124,3 +124,14 @@ SELECT number % 2 AS k, sum(toDecimal64(number + 900000000000000000, 0)), sum(to
 --> 1	450000000000000250000	-50000
 SELECT count() FROM sales WHERE 0 GROUP BY shop WITH ROLLUP;
 --: count() UInt64
+SELECT 1 AS one FROM numbers(2) GROUP BY ALL;
+--: one UInt8
+--> 1
+--> 1
+SELECT 1 AS one FROM numbers(0) GROUP BY ALL;
+--: one UInt8
+SELECT ifNull(1, number) AS one FROM numbers(2) GROUP BY ALL;
+--: one UInt8
+--> 1
+SELECT ifNull(1, number) AS one FROM numbers(0) GROUP BY ALL;
+--: one UInt8

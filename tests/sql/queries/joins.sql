@@ -151,3 +151,7 @@ SELECT count(), sum(near) FROM wide RIGHT JOIN (SELECT toNullable(intHash64(numb
 SELECT x.k, y.k FROM (SELECT 1 AS k) AS x, x AS y;
 --: k UInt8	y.k UInt8
 --> 1	1
+-- ours: WHERE keeps its meaning when it becomes a join's key. ClickHouse's optimizer lets NaN match there
+SELECT a.x AS x FROM (SELECT arrayJoin([nan, 1]) AS x) AS a, (SELECT arrayJoin([nan, 1]) AS y) AS b WHERE a.x = b.y;
+--: x Float64
+--> 1

@@ -74,3 +74,7 @@ SELECT concat(name, '-', city) AS pair, hex(if(id = 1, toFixedString('a', 2), na
 --> Ada-Oslo	6100	{'Ada':1}
 --> \N	426F	{'Bo':1}
 --> Cy-Rome	4379	{'Cy':1}
+SELECT * FROM (SELECT 9223372036854775807 AS n UNION ALL SELECT -1) ORDER BY n;
+--: n Int64
+--> -1
+--> 9223372036854775807

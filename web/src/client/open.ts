@@ -11,7 +11,7 @@ import type { PathOf } from './sources.js';
 export interface OpenOptions {
   /** The most threads to use. The default is the number of cores, up to 8. */
   threads?: number;
-  /** The most bytes that tables and queries may take together. */
+  /** The most bytes that tables and queries may take together. The default is half the device's memory, up to 4 GiB. */
   memoryLimit?: number;
   /** An IANA name such as `Europe/Berlin`. The default is UTC. */
   timezone?: string;
@@ -33,6 +33,8 @@ type Build = Exclude<Info['build'], 'server'>;
 
 export interface Platform {
   cores: number;
+  /** The device's memory, or a guess at it. */
+  memoryBytes: number;
   whyOneThread?: string;
   files: Record<Build, { worker: URL; wasm: URL }>;
   startWorker(url: URL): EngineWorker;
@@ -42,6 +44,7 @@ export interface Platform {
 
 const DEFAULT_MOST_THREADS = 8;
 const MOST_THREADS = 64;
+const ADDRESSABLE_BYTES = 2 ** 32;
 const OPTIONS = [
   'threads',
   'memoryLimit',
@@ -125,7 +128,7 @@ async function connect(server: ServerOptions, options: OpenOptions, { pathOf }: 
 export async function openOn(options: OpenOptions, platform: Platform): Promise<Database> {
   check(options);
   if (options.server !== undefined) return connect(options.server, options, platform);
-  const { memoryLimit, timezone, assetsUrl } = options;
+  const { memoryLimit = Math.min(platform.memoryBytes / 2, ADDRESSABLE_BYTES), timezone, assetsUrl } = options;
   const engine = { memoryLimit, timezone, origins: originsOf(options.allowedOrigins) };
   const wanted = options.threads ?? Math.min(platform.cores || 1, DEFAULT_MOST_THREADS);
   let reason = wanted > 1 ? platform.whyOneThread : undefined;

@@ -20,6 +20,7 @@ declare module 'headrace-bindings' {
   export class Job {
     poll(): Output | { kind: 'failure'; failure: Failure } | undefined;
     progress(): Progress;
+    timeLimit(): number | undefined;
     free(): void;
   }
 

@@ -2,15 +2,19 @@
 
 import type { Job } from 'headrace-bindings';
 
-import type { Scope } from './scope.js';
+import { now, type Scope } from './scope.js';
 
 const PROGRESS_INTERVAL_MS = 50;
+/** A longer timer would fire at once. */
+const LONGEST_TIMER_MS = 2 ** 31 - 1;
 
 interface Entry {
   job: Job;
   /** A stream whose last block has not been taken. */
   isPaused: boolean;
   nextProgressAt: number;
+  /** Wakes a call that is still waiting for a file when its `max_execution_time` is over. */
+  timer?: ReturnType<typeof setTimeout>;
 }
 
 export class Scheduler {
@@ -42,6 +46,7 @@ export class Scheduler {
     const entry = this.#entries.get(id);
     this.#entries.delete(id);
     this.#woken.delete(id);
+    clearTimeout(entry?.timer);
     entry?.job.free();
   }
 
@@ -70,11 +75,21 @@ export class Scheduler {
     const entry = this.#entries.get(id);
     if (!entry || entry.isPaused) return;
     const reply = entry.job.poll();
-    if (!reply) return this.#reportProgress(id, entry);
+    if (!reply) {
+      this.#wakeAtTimeLimit(id, entry);
+      return this.#reportProgress(id, entry);
+    }
     const isOutput = reply.kind === 'output';
     this.scope.post({ ...reply, id }, isOutput ? reply.buffers.map((bytes) => bytes.buffer) : []);
     if (isOutput && !reply.isDone) entry.isPaused = true;
     else this.cancel(id);
+  }
+
+  #wakeAtTimeLimit(id: number, entry: Entry): void {
+    const limit = entry.job.timeLimit();
+    if (limit === undefined) return;
+    clearTimeout(entry.timer);
+    entry.timer = setTimeout(() => this.wake(id), Math.min(limit - now() + 1, LONGEST_TIMER_MS));
   }
 
   #reportProgress(id: number, entry: Entry): void {

@@ -142,6 +142,13 @@ impl Analyzer<'_> {
             }
             GroupBy::All => {
                 projection.iter().for_each(|column| self.collect_free_parts(&column.expr, &mut keys));
+                if keys.is_empty() && projection.iter().all(|column| column.expr.is_constant()) {
+                    if !select.projection.iter().any(names_a_column) {
+                        return Ok(None);
+                    }
+                    // Keys such as `ifNull(1, x)` have been folded. They still make one group, or none of no rows.
+                    keys.push(Expr::flag(true));
+                }
                 None
             }
         };
@@ -262,6 +269,11 @@ impl Analyzer<'_> {
         }
         Ok(values)
     }
+}
+
+fn names_a_column(expr: &ast::Expr) -> bool {
+    matches!(expr.kind, ast::ExprKind::Identifier(_) | ast::ExprKind::Matcher(_))
+        || expr.children().into_iter().any(names_a_column)
 }
 
 fn position_or_push(keys: &mut Vec<Expr>, key: Expr) -> usize {

@@ -30,7 +30,7 @@ mod windows;
 use std::collections::HashMap;
 use std::sync::Arc;
 
-use headrace_columns::{DataType, Field, Result, Settings, bail};
+use headrace_columns::{DataType, Field, Result, Settings, bail, watch};
 use headrace_functions::{ColumnId, Expr, FunctionContext, cast};
 use headrace_sql::ast;
 pub(crate) use prerequisites::{Answer, Answers, Prerequisite};
@@ -47,6 +47,8 @@ const DEPTH_OF_SUBQUERY: usize = 5;
 /// Each table or function that uses another twice doubles the query.
 const MAX_EXPRESSIONS: usize = 1_000_000;
 const MAX_SELECTS: usize = 50_000;
+/// Each is compared with those before it in its SELECT.
+const MAX_DEFERRED: usize = 10_000;
 
 #[derive(Clone)]
 pub(crate) struct Named {
@@ -177,6 +179,12 @@ impl<'a> Analyzer<'a> {
         self.expressions += 1;
         if self.expressions > MAX_EXPRESSIONS || self.selects > MAX_SELECTS {
             bail!(TOO_BIG_AST, "The query is too big once its WITH tables, views and functions are expanded");
+        }
+        if self.scope().deferred.len() > MAX_DEFERRED {
+            bail!(TOO_BIG_AST, "A SELECT has more than {MAX_DEFERRED} aggregates, window functions and random values");
+        }
+        if self.expressions.is_multiple_of(1024) {
+            watch::check()?;
         }
         self.depth += levels;
         let result = analyze(self);

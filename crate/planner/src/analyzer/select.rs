@@ -1,5 +1,6 @@
 //! One SELECT: its scope, and its clauses in the order in which they act.
 
+use std::collections::HashSet;
 use std::rc::Rc;
 
 use headrace_columns::{Result, bail, error};
@@ -32,10 +33,11 @@ impl Analyzer<'_> {
     pub(super) fn scope_of_with(&self, select: &ast::Select, parent: Option<usize>) -> Result<Scope> {
         let mut scope = self.new_scope(parent);
         scope.functions.settings = self.settings_with(&select.settings)?;
+        let mut names = HashSet::new();
         for item in &select.with {
             match item {
                 WithItem::Expr(expr) => scope.frames[0].collect_aliases(expr),
-                WithItem::Table { name, .. } if scope.common_tables.iter().any(|table| table.name == *name) => {
+                WithItem::Table { name, .. } if !names.insert(name) => {
                     bail!(MULTIPLE_EXPRESSIONS_FOR_ALIAS, "WITH declares the table {name} twice")
                 }
                 WithItem::Table { name, columns, query } => scope.common_tables.push(Rc::new(CommonTable {

@@ -63,9 +63,8 @@ impl Analyzer<'_> {
                 other.columns.len()
             );
         }
-        let as_varying = |expr: &Expr| Expr::input(ColumnId(0), expr.data_type().clone());
         let common_at = |position: usize| {
-            common_type_of(&operands.iter().map(|own| as_varying(&own.columns[position].expr)).collect::<Vec<_>>())
+            common_type_of(&operands.iter().map(|own| own.columns[position].expr.clone()).collect::<Vec<_>>())
         };
         (0..width).map(common_at).collect()
     }

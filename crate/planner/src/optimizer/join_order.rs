@@ -26,9 +26,17 @@ impl Optimizer<'_> {
         }
     }
 
+    /// As a join's key NaN matches itself, which it must not where the equality comes from WHERE.
+    fn without_nan(&self, condition: &Expr) -> Option<Expr> {
+        let sides = condition.args_of("equals").filter(|sides| !sides.iter().any(Expr::is_constant))?;
+        let side = sides.iter().all(|side| side.data_type().contains(&DataType::is_float)).then_some(&sides[0])?;
+        self.functions.call("equals", vec![side.clone(), side.clone()]).ok().filter(Expr::is_deterministic)
+    }
+
     pub(super) fn order_joins(&mut self, node: Node, above: Vec<Expr>) -> Node {
         let (mut written, mut conditions) = (Vec::new(), Vec::new());
         self.flatten(node, &mut written, &mut conditions);
+        conditions.extend(above.iter().filter_map(|condition| self.without_nan(condition)));
         conditions.extend(above);
         add_transitive(&mut conditions);
         let mut inputs: Vec<(Node, f64)> = Vec::new();

@@ -1,9 +1,9 @@
 //! Making a part out of chunks, a column at a time.
 
-use std::collections::VecDeque;
 use std::sync::Arc;
 
-use headrace_columns::sort::{SortKey, sort_permutation};
+use headrace_columns::slices::{Effort, Sliced};
+use headrace_columns::sort::{SortKey, sort_in_slices};
 use headrace_columns::{Chunk, Column, DataType, Header};
 
 use super::strings::Strings;
@@ -40,15 +40,15 @@ impl Gathering {
         }
     }
 
-    fn finish(self) -> Column {
+    async fn finish(self, effort: &mut Effort) -> Column {
         match self {
             // A lone piece may be a slice that would keep a larger buffer alive.
             Gathering::Other(pieces) if pieces.len() == 1 => {
                 pieces[0].take(&(0..pieces[0].len() as u32).collect::<Vec<_>>()).flat()
             }
-            Gathering::Other(pieces) => Column::concat(&pieces).flat(),
-            Gathering::Strings(strings, None) => strings.finish(),
-            Gathering::Strings(strings, Some(nulls)) => Column::nullable(nulls, strings.finish()),
+            Gathering::Other(pieces) => Column::concat_in_slices(&pieces, effort).await.flat(),
+            Gathering::Strings(strings, None) => strings.finish(effort).await,
+            Gathering::Strings(strings, Some(nulls)) => Column::nullable(nulls, strings.finish(effort).await),
         }
     }
 }
@@ -57,10 +57,8 @@ impl Gathering {
 pub struct PartBuilder {
     header: Header,
     sorting_key: Vec<SortKey>,
-    gathering: VecDeque<Gathering>,
-    unsorted: VecDeque<Column>,
-    /// Empty if the rows arrived in order.
-    order: Option<Vec<u32>>,
+    gathering: Vec<Gathering>,
+    building: Option<Sliced<Vec<Arc<PartColumn>>>>,
     plain_bytes: usize,
     part: Part,
 }
@@ -69,7 +67,7 @@ impl PartBuilder {
     pub fn new(header: Header, sorting_key: Vec<SortKey>) -> PartBuilder {
         let gathering = header.iter().map(|field| Gathering::new(&field.data_type)).collect();
         let part = Part::default();
-        PartBuilder { header, sorting_key, gathering, unsorted: VecDeque::new(), order: None, plain_bytes: 0, part }
+        PartBuilder { header, sorting_key, gathering, building: None, plain_bytes: 0, part }
     }
 
     pub(crate) fn rows(&self) -> usize {
@@ -88,22 +86,37 @@ impl PartBuilder {
 
     /// Does a little more, once all rows are in. True when the part is ready.
     pub fn step(&mut self) -> bool {
-        if let Some(gathering) = self.gathering.pop_front() {
-            self.unsorted.push_back(gathering.finish());
-        } else if let Some(order) = &self.order {
-            let Some(column) = self.unsorted.pop_front() else { return true };
-            let data_type = &self.header[self.part.columns.len()].data_type;
-            let sorted = if order.is_empty() { column } else { column.take(order) };
-            let plain_bytes = self.plain_bytes / self.header.len();
-            self.part.columns.push(Arc::new(PartColumn { plain_bytes, ..PartColumn::new(&sorted, data_type) }));
-        } else {
-            let order = sort_permutation(self.unsorted.make_contiguous(), &self.sorting_key, self.part.rows, None);
-            self.order = Some(if order.is_sorted() { Vec::new() } else { order });
-        }
-        false
+        let building = self.building.get_or_insert_with(|| {
+            let (gathered, key) = (std::mem::take(&mut self.gathering), self.sorting_key.clone());
+            Sliced::new(sorted_columns(gathered, self.header.clone(), key, self.part.rows, self.plain_bytes))
+        });
+        building.step().map(|columns| self.part.columns = columns).is_some()
     }
 
     pub fn into_part(self) -> Part {
         self.part
     }
+}
+
+async fn sorted_columns(
+    gathered: Vec<Gathering>,
+    header: Header,
+    sorting_key: Vec<SortKey>,
+    rows: usize,
+    plain_bytes: usize,
+) -> Vec<Arc<PartColumn>> {
+    let (effort, mut unsorted, mut columns) = (&mut Effort::default(), Vec::new(), Vec::new());
+    for gathering in gathered {
+        unsorted.push(gathering.finish(effort).await);
+        effort.spend(rows / 4).await;
+    }
+    let order = sort_in_slices(&unsorted, &sorting_key, rows, None, effort).await;
+    let is_in_order = order.is_sorted();
+    for (column, field) in unsorted.into_iter().zip(header.iter()) {
+        let sorted = if is_in_order { column } else { column.take_in_slices(&order, effort).await };
+        let plain_bytes = plain_bytes / header.len();
+        columns.push(Arc::new(PartColumn { plain_bytes, ..PartColumn::new(&sorted, &field.data_type) }));
+        effort.spend(rows / 2).await;
+    }
+    columns
 }

@@ -1,7 +1,8 @@
 //! Gathering a column of strings, as a dictionary for as long as they repeat.
 
 use headrace_columns::keys::StringTable;
-use headrace_columns::sort::{SortKey, SortOrder, sort_permutation};
+use headrace_columns::slices::Effort;
+use headrace_columns::sort::{SortKey, SortOrder, sort_in_slices};
 use headrace_columns::{Column, Dictionary, DictionaryColumn, StringBuilder};
 
 /// Until there are this many rows it is too early to tell whether they repeat.
@@ -36,22 +37,23 @@ impl Strings {
         }
     }
 
-    pub fn finish(self) -> Column {
+    pub async fn finish(self, effort: &mut Effort) -> Column {
         let (entries, codes) = match self {
-            Strings::Coded { entries, codes } => (entries.into_strings().finish(), codes),
+            Strings::Coded { entries, codes } => (Column::from(entries.into_strings()), codes),
             Strings::Plain(mut strings) => {
                 strings.shrink_to_fit();
                 return strings.into();
             }
         };
         if entries.len() > (codes.len() / 10 * 9).max(MAX_ALWAYS_CODED) {
-            return entries.take(&codes).into();
+            return entries.take_in_slices(&codes, effort).await;
         }
         let key = SortKey { column: 0, order: SortOrder::ASCENDING };
-        let order = sort_permutation(&[entries.clone().into()], &[key], entries.len(), None);
+        let order = sort_in_slices(std::slice::from_ref(&entries), &[key], entries.len(), None, effort).await;
         let mut ranks = vec![0; order.len()];
         order.iter().zip(0..).for_each(|(&code, rank)| ranks[code as usize] = rank);
+        let sorted = entries.take_in_slices(&order, effort).await;
         let codes = codes.iter().map(|&code| ranks[code as usize]).collect();
-        Column::Dictionary(DictionaryColumn { codes, dictionary: Dictionary::sorted(entries.take(&order)) })
+        Column::Dictionary(DictionaryColumn { codes, dictionary: Dictionary::sorted(sorted.as_strings().clone()) })
     }
 }
