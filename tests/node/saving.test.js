@@ -51,6 +51,19 @@ onBothBuilds('saving', (db, threads) => {
     }
   });
 
+  test('the states of aggregate functions in format version 1 give their results', async () => {
+    const from = readFileSync(fixture('version-1/states.headrace'));
+    await withOpen({ threads, from }, async (old) => {
+      const tables = await old.sql`SELECT name FROM system.tables`;
+      assert.ok(tables.length > 100);
+      for (const params of tables) {
+        const sql = 'SELECT toString(finalizeAggregation(state)), result FROM {name:Identifier}';
+        const [[now, then]] = (await old.query(sql, { params })).arrays();
+        assert.equal(now, then, params.name);
+      }
+    });
+  });
+
   test('a folder has one user at a time, and keeps what was written', async (context) => {
     const persist = join(newFolder(context), 'nested', 'db');
     await withOpen({ threads, persist }, async (first) => {

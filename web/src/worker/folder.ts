@@ -43,7 +43,7 @@ const fileOf = (descriptor: number): SyncFile => ({
   flush: () => fs.fdatasyncSync(descriptor),
 });
 
-export async function openFolderStore(folder: string): Promise<Store> {
+export function openFolderStore(folder: string): Store {
   fs.mkdirSync(folder, { recursive: true });
   const [release, descriptors] = [lock(folder), new Array<number>()];
   function close(): void {

@@ -7,7 +7,7 @@ import type { Store } from './store.js';
 export interface Scope {
   /** Only in Node. */
   openPath?(path: string): OpenFile;
-  openStore(name: string): Promise<Store>;
+  openStore(name: string): Store | Promise<Store>;
   post(message: WithId<Reply> | PoolEvent, transfer?: ArrayBuffer[]): void;
   listen(onMessage: (message: WithId<Request> | PoolStart) => void): void;
   /** Runs a task after the messages that are waiting, without the delay of a timer. */

@@ -20,7 +20,9 @@ export const STORE_FILES = ['log-a', 'log-b'];
 export function moveAll(offset: number, bytes: Uint8Array, move: (rest: Uint8Array, at: number) => number): void {
   for (let done = 0; done < bytes.length;) {
     const count = move(bytes.subarray(done), offset + done);
-    if (count === 0) throw new DOMException('The disk took no more', 'QuotaExceededError');
+    // In a private window, Chromium answers a full quota with its error number, as a huge count.
+    if (count === 0 || count > bytes.length - done)
+      throw new DOMException('The disk took no more', 'QuotaExceededError');
     done += count;
   }
 }
