@@ -66,7 +66,8 @@ pub(crate) fn lex_statement(sql: &str, start: usize) -> Result<Lexed> {
     while lexer.offset < sql.len() {
         let before = lexer.offset;
         // Without a semicolon in reach, there is no need to read up to the limit.
-        let looks_ahead = window >= LARGEST_WINDOW && !std::mem::replace(&mut has_looked_ahead, true);
+        let looks_ahead =
+            window >= LARGEST_WINDOW && !lexer.data_may_follow && !std::mem::replace(&mut has_looked_ahead, true);
         let reach = || sql.as_bytes().get(start..=start + MAX_STATEMENT_BYTES);
         if before - start > MAX_STATEMENT_BYTES || (looks_ahead && reach().is_some_and(|text| !text.contains(&b';'))) {
             bail!(QUERY_IS_TOO_LARGE, "A statement has more than {MAX_STATEMENT_BYTES} bytes");

@@ -1,5 +1,8 @@
 //! Our parsers, each with valid input to start from. Any input may be refused, and none may cause a panic.
 
+#[path = "saved.rs"]
+mod saved;
+
 use headrace_columns::Result;
 use headrace_sql::{Script, parse_statement};
 
@@ -11,10 +14,11 @@ pub struct Target {
     pub check: fn(&[u8]),
 }
 
-pub const TARGETS: [Target; 3] = [
+pub const TARGETS: [Target; 4] = [
     Target { name: "sql", seeds: statements, check: check_sql },
     Target { name: "text", seeds: || files(&TEXT_FORMATS), check: |bytes| check_file(&TEXT_FORMATS, bytes) },
     Target { name: "native", seeds: || files(&["Native"]), check: |bytes| check_file(&["Native"], bytes) },
+    Target { name: "saved", seeds: saved::seeds, check: saved::check },
 ];
 
 const TEXT_FORMATS: [&str; 9] = [

@@ -47,7 +47,7 @@ const DEPTH_OF_SUBQUERY: usize = 5;
 /// Each table or function that uses another twice doubles the query.
 const MAX_EXPRESSIONS: usize = 1_000_000;
 const MAX_SELECTS: usize = 50_000;
-/// Each is compared with those before it in its SELECT.
+/// Each step of a SELECT looks through them all.
 const MAX_DEFERRED: usize = 10_000;
 
 #[derive(Clone)]

@@ -31,6 +31,8 @@ pub(super) struct Scope {
     pub using: Vec<ColumnRef>,
     /// The columns that this scope's expressions are waiting for, in the order in which they came up.
     pub deferred: Vec<ColumnId>,
+    /// It may still list some that have been withdrawn.
+    pub deferred_by_fingerprint: HashMap<u64, Vec<ColumnId>>,
     /// Columns numbered below this belong to enclosing queries.
     pub first_column: ColumnId,
     /// The columns that went into the aggregation, and are gone after it.
@@ -55,6 +57,7 @@ impl Scope {
             asterisk: Vec::new(),
             using: Vec::new(),
             deferred: Vec::new(),
+            deferred_by_fingerprint: HashMap::new(),
             first_column,
             consumed: Vec::new(),
             nullable_keys: HashMap::new(),

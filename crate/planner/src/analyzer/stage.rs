@@ -5,6 +5,7 @@
 //! that makes it, or fails if it is too early for that.
 
 use std::collections::HashMap;
+use std::hash::{DefaultHasher, Hash, Hasher};
 
 use headrace_columns::{DataType, Result, bail, error};
 use headrace_functions::{ColumnId, Expr};
@@ -26,6 +27,21 @@ pub(super) enum Deferred {
     Correlated(CorrelatedUse),
     /// A call that is not deterministic.
     Once(Expr),
+}
+
+impl Deferred {
+    /// Equal ones have the same.
+    fn fingerprint(&self) -> u64 {
+        let mut hasher = DefaultHasher::new();
+        match self {
+            Deferred::Aggregate(aggregate) => (&aggregate.parameters, &aggregate.args).hash(&mut hasher),
+            Deferred::Grouping(keys) => keys.hash(&mut hasher),
+            Deferred::Window(window) => window.text.hash(&mut hasher),
+            Deferred::ArrayJoin(expr) | Deferred::Once(expr) => expr.hash(&mut hasher),
+            Deferred::Correlated(_) => {}
+        }
+        hasher.finish()
+    }
 }
 
 /// Expressions that a node has as columns. One that only gives the same values another type is found too.
@@ -67,7 +83,9 @@ impl Stage {
 
 impl Analyzer<'_> {
     pub(super) fn defer(&mut self, deferred: Deferred) -> Expr {
-        let known = self.scope().deferred.iter().copied().find(|id| self.deferred[id] == deferred);
+        let fingerprint = deferred.fingerprint();
+        let mut alike = self.scope().deferred_by_fingerprint.get(&fingerprint).into_iter().flatten().copied();
+        let known = alike.find(|id| self.scope().deferred.binary_search(id).is_ok() && self.deferred[id] == deferred);
         let id = known.unwrap_or_else(|| {
             let id = match &deferred {
                 Deferred::Aggregate(aggregate) => self.columns.add(aggregate.text.clone(), &aggregate.result_type),
@@ -78,6 +96,7 @@ impl Analyzer<'_> {
                 Deferred::Once(call) => self.columns.add_for(call),
             };
             self.scope_mut().deferred.push(id);
+            self.scope_mut().deferred_by_fingerprint.entry(fingerprint).or_default().push(id);
             self.deferred.insert(id, deferred);
             id
         });

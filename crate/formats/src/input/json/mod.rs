@@ -112,6 +112,9 @@ async fn survey(source: &Source, layout: &Layout) -> Result<(Members, bool)> {
             let outcome = if is_row { members.add(&mut cursor, place) } else { Err(cursor.unexpected("a row")) };
             // The parser reports a malformed row.
             if let Err(error) = outcome {
+                if error.code().name == "TOO_MANY_COLUMNS" {
+                    return Err(error);
+                }
                 cursor = start;
                 cursor.skip_row(layout.is_lines);
                 first_error

@@ -11,7 +11,7 @@ use crate::input::spelling::Spelling;
 const MOST_KEYS: usize = 256;
 const MOST_DEPTH: usize = 16;
 /// Finding a key takes time in the number of keys.
-const MOST_COLUMNS: usize = 20_000;
+const MOST_COLUMNS: usize = 10_000;
 
 #[derive(Default)]
 pub(super) enum Shape {
