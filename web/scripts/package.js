@@ -22,7 +22,8 @@ const lazyServerBackend = {
 
 async function bundleEntries(esbuild) {
   // A page without a bundler loads these as they are. Names stay, for stack traces.
-  const compact = { minifyWhitespace: true, minifySyntax: true, lineLimit: 200 };
+  // No lineLimit: Vite misses an `import.meta.url` that is broken across lines.
+  const compact = { minifyWhitespace: true, minifySyntax: true };
   const shared = { ...bundleOptions, ...compact, plugins: [lazyServerBackend], outdir: 'pkg' };
   const entryPoints = ['index', 'fetch', 'server-backend'].map((name) => `web/src/${name}.ts`);
   await esbuild.build({ ...shared, entryPoints });
