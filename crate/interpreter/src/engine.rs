@@ -89,8 +89,10 @@ impl Engine {
                     format: statement.format.clone(),
                     is_last,
                 };
+                // Counting allocates, and nothing may fail after a commit.
+                let writes = writes_of(statement).len();
                 execute_query(&interpreter, statement).await?;
-                ticket.release(writes_of(statement).len());
+                ticket.release(writes);
             }
             parsed
         };

@@ -113,14 +113,14 @@ impl Job {
     /// Works for one time slice. Gives a reply, or `undefined` if the embedder is to be woken first.
     pub fn poll(&mut self) -> JsValue {
         let Some(mut step) = self.step.take() else { return JsValue::UNDEFINED };
-        let polled = catch_panic(|| Ok(step.as_mut().poll(&mut Context::from_waker(&self.waker))));
+        let polled = catch_panic(|| Ok(step.as_mut().poll(&mut Context::from_waker(&self.waker))?));
         match polled {
             Ok(Poll::Pending) => {
                 self.step = Some(step);
                 JsValue::UNDEFINED
             }
-            Ok(Poll::Ready(Ok(run))) => to_js(&self.hand_over(run)),
-            Ok(Poll::Ready(Err(error))) | Err(error) => {
+            Ok(Poll::Ready(run)) => to_js(&self.hand_over(run)),
+            Err(error) => {
                 drop(step);
                 to_js(&Reply::Failure { failure: Failure::new(&error, &self.sql) })
             }

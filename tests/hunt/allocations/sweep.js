@@ -34,6 +34,9 @@ export const STATEMENTS = new Map([
     'CREATE TABLE c ENGINE = MergeTree ORDER BY id AS SELECT * FROM b',
     'CREATE OR REPLACE TABLE b ENGINE = Memory AS SELECT * FROM a',
     'TRUNCATE TABLE b',
+    "ALTER TABLE a UPDATE maybe = 1 WHERE word = 'w1'",
+    'DELETE FROM a WHERE id < 9',
+    'EXCHANGE TABLES a AND b',
   ].map(statement),
   ['load of CSV', async (db, settings) => (await db.load('a', new Blob([CSV]), { settings })).rowCount],
 ]);

@@ -15,7 +15,8 @@ const { values, positionals } = parseArgs({
 });
 
 const [cargo, cargoFuzz] = [nativeCargo(), `${FOLDER}/bin/cargo-fuzz`];
-if (!existsSync(cargoFuzz)) run(cargo, ['install', 'cargo-fuzz', '--version', CARGO_FUZZ, '--locked', '--debug', '--root', FOLDER]);
+if (!existsSync(cargoFuzz))
+  run(cargo, ['install', 'cargo-fuzz', '--version', CARGO_FUZZ, '--locked', '--debug', '--root', FOLDER]);
 // The fuzzer tests the same versions of libraries as the package has.
 copyFileSync(inRoot('Cargo.lock'), `${CRATE}/Cargo.lock`);
 
