@@ -103,6 +103,9 @@ INSERT INTO keyed VALUES (1, 'up', 10, 0);
 
 CREATE TABLE words (id UInt8, word String) ENGINE = MergeTree ORDER BY id;
 INSERT INTO words VALUES (1, '1'), (2, 'two');
+-- ours: the rows would be out of order
+ALTER TABLE words RENAME COLUMN word TO text, MODIFY ORDER BY (id, text);
+--! BAD_ARGUMENTS
 -- ours: an ALTER that fails changes nothing
 ALTER TABLE words DELETE WHERE id = 1, MODIFY COLUMN word UInt8;
 --! CANNOT_PARSE_TEXT

@@ -32,21 +32,17 @@ impl Draft {
         settings.extend(changes.iter().filter(|change| change.value.is_some()).cloned());
     }
 
-    /// The rows stay in order if the key only gains columns that are as new as this statement, and so all alike.
-    fn extend_key(&mut self, key: &[OrderByElement], before: &StoredTable) -> Result<()> {
+    /// The rows stay in order if the key only gains columns in which they are all alike.
+    fn extend_key(&mut self, key: &[OrderByElement], engine: EngineKind, blank: &[String]) -> Result<()> {
         let storage = &mut self.statement.storage;
         let old = storage.order_by.take().unwrap_or_default();
-        let is_new = |name: &str| {
-            let is_plain = self.columns.iter().any(|(own, _)| own.name == name && own.default.is_none());
-            is_plain && before.definition.columns.iter().all(|own| own.name != name)
-        };
         let shared = old.iter().zip(key).take_while(|(a, b)| a == b).count();
         let is_extended = shared == old.len()
-            && key[shared..].iter().all(|added| columns::names_in(&added.expr).iter().all(|name| is_new(name)));
-        if before.definition.engine != EngineKind::MergeTree || !(is_extended || shared == key.len()) {
+            && key[shared..].iter().all(|added| columns::names_in(&added.expr).iter().all(|name| blank.contains(name)));
+        if engine != EngineKind::MergeTree || !(is_extended || shared == key.len()) {
             bail!(
                 BAD_ARGUMENTS,
-                "ORDER BY can only gain, at its end, columns without defaults that the same ALTER adds"
+                "ORDER BY can only gain, at its end, columns without defaults that the same ALTER has just added"
             );
         }
         let exprs = old.into_iter().map(|own| own.expr).collect();
@@ -61,7 +57,7 @@ impl Interpreter<'_> {
         if matches!(self.entry(name)?, Entry::View(_)) {
             bail!(NOT_IMPLEMENTED, "{} is a view: change it with CREATE OR REPLACE VIEW", name.name);
         }
-        let mut catalog = self.context.catalog.clone();
+        let (mut catalog, mut blank) = (self.context.catalog.clone(), Vec::new());
         for command in commands {
             let is_about_rows = matches!(
                 command,
@@ -83,8 +79,16 @@ impl Interpreter<'_> {
                 AlterCommand::TransferPartition { transfer, partition, other } => {
                     self.transfer(&mut catalog, &id, *transfer, partition, other).await?
                 }
-                _ => self.redefine(&table, command, self.stored_table(name)?).await?,
+                _ => self.redefine(&table, command, &blank).await?,
             };
+            if matches!(command, AlterCommand::Add { .. }) {
+                let is_added =
+                    |column: &&ColumnSchema| table.definition.columns.iter().all(|own| own.name != column.name);
+                let added = changed.definition.columns.iter().filter(is_added);
+                blank.extend(added.filter(|column| column.default.is_none()).map(|column| column.name.clone()));
+            } else {
+                blank.clear();
+            }
             catalog.set(&id.database, &id.name, Some(changed.into()))?;
         }
         if commands.iter().any(|command| matches!(command, AlterCommand::ModifyQuery(_))) {
@@ -94,8 +98,8 @@ impl Interpreter<'_> {
         self.commit_tables(&catalog).await
     }
 
-    /// `before` is the table as the statement found it.
-    async fn redefine(&self, table: &StoredTable, command: &AlterCommand, before: &StoredTable) -> Result<StoredTable> {
+    /// The `blank` columns have the same value in every row.
+    async fn redefine(&self, table: &StoredTable, command: &AlterCommand, blank: &[String]) -> Result<StoredTable> {
         let (mut draft, mut partition) = (Draft::of(table), None);
         match command {
             AlterCommand::Add { element, if_not_exists } => match &**element {
@@ -110,7 +114,7 @@ impl Interpreter<'_> {
             AlterCommand::Change { kind, name, if_exists, change } => {
                 draft.change_element(*kind, name, *if_exists, change)?
             }
-            AlterCommand::ModifyOrderBy(key) => draft.extend_key(key, before)?,
+            AlterCommand::ModifyOrderBy(key) => draft.extend_key(key, table.definition.engine, blank)?,
             AlterCommand::ModifySettings(changes) => draft.change_settings(changes),
             AlterCommand::ModifyComment(comment) => {
                 draft.statement.comment = Some(comment.clone()).filter(|own| !own.is_empty())
