@@ -41,7 +41,7 @@ use crate::Context;
 use crate::plan::{ColumnTable, Limit, Node, QueryPlan, Step};
 
 /// Of expressions and subqueries together, with aliases and views expanded. A stack overflow cannot be caught.
-const MAX_DEPTH: usize = 600;
+const MAX_DEPTH: usize = 450;
 /// A subquery takes about as much stack as this many levels of an expression.
 const DEPTH_OF_SUBQUERY: usize = 5;
 /// Each table or function that uses another twice doubles the query.

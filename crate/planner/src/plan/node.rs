@@ -10,7 +10,7 @@ use headrace_storage::Table;
 use super::{ColumnTable, Limit, Read, Step};
 
 /// The optimizer recurses over a plan, and a stack overflow cannot be caught.
-const MAX_DEPTH: usize = 1_000;
+const MAX_DEPTH: usize = 500;
 
 #[derive(Clone, Default)]
 pub(crate) struct Node {

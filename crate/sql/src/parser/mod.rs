@@ -36,6 +36,8 @@ pub(crate) struct Parser<'a> {
     depth: u32,
     /// The depth of the deepest node below it. An operator pushes its left operand down without any recursion.
     deepest: u32,
+    /// The expressions that have been begun and not ended.
+    open_exprs: u32,
     /// About how many nodes BETWEEN has duplicated.
     copied: usize,
 }
@@ -48,7 +50,7 @@ fn is_one_of(word: &str, list: &str) -> bool {
 impl<'a> Parser<'a> {
     pub fn new(sql: &'a str, tokens: Vec<TokenWithSpan>, parameters: ParameterLookup<'a>) -> Parser<'a> {
         let cursor = sqlparser::parser::Parser::new(&ClickHouse).with_tokens_with_locations(tokens);
-        Parser { sql, cursor, parameters, depth: 0, deepest: 0, copied: 0 }
+        Parser { sql, cursor, parameters, depth: 0, deepest: 0, open_exprs: 0, copied: 0 }
     }
 
     pub fn parse_all<T>(mut self, rule: impl FnOnce(&mut Self) -> Result<T>) -> Result<T> {

@@ -7,6 +7,8 @@ use super::Parser;
 use crate::ast::*;
 
 const MAX_COPIED_NODES: usize = 500_000;
+/// Each takes about 2 KB of the machine's stack, of which a browser's worker may have only 500 KB.
+const MAX_OPEN_EXPRS: u32 = 150;
 
 #[derive(Clone, Copy, PartialEq, PartialOrd)]
 pub(super) enum Precedence {
@@ -109,7 +111,14 @@ impl Parser<'_> {
 
     /// An expression whose operators all bind tighter than `floor`.
     pub(super) fn expr_above(&mut self, floor: Precedence) -> Result<Expr> {
-        self.nested(1, |parser| parser.climb(floor))
+        if self.open_exprs == MAX_OPEN_EXPRS {
+            let error = error!(TOO_DEEP_RECURSION, "An expression is nested more than {MAX_OPEN_EXPRS} levels deep");
+            return Err(error.at(self.span()));
+        }
+        self.open_exprs += 1;
+        let expr = self.nested(1, |parser| parser.climb(floor));
+        self.open_exprs -= 1;
+        expr
     }
 
     fn climb(&mut self, floor: Precedence) -> Result<Expr> {
