@@ -11,7 +11,7 @@ export default defineConfig(
   // These hold functions that run in the page.
   { files: ['tests/{browser,bench,hunt}/**/*.js'], languageOptions: { globals: globals.browser } },
   {
-    files: ['**/*.ts'],
+    files: ['**/*.{ts,tsx}'],
     extends: [typescript.configs.recommendedTypeChecked],
     languageOptions: { parserOptions: { projectService: true, tsconfigRootDir: import.meta.dirname } },
   },

@@ -6,7 +6,7 @@ import { ensurePackages, nativeCargo } from './toolchain.js';
 ensurePackages();
 const cargo = nativeCargo();
 run(cargo, ['fmt', '--all', '--check']);
-runPackage('prettier', ['--check', '**/*.{js,ts,css,html}']);
+runPackage('prettier', ['--check', '**/*.{js,ts,tsx,css,html}']);
 runPackage('tsc', ['-p', 'web']);
 runPackage('eslint', ['--max-warnings', '0', '.']);
 run(cargo, ['clippy', '--workspace', '--all-targets', '--', '-D', 'warnings']);

@@ -1,13 +1,13 @@
-// Compiles the playground and serves it beside the package and its data.
+// Builds the playground's static site around pkg/, and serves it.
 
-import { packageMount, serve } from './server.js';
+import { serve } from './server.js';
 import { inRoot } from './shell.js';
 
-export async function servePlayground(options) {
-  const esbuild = await import('esbuild');
-  const outdir = inRoot('target/playground');
-  const entryPoints = [inRoot('web/playground/main.ts')];
-  await esbuild.build({ entryPoints, outdir, bundle: true, format: 'esm', external: ['headrace'] });
-  const data = inRoot('node_modules/vega-datasets/data');
-  return serve({ ...packageMount, '/app/': outdir, '/data/': data, '/': inRoot('web/playground') }, options);
+export async function buildPlayground() {
+  const { build } = await import('vite');
+  await build({ root: inRoot('web/playground'), logLevel: 'warn' });
+}
+
+export function servePlayground(options) {
+  return serve({ '/': inRoot('target/playground') }, options);
 }

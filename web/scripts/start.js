@@ -3,13 +3,14 @@
 import { parseArgs } from 'node:util';
 
 import { buildOptions, buildPackage } from './package.js';
-import { servePlayground } from './playground.js';
+import { buildPlayground, servePlayground } from './playground.js';
 import { fail } from './shell.js';
 
 const port = { type: 'string', default: process.env.PORT ?? '8123' };
 const { values } = parseArgs({ options: { ...buildOptions, port, 'no-isolation': { type: 'boolean' } } });
 
 await buildPackage(values);
+await buildPlayground();
 try {
   const { url } = await servePlayground({ port: Number(values.port), isolated: !values['no-isolation'] });
   console.log(`\nThe playground is at ${url}`);

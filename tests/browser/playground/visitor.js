@@ -1,0 +1,83 @@
+// A visitor of the playground, and the things that one does there.
+
+import { readFile } from 'node:fs/promises';
+
+import { buildPlayground, servePlayground } from '../../../web/scripts/playground.js';
+import { expect, test as base } from '../support.js';
+
+export { expect };
+
+class Visitor {
+  constructor(page, url) {
+    this.page = page;
+    this.url = url;
+    this.editor = page.getByRole('textbox', { name: 'SQL' });
+    this.status = page.getByRole('status');
+    this.cells = page.getByRole('gridcell');
+    this.tables = page.locator('.table summary > span');
+  }
+
+  button(name) {
+    return this.page.getByRole('button', { name, exact: true });
+  }
+
+  /** Waits for the sample tables and the first example's answer. */
+  async arrive() {
+    await this.page.goto(this.url);
+    await expect(this.status).toHaveText(/^20 rows/, { timeout: 90_000 });
+    await expect(this.page.getByRole('progressbar')).toHaveCount(0);
+  }
+
+  async write(sql) {
+    await this.editor.press('ControlOrMeta+a');
+    await this.page.keyboard.insertText(sql);
+  }
+
+  async run(sql) {
+    await this.write(sql);
+    await this.editor.press('ControlOrMeta+Shift+Enter');
+  }
+
+  show(view) {
+    return this.page.getByRole('tab', { name: view }).click();
+  }
+
+  async drop(name, text) {
+    const dataTransfer = await this.page.evaluateHandle(
+      ([name, text]) => {
+        const transfer = new DataTransfer();
+        transfer.items.add(new File([text], name));
+        return transfer;
+      },
+      [name, text],
+    );
+    await this.editor.dispatchEvent('dragenter', { dataTransfer });
+    await expect(this.page.getByText('Drop to make a table')).toBeVisible();
+    await this.editor.dispatchEvent('drop', { dataTransfer });
+  }
+
+  /** Gives the bytes of the downloaded file. */
+  async export(format) {
+    await this.button('Export').click();
+    const [download] = await Promise.all([this.page.waitForEvent('download'), this.button(format).click()]);
+    return readFile(await download.path());
+  }
+}
+
+let built;
+
+export const test = base.extend({
+  /** Also fails the test if the page throws, logs an error or asks another host for anything. */
+  async visitor({ page, isolated }, use) {
+    await (built ??= buildPlayground());
+    const server = await servePlayground({ isolated });
+    const faults = [];
+    page.on('pageerror', (error) => faults.push(error.message));
+    page.on('console', (message) => message.type() === 'error' && faults.push(message.text()));
+    page.on('request', (request) => new URL(request.url()).origin === server.url || faults.push(request.url()));
+    await use(new Visitor(page, server.url));
+    await page.close();
+    server.close();
+    expect(faults).toEqual([]);
+  },
+});

@@ -1,0 +1,37 @@
+// The whole window takes dropped files.
+
+import { Upload } from 'lucide-preact';
+import { useEffect, useState } from 'preact/hooks';
+
+import { addFiles } from '../sidebar/tables.js';
+
+export function DropZone() {
+  // Entering a child comes before leaving its parent, so only a count tells when the drag has left the window.
+  const [depth, setDepth] = useState(0);
+  useEffect(() => {
+    const removed = new AbortController();
+    const listen = (name: 'dragenter' | 'dragleave' | 'dragover' | 'drop', handle?: (files: FileList) => void) => {
+      const listener = (event: DragEvent) => {
+        if (!event.dataTransfer?.types.includes('Files')) return;
+        event.preventDefault();
+        handle?.(event.dataTransfer.files);
+      };
+      addEventListener(name, listener, removed);
+    };
+    listen('dragenter', () => setDepth((depth) => depth + 1));
+    listen('dragleave', () => setDepth((depth) => Math.max(0, depth - 1)));
+    listen('dragover');
+    listen('drop', (files) => {
+      setDepth(0);
+      void addFiles([...files]);
+    });
+    return () => removed.abort();
+  }, []);
+  return (
+    <div class="drop-zone" hidden={depth === 0}>
+      <Upload />
+      <strong>Drop to make a table</strong>
+      <p>CSV, TSV, JSON, Parquet or Arrow. It stays on this device.</p>
+    </div>
+  );
+}
