@@ -34,7 +34,7 @@ test('cancels an endless query, and goes on', async ({ page, visitor }) => {
   await expect(visitor.status).toHaveText('Cancelled');
 
   await visitor.run('SELECT count() FROM flights');
-  await expect(visitor.cells).toHaveText(['3000000']);
+  await expect(visitor.cells).toHaveText(['3000']);
   await visitor.button('History').click();
   await page.getByRole('button', { name: /sipHash64.*Cancelled/ }).click();
   await expect(visitor.editor).toContainText('sipHash64');

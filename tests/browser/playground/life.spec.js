@@ -40,7 +40,7 @@ test('steps through SELECT * FROM t LIMIT 1', async ({ page, visitor }) => {
 });
 
 test('shows the syntax, both plans, the processors of a step and the work calls', async ({ page, visitor }) => {
-  await visitor.run("SELECT max(delay) FROM flights WHERE origin = 'ORD'");
+  await visitor.run("SELECT max(delay) FROM flights WHERE origin = 'A7'");
   await expect(visitor.status).toHaveText(/^1 row/);
   await visitor.show('Syntax');
   await expect(page.locator('[data-kind=Function] code')).toHaveText(['max', 'equals']);
@@ -48,11 +48,10 @@ test('shows the syntax, both plans, the processors of a step and the work calls'
   await visitor.show('Plan');
   await expect(page.getByLabel('Before optimization')).toContainText('Filter Optimized away');
   const read = page.getByLabel('After optimization').getByRole('button', { name: /^ReadFromMergeTree/ });
-  await expect(read).toContainText('166K rows');
+  await expect(read).toContainText('150 rows');
   await read.click();
   await expect(page.locator('.step-box [aria-pressed=true]')).toHaveText('ReadFromMergeTree');
-  // As pyarrow counts them.
-  await expect(page.getByRole('log')).toContainText('gave 166,341 rows');
+  await expect(page.getByRole('log')).toContainText('gave 150 rows');
 
   await visitor.show('Timeline');
   await page.locator('.lane rect').last().dispatchEvent('click');

@@ -3,12 +3,14 @@
 import { inRoot } from '../../../web/scripts/shell.js';
 import { expect, test } from './visitor.js';
 
-test.beforeEach(({ visitor }) => visitor.arrive());
-
 test('starts with an answer, and runs every example', async ({ page, visitor, isolated }) => {
+  await visitor.arrive({ hasRealFlights: true });
   // As pyarrow counts them.
   await expect(visitor.cells).toContainText(['ORD', '166341']);
   await expect(page.getByRole('banner')).toContainText(isolated ? /\d threads?$/ : '1 thread (not isolated)');
+  await visitor.show('Pipeline');
+  await expect(page.locator('.processor').first()).toContainText(/\d/);
+  if (process.env.UPDATE_SCREENSHOT) await page.screenshot({ path: inRoot('docs/playground.png') });
 
   for (const example of await page.locator('.examples button').all()) {
     await example.click();
@@ -20,6 +22,7 @@ test('starts with an answer, and runs every example', async ({ page, visitor, is
 });
 
 test('reaches the last of a million rows, and cuts an endless result off', async ({ page, visitor }) => {
+  await visitor.arrive();
   await visitor.run('SELECT number FROM numbers(1000000) ORDER BY number');
   await expect(visitor.status).toHaveText(/^1,000,000 rows/);
   const grid = page.getByRole('grid');
@@ -36,6 +39,7 @@ test('reaches the last of a million rows, and cuts an endless result off', async
 
 test('fits a phone, with the views in reach of the keyboard', async ({ page, visitor }) => {
   await page.setViewportSize({ width: 360, height: 740 });
+  await visitor.arrive();
   await page.getByRole('tab', { name: 'Table' }).focus();
   for (const name of ['Chart', 'Syntax', 'Plan', 'Pipeline', 'Timeline', 'Table']) {
     await page.keyboard.press('ArrowRight');
@@ -48,13 +52,3 @@ test('fits a phone, with the views in reach of the keyboard', async ({ page, vis
   await expect(visitor.status).toHaveText(/^8 rows/);
   await expect(visitor.tables.first()).toBeHidden();
 });
-
-if (process.env.UPDATE_SCREENSHOT) {
-  test('renews the screenshot', async ({ page, visitor, isolated }) => {
-    test.skip(!isolated);
-    await page.setViewportSize({ width: 1280, height: 760 });
-    await visitor.show('Pipeline');
-    await expect(page.locator('.processor').first()).toBeVisible();
-    await page.screenshot({ path: inRoot('docs/playground.png') });
-  });
-}

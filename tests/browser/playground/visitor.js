@@ -7,6 +7,12 @@ import { expect, test as base } from '../support.js';
 
 export { expect };
 
+/** 3,000 flights, one every ten minutes, from 20 airports in turn. They load far faster than the real ones. */
+const FEW_FLIGHTS = Array.from({ length: 3000 }, (_, index) => {
+  const date = new Date(Date.UTC(2001, 0, 1, 5, 10 * index)).toISOString().slice(0, 19).replace('T', ' ');
+  return `${date},A${index % 20},B${index % 7},500,${20 + (index % 50)}\n`;
+});
+
 class Visitor {
   constructor(page, url) {
     this.page = page;
@@ -22,9 +28,12 @@ class Visitor {
   }
 
   /** Waits for the sample tables and the first example's answer. */
-  async arrive() {
+  async arrive({ hasRealFlights = false } = {}) {
+    const body = ['date,origin,destination,distance,delay\n', ...FEW_FLIGHTS].join('');
+    if (!hasRealFlights) await this.page.route('**/flights-*.parquet', (route) => route.fulfill({ body }));
     await this.page.goto(this.url);
-    await expect(this.status).toHaveText(/^20 rows/, { timeout: 90_000 });
+    await expect(this.status).toHaveText(/^(\d|Failed)/, { timeout: 90_000 });
+    expect(await this.page.getByRole('alert').allTextContents()).toEqual([]);
     await expect(this.page.getByRole('progressbar')).toHaveCount(0);
   }
 
@@ -75,6 +84,7 @@ export const test = base.extend({
     page.on('pageerror', (error) => faults.push(error.message));
     page.on('console', (message) => message.type() === 'error' && faults.push(message.text()));
     page.on('request', (request) => new URL(request.url()).origin === server.url || faults.push(request.url()));
+    page.setDefaultTimeout(30_000);
     await use(new Visitor(page, server.url));
     await page.close();
     server.close();

@@ -6,16 +6,16 @@ import { database } from './database.js';
 import { runTask } from './tasks.js';
 
 export const exportFormats = [
-  { label: 'CSV', format: 'CSVWithNames', extension: 'csv', settings: { format_csv_null_representation: '' } },
+  { label: 'CSV', format: 'CSVWithNames', extension: 'csv' },
   { label: 'JSON', format: 'JSON', extension: 'json' },
   { label: 'JSON Lines', format: 'JSONEachRow', extension: 'jsonl' },
   { label: 'Parquet', format: 'Parquet', extension: 'parquet' },
 ];
 
-export function exportResult(statement: string, { format, extension, settings }: (typeof exportFormats)[number]): void {
+export function exportResult(statement: string, { format, extension }: (typeof exportFormats)[number]): void {
   const name = `result.${extension}`;
   void runTask(`Exporting ${name}`, async ({ progress, stop }) => {
-    const options = { format, settings, escapeFormulas: true, signal: stop.signal };
+    const options = { format, escapeFormulas: true, signal: stop.signal };
     const pieces: Blob[] = [];
     let size = 0;
     for await (const piece of (await database()).streamBytes(withoutFormatClause(statement), options)) {
