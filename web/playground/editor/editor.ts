@@ -43,6 +43,7 @@ export const editor = new EditorView({
     completion,
     history(),
     lineNumbers(),
+    EditorView.lineWrapping,
     drawSelection(),
     bracketMatching(),
     closeBrackets(),

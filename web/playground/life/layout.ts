@@ -22,7 +22,7 @@ export interface Layout extends Size {
   edges: { path: string; middle: Point }[];
 }
 
-const [CHARACTER, LEAST_WIDTH, LINE, PADDING] = [7.1, 126, 15, 10];
+const [CHARACTER, LEAST_WIDTH, LINE, PADDING] = [7.1, 132, 15, 10];
 /** Between a step's outline and its processors. The top holds its name. */
 const [STEP_MARGIN, STEP_TITLE] = [8, 26];
 const MARGIN = 12;

@@ -86,6 +86,11 @@ function Explorer({ trace }: { trace: Trace }) {
   const fitting = Math.min(size.width / layout.width, isAcross ? size.height / layout.height : 1);
   const scale = zoomed ?? clamp(Math.floor(100 * fitting) / 100, LEAST_FITTED_SCALE, 1.15);
 
+  // Where rows flow downwards, their first source may be far to one side.
+  useLayoutEffect(() => {
+    if (!isAcross) canvas.current?.querySelector('.step-box')?.scrollIntoView({ block: 'nearest', inline: 'center' });
+  }, [layout, size.width]);
+
   useLayoutEffect(() => {
     const wanted = moment ? '[aria-current=true]' : '.step-box:has([aria-pressed=true])';
     canvas.current?.querySelector(wanted)?.scrollIntoView({ block: 'nearest', inline: 'nearest' });

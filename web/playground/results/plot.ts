@@ -86,7 +86,14 @@ function formOptions(spec: ChartSpec, data: ChartData, size: Size): Plot.PlotOpt
       }
       const { axis, options } = labelsDown(domain, spec.x, size);
       const bars = Plot.barX(points, { x: 'y', y: 'x', fill: paint, tip });
-      return { ...options, x: y, marks: [axis, bars, Plot.ruleX([0], baseline)] };
+      // Many bars scroll, so their scale comes first.
+      return {
+        ...options,
+        marginTop: 40,
+        marginBottom: 10,
+        x: { ...y, axis: 'top' },
+        marks: [axis, bars, Plot.ruleX([0], baseline)],
+      };
     }
     case 'Line': {
       const line = Plot.line(points, { x: 'x', y: 'y', stroke: paint, strokeWidth: 1.75, sort: 'x', tip });

@@ -126,10 +126,8 @@ CREATE MATERIALIZED VIEW departure_totals ENGINE = SummingMergeTree ORDER BY ori
 AS SELECT origin, countIf(delay > 15) AS late FROM departures GROUP BY origin;
 
 SELECT origin, sum(late) AS late_flights
-FROM departure_totals
-GROUP BY origin
-ORDER BY late_flights DESC, origin
-LIMIT 12`,
+FROM departure_totals GROUP BY origin
+ORDER BY late_flights DESC, origin LIMIT 12`,
   },
   {
     title: 'A map of departures',
