@@ -3,14 +3,21 @@
 import { inRoot } from '../../../web/scripts/shell.js';
 import { expect, test } from './visitor.js';
 
+async function renewScreenshot(page, visitor) {
+  await page.setViewportSize({ width: 1680, height: 860 });
+  await visitor.show('Pipeline');
+  await visitor.button('Run').click();
+  await expect(visitor.status).toHaveText(/^20 rows/);
+  await page.locator('[data-name=AggregatingTransform]').first().click();
+  await page.screenshot({ path: inRoot('docs/playground.png'), animations: 'disabled' });
+}
+
 test('starts with an answer, and runs every example', async ({ page, visitor, isolated }) => {
   await visitor.arrive({ hasRealFlights: true });
   // As pyarrow counts them.
   await expect(visitor.cells).toContainText(['ORD', '166341']);
-  await expect(page.getByRole('banner')).toContainText(isolated ? /\d threads?$/ : '1 thread (not isolated)');
-  await visitor.show('Pipeline');
-  await expect(page.locator('.processor').first()).toContainText(/\d/);
-  if (process.env.UPDATE_SCREENSHOT) await page.screenshot({ path: inRoot('docs/playground.png') });
+  await expect(visitor.button(isolated ? /\d threads?$/ : '1 thread (not isolated)')).toBeVisible();
+  if (isolated && process.env.UPDATE_SCREENSHOT) await renewScreenshot(page, visitor);
 
   for (const example of await page.locator('.examples button').all()) {
     await example.click();
