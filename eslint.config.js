@@ -4,12 +4,12 @@ import globals from 'globals';
 import typescript from 'typescript-eslint';
 
 export default defineConfig(
-  { ignores: ['pkg', 'target'] },
+  { ignores: ['pkg', 'target', 'tests/apps/installed', 'tests/apps/fixtures/**/*.ts'] },
   js.configs.recommended,
   { rules: { eqeqeq: ['error', 'smart'], 'prefer-const': 'error' } },
   { files: ['**/*.js'], languageOptions: { globals: globals.node } },
   // These hold functions that run in the page.
-  { files: ['tests/{browser,bench,hunt}/**/*.js'], languageOptions: { globals: globals.browser } },
+  { files: ['tests/{apps,browser,bench,hunt}/**/*.js'], languageOptions: { globals: globals.browser } },
   {
     files: ['**/*.{ts,tsx}'],
     extends: [typescript.configs.recommendedTypeChecked],

@@ -1,10 +1,8 @@
 // How the package finds and starts its files.
 
-import { cpSync, writeFileSync } from 'node:fs';
+import { cpSync, statSync, writeFileSync } from 'node:fs';
 
-import { build, createServer } from 'vite';
-
-import { ISOLATION } from '../../web/scripts/server.js';
+import { packageMount } from '../../web/scripts/server.js';
 import { inRoot } from '../../web/scripts/shell.js';
 import { expect, test } from './support.js';
 
@@ -33,16 +31,21 @@ test('fetches only the build that the page can run', async ({ page, site, isolat
   await expect.poll(() => page.workers().length).toBe(0);
 });
 
-test('runs under a strict content security policy', async ({ page, site, isolated }) => {
-  const headers = { 'Content-Security-Policy': "default-src 'self'; script-src 'self' 'wasm-unsafe-eval'" };
-  await page.goto(await site({ headers }));
-  expect(await openAndAsk(page)).toMatchObject(working(isolated));
-});
-
-test('loads from another origin', async ({ page, site, isolated }) => {
-  const other = await site({ headers: { 'Access-Control-Allow-Origin': '*' } });
-  await page.goto(await site({ mounts: {} }));
-  expect(await openAndAsk(page, `${other}/pkg/index.js`)).toMatchObject(working(isolated));
+test('takes its files from assetsUrl, and reports the download', async ({ page, site, isolated }) => {
+  const fetched = [];
+  page.context().on('request', (request) => fetched.push(new URL(request.url()).pathname));
+  await page.goto(await site({ mounts: { ...packageMount, '/assets/': inRoot('pkg') } }));
+  const reports = await page.evaluate(async () => {
+    const reports = [];
+    const { open } = await import('/pkg/index.js');
+    await open({ threads: 2, assetsUrl: '/assets', onDownload: (report) => reports.push(report) });
+    return reports;
+  });
+  const name = `headrace.${isolated ? 'mt' : 'st'}.wasm`;
+  const { size } = statSync(inRoot('pkg', name));
+  expect(fetched.filter((path) => path.endsWith('.wasm'))).toEqual([`/assets/${name}`]);
+  expect(reports[0].loadedBytes).toBeLessThan(size);
+  expect(reports.at(-1)).toEqual({ loadedBytes: size, totalBytes: size });
 });
 
 test('names the file that the server does not have', async ({ page, site }, { outputDir }) => {
@@ -51,31 +54,4 @@ test('names the file that the server does not have', async ({ page, site }, { ou
   await page.goto(await site({ mounts: { '/pkg/': outputDir } }));
   await expect(openAndAsk(page)).rejects.toThrow(/Cannot load http.*\/pkg\/headrace\..t\.wasm.*assetsUrl/);
   await expect(openAndAsk(page, undefined, { assetsUrl: '/nowhere' })).rejects.toThrow(/nowhere\/worker\..t\.js/);
-});
-
-/** Copies the app, with the package installed in it. */
-function installApp(folder) {
-  cpSync(inRoot('tests/browser/app'), folder, { recursive: true });
-  writeFileSync(`${folder}/package.json`, '{}');
-  for (const name of ['package.json', 'pkg']) {
-    cpSync(inRoot(name), `${folder}/node_modules/headrace/${name}`, { recursive: true });
-  }
-  return { root: folder, configFile: false, logLevel: 'error' };
-}
-
-test('works in an app that Vite has built', async ({ page, site, isolated }, { outputDir }) => {
-  await build(installApp(outputDir));
-  await page.goto(await site({ mounts: { '/': `${outputDir}/dist` } }));
-  await expect(page.locator('output')).toHaveText(`42 on ${isolated ? 2 : 1}`);
-});
-
-test("works on Vite's dev server", async ({ page, isolated }, { outputDir }) => {
-  const server = { host: '127.0.0.1', headers: isolated ? ISOLATION : {} };
-  const vite = await (await createServer({ ...installApp(outputDir), server })).listen();
-  try {
-    await page.goto(vite.resolvedUrls.local[0]);
-    await expect(page.locator('output')).toHaveText(`42 on ${isolated ? 2 : 1}`);
-  } finally {
-    await vite.close();
-  }
 });

@@ -3,6 +3,8 @@ import { defineConfig } from '@playwright/test';
 import { inRoot } from '../../web/scripts/shell.js';
 import { chromiumArguments, findChromium } from '../../web/scripts/toolchain.js';
 
+const CORE = ['queries.spec.js', 'responsiveness.spec.js'];
+
 export default defineConfig({
   outputDir: inRoot('target/playwright'),
   reporter: 'list',
@@ -14,5 +16,7 @@ export default defineConfig({
   projects: [
     { name: 'isolated', use: { isolated: true } },
     { name: 'not isolated', use: { isolated: false } },
+    { name: 'Firefox, isolated', use: { isolated: true, inFirefox: true }, testMatch: CORE },
+    { name: 'Firefox, not isolated', use: { isolated: false, inFirefox: true }, testMatch: CORE },
   ],
 });

@@ -2,6 +2,10 @@
 
 import { expect, test } from './support.js';
 
+test('runs the build that suits the page', async ({ withDatabase, isolated }) => {
+  expect(await withDatabase((db) => [db.info.build, db.threads])).toEqual(isolated ? ['mt', 2] : ['st', 1]);
+});
+
 test('aggregates and sorts a million rows', async ({ withDatabase }) => {
   const rows = await withDatabase(async (db) => {
     await db.exec(`
@@ -17,10 +21,10 @@ test('aggregates and sorts a million rows', async ({ withDatabase }) => {
 
 test('takes rows in and gives them back', async ({ withDatabase }) => {
   const rows = [{ id: 2n ** 60n, name: `😀${'é'.repeat(100)}`, at: new Date(5), tags: ['a', null] }];
-  const outcome = await withDatabase(async (db, rows) => {
-    await db.insert('t', rows);
+  const outcome = await withDatabase(async (db, name) => {
+    await db.insert('t', [{ id: 2n ** 60n, name, at: new Date(5), tags: ['a', null] }]);
     return [(await db.query('SELECT * FROM t')).rows(), await db.queryText('SELECT name FROM t')];
-  }, rows);
+  }, rows[0].name);
   expect(outcome).toEqual([rows, `${rows[0].name}\n`]);
 });
 

@@ -2,6 +2,7 @@
 
 import { test as base } from '@playwright/test';
 
+import { ensureFirefox } from '../../web/scripts/peers.js';
 import { packageMount, serve } from '../../web/scripts/server.js';
 import { inRoot } from '../../web/scripts/shell.js';
 
@@ -9,6 +10,26 @@ export { expect } from '@playwright/test';
 
 export const test = base.extend({
   isolated: [false, { option: true }],
+  inFirefox: [false, { option: true, scope: 'worker' }],
+
+  /** Playwright drives only its own build of Firefox, so Puppeteer drives the system's. */
+  firefox: [
+    async ({ inFirefox }, use) => {
+      if (!inFirefox) return use(undefined);
+      const { launch } = await import('puppeteer-core');
+      const browser = await launch({ browser: 'firefox', executablePath: ensureFirefox(), timeout: 120_000 });
+      await use(browser);
+      await browser.close();
+    },
+    { scope: 'worker' },
+  ],
+
+  /** In Firefox, tests keep to what both drivers have: `goto`, `evaluate` and `evaluateHandle`. */
+  async page({ page, firefox }, use) {
+    const own = await firefox?.newPage();
+    await use(own ?? page);
+    await own?.close();
+  },
 
   /** Starts a server that has the package and an empty page, and gives its URL. */
   async site({ isolated }, use) {

@@ -4,51 +4,7 @@ import assert from 'node:assert/strict';
 import { it } from 'node:test';
 
 import { failsWith, onBothBuilds, valueOf } from './support.js';
-
-const instant = new Date('2024-03-01T10:20:30.456Z');
-
-/** A type, a value as a result holds it, and the text of that value if it has one. */
-const VALUES = [
-  ['UInt8', 255, '255'],
-  ['Int32', -(2 ** 31), '-2147483648'],
-  ['Int64', -Number.MAX_SAFE_INTEGER, '-9007199254740991'],
-  ['Int64', 2n ** 53n + 1n, '9007199254740993'],
-  ['UInt64', 2n ** 64n - 1n, '18446744073709551615'],
-  ['Int128', -5, '-5'],
-  ['Int256', -(2n ** 200n)],
-  ['UInt256', 2n ** 256n - 1n],
-  ['Float32', 0.5, '0.5'],
-  ['Float64', -0],
-  ['Float64', NaN, 'nan'],
-  ['Bool', true, 'true'],
-  ['Decimal(18, 2)', -2.75, '-2.75'],
-  ['Decimal(18, 8)', 1e-8, '0.00000001'],
-  ['Decimal(38, 25)', 0.1, '0.1'],
-  ['Decimal(38, 2)', '12345678901234567890.12'],
-  ['String', "it's \\ né 😀"],
-  ['String', '\uFEFFmark'],
-  ['String', Uint8Array.of(0xff, 0)],
-  ['FixedString(3)', 'abc'],
-  ['Date', '2024-03-01'],
-  ['Date32', '1955-06-07'],
-  ['DateTime', new Date('2106-01-01T00:00:00Z'), '2106-01-01 00:00:00'],
-  ["DateTime64(3, 'Asia/Tokyo')", instant, '2024-03-01 19:20:30.456'],
-  ['DateTime64(9)', instant, '2024-03-01 10:20:30.456'],
-  ['DateTime64(6)', '1969-12-31T23:59:59.000001Z', '1969-12-31 23:59:59.000001'],
-  ["Enum8('a' = 1, 'b' = 2)", 'b'],
-  ['UUID', '61f0c404-5cb3-11e7-907b-a6006ad3dba0'],
-  ['IPv4', '192.0.2.1'],
-  ['IPv6', '2001:db8::1'],
-  ['Nullable(Int8)', null],
-  ['LowCardinality(Nullable(String))', 'a'],
-  ['Array(Decimal(9, 2))', [2.75, -2.75], '[2.75,-2.75]'],
-  ['Array(Array(Nullable(String)))', [['é', null, '😀', 'a'], []]],
-  ['Array(Int64)', [1n, 2n ** 60n]],
-  ['Array(String)', [Uint8Array.of(0xc3), Uint8Array.of(0xa9)]],
-  ['Tuple(UInt8, String)', [1, 'a'], "(1,'a')"],
-  ['Tuple(id UInt8, tags Array(String))', { id: 1, tags: ['a'] }],
-  ['Map(String, Int8)', new Map([['a', 1]]), "{'a':1}"],
-];
+import { instant, MISFITS, VALUES } from './value-cases.js';
 
 onBothBuilds('values', (db) => {
   const bound = (type, v, options) => valueOf(db, `SELECT {v:${type}}`, { params: { v }, ...options });
@@ -74,20 +30,7 @@ onBothBuilds('values', (db) => {
   });
 
   it('are refused where they do not fit', async () => {
-    const misfits = [
-      ['UInt8', 256],
-      ['UInt8', -1],
-      ['Int32', 1.5],
-      ['Int64', 2 ** 63],
-      ['Float32', 1e300],
-      ['Decimal(9, 2)', 0.125],
-      ['Date', new Date('1955-06-07')],
-      ['DateTime', new Date(NaN)],
-      ['String', null],
-      ['Array(UInt8)', 1],
-      ['Tuple(a UInt8)', { b: 1 }],
-    ];
-    for (const [type, value] of misfits) await failsWith(bound(type, value), 'BAD_QUERY_PARAMETER', /parameter v/);
+    for (const [type, value] of MISFITS) await failsWith(bound(type, value), 'BAD_QUERY_PARAMETER', /parameter v/);
     const loop = [];
     loop.push(loop);
     for (const value of [loop, new Set(), () => 1]) await failsWith(bound('String', value), 'TYPE_MISMATCH');

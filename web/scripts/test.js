@@ -1,9 +1,10 @@
-// npm test -- [rust] [wasm] [node] [browser] [--quick] [--no-build]: runs these suites, or all of them.
+// npm test -- [rust] [wasm] [node] [browser] [servers] [docs] [apps] [--quick] [--no-build]: runs these suites, or all of them.
 
 import { mkdirSync, readdirSync, writeFileSync } from 'node:fs';
 import { parseArgs } from 'node:util';
 
 import { buildOptions, buildPackage } from './package.js';
+import { ensurePeers } from './peers.js';
 import { fail, inRoot, run, runPackage, which } from './shell.js';
 import { cEnv, chromiumArguments, ensureTestTools, findChromium, nativeCargo, tool, wasmEnv } from './toolchain.js';
 
@@ -24,17 +25,22 @@ function testBindings() {
   });
 }
 
-function testInNode() {
-  const files = readdirSync(inRoot('tests/node')).filter((name) => name.endsWith('.test.js'));
+function testInNode(folder) {
+  const files = readdirSync(inRoot('tests', folder)).filter((name) => name.endsWith('.test.js'));
   const flags = ['--test', '--test-reporter=spec', '--test-timeout=300000'];
-  run(process.execPath, [...flags, ...files.map((name) => `tests/node/${name}`)]);
+  run(process.execPath, [...flags, ...files.map((name) => `tests/${folder}/${name}`)]);
 }
+
+const testWithPlaywright = (folder) => runPackage('playwright', ['test', '--config', `tests/${folder}`]);
 
 const suites = {
   rust: () => run(nativeCargo(), ['test', '--workspace', '--no-fail-fast']),
   wasm: testBindings,
-  node: testInNode,
-  browser: () => runPackage('playwright', ['test', '--config', 'tests/browser']),
+  node: () => testInNode('node'),
+  browser: () => testWithPlaywright('browser'),
+  servers: () => testInNode('servers'),
+  docs: () => testInNode('docs'),
+  apps: () => testWithPlaywright('apps'),
 };
 
 const options = { quick: buildOptions.quick, 'no-build': { type: 'boolean' } };
@@ -43,9 +49,10 @@ const chosen = positionals.length > 0 ? positionals : Object.keys(suites);
 for (const name of chosen) if (!suites[name]) fail(`The suites are ${Object.keys(suites).join(', ')}; not ${name}`);
 
 ensureTestTools();
+ensurePeers(chosen);
 let isBuilt = values['no-build'];
 for (const name of chosen) {
-  if (!isBuilt && ['node', 'browser'].includes(name)) {
+  if (!isBuilt && !['rust', 'wasm'].includes(name)) {
     await buildPackage(values);
     isBuilt = true;
   }

@@ -139,12 +139,12 @@ export function findChromium() {
 let hasPackageLists = false;
 
 /** Installs Debian packages, where that needs no password. Says whether it could. */
-export function aptInstall(...packages) {
+export function aptInstall(...args) {
   if (process.getuid?.() !== 0 || !which('apt-get')) return false;
   if (!hasPackageLists) run('apt-get', ['update', '-qq']);
   hasPackageLists = true;
-  const flags = ['-y', '-qq', '--no-install-recommends', '-o', 'Dpkg::Use-Pty=0'];
-  run('apt-get', ['install', ...flags, ...packages], { DEBIAN_FRONTEND: 'noninteractive' });
+  const flags = ['-y', '-qq', '-o', 'Dpkg::Use-Pty=0'];
+  run('apt-get', ['install', ...flags, ...args], { DEBIAN_FRONTEND: 'noninteractive' });
   return true;
 }
 

@@ -39,13 +39,15 @@ async function refusal(endpoint: Endpoint, response: Response): Promise<Fault> {
   return fault('RECEIVED_ERROR_FROM_REMOTE_IO_SERVER', `${new URL(endpoint.url).origin} answered ${answer}`);
 }
 
-async function* piecesOf(
-  endpoint: Endpoint,
-  response: Response,
-  hasWaited: boolean,
-  onEnd: () => void,
-): AsyncGenerator<Bytes, void> {
-  const reader = response.body?.getReader();
+interface Reading {
+  reader?: ReadableStreamDefaultReader<Bytes>;
+  tag: string | null;
+  /** Whether the server waited for the query's end before it answered. */
+  hasWaited: boolean;
+  onEnd(this: void): void;
+}
+
+async function* piecesOf(endpoint: Endpoint, { reader, tag, hasWaited, onEnd }: Reading): AsyncGenerator<Bytes, void> {
   let tail = new Uint8Array();
   let cut: Fault | undefined;
   for (;;) {
@@ -58,7 +60,6 @@ async function* piecesOf(
     if (bytes.length > TAIL_BYTES) yield bytes.subarray(0, -TAIL_BYTES);
   }
   onEnd();
-  const tag = response.headers.get('X-ClickHouse-Exception-Tag');
   // A whole answer from a server that waited for the query's end is data, even if it reads like an exception.
   const failure = (tag || cut || !hasWaited) && trailingException(tail, tag, !!cut);
   if (failure) throw new Fault(failure);
@@ -75,8 +76,11 @@ export async function send(
 ): Promise<Answer> {
   signal.throwIfAborted();
   const id = crypto.getRandomValues(new BigUint64Array(2)).join('-');
+  let reader: Reading['reader'];
   // A server notices a lost connection only when it next writes to it.
   function kill(): void {
+    // Node's fetch may stop following its signal after a garbage collection, and a server that cannot write ignores KILL.
+    void reader?.cancel().catch(() => {});
     const sql = `KILL QUERY WHERE query_id = '${id}' ASYNC`;
     void post(endpoint, [], sql, AbortSignal.timeout(KILL_TIMEOUT_MS))
       .then((response) => response.text())
@@ -91,7 +95,14 @@ export async function send(
   const isPage = response.headers.get('Content-Type')?.startsWith('text/html');
   if (response.ok && !isPage && !response.headers.has('X-ClickHouse-Exception-Code')) {
     const hasWaited = search.some(([name]) => name === 'wait_end_of_query');
-    return { headers: response.headers, pieces: piecesOf(endpoint, response, hasWaited, onEnd) };
+    const tag = response.headers.get('X-ClickHouse-Exception-Tag');
+    reader = response.body?.getReader();
+    const onLastByte = () => {
+      onEnd();
+      // A cancelled body seems to have ended.
+      signal.throwIfAborted();
+    };
+    return { headers: response.headers, pieces: piecesOf(endpoint, { reader, tag, hasWaited, onEnd: onLastByte }) };
   }
   onEnd();
   throw await refusal(endpoint, response);

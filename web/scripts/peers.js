@@ -1,0 +1,58 @@
+// Finds or installs the programs that the package is tested against: Firefox, a ClickHouse server, chdb and bundlers.
+
+import { existsSync, mkdirSync, readdirSync, rmSync } from 'node:fs';
+import path from 'node:path';
+
+import { fail, output, run, which } from './shell.js';
+import { aptInstall, cache, ensurePackages } from './toolchain.js';
+
+const CHDB_CORE = '26.11.1';
+
+export function ensureFirefox() {
+  const onMac = ['/Applications/Firefox.app/Contents/MacOS/firefox'].find(existsSync);
+  const find = () => process.env.FIREFOX_PATH ?? which(['firefox-esr', 'firefox']) ?? onMac;
+  if (!find()) aptInstall('--no-install-recommends', 'firefox-esr');
+  return find() ?? fail('Install Firefox (Debian: apt install firefox-esr), or set FIREFOX_PATH.');
+}
+
+/** Debian's package is unpacked and not installed, which would start it as a service. */
+export function ensureClickHouse() {
+  const into = path.join(cache, 'clickhouse');
+  const folders = [path.join(into, 'usr/sbin'), process.env.PATH, '/usr/sbin'];
+  const find = () => process.env.CLICKHOUSE_SERVER_PATH ?? which('clickhouse-server', folders.join(path.delimiter));
+  // A cache may outlive the machine's libraries.
+  const lacksLibraries = find()?.startsWith(into) && output('dpkg-query', ['-s', 'clickhouse-common']) === undefined;
+  if ((!find() || lacksLibraries) && aptInstall('--no-install-recommends', 'clickhouse-common')) {
+    rmSync(into, { recursive: true, force: true });
+    mkdirSync(into, { recursive: true });
+    run('apt-get', ['download', '-qq', '-o', 'APT::Sandbox::User=root', 'clickhouse-server'], {}, into);
+    run('dpkg-deb', ['--extract', readdirSync(into)[0], '.'], {}, into);
+  }
+  return (
+    find() ?? fail('Install clickhouse-server (Debian: apt install clickhouse-server), or set CLICKHOUSE_SERVER_PATH.')
+  );
+}
+
+/** Gives a Python, and the environment in which it has chdb: a current ClickHouse, without a server. */
+export function ensureChdb() {
+  const python = which(['python3', 'python']) ?? fail('The tests against a current ClickHouse need Python 3 with pip.');
+  const into = path.join(cache, `chdb-${CHDB_CORE}`);
+  const env = { PYTHONPATH: into };
+  const version = output(python, ['-c', 'from importlib.metadata import version; print(version("chdb-core"))'], env);
+  if (version !== CHDB_CORE) {
+    run(python, ['-m', 'pip', 'install', '--quiet', '--no-compile', '--target', into, `chdb-core==${CHDB_CORE}`]);
+  }
+  return { python, env };
+}
+
+const PEERS = {
+  browser: [ensureFirefox],
+  servers: [ensureClickHouse, ensureChdb],
+  docs: [ensureChdb],
+  apps: [ensureClickHouse, () => ensurePackages('tests/apps')],
+};
+
+/** Installs what these suites of tests need, or all of them. */
+export function ensurePeers(suites = Object.keys(PEERS)) {
+  for (const ensure of new Set(suites.flatMap((suite) => PEERS[suite] ?? []))) ensure();
+}
