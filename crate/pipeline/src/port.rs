@@ -112,10 +112,6 @@ impl InputPort<'_> {
         self.connection.is_finished && self.connection.data.is_none()
     }
 
-    pub fn has_data(&self) -> bool {
-        self.connection.data.is_some()
-    }
-
     pub fn set_needed(&mut self) {
         if !std::mem::replace(&mut self.connection.is_needed, true) {
             self.journal.note(self.connection, PortChange::Need, None);

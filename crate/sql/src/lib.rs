@@ -30,16 +30,6 @@ impl<'a> Script<'a> {
         Script { sql, offset: 0 }
     }
 
-    /// Continues from an earlier [`Script::offset`].
-    pub fn resume(sql: &'a str, offset: usize) -> Script<'a> {
-        Script { sql, offset }
-    }
-
-    /// Where the next statement starts.
-    pub fn offset(&self) -> usize {
-        self.offset
-    }
-
     /// `None` at the end of the script, and after an error.
     pub fn next_statement(&mut self, parameters: ParameterLookup<'_>) -> Result<Option<Statement>> {
         while self.offset < self.sql.len() {
