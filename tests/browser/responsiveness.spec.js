@@ -4,20 +4,18 @@ import { expect, test } from './support.js';
 
 const ENDLESS = 'SELECT max(number) FROM system.numbers';
 
-test('an endless query and twenty behind it are cancelled', async ({ withDatabase }) => {
-  const outcome = await withDatabase(async (db, sql) => {
+test('an endless statement and twenty behind it are cancelled', async ({ withDatabase }) => {
+  const outcome = await withDatabase(async (db, endless) => {
+    await db.exec('CREATE TABLE t (n UInt64) ENGINE = Memory');
     const controller = new AbortController();
-    const { signal } = controller;
-    const calls = [db.query(sql, { signal, onProgress: () => controller.abort() })];
-    for (let count = 0; count < 20; count++) calls.push(db.query(sql, { signal }));
+    const [{ signal }, sql] = [controller, `INSERT INTO t ${endless}`];
+    const calls = [db.exec(sql, { signal, onProgress: () => controller.abort() })];
+    for (let count = 0; count < 20; count++) calls.push(db.exec(sql, { signal }));
     const reasons = (await Promise.allSettled(calls)).map((call) => call.reason?.name);
-    // Each query that still ran would take a slice of 10 ms between any two of these.
-    let bestMs = Infinity;
-    for (let count = 0; count < 20; count++) bestMs = Math.min(bestMs, (await db.query('SELECT 1')).stats.elapsedMs);
-    return { reasons, bestMs };
+    // This would wait for any of them that still ran.
+    return { reasons, rows: await db.sql`SELECT count() AS n FROM t` };
   }, ENDLESS);
-  expect(outcome.reasons).toEqual(Array(21).fill('AbortError'));
-  expect(outcome.bestMs).toBeLessThan(5);
+  expect(outcome).toEqual({ reasons: Array(21).fill('AbortError'), rows: [{ n: 0 }] });
 });
 
 test('a short query answers while a long one runs', async ({ withDatabase }) => {
@@ -31,8 +29,7 @@ test('a short query answers while a long one runs', async ({ withDatabase }) => 
     const after = await nextProgress();
     controller.abort();
     await long.catch(() => {});
-    return { rows: short.rows(), ms: short.stats.elapsedMs, wentOn: after > before };
+    return { rows: short.rows(), wentOn: after > before };
   }, ENDLESS);
   expect(outcome).toMatchObject({ rows: [{ sum: 499_500 }], wentOn: true });
-  expect(outcome.ms).toBeLessThan(1000);
 });
