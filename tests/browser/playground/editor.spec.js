@@ -35,6 +35,8 @@ test('cancels an endless query, and goes on', async ({ page, visitor }) => {
 
   await visitor.run('SELECT count() FROM flights');
   await expect(visitor.cells).toHaveText(['3000']);
+  await visitor.show('Chart');
+  await expect(page.getByRole('definition')).toHaveText('3000');
   await visitor.button('History').click();
   await page.getByRole('button', { name: /sipHash64.*Cancelled/ }).click();
   await expect(visitor.editor).toContainText('sipHash64');

@@ -90,7 +90,7 @@ function underline({ position, message }: HeadraceError, span: Span): void {
 async function runSpan(span: Span | undefined, restoresSamples = false): Promise<Outcome | undefined> {
   const { doc } = editor.state;
   const sql = span && doc.sliceString(span.from, span.to);
-  if (!sql?.trim() || !span) return undefined;
+  if (!sql || !span || statementsIn(sql).length === 0) return undefined;
   closeCompletion(editor);
   editor.dispatch(setDiagnostics(editor.state, []));
   const ended = await run(sql, { restoresSamples });

@@ -6,7 +6,6 @@ import type { ComponentChildren } from 'preact';
 
 import { counted, duration, shortCount } from '../format.js';
 import { useExplain } from '../parts/hooks.js';
-import { Failure } from '../parts/placeholder.js';
 import { frameIndex, selectedStep, tab } from '../state/view.js';
 import { type Branch, itemsOf, outline } from './outline.js';
 import { stepColor, stepTotals } from './steps.js';
@@ -112,7 +111,7 @@ export function Plan({ statement, trace }: { statement: string; trace: Trace }) 
         <section aria-label="Before optimization">
           <h3>Before optimization</h3>
           {lines instanceof Error ? (
-            <Failure error={lines} />
+            <p class="caption">{lines.message.split('\n')[0]}</p>
           ) : (
             before.map((root, index) => <Steps key={index} branch={root} card={analyzed} />)
           )}

@@ -52,6 +52,20 @@ function Drawing({ spec, data }: { spec: ChartSpec; data: ChartData }) {
   );
 }
 
+/** One row has nothing to compare, so its values stand alone. */
+function Figures({ rows }: { rows: Rows }) {
+  return (
+    <dl class="figures">
+      {rows.schema.map(({ name, index }) => (
+        <div key={index}>
+          <dt class="one-line">{name}</dt>
+          <dd class="one-line">{rows.text(0, index)}</dd>
+        </div>
+      ))}
+    </dl>
+  );
+}
+
 export function Chart({ rows }: { rows: Rows }) {
   const chosen = chosenChart.value;
   const spec = useMemo(() => (chosen && fits(rows, chosen) ? chosen : suggestSpec(rows)), [rows, chosen]);
@@ -61,6 +75,7 @@ export function Chart({ rows }: { rows: Rows }) {
     [rows],
   );
   if (rows.count === 0) return <Placeholder title="No rows to draw" />;
+  if (rows.count === 1) return <Figures rows={rows} />;
   if (!spec || !data)
     return <Placeholder title="Nothing to draw">A chart needs a column of numbers, times or text.</Placeholder>;
   return (

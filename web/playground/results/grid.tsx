@@ -44,6 +44,10 @@ function movedBy({ key, ctrlKey, metaKey }: KeyboardEvent, { row, column }: Cell
   return move && { row: row + move[0], column: column + move[1] };
 }
 
+/** Unicode has a picture for each control character below the space. */
+const visible = (text: string) =>
+  text.replace(/\r?\n/g, '↵').replace(/[^ -\uffff]/g, (control) => String.fromCharCode(0x2400 + control.charCodeAt(0)));
+
 const span = (from: number, to: number) => Array.from({ length: Math.max(0, to - from) }, (_, index) => from + index);
 
 export function Grid({ rows }: { rows: Rows }) {
@@ -106,7 +110,7 @@ export function Grid({ rows }: { rows: Rows }) {
         style={box(index)}
         onClick={() => row !== undefined && setChosen({ row, column: index })}
       >
-        {write(value).slice(0, LONGEST_TEXT).replace(/\r?\n/g, '↵')}
+        {visible(write(value).slice(0, LONGEST_TEXT))}
       </div>
     );
   }

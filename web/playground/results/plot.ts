@@ -100,7 +100,7 @@ function formOptions(spec: ChartSpec, data: ChartData, size: Size): Plot.PlotOpt
       return { x, y, marks: [line, points.length <= 60 ? Plot.dot(points, { x: 'x', y: 'y', fill: paint }) : null] };
     }
     case 'Scatter': {
-      const [r, fillOpacity] = points.length > 1000 ? [2, 0.55] : [size.width > 600 ? 5 : 3.5, 0.9];
+      const [r, fillOpacity] = points.length > 300 ? [2.5, 0.55] : [size.width > 600 ? 5 : 3.5, 0.9];
       const dots = Plot.dot(points, { x: 'x', y: 'y', fill: paint, r, fillOpacity, tip });
       return { x: { ...x, grid: true, inset: 10 }, y, marks: [dots] };
     }
