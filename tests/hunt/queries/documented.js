@@ -16,7 +16,7 @@ const DIFFERENCES = {
   'a key is simplified': ({ sql }) =>
     /(tuple\(|ifNull|coalesce|NULL\)).*(WITH (TOTALS|ROLLUP|CUBE)|GROUP BY ALL)/.test(sql),
   'intDiv keeps the sign of a narrow operand': ({ sql }) => /intDivOrZero|intDiv\(.*, -3\)/.test(sql),
-  'IN does not round a decimal': ({ sql }) => /c4.* IN \(SELECT/.test(sql),
+  'IN does not round a decimal': ({ sql }) => /(c4|toDecimal).* IN \(SELECT/.test(sql),
 };
 
 /** The name of the difference, or nothing. */
