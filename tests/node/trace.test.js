@@ -79,7 +79,7 @@ onBothBuilds('trace', (db) => {
   it('keeps to its bound, with complete totals', async () => {
     const { trace } = await db.query('SELECT sum(number) FROM numbers(1000000)', { trace: { maxEvents: 10 } });
     assert.deepEqual([trace.events.length, trace.isTruncated], [10, true]);
-    assert.equal(trace.processors[0].outputRows, 1e6);
+    assert.equal(trace.processors.find(({ name }) => name === 'NumbersRange').outputRows, 1e6);
     for (const maxEvents of [0, 1.5, 1e7, '5']) {
       await failsWith(db.query('SELECT 1', { trace: { maxEvents } }), 'BAD_ARGUMENTS', /maxEvents/);
     }

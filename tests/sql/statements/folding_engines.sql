@@ -117,3 +117,9 @@ INSERT INTO unnamed VALUES (1, 5);
 SELECT id, `sumSimpleState(10)` + 0 AS total FROM unnamed FINAL;
 --: id UInt8	total UInt64
 --> 1	15
+SELECT toTypeName(`sumSimpleState(10)`) AS stored FROM unnamed LIMIT 1;
+--: stored String
+--> SimpleAggregateFunction(sum, UInt64)
+SELECT toTypeName(maxSimpleState(id)) AS computed FROM unnamed;
+--: computed String
+--> SimpleAggregateFunction(max, UInt8)

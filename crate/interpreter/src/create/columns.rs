@@ -3,7 +3,7 @@
 use headrace_columns::{DataType, Field, Header, Result, bail};
 use headrace_functions::resolve_type;
 use headrace_planner::expression_over;
-use headrace_sql::ast::{ColumnDef, Query, TypeArg, TypeName};
+use headrace_sql::ast::{ColumnDef, Expr, Query, TypeArg, TypeName};
 use headrace_storage::ColumnSchema;
 
 use crate::execute::Interpreter;
@@ -99,13 +99,8 @@ pub(crate) fn selected_columns(query: &Query, header: &Header) -> Vec<ColumnSche
         Query::SetOperation(operation) => return selected_columns(&operation.operands[0], header),
     };
     let schema_of = |field: &Field| {
-        let simple_aggregate = projection.iter().find_map(|expr| {
-            let call = expr
-                .as_function()
-                .filter(|_| expr.alias.clone().unwrap_or_else(|| expr.column_name()) == field.name)?;
-            let parameters = call.parameters.iter().filter_map(|own| own.as_literal().cloned().map(TypeArg::Literal));
-            Some(TypeName { name: call.name.strip_suffix("SimpleState")?.into(), args: parameters.collect() })
-        });
+        let is_it = |expr: &&Expr| expr.alias.clone().unwrap_or_else(|| expr.column_name()) == field.name;
+        let simple_aggregate = projection.iter().find(is_it).and_then(|expr| expr.as_function()?.simple_aggregate());
         ColumnSchema { simple_aggregate, ..ColumnSchema::plain(field) }
     };
     header.iter().map(schema_of).collect()

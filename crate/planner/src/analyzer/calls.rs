@@ -23,7 +23,14 @@ impl Analyzer<'_> {
             Some((lambda, rest)) => self.higher_order_args(&function.name, &lambda, rest)?,
             None => self.resolve_list(&function.args)?,
         };
-        self.scalar_call(&function.name, args)
+        self.simple_aggregate_type(&function.name, &args).map_or_else(|| self.scalar_call(&function.name, args), Ok)
+    }
+
+    #[inline(never)]
+    fn simple_aggregate_type(&self, function: &str, args: &[Expr]) -> Option<Expr> {
+        let ("toTypeName", [value]) = (function, args) else { return None };
+        let aggregate = self.simple_aggregates.get(&value.as_input()?)?;
+        Some(Expr::string(&format!("SimpleAggregateFunction({aggregate}, {})", value.data_type())))
     }
 
     #[inline(never)]
@@ -37,7 +44,10 @@ impl Analyzer<'_> {
             return self.apply_lambda(&lambda, args).map(Some);
         }
         if is_aggregate(name) {
-            return self.aggregate_call(function, whole).map(Some);
+            let result = self.aggregate_call(function, whole)?;
+            self.simple_aggregates
+                .extend(result.as_input().zip(function.simple_aggregate().map(|own| own.to_string())));
+            return Ok(Some(result));
         }
         if !function.parameters.is_empty() {
             Registry::get().require(name)?;

@@ -69,6 +69,8 @@ pub(crate) struct Analyzer<'a> {
     /// The last is the one being analyzed.
     scopes: Vec<Scope>,
     deferred: HashMap<ColumnId, Deferred>,
+    /// The functions of the columns that are a SimpleAggregateFunction, which `DataType` does not tell.
+    simple_aggregates: HashMap<ColumnId, String>,
     depth: usize,
     /// How many have been analyzed so far.
     expressions: usize,
@@ -84,6 +86,7 @@ impl<'a> Analyzer<'a> {
             answers,
             scopes: vec![root],
             deferred: HashMap::new(),
+            simple_aggregates: HashMap::new(),
             depth: 0,
             expressions: 0,
             selects: 0,

@@ -36,6 +36,9 @@ impl Analyzer<'_> {
         let schemas = || stored.definition.columns.iter().filter(|schema| schema.is_stored()).zip(&columns);
         let mut table = ScopeTable::of(schemas().filter(|own| own.0.is_ordinary()).map(|own| own.1.clone()).collect());
         schemas().filter(|own| !own.0.is_ordinary()).for_each(|own| table.push(own.1.clone()));
+        let simple = schemas()
+            .filter_map(|(schema, own)| Some((own.expr.as_input()?, schema.simple_aggregate.as_ref()?.to_string())));
+        self.simple_aggregates.extend(simple);
         self.add_alias_columns(&mut table, &stored.definition.columns)?;
         if Rc::ptr_eq(named, &stored) {
             Ok((node, table))

@@ -2,7 +2,7 @@
 
 use headrace_columns::Span;
 
-use super::{OrderByElement, Query, TypeName};
+use super::{OrderByElement, Query, TypeArg, TypeName};
 
 #[derive(Clone, Debug)]
 pub struct Expr {
@@ -74,6 +74,14 @@ pub struct Function {
     pub args: Vec<Expr>,
     pub nulls: Option<NullsAction>,
     pub over: Option<Box<Window>>,
+}
+
+impl Function {
+    /// For `sumSimpleState(x)`, the `sum` of the type `SimpleAggregateFunction(sum, T)`.
+    pub fn simple_aggregate(&self) -> Option<TypeName> {
+        let parameters = self.parameters.iter().filter_map(|own| own.as_literal().cloned().map(TypeArg::Literal));
+        Some(TypeName { name: self.name.strip_suffix("SimpleState")?.into(), args: parameters.collect() })
+    }
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
