@@ -28,6 +28,11 @@ test('fetches only the build that the page can run', async ({ page, site, isolat
   expect(info).toMatchObject(working(isolated));
   expect(info.reason).toEqual(isolated ? undefined : expect.stringContaining('not cross-origin isolated'));
   expect(fetched.filter((name) => name.endsWith('.wasm'))).toEqual([`headrace.${isolated ? 'mt' : 'st'}.wasm`]);
+});
+
+test('close leaves no worker behind', async ({ page, site }) => {
+  await page.goto(await site());
+  for (let round = 0; round < 10; round++) await openAndAsk(page);
   await expect.poll(() => page.workers().length).toBe(0);
 });
 

@@ -3,13 +3,11 @@
 import init, { runPoolWorker } from 'headrace-bindings';
 
 import { messageOf } from '../failures.js';
-import type { PoolEvent, PoolStart, WorkerHandle } from '../protocol.js';
+import type { PoolEvent, PoolStart } from '../protocol.js';
 import { now, type Scope } from './scope.js';
 
 const STACK_BYTES = 2 << 20;
 const START_TIMEOUT_MS = 20_000;
-
-export type PoolWorker = WorkerHandle<PoolStart, PoolEvent>;
 
 /** Runs in a pool worker. */
 export async function joinPool(scope: Scope, { module, memory }: PoolStart): Promise<void> {
@@ -28,7 +26,7 @@ export async function joinPool(scope: Scope, { module, memory }: PoolStart): Pro
 }
 
 function startPoolWorker(scope: Scope, start: PoolStart, onEvent: (event: PoolEvent) => void) {
-  return new Promise<PoolWorker | undefined>((resolve) => {
+  return new Promise<boolean>((resolve) => {
     const worker = scope.startSibling();
     let isReady = false;
     const receive = (event: PoolEvent) => {
@@ -36,18 +34,18 @@ function startPoolWorker(scope: Scope, start: PoolStart, onEvent: (event: PoolEv
       clearTimeout(timer);
       isReady = event.kind === 'ready';
       if (!isReady) worker.terminate();
-      resolve(isReady ? worker : undefined);
+      resolve(isReady);
     };
     const timer = setTimeout(() => receive({ kind: 'crash', message: 'It did not start' }), START_TIMEOUT_MS);
     worker.listen(receive, (message) => receive({ kind: 'crash', message }));
     worker.post(start);
-  }).catch(() => undefined);
+  }).catch(() => false);
 }
 
-/** Runs in the engine's worker. Gives those workers that started: the engine does without the others. */
+/** Runs in the engine's worker. Tells how many workers started: the engine does without the others. */
 export async function startPool(scope: Scope, size: number, start: PoolStart, onEvent: (event: PoolEvent) => void) {
-  const workers = await Promise.all(Array.from({ length: size }, () => startPoolWorker(scope, start, onEvent)));
-  return workers.filter((worker) => worker !== undefined);
+  const started = await Promise.all(Array.from({ length: size }, () => startPoolWorker(scope, start, onEvent)));
+  return started.filter(Boolean).length;
 }
 
 /** Shared memory reserves its maximum at once, and phones refuse a large one. */

@@ -6,7 +6,7 @@ import { Fault } from '../clickhouse/exceptions.js';
 import { failure, type FailureType, messageOf } from '../failures.js';
 import type { Contents, Failure, HeaderList, PoolEvent, Request, WithId } from '../protocol.js';
 import { openFile, type OpenFile } from './files.js';
-import { type PoolWorker, sharedMemory, startPool } from './pool.js';
+import { sharedMemory, startPool } from './pool.js';
 import { openRemoteQuery } from './remote.js';
 import { Scheduler } from './scheduler.js';
 import { correctClock, now, type Scope } from './scope.js';
@@ -23,7 +23,6 @@ export class Server {
   #origins = new Map<string, HeaderList>();
   #database?: Database;
   #store?: Store;
-  #pool: PoolWorker[] = [];
 
   readonly #embedder: Embedder = {
     now,
@@ -78,12 +77,12 @@ export class Server {
       const fix = "Serve the package's .wasm file at that URL, or pass assetsUrl to open()";
       return refuse('SYSTEM_ERROR', `Cannot load ${wasmUrl}: ${messageOf(thrown)}. ${fix}`);
     }
+    let threads = 1;
     if (memory) {
       const start = { kind: 'pool', module, memory } as const;
-      this.#pool = await startPool(this.scope, options.threads - 1, start, (event) => this.#onPoolEvent(event));
+      threads += await startPool(this.scope, options.threads - 1, start, (event) => this.#onPoolEvent(event));
     }
     this.#origins = new Map(options.origins);
-    const threads = this.#pool.length + 1;
     this.#database = new Database(this.#embedder, { ...options, threads });
     this.scope.post({ kind: 'done', id, threads });
   }
@@ -187,8 +186,8 @@ export class Server {
   #close(id: number): void {
     this.#scheduler.cancelAll();
     this.#closeStore();
+    // The pool's workers end with this one. If they are terminated too, Chromium may leave both running.
     this.#database?.shutDown();
-    for (const worker of this.#pool) worker.terminate();
     this.scope.post({ kind: 'done', id });
   }
 
