@@ -151,10 +151,4 @@ impl Database {
     pub fn unregister_file(&self, name: String) {
         self.host.unregister_file(&name);
     }
-
-    /// Lets the pool's workers return.
-    #[wasm_bindgen(js_name = shutDown)]
-    pub fn shut_down(&self) {
-        POOL.shut_down();
-    }
 }

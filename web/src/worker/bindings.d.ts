@@ -35,7 +35,6 @@ declare module 'headrace-bindings' {
     load(id: number, size: number, loading: import('../protocol.js').Loading): Job;
     registerFile(name: string, file: number, size: number): void;
     unregisterFile(name: string): void;
-    shutDown(): void;
   }
 
   export function finishRead(read: number, bytes?: Uint8Array, problem?: string): void;

@@ -186,8 +186,7 @@ export class Server {
   #close(id: number): void {
     this.#scheduler.cancelAll();
     this.#closeStore();
-    // The pool's workers end with this one. If they are terminated too, Chromium may leave both running.
-    this.#database?.shutDown();
+    // The pool's workers stay asleep and end with this one. If one ends by itself meanwhile, Chromium may leak both.
     this.scope.post({ kind: 'done', id });
   }
 
