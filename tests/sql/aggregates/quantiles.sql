@@ -19,3 +19,6 @@ SELECT quantile(number) AS a, quantileExact(number) AS b, quantilesTiming(0.5)(n
 --> nan	0	[nan]
 SELECT quantile(2)(1);
 --! PARAMETER_OUT_OF_BOUND
+SELECT quantilesExact(0.9, 0.1, 0.5, 0.5, 1, 0)(number * 7919 % 1009) AS a, quantilesExactInclusive(0.75, 0.25, 0.3125, 0.875)(number * 7919 % 1009) AS b FROM numbers(500);
+--: a Array(UInt16)	b Array(Float64)
+--> [907,100,505,505,1006,0]	[754.75,252.25,315.9375,879.875]

@@ -145,6 +145,23 @@ pub(crate) fn ascending(numbers: &[f64]) -> Vec<u32> {
     sorted_rows(&numbers.to_vec().into())
 }
 
+/// Finds values by their place in sorted order. Each search splits them, so the next looks at one side only.
+struct Ranks<'a> {
+    values: &'a mut [f64],
+    settled: Option<usize>,
+}
+
+impl Ranks<'_> {
+    fn nth(&mut self, place: usize) -> f64 {
+        let side = match self.settled.replace(place) {
+            Some(settled) if settled == place => return self.values[place],
+            Some(settled) if settled < place => settled + 1..self.values.len(),
+            settled => 0..settled.unwrap_or(self.values.len()),
+        };
+        *self.values[side.clone()].select_nth_unstable_by(place - side.start, f64::total_cmp).1
+    }
+}
+
 impl Method {
     fn prepared(self, value: f64) -> Option<f64> {
         match self {
@@ -175,16 +192,15 @@ impl Method {
                 count += 1;
             }
         }
-        out.extend(
-            levels.iter().map(|&level| if count == 0 { f64::NAN } else { self.of_values(&mut values[..count], level) }),
-        );
+        let mut ranks = Ranks { values: &mut values[..count], settled: None };
+        out.extend(levels.iter().map(|&level| if count == 0 { f64::NAN } else { self.of_values(&mut ranks, level) }));
     }
 
-    fn of_values(self, values: &mut [f64], level: f64) -> f64 {
+    fn of_values(self, ranks: &mut Ranks<'_>, level: f64) -> f64 {
         /// ClickHouse counts timings in a histogram from this many on, and then rounds the rank the other way.
         const MANY_TIMINGS: f64 = 5673.0;
-        let (size, last) = (values.len() as f64, values.len() - 1);
-        let mut nth = |place: f64| *values.select_nth_unstable_by((place as usize).min(last), f64::total_cmp).1;
+        let (size, last) = (ranks.values.len() as f64, ranks.values.len() - 1);
+        let mut nth = |place: f64| ranks.nth((place as usize).min(last));
         match self {
             Method::Linear => {
                 let place = level * (size - 1.0);
