@@ -6,6 +6,8 @@ mod values;
 mod views;
 mod writing;
 
+use std::collections::{HashMap, HashSet};
+
 pub(crate) use completion::{Given, are_nested_together};
 pub use files::Load;
 use headrace_columns::{Chunk, DataType, Field, Header, Result, bail, error};
@@ -28,25 +30,28 @@ pub trait InsertRows {
     fn next_chunk(&mut self, header: &Header) -> Result<Option<Chunk>>;
 }
 
-fn position_of(definition: &TableDefinition, name: &str) -> Result<usize> {
-    let columns = &definition.columns;
-    let Some(position) = columns.iter().position(|column| column.name == name) else {
-        let error =
-            error!(NO_SUCH_COLUMN_IN_TABLE, "The table {} has no column {name}", definition.statement.name.name);
-        return Err(error.suggest(name, columns.iter().map(|column| column.name.as_str())));
-    };
-    match columns[position].kind() {
-        DefaultKind::Materialized => bail!(ILLEGAL_COLUMN, "The column {name} is MATERIALIZED, and takes no values"),
-        DefaultKind::Alias => bail!(NO_SUCH_COLUMN_IN_TABLE, "The column {name} is an ALIAS, and takes no values"),
-        _ => Ok(position),
-    }
-}
-
 fn positions_of(definition: &TableDefinition, names: &[String]) -> Result<Vec<usize>> {
-    if let Some((_, name)) = names.iter().enumerate().find(|(position, name)| names[..*position].contains(name)) {
+    let mut seen = HashSet::new();
+    if let Some(name) = names.iter().find(|name| !seen.insert(name.as_str())) {
         bail!(DUPLICATE_COLUMN, "The column {name} is given twice");
     }
-    names.iter().map(|name| position_of(definition, name)).collect()
+    let own_names = || definition.columns.iter().map(|column| column.name.as_str());
+    let positions: HashMap<&str, usize> = own_names().zip(0..).collect();
+    let position_of = |name: &String| {
+        let Some(&position) = positions.get(name.as_str()) else {
+            let table = &definition.statement.name.name;
+            let error = error!(NO_SUCH_COLUMN_IN_TABLE, "The table {table} has no column {name}");
+            return Err(error.suggest(name, own_names()));
+        };
+        match definition.columns[position].kind() {
+            DefaultKind::Materialized => {
+                bail!(ILLEGAL_COLUMN, "The column {name} is MATERIALIZED, and takes no values")
+            }
+            DefaultKind::Alias => bail!(NO_SUCH_COLUMN_IN_TABLE, "The column {name} is an ALIAS, and takes no values"),
+            _ => Ok(position),
+        }
+    };
+    names.iter().map(position_of).collect()
 }
 
 fn ordinary_fields(definition: &TableDefinition) -> Vec<Field> {

@@ -119,11 +119,13 @@ impl Analyzer<'_> {
 
     /// To the query around `SELECT *, 1 AS a`, the name `a` means the alias even where the asterisk has one too.
     fn let_aliases_win(&self, projection: &mut [Named]) {
-        for (alias, meant) in &self.scope().frames[0].resolved {
-            let named: Vec<&mut Named> = projection.iter_mut().filter(|column| column.name == *alias).collect();
-            if named.iter().any(|column| column.expr == *meant) {
-                named.into_iter().for_each(|column| column.expr = meant.clone());
-            }
+        let aliases = &self.scope().frames[0].resolved;
+        let selected: HashSet<&String> = (projection.iter())
+            .filter_map(|column| aliases.get_key_value(&column.name).filter(|(_, meant)| column.expr == **meant))
+            .map(|(alias, _)| alias)
+            .collect();
+        for column in projection.iter_mut().filter(|column| selected.contains(&column.name)) {
+            column.expr = aliases[&column.name].clone();
         }
     }
 

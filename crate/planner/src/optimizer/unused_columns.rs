@@ -1,11 +1,14 @@
 //! Dropping the columns that no later step reads.
 
+use std::collections::HashSet;
+
 use headrace_functions::ColumnId;
 
 use crate::plan::{Node, Step};
 
 /// The node may go on giving more than is wanted.
 pub(super) fn prune(node: &mut Node, wanted: &[ColumnId]) {
+    let wanted: HashSet<ColumnId> = wanted.iter().copied().collect();
     let is_wanted = |id: &ColumnId| wanted.contains(id);
     let keep_wanted = |exprs: &mut Vec<_>, outputs: &[ColumnId]| {
         let mut outputs = outputs.iter();
@@ -23,9 +26,9 @@ pub(super) fn prune(node: &mut Node, wanted: &[ColumnId]) {
         Step::Window(window) => window.calls.retain(|call| is_wanted(&call.id)),
         _ => {}
     }
-    let mut needed = node.used();
+    let mut needed: HashSet<ColumnId> = node.used().into_iter().collect();
     if !matches!(node.step, Step::Expression(_) | Step::Union(_) | Step::Aggregating(_)) {
-        needed.extend(wanted);
+        needed.extend(&wanted);
     }
     for child in &mut node.children {
         let own: Vec<ColumnId> = child.outputs.iter().copied().filter(|id| needed.contains(id)).collect();

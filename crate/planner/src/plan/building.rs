@@ -1,5 +1,7 @@
 //! From steps to processors.
 
+use std::collections::HashMap;
+
 use headrace_columns::sort::SortKey;
 use headrace_columns::{Chunk, Column, DataType, Field, Header, Result, bail};
 use headrace_functions::{ColumnId, Expr, ExpressionActions};
@@ -25,7 +27,9 @@ pub(super) fn position(ids: &[ColumnId], id: ColumnId) -> usize {
 }
 
 pub(super) fn positions(ids: &[ColumnId], wanted: &[ColumnId]) -> Vec<usize> {
-    wanted.iter().map(|&id| position(ids, id)).collect()
+    // Reversed, so that the first of a repeated column counts.
+    let places: HashMap<ColumnId, usize> = ids.iter().enumerate().rev().map(|(place, &id)| (id, place)).collect();
+    wanted.iter().map(|id| places[id]).collect()
 }
 
 fn sort_keys(ids: &[ColumnId], keys: &[OrderKey]) -> Vec<SortKey> {
