@@ -75,7 +75,7 @@ async function judge(query, { clickhouse, plain, threaded }) {
   const unoptimized = await clickhouse.answer(withSettings(query.sql, { ...settings, ...UNOPTIMIZED }));
   if (unoptimized.error && ours.error) return ['both refuse'];
   if (!difference(unoptimized, ours, isOrdered)) return ['same as ClickHouse unoptimized'];
-  const documented = documentedAs({ sql, isOrdered, theirs, ours });
+  const documented = documentedAs(sql);
   if (documented) return [`documented: ${documented}`];
   return ['fault', `${sql}\n  differs from ClickHouse at ${found}`];
 }

@@ -65,6 +65,9 @@ pub(super) fn register(registry: &mut Registry) {
 }
 
 fn test_null(call: &mut Call<'_>, flip: u8) -> Result<Expr> {
+    if !call.type_of(0).is_nullable() {
+        return Ok(Expr::flag(flip == 1));
+    }
     let kernel =
         Kernel::new(move |args, _| Ok(values_and_nulls(&args[0]).1.to_mask().iter().map(|null| null ^ flip).collect()));
     call.finish(DataType::UInt8, kernel.sees_dictionaries().cheap())

@@ -9,6 +9,7 @@ use headrace_sql::ast::{self, GroupBy};
 
 use super::expressions::is_asterisk;
 use super::stage::{Deferred, Stage};
+use super::written_keys::without_marks;
 use super::{Analyzer, Named};
 use crate::plan::{Aggregate, Aggregating, GroupingSets, Node, Step, Totals};
 
@@ -157,7 +158,7 @@ impl Analyzer<'_> {
         for key in keys {
             let uses_nulls = uses_nulls && !key.is_constant();
             let stored = if uses_nulls { self.cast(&key, &key.data_type().make_nullable())? } else { key.clone() };
-            let id = self.columns.add(self.columns.describe(&key), stored.data_type());
+            let id = self.columns.add(self.columns.describe(&without_marks(&key)), stored.data_type());
             if uses_nulls {
                 let column = self.columns.input(id);
                 self.scope_mut().nullable_keys.insert(key, column);
@@ -168,6 +169,17 @@ impl Analyzer<'_> {
         Ok(Some(Grouping { keys: columns, sets, totals_nothing: matches!(group_by, GroupBy::GroupingSets(_)) }))
     }
 
+    /// Under `group_by_use_nulls` a constant key keeps its value in every row, and yet is selected as nullable.
+    pub(super) fn make_constant_keys_nullable(&self, grouping: &Grouping, projection: &mut [Named]) -> Result<()> {
+        if grouping.sets.is_some() && self.settings().group_by_use_nulls {
+            let is_constant_key = |expr: &Expr| expr.is_constant() && grouping.keys.iter().any(|(_, key)| key == expr);
+            for column in projection.iter_mut().filter(|column| is_constant_key(&column.expr)) {
+                column.expr = self.cast(&column.expr, &column.expr.data_type().make_nullable())?;
+            }
+        }
+        Ok(())
+    }
+
     /// For GROUP BY ALL: the largest parts of an expression that hold no aggregate.
     pub(super) fn collect_free_parts(&self, expr: &Expr, keys: &mut Vec<Expr>) {
         let is_aggregate = |id: &ColumnId| {
@@ -176,7 +188,7 @@ impl Analyzer<'_> {
         let inputs = expr.inputs();
         if inputs.iter().any(|id| is_aggregate(id) || !self.columns.contains(*id)) || expr.as_lambda().is_some() {
             expr.children().iter().for_each(|child| self.collect_free_parts(child, keys));
-        } else if !inputs.is_empty() {
+        } else if !expr.is_constant() {
             position_or_push(keys, expr.clone());
         }
     }

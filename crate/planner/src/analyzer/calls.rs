@@ -65,7 +65,7 @@ impl Analyzer<'_> {
 
     /// What is not deterministic becomes a column, computed once, so that every clause sees the same values.
     fn scalar_call(&mut self, name: &str, args: Vec<Expr>) -> Result<Expr> {
-        let call = self.call(name, args)?;
+        let call = self.call_as_written(name, args)?;
         let in_lambda = self.scope().frames.len() > 1;
         Ok(if call.is_deterministic() || in_lambda { call } else { self.defer(Deferred::Once(call)) })
     }

@@ -1,12 +1,12 @@
 //! FROM: its tables come into scope one by one.
 
 use headrace_columns::{Result, bail};
-use headrace_sql::ast::{self, GroupBy, JoinItem, TableSource};
+use headrace_sql::ast::{self, JoinItem, TableSource};
 
-use super::Analyzer;
 use super::calls::is_condition;
 use super::scope::{ColumnRef, ScopeTable};
 use super::stage::Stage;
+use super::{Analyzer, Named};
 use crate::plan::Node;
 
 impl Analyzer<'_> {
@@ -33,21 +33,17 @@ impl Analyzer<'_> {
             stage.computed = Default::default();
             self.scope_mut().forget_resolved_aliases();
         }
-        // A constant of a subquery is a column like any other where a row of totals takes defaults.
-        if select.with_totals || !matches!(select.group_by, None | Some(GroupBy::Keys(_) | GroupBy::All)) {
-            let mut tables = std::mem::take(&mut self.scope_mut().tables);
-            stage.wrap(|node| self.without_constants(node, &mut tables));
-            self.scope_mut().tables = tables;
-            self.scope_mut().forget_resolved_aliases();
-        }
         Ok(stage)
     }
 
     /// Gives the tables' constants columns in the node.
     pub(super) fn without_constants(&mut self, node: Node, tables: &mut [ScopeTable]) -> Node {
-        let constants =
-            tables.iter_mut().flat_map(|table| &mut table.columns).filter(|column| column.expr.is_constant());
-        let added = constants.map(|column| {
+        let columns = tables.iter_mut().flat_map(|table| &mut table.columns);
+        self.with_own_columns(node, columns.filter(|column| column.expr.is_constant()))
+    }
+
+    pub(super) fn with_own_columns<'c>(&mut self, node: Node, columns: impl Iterator<Item = &'c mut Named>) -> Node {
+        let added = columns.map(|column| {
             let id = self.columns.add(column.name.clone(), column.expr.data_type());
             (id, std::mem::replace(&mut column.expr, self.columns.input(id)))
         });

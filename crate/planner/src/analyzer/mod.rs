@@ -26,6 +26,7 @@ mod stored;
 mod subqueries;
 mod tables;
 mod windows;
+mod written_keys;
 
 use std::collections::HashMap;
 use std::sync::Arc;

@@ -8,6 +8,7 @@ use headrace_sql::ast;
 
 use super::Named;
 use super::recursive::WorkingTable;
+use super::written_keys::Marks;
 
 pub(super) struct Scope {
     /// The scope that the text stands in. A view has none.
@@ -39,6 +40,8 @@ pub(super) struct Scope {
     pub consumed: Vec<ColumnId>,
     /// Under `group_by_use_nulls`: the nullable column that each key has become.
     pub nullable_keys: HashMap<Expr, Expr>,
+    /// Only where keys take defaults.
+    pub marks: Option<Marks>,
 }
 
 impl Scope {
@@ -61,6 +64,7 @@ impl Scope {
             first_column,
             consumed: Vec::new(),
             nullable_keys: HashMap::new(),
+            marks: None,
         }
     }
 

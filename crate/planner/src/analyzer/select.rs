@@ -61,6 +61,7 @@ impl Analyzer<'_> {
 
     fn select(&mut self, select: &ast::Select) -> Result<Relation> {
         let mut stage = self.from(select)?;
+        self.keep_keys_apart(select, &mut stage);
         let columns = self.clauses(select, &mut stage)?;
         stage.node.check_depth()?;
         Ok(Relation { node: stage.node, columns })
@@ -83,6 +84,9 @@ impl Analyzer<'_> {
         let grouping = self.grouping(select, &projection)?;
         if !self.scope().nullable_keys.is_empty() {
             projection = self.resolve_projection(&select.projection)?;
+        }
+        if let Some(grouping) = &grouping {
+            self.make_constant_keys_nullable(grouping, &mut projection)?;
         }
         let having = select.having.as_ref().map(|condition| self.resolve(condition)).transpose()?;
         let qualify = select.qualify.as_ref().map(|condition| self.resolve(condition)).transpose()?;

@@ -15,6 +15,7 @@ use super::aggregation::AggregateUse;
 use super::calls::is_condition;
 use super::correlated::CorrelatedUse;
 use super::windows::WindowUse;
+use super::written_keys::without_marks;
 use crate::plan::{Node, Step};
 
 #[derive(Clone, PartialEq)]
@@ -105,7 +106,11 @@ impl Analyzer<'_> {
 
     /// Adds the steps that an expression waits for, and gives it in terms of the columns that are then there.
     pub(super) fn provide(&mut self, stage: &mut Stage, expr: &Expr) -> Result<Expr> {
-        let in_columns = |stage: &Stage| expr.replace(&mut |part| stage.computed.get(part));
+        let has_marks = self.scope().marks.is_some();
+        let in_columns = |stage: &Stage| {
+            let replaced = expr.replace(&mut |part| stage.computed.get(part));
+            if has_marks { without_marks(&replaced) } else { replaced }
+        };
         let mut missing = in_columns(stage).inputs();
         missing.retain(|id| !stage.node.outputs.contains(id));
         if missing.is_empty() {
