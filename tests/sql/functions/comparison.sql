@@ -31,3 +31,6 @@ SELECT countIf(s = 'b'), countIf(s != ''), countIf(s = 'c'), countIf(s < 'c'), c
 SELECT countIf(toInt16(x) < 7), countIf(3 >= toInt32(x)), countIf(x != y), countIf(x / 2 <= y), countIf(toInt128(x) > y), countIf(toInt256(x) >= y), countIf(toInt256(x) = y) FROM (SELECT toInt64(number) - 20 AS x, toInt64(number % 7) AS y FROM numbers(53));
 --: countIf(less(toInt16(x), 7)) UInt64	countIf(greaterOrEquals(3, toInt32(x))) UInt64	countIf(notEquals(x, y)) UInt64	countIf(lessOrEquals(divide(x, 2), y)) UInt64	countIf(greater(toInt128(x), y)) UInt64	countIf(greaterOrEquals(toInt256(x), y)) UInt64	countIf(equals(toInt256(x), y)) UInt64
 --> 27	24	53	27	32	32	0
+SELECT least(x, 9007199254740993) AS a, greatest(toUInt64(5), x) AS b, least(toInt64(x), 9007199254740993) AS c, greatest(toInt64(x), 9007199254740993) AS d, least(toNullable(x), 9007199254740993) AS e FROM (SELECT toInt8(number) - 1 AS x FROM numbers(1));
+--: a Int128	b Int128	c Int64	d UInt64	e Nullable(Int64)
+--> -1	5	-1	9007199254740993	-1

@@ -237,7 +237,10 @@ fn cast_all(call: &mut Call<'_>, common: &DataType) -> Result<()> {
 /// Casts all arguments to one type, and gives it.
 fn unify(call: &mut Call<'_>) -> Result<DataType> {
     let types = call.types();
-    let result = crate::common_type_of(&call.args).or_else(|error| {
+    // For a pair without NULLs only the types count, and not that a UInt64 constant would fit an Int64.
+    let is_plain_pair = matches!(&types[..], [a, b] if a.is_integer() && b.is_integer());
+    let common = if is_plain_pair { common_type(&types) } else { crate::common_type_of(&call.args) };
+    let result = common.or_else(|error| {
         let all_numbers = types.iter().all(|data_type| data_type.is_null() || data_type.base().is_number());
         let widest = types.iter().try_fold(DataType::Nothing, |all, next| comparable_type(&all, next));
         widest.filter(|_| all_numbers).ok_or(error)
