@@ -24,9 +24,13 @@ for (const target of positionals.length > 0 ? positionals : ['sql', 'text', 'nat
   const corpus = `${FOLDER}/corpus/${target}`;
   mkdirSync(corpus, { recursive: true });
   const build = ['--sanitizer', 'none', '--codegen-units', '16', '--fuzz-dir', CRATE, '--target-dir', FOLDER];
-  // With this many branches, the default entropic schedule takes two thirds of the time.
-  const limits = [`-max_total_time=${values.seconds}`, '-timeout=20', '-entropic=0'];
-  const fuzzer = [...limits, `-artifact_prefix=${FOLDER}/${target}-`];
+  const fuzzer = [
+    `-max_total_time=${values.seconds}`,
+    '-timeout=20',
+    `-artifact_prefix=${FOLDER}/${target}-`,
+    // With this many branches, the default entropic schedule takes two thirds of the time.
+    '-entropic=0',
+  ];
   const env = { RUSTC_BOOTSTRAP: '1', FUZZ_TARGET: target, FUZZ_CORPUS: corpus };
   run(cargoFuzz, ['fuzz', 'run', ...build, 'parsers', corpus, '--', ...fuzzer], env);
 }
