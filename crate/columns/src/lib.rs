@@ -29,7 +29,7 @@ pub use column::{ArrayColumn, Column, ConstColumn, NullableColumn, TupleColumn};
 pub use error::{Error, Result, Span};
 pub use ethnum::{I256, U256};
 pub use primitive::{NumberKind, Primitive};
-pub use settings::{Choice, SettingInfo, Settings};
+pub use settings::{Choice, Dialect, SettingInfo, Settings};
 pub use types::common::common_type;
 pub use types::name::{quote_identifier, quote_string};
 pub use types::{AggregateType, DataType, DecimalType, EnumType, IntervalKind, MapType, TupleType};

@@ -1,4 +1,4 @@
-//! The engine as a native program, for trying SQL and for profiling: `shell [--threads N] [FILE…]`.
+//! The engine as a native program, for trying SQL and for profiling: `shell [--threads N] [--format F] [FILE…]`.
 //!
 //! Each line of input is a script, with `\x01` for a line break inside it. The files can be read with `file()` under
 //! their own names. An answer is its rows, or `! NAME message`, and then a line `\x04` with the milliseconds it took.
@@ -22,14 +22,18 @@ fn serve() -> std::io::Result<()> {
         [flag, threads, files @ ..] if flag == "--threads" => (threads.parse().map_err(std::io::Error::other)?, files),
         files => (1, files),
     };
-    let database = support::Database::new(threads);
+    let (format, files) = match files {
+        [flag, format, files @ ..] if flag == "--format" => (format.as_str(), files),
+        files => ("TSV", files),
+    };
+    let database = support::Database::standard(threads);
     for path in files.iter().map(Path::new) {
         database.register_file(&path.file_name().unwrap_or_default().to_string_lossy(), std::fs::read(path)?);
     }
     let mut out = std::io::stdout().lock();
     for line in std::io::stdin().lock().lines() {
         let start = Instant::now();
-        let answer = database.run(&line?.replace('\x01', "\n"));
+        let answer = support::block_on(support::collect_as(&mut database.call(&line?.replace('\x01', "\n")), format));
         let elapsed = start.elapsed().as_secs_f64() * 1000.0;
         match answer {
             Ok(output) => out.write_all(&output.bytes)?,

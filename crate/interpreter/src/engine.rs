@@ -5,7 +5,7 @@ use std::rc::Rc;
 use std::sync::Arc;
 
 use headrace_columns::host::Host;
-use headrace_columns::{Error, Result, Settings, bail, error};
+use headrace_columns::{Dialect, Error, Result, Settings, bail, error};
 use headrace_pipeline::{ExecutionContext, ThreadPool, catch_panic, memory};
 use headrace_planner::{Context, Parameters, apply_settings};
 use headrace_sql::Script;
@@ -30,11 +30,11 @@ pub struct Request {
 
 impl Request {
     /// The statements before the first that does not parse, and how parsing ended.
-    fn parse(&self) -> (Vec<Statement>, Result<()>) {
+    fn parse(&self, dialect: Dialect) -> (Vec<Statement>, Result<()>) {
         let (mut script, mut statements) = (Script::new(&self.sql), Vec::new());
         let identifier = |name: &str| self.parameters.as_ref()?.identifier(name).ok()?;
         let outcome = catch_panic(|| {
-            while let Some(statement) = script.next_statement(&identifier)? {
+            while let Some(statement) = script.next_statement(dialect, &identifier)? {
                 statements.push(statement);
             }
             Ok(())
@@ -56,7 +56,7 @@ pub struct Engine {
 impl Engine {
     /// `threads` counts the caller's own.
     pub fn new(host: Arc<dyn Host>, pool: Arc<ThreadPool>, threads: usize, timezone: Option<&str>) -> Result<Engine> {
-        let mut settings = Settings::default();
+        let mut settings = Settings::of(Dialect::Standard);
         timezone.map_or(Ok(()), |zone| settings.set("session_timezone", &zone.into()))?;
         let session = Session { catalog: Catalog::default(), settings: Arc::new(settings), database: "default".into() };
         Ok(Engine { host, pool, threads: threads.max(1), queue: Queue::new(session), store: SharedStore::default() })
@@ -68,7 +68,7 @@ impl Engine {
 
     /// Runs a script. It stops at its first error, and keeps the statements before that.
     pub fn query(&self, request: Request) -> Call {
-        let (statements, parsed) = request.parse();
+        let (statements, parsed) = request.parse(self.queue.borrow().dialect());
         let ticket = Ticket::new(&self.queue, statements.iter().flat_map(writes_of).collect());
         let (execution, outbox) = (self.execution(), Outbox::default());
         let (progress, events) = (execution.progress.clone(), outbox.clone());
@@ -111,7 +111,8 @@ impl Engine {
 
     /// Ends when a commit has changed what the script would read. It runs nothing.
     pub fn next_change(&self, request: Request) -> Call {
-        let (ticket, (statements, _)) = (Ticket::new(&self.queue, Vec::new()), request.parse());
+        let (ticket, (statements, _)) =
+            (Ticket::new(&self.queue, Vec::new()), request.parse(self.queue.borrow().dialect()));
         let work = async move {
             let uses: Vec<Use<'_>> = statements.iter().map(|own| Use::Statement(own, Default::default())).collect();
             ticket.into_next_change(&uses).await;
@@ -176,7 +177,7 @@ fn read_only() -> Error {
 fn check_allowed(statement: &Statement, session: &Session, request: &Request) -> Result<()> {
     let mut level = session.settings.readonly;
     if let Some((name, value)) = request.settings.iter().rfind(|setting| setting.0 == "readonly") {
-        let mut own = Settings::default();
+        let mut own = Settings::clickhouse();
         own.set(name, &value.as_str().into())?;
         level = own.readonly;
     }

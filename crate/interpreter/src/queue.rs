@@ -10,7 +10,7 @@ use std::rc::Rc;
 use std::sync::Arc;
 use std::task::{Poll, Waker};
 
-use headrace_columns::{Result, Settings};
+use headrace_columns::{Dialect, Result, Settings};
 use headrace_pipeline::memory::without_limit;
 use headrace_storage::Catalog;
 
@@ -50,6 +50,10 @@ pub(crate) struct Queue {
 impl Queue {
     pub fn new(session: Session) -> Rc<RefCell<Queue>> {
         Rc::new(RefCell::new(Queue { session, places: Vec::new(), next_number: 0, watchers: BTreeMap::new() }))
+    }
+
+    pub fn dialect(&self) -> Dialect {
+        self.session.settings.dialect
     }
 
     fn position(&self, number: u64) -> usize {

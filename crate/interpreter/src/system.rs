@@ -248,7 +248,7 @@ fn functions(catalog: &Catalog) -> Block {
 }
 
 fn settings(settings: &Settings) -> Block {
-    let rows = settings.list().into_iter().zip(Settings::default().list()).map(|(own, default)| {
+    let rows = settings.list().into_iter().zip(Settings::of(settings.dialect).list()).map(|(own, default)| {
         let changed = number(own.value != default.value);
         vec![text(own.name), text(own.value), changed, text(own.description), text(own.type_name), text(default.value)]
     });

@@ -56,7 +56,8 @@ fn answer(database: &Database, sql: &str) -> (Vec<String>, String) {
 fn failures_in(path: &Path) -> Vec<String> {
     let cases = cases(&std::fs::read_to_string(path).unwrap());
     let failures_when = |(mode, threads, setup): (&str, usize, &str)| {
-        let database = Database::new(threads);
+        let is_standard = path.parent().is_some_and(|folder| folder.ends_with("standard"));
+        let database = if is_standard { Database::standard(threads) } else { Database::new(threads) };
         database.text(setup);
         let failure = |case: &Case| {
             let (actual, message) = answer(&database, &case.sql);

@@ -9,7 +9,7 @@ mod literal;
 mod parser;
 mod print;
 
-use headrace_columns::{Result, bail};
+use headrace_columns::{Dialect, Result, bail};
 
 use ast::{ColumnDef, Expr, Query, Statement, TypeName};
 use parser::Parser;
@@ -31,13 +31,13 @@ impl<'a> Script<'a> {
     }
 
     /// `None` at the end of the script, and after an error.
-    pub fn next_statement(&mut self, parameters: ParameterLookup<'_>) -> Result<Option<Statement>> {
+    pub fn next_statement(&mut self, dialect: Dialect, parameters: ParameterLookup<'_>) -> Result<Option<Statement>> {
         while self.offset < self.sql.len() {
             let start = std::mem::replace(&mut self.offset, self.sql.len());
             let lexed = lexer::lex_statement(self.sql, start)?;
             let statement = match lexed.tokens.is_empty() {
                 true => None,
-                false => Some(Parser::new(self.sql, lexed.tokens, parameters).parse_all(Parser::statement)?),
+                false => Some(Parser::new(self.sql, lexed.tokens, dialect, parameters).parse_all(Parser::statement)?),
             };
             self.offset = lexed.next_statement;
             if statement.is_some() {
@@ -48,12 +48,13 @@ impl<'a> Script<'a> {
     }
 }
 
+/// In ClickHouse's grammar, which is the one that nodes print in.
 fn parse_whole<T>(text: &str, rule: fn(&mut Parser<'_>) -> Result<T>) -> Result<T> {
     let lexed = lexer::lex_statement(text, 0)?;
     if !text[lexed.next_statement..].trim().is_empty() {
         bail!(SYNTAX_ERROR, "Syntax error: expected nothing after the semicolon");
     }
-    Parser::new(text, lexed.tokens, &|_| None).parse_all(rule)
+    Parser::new(text, lexed.tokens, Dialect::ClickHouse, &|_| None).parse_all(rule)
 }
 
 pub fn parse_statement(text: &str) -> Result<Statement> {

@@ -66,7 +66,7 @@ fn statements() -> Vec<Vec<u8>> {
 fn check_sql(bytes: &[u8]) {
     let text = String::from_utf8_lossy(bytes);
     let mut script = Script::new(&text);
-    while let Ok(Some(statement)) = script.next_statement(&|_| None) {
+    while let Ok(Some(statement)) = script.next_statement(headrace_columns::Dialect::Standard, &|_| None) {
         let printed = statement.to_string();
         if let Err(error) = parse_statement(&printed) {
             assert_eq!(error.code().name, "TOO_DEEP_RECURSION", "{text}\nprints as\n{printed}\n{error}");

@@ -1,8 +1,11 @@
 //! The settings that Headrace honours. A setting is listed here only once something obeys it.
 
+mod dialect;
 mod tuning;
 mod values;
 
+pub use dialect::Dialect;
+use dialect::STANDARD_DEFAULTS;
 use tuning::is_only_tuning;
 pub use values::Choice;
 use values::Setting;
@@ -24,15 +27,16 @@ macro_rules! settings {
         #[derive(Clone, Debug, PartialEq)]
         pub struct Settings {
             $(#[doc = $description] pub $name: $type,)*
-        }
-
-        impl Default for Settings {
-            fn default() -> Settings {
-                Settings { $($name: $default,)* }
-            }
+            /// A bit for each of `STANDARD_DEFAULTS` that was set by name, which a change of dialect then leaves alone.
+            pub chosen: u64,
         }
 
         impl Settings {
+            /// The defaults of the ClickHouse dialect.
+            pub fn clickhouse() -> Settings {
+                Settings { $($name: $default,)* chosen: 0 }
+            }
+
             fn entry(&mut self, name: &str) -> Option<&mut dyn Setting> {
                 match if name == "final" { "r#final" } else { name } {
                     $(stringify!($name) => Some(&mut self.$name),)*
@@ -57,6 +61,8 @@ macro_rules! settings {
 }
 
 settings! {
+    /// Whose answers a query gets, `standard` or `clickhouse`. It gives other settings their defaults.
+    dialect: Dialect = Dialect::ClickHouse,
     /// The most rows that a source puts in one block.
     max_block_size: u64 = 16_384,
     /// The most threads that a query uses. 0 means all that the database has.
@@ -183,7 +189,44 @@ impl Settings {
         self.max_block_size.clamp(1, 1 << 24) as usize
     }
 
+    /// The defaults of a dialect.
+    pub fn of(dialect: Dialect) -> Settings {
+        let mut settings = Settings { dialect, ..Settings::clickhouse() };
+        if dialect.is_standard() {
+            for &(name, default) in STANDARD_DEFAULTS {
+                settings.assign(name, &default.into()).expect("a dialect's default is a valid value");
+            }
+        }
+        settings
+    }
+
+    /// These settings as something that was written in `dialect` sees them: whatever a dialect decides is that
+    /// dialect's default, even if it was set by name.
+    pub fn in_dialect(&self, dialect: Dialect) -> Settings {
+        let mut settings = Settings { chosen: 0, dialect, ..self.clone() };
+        settings.follow_dialect();
+        settings
+    }
+
     pub fn set(&mut self, name: &str, value: &Value) -> Result<()> {
+        self.assign(name, value)?;
+        self.chosen |= bit_of(name);
+        if name == "dialect" {
+            self.follow_dialect();
+        }
+        Ok(())
+    }
+
+    /// `SET name = DEFAULT`.
+    pub fn reset(&mut self, name: &str) -> Result<()> {
+        let mut defaults = Settings::of(if name == "dialect" { Dialect::Standard } else { self.dialect });
+        let default = defaults.entry(name).map(|setting| setting.text());
+        self.set(name, &default.unwrap_or_default().as_str().into())?;
+        self.chosen &= !bit_of(name);
+        Ok(())
+    }
+
+    fn assign(&mut self, name: &str, value: &Value) -> Result<()> {
         match self.entry(name) {
             Some(setting) => setting.assign(value).map_err(|expected| {
                 error!(INVALID_SETTING_VALUE, "The value of the setting {name} must be {expected}")
@@ -193,14 +236,24 @@ impl Settings {
         }
     }
 
-    /// `SET name = DEFAULT`.
-    pub fn reset(&mut self, name: &str) -> Result<()> {
-        let default = Settings::default().entry(name).map(|setting| setting.text());
-        self.set(name, &default.unwrap_or_default().as_str().into())
+    fn follow_dialect(&mut self) {
+        let mut defaults = Settings::of(self.dialect);
+        for &(name, _) in STANDARD_DEFAULTS {
+            if self.chosen & bit_of(name) == 0
+                && let Some(default) = defaults.entry(name)
+            {
+                self.assign(name, &default.text().as_str().into()).expect("a default is a valid value");
+            }
+        }
     }
 
     fn unknown(&self, name: &str) -> Error {
         error!(UNKNOWN_SETTING, "The setting {name} is unknown or not implemented")
             .suggest(name, self.list().iter().map(|setting| setting.name))
     }
+}
+
+fn bit_of(name: &str) -> u64 {
+    const { assert!(STANDARD_DEFAULTS.len() <= 64) };
+    STANDARD_DEFAULTS.iter().position(|&(setting, _)| setting == name).map_or(0, |position| 1 << position)
 }

@@ -86,7 +86,7 @@ mod tests {
 
     /// The last value as SQL writes it, or the message of the error.
     fn insert(values: &[Value], from: &str, to: &str) -> String {
-        let settings = Settings::default();
+        let settings = Settings::clickhouse();
         let (from, to) = (parse_type(from, &settings).unwrap(), parse_type(to, &settings).unwrap());
         match cast_inserted(&Column::from_values(&from, values), &from, &to, 10, &settings) {
             Ok(column) => headrace_columns::text::sql_literal(&to, &column.value(values.len() - 1)),

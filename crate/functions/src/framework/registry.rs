@@ -5,7 +5,7 @@ use std::ops::{Bound, RangeBounds};
 use std::sync::LazyLock;
 
 use headrace_columns::refusal::without_limit;
-use headrace_columns::{DataType, Result, bail, error};
+use headrace_columns::{DataType, Dialect, Result, bail, error};
 
 use super::{Call, TypedFunction};
 use crate::Expr;
@@ -32,6 +32,8 @@ pub struct Definition {
     pub lambda_parameters: Option<LambdaParameters>,
     /// The spellings that may be typed in any letter case.
     pub any_case_names: Vec<&'static str>,
+    /// The names that mean this function in the standard dialect, and another or none in ClickHouse's.
+    pub standard_names: Vec<&'static str>,
     pub(crate) handles_nulls: bool,
     pub(crate) sees_low_cardinality: bool,
     arity: (usize, usize),
@@ -46,6 +48,13 @@ impl Definition {
     /// The name, or the alias given last, may be typed in any letter case.
     pub fn any_case(&mut self) -> &mut Self {
         self.any_case_names.push(self.aliases.last().unwrap_or(&self.name));
+        self
+    }
+
+    /// In the standard dialect `name`, in any letter case, means this function. Only what a user types is looked up
+    /// so: a binder that calls `name` gets ClickHouse's function.
+    pub fn standard(&mut self, name: &'static str) -> &mut Self {
+        self.standard_names.push(name);
         self
     }
 
@@ -91,6 +100,7 @@ pub struct Registry {
     definitions: Vec<Definition>,
     by_name: HashMap<&'static str, usize>,
     by_lowercase_name: HashMap<String, usize>,
+    by_standard_name: HashMap<&'static str, usize>,
     family: &'static str,
 }
 
@@ -116,6 +126,7 @@ impl Registry {
             }
             let lowercase_names = definition.any_case_names.iter().map(|name| name.to_ascii_lowercase());
             self.by_lowercase_name.extend(lowercase_names.map(|name| (name, position)));
+            self.by_standard_name.extend(definition.standard_names.iter().map(|&name| (name, position)));
         }
     }
 
@@ -126,6 +137,12 @@ impl Registry {
     pub fn find(&self, name: &str) -> Option<&Definition> {
         let position = self.by_name.get(name).or_else(|| self.by_lowercase_name.get(&name.to_ascii_lowercase()))?;
         Some(&self.definitions[*position])
+    }
+
+    /// The name under which to find the function that a user means by `typed`.
+    pub fn meaning<'a>(&self, typed: &'a str, dialect: Dialect) -> &'a str {
+        let standard = dialect.is_standard().then(|| self.by_standard_name.get(&*typed.to_ascii_lowercase())).flatten();
+        standard.map_or(typed, |&position| self.definitions[position].name)
     }
 
     pub fn require(&self, name: &str) -> Result<&Definition> {
@@ -181,6 +198,7 @@ impl Registry {
             binder,
             lambda_parameters: None,
             any_case_names: Vec::new(),
+            standard_names: Vec::new(),
             handles_nulls: false,
             sees_low_cardinality: false,
             arity,

@@ -101,7 +101,7 @@ impl Keys {
 impl Interpreter<'_> {
     /// One that has nothing of the session but the zone and the database of a definition.
     pub fn context_at(&self, origin: &Origin) -> Context {
-        let settings = Arc::new(Settings { session_timezone: origin.zone.clone(), ..Settings::default() });
+        let settings = Arc::new(Settings { session_timezone: origin.zone.clone(), ..Settings::clickhouse() });
         let database = origin.database.clone();
         Context { settings, database, catalog: Catalog::default(), parameters: None, ..self.context.clone() }
     }

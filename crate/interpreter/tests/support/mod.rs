@@ -10,7 +10,7 @@ use std::thread::{self, Thread};
 use std::time::SystemTime;
 
 use headrace_columns::host::{File, Host};
-use headrace_columns::{Header, Result, error};
+use headrace_columns::{Header, Result, Settings, error};
 use headrace_formats::{MemoryFile, output_format};
 use headrace_interpreter::{Call, Engine, Event, Load, Request};
 use headrace_pipeline::ThreadPool;
@@ -68,11 +68,16 @@ pub struct Output {
 
 /// In TSV, unless the statement names a format.
 pub async fn collect(call: &mut Call) -> Result<Output> {
-    let (mut output, mut writer) = (Output::default(), output_format("Null", &Header::default(), &Default::default())?);
+    collect_as(call, "TSV").await
+}
+
+pub async fn collect_as(call: &mut Call, default_format: &str) -> Result<Output> {
+    let mut writer = output_format("Null", &Header::default(), &Settings::clickhouse())?;
+    let mut output = Output::default();
     while let Some(event) = call.next().await? {
         match event {
             Event::Start { header, format, settings, .. } => {
-                writer = output_format(format.as_deref().unwrap_or("TSV"), &header, &settings)?;
+                writer = output_format(format.as_deref().unwrap_or(default_format), &header, &settings)?;
                 output = Output { header: Some(header), has_format: format.is_some(), bytes: Vec::new() };
                 writer.prefix(&mut output.bytes)?;
             }
@@ -92,7 +97,15 @@ pub struct Database {
 }
 
 impl Database {
+    /// One in ClickHouse's dialect.
     pub fn new(threads: usize) -> Database {
+        let database = Database::standard(threads);
+        database.text("SET dialect = 'clickhouse'");
+        database
+    }
+
+    /// One with default settings.
+    pub fn standard(threads: usize) -> Database {
         let (host, pool) = (Arc::<NativeHost>::default(), ThreadPool::new());
         for pool in vec![pool.clone(); threads - 1] {
             thread::Builder::new().stack_size(32 << 20).spawn(move || pool.run_worker()).unwrap();

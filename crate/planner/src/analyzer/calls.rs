@@ -1,5 +1,6 @@
 //! Function calls: the forms that analysis itself handles, lambdas, and ordinary functions.
 
+use std::borrow::Cow;
 use std::rc::Rc;
 
 use headrace_columns::{DataType, Result, bail, error};
@@ -16,6 +17,7 @@ const IN_FUNCTIONS: [&str; 8] =
 
 impl Analyzer<'_> {
     pub(super) fn function(&mut self, function: &ast::Function, whole: &ast::Expr) -> Result<Expr> {
+        let function = &*self.as_meant(function);
         if let Some(special) = self.special_form(function, whole)? {
             return Ok(special);
         }
@@ -24,6 +26,15 @@ impl Analyzer<'_> {
             None => self.resolve_list(&function.args)?,
         };
         self.simple_aggregate_type(&function.name, &args).map_or_else(|| self.scalar_call(&function.name, args), Ok)
+    }
+
+    /// The call, under the name of the function that the dialect means by it.
+    #[inline(never)]
+    fn as_meant<'f>(&self, function: &'f ast::Function) -> Cow<'f, ast::Function> {
+        match Registry::get().meaning(&function.name, self.settings().dialect) {
+            name if name == function.name => Cow::Borrowed(function),
+            name => Cow::Owned(ast::Function { name: name.into(), ..function.clone() }),
+        }
     }
 
     #[inline(never)]

@@ -7,13 +7,15 @@ mod from;
 mod matcher;
 mod operator;
 mod primary;
+mod quantified;
 mod select;
 mod special_form;
 mod statement;
+mod time_form;
 mod type_name;
 mod window;
 
-use headrace_columns::{Error, Result, Span, error};
+use headrace_columns::{Dialect, Error, Result, Span, error};
 use sqlparser::tokenizer::{Token, TokenWithSpan};
 
 use crate::ast::{Expr, TableName};
@@ -31,6 +33,7 @@ const RESERVED: &str = "ALL AND ANTI ANY ARRAY AS ASOF BETWEEN COMMENT CROSS EXC
 pub(crate) struct Parser<'a> {
     sql: &'a str,
     cursor: sqlparser::parser::Parser<'static>,
+    dialect: Dialect,
     parameters: ParameterLookup<'a>,
     /// The depth of the node being parsed.
     depth: u32,
@@ -48,9 +51,14 @@ fn is_one_of(word: &str, list: &str) -> bool {
 }
 
 impl<'a> Parser<'a> {
-    pub fn new(sql: &'a str, tokens: Vec<TokenWithSpan>, parameters: ParameterLookup<'a>) -> Parser<'a> {
+    pub fn new(
+        sql: &'a str,
+        tokens: Vec<TokenWithSpan>,
+        dialect: Dialect,
+        parameters: ParameterLookup<'a>,
+    ) -> Parser<'a> {
         let cursor = sqlparser::parser::Parser::new(&ClickHouse).with_tokens_with_locations(tokens);
-        Parser { sql, cursor, parameters, depth: 0, deepest: 0, open_exprs: 0, copied: 0 }
+        Parser { sql, cursor, dialect, parameters, depth: 0, deepest: 0, open_exprs: 0, copied: 0 }
     }
 
     pub fn parse_all<T>(mut self, rule: impl FnOnce(&mut Self) -> Result<T>) -> Result<T> {

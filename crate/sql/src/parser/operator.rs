@@ -165,8 +165,7 @@ impl Parser<'_> {
 
     fn infix(&mut self, left: Expr, text: &str, function: &str, precedence: Precedence) -> Result<Expr> {
         let span = left.span;
-        let is_quantified = self.at_keywords("ANY (") || self.at_keywords("SOME (") || self.at_keywords("ALL (");
-        if precedence == Comparison && is_quantified && self.is_query(1) {
+        if precedence == Comparison && self.at_quantifier() {
             return self.quantified_comparison(left, function);
         }
         if matches!(text, "IS" | "IS NOT") && !self.at_keywords("TRUE") && !self.at_keywords("FALSE") {
@@ -203,26 +202,6 @@ impl Parser<'_> {
         let bounds =
             vec![self.call(first, vec![subject.clone(), low], span), self.call(second, vec![subject, high], span)];
         Ok(Expr::call(function, bounds, span))
-    }
-
-    /// `x > ALL (SELECT …)` compares with the maximum, and so on.
-    fn quantified_comparison(&mut self, left: Expr, function: &str) -> Result<Expr> {
-        let span = self.span();
-        let all = self.advance().eq_ignore_ascii_case("ALL");
-        let (function, aggregate) = match (function, all) {
-            ("equals", false) => ("in", None),
-            ("notEquals", true) => ("notIn", None),
-            ("equals", true) => ("in", Some("singleValueOrNull")),
-            ("notEquals", false) => ("notIn", Some("singleValueOrNull")),
-            ("greater" | "greaterOrEquals", true) | ("less" | "lessOrEquals", false) => (function, Some("max")),
-            ("greater" | "greaterOrEquals", false) | ("less" | "lessOrEquals", true) => (function, Some("min")),
-            _ => return Err(error!(SYNTAX_ERROR, "Syntax error: ANY and ALL need a comparison operator").at(span)),
-        };
-        let mut query = self.nested(4, |parser| parser.parenthesized(Self::query))?;
-        if let Some(aggregate) = aggregate {
-            query = Query::select_from(Expr::call(aggregate, vec![Expr::asterisk(span)], span), query);
-        }
-        Ok(Expr::call(function, vec![left, Expr::new(ExprKind::Subquery(Box::new(query)), self.since(span))], span))
     }
 
     fn prefixed(&mut self) -> Result<Expr> {

@@ -60,7 +60,7 @@ impl Combination {
                 let mut states = function.new_states();
                 states.grow(groups.len());
                 states.add(Groups::Many(numbers), std::slice::from_ref(values))?;
-                cast_column(&states.results(0..groups.len())?, result_type, &data_type.plain(), &Settings::default())
+                cast_column(&states.results(0..groups.len())?, result_type, &data_type.plain(), &Settings::clickhouse())
             }
             Combination::States(function) => merge_states(&**function, values, groups),
         }

@@ -87,7 +87,7 @@ impl InsertRows for EncodedRows {
                 bail!(NO_COMMON_TYPE, "Column {} has no type: {problem}. Create the table first", column.name);
             };
             let data_type = headrace_sql::parse_data_type(name)
-                .and_then(|name| headrace_functions::resolve_type(&name, &Settings::default()));
+                .and_then(|name| headrace_functions::resolve_type(&name, &Settings::clickhouse()));
             Ok(Field::new(&column.name, data_type.map_err(Error::without_span)?))
         };
         self.columns.iter().map(field).collect()

@@ -1,0 +1,62 @@
+//! A dialect is a set of defaults for settings, and a choice among the meanings of names.
+
+use super::values::Setting;
+use crate::Value;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Dialect {
+    /// Where PostgreSQL and DuckDB agree, their answer. Everywhere else, ClickHouse's.
+    Standard,
+    ClickHouse,
+}
+
+/// The settings whose default in the standard dialect is not the declared one, which is ClickHouse's.
+pub(super) const STANDARD_DEFAULTS: &[(&str, &str)] = &[
+    // Queries.
+    ("aggregate_functions_null_for_empty", "1"),
+    ("except_default_mode", "DISTINCT"),
+    ("group_by_use_nulls", "1"),
+    ("intersect_default_mode", "DISTINCT"),
+    ("join_use_nulls", "1"),
+    ("joined_subquery_requires_alias", "0"),
+    ("union_default_mode", "DISTINCT"),
+    // Numbers and casts.
+    ("cast_keep_nullable", "1"),
+    // Dates and times.
+    ("date_time_overflow_behavior", "throw"),
+    ("enable_extended_results_for_datetime_functions", "1"),
+    // Tables and inserts.
+    ("insert_null_as_default", "0"),
+];
+
+impl Dialect {
+    pub fn name(self) -> &'static str {
+        match self {
+            Dialect::Standard => "standard",
+            Dialect::ClickHouse => "clickhouse",
+        }
+    }
+
+    pub fn named(name: &str) -> Option<Dialect> {
+        [Dialect::Standard, Dialect::ClickHouse].into_iter().find(|dialect| dialect.name().eq_ignore_ascii_case(name))
+    }
+
+    pub fn is_standard(self) -> bool {
+        self == Dialect::Standard
+    }
+}
+
+impl Setting for Dialect {
+    fn type_name(&self) -> &'static str {
+        "Dialect"
+    }
+
+    fn assign(&mut self, value: &Value) -> Result<(), String> {
+        *self = value.as_str().and_then(Dialect::named).ok_or("'standard' or 'clickhouse'")?;
+        Ok(())
+    }
+
+    fn text(&self) -> String {
+        self.name().into()
+    }
+}
