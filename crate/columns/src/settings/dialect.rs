@@ -14,6 +14,8 @@ pub enum Dialect {
 pub(super) const STANDARD_DEFAULTS: &[(&str, &str)] = &[
     // Queries.
     ("aggregate_functions_null_for_empty", "1"),
+    ("optimize_null_for_empty", "1"),
+    ("check_sum_overflow", "1"),
     ("except_default_mode", "DISTINCT"),
     ("group_by_use_nulls", "1"),
     ("intersect_default_mode", "DISTINCT"),

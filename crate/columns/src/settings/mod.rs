@@ -103,6 +103,10 @@ settings! {
     enable_order_by_all: bool = true,
     /// Whether aggregates give NULL for no rows, as if they ended in `OrNull`.
     aggregate_functions_null_for_empty: bool = false,
+    /// Whether `aggregate_functions_null_for_empty` leaves a result's type alone where every group has a row.
+    optimize_null_for_empty: bool = false,
+    /// Whether `sum` of integers fails beyond 64 bits, and `avg` stays exact, rather than wrapping around.
+    check_sum_overflow: bool = false,
     /// Whether an aggregation without keys gives no row for no rows.
     empty_result_for_aggregation_by_empty_set: bool = false,
     /// Whether the keys that ROLLUP, CUBE and GROUPING SETS leave out are NULL, rather than defaults.

@@ -10,22 +10,28 @@ use super::{AggregateStates, BoundAggregate, Groups};
 use crate::{ColumnId, Expr, ExpressionActions};
 
 type Feed = dyn Fn(&mut dyn AggregateStates, Groups<'_>, &[Column]) -> Result<()> + Send + Sync;
+type Results = fn(&mut dyn AggregateStates, Range<usize>) -> Result<Column>;
 
 /// `feed` passes each block on to the inner states as it sees fit.
 pub(super) fn feeding(
     inner: Function,
     feed: impl Fn(&mut dyn AggregateStates, Groups<'_>, &[Column]) -> Result<()> + Send + Sync + 'static,
 ) -> Function {
-    adapt(inner, Arc::new(feed), false)
+    adapt(inner, Arc::new(feed), |states, groups| states.results(groups))
 }
 
 /// The results are the serialized states.
 pub(super) fn giving_states(inner: Function) -> Function {
-    adapt(inner, Arc::new(|states, groups, args| states.add(groups, args)), true)
+    finishing(inner, |states, groups| states.serialize(groups))
 }
 
-fn adapt(inner: Function, feed: Arc<Feed>, gives_states: bool) -> Function {
-    function(move || Adapter { inner: inner.new_states(), feed: feed.clone(), gives_states })
+/// `results` makes the results from the inner states.
+pub(super) fn finishing(inner: Function, results: Results) -> Function {
+    adapt(inner, Arc::new(|states, groups, args| states.add(groups, args)), results)
+}
+
+fn adapt(inner: Function, feed: Arc<Feed>, results: Results) -> Function {
+    function(move || Adapter { inner: inner.new_states(), feed: feed.clone(), results })
 }
 
 /// Stand-ins for columns of these types, to bind what will run on columns that no expression names.
@@ -46,7 +52,7 @@ pub(super) fn on_columns(bound: BoundAggregate, count: usize) -> Result<Function
 struct Adapter {
     inner: States,
     feed: Arc<Feed>,
-    gives_states: bool,
+    results: Results,
 }
 
 impl AggregateStates for Adapter {
@@ -63,13 +69,13 @@ impl AggregateStates for Adapter {
     }
 
     fn split(self: Box<Self>, parts: &[Vec<u32>]) -> Vec<States> {
-        let Adapter { inner, feed, gives_states } = *self;
-        let wrap = |inner| Box::new(Adapter { inner, feed: feed.clone(), gives_states }) as States;
+        let Adapter { inner, feed, results } = *self;
+        let wrap = |inner| Box::new(Adapter { inner, feed: feed.clone(), results }) as States;
         inner.split(parts).into_iter().map(wrap).collect()
     }
 
     fn results(&mut self, groups: Range<usize>) -> Result<Column> {
-        if self.gives_states { self.inner.serialize(groups) } else { self.inner.results(groups) }
+        (self.results)(&mut *self.inner, groups)
     }
 
     fn serialize(&mut self, groups: Range<usize>) -> Result<Column> {

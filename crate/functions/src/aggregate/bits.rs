@@ -33,7 +33,10 @@ pub(super) fn register(registry: &mut Registry) {
         ("bool_or(true)", Pick::Greatest, "Whether any is true."),
     ] {
         let bind = move |call: &mut AggregateCall<'_>| call.finish(call.type_of(0), picking(pick, &call.type_of(0)));
-        registry.aggregate(name_in(example), 1..=1, bind).any_case().doc(summary, example);
+        let definition = registry.aggregate(name_in(example), 1..=1, bind).any_case().doc(summary, example);
+        if pick == Pick::Least {
+            definition.alias("every").any_case();
+        }
     }
 }
 

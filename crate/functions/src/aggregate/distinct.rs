@@ -22,6 +22,8 @@ pub(super) fn register(registry: &mut Registry) {
         .aggregate("uniqExact", 1.., count_distinct)
         .alias("countDistinct")
         .any_case()
+        .alias("approx_count_distinct")
+        .any_case()
         .handles_nulls()
         .doc("The number of distinct values.", "SELECT uniqExact(number % 3) FROM numbers(9)");
     for (name, example) in [

@@ -65,16 +65,24 @@ struct Event {
     met: u32,
 }
 
-fn require_events(call: &AggregateCall<'_>) -> Result<()> {
-    let is_time = |own: &DataType| own.is_unsigned() || matches!(own, DataType::Date | DataType::DateTime(_));
-    call.require(0, is_time, "an unsigned integer, a Date or a DateTime")?;
-    require_conditions(call, 1)
+/// Gives the ticks in a unit of the durations: those of a DateTime64 are in seconds, like those of a DateTime.
+fn require_events(call: &AggregateCall<'_>) -> Result<u64> {
+    let is_time = |own: &DataType| own.is_unsigned() || own.is_temporal();
+    let time = call.require(0, is_time, "an unsigned integer, a date or a time")?;
+    require_conditions(call, 1)?;
+    Ok(if let DataType::DateTime64(scale, _) = time { 10u64.pow(scale.into()) } else { 1 })
+}
+
+/// Flipping the sign bit keeps the order and the differences of signed times.
+fn sign_bit(times: &Column) -> u64 {
+    u64::from(!times.as_numbers().kind().is_unsigned()) << 63
 }
 
 /// In the order of time.
 fn events(args: &[Column], rows: Range<usize>) -> Vec<Event> {
     let times = args[0].slice(rows.start, rows.len());
-    let (order, times) = (sorted_rows(&times), to_vec::<u64>(&times));
+    let (order, sign) = (sorted_rows(&times), sign_bit(&times));
+    let times: Vec<u64> = to_vec::<u64>(&times).into_iter().map(|time| time ^ sign).collect();
     let met =
         |row| args[1..].iter().rfold(0, |met, own| met << 1 | u32::from(own.as_slice::<u8>()[rows.start + row] != 0));
     order.into_iter().map(|row| Event { time: times[row as usize], met: met(row as usize) }).collect()
@@ -90,10 +98,10 @@ struct Funnel {
 }
 
 fn funnel(call: &mut AggregateCall<'_>) -> Result<BoundAggregate> {
-    require_events(call)?;
+    let ticks = require_events(call)?;
     let parameters = call.parameter_values(1, usize::MAX)?;
     let window = parameters[0].as_u64().ok_or_else(|| error!(BAD_ARGUMENTS, "The window must be a whole number"))?;
-    let mut funnel = Funnel { window, steps: call.args.len() - 1, ..Default::default() };
+    let mut funnel = Funnel { window: window.saturating_mul(ticks), steps: call.args.len() - 1, ..Default::default() };
     for mode in parameters[1..].iter().map(|mode| mode.as_str().unwrap_or_default()) {
         match mode {
             "strict_deduplication" => funnel.deduplicates = true,
@@ -234,10 +242,15 @@ fn find_match(steps: &[Step], events: &[Event]) -> Result<(Option<usize>, Vec<u6
 }
 
 fn sequence(call: &mut AggregateCall<'_>) -> Result<BoundAggregate> {
-    require_events(call)?;
+    let ticks = require_events(call)?;
     let pattern = call.parameter_values(1, 1)?.remove(0);
     let pattern = pattern.as_str().ok_or_else(|| error!(BAD_ARGUMENTS, "The pattern of events must be a string"))?;
-    let steps = parse_pattern(pattern, call.args.len() - 1)?;
+    let mut steps = parse_pattern(pattern, call.args.len() - 1)?;
+    for step in &mut steps {
+        if let Step::Elapsed(_, duration) = step {
+            *duration = duration.saturating_mul(ticks);
+        }
+    }
     let result = match call.name {
         "sequenceMatch" => DataType::UInt8,
         "sequenceCount" => DataType::UInt64,
@@ -257,7 +270,9 @@ fn sequence(call: &mut AggregateCall<'_>) -> Result<BoundAggregate> {
                 out.count(count)
             }
             _ => {
-                find_match(&steps, &events)?.1.into_iter().for_each(|time| out.inner().push_value(&Value::UInt(time)));
+                let sign = sign_bit(&args[0]);
+                let value = |time: u64| if sign == 0 { Value::UInt(time) } else { Value::Int((time ^ sign) as i64) };
+                find_match(&steps, &events)?.1.into_iter().for_each(|time| out.inner().push_value(&value(time)));
                 Ok(())
             }
         }

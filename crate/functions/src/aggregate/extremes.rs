@@ -32,12 +32,16 @@ pub(super) fn register(registry: &mut Registry) {
             "any" => definition.alias("any_value").any_case().alias("first_value").any_case(),
             "anyLast" => definition.alias("last_value").any_case(),
             "anyRespectNulls" => (definition.handles_nulls().alias("any_respect_nulls").alias("anyValueRespectNulls"))
+                .alias("first")
+                .any_case()
                 .alias("firstValueRespectNulls")
                 .alias("first_value_respect_nulls")
                 .any_case()
                 .alias("any_value_respect_nulls")
                 .any_case(),
             "anyLastRespectNulls" => (definition.handles_nulls().alias("anyLast_respect_nulls"))
+                .alias("last")
+                .any_case()
                 .alias("lastValueRespectNulls")
                 .alias("last_value_respect_nulls")
                 .any_case(),
@@ -57,11 +61,15 @@ pub(super) fn register(registry: &mut Registry) {
     );
     registry
         .aggregate("argMin", 2..=2, |call| call.finish(call.type_of(0), picking_by(Least, call.type_of(0))))
+        .alias("arg_min")
+        .any_case()
         .alias("min_by")
         .any_case()
         .doc("The first argument where the second is least.", "SELECT argMin(number, -number) FROM numbers(5)");
     registry
         .aggregate("argMax", 2..=2, |call| call.finish(call.type_of(0), picking_by(Greatest, call.type_of(0))))
+        .alias("arg_max")
+        .any_case()
         .alias("max_by")
         .any_case()
         .doc("The first argument where the second is greatest.", "SELECT argMax(number, -number) FROM numbers(5)");

@@ -28,6 +28,16 @@ pub(super) fn register(registry: &mut Registry) {
         .any_case()
         .doc("The values, or the first N, as an array.", "SELECT groupArray(number) FROM numbers(3)");
     registry
+        .aggregate("groupArray_respect_nulls", 1..=1, |call| {
+            let element = call.args[0].data_type().clone();
+            call.finish(DataType::array(element.clone()), collect(vec![element], u64::MAX))
+        })
+        .alias("list")
+        .any_case()
+        .standard("array_agg")
+        .handles_nulls()
+        .doc("The values, even NULL, as an array.", "list(arrayJoin([1, NULL]))");
+    registry
         .aggregate("array_concat_agg", 1..=1, |call| {
             let element = call.type_of(0).as_array().cloned().ok_or_else(|| call.illegal_type(0, "an array"))?;
             call.finish(call.type_of(0), over_elements(collect(vec![element], u64::MAX), false))
@@ -98,6 +108,8 @@ pub(super) fn register(registry: &mut Registry) {
         .alias("group_concat")
         .any_case()
         .alias("string_agg")
+        .any_case()
+        .alias("listagg")
         .any_case()
         .doc(
             "The values as one string, with a separator and a limit.",

@@ -8,17 +8,21 @@ mod collected;
 mod combinators;
 mod distinct;
 mod events;
+mod exact_sums;
 mod extremes;
 mod frequencies;
 mod hypotheses;
 mod keyed;
 mod lists;
 mod moments;
+mod ordered;
 mod persist;
+mod power_sums;
 mod quantiles;
 mod series;
 mod states;
 mod sums;
+mod written;
 
 use std::any::Any;
 use std::ops::Range;
@@ -26,10 +30,12 @@ use std::ops::Range;
 pub(crate) use binding::canonical_name;
 pub use binding::{AggregateBinder, AggregateCall, BoundAggregate, bind_aggregate, is_aggregate};
 pub use combinators::{bind_states, bind_to_types};
+pub use exact_sums::{are_small, sum_overflow};
 use headrace_columns::{Column, Result, bail};
 pub(crate) use lists::Random;
 pub(crate) use quantiles::ascending;
 pub(crate) use sums::sum_type;
+pub use written::WrittenAggregate;
 
 use crate::Registry;
 
@@ -122,6 +128,7 @@ pub(crate) fn register(registry: &mut Registry) {
     extremes::register(registry);
     distinct::register(registry);
     quantiles::register(registry);
+    ordered::register(registry);
     moments::register(registry);
     hypotheses::register(registry);
     lists::register(registry);

@@ -2,24 +2,17 @@
 
 use headrace_columns::{Column, DataType, NumberKind, Result};
 
-use super::adapter::feeding;
+use super::adapter::{feeding, finishing};
 use super::collected::from_rows;
 use super::combinators::skip_nulls;
-use super::states::{Function, combine};
+use super::power_sums::Powers::{Fourths, Pairs, Squares};
+use super::power_sums::{Formula, Powers, X_ORIGIN, Y_ORIGIN, from_power_sums};
+use super::states::combine;
 use super::sums::{count, sum};
 use super::{AggregateCall, BoundAggregate};
 use crate::Registry;
 use crate::numeric::convert;
 use crate::scalar::rowwise::name_in;
-
-/// The powers of the first and the last argument in each sum.
-type Powers = &'static [(i32, i32)];
-/// From the count, followed by those sums.
-type Formula = fn(&[f64]) -> f64;
-
-const SQUARES: Powers = &[(1, 0), (2, 0)];
-const FOURTHS: Powers = &[(1, 0), (2, 0), (3, 0), (4, 0)];
-const PAIRS: Powers = &[(1, 0), (2, 0), (0, 1), (0, 2), (1, 1)];
 
 /// The sum of squared deviations of the first argument, of the second, and the sum of their products.
 fn first_spread(m: &[f64]) -> f64 {
@@ -63,48 +56,60 @@ const COVARIANCE: Formula = |m| joint_spread(m) / m[0];
 const SAMPLE_COVARIANCE: Formula = |m| joint_spread(m) / (m[0] - 1.0);
 /// Of the first argument on the second.
 const SLOPE: Formula = |m| joint_spread(m) / second_spread(m);
+const INTERCEPT: Formula = |m| (m[1] - SLOPE(m) * m[3]) / m[0] + (m[X_ORIGIN] - SLOPE(m) * m[Y_ORIGIN]);
 
 pub(super) fn register(registry: &mut Registry) {
     registry.family("Aggregates: statistics");
     let table: [(&str, &[&str], Powers, Formula, &str); _] = [
-        ("varPop(7)", &["VAR_POP"], SQUARES, population, "The variance of a population."),
-        ("varSamp(7)", &["VAR_SAMP"], SQUARES, sample, "The variance of a sample."),
-        ("stddevPop(7)", &["STDDEV_POP", "STD"], SQUARES, |m| population(m).sqrt(), "The root of `varPop`."),
-        ("stddevSamp(7)", &["STDDEV_SAMP", "STDDEV"], SQUARES, |m| sample(m).sqrt(), "The root of `varSamp`."),
-        ("skewPop(7)", &[], FOURTHS, |m| standardized(third(m), population(m), 1.5), "The skewness of a population."),
-        ("skewSamp(7)", &[], FOURTHS, |m| standardized(third(m), sample(m), 1.5), "The skewness of a sample."),
-        ("kurtPop(7)", &[], FOURTHS, |m| standardized(fourth(m), population(m), 2.0), "The kurtosis of a population."),
-        ("kurtSamp(7)", &[], FOURTHS, |m| standardized(fourth(m), sample(m), 2.0), "The kurtosis of a sample."),
-        ("covarPop(7, 8)", &["COVAR_POP"], PAIRS, COVARIANCE, "The covariance of a population."),
-        ("covarSamp(7, 8)", &["COVAR_SAMP"], PAIRS, SAMPLE_COVARIANCE, "The covariance of a sample."),
-        ("corr(7, 8)", &[], PAIRS, correlation, "Pearson's correlation coefficient."),
-        ("avgWeighted(7, 2)", &[], &[(1, 1), (0, 1)], |m| m[1] / m[2], "The mean of values with weights."),
-        ("regr_avgx(7, 8)", &["regrAvgX"], PAIRS, |m| m[3] / m[0], "The mean of the second argument."),
-        ("regr_avgy(7, 8)", &["regrAvgY"], PAIRS, |m| m[1] / m[0], "The mean of the first argument."),
-        ("regr_sxx(7, 8)", &["regrSXX"], PAIRS, second_spread, "The squared deviations of the second argument."),
-        ("regr_syy(7, 8)", &["regrSYY"], PAIRS, first_spread, "The squared deviations of the first argument."),
-        ("regr_sxy(7, 8)", &["regrSXY"], PAIRS, joint_spread, "The sum of the products of the deviations."),
-        ("regr_slope(7, 8)", &["regrSlope"], PAIRS, SLOPE, "The slope of the least-squares line of (y, x)."),
-        ("regr_intercept(7, 8)", &["regrIntercept"], PAIRS, |m| (m[1] - SLOPE(m) * m[3]) / m[0], "Its intercept."),
-        ("regr_r2(7, 8)", &["regrR2"], PAIRS, determination, "The share of the variance that the line explains."),
+        ("varPop(7)", &["VAR_POP"], Squares, population, "The variance of a population."),
+        ("varSamp(7)", &["VAR_SAMP", "VARIANCE"], Squares, sample, "The variance of a sample."),
+        ("stddevPop(7)", &["STDDEV_POP", "STD"], Squares, |m| population(m).sqrt(), "The root of `varPop`."),
+        ("stddevSamp(7)", &["STDDEV_SAMP", "STDDEV"], Squares, |m| sample(m).sqrt(), "The root of `varSamp`."),
+        ("skewPop(7)", &[], Fourths, |m| standardized(third(m), population(m), 1.5), "The skewness of a population."),
+        ("skewSamp(7)", &[], Fourths, |m| standardized(third(m), sample(m), 1.5), "The skewness of a sample."),
+        ("kurtPop(7)", &[], Fourths, |m| standardized(fourth(m), population(m), 2.0), "The kurtosis of a population."),
+        ("kurtSamp(7)", &[], Fourths, |m| standardized(fourth(m), sample(m), 2.0), "The kurtosis of a sample."),
+        ("covarPop(7, 8)", &["COVAR_POP"], Pairs, COVARIANCE, "The covariance of a population."),
+        ("covarSamp(7, 8)", &["COVAR_SAMP"], Pairs, SAMPLE_COVARIANCE, "The covariance of a sample."),
+        ("corr(7, 8)", &[], Pairs, correlation, "Pearson's correlation coefficient."),
+        ("regr_avgx(7, 8)", &["regrAvgX"], Pairs, |m| m[3] / m[0] + m[Y_ORIGIN], "The mean of the second argument."),
+        ("regr_avgy(7, 8)", &["regrAvgY"], Pairs, |m| m[1] / m[0] + m[X_ORIGIN], "The mean of the first argument."),
+        ("regr_sxx(7, 8)", &["regrSXX"], Pairs, second_spread, "The squared deviations of the second argument."),
+        ("regr_syy(7, 8)", &["regrSYY"], Pairs, first_spread, "The squared deviations of the first argument."),
+        ("regr_sxy(7, 8)", &["regrSXY"], Pairs, joint_spread, "The sum of the products of the deviations."),
+        ("regr_slope(7, 8)", &["regrSlope"], Pairs, SLOPE, "The slope of the least-squares line of (y, x)."),
+        ("regr_intercept(7, 8)", &["regrIntercept"], Pairs, INTERCEPT, "Its intercept."),
+        ("regr_r2(7, 8)", &["regrR2"], Pairs, determination, "The share of the variance that the line explains."),
     ];
     for (example, aliases, powers, formula, summary) in table {
         let arity = 1 + usize::from(example.contains(','));
         let definition = registry.aggregate(name_in(example), arity..=arity, move |call| {
             let result = float_result(call)?;
-            let kind = result.number_kind().unwrap_or(NumberKind::F64);
-            call.finish(result, moments(powers, vec![formula], move |mut results| convert(&results.remove(0), kind)))
+            let is_single = result == DataType::Float32;
+            let function = from_power_sums(powers, vec![formula]);
+            call.finish(
+                result,
+                if is_single {
+                    finishing(function, |states, groups| Ok(convert(&states.results(groups)?, NumberKind::F32)))
+                } else {
+                    function
+                },
+            )
         });
-        if name_in(example) == "corr" {
+        if example.starts_with("corr") || example.starts_with("regr") {
             definition.any_case();
         }
         aliases.iter().fold(definition.doc(summary, example), |definition, alias| definition.alias(alias).any_case());
     }
     registry
+        .aggregate("avgWeighted", 2..=2, weighted_mean)
+        .doc("The mean of values with weights.", "avgWeighted(7, 2)");
+    registry
         .aggregate("regr_count", 2..=2, |call| {
             let rows = feeding(count(), |states, groups, _| states.add(groups, &[]));
             call.finish(DataType::UInt64, rows).map(skip_nulls)
         })
+        .any_case()
         .alias("regrCount")
         .handles_nulls()
         .doc("The number of rows where neither argument is NULL.", "regr_count(7, 8)");
@@ -112,9 +117,8 @@ pub(super) fn register(registry: &mut Registry) {
         .aggregate("simpleLinearRegression", 2..=2, |call| {
             const SLOPE: Formula = |m| (m[5] * m[0] - m[1] * m[3]) / (m[2] * m[0] - m[1] * m[1]);
             call.cast_to_floats(0..2)?;
-            let line = moments(PAIRS, vec![SLOPE, |m| (m[3] - SLOPE(m) * m[1]) / m[0]], |both| {
-                Column::tuple(both.clone(), both[0].len())
-            });
+            const INTERCEPT: Formula = |m| (m[3] - SLOPE(m) * m[1]) / m[0] + (m[Y_ORIGIN] - SLOPE(m) * m[X_ORIGIN]);
+            let line = from_power_sums(Pairs, vec![SLOPE, INTERCEPT]);
             call.finish(DataType::named_tuple(vec!["k".into(), "b".into()], vec![DataType::Float64; 2]), line)
         })
         .doc("The slope and intercept of the least-squares line of (x, y).", "simpleLinearRegression(7, 8)");
@@ -162,46 +166,31 @@ fn determination(m: &[f64]) -> f64 {
 
 fn float_result(call: &mut AggregateCall<'_>) -> Result<DataType> {
     (0..call.args.len()).try_for_each(|position| call.require(position, DataType::is_number, "a number").map(drop))?;
-    if call.args.len() > 1 && call.name != "avgWeighted" && call.types().iter().any(|own| own.as_decimal().is_some()) {
+    if call.args.len() > 1 && call.types().iter().any(|own| own.as_decimal().is_some()) {
         return Err(call.illegal_type(usize::from(call.type_of(0).as_decimal().is_none()), "an integer or a float"));
     }
-    let is_single = call.types().iter().all(|own| *own == DataType::Float32) && call.name != "avgWeighted";
+    let is_single = call.types().iter().all(|own| *own == DataType::Float32);
     call.cast_to_floats(0..call.args.len())?;
     Ok(if is_single { DataType::Float32 } else { DataType::Float64 })
 }
 
-fn moments(
-    powers: Powers,
-    formulas: Vec<Formula>,
-    finish: impl Fn(Vec<Column>) -> Column + Send + Sync + 'static,
-) -> Function {
-    let sums = (0..powers.len()).map(|term| (sum(NumberKind::F64), term..term + 1));
-    let results = combine([(count(), 0..0)].into_iter().chain(sums).collect(), move |parts| {
-        let (counts, mut values) = (parts[0].as_slice::<u64>(), Vec::new());
-        let mut of_group = |formula: Formula, group: usize| {
-            values.clear();
-            values.push(counts[group] as f64);
-            values.extend(parts[1..].iter().map(|sums| sums.as_slice::<f64>()[group]));
-            formula(&values)
-        };
-        Ok(finish(
-            formulas.iter().map(|&formula| (0..counts.len()).map(|group| of_group(formula, group)).collect()).collect(),
-        ))
+fn weighted_mean(call: &mut AggregateCall<'_>) -> Result<BoundAggregate> {
+    (0..2).try_for_each(|position| call.require(position, DataType::is_number, "a number").map(drop))?;
+    call.cast_to_floats(0..2)?;
+    let parts = vec![(count(), 0..0), (sum(NumberKind::F64), 0..1), (sum(NumberKind::F64), 1..2)];
+    let mean = combine(parts, |sums| Ok(pairwise(&sums[1], &sums[2], |total, weight| total / weight)));
+    let of_products = feeding(mean, |states, groups, args| {
+        let weights = args[1].flat();
+        states.add(groups, &[pairwise(&args[0].flat(), &weights, |value, weight| value * weight), weights])
     });
-    feeding(results, move |states, groups, args| {
-        let (x, y) = (args[0].flat(), args[args.len() - 1].flat());
-        let times = |product: Column, factor: &Column| -> Column {
-            product.as_slice::<f64>().iter().zip(factor.as_slice::<f64>()).map(|(a, b)| a * b).collect()
-        };
-        let term = |&(of_x, of_y): &(i32, i32)| {
-            let mut factors = (0..of_x).map(|_| &x).chain((0..of_y).map(|_| &y));
-            factors.next().map(|first| factors.fold(first.clone(), times))
-        };
-        states.add(groups, &powers.iter().filter_map(term).collect::<Vec<_>>())
-    })
+    call.finish(DataType::Float64, of_products)
 }
 
-/// The count and the sums of [`PAIRS`], of the deviations from the means.
+fn pairwise(first: &Column, second: &Column, operation: impl Fn(f64, f64) -> f64) -> Column {
+    first.as_slice().iter().zip(second.as_slice()).map(|(&a, &b)| operation(a, b)).collect()
+}
+
+/// The count and the sums of [`Pairs`], of the deviations from the means.
 pub(super) fn centered_sums(x: &[f64], y: &[f64]) -> [f64; 6] {
     let (mut x_mean, mut y_mean) = (0.0, 0.0);
     x.iter().zip(y).fold([0.0; 6], |m, (x, y)| {

@@ -60,7 +60,11 @@ pub(super) fn register(registry: &mut Registry) {
         (forms!("BFloat16Weighted", "(7, 1)"), BFloat16, "`quantileBFloat16` of values with weights."),
     ] {
         let arity = if one.ends_with("1)") { 2 } else { 1 };
-        registry.aggregate(name_in(one), arity..=arity, move |call| bind(call, method)).alias(median).doc(summary, one);
+        registry
+            .aggregate(name_in(one), arity..=arity, move |call| bind(call, method))
+            .alias(median)
+            .any_case()
+            .doc(summary, one);
         registry
             .aggregate(name_in(many), arity..=arity, move |call| bind(call, method))
             .doc("Several levels, as an array.", many);

@@ -1,11 +1,14 @@
 //! Counts, sums and averages.
 
-use headrace_columns::{Column, DataType, DecimalType, I256, NumberKind, Primitive, Result, bail, with_number};
+use headrace_columns::{
+    Column, DataType, DecimalType, I256, IntervalKind, NumberKind, Primitive, Result, bail, with_number,
+};
 
 use super::combinators::skip_nulls;
+use super::exact_sums::{are_small, exact_sum};
 use super::persist::Persist;
 use super::states::{Accumulator, Function, combine};
-use super::{AggregateCall, BoundAggregate, Groups};
+use super::{AggregateCall, BoundAggregate, Groups, bind_aggregate};
 use crate::Registry;
 use crate::numeric::{convert, to_vec};
 
@@ -20,9 +23,14 @@ pub(super) fn register(registry: &mut Registry) {
         .handles_nulls()
         .doc("The number of rows, or of values that are not NULL.", "SELECT count() FROM numbers(5)");
     registry
-        .aggregate("sum", 1..=1, bind_sum)
+        .aggregate("count_if", 1..=1, |call| bind_aggregate("countIf", &[], call.args.clone(), call.context))
         .any_case()
-        .doc("The sum. Integers wrap around at 64 bits.", "SELECT sum(number) FROM numbers(5)");
+        .handles_nulls()
+        .doc("The number of rows where the condition is true.", "SELECT count_if(number > 1) FROM numbers(5)");
+    registry.aggregate("sum", 1..=1, bind_sum).any_case().doc(
+        "The sum. Beyond 64 bits integers fail, or wrap without `check_sum_overflow`.",
+        "SELECT sum(number) FROM numbers(5)",
+    );
     registry
         .aggregate("sumWithOverflow", 1..=1, sum_with_overflow)
         .doc("The sum, wrapped into the argument's type.", "SELECT sumWithOverflow(toUInt8(number)) FROM numbers(99)");
@@ -36,7 +44,12 @@ pub(super) fn register(registry: &mut Registry) {
         })
         .handles_nulls()
         .doc("The sum and the count, as a tuple.", "SELECT sumCount(number) FROM numbers(5)");
-    registry.aggregate("avg", 1..=1, average).any_case().doc("The mean.", "SELECT avg(number) FROM numbers(5)");
+    registry
+        .aggregate("avg", 1..=1, average)
+        .any_case()
+        .alias("mean")
+        .any_case()
+        .doc("The mean.", "SELECT avg(number) FROM numbers(5)");
 }
 
 /// Counts rows, but for those where a first argument is NULL.
@@ -109,14 +122,19 @@ fn add_all<T: Copy, S: Total>(totals: &mut [S], groups: Groups<'_>, values: &[T]
 
 const LANES: usize = 4;
 
-fn has_few(group_count: usize, groups: &[u32]) -> bool {
+pub(super) fn has_few(group_count: usize, groups: &[u32]) -> bool {
     group_count * LANES * 8 <= groups.len()
 }
 
 /// The wrapped sum of each of a few groups. Neighbouring rows add to different copies of it, so that a row need not
 /// wait for the store of the one before.
 #[inline(never)]
-fn sum_in_lanes<T: Copy>(group_count: usize, groups: &[u32], values: &[T], widen: impl Fn(T) -> i64) -> Vec<i64> {
+pub(super) fn sum_in_lanes<T: Copy>(
+    group_count: usize,
+    groups: &[u32],
+    values: &[T],
+    widen: impl Fn(T) -> i64,
+) -> Vec<i64> {
     let mut lanes = vec![[0i64; LANES]; group_count];
     let mut add = |groups: &[u32], values: &[T]| {
         for (lane, (&group, &value)) in (0..LANES).zip(groups.iter().zip(values)) {
@@ -132,9 +150,8 @@ fn sum_in_lanes<T: Copy>(group_count: usize, groups: &[u32], values: &[T], widen
 }
 
 /// Wasm adds 128 bits slowly, so a block whose sums surely fit 64 is added up in those first.
-fn add_as_64_bits(totals: &mut [i128], groups: Groups<'_>, values: &[i64]) {
-    let magnitudes = values.iter().fold(0, |all, &value| all | (value ^ (value >> 63)));
-    let fits = magnitudes.leading_zeros() > values.len().ilog2() + 2;
+fn add_as_64_bits(totals: &mut [i128], groups: Groups<'_>, column: &Column) {
+    let (values, fits) = (column.as_slice::<i64>(), are_small::<true>(column.as_numbers().bits()));
     match groups {
         Groups::One { group, .. } if fits => {
             totals[group as usize] = totals[group as usize].plus(values.iter().sum::<i64>().into());
@@ -179,9 +196,7 @@ impl Total for i128 {
     fn add_column(totals: &mut [i128], groups: Groups<'_>, column: &Column) {
         let numbers = column.as_numbers();
         match numbers.kind() {
-            NumberKind::I32 | NumberKind::I64 => {
-                add_as_64_bits(totals, groups, convert(column, NumberKind::I64).as_slice())
-            }
+            NumberKind::I32 | NumberKind::I64 => add_as_64_bits(totals, groups, &convert(column, NumberKind::I64)),
             _ => add_all(totals, groups, numbers.bits::<i128>(), |value| value),
         }
     }
@@ -267,9 +282,19 @@ pub(crate) fn sum_type(data_type: &DataType) -> Option<DataType> {
 }
 
 pub(super) fn bind_sum(call: &mut AggregateCall<'_>) -> Result<BoundAggregate> {
-    let result = sum_type(&call.type_of(0)).ok_or_else(|| call.illegal_type(0, "a number"))?;
-    let function = sum(result.number_kind().unwrap_or(NumberKind::U64));
+    let result = match call.type_of(0) {
+        interval @ DataType::Interval(_) => interval,
+        own => sum_type(&own).ok_or_else(|| call.illegal_type(0, "a number"))?,
+    };
+    let function = checked_sum(call, false).unwrap_or_else(|| sum(result.number_kind().unwrap_or(NumberKind::U64)));
     call.finish(result, function)
+}
+
+/// Narrower integers need no check: their sums fit 64 bits for billions of rows.
+fn checked_sum(call: &AggregateCall<'_>, wide: bool) -> Option<Function> {
+    let own = call.type_of(0);
+    let kind = own.number_kind().filter(|kind| matches!(kind, NumberKind::I64 | NumberKind::U64))?;
+    (call.context.settings.check_sum_overflow && own.as_decimal().is_none()).then(|| exact_sum(kind, wide))
 }
 
 fn sum_with_overflow(call: &mut AggregateCall<'_>) -> Result<BoundAggregate> {
@@ -279,14 +304,21 @@ fn sum_with_overflow(call: &mut AggregateCall<'_>) -> Result<BoundAggregate> {
         other => other,
     };
     let narrow = result.number_kind().unwrap_or(NumberKind::U64);
-    let wide = bind_sum(call)?.function;
+    let wide = sum(sum_type(&result).and_then(|wide| wide.number_kind()).unwrap_or(NumberKind::U64));
     call.finish(result, combine(vec![(wide, 0..1)], move |sums| Ok(convert(&sums[0], narrow))))
 }
 
 fn average(call: &mut AggregateCall<'_>) -> Result<BoundAggregate> {
+    if let DataType::Interval(unit) = call.type_of(0) {
+        count_in_microseconds(call, unit)?;
+    }
     let own = call.type_of(0);
-    if own.is_temporal() {
-        let wide = if matches!(own, DataType::DateTime64(..)) { NumberKind::I128 } else { NumberKind::I64 };
+    if own.is_temporal() || matches!(own, DataType::Interval(_)) {
+        let wide = if matches!(own, DataType::DateTime64(..) | DataType::Interval(_)) {
+            NumberKind::I128
+        } else {
+            NumberKind::I64
+        };
         let result = own.number_kind().unwrap_or(wide);
         let mean = combine(vec![(sum(wide), 0..1), (count(), 0..0)], move |parts| {
             let means = to_vec::<f64>(&parts[0]).into_iter().zip(parts[1].as_slice::<u64>());
@@ -298,10 +330,25 @@ fn average(call: &mut AggregateCall<'_>) -> Result<BoundAggregate> {
         bail!(ILLEGAL_TYPE_OF_ARGUMENT, "The argument of avg must be a number, a date or a time, not {own}");
     }
     let unit = 10f64.powi(own.as_decimal().map_or(0, |decimal| decimal.scale.into()));
-    let parts = vec![(bind_sum(call)?.function, 0..1), (count(), 0..0)];
+    let total = match checked_sum(call, true) {
+        Some(total) => total,
+        None => bind_sum(call)?.function,
+    };
+    let parts = vec![(total, 0..1), (count(), 0..0)];
     let mean = combine(parts, move |parts| {
         let sums = to_vec::<f64>(&parts[0]).into_iter().zip(parts[1].as_slice::<u64>());
         Ok(sums.map(|(sum, &count)| sum / unit / count as f64).collect())
     });
     call.finish(DataType::Float64, mean)
+}
+
+/// The mean of whole days need not be one.
+fn count_in_microseconds(call: &mut AggregateCall<'_>, unit: IntervalKind) -> Result<()> {
+    match unit {
+        IntervalKind::Nanosecond => Ok(()),
+        IntervalKind::Month | IntervalKind::Quarter | IntervalKind::Year => {
+            Err(call.illegal_type(0, "an interval of a fixed length"))
+        }
+        _ => call.cast(0, &DataType::Interval(IntervalKind::Microsecond)),
+    }
 }

@@ -3,11 +3,12 @@
 use std::collections::HashMap;
 
 use headrace_columns::{DataType, Result, Value, bail};
-use headrace_functions::aggregate::{BoundAggregate, bind_aggregate};
+use headrace_functions::aggregate::{BoundAggregate, WrittenAggregate};
 use headrace_functions::{ColumnId, Expr, Registry};
 use headrace_sql::ast::{self, GroupBy};
 
 use super::expressions::is_asterisk;
+use super::ordering::order_of;
 use super::stage::{Deferred, Stage};
 use super::written_keys::without_marks;
 use super::{Analyzer, Named};
@@ -19,16 +20,14 @@ const MAX_CUBE_KEYS: usize = 12;
 #[derive(Clone)]
 pub(super) struct AggregateUse {
     pub text: String,
-    pub name: String,
-    pub parameters: Vec<Expr>,
-    pub args: Vec<Expr>,
+    pub call: WrittenAggregate,
     pub result_type: DataType,
     pub bound: BoundAggregate,
 }
 
 impl PartialEq for AggregateUse {
     fn eq(&self, other: &AggregateUse) -> bool {
-        (&self.name, &self.parameters, &self.args) == (&other.name, &other.parameters, &other.args)
+        self.call == other.call
     }
 }
 
@@ -43,7 +42,8 @@ pub(super) struct Grouping {
 
 impl Analyzer<'_> {
     pub(super) fn aggregate_call(&mut self, function: &ast::Function, whole: &ast::Expr) -> Result<Expr> {
-        let aggregate = self.before_grouping(|analyzer| analyzer.aggregate_use(function, whole))?;
+        let may_be_empty = !self.scope().every_group_has_rows;
+        let aggregate = self.before_grouping(|analyzer| analyzer.aggregate_use(function, whole, may_be_empty))?;
         Ok(self.defer(Deferred::Aggregate(aggregate)))
     }
 
@@ -72,9 +72,14 @@ impl Analyzer<'_> {
         self.scope().nullable_keys.get(&plain.ok()?).cloned()
     }
 
-    pub(super) fn aggregate_use(&mut self, function: &ast::Function, whole: &ast::Expr) -> Result<AggregateUse> {
-        let mut name =
-            Registry::get().find(&function.name).map_or(&*function.name, |definition| definition.name).to_owned();
+    /// `may_be_empty` is false where every group, or every frame, has a row.
+    pub(super) fn aggregate_use(
+        &mut self,
+        function: &ast::Function,
+        whole: &ast::Expr,
+        may_be_empty: bool,
+    ) -> Result<AggregateUse> {
+        let mut name = function.name.clone();
         let counts_rows =
             name.get(..5).is_some_and(|start| start.eq_ignore_ascii_case("count")) && !name.contains("Distinct");
         let skipped = usize::from(counts_rows && function.args.get(..1).is_some_and(is_asterisk));
@@ -83,6 +88,7 @@ impl Analyzer<'_> {
             function.parameters.iter().map(|parameter| self.constant(parameter, "A parameter of an aggregate"));
         let parameters: Vec<Expr> = parameters.collect::<Result<_>>()?;
         if let Some(action) = function.nulls {
+            name = Registry::get().find(&name).map_or(&*name, |definition| definition.name).to_owned();
             let (base, combinators) = name.strip_suffix("If").map_or((&*name, ""), |base| (base, "If"));
             let marker = if action == ast::NullsAction::Respect { "_respect_nulls" } else { "" };
             name = format!(
@@ -90,16 +96,11 @@ impl Analyzer<'_> {
                 base.trim_end_matches("_respect_nulls").trim_end_matches("RespectNulls")
             );
         }
-        if self.settings().aggregate_functions_null_for_empty
-            && !name.ends_with("OrNull")
-            && !name.starts_with("count")
-            && !name.starts_with("uniq")
-        {
-            name.push_str("OrNull");
-        }
-        let bound = bind_aggregate(&name, &parameters, args.clone(), self.functions())?;
+        let order_by = function.order_by.iter().map(|key| Ok((self.resolve(&key.expr)?, order_of(key)?)));
+        let mut call = WrittenAggregate { name, parameters, args, order_by: order_by.collect::<Result<_>>()? };
+        let bound = call.bind(may_be_empty, self.functions())?;
         let text = self.name_of(whole, &mut 0);
-        Ok(AggregateUse { text, name, parameters, args, result_type: bound.result_type.clone(), bound })
+        Ok(AggregateUse { text, call, result_type: bound.result_type.clone(), bound })
     }
 
     pub(super) fn grouping_call(&mut self, args: &[ast::Expr]) -> Result<Expr> {
@@ -216,7 +217,7 @@ impl Analyzer<'_> {
         let keys = written_keys.iter().map(|(id, key)| Ok((*id, self.provide(stage, key)?))).collect::<Result<_>>()?;
         stage.clause = "another aggregate";
         let mut aggregates = Vec::new();
-        for (id, AggregateUse { name, mut bound, .. }) in uses {
+        for (id, AggregateUse { call: WrittenAggregate { name, .. }, mut bound, .. }) in uses {
             bound.args = self.provide_all(stage, &bound.args)?;
             let state = with_totals.then(|| self.columns.add(format!("{name}State"), &DataType::String));
             aggregates.push(Aggregate { id, name, bound, state });
@@ -281,6 +282,12 @@ impl Analyzer<'_> {
         }
         Ok(values)
     }
+}
+
+/// Only an aggregation without keys, or the row of totals, aggregates no rows.
+pub(super) fn every_group_has_rows(select: &ast::Select) -> bool {
+    let is_key = |key: &ast::Expr| key.as_function().is_none_or(|call| call.name != "tuple" || !call.args.is_empty());
+    !select.with_totals && matches!(&select.group_by, Some(GroupBy::Keys(keys)) if keys.iter().any(is_key))
 }
 
 fn names_a_column(expr: &ast::Expr) -> bool {

@@ -47,6 +47,9 @@ impl Analyzer<'_> {
     #[inline(never)]
     fn special_form(&mut self, function: &ast::Function, whole: &ast::Expr) -> Result<Option<Expr>> {
         let name = function.name.as_str();
+        if !function.order_by.is_empty() && !is_aggregate(name) {
+            bail!(BAD_ARGUMENTS, "Only an aggregate function takes ORDER BY or WITHIN GROUP, and {name} is none");
+        }
         if let Some(window) = &function.over {
             return self.window_call(function, window, whole).map(Some);
         }

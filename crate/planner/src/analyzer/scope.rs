@@ -38,6 +38,7 @@ pub(super) struct Scope {
     pub first_column: ColumnId,
     /// The columns that went into the aggregation, and are gone after it.
     pub consumed: Vec<ColumnId>,
+    pub every_group_has_rows: bool,
     /// Under `group_by_use_nulls`: the nullable column that each key has become.
     pub nullable_keys: HashMap<Expr, Expr>,
     /// Only where keys take defaults.
@@ -63,6 +64,7 @@ impl Scope {
             deferred_by_fingerprint: HashMap::new(),
             first_column,
             consumed: Vec::new(),
+            every_group_has_rows: false,
             nullable_keys: HashMap::new(),
             marks: None,
         }

@@ -74,6 +74,7 @@ impl Analyzer<'_> {
             self.add_filter(stage, &resolved, "WHERE").map_err(|error| error.at(condition.span))?;
         }
 
+        self.scope_mut().every_group_has_rows = super::aggregation::every_group_has_rows(select);
         let mut projection = self.resolve_projection(&select.projection)?;
         if self.scopes.len() > 2 {
             self.let_aliases_win(&mut projection);

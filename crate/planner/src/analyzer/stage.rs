@@ -35,7 +35,7 @@ impl Deferred {
     fn fingerprint(&self) -> u64 {
         let mut hasher = DefaultHasher::new();
         match self {
-            Deferred::Aggregate(aggregate) => (&aggregate.parameters, &aggregate.args).hash(&mut hasher),
+            Deferred::Aggregate(aggregate) => (&aggregate.call.parameters, &aggregate.call.args).hash(&mut hasher),
             Deferred::Grouping(keys) => keys.hash(&mut hasher),
             Deferred::Window(window) => window.text.hash(&mut hasher),
             Deferred::ArrayJoin(expr) | Deferred::Once(expr) => expr.hash(&mut hasher),

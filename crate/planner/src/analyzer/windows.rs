@@ -57,7 +57,9 @@ impl Analyzer<'_> {
         let (kind, args, result_type) = match self.positional(&name, function)? {
             Some(positional) => positional,
             None if is_aggregate(&function.name) => {
-                let aggregate = self.aggregate_use(function, whole)?;
+                let may_be_empty = matches!(frame.start, Bound::Offset(by) if by > 0.0)
+                    || matches!(frame.end, Bound::Offset(by) if by < 0.0);
+                let aggregate = self.aggregate_use(function, whole, may_be_empty)?;
                 self.over_frames(aggregate)?
             }
             None => {
@@ -208,28 +210,36 @@ impl Analyzer<'_> {
     /// The common aggregates fold in linear time, however the frame slides.
     fn over_frames(
         &self,
-        AggregateUse { name, args, bound, result_type, .. }: AggregateUse,
+        AggregateUse { call, bound, result_type, .. }: AggregateUse,
     ) -> Result<(WindowKind, Vec<Expr>, DataType)> {
-        let like_arg =
-            |base: &DataType| if args[0].data_type().is_nullable() { base.make_nullable() } else { base.clone() };
+        if !call.order_by.is_empty() {
+            return Ok((WindowKind::Aggregate(bound.function), bound.args, result_type));
+        }
+        let (name, args) =
+            (call.name.strip_suffix("OrNull").filter(|&name| name != "count").unwrap_or(&call.name), call.args);
+        let like_result = |base: &DataType| if result_type.is_nullable() { base.make_nullable() } else { base.clone() };
         let sums_natively = matches!(
             result_type.base().number_kind(),
             Some(NumberKind::U64 | NumberKind::I64 | NumberKind::F64 | NumberKind::I128)
         );
-        let (folding, arg_type) = match (&*name, args.first().map(|arg| arg.data_type().plain())) {
+        let (folding, arg_type) = match (name, args.first().map(|arg| arg.data_type().plain())) {
             ("count", None) => return Ok((WindowKind::Folded(Folding::Count), args, result_type)),
             (_, Some(arg)) if arg.is_null() => {
                 return Ok((WindowKind::Aggregate(bound.function), bound.args, result_type));
             }
             ("count", Some(arg)) => (Folding::Count, arg),
             ("sum", Some(arg)) if sums_natively && arg.base().is_number() => {
-                (Folding::Sum, like_arg(result_type.base()))
+                (Folding::Sum { checked: self.settings().check_sum_overflow }, like_result(result_type.base()))
             }
-            ("avg", Some(arg)) if arg.base().is_native_number() => (Folding::Average, like_arg(&DataType::Float64)),
-            ("min", Some(arg)) if arg == result_type => (Folding::Min, arg),
-            ("max", Some(arg)) if arg == result_type => (Folding::Max, arg),
-            ("any" | "first_value", Some(arg)) if arg == result_type => (Folding::First, arg),
-            ("anyLast" | "last_value", Some(arg)) if arg == result_type => (Folding::Last, arg),
+            ("avg", Some(arg)) if arg.base().is_native_number() => (Folding::Average, like_result(&DataType::Float64)),
+            ("min", Some(arg)) if arg.base() == result_type.base() => (Folding::Min, result_type.clone()),
+            ("max", Some(arg)) if arg.base() == result_type.base() => (Folding::Max, result_type.clone()),
+            ("any" | "first_value", Some(arg)) if arg.base() == result_type.base() => {
+                (Folding::First, result_type.clone())
+            }
+            ("anyLast" | "last_value", Some(arg)) if arg.base() == result_type.base() => {
+                (Folding::Last, result_type.clone())
+            }
             _ => return Ok((WindowKind::Aggregate(bound.function), bound.args, result_type)),
         };
         Ok((WindowKind::Folded(folding), vec![self.cast(&args[0], &arg_type)?], result_type))

@@ -65,7 +65,9 @@ impl Optimizer<'_> {
     /// `sum(x + c)` is `sum(x) + c * count()`. Narrow integers cannot overflow when added, and sums wrap alike.
     fn sum_without_constant(&mut self, aggregate: &Aggregate, step: &mut Aggregating) -> Option<Expr> {
         let [arg] = &aggregate.bound.args[..] else { return None };
-        let call = arg.as_call().filter(|call| aggregate.name == "sum" && matches!(call.name, "plus" | "minus"))?;
+        let call = arg
+            .as_call()
+            .filter(|call| matches!(&*aggregate.name, "sum" | "sumOrNull") && matches!(call.name, "plus" | "minus"))?;
         let [values, constant] = &call.args[..] else { return None };
         let values = &values.args_of("CAST")?[0];
         let kind = |expr: &Expr| {
@@ -77,7 +79,7 @@ impl Optimizer<'_> {
             return None;
         }
         let (sum, count) = (
-            self.shared_aggregate(step, "sum", vec![values.clone()])?,
+            self.shared_aggregate(step, &aggregate.name, vec![values.clone()])?,
             self.shared_aggregate(step, "count", Vec::new())?,
         );
         let added = self.functions.call("multiply", vec![count, constant.clone()]).ok()?;

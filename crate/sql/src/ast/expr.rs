@@ -64,7 +64,7 @@ impl PartialEq for Literal {
     }
 }
 
-/// `name(parameters)(args) RESPECT NULLS OVER window`.
+/// `name(parameters)(args ORDER BY keys) RESPECT NULLS OVER window`.
 ///
 /// `f(DISTINCT x)` is `fDistinct(x)`, `f(x) FILTER (WHERE c)` is `fIf(x, c)`, and `count(*)` keeps its asterisk.
 #[derive(Clone, Debug, Default, PartialEq)]
@@ -72,6 +72,8 @@ pub struct Function {
     pub name: String,
     pub parameters: Vec<Expr>,
     pub args: Vec<Expr>,
+    /// An aggregate's `ORDER BY`, in the parentheses or in `WITHIN GROUP`.
+    pub order_by: Vec<OrderByElement>,
     pub nulls: Option<NullsAction>,
     pub over: Option<Box<Window>>,
 }
@@ -167,6 +169,9 @@ macro_rules! children {
             ExprKind::Function(function) => {
                 children.extend(&$($mutable)? function.parameters);
                 children.extend(&$($mutable)? function.args);
+                for element in &$($mutable)? function.order_by {
+                    children.push(&$($mutable)? element.expr);
+                }
                 if let Some(window) = &$($mutable)? function.over {
                     children.extend(&$($mutable)? window.partition_by);
                     for element in &$($mutable)? window.order_by {

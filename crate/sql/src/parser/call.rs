@@ -1,4 +1,4 @@
-//! Function calls: parameters, DISTINCT, FILTER, RESPECT NULLS and OVER.
+//! Function calls: parameters, DISTINCT, ORDER BY, WITHIN GROUP, FILTER, RESPECT NULLS and OVER.
 
 use headrace_columns::{Result, bail};
 use sqlparser::tokenizer::Token;
@@ -34,6 +34,11 @@ impl Parser<'_> {
             self.keywords("ALL");
         }
         while !self.eat(&Token::RParen) {
+            if self.at_keywords("ORDER BY") {
+                self.aggregate_order(function)?;
+                self.nulls_action(function);
+                return self.expect(&Token::RParen);
+            }
             let is_bare_lambda = self.is(1, &Token::Arrow);
             let mut argument = self.argument()?;
             // In `f(x, y -> x + y, …)` the names before the arrow are all the lambda's.
@@ -48,7 +53,18 @@ impl Parser<'_> {
             function.args.push(argument);
             self.nulls_action(function);
             self.refuse(&["SETTINGS"])?;
-            self.separator(&Token::RParen)?;
+            if !self.at_keywords("ORDER BY") {
+                self.separator(&Token::RParen)?;
+            }
+        }
+        Ok(())
+    }
+
+    fn aggregate_order(&mut self, function: &mut Function) -> Result<()> {
+        self.expect_keywords("ORDER BY")?;
+        function.order_by = self.order_by_elements()?;
+        if function.order_by.iter().any(|element| element.fill.is_some()) {
+            return Err(self.unsupported("WITH FILL inside an aggregate"));
         }
         Ok(())
     }
@@ -60,6 +76,10 @@ impl Parser<'_> {
 
     fn call_suffixes(&mut self, function: &mut Function) -> Result<()> {
         self.nulls_action(function);
+        if function.order_by.is_empty() && self.keywords("WITHIN GROUP (") {
+            self.aggregate_order(function)?;
+            self.expect(&Token::RParen)?;
+        }
         if self.keywords("FILTER ( WHERE") {
             function.name.push_str("If");
             function.args.retain(|arg| *arg != Expr::asterisk(arg.span));

@@ -2,7 +2,7 @@
 
 use std::fmt::{self, Display, Formatter};
 
-use super::expr::write_over;
+use super::expr::{order_inside, write_over};
 use super::separated;
 use crate::ast::*;
 
@@ -41,7 +41,7 @@ impl Display for ColumnName<'_> {
                 }
                 let counts_rows =
                     call.name.eq_ignore_ascii_case("count") && call.args == [Expr::asterisk(Default::default())];
-                write_arguments(f, "(", if counts_rows { &[] } else { &call.args }, ")")?;
+                write_arguments(f, "(", if counts_rows { &[] } else { &call.args }, &(order_inside(call) + ")"))?;
                 write_over(f, call)
             }
             ExprKind::Lambda(lambda) => {

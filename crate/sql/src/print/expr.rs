@@ -45,7 +45,7 @@ enum Notation {
 }
 
 fn notation(call: &Function) -> Notation {
-    if !call.parameters.is_empty() || call.over.is_some() || call.nulls.is_some() {
+    if !call.parameters.is_empty() || call.over.is_some() || call.nulls.is_some() || !call.order_by.is_empty() {
         return Notation::Call;
     }
     // Literals in brackets would be read back as one literal.
@@ -149,12 +149,19 @@ impl Display for Function {
         if !self.parameters.is_empty() {
             write!(f, "({})", List(&self.parameters))?;
         }
-        write!(f, "({})", List(args))?;
+        write!(f, "({}{})", List(args), order_inside(self))?;
         if let Some(action) = self.nulls {
             write!(f, " {} NULLS", keyword(&action))?;
         }
         write_over(f, self)
     }
+}
+
+pub(super) fn order_inside(call: &Function) -> String {
+    if call.order_by.is_empty() {
+        return String::new();
+    }
+    format!("{}ORDER BY {}", flag(!call.args.is_empty(), " "), List(&call.order_by))
 }
 
 pub(super) fn write_over(f: &mut Formatter<'_>, call: &Function) -> fmt::Result {

@@ -4,8 +4,8 @@ use std::ops::{Add, Range};
 
 use headrace_columns::slices::{Effort, SLICE_ROWS};
 use headrace_columns::sort::SortOrder;
-use headrace_columns::{Column, DataType, NumberKind, Primitive, Result};
-use headrace_functions::aggregate::{AggregateFunction, Groups};
+use headrace_columns::{Column, DataType, NumberColumn, NumberKind, Primitive, Result};
+use headrace_functions::aggregate::{AggregateFunction, Groups, are_small, sum_overflow};
 
 use super::frames::Frames;
 
@@ -19,8 +19,10 @@ const EFFORT_OF_CALL: usize = 32;
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Folding {
     Count,
-    /// The argument has the result's type, which is 64 or 128 bits wide.
-    Sum,
+    /// The argument has the result's type, which is 64 or 128 bits wide. A sum that is not `checked` wraps around.
+    Sum {
+        checked: bool,
+    },
     /// The argument is Float64.
     Average,
     Min,
@@ -82,9 +84,9 @@ pub(super) async fn fold(
     frames: &Frames,
     result_type: &DataType,
     effort: &mut Effort,
-) -> Column {
+) -> Result<Column> {
     let Some(column) = args.first().map(Column::without_const) else {
-        return frames.iter().map(|frame| frame.len() as u64).collect();
+        return Ok(frames.iter().map(|frame| frame.len() as u64).collect());
     };
     let (values, nulls) = column.split_nulls();
     let nulls = nulls.cloned().unwrap_or_else(|| vec![0; frames.len()].into());
@@ -94,28 +96,45 @@ pub(super) async fn fold(
         || frames.iter().map(|frame| present_before[frame.end as usize] - present_before[frame.start as usize]);
     effort.spend(frames.len() / 4).await;
     let folded: Column = match folding {
-        Folding::Count => return counts().map(u64::from).collect(),
+        Folding::Count => return Ok(counts().map(u64::from).collect()),
         Folding::Average => {
             let sums = sums(values.as_slice::<f64>(), &nulls, frames, f64::add, effort).await;
             sums.into_iter().zip(counts()).map(|(sum, count)| sum / f64::from(count)).collect()
         }
-        Folding::Sum => {
+        Folding::Sum { checked } => {
             let numbers = values.as_numbers();
             let bits: Column = match numbers.kind() {
                 NumberKind::F64 => sums(values.as_slice::<f64>(), &nulls, frames, f64::add, effort).await.into(),
                 NumberKind::U64 | NumberKind::I64 => {
+                    if checked {
+                        check_sums(numbers, &nulls, frames, effort).await?;
+                    }
                     sums(numbers.bits(), &nulls, frames, u64::wrapping_add, effort).await.into()
                 }
                 _ => sums(numbers.bits(), &nulls, frames, u128::wrapping_add, effort).await.into(),
             };
             Column::Number(bits.as_numbers().reinterpret(numbers.kind()))
         }
-        _ => return column.take_or_default(&chosen_rows(folding, values, &nulls, frames, effort).await, result_type),
+        _ => {
+            return Ok(column.take_or_default(&chosen_rows(folding, values, &nulls, frames, effort).await, result_type));
+        }
     };
     if result_type.is_nullable() {
-        return Column::nullable(counts().map(|count| u8::from(count == 0)).collect::<Vec<u8>>(), folded);
+        return Ok(Column::nullable(counts().map(|count| u8::from(count == 0)).collect::<Vec<u8>>(), folded));
     }
-    folded
+    Ok(folded)
+}
+
+/// Fails if the sum of a frame does not fit the 64 bits of its values.
+async fn check_sums(numbers: &NumberColumn, nulls: &[u8], frames: &Frames, effort: &mut Effort) -> Result<()> {
+    let (bits, is_signed) = (numbers.bits::<u64>(), !numbers.kind().is_unsigned());
+    if if is_signed { are_small::<true>(bits) } else { are_small::<false>(bits) } {
+        return Ok(());
+    }
+    let widen = |bits: u64| if is_signed { i128::from(bits as i64) } else { i128::from(bits) } as u128;
+    let wide: Vec<u128> = bits.iter().copied().map(widen).collect();
+    let sums = sums(&wide, nulls, frames, u128::wrapping_add, effort).await;
+    if sums.into_iter().all(|sum| widen(sum as u64) == sum) { Ok(()) } else { Err(sum_overflow()) }
 }
 
 async fn chosen_rows(

@@ -133,7 +133,7 @@ async fn compute(function: &WindowFunction, args: &[Column], layout: &Layout, ef
         Shifted { forward } => positions::shifted(args, *forward, &frames, effort).await,
         NthValue => positions::nth_value(args, &frames, &function.result_type),
         Aggregate(aggregate) => aggregates::aggregate(&**aggregate, args, &frames, effort).await,
-        Folded(folding) => Ok(aggregates::fold(*folding, args, &frames, &function.result_type, effort).await),
+        Folded(folding) => aggregates::fold(*folding, args, &frames, &function.result_type, effort).await,
         ranking => Ok(positions::rank(ranking, layout, effort).await),
     }
 }
