@@ -117,7 +117,8 @@ fn leads_to(mut texts: Vec<String>, table: &str, catalog: &Catalog) -> bool {
             Some((name, format!("{} {}", feed.query, quote_identifier(feed.to.as_ref().map_or(name, |to| &to.name)))))
         }
     });
-    let functions = catalog.functions().iter().map(|(name, lambda)| (name.as_str(), lambda.body.to_string()));
+    let functions =
+        catalog.functions().iter().map(|(name, function)| (name.as_str(), function.lambda.body.to_string()));
     let mut unvisited: Vec<(&str, String)> = views.chain(functions).collect();
     while let Some(text) = texts.pop() {
         if names(&text, table) || LISTINGS.iter().any(|listing| text.contains(listing)) {

@@ -22,8 +22,7 @@ fn renamed(entry: &Entry, id: &TableId, moved: &dyn Fn(&mut String)) -> Result<E
             StoredTable { definition: Arc::new(definition), parts: table.parts.clone() }.into()
         }
         Entry::View(view) => {
-            let mut view =
-                View { statement: view.statement.clone(), home: view.home.clone(), header: view.header.clone() };
+            let mut view = View::clone(view);
             view.statement.name = name;
             moved(&mut view.home);
             Entry::View(Rc::new(view))

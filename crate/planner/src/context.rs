@@ -3,11 +3,11 @@
 use std::rc::Rc;
 use std::sync::Arc;
 
-use headrace_columns::{Block, Column, DataType, Result, Settings};
+use headrace_columns::{Block, Column, DataType, Dialect, Result, Settings};
 use headrace_functions::{FunctionContext, literal_value};
 use headrace_pipeline::ExecutionContext;
 use headrace_sql::ast;
-use headrace_storage::Catalog;
+use headrace_storage::{Catalog, SqlFunction};
 
 /// The values of `{name:Type}`.
 pub trait Parameters {
@@ -27,7 +27,7 @@ pub struct Context {
     /// Its `max_threads` is what the database has.
     pub execution: ExecutionContext,
     pub started_ms: f64,
-    /// The rows of a table in `system`, if it has one of that name.
+    /// The rows of a table in `system`, or of `information_schema.name`, if there is one of that name.
     pub system_table: fn(&Context, &str) -> Option<Block>,
 }
 
@@ -41,14 +41,25 @@ impl Context {
         }
     }
 
+    /// As something that was made in this dialect sees it.
+    pub fn in_dialect(&self, dialect: Dialect) -> Context {
+        Context { settings: settings_in(dialect, &self.settings), ..self.clone() }
+    }
+
     /// Holds the statement to the time that these settings allow.
     pub fn limit_time(&self, settings: &Settings) {
         self.execution.limit_time(self.started_ms, settings.max_execution_time);
     }
 
-    pub(crate) fn sql_function(&self, name: &str) -> Option<&ast::Lambda> {
-        self.catalog.functions().get(name)
+    pub(crate) fn sql_function(&self, name: &str) -> Option<ast::Lambda> {
+        let SqlFunction { lambda, dialect } = self.catalog.functions().get(name)?.clone();
+        Some(ast::Lambda { body: lambda.body.in_dialect(dialect), ..lambda })
     }
+}
+
+/// What was made in the session's own dialect follows the session's settings.
+pub(crate) fn settings_in(dialect: Dialect, settings: &Arc<Settings>) -> Arc<Settings> {
+    if settings.dialect == dialect { settings.clone() } else { Arc::new(settings.in_dialect(dialect)) }
 }
 
 pub fn apply_settings(settings: &mut Settings, changes: &[ast::Setting]) -> Result<()> {

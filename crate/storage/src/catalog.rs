@@ -3,10 +3,10 @@
 use std::collections::BTreeMap;
 use std::rc::Rc;
 
-use headrace_columns::{Header, Result, bail, error};
+use headrace_columns::{Dialect, Header, Result, Settings, bail, error};
 use headrace_sql::ast;
 
-use crate::{Feed, StoredTable};
+use crate::{Feed, Sequence, StoredTable};
 
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub struct TableId {
@@ -20,12 +20,29 @@ impl TableId {
     }
 }
 
+#[derive(Clone)]
 pub struct View {
     pub statement: ast::CreateView,
     /// The database that names without one refer to.
     pub home: String,
     /// Absent if the query has parameters.
     pub header: Option<Header>,
+    pub dialect: Dialect,
+}
+
+#[derive(Clone, PartialEq)]
+pub struct SqlFunction {
+    pub lambda: ast::Lambda,
+    pub dialect: Dialect,
+}
+
+/// The name itself if it is among these, or else the only one that differs from it in letter case alone.
+pub fn match_name<'a>(name: &str, names: impl Iterator<Item = &'a str> + Clone) -> Option<&'a str> {
+    names.clone().find(|candidate| *candidate == name).or_else(|| {
+        let name = name.to_lowercase();
+        let mut alike = names.filter(|candidate| candidate.to_lowercase() == name);
+        alike.next().filter(|_| alike.next().is_none())
+    })
 }
 
 #[derive(Clone)]
@@ -59,13 +76,18 @@ type Database = BTreeMap<String, Entry>;
 #[derive(Clone)]
 pub struct Catalog {
     databases: Rc<BTreeMap<String, Rc<Database>>>,
-    functions: Rc<BTreeMap<String, ast::Lambda>>,
+    functions: Rc<BTreeMap<String, SqlFunction>>,
+    sequences: Rc<BTreeMap<String, Sequence>>,
 }
 
 impl Default for Catalog {
     fn default() -> Catalog {
         let names = [Catalog::TEMPORARY, "default", Catalog::SYSTEM];
-        Catalog { databases: Rc::new(names.map(|name| (name.into(), Rc::default())).into()), functions: Rc::default() }
+        Catalog {
+            databases: Rc::new(names.map(|name| (name.into(), Rc::default())).into()),
+            functions: Rc::default(),
+            sequences: Rc::default(),
+        }
     }
 }
 
@@ -73,6 +95,7 @@ impl Catalog {
     /// The database of temporary tables, which SQL cannot name.
     pub const TEMPORARY: &str = "";
     pub const SYSTEM: &str = "system";
+    pub const INFORMATION_SCHEMA: &str = "information_schema";
 
     pub fn database_names(&self) -> impl Iterator<Item = &str> {
         self.databases.keys().map(String::as_str).filter(|name| *name != Catalog::TEMPORARY)
@@ -127,7 +150,9 @@ impl Catalog {
 
     /// Whether it is a clone of the other that neither has changed since.
     pub fn is_same_as(&self, other: &Catalog) -> bool {
-        Rc::ptr_eq(&self.databases, &other.databases) && Rc::ptr_eq(&self.functions, &other.functions)
+        Rc::ptr_eq(&self.databases, &other.databases)
+            && Rc::ptr_eq(&self.functions, &other.functions)
+            && Rc::ptr_eq(&self.sequences, &other.sequences)
     }
 
     /// The tables and views that are new, changed or, with `None`, gone.
@@ -154,6 +179,21 @@ impl Catalog {
     pub fn database_of<'a>(&self, name: &'a ast::TableName, current: &'a str) -> &'a str {
         let is_temporary = self.find(Catalog::TEMPORARY, &name.name).is_some();
         name.database.as_deref().unwrap_or(if is_temporary { Catalog::TEMPORARY } else { current })
+    }
+
+    /// What a name refers to, spelled as the catalog has it. If there is no such table, it stays as written.
+    pub fn resolve(&self, name: &ast::TableName, current: &str, settings: &Settings) -> TableId {
+        let written = TableId::new(self.database_of(name, current), &name.name);
+        if !settings.case_insensitive_names || self.find(&written.database, &written.name).is_some() {
+            return written;
+        }
+        let temporary = name.database.is_none().then(|| self.in_any_case(Catalog::TEMPORARY, &name.name));
+        temporary.flatten().or_else(|| self.in_any_case(&written.database, &name.name)).unwrap_or(written)
+    }
+
+    pub fn in_any_case(&self, database: &str, name: &str) -> Option<TableId> {
+        let database = match_name(database, self.databases.keys().map(String::as_str))?;
+        Some(TableId::new(database, match_name(name, self.databases[database].keys().map(String::as_str))?))
     }
 
     pub fn create_database(&mut self, name: &str) {
@@ -183,7 +223,7 @@ impl Catalog {
         Ok(())
     }
 
-    pub fn functions(&self) -> &BTreeMap<String, ast::Lambda> {
+    pub fn functions(&self) -> &BTreeMap<String, SqlFunction> {
         &self.functions
     }
 
@@ -191,7 +231,22 @@ impl Catalog {
         Rc::ptr_eq(&self.functions, &other.functions) || self.functions == other.functions
     }
 
-    pub fn functions_mut(&mut self) -> &mut BTreeMap<String, ast::Lambda> {
+    pub fn sequences(&self) -> &BTreeMap<String, Sequence> {
+        &self.sequences
+    }
+
+    pub fn sequences_mut(&mut self) -> &mut BTreeMap<String, Sequence> {
+        Rc::make_mut(&mut self.sequences)
+    }
+
+    /// With its name as it was created.
+    pub fn sequence(&self, name: &str) -> Result<(&str, &Sequence)> {
+        let found = match_name(name, self.sequences.keys().map(String::as_str));
+        let name = found.ok_or_else(|| error!(UNKNOWN_TABLE, "There is no sequence {name}"))?;
+        Ok((name, &self.sequences[name]))
+    }
+
+    pub fn functions_mut(&mut self) -> &mut BTreeMap<String, SqlFunction> {
         Rc::make_mut(&mut self.functions)
     }
 }

@@ -28,6 +28,7 @@ pub(super) const STANDARD_DEFAULTS: &[(&str, &str)] = &[
     ("date_time_overflow_behavior", "throw"),
     ("enable_extended_results_for_datetime_functions", "1"),
     // Tables and inserts.
+    ("case_insensitive_names", "1"),
     ("insert_null_as_default", "0"),
 ];
 

@@ -131,6 +131,8 @@ settings! {
     limit: u64 = 0,
     /// The rows that a query skips.
     offset: u64 = 0,
+    /// Whether a name that matches no table or column exactly may match one in another letter case.
+    case_insensitive_names: bool = false,
     /// Whether a NULL that is inserted into a column without NULL becomes its default.
     insert_null_as_default: bool = true,
     /// Whether an INSERT folds its own rows as the table's engine would in a merge.

@@ -14,7 +14,7 @@ use headrace_columns::{Result, bail};
 use headrace_functions::Registry;
 use headrace_planner::{describe, plan_query};
 use headrace_sql::ast::{self, CreateMode, CreateSource, CreateTable, CreateView, TableName, TableSource};
-use headrace_storage::{Catalog, ColumnSchema, Entry, Origin, StoredTable, TableId, View};
+use headrace_storage::{Catalog, ColumnSchema, Entry, Origin, SqlFunction, StoredTable, TableId, View};
 pub(crate) use storage::key_elements;
 
 use crate::execute::Interpreter;
@@ -116,7 +116,8 @@ impl Interpreter<'_> {
             Err(error) if error.code().name == "UNKNOWN_QUERY_PARAMETER" => None,
             Err(error) => return Err(error),
         };
-        let view = View { statement, home: self.context.database.clone(), header };
+        let view =
+            View { statement, home: self.context.database.clone(), header, dialect: self.context.settings.dialect };
         self.commit_tables(&self.catalog_with(&TableId::new(database, &written.name.name), Entry::View(Rc::new(view)))?)
             .await
     }
@@ -151,7 +152,10 @@ impl Interpreter<'_> {
             return Ok(());
         }
         self.commit(&|session| {
-            session.catalog.functions_mut().insert(name.into(), lambda.clone());
+            session
+                .catalog
+                .functions_mut()
+                .insert(name.into(), SqlFunction { lambda: lambda.clone(), dialect: self.context.settings.dialect });
             Ok(())
         })
         .await

@@ -93,8 +93,8 @@ impl<'a> ChangeWriter<'a> {
         for name in old.functions().keys().filter(|name| !new.functions().contains_key(*name)) {
             self.commit.item(tag::DROP_FUNCTION, &[name]);
         }
-        for (name, lambda) in new.functions().iter().filter(|(name, own)| old.functions().get(*name) != Some(own)) {
-            let text = Expr::new(ExprKind::Lambda(Box::new(lambda.clone())), Default::default()).to_string();
+        for (name, function) in new.functions().iter().filter(|(name, own)| old.functions().get(*name) != Some(own)) {
+            let text = Expr::new(ExprKind::Lambda(Box::new(function.lambda.clone())), Default::default()).to_string();
             headrace_sql::parse_expr(&text)?;
             self.commit.item(tag::FUNCTION, &[name, &text]);
         }

@@ -6,13 +6,13 @@ use std::sync::Arc;
 use headrace_columns::binary::read_length;
 use headrace_columns::sort::{SortKey, sort_permutation};
 use headrace_columns::time::TimeZone;
-use headrace_columns::{Chunk, Column, Field, Header, Result};
+use headrace_columns::{Chunk, Column, Dialect, Field, Header, Result};
 use headrace_formats::native::read_column;
 use headrace_functions::{ColumnId, ExpressionActions, resolve_type};
 use headrace_sql::ast::{ExprKind, StatementKind};
 use headrace_sql::{parse_data_type, parse_expr, parse_statement};
 use headrace_storage::{
-    Catalog, Entry, Origin, Part, PartBuilder, PartColumn, Partition, StoredTable, TableDefinition, View,
+    Catalog, Entry, Origin, Part, PartBuilder, PartColumn, Partition, SqlFunction, StoredTable, TableDefinition, View,
 };
 
 use super::StoreFile;
@@ -37,7 +37,7 @@ impl Interpreter<'_> {
         replay.databases.iter().for_each(|name| catalog.create_database(name));
         for (name, text) in &replay.functions {
             let ExprKind::Lambda(lambda) = parse_expr(text)?.kind else { return Err(malformed()) };
-            catalog.functions_mut().insert(name.clone(), *lambda);
+            catalog.functions_mut().insert(name.clone(), SqlFunction { lambda: *lambda, dialect: Dialect::ClickHouse });
         }
         for (id, saved) in &replay.entries {
             let entry = self.restore_entry(&mut reader, saved).await;
@@ -59,7 +59,12 @@ impl Interpreter<'_> {
                 let header = (!fields.is_empty())
                     .then(|| fields.iter().map(field_of).collect::<Result<Header>>())
                     .transpose()?;
-                Ok(Entry::View(Rc::new(View { statement: *statement, home: home.clone(), header })))
+                Ok(Entry::View(Rc::new(View {
+                    statement: *statement,
+                    home: home.clone(),
+                    header,
+                    dialect: Dialect::ClickHouse,
+                })))
             }
             SavedEntry::Table { statement, home, zone, parts } => {
                 let StatementKind::CreateTable(statement) = parse_statement(statement)?.kind else {

@@ -69,6 +69,10 @@ impl Analyzer<'_> {
         }
         Ok(Some(match (name, &function.args[..]) {
             ("exists", [ast::Expr { kind: ExprKind::Subquery(query), .. }]) => self.exists(query)?,
+            ("_inDialect", [dialect, stored]) => self.resolve_in_dialect(dialect, stored)?,
+            (_, [sequence]) if ["nextval", "currval"].iter().any(|known| name.eq_ignore_ascii_case(known)) => {
+                self.sequence_call(name, sequence)?
+            }
             ("arrayJoin", [array]) => self.array_join_call(array)?,
             (_, [left, right]) if IN_FUNCTIONS.contains(&name) => self.membership(name, left, right)?,
             (_, args) if name.eq_ignore_ascii_case("grouping") => self.grouping_call(args)?,
@@ -131,7 +135,7 @@ impl Analyzer<'_> {
                 ExprKind::Lambda(lambda) => Some(&**lambda),
                 _ => None,
             });
-        aliased.or_else(|| self.context.sql_function(name)).map(|lambda| Rc::new(lambda.clone()))
+        aliased.cloned().or_else(|| self.context.sql_function(name)).map(Rc::new)
     }
 
     pub(super) fn apply_lambda(&mut self, lambda: &ast::Lambda, args: Vec<Expr>) -> Result<Expr> {

@@ -1,15 +1,17 @@
 //! Reading a table of the catalog: FINAL, ALIAS columns, and the table behind a materialized view.
+//! Also the calls that lead to the catalog's other objects.
 
 use std::rc::Rc;
 
-use headrace_columns::{Error, Result, bail, error};
+use headrace_columns::{Dialect, Error, Result, bail, error};
 use headrace_functions::{ColumnId, Expr};
 use headrace_sql::ast::{self, DefaultKind, Literal};
 use headrace_storage::{ColumnSchema, FinalTable, StoredTable};
 
 use super::scope::ScopeTable;
-use super::stage::Stage;
+use super::stage::{Deferred, Stage};
 use super::{Analyzer, Named, Relation};
+use crate::context::settings_in;
 use crate::plan::{Node, Step};
 
 pub(super) fn nothing_to_fold() -> Error {
@@ -55,6 +57,7 @@ impl Analyzer<'_> {
             let type_name =
                 ast::Expr::literal(Literal::String(schema.data_type.to_string().into_bytes()), default.expr.span);
             let typed = ast::Expr::call("_CAST", vec![default.expr.clone(), type_name], default.expr.span);
+            let typed = typed.in_dialect(default.dialect.unwrap_or(self.settings().dialect));
             scope.frames[0].collect_aliases(&ast::Expr { alias: Some(schema.name.clone()), ..typed });
             aliases.push(schema.name.clone());
         }
@@ -70,6 +73,28 @@ impl Analyzer<'_> {
             self.in_scope(scope, all).map_err(Error::without_span)?.into_iter().for_each(|column| table.push(column));
         }
         Ok(())
+    }
+
+    /// What [`ast::Expr::in_dialect`] has marked.
+    pub(super) fn resolve_in_dialect(&mut self, dialect: &ast::Expr, stored: &ast::Expr) -> Result<Expr> {
+        let name = self.constant_text(dialect, "A dialect")?;
+        let dialect = Dialect::named(&name).ok_or_else(|| error!(BAD_ARGUMENTS, "There is no dialect {name}"))?;
+        let settings = settings_in(dialect, &self.functions().settings);
+        let outer = std::mem::replace(&mut self.scope_mut().functions.settings, settings);
+        let resolved = self.resolve(stored);
+        self.scope_mut().functions.settings = outer;
+        resolved
+    }
+
+    /// `nextval` or `currval`.
+    pub(super) fn sequence_call(&mut self, function: &str, sequence: &ast::Expr) -> Result<Expr> {
+        let name = self.constant_text(sequence, "The name of a sequence")?;
+        let (name, sequence) = self.context.catalog.sequence(&name)?;
+        if function.eq_ignore_ascii_case("currval") {
+            return sequence.current_value(name);
+        }
+        let next = sequence.next_value(name)?;
+        Ok(if self.scope().frames.len() > 1 { next } else { self.defer(Deferred::Once(next)) })
     }
 
     /// A materialized view shows its own columns of the table that it fills, in its own types.

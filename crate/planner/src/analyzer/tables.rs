@@ -5,11 +5,12 @@ use std::rc::Rc;
 use headrace_columns::{Block, Chunk, Column, DataType, Error, Field, Header, Result, bail};
 use headrace_functions::Expr;
 use headrace_sql::ast::{self, ExprKind, TableSource};
-use headrace_storage::{BlockTable, Catalog, Entry, Numbers, Table, View};
+use headrace_storage::{BlockTable, Catalog, Entry, Numbers, Table, TableId, View};
 
 use super::scope::{CommonTable, ScopeTable};
 use super::stored::nothing_to_fold;
 use super::{Analyzer, Answer, Named, Prerequisite, Relation};
+use crate::context::settings_in;
 use crate::plan::Node;
 
 impl Analyzer<'_> {
@@ -96,12 +97,12 @@ impl Analyzer<'_> {
 
     fn named_table(&mut self, name: &ast::TableName, is_final: bool) -> Result<(Node, ScopeTable)> {
         let common = if name.database.is_none() { self.common_table(&name.name)? } else { None };
-        let database = self.context.catalog.database_of(name, &self.functions().database).to_owned();
+        let TableId { database, name: spelled } =
+            self.context.catalog.resolve(name, &self.functions().database, self.settings());
         let is_common = common.is_some();
-        let is_stored =
-            self.context.catalog.find(&database, &name.name).is_some_and(|entry| entry.as_table().is_some());
+        let is_stored = self.context.catalog.find(&database, &spelled).is_some_and(|entry| entry.as_table().is_some());
         if is_final && (is_common || !is_stored) {
-            self.context.catalog.get(&database, &name.name)?;
+            self.context.catalog.get(&database, &spelled)?;
             return Err(nothing_to_fold());
         }
         let plain = |relation: Relation| (relation.node, ScopeTable::of(relation.columns));
@@ -110,10 +111,8 @@ impl Analyzer<'_> {
             None if database == Catalog::SYSTEM && name.name == "one" => self.one_row(),
             None => match self.system_table(&database, &name.name) {
                 Some(table) => plain(self.read(table, &format!("system.{}", name.name))),
-                None => match self.context.catalog.get(&database, &name.name)?.clone() {
-                    Entry::Table(stored) => {
-                        self.stored_table(&stored, &format!("{database}.{}", name.name), is_final)?
-                    }
+                None => match self.context.catalog.get(&database, &spelled)?.clone() {
+                    Entry::Table(stored) => self.stored_table(&stored, &format!("{database}.{spelled}"), is_final)?,
                     Entry::View(view) => plain(self.view(&view, Vec::new())?),
                 },
             },
@@ -124,6 +123,10 @@ impl Analyzer<'_> {
 
     fn system_table(&self, database: &str, name: &str) -> Option<Rc<dyn Table>> {
         Some(match name {
+            _ if database.eq_ignore_ascii_case(Catalog::INFORMATION_SCHEMA) => {
+                let name = format!("{database}.{name}").to_lowercase();
+                Rc::new(BlockTable((self.context.system_table)(self.context, &name)?))
+            }
             _ if database != Catalog::SYSTEM => return None,
             "numbers" | "numbers_mt" => Rc::new(Numbers::new("number", 0, 1, u64::MAX, name.ends_with("_mt"))),
             "zeros" | "zeros_mt" => Rc::new(Numbers::zeros(u64::MAX, name.ends_with("_mt"))),
@@ -160,6 +163,7 @@ impl Analyzer<'_> {
     fn view(&mut self, view: &View, arguments: Vec<(String, Expr)>) -> Result<Relation> {
         let mut scope = self.new_scope(None);
         scope.functions.database = view.home.clone();
+        scope.functions.settings = settings_in(view.dialect, &scope.functions.settings);
         scope.view_arguments = arguments.into_iter().collect();
         let relation = self.in_scope(scope, |analyzer| analyzer.subquery(&view.statement.query));
         let Relation { mut node, columns } = relation.map_err(Error::without_span)?;

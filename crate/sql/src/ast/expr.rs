@@ -1,6 +1,6 @@
 //! Expressions. As in ClickHouse, operators and special forms are function calls: `a + b` is `plus(a, b)`.
 
-use headrace_columns::Span;
+use headrace_columns::{Dialect, Span};
 
 use super::{OrderByElement, Query, TypeArg, TypeName};
 
@@ -208,6 +208,12 @@ impl Expr {
 
     pub fn call(name: &str, args: Vec<Expr>, span: Span) -> Expr {
         Expr::new(ExprKind::Function(Box::new(Function { name: name.to_owned(), args, ..Function::default() })), span)
+    }
+
+    /// The expression, marked to be analyzed in the dialect that it was made in.
+    pub fn in_dialect(self, dialect: Dialect) -> Expr {
+        let span = self.span;
+        Expr::call("_inDialect", vec![Expr::literal(Literal::String(dialect.name().into()), span), self], span)
     }
 
     /// A plain `*`.

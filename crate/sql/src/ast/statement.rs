@@ -1,6 +1,6 @@
 //! Statements.
 
-use headrace_columns::Span;
+use headrace_columns::{Dialect, Span};
 
 use super::{Alter, Expr, Lambda, OrderByElement, Partition, Query, Setting, TableName, TableSource, TypeName};
 
@@ -204,6 +204,8 @@ pub struct ColumnDefault {
     pub kind: DefaultKind,
     /// A bare `EPHEMERAL` has `defaultValueOfTypeName('T')`.
     pub expr: Expr,
+    /// The dialect that it was made in. The parser leaves this empty, and storing the table fills it in.
+    pub dialect: Option<Dialect>,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

@@ -209,7 +209,7 @@ impl Parser<'_> {
                     }
                     None => self.aliased_expr()?,
                 };
-                column.default = Some(ColumnDefault { kind, expr });
+                column.default = Some(ColumnDefault { kind, expr, dialect: None });
             } else if self.keywords("COMMENT") {
                 column.comment = Some(self.string()?);
             } else if self.keywords("CODEC") {
