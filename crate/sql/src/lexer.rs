@@ -3,9 +3,10 @@
 //! The tokenizer runs over a window at a time, so it never reads far into the next statement or an INSERT's data.
 //! A token's span holds byte offsets, in `column`; its text is read from the source, not from the token.
 
-use headrace_columns::{Result, Span, bail, error};
-use sqlparser::dialect::Dialect;
+use headrace_columns::{Dialect, Result, Span, bail, error};
 use sqlparser::tokenizer::{self, Location, Token, TokenWithSpan, Tokenizer, Whitespace};
+
+use crate::quoting::quoted_length;
 
 const FIRST_WINDOW: usize = 256;
 const LARGEST_WINDOW: usize = 64 * 1024;
@@ -15,7 +16,7 @@ const MAX_STATEMENT_BYTES: usize = 64 << 20;
 #[derive(Debug)]
 pub(crate) struct ClickHouse;
 
-impl Dialect for ClickHouse {
+impl sqlparser::dialect::Dialect for ClickHouse {
     fn is_identifier_start(&self, c: char) -> bool {
         c.is_alphabetic() || c == '_'
     }
@@ -59,8 +60,8 @@ pub(crate) fn span_of(token: &TokenWithSpan) -> Span {
     Span { start: token.span.start.column as u32, end: token.span.end.column as u32 }
 }
 
-pub(crate) fn lex_statement(sql: &str, start: usize) -> Result<Lexed> {
-    let mut lexer = Lexer { sql, offset: start, tokens: Vec::new(), depth: 0, data_may_follow: false };
+pub(crate) fn lex_statement(sql: &str, start: usize, dialect: Dialect) -> Result<Lexed> {
+    let mut lexer = Lexer { sql, dialect, offset: start, tokens: Vec::new(), depth: 0, data_may_follow: false };
     let mut window = FIRST_WINDOW;
     let mut has_looked_ahead = false;
     while lexer.offset < sql.len() {
@@ -91,6 +92,7 @@ enum Outcome {
 
 struct Lexer<'a> {
     sql: &'a str,
+    dialect: Dialect,
     offset: usize,
     tokens: Vec<TokenWithSpan>,
     depth: isize,
@@ -183,7 +185,22 @@ impl Lexer<'_> {
         let through = |close: char| Some(rest.find(close)? + close.len_utf8());
         let touching = self.tokens.last().filter(|last| span_of(last).end as usize == self.offset);
         let touching = touching.map(|last| &last.token);
+        let follows_on_line = || {
+            let last = self.tokens.last().filter(|last| self.dialect.is_standard() && last.token != Token::Comma);
+            last.is_some_and(|last| !self.sql[span_of(last).end as usize..self.offset].contains('\n'))
+        };
+        // One that is not closed takes the rest of the text, as a token that no rule accepts.
+        let quoted = || quoted_length(rest.as_bytes(), self.dialect);
+        let string = || match quoted() {
+            Some(length) => (Token::SingleQuotedString(String::new()), length),
+            None => (Token::Char('\''), rest.len()),
+        };
         Some(match first {
+            '\'' => string(),
+            'E' | 'e' if rest[1..].starts_with('\'') => string(),
+            // After an operand, these are operators in other engines. As comments they would hide the rest of the line.
+            '/' if rest.starts_with("//") && follows_on_line() => (Token::DuckIntDiv, 2),
+            '#' if rest.starts_with("# ") && follows_on_line() => (Token::Sharp, 1),
             '/' if rest.starts_with("//") => (space(), through('\n').unwrap_or(rest.len())),
             '\u{feff}' | '\u{180e}' | '\u{200b}'..='\u{200d}' | '\u{2060}' => (space(), first.len_utf8()),
             '?' => (Token::Question, 1),
@@ -191,7 +208,7 @@ impl Lexer<'_> {
             '−' => (Token::Minus, first.len_utf8()),
             '‘' => (Token::SingleQuotedString(String::new()), through('’')?),
             '“' => (Token::make_word("", Some('"')), through('”')?),
-            '`' | '"' => (Token::make_word("", Some(first)), quoted_length(rest.as_bytes())?),
+            '`' | '"' => (Token::make_word("", Some(first)), quoted()?),
             '.' if !rest[1..].starts_with(|c: char| c.is_ascii_digit())
                 || matches!(touching, Some(Token::Word(_) | Token::RParen | Token::RBracket | Token::Number(..))) =>
             {
@@ -200,18 +217,6 @@ impl Lexer<'_> {
             '.' | '0'..='9' => number_or_word(rest.as_bytes(), matches!(touching, Some(Token::Period))),
             _ => return None,
         })
-    }
-}
-
-fn quoted_length(text: &[u8]) -> Option<usize> {
-    let mut at = 1;
-    loop {
-        match *text.get(at)? {
-            b'\\' => at += 2,
-            byte if byte != text[0] => at += 1,
-            _ if text.get(at + 1) == Some(&text[0]) => at += 2,
-            _ => return Some(at + 1),
-        }
     }
 }
 

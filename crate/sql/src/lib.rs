@@ -8,10 +8,11 @@ mod lexer;
 mod literal;
 mod parser;
 mod print;
+mod quoting;
 
 use headrace_columns::{Dialect, Result, bail};
 
-use ast::{ColumnDef, Expr, Query, Statement, TypeName};
+use ast::{ColumnDef, Expr, Literal, Query, Statement, StatementKind, TypeName};
 use parser::Parser;
 pub use print::{explain_ast, quote_identifier};
 
@@ -34,23 +35,52 @@ impl<'a> Script<'a> {
     pub fn next_statement(&mut self, dialect: Dialect, parameters: ParameterLookup<'_>) -> Result<Option<Statement>> {
         while self.offset < self.sql.len() {
             let start = std::mem::replace(&mut self.offset, self.sql.len());
-            let lexed = lexer::lex_statement(self.sql, start)?;
-            let statement = match lexed.tokens.is_empty() {
-                true => None,
-                false => Some(Parser::new(self.sql, lexed.tokens, dialect, parameters).parse_all(Parser::statement)?),
-            };
-            self.offset = lexed.next_statement;
+            let mut parsed = self.statement_at(start, dialect, parameters);
+            // A statement that names another dialect in its own SETTINGS is written in that one.
+            if let Some(own) = parsed.as_ref().ok().and_then(|(statement, _)| own_dialect(statement.as_ref()?))
+                && own != dialect
+            {
+                parsed = self.statement_at(start, own, parameters);
+            }
+            let statement;
+            (statement, self.offset) = parsed?;
             if statement.is_some() {
                 return Ok(statement);
             }
         }
         Ok(None)
     }
+
+    /// The statement, unless it is empty, and where the next one starts.
+    fn statement_at(
+        &self,
+        start: usize,
+        dialect: Dialect,
+        parameters: ParameterLookup<'_>,
+    ) -> Result<(Option<Statement>, usize)> {
+        let lexed = lexer::lex_statement(self.sql, start, dialect)?;
+        let statement = match lexed.tokens.is_empty() {
+            true => None,
+            false => Some(Parser::new(self.sql, lexed.tokens, dialect, parameters).parse_all(Parser::statement)?),
+        };
+        Ok((statement, lexed.next_statement))
+    }
+}
+
+fn own_dialect(statement: &Statement) -> Option<Dialect> {
+    let of_query = match &statement.kind {
+        StatementKind::Query(query) => &query.last_select().settings[..],
+        _ => &[],
+    };
+    match &of_query.iter().chain(&statement.settings).rfind(|setting| setting.name == "dialect")?.value {
+        Some(Literal::String(name)) => Dialect::named(std::str::from_utf8(name).ok()?),
+        _ => None,
+    }
 }
 
 /// In ClickHouse's grammar, which is the one that nodes print in.
 fn parse_whole<T>(text: &str, rule: fn(&mut Parser<'_>) -> Result<T>) -> Result<T> {
-    let lexed = lexer::lex_statement(text, 0)?;
+    let lexed = lexer::lex_statement(text, 0, Dialect::ClickHouse)?;
     if !text[lexed.next_statement..].trim().is_empty() {
         bail!(SYNTAX_ERROR, "Syntax error: expected nothing after the semicolon");
     }

@@ -1,6 +1,4 @@
-//! The values of number, string and quoted-name tokens.
-
-use headrace_columns::text::unescape;
+//! The values of number tokens, and of strings that are written in digits.
 
 use crate::ast::Literal;
 
@@ -32,22 +30,6 @@ fn float_in_radix(text: &str, radix: u32) -> Option<f64> {
     }
     let exponent = exponent.parse::<f64>().ok()? - fraction.len() as f64 * f64::from(radix.ilog2());
     Some(value * exponent.exp2())
-}
-
-/// What stands between the quotes of a string or a name.
-pub(crate) fn unquote(text: &str) -> Vec<u8> {
-    let mut chars = text.chars();
-    let (open, _) = (chars.next(), chars.next_back());
-    let inner = chars.as_str().as_bytes();
-    match open {
-        Some(quote) if quote.is_ascii() => {
-            let mut value = Vec::with_capacity(inner.len());
-            unescape(inner, Some(quote as u8), &mut value);
-            value
-        }
-        // Typographic quotes know no escapes.
-        _ => inner.to_vec(),
-    }
 }
 
 /// The bytes of `x'4142'` or `b'01000001'`. An incomplete first byte is padded with zeros.

@@ -51,6 +51,13 @@ impl Analyzer<'_> {
             _ if is_final => return Err(nothing_to_fold()),
             TableSource::Subquery(query) => self.table_subquery(query)?,
             TableSource::Function(call) => self.called_table(call).map_err(|error| error.at(call.span))?,
+            TableSource::Values(rows) => {
+                let rows = rows.iter().map(|cells| ast::Expr::call("tuple", cells.clone(), Default::default()));
+                self.called_table(&ast::Expr::call("values", rows.collect(), Default::default()))?
+            }
+            TableSource::Joined(_) | TableSource::Pivot(_) | TableSource::Unpivot(_) | TableSource::Summarize(_) => {
+                bail!(NOT_IMPLEMENTED, "This kind of table is not implemented")
+            }
             TableSource::Explain(explain) => {
                 let (context, explain) = (self.context.clone(), explain.clone());
                 let lines = async move { crate::explain(&context, &explain).await.map(Answer::Rows) };

@@ -143,6 +143,15 @@ pub struct Frame {
     pub units: FrameUnits,
     pub start: FrameBound,
     pub end: FrameBound,
+    pub exclusion: Option<FrameExclusion>,
+}
+
+/// `EXCLUDE CURRENT ROW`, `EXCLUDE GROUP` or `EXCLUDE TIES`.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum FrameExclusion {
+    CurrentRow,
+    Group,
+    Ties,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

@@ -5,9 +5,11 @@ mod expr;
 mod query;
 mod statement;
 mod type_name;
+mod walk;
 
 pub use alter::*;
 pub use expr::*;
 pub use query::*;
 pub use statement::*;
 pub use type_name::*;
+pub use walk::Part;

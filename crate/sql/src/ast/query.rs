@@ -80,6 +80,10 @@ pub struct TableExpr {
     pub alias: Option<String>,
     /// `AS t (a, b)`.
     pub column_aliases: Vec<String>,
+    /// It may read the columns of the tables before it.
+    pub is_lateral: bool,
+    /// `WITH ORDINALITY` adds a column that numbers a function's rows.
+    pub has_ordinality: bool,
     pub is_final: bool,
     pub sample: Option<Sample>,
 }
@@ -87,11 +91,47 @@ pub struct TableExpr {
 #[derive(Clone, Debug, PartialEq)]
 pub enum TableSource {
     Table(TableName),
-    /// Always an [`ExprKind::Function`](super::ExprKind::Function). `(VALUES (1, 2), …)` is a call of `values`.
+    /// Always an [`ExprKind::Function`](super::ExprKind::Function).
     Function(Expr),
     Subquery(Box<Query>),
     /// `FROM (EXPLAIN …)`.
     Explain(Box<super::Explain>),
+    /// `(VALUES (1, 2), …)`, row by row.
+    Values(Vec<Vec<Expr>>),
+    /// `(a JOIN b ON …)`.
+    Joined(Box<FromClause>),
+    Pivot(Box<Pivot>),
+    Unpivot(Box<Unpivot>),
+    /// A row of statistics for each column of a query.
+    Summarize(Box<Query>),
+}
+
+/// A column for each aggregate of `using` and each combination of the keys' values.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Pivot {
+    pub table: TableExpr,
+    pub on: Vec<PivotKey>,
+    /// With none, rows are counted.
+    pub using: Vec<Expr>,
+    /// `None` groups by the columns that are not otherwise named.
+    pub group_by: Option<Vec<Expr>>,
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub struct PivotKey {
+    pub key: Expr,
+    /// `None` takes all that the table has.
+    pub values: Option<Vec<Expr>>,
+}
+
+/// A row for each column of `on`, with its name and its value. With several `values`, each of `on` is a tuple.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Unpivot {
+    pub table: TableExpr,
+    pub on: Vec<Expr>,
+    pub name: String,
+    pub values: Vec<String>,
+    pub includes_nulls: bool,
 }
 
 #[derive(Clone, Debug)]
@@ -165,6 +205,16 @@ pub enum GroupBy {
     All,
 }
 
+impl GroupBy {
+    pub fn keys(&self) -> Vec<&Expr> {
+        match self {
+            GroupBy::Keys(keys) | GroupBy::Rollup(keys) | GroupBy::Cube(keys) => keys.iter().collect(),
+            GroupBy::GroupingSets(sets) => sets.iter().flatten().collect(),
+            GroupBy::All => Vec::new(),
+        }
+    }
+}
+
 #[derive(Clone, Debug, PartialEq)]
 pub struct OrderByElement {
     pub expr: Expr,
@@ -206,12 +256,65 @@ pub struct Setting {
     pub value: Option<super::Literal>,
 }
 
+impl From<TableSource> for TableExpr {
+    fn from(source: TableSource) -> TableExpr {
+        let (is_lateral, has_ordinality, is_final) = (false, false, false);
+        TableExpr {
+            source,
+            alias: None,
+            column_aliases: Vec::new(),
+            is_lateral,
+            has_ordinality,
+            is_final,
+            sample: None,
+        }
+    }
+}
+
+impl Select {
+    /// `SELECT projection FROM table`.
+    pub fn of(projection: Vec<Expr>, table: impl Into<TableExpr>) -> Select {
+        Select { projection, from: Some(FromClause { first: table.into(), joins: Vec::new() }), ..Select::default() }
+    }
+}
+
+impl From<Select> for Query {
+    fn from(select: Select) -> Query {
+        Query::Select(Box::new(select))
+    }
+}
+
 impl Query {
     /// `SELECT column FROM (subquery)`.
     pub(crate) fn select_from(column: Expr, subquery: Query) -> Query {
-        let source = TableSource::Subquery(Box::new(subquery));
-        let first = TableExpr { source, alias: None, column_aliases: Vec::new(), is_final: false, sample: None };
-        let from = Some(FromClause { first, joins: Vec::new() });
-        Query::Select(Box::new(Select { projection: vec![column], from, ..Select::default() }))
+        Select::of(vec![column], TableSource::Subquery(Box::new(subquery))).into()
+    }
+
+    /// `SELECT * FROM source`.
+    pub fn all_of(source: TableSource) -> Query {
+        Select::of(vec![Expr::asterisk(Span::default())], source).into()
+    }
+
+    /// Its WITH is that of the whole, and so are its columns' names.
+    pub fn first_select(&self) -> &Select {
+        match self {
+            Query::Select(select) => select,
+            Query::SetOperation(operation) => operation.operands[0].first_select(),
+        }
+    }
+
+    /// Its SETTINGS are those of the whole.
+    pub fn last_select(&self) -> &Select {
+        match self {
+            Query::Select(select) => select,
+            Query::SetOperation(operation) => operation.operands[operation.operands.len() - 1].last_select(),
+        }
+    }
+
+    pub(crate) fn first_select_mut(&mut self) -> &mut Select {
+        match self {
+            Query::Select(select) => select,
+            Query::SetOperation(operation) => operation.operands[0].first_select_mut(),
+        }
     }
 }

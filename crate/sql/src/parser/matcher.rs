@@ -41,7 +41,8 @@ impl Parser<'_> {
             return Ok(Some(Transformer::Replace { replacements: self.one_or_list(Self::replacement)?, strict }));
         }
         let is_set_operator = self.is_query(1) || is_one_of(self.text(1), "ALL DISTINCT");
-        if is_set_operator || !self.keywords("EXCEPT") {
+        // EXCLUDE is DuckDB's word for it.
+        if is_set_operator || !(self.keywords("EXCEPT") || self.keywords("EXCLUDE")) {
             return Ok(None);
         }
         let strict = self.keywords("STRICT");

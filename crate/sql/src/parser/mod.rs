@@ -4,10 +4,12 @@ mod alter;
 mod call;
 mod create;
 mod from;
+mod grouping;
 mod matcher;
 mod operator;
 mod primary;
 mod quantified;
+mod reshaping;
 mod select;
 mod special_form;
 mod statement;
@@ -18,9 +20,10 @@ mod window;
 use headrace_columns::{Dialect, Error, Result, Span, error};
 use sqlparser::tokenizer::{Token, TokenWithSpan};
 
+use crate::ParameterLookup;
 use crate::ast::{Expr, TableName};
 use crate::lexer::{ClickHouse, span_of};
-use crate::{ParameterLookup, literal};
+use crate::quoting::unquote;
 
 /// How deep a tree may be. Every later pass recurses over it, and a stack overflow in WebAssembly is fatal.
 const MAX_DEPTH: u32 = 256;
@@ -264,7 +267,8 @@ impl<'a> Parser<'a> {
         match self.peek(0) {
             Token::Word(word) if word.quote_style.is_none() => Ok(self.advance().to_owned()),
             Token::Word(_) if self.text(0).len() > 2 => {
-                Ok(String::from_utf8_lossy(&literal::unquote(self.advance())).into_owned())
+                let name = unquote(self.advance(), self.dialect);
+                Ok(String::from_utf8_lossy(&name).into_owned())
             }
             Token::LBrace if self.is_name(0) => self.parameter_value(),
             _ => Err(self.expected("a name")),
@@ -301,7 +305,7 @@ impl<'a> Parser<'a> {
 
     fn string_bytes(&mut self) -> Result<Vec<u8>> {
         let value = match self.peek(0) {
-            Token::SingleQuotedString(_) => literal::unquote(self.text(0)),
+            Token::SingleQuotedString(_) => unquote(self.text(0), self.dialect),
             Token::DollarQuotedString(string) => string.value.clone().into_bytes(),
             _ => return Err(self.expected("a string in single quotes")),
         };
@@ -315,7 +319,7 @@ impl<'a> Parser<'a> {
 
     /// `AS name`, or a name that is no keyword.
     fn alias(&mut self) -> Result<Option<String>> {
-        let is_bare = self.is_word(0) && !is_one_of(self.text(0), RESERVED);
+        let is_bare = self.is_word(0) && !is_one_of(self.text(0), RESERVED) && !self.at_reshaping_clause();
         if is_bare { self.name().map(Some) } else { self.after("AS", Self::name) }
     }
 

@@ -41,6 +41,7 @@ const OPERATORS: &[(&str, &str, Precedence)] = &[
     ("%", "modulo", Product),
     ("MOD", "modulo", Product),
     ("DIV", "intDiv", Product),
+    ("//", "intDiv", Product),
     ("==", "equals", Comparison),
     ("!=", "notEquals", Comparison),
     ("<>", "notEquals", Comparison),

@@ -32,6 +32,13 @@ impl Parser<'_> {
         if let Some(expr) = self.keyword_form(start)? {
             return Ok(expr);
         }
+        if self.dialect.is_standard() && self.at_keywords("ARRAY (") && self.is_query(2) && !self.is(2, &Token::LParen)
+        {
+            self.advance();
+            let rows = self.nested(4, |parser| parser.parenthesized(Self::query))?;
+            let gathered = Query::select_from(self.call("array_agg", vec![Expr::asterisk(start)], start), rows);
+            return Ok(Expr::new(ExprKind::Subquery(Box::new(gathered)), self.since(start)));
+        }
         if self.is(1, &Token::LParen) && !self.at_keywords("COLUMNS") {
             return self.function_call();
         }
@@ -120,7 +127,7 @@ impl Parser<'_> {
             return Ok(self.call("tuple", Vec::new(), start));
         }
         let mut first = self.argument()?;
-        if self.at_set_operator() && first.alias.is_none() {
+        if self.at_rest_of_query() && first.alias.is_none() {
             // Only now is it clear that `((SELECT 1) UNION …` is one query.
             if let ExprKind::Subquery(query) = first.kind {
                 first.kind = ExprKind::Subquery(Box::new(self.set_operations(*query)?));

@@ -16,30 +16,62 @@ impl Parser<'_> {
             ahead += 1;
         }
         let is_column = matches!(self.peek(ahead + 1), Token::Comma | Token::RParen | Token::Eq);
-        is_one_of(self.text(ahead), "SELECT WITH FROM") && !is_column
+        (is_one_of(self.text(ahead), "SELECT WITH FROM") && !is_column)
+            || self.is_values(ahead)
+            || self.is_reshaping(ahead)
+    }
+
+    /// `VALUES (…)`. To ClickHouse, `DESCRIBE values(…)` and `AS values(…)` name the table function.
+    pub(super) fn is_values(&self, ahead: usize) -> bool {
+        let follows_word =
+            ahead == 0 && self.cursor.index() > 0 && matches!(self.cursor.get_current_token().token, Token::Word(_));
+        let is_function = !self.dialect.is_standard() && follows_word && self.text(0) == "values";
+        self.is_keyword(ahead, "VALUES") && self.is(ahead + 1, &Token::LParen) && !is_function
     }
 
     pub fn query(&mut self) -> Result<Query> {
         self.nested(QUERY_LEVELS, |parser| {
-            let first = parser.query_operand()?;
-            parser.set_operations(first)
+            let is_enclosed = parser.at(&Token::LParen);
+            let first = parser.query_operand(true)?;
+            if is_enclosed || parser.at_set_operator() { parser.set_operations(first) } else { Ok(first) }
         })
     }
 
-    pub(super) fn at_set_operator(&self) -> bool {
+    fn at_set_operator(&self) -> bool {
         is_one_of(self.text(0), "UNION EXCEPT INTERSECT")
     }
 
+    /// Whether what follows makes the query before it part of a larger one.
+    pub(super) fn at_rest_of_query(&self) -> bool {
+        self.at_set_operator() || self.at_order_or_limit()
+    }
+
+    fn at_order_or_limit(&self) -> bool {
+        self.at_keywords("ORDER BY") || is_one_of(self.text(0), "LIMIT OFFSET FETCH")
+    }
+
+    /// The operands after the first, and an ORDER BY or a LIMIT that none of them has taken.
     pub(super) fn set_operations(&mut self, first: Query) -> Result<Query> {
         let first = self.intersections(first)?;
-        self.chain(first, &[("UNION", SetOperator::Union), ("EXCEPT", SetOperator::Except)], |parser| {
-            let first = parser.query_operand()?;
-            parser.intersections(first)
-        })
+        let mut whole =
+            self.chain(first, &[("UNION", SetOperator::Union), ("EXCEPT", SetOperator::Except)], |parser| {
+                let first = parser.later_operand()?;
+                parser.intersections(first)
+            })?;
+        if !self.at_order_or_limit() {
+            return Ok(whole);
+        }
+        self.deepen(QUERY_LEVELS)?;
+        let with = std::mem::take(&mut whole.first_select_mut().with);
+        let recursive = std::mem::take(&mut whole.first_select_mut().recursive);
+        let all = Select::of(vec![Expr::asterisk(self.span())], TableSource::Subquery(Box::new(whole)));
+        let mut select = Box::new(Select { with, recursive, ..all });
+        self.last_clauses(&mut select)?;
+        Ok(Query::Select(select))
     }
 
     fn intersections(&mut self, first: Query) -> Result<Query> {
-        self.chain(first, &[("INTERSECT", SetOperator::Intersect)], Self::query_operand)
+        self.chain(first, &[("INTERSECT", SetOperator::Intersect)], Self::later_operand)
     }
 
     fn chain(
@@ -64,25 +96,73 @@ impl Parser<'_> {
         Ok(left)
     }
 
-    fn query_operand(&mut self) -> Result<Query> {
+    /// In standard SQL, an ORDER BY or a LIMIT after the last operand is that of the whole.
+    fn later_operand(&mut self) -> Result<Query> {
+        self.query_operand(!self.dialect.is_standard())
+    }
+
+    fn query_operand(&mut self, takes_order: bool) -> Result<Query> {
         if self.at(&Token::LParen) {
             return self.parenthesized(Self::query);
         }
         let mut select = self.with_clause()?;
-        select.from = self.after("FROM", Self::tables)?;
-        if select.from.is_some() && !self.at_keywords("SELECT") {
-            select.projection.push(Expr::asterisk(self.span()));
+        if let Some(source) = self.query_without_select()? {
+            (select.projection, select.from) =
+                (vec![Expr::asterisk(self.span())], Some(FromClause { first: source.into(), joins: Vec::new() }));
         } else {
-            self.select_list(&mut select)?;
-        }
-        if select.from.is_none() {
             select.from = self.after("FROM", Self::tables)?;
+            if select.from.is_some() && !self.at_keywords("SELECT") {
+                select.projection.push(Expr::asterisk(self.span()));
+            } else {
+                self.select_list(&mut select)?;
+            }
+            if select.from.is_none() {
+                select.from = self.after("FROM", Self::tables)?;
+            }
+            self.filters_and_grouping(&mut select)?;
         }
-        self.filters_and_grouping(&mut select)?;
-        self.ordering(&mut select)?;
-        self.limits(&mut select)?;
-        select.settings = self.after("SETTINGS", Self::settings)?.unwrap_or_default();
+        if takes_order || !self.at_order_or_limit() || self.has_later_operand() {
+            self.last_clauses(&mut select)?;
+        }
         Ok(Query::Select(select))
+    }
+
+    fn query_without_select(&mut self) -> Result<Option<TableSource>> {
+        Ok(Some(if self.at(&Token::LParen) {
+            TableSource::Subquery(Box::new(self.parenthesized(Self::query)?))
+        } else if self.keywords("VALUES") {
+            TableSource::Values(self.list(Self::values_row)?)
+        } else if self.is_reshaping(0) {
+            self.reshaping()?
+        } else {
+            return Ok(None);
+        }))
+    }
+
+    fn values_row(&mut self) -> Result<Vec<Expr>> {
+        self.one_or_list(Self::expr)
+    }
+
+    /// ClickHouse lets any operand have an ORDER BY. Only the last one's is the whole's.
+    fn has_later_operand(&self) -> bool {
+        let mut depth = 0;
+        for ahead in 0.. {
+            match self.peek(ahead) {
+                Token::LParen => depth += 1,
+                Token::RParen if depth > 0 => depth -= 1,
+                Token::RParen | Token::EOF => break,
+                _ if depth == 0 && is_one_of(self.text(ahead), "UNION EXCEPT INTERSECT") => return true,
+                _ => {}
+            }
+        }
+        false
+    }
+
+    fn last_clauses(&mut self, select: &mut Select) -> Result<()> {
+        self.ordering(select)?;
+        self.limits(select)?;
+        select.settings = self.after("SETTINGS", Self::settings)?.unwrap_or_default();
+        Ok(())
     }
 
     /// A SELECT that has nothing but its WITH, if there is one.
@@ -107,13 +187,16 @@ impl Parser<'_> {
             }
             ahead += 1;
         }
-        let body = ahead + 1 + usize::from(self.is_keyword(ahead + 1, "MATERIALIZED"));
+        let hint = ["NOT", "MATERIALIZED"]
+            .iter()
+            .fold(0, |words, word| words + usize::from(self.is_keyword(ahead + 1 + words, word)));
+        let body = ahead + 1 + hint;
         if !(self.is_word(0) && self.is_keyword(ahead, "AS") && self.is(body, &Token::LParen)) {
             return self.aliased_expr().map(WithItem::Expr);
         }
         let (name, columns) = (self.name()?, self.column_aliases()?);
-        self.advance();
-        self.refuse(&["MATERIALIZED"])?;
+        // The optimizer decides whether to keep a table's rows, and the answer is the same.
+        self.skip(1 + hint);
         Ok(WithItem::Table { name, columns, query: self.parenthesized(Self::query)? })
     }
 
@@ -172,21 +255,7 @@ impl Parser<'_> {
         Ok(())
     }
 
-    fn group_by(&mut self) -> Result<GroupBy> {
-        Ok(if self.keywords("ROLLUP (") {
-            GroupBy::Rollup(self.list_until(&Token::RParen, Self::aliased_expr)?)
-        } else if self.keywords("CUBE (") {
-            GroupBy::Cube(self.list_until(&Token::RParen, Self::aliased_expr)?)
-        } else if self.keywords("GROUPING SETS") {
-            GroupBy::GroupingSets(self.parenthesized_list(|parser| parser.one_or_list(Self::aliased_expr))?)
-        } else if self.all_keyword() {
-            GroupBy::All
-        } else {
-            GroupBy::Keys(self.aliased_exprs()?)
-        })
-    }
-
-    fn all_keyword(&mut self) -> bool {
+    pub(super) fn all_keyword(&mut self) -> bool {
         !self.is(1, &Token::Comma) && self.keywords("ALL")
     }
 
@@ -244,8 +313,11 @@ impl Parser<'_> {
 
     fn limits(&mut self, select: &mut Select) -> Result<()> {
         let start = self.span();
+        let rows = [("ROW", ()), ("ROWS", ())];
+        let leading_offset = self.after("OFFSET", Self::aliased_expr)?.inspect(|_| _ = self.choice(&rows));
         while select.limit.is_none() && self.keywords("LIMIT") {
-            let mut limit = self.aliased_expr()?;
+            let mut limit =
+                if self.keywords("ALL") { Expr::literal(Literal::UInt(u64::MAX), start) } else { self.aliased_expr()? };
             let offset = match self.eat(&Token::Comma) {
                 true => Some(std::mem::replace(&mut limit, self.aliased_expr()?)),
                 false => self.after("OFFSET", Self::aliased_expr)?,
@@ -258,13 +330,17 @@ impl Parser<'_> {
                 select.with_ties = self.keywords("WITH TIES");
             }
         }
-        let rows = [("ROW", ()), ("ROWS", ())];
+        if select.offset.is_some() && leading_offset.is_some() {
+            return Err(error!(SYNTAX_ERROR, "Syntax error: there are two offsets").at(self.since(start)));
+        }
+        select.offset = select.offset.take().or(leading_offset);
         if select.offset.is_none() && self.keywords("OFFSET") {
             select.offset = Some(self.aliased_expr()?);
             self.choice(&rows);
         }
         if select.limit.is_none() && (self.keywords("FETCH FIRST") || self.keywords("FETCH NEXT")) {
-            select.limit = Some(self.aliased_expr()?);
+            let is_one = is_one_of(self.text(0), "ROW ROWS");
+            select.limit = Some(if is_one { Expr::literal(Literal::UInt(1), start) } else { self.aliased_expr()? });
             self.choice(&rows).ok_or_else(|| self.expected("ROWS"))?;
             let ties = self.choice(&[("ONLY", false), ("WITH TIES", true)]);
             select.with_ties = ties.ok_or_else(|| self.expected("ONLY or WITH TIES"))?;

@@ -21,7 +21,6 @@ impl Parser<'_> {
         let order_by = self.after("ORDER BY", Self::order_by_elements)?.unwrap_or_default();
         let units = [("ROWS", FrameUnits::Rows), ("RANGE", FrameUnits::Range), ("GROUPS", FrameUnits::Groups)];
         let frame = self.choice(&units).map(|units| self.frame(units)).transpose()?;
-        self.refuse(&["EXCLUDE"])?;
         self.expect(&Token::RParen)?;
         Ok(Window { base, partition_by, order_by, frame })
     }
@@ -40,7 +39,13 @@ impl Parser<'_> {
                 error!(BAD_ARGUMENTS, "A frame cannot start at UNBOUNDED FOLLOWING or end at UNBOUNDED PRECEDING");
             return Err(error.at(self.since(span)));
         }
-        Ok(Frame { units, start, end })
+        let exclusions = [
+            ("EXCLUDE CURRENT ROW", Some(FrameExclusion::CurrentRow)),
+            ("EXCLUDE GROUP", Some(FrameExclusion::Group)),
+            ("EXCLUDE TIES", Some(FrameExclusion::Ties)),
+            ("EXCLUDE NO OTHERS", None),
+        ];
+        Ok(Frame { units, start, end, exclusion: self.choice(&exclusions).flatten() })
     }
 
     fn frame_bound(&mut self) -> Result<FrameBound> {

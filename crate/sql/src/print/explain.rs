@@ -179,6 +179,11 @@ fn table_node(table: &TableExpr) -> Node {
         TableSource::Function(call) => expr_node(call),
         TableSource::Subquery(query) => subquery_node(query),
         TableSource::Explain(explain) => node("Explain", vec![statement_node(&explain.statement)]),
+        TableSource::Values(rows) => node("Values", rows.iter().map(|cells| expr_list(cells)).collect()),
+        TableSource::Joined(tables) => tables_node(tables),
+        TableSource::Pivot(pivot) => node("Pivot", vec![table_node(&pivot.table), expr_list(&pivot.using)]),
+        TableSource::Unpivot(unpivot) => node("Unpivot", vec![table_node(&unpivot.table), expr_list(&unpivot.on)]),
+        TableSource::Summarize(query) => node("Summarize", vec![subquery_node(query)]),
     };
     node("TableExpression", vec![source.aliased(&table.alias)])
 }

@@ -182,11 +182,21 @@ impl Display for Window {
             self.base.as_deref().map(quote_identifier),
             (!self.partition_by.is_empty()).then(|| format!("PARTITION BY {}", List(&self.partition_by))),
             (!self.order_by.is_empty()).then(|| format!("ORDER BY {}", List(&self.order_by))),
-            self.frame
-                .as_ref()
-                .map(|frame| format!("{} BETWEEN {} AND {}", keyword(&frame.units), frame.start, frame.end)),
+            self.frame.as_ref().map(Frame::to_string),
         ];
         f.write_str(&parts.into_iter().flatten().collect::<Vec<_>>().join(" "))
+    }
+}
+
+impl Display for Frame {
+    fn fmt(&self, f: &mut Formatter<'_>) -> fmt::Result {
+        write!(f, "{} BETWEEN {} AND {}", keyword(&self.units), self.start, self.end)?;
+        f.write_str(match self.exclusion {
+            None => "",
+            Some(FrameExclusion::CurrentRow) => " EXCLUDE CURRENT ROW",
+            Some(FrameExclusion::Group) => " EXCLUDE GROUP",
+            Some(FrameExclusion::Ties) => " EXCLUDE TIES",
+        })
     }
 }
 

@@ -2,7 +2,7 @@
 
 use std::fmt::{self, Display, Formatter};
 
-use super::expr::Unaliased;
+use super::expr::{Operand, Unaliased};
 use super::*;
 use crate::ast::*;
 
@@ -27,10 +27,7 @@ impl Display for Select {
             write!(f, "WITH {}{} ", flag(self.recursive, "RECURSIVE "), List(&self.with))?;
         }
         write!(f, "SELECT {}{}", flag(self.distinct, "DISTINCT "), List(&self.projection))?;
-        if let Some(from) = &self.from {
-            write!(f, " FROM {}", from.first)?;
-            from.joins.iter().try_for_each(|join| join.fmt(f))?;
-        }
+        clause(f, " FROM ", self.from.as_ref())?;
         clause(f, " PREWHERE ", self.prewhere.as_ref())?;
         clause(f, " WHERE ", self.where_clause.as_ref())?;
         clause(f, " GROUP BY ", self.group_by.as_ref())?;
@@ -104,13 +101,51 @@ impl Display for TableSource {
             TableSource::Function(call) => call.fmt(f),
             TableSource::Subquery(query) => write!(f, "({query})"),
             TableSource::Explain(explain) => write!(f, "({explain})"),
+            TableSource::Values(rows) => {
+                f.write_str("(VALUES ")?;
+                separated(f, rows, ", ", |f, cells| write!(f, "({})", List(cells)))?;
+                f.write_str(")")
+            }
+            TableSource::Joined(tables) => write!(f, "({tables})"),
+            TableSource::Pivot(pivot) => pivot.fmt(f),
+            TableSource::Unpivot(unpivot) => {
+                let Unpivot { table, on, name, values, includes_nulls } = &**unpivot;
+                let nulls = flag(*includes_nulls, " INCLUDE NULLS");
+                write!(f, "{table} UNPIVOT{nulls} (({}) FOR {} IN ({}))", Names(values, ", "), Name(name), List(on))
+            }
+            TableSource::Summarize(query) => write!(f, "(SUMMARIZE {query})"),
         }
+    }
+}
+
+impl Display for Pivot {
+    fn fmt(&self, f: &mut Formatter<'_>) -> fmt::Result {
+        write!(f, "{} PIVOT ({} FOR", self.table, List(&self.using))?;
+        separated(f, &self.on, ",", |f, PivotKey { key, values }| {
+            write!(f, " {}", Operand(key))?;
+            values.as_ref().map_or(Ok(()), |values| write!(f, " IN ({})", List(values)))
+        })?;
+        clause(f, " GROUP BY ", self.group_by.as_deref().map(List))?;
+        f.write_str(")")
+    }
+}
+
+impl Display for FromClause {
+    fn fmt(&self, f: &mut Formatter<'_>) -> fmt::Result {
+        self.first.fmt(f)?;
+        self.joins.iter().try_for_each(|join| join.fmt(f))
     }
 }
 
 impl Display for TableExpr {
     fn fmt(&self, f: &mut Formatter<'_>) -> fmt::Result {
-        self.source.fmt(f)?;
+        write!(
+            f,
+            "{}{}{}",
+            flag(self.is_lateral, "LATERAL "),
+            self.source,
+            flag(self.has_ordinality, " WITH ORDINALITY")
+        )?;
         clause(f, " AS ", self.alias.as_deref().map(Name))?;
         write_column_aliases(f, &self.column_aliases)?;
         f.write_str(flag(self.is_final, " FINAL"))?;
