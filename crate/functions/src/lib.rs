@@ -3,13 +3,17 @@
 pub mod aggregate;
 mod calendar;
 mod casts;
+mod common_type;
 pub mod expression;
 pub mod framework;
+mod literals;
 mod numeric;
 mod scalar;
 mod type_names;
 
-pub use casts::{cast, cast_column, cast_inserted, common_type_of};
+pub use casts::{cast, cast_column, cast_inserted};
+pub use common_type::{common_type_in, common_type_of};
 pub use expression::{ColumnId, Expr, ExprKind, ExpressionActions};
 pub use framework::{FunctionContext, Registry};
-pub use type_names::{literal_value, parse_type, resolve_type};
+pub use literals::{literal_expr, literal_value};
+pub use type_names::{is_standard_type_name, parse_type, resolve_type};

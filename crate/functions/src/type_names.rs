@@ -1,13 +1,14 @@
-//! Types and values from how SQL spells them.
+//! Types from how SQL spells them.
 
 use std::sync::Arc;
 
 use headrace_columns::time::TimeZone;
 use headrace_columns::{
-    AggregateType, DataType, DecimalType, EnumType, Error, IntervalKind, NumberKind, Result, Settings, Value, bail,
-    common_type, error,
+    AggregateType, DataType, DecimalType, EnumType, Error, IntervalKind, Result, Settings, bail, error,
 };
 use headrace_sql::ast::{Literal, TypeArg, TypeName};
+
+use crate::literal_value;
 
 /// ClickHouse's own names, which are case-sensitive, then the spellings of other dialects, which are not.
 const SIMPLE_TYPES: &[(&str, &str, DataType)] = &[
@@ -42,6 +43,29 @@ const SIMPLE_TYPES: &[(&str, &str, DataType)] = &[
     ("IPv6", "inet6", DataType::IPv6),
 ];
 
+/// What the standard dialect adds or reads otherwise, in any letter case.
+const STANDARD_TYPES: &[(&str, DataType)] = &[
+    ("logical", DataType::Bool),
+    ("int2,short", DataType::Int16),
+    ("int4", DataType::Int32),
+    ("int8,long", DataType::Int64),
+    ("hugeint", DataType::Int128),
+    ("utinyint", DataType::UInt8),
+    ("usmallint", DataType::UInt16),
+    ("uinteger", DataType::UInt32),
+    ("ubigint", DataType::UInt64),
+    ("uhugeint", DataType::UInt128),
+    ("float4", DataType::Float32),
+    ("float,float8", DataType::Float64),
+    ("string,bpchar,json,jsonb", DataType::String),
+    ("uuid", DataType::Uuid),
+    ("date", DataType::Date32),
+    ("interval", DataType::Interval(IntervalKind::Microsecond)),
+];
+
+/// What NUMERIC is where it names no precision.
+pub(crate) const ANY_NUMERIC: DecimalType = DecimalType { precision: 38, scale: 10 };
+
 const NOT_IMPLEMENTED: &str = "variant,dynamic,json,object,time,time64,bfloat16,qbit,point,ring,linestring,\
     multilinestring,polygon,multipolygon,geometry,simpleaggregatefunction";
 
@@ -59,10 +83,65 @@ pub fn resolve_type(name: &TypeName, settings: &Settings) -> Result<DataType> {
     data_type.check_size().map(|()| data_type)
 }
 
+/// Whether it is spelled as other databases do, such as `INTEGER` or `text`, rather than as ClickHouse does.
+/// `UUID`, which all spell alike, counts as standard.
+pub fn is_standard_type_name(name: &TypeName) -> bool {
+    const OWN: [&str; 12] = [
+        "Nullable",
+        "LowCardinality",
+        "Array",
+        "Map",
+        "Tuple",
+        "Nested",
+        "FixedString",
+        "AggregateFunction",
+        "SimpleAggregateFunction",
+        "Decimal",
+        "DateTime",
+        "Enum",
+    ];
+    let name = name.name.as_str();
+    let family = name.trim_end_matches(|last: char| last.is_ascii_digit());
+    let is_interval = name.strip_prefix("Interval").is_some_and(|unit| !unit.is_empty());
+    name == "UUID" || !(SIMPLE_TYPES.iter().any(|simple| simple.0 == name) || OWN.contains(&family) || is_interval)
+}
+
+/// None where the name means the same in both dialects.
+fn standard_type(args: &Arguments<'_>) -> Result<Option<DataType>> {
+    let (name, zone) = (args.name, &args.settings.session_timezone);
+    if let ("Array", [TypeArg::Type(element)]) = (name.name.as_str(), &name.args[..])
+        && is_standard_type_name(element)
+        && element.name != "UUID"
+    {
+        return Ok(Some(DataType::array(args.data_type(0)?.make_nullable())));
+    }
+    if !is_standard_type_name(name) {
+        return Ok(None);
+    }
+    let lowercase = name.name.to_ascii_lowercase();
+    let digits = || args.at_most(1)?.number_or(0, 6).map(|digits| digits.min(9) as u8);
+    let names_zone = name.args.iter().any(|arg| matches!(arg, TypeArg::Literal(Literal::String(_))));
+    Ok(Some(match lowercase.as_str() {
+        "timestamp" | "datetime" if !names_zone => DataType::DateTime64(digits()?, zone.clone()),
+        "timestamptz" => DataType::DateTime64(digits()?, zone.with_explicit(true)),
+        "numeric" | "decimal" | "dec" if name.args.is_empty() => DataType::Decimal(ANY_NUMERIC),
+        "float" if matches!(args.number(0), Ok(..=24)) => DataType::Float32,
+        other => {
+            let known = STANDARD_TYPES.iter().find(|(names, _)| names.split(',').any(|name| name == other));
+            return Ok(known.map(|known| known.1.clone()));
+        }
+    }))
+}
+
 fn named_type(name: &TypeName, settings: &Settings) -> Result<DataType> {
     let lowercase = name.name.to_ascii_lowercase();
     let is_among = |spellings: &str| spellings.split(',').any(|spelling| spelling == lowercase);
     let args = Arguments { name, settings };
+    if settings.dialect.is_standard()
+        && let Some(standard) = standard_type(&args)?
+    {
+        return Ok(standard);
+    }
     if let Some((.., simple)) = SIMPLE_TYPES.iter().find(|(own, others, _)| *own == name.name || is_among(others)) {
         // Other dialects give a display width or a length, which changes nothing.
         args.at_most(if simple.is_number() || simple.is_string() { 2 } else { 0 })?;
@@ -234,35 +313,4 @@ impl Arguments<'_> {
             arguments: (1..self.name.args.len()).map(|at| Ok(self.data_type(at)?.plain())).collect::<Result<_>>()?,
         })))
     }
-}
-
-/// A literal's value, and the narrowest type that holds it.
-pub fn literal_value(literal: &Literal) -> Result<(Value, DataType)> {
-    let integer = |signed, bits: u32| DataType::number(NumberKind::integer(signed, bits.div_ceil(8) as usize));
-    let all = |items: &[Literal]| items.iter().map(literal_value).collect::<Result<(Vec<Value>, Vec<DataType>)>>();
-    Ok(match *literal {
-        Literal::Null => (Value::Null, DataType::null()),
-        Literal::Bool(flag) => (Value::UInt(flag.into()), DataType::Bool),
-        Literal::UInt(number) => (Value::UInt(number), integer(false, 64 - number.leading_zeros())),
-        Literal::Int(number) => (Value::Int(number), integer(true, 65 - (number ^ number >> 63).leading_zeros())),
-        Literal::Float(number) => (Value::Float(number), DataType::Float64),
-        Literal::String(ref bytes) => (Value::String(bytes.clone()), DataType::String),
-        Literal::Tuple(ref items) => {
-            let (values, types) = all(items)?;
-            (Value::Tuple(values), DataType::tuple(types))
-        }
-        Literal::Array(ref items) => {
-            let (values, mut types) = all(items)?;
-            let element = common_type(&types).or_else(|error| {
-                // Beside a negative number, a large one that fits Int64 is taken as that.
-                for (data_type, value) in types.iter_mut().zip(&values) {
-                    if *data_type == DataType::UInt64 && value.as_i64().is_some() {
-                        *data_type = DataType::Int64;
-                    }
-                }
-                common_type(&types).map_err(|_| error)
-            })?;
-            (Value::Array(values), DataType::array(element))
-        }
-    })
 }

@@ -84,7 +84,9 @@ fn parse_whole<T>(text: &str, rule: fn(&mut Parser<'_>) -> Result<T>) -> Result<
     if !text[lexed.next_statement..].trim().is_empty() {
         bail!(SYNTAX_ERROR, "Syntax error: expected nothing after the semicolon");
     }
-    Parser::new(text, lexed.tokens, Dialect::ClickHouse, &|_| None).parse_all(rule)
+    let mut parser = Parser::new(text, lexed.tokens, Dialect::ClickHouse, &|_| None);
+    parser.keeps_digits = true;
+    parser.parse_all(rule)
 }
 
 pub fn parse_statement(text: &str) -> Result<Statement> {

@@ -21,6 +21,20 @@ pub(crate) fn number(text: &str, negative: bool) -> Option<Literal> {
     Some(Literal::Float(if negative { -value } else { value }))
 }
 
+/// A float that `text` spells, with its digits. One that prints with an exponent or a last point stays a float.
+pub(crate) fn with_digits(number: Literal, text: &str) -> Literal {
+    let Literal::Float(value) = number else { return number };
+    let text = text.replace('_', "");
+    let digits = match text.bytes().all(|byte| byte.is_ascii_digit() || byte == b'.') {
+        true => {
+            let zero = if text.starts_with('.') { "0" } else { "" };
+            format!("{}{zero}{text}", if value.is_sign_negative() { "-" } else { "" })
+        }
+        false => number.to_string(),
+    };
+    if digits.ends_with('.') || digits.contains(char::is_alphabetic) { number } else { Literal::Decimal(value, digits) }
+}
+
 fn float_in_radix(text: &str, radix: u32) -> Option<f64> {
     let (mantissa, exponent) = text.split_once('p').unwrap_or((text, "0"));
     let (whole, fraction) = mantissa.split_once('.').unwrap_or((mantissa, ""));

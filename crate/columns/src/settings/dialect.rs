@@ -24,9 +24,19 @@ pub(super) const STANDARD_DEFAULTS: &[(&str, &str)] = &[
     ("union_default_mode", "DISTINCT"),
     // Numbers and casts.
     ("cast_keep_nullable", "1"),
+    ("checked_conversions", "1"),
+    ("exact_decimal_arithmetic", "1"),
+    ("integer_check_overflow", "1"),
+    ("lenient_common_type", "1"),
+    ("nan_is_greatest", "1"),
+    ("predicates_return_bool", "1"),
+    ("round_halves_away_from_zero", "1"),
+    ("three_valued_membership", "1"),
     // Dates and times.
     ("date_time_overflow_behavior", "throw"),
     ("enable_extended_results_for_datetime_functions", "1"),
+    ("extended_date_range", "1"),
+    ("time_difference_as_interval", "1"),
     // Tables and inserts.
     ("case_insensitive_names", "1"),
     ("insert_null_as_default", "0"),

@@ -73,6 +73,26 @@ settings! {
     memory_tracker_fault_at_allocation: u64 = 0,
     /// Whether CAST of a nullable value gives a nullable type.
     cast_keep_nullable: bool = false,
+    /// Whether a conversion fails on a value that does not fit, and CAST rounds and writes text as standard SQL does.
+    checked_conversions: bool = false,
+    /// Whether integer arithmetic fails on overflow, rather than wrapping.
+    integer_check_overflow: bool = false,
+    /// Whether a literal such as 0.1 is exact, decimal arithmetic widens, and a quotient of decimals is a float.
+    exact_decimal_arithmetic: bool = false,
+    /// Whether `round` takes the halves of floats away from zero, rather than to the even side.
+    round_halves_away_from_zero: bool = false,
+    /// Whether numbers of any types have a common type, and a string constant takes the type of the values beside it.
+    lenient_common_type: bool = false,
+    /// Whether comparisons and other tests give Bool, rather than UInt8.
+    predicates_return_bool: bool = false,
+    /// Whether NaN equals itself and is greater than every other number.
+    nan_is_greatest: bool = false,
+    /// Whether a NULL in the list of IN, or after the WHEN of a simple CASE, compares as it does with `=`.
+    three_valued_membership: bool = false,
+    /// Whether `toDate` and date arithmetic reach the years 0 to 9999 and fail beyond them, rather than wrapping.
+    extended_date_range: bool = false,
+    /// Whether the difference of two times is an interval, and intervals compare and add up across their units.
+    time_difference_as_interval: bool = false,
     /// Whether IN takes NULL for an ordinary value.
     transform_null_in: bool = false,
     /// Whether decimal arithmetic fails on overflow, rather than wrapping.

@@ -6,6 +6,7 @@
 mod date;
 mod escape;
 mod identifier;
+mod interval;
 mod number;
 mod parser;
 mod writer;
@@ -13,6 +14,7 @@ mod writer;
 pub use date::{parse_date, parse_date_time, write_date, write_date_time, write_date_time64};
 pub use escape::{unescape, write_csv_quoted, write_escaped, write_json_quoted, write_quoted, write_quoted_with};
 pub use identifier::{parse_ipv4, parse_ipv6, parse_uuid, write_ipv4, write_ipv6, write_uuid};
+pub use interval::Interval;
 pub use number::{
     parse_bool, parse_decimal, parse_f32, parse_f64, parse_i64, parse_u64, write_decimal, write_f32, write_f64,
     write_i64, write_u64,

@@ -4,19 +4,34 @@ use headrace_columns::codes::{self, ErrorCode};
 use headrace_columns::text::sql_literal;
 use headrace_columns::{Column, DataType, Error, Result, Settings, error};
 
-use super::{nested, numbers, temporal, text};
+use super::{nested, numbers, standard_text, temporal, text};
 
 /// What counts as a value that cannot be converted.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd)]
 pub(crate) enum Mode {
-    /// As CAST: integers wrap, and dates are clamped.
+    /// As ClickHouse's CAST: integers wrap, and dates are clamped.
     Wrapping,
+    /// As `toInt32` and its kin with `checked_conversions`: a fraction is cut off, and the rest must fit.
+    Bounded,
+    /// As standard SQL's CAST: a fraction is rounded, and the result must fit.
+    Rounded,
     /// As accurateCast: a number must be in range.
     Accurate,
     /// Nothing may change, but that a Float32 rounds and a time loses digits.
     Inserted,
     /// Nothing may change.
     Lossless,
+}
+
+impl Mode {
+    /// The mode of a CAST that a user wrote.
+    pub fn of_cast(settings: &Settings) -> Mode {
+        if settings.checked_conversions { Mode::Rounded } else { Mode::Wrapping }
+    }
+
+    pub(super) fn is_checked(self) -> bool {
+        matches!(self, Mode::Bounded | Mode::Rounded)
+    }
 }
 
 /// 1 for each row that was not converted. Such a row holds an arbitrary value.
@@ -100,6 +115,7 @@ impl Rules<'_> {
             (String | FixedString(_), _) => text::from_text(self, from, to),
             (AggregateFunction(_), _) => None,
             (_, String) if from.contains(&|part| matches!(part, AggregateFunction(_))) => None,
+            (_, String) if self.mode == Mode::Rounded => Some(standard_text::to_text(from)),
             (_, String) => Some(text::to_text(from)),
             (Enum8(_) | Enum16(_) | Bool, FixedString(_)) => Some(text::to_text(from).then(self.step(&String, to)?)),
             (Array(_) | Tuple(_) | Map(_), _) => nested::containers(self, from, to)?,

@@ -7,24 +7,30 @@ pub(crate) mod best_effort;
 mod conversion;
 mod nested;
 mod numbers;
+mod standard_text;
 mod temporal;
 mod text;
 
 pub(crate) use conversion::{Conversion, Mode};
-use headrace_columns::{Column, DataType, Result, Settings, Value, common_type};
+use headrace_columns::{Column, DataType, Result, Settings, Value};
 pub(crate) use text::without_padding;
 
 use crate::framework::Kernel;
 use crate::{Expr, FunctionContext};
 
-/// `CAST(expr AS target)`, with ClickHouse's wrapping and clamping.
+/// `CAST(expr AS target)`, as the settings have it.
 pub fn cast(expr: &Expr, target: &DataType, context: &FunctionContext) -> Result<Expr> {
+    cast_in_mode(expr, target, Mode::of_cast(&context.settings), &context.settings)
+}
+
+/// A cast with ClickHouse's wrapping and clamping, for functions that count on it.
+pub(crate) fn cast_wrapping(expr: &Expr, target: &DataType, context: &FunctionContext) -> Result<Expr> {
     cast_in_mode(expr, target, Mode::Wrapping, &context.settings)
 }
 
 /// [`cast`] of a column in any encoding.
 pub fn cast_column(column: &Column, from: &DataType, to: &DataType, settings: &Settings) -> Result<Column> {
-    Conversion::new(from, to, Mode::Wrapping, settings)?.apply(column).map_err(|(_, error)| error)
+    Conversion::new(from, to, Mode::of_cast(settings), settings)?.apply(column).map_err(|(_, error)| error)
 }
 
 /// Converts data from outside. A value that does not fit is an error that names its row, of which `rows_before` came
@@ -41,6 +47,11 @@ pub fn cast_inserted(
 }
 
 pub(crate) fn cast_in_mode(expr: &Expr, target: &DataType, mode: Mode, settings: &Settings) -> Result<Expr> {
+    if let Some(decimal) = expr.as_exact() {
+        let keeps_digits = target.base().is_string() || target.base().is_number() && !target.base().is_float();
+        let float = Expr::constant(&expr.constant_value().unwrap_or(Value::Null), DataType::Float64);
+        return cast_in_mode(if keeps_digits && mode.is_checked() { decimal } else { &float }, target, mode, settings);
+    }
     let (from, to) = (expr.data_type().plain(), target.plain());
     // Where NULLs only pass through, the framework keeps them, and the dictionary under them.
     let passes_nulls = from.is_nullable() && to.is_nullable() && !from.is_null();
@@ -51,32 +62,29 @@ pub(crate) fn cast_in_mode(expr: &Expr, target: &DataType, mode: Mode, settings:
     if conversion.is_identity() {
         return Ok(expr.retyped(target.clone()));
     }
+    // A checked conversion of numbers that cannot fail is the plain one.
+    let is_plain = mode.is_checked() && !conversion.can_fail() && from.base().is_number() && to.base().is_number();
     let kernel = if from == *to.base() {
         Kernel::new(|args, _| Ok(args[0].make_nullable())).sees_dictionaries().cheap()
     } else {
-        let is_cheap = !conversion.can_fail() && [&from, &to].iter().all(|side| side.base().number_kind().is_some());
+        let is_quick = [&from, &to].iter().all(|side| side.base().number_kind().is_some());
+        let can_fail = conversion.can_fail();
         let kernel = Kernel::new(move |args, _| conversion.apply(&args[0]).map_err(|(_, error)| error));
-        if is_cheap { kernel.cheap() } else { kernel }
+        match (is_quick, can_fail) {
+            (true, false) => kernel.cheap(),
+            (true, true) => kernel.speculative(),
+            (false, _) => kernel,
+        }
     };
-    let name = if mode == Mode::Wrapping { "CAST" } else { "accurateCast" };
+    let name = match mode {
+        _ if is_plain => "CAST",
+        Mode::Wrapping => "CAST",
+        Mode::Bounded => "boundedCast",
+        Mode::Rounded => "roundedCast",
+        _ => "accurateCast",
+    };
     let kernel = if passes_nulls { kernel } else { kernel.sees_nulls() };
     Ok(Expr::call(name, vec![expr.clone()], to, kernel)?.retyped(target.clone()))
-}
-
-/// The type for values that stand side by side, as in an array. A UInt64 constant may count as an Int64.
-pub fn common_type_of(exprs: &[Expr]) -> Result<DataType> {
-    fn fits(value: &Value) -> bool {
-        value.as_list().map_or(value.as_i64().is_some(), |elements| elements.iter().all(fits))
-    }
-    fn made_signed(own: &DataType) -> DataType {
-        if *own == DataType::UInt64 { DataType::Int64 } else { own.map_children(&made_signed) }
-    }
-    let own = |expr: &Expr| expr.data_type().clone();
-    let signed = |expr: &Expr| {
-        if expr.constant_value().is_some_and(|value| fits(&value)) { made_signed(expr.data_type()) } else { own(expr) }
-    };
-    common_type(&exprs.iter().map(own).collect::<Vec<_>>())
-        .or_else(|error| common_type(&exprs.iter().map(signed).collect::<Vec<_>>()).map_err(|_| error))
 }
 
 #[cfg(test)]

@@ -3,10 +3,12 @@
 use std::sync::Arc;
 
 use headrace_columns::NumberKind::{self, F32, F64};
+use headrace_columns::text::{write_f32, write_f64};
 use headrace_columns::{Column, DataType, DecimalType, EnumType, I256, Primitive, codes};
 
 use super::Mode;
 use super::conversion::{Failures, Step, either, failures};
+use super::standard_text::parse_rounded;
 use crate::numeric::{Integer, bits, bounds, convert, map, power_of_ten, with_signed};
 
 const IPV4_IN_IPV6: u128 = 0xffff << 32;
@@ -57,6 +59,17 @@ fn plain(mode: Mode, from: NumberKind, to: NumberKind) -> Step {
     let code = Some(codes::CANNOT_CONVERT_TYPE);
     if from == to {
         return Step::IDENTITY;
+    }
+    if mode.is_checked() {
+        return match (from.is_float(), to.is_float()) {
+            (true, false) => {
+                // PostgreSQL and DuckDB both take the half of a float to the even side.
+                let whole = if mode == Mode::Rounded { f64::round_ties_even } else { f64::trunc };
+                Step::total(move |column| map(&convert(column, F64), whole)).then(plain(Mode::Accurate, F64, to))
+            }
+            (false, true) => plain(Mode::Wrapping, from, to),
+            _ => plain(Mode::Inserted, from, to),
+        };
     }
     if from.is_float() && !to.is_float() && mode == Mode::Wrapping {
         return Step::new(code, move |column| {
@@ -113,13 +126,13 @@ pub(super) fn outside(column: &Column, least: I256, greatest: I256) -> Failures 
     with_signed!(signed_width(kind), T => scan::<T>(column, least.max(own_least), greatest.min(own_greatest)))
 }
 
-/// A cast holds a decimal only to what its machine number can take.
+/// ClickHouse's cast holds a decimal only to what its machine number can take.
 fn decimal_bounds(mode: Mode, decimal: DecimalType) -> (I256, I256) {
     let greatest = power_of_ten(decimal.precision) - 1;
-    if mode <= Mode::Accurate { bounds(decimal.kind()) } else { (-greatest, greatest) }
+    if mode <= Mode::Accurate && mode != Mode::Rounded { bounds(decimal.kind()) } else { (-greatest, greatest) }
 }
 
-/// Moves the decimal point of integers. Digits are cut off towards zero.
+/// Moves the decimal point of integers. Digits are cut off towards zero, unless the mode rounds.
 pub(super) fn rescale(
     from: NumberKind,
     from_scale: u8,
@@ -147,19 +160,30 @@ pub(super) fn rescale(
             (convert(&scaled, to), outside(column, least, greatest))
         });
     }
-    fn divide<T: Integer>(column: &Column, factor: I256, exact: bool) -> (Column, Failures) {
+    fn divide<T: Integer>(column: &Column, factor: I256, mode: Mode) -> (Column, Failures) {
         let (values, factor) = (convert(column, T::KIND), T::truncated(factor));
         let has_rest = |&value: &T| u8::from(value % factor != T::zero());
-        let inexact = if exact { failures(bits(&values).iter().map(has_rest).collect()) } else { None };
-        (map(&values, |value: T| value / factor), inexact)
+        let inexact =
+            if mode >= Mode::Inserted { failures(bits(&values).iter().map(has_rest).collect()) } else { None };
+        let (rounds, one) = (mode == Mode::Rounded, T::truncated(I256::ONE));
+        let whole = |value: T| {
+            let quotient = value / factor;
+            let rest = (value - quotient * factor).magnitude();
+            match rounds && rest >= factor - rest {
+                true if value < T::zero() => quotient - one,
+                true => quotient + one,
+                false => quotient,
+            }
+        };
+        (map(&values, whole), inexact)
     }
     Step::new(Some(codes::DECIMAL_OVERFLOW), move |column| {
-        let (whole, inexact) = with_signed!(from.width(), T => divide::<T>(column, factor, mode >= Mode::Inserted));
+        let (whole, inexact) = with_signed!(from.width(), T => divide::<T>(column, factor, mode));
         (convert(&whole, to), either(inexact, outside(&whole, least, greatest)))
     })
 }
 
-/// A cast cuts off digits. The exact modes take the decimal that reads back as the same float.
+/// Takes the decimal that reads back as the same float. Where there is none, a cast rounds or cuts off digits.
 fn float_to_decimal(mode: Mode, decimal: DecimalType) -> Step {
     let unit = power_of_ten(decimal.scale).as_f64();
     let limit = (decimal_bounds(mode, decimal).1.as_f64() + 1.0).min(I256::MAX.as_f64());
@@ -167,12 +191,35 @@ fn float_to_decimal(mode: Mode, decimal: DecimalType) -> Step {
         let is_single = column.as_numbers().kind() == F32;
         let narrowed = |value: f64| if is_single { f64::from(value as f32) } else { value };
         let scale = |&value: &f64| {
-            let scaled = if mode <= Mode::Accurate { narrowed(value * unit) } else { (value * unit).round() };
-            let fits = scaled.abs() < limit && (mode <= Mode::Accurate || narrowed(scaled / unit) == value);
+            let nearest = (value * unit).round();
+            let is_same = narrowed(nearest / unit) == value;
+            let cuts = !is_same && mode <= Mode::Accurate && mode != Mode::Rounded;
+            let scaled = if cuts { narrowed(value * unit) } else { nearest };
+            let fits = scaled.abs() < limit && (mode <= Mode::Accurate || is_same);
             (scaled, u8::from(!fits))
         };
-        let (scaled, failed): (Vec<f64>, Vec<u8>) = bits(&convert(column, F64)).iter().map(scale).unzip();
-        (convert(&scaled.into(), decimal.kind()), failures(failed))
+        let floats = convert(column, F64);
+        let (scaled, failed): (Vec<f64>, Vec<u8>) = bits(&floats).iter().map(scale).unzip();
+        // Beyond a float's own digits, the product has made some up. The shortest text of the float has not.
+        let is_long = |scaled: f64| scaled.abs() >= if is_single { 1e6 } else { 1e15 };
+        if !mode.is_checked() || !scaled.iter().any(|&scaled| is_long(scaled)) {
+            return (convert(&scaled.into(), decimal.kind()), failures(failed));
+        }
+        let mut text = Vec::new();
+        let by_text = |(&value, &scaled): (&f64, &f64)| {
+            if !is_long(scaled) {
+                return I256::from(scaled as i64);
+            }
+            text.clear();
+            if is_single {
+                write_f32(value as f32, &mut text)
+            } else {
+                write_f64(value, &mut text)
+            }
+            parse_rounded(&text, decimal.scale).unwrap_or_default()
+        };
+        let unscaled: Column = bits(&floats).iter().zip(&scaled).map(by_text).collect();
+        (convert(&unscaled, decimal.kind()), failures(failed))
     })
 }
 

@@ -21,6 +21,7 @@ pub(super) fn to_temporal(rules: Rules<'_>, from: &DataType, to: &DataType) -> O
     let is_date_time64 = matches!(to, DataType::DateTime64(..));
     let overflow = match rules.settings.date_time_overflow_behavior.as_str() {
         _ if rules.mode >= Mode::Inserted || (rules.mode == Mode::Accurate && !from.is_temporal()) => Overflow::Fail,
+        "throw" if always_fits(from, to) => Overflow::Wrap,
         "throw" => Overflow::Fail,
         "ignore" if from.is_temporal() && !is_date_time64 => Overflow::Wrap,
         _ => Overflow::Clamp,
@@ -35,7 +36,7 @@ pub(super) fn to_temporal(rules: Rules<'_>, from: &DataType, to: &DataType) -> O
     let session = rules.settings.session_timezone.clone();
     if from.is_integer() || from.is_float() || from.as_enum().is_some() || matches!(from, DataType::Interval(_)) {
         let whole = match to {
-            _ if rules.mode == Mode::Wrapping || is_date_time64 => Step::IDENTITY,
+            _ if rules.mode <= Mode::Rounded || is_date_time64 => Step::IDENTITY,
             DataType::Date => between_numbers(Mode::Lossless, from, &DataType::UInt32)?,
             _ => between_numbers(Mode::Lossless, from, &DataType::Int64)?,
         };
@@ -57,6 +58,16 @@ pub(super) fn to_temporal(rules: Rules<'_>, from: &DataType, to: &DataType) -> O
         let changed = from_temporal(&converted, &to, &from).into_iter().zip(to_vec::<i64>(column));
         (converted, either(failed, failures(changed.map(|(after, before)| u8::from(after != before)).collect())))
     }))
+}
+
+/// Whether every date or time of one type is in the range of the other.
+fn always_fits(from: &DataType, to: &DataType) -> bool {
+    match (from, to) {
+        (DataType::DateTime(zone), DataType::Date) => zone.fixed_offset().is_some_and(|offset| offset >= 0),
+        (DataType::Date | DataType::DateTime(_), DataType::DateTime64(..)) => true,
+        (_, DataType::Date32 | DataType::DateTime64(..=6, _)) => from.is_temporal(),
+        _ => false,
+    }
 }
 
 fn fitting(to: DataType, overflow: Overflow, values: impl Fn(&Column) -> Vec<i64> + Send + Sync + 'static) -> Step {

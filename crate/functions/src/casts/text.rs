@@ -41,7 +41,14 @@ pub(super) fn from_text(rules: Rules<'_>, from: &DataType, to: &DataType) -> Opt
 }
 
 fn parse(rules: Rules<'_>, to: &DataType) -> Step {
-    let is_exact = rules.mode >= Mode::Inserted || (rules.mode == Mode::Accurate && to.is_integer());
+    if rules.mode.is_checked() && (to.is_number() || to.is_temporal() || matches!(to, DataType::Interval(_))) {
+        return super::standard_text::parse(rules, to);
+    }
+    let is_exact = rules.mode >= Mode::Inserted
+        || (rules.mode == Mode::Accurate && to.is_integer())
+        || (rules.mode.is_checked()
+            && to.contains(&DataType::is_integer)
+            && !to.contains(&|part| part.as_decimal().is_some()));
     let parser = TextParser::new(to, if is_exact { Strictness::Exact } else { Strictness::Cast });
     let code = parser.error(b"").code();
     let (to, dialect) = (to.clone(), rules.settings.cast_string_to_date_time_mode.as_str());
@@ -62,7 +69,11 @@ fn parse(rules: Rules<'_>, to: &DataType) -> Step {
     Step::new(Some(code), move |column| parse_rows(column, &to, &|text, builder| parser.try_parse(text, builder)))
 }
 
-fn parse_rows(column: &Column, to: &DataType, parse: &dyn Fn(&[u8], &mut ColumnBuilder) -> bool) -> (Column, Failures) {
+pub(super) fn parse_rows(
+    column: &Column,
+    to: &DataType,
+    parse: &dyn Fn(&[u8], &mut ColumnBuilder) -> bool,
+) -> (Column, Failures) {
     let (mut builder, default, mut failed) = (ColumnBuilder::new(to), to.default_value(), None);
     builder.reserve(column.len());
     for (row, text) in column.as_strings().iter().enumerate() {

@@ -45,6 +45,8 @@ struct Deferred {
     program: ExpressionActions,
     captures: Vec<usize>,
     result: DataType,
+    /// Whether to try it on all rows, which it stops doing after a failure.
+    speculates: bool,
 }
 
 impl ExpressionActions {
@@ -147,12 +149,17 @@ impl Operand {
             Operand::Slot(slot) => return Ok(slots.get(*slot).clone()),
             Operand::Deferred(deferred) => deferred,
         };
+        if deferred.speculates {
+            match deferred.run_on_all(slots, rows) {
+                Ok(values) => return Ok(values),
+                Err(_) => deferred.speculates = false,
+            }
+        }
         let needed = active.expect("only an argument that can be skipped is deferred").rows();
         if needed.is_empty() {
             Ok(Column::defaults(&deferred.result, rows))
         } else if needed.len() == rows {
-            let inputs: Vec<Column> = deferred.captures.iter().map(|&slot| slots.get(slot).clone()).collect();
-            Ok(deferred.program.run(&inputs, rows)?.remove(0))
+            deferred.run_on_all(slots, rows)
         } else {
             Ok(deferred.run(slots, &needed, &[])?.expand(&needed, rows))
         }
@@ -160,6 +167,11 @@ impl Operand {
 }
 
 impl Deferred {
+    fn run_on_all(&mut self, slots: &Slots, rows: usize) -> Result<Column> {
+        let inputs: Vec<Column> = self.captures.iter().map(|&slot| slots.get(slot).clone()).collect();
+        Ok(self.program.run(&inputs, rows)?.remove(0))
+    }
+
     fn run(&mut self, slots: &Slots, rows: &[u32], parameters: &[Column]) -> Result<Column> {
         let mut inputs: Vec<Column> = self.captures.iter().map(|&slot| slots.get(slot).take(rows)).collect();
         inputs.extend_from_slice(parameters);
@@ -225,6 +237,7 @@ impl Compiler {
         let captures = inputs.iter().map(|&id| self.input_slot(id)).collect::<Result<_>>()?;
         inputs.extend(parameters);
         let program = ExpressionActions::new(&inputs, std::slice::from_ref(expr))?;
-        Ok(Operand::Deferred(Box::new(Deferred { program, captures, result: expr.data_type().clone() })))
+        let (result, speculates) = (expr.data_type().clone(), expr.is_speculative());
+        Ok(Operand::Deferred(Box::new(Deferred { program, captures, result, speculates })))
     }
 }

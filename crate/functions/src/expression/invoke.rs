@@ -34,6 +34,12 @@ pub(super) fn invoke(
     if result.is_nullable() && (kernel.cheap || !nulls.contains(&1)) {
         return Ok(Column::nullable(nulls, on_values(kernel, values, rows, cache)?));
     }
+    if result.is_nullable()
+        && kernel.speculative
+        && let Ok(output) = on_values(kernel, values.clone(), rows, cache)
+    {
+        return Ok(Column::nullable(nulls, output));
+    }
     // What lies under a NULL is arbitrary, and could make the kernel fail.
     let present = selected_rows(&nulls.iter().map(|null| null ^ 1).collect::<Vec<u8>>());
     if present.is_empty() {

@@ -33,6 +33,8 @@ struct Node {
     size: u32,
     depth: u32,
     deterministic: bool,
+    /// For a float literal, the decimal constant that was written.
+    exact: Option<Expr>,
 }
 
 #[derive(Clone)]
@@ -77,7 +79,7 @@ impl Expr {
             ExprKind::Lambda(lambda) => lambda.parameters.hash(&mut hasher),
         }
         let deterministic = !matches!(&kind, ExprKind::Call(call) if !call.kernel.deterministic);
-        let mut node = Node { kind, data_type, hash: 0, size: 1, depth: 1, deterministic };
+        let mut node = Node { kind, data_type, hash: 0, size: 1, depth: 1, deterministic, exact: None };
         for child in node.kind.children() {
             hasher.write_u64(child.0.hash);
             node.size = node.size.saturating_add(child.0.size);
@@ -100,6 +102,22 @@ impl Expr {
     pub fn from_column(column: &Column, data_type: DataType) -> Expr {
         let Column::Const(constant) = column.repeat(1) else { unreachable!("repeat makes a constant") };
         Expr::new(ExprKind::Constant(constant.value), data_type)
+    }
+
+    /// A Float64 constant that stands for a decimal constant.
+    pub(crate) fn exact_float(value: f64, decimal: Expr) -> Expr {
+        let float = Expr::constant(&Value::Float(value), DataType::Float64);
+        let (kind, exact) = (float.0.kind.clone(), Some(decimal));
+        Expr(Arc::new(Node { kind, data_type: DataType::Float64, exact, ..*float.0 }))
+    }
+
+    pub(crate) fn as_exact(&self) -> Option<&Expr> {
+        self.0.exact.as_ref()
+    }
+
+    /// The decimal that a literal such as `0.1` stands for. Anything else stays as it is.
+    pub fn exact(&self) -> Expr {
+        self.as_exact().unwrap_or(self).clone()
     }
 
     pub fn string(text: &str) -> Expr {
@@ -174,7 +192,7 @@ impl Expr {
         if data_type == self.0.data_type {
             return self.clone();
         }
-        Expr(Arc::new(Node { kind: self.0.kind.clone(), data_type, ..*self.0 }))
+        Expr(Arc::new(Node { kind: self.0.kind.clone(), data_type, exact: None, ..*self.0 }))
     }
 
     /// The number of nodes, counting a shared one each time it is used.
@@ -194,6 +212,12 @@ impl Expr {
     /// Whether computing it on rows that do not need it is harmless: it cannot fail, and costs little.
     pub fn is_cheap(&self) -> bool {
         self.as_call().is_none_or(|call| call.kernel.cheap) && self.children().iter().all(Expr::is_cheap)
+    }
+
+    /// Whether it costs little, though it may fail: see [`Kernel::speculative`].
+    pub(crate) fn is_speculative(&self) -> bool {
+        self.as_call().is_none_or(|call| call.kernel.cheap || call.kernel.speculative)
+            && self.children().iter().all(Expr::is_speculative)
     }
 
     pub fn as_input(&self) -> Option<ColumnId> {

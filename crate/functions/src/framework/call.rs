@@ -4,7 +4,8 @@ use headrace_columns::time::TimeZone;
 use headrace_columns::{DataType, Error, IntervalKind, Result, Settings, Value, error};
 
 use super::{Definition, FunctionContext, Kernel};
-use crate::{Expr, cast};
+use crate::Expr;
+use crate::casts::{cast, cast_wrapping};
 
 pub struct Call<'a> {
     definition: &'static Definition,
@@ -111,8 +112,9 @@ impl<'a> Call<'a> {
         }
     }
 
-    /// Casts an argument. One that is nullable stays so.
+    /// Casts an argument. One that is nullable stays so. Numbers wrap, and text is written as CAST writes it.
     pub fn cast(&mut self, position: usize, target: &DataType) -> Result<()> {
+        let cast = if *target == DataType::String { cast } else { cast_wrapping };
         self.args[position] = cast(&self.args[position], &self.nullable_like(position, target), self.context)?;
         Ok(())
     }
@@ -130,7 +132,12 @@ impl<'a> Call<'a> {
     /// The call of this kernel, which returns `result`, on the arguments as they are now. Whatever the kernel
     /// captures must follow from those arguments and the result type: see [`crate::expression::CallNode`].
     pub fn finish(&self, result: DataType, kernel: Kernel) -> Result<Expr> {
+        self.finish_as(self.name(), result, kernel)
+    }
+
+    /// [`Self::finish`] under another name, for a kernel that a setting chose.
+    pub fn finish_as(&self, name: &'static str, result: DataType, kernel: Kernel) -> Result<Expr> {
         let kernel = if self.definition.handles_nulls { kernel.sees_nulls() } else { kernel };
-        Expr::call(self.name(), self.args.clone(), result, kernel)
+        Expr::call(name, self.args.clone(), result, kernel)
     }
 }

@@ -8,6 +8,22 @@ use headrace_columns::{DataType, Result, Settings, bail};
 use super::{Binder, Call, Definition, Registry};
 use crate::Expr;
 
+/// The functions that `predicates_return_bool` is about.
+#[rustfmt::skip]
+const PREDICATES: &[&str] = &[
+    "equals", "notEquals", "less", "greater", "lessOrEquals", "greaterOrEquals", "isDistinctFrom", "isNotDistinctFrom",
+    "and", "or", "xor", "not", "isNull", "isNotNull", "in", "notIn", "nullIn", "notNullIn", "like", "notLike", "ilike",
+    "notILike", "match", "startsWith", "endsWith", "isFinite", "isInfinite", "isNaN",
+];
+
+fn as_bool(own: &DataType) -> DataType {
+    match own {
+        DataType::UInt8 => DataType::Bool,
+        DataType::Nullable(_) | DataType::LowCardinality(_) => own.map_children(&as_bool),
+        other => other.clone(),
+    }
+}
+
 /// What functions may know of the query that they are in.
 #[derive(Clone)]
 pub struct FunctionContext {
@@ -22,6 +38,35 @@ impl FunctionContext {
     /// The expression `name(args)`, for a scalar function.
     pub fn call(&self, name: &str, args: Vec<Expr>) -> Result<Expr> {
         let definition = Registry::get().require(name)?;
+        let bound = match self.decimals_as_floats(&args) {
+            None => self.bind(definition, name, args),
+            Some(floats) => self.bind(definition, name, args).or_else(|error| match error.code().name {
+                "ILLEGAL_TYPE_OF_ARGUMENT" => self.bind(definition, name, floats).map_err(|_| error),
+                _ => Err(error),
+            }),
+        }?;
+        let is_test = self.settings.predicates_return_bool && PREDICATES.contains(&definition.name);
+        Ok(if is_test { bound.retyped(as_bool(bound.data_type())) } else { bound })
+    }
+
+    /// `n * 0.5` is a decimal with exact arithmetic, and must still do for a function that takes only floats.
+    pub(crate) fn decimals_as_floats(&self, args: &[Expr]) -> Option<Vec<Expr>> {
+        fn floats(own: &DataType) -> DataType {
+            if own.as_decimal().is_some() { DataType::Float64 } else { own.map_children(&floats) }
+        }
+        let has_decimal =
+            |arg: &Expr| arg.as_lambda().is_none() && arg.data_type().contains(&|part| part.as_decimal().is_some());
+        if !self.settings.exact_decimal_arithmetic || !args.iter().any(has_decimal) {
+            return None;
+        }
+        let convert = |arg: &Expr| match has_decimal(arg) {
+            true => crate::cast(arg, &floats(arg.data_type()), self).ok(),
+            false => Some(arg.clone()),
+        };
+        args.iter().map(convert).collect()
+    }
+
+    fn bind(&self, definition: &'static Definition, name: &str, args: Vec<Expr>) -> Result<Expr> {
         let Binder::Scalar(bind) = &definition.binder else {
             bail!(ILLEGAL_AGGREGATION, "The aggregate function {name} stands where a scalar function is needed");
         };

@@ -35,6 +35,7 @@ pub struct Kernel {
     pub(crate) sees_dictionaries: bool,
     pub(crate) sees_nulls: bool,
     pub(crate) cheap: bool,
+    pub(crate) speculative: bool,
     pub(crate) reads_ahead: bool,
     pub(crate) deterministic: bool,
     pub(crate) folds: bool,
@@ -61,6 +62,7 @@ impl Kernel {
             sees_dictionaries: false,
             sees_nulls: false,
             cheap: false,
+            speculative: false,
             reads_ahead: false,
             deterministic: true,
             folds: true,
@@ -87,6 +89,12 @@ impl Kernel {
     /// need it, such as NULLs and the other branch of an `if`, which is faster than picking rows.
     pub fn cheap(self) -> Kernel {
         Kernel { cheap: true, ..self }
+    }
+
+    /// Like a cheap one, but it fails on rare values, such as those that overflow. It is first tried on all rows, and
+    /// only after a failure on just those that need it.
+    pub fn speculative(self) -> Kernel {
+        Kernel { speculative: true, ..self }
     }
 
     /// It cannot fail, and is much faster on strings that lie end to end. It is then given a whole dictionary, rather than

@@ -2,8 +2,9 @@
 
 use headrace_columns::{Column, DataType, NumberKind, Primitive, Result, with_bits};
 
-use super::{dates, decimals, division, elementwise};
+use super::{dates, decimals, division, elementwise, overflow};
 use crate::framework::{Call, Kernel};
+use crate::literals::bind_exactly;
 use crate::numeric::{Integer, convert, map, reinterpret, with_signed, zip};
 use crate::{Expr, Registry};
 
@@ -23,10 +24,15 @@ pub(super) fn register(registry: &mut Registry) {
         ("multiply", Operator::Multiply, "The product.", "6 * 7"),
         ("divide", Operator::Divide, "The quotient: a float, unless it is of decimals.", "7 / 2"),
     ] {
-        registry.function(name, 2..=2, move |call| bind(call, operator)).doc(summary, example);
+        registry.function(name, 2..=2, move |call| bind_with_literals(call, operator)).doc(summary, example);
     }
-    registry.function("negate", 1..=1, negate).doc("The number with the other sign.", "-(1 + 2)");
-    registry.function("abs", 1..=1, absolute).any_case().doc("The number without its sign.", "abs(-2.5)");
+    registry
+        .function("negate", 1..=1, |call| bind_exactly(call, &negate))
+        .doc("The number with the other sign.", "-(1 + 2)");
+    registry
+        .function("abs", 1..=1, |call| bind_exactly(call, &absolute))
+        .any_case()
+        .doc("The number without its sign.", "abs(-2.5)");
     division::register(registry);
 }
 
@@ -40,6 +46,16 @@ pub(super) fn kind_of(call: &Call<'_>, position: usize) -> Result<NumberKind> {
 /// Twice the width, up to 64 bits: what a sum or product of narrow integers gets.
 pub(super) fn next_width(width: usize) -> usize {
     if width < 8 { 2 * width } else { width }
+}
+
+fn bind_with_literals(call: &mut Call<'_>, operator: Operator) -> Result<Expr> {
+    // Beside an integer column, a long literal such as 3.14159265358979 approximates, and a quotient is a float anyway.
+    let is_long = |arg: &Expr| arg.exact().data_type().as_decimal().is_some_and(|decimal| decimal.scale > 9);
+    let has_integers = call.args.iter().any(|arg| !arg.is_constant() && arg.data_type().base().is_integer());
+    if has_integers && (operator == Operator::Divide || call.args.iter().any(is_long)) {
+        return bind(call, operator);
+    }
+    bind_exactly(call, &|call| bind(call, operator))
 }
 
 fn bind(call: &mut Call<'_>, operator: Operator) -> Result<Expr> {
@@ -67,6 +83,9 @@ fn bind(call: &mut Call<'_>, operator: Operator) -> Result<Expr> {
     let result = DataType::number(kind);
     call.cast(0, &result)?;
     call.cast(1, &result)?;
+    if call.settings().integer_check_overflow && !kind.is_float() && a.width().max(b.width()) >= 8 {
+        return overflow::checked(call, operator, [a, b], result);
+    }
     let kernel = Kernel::new(move |args, _| Ok(compute(operator, kind, &args[0], &args[1])));
     call.finish(result, kernel.sees_constants().cheap())
 }
@@ -100,9 +119,18 @@ fn negate(call: &mut Call<'_>) -> Result<Expr> {
         return elementwise::operator(call);
     }
     let mut kind = if matches!(own, DataType::Interval(_)) { NumberKind::I64 } else { kind_of(call, 0)? };
-    if kind.is_unsigned() {
+    let (checks, before) = (call.settings().integer_check_overflow && own.is_integer(), kind);
+    // A narrow type says how small a literal is, and not what the result must fit.
+    let widens =
+        kind.is_unsigned() || checks && (kind.width() < 4 || call.args[0].is_constant() && is_least(&call.args[0]));
+    if widens {
         kind = NumberKind::integer(true, next_width(kind.width()));
         call.cast(0, &DataType::number(kind))?;
+    }
+    if checks && kind.width() == before.width() {
+        let result = call.type_of(0);
+        call.args.insert(0, Expr::constant(&result.default_value(), result.clone()));
+        return overflow::checked(call, Operator::Minus, [kind, before], result);
     }
     let zero = Column::defaults(&call.type_of(0), 1);
     let kernel = Kernel::new(move |args, rows| {
@@ -114,6 +142,10 @@ fn negate(call: &mut Call<'_>) -> Result<Expr> {
     call.finish(call.type_of(0), kernel.cheap())
 }
 
+fn is_least(constant: &Expr) -> bool {
+    constant.constant_value().and_then(|value| value.as_i64()) == Some(i32::MIN.into())
+}
+
 fn absolute(call: &mut Call<'_>) -> Result<Expr> {
     let (own, kind) = (call.require(0, DataType::is_number, "a number")?, kind_of(call, 0)?);
     let result = if own.is_integer() { DataType::number(NumberKind::integer(false, kind.width())) } else { own };
@@ -121,6 +153,9 @@ fn absolute(call: &mut Call<'_>) -> Result<Expr> {
         return crate::cast(&call.args[0], &call.nullable_like(0, &result), call.context);
     }
     let result_kind = result.number_kind().unwrap_or(kind);
+    if call.settings().integer_check_overflow && result.is_integer() && kind.width() >= 4 {
+        return overflow::checked_absolute(call, kind);
+    }
     let kernel = Kernel::new(move |args, _| {
         Ok(match kind.is_float() {
             true => map_floats(&args[0], f64::abs),

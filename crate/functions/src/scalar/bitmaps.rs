@@ -4,9 +4,10 @@ use headrace_columns::binary::read_row;
 use headrace_columns::{DataType, Result, Value};
 
 use super::rowwise::name_in;
+use crate::casts::cast_wrapping;
 use crate::framework::{Call, Kernel};
 use crate::scalar::rowwise::each_row;
-use crate::{ColumnId, Expr, Registry, cast};
+use crate::{ColumnId, Expr, Registry};
 
 macro_rules! of_two {
     ($name:expr) => {
@@ -91,7 +92,7 @@ fn unsigned_members(call: &Call<'_>) -> Result<Expr> {
     let members = members(call, 0)?;
     let width = members.data_type().as_array().and_then(DataType::number_kind).map_or(8, |kind| kind.width());
     let unsigned = DataType::array(DataType::number(headrace_columns::NumberKind::integer(false, width)));
-    cast(&cast(&members, &unsigned, call.context)?, &DataType::array(DataType::UInt64), call.context)
+    cast_wrapping(&cast_wrapping(&members, &unsigned, call.context)?, &DataType::array(DataType::UInt64), call.context)
 }
 
 fn sorted(call: &Call<'_>) -> Result<Expr> {

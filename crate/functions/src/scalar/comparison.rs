@@ -58,6 +58,9 @@ pub(super) fn register(registry: &mut Registry) {
 }
 
 fn bind(call: &mut Call<'_>, relation: Relation) -> Result<Expr> {
+    if call.types().iter().any(|side| side.as_decimal().is_some()) {
+        call.args = call.args.iter().map(Expr::exact).collect();
+    }
     for (constant, other) in [(1, 0), (0, 1)] {
         if call.args[constant].is_constant() && !adopt_type(call, constant, other)? {
             let unequal = u8::from(relation == Relation::NotEqual);
@@ -104,7 +107,15 @@ fn adopt_type(call: &mut Call<'_>, constant: usize, other: usize) -> Result<bool
             _ if to.is_integer() => DataType::Int256,
             _ => to.clone(),
         };
-        let fallback = || attempt(&widest, if to.is_date() { Mode::Lossless } else { Mode::Wrapping });
+        let fallback = || match &widest {
+            DataType::DateTime64(scale, zone) if call.settings().checked_conversions => {
+                attempt(&DataType::DateTime64(6.max(*scale), zone.clone()), Mode::Rounded)
+            }
+            _ if call.settings().checked_conversions => attempt(&to, Mode::Rounded)
+                .filter(|_| to.as_decimal().is_none())
+                .or_else(|| attempt(&widest, Mode::Rounded)),
+            _ => attempt(&widest, if to.is_date() { Mode::Lossless } else { Mode::Wrapping }),
+        };
         match attempt(&to, Mode::Lossless).or_else(fallback) {
             None if to.as_enum().is_some() => return Ok(false),
             None => {
@@ -229,6 +240,7 @@ fn cast_all(call: &mut Call<'_>, common: &DataType) -> Result<()> {
         let may_wrap = *call.type_of(position).base() == DataType::UInt256 && !common.base().is_float();
         let (target, mode) =
             (call.nullable_like(position, common), if may_wrap { Mode::Accurate } else { Mode::Wrapping });
+        let mode = if call.args[position].is_constant() && !may_wrap { Mode::of_cast(call.settings()) } else { mode };
         call.args[position] = cast_in_mode(&call.args[position], &target, mode, call.settings())?;
     }
     Ok(())
@@ -239,7 +251,7 @@ fn unify(call: &mut Call<'_>) -> Result<DataType> {
     let types = call.types();
     // For a pair without NULLs only the types count, and not that a UInt64 constant would fit an Int64.
     let is_plain_pair = matches!(&types[..], [a, b] if a.is_integer() && b.is_integer());
-    let common = if is_plain_pair { common_type(&types) } else { crate::common_type_of(&call.args) };
+    let common = if is_plain_pair { common_type(&types) } else { crate::common_type_in(&call.args, call.settings()) };
     let result = common.or_else(|error| {
         let all_numbers = types.iter().all(|data_type| data_type.is_null() || data_type.base().is_number());
         let widest = types.iter().try_fold(DataType::Nothing, |all, next| comparable_type(&all, next));

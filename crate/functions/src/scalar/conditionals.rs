@@ -5,7 +5,7 @@ use headrace_columns::{Column, DataType, Primitive, Result, StringBuilder, bail,
 use crate::casts::{Mode, cast_in_mode};
 use crate::framework::{Call, Kernel, ShortCircuit};
 use crate::numeric::{bits, reinterpret};
-use crate::{Expr, Registry, common_type_of};
+use crate::{Expr, Registry, common_type_in};
 
 pub(super) fn register(registry: &mut Registry) {
     registry.family("Conditionals");
@@ -36,7 +36,8 @@ fn case_with_expression(call: &mut Call<'_>) -> Result<Expr> {
     let mut args = call.args[1..].to_vec();
     for pair in args.chunks_exact_mut(2) {
         let is_nullable = call.args[0].data_type().is_nullable() && pair[0].data_type().is_nullable();
-        pair[0] = call.apply(if is_nullable { "isNotDistinctFrom" } else { "equals" }, &[&call.args[0], &pair[0]])?;
+        let nulls_match = is_nullable && !call.settings().three_valued_membership;
+        pair[0] = call.apply(if nulls_match { "isNotDistinctFrom" } else { "equals" }, &[&call.args[0], &pair[0]])?;
     }
     call.context.call("multiIf", args)
 }
@@ -48,13 +49,13 @@ fn choose(call: &mut Call<'_>) -> Result<Expr> {
     let mut otherwise = call.args[call.args.len() - 1].clone();
     let values: Vec<Expr> = call.args.iter().skip(1).step_by(2).chain([&otherwise]).cloned().collect();
     let is_number = |value: &Expr| value.data_type().is_null() || value.data_type().base().is_number();
-    let (result, mode) = match common_type_of(&values) {
+    let (result, mode) = match common_type_in(&values, call.settings()) {
         // ClickHouse makes a Variant of floats and long integers. A float serves, where it holds the integer exactly.
         Err(_) if values.iter().all(is_number) && values.iter().any(|value| value.data_type().base().is_float()) => {
             let is_nullable = values.iter().any(|value| value.data_type().is_nullable());
             (if is_nullable { DataType::Float64.make_nullable() } else { DataType::Float64 }, Mode::Accurate)
         }
-        common => (common?, Mode::Wrapping),
+        common => (common?, Mode::of_cast(call.settings())),
     };
     let cast = |value: &Expr| {
         // Unlike a cast, a choice keeps the padding of a FixedString.

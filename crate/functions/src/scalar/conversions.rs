@@ -4,8 +4,9 @@ use headrace_columns::time::TimeZone;
 use headrace_columns::{Column, DataType, DecimalType, IntervalKind, Result, Settings, Value, bail};
 
 use super::conditionals::select;
-use crate::casts::{Conversion, Mode, cast_in_mode};
+use crate::casts::{Conversion, Mode, cast_in_mode, cast_wrapping};
 use crate::framework::{Call, Kernel};
+use crate::type_names::ANY_NUMERIC;
 use crate::{Expr, Registry, cast, parse_type};
 
 /// The type that a function converts to, as far as its name says.
@@ -99,7 +100,7 @@ pub(super) fn register(registry: &mut Registry) {
                 call.require(0, DataType::is_temporal, "a date or time")?;
                 call.move_to_zone(0, 1)?;
             }
-            cast_first(call, &DataType::String)
+            cast_wrapping(&call.args[0], &call.nullable_like(0, &DataType::String), call.context)
         })
         .doc("The text of a value; of a time, in the given zone.", "toString([1, 2])");
     registry
@@ -128,6 +129,12 @@ fn register_casts(registry: &mut Registry) {
     let mut define = |name, mode, may_keep_nullable: bool| {
         let definition = registry.function(name, 2..=2, move |call| {
             let mut target = named_type(call)?;
+            let mode = if mode == Mode::Wrapping { Mode::of_cast(call.settings()) } else { mode };
+            if mode == Mode::Rounded
+                && let Some(special) = standard_cast(call, &mut target)?
+            {
+                return Ok(special);
+            }
             if may_keep_nullable && call.settings().cast_keep_nullable && call.type_of(0).is_nullable() {
                 target = target.make_nullable();
             }
@@ -156,10 +163,44 @@ fn register_casts(registry: &mut Registry) {
         .sees_low_cardinality()
         .doc("Converts, or else gives NULL.", "accurateCastOrNull(300, 'UInt8')");
     registry
+        .function("try_cast", 2..=2, |call| {
+            let target = named_type(call)?;
+            if !target.base().can_be_nullable() {
+                bail!(NOT_IMPLEMENTED, "TRY_CAST to {target}, which cannot be NULL, is not implemented");
+            }
+            try_cast(call, &target.plain().make_nullable())
+        })
+        .any_case()
+        .handles_nulls()
+        .doc("Converts as standard SQL does, or else gives NULL.", "TRY_CAST('x' AS INTEGER)");
+    registry
         .function("accurateCastOrDefault", 2..=3, move |call| cast_or_default(call, named_type(call)?, 2))
         .handles_nulls()
         .sees_low_cardinality()
         .doc("Converts, or else gives the last argument or zero.", "accurateCastOrDefault(300, 'UInt8')");
+}
+
+fn try_cast(call: &mut Call<'_>, target: &DataType) -> Result<Expr> {
+    call.args = vec![if target.base().is_float() { call.args[0].clone() } else { call.args[0].exact() }];
+    attempt_in(Mode::Rounded, call, target, call.settings())
+}
+
+/// The casts in which the spelling of the type counts, and not only the type.
+fn standard_cast(call: &mut Call<'_>, target: &mut DataType) -> Result<Option<Expr>> {
+    let (from, name) = (call.args[0].exact().data_type().base().clone(), call.constant_string(1)?);
+    match &*target {
+        DataType::Nullable(inner) if from.is_string() && inner.number_kind().is_some() => {
+            return try_cast(call, target).map(Some);
+        }
+        // A NUMERIC without a precision takes an exact number as it is.
+        DataType::Decimal(ANY_NUMERIC) if !name.contains('(') && from.is_number() && !from.is_float() => {
+            let scale = from.as_decimal().map_or(0, |decimal| decimal.scale);
+            let width = from.number_kind().map_or(16, |kind| kind.width().max(16));
+            *target = DataType::Decimal(DecimalType::of_width(width, scale.into())?);
+        }
+        _ => {}
+    }
+    Ok(None)
 }
 
 fn register_intervals(registry: &mut Registry) {
@@ -190,8 +231,8 @@ fn register_intervals(registry: &mut Registry) {
 }
 
 fn cast_first(call: &mut Call<'_>, target: &DataType) -> Result<Expr> {
-    call.cast(0, target)?;
-    Ok(call.args[0].clone())
+    let mode = if call.settings().checked_conversions { Mode::Bounded } else { Mode::Wrapping };
+    cast_in_mode(&call.args[0], &call.nullable_like(0, target), mode, call.settings())
 }
 
 /// The type, and how many arguments it took to say it, the value included.
@@ -233,7 +274,10 @@ fn whole_target_type(call: &Call<'_>, target: &Target) -> Result<DataType> {
 }
 
 fn convert(call: &mut Call<'_>, target: &Target) -> Result<Expr> {
-    let data_type = whole_target_type(call, target)?;
+    let mut data_type = whole_target_type(call, target)?;
+    if call.settings().extended_date_range && needs_range(call, &data_type) {
+        data_type = data_type.time_zone().map_or(DataType::Date32, |zone| DataType::DateTime64(0, zone.clone()));
+    }
     if data_type.is_date() && call.args.len() == 2 {
         if call.type_of(0).is_number() {
             let mut settings = call.settings().clone();
@@ -247,8 +291,23 @@ fn convert(call: &mut Call<'_>, target: &Target) -> Result<Expr> {
     cast_first(call, &data_type)
 }
 
+/// Whether `toDate` or `toDateTime` must give the wider type of its kind, to hold whatever its argument may be.
+fn needs_range(call: &Call<'_>, narrow: &DataType) -> bool {
+    let (value, own) = (&call.args[0], call.type_of(0));
+    let may_be_outside = own.is_string() || matches!(own, DataType::Date32 | DataType::DateTime64(..));
+    let fits = || cast_in_mode(value, &call.nullable_like(0, narrow), Mode::Bounded, call.settings()).is_ok();
+    match narrow {
+        DataType::Date | DataType::DateTime(_) if value.is_constant() => may_be_outside && !fits(),
+        _ => *narrow == DataType::Date && may_be_outside,
+    }
+}
+
 fn parse_or(call: &mut Call<'_>, target: &Target, gives_null: bool) -> Result<Expr> {
-    let data_type = whole_target_type(call, target)?;
+    let mut data_type = whole_target_type(call, target)?;
+    if data_type == DataType::Date && gives_null && call.settings().extended_date_range && needs_range(call, &data_type)
+    {
+        data_type = DataType::Date32;
+    }
     if !(call.type_of(0).is_string() || data_type.is_temporal() && call.type_of(0).is_integer()) {
         return Err(call.illegal_type(0, "a string"));
     }
@@ -289,7 +348,13 @@ fn cast_or_default(call: &mut Call<'_>, target: DataType, used: usize) -> Result
 
 /// Rows that do not convert get the second argument, or NULL if there is none.
 fn attempt(call: &Call<'_>, target: &DataType, settings: &Settings) -> Result<Expr> {
-    let conversion = Conversion::new(&call.type_of(0), target, Mode::Accurate, settings)?;
+    // An invalid date is no date, where conversions are checked.
+    let is_checked = settings.checked_conversions && call.type_of(0).base().is_string() && target.base().is_temporal();
+    attempt_in(if is_checked { Mode::Bounded } else { Mode::Accurate }, call, target, settings)
+}
+
+fn attempt_in(mode: Mode, call: &Call<'_>, target: &DataType, settings: &Settings) -> Result<Expr> {
+    let conversion = Conversion::new(&call.type_of(0).plain(), target, mode, settings)?;
     let kernel = Kernel::new(move |args, _| {
         Ok(match (conversion.attempt(&args[0]), args.get(1)) {
             ((converted, None), _) => converted,

@@ -1,10 +1,11 @@
 //! Arithmetic on decimals, which fails on overflow.
 
-use headrace_columns::{Column, DataType, DecimalType, I256, NumberKind, Result, bail};
+use headrace_columns::{Column, DataType, DecimalType, I256, NumberKind, Primitive, Result, bail};
 
 use super::arithmetic::{Operator, compute};
 use crate::framework::{Call, Kernel};
-use crate::numeric::{Integer, bits, bounds, convert, power_of_ten, with_signed, zip_compact};
+use crate::literals::digits_of;
+use crate::numeric::{Integer, bits, bounds, convert, power_of_ten, with_signed, zip, zip_compact};
 use crate::{Expr, Registry};
 
 pub(super) fn register(registry: &mut Registry) {
@@ -33,12 +34,50 @@ fn decimal(width: usize, scale: u8) -> Result<DataType> {
 /// The type of the sum of two operands, of which one at least is a decimal.
 pub(super) fn common_decimal(call: &Call<'_>) -> Result<DataType> {
     let (a, b, width) = operands(call);
-    decimal(width, a.max(b))
+    decimal(if call.settings().exact_decimal_arithmetic { roomy_width(call, a.max(b)) } else { width }, a.max(b))
+}
+
+/// The width for a result of this scale. As in DuckDB, it is 64 bits while the operands are decimals of no more, since
+/// those are several times as fast. A long fraction or a long integer would leave too little room there.
+fn roomy_width(call: &Call<'_>, scale: u8) -> usize {
+    let needed = |arg: &Expr| {
+        let own = arg.data_type().base();
+        let width = own.number_kind().map_or(8, NumberKind::width);
+        match arg.constant_value().filter(|value| !value.is_null()) {
+            Some(value) if width <= 8 => {
+                if digits_of(I256::from_value(&value)) > 9 {
+                    16
+                } else {
+                    8
+                }
+            }
+            _ if own.is_integer() && width == 8 => 16,
+            _ => width,
+        }
+    };
+    let for_scale = match scale {
+        ..=8 => 8,
+        9..=22 => 16,
+        _ => 32,
+    };
+    call.args.iter().map(needed).fold(for_scale, usize::max)
+}
+
+/// The float nearest to the quotient. The unscaled integers are divided, so that `0.3 / 0.1` is 3.
+fn float_quotient(call: &Call<'_>) -> Result<Expr> {
+    let (a, b, _) = operands(call);
+    let factors = [a.max(b) - a, a.max(b) - b].map(|digits| power_of_ten(digits).as_f64());
+    let kernel = Kernel::new(move |args, _| {
+        let (left, right) = (convert(&args[0], NumberKind::F64), convert(&args[1], NumberKind::F64));
+        Ok(zip(&left, &right, |a: f64, b| a * factors[0] / (b * factors[1])))
+    });
+    call.finish(DataType::Float64, kernel.sees_constants().cheap())
 }
 
 pub(super) fn operator(call: &mut Call<'_>, operator: Operator) -> Result<Expr> {
-    let (a, b, width) = operands(call);
+    let ((a, b, width), is_exact) = (operands(call), call.settings().exact_decimal_arithmetic);
     let scale = match operator {
+        Operator::Divide if is_exact => return float_quotient(call),
         Operator::Plus | Operator::Minus => a.max(b),
         Operator::Multiply => a + b,
         Operator::Divide if call.type_of(0).as_decimal().is_some() && a < b => {
@@ -47,6 +86,7 @@ pub(super) fn operator(call: &mut Call<'_>, operator: Operator) -> Result<Expr> 
         Operator::Divide if call.type_of(0).as_decimal().is_some() => a,
         Operator::Divide => b,
     };
+    let width = if is_exact { roomy_width(call, scale) } else { width };
     let result = decimal(width, scale)?;
     let is_sum = matches!(operator, Operator::Plus | Operator::Minus);
     call.cast(0, &decimal(width, if is_sum { scale } else { a })?)?;

@@ -5,6 +5,7 @@ use headrace_columns::{Column, DataType, I256, NumberKind, Result, U256, bail, w
 use super::arithmetic::{kind_of, next_width};
 use super::elementwise;
 use crate::framework::{Call, Kernel};
+use crate::literals::bind_exactly;
 use crate::numeric::{Divisor, Integer, bits, convert, map, zip_compact};
 use crate::{Expr, Registry};
 
@@ -27,7 +28,7 @@ enum OnZero {
 pub(super) fn register(registry: &mut Registry) {
     use {OnZero::*, Wanted::*};
     for (name, aliases, wanted, on_zero, summary, example) in [
-        ("intDiv", &[][..], Quotient, Fail, "The quotient, cut off towards zero.", "intDiv(7, 2)"),
+        ("intDiv", &["div"][..], Quotient, Fail, "The quotient, cut off towards zero.", "intDiv(7, 2)"),
         ("intDivOrZero", &[], Quotient, Zero, "intDiv, or 0 for a divisor of zero.", "intDivOrZero(7, 0)"),
         ("intDivOrNull", &[], Quotient, Null, "intDiv, or NULL for a divisor of zero.", "intDivOrNull(7, 0)"),
         ("modulo", &["mod"], Remainder, Fail, "The remainder, with the sign of the dividend.", "-7 % 3"),
@@ -59,7 +60,8 @@ pub(super) fn register(registry: &mut Registry) {
         ("gcd", &[], GreatestDivisor, Fail, "The greatest common divisor.", "gcd(12, 18)"),
         ("lcm", &[], LeastMultiple, Fail, "The least common multiple.", "lcm(4, 6)"),
     ] {
-        let definition = registry.function(name, 2..=2, move |call| bind(call, wanted, on_zero)).doc(summary, example);
+        let bind = move |call: &mut Call<'_>| bind_exactly(call, &|call| bind(call, wanted, on_zero));
+        let definition = registry.function(name, 2..=2, bind).doc(summary, example);
         for alias in aliases {
             definition.alias(alias).any_case();
         }
@@ -80,6 +82,17 @@ fn bind(call: &mut Call<'_>, wanted: Wanted, on_zero: OnZero) -> Result<Expr> {
     let is_remainder = matches!(wanted, Wanted::Remainder | Wanted::PositiveRemainder);
     if is_remainder && matches!(dividend, DataType::Date | DataType::DateTime(_)) {
         call.cast(0, &DataType::number(dividend.number_kind().unwrap_or(NumberKind::U32)))?;
+    }
+    if call.settings().integer_check_overflow && call.types().iter().all(DataType::is_integer) {
+        let (a, b) = (kind_of(call, 0)?, kind_of(call, 1)?);
+        if !is_remainder && wanted != Wanted::Quotient {
+            return divisor_or_multiple(call, wanted);
+        }
+        // The dividend's own type may hold neither the divisor nor a quotient of the other sign.
+        let may_not_fit = !b.is_unsigned() || !a.is_unsigned() && b.width() >= 4;
+        if may_not_fit && a.width() <= 8 && (!is_remainder || !a.is_unsigned() && !b.is_unsigned()) {
+            call.args[0] = crate::cast(&call.args[0], &call.nullable_like(0, &DataType::Int64), call.context)?;
+        }
     }
     let (a, b) = (kind_of(call, 0)?, kind_of(call, 1)?);
     let (has_float, is_signed) = (a.is_float() || b.is_float(), !a.is_unsigned() || !b.is_unsigned());
@@ -127,6 +140,28 @@ fn bind(call: &mut Call<'_>, wanted: Wanted, on_zero: OnZero) -> Result<Expr> {
     let is_cheap = is_safe && !has_float && (is_remainder || wanted == Wanted::Quotient);
     let kernel = if is_cheap { kernel.sees_constants().cheap() } else { kernel.sees_constants() };
     call.finish(if on_zero == OnZero::Null { result.make_nullable() } else { result }, kernel)
+}
+
+/// `gcd` or `lcm`, where zero is a number as any other, and the result must fit.
+fn divisor_or_multiple(call: &mut Call<'_>, wanted: Wanted) -> Result<Expr> {
+    for position in 0..2 {
+        call.args[position] =
+            crate::cast(&call.args[position], &call.nullable_like(position, &DataType::Int64), call.context)?;
+    }
+    let kernel = Kernel::new(move |args, _| {
+        let result = |(a, b): (&i64, &i64)| {
+            let (a, b) = (a.unsigned_abs(), b.unsigned_abs());
+            let divisor = greatest_divisor(a, b);
+            let result =
+                if wanted == Wanted::GreatestDivisor { Some(divisor) } else { (a / divisor.max(1)).checked_mul(b) };
+            i64::try_from(result?).ok()
+        };
+        match bits(&args[0]).iter().zip(bits(&args[1])).map(result).collect::<Option<Vec<i64>>>() {
+            Some(results) => Ok(results.into()),
+            None => bail!(VALUE_IS_OUT_OF_RANGE_OF_DATA_TYPE, "The result of gcd or lcm does not fit Int64"),
+        }
+    });
+    call.finish_as(if wanted == Wanted::GreatestDivisor { "checkedGcd" } else { "checkedLcm" }, DataType::Int64, kernel)
 }
 
 /// The results, and the rows that have none. `dividend` is the kind that the first operand had at first.

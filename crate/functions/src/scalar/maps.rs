@@ -198,9 +198,12 @@ fn add(call: &mut Call<'_>) -> Result<Expr> {
         call.args = vec![map.clone()];
         let is_negated = position > 0 && call.name() == "mapSubtract";
         let term = lambda(call, &|[key, own]| {
-            let own = crate::cast(own, &value, call.context)?;
-            let own =
-                if is_negated { crate::cast(&call.apply("negate", &[&own])?, &value, call.context)? } else { own };
+            let own = crate::casts::cast_wrapping(own, &value, call.context)?;
+            let own = if is_negated {
+                crate::casts::cast_wrapping(&call.apply("negate", &[&own])?, &value, call.context)?
+            } else {
+                own
+            };
             call.apply("tuple", &[key, &own])
         })?;
         terms.push(call.apply("mapApply", &[&term, map])?);

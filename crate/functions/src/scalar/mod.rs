@@ -22,6 +22,7 @@ mod logic;
 mod maps;
 mod nulls;
 mod numbers;
+mod overflow;
 mod random;
 pub(crate) mod rowwise;
 mod sets;

@@ -141,7 +141,7 @@ fn register_distributions(registry: &mut Registry) {
                 let drawn = bind(call, DataType::Float64, move |random, _, rows| {
                     Ok((0..rows).map(|_| draw(random, first, second)).collect())
                 })?;
-                crate::cast(&drawn, &result, call.context)
+                crate::casts::cast_wrapping(&drawn, &result, call.context)
             };
             registry.function(name, count..=count + 1, bind).doc(summary, example);
         };

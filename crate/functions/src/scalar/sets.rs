@@ -1,6 +1,9 @@
 //! IN and its variants. The right side is a constant: one value, a tuple of values, or an array of them.
 
+use std::cmp::Ordering;
+
 use headrace_columns::keys::{GroupTable, KeyEncoder, NOT_FOUND, StringTable, hash_bytes};
+use headrace_columns::sort::compare_rows;
 use headrace_columns::{Column, DataType, Result, Settings, bail, error};
 
 use super::compare_columns::{Relation, compare};
@@ -31,6 +34,11 @@ pub(super) fn register(registry: &mut Registry) {
 
 fn bind(call: &mut Call<'_>, is_negated: bool, matches_nulls: bool) -> Result<Expr> {
     let left = call.type_of(0);
+    let is_three_valued = call.settings().three_valued_membership && !matches_nulls;
+    let is_empty = |set: &Column| matches!(set, Column::Array(array) if array.values.is_empty());
+    if is_three_valued && left.as_array().is_none() && call.args[1].as_constant().is_some_and(is_empty) {
+        return Ok(Expr::flag(is_negated));
+    }
     if left.is_null() && !matches_nulls {
         return Ok(Expr::null());
     }
@@ -49,7 +57,48 @@ fn bind(call: &mut Call<'_>, is_negated: bool, matches_nulls: bool) -> Result<Ex
         args[1] = call.apply("tuple", &[&args[1]])?;
     }
     let name = [["in", "notIn"], ["nullIn", "notNullIn"]][usize::from(matches_nulls)][usize::from(is_negated)];
-    Expr::call(name, args, DataType::UInt8, if is_number { kernel.cheap() } else { kernel })
+    let answer = Expr::call(name, args, DataType::UInt8, if is_number { kernel.cheap() } else { kernel })?;
+    if !is_three_valued {
+        return Ok(answer);
+    }
+    let Some(unknown) = unknown_rows(call, right, &key)? else { return Ok(answer) };
+    match is_negated {
+        true => call.apply("and", &[&answer, &call.apply("not", &[&unknown])?]),
+        false => call.apply("or", &[&answer, &unknown]),
+    }
+}
+
+/// NULL for the rows that might equal a member, were it not for a NULL, and false for others. None if there are none.
+fn unknown_rows(call: &Call<'_>, right: &Column, key: &DataType) -> Result<Option<Expr>> {
+    let set_type = call.type_of(1);
+    let has_null = |(values, _): &(&Column, &DataType)| values.split_nulls().1.is_some_and(|nulls| nulls.contains(&1));
+    if groups(right, &set_type, key).iter().any(has_null) {
+        return Ok(Some(Expr::null()));
+    }
+    let may_be_null = key.contains(&DataType::is_nullable) || set_type.contains(&DataType::is_nullable);
+    let Some(row_type) = key.as_tuple().filter(|_| may_be_null) else { return Ok(None) };
+    let row_type = DataType::tuple(row_type.elements.iter().map(DataType::make_nullable).collect());
+    let members = members(right, &set_type, &row_type, true, call.settings())?;
+    let is_partial = |rows: &Column, row: usize| rows.as_tuple().iter().any(|field| field.is_null_at(row));
+    let all: Vec<usize> = (0..members.len()).collect();
+    let partial: Vec<usize> = all.iter().copied().filter(|&member| is_partial(&members, member)).collect();
+    let kernel = Kernel::new(move |args, rows| {
+        let might_equal = |row: usize, member: usize| {
+            args[0].as_tuple().iter().zip(members.as_tuple()).all(|(own, other)| {
+                own.is_null_at(row)
+                    || other.is_null_at(member)
+                    || compare_rows(own, row, other, member, Ordering::Greater).is_eq()
+            })
+        };
+        let is_unknown = |row| {
+            let candidates = if is_partial(&args[0], row) { &all } else { &partial };
+            u8::from(candidates.iter().any(|&member| might_equal(row, member)))
+        };
+        Ok(Column::nullable((0..rows).map(is_unknown).collect::<Vec<u8>>(), vec![0u8; rows].into()))
+    });
+    let rows = crate::cast(&call.args[0], &call.nullable_like(0, &row_type), call.context)?;
+    Expr::call("mightBeIn", vec![rows, call.args[1].clone()], DataType::UInt8.make_nullable(), kernel.sees_constants())
+        .map(Some)
 }
 
 fn depth(data_type: &DataType) -> usize {
@@ -76,9 +125,9 @@ fn is_list(right: &DataType, key: &DataType) -> bool {
 
 fn varying(call: &Call<'_>, matches_nulls: bool) -> Result<Expr> {
     let (value, right) = (&call.args[0], call.type_of(1));
-
     let matches = |candidate: &Expr| match matches_nulls {
         true => call.apply("isNotDistinctFrom", &[value, candidate]),
+        false if call.settings().three_valued_membership => call.apply("equals", &[value, candidate]),
         false => call.apply("ifNull", &[&call.apply("equals", &[value, candidate])?, &Expr::flag(false)]),
     };
     let mut tests = match right.base() {
@@ -94,6 +143,16 @@ fn varying(call: &Call<'_>, matches_nulls: bool) -> Result<Expr> {
     call.apply("if", &[&call.apply("isNull", &[value])?, &Expr::null(), &any])
 }
 
+/// The values that the right side lists, as columns of one type each.
+fn groups<'a>(right: &'a Column, data_type: &'a DataType, key: &DataType) -> Vec<(&'a Column, &'a DataType)> {
+    match (right.split_nulls().0, data_type.base()) {
+        _ if !is_list(data_type, key) || right.is_null_at(0) => vec![(right, data_type)],
+        (Column::Array(array), DataType::Array(element)) => vec![(&array.values, element)],
+        (Column::Tuple(tuple), DataType::Tuple(types)) => tuple.fields.iter().zip(&types.elements).collect(),
+        _ => Vec::new(),
+    }
+}
+
 /// The values of the right side that the type of the left can hold.
 fn members(
     right: &Column,
@@ -102,14 +161,8 @@ fn members(
     keeps_nulls: bool,
     settings: &Settings,
 ) -> Result<Column> {
-    let groups: Vec<(&Column, &DataType)> = match (right.split_nulls().0, data_type.base()) {
-        _ if !is_list(data_type, key) || right.is_null_at(0) => vec![(right, data_type)],
-        (Column::Array(array), DataType::Array(element)) => vec![(&array.values, element)],
-        (Column::Tuple(tuple), DataType::Tuple(types)) => tuple.fields.iter().zip(&types.elements).collect(),
-        _ => Vec::new(),
-    };
     let mut columns = vec![Column::empty(key)];
-    for (values, data_type) in groups {
+    for (values, data_type) in groups(right, data_type, key) {
         let (converted, mut keep) = convert_members(values, data_type, key, settings)?;
         if !keeps_nulls && let Column::Tuple(tuple) = &converted {
             for nulls in tuple.fields.iter().filter_map(|field| field.split_nulls().1) {
@@ -137,7 +190,8 @@ pub(super) fn convert_members(
     }
     let by_position = from.base().as_tuple().map(|tuple| DataType::tuple(tuple.elements.clone()));
     let from = by_position.as_ref().filter(|_| !from.is_nullable()).unwrap_or(from);
-    let mode = if to.base().is_temporal() { Mode::Inserted } else { Mode::Lossless };
+    let drops_digits = to.base().is_temporal() && !(settings.checked_conversions && from.base().is_temporal());
+    let mode = if drops_digits { Mode::Inserted } else { Mode::Lossless };
     let (converted, failed) = Conversion::new(from, to, mode, settings).map_err(|_| mismatch())?.attempt(values);
     let Some(failed) = failed else { return Ok((converted, vec![1; values.len()])) };
     if from.base().is_string() && !to.is_null() && !to.base().is_string() && to.base().as_enum().is_none() {

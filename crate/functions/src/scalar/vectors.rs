@@ -7,8 +7,9 @@ use headrace_columns::{DataType, Primitive, Result, Value, bail};
 use super::arrays::element_type;
 use super::rowwise::{Row, name_in};
 use super::tuple_reshaping::{fields, fold, pairwise};
+use crate::casts::cast_wrapping;
 use crate::framework::Call;
-use crate::{ColumnId, Expr, Registry, cast};
+use crate::{ColumnId, Expr, Registry};
 
 #[derive(Clone, Copy, PartialEq)]
 enum Metric {
@@ -64,7 +65,7 @@ pub(super) fn register(registry: &mut Registry) {
                 return call.apply("tupleDivideByNumber", &[vector, &norm]);
             };
             let id = ColumnId::parameter(1 << 20);
-            let share = cast(
+            let share = cast_wrapping(
                 &call.apply("divide", &[&Expr::input(id, element.clone()), &norm])?,
                 norm.data_type(),
                 call.context,
@@ -132,7 +133,7 @@ fn of_arrays(call: &mut Call<'_>, metric: Metric, vectors: usize) -> Result<Expr
             call.context.call("multiply", ids.iter().zip(elements).map(|(&id, own)| Expr::input(id, own)).collect())?;
         let sum =
             call.apply("arraySum", &[&Expr::lambda(ids.to_vec(), product.clone()), &call.args[0], &call.args[1]])?;
-        return cast(&sum, product.data_type(), call.context);
+        return cast_wrapping(&sum, product.data_type(), call.context);
     }
     let is_single = headrace_columns::common_type(&elements).is_ok_and(|common| common == DataType::Float32)
         && (metric != Metric::Dot || elements[0] == elements[1]);

@@ -78,7 +78,11 @@ impl Interpreter<'_> {
         let typed = &self.sql.as_bytes()[cell.span.start as usize..cell.span.end as usize];
         let text = match (literal, data_type.base()) {
             (Literal::String(text), base) if base.is_string() || base.is_temporal() => text,
-            (Literal::UInt(_) | Literal::Int(_) | Literal::Float(_), base) if base.is_number() => typed,
+            (Literal::UInt(_) | Literal::Int(_) | Literal::Float(_) | Literal::Decimal(..), base)
+                if base.is_number() =>
+            {
+                typed
+            }
             (Literal::Array(_), DataType::Array(_)) | (Literal::Tuple(_), DataType::Tuple(_)) => typed,
             _ => return false,
         };

@@ -1,7 +1,7 @@
 //! From an expression's AST to a typed expression, and to the name of its column.
 
 use headrace_columns::{Result, bail};
-use headrace_functions::{Expr, literal_value};
+use headrace_functions::{Expr, literal_expr};
 use headrace_sql::ast::{self, ExprKind};
 
 use super::{Analyzer, Named};
@@ -43,9 +43,7 @@ impl Analyzer<'_> {
     #[inline(never)]
     fn leaf(&mut self, expr: &ast::Expr) -> Result<Expr> {
         match &expr.kind {
-            ExprKind::Literal(literal) => {
-                literal_value(literal).map(|(value, data_type)| Expr::constant(&value, data_type))
-            }
+            ExprKind::Literal(literal) => literal_expr(literal, self.settings()),
             ExprKind::Parameter(parameter) => self.parameter(parameter),
             ExprKind::Subquery(query) => self.scalar_subquery(query),
             ExprKind::Matcher(matcher) => match <[Named; 1]>::try_from(self.expand(matcher)?) {

@@ -107,7 +107,9 @@ impl Analyzer<'_> {
     fn matching(&self, matches: Vec<Match>, pattern: &str, wanted: bool) -> Result<Vec<Match>> {
         let mut kept = Vec::new();
         for found in matches {
-            if self.call("match", [Expr::string(&found.own_name), Expr::string(pattern)])? == Expr::flag(wanted) {
+            if self.call("match", [Expr::string(&found.own_name), Expr::string(pattern)])?.constant_value()
+                == Expr::flag(wanted).constant_value()
+            {
                 kept.push(found);
             }
         }

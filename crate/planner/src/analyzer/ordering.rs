@@ -99,7 +99,8 @@ impl Analyzer<'_> {
             let constant = self.constant(limit, "A bound of WITH FILL")?;
             let (base, converted) = (constant.data_type().base(), self.cast(&constant, &data_type)?);
             let is_changed = data_type.base().is_integer()
-                && self.call("equals", [constant.clone(), converted.clone()])? == Expr::flag(false);
+                && self.call("equals", [constant.clone(), converted.clone()])?.constant_value()
+                    == Expr::flag(false).constant_value();
             if !(base.is_number() || base.is_temporal()) || is_changed {
                 bail!(INVALID_WITH_FILL_EXPRESSION, "The bound {limit} of WITH FILL is not a value of {data_type}");
             }

@@ -40,6 +40,8 @@ pub enum Literal {
     UInt(u64),
     Int(i64),
     Float(f64),
+    /// The nearest float, and the digits as they were written, which the standard dialect computes with.
+    Decimal(f64, String),
     String(Vec<u8>),
     /// Holds scalars and arrays. Anything else in brackets is a call of `array`.
     Array(Vec<Literal>),
@@ -56,7 +58,8 @@ impl PartialEq for Literal {
             (UInt(a), UInt(b)) => a == b,
             (Int(a), Int(b)) => a == b,
             // By bits: `nan` is the same expression as `nan`, and `-0.` is not `0.`.
-            (Float(a), Float(b)) => a.to_bits() == b.to_bits(),
+            (Decimal(_, a), Decimal(_, b)) => a == b,
+            (Float(a) | Decimal(a, _), Float(b) | Decimal(b, _)) => a.to_bits() == b.to_bits(),
             (String(a), String(b)) => a == b,
             (Array(a), Array(b)) | (Tuple(a), Tuple(b)) => a == b,
             _ => false,

@@ -37,6 +37,8 @@ pub(crate) struct Parser<'a> {
     sql: &'a str,
     cursor: sqlparser::parser::Parser<'static>,
     dialect: Dialect,
+    /// Whether a number such as `1.50` keeps its digits.
+    pub keeps_digits: bool,
     parameters: ParameterLookup<'a>,
     /// The depth of the node being parsed.
     depth: u32,
@@ -61,7 +63,8 @@ impl<'a> Parser<'a> {
         parameters: ParameterLookup<'a>,
     ) -> Parser<'a> {
         let cursor = sqlparser::parser::Parser::new(&ClickHouse).with_tokens_with_locations(tokens);
-        Parser { sql, cursor, dialect, parameters, depth: 0, deepest: 0, open_exprs: 0, copied: 0 }
+        let keeps_digits = dialect.is_standard();
+        Parser { sql, cursor, dialect, keeps_digits, parameters, depth: 0, deepest: 0, open_exprs: 0, copied: 0 }
     }
 
     pub fn parse_all<T>(mut self, rule: impl FnOnce(&mut Self) -> Result<T>) -> Result<T> {

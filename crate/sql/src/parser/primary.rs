@@ -72,6 +72,7 @@ impl Parser<'_> {
     pub(super) fn signed_number(&mut self) -> Result<Literal> {
         let negative = !self.eat(&Token::Plus) && self.eat(&Token::Minus);
         let number = literal::number(self.text(0), negative).ok_or_else(|| self.expected("a number"))?;
+        let number = if self.keeps_digits { literal::with_digits(number, self.text(0)) } else { number };
         self.advance();
         Ok(number)
     }

@@ -56,6 +56,7 @@ impl Parser<'_> {
         let (function, args) = match lowercase.as_str() {
             _ if self.at(&Token::RParen) => return Ok(None),
             "cast" => ("CAST", self.cast_arguments()?),
+            "try_cast" => ("try_cast", self.cast_arguments()?),
             "exists" => ("exists", vec![self.argument()?]),
             "substring" => ("substring", self.arguments_separated_by(&["FROM", "FOR"])?),
             "overlay" => ("overlay", self.arguments_separated_by(&["PLACING", "FROM", "FOR"])?),

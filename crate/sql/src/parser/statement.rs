@@ -154,7 +154,7 @@ impl Parser<'_> {
     fn value(&mut self) -> Result<Expr> {
         let mut value = self.aliased_expr()?;
         let text = self.source(value.span);
-        if matches!(value.as_literal(), Some(Literal::Float(_)))
+        if matches!(value.as_literal(), Some(Literal::Float(_) | Literal::Decimal(..)))
             && text.bytes().all(|byte| matches!(byte, b'0'..=b'9' | b'.' | b'-'))
             && text.trim_start_matches(['-', '0', '.']).bytes().filter(u8::is_ascii_digit).count() > 15
         {

@@ -41,7 +41,18 @@ impl Parser<'_> {
         if let Some(sign) = self.choice(&[("SIGNED", "SIGNED"), ("UNSIGNED", "UNSIGNED")]) {
             name = format!("{} {sign}", name.to_ascii_uppercase());
         }
-        Ok(TypeName { name, args })
+        if self.keywords("WITH TIME ZONE") {
+            name = format!("{}TZ", name.to_ascii_uppercase());
+        } else if self.keywords("WITHOUT TIME ZONE") {
+            name.make_ascii_uppercase();
+        }
+        let mut data_type = TypeName { name, args };
+        while self.dialect.is_standard() && self.at(&Token::LBracket) && self.is(1, &Token::RBracket) {
+            self.skip(2);
+            self.deepen(2)?;
+            data_type = TypeName { name: "Array".into(), args: vec![TypeArg::Type(data_type)] };
+        }
+        Ok(data_type)
     }
 
     /// A type as the second argument of `CAST`.

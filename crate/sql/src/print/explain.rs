@@ -236,7 +236,9 @@ impl std::fmt::Display for Typed<'_> {
             Literal::Bool(value) => write!(f, "Bool_{}", u8::from(*value)),
             Literal::UInt(value) => write!(f, "UInt64_{value}"),
             Literal::Int(value) => write!(f, "Int64_{value}"),
-            Literal::Float(_) => write!(f, "Float64_{}", self.0.to_string().trim_end_matches('.')),
+            Literal::Float(_) | Literal::Decimal(..) => {
+                write!(f, "Float64_{}", self.0.to_string().trim_end_matches('.'))
+            }
             Literal::Array(items) => write!(f, "Array_[{}]", List(&typed(items))),
             Literal::Tuple(items) => write!(f, "Tuple_({})", List(&typed(items))),
         }

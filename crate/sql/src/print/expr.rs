@@ -127,6 +127,7 @@ impl Display for Literal {
                 let looks_whole = text.iter().all(|byte| byte.is_ascii_digit() || *byte == b'-');
                 write!(f, "{}{}", String::from_utf8_lossy(&text), flag(looks_whole, "."))
             }
+            Literal::Decimal(_, digits) => f.write_str(digits),
             Literal::String(bytes) => Quoted(bytes, b'\'').fmt(f),
             Literal::Array(items) => write!(f, "[{}]", List(items)),
             Literal::Tuple(items) => write!(f, "({})", List(items)),

@@ -5,8 +5,9 @@ use headrace_columns::{Column, DataType, DecimalType, I256, NumberKind, Primitiv
 use super::elements::element_type;
 use super::lambdas::{define, mapped, order_within_rows};
 use crate::aggregate::sum_type;
+use crate::casts::cast_wrapping;
 use crate::framework::{Call, Kernel};
-use crate::{Expr, Registry, cast};
+use crate::{Expr, Registry};
 
 pub(super) fn register(registry: &mut Registry) {
     define(registry, "arraySum([1, 2])", "The sum of the elements.", |call| {
@@ -134,7 +135,7 @@ fn running(call: &mut Call<'_>) -> Result<Expr> {
         );
         Ok(Column::array(args[0].as_array().offsets.clone(), Column::Number(values.as_numbers().reinterpret(kind))))
     });
-    cast(&call.finish(call.type_of(0), kernel)?, &DataType::array(result), call.context)
+    cast_wrapping(&call.finish(call.type_of(0), kernel)?, &DataType::array(result), call.context)
 }
 
 fn area_under_curve(call: &mut Call<'_>) -> Result<Expr> {

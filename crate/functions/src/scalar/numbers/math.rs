@@ -2,10 +2,10 @@
 
 use std::f64::consts::{E, LOG2_E, PI};
 
-use headrace_columns::{DataType, Result, Value, bail};
+use headrace_columns::{DataType, NumberKind, Result, Value, bail};
 
 use crate::framework::{Call, Kernel};
-use crate::numeric::{map, zip_compact};
+use crate::numeric::{convert, map, zip_compact};
 use crate::{Expr, Registry};
 
 type Entry<F> = (&'static str, F, &'static str, &'static str);
@@ -13,7 +13,7 @@ type Unary = fn(f64) -> f64;
 type Binary = fn(f64, f64) -> f64;
 
 #[rustfmt::skip]
-static UNARY: [Entry<Unary>; 27] = [
+static UNARY: [Entry<Unary>; 28] = [
     ("exp", exp, "e to this power.", "exp(1)"),
     ("exp2", libm::exp2, "2 to this power.", "exp2(10)"),
     ("exp10", exp10, "10 to this power.", "exp10(3)"),
@@ -30,6 +30,7 @@ static UNARY: [Entry<Unary>; 27] = [
     ("sin", libm::sin, "The sine.", "sin(pi() / 2)"),
     ("cos", libm::cos, "The cosine.", "cos(0)"),
     ("tan", libm::tan, "The tangent.", "tan(0)"),
+    ("cot", |x| 1.0 / libm::tan(x), "The cotangent.", "cot(1)"),
     ("asin", libm::asin, "The arc sine.", "asin(1)"),
     ("acos", libm::acos, "The arc cosine.", "acos(1)"),
     ("atan", libm::atan, "The arc tangent.", "atan(1)"),
@@ -70,6 +71,20 @@ pub(super) fn register(registry: &mut Registry) {
             definition.alias("power").any_case();
         }
     }
+    registry
+        .function("logarithm", 1..=2, |call| match &call.args[..] {
+            [base, x] => call.apply("divide", &[&call.apply("log10", &[x])?, &call.apply("log10", &[base])?]),
+            args => call.apply("log10", &[&args[0]]),
+        })
+        .standard("log")
+        .doc("The logarithm to base 10, or to the base that comes first.", "logarithm(2, 1024)");
+    registry
+        .function("random", 0..=0, |call| {
+            let bits = call.apply("bitShiftRight", &[&call.apply("rand64", &[])?, &Expr::number(11)])?;
+            call.apply("divide", &[&bits, &Expr::number(1 << 53)])
+        })
+        .any_case()
+        .doc("A random float from 0 up to 1.", "random() < 1");
     registry.scalar("sigmoid", |x: f64| 1.0 / (1.0 + exp(-x))).doc("The logistic function.", "sigmoid(0)");
     let constant = |value| move |_: &mut Call<'_>| Ok(Expr::constant(&Value::Float(value), DataType::Float64));
     registry.function("pi", 0..=0, constant(PI)).any_case().doc("The number π.", "pi()");
@@ -81,12 +96,7 @@ pub(super) fn register(registry: &mut Registry) {
         .scalar("intExp10", |exponent: f64| power(10, exponent))
         .doc("10 to this power, as an integer.", "intExp10(3)");
     registry
-        .scalar("factorial", |n: i64| {
-            if n > 20 {
-                bail!(BAD_ARGUMENTS, "The factorial of {n} does not fit 64 bits");
-            }
-            Ok((1..=n).product::<i64>() as u64)
-        })
+        .function("factorial", 1..=1, factorial)
         .any_case()
         .doc("The product of the numbers from 1 to n.", "factorial(5)");
     registry
@@ -94,6 +104,20 @@ pub(super) fn register(registry: &mut Registry) {
         .alias("width_bucket")
         .any_case()
         .doc("Which of some equal buckets between two bounds holds a value.", "widthBucket(7, 0, 10, 5)");
+}
+
+fn factorial(call: &mut Call<'_>) -> Result<Expr> {
+    call.require(0, DataType::is_integer, "an integer")?;
+    call.cast(0, &DataType::Int64)?;
+    let is_checked = call.settings().integer_check_overflow;
+    let (kind, allowed) = if is_checked { (NumberKind::I128, 0..=33) } else { (NumberKind::U64, i64::MIN..=20) };
+    let kernel = Kernel::new(move |args, _| {
+        if let Some(n) = args[0].as_slice::<i64>().iter().find(|n| !allowed.contains(n)) {
+            bail!(BAD_ARGUMENTS, "The factorial of {n} is not defined, or does not fit {} bits", 8 * kind.width());
+        }
+        Ok(convert(&map(&args[0], |n: i64| (1..=n.into()).product::<i128>()), kind))
+    });
+    call.finish(DataType::number(kind), kernel)
 }
 
 fn of_floats(call: &mut Call<'_>, kernel: Kernel) -> Result<Expr> {
@@ -145,7 +169,7 @@ fn width_bucket(call: &mut Call<'_>) -> Result<Expr> {
     };
     let buckets = crate::framework::TypedFunction::bind(bucket, call)?;
     let width = count.number_kind().map_or(8, |kind| crate::scalar::arithmetic::next_width(kind.width()));
-    let result = DataType::number(headrace_columns::NumberKind::integer(false, width));
+    let result = DataType::number(NumberKind::integer(false, width));
     crate::cast(
         &buckets,
         &if buckets.data_type().is_nullable() { result.make_nullable() } else { result },

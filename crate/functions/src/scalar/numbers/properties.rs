@@ -12,9 +12,16 @@ pub(super) fn register(registry: &mut Registry) {
         .scalar("sign", |x: f64| if x < 0.0 { -1 } else { i8::from(x != 0.0) })
         .any_case()
         .doc("-1, 0 or 1.", "sign(-2.5)");
-    registry.scalar("isFinite", f64::is_finite).doc("Whether a number is neither infinite nor NaN.", "isFinite(1 / 0)");
-    registry.scalar("isInfinite", f64::is_infinite).doc("Whether a number is infinite.", "isInfinite(1 / 0)");
-    registry.scalar("isNaN", f64::is_nan).doc("Whether a number is NaN.", "isNaN(0 / 0)");
+    registry
+        .scalar("isFinite", f64::is_finite)
+        .any_case()
+        .doc("Whether a number is neither infinite nor NaN.", "isFinite(1 / 0)");
+    registry
+        .scalar("isInfinite", f64::is_infinite)
+        .alias("isinf")
+        .any_case()
+        .doc("Whether a number is infinite.", "isInfinite(1 / 0)");
+    registry.scalar("isNaN", f64::is_nan).any_case().doc("Whether a number is NaN.", "isNaN(0 / 0)");
     registry
         .function("ifNotFinite", 2..=2, |call| {
             call.apply("if", &[&call.apply("isFinite", &[&call.args[0]])?, &call.args[0], &call.args[1]])

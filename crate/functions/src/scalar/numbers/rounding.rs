@@ -1,8 +1,9 @@
 //! Rounding to a number of digits, or down to one of some values.
 
-use headrace_columns::{Column, DataType, I256, NumberKind, Result, Value, bail, common_type};
+use headrace_columns::{Column, DataType, DecimalType, I256, NumberKind, Result, Value, bail, common_type};
 
 use crate::framework::{Call, Kernel};
+use crate::literals::bind_exactly;
 use crate::numeric::{Integer, bits, bounds, convert, map, power_of_ten, to_vec, with_signed, zip_compact};
 use crate::scalar::compare_columns::{Relation, compare};
 use crate::scalar::conditionals::select;
@@ -15,6 +16,8 @@ enum Direction {
     ToZero,
     /// Halves go away from zero; those of floats, to the even neighbour.
     Nearest,
+    /// Halves go away from zero, those of floats too.
+    NearestAway,
     NearestEven,
 }
 
@@ -28,13 +31,15 @@ pub(super) fn register(registry: &mut Registry) {
             "round",
             None,
             Direction::Nearest,
-            "Rounds to the given digits. Halves of floats go to the even side.",
+            "Rounds to the given digits. In ClickHouse's dialect, halves of floats go to the even side.",
             "round(1250, -2)",
         ),
         ("roundBankers", None, Direction::NearestEven, "Rounds halves to the even side.", "roundBankers(1250, -2)"),
     ] {
-        let definition =
-            registry.function(name, 1..=2, move |call| bind(call, direction)).any_case().doc(summary, example);
+        let definition = registry
+            .function(name, 1..=2, move |call| bind_exactly(call, &|call| bind(call, direction)))
+            .any_case()
+            .doc(summary, example);
         if let Some(alias) = alias {
             definition.alias(alias).any_case();
         }
@@ -76,7 +81,17 @@ fn step(value: f64, steps: &[u16]) -> u16 {
 }
 
 fn bind(call: &mut Call<'_>, direction: Direction) -> Result<Expr> {
-    let own = call.require(0, DataType::is_number, "a number")?;
+    let mut own = call.require(0, DataType::is_number, "a number")?;
+    if call.settings().integer_check_overflow && own.is_integer() && own.is_native_number() && call.args.len() == 2 {
+        let is_kept = call.args[1].data_type().base().is_unsigned();
+        if !is_kept {
+            own =
+                if own.number_kind().is_some_and(|kind| kind.width() < 8) { DataType::Int64 } else { DataType::Int128 };
+            call.cast(0, &own)?;
+        }
+    }
+    let goes_away = direction == Direction::Nearest && own.is_float() && call.settings().round_halves_away_from_zero;
+    let (name, direction) = if goes_away { ("roundAway", Direction::NearestAway) } else { (call.name(), direction) };
     if call.args.len() == 1 {
         call.args.push(Expr::constant(&Value::Int(0), DataType::Int8));
     }
@@ -96,7 +111,16 @@ fn bind(call: &mut Call<'_>, direction: Direction) -> Result<Expr> {
         };
         Ok(convert(&rounded, kind))
     });
-    call.finish(own, kernel.sees_constants())
+    let rounded = call.finish_as(name, own.clone(), kernel.sees_constants())?;
+    match (own.as_decimal(), call.args[1].constant_value().and_then(|digits| digits.as_i64())) {
+        // The digits that were rounded off are no longer written.
+        (Some(decimal), Some(digits)) if call.settings().exact_decimal_arithmetic && digits < scale => {
+            let shorter = DataType::Decimal(DecimalType::of_width(decimal.kind().width(), digits.max(0) as u64)?);
+            let shorter = if rounded.data_type().is_nullable() { shorter.make_nullable() } else { shorter };
+            crate::casts::cast_wrapping(&rounded, &shorter, call.context)
+        }
+        _ => Ok(rounded),
+    }
 }
 
 fn floats(values: &Column, digits: &Column, direction: Direction) -> Column {
@@ -106,6 +130,8 @@ fn floats(values: &Column, digits: &Column, direction: Direction) -> Column {
         Direction::Down => value.floor(),
         Direction::Up => value.ceil(),
         Direction::ToZero => value.trunc(),
+        // Unlike `round`, this needs no call in wasm. The float just below a half keeps lesser fractions down.
+        Direction::NearestAway => (value + 0.499_999_999_999_999_94f64.copysign(value)).trunc(),
         Direction::Nearest | Direction::NearestEven => value.round_ties_even(),
     };
     let values = convert(values, NumberKind::F64);
@@ -140,7 +166,7 @@ fn integers<T: Integer>(values: &Column, digits: &Column, scale: i64, direction:
             Direction::Up => value > zero && rest != zero,
             Direction::ToZero => false,
             Direction::NearestEven if rest == step - rest => quotient & T::truncated(I256::ONE) != zero,
-            Direction::Nearest | Direction::NearestEven => rest >= step - rest,
+            Direction::Nearest | Direction::NearestAway | Direction::NearestEven => rest >= step - rest,
         };
         match goes_outward && !(kind.is_unsigned() && inward > greatest - step) {
             true if value < zero => inward.wrapping_sub(step),

@@ -1,0 +1,121 @@
+//! Intervals as standard SQL writes them: `1 year 2 months 3 days 04:05:06`.
+
+use super::{parse_decimal, write_decimal};
+use crate::IntervalKind;
+
+const SECOND: i128 = 1_000_000_000;
+const DAY: i128 = 86_400 * SECOND;
+/// Counts are read with nine digits after the point.
+const ONE: i128 = 1_000_000_000;
+
+/// The spellings of each unit, without a plural's `s`, and its length in months, days or nanoseconds.
+const UNITS: [(&str, i128, i128, i128); 14] = [
+    ("millennium millennia mil", 12_000, 0, 0),
+    ("century centurie cent c", 1_200, 0, 0),
+    ("decade dec", 120, 0, 0),
+    ("year yr y", 12, 0, 0),
+    ("quarter", 3, 0, 0),
+    ("month mon", 1, 0, 0),
+    ("week w", 0, 7, 0),
+    ("day d", 0, 1, 0),
+    ("hour hr h", 0, 0, 3_600 * SECOND),
+    ("minute min m", 0, 0, 60 * SECOND),
+    ("second sec s", 0, 0, SECOND),
+    ("millisecond msec ms", 0, 0, 1_000_000),
+    ("microsecond usec us", 0, 0, 1_000),
+    ("nanosecond ns", 0, 0, 1),
+];
+
+/// Three counts, since neither a month nor a day has one length.
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+pub struct Interval {
+    pub months: i128,
+    pub days: i128,
+    pub nanoseconds: i128,
+}
+
+impl Interval {
+    /// Fractions of a second are what differences of times are counted in, and every 24 hours of those are a day.
+    pub fn of(count: i64, unit: IntervalKind) -> Interval {
+        let months = i128::from(count) * i128::from(unit.months().unwrap_or(0));
+        let length = i128::from(count) * i128::from(unit.nanoseconds().unwrap_or(0));
+        let days = if (IntervalKind::Second..IntervalKind::Day).contains(&unit) { 0 } else { length / DAY };
+        Interval { months, days, nanoseconds: length - days * DAY }
+    }
+
+    /// How many of the unit it is, if that is a whole number.
+    pub fn count_of(self, unit: IntervalKind) -> Option<i64> {
+        let length = self.days * DAY + self.nanoseconds;
+        let (total, other, step) = match unit.months() {
+            Some(months) => (self.months, length, i128::from(months)),
+            None => (length, self.months, unit.nanoseconds()?.into()),
+        };
+        (total / step).try_into().ok().filter(|_| other == 0 && total % step == 0)
+    }
+
+    /// Reads counts with units, a clock's `01:30:00`, and a last `ago`. A bare number is seconds.
+    pub fn parse(text: &[u8]) -> Option<Interval> {
+        let text = std::str::from_utf8(text).ok()?.to_ascii_lowercase();
+        let text = text.trim().trim_start_matches('@');
+        let (mut rest, sign) = text.strip_suffix(" ago").map_or((text, 1), |rest| (rest, -1));
+        let mut sum = Interval::default();
+        loop {
+            let number = take(&mut rest, |next| next.is_ascii_digit() || "+-.:".contains(next));
+            if number.contains(':') {
+                sum.nanoseconds += sign * clock(number)?;
+            } else {
+                let word = take(&mut rest, |next| next.is_ascii_alphabetic());
+                sum.add(sign * count(number)?, if word.is_empty() && rest.is_empty() { "s" } else { word })?;
+            }
+            rest = rest.trim_start_matches([' ', ',']);
+            if rest.is_empty() {
+                return Some(sum);
+            }
+        }
+    }
+
+    /// The fraction of a month goes to days, at 30 a month, and that of a day to hours.
+    fn add(&mut self, count: i128, word: &str) -> Option<()> {
+        let find = |word: &str| UNITS.iter().find(|unit| unit.0.split(' ').any(|name| name == word));
+        let &(_, months, days, nanoseconds) = find(word).or_else(|| find(word.strip_suffix('s')?))?;
+        let days = count * days + if months == 1 { count % ONE * 30 } else { 0 };
+        self.months += count * months / ONE;
+        self.days += days / ONE;
+        self.nanoseconds += days % ONE * (DAY / ONE) + count.checked_mul(nanoseconds)? / ONE;
+        Some(())
+    }
+
+    pub fn write(self, out: &mut Vec<u8>) {
+        let mut parts: Vec<String> = [(self.months / 12, "year"), (self.months % 12, "month"), (self.days, "day")]
+            .iter()
+            .filter(|(count, _)| *count != 0)
+            .map(|(count, unit)| format!("{count} {unit}{}", if count.abs() == 1 { "" } else { "s" }))
+            .collect();
+        let (sign, seconds) = (if self.nanoseconds < 0 { "-" } else { "" }, self.nanoseconds.abs() / SECOND);
+        if self.nanoseconds != 0 || parts.is_empty() {
+            parts.push(format!("{sign}{:02}:{:02}:{}", seconds / 3_600, seconds / 60 % 60, seconds % 60 / 10));
+            out.extend(parts.join(" ").bytes());
+            return write_decimal((self.nanoseconds.abs() % (10 * SECOND)).into(), 9, out);
+        }
+        out.extend(parts.join(" ").bytes());
+    }
+}
+
+fn take<'a>(text: &mut &'a str, belongs: fn(char) -> bool) -> &'a str {
+    let trimmed = text.trim_start();
+    let (taken, rest) = trimmed.split_at(trimmed.find(|next| !belongs(next)).unwrap_or(trimmed.len()));
+    *text = rest;
+    taken
+}
+
+fn count(number: &str) -> Option<i128> {
+    parse_decimal(number.as_bytes(), 28, 9).map(|number| number.0.as_i128())
+}
+
+/// The nanoseconds of `hh:mm` or `hh:mm:ss`.
+fn clock(text: &str) -> Option<i128> {
+    let (sign, digits) = text.strip_prefix('-').map_or((1, text), |digits| (-1, digits));
+    let parts: Vec<i128> = digits.split(':').map(count).collect::<Option<_>>()?;
+    let is_valid = parts.len() <= 3 && parts[1..].iter().all(|part| (0..60 * ONE).contains(part));
+    is_valid.then(|| sign * parts.iter().zip([3_600, 60, 1]).map(|(part, seconds)| part * seconds).sum::<i128>())
+}

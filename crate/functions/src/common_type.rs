@@ -1,0 +1,101 @@
+//! One type for several expressions: the branches of a CASE, the elements of an array, the arms of a UNION.
+
+use headrace_columns::{DataType, DecimalType, I256, NumberKind, Result, Settings, Value, common_type};
+
+use crate::Expr;
+use crate::literals::digits_of;
+use crate::numeric::bounds;
+
+/// The type for values that stand side by side, as in an array. A UInt64 constant may count as an Int64.
+pub fn common_type_of(exprs: &[Expr]) -> Result<DataType> {
+    fn fits(value: &Value) -> bool {
+        value.as_list().map_or(value.as_i64().is_some(), |elements| elements.iter().all(fits))
+    }
+    fn made_signed(own: &DataType) -> DataType {
+        if *own == DataType::UInt64 { DataType::Int64 } else { own.map_children(&made_signed) }
+    }
+    let own = |expr: &Expr| expr.data_type().clone();
+    let signed = |expr: &Expr| {
+        if expr.constant_value().is_some_and(|value| fits(&value)) { made_signed(expr.data_type()) } else { own(expr) }
+    };
+    common_type(&exprs.iter().map(own).collect::<Vec<_>>())
+        .or_else(|error| common_type(&exprs.iter().map(signed).collect::<Vec<_>>()).map_err(|_| error))
+}
+
+/// [`common_type_of`], or the wider choice of `lenient_common_type`. [`crate::cast`] brings each expression to it.
+pub fn common_type_in(exprs: &[Expr], settings: &Settings) -> Result<DataType> {
+    if !settings.lenient_common_type {
+        return common_type_of(exprs);
+    }
+    let is_text = |expr: &&Expr| expr.is_constant() && *expr.data_type() == DataType::String;
+    let typed: Vec<DataType> =
+        exprs.iter().filter(|expr| !is_text(expr)).map(|expr| expr.exact().data_type().clone()).collect();
+    let common = lenient(&typed);
+    if typed.len() == exprs.len() {
+        let has_wide_integer = common.as_ref().is_some_and(|common| *common.base() == DataType::Int128);
+        let strict = has_wide_integer.then(|| common_type_of(exprs).ok()).flatten();
+        return strict.or(common).map_or_else(|| common_type_of(exprs), Ok);
+    }
+    common_type_of(exprs).or_else(|error| common.as_ref().map(for_text).ok_or(error))
+}
+
+/// The type with room for whatever a text may say.
+fn for_text(own: &DataType) -> DataType {
+    match own {
+        DataType::Bool | DataType::UInt64 => own.clone(),
+        DataType::Date => DataType::Date32,
+        DataType::DateTime(zone) => DataType::DateTime64(0, zone.clone()),
+        DataType::Nullable(_) | DataType::LowCardinality(_) => own.plain().map_children(&for_text),
+        _ if own.is_integer() && own.is_native_number() => DataType::Int64,
+        _ => own.clone(),
+    }
+}
+
+fn lenient(types: &[DataType]) -> Option<DataType> {
+    let mut bases: Vec<&DataType> = types.iter().map(DataType::base).filter(|own| **own != DataType::Nothing).collect();
+    bases.dedup();
+    let inner = match bases[..] {
+        [] | [_] => return common_type(types).ok(),
+        _ if bases.iter().all(|own| own.is_number()) => numbers(&bases),
+        [DataType::Array(_), ..] => {
+            DataType::array(lenient(&bases.iter().map(|own| own.as_array().cloned()).collect::<Option<Vec<_>>>()?)?)
+        }
+        [DataType::Tuple(first), ..] => {
+            let element = |own: &&DataType, position: usize| {
+                let tuple = own.as_tuple().filter(|tuple| tuple.elements.len() == first.elements.len())?;
+                Some(tuple.elements[position].clone())
+            };
+            let at = |position| lenient(&bases.iter().map(|own| element(own, position)).collect::<Option<Vec<_>>>()?);
+            let by_position = || (0..first.elements.len()).map(at).collect::<Option<_>>().map(DataType::tuple);
+            return common_type(types).ok().or_else(by_position);
+        }
+        _ => return common_type(types).ok(),
+    };
+    match types.iter().any(DataType::is_nullable) {
+        true => inner.can_be_nullable().then(|| inner.make_nullable()),
+        false => Some(inner),
+    }
+}
+
+/// The digits before the point that an integer or a decimal may have.
+pub(crate) fn whole_digits(own: &DataType) -> u8 {
+    match own.as_decimal() {
+        Some(decimal) => decimal.precision - decimal.scale,
+        None => digits_of(own.number_kind().map_or(I256::ZERO, |kind| bounds(kind).1)),
+    }
+}
+
+/// For numbers of at least two types.
+fn numbers(types: &[&DataType]) -> DataType {
+    let not_bool = |own: &&DataType| if **own == DataType::Bool { DataType::UInt8 } else { (*own).clone() };
+    let strict = common_type(&types.iter().map(not_bool).collect::<Vec<_>>());
+    if types.iter().any(|own| own.is_float()) {
+        return strict.unwrap_or(DataType::Float64);
+    }
+    let Some(scale) = types.iter().filter_map(|own| own.as_decimal()).map(|decimal| decimal.scale).max() else {
+        let is_narrow = types.iter().all(|own| own.is_native_number());
+        return strict.unwrap_or(DataType::number(if is_narrow { NumberKind::I128 } else { NumberKind::I256 }));
+    };
+    let whole = types.iter().map(|own| whole_digits(own)).max().unwrap_or(0);
+    DataType::Decimal(DecimalType { precision: (whole + scale).min(DecimalType::MAX_PRECISION), scale })
+}
