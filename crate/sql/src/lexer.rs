@@ -37,6 +37,10 @@ impl sqlparser::dialect::Dialect for ClickHouse {
         true
     }
 
+    fn supports_tilde_like_match_operator(&self) -> bool {
+        true
+    }
+
     fn supports_nested_comments(&self) -> bool {
         true
     }

@@ -32,6 +32,8 @@ pub(super) const STANDARD_DEFAULTS: &[(&str, &str)] = &[
     ("predicates_return_bool", "1"),
     ("round_halves_away_from_zero", "1"),
     ("three_valued_membership", "1"),
+    // Text.
+    ("like_escapes_any_character", "1"),
     // Dates and times.
     ("date_time_overflow_behavior", "throw"),
     ("enable_extended_results_for_datetime_functions", "1"),

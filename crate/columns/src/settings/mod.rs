@@ -127,6 +127,8 @@ settings! {
     optimize_null_for_empty: bool = false,
     /// Whether `sum` of integers fails beyond 64 bits, and `avg` stays exact, rather than wrapping around.
     check_sum_overflow: bool = false,
+    /// Whether the character of `LIKE … ESCAPE` escapes any other, rather than only `%`, `_` and itself.
+    like_escapes_any_character: bool = false,
     /// Whether an aggregation without keys gives no row for no rows.
     empty_result_for_aggregation_by_empty_set: bool = false,
     /// Whether the keys that ROLLUP, CUBE and GROUPING SETS leave out are NULL, rather than defaults.

@@ -39,14 +39,15 @@ impl FunctionContext {
     pub fn call(&self, name: &str, args: Vec<Expr>) -> Result<Expr> {
         let definition = Registry::get().require(name)?;
         let bound = match self.decimals_as_floats(&args) {
-            None => self.bind(definition, name, args),
-            Some(floats) => self.bind(definition, name, args).or_else(|error| match error.code().name {
+            None => self.bind(definition, name, args.clone()),
+            Some(floats) => self.bind(definition, name, args.clone()).or_else(|error| match error.code().name {
                 "ILLEGAL_TYPE_OF_ARGUMENT" => self.bind(definition, name, floats).map_err(|_| error),
                 _ => Err(error),
             }),
         }?;
         let is_test = self.settings.predicates_return_bool && PREDICATES.contains(&definition.name);
-        Ok(if is_test { bound.retyped(as_bool(bound.data_type())) } else { bound })
+        let bound = if is_test { bound.retyped(as_bool(bound.data_type())) } else { bound };
+        self.with_null_arrays(definition, &args, bound)
     }
 
     /// `n * 0.5` is a decimal with exact arithmetic, and must still do for a function that takes only floats.

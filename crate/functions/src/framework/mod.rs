@@ -6,6 +6,7 @@
 mod call;
 mod context;
 mod kernel;
+mod null_arrays;
 mod registry;
 mod typed;
 

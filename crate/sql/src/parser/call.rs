@@ -40,7 +40,8 @@ impl Parser<'_> {
                 return self.expect(&Token::RParen);
             }
             let is_bare_lambda = self.is(1, &Token::Arrow);
-            let mut argument = self.argument()?;
+            let lambda = if may_take_lambda(&function.name) { self.expected_lambda()? } else { None };
+            let mut argument = lambda.map_or_else(|| self.argument(), Ok)?;
             // In `f(x, y -> x + y, …)` the names before the arrow are all the lambda's.
             if let (true, ExprKind::Lambda(lambda)) = (is_bare_lambda, &mut argument.kind)
                 && let Some(mut names) =
@@ -95,6 +96,12 @@ impl Parser<'_> {
         }
         Ok(())
     }
+}
+
+/// `arrayMap`, `mapFilter` and their kin. In their arguments an arrow is never the JSON operator.
+fn may_take_lambda(function: &str) -> bool {
+    let rest = function.strip_prefix("array").or(function.strip_prefix("map"));
+    rest.is_some_and(|rest| rest.starts_with(char::is_uppercase))
 }
 
 /// What is never parsed cannot show in EXPLAIN or a stored view. The error has no position, which would quote the line.

@@ -7,6 +7,7 @@ mod from;
 mod grouping;
 mod matcher;
 mod operator;
+mod postfix;
 mod primary;
 mod quantified;
 mod reshaping;

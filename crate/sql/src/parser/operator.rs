@@ -1,4 +1,4 @@
-//! Prefix, infix and postfix operators, by precedence climbing. Each becomes a function call.
+//! Prefix and infix operators, by precedence climbing. Each becomes a function call.
 
 use headrace_columns::{Result, Span, error};
 use sqlparser::tokenizer::Token;
@@ -20,9 +20,13 @@ pub(super) enum Precedence {
     Is,
     Between,
     Comparison,
+    /// BETWEEN, IN and LIKE in the standard dialect.
+    Membership,
     Concat,
+    Json,
     Sum,
     Product,
+    Power,
     Negate,
 }
 
@@ -75,11 +79,70 @@ const OPERATORS: &[(&str, &str, Precedence)] = &[
     ("IS", "isNotDistinctFrom", Is),
 ];
 
+/// The standard dialect's own operators, and those that mean another function or bind more tightly there.
+const STANDARD_OPERATORS: &[(&str, &str, Precedence)] = &[
+    ("BETWEEN", "and", Membership),
+    ("NOT BETWEEN", "or", Membership),
+    ("IN", "in", Membership),
+    ("NOT IN", "notIn", Membership),
+    ("LIKE", "like", Membership),
+    ("ILIKE", "ilike", Membership),
+    ("NOT LIKE", "notLike", Membership),
+    ("NOT ILIKE", "notILike", Membership),
+    ("SIMILAR TO", "match", Membership),
+    ("NOT SIMILAR TO", "notMatch", Membership),
+    ("ISNULL", "isNull", Is),
+    ("NOTNULL", "isNotNull", Is),
+    ("||", "concatStrict", Concat),
+    ("~", "match", Concat),
+    ("~*", "matchCaseInsensitive", Concat),
+    ("!~", "notMatch", Concat),
+    ("!~*", "notMatchCaseInsensitive", Concat),
+    ("~~", "like", Concat),
+    ("~~*", "ilike", Concat),
+    ("!~~", "notLike", Concat),
+    ("!~~*", "notILike", Concat),
+    ("^@", "startsWith", Concat),
+    ("&", "bitwise_and", Concat),
+    ("|", "bitwise_or", Concat),
+    ("#", "bitwise_xor", Concat),
+    ("<<", "bitwise_left_shift", Concat),
+    (">>", "bitwise_right_shift", Concat),
+    ("@>", "hasAll", Concat),
+    ("<@", "hasAll", Concat),
+    ("&&", "array_has_any", Concat),
+    ("->", "json_extract", Json),
+    ("->>", "json_extract_string", Json),
+    ("#>", "json_extract_at", Json),
+    ("#>>", "json_extract_text_at", Json),
+    ("^", "power", Power),
+];
+
 impl Parser<'_> {
     pub(super) fn expr(&mut self) -> Result<Expr> {
-        if !self.at_lambda() {
-            return self.expr_above(Lowest);
+        if self.at_lambda() && !self.at_json_arrow() { self.lambda_expr() } else { self.expr_above(Lowest) }
+    }
+
+    /// `payload -> 'key'` and `payload -> 0` are lambdas only where one is expected.
+    fn at_json_arrow(&self) -> bool {
+        let mut key = 2 + 2 * usize::from(self.at(&Token::LParen));
+        if !self.dialect.is_standard() || !self.is(key - 1, &Token::Arrow) {
+            return false;
         }
+        key += usize::from(self.is(key, &Token::Minus));
+        self.is_string(key) || self.is_number(key)
+    }
+
+    /// A lambda with its alias, if one comes next: for the places that expect one.
+    pub(super) fn expected_lambda(&mut self) -> Result<Option<Expr>> {
+        if !self.at_lambda() {
+            return Ok(None);
+        }
+        let lambda = self.lambda_expr()?;
+        Ok(Some(Expr { alias: self.after("AS", Self::name)?, ..lambda }))
+    }
+
+    fn lambda_expr(&mut self) -> Result<Expr> {
         let start = self.span();
         let lambda = self.lambda()?;
         Ok(Expr::new(ExprKind::Lambda(Box::new(lambda)), self.since(start)))
@@ -129,16 +192,16 @@ impl Parser<'_> {
         while let Some(&(text, function, precedence)) = self.next_operator().filter(|operator| operator.2 > floor) {
             self.keywords(text);
             if let (true, ExprKind::Function(chain)) =
-                (text == previous && matches!(precedence, And | Or | Concat), &mut left.kind)
+                (text == previous && matches!(text, "AND" | "OR" | "||"), &mut left.kind)
             {
                 chain.args.push(self.expr_above(precedence)?);
                 left.span = self.since(start);
                 continue;
             }
             self.deepen(1)?;
-            left = match precedence {
-                Between => self.between(left, function, weight_before)?,
-                _ => self.infix(left, text, function, precedence)?,
+            left = match text.ends_with("BETWEEN") {
+                true => self.between(left, function, precedence, weight_before)?,
+                false => self.infix(left, text, function, precedence)?,
             };
             left.span = self.since(start);
             previous = text;
@@ -151,7 +214,10 @@ impl Parser<'_> {
             return None;
         }
         let first = self.text(0).as_bytes().first()?;
-        OPERATORS.iter().find(|(text, ..)| text.as_bytes()[0].eq_ignore_ascii_case(first) && self.at_keywords(text))
+        let own = if self.dialect.is_standard() { STANDARD_OPERATORS } else { &[] };
+        own.iter()
+            .chain(OPERATORS)
+            .find(|(text, ..)| text.as_bytes()[0].eq_ignore_ascii_case(first) && self.at_keywords(text))
     }
 
     /// As in `UPDATE x = 1 IN PARTITION 2`. A table may be named `partition` too.
@@ -166,7 +232,7 @@ impl Parser<'_> {
 
     fn infix(&mut self, left: Expr, text: &str, function: &str, precedence: Precedence) -> Result<Expr> {
         let span = left.span;
-        if precedence == Comparison && self.at_quantifier() {
+        if matches!(precedence, Comparison | Membership) && self.at_quantifier() {
             return self.quantified_comparison(left, function);
         }
         if matches!(text, "IS" | "IS NOT") && !self.at_keywords("TRUE") && !self.at_keywords("FALSE") {
@@ -182,27 +248,54 @@ impl Parser<'_> {
             }
             _ => args.push(self.expr_above(precedence)?),
         }
-        if text.ends_with("LIKE") && self.is_string(1) && self.keywords("ESCAPE") {
+        let is_similar = text.ends_with("SIMILAR TO");
+        if (is_similar || text.ends_with("LIKE")) && self.is_string(1) && self.keywords("ESCAPE") {
             args.push(self.primary()?);
+        }
+        if is_similar {
+            self.deepen(1)?;
+            let pattern = args.split_off(1);
+            args.push(self.call("similar_to_escape", pattern, span));
+        } else if text == "<@" {
+            args.reverse();
         }
         Ok(Expr::call(function, args, span))
     }
 
-    fn between(&mut self, subject: Expr, function: &str, weight_before: usize) -> Result<Expr> {
-        // The subject appears twice, so nested BETWEENs grow exponentially.
-        self.copied += self.cursor.index() + self.copied - weight_before;
+    fn between(&mut self, subject: Expr, function: &str, precedence: Precedence, weight_before: usize) -> Result<Expr> {
         let span = subject.span;
+        self.count_copy(weight_before, span)?;
+        self.deepen(1)?;
+        let has_modifier = self.dialect.is_standard() && self.operand_follows();
+        let is_symmetric = has_modifier && self.choice(&[("SYMMETRIC", true), ("ASYMMETRIC", false)]) == Some(true);
+        let low = self.expr_above(precedence)?;
+        self.expect_keywords("AND")?;
+        let high = self.expr_above(precedence)?;
+        if is_symmetric {
+            self.count_copy(weight_before, span)?;
+            self.deepen(1)?;
+        }
+        let (first, second, either) =
+            if function == "and" { ("greaterOrEquals", "lessOrEquals", "or") } else { ("less", "greater", "and") };
+        let within = |subject: Expr, low, high| {
+            let bounds =
+                vec![self.call(first, vec![subject.clone(), low], span), self.call(second, vec![subject, high], span)];
+            Expr::call(function, bounds, span)
+        };
+        if !is_symmetric {
+            return Ok(within(subject, low, high));
+        }
+        let reversed = within(subject.clone(), high.clone(), low.clone());
+        Ok(Expr::call(either, vec![within(subject, low, high), reversed], span))
+    }
+
+    /// What BETWEEN has read since then appears twice, so nested ones grow exponentially.
+    fn count_copy(&mut self, weight_before: usize, span: Span) -> Result<()> {
+        self.copied += self.cursor.index() + self.copied - weight_before;
         if self.copied > MAX_COPIED_NODES {
             return Err(error!(TOO_BIG_AST, "The query is too big once BETWEEN is expanded").at(span));
         }
-        self.deepen(1)?;
-        let low = self.expr_above(Between)?;
-        self.expect_keywords("AND")?;
-        let high = self.expr_above(Between)?;
-        let (first, second) = if function == "and" { ("greaterOrEquals", "lessOrEquals") } else { ("less", "greater") };
-        let bounds =
-            vec![self.call(first, vec![subject.clone(), low], span), self.call(second, vec![subject, high], span)];
-        Ok(Expr::call(function, bounds, span))
+        Ok(())
     }
 
     fn prefixed(&mut self) -> Result<Expr> {
@@ -210,6 +303,7 @@ impl Parser<'_> {
         let (function, precedence) = match self.peek(0) {
             Token::Minus if !self.at_signed_number() => ("negate", Negate),
             Token::Word(_) if self.is_keyword(0, "NOT") => ("not", Not),
+            Token::Tilde if self.dialect.is_standard() => ("bitwise_not", Json),
             Token::Plus => {
                 self.advance();
                 return self.expr_above(Negate);
@@ -222,57 +316,5 @@ impl Parser<'_> {
         self.advance();
         let operand = self.expr_above(precedence)?;
         Ok(self.call(function, vec![operand], start))
-    }
-
-    fn postfixed(&mut self, mut operand: Expr, start: Span) -> Result<Expr> {
-        loop {
-            let span = self.span();
-            let (function, argument) = if self.eat(&Token::LBracket) {
-                let index = self.aliased_expr()?;
-                self.expect(&Token::RBracket)?;
-                ("arrayElement", index)
-            } else if self.eat(&Token::Period) {
-                let element =
-                    if self.is_word(0) { Literal::String(self.name()?.into_bytes()) } else { self.signed_number()? };
-                ("tupleElement", Expr::literal(element, self.since(span)))
-            } else if self.at(&Token::DoubleColon) {
-                // The cast reads the digits as written, not the nearest Float64.
-                if self.is_cast_as_text(&operand, start) {
-                    operand.kind = ExprKind::Literal(Literal::String(self.source(operand.span).into()));
-                }
-                self.advance();
-                ("CAST", self.type_as_string()?)
-            } else {
-                return Ok(operand);
-            };
-            self.deepen(1)?;
-            operand = self.call(function, vec![operand, argument], start);
-        }
-    }
-
-    fn is_cast_as_text(&self, operand: &Expr, start: Span) -> bool {
-        fn is_plain(literal: &Literal) -> bool {
-            match literal {
-                Literal::Null | Literal::Bool(_) => false,
-                Literal::Array(items) | Literal::Tuple(items) => items.iter().all(is_plain),
-                _ => true,
-            }
-        }
-        fn is_data(expr: &Expr) -> bool {
-            expr.alias.is_none()
-                && match &expr.kind {
-                    ExprKind::Literal(literal) => is_plain(literal),
-                    ExprKind::Function(call) => {
-                        matches!(&*call.name, "array" | "tuple") && call.args.iter().all(is_data)
-                    }
-                    _ => false,
-                }
-        }
-        // Words, comments and other number syntaxes mean nothing to the cast's text reader.
-        let mut outside_strings = self.source(operand.span).split('\'').step_by(2).flat_map(str::bytes);
-        operand.span.start == start.start
-            && !matches!(operand.as_literal(), Some(Literal::String(_) | Literal::Decimal(..)))
-            && is_data(operand)
-            && outside_strings.all(|byte| b"0123456789.eE+-[](), \t\r\n".contains(&byte))
     }
 }

@@ -192,7 +192,7 @@ impl Parser<'_> {
             .fold(0, |words, word| words + usize::from(self.is_keyword(ahead + 1 + words, word)));
         let body = ahead + 1 + hint;
         if !(self.is_word(0) && self.is_keyword(ahead, "AS") && self.is(body, &Token::LParen)) {
-            return self.aliased_expr().map(WithItem::Expr);
+            return self.expected_lambda()?.map_or_else(|| self.aliased_expr(), Ok).map(WithItem::Expr);
         }
         let (name, columns) = (self.name()?, self.column_aliases()?);
         // The optimizer decides whether to keep a table's rows, and the answer is the same.

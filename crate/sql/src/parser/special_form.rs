@@ -58,7 +58,7 @@ impl Parser<'_> {
             "cast" => ("CAST", self.cast_arguments()?),
             "try_cast" => ("try_cast", self.cast_arguments()?),
             "exists" => ("exists", vec![self.argument()?]),
-            "substring" => ("substring", self.arguments_separated_by(&["FROM", "FOR"])?),
+            "substring" => ("substring", self.substring_arguments(start)?),
             "overlay" => ("overlay", self.arguments_separated_by(&["PLACING", "FROM", "FOR"])?),
             "overlayutf8" => ("overlayUTF8", self.arguments_separated_by(&["PLACING", "FROM", "FOR"])?),
             "position" => ("position", self.position_arguments()?),
@@ -95,6 +95,16 @@ impl Parser<'_> {
         Ok(args)
     }
 
+    fn substring_arguments(&mut self, start: Span) -> Result<Vec<Expr>> {
+        let mut args = self.arguments_separated_by(&["FROM", "FOR"])?;
+        if args.len() == 1 && self.keywords("FOR") {
+            let length = self.aliased_expr()?;
+            let first = self.after("FROM", Self::aliased_expr)?.unwrap_or(Expr::literal(Literal::UInt(1), start));
+            args.extend([first, length]);
+        }
+        Ok(args)
+    }
+
     fn position_arguments(&mut self) -> Result<Vec<Expr>> {
         let mut args = self.list(Self::aliased_expr)?;
         // `needle IN haystack` has been read as the operator.
@@ -112,11 +122,16 @@ impl Parser<'_> {
 
     fn trim(&mut self) -> Result<(&'static str, Vec<Expr>)> {
         let sides = [("BOTH", "trimBoth"), ("LEADING", "trimLeft"), ("TRAILING", "trimRight")];
-        let Some(function) = self.choice(&sides) else { return Ok(("trimBoth", self.list(Self::aliased_expr)?)) };
-        let mut args = if self.at_keywords("FROM") { Vec::new() } else { vec![self.loosely_aliased_expr()?] };
-        self.expect_keywords("FROM")?;
-        args.insert(0, self.loosely_aliased_expr()?);
-        Ok((function, args))
+        let side = self.choice(&sides);
+        let mut args = match side {
+            _ if self.at_keywords("FROM") && (side.is_some() || self.operand_follows()) => Vec::new(),
+            Some(_) => self.list(Self::loosely_aliased_expr)?,
+            None => self.list(Self::aliased_expr)?,
+        };
+        if args.len() < 2 && self.keywords("FROM") {
+            args.insert(0, self.loosely_aliased_expr()?);
+        }
+        Ok((side.unwrap_or("trimBoth"), args))
     }
 
     /// An operand of a clause that words such as AND or TO may follow.

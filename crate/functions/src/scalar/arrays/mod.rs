@@ -8,6 +8,7 @@ mod rearrange;
 mod reduce;
 mod search;
 mod sets;
+mod standard;
 
 pub(super) use elements::element_type;
 pub(super) use lambdas::element_parameters;
@@ -22,6 +23,7 @@ pub(super) fn register(registry: &mut Registry) {
     search::register(registry);
     sets::register(registry);
     reduce::register(registry);
+    standard::register(registry);
     registry.family("Arrays with lambdas");
     lambdas::register(registry);
     numeric::register(registry);

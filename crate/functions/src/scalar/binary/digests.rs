@@ -20,6 +20,13 @@ pub(super) fn register(registry: &mut Registry) {
         "SHA384": sha2::Sha384, "SHA512": sha2::Sha512, "SHA512_256": sha2::Sha512_256,
         "RIPEMD160": ripemd::Ripemd160, "keccak256": sha3::Keccak256
     );
+    registry
+        .function("md5Hex", 1..=1, |call| {
+            call.coerce("e")?;
+            call.apply("lower", &[&call.apply("hex", &[&call.apply("MD5", &[&call.args[0]])?])?])
+        })
+        .standard("md5")
+        .doc("The MD5 digest of a string, in hexadecimal digits.", "md5Hex('abc')");
     // ClickHouse's other two checksums start from zero, and do not flip their result.
     const BARE_32: Algorithm<u32> = Algorithm { init: 0, xorout: 0, ..crc::CRC_32_ISO_HDLC };
     const BARE_64: Algorithm<u64> = Algorithm { init: 0, xorout: 0, ..crc::CRC_64_XZ };

@@ -4,6 +4,7 @@ mod digests;
 mod encodings;
 mod hashes;
 mod identifiers;
+mod operators;
 mod reinterpretation;
 mod siphash;
 
@@ -15,4 +16,5 @@ pub(super) fn register(registry: &mut Registry) {
     hashes::register(registry);
     digests::register(registry);
     identifiers::register(registry);
+    operators::register(registry);
 }

@@ -129,6 +129,8 @@ pub(super) fn register(registry: &mut Registry) {
             out.0.push_value(&array.map_or(Value::Null, |array| Value::UInt(array.children().count() as u64)));
             Ok(())
         })
+        .alias("jsonb_array_length")
+        .any_case()
         .alias("JSON_ARRAY_LENGTH")
         .any_case()
         .doc("The size of the array that the text is; or NULL.", "JSONArrayLength('[1,2]')");
@@ -151,6 +153,10 @@ pub(super) fn register(registry: &mut Registry) {
             });
             call.finish(Text, kernel)
         })
+        .alias("to_json")
+        .any_case()
+        .alias("array_to_json")
+        .any_case()
         .doc("Any value as JSON.", "toJSONString(map('a', [1]))");
 }
 

@@ -3,6 +3,7 @@
 mod convert;
 mod document;
 mod extract;
+mod operators;
 mod path;
 mod simple;
 
@@ -11,6 +12,7 @@ use crate::Registry;
 pub(super) fn register(registry: &mut Registry) {
     registry.family("JSON");
     extract::register(registry);
+    operators::register(registry);
     path::register(registry);
     simple::register(registry);
 }

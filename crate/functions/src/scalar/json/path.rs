@@ -38,12 +38,12 @@ pub(super) fn register(registry: &mut Registry) {
         .doc("All that the path selects, as a JSON array.", r#"JSON_QUERY('{"a":[1,2]}', '$.a[*]')"#);
 }
 
-enum Step {
+pub(super) enum Step {
     Key(String),
     Elements(Vec<Range<usize>>),
 }
 
-fn parse(path: &str) -> Option<Vec<Step>> {
+pub(super) fn parse(path: &str) -> Option<Vec<Step>> {
     let (mut steps, mut rest) = (Vec::new(), path.trim().strip_prefix('$')?.trim_start());
     while !rest.is_empty() {
         let (is_member, inside) = (rest.starts_with('.'), rest.strip_prefix(['.', '['])?.trim_start());
@@ -82,20 +82,22 @@ fn bind(call: &mut Call<'_>, result: DataType, body: fn(&[Json<'_>], &mut Out) -
     let steps = parse(&path).ok_or_else(|| error!(BAD_ARGUMENTS, "Cannot read the JSONPath '{path}'"))?;
     call.by_row(result, move |row, out| {
         let mut nodes = Vec::new();
-        let mut found: Vec<Json<'_>> = Json::parse(row.text(0), &mut nodes).into_iter().collect();
-        for step in &steps {
-            for value in std::mem::take(&mut found) {
-                match step {
-                    Step::Key(key) => found.extend(value.get(key.as_bytes())),
-                    Step::Elements(ranges) if value.kind() == Kind::Array => {
-                        ranges
-                            .iter()
-                            .for_each(|range| found.extend(value.children().take(range.end).skip(range.start)));
-                    }
-                    Step::Elements(_) => {}
+        body(&Json::parse(row.text(0), &mut nodes).map(|root| select(root, &steps)).unwrap_or_default(), out)
+    })
+}
+
+pub(super) fn select<'a>(root: Json<'a>, steps: &[Step]) -> Vec<Json<'a>> {
+    let mut found = vec![root];
+    for step in steps {
+        for value in std::mem::take(&mut found) {
+            match step {
+                Step::Key(key) => found.extend(value.get(key.as_bytes())),
+                Step::Elements(ranges) if value.kind() == Kind::Array => {
+                    ranges.iter().for_each(|range| found.extend(value.children().take(range.end).skip(range.start)));
                 }
+                Step::Elements(_) => {}
             }
         }
-        body(&found, out)
-    })
+    }
+    found
 }

@@ -30,16 +30,23 @@ enum Token {
     AnyText,
 }
 
-fn tokens(pattern: &[u8], escape: u8) -> Result<Vec<Token>> {
+#[derive(Clone, Copy)]
+struct Escape {
+    byte: Option<u8>,
+    /// Otherwise it stands for itself before any but `%`, `_` and itself.
+    escapes_anything: bool,
+}
+
+fn tokens(pattern: &[u8], escape: Escape) -> Result<Vec<Token>> {
     let (mut tokens, mut bytes) = (Vec::new(), pattern.iter().copied().peekable());
     while let Some(byte) = bytes.next() {
         tokens.push(match byte {
-            _ if byte == escape && bytes.peek().is_none() => {
+            _ if Some(byte) == escape.byte && bytes.peek().is_none() => {
                 bail!(CANNOT_PARSE_ESCAPE_SEQUENCE, "A LIKE pattern ends with its escape character")
             }
-            _ if byte == escape => {
-                Token::Byte(bytes.next_if(|next| [b'%', b'_', escape].contains(next)).unwrap_or(byte))
-            }
+            _ if Some(byte) == escape.byte => Token::Byte(
+                bytes.next_if(|next| escape.escapes_anything || [b'%', b'_', byte].contains(next)).unwrap_or(byte),
+            ),
             b'%' => Token::AnyText,
             b'_' => Token::AnyCharacter,
             _ => Token::Byte(byte),
@@ -58,7 +65,7 @@ enum Matcher {
 }
 
 impl Matcher {
-    fn new(pattern: &[u8], escape: u8, ignores_case: bool) -> Result<Matcher> {
+    fn new(pattern: &[u8], escape: Escape, ignores_case: bool) -> Result<Matcher> {
         let tokens = tokens(pattern, escape)?;
         if (ignores_case && !pattern.is_ascii()) || tokens.iter().any(|token| matches!(token, Token::AnyCharacter)) {
             return Ok(Matcher::Regex(as_regex(&tokens, ignores_case)?));
@@ -121,11 +128,14 @@ fn as_regex(tokens: &[Token], ignores_case: bool) -> Result<Regex> {
 fn bind(call: &mut Call<'_>) -> Result<Expr> {
     call.coerce("es")?;
     let (negated, ignores_case) = (call.name().starts_with("not"), matches!(call.name(), "ilike" | "notILike"));
-    let escape = match call.args.get(2).map(|_| call.constant_string(2)).transpose()?.as_ref().map(String::as_bytes) {
-        None => b'\\',
-        Some(&[escape]) => escape,
+    let escapes_anything = call.args.len() == 3 && call.settings().like_escapes_any_character;
+    let byte = match call.args.get(2).map(|_| call.constant_string(2)).transpose()?.as_ref().map(String::as_bytes) {
+        None => Some(b'\\'),
+        Some([]) if escapes_anything => None,
+        Some(&[escape]) => Some(escape),
         Some(_) => bail!(BAD_ARGUMENTS, "The escape of a LIKE pattern must be one ASCII character"),
     };
+    let escape = Escape { byte, escapes_anything };
     let fixed = match call.args[1].constant_value() {
         Some(Value::String(pattern)) => Some(Matcher::new(&pattern, escape, ignores_case)?),
         _ => None,

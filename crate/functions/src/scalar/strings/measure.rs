@@ -16,6 +16,8 @@ pub(super) fn register(registry: &mut Registry) {
         .any_case()
         .alias("OCTET_LENGTH")
         .any_case()
+        .alias("strlen")
+        .any_case()
         .alias("CARDINALITY")
         .any_case()
         .doc("The number of bytes of a string, or of elements of an array or map.", "length('né')");

@@ -1,6 +1,9 @@
-//! Functions of strings. A string is bytes; the functions named UTF8 count in code points.
+//! Functions of strings. A string is bytes; the functions named UTF8, and the standard dialect's,
+//! count in code points.
 
+mod characters;
 mod formatting;
+mod joining;
 mod like;
 mod markup;
 mod measure;
@@ -8,6 +11,7 @@ mod parsing;
 mod pattern;
 mod readable;
 mod regexp;
+mod regexp_flags;
 mod reshape;
 mod search;
 mod similarity;
@@ -25,11 +29,14 @@ pub(super) fn register(registry: &mut Registry) {
     measure::register(registry);
     slices::register(registry);
     reshape::register(registry);
+    characters::register(registry);
+    joining::register(registry);
     registry.family("Searching in strings");
     search::register(registry);
     like::register(registry);
     registry.family("Regular expressions");
     regexp::register(registry);
+    regexp_flags::register(registry);
     registry.family("Splitting strings");
     split::register(registry);
     parsing::register(registry);

@@ -54,6 +54,7 @@ pub(super) fn register(registry: &mut Registry) {
         .doc("Each word with a capital first.", "initcap('new york')");
     registry
         .rewriting("initcapUTF8", |text, out| utf8::map_valid(text, out, capitalize_words))
+        .standard("initcap")
         .doc("`initcap` for all letters.", "initcapUTF8('élan vital')");
     registry
         .function("reverse", 1..=1, reverse)

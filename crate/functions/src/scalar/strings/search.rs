@@ -33,6 +33,12 @@ pub(super) fn register(registry: &mut Registry) {
             if definition.name.starts_with("hasSub") || matches!(definition.name, "position" | "countSubstrings") {
                 definition.any_case();
             }
+            match definition.name {
+                "positionUTF8" => definition.alias("strpos").any_case().standard("position").standard("instr"),
+                "startsWith" => definition.alias("starts_with").any_case(),
+                "endsWith" => definition.alias("ends_with").any_case(),
+                _ => definition,
+            };
         }
     };
     let position: Search = |reading, row, out| out.count(find(reading, row.text(0), row.text(1), row.optional_int(2)));
@@ -70,6 +76,13 @@ pub(super) fn register(registry: &mut Registry) {
         .any_case()
         .doc("`position` with the substring first.", "locate('l', 'hello')");
     registry
+        .function("locateUTF8", 2..=3, |call| {
+            call.args.swap(0, 1);
+            call.context.call("positionUTF8", call.args.clone())
+        })
+        .standard("locate")
+        .doc("`locate` in code points.", "locateUTF8('o', 'néon')");
+    registry
         .function("instr", 2..=3, |call| call.context.call("positionCaseInsensitive", call.args.clone()))
         .any_case()
         .doc("`positionCaseInsensitive`.", "instr('hello', 'L')");
@@ -95,20 +108,23 @@ fn define<'a>(
             return array_affix(call);
         }
         call.coerce(signature)?;
+        let reading = Reading::of(name);
         match call.args[1].constant_value() {
-            Some(Value::String(needle)) if name == "position" && call.args.len() == 2 && !needle.is_empty() => {
+            Some(Value::String(needle))
+                if matches!(name, "position" | "positionUTF8") && call.args.len() == 2 && !needle.is_empty() =>
+            {
                 let finder = Finder::new(&needle).into_owned();
                 let kernel = Kernel::new(move |args, rows| {
                     let mut positions = vec![0; rows];
-                    find_in_rows(args[0].flat().as_strings(), &finder, &mut |row, at| positions[row] = at as u64 + 1);
+                    let texts = args[0].flat();
+                    find_in_rows(texts.as_strings(), &finder, &mut |row, at| {
+                        positions[row] = reading.length(&texts.as_strings().get(row)[..at]) as u64 + 1;
+                    });
                     Ok(Column::from(positions))
                 });
                 call.finish(DataType::UInt64, kernel.sees_constants())
             }
-            _ => {
-                let reading = Reading::of(name);
-                call.by_row(result.clone(), move |row, out| search(reading, row, out))
-            }
+            _ => call.by_row(result.clone(), move |row, out| search(reading, row, out)),
         }
     })
 }

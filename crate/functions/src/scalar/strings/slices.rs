@@ -5,7 +5,7 @@ use std::ops::Range;
 use headrace_columns::{DataType, Result, bail};
 use memchr::memmem;
 
-use super::utf8::Reading;
+use super::utf8::{Reading, code_points};
 use crate::framework::Call;
 use crate::{Expr, Registry};
 
@@ -23,10 +23,14 @@ pub(super) fn register(registry: &mut Registry) {
     registry
         .function("substringUTF8", 2..=3, substring)
         .doc("`substring` in code points.", "substringUTF8('néon', 2, 2)");
+    registry.function("textSubstring", 2..=3, substring).standard("substring").standard("substr").standard("mid").doc(
+        "`substringUTF8` where position 0 is before the first; or a pattern's match.",
+        "textSubstring('néon', 0, 3)",
+    );
     registry.function("left", 2..=2, end).any_case().doc("The first bytes.", "left('hello', 2)");
     registry.function("right", 2..=2, end).any_case().doc("The last bytes.", "right('hello', 2)");
-    registry.function("leftUTF8", 2..=2, end).doc("The first code points.", "leftUTF8('néon', 2)");
-    registry.function("rightUTF8", 2..=2, end).doc("The last code points.", "rightUTF8('néon', 3)");
+    registry.function("leftUTF8", 2..=2, end).standard("left").doc("The first code points.", "leftUTF8('néon', 2)");
+    registry.function("rightUTF8", 2..=2, end).standard("right").doc("The last code points.", "rightUTF8('néon', 3)");
     registry
         .function("substringIndex", 3..=3, substring_index)
         .alias("SUBSTRING_INDEX")
@@ -39,21 +43,33 @@ pub(super) fn register(registry: &mut Registry) {
         .function("overlay", 3..=4, overlay)
         .any_case()
         .doc("Replaces bytes at a position.", "overlay('hello', 'EL', 2)");
-    registry.function("overlayUTF8", 3..=4, overlay).doc("`overlay` in code points.", "overlayUTF8('néon', 'e', 2)");
+    registry
+        .function("overlayUTF8", 3..=4, overlay)
+        .standard("overlay")
+        .doc("`overlay` in code points.", "overlayUTF8('néon', 'e', 2)");
     registry.function("leftPad", 2..=3, pad).alias("lpad").any_case().doc("Pads on the left.", "leftPad('7', 3, '0')");
     registry
         .function("rightPad", 2..=3, pad)
         .alias("rpad")
         .any_case()
         .doc("Pads on the right.", "rightPad('7', 3, '0')");
-    registry.function("leftPadUTF8", 2..=3, pad).doc("`leftPad` in code points.", "leftPadUTF8('é', 3, '*')");
-    registry.function("rightPadUTF8", 2..=3, pad).doc("`rightPad` in code points.", "rightPadUTF8('é', 3, '*')");
+    registry
+        .function("leftPadUTF8", 2..=3, pad)
+        .standard("lpad")
+        .doc("`leftPad` in code points.", "leftPadUTF8('é', 3, '*')");
+    registry
+        .function("rightPadUTF8", 2..=3, pad)
+        .standard("rpad")
+        .doc("`rightPad` in code points.", "rightPadUTF8('é', 3, '*')");
     for (name, alias, summary, example) in [
-        ("trimLeft", "ltrim", "Removes spaces, or the given bytes, from the start.", "trimLeft('  a')"),
-        ("trimRight", "rtrim", "Removes spaces, or the given bytes, from the end.", "trimRight('a--', '-')"),
-        ("trimBoth", "trim", "Removes spaces, or the given bytes, from both ends.", "trimBoth(' a ')"),
+        ("trimLeft", "ltrim", "Removes spaces, or the given characters, from the start.", "trimLeft('  a')"),
+        ("trimRight", "rtrim", "Removes spaces, or the given characters, from the end.", "trimRight('a--', '-')"),
+        ("trimBoth", "trim", "Removes spaces, or the given characters, from both ends.", "trimBoth(' a ')"),
     ] {
-        registry.function(name, 1..=2, trim).alias(alias).any_case().doc(summary, example);
+        let definition = registry.function(name, 1..=2, trim).alias(alias).any_case().doc(summary, example);
+        if name == "trimBoth" {
+            definition.alias("btrim").any_case();
+        }
     }
     registry
         .cutting("firstLine", |text| &text[..memchr::memchr2(b'\n', b'\r', text).unwrap_or(text.len())])
@@ -98,19 +114,33 @@ fn part(reading: Reading, text: &[u8], units: Range<usize>) -> &[u8] {
 }
 
 fn substring(call: &mut Call<'_>) -> Result<Expr> {
+    let is_standard = call.name() == "textSubstring";
+    if is_standard && call.args.len() == 2 && call.type_of(1).is_string() {
+        return call
+            .apply("arrayElement", &[&call.context.call("regexp_match", call.args.clone())?, &Expr::flag(true)]);
+    }
     call.coerce("ei")?;
-    let reading = Reading::of(call.name());
+    let reading = Reading::of(if is_standard { "substringUTF8" } else { call.name() });
     call.by_row(DataType::String, move |row, out| {
-        let text = row.text(0);
-        out.write(part(reading, text, slice_range(reading.length(text), row.int(1), row.optional_int(2))))
+        let (text, mut offset, mut length) = (row.text(0), row.int(1), row.optional_int(2));
+        if is_standard && offset == 0 {
+            (offset, length) = (1, length.map(|length| length.max(1) - 1));
+        }
+        let size = size_for(reading, text, offset.min(length.unwrap_or(0)));
+        out.write(part(reading, text, slice_range(size, offset, length)))
     })
+}
+
+/// Characters need counting only for a position from the end. Otherwise a size that is too large does no harm.
+fn size_for(reading: Reading, text: &[u8], position: i64) -> usize {
+    if position < 0 { reading.length(text) } else { text.len() }
 }
 
 fn end(call: &mut Call<'_>) -> Result<Expr> {
     call.coerce("si")?;
     let (reading, is_left) = (Reading::of(call.name()), call.name().starts_with("left"));
     call.by_row(DataType::String, move |row, out| {
-        let size = reading.length(row.text(0));
+        let size = size_for(reading, row.text(0), if is_left { row.int(1) } else { -1 });
         let kept = slice_range(size, 1, Some(row.int(1))).len();
         out.write(part(reading, row.text(0), if is_left { 0..kept } else { size - kept..size }))
     })
@@ -169,6 +199,17 @@ fn trim(call: &mut Call<'_>) -> Result<Expr> {
     let (from_start, from_end) = (call.name() != "trimRight", call.name() != "trimLeft");
     call.by_row(DataType::String, move |row, out| {
         let (mut text, unwanted) = (row.text(0), row.optional_text(1).unwrap_or(b" "));
+        if !unwanted.is_ascii() && str::from_utf8(unwanted).is_ok() {
+            let is_unwanted = |character: &&[u8]| code_points(unwanted).any(|listed| listed == *character);
+            if from_start {
+                text = &text[code_points(text).take_while(is_unwanted).map(<[u8]>::len).sum()..];
+            }
+            if from_end {
+                text = &text
+                    [..text.len() - code_points(text).rev().take_while(is_unwanted).map(<[u8]>::len).sum::<usize>()];
+            }
+            return out.write(text);
+        }
         let is_unwanted = |byte: &&u8| unwanted.contains(byte);
         if from_start {
             text = &text[text.iter().take_while(is_unwanted).count()..];

@@ -7,7 +7,15 @@ pub(super) fn starts_code_point(byte: u8) -> bool {
 }
 
 pub(super) fn count(text: &[u8]) -> usize {
-    text.iter().filter(|&&byte| starts_code_point(byte)).count()
+    let (words, rest) = text.as_chunks::<8>();
+    let continuations = |word: u64| (word & !(word << 1) & 0x8080_8080_8080_8080).count_ones() as usize;
+    let in_words = words.iter().map(|&word| 8 - continuations(u64::from_le_bytes(word))).sum::<usize>();
+    in_words + rest.iter().filter(|&&byte| starts_code_point(byte)).count()
+}
+
+/// For long texts that mostly are: it never stops early, and so runs as vectors.
+pub(super) fn is_ascii(text: &[u8]) -> bool {
+    text.iter().fold(0, |all, byte| all | byte) < 0x80
 }
 
 /// The bytes of each code point.
@@ -54,7 +62,10 @@ impl Reading {
 
     /// The byte at which this many units end, or the end of the text.
     pub fn offset(self, text: &[u8], units: usize) -> usize {
-        if self.is_utf8 { code_points(text).take(units).map(<[u8]>::len).sum() } else { units.min(text.len()) }
+        if self.is_utf8 && units > 0 && !text.get(..=units).unwrap_or(text).is_ascii() {
+            return code_points(text).take(units).map(<[u8]>::len).sum();
+        }
+        units.min(text.len())
     }
 
     pub fn units(self, text: &[u8]) -> Vec<&[u8]> {
