@@ -13,7 +13,8 @@ use crate::Expr;
 const PREDICATES: &[&str] = &[
     "equals", "notEquals", "less", "greater", "lessOrEquals", "greaterOrEquals", "isDistinctFrom", "isNotDistinctFrom",
     "and", "or", "xor", "not", "isNull", "isNotNull", "in", "notIn", "nullIn", "notNullIn", "like", "notLike", "ilike",
-    "notILike", "match", "startsWith", "endsWith", "isFinite", "isInfinite", "isNaN",
+    "notILike", "match", "startsWith", "endsWith", "isFinite", "isInfinite", "isNaN", "notMatch", "matchCaseInsensitive",
+    "notMatchCaseInsensitive", "array_contains", "array_has_all", "array_has_any",
 ];
 
 fn as_bool(own: &DataType) -> DataType {

@@ -55,6 +55,12 @@ pub(super) fn register(registry: &mut Registry) {
         .any_case()
         .doc("Whether an array has the element, or a string the substring.", "array_contains([5, 6], 6)");
     registry
+        .function("array_has_all", 2..=2, |call| call.context.call("hasAll", call.args.clone()))
+        .any_case()
+        .alias("list_has_all")
+        .any_case()
+        .doc("The operator `@>`: whether the first has every element of the second.", "array_has_all([1, 2], [2])");
+    registry
         .function("array_has_any", 2..=2, |call| {
             call.apply("hasAny", &[&call.args[0], &call.apply("arrayRemove", &[&call.args[1], &Expr::null()])?])
         })
