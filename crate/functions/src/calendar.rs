@@ -1,5 +1,6 @@
 //! Columns of dates and times as plain days and seconds, which is how functions compute with them.
 
+use headrace_columns::text::Interval;
 use headrace_columns::time::{CivilDate, SECONDS_PER_DAY, TimeZone, days_in_month};
 use headrace_columns::{Column, DataType, NumberKind};
 use jiff::Timestamp;
@@ -181,4 +182,31 @@ pub(crate) fn ticks_of(seconds: i64, nanoseconds: u32, data_type: &DataType) -> 
     (i128::from(seconds) * i128::from(unit) + i128::from(i64::from(nanoseconds) / (1_000_000_000 / unit)))
         .try_into()
         .ok()
+}
+
+/// An interval, or a tuple of them, which is how months and days are held together.
+pub(crate) fn is_interval(data_type: &DataType) -> bool {
+    match data_type.base() {
+        DataType::Tuple(tuple) => {
+            !tuple.elements.is_empty() && tuple.elements.iter().all(|part| matches!(part.base(), DataType::Interval(_)))
+        }
+        other => matches!(other, DataType::Interval(_)),
+    }
+}
+
+/// The rows of a flat column whose type [`is_interval`].
+pub(crate) fn intervals_of(column: &Column, data_type: &DataType) -> Vec<Interval> {
+    let (column, data_type) = (column.split_nulls().0, data_type.base());
+    if let DataType::Interval(unit) = data_type {
+        return column.as_slice().iter().map(|&count| Interval::of(count, *unit)).collect();
+    }
+    let mut sums = vec![Interval::default(); column.len()];
+    for (part, own) in column.as_tuple().iter().zip(data_type.as_tuple().iter().flat_map(|tuple| &tuple.elements)) {
+        for (sum, part) in sums.iter_mut().zip(intervals_of(part, own)) {
+            sum.months += part.months;
+            sum.days += part.days;
+            sum.nanoseconds += part.nanoseconds;
+        }
+    }
+    sums
 }

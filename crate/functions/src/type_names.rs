@@ -60,6 +60,7 @@ const STANDARD_TYPES: &[(&str, DataType)] = &[
     ("string,bpchar,json,jsonb", DataType::String),
     ("uuid", DataType::Uuid),
     ("date", DataType::Date32),
+    ("time", DataType::Time),
     ("interval", DataType::Interval(IntervalKind::Microsecond)),
 ];
 
@@ -103,7 +104,9 @@ pub fn is_standard_type_name(name: &TypeName) -> bool {
     let name = name.name.as_str();
     let family = name.trim_end_matches(|last: char| last.is_ascii_digit());
     let is_interval = name.strip_prefix("Interval").is_some_and(|unit| !unit.is_empty());
-    name == "UUID" || !(SIMPLE_TYPES.iter().any(|simple| simple.0 == name) || OWN.contains(&family) || is_interval)
+    name == "UUID"
+        || name != "Time64"
+            && !(SIMPLE_TYPES.iter().any(|simple| simple.0 == name) || OWN.contains(&family) || is_interval)
 }
 
 /// None where the name means the same in both dialects.
@@ -189,6 +192,7 @@ fn named_type(name: &TypeName, settings: &Settings) -> Result<DataType> {
             Ok(_) => args.date_time64()?,
             Err(_) => DataType::DateTime(args.at_most(1)?.zone(0)?),
         },
+        ("Time64", _) if matches!(args.number(0), Ok(6)) => DataType::Time,
         (_, "datetime64") => args.date_time64()?,
         ("Enum8", _) => args.enumeration(Some(1))?,
         ("Enum16", _) => args.enumeration(Some(2))?,

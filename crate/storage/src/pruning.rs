@@ -35,7 +35,8 @@ fn extremes_of(side: &Expr) -> Option<[Expr; 2]> {
         Some(call) if MONOTONIC.contains(&call.name) && call.args.len() == 1 => {
             let is_steady = match call.args[0].data_type().base() {
                 DataType::DateTime(zone) => zone.fixed_offset() == Some(0),
-                other => *other == DataType::Date,
+                DataType::DateTime64(_, zone) => zone.fixed_offset() == Some(0),
+                other => other.is_date(),
             };
             call.args[0].as_input().filter(|_| is_steady)?
         }
@@ -59,6 +60,11 @@ fn relaxed(condition: &Expr, context: &FunctionContext) -> Option<Expr> {
     let ([least, greatest], side_type) = (extremes_of(side)?, side.data_type().base());
     // An enum compared with a string need not follow the order of its numbers.
     if side_type.as_enum().is_some() && bound.data_type().base() != side_type {
+        return None;
+    }
+    // The extremes leave NaN out, which may be greater than all.
+    let bound_is_nan = || bound.constant_value().and_then(|value| value.as_f64()).is_some_and(f64::is_nan);
+    if side_type.is_float() && (name.starts_with("greater") || bound_is_nan()) && context.settings.nan_is_greatest {
         return None;
     }
     let compare = |name: &str, extreme: &Expr, bound: &Expr| call(name, vec![extreme.clone(), bound.clone()]);

@@ -32,7 +32,7 @@ enum Layout {
 /// Types that are numbers in the engine and strings in JavaScript.
 fn is_written_as_text(data_type: &DataType) -> bool {
     use DataType::*;
-    matches!(data_type, Date | Date32 | Enum8(_) | Enum16(_) | Uuid | IPv4 | IPv6)
+    matches!(data_type, Date | Date32 | Time | Enum8(_) | Enum16(_) | Uuid | IPv4 | IPv6)
 }
 
 fn layout(data_type: &DataType) -> Layout {

@@ -37,6 +37,29 @@ pub fn write_date_time64(ticks: i64, scale: u8, zone: &TimeZone, out: &mut Vec<u
     }
 }
 
+/// Microseconds since midnight, as `09:30:00` or `09:30:00.25`.
+pub fn write_time(microseconds: i64, out: &mut Vec<u8>) {
+    super::Interval { nanoseconds: i128::from(microseconds) * 1_000, ..Default::default() }.write(out);
+}
+
+/// The microseconds since midnight of `9:30`, `09:30:15.5` or `9:30 PM`, up to `24:00`.
+pub fn parse_time(text: &[u8]) -> Option<i64> {
+    let mut cursor = Cursor(text);
+    let hours = cursor.number(1, 2)?;
+    cursor.eat(|byte| byte == b':')?;
+    let minutes = cursor.number(1, 2)?;
+    let seconds = if cursor.eat(|byte| byte == b':').is_some() { cursor.number(1, 2)? } else { 0 };
+    let fraction = cursor.fraction() / 1_000;
+    let hours = match &cursor.0.trim_ascii_start().to_ascii_lowercase()[..] {
+        b"" => hours,
+        b"am" if hours <= 12 => hours % 12,
+        b"pm" if hours <= 12 => hours % 12 + 12,
+        _ => return None,
+    };
+    let microseconds = i64::from(hours * 3_600 + minutes * 60 + seconds) * 1_000_000 + i64::from(fraction);
+    (minutes < 60 && seconds < 60 && microseconds <= SECONDS_PER_DAY * 1_000_000).then_some(microseconds)
+}
+
 struct Cursor<'a>(&'a [u8]);
 
 impl Cursor<'_> {

@@ -53,7 +53,7 @@ impl TextParser {
     pub fn error(&self, text: &[u8]) -> Error {
         let code = match self.data_type.base() {
             DataType::Date | DataType::Date32 => codes::CANNOT_PARSE_DATE,
-            DataType::DateTime(_) | DataType::DateTime64(..) => codes::CANNOT_PARSE_DATETIME,
+            DataType::DateTime(_) | DataType::DateTime64(..) | DataType::Time => codes::CANNOT_PARSE_DATETIME,
             DataType::Bool => codes::CANNOT_PARSE_BOOL,
             DataType::Uuid => codes::CANNOT_PARSE_UUID,
             DataType::IPv4 => codes::CANNOT_PARSE_IPV4,
@@ -112,6 +112,7 @@ fn parser(data_type: &DataType, exact: bool) -> Parse {
             scalar(move |text| Some(fits(ticks(text, 0, &zone, exact)?, u32::MAX.into())? as u32))
         }
         DataType::DateTime64(scale, zone) => scalar(move |text| ticks(text, scale, &zone, exact)),
+        DataType::Time => scalar(parse_time),
         DataType::Uuid => scalar(parse_uuid),
         DataType::IPv4 => scalar(parse_ipv4),
         DataType::IPv6 => scalar(parse_ipv6),

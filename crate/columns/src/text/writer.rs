@@ -142,6 +142,7 @@ fn formatted_writer<'a>(data_type: &DataType, column: &'a Column) -> Option<Writ
         DataType::DateTime64(scale, zone) => {
             each(column, move |ticks, out| write_date_time64(ticks, scale, &zone, out))
         }
+        DataType::Time => each(column, write_time),
         DataType::Uuid => each(column, write_uuid),
         DataType::IPv4 => each(column, write_ipv4),
         DataType::IPv6 => each(column, write_ipv6),

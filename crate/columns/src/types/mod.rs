@@ -46,6 +46,8 @@ pub enum DataType {
     DateTime(TimeZone),
     /// Ticks of 10^-scale seconds since 1970 in an `i64`.
     DateTime64(u8, TimeZone),
+    /// A time of day: microseconds since midnight in an `i64`.
+    Time,
     Interval(IntervalKind),
     Enum8(Arc<EnumType>),
     Enum16(Arc<EnumType>),
@@ -122,7 +124,7 @@ impl DataType {
             Int8 | Enum8(_) => NumberKind::I8,
             Int16 | Enum16(_) => NumberKind::I16,
             Int32 | Date32 => NumberKind::I32,
-            Int64 | DateTime64(..) | Interval(_) => NumberKind::I64,
+            Int64 | DateTime64(..) | Time | Interval(_) => NumberKind::I64,
             Int128 => NumberKind::I128,
             Int256 => NumberKind::I256,
             Float32 => NumberKind::F32,

@@ -75,6 +75,7 @@ impl Display for DataType {
                 write!(f, "DateTime64({scale}, {})", quote_string(zone.name()))
             }
             DateTime64(scale, _) => write!(f, "DateTime64({scale})"),
+            Time => f.write_str("Time64(6)"),
             Interval(kind) => write!(f, "Interval{}", kind.name()),
             Enum8(entries) => write!(f, "Enum8({})", enum_entries(entries)),
             Enum16(entries) => write!(f, "Enum16({})", enum_entries(entries)),

@@ -131,6 +131,7 @@ fn field_of(name: &str, data_type: &DataType, is_utf8: bool) -> ArrowField {
         DataType::String | DataType::Enum8(_) | DataType::Enum16(_) => Arrow::Utf8,
         DataType::FixedString(length) => Arrow::FixedSizeBinary(*length as i32),
         DataType::Date | DataType::Date32 => Arrow::Date32,
+        DataType::Time => Arrow::Time64(TimeUnit::Microsecond),
         DataType::DateTime(zone) => Arrow::Timestamp(TimeUnit::Millisecond, Some(zone.name().into())),
         DataType::DateTime64(scale, zone) => {
             let units = [TimeUnit::Millisecond, TimeUnit::Microsecond, TimeUnit::Nanosecond];

@@ -2,7 +2,7 @@
 
 use headrace_columns::codes::{self, ErrorCode};
 use headrace_columns::text::sql_literal;
-use headrace_columns::{Column, DataType, Error, Result, Settings, error};
+use headrace_columns::{Column, DataType, Error, IntervalKind, Result, Settings, error};
 
 use super::{nested, numbers, standard_text, temporal, text};
 
@@ -119,6 +119,9 @@ impl Rules<'_> {
             (_, String) => Some(text::to_text(from)),
             (Enum8(_) | Enum16(_) | Bool, FixedString(_)) => Some(text::to_text(from).then(self.step(&String, to)?)),
             (Array(_) | Tuple(_) | Map(_), _) => nested::containers(self, from, to)?,
+            (DateTime(_) | DateTime64(..), Time) => Some(temporal::to_time_of_day(from)),
+            (Time, Interval(IntervalKind::Microsecond)) => Some(Step::IDENTITY),
+            (Time, _) | (_, Time) => None,
             _ if to.is_temporal() => temporal::to_temporal(self, from, to),
             _ => numbers::between_numbers(self.mode, from, to),
         };

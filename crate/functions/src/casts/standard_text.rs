@@ -8,17 +8,17 @@ use super::Mode;
 use super::best_effort::Guesser;
 use super::conversion::{Rules, Step};
 use super::text::parse_rows;
-use crate::calendar::{range_of, ticks_of};
+use crate::calendar::{intervals_of, is_interval, range_of, ticks_of};
 use crate::numeric::power_of_ten;
 
 /// A decimal has all the digits of its scale, a time no last zeros, and an interval its units.
 pub(super) fn to_text(from: &DataType) -> Step {
     let from = from.clone();
-    if let DataType::Interval(unit) = from {
+    if is_interval(&from) {
         return Step::total(move |column| {
             let mut texts = StringBuilder::with_capacity(column.len(), 8 * column.len());
-            for &count in column.as_slice::<i64>() {
-                Interval::of(count, unit).write(&mut texts.bytes);
+            for interval in intervals_of(column, &from) {
+                interval.write(&mut texts.bytes);
                 texts.end_row();
             }
             texts.into()
@@ -104,9 +104,12 @@ pub(super) fn parse(rules: Rules<'_>, to: &DataType) -> Step {
                     };
                     parse_time(text, &zone, guesser.as_ref()).and_then(ticks).filter(fits).map(Value::Int)
                 }
+                DataType::Interval(unit) if rounds => parse_count(text, *unit).map(Value::Int),
                 _ if parser.try_parse(text, builder) => return true,
                 DataType::Date | DataType::Date32 => parse_day(text).filter(fits).map(Value::Int),
-                DataType::Interval(unit) => parse_count(text, *unit).map(Value::Int),
+                DataType::Time => {
+                    text.get(11..).filter(|_| parse_day(text).is_some()).and_then(text::parse_time).map(Value::Int)
+                }
                 DataType::Decimal(decimal) => {
                     let cut = || text::parse_decimal(text, decimal.precision, decimal.scale).map(|number| number.0);
                     let unscaled = if rounds { parse_rounded(text, decimal.scale) } else { cut() };

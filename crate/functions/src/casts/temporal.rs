@@ -60,6 +60,16 @@ pub(super) fn to_temporal(rules: Rules<'_>, from: &DataType, to: &DataType) -> O
     }))
 }
 
+pub(super) fn to_time_of_day(from: &DataType) -> Step {
+    let (from, unit) = (from.clone(), ticks_per_second(from));
+    Step::total(move |column| {
+        let microseconds = |(local, ticks): (i64, i64)| {
+            local.rem_euclid(SECONDS_PER_DAY) * 1_000_000 + ticks.rem_euclid(unit) * 1_000_000 / unit
+        };
+        calendar::local_seconds(column, &from).into_iter().zip(to_vec(column)).map(microseconds).collect()
+    })
+}
+
 /// Whether every date or time of one type is in the range of the other.
 fn always_fits(from: &DataType, to: &DataType) -> bool {
     match (from, to) {

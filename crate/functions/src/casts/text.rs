@@ -41,7 +41,9 @@ pub(super) fn from_text(rules: Rules<'_>, from: &DataType, to: &DataType) -> Opt
 }
 
 fn parse(rules: Rules<'_>, to: &DataType) -> Step {
-    if rules.mode.is_checked() && (to.is_number() || to.is_temporal() || matches!(to, DataType::Interval(_))) {
+    if rules.mode.is_checked()
+        && (to.is_number() || to.is_temporal() || matches!(to, DataType::Interval(_) | DataType::Time))
+    {
         return super::standard_text::parse(rules, to);
     }
     let is_exact = rules.mode >= Mode::Inserted

@@ -58,7 +58,19 @@ fn bind_with_literals(call: &mut Call<'_>, operator: Operator) -> Result<Expr> {
     bind_exactly(call, &|call| bind(call, operator))
 }
 
+/// Literals are unsigned only because they have no sign: `9223372036854775807 + 1` overflows as a BIGINT does.
+fn exceeds_bigint(call: &Call<'_>, operator: Operator) -> bool {
+    let value = |side: usize| call.args[side].constant_value()?.as_i64();
+    let combine = if operator == Operator::Plus { i64::checked_add } else { i64::checked_mul };
+    let is_long = |side: usize| call.type_of(side) == DataType::UInt64;
+    let overflows = value(0).zip(value(1)).is_some_and(|(a, b)| combine(a, b).is_none());
+    call.settings().integer_check_overflow && (is_long(0) || is_long(1)) && overflows
+}
+
 fn bind(call: &mut Call<'_>, operator: Operator) -> Result<Expr> {
+    if let Some(bound) = dates::standard_operator(call, operator)? {
+        return Ok(bound);
+    }
     let types = call.types();
     if types.iter().any(|side| side.is_temporal() || matches!(side, DataType::Interval(_))) {
         return dates::operator(call, operator);
@@ -77,7 +89,8 @@ fn bind(call: &mut Call<'_>, operator: Operator) -> Result<Expr> {
     let kind = if has_float || operator == Operator::Divide {
         NumberKind::F64
     } else {
-        let is_signed = operator == Operator::Minus || !a.is_unsigned() || !b.is_unsigned();
+        let is_signed =
+            operator == Operator::Minus || !a.is_unsigned() || !b.is_unsigned() || exceeds_bigint(call, operator);
         NumberKind::integer(is_signed, next_width(a.width().max(b.width())))
     };
     let result = DataType::number(kind);

@@ -102,6 +102,29 @@ fn compare_numbers(relation: Relation, kind: NumberKind, a: &Column, b: &Column)
     )
 }
 
+/// Compares floats, of which NaN is the greatest and equals itself. That costs nothing beside an ordinary constant.
+pub(super) fn compare_with_nan(relation: Relation, a: &Column, b: &Column) -> Column {
+    if a.is_const() && !b.is_const() {
+        return compare_with_nan(relation.mirrored(), b, a);
+    }
+    let (a, b) = (convert(&a.without_const(), NumberKind::F64), convert(b, NumberKind::F64));
+    let flip = u8::from(matches!(relation, NotEqual | Greater | GreaterOrEqual));
+    let is_ordinary = matches!(bits::<f64>(&b), [only] if !only.is_nan());
+    match relation {
+        Equal | NotEqual if is_ordinary => zip_flags(&a, &b, flip, |a: f64, b| a == b),
+        Less | GreaterOrEqual if is_ordinary => zip_flags(&a, &b, flip, |a: f64, b| a < b),
+        LessOrEqual | Greater if is_ordinary => zip_flags(&a, &b, flip, |a: f64, b| a <= b),
+        Equal | NotEqual => zip_flags(&a, &b, flip, |a: f64, b| (a == b) | (a.is_nan() & b.is_nan())),
+        Less | GreaterOrEqual => zip_flags(&b, &a, flip ^ 1, is_at_most),
+        LessOrEqual | Greater => zip_flags(&a, &b, flip, is_at_most),
+    }
+}
+
+#[inline]
+fn is_at_most(a: f64, b: f64) -> bool {
+    (a <= b) | b.is_nan()
+}
+
 fn compare_strings_with(relation: Relation, strings: &StringColumn, constant: &[u8]) -> Column {
     if !relation.is_equality() {
         return strings.iter().map(|string| u8::from(relation.holds(string.cmp(constant)))).collect();
@@ -139,8 +162,9 @@ pub(super) fn compare_padded(relation: Relation, a: &Column, b: &Column) -> Colu
 }
 
 /// For flat columns, one of integers too long for a float to hold: where the floats tie, the integers decide.
-pub(super) fn compare_integer_with_float(relation: Relation, a: &Column, b: &Column) -> Column {
+pub(super) fn compare_integer_with_float(relation: Relation, a: &Column, b: &Column, orders_nan: bool) -> Column {
     let (left, right) = (convert(a, NumberKind::F64), convert(b, NumberKind::F64));
+    let compare = if orders_nan { compare_with_nan } else { compare };
     let mut flags = compare(relation, &left, &right).to_mask().to_vec();
     for (row, (left, right)) in bits::<f64>(&left).iter().zip(bits::<f64>(&right)).enumerate() {
         if left == right && left.abs() >= (1u64 << 53) as f64 {

@@ -4,7 +4,7 @@ use std::cmp::Ordering;
 
 use headrace_columns::{Column, DataType, DecimalType, NumberKind, Result, bail, common_type};
 
-use super::compare_columns::{Relation, compare, compare_integer_with_float, compare_padded};
+use super::compare_columns::{Relation, compare, compare_integer_with_float, compare_padded, compare_with_nan};
 use super::conditionals::{select, values_and_nulls};
 use crate::casts::{Conversion, Mode, cast_in_mode};
 use crate::framework::{Call, Kernel};
@@ -58,6 +58,7 @@ pub(super) fn register(registry: &mut Registry) {
 }
 
 fn bind(call: &mut Call<'_>, relation: Relation) -> Result<Expr> {
+    super::dates::align_intervals(call)?;
     if call.types().iter().any(|side| side.as_decimal().is_some()) {
         call.args = call.args.iter().map(Expr::exact).collect();
     }
@@ -76,8 +77,10 @@ fn bind(call: &mut Call<'_>, relation: Relation) -> Result<Expr> {
         return call.finish(DataType::UInt8, kernel.sees_constants());
     }
     let is_long = |side: &DataType| side.is_integer() && side.number_kind().is_some_and(|kind| kind.width() >= 8);
+    let orders_nan = call.settings().nan_is_greatest && (left.is_float() || right.is_float());
     if (is_long(&left) && right.is_float()) || (left.is_float() && is_long(&right)) {
-        let kernel = Kernel::new(move |args, _| Ok(compare_integer_with_float(relation, &args[0], &args[1])));
+        let kernel =
+            Kernel::new(move |args, _| Ok(compare_integer_with_float(relation, &args[0], &args[1], orders_nan)));
         return call.finish(DataType::UInt8, kernel.cheap());
     }
     let common = comparable_type(&left, &right).ok_or_else(|| match common_type(&[left.clone(), right.clone()]) {
@@ -85,6 +88,7 @@ fn bind(call: &mut Call<'_>, relation: Relation) -> Result<Expr> {
         _ => call.illegal_types(),
     })?;
     cast_all(call, &common)?;
+    let compare = if orders_nan { compare_with_nan } else { compare };
     let kernel = Kernel::new(move |args, _| Ok(compare(relation, &args[0], &args[1])));
     call.finish(DataType::UInt8, kernel.sees_constants().sees_dictionaries().cheap())
 }
@@ -266,11 +270,12 @@ fn extreme(call: &mut Call<'_>, wanted: Ordering) -> Result<Expr> {
         call.args.len() == 2 && [DataType::Int64, DataType::UInt64].iter().all(|own| call.types().contains(own));
     let result = unify(call)?;
     let relation = if wanted == Ordering::Less { Relation::Less } else { Relation::Greater };
-    let is_float = result.base().is_float();
+    let is_float = result.base().is_float() && !call.settings().nan_is_greatest;
+    let order = if result.base().is_float() && !is_float { compare_with_nan } else { compare };
     let kernel = Kernel::new(move |args, _| {
         let better = |best: Column, next: &Column| {
             let ((best_values, best_nulls), (values, nulls)) = (values_and_nulls(&best), values_and_nulls(next));
-            let mut wins = compare(relation, &values, &best_values).to_mask().to_vec();
+            let mut wins = order(relation, &values, &best_values).to_mask().to_vec();
             let mut also = |flags: Column, operation: fn(u8, u8) -> u8| {
                 let flags = flags.to_mask();
                 if flags.contains(&1) {

@@ -4,9 +4,9 @@ use headrace_columns::time::TimeZone;
 use headrace_columns::{Column, DataType, DecimalType, IntervalKind, Result, Settings, Value, bail};
 
 use super::conditionals::select;
+use super::standard_casts::standard_cast;
 use crate::casts::{Conversion, Mode, cast_in_mode, cast_wrapping};
 use crate::framework::{Call, Kernel};
-use crate::type_names::ANY_NUMERIC;
 use crate::{Expr, Registry, cast, parse_type};
 
 /// The type that a function converts to, as far as its name says.
@@ -180,27 +180,9 @@ fn register_casts(registry: &mut Registry) {
         .doc("Converts, or else gives the last argument or zero.", "accurateCastOrDefault(300, 'UInt8')");
 }
 
-fn try_cast(call: &mut Call<'_>, target: &DataType) -> Result<Expr> {
+pub(super) fn try_cast(call: &mut Call<'_>, target: &DataType) -> Result<Expr> {
     call.args = vec![if target.base().is_float() { call.args[0].clone() } else { call.args[0].exact() }];
     attempt_in(Mode::Rounded, call, target, call.settings())
-}
-
-/// The casts in which the spelling of the type counts, and not only the type.
-fn standard_cast(call: &mut Call<'_>, target: &mut DataType) -> Result<Option<Expr>> {
-    let (from, name) = (call.args[0].exact().data_type().base().clone(), call.constant_string(1)?);
-    match &*target {
-        DataType::Nullable(inner) if from.is_string() && inner.number_kind().is_some() => {
-            return try_cast(call, target).map(Some);
-        }
-        // A NUMERIC without a precision takes an exact number as it is.
-        DataType::Decimal(ANY_NUMERIC) if !name.contains('(') && from.is_number() && !from.is_float() => {
-            let scale = from.as_decimal().map_or(0, |decimal| decimal.scale);
-            let width = from.number_kind().map_or(16, |kind| kind.width().max(16));
-            *target = DataType::Decimal(DecimalType::of_width(width, scale.into())?);
-        }
-        _ => {}
-    }
-    Ok(None)
 }
 
 fn register_intervals(registry: &mut Registry) {
@@ -226,8 +208,14 @@ fn register_intervals(registry: &mut Registry) {
             .doc("An interval of this many units.", example);
     }
     registry
-        .function("toInterval", 2..=2, |call| cast_first(call, &DataType::Interval(call.constant_unit(1)?)))
-        .doc("An interval of the named unit.", "toInterval(2, 'day')");
+        .function("toInterval", 1..=2, |call| match call.args.len() {
+            1 => super::dates::interval_of_text(&call.constant_string(0)?),
+            _ => cast_first(call, &DataType::Interval(call.constant_unit(1)?)),
+        })
+        .doc(
+            "An interval of the named unit, or the one that a text such as '1 day 2 hours' spells.",
+            "toInterval(2, 'day')",
+        );
 }
 
 fn cast_first(call: &mut Call<'_>, target: &DataType) -> Result<Expr> {

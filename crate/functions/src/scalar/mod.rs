@@ -26,6 +26,7 @@ mod overflow;
 mod random;
 pub(crate) mod rowwise;
 mod sets;
+mod standard_casts;
 mod strings;
 mod transform;
 mod tuple_reshaping;

@@ -83,15 +83,16 @@ fn unknown_rows(call: &Call<'_>, right: &Column, key: &DataType) -> Result<Optio
     let all: Vec<usize> = (0..members.len()).collect();
     let partial: Vec<usize> = all.iter().copied().filter(|&member| is_partial(&members, member)).collect();
     let kernel = Kernel::new(move |args, rows| {
+        let values = args[0].flat();
         let might_equal = |row: usize, member: usize| {
-            args[0].as_tuple().iter().zip(members.as_tuple()).all(|(own, other)| {
+            values.as_tuple().iter().zip(members.as_tuple()).all(|(own, other)| {
                 own.is_null_at(row)
                     || other.is_null_at(member)
                     || compare_rows(own, row, other, member, Ordering::Greater).is_eq()
             })
         };
         let is_unknown = |row| {
-            let candidates = if is_partial(&args[0], row) { &all } else { &partial };
+            let candidates = if is_partial(&values, row) { &all } else { &partial };
             u8::from(candidates.iter().any(|&member| might_equal(row, member)))
         };
         Ok(Column::nullable((0..rows).map(is_unknown).collect::<Vec<u8>>(), vec![0u8; rows].into()))

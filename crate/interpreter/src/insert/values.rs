@@ -2,7 +2,7 @@
 
 use headrace_columns::text::{Strictness, TextParser};
 use headrace_columns::{Chunk, Column, ColumnBuilder, DataType, Field, Header, Result, Settings, bail};
-use headrace_functions::{Expr, cast_column, literal_value};
+use headrace_functions::{cast_column, literal_expr};
 use headrace_planner::constants;
 use headrace_sql::ast::{self, Literal};
 
@@ -30,7 +30,9 @@ impl Interpreter<'_> {
             cells.iter().flatten().copied().filter(|cell| cell.as_literal().is_none()).collect();
         let mut computed = constants(&self.context, &computed).await?.into_iter();
         let data_type = field.data_type.plain();
-        let (parser, mut builder) = (TextParser::new(&data_type, Strictness::Cast), ColumnBuilder::new(&data_type));
+        // What the exact parser refuses goes through a cast, which rounds it or fails.
+        let strictness = if self.context.settings.checked_conversions { Strictness::Exact } else { Strictness::Cast };
+        let (parser, mut builder) = (TextParser::new(&data_type, strictness), ColumnBuilder::new(&data_type));
         let cast_string_to_date_time_mode = self.context.settings.date_time_input_format;
         let settings = Settings { cast_string_to_date_time_mode, ..(*self.context.settings).clone() };
         let mut is_missing = vec![0; cells.len()];
@@ -39,9 +41,7 @@ impl Interpreter<'_> {
                 Some((cell, Some(literal))) if self.parse_literal(cell, literal, &data_type, &parser, &mut builder) => {
                     continue;
                 }
-                Some((_, Some(literal))) => {
-                    literal_value(literal).map(|(value, data_type)| Expr::constant(&value, data_type)).map(Some)?
-                }
+                Some((_, Some(literal))) => Some(literal_expr(literal, &settings)?),
                 Some((_, None)) => computed.next(),
                 None => None,
             };

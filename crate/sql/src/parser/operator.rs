@@ -248,6 +248,10 @@ impl Parser<'_> {
             }
             _ => args.push(self.expr_above(precedence)?),
         }
+        if function == "toTimeZone" && self.dialect.is_standard() {
+            args.reverse();
+            return Ok(Expr::call("timezone", args, span));
+        }
         let is_similar = text.ends_with("SIMILAR TO");
         if (is_similar || text.ends_with("LIKE")) && self.is_string(1) && self.keywords("ESCAPE") {
             args.push(self.primary()?);

@@ -80,7 +80,8 @@ impl Parser<'_> {
         // Words, comments and other number syntaxes mean nothing to the cast's text reader.
         let mut outside_strings = self.source(operand.span).split('\'').step_by(2).flat_map(str::bytes);
         operand.span.start == start.start
-            && !matches!(operand.as_literal(), Some(Literal::String(_) | Literal::Decimal(..)))
+            && !matches!(operand.as_literal(), Some(Literal::String(_)))
+            && (!self.dialect.is_standard() || self.source(operand.span).starts_with(['[', '(']))
             && is_data(operand)
             && outside_strings.all(|byte| b"0123456789.eE+-[](), \t\r\n".contains(&byte))
     }

@@ -37,6 +37,11 @@ fn interval(unit: &str, count: Expr, span: Span) -> Expr {
 impl Parser<'_> {
     /// `DATE '…'`, `TIMESTAMP '…'` or `INTERVAL …`.
     pub(super) fn time_literal(&mut self, start: Span) -> Result<Option<Expr>> {
+        if self.dialect.is_standard()
+            && let Some(standard) = self.standard_time_literal(start)?
+        {
+            return Ok(Some(standard));
+        }
         if self.is_string(1)
             && let Some(function) = self.choice(&[("DATE", "toDate"), ("TIMESTAMP", "toDateTime")])
         {
@@ -47,6 +52,31 @@ impl Parser<'_> {
             return self.interval(start).map(Some);
         }
         Ok(None)
+    }
+
+    /// A type's name before a string, or a word such as `current_date`.
+    fn standard_time_literal(&mut self, start: Span) -> Result<Option<Expr>> {
+        let word = self.text(0);
+        if is_one_of(word, "current_date current_timestamp localtimestamp current_time localtime")
+            && !matches!(self.peek(1), Token::LParen | Token::Period)
+        {
+            self.advance();
+            return Ok(Some(self.call(&word.to_ascii_lowercase(), Vec::new(), start)));
+        }
+        let has_zone_words = is_one_of(self.text(1), "WITH WITHOUT") && self.is_keyword(3, "ZONE") && self.is_string(4);
+        let types = "DATE TIME TIMESTAMP TIMESTAMPTZ DATETIME UUID NUMERIC DECIMAL INTEGER BIGINT BOOLEAN";
+        if !is_one_of(word, types) || !(self.is_string(1) || has_zone_words) {
+            return Ok(None);
+        }
+        let name = TypeName { name: self.type_name()?.name.to_ascii_uppercase(), args: Vec::new() };
+        let args = vec![self.primary()?, Expr::literal(Literal::String(name.to_string().into_bytes()), start)];
+        Ok(Some(self.call("CAST", args, start)))
+    }
+
+    /// Whether the string after INTERVAL is a whole count and a unit's full name, as in `'3 days'`.
+    fn at_plain_interval(&self) -> bool {
+        let words: Vec<&str> = self.text(0).trim_matches('\'').split_whitespace().collect();
+        matches!(words[..], [count, word] if count.parse::<i64>().is_ok() && word.len() > 2 && unit(word).is_some())
     }
 
     /// The function and the arguments of a call that names a unit. The opening parenthesis has been taken.
@@ -93,6 +123,11 @@ impl Parser<'_> {
 
     fn interval(&mut self, start: Span) -> Result<Expr> {
         self.advance();
+        let has_unit = !self.text(0).contains(char::is_alphabetic) && unit(self.text(1)).is_some();
+        if self.dialect.is_standard() && self.is_string(0) && !has_unit && !self.at_plain_interval() {
+            let text = self.primary()?;
+            return Ok(self.call("toInterval", vec![text], start));
+        }
         if self.is_string(0) && self.text(0).contains(char::is_alphabetic) {
             return self.interval_in_string(start);
         }
@@ -126,6 +161,10 @@ impl Parser<'_> {
         let field = self.advance().to_ascii_lowercase();
         self.advance();
         let date = self.aliased_expr()?;
+        if self.dialect.is_standard() {
+            let field = unit(&field).map_or(field.trim_matches('\'').into(), |(name, _)| name.to_ascii_lowercase());
+            return Ok(("date_part", vec![Expr::literal(Literal::String(field.into_bytes()), span), date]));
+        }
         self.deepen(3)?;
         let number = |value| Expr::literal(Literal::UInt(value), span);
         let year = |date| Expr::call("toYear", vec![date], span);

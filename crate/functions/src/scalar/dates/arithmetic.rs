@@ -1,8 +1,9 @@
 //! Adding intervals to dates and times, and subtracting one from another.
 
 use headrace_columns::time::SECONDS_PER_DAY;
-use headrace_columns::{Column, DataType, DecimalType, IntervalKind, NumberKind, Result};
+use headrace_columns::{Column, DataType, DecimalType, IntervalKind, NumberKind, Result, error};
 
+use super::intervals::converted;
 use crate::calendar::{self, add_months, column_of, range_of, scale_of, ticks_per_second};
 use crate::framework::{Call, Kernel};
 use crate::numeric::{bits, to_vec};
@@ -96,7 +97,9 @@ pub(in crate::scalar) fn operator(call: &mut Call<'_>, operator: Operator) -> Re
         None if right.as_tuple().is_some() => {
             elements(call, 1)?.iter().try_fold(call.args[0].clone(), |sum, next| call.apply(call.name(), &[&sum, next]))
         }
-        None if right.is_native_number() && matches!(left, DataType::DateTime64(..) | DataType::Date32) => {
+        None if right.is_native_number()
+            && (call.settings().extended_date_range || matches!(left, DataType::DateTime64(..) | DataType::Date32)) =>
+        {
             shift(call, if left.is_date() { IntervalKind::Day } else { IntervalKind::Second }, sign)
         }
         None if right.is_integer() || right.is_float() => wrapping(call, operator, left),
@@ -145,7 +148,11 @@ fn append_interval(call: &Call<'_>, sign: i64) -> Result<Expr> {
 /// Moves the first argument by as many units as the second says.
 fn shift(call: &mut Call<'_>, unit: IntervalKind, sign: i64) -> Result<Expr> {
     let (own, zone, needed) = (call.type_of(0), call.zone(0, 2)?, scale_for(unit));
+    let is_checked = call.settings().extended_date_range;
     let result = match own {
+        DataType::Date | DataType::Date32 if is_checked && unit >= IntervalKind::Day => DataType::Date32,
+        DataType::Date | DataType::Date32 if is_checked => DataType::DateTime64(needed.max(3), zone),
+        DataType::DateTime(_) if is_checked && unit >= IntervalKind::Day => DataType::DateTime64(0, zone),
         _ if own.is_string() => DataType::DateTime64(needed.max(3), zone),
         DataType::Date | DataType::Date32 if unit >= IntervalKind::Day => own,
         DataType::Date | DataType::DateTime(_) if needed == 0 => DataType::DateTime(zone),
@@ -153,13 +160,67 @@ fn shift(call: &mut Call<'_>, unit: IntervalKind, sign: i64) -> Result<Expr> {
         DataType::DateTime(_) | DataType::DateTime64(..) => DataType::DateTime64(needed.max(scale_of(&own)), zone),
         _ => return Err(call.illegal_type(0, "a date or time that can hold the unit")),
     };
-    call.cast(0, &result)?;
+    call.args[0] = converted(call, &call.args[0], result.clone())?;
     call.cast(1, &DataType::Int64)?;
     call.cast(1, &DataType::Interval(unit))?;
     call.args.truncate(2);
     let data_type = result.clone();
+    if is_checked {
+        let kernel = Kernel::new(move |args, _| checked_shift(&args[0].flat(), &data_type, bits(&args[1]), unit, sign));
+        let name = if sign > 0 { "checkedPlus" } else { "checkedMinus" };
+        return call.finish_as(name, result, kernel.sees_constants().speculative());
+    }
     let kernel = Kernel::new(move |args, _| Ok(shifted(&args[0].flat(), &data_type, bits(&args[1]), unit, sign)));
     call.finish(result, kernel.sees_constants().cheap())
+}
+
+/// [`shifted`], or an error where that would clamp or wrap.
+fn checked_shift(
+    column: &Column,
+    data_type: &DataType,
+    counts: &[i64],
+    unit: IntervalKind,
+    sign: i64,
+) -> Result<Column> {
+    let (least, greatest) = range_of(data_type);
+    let is_steady = data_type.time_zone().is_none_or(|zone| unit < IntervalKind::Day || zone.fixed_offset().is_some());
+    let outside =
+        || error!(VALUE_IS_OUT_OF_RANGE_OF_DATA_TYPE, "The result of date arithmetic does not fit {data_type}");
+    if let Some(nanoseconds) = unit.nanoseconds().filter(|_| is_steady) {
+        let tick = if data_type.is_date() {
+            SECONDS_PER_DAY * 1_000_000_000
+        } else {
+            1_000_000_000 / ticks_per_second(data_type)
+        };
+        let (step, mut values) = (sign * (nanoseconds / tick), to_vec::<i64>(column));
+        let (longest, mut fits) = (i64::MAX / step.abs(), true);
+        let mut add = |value: &mut i64, count: i64| {
+            let moved = value.wrapping_add(count.wrapping_mul(step));
+            let has_wrapped = (moved < *value) != (count.wrapping_mul(step) < 0);
+            fits &= (moved >= least) & (moved <= greatest) & !has_wrapped & (count.unsigned_abs() <= longest as u64);
+            *value = moved;
+        };
+        match *counts {
+            [count] => values.iter_mut().for_each(|value| add(value, count)),
+            _ => values.iter_mut().zip(counts).for_each(|(value, &count)| add(value, count)),
+        }
+        return if fits { Ok(column_of(values, data_type)) } else { Err(outside()) };
+    }
+    let (first, last) = match data_type {
+        DataType::Date32 => (least, greatest),
+        _ => [least, greatest].map(|end| end.div_euclid(ticks_per_second(data_type) * SECONDS_PER_DAY)).into(),
+    };
+    let month = |day: i64| i64::from(calendar::month_number(day as i32));
+    let (range, step) = match unit.months() {
+        Some(months) => (month(first)..=month(last), months),
+        None => (first..=last, if unit == IntervalKind::Week { 7 } else { 1 }),
+    };
+    let fits = |(day, count): (i32, &i64)| {
+        let start = if unit.months().is_some() { month(day.into()) } else { day.into() };
+        range.contains(&start.saturating_add(count.saturating_mul(sign * step)))
+    };
+    let all_fit = calendar::local_days(column, data_type).into_iter().zip(counts.iter().cycle()).all(fits);
+    if all_fit { Ok(shifted(column, data_type, counts, unit, sign)) } else { Err(outside()) }
 }
 
 fn shifted(column: &Column, data_type: &DataType, counts: &[i64], unit: IntervalKind, sign: i64) -> Column {

@@ -14,6 +14,12 @@ pub(super) fn register(registry: &mut Registry) {
     register_zones(registry);
     registry
         .function("toUnixTimestamp", 1..=2, |call| {
+            let is_wide = matches!(call.type_of(0), DataType::Date32 | DataType::DateTime64(..) | DataType::String);
+            if is_wide && call.settings().extended_date_range {
+                call.args[0] =
+                    super::intervals::converted(call, &call.args[0], DataType::DateTime64(0, call.zone(0, 1)?))?;
+                return converted(call, &DataType::Int64);
+            }
             if call.type_of(0).is_string() || call.type_of(0).is_date() {
                 let zone_at = if call.type_of(0).is_date() { usize::MAX } else { 1 };
                 call.cast(0, &DataType::DateTime(call.zone(0, zone_at)?))?;
@@ -136,6 +142,11 @@ fn register_present(registry: &mut Registry) {
         .any_case()
         .doc("When the statement began.", "now() > toDateTime('2020-01-01')");
     registry
+        .function("nowWithZone", 0..=1, |call| start(call, DataType::DateTime(call.zone(0, 0)?.with_explicit(true))))
+        .standard("now")
+        .standard("current_timestamp")
+        .doc("When the statement began, in a type that names its zone.", "toTypeName(nowWithZone())");
+    registry
         .function("now64", 0..=2, |call| start(call, precise_type(call)?))
         .any_case()
         .doc("When the statement began, as a DateTime64.", "toTypeName(now64(6))");
@@ -160,17 +171,50 @@ fn register_present(registry: &mut Registry) {
         .any_case()
         .doc("The date on which the statement began.", "today() = toDate(now())");
     registry
+        .function("localtime", 0..=0, |call| {
+            crate::cast(&start(call, DataType::DateTime64(6, call.zone(0, 0)?))?, &DataType::Time, call.context)
+        })
+        .any_case()
+        .alias("current_time")
+        .any_case()
+        .doc("The time of day at which the statement began.", "toTypeName(localtime())");
+    registry
         .function("yesterday", 0..=0, |call| call.apply("minus", &[&call.apply("today", &[])?, &Expr::flag(true)]))
         .doc("The day before today.", "today() - yesterday()");
 }
 
+/// `time AT TIME ZONE zone`. A time whose type names a zone is an instant, and gives what the clocks of
+/// `zone` show then. Any other is what those clocks show, and gives the instant.
+fn at_time_zone(call: &mut Call<'_>) -> Result<Expr> {
+    let (zone, session) = (TimeZone::named(&call.constant_string(0)?)?, call.settings().session_timezone.clone());
+    let own = call.require(1, DataType::is_temporal, "a date or time")?;
+    let is_instant = own.time_zone().is_some_and(TimeZone::is_explicit);
+    let (from, to) = if is_instant { (zone, session.clone()) } else { (call.zone(1, 2)?, zone) };
+    let scale = calendar::scale_of(&own).max(6);
+    let source = DataType::DateTime64(scale, from);
+    call.cast(1, &source)?;
+    let kernel = Kernel::new(move |args, _| {
+        let (times, unit) = (args[1].flat(), ticks_per_second(&source));
+        let moved = |(local, ticks): (i64, &i64)| {
+            to.to_instant(local).saturating_mul(unit).saturating_add(ticks.rem_euclid(unit))
+        };
+        Ok(calendar::local_seconds(&times, &source).into_iter().zip(times.as_slice()).map(moved).collect())
+    });
+    call.finish(DataType::DateTime64(scale, session.with_explicit(!is_instant)), kernel.sees_constants())
+}
+
 fn register_zones(registry: &mut Registry) {
     registry
-        .function("timezone", 0..=0, |call| Ok(Expr::string(call.settings().session_timezone.name())))
+        .function("timezone", 0..=2, |call| match call.args.len() {
+            0 => Ok(Expr::string(call.settings().session_timezone.name())),
+            1 => call.apply("date_part", &[&Expr::string("timezone"), &call.args[0]]),
+            _ => at_time_zone(call),
+        })
+        .any_case()
         .alias("timeZone")
         .alias("serverTimezone")
         .alias("serverTimeZone")
-        .doc("The session's time zone.", "timezone()");
+        .doc("The session's time zone. With a zone and a time, AT TIME ZONE.", "timezone()");
     registry
         .function("timezoneOf", 1..=1, |call| {
             time(call, usize::MAX)?;

@@ -1,8 +1,9 @@
 //! Making a date or time from numbers, and changing one of its parts.
 
-use headrace_columns::time::{CivilDate, SECONDS_PER_DAY};
+use headrace_columns::time::{CivilDate, SECONDS_PER_DAY, days_in_month};
 use headrace_columns::{Column, DataType, Result, bail, error, text};
 
+use super::intervals::converted;
 use super::moment;
 use crate::calendar::{self, column_of, first_of_month, range_of, ticks_per_second};
 use crate::framework::{Call, Kernel};
@@ -33,6 +34,22 @@ pub(super) fn register(registry: &mut Registry) {
     registry
         .function("makeDateTime64", 6..=9, |call| from_parts(call, call.args.len().min(7), precise_type(call, 7)?))
         .doc("Like makeDateTime, then the fraction, scale and zone.", "makeDateTime64(2024, 3, 1, 10, 20, 30, 500)");
+    registry
+        .function("make_date", 3..=3, |call| from_parts(call, 3, DataType::Date32))
+        .any_case()
+        .doc("A date from a year, month and day.", "make_date(1928, 3, 1)");
+    registry
+        .function("make_timestamp", 6..=6, make_timestamp)
+        .any_case()
+        .doc("A time from its year, month, day, hour, minute and second.", "make_timestamp(2024, 3, 1, 10, 20, 30.5)");
+    registry
+        .function("make_time", 3..=3, |call| {
+            call.args.splice(0..0, [2000, 1, 1].map(Expr::number));
+            let time = call.context.call("make_timestamp", call.args.clone())?;
+            converted(call, &time, DataType::Time)
+        })
+        .any_case()
+        .doc("A time of day from its hour, minute and second.", "make_time(10, 20, 30.5)");
     let mut packed = |name, most, result: fn(&Call<'_>) -> Result<DataType>, example| {
         registry
             .function(name, 1..=most, move |call| from_digits(call, result(call)?))
@@ -88,6 +105,37 @@ fn assemble([year, month, day, hour, minute, second, ticks]: Parts, data_type: &
     seconds.saturating_mul(unit).saturating_add((ticks as i64).clamp(0, unit - 1)).clamp(least, greatest)
 }
 
+/// [`assemble`]. With `extended_date_range`, parts that name no time of the type are an error.
+fn assemble_if_valid(parts: Parts, data_type: &DataType, is_checked: bool) -> Result<i64> {
+    let [year, month, day, hour, minute, second, _] = parts;
+    let has_month = (0.0..10_000.0).contains(&year) && (1.0..13.0).contains(&month);
+    let has_day = || (1.0..=days_in_month(year as i32, month as u8).into()).contains(&day.trunc());
+    let has_time = [(hour, 24.0), (minute, 60.0), (second, 60.0)].iter().all(|(part, end)| (0.0..*end).contains(part));
+    if is_checked && !(has_month && has_day() && has_time) {
+        bail!(
+            VALUE_IS_OUT_OF_RANGE_OF_DATA_TYPE,
+            "There is no date or time {year}-{month}-{day} {hour}:{minute}:{second}"
+        );
+    }
+    Ok(assemble(parts, data_type))
+}
+
+/// With `extended_date_range`, the type of the same kind that reaches the years 0 to 9999.
+pub(super) fn widened(call: &Call<'_>, data_type: DataType) -> DataType {
+    match data_type {
+        DataType::Date if call.settings().extended_date_range => DataType::Date32,
+        DataType::DateTime(zone) if call.settings().extended_date_range => DataType::DateTime64(0, zone),
+        other => other,
+    }
+}
+
+fn make_timestamp(call: &mut Call<'_>) -> Result<Expr> {
+    cast_to_floats(call, 6)?;
+    let fraction = call.apply("modulo", &[&call.args[5], &Expr::flag(true)])?;
+    call.args.push(call.apply("round", &[&call.apply("multiply", &[&fraction, &Expr::number(1_000_000)])?])?);
+    from_parts(call, 7, DataType::DateTime64(6, call.settings().session_timezone.clone()))
+}
+
 fn cast_to_floats(call: &mut Call<'_>, count: usize) -> Result<()> {
     (0..count).try_for_each(|position| {
         call.require(position, DataType::is_number, "a number")?;
@@ -97,6 +145,7 @@ fn cast_to_floats(call: &mut Call<'_>, count: usize) -> Result<()> {
 
 fn from_parts(call: &mut Call<'_>, count: usize, result: DataType) -> Result<Expr> {
     cast_to_floats(call, count)?;
+    let (result, is_checked) = (widened(call, result), call.settings().extended_date_range);
     let data_type = result.clone();
     let kernel = Kernel::new(move |args, rows| {
         let columns: Vec<&[f64]> = args[..count].iter().map(Column::as_slice).collect();
@@ -109,15 +158,16 @@ fn from_parts(call: &mut Call<'_>, count: usize, result: DataType) -> Result<Exp
                 let month = if date.year == parts[0] as i32 { date.month } else { 0 };
                 (parts[1], parts[2]) = (month.into(), date.day.into());
             }
-            assemble(parts, &data_type)
+            assemble_if_valid(parts, &data_type, is_checked)
         };
-        Ok(column_of((0..rows).map(value).collect(), &data_type))
+        Ok(column_of((0..rows).map(value).collect::<Result<_>>()?, &data_type))
     });
     call.finish(result, kernel)
 }
 
 fn from_digits(call: &mut Call<'_>, result: DataType) -> Result<Expr> {
     cast_to_floats(call, 1)?;
+    let (result, is_checked) = (widened(call, result), call.settings().extended_date_range);
     let data_type = result.clone();
     let kernel = Kernel::new(move |args, _| {
         let value = |&number: &f64| {
@@ -130,7 +180,7 @@ fn from_digits(call: &mut Call<'_>, result: DataType) -> Result<Expr> {
             let ticks = ((number - whole) * ticks_per_second(&data_type) as f64).round();
             // Too many digits are no date at all, rather than a late one.
             let year = Some(digits / 10_000_000_000).filter(|&year| year <= 9_999).unwrap_or(-1);
-            Ok(assemble([year as f64, pair(4), pair(3), pair(2), pair(1), pair(0), ticks], &data_type))
+            assemble_if_valid([year as f64, pair(4), pair(3), pair(2), pair(1), pair(0), ticks], &data_type, is_checked)
         };
         Ok(column_of(args[0].as_slice().iter().map(value).collect::<Result<_>>()?, &data_type))
     });
@@ -146,6 +196,7 @@ fn change(call: &mut Call<'_>, part: usize) -> Result<Expr> {
         DataType::Date32 if part > 2 => DataType::DateTime64(3, call.zone(0, 2)?),
         own => own,
     };
+    let result = widened(call, result);
     call.cast(0, &result)?;
     let data_type = result.clone();
     let kernel = Kernel::new(move |args, _| {
@@ -179,6 +230,7 @@ fn register_day_numbers(registry: &mut Registry) {
         let is_short = result == DataType::Date;
         let definition = registry.function(name, 1..=1, move |call| {
             call.require(0, DataType::is_integer, "an integer")?;
+            let result = widened(call, result.clone());
             let data_type = result.clone();
             let kernel = Kernel::new(move |args, _| {
                 let days: Vec<i64> = to_vec(&args[0]);
@@ -187,7 +239,7 @@ fn register_day_numbers(registry: &mut Registry) {
                 }
                 Ok(column_of(days.iter().map(|day| day + i64::from(calendar::FIRST_DAY)).collect(), &data_type))
             });
-            call.finish(result.clone(), kernel)
+            call.finish(result, kernel)
         });
         definition.doc("The date this many days after 0000-01-01.", example);
         if is_short {

@@ -1,8 +1,9 @@
 //! The distance between two dates or times, and the slots that a span of time covers.
 
-use headrace_columns::time::{CivilDate, SECONDS_PER_DAY, TimeZone};
+use headrace_columns::time::{CivilDate, SECONDS_PER_DAY, TimeZone, days_in_month};
 use headrace_columns::{Column, DataType, DecimalType, IntervalKind, Result, Value, bail};
 
+use super::intervals::{converted, months_and_rest};
 use super::{moment, time};
 use crate::calendar::{self, column_of, month_number, scale_of, ticks_per_second};
 use crate::framework::{Call, Kernel};
@@ -21,9 +22,9 @@ pub(super) fn register(registry: &mut Registry) {
         "dateDiff('month', toDate('2024-01-31'), toDate('2024-02-01'))",
     );
     registry
-        .function("age", 3..=4, |call| bind(call, true))
+        .function("age", 1..=4, |call| if call.args.len() < 3 { age(call) } else { bind(call, true) })
         .any_case()
-        .doc("How many whole units lie between two times.", "age('year', toDate('1990-06-15'), toDate('2024-03-01'))");
+        .doc("How many whole units lie between two times. Without a unit, the months and days from the second time to the first.", "age('year', toDate('1990-06-15'), toDate('2024-03-01'))");
     registry
         .function("timeDiff", 2..=2, |call| {
             call.apply("dateDiff", &[&Expr::string("second"), &call.args[0], &call.args[1]])
@@ -99,6 +100,39 @@ fn bind(call: &mut Call<'_>, counts_whole: bool) -> Result<Expr> {
         Ok(readings(&first, &from, &zones.0).into_iter().zip(readings(&second, &to, &zones.1)).map(distance).collect())
     });
     call.finish(DataType::Int64, kernel.sees_constants())
+}
+
+/// Subtracts field by field, and borrows the length of the earlier time's month, as PostgreSQL does.
+fn age(call: &mut Call<'_>) -> Result<Expr> {
+    const DAY: i64 = SECONDS_PER_DAY * 1_000_000;
+    if call.args.len() == 1 {
+        call.args.insert(0, call.apply("today", &[])?);
+    }
+    let own = DataType::DateTime64(6, call.zone(0, 2)?);
+    for side in 0..2 {
+        call.require(side, |own| own.is_temporal() || own.is_string(), "a date or time")?;
+        call.args[side] = converted(call, &call.args[side], own.clone())?;
+    }
+    let kernel = Kernel::new(move |args, rows| {
+        let wall_clock = |column: &Column| -> Vec<i64> {
+            let fraction = |(local, ticks): (i64, &i64)| local * 1_000_000 + ticks.rem_euclid(1_000_000);
+            calendar::local_seconds(column, &own).into_iter().zip(column.as_slice()).map(fraction).collect()
+        };
+        let between = |(to, from): (i64, i64)| {
+            let [early, late] = [to.min(from), to.max(from)].map(|time| {
+                let day = time.div_euclid(DAY) as i32;
+                (i64::from(month_number(day)), CivilDate::from_days(day), time.rem_euclid(DAY))
+            });
+            let rest = (i64::from(late.1.day) - i64::from(early.1.day)) * DAY + late.2 - early.2;
+            let (borrowed, sign) = (i64::from(rest < 0), (to - from).signum());
+            let month_length = i64::from(days_in_month(early.1.year, early.1.month)) * DAY;
+            (sign * (late.0 - early.0 - borrowed), sign * (rest + borrowed * month_length))
+        };
+        let (months, rest): (Vec<i64>, Vec<i64>) =
+            wall_clock(&args[0]).into_iter().zip(wall_clock(&args[1])).map(between).unzip();
+        Ok(Column::tuple(vec![months.into(), rest.into()], rows))
+    });
+    call.finish(months_and_rest(), kernel)
 }
 
 fn time_slots(call: &mut Call<'_>) -> Result<Expr> {

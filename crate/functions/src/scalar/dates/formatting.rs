@@ -31,6 +31,23 @@ pub(super) fn register(registry: &mut Registry) {
         "fromUnixTimestampInJodaSyntax(1709288430, 'HH:mm')",
     );
     registry
+        .function("strftime", 2..=2, |call| {
+            if call.type_of(0).is_string() {
+                call.args.swap(0, 1);
+            }
+            by_pattern(call, Syntax::C)
+        })
+        .any_case()
+        .doc("A time as text, by a pattern in C's syntax.", "strftime(toDate('2024-03-01'), '%-d %B %Y')");
+    registry
+        .function("to_char", 2..=2, |call| by_pattern(call, Syntax::Postgres))
+        .any_case()
+        .doc("A time as text, by a pattern in PostgreSQL's syntax.", "to_char(toDate('2024-03-01'), 'DD Mon YYYY')");
+    registry
+        .function("dayName", 1..=1, |call| call.apply("dateName", &[&Expr::string("weekday"), &call.args[0]]))
+        .any_case()
+        .doc("The name of the day of the week.", "dayName(toDate('2024-03-01'))");
+    registry
         .function("dateName", 2..=3, date_name)
         .any_case()
         .doc("The named part of a time, as text.", "dateName('weekday', toDate('2024-03-01'))");
@@ -96,8 +113,18 @@ fn write(column: &Column, data_type: &DataType, zone: &TimeZone, items: &[Item])
         let (day, at) = (clamped.div_euclid(SECONDS_PER_DAY) as i32, clamped.rem_euclid(SECONDS_PER_DAY) as i32);
         let (date, out) = (CivilDate::from_days(day), &mut texts.bytes);
         let name = |name: &'static str, is_full: bool| if is_full { name.as_bytes() } else { &name.as_bytes()[..3] };
+        let mut start = out.len();
         for item in items {
+            let previous = std::mem::replace(&mut start, out.len());
             match *item {
+                Item::Restyle { is_upper, width } => {
+                    match is_upper {
+                        Some(true) => out[previous..].make_ascii_uppercase(),
+                        Some(false) => out[previous..].make_ascii_lowercase(),
+                        None => {}
+                    }
+                    out.resize(out.len().max(previous + width), b' ');
+                }
                 Item::Literal(byte) => out.push(byte),
                 Item::Number { field, width, pad } => {
                     write_padded(value_of(field, day, date, at).into(), width, pad, out)

@@ -4,14 +4,18 @@ mod arithmetic;
 mod clock;
 mod construction;
 mod difference;
+mod fields;
 mod formatting;
+mod intervals;
 mod parsing;
 mod parts;
 mod patterns;
+mod standard_patterns;
 mod truncation;
 
 pub(super) use arithmetic::operator;
 use headrace_columns::{DataType, Result};
+pub(super) use intervals::{align_intervals, interval_of_text, standard_operator};
 
 use crate::Registry;
 use crate::framework::Call;
@@ -19,6 +23,7 @@ use crate::framework::Call;
 pub(super) fn register(registry: &mut Registry) {
     registry.family("Dates and times");
     parts::register(registry);
+    fields::register(registry);
     truncation::register(registry);
     arithmetic::register(registry);
     difference::register(registry);

@@ -1,8 +1,10 @@
 //! Reading dates and times from text, by a pattern or by guessing.
 
 use headrace_columns::time::{CivilDate, SECONDS_PER_DAY, TimeZone, days_in_month};
-use headrace_columns::{Column, DataType, Result, bail};
+use headrace_columns::{Column, DataType, DecimalType, Result, bail};
 
+use super::construction::widened;
+use super::intervals::converted;
 use super::patterns::{Field, Item, Syntax};
 use crate::calendar::{self, MONTH_NAMES, WEEKDAY_NAMES, column_of, first_of_month, weekday};
 use crate::casts::best_effort::{Guesser, take_digits};
@@ -35,6 +37,27 @@ pub(super) fn register(registry: &mut Registry) {
             ]
         };
     }
+    registry
+        .function("strptime", 2..=2, |call| by_pattern(call, Syntax::C, true, OnFailure::Fail))
+        .any_case()
+        .doc("Reads a time by a pattern in C's syntax.", "strptime('1 March 1928', '%d %B %Y')");
+    registry
+        .function("to_timestamp", 1..=2, |call| {
+            if call.args.len() == 2 {
+                return by_pattern(call, Syntax::Postgres, true, OnFailure::Fail);
+            }
+            call.require(0, DataType::is_number, "a number")?;
+            let seconds = converted(call, &call.args[0], DataType::Decimal(DecimalType::new(18, 6)?))?;
+            converted(call, &seconds, DataType::DateTime64(6, call.zone(0, 1)?.with_explicit(true)))
+        })
+        .any_case()
+        .doc("The time of a Unix timestamp, or of a text by a pattern in PostgreSQL's syntax.", "to_timestamp(-1.5)");
+    registry
+        .function("to_date", 2..=2, |call| {
+            converted(call, &by_pattern(call, Syntax::Postgres, true, OnFailure::Fail)?, DataType::Date32)
+        })
+        .any_case()
+        .doc("Reads a date by a pattern in PostgreSQL's syntax.", "to_date('01/03/1928', 'DD/MM/YYYY')");
     let (mysql, joda) = (Method::Pattern(Syntax::MySql), Method::Pattern(Syntax::Joda));
     let (day_first, month_first) = (Method::Guess { month_first: false }, Method::Guess { month_first: true });
     for (names, method, is_precise) in [
@@ -94,6 +117,7 @@ fn by_guessing(call: &Call<'_>, month_first: bool, is_precise: bool, on_failure:
         None | Some(0) if !is_precise => DataType::DateTime(zone.clone()),
         _ => DataType::DateTime64(scale.unwrap_or(3), zone.clone()),
     };
+    let data_type = if call.name().contains("32") { data_type } else { widened(call, data_type) };
     let today = zone.to_local((call.context.started_ms / 1e3) as i64) / SECONDS_PER_DAY;
     let guesser = Guesser { zone, month_first, today: Some(CivilDate::from_days(today as i32)) };
     finish(call, data_type, on_failure, Box::new(move |text| guesser.read(text)))
@@ -104,18 +128,20 @@ fn by_pattern(call: &Call<'_>, syntax: Syntax, is_precise: bool, on_failure: OnF
         _ if call.args.len() > 1 => call.constant_string(1)?,
         Syntax::MySql if is_precise => "%F %T.%f".into(),
         Syntax::MySql => "%F %T".into(),
-        Syntax::Joda => "yyyy-MM-dd HH:mm:ss".into(),
+        _ => "yyyy-MM-dd HH:mm:ss".into(),
     };
-    let (items, zone) = (syntax.items(&pattern, call.settings())?, call.zone(0, 2)?.with_explicit(true));
+    let items = syntax.items(&pattern, call.settings())?;
+    let zone = call.zone(0, 2)?.with_explicit(syntax != Syntax::C);
     let digits = items.iter().find_map(|item| if let Item::Fraction(digits) = item { *digits } else { None });
-    let data_type = match if syntax == Syntax::MySql { 6 } else { digits.unwrap_or(0) } {
-        _ if !is_precise => DataType::DateTime(zone.clone()),
+    let data_type = match if syntax == Syntax::Joda { digits.unwrap_or(0) } else { 6 } {
+        _ if !is_precise => widened(call, DataType::DateTime(zone.clone())),
         scale @ 0..=6 => DataType::DateTime64(scale as u8, zone.clone()),
         _ => bail!(CANNOT_PARSE_DATETIME, "A pattern may have at most 6 digits after the second"),
     };
+    let is_wide = matches!(data_type, DataType::DateTime64(..));
     let read = move |text: &[u8]| {
         let time = Reading::of(text, &items, syntax)?.resolve(&zone)?;
-        (is_precise || u32::try_from(time.0).is_ok()).then_some(time)
+        (is_wide || u32::try_from(time.0).is_ok()).then_some(time)
     };
     finish(call, data_type, on_failure, Box::new(read))
 }
@@ -189,6 +215,10 @@ impl Reading {
                         if is_full || syntax == Syntax::Joda { take_name(text, &WEEKDAY_NAMES, true) } else { None };
                     reading.weekday = Some(full.or_else(|| take_name(text, &WEEKDAY_NAMES, false))?);
                 }
+                Item::Restyle { .. } if !matches!(items.get(position + 1), Some(Item::Literal(b' '))) => {
+                    *text = text.trim_ascii_start()
+                }
+                Item::Restyle { .. } => {}
                 Item::Era { .. } => drop(take_name(text, &["AD"], true)?),
                 Item::HalfDay => reading.is_afternoon = take_name(text, &["AM", "PM"], true)? == 1,
                 Item::Offset => {

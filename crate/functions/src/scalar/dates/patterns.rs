@@ -2,6 +2,8 @@
 
 use headrace_columns::{Result, Settings, bail};
 
+use super::standard_patterns::{postgres, strftime};
+
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub(super) enum Field {
     Century,
@@ -52,12 +54,21 @@ pub(super) enum Item {
     HalfDay,
     Offset,
     ZoneName,
+    /// Changes the letter case of the item before it, and pads that with spaces.
+    Restyle {
+        is_upper: Option<bool>,
+        width: usize,
+    },
 }
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub(super) enum Syntax {
     MySql,
     Joda,
+    /// That of `strftime`.
+    C,
+    /// That of `to_char`.
+    Postgres,
 }
 
 impl Syntax {
@@ -66,6 +77,8 @@ impl Syntax {
         match self {
             Syntax::MySql => mysql(pattern.as_bytes(), settings, &mut items)?,
             Syntax::Joda => joda(pattern.as_bytes(), &mut items)?,
+            Syntax::C => strftime(pattern.as_bytes(), &mut items)?,
+            Syntax::Postgres => postgres(pattern.as_bytes(), &mut items)?,
         }
         Ok(items)
     }

@@ -5,6 +5,8 @@ use headrace_columns::time::{SECONDS_PER_DAY, TimeZone};
 use headrace_columns::{Column, DataType, Result, bail};
 
 use super::arithmetic::{scale_for, unit_of};
+use super::fields::field_name;
+use super::intervals::{converted, interval_of_text};
 use super::parts::week_mode;
 use super::{moment, time};
 use crate::calendar::{self, column_of, first_of_month, iso_week, month_number, scale_of, ticks_per_second, weekday};
@@ -71,7 +73,11 @@ fn register_calendar_days(registry: &mut Registry) {
             let mode = if has_mode { week_mode(call)? } else { 0 };
             let own = moment(call, 0, 1 + usize::from(has_mode))?;
             check_zone(call, 1 + usize::from(has_mode), true)?;
-            let result = date_result(call.settings().enable_extended_results_for_datetime_functions, &own);
+            // These days may lie before the first Date, or after the last.
+            let result = match call.settings().extended_date_range {
+                true => DataType::Date32,
+                false => date_result(call.settings().enable_extended_results_for_datetime_functions, &own),
+            };
             let output = result.clone();
             let kernel = Kernel::new(move |args, _| {
                 let days = calendar::local_days(&args[0], &own)
@@ -142,6 +148,7 @@ fn start_of(call: &mut Call<'_>, count: i64, unit: IntervalKind) -> Result<Expr>
     check_zone(call, 1, unit > Day)?;
     let (zone, keeps_range) = (call.zone(0, 1)?, call.settings().enable_extended_results_for_datetime_functions);
     let result = match own {
+        _ if unit == Week && call.settings().extended_date_range => DataType::Date32,
         _ if unit > Day => date_result(keeps_range, &own),
         DataType::DateTime64(scale, _) if unit <= Second || keeps_range => {
             DataType::DateTime64(scale.max(scale_for(unit)), zone.clone())
@@ -154,7 +161,25 @@ fn start_of(call: &mut Call<'_>, count: i64, unit: IntervalKind) -> Result<Expr>
 }
 
 fn date_trunc(call: &mut Call<'_>) -> Result<Expr> {
-    let (unit, own, zone) = (call.constant_unit(0)?, moment(call, 1, 2)?, call.zone(1, 2)?);
+    let (count, unit) = match field_name(&call.constant_string(0)?).as_str() {
+        "decade" => (10, Year),
+        "century" => (100, Year),
+        "millennium" => (1_000, Year),
+        _ => (1, call.constant_unit(0)?),
+    };
+    let (own, zone) = (moment(call, 1, 2)?, call.zone(1, 2)?);
+    if call.settings().extended_date_range {
+        // A time stays a time, and a date a date.
+        let result = match own {
+            _ if own.is_date() && unit >= Day => DataType::Date32,
+            DataType::DateTime(_) if (Second..=Day).contains(&unit) => own.clone(),
+            _ => DataType::DateTime64(scale_for(unit), zone.clone()),
+        };
+        if own.is_date() && unit < Day {
+            call.cast(1, &result)?;
+        }
+        return Period { count, unit, zone }.bind(call, 1, result);
+    }
     if (unit < Day && own.is_date()) || (unit < Second && !is_wide(&own)) {
         return Err(call.illegal_type(1, "a time that has this unit"));
     }
@@ -163,10 +188,38 @@ fn date_trunc(call: &mut Call<'_>) -> Result<Expr> {
         true => DataType::DateTime64(scale_for(unit), zone.clone()),
         false => DataType::DateTime(zone.clone()),
     };
-    Period { count: 1, unit, zone }.bind(call, 1, result)
+    Period { count, unit, zone }.bind(call, 1, result)
+}
+
+/// `time_bucket(interval, time, origin)`. The origin may lie after the time, and by default is a Monday in 2000.
+fn bucket(call: &mut Call<'_>, unit: IntervalKind) -> Result<Expr> {
+    let Some(count) = call.constant(0)?.as_i64().filter(|count| *count > 0) else {
+        bail!(ARGUMENT_OUT_OF_BOUND, "The interval of a bucket must be positive");
+    };
+    let (own, zone) = (moment(call, 1, usize::MAX)?, call.zone(1, usize::MAX)?);
+    if call.args.len() == 2 {
+        call.args.push(Expr::string(if unit >= Month { "2000-01-01" } else { "2000-01-03" }));
+    }
+    let result = match own.is_date() && unit >= Day && call.type_of(2).time_zone().is_none() {
+        true => DataType::Date32,
+        false => {
+            DataType::DateTime64(scale_of(&own).max(scale_of(&call.type_of(2))).max(scale_for(unit)), zone.clone())
+        }
+    };
+    for position in 1..3 {
+        call.args[position] = converted(call, &call.args[position], result.clone())?;
+    }
+    let (period, output) = (Period { count, unit, zone }, result.clone());
+    call.finish(result, Kernel::new(move |args, _| period.floor_from(&args[1], &args[2], &output, true)))
 }
 
 fn start_of_interval(call: &mut Call<'_>) -> Result<Expr> {
+    if call.type_of(0).is_string() && call.type_of(1).is_temporal() {
+        call.args[0] = interval_of_text(&call.constant_string(0)?)?;
+    }
+    if let Some(unit) = unit_of(&call.type_of(0)).filter(|_| call.args.len() < 4) {
+        return bucket(call, unit);
+    }
     let has_origin = call.args.len() > 2 && call.type_of(2).is_temporal();
     let zone_at = 2 + usize::from(has_origin);
     let (own, zone) = (moment(call, 0, zone_at)?, call.zone(0, zone_at)?);
@@ -191,7 +244,7 @@ fn start_of_interval(call: &mut Call<'_>) -> Result<Expr> {
     call.cast(0, &result)?;
     call.cast(2, &result)?;
     let output = result.clone();
-    call.finish(result, Kernel::new(move |args, _| period.floor_from(&args[0], &args[2], &output)))
+    call.finish(result, Kernel::new(move |args, _| period.floor_from(&args[0], &args[2], &output, false)))
 }
 
 fn start_of_month(month: i64) -> i64 {
@@ -284,12 +337,12 @@ impl Period {
     }
 
     /// Values and origins both have the type of the result.
-    fn floor_from(&self, column: &Column, origins: &Column, data_type: &DataType) -> Result<Column> {
+    fn floor_from(&self, column: &Column, origins: &Column, data_type: &DataType, goes_back: bool) -> Result<Column> {
         let per_second = ticks_per_second(data_type);
         let per_day = if data_type.is_date() { 1 } else { SECONDS_PER_DAY * per_second };
         let step = if data_type.is_date() { self.ticks(1) / SECONDS_PER_DAY } else { self.ticks(per_second) };
         let floored = |(value, origin): (i64, i64)| {
-            if origin > value {
+            if origin > value && !goes_back {
                 bail!(BAD_ARGUMENTS, "The origin of toStartOfInterval lies after the value");
             }
             let Some(months) = self.unit.months().map(|months| months.saturating_mul(self.count)) else {

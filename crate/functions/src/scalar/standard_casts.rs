@@ -1,0 +1,68 @@
+//! The casts of standard SQL in which the spelling of the type counts, and not only the type.
+
+use headrace_columns::text::parse_date_time;
+use headrace_columns::time::TimeZone;
+use headrace_columns::{DataType, DecimalType, Result, StringColumn, Value, bail};
+
+use super::conversions::try_cast;
+use crate::Expr;
+use crate::calendar::is_interval;
+use crate::framework::{Call, Kernel};
+use crate::type_names::{ANY_NUMERIC, is_standard_type_name};
+
+/// The whole cast, or None after any change to the value or the target that the plain cast needs.
+pub(super) fn standard_cast(call: &mut Call<'_>, target: &mut DataType) -> Result<Option<Expr>> {
+    let (from, name) = (call.args[0].exact().data_type().base().clone(), call.constant_string(1)?);
+    let is_standard = headrace_sql::parse_data_type(&name).is_ok_and(|name| is_standard_type_name(&name));
+    let session = &call.settings().session_timezone;
+    match &*target {
+        _ if is_standard && target.is_number() && (from.is_temporal() || is_interval(&from)) => {
+            bail!(
+                CANNOT_CONVERT_TYPE,
+                "There is no conversion from {from} to {name}. EXTRACT(EPOCH FROM …) gives seconds"
+            )
+        }
+        DataType::DateTime64(scale, zone)
+            if is_standard
+                && !name.to_ascii_uppercase().contains("TZ")
+                && zone.name() == session.name()
+                && from.is_temporal() =>
+        {
+            *target = DataType::DateTime64(*scale, session.clone());
+        }
+        DataType::Nullable(inner) if from.is_string() && inner.number_kind().is_some() => {
+            return try_cast(call, target).map(Some);
+        }
+        DataType::Interval(_) if name.eq_ignore_ascii_case("interval") => {
+            if is_interval(&from) {
+                return Ok(Some(call.args[0].clone()));
+            }
+            if let Some(text) = call.args[0].constant_value().as_ref().and_then(Value::as_str) {
+                return super::dates::interval_of_text(text).map(Some);
+            }
+        }
+        // A TIMESTAMP is what a wall clock shows, wherever that hangs.
+        DataType::DateTime64(_, zone) if from.is_string() && !zone.is_explicit() && is_standard => {
+            let kernel = Kernel::new(|args, _| {
+                Ok(args[0].as_strings().iter().map(without_offset).collect::<StringColumn>().into())
+            });
+            let text = call.args[0].retyped(call.type_of(0).plain());
+            call.args[0] = Expr::call("withoutOffset", vec![text], DataType::String, kernel)?;
+        }
+        // A NUMERIC without a precision takes an exact number as it is.
+        DataType::Decimal(ANY_NUMERIC) if !name.contains('(') && from.is_number() && !from.is_float() => {
+            let scale = from.as_decimal().map_or(0, |decimal| decimal.scale);
+            let width = from.number_kind().map_or(16, |kind| kind.width().max(16));
+            *target = DataType::Decimal(DecimalType::of_width(width, scale.into())?);
+        }
+        _ => {}
+    }
+    Ok(None)
+}
+
+/// `2024-03-01 10:00+02` without its `+02`.
+fn without_offset(text: &[u8]) -> &[u8] {
+    let time = text.iter().position(|&byte| byte == b':').filter(|_| text.get(4) == Some(&b'-')).unwrap_or(text.len());
+    let offset = text[time..].iter().position(|byte| b"+-Z".contains(byte)).map_or(text.len(), |found| time + found);
+    if parse_date_time(text, &TimeZone::utc()).is_some() { &text[..offset] } else { text }
+}
