@@ -8,6 +8,7 @@ import { open } from 'headrace';
 import { STATEMENTS, sweep } from '../hunt/allocations/sweep.js';
 import { bugIn, extremeCalls } from '../hunt/functions/extremes.js';
 import { huntQueries } from '../hunt/queries/hunt.js';
+import { huntStandardQueries } from '../hunt/queries/standard/hunt.js';
 import { onBothBuilds } from './support.js';
 
 it('generated queries give one answer under any settings', async () => {
@@ -15,6 +16,13 @@ it('generated queries give one answer under any settings', async () => {
   const outcomes = await huntQueries({ seed: 1, count: 1000, onFault: (fault) => faults.push(fault) });
   assert.deepEqual(faults, []);
   assert.ok(outcomes.same > 950, JSON.stringify(outcomes));
+});
+
+it('generated standard SQL gets the answer on which PostgreSQL and DuckDB agree', async () => {
+  const { outcomes, findings } = await huntStandardQueries({ seed: 1, count: 1000 });
+  const faults = findings.filter(({ outcome }) => outcome === 'fault');
+  assert.deepEqual(faults, []);
+  assert.ok(outcomes.same > 850, JSON.stringify(outcomes));
 });
 
 it('no function panics on extreme arguments', async (test) => {

@@ -1,4 +1,5 @@
-// Finds or installs the programs that the package is tested against: Firefox, a ClickHouse server, chdb and bundlers.
+// Finds or installs the programs that the package is tested against: Firefox, a ClickHouse server, chdb, DuckDB and
+// bundlers.
 
 import { existsSync, mkdirSync, readdirSync, rmSync } from 'node:fs';
 import path from 'node:path';
@@ -7,6 +8,7 @@ import { fail, output, run, which } from './shell.js';
 import { aptInstall, cache, ensurePackages } from './toolchain.js';
 
 const CHDB_CORE = '26.11.1';
+const DUCKDB = '2.0.1';
 
 export function ensureFirefox() {
   const onMac = ['/Applications/Firefox.app/Contents/MacOS/firefox'].find(existsSync);
@@ -33,19 +35,29 @@ export function ensureClickHouse() {
   );
 }
 
-/** Gives a Python, and the environment in which it has chdb: a current ClickHouse, without a server. */
-export function ensureChdb() {
-  const python = which(['python3', 'python']) ?? fail('The tests against a current ClickHouse need Python 3 with pip.');
-  const into = path.join(cache, `chdb-${CHDB_CORE}`);
+/**
+ * Gives a Python, and the environment in which it has this version of a package, installed into the cache.
+ * @param {string} folder
+ * @param {string} name
+ * @param {string} version
+ */
+function ensurePythonPackage(folder, name, version) {
+  const python = which(['python3', 'python']) ?? fail(`The tests against ${folder} need Python 3 with pip.`);
+  const into = path.join(cache, `${folder}-${version}`);
   const env = { PYTHONPATH: into };
-  const version = output(python, ['-c', 'from importlib.metadata import version; print(version("chdb-core"))'], env);
-  if (version !== CHDB_CORE) {
-    run(python, ['-m', 'pip', 'install', '--quiet', '--no-compile', '--target', into, `chdb-core==${CHDB_CORE}`]);
+  if (output(python, ['-c', `from importlib.metadata import version; print(version("${name}"))`], env) !== version) {
+    run(python, ['-m', 'pip', 'install', '--quiet', '--no-compile', '--target', into, `${name}==${version}`]);
   }
   return { python, env };
 }
 
+/** chdb is a current ClickHouse, without a server. */
+export const ensureChdb = () => ensurePythonPackage('chdb', 'chdb-core', CHDB_CORE);
+
+export const ensureDuckDB = () => ensurePythonPackage('duckdb', 'duckdb', DUCKDB);
+
 const PEERS = {
+  node: [ensureDuckDB],
   browser: [ensureFirefox],
   servers: [ensureClickHouse, ensureChdb],
   docs: [ensureChdb],

@@ -82,7 +82,8 @@ async function judge(query, { clickhouse, plain, threaded }) {
 
 /** Gives how many queries had each outcome. */
 export async function huntQueries({ seed, count, usesClickHouse, onFault, onRound }) {
-  const [plain, threaded] = await Promise.all([open({ threads: 1 }), open({ threads: 3 })]);
+  const settings = { dialect: 'clickhouse' };
+  const [plain, threaded] = await Promise.all([1, 3].map((threads) => open({ threads, settings })));
   const clickhouse = usesClickHouse ? new ClickHouse() : undefined;
   const outcomes = {};
   try {

@@ -1,25 +1,41 @@
-// npm run hunt:queries -- [--count N] [--seed N] [--alone] [--tables]
+// npm run hunt:queries -- [--standard [--entry FILE]] [--count N] [--seed N] [--alone] [--tables]
 //
-// `--alone` leaves ClickHouse out. `--tables` only prints the SQL that makes the seed's tables.
+// `--standard` compares the standard dialect with PostgreSQL and DuckDB, and `--entry` names a module to test in place
+// of the package. `--alone` leaves ClickHouse out. `--tables` only prints the SQL that makes the seed's tables.
 
+import { pathToFileURL } from 'node:url';
 import { parseArgs } from 'node:util';
-
-import { huntQueries, makeRound } from './hunt.js';
 
 const { values } = parseArgs({
   options: {
     count: { type: 'string', default: '100000' },
     seed: { type: 'string', default: '1' },
+    standard: { type: 'boolean' },
+    entry: { type: 'string' },
     alone: { type: 'boolean' },
     tables: { type: 'boolean' },
   },
 });
 const [seed, count] = [Number(values.seed), Number(values.count)];
+const onRound = (/** @type {Record<string, number>} */ outcomes) => console.log(JSON.stringify(outcomes));
+const printTables = (/** @type {string[]} */ setup) => setup.forEach((statement) => console.log(`${statement};`));
 
-if (values.tables) {
-  for (const statement of makeRound(seed).setup) console.log(`${statement};`);
-} else {
-  const onRound = (outcomes) => console.log(JSON.stringify(outcomes));
+async function huntStandardDialect() {
+  const { huntStandardQueries, makeSetup } = await import('./standard/hunt.js');
+  if (values.tables) return printTables(makeSetup(seed));
+  const entry = values.entry && pathToFileURL(values.entry).href;
+  const { outcomes, findings } = await huntStandardQueries({ seed, count, entry, onRound });
+  for (const finding of findings) {
+    console.log(`${finding.outcome} (${finding.count}), seed ${finding.seed}: ${finding.sql}\n  ${finding.details}`);
+  }
+  process.exitCode = outcomes.fault ? 1 : 0;
+}
+
+async function huntClickHouseDialect() {
+  const { huntQueries, makeRound } = await import('./hunt.js');
+  if (values.tables) return printTables(makeRound(seed).setup);
   const outcomes = await huntQueries({ seed, count, usesClickHouse: !values.alone, onFault: console.log, onRound });
   process.exitCode = outcomes.fault ? 1 : 0;
 }
+
+await (values.standard ? huntStandardDialect() : huntClickHouseDialect());

@@ -1,0 +1,28 @@
+-- Subscripts, operators and the array functions of PostgreSQL and DuckDB.
+SELECT [10, 20][2] AS a, [10, 20][3] AS b, [10, 20][0] AS c, [10, 20][-1] AS d, arrayElement([10, 20], 3) AS e, map('k', 1)['k'] AS f;
+--: a Nullable(UInt8)	b Nullable(UInt8)	c Nullable(UInt8)	d Nullable(UInt8)	e UInt8	f UInt8
+--> 20	\N	\N	20	0	1
+SELECT [1, 2, 3][2:3] AS a, [1, 2, 3][:2] AS b, [1, 2, 3][2:] AS c, [1, 2, 3][0:1] AS d, [1, 2, 3][3:1] AS e, [1, 2, 3][2:9] AS f;
+--: a Array(UInt8)	b Array(UInt8)	c Array(UInt8)	d Array(UInt8)	e Array(UInt8)	f Array(UInt8)
+--> [2,3]	[1,2]	[2,3]	[1]	[]	[2,3]
+SELECT [1, 2] @> [2] AS a, [1, 2] <@ [2] AS b, [1, 2] && [2, 3] AS c, [1, NULL] && [NULL, 3] AS d;
+--: a Bool	b Bool	c Bool	d Bool
+--> true	false	true	false
+SELECT array_length([5, 6], 1) AS a, cardinality([5]) AS b, array_position([5, 6], 6) AS c, array_position([5, 6], 7) AS d, array_contains([5], 5) AS e;
+--: a UInt64	b UInt64	c Nullable(UInt64)	d Nullable(UInt64)	e Bool
+--> 2	1	2	\N	true
+SELECT array_append([1], NULL) AS a, array_prepend(0, [1]) AS b, array_cat([1], NULL) AS c, [1] || [2] || 3 AS d, array_to_string([1, NULL, 2], '+') AS e;
+--: a Array(Nullable(UInt8))	b Array(UInt8)	c Array(UInt8)	d Array(UInt8)	e String
+--> [1,NULL]	[0,1]	[1]	[1,2,3]	1+2
+SELECT string_to_array('a,,b', ',') AS a, string_to_array('', ',') AS b, string_split('né', '') AS c, string_to_array(NULL, ',') AS d;
+--: a Array(String)	b Array(String)	c Array(String)	d Nullable(Nothing)
+--> ['a','','b']	[]	['n','é']	\N
+-- An array cannot be NULL, but what is computed from the array of a NULL is.
+CREATE TABLE posts (id UInt8, tags Nullable(String)) ENGINE = Memory;
+INSERT INTO posts VALUES (1, 'b,a'), (2, NULL);
+SELECT cardinality(string_to_array(tags, ',')) AS size, array_to_string(arraySort(string_split(tags, ',')), '') AS sorted,
+    string_to_array(tags, ',') @> ['a'] AS tagged, string_to_array(tags, ',') IS NULL AS missing,
+    regexp_split_to_array(tags, ',')[1] AS head FROM posts ORDER BY id;
+--: size Nullable(UInt64)	sorted Nullable(String)	tagged Nullable(Bool)	missing Bool	head Nullable(String)
+--> 2	ab	true	false	b
+--> \N	\N	\N	true	\N
