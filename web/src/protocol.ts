@@ -41,7 +41,8 @@ export interface Failure {
 export interface EngineOptions {
   threads: number;
   memoryLimit?: number;
-  timezone?: string;
+  /** The settings that the session starts with. */
+  settings: [string, string][];
   /** The origins that `url()` and `remote()` may reach, each with the headers to send there. */
   origins: [string, HeaderList][];
 }

@@ -5,43 +5,18 @@ use std::rc::Rc;
 use std::sync::Arc;
 
 use headrace_columns::host::Host;
-use headrace_columns::{Dialect, Error, Result, Settings, bail, error};
-use headrace_pipeline::{ExecutionContext, ThreadPool, catch_panic, memory};
-use headrace_planner::{Context, Parameters, apply_settings};
-use headrace_sql::Script;
-use headrace_sql::ast::{self, Statement, StatementKind};
+use headrace_columns::{Dialect, Error, Result, Settings};
+use headrace_pipeline::{ExecutionContext, ThreadPool};
+use headrace_sql::ast;
 use headrace_storage::Catalog;
 
 use crate::access::{Use, Write, writes_of};
 use crate::call::Outbox;
 use crate::execute::{Interpreter, execute_query};
 use crate::queue::{Queue, Session, Ticket};
+use crate::request::{check_allowed, context_of, read_only};
 use crate::saved::SharedStore;
-use crate::{Call, InsertRows, Load, Opening};
-
-#[derive(Default)]
-pub struct Request {
-    /// Statements, separated by semicolons.
-    pub sql: String,
-    pub parameters: Option<Rc<dyn Parameters>>,
-    /// For this call alone.
-    pub settings: Vec<(String, String)>,
-}
-
-impl Request {
-    /// The statements before the first that does not parse, and how parsing ended.
-    fn parse(&self, dialect: Dialect) -> (Vec<Statement>, Result<()>) {
-        let (mut script, mut statements) = (Script::new(&self.sql), Vec::new());
-        let identifier = |name: &str| self.parameters.as_ref()?.identifier(name).ok()?;
-        let outcome = catch_panic(|| {
-            while let Some(statement) = script.next_statement(dialect, &identifier)? {
-                statements.push(statement);
-            }
-            Ok(())
-        });
-        (statements, outcome)
-    }
-}
+use crate::{Call, InsertRows, Load, Opening, Request};
 
 /// Clones are the same database.
 #[derive(Clone)]
@@ -54,11 +29,21 @@ pub struct Engine {
 }
 
 impl Engine {
-    /// `threads` counts the caller's own.
-    pub fn new(host: Arc<dyn Host>, pool: Arc<ThreadPool>, threads: usize, timezone: Option<&str>) -> Result<Engine> {
+    /// `threads` counts the caller's own. `initial` are the settings that the session starts with.
+    pub fn new(
+        host: Arc<dyn Host>,
+        pool: Arc<ThreadPool>,
+        threads: usize,
+        initial: &[(String, String)],
+    ) -> Result<Engine> {
         let mut settings = Settings::of(Dialect::Standard);
-        timezone.map_or(Ok(()), |zone| settings.set("session_timezone", &zone.into()))?;
-        let session = Session { catalog: Catalog::default(), settings: Arc::new(settings), database: "default".into() };
+        initial.iter().try_for_each(|(name, value)| settings.set(name, &value.as_str().into()))?;
+        let session = Session {
+            catalog: Catalog::default(),
+            settings: Arc::new(settings),
+            database: "default".into(),
+            transaction: None,
+        };
         Ok(Engine { host, pool, threads: threads.max(1), queue: Queue::new(session), store: SharedStore::default() })
     }
 
@@ -68,17 +53,28 @@ impl Engine {
 
     /// Runs a script. It stops at its first error, and keeps the statements before that.
     pub fn query(&self, request: Request) -> Call {
-        let (statements, parsed) = request.parse(self.queue.borrow().dialect());
-        let ticket = Ticket::new(&self.queue, statements.iter().flat_map(writes_of).collect());
+        let writes_in = |statements: &[ast::Statement]| statements.iter().flat_map(writes_of).collect();
+        // While the dialect is in doubt the script cannot be parsed, and so may turn out to write anything.
+        let script = request.dialect().or(self.queue.borrow().dialect()).map(|dialect| request.parse(dialect));
+        let writes = script.as_ref().map_or_else(|| vec![Write::Dialect], |(statements, _)| writes_in(statements));
+        let ticket = Ticket::new(&self.queue, writes);
         let (execution, outbox) = (self.execution(), Outbox::default());
         let (progress, events) = (execution.progress.clone(), outbox.clone());
         let store = self.store.clone();
         let work = async move {
+            let (statements, parsed) = match script {
+                Some(script) => script,
+                None => {
+                    let script = request.parse(ticket.turn(&Use::Session).await.settings.dialect);
+                    ticket.replace_write(writes_in(&script.0));
+                    script
+                }
+            };
             for (position, statement) in statements.iter().enumerate() {
                 execution.yield_if_due().await;
                 let session = ticket.turn(&Use::Statement(statement, Default::default())).await;
                 check_allowed(statement, &session, &request)?;
-                let context = context_of(session, &request, &statement.settings, &execution)?;
+                let context = context_of(session, &request, Some(statement), &execution)?;
                 let is_last = position + 1 == statements.len() && parsed.is_ok();
                 let interpreter = Interpreter {
                     context,
@@ -91,8 +87,11 @@ impl Engine {
                 };
                 // Counting allocates, and nothing may fail after a commit.
                 let writes = writes_of(statement).len();
-                execute_query(&interpreter, statement).await?;
+                let returned = execute_query(&interpreter, statement).await?;
                 ticket.release(writes);
+                if let Some(block) = returned {
+                    interpreter.send_block(block).await?;
+                }
             }
             parsed
         };
@@ -111,9 +110,9 @@ impl Engine {
 
     /// Ends when a commit has changed what the script would read. It runs nothing.
     pub fn next_change(&self, request: Request) -> Call {
-        let (ticket, (statements, _)) =
-            (Ticket::new(&self.queue, Vec::new()), request.parse(self.queue.borrow().dialect()));
+        let ticket = Ticket::new(&self.queue, Vec::new());
         let work = async move {
+            let (statements, _) = request.parse(ticket.turn(&Use::Session).await.settings.dialect);
             let uses: Vec<Use<'_>> = statements.iter().map(|own| Use::Statement(own, Default::default())).collect();
             ticket.into_next_change(&uses).await;
             Ok(())
@@ -123,7 +122,8 @@ impl Engine {
 
     /// Gives the whole database as the bytes of a file.
     pub fn save(&self) -> Call {
-        self.call(None, Vec::new(), Vec::new(), async |interpreter| interpreter.save().await)
+        let committed = [("readonly", "1"), ("read_uncommitted", "0")].map(|(name, value)| (name.into(), value.into()));
+        self.call(None, Vec::new(), committed.into(), async |interpreter| interpreter.save().await)
     }
 
     /// Fills a new engine from a saved file, or from the files that it is to keep up to date from now on.
@@ -159,66 +159,13 @@ impl Engine {
         let (progress, events) = (execution.progress.clone(), outbox.clone());
         let work = async move {
             let session = ticket.turn(&table.as_deref().map_or(Use::Everything, Use::Table)).await;
-            let context = context_of(session, &Request { settings, ..Request::default() }, &[], &execution)?;
+            let context = context_of(session, &Request { settings, ..Request::default() }, None, &execution)?;
             let (ticket, outbox, store) = (&ticket, &outbox, &store);
-            run(&Interpreter { context, ticket, outbox, store, sql: "", format: None, is_last: true })
-                .await
-                .map_err(Error::without_span)
+            let interpreter = Interpreter { context, ticket, outbox, store, sql: "", format: None, is_last: true };
+            run(&interpreter).await.map_err(Error::without_span)?;
+            ticket.release(usize::MAX);
+            Ok(())
         };
         Call::new(work, events, progress)
     }
-}
-
-fn read_only() -> Error {
-    error!(READONLY, "Nothing can be changed here: the query is watched, or the setting readonly is on")
-}
-
-/// A statement's own SETTINGS have no say in it.
-fn check_allowed(statement: &Statement, session: &Session, request: &Request) -> Result<()> {
-    let mut level = session.settings.readonly;
-    if let Some((name, value)) = request.settings.iter().rfind(|setting| setting.0 == "readonly") {
-        let mut own = Settings::clickhouse();
-        own.set(name, &value.as_str().into())?;
-        level = own.readonly;
-    }
-    let is_allowed = match &statement.kind {
-        _ if level == 0 => true,
-        StatementKind::Set(changes) => level > 1 && changes.iter().all(|change| change.name != "readonly"),
-        StatementKind::Use(_) => level > 1,
-        _ => writes_of(statement).is_empty(),
-    };
-    if is_allowed { Ok(()) } else { Err(read_only()) }
-}
-
-fn context_of(
-    session: Session,
-    request: &Request,
-    changes: &[ast::Setting],
-    execution: &ExecutionContext,
-) -> Result<Context> {
-    let Session { catalog, mut settings, mut database } = session;
-    if let Some((_, name)) = request.settings.iter().rfind(|setting| setting.0 == "database") {
-        if !catalog.has_database(name) {
-            bail!(UNKNOWN_DATABASE, "The database {name} does not exist");
-        }
-        database.clone_from(name);
-    }
-    if !request.settings.is_empty() || !changes.is_empty() {
-        let settings = Arc::make_mut(&mut settings);
-        let mut own = request.settings.iter().filter(|setting| setting.0 != "database");
-        own.try_for_each(|(name, value)| settings.set(name, &value.as_str().into()))?;
-        apply_settings(settings, changes)?;
-    }
-    let started_ms = execution.host.now_ms();
-    execution.limit_time(started_ms, settings.max_execution_time);
-    memory::refuse_allocation(settings.memory_tracker_fault_at_allocation);
-    Ok(Context {
-        settings,
-        catalog,
-        database,
-        parameters: request.parameters.clone(),
-        execution: execution.clone(),
-        started_ms,
-        system_table: crate::system::table,
-    })
 }

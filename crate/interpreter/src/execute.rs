@@ -3,14 +3,15 @@
 use std::rc::Rc;
 use std::sync::Arc;
 
-use headrace_columns::{Result, bail};
+use headrace_columns::{Block, Result, bail};
 use headrace_planner::{Context, apply_settings};
 use headrace_sql::ast::{Statement, StatementKind, TableName};
-use headrace_storage::{Catalog, Entry, StoredTable, TableId};
+use headrace_storage::{Catalog, ColumnSchema, Entry, StoredTable, TableId, match_name};
 
 use crate::call::Outbox;
 use crate::queue::{Session, Ticket};
 use crate::saved::SharedStore;
+use crate::sequences::sequence_changes;
 
 /// One statement's view of the database. Each kind of statement adds its methods in a module of its own.
 pub(crate) struct Interpreter<'a> {
@@ -24,13 +25,23 @@ pub(crate) struct Interpreter<'a> {
     pub is_last: bool,
 }
 
-pub(crate) async fn execute_query(interpreter: &Interpreter<'_>, statement: &Statement) -> Result<()> {
+/// Gives the rows of RETURNING, which are to be sent once the write no longer holds other calls up.
+pub(crate) async fn execute_query(interpreter: &Interpreter<'_>, statement: &Statement) -> Result<Option<Block>> {
     match &statement.kind {
         StatementKind::Query(query) => interpreter.select(query).await,
         StatementKind::Explain(explain) => {
             interpreter.send_block(headrace_planner::explain(&interpreter.context, explain).await?).await
         }
-        StatementKind::Insert(insert) => interpreter.insert(insert).await,
+        StatementKind::Insert(insert) => return interpreter.insert(insert).await,
+        StatementKind::Change(change) => return interpreter.change(change).await,
+        StatementKind::Begin => interpreter.begin(),
+        StatementKind::Commit => interpreter.end_transaction(true).await,
+        StatementKind::Rollback => interpreter.end_transaction(false).await,
+        StatementKind::CreateSequence { name, mode, options } => {
+            interpreter.create_sequence(name, *mode, options).await
+        }
+        StatementKind::DropSequence { name, if_exists } => interpreter.drop_sequence(name, *if_exists).await,
+        StatementKind::DropIndex { name, if_exists } => interpreter.drop_index(name, *if_exists).await,
         StatementKind::Optimize(optimize) => interpreter.optimize(optimize).await,
         StatementKind::CreateTable(create) => interpreter.create_table(create).await,
         StatementKind::CreateView(create) => interpreter.create_view(create).await,
@@ -38,10 +49,12 @@ pub(crate) async fn execute_query(interpreter: &Interpreter<'_>, statement: &Sta
             interpreter.create_database(name, *if_not_exists, engine.as_ref()).await
         }
         StatementKind::CreateFunction { name, mode, lambda } => interpreter.create_function(name, *mode, lambda).await,
-        StatementKind::DropTables { names, if_exists, temporary, view } => {
-            interpreter.drop_tables(names, *if_exists, *temporary, *view).await
+        StatementKind::DropTables { names, if_exists, temporary, view, cascade } => {
+            interpreter.drop_tables(names, *if_exists, *temporary, *view, *cascade).await
         }
-        StatementKind::DropDatabase { name, if_exists } => interpreter.drop_database(name, *if_exists).await,
+        StatementKind::DropDatabase { name, if_exists, must_be_empty } => {
+            interpreter.drop_database(name, *if_exists, *must_be_empty).await
+        }
         StatementKind::DropFunction { name, if_exists } => interpreter.drop_function(name, *if_exists).await,
         StatementKind::Truncate { table, if_exists } => interpreter.truncate(table, *if_exists).await,
         StatementKind::Alter(alter) => interpreter.alter(alter).await,
@@ -60,23 +73,35 @@ pub(crate) async fn execute_query(interpreter: &Interpreter<'_>, statement: &Sta
             interpreter.send_flag(interpreter.context.catalog.has_database(name)).await
         }
     }
+    .map(|()| None)
 }
 
 impl Interpreter<'_> {
-    pub fn database_of<'a>(&'a self, name: &'a TableName) -> &'a str {
-        self.context.catalog.database_of(name, &self.context.database)
-    }
-
     pub fn entry(&self, name: &TableName) -> Result<&Entry> {
-        self.context.catalog.get(self.database_of(name), &name.name).map_err(|error| error.at(name.span))
+        let id = self.id_of(name);
+        self.context.catalog.get(&id.database, &id.name).map_err(|error| error.at(name.span))
     }
 
     pub fn find(&self, name: &TableName) -> Option<&Entry> {
-        self.context.catalog.find(self.database_of(name), &name.name)
+        let id = self.id_of(name);
+        self.context.catalog.find(&id.database, &id.name)
     }
 
     pub fn id_of(&self, name: &TableName) -> TableId {
-        TableId::new(self.database_of(name), &name.name)
+        self.context.catalog.resolve(name, &self.context.database, &self.context.settings)
+    }
+
+    /// The one of these names that the statement means.
+    pub fn spelling<'a>(&self, name: &str, mut names: impl Iterator<Item = &'a str> + Clone) -> Option<&'a str> {
+        match self.context.settings.case_insensitive_names {
+            true => match_name(name, names),
+            false => names.find(|candidate| *candidate == name),
+        }
+    }
+
+    /// The column's name as the table has it or, if it has none such, as written.
+    pub fn column_spelling<'a>(&self, name: &'a str, columns: &'a [ColumnSchema]) -> &'a str {
+        self.spelling(name, columns.iter().map(|column| column.name.as_str())).unwrap_or(name)
     }
 
     pub fn stored_table(&self, name: &TableName) -> Result<&Rc<StoredTable>> {
@@ -95,13 +120,21 @@ impl Interpreter<'_> {
         catalog.set(&id.database, &id.name, Some(entry.into())).map(|()| catalog)
     }
 
-    /// Commits the tables and views in which this catalog differs from the statement's.
+    /// Commits the tables, views and sequences in which this catalog differs from the statement's.
     pub async fn commit_tables(&self, changed: &Catalog) -> Result<()> {
         let changes = changed.changes_since(&self.context.catalog);
         if changes.iter().any(|change| change.0 == Catalog::SYSTEM) {
             bail!(BAD_ARGUMENTS, "The database system cannot be changed");
         }
+        self.check_keys(changed).await?;
+        let sequences = sequence_changes(&self.context.catalog, changed);
         self.commit(&|session| {
+            for (name, sequence) in &sequences {
+                match sequence {
+                    Some(sequence) => session.catalog.sequences_mut().insert(name.clone(), sequence.clone()),
+                    None => session.catalog.sequences_mut().remove(name),
+                };
+            }
             changes.iter().try_for_each(|(database, name, entry)| session.catalog.set(database, name, entry.cloned()))
         })
         .await
@@ -113,7 +146,7 @@ impl Interpreter<'_> {
         if let Some(store) = guard.as_mut() {
             let mut next = self.ticket.committed();
             change(&mut next)?;
-            store.write(&next.catalog, &self.context.execution).await?;
+            store.write(next.committed_catalog(), &self.context.execution).await?;
         }
         self.ticket.commit(change)
     }

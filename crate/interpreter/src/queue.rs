@@ -15,12 +15,14 @@ use headrace_pipeline::memory::without_limit;
 use headrace_storage::Catalog;
 
 use crate::access::{Use, Write};
+use crate::transaction::Transaction;
 
 #[derive(Clone)]
 pub(crate) struct Session {
     pub catalog: Catalog,
     pub settings: Arc<Settings>,
     pub database: String,
+    pub transaction: Option<Rc<Transaction>>,
 }
 
 impl Session {
@@ -28,6 +30,12 @@ impl Session {
         self.catalog.is_same_as(&other.catalog)
             && Arc::ptr_eq(&self.settings, &other.settings)
             && self.database == other.database
+            && self.transaction.as_ref().map(Rc::as_ptr) == other.transaction.as_ref().map(Rc::as_ptr)
+    }
+
+    /// The catalog without the changes of an open transaction.
+    pub fn committed_catalog(&self) -> &Catalog {
+        self.transaction.as_ref().map_or(&self.catalog, |transaction| &transaction.catalog_before)
     }
 }
 
@@ -52,8 +60,11 @@ impl Queue {
         Rc::new(RefCell::new(Queue { session, places: Vec::new(), next_number: 0, watchers: BTreeMap::new() }))
     }
 
-    pub fn dialect(&self) -> Dialect {
-        self.session.settings.dialect
+    /// The dialect that the next call starts in, unless an earlier call may yet change it.
+    pub fn dialect(&self) -> Option<Dialect> {
+        let may_change =
+            self.places.iter().flat_map(|place| &place.writes).any(|write| matches!(write, Write::Dialect));
+        (!may_change).then_some(self.session.settings.dialect)
     }
 
     fn position(&self, number: u64) -> usize {
@@ -136,11 +147,12 @@ impl Ticket {
         poll_fn(|task| {
             let queue = &mut *watcher.queue.borrow_mut();
             let (now, before) = (&queue.session, &seen);
-            let is_read = |name: &str| uses.iter().any(|used| used.reaches(name, &now.catalog));
+            let (catalog, catalog_before) = (now.committed_catalog(), before.committed_catalog());
+            let is_read = |name: &str| uses.iter().any(|used| used.reaches(name, catalog));
             if now.database != before.database
                 || !Arc::ptr_eq(&now.settings, &before.settings)
-                || !now.catalog.has_functions_of(&before.catalog)
-                || now.catalog.changes_since(&before.catalog).iter().any(|change| is_read(change.1))
+                || !catalog.has_functions_of(catalog_before)
+                || catalog.changes_since(catalog_before).iter().any(|change| is_read(change.1))
             {
                 return Poll::Ready(());
             }
@@ -150,6 +162,15 @@ impl Ticket {
             Poll::Pending
         })
         .await;
+    }
+
+    /// Puts the call's real writes in the place of the one that it was queued with.
+    pub fn replace_write(&self, writes: Vec<Write>) {
+        let mut queue = self.queue.borrow_mut();
+        let position = queue.position(self.number);
+        queue.places[position].writes.extend(writes);
+        drop(queue);
+        self.release(1);
     }
 
     /// The next `count` writes are over.
@@ -168,6 +189,14 @@ impl Ticket {
 
 impl Drop for Ticket {
     fn drop(&mut self) {
+        let is_cut_short = {
+            let queue = self.queue.borrow();
+            let place = &queue.places[queue.position(self.number)];
+            !place.writes.is_empty() && place.session.transaction.is_some()
+        };
+        if is_cut_short {
+            _ = self.commit(&Transaction::fail);
+        }
         self.release(usize::MAX);
         let mut queue = self.queue.borrow_mut();
         let position = queue.position(self.number);

@@ -4,20 +4,25 @@ use std::rc::Rc;
 use std::sync::Arc;
 
 use headrace_columns::{Result, bail};
-use headrace_sql::ast::TableName;
+use headrace_sql::ast::{KeyKind, TableName};
 use headrace_storage::{Catalog, Entry, StoredTable, TableDefinition, TableId, View};
 
+use crate::create::{change_references, name_of};
 use crate::execute::Interpreter;
 
 /// The entry under another name. `moved` gives the new name of a database that it refers to without naming it.
 fn renamed(entry: &Entry, id: &TableId, moved: &dyn Fn(&mut String)) -> Result<Entry> {
-    let database = Some(id.database.clone()).filter(|database| database != Catalog::TEMPORARY);
-    let name = TableName { database, name: id.name.clone(), span: Default::default() };
+    let name = name_of(id);
     Ok(match entry {
         Entry::Table(table) => {
             let mut definition = TableDefinition::clone(&table.definition);
             definition.statement.name = name;
             moved(&mut definition.origin.database);
+            for key in &mut definition.statement.keys {
+                if let KeyKind::Foreign { table, .. } = &mut key.kind {
+                    table.database.iter_mut().for_each(moved);
+                }
+            }
             definition.feed = crate::create::feed_of(&definition.statement, &definition.origin.database)?;
             StoredTable { definition: Arc::new(definition), parts: table.parts.clone() }.into()
         }
@@ -34,8 +39,12 @@ impl Interpreter<'_> {
     pub async fn rename_tables(&self, pairs: &[(TableName, TableName)], exchange: bool) -> Result<()> {
         let mut catalog = self.context.catalog.clone();
         for (from, to) in pairs {
-            let id_of = |name: &TableName| TableId::new(catalog.database_of(name, &self.context.database), &name.name);
+            let id_of = |name: &TableName| catalog.resolve(name, &self.context.database, &self.context.settings);
             let (old, mut new) = (id_of(from), id_of(to));
+            // Only the letter case changes.
+            if old == new && !exchange {
+                new.name.clone_from(&to.name);
+            }
             if old.database == Catalog::TEMPORARY && to.database.is_none() && !exchange {
                 new.database.clone_from(&old.database);
             }
@@ -52,6 +61,12 @@ impl Interpreter<'_> {
             };
             catalog.set(&old.database, &old.name, other)?;
             catalog.set(&new.database, &new.name, Some(entry))?;
+            if !exchange {
+                change_references(&mut catalog, &old, &|parent| {
+                    *parent = name_of(&new);
+                    true
+                })?;
+            }
         }
         self.commit_tables(&catalog).await
     }
@@ -72,6 +87,9 @@ impl Interpreter<'_> {
         let under_new_name =
             |(table, entry)| Ok((table, renamed(entry, &TableId::new(to, String::as_str(table)), &moved)?));
         let entries: Vec<_> = catalog.database(name)?.iter().map(under_new_name).collect::<Result<_>>()?;
+        let mut without = catalog.clone();
+        without.drop_database(name);
+        self.check_keys(&without).await?;
         self.commit(&|session| {
             session.catalog.drop_database(name);
             session.catalog.create_database(to);

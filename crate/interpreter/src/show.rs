@@ -2,7 +2,7 @@
 
 use headrace_columns::{DataType, Result, Value, quote_string};
 use headrace_sql::ast::{Query, Show, ShowKind, TableName, TableSource};
-use headrace_sql::{ast, parse_query, quote_identifier};
+use headrace_sql::{ast, for_dialect, parse_query, quote_identifier};
 use headrace_storage::{Catalog, ColumnSchema};
 
 use crate::execute::Interpreter;
@@ -30,7 +30,8 @@ impl Interpreter<'_> {
                 self.entry(table)?;
                 let columns = "name AS field, type, if(position(type, 'Nullable(') IN (1, 16), 'YES', 'NO') AS `null`, \
                     if(is_in_sorting_key, 'PRI SOR', '') AS key, nullIf(default_expression, '') AS default, '' AS extra";
-                let (database, name) = (quote_string(self.database_of(table)), quote_string(&table.name));
+                let id = self.id_of(table);
+                let (database, name) = (quote_string(&id.database), quote_string(&id.name));
                 (format!("{columns} FROM system.columns WHERE database = {database} AND table = {name}"), "field")
             }
         };
@@ -56,7 +57,7 @@ impl Interpreter<'_> {
     }
 
     pub async fn show_create_table(&self, name: &TableName) -> Result<()> {
-        self.send_statement(&create_statement(self.entry(name)?)).await
+        self.send_statement(&for_dialect(&create_statement(self.entry(name)?), self.context.settings.dialect)).await
     }
 
     pub async fn show_create_database(&self, name: &str) -> Result<()> {

@@ -3,12 +3,13 @@
 use std::fmt::Display;
 
 use headrace_columns::DataType::{self, String as Text, UInt8, UInt64};
-use headrace_columns::{Block, Chunk, Column, Field, Result, Settings, Value};
+use headrace_columns::{Block, Chunk, Column, Dialect, Field, Result, Settings, Value};
 use headrace_functions::framework::Binder;
 use headrace_functions::{Registry, cast_column};
 use headrace_pipeline::memory;
 use headrace_planner::Context;
 use headrace_sql::ast::{self, Statement, StatementKind};
+use headrace_sql::for_dialect;
 use headrace_storage::{Catalog, ColumnSchema, Entry, Partition, Table, TableDefinition};
 
 type Row = Vec<Value>;
@@ -59,7 +60,7 @@ pub(crate) fn table(context: &Context, name: &str) -> Option<Block> {
             let rows = catalog.database_names().map(|name| vec![text(name), text("Memory")]);
             block(&[("name", Text), ("engine", Text)], rows.collect())
         }
-        "tables" => tables(catalog),
+        "tables" => tables(catalog, context.settings.dialect),
         "columns" => columns(catalog),
         "parts" => parts(context).ok()?,
         "metrics" => {
@@ -71,7 +72,7 @@ pub(crate) fn table(context: &Context, name: &str) -> Option<Block> {
         }
         "functions" => functions(catalog),
         "settings" => settings(&context.settings),
-        _ => return None,
+        _ => return crate::information_schema::table(catalog, name.strip_prefix("information_schema.")?),
     })
 }
 
@@ -82,7 +83,7 @@ fn key_text(key: Option<&ast::Expr>) -> String {
     }
 }
 
-fn tables(catalog: &Catalog) -> Block {
+fn tables(catalog: &Catalog, dialect: Dialect) -> Block {
     let row_of = |(database, name, entry): (&str, &str, &Entry)| {
         let table = entry.as_table();
         let storage = table.map(|table| table.definition.statement.storage.clone()).unwrap_or_default();
@@ -105,7 +106,7 @@ fn tables(catalog: &Catalog) -> Block {
                 false => storage.engine.as_ref().map_or("View", |engine| &engine.name),
             }),
             number(database == Catalog::TEMPORARY),
-            text(create_statement(entry)),
+            text(for_dialect(&create_statement(entry), dialect)),
             text(as_select),
             text(key_text(storage.partition_by.as_ref())),
             text(sorting_key),
@@ -133,7 +134,7 @@ fn tables(catalog: &Catalog) -> Block {
     block(&fields, catalog.entries().map(row_of).collect())
 }
 
-fn mentions(expr: &ast::Expr, name: &str) -> bool {
+pub(crate) fn mentions(expr: &ast::Expr, name: &str) -> bool {
     expr.as_name() == Some(name) || expr.children().into_iter().any(|child| mentions(child, name))
 }
 

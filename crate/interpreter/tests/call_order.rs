@@ -101,3 +101,50 @@ fn a_watcher_wakes_for_the_tables_that_its_query_reaches() {
     database.text("INSERT INTO source VALUES (1)");
     assert!(!is_waiting(&mut change));
 }
+
+#[test]
+fn a_call_is_parsed_in_the_dialect_that_earlier_calls_leave() {
+    const LENGTH: &str = r"SELECT octet_length('\n')";
+    let database = Database::standard(1);
+    assert_eq!(database.text(&format!("{LENGTH}; SET dialect = 'clickhouse'; {LENGTH}")), "2\n1\n");
+    let (mut set, mut read) = (database.call("SET dialect = 'standard'"), database.call(LENGTH));
+    assert!(is_waiting(&mut read));
+    text(&mut set);
+    assert_eq!(text(&mut read), "2\n");
+    let (mut failing, mut read) = (database.call("SELECT nothing; SET dialect = 'clickhouse'"), database.call(LENGTH));
+    assert!(block_on(collect(&mut failing)).is_err());
+    assert_eq!(text(&mut read), "2\n");
+    let settings = vec![("dialect".into(), "clickhouse".into())];
+    assert_eq!(text(&mut database.engine.query(Request { sql: LENGTH.into(), settings, parameters: None })), "1\n");
+}
+
+#[test]
+fn writes_wait_for_their_table_in_any_case_and_for_its_foreign_keys() {
+    let database = Database::standard(1);
+    database.text("CREATE TABLE a (n INTEGER PRIMARY KEY); CREATE TABLE b (n INTEGER REFERENCES a)");
+    let mut parent = database.call("INSERT INTO A VALUES (1)");
+    let (mut child, mut read) = (database.call("INSERT INTO b VALUES (1)"), database.call("SELECT * FROM a"));
+    assert!(is_waiting(&mut child) && is_waiting(&mut read));
+    text(&mut parent);
+    text(&mut child);
+    assert_eq!(text(&mut read), "1\n");
+}
+
+#[test]
+fn a_transaction_is_a_change_only_when_it_commits() {
+    let database = database();
+    let mut change = database.engine.next_change(Request { sql: "SELECT * FROM t".into(), ..Request::default() });
+    assert!(is_waiting(&mut change));
+    database.text("BEGIN; INSERT INTO t VALUES (1); ROLLBACK; BEGIN; INSERT INTO t VALUES (2)");
+    assert!(is_waiting(&mut change));
+    database.text("COMMIT");
+    assert!(!is_waiting(&mut change));
+}
+
+#[test]
+fn a_cancelled_write_fails_its_transaction() {
+    let database = database();
+    database.text("BEGIN; INSERT INTO t VALUES (1)");
+    drop(database.call(ENDLESS_INSERT));
+    assert_eq!(database.text("COMMIT; SELECT count() FROM t"), "0\n");
+}

@@ -141,9 +141,68 @@ fn a_saved_database_opens_whole() {
 fn the_files_of_every_format_version_open() {
     let folder = concat!(env!("CARGO_MANIFEST_DIR"), "/../../tests/saved");
     let expected = std::fs::read_to_string(format!("{folder}/probe.tsv")).unwrap();
-    let file = |name: &str| std::fs::read(format!("{folder}/version-1/{name}")).unwrap();
-    assert_eq!(probed(&opened_from(&file("saved.headrace")).unwrap()), expected);
-    assert_eq!(probed(&persistent(&disk_with([file("log-a"), file("log-b")])).unwrap()), expected);
+    for version in 1..=2 {
+        let file = |name: &str| std::fs::read(format!("{folder}/version-{version}/{name}")).unwrap();
+        for database in [opened_from(&file("saved.headrace")), persistent(&disk_with([file("log-a"), file("log-b")]))] {
+            let database = database.unwrap();
+            if version >= 2 {
+                check_additions(&database);
+            }
+            assert_eq!(probed(&database), expected);
+        }
+    }
+}
+
+/// What version 2 keeps: dialects, keys, NOT NULL and sequences.
+fn check_additions(database: &Database) {
+    database.text("INSERT INTO owners (name) VALUES ('Éva'); INSERT INTO pets (owner) VALUES (2)");
+    assert_eq!(database.text("SELECT *, letters(name) FROM owners"), "1\tZoë\t3\t4\t3\n2\tÉva\t3\t4\t3\n");
+    assert_eq!(database.text("SELECT sum(n) FROM lengths; SELECT tag FROM pets"), "6\n-5\n-10\n");
+    for (insert, error) in [
+        ("owners (name) VALUES ('Zoë')", "VIOLATED_CONSTRAINT"),
+        ("owners (id) VALUES (9)", "CANNOT_INSERT_NULL_IN_ORDINARY_COLUMN"),
+        ("pets (owner) VALUES (9)", "VIOLATED_CONSTRAINT"),
+        ("pets (age) VALUES (-1)", "VIOLATED_CONSTRAINT"),
+    ] {
+        assert_eq!(database.run(&format!("INSERT INTO {insert}")).err().unwrap().code().name, error);
+    }
+}
+
+#[test]
+fn dialects_keys_and_sequences_are_saved() {
+    let disk = disk_with(Default::default());
+    let database = persistent(&disk).unwrap();
+    database.text(include_str!("../../../tests/saved/version-2/additions.sql"));
+    check_additions(&opened_from(&saved(&database)).unwrap());
+    check_additions(&persistent(&disk_with(disk.borrow().flushed.clone())).unwrap());
+}
+
+#[test]
+fn a_log_of_version_1_is_written_anew_and_keeps_its_dialect() {
+    let logs = [
+        include_bytes!("../../../tests/saved/version-1/log-a").into(),
+        include_bytes!("../../../tests/saved/version-1/log-b").into(),
+    ];
+    let disk = disk_with(logs);
+    let database = persistent(&disk).unwrap();
+    database.text("SET dialect = 'standard'; CREATE TABLE t (n INTEGER PRIMARY KEY)");
+    let files = disk.borrow().flushed.clone();
+    assert_eq!(files.iter().filter_map(|file| file.get(8)).collect::<Vec<_>>(), [&2]);
+    assert_eq!(probed(&persistent(&disk_with(files)).unwrap()), include_str!("../../../tests/saved/probe.tsv"));
+}
+
+#[test]
+fn nothing_of_a_transaction_is_kept_before_it_commits() {
+    let disk = disk_with(Default::default());
+    let database = persistent(&disk).unwrap();
+    let kept = || {
+        [opened_from(&saved(&database)), persistent(&disk_with(disk.borrow().written.clone()))]
+            .map(|copy| copy.unwrap().text("SELECT count() FROM t"))
+    };
+    database.text("CREATE TABLE t (a UInt8) ENGINE = Memory; BEGIN; INSERT INTO t VALUES (1)");
+    assert_eq!(kept(), ["0\n", "0\n"]);
+    database.text("COMMIT");
+    assert_eq!(kept(), ["1\n", "1\n"]);
 }
 
 #[test]

@@ -14,7 +14,7 @@ use headrace_columns::{Dialect, Result, bail};
 
 use ast::{ColumnDef, Expr, Literal, Query, Statement, StatementKind, TypeName};
 use parser::Parser;
-pub use print::{explain_ast, quote_identifier};
+pub use print::{explain_ast, for_dialect, quote_identifier};
 
 /// Gives the value of a `{name:Identifier}` parameter.
 pub type ParameterLookup<'a> = &'a dyn Fn(&str) -> Option<String>;

@@ -97,7 +97,7 @@ impl Catalog {
     pub const SYSTEM: &str = "system";
     pub const INFORMATION_SCHEMA: &str = "information_schema";
 
-    pub fn database_names(&self) -> impl Iterator<Item = &str> {
+    pub fn database_names(&self) -> impl Iterator<Item = &str> + Clone {
         self.databases.keys().map(String::as_str).filter(|name| *name != Catalog::TEMPORARY)
     }
 
@@ -123,6 +123,26 @@ impl Catalog {
             let view = entry.as_table()?;
             Some((database, name, &**view, view.definition.feed.as_ref()?))
         })
+    }
+
+    /// Every foreign key, with the table that has it and the name of the table that it refers to.
+    pub fn foreign_keys(&self) -> impl Iterator<Item = (TableId, &ast::KeyDef, TableId)> {
+        self.entries().flat_map(|(database, name, entry)| {
+            let keys = entry.as_table().into_iter().flat_map(|table| &table.definition.statement.keys);
+            keys.filter_map(move |key| {
+                let ast::KeyKind::Foreign { table, .. } = &key.kind else { return None };
+                let parent = TableId::new(table.database.as_deref().unwrap_or(Catalog::TEMPORARY), &table.name);
+                Some((TableId::new(database, name), key, parent))
+            })
+        })
+    }
+
+    /// The table whose inserts a materialized view reads.
+    pub fn source_of(&self, view: &StoredTable) -> Option<TableId> {
+        let written = view.definition.feed.as_ref()?.source.as_ref()?;
+        let is_standard = view.definition.statement.feed.as_ref()?.dialect == Some(Dialect::Standard);
+        let found = is_standard.then(|| self.in_any_case(&written.database, &written.name));
+        Some(found.flatten().unwrap_or_else(|| written.clone()))
     }
 
     pub fn table(&self, id: &TableId) -> Result<&Rc<StoredTable>> {

@@ -2,7 +2,7 @@
 
 use headrace_columns::sort::SortKey;
 use headrace_columns::time::TimeZone;
-use headrace_columns::{DataType, Field, Header};
+use headrace_columns::{DataType, Dialect, Field, Header};
 use headrace_functions::Expr;
 use headrace_sql::ast::{self, DefaultKind};
 
@@ -22,6 +22,8 @@ pub struct ColumnSchema {
     pub data_type: DataType,
     /// The `f` of `SimpleAggregateFunction(f, data_type)`.
     pub simple_aggregate: Option<ast::TypeName>,
+    /// NOT NULL in the standard dialect: without a default, every row must be given a value.
+    pub is_required: bool,
     pub default: Option<ast::ColumnDefault>,
     pub comment: String,
     pub codecs: Vec<ast::Expr>,
@@ -34,6 +36,7 @@ impl ColumnSchema {
             name,
             data_type,
             simple_aggregate: None,
+            is_required: false,
             default: None,
             comment: String::new(),
             codecs: Vec::new(),
@@ -55,13 +58,18 @@ impl ColumnSchema {
         self.default.as_ref().map_or(DefaultKind::Default, |default| default.kind)
     }
 
-    /// Whether `*`, and an INSERT that lists no columns, mean it.
+    /// Whether `*` shows it.
     pub fn is_ordinary(&self) -> bool {
+        matches!(self.kind(), DefaultKind::Default | DefaultKind::Generated)
+    }
+
+    /// Whether UPDATE may set it, and an INSERT that lists no columns means it.
+    pub fn is_assignable(&self) -> bool {
         self.kind() == DefaultKind::Default
     }
 
     pub fn is_stored(&self) -> bool {
-        matches!(self.kind(), DefaultKind::Default | DefaultKind::Materialized)
+        matches!(self.kind(), DefaultKind::Default | DefaultKind::Materialized | DefaultKind::Generated)
     }
 }
 
@@ -72,6 +80,8 @@ pub struct Origin {
     pub database: String,
     /// Keys are computed in this zone, whoever inserts.
     pub zone: TimeZone,
+    /// And in this dialect.
+    pub dialect: Dialect,
 }
 
 /// The tables at the two ends of a materialized view. They are found by name at each INSERT.
@@ -103,6 +113,11 @@ pub struct TableDefinition {
 impl TableDefinition {
     pub fn position_in_header(&self, column: &str) -> Option<usize> {
         self.stored_fields().iter().position(|field| field.name == column)
+    }
+
+    /// The places in the header of a key's columns.
+    pub fn key_positions(&self, columns: &[String]) -> Vec<usize> {
+        columns.iter().filter_map(|column| self.position_in_header(column)).collect()
     }
 
     pub fn stored_fields(&self) -> &[Field] {

@@ -2,8 +2,10 @@
 
 mod catalog;
 mod definition;
+mod edits;
 mod folding;
 mod generated;
+mod keys;
 mod merge;
 mod mutation;
 mod part;
@@ -16,8 +18,10 @@ mod writer;
 
 pub use catalog::{Catalog, Entry, SqlFunction, TableId, View, match_name};
 pub use definition::{ColumnSchema, EngineKind, Feed, Origin, TableDefinition};
+pub use edits::RowId;
 pub use folding::{Combination, FinalTable, Folding, Sums};
 pub use generated::{BlockTable, Numbers};
+pub use keys::KeyedRows;
 pub use merge::Optimization;
 pub use mutation::{Mutation, Rewritten};
 pub use part::{Lineage, Part, PartBuilder, PartColumn, Partition};

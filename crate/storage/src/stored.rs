@@ -24,7 +24,8 @@ impl StoredTable {
         let mut definition = TableDefinition::clone(&self.definition);
         (definition.sorting_key, definition.partition_key, definition.feed) = Default::default();
         (definition.engine, definition.folding) = (EngineKind::Memory, None);
-        StoredTable { definition: Arc::new(definition), parts: vec![Arc::new(Part::unindexed(block))] }
+        let parts = (!block.is_empty()).then(|| Arc::new(Part::unindexed(block))).into_iter();
+        StoredTable { definition: Arc::new(definition), parts: parts.collect() }
     }
 
     /// With these parts of a table of the same shape as its newest.

@@ -31,7 +31,7 @@ pub fn run_pool_worker(embedder: Embedder) {
 struct Options {
     threads: usize,
     memory_limit: Option<f64>,
-    timezone: Option<String>,
+    settings: Vec<(String, String)>,
 }
 
 #[derive(Deserialize)]
@@ -81,7 +81,7 @@ impl Database {
         guarded(|| {
             let options: Options = from_js(options)?;
             let host = Arc::new(WorkerHost::default());
-            let engine = Engine::new(host.clone(), POOL.clone(), options.threads, options.timezone.as_deref())?;
+            let engine = Engine::new(host.clone(), POOL.clone(), options.threads, &options.settings)?;
             memory::set_limit(options.memory_limit.map(|bytes| bytes as u64));
             Ok(Database { engine, host })
         })

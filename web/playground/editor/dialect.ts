@@ -1,4 +1,4 @@
-// ClickHouse's SQL, as far as highlighting needs to know it.
+// The standard dialect, as far as highlighting needs to know it.
 
 import { SQLDialect } from '@codemirror/lang-sql';
 import { HighlightStyle } from '@codemirror/language';
@@ -28,7 +28,7 @@ export const dialect = SQLDialect.define({
   types: TYPES.filter((type) => type !== 'Date' && type !== 'Array')
     .join(' ')
     .toLowerCase(),
-  backslashEscapes: true,
+  backslashEscapes: false,
   hashComments: true,
   doubleDollarQuotedStrings: true,
   identifierQuotes: '`"',

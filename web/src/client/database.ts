@@ -21,6 +21,8 @@ export interface Info {
   /** `mt` runs on shared memory, `st` on one thread. With `server`, no engine runs here and `threads` is 0. */
   build: 'st' | 'mt' | 'server';
   threads: number;
+  /** The dialect that the database was opened with. A later `SET dialect` does not show here. */
+  dialect: 'standard' | 'clickhouse';
   /** Why there are fewer threads than were wanted. */
   reason?: string;
 }
@@ -79,7 +81,7 @@ const whole = (buffers: Bytes[]) => (buffers.length === 1 ? buffers[0] : joined(
 
 const given = <T>(record: Record<string, T> = {}) => Object.entries(record).filter((pair) => pair[1] !== undefined);
 
-const settingList = (...records: CallOptions['settings'][]): [string, string][] =>
+export const settingList = (...records: CallOptions['settings'][]): [string, string][] =>
   records.flatMap((record) => given(record).map(([name, value]): [string, string] => [name, String(value)]));
 
 function checkString(value: unknown, what: string): void {
@@ -260,7 +262,8 @@ export class Database {
     if (typeof callback !== 'function') throw clientError('BAD_ARGUMENTS', 'watch() needs a function to call back');
     const { signal, onError = console.error, exact } = options;
     // A query that wrote would set itself off without end.
-    const query = this.#queryOf(sql, 'columns', { ...options, settings: { ...options.settings, readonly: 1 } });
+    const settings = { ...options.settings, readonly: 1, read_uncommitted: 0 };
+    const query = this.#queryOf(sql, 'columns', { ...options, settings });
     const ask = async (request: Request, signal: AbortSignal) =>
       this.#connection.start<Output>(request, { signal }).next();
     async function run(signal: AbortSignal): Promise<Result<T>> {
@@ -291,7 +294,9 @@ export class Database {
   /** How much memory is in use, and by which tables. */
   async memory(): Promise<MemoryUse> {
     this.#checkLocal('memory');
-    return (await this.query<MemoryUse>(MEMORY_QUERY, { settings: { limit: 0, offset: 0 } })).rows()[0];
+    return (
+      await this.query<MemoryUse>(MEMORY_QUERY, { settings: { dialect: 'clickhouse', limit: 0, offset: 0 } })
+    ).rows()[0];
   }
 
   #checkLocal(call: string): void {

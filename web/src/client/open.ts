@@ -3,7 +3,7 @@
 import { messageOf } from '../failures.js';
 import type { Done, DownloadProgress, EngineOptions, Output } from '../protocol.js';
 import { Connection, type EngineWorker } from './connection.js';
-import { Database, type Info } from './database.js';
+import { type CallOptions, Database, type Info, settingList } from './database.js';
 import { type AllowedOrigin, endpointOf, originsOf, type ServerOptions } from './endpoints.js';
 import { clientError, HeadraceError } from './error.js';
 import type { PathOf } from './sources.js';
@@ -15,6 +15,8 @@ export interface OpenOptions {
   memoryLimit?: number;
   /** An IANA name such as `Europe/Berlin`. The default is UTC. */
   timezone?: string;
+  /** Settings for the whole database, such as `{ dialect: 'clickhouse' }`. */
+  settings?: CallOptions['settings'];
   /** The folder that serves the package's `.wasm` and worker files, if they are not beside its entry. */
   assetsUrl?: string | URL;
   /** Called as the engine's `.wasm` file arrives. */
@@ -49,6 +51,7 @@ const OPTIONS = [
   'threads',
   'memoryLimit',
   'timezone',
+  'settings',
   'assetsUrl',
   'onDownload',
   'allowedOrigins',
@@ -62,7 +65,10 @@ function check(options: OpenOptions): void {
     if (value === undefined || OPTIONS.includes(name)) continue;
     throw clientError('BAD_ARGUMENTS', `open() has no option ${name}. It takes ${OPTIONS.join(', ')}`);
   }
-  const { threads = 1, memoryLimit = 1, from, persist } = options;
+  const { threads = 1, memoryLimit = 1, from, persist, settings = {} } = options;
+  if (typeof settings !== 'object' || settings === null || Array.isArray(settings)) {
+    throw clientError('BAD_ARGUMENTS', "settings must be an object, as in { settings: { dialect: 'clickhouse' } }");
+  }
   if (from !== undefined && !(from instanceof Uint8Array || from instanceof ArrayBuffer || from instanceof Blob)) {
     throw clientError('BAD_ARGUMENTS', 'from must be what save() gave, as a Uint8Array, an ArrayBuffer or a Blob');
   }
@@ -76,6 +82,9 @@ function check(options: OpenOptions): void {
     throw clientError('BAD_ARGUMENTS', `memoryLimit must be a positive number of bytes, not ${memoryLimit}`);
   }
 }
+
+const sessionSettings = ({ timezone, settings }: OpenOptions) =>
+  settingList({ session_timezone: timezone || undefined }, settings);
 
 function locate(platform: Platform, build: Build, assetsUrl?: string | URL) {
   if (assetsUrl === undefined) return platform.files[build];
@@ -114,12 +123,15 @@ async function connect(server: ServerOptions, options: OpenOptions, { pathOf }: 
     ([name, value]) => ['from', 'persist'].includes(name) && value !== undefined,
   );
   if (local) throw clientError('BAD_ARGUMENTS', `The options server and ${local[0]} do not go together`);
-  const [endpoint, settings] = [endpointOf(server), new Map<string, string>()];
+  const [endpoint, settings] = [endpointOf(server), new Map(sessionSettings(options))];
+  if ((settings.get('dialect') ?? 'clickhouse').toLowerCase() !== 'clickhouse') {
+    throw clientError('NOT_IMPLEMENTED', "A server answers in ClickHouse's dialect, and in no other");
+  }
+  settings.delete('dialect');
   if (server.database) settings.set('database', server.database);
-  if (options.timezone) settings.set('session_timezone', options.timezone);
   const { ServerBackend } = await import('../server-backend.js');
   const connection = new Connection(new ServerBackend(endpoint, settings));
-  const db = new Database(connection, { build: 'server', threads: 0 }, pathOf);
+  const db = new Database(connection, { build: 'server', threads: 0, dialect: 'clickhouse' }, pathOf);
   // A wrong address or password shows now, and not at the first query.
   await db.query('SELECT 1');
   return db;
@@ -128,8 +140,10 @@ async function connect(server: ServerOptions, options: OpenOptions, { pathOf }: 
 export async function openOn(options: OpenOptions, platform: Platform): Promise<Database> {
   check(options);
   if (options.server !== undefined) return connect(options.server, options, platform);
-  const { memoryLimit = Math.min(platform.memoryBytes / 2, ADDRESSABLE_BYTES), timezone, assetsUrl } = options;
-  const engine = { memoryLimit, timezone, origins: originsOf(options.allowedOrigins) };
+  const { memoryLimit = Math.min(platform.memoryBytes / 2, ADDRESSABLE_BYTES), assetsUrl } = options;
+  const engine = { memoryLimit, settings: sessionSettings(options), origins: originsOf(options.allowedOrigins) };
+  // The engine refuses any other name.
+  const dialect = String(options.settings?.dialect).toLowerCase() === 'clickhouse' ? 'clickhouse' : 'standard';
   const wanted = options.threads ?? Math.min(platform.cores || 1, DEFAULT_MOST_THREADS);
   let reason = wanted > 1 ? platform.whyOneThread : undefined;
   if (wanted > 1 && !reason) {
@@ -137,7 +151,7 @@ export async function openOn(options: OpenOptions, platform: Platform): Promise<
       const files = locate(platform, 'mt', assetsUrl);
       const { connection, threads } = await start(platform, files, { threads: wanted, ...engine }, options);
       if (threads < wanted) reason = `Only ${threads} of ${wanted} threads started`;
-      return new Database(connection, { build: 'mt', threads, reason }, platform.pathOf);
+      return new Database(connection, { build: 'mt', threads, dialect, reason }, platform.pathOf);
     } catch (thrown) {
       // Some devices refuse shared memory, and have room for plain memory.
       if (!(thrown instanceof HeadraceError && thrown.type === 'MEMORY_LIMIT_EXCEEDED')) throw thrown;
@@ -145,5 +159,5 @@ export async function openOn(options: OpenOptions, platform: Platform): Promise<
     }
   }
   const { connection } = await start(platform, locate(platform, 'st', assetsUrl), { threads: 1, ...engine }, options);
-  return new Database(connection, { build: 'st', threads: 1, reason }, platform.pathOf);
+  return new Database(connection, { build: 'st', threads: 1, dialect, reason }, platform.pathOf);
 }

@@ -87,7 +87,8 @@ export async function readRequest(request: Request): Promise<Asked> {
   if (statements.length === 0) throw fault('SYNTAX_ERROR', 'Empty query');
   const onlyReads = statements.every(isRead);
   if (!onlyReads && method !== 'POST') throw fault('READONLY', 'Only a POST request may change the database');
-  const settings = Object.fromEntries([...fields].filter(([name]) => !NOT_SETTINGS.test(name)));
+  const asked = Object.fromEntries([...fields].filter(([name]) => !NOT_SETTINGS.test(name)));
+  const settings: Asked['settings'] = { dialect: 'clickhouse', ...asked };
   const database = settings.database ?? headers.get('X-ClickHouse-Database');
   return {
     sql,

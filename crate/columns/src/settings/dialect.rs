@@ -41,6 +41,7 @@ pub(super) const STANDARD_DEFAULTS: &[(&str, &str)] = &[
     ("time_difference_as_interval", "1"),
     // Tables and inserts.
     ("case_insensitive_names", "1"),
+    ("create_as_select_nullable", "1"),
     ("insert_null_as_default", "0"),
 ];
 

@@ -155,7 +155,11 @@ settings! {
     offset: u64 = 0,
     /// Whether a name that matches no table or column exactly may match one in another letter case.
     case_insensitive_names: bool = false,
-    /// Whether a NULL that is inserted into a column without NULL becomes its default.
+    /// Whether `CREATE TABLE … AS SELECT` without ENGINE or keys makes nullable columns, as standard SQL does.
+    create_as_select_nullable: bool = false,
+    /// Under `readonly`, whether a query sees the changes of the open transaction. A watch does not.
+    read_uncommitted: bool = true,
+    /// Whether a NULL that is inserted into a column without NULL becomes its default, rather than an error.
     insert_null_as_default: bool = true,
     /// Whether an INSERT folds its own rows as the table's engine would in a merge.
     optimize_on_insert: bool = true,

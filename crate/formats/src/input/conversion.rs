@@ -9,6 +9,7 @@ use headrace_pipeline::{Pipe, SimpleTransform};
 use super::matching::match_names;
 use super::{Input, ReadOptions, Source};
 use crate::arrow::{numbers_of, padded, reversed};
+use crate::input::NULL_MARK;
 
 struct Converted {
     inner: Arc<dyn Input>,
@@ -82,7 +83,7 @@ impl ConvertingTransform {
             let rows = nulls.iter().zip(0..).map(|(&null, row)| if null == 0 { row } else { Column::NO_ROW });
             values = values.take_or_default(&rows.collect::<Vec<_>>(), &target);
         }
-        Ok((values, Some(nulls.clone().into())))
+        Ok((values, Some(nulls.iter().map(|null| null * NULL_MARK).collect())))
     }
 }
 

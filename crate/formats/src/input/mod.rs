@@ -207,3 +207,6 @@ pub fn parse_structure(text: &str, settings: &Settings) -> Result<Header> {
     let fields = headrace_sql::parse_columns(text).and_then(|columns| columns.into_iter().map(field_of).collect());
     fields.map_err(|error| error.without_span())
 }
+
+/// In the marks of missing values, which are otherwise 1: the file has NULL for a column that cannot hold it.
+pub const NULL_MARK: u8 = 2;

@@ -1,7 +1,7 @@
 //! Adding, dropping, renaming and modifying columns.
 
-use headrace_columns::{DataType, Result, bail, error};
-use headrace_sql::ast::{ColumnDef, ColumnPlace, ColumnProperty, DefaultKind, ElementChange, Expr, ExprKind};
+use headrace_columns::{DataType, Dialect, Result, bail, error};
+use headrace_sql::ast::{ColumnDef, ColumnPlace, ColumnProperty, DefaultKind, ElementChange, Expr, ExprKind, KeyKind};
 use headrace_storage::{Catalog, ColumnSchema, StoredTable, TableDefinition, TableId};
 
 use super::Draft;
@@ -81,7 +81,21 @@ impl Draft {
             .chain(statement.constraints.iter_mut().map(|constraint| &mut constraint.expr))
             .chain(statement.storage.engine.iter_mut().flat_map(|engine| &mut engine.args));
         uses.for_each(|expr| rename_in(expr, &old, new));
+        for key in &mut statement.keys {
+            let referred = match &mut key.kind {
+                KeyKind::Foreign { table, columns } if *table == statement.name => &mut columns[..],
+                _ => &mut [],
+            };
+            key.columns.iter_mut().chain(referred).filter(|name| **name == old).for_each(|name| *name = new.into());
+        }
         Ok(())
+    }
+
+    /// The keys and the standard checks that read a column go with it.
+    fn drop_constraints_on(&mut self, column: &str) {
+        let reads_it = |expr: &Expr| names_in(expr).iter().any(|name| name == column);
+        self.statement.keys.retain(|key| key.columns.iter().all(|name| name != column));
+        self.statement.constraints.retain(|check| check.dialect != Some(Dialect::Standard) || !reads_it(&check.expr));
     }
 
     fn remove(&mut self, position: usize, property: ColumnProperty) -> Result<()> {
@@ -132,6 +146,7 @@ impl Interpreter<'_> {
         change: &ElementChange,
     ) -> Result<Option<String>> {
         let definition = &table.definition;
+        let name = self.column_spelling(name, &definition.columns);
         let is_whole = matches!(change, ElementChange::Drop | ElementChange::Clear(_));
         let is_meant = |column: &ColumnSchema| column.name == name || (is_whole && is_called(column, name));
         let Some(position) = definition.columns.iter().position(is_meant) else {
@@ -142,7 +157,7 @@ impl Interpreter<'_> {
                 Err(error.suggest(name, definition.columns.iter().map(|own| &*own.name)))
             };
         };
-        if !matches!(change, ElementChange::Modify(..) | ElementChange::Remove(_)) {
+        if !matches!(change, ElementChange::Modify(..) | ElementChange::Remove(_) | ElementChange::Nullable(false)) {
             definition
                 .columns
                 .iter()
@@ -150,7 +165,35 @@ impl Interpreter<'_> {
                 .try_for_each(|own| check_free(definition, &own.name))?;
         }
         match change {
-            ElementChange::Drop => draft.columns.retain(|(column, _)| !is_meant(column)),
+            ElementChange::Drop => {
+                draft.columns.retain(|(column, _)| !is_meant(column));
+                draft.drop_constraints_on(name);
+            }
+            ElementChange::Nullable(is_nullable) => {
+                if *is_nullable
+                    && draft
+                        .statement
+                        .keys
+                        .iter()
+                        .any(|key| key.kind == KeyKind::Primary && key.columns.iter().any(|it| it == name))
+                {
+                    bail!(ALTER_OF_COLUMN_IS_FORBIDDEN, "The column {name} is in the primary key");
+                }
+                let column = &mut draft.columns[position].0;
+                column.is_required = !is_nullable;
+                if column.data_type.is_nullable() != *is_nullable {
+                    column.data_type =
+                        if *is_nullable { column.data_type.make_nullable() } else { column.data_type.base().clone() };
+                }
+            }
+            ElementChange::Convert(data_type, value) => {
+                let written = ColumnDef { data_type: Some(data_type.clone()), ..ColumnDef::named(name.into()) };
+                self.modify_column(draft, position, &written, definition).await?;
+                draft.conversion = Some((position, value.clone()));
+                draft.columns[position].1 = None;
+            }
+            ElementChange::Remove(ColumnProperty::Default)
+                if definition.columns[position].default.is_none() && self.context.settings.dialect.is_standard() => {}
             ElementChange::Materialize(_) if definition.columns[position].default.is_none() => {
                 bail!(BAD_ARGUMENTS, "The column {name} has no expression to materialize")
             }
@@ -180,8 +223,8 @@ impl Interpreter<'_> {
         written: &ColumnDef,
         definition: &TableDefinition,
     ) -> Result<()> {
-        if written.ttl.is_some() {
-            bail!(NOT_IMPLEMENTED, "TTL is not implemented");
+        if written.ttl.is_some() || written.identity.is_some() {
+            bail!(NOT_IMPLEMENTED, "Giving a column a TTL or an identity is not implemented");
         }
         let column = &mut draft.columns[position].0;
         column.default = written.default.clone().or(column.default.take());
@@ -192,7 +235,10 @@ impl Interpreter<'_> {
         if written.data_type.is_none() {
             return Ok(());
         }
-        let [declared] = &self.declared_columns(std::slice::from_ref(written), &[]).await?[..] else {
+        // A standard type name says nothing about NULL, so that stays as it is.
+        let keeps_nullability = self.is_implicitly_nullable(written);
+        let not_null = written.not_null || keeps_nullability && !column.data_type.is_nullable();
+        let [declared] = &self.declared_columns(&[ColumnDef { not_null, ..written.clone() }], &[]).await?[..] else {
             bail!(NOT_IMPLEMENTED, "A Nested column is modified a part at a time");
         };
         if !keeps_values(&column.data_type, &declared.data_type) {
@@ -202,8 +248,12 @@ impl Interpreter<'_> {
             && !declared.data_type.is_nullable()
             && column.default.is_none()
             && column.is_stored()
+            && self.context.settings.insert_null_as_default
         {
             bail!(BAD_ARGUMENTS, "The column {} is nullable: give it a DEFAULT to take the place of NULL", column.name);
+        }
+        if !keeps_nullability {
+            column.is_required = declared.is_required;
         }
         (column.data_type, column.simple_aggregate) = (declared.data_type.clone(), declared.simple_aggregate.clone());
         Ok(())
@@ -215,9 +265,10 @@ impl Interpreter<'_> {
         if old.columns.iter().all(|column| new.columns.iter().any(|own| own.name == column.name)) {
             return Ok(());
         }
-        for (_, name, view, _) in changed.feeds().filter(|(.., feed)| feed.source.as_ref() == Some(id)) {
+        for (_, name, view, _) in changed.feeds().filter(|(_, _, view, _)| changed.source_of(view).as_ref() == Some(id))
+        {
             let Some(feed) = &view.definition.statement.feed else { continue };
-            if let Err(error) = self.plan_feed(&feed.query, &view.definition.origin, changed).await {
+            if let Err(error) = self.plan_feed(feed, &view.definition.origin, changed).await {
                 bail!(
                     ALTER_OF_COLUMN_IS_FORBIDDEN,
                     "The materialized view {name} would no longer work: {}",

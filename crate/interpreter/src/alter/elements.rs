@@ -1,4 +1,4 @@
-//! Adding and dropping indexes, projections and constraints. None has data of its own.
+//! Adding and dropping indexes, projections, constraints and keys. None has data of its own.
 
 use headrace_columns::{Result, bail};
 use headrace_sql::ast::{ElementChange, ElementKind, TableElement};
@@ -11,7 +11,10 @@ impl Draft {
             ElementKind::Column => self.position(name),
             ElementKind::Index => self.statement.indexes.iter().position(|own| own.name == name),
             ElementKind::Projection => self.statement.projections.iter().position(|own| own.name == name),
-            ElementKind::Constraint => self.statement.constraints.iter().position(|own| own.name == name),
+            ElementKind::Constraint => {
+                let checks = self.statement.constraints.iter().map(|check| &check.name);
+                checks.chain(self.statement.keys.iter().map(|key| &key.name)).position(|own| own == name)
+            }
         }
     }
 
@@ -21,6 +24,7 @@ impl Draft {
             TableElement::Index(own) => (ElementKind::Index, &own.name),
             TableElement::Projection(own) => (ElementKind::Projection, &own.name),
             TableElement::Constraint(own) => (ElementKind::Constraint, &own.name),
+            TableElement::Key(own) => (ElementKind::Constraint, &own.name),
         };
         match (self.element_position(kind, name), element) {
             (Some(_), _) if if_not_exists => {}
@@ -28,6 +32,7 @@ impl Draft {
             (None, TableElement::Index(own)) => self.statement.indexes.push(own.clone()),
             (None, TableElement::Projection(own)) => self.statement.projections.push(own.clone()),
             (None, TableElement::Constraint(own)) => self.statement.constraints.push(own.clone()),
+            (None, TableElement::Key(own)) => self.statement.keys.push(own.clone()),
             (None, TableElement::Column(..)) => bail!(LOGICAL_ERROR, "A column was taken for another kind of element"),
         }
         Ok(())
@@ -46,7 +51,10 @@ impl Draft {
             (Some(position), ElementChange::Drop, ElementKind::Projection) => {
                 _ = self.statement.projections.remove(position)
             }
-            (Some(position), ElementChange::Drop, _) => _ = self.statement.constraints.remove(position),
+            (Some(_), ElementChange::Drop, _) => {
+                self.statement.constraints.retain(|check| check.name != name);
+                self.statement.keys.retain(|key| key.name != name);
+            }
             _ => {}
         }
         Ok(())

@@ -5,25 +5,34 @@ mod elements;
 mod partitions;
 mod rows;
 
+use std::borrow::Cow;
+
 use headrace_columns::{Result, bail};
 use headrace_sql::ast::{Alter, AlterCommand, CreateTable, ElementKind, OrderByElement, Setting, TableElement};
-use headrace_storage::{ColumnSchema, EngineKind, Entry, StoredTable};
+use headrace_storage::{Catalog, ColumnSchema, EngineKind, Entry, StoredTable};
 
 use crate::execute::Interpreter;
 use crate::insert::check_acyclic;
+use crate::sequences::add_identity;
 
 /// A table's next definition.
 struct Draft {
     statement: CreateTable,
     /// Each with the column of the old header that has its values, if one does.
     columns: Vec<(ColumnSchema, Option<usize>)>,
+    /// The place of a column, and the USING that gives its new values.
+    conversion: Option<(usize, headrace_sql::ast::Expr)>,
 }
 
 impl Draft {
     fn of(table: &StoredTable) -> Draft {
         let definition = &table.definition;
         let with_source = |column: &ColumnSchema| (column.clone(), definition.position_in_header(&column.name));
-        Draft { statement: definition.statement.clone(), columns: definition.columns.iter().map(with_source).collect() }
+        Draft {
+            statement: definition.statement.clone(),
+            columns: definition.columns.iter().map(with_source).collect(),
+            conversion: None,
+        }
     }
 
     fn change_settings(&mut self, changes: &[Setting]) {
@@ -52,13 +61,29 @@ impl Draft {
     }
 }
 
+/// The command, after adding the sequence that a new identity column needs.
+fn with_identity<'a>(catalog: &mut Catalog, table: &str, command: &'a AlterCommand) -> Result<Cow<'a, AlterCommand>> {
+    let mut command = Cow::Borrowed(command);
+    if matches!(*command, AlterCommand::Add { .. })
+        && let AlterCommand::Add { element, .. } = command.to_mut()
+        && let TableElement::Column(column, _) = &mut **element
+    {
+        add_identity(catalog, table, column)?;
+    }
+    Ok(command)
+}
+
 impl Interpreter<'_> {
-    pub async fn alter(&self, Alter { table: name, commands }: &Alter) -> Result<()> {
+    pub async fn alter(&self, Alter { table: name, if_exists, commands }: &Alter) -> Result<()> {
+        if *if_exists && self.find(name).is_none() {
+            return Ok(());
+        }
         if matches!(self.entry(name)?, Entry::View(_)) {
             bail!(NOT_IMPLEMENTED, "{} is a view: change it with CREATE OR REPLACE VIEW", name.name);
         }
         let (mut catalog, mut blank) = (self.context.catalog.clone(), Vec::new());
         for command in commands {
+            let command = &*with_identity(&mut catalog, &name.name, command)?;
             let is_about_rows = matches!(
                 command,
                 AlterCommand::Update { .. }
@@ -79,8 +104,11 @@ impl Interpreter<'_> {
                 AlterCommand::TransferPartition { transfer, partition, other } => {
                     self.transfer(&mut catalog, &id, *transfer, partition, other).await?
                 }
-                _ => self.redefine(&table, command, &blank).await?,
+                _ => self.with_catalog(catalog.clone()).redefine(&table, command, &blank).await?,
             };
+            if !matches!(command, AlterCommand::Delete { .. }) {
+                self.with_catalog(catalog.clone()).check_changed_parts(&table, &changed).await?;
+            }
             if matches!(command, AlterCommand::Add { .. }) {
                 let is_added =
                     |column: &&ColumnSchema| table.definition.columns.iter().all(|own| own.name != column.name);
@@ -123,7 +151,7 @@ impl Interpreter<'_> {
                 let Some(feed) = &mut draft.statement.feed else {
                     bail!(NOT_IMPLEMENTED, "Only a materialized view has a query to modify")
                 };
-                feed.query = query.clone();
+                (feed.query, feed.dialect) = (query.clone(), Some(self.context.settings.dialect));
                 let fills_another = feed.to.is_some();
                 let selected = self.feed_columns(&draft.statement, &table.definition.origin).await?;
                 if fills_another {

@@ -2,16 +2,16 @@
 
 use std::sync::Arc;
 
-use headrace_columns::{Field, Result, bail, error};
-use headrace_functions::{ColumnId, Expr, cast};
+use headrace_columns::{Dialect, Field, Result, bail, error};
+use headrace_functions::{ColumnId, Expr, ExpressionActions, cast};
 use headrace_pipeline::CompletedExecutor;
 use headrace_planner::expression_over;
-use headrace_sql::ast::{self, DefaultKind, ExprKind, Partition};
+use headrace_sql::ast::{self, ExprKind, Partition};
 use headrace_storage::{ColumnSchema, Folding, Mutation, Part, Rewritten, StoredTable, TableDefinition, Written};
 
 use super::Draft;
 use crate::execute::Interpreter;
-use crate::insert::{Given, are_nested_together};
+use crate::insert::{Given, are_nested_together, null_refused};
 
 fn input(definition: &TableDefinition, position: usize) -> Expr {
     Expr::input(ColumnId(position as u32), definition.header[position].data_type.clone())
@@ -33,7 +33,7 @@ fn unqualify(expr: &mut ast::Expr, definition: &TableDefinition) {
     let skipped = match &parts[..] {
         _ if is_column(&parts[0]) || is_column(&parts.join(".")) => 0,
         [database, name, _, ..] if Some(database) == table.database.as_ref() && *name == table.name => 2,
-        [name, _, ..] if *name == table.name => 1,
+        [name, _, ..] if name.eq_ignore_ascii_case(&table.name) => 1,
         _ => 0,
     };
     parts.drain(..skipped);
@@ -46,8 +46,7 @@ impl Interpreter<'_> {
         unqualify(&mut expr, definition);
         let fields: Vec<Field> =
             definition.columns.iter().map(|own| Field::new(&own.name, own.data_type.in_session_zone(zone))).collect();
-        let given: Vec<Given> =
-            stored_columns(definition).map(|(target, _, value)| Given::new(target, value)).collect();
+        let given = Given::stored(definition);
         let compiled = expression_over(&self.context, &expr, &fields).await?;
         self.start_completion(definition, &given).await?.substitute(&compiled)
     }
@@ -99,19 +98,51 @@ impl Interpreter<'_> {
         partition: &Partition,
         condition: &ast::Expr,
     ) -> Result<StoredTable> {
-        let (definition, functions) = (&table.definition, self.context.functions());
+        let (definition, mut compiled) = (&table.definition, Vec::new());
+        for (name, value) in assignments {
+            compiled.push((name.as_str(), Some(self.over_header(value, definition).await?)));
+        }
+        let (values, checks) = self.assigned_values(definition, compiled).await?;
+        let columns = values
+            .into_iter()
+            .enumerate()
+            .map(|(position, value)| value.map_or(Rewritten::Kept(position), Rewritten::Computed));
+        let mutation = Mutation {
+            columns: Some(columns.collect()),
+            checks,
+            ..self.rows_where(table, partition, condition).await?
+        };
+        self.mutate(table, mutation, definition.clone()).await
+    }
+
+    /// The new value of each column of the header that changes, and expressions to compute for the errors that they
+    /// raise. An assignment without a value is one of the column's default.
+    pub async fn assigned_values(
+        &self,
+        definition: &TableDefinition,
+        assignments: Vec<(&str, Option<Expr>)>,
+    ) -> Result<(Vec<Option<Expr>>, Vec<Expr>)> {
+        let functions = self.context.functions();
         let mut values: Vec<Option<Expr>> = vec![None; definition.header.len()];
         for (name, value) in assignments {
-            let column = definition.columns.iter().find(|column| column.name == *name);
-            let column = column.ok_or_else(|| error!(NO_SUCH_COLUMN_IN_TABLE, "The table has no column {name}"))?;
-            let Some(position) = definition.position_in_header(name).filter(|_| column.is_ordinary()) else {
+            let name = self.column_spelling(name, &definition.columns);
+            let target = definition.columns.iter().position(|column| column.name == name);
+            let target = target.ok_or_else(|| error!(NO_SUCH_COLUMN_IN_TABLE, "The table has no column {name}"))?;
+            let column = &definition.columns[target];
+            let Some(position) = definition.position_in_header(name).filter(|_| column.is_assignable()) else {
                 bail!(CANNOT_UPDATE_COLUMN, "The column {name} is computed from others");
             };
+            let value = match value {
+                Some(value) => value,
+                None if column.is_required && column.default.is_none() => return Err(null_refused(name)),
+                None => {
+                    let others = stored_columns(definition).filter(|(other, ..)| *other != target);
+                    let given: Vec<Given> = others.map(|(other, _, value)| Given::new(other, value)).collect();
+                    self.start_completion(definition, &given).await?.value(target)?
+                }
+            };
             let in_zone = column.data_type.in_session_zone(&functions.settings.session_timezone);
-            if values[position]
-                .replace(cast(&self.over_header(value, definition).await?, &in_zone, &functions)?)
-                .is_some()
-            {
+            if values[position].replace(cast(&value, &in_zone, &functions)?).is_some() {
                 bail!(BAD_ARGUMENTS, "The column {name} is assigned twice");
             }
         }
@@ -130,28 +161,44 @@ impl Interpreter<'_> {
             );
         }
         let checks = self.nested_size_checks(definition, &values)?;
-        let columns = values
-            .into_iter()
-            .enumerate()
-            .map(|(position, value)| value.map_or(Rewritten::Kept(position), Rewritten::Computed));
-        let mutation = Mutation {
-            columns: Some(columns.collect()),
-            checks,
-            ..self.rows_where(table, partition, condition).await?
-        };
-        self.mutate(table, mutation, definition.clone()).await
+        Ok((values, checks))
+    }
+
+    /// Holds the parts that have been rewritten to the standard constraints. ClickHouse's only test inserted rows.
+    pub async fn check_changed_parts(&self, old: &StoredTable, new: &StoredTable) -> Result<()> {
+        let definition = &new.definition;
+        if definition.statement.constraints.is_empty() {
+            return Ok(());
+        }
+        let given = Given::stored(definition);
+        let mut completion = self.start_completion(definition, &given).await?;
+        let checks =
+            self.constraint_checks(definition, &mut completion, |it| it.dialect == Some(Dialect::Standard)).await?;
+        for (condition, check) in checks {
+            let inputs = condition.inputs();
+            let mut actions = ExpressionActions::new(&inputs, &[condition])?;
+            for part in new.parts.iter().filter(|part| !old.parts.iter().any(|known| Arc::ptr_eq(known, part))) {
+                for rows in part.granule_rows() {
+                    let columns: Vec<_> =
+                        inputs.iter().map(|id| part.columns[id.0 as usize].read(rows.clone())).collect();
+                    check.run(&actions.run(&columns, rows.len())?[0])?;
+                    self.context.execution.yield_if_due().await;
+                }
+            }
+        }
+        Ok(())
     }
 
     /// Gives new values to the MATERIALIZED columns that depend on those that have them.
     async fn follow_with_materialized(&self, definition: &TableDefinition, values: &mut [Option<Expr>]) -> Result<()> {
-        let ordinary = stored_columns(definition).filter(|(_, column, _)| column.kind() != DefaultKind::Materialized);
+        let ordinary = stored_columns(definition).filter(|(_, column, _)| column.is_assignable());
         let ordinary: Vec<Given> = ordinary.map(|(target, _, value)| Given::new(target, value)).collect();
         let from_ordinary = self.start_completion(definition, &ordinary).await?.header(definition)?;
         let is_affected =
             |position: usize| from_ordinary[position].inputs().iter().any(|id| values[id.0 as usize].is_some());
         let (mut given, mut affected) = (Vec::new(), Vec::new());
         for (position, (target, column, old)) in stored_columns(definition).enumerate() {
-            match column.is_ordinary() || !is_affected(position) {
+            match column.is_assignable() || !is_affected(position) {
                 true => given.push(Given::new(target, values[position].clone().unwrap_or(old))),
                 false => affected.push((position, target)),
             }
@@ -193,8 +240,17 @@ impl Interpreter<'_> {
         let (schemas, sources): (Vec<ColumnSchema>, Vec<Option<usize>>) = draft.columns.into_iter().unzip();
         let new = self.empty_table(draft.statement, schemas, old.origin.clone()).await?.definition;
         let kept = sources.iter().enumerate().filter(|(target, _)| new.columns[*target].is_stored());
-        let given: Vec<Given> =
+        let mut given: Vec<Given> =
             kept.filter_map(|(target, source)| Some(Given::new(target, input(old, (*source)?)))).collect();
+        if let Some((target, value)) = &draft.conversion {
+            given.push(Given::new(*target, self.over_header(value, old).await?));
+        }
+        for (target, column) in new.columns.iter().enumerate().filter(|_| !table.parts.is_empty()) {
+            let has_values = sources[target].is_some() || draft.conversion.as_ref().is_some_and(|it| it.0 == target);
+            if column.is_required && column.default.is_none() && !has_values {
+                return Err(null_refused(&column.name));
+            }
+        }
         let exprs = self.start_completion(&new, &given).await?.header(&new)?;
         let old_keys = old.stored_fields().len()..old.header.len();
         let keys = new.header[new.stored_fields().len()..]

@@ -1,14 +1,35 @@
 //! The columns of a new table or view.
 
 use headrace_columns::{DataType, Field, Header, Result, bail};
-use headrace_functions::resolve_type;
+use headrace_functions::{is_standard_type_name, resolve_type};
 use headrace_planner::expression_over;
-use headrace_sql::ast::{ColumnDef, Expr, Query, TypeArg, TypeName};
+use headrace_sql::ast::{ColumnDef, CreateTable, Expr, Query, TypeArg, TypeName};
 use headrace_storage::ColumnSchema;
 
 use crate::execute::Interpreter;
+use crate::system::mentions;
 
 impl Interpreter<'_> {
+    /// Whether it is nullable without saying so, as a column with a standard type name is in the standard dialect.
+    pub fn is_implicitly_nullable(&self, column: &ColumnDef) -> bool {
+        self.context.settings.dialect.is_standard()
+            && !column.not_null
+            && column.data_type.as_ref().is_some_and(is_standard_type_name)
+    }
+
+    /// The table's columns, with NOT NULL on those that an engine sorts, partitions or folds by.
+    pub(super) fn with_keys_not_null(&self, table: &CreateTable) -> Vec<ColumnDef> {
+        let storage = &table.storage;
+        let keys = storage.order_by.iter().flatten().map(|key| &key.expr).chain(&storage.primary_key);
+        let keys = keys.chain(&storage.partition_by).chain(storage.engine.iter().flat_map(|engine| &engine.args));
+        let allows_nulls = storage.settings.iter().any(|setting| setting.name == "allow_nullable_key");
+        let mut columns = table.columns.clone();
+        for column in columns.iter_mut().filter(|column| self.is_implicitly_nullable(column) && !allows_nulls) {
+            column.not_null = keys.clone().any(|key| mentions(key, &column.name));
+        }
+        columns
+    }
+
     /// Defaults may use the `known` columns too.
     pub async fn declared_columns(&self, written: &[ColumnDef], known: &[ColumnSchema]) -> Result<Vec<ColumnSchema>> {
         let (mut columns, mut untyped) = (known.to_vec(), Vec::new());
@@ -18,10 +39,21 @@ impl Interpreter<'_> {
             }
             let data_type =
                 column.data_type.as_ref().map(|name| resolve_type(name, &self.context.settings)).transpose()?;
+            let data_type =
+                data_type.map(|named| if self.is_implicitly_nullable(column) { named.make_nullable() } else { named });
+            let is_required = column.not_null && self.context.settings.dialect.is_standard();
             let schema = |name: String, data_type: DataType| {
                 let (default, comment) = (column.default.clone(), column.comment.clone().unwrap_or_default());
                 let simple_aggregate = column.data_type.as_ref().and_then(simple_aggregate_of);
-                ColumnSchema { name, data_type, simple_aggregate, default, comment, codecs: column.codecs.clone() }
+                ColumnSchema {
+                    name,
+                    data_type,
+                    simple_aggregate,
+                    is_required,
+                    default,
+                    comment,
+                    codecs: column.codecs.clone(),
+                }
             };
             let is_nested = column.data_type.as_ref().is_some_and(|name| name.name == "Nested")
                 && self.context.settings.flatten_nested;
@@ -104,6 +136,28 @@ pub(crate) fn selected_columns(query: &Query, header: &Header) -> Vec<ColumnSche
         ColumnSchema { simple_aggregate, ..ColumnSchema::plain(field) }
     };
     header.iter().map(schema_of).collect()
+}
+
+/// Lets the columns of CREATE TABLE AS take what they would in standard SQL: NULL, and any integer after a small literal.
+pub(super) fn as_standard_columns(query: &Query, columns: &mut [ColumnSchema]) {
+    let mut first = query;
+    while let Query::SetOperation(operation) = first {
+        first = &operation.operands[0];
+    }
+    let projection = if let Query::Select(select) = first { &select.projection[..] } else { &[] };
+    for column in columns.iter_mut().filter(|column| column.simple_aggregate.is_none()) {
+        let is_it = |expr: &Expr| {
+            expr.as_literal().is_some() && expr.alias.clone().unwrap_or_else(|| expr.column_name()) == column.name
+        };
+        column.data_type = match column.data_type.base() {
+            DataType::UInt8 | DataType::Int8 | DataType::UInt16 | DataType::Int16 if projection.iter().any(is_it) => {
+                DataType::Int32
+            }
+            DataType::UInt32 if projection.iter().any(is_it) => DataType::Int64,
+            _ => column.data_type.clone(),
+        }
+        .make_nullable();
+    }
 }
 
 pub(super) fn check_names(fields: &[Field]) -> Result<()> {

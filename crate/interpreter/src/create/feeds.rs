@@ -41,9 +41,10 @@ pub(crate) fn feed_of(statement: &CreateTable, database: &str) -> Result<Option<
 
 impl Interpreter<'_> {
     /// A view's query sees neither parameters nor temporary tables.
-    pub async fn plan_feed(&self, query: &Query, origin: &Origin, catalog: &Catalog) -> Result<QueryPlan> {
+    pub async fn plan_feed(&self, feed: &ast::Feed, origin: &Origin, catalog: &Catalog) -> Result<QueryPlan> {
         let (catalog, database) = (catalog.without_temporary_tables(), origin.database.clone());
-        plan_query(&Context { catalog, database, parameters: None, ..self.context.clone() }, query).await
+        let context = self.context.in_dialect(feed.dialect.unwrap_or(self.context.settings.dialect));
+        plan_query(&Context { catalog, database, parameters: None, ..context }, &feed.query).await
     }
 
     /// The columns that the view's query gives, once it is clear that its target takes them.
@@ -52,8 +53,7 @@ impl Interpreter<'_> {
             return Ok(Vec::new());
         };
         let catalog = &self.context.catalog;
-        let columns =
-            selected_columns(&written.query, &self.plan_feed(&written.query, origin, catalog).await?.header());
+        let columns = selected_columns(&written.query, &self.plan_feed(written, origin, catalog).await?.header());
         let Some(target) = &feed.to else { return Ok(columns) };
         let target = &catalog.table(target)?.definition;
         let in_target = |column: ColumnSchema| match target.columns.iter().find(|own| own.name == column.name) {
@@ -76,18 +76,21 @@ impl Interpreter<'_> {
         id: &TableId,
         mut statement: CreateTable,
         declared: Vec<ColumnSchema>,
-    ) -> Result<()> {
+    ) -> Result<Catalog> {
+        for target in statement.feed.iter_mut().flat_map(|feed| &mut feed.to) {
+            target.name = self.id_of(target).name;
+        }
         let origin = self.origin();
         let selected = self.feed_columns(&statement, &origin).await?;
-        let query =
-            statement.feed.as_mut().and_then(|feed| std::mem::take(&mut feed.populate).then(|| feed.query.clone()));
+        let populating =
+            statement.feed.as_mut().and_then(|feed| std::mem::take(&mut feed.populate).then(|| feed.clone()));
         let columns = if declared.is_empty() { selected } else { declared };
         let mut catalog = self.catalog_with(id, self.empty_table(statement, columns, origin.clone()).await?)?;
         check_acyclic(&catalog, id)?;
-        if let Some(query) = query {
-            let plan = self.plan_feed(&query, &origin, &self.context.catalog).await?;
+        if let Some(feed) = populating {
+            let plan = self.plan_feed(&feed, &origin, &self.context.catalog).await?;
             self.write_by_name(&mut catalog, id, plan, &self.context.execution).await?;
         }
-        self.commit_tables(&catalog).await
+        Ok(catalog)
     }
 }

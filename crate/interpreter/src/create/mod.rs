@@ -3,44 +3,67 @@
 mod columns;
 mod engines;
 mod feeds;
+mod keys;
 mod storage;
 
 use std::rc::Rc;
 use std::sync::Arc;
 
-use columns::selected_columns;
+use columns::{as_standard_columns, selected_columns};
 pub(crate) use feeds::feed_of;
 use headrace_columns::{Result, bail};
 use headrace_functions::Registry;
-use headrace_planner::{describe, plan_query};
+use headrace_planner::{Context, describe, plan_query};
 use headrace_sql::ast::{self, CreateMode, CreateSource, CreateTable, CreateView, TableName, TableSource};
 use headrace_storage::{Catalog, ColumnSchema, Entry, Origin, SqlFunction, StoredTable, TableId, View};
+pub(crate) use keys::{change_references, name_of};
 pub(crate) use storage::key_elements;
 
 use crate::execute::Interpreter;
+use crate::sequences::add_identity;
 
 impl Interpreter<'_> {
-    /// The database to create it in, or `None` if there is nothing to do.
-    fn place_for<'a>(&'a self, name: &'a TableName, mode: CreateMode, is_temporary: bool) -> Result<Option<&'a str>> {
+    /// What to create, or `None` if there is nothing to do.
+    fn place_for(&self, name: &TableName, mode: CreateMode, is_temporary: bool) -> Result<Option<TableId>> {
         let database = match (&name.database, is_temporary) {
             (Some(_), true) => bail!(BAD_ARGUMENTS, "A temporary table is in no database"),
             (None, true) => Catalog::TEMPORARY,
             (database, false) => database.as_ref().unwrap_or(&self.context.database),
         };
-        match (mode, self.context.catalog.database(database)?.contains_key(&name.name)) {
-            (CreateMode::Create, true) => bail!(TABLE_ALREADY_EXISTS, "There is a table {} already", name.name),
-            (CreateMode::Replace, false) => bail!(UNKNOWN_TABLE, "There is no table {} to replace", name.name),
-            (CreateMode::IfNotExists, true) => Ok(None),
-            _ => Ok(Some(database)),
+        let catalog = &self.context.catalog;
+        let database = self.spelling(database, catalog.database_names()).unwrap_or(database);
+        let existing = self.spelling(&name.name, catalog.database(database)?.keys().map(String::as_str));
+        match (mode, existing) {
+            (CreateMode::Create, Some(taken)) => bail!(TABLE_ALREADY_EXISTS, "There is a table {taken} already"),
+            (CreateMode::Replace, None) => bail!(UNKNOWN_TABLE, "There is no table {} to replace", name.name),
+            (CreateMode::IfNotExists, Some(_)) => Ok(None),
+            _ => Ok(Some(TableId::new(database, existing.unwrap_or(&name.name)))),
         }
     }
 
+    /// The same statement against another catalog.
+    pub fn with_catalog(&self, catalog: Catalog) -> Interpreter<'_> {
+        Interpreter { context: Context { catalog, ..self.context.clone() }, format: None, ..*self }
+    }
+
     pub async fn create_table(&self, written: &CreateTable) -> Result<()> {
-        let Some(database) = self.place_for(&written.name, written.mode, written.temporary)? else { return Ok(()) };
-        let mut statement = CreateTable { mode: CreateMode::Create, source: None, ..written.clone() };
-        statement.name.database = (!written.temporary).then(|| database.into());
-        let mut columns = self.declared_columns(&written.columns, &[]).await?;
-        let id = TableId::new(database, &written.name.name);
+        let Some(id) = self.place_for(&written.name, written.mode, written.temporary)? else { return Ok(()) };
+        let (mut written, mut catalog) = (written.clone(), self.context.catalog.clone());
+        written.columns.iter_mut().try_for_each(|column| add_identity(&mut catalog, &id.name, column))?;
+        if let Some(CreateSource::Function(call)) = &written.source {
+            return self.create_function_table(&written, call).await;
+        }
+        let catalog = self.with_catalog(catalog).with_new_table(id, &written).await?;
+        self.commit_tables(&catalog).await
+    }
+
+    async fn with_new_table(&self, id: TableId, written: &CreateTable) -> Result<Catalog> {
+        let mut statement =
+            CreateTable { name: name_of(&id), mode: CreateMode::Create, source: None, ..written.clone() };
+        let only_names = matches!(written.source, Some(CreateSource::Query { .. }))
+            && written.columns.iter().all(|column| column.data_type.is_none() && column.default.is_none());
+        let declared = if only_names { Vec::new() } else { self.with_keys_not_null(written) };
+        let mut columns = self.declared_columns(&declared, &[]).await?;
         if written.feed.is_some() {
             return self.create_materialized_view(&id, statement, columns).await;
         }
@@ -49,6 +72,16 @@ impl Interpreter<'_> {
             Some(CreateSource::Query { query, empty }) => {
                 let planned = plan_query(&self.context, query).await?;
                 implied = selected_columns(query, &planned.header());
+                if self.context.settings.create_as_select_nullable && written.storage == ast::Storage::default() {
+                    as_standard_columns(query, &mut implied);
+                }
+                if only_names && written.columns.len() > implied.len() {
+                    bail!(BAD_ARGUMENTS, "{} names are given for {} columns", written.columns.len(), implied.len());
+                }
+                implied
+                    .iter_mut()
+                    .zip(&written.columns)
+                    .for_each(|(column, named)| column.name.clone_from(&named.name));
                 plan = Some(planned).filter(|_| !empty);
             }
             Some(CreateSource::Table(other)) => match self.find(other) {
@@ -65,8 +98,7 @@ impl Interpreter<'_> {
                         .collect()
                 }
             },
-            Some(CreateSource::Function(call)) => return self.create_function_table(written, database, call).await,
-            None => {}
+            Some(CreateSource::Function(_)) | None => {}
         }
         if columns.is_empty() {
             columns = implied;
@@ -75,20 +107,26 @@ impl Interpreter<'_> {
         if let Some(plan) = plan {
             self.fill_new_table(&mut catalog, &id, plan).await?;
         }
-        self.commit_tables(&catalog).await
+        Ok(catalog)
     }
 
     pub fn origin(&self) -> Origin {
-        Origin { database: self.context.database.clone(), zone: self.context.settings.session_timezone.clone() }
+        let Context { database, settings, .. } = &self.context;
+        Origin { database: database.clone(), zone: settings.session_timezone.clone(), dialect: settings.dialect }
     }
 
     /// Finds what is wrong with defaults, indexes and constraints now, rather than at the first INSERT.
     pub async fn empty_table(
         &self,
-        statement: CreateTable,
-        columns: Vec<ColumnSchema>,
+        mut statement: CreateTable,
+        mut columns: Vec<ColumnSchema>,
         origin: Origin,
     ) -> Result<StoredTable> {
+        let defaults = columns.iter_mut().filter_map(|column| Some(&mut column.default.as_mut()?.dialect));
+        for dialect in defaults.chain(statement.dialects_mut()) {
+            dialect.get_or_insert(self.context.settings.dialect);
+        }
+        self.settle_enforced_keys(&mut statement, &mut columns)?;
         let definition = self.define(statement, columns, origin).await?;
         self.check_unused_parts(&definition).await?;
         self.completion(&definition, &[]).await?;
@@ -96,9 +134,9 @@ impl Interpreter<'_> {
     }
 
     /// `CREATE TABLE t AS numbers(10)` is a view of the call.
-    async fn create_function_table(&self, written: &CreateTable, database: &str, call: &ast::Expr) -> Result<()> {
+    async fn create_function_table(&self, written: &CreateTable, call: &ast::Expr) -> Result<()> {
         let query = headrace_sql::parse_query(&format!("SELECT * FROM {call}"))?;
-        let name = TableName { database: Some(database.into()).filter(|_| !written.temporary), ..written.name.clone() };
+        let name = written.name.clone();
         let (mode, temporary, columns, comment) =
             (written.mode, written.temporary, written.columns.clone(), written.comment.clone());
         self.create_view(&CreateView { name, mode, temporary, columns, query, comment })
@@ -107,10 +145,9 @@ impl Interpreter<'_> {
     }
 
     pub async fn create_view(&self, written: &CreateView) -> Result<()> {
-        let Some(database) = self.place_for(&written.name, written.mode, written.temporary)? else { return Ok(()) };
-        let mut statement = CreateView { mode: CreateMode::Create, ..written.clone() };
-        statement.name.database = (!written.temporary).then(|| database.into());
-        let context = headrace_planner::Context { parameters: None, ..self.context.clone() };
+        let Some(id) = self.place_for(&written.name, written.mode, written.temporary)? else { return Ok(()) };
+        let statement = CreateView { name: name_of(&id), mode: CreateMode::Create, ..written.clone() };
+        let context = Context { parameters: None, ..self.context.clone() };
         let header = match plan_query(&context, &written.query).await {
             Ok(plan) => Some(self.view_header(&written.columns, plan.header()).await?),
             Err(error) if error.code().name == "UNKNOWN_QUERY_PARAMETER" => None,
@@ -118,8 +155,7 @@ impl Interpreter<'_> {
         };
         let view =
             View { statement, home: self.context.database.clone(), header, dialect: self.context.settings.dialect };
-        self.commit_tables(&self.catalog_with(&TableId::new(database, &written.name.name), Entry::View(Rc::new(view)))?)
-            .await
+        self.commit_tables(&self.catalog_with(&id, Entry::View(Rc::new(view)))?).await
     }
 
     pub async fn create_database(&self, name: &str, if_not_exists: bool, engine: Option<&ast::Engine>) -> Result<()> {

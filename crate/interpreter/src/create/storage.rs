@@ -65,6 +65,8 @@ fn spelled_out(column: &ColumnSchema) -> Result<ColumnDef> {
     Ok(ColumnDef {
         name: column.name.clone(),
         data_type: Some(headrace_sql::parse_data_type(&column.type_name())?),
+        not_null: column.is_required,
+        identity: None,
         default: column.default.clone(),
         comment: Some(column.comment.clone()).filter(|comment| !comment.is_empty()),
         codecs: column.codecs.clone(),
@@ -99,9 +101,9 @@ impl Keys {
 }
 
 impl Interpreter<'_> {
-    /// One that has nothing of the session but the zone and the database of a definition.
+    /// One that has nothing of the session but the zone, the dialect and the database of a definition.
     pub fn context_at(&self, origin: &Origin) -> Context {
-        let settings = Arc::new(Settings { session_timezone: origin.zone.clone(), ..Settings::clickhouse() });
+        let settings = Arc::new(Settings { session_timezone: origin.zone.clone(), ..Settings::of(origin.dialect) });
         let database = origin.database.clone();
         Context { settings, database, catalog: Catalog::default(), parameters: None, ..self.context.clone() }
     }

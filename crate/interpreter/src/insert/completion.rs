@@ -1,12 +1,12 @@
 //! From the columns that an INSERT gives to those that the table stores: conversions, defaults, keys and constraints.
 
-use headrace_columns::{Chunk, Column, DataType, Field, Header, Result, bail};
+use headrace_columns::{DataType, Dialect, Field, Header, Result, bail};
 use headrace_functions::{ColumnId, Expr, FunctionContext, cast};
-use headrace_pipeline::SimpleTransform;
 use headrace_planner::expression_over;
 use headrace_sql::ast::{self, DefaultKind};
 use headrace_storage::{ColumnSchema, TableDefinition};
 
+use super::checks::Check;
 use crate::execute::Interpreter;
 
 /// A column of the table that has values, as expressions over the pipeline's columns.
@@ -19,6 +19,13 @@ pub(crate) struct Given {
 impl Given {
     pub fn new(target: usize, value: Expr) -> Given {
         Given { target, value, is_missing: None }
+    }
+
+    /// Each stored column, from the table's own header.
+    pub fn stored(definition: &TableDefinition) -> Vec<Given> {
+        let targets: Vec<usize> =
+            (0..definition.columns.len()).filter(|&it| definition.columns[it].is_stored()).collect();
+        Given::plain(&targets, &definition.header)
     }
 
     /// Those of the header's columns that the table takes values for.
@@ -150,10 +157,11 @@ pub(crate) fn are_nested_together(column: &ColumnSchema, other: &str) -> bool {
 
 impl Interpreter<'_> {
     /// An expression of the definition, over the table's columns.
-    async fn compile(&self, expr: &ast::Expr, definition: &TableDefinition) -> Result<Expr> {
+    async fn compile(&self, expr: &ast::Expr, dialect: Option<Dialect>, definition: &TableDefinition) -> Result<Expr> {
         let fields: Vec<Field> = definition.columns.iter().map(ColumnSchema::field).collect();
+        let context = self.context.in_dialect(dialect.unwrap_or(self.context.settings.dialect));
         // Its positions are in another statement's text.
-        expression_over(&self.context, expr, &fields).await.map_err(|error| error.without_span())
+        expression_over(&context, expr, &fields).await.map_err(|error| error.without_span())
     }
 
     pub async fn start_completion<'a>(
@@ -165,7 +173,7 @@ impl Interpreter<'_> {
         let mut defaults = Vec::new();
         for column in columns {
             defaults.push(match &column.default {
-                Some(default) => Some(self.compile(&default.expr, definition).await?),
+                Some(default) => Some(self.compile(&default.expr, default.dialect, definition).await?),
                 None => None,
             });
         }
@@ -173,56 +181,43 @@ impl Interpreter<'_> {
         Ok(Completion { columns, given, defaults, values, open: Vec::new(), functions: self.context.functions() })
     }
 
-    /// An expression for each column of the table's header, then one for each constraint.
-    pub async fn completion(&self, definition: &TableDefinition, given: &[Given]) -> Result<Vec<Expr>> {
+    /// The table's constraints that `is_wanted` picks, as conditions over what the completion is given.
+    pub async fn constraint_checks(
+        &self,
+        definition: &TableDefinition,
+        completion: &mut Completion<'_>,
+        is_wanted: fn(&ast::ConstraintDef) -> bool,
+    ) -> Result<Vec<(Expr, Check)>> {
+        let mut checks = Vec::new();
+        for constraint in definition.statement.constraints.iter().filter(|it| !it.assume && is_wanted(it)) {
+            let compiled = self.compile(&constraint.expr, constraint.dialect, definition).await?;
+            if !compiled.data_type().base().is_native_number() {
+                bail!(UNSUPPORTED_METHOD, "A constraint must be a condition");
+            }
+            let passes_null = constraint.dialect == Some(Dialect::Standard);
+            checks.push((
+                completion.substitute(&compiled)?,
+                Check::Holds { constraint: constraint.name.clone(), passes_null },
+            ));
+        }
+        Ok(checks)
+    }
+
+    /// An expression for each column of the table's header, then one for each of the checks.
+    pub async fn completion(&self, definition: &TableDefinition, given: &[Given]) -> Result<(Vec<Expr>, Vec<Check>)> {
         let mut completion = self.start_completion(definition, given).await?;
-        let mut exprs = completion.header(definition)?;
-        for constraint in definition.statement.constraints.iter().filter(|constraint| !constraint.assume) {
-            exprs.push(completion.substitute(&self.compile(&constraint.expr, definition).await?)?);
+        let exprs = completion.header(definition)?;
+        let mut checks = self.constraint_checks(definition, &mut completion, |_| true).await?;
+        let mut marks = vec![Some(Expr::flag(true)); definition.columns.len()];
+        given.iter().for_each(|given| marks[given.target].clone_from(&given.is_missing));
+        for (column, marks) in definition.columns.iter().zip(marks) {
+            let needs_value = column.is_required && column.default.is_none();
+            let refuses_null = !column.data_type.is_nullable() && !self.context.settings.insert_null_as_default;
+            if let Some(marks) = marks.filter(|marks| needs_value || refuses_null && !marks.is_constant()) {
+                checks.push((marks, Check::NotNull { column: column.name.clone(), needs_value }));
+            }
         }
-        if exprs[definition.header.len()..].iter().any(|check| !check.data_type().base().is_native_number()) {
-            bail!(UNSUPPORTED_METHOD, "A constraint must be a condition");
-        }
-        Ok(exprs)
-    }
-}
-
-/// Takes the columns of the constraints off the end of each chunk.
-pub(super) struct CheckConstraints {
-    names: Vec<String>,
-    /// Pairs of columns that are parts of one Nested column.
-    nested: Vec<(usize, usize)>,
-}
-
-impl CheckConstraints {
-    pub fn new(definition: &TableDefinition) -> CheckConstraints {
-        let checked = definition.statement.constraints.iter().filter(|constraint| !constraint.assume);
-        let stored: Vec<&ColumnSchema> = definition.columns.iter().filter(|column| column.is_stored()).collect();
-        let arrays = stored.iter().enumerate().filter(|(_, column)| column.data_type.as_array().is_some());
-        let with_first = arrays.filter_map(|(own, column)| {
-            Some((stored[..own].iter().position(|first| are_nested_together(first, &column.name))?, own))
-        });
-        CheckConstraints {
-            names: checked.map(|constraint| constraint.name.clone()).collect(),
-            nested: with_first.collect(),
-        }
-    }
-}
-
-impl SimpleTransform for CheckConstraints {
-    fn name(&self) -> &'static str {
-        "CheckConstraintsTransform"
-    }
-
-    fn transform(&mut self, chunk: Chunk) -> Result<Chunk> {
-        let (stored, checks) = chunk.columns().split_at(chunk.columns().len() - self.names.len());
-        if let Some((name, _)) = self.names.iter().zip(checks).find(|(_, check)| check.to_mask().contains(&0)) {
-            bail!(VIOLATED_CONSTRAINT, "A row does not meet the constraint {name}");
-        }
-        let offsets = |column: &Column| column.flat().as_array().offsets.clone();
-        if self.nested.iter().any(|&(a, b)| *offsets(&stored[a]) != *offsets(&stored[b])) {
-            bail!(SIZES_OF_ARRAYS_DONT_MATCH, "The parts of a Nested column differ in size");
-        }
-        Ok(Chunk::new(stored.to_vec(), chunk.rows()))
+        let (conditions, checks): (Vec<Expr>, Vec<Check>) = checks.into_iter().unzip();
+        Ok(([exprs, conditions].concat(), checks))
     }
 }

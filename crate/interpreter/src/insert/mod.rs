@@ -1,5 +1,6 @@
 //! INSERT: which table and columns its rows are for, and where they come from.
 
+mod checks;
 mod completion;
 mod files;
 mod values;
@@ -8,9 +9,10 @@ mod writing;
 
 use std::collections::{HashMap, HashSet};
 
+pub(crate) use checks::null_refused;
 pub(crate) use completion::{Given, are_nested_together};
 pub use files::Load;
-use headrace_columns::{Chunk, DataType, Field, Header, Result, bail, error};
+use headrace_columns::{Block, Chunk, DataType, Field, Header, Result, bail, error};
 use headrace_planner::{Context, QueryPlan, plan_query, select_columns};
 use headrace_sql::ast::{self, DefaultKind, Insert, InsertSource, TableName};
 use headrace_storage::{Catalog, ColumnSchema, StoredTable, TableDefinition, TableId};
@@ -30,37 +32,49 @@ pub trait InsertRows {
     fn next_chunk(&mut self, header: &Header) -> Result<Option<Chunk>>;
 }
 
-fn positions_of(definition: &TableDefinition, names: &[String]) -> Result<Vec<usize>> {
-    let mut seen = HashSet::new();
-    if let Some(name) = names.iter().find(|name| !seen.insert(name.as_str())) {
-        bail!(DUPLICATE_COLUMN, "The column {name} is given twice");
-    }
-    let own_names = || definition.columns.iter().map(|column| column.name.as_str());
-    let positions: HashMap<&str, usize> = own_names().zip(0..).collect();
-    let position_of = |name: &String| {
-        let Some(&position) = positions.get(name.as_str()) else {
-            let table = &definition.statement.name.name;
-            let error = error!(NO_SUCH_COLUMN_IN_TABLE, "The table {table} has no column {name}");
-            return Err(error.suggest(name, own_names()));
-        };
-        match definition.columns[position].kind() {
-            DefaultKind::Materialized => {
-                bail!(ILLEGAL_COLUMN, "The column {name} is MATERIALIZED, and takes no values")
-            }
-            DefaultKind::Alias => bail!(NO_SUCH_COLUMN_IN_TABLE, "The column {name} is an ALIAS, and takes no values"),
-            _ => Ok(position),
-        }
-    };
-    names.iter().map(position_of).collect()
-}
-
 fn ordinary_fields(definition: &TableDefinition) -> Vec<Field> {
-    definition.columns.iter().filter(|column| column.is_ordinary()).map(ColumnSchema::field).collect()
+    definition.columns.iter().filter(|column| column.is_assignable()).map(ColumnSchema::field).collect()
 }
 
 impl Interpreter<'_> {
-    pub async fn insert(&self, insert: &Insert) -> Result<()> {
-        let (id, mut catalog) = (self.id_of(&insert.table), self.context.catalog.clone());
+    /// Gives the rows of RETURNING.
+    pub async fn insert(&self, insert: &Insert) -> Result<Option<Block>> {
+        if insert.on_conflict.is_some() || !insert.returning.is_empty() {
+            return self.insert_staged(insert).await;
+        }
+        let mut catalog = self.context.catalog.clone();
+        self.write_source(&mut catalog, &self.id_of(&insert.table), insert).await?;
+        self.commit_tables(&catalog).await.map(|()| None)
+    }
+
+    pub fn positions_of(&self, definition: &TableDefinition, names: &[String]) -> Result<Vec<usize>> {
+        let mut seen = HashSet::new();
+        let own_names = || definition.columns.iter().map(|column| column.name.as_str());
+        let positions: HashMap<&str, usize> = own_names().zip(0..).collect();
+        let position_of = |name: &String| {
+            let in_any_case = || positions.get(self.spelling(name, own_names())?);
+            let Some(&position) = positions.get(name.as_str()).or_else(in_any_case) else {
+                let table = &definition.statement.name.name;
+                let error = error!(NO_SUCH_COLUMN_IN_TABLE, "The table {table} has no column {name}");
+                return Err(error.suggest(name, own_names()));
+            };
+            match definition.columns[position].kind() {
+                _ if !seen.insert(position) => bail!(DUPLICATE_COLUMN, "The column {name} is given twice"),
+                DefaultKind::Generated => bail!(ILLEGAL_COLUMN, "The column {name} is generated, and takes no values"),
+                DefaultKind::Materialized => {
+                    bail!(ILLEGAL_COLUMN, "The column {name} is MATERIALIZED, and takes no values")
+                }
+                DefaultKind::Alias => {
+                    bail!(NO_SUCH_COLUMN_IN_TABLE, "The column {name} is an ALIAS, and takes no values")
+                }
+                _ => Ok(position),
+            }
+        };
+        names.iter().map(position_of).collect()
+    }
+
+    /// Adds the statement's rows to a table of this catalog, and gives the columns that it listed.
+    pub async fn write_source(&self, catalog: &mut Catalog, id: &TableId, insert: &Insert) -> Result<Vec<usize>> {
         let definition = &self.holder(&insert.table)?.1.definition;
         let targets = self.listed_columns(definition, &insert.columns, self.stored_table(&insert.table)?).await?;
         let header = self.header_for(definition, &targets);
@@ -75,24 +89,23 @@ impl Interpreter<'_> {
                     format: None,
                     ..*self
                 };
-                own.write(
-                    &mut catalog,
-                    &id,
-                    Rows::planned(plan, &self.context.execution)?,
-                    &given,
-                    &self.context.execution,
-                )
-                .await?;
+                own.write(catalog, id, Rows::planned(plan, &self.context.execution)?, &given, &self.context.execution)
+                    .await?;
             }
             InsertSource::Values(rows) => {
                 let mut chunk = Some(self.values_chunk(rows, &header).await?);
-                self.write_marked(&mut catalog, &id, &targets, &header, &mut || Ok(chunk.take())).await?;
+                self.write_marked(catalog, id, &targets, &header, &mut || Ok(chunk.take())).await?;
             }
             InsertSource::Data { format, data } => {
-                self.write_inline_data(&mut catalog, &id, &targets, header, format, data).await?;
+                self.write_inline_data(catalog, id, &targets, header, format, data).await?;
+            }
+            InsertSource::Defaults => {
+                let header = Header::new(vec![Field::new("dummy", DataType::UInt8)]);
+                let one_row = Block { header, chunk: Chunk::new(vec![vec![0u8].into()], 1) };
+                self.write_block(catalog, id, one_row, &[]).await?;
             }
         }
-        self.commit_tables(&catalog).await
+        Ok(targets)
     }
 
     pub async fn insert_rows(&self, name: &TableName, mut rows: Box<dyn InsertRows>) -> Result<()> {
@@ -102,8 +115,11 @@ impl Interpreter<'_> {
         };
         let id = self.id_of(name);
         let definition = catalog.holder_of(catalog.table(&id)?)?.definition.clone();
-        let targets = positions_of(&definition, &rows.column_names())?;
-        let header = self.header_for(&definition, &targets);
+        let targets = self.positions_of(&definition, &rows.column_names())?;
+        let typed = self.header_for(&definition, &targets);
+        // The rows know their columns by their own spelling.
+        let header: Header =
+            rows.column_names().iter().zip(typed.types()).map(|(name, it)| Field::new(name, it)).collect();
         self.write_marked(&mut catalog, &id, &targets, &header, &mut || rows.next_chunk(&header)).await?;
         self.commit_tables(&catalog).await
     }
@@ -125,13 +141,13 @@ impl Interpreter<'_> {
     }
 
     /// Positions in `definition`. A list's names stand for columns of `named`, which may be a view of that table.
-    async fn listed_columns(
+    pub async fn listed_columns(
         &self,
         definition: &TableDefinition,
         listed: &[ast::Expr],
         named: &StoredTable,
     ) -> Result<Vec<usize>> {
-        positions_of(definition, &self.column_names(&named.definition, listed).await?)
+        self.positions_of(definition, &self.column_names(&named.definition, listed).await?)
     }
 
     /// What names and matchers stand for. None stand for the ordinary columns.

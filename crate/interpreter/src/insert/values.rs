@@ -6,6 +6,7 @@ use headrace_functions::{cast_column, literal_expr};
 use headrace_planner::constants;
 use headrace_sql::ast::{self, Literal};
 
+use super::null_refused;
 use crate::execute::Interpreter;
 
 impl Interpreter<'_> {
@@ -56,6 +57,9 @@ impl Interpreter<'_> {
                     let converted =
                         converted.map_err(|error| error.context(format_args!("column {}", field.name)).at(span))?;
                     builder.append(&if data_type.is_nullable() { converted.make_nullable() } else { converted });
+                }
+                Some(_) if !settings.insert_null_as_default => {
+                    return Err(null_refused(&field.name).at(cell.map(|cell| cell.span).unwrap_or_default()));
                 }
                 _ => {
                     builder.push_value(&data_type.default_value());

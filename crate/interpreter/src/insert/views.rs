@@ -87,9 +87,9 @@ impl Views {
 
     fn unchecked(catalog: &Catalog, id: &TableId) -> Result<Views> {
         let targets = catalog.targets_of(catalog.table(id)?)?;
-        let readers = catalog.feeds().filter_map(|(database, name, _, feed)| {
-            let source = feed.source.as_ref().filter(|source| *source == id || targets.contains(source))?;
-            Some((source.clone(), TableId::new(database, name)))
+        let readers = catalog.feeds().filter_map(|(database, name, view, _)| {
+            let source = catalog.source_of(view).filter(|source| source == id || targets.contains(&source))?;
+            Some((source, TableId::new(database, name)))
         });
         let holder = targets.last().copied().unwrap_or(id).clone();
         Ok(Views { table: catalog.table(&holder)?.clone(), readers: readers.collect(), holder })
@@ -137,8 +137,7 @@ impl Interpreter<'_> {
             let mut seen = catalog.clone();
             seen.set(&source.database, &source.name, Some(Entry::Table(block.clone())))?;
             let run = async {
-                self.write_by_name(catalog, id, self.plan_feed(&feed.query, &view.origin, &seen).await?, &execution)
-                    .await
+                self.write_by_name(catalog, id, self.plan_feed(feed, &view.origin, &seen).await?, &execution).await
             };
             run.await
                 .map_err(|error| error.without_span().context(format_args!("In the materialized view {}", id.name)))?;

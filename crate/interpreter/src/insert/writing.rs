@@ -1,6 +1,6 @@
 //! The pipeline of an INSERT. It builds a table's next parts aside, in a catalog that the caller then commits.
 
-use headrace_columns::{Chunk, Field, Header, Result};
+use headrace_columns::{Block, Chunk, Field, Header, Result};
 use headrace_functions::{ColumnId, ExpressionActions};
 use headrace_pipeline::{
     CompletedExecutor, ExecutionContext, PullingExecutor, PushingExecutor, PushingInput, QueryPipelineBuilder,
@@ -10,7 +10,8 @@ use headrace_planner::QueryPlan;
 use headrace_storage::{Catalog, StoredTable, TableId, TableSink, Written};
 use headrace_transforms::{ExpressionTransform, SquashingTransform};
 
-use super::completion::{CheckConstraints, Given};
+use super::checks::CheckConstraints;
+use super::completion::Given;
 use super::views::{Tap, Views};
 use crate::execute::Interpreter;
 
@@ -79,6 +80,12 @@ impl Interpreter<'_> {
         catalog.set(&views.holder.database, &views.holder.name, Some(table.with_parts(written.take()?).into()))
     }
 
+    pub async fn write_block(&self, catalog: &mut Catalog, id: &TableId, block: Block, given: &[Given]) -> Result<()> {
+        let mut chunk = Some(block.chunk).filter(|chunk| !chunk.is_empty());
+        self.write(catalog, id, Rows::Chunks(block.header, &mut || Ok(chunk.take())), given, &self.context.execution)
+            .await
+    }
+
     /// The plan's columns go to those of the same names.
     pub async fn write_by_name(
         &self,
@@ -100,12 +107,13 @@ impl Interpreter<'_> {
         written: &Written,
     ) -> Result<()> {
         let definition = &table.definition;
-        let exprs = self.completion(definition, given).await?;
+        let (exprs, checks) = self.completion(definition, given).await?;
+        let checks = CheckConstraints::new(definition, checks);
         let actions =
             ExpressionActions::new(&(0..pipeline.header().len() as u32).map(ColumnId).collect::<Vec<_>>(), &exprs)?;
         let header = exprs.iter().map(|expr| Field::new("", expr.data_type().clone())).collect();
         pipeline.add_per_stream(header, || ExpressionTransform(actions.clone()).into_processor());
-        pipeline.add_per_stream(definition.header.clone(), || CheckConstraints::new(definition).into_processor());
+        pipeline.add_per_stream(definition.header.clone(), || checks.clone().into_processor());
         pipeline.resize(1);
         if let Some(tap) = tap {
             pipeline.add_per_stream(definition.header.clone(), || tap.clone().into_processor());

@@ -5,9 +5,9 @@ use std::ops::Range;
 use std::sync::Arc;
 
 use headrace_columns::binary::write_length;
-use headrace_columns::{DataType, Result};
+use headrace_columns::{DataType, Dialect, Result};
 use headrace_formats::native::write_column;
-use headrace_pipeline::ExecutionContext;
+use headrace_pipeline::{ExecutionContext, lock};
 use headrace_sql::ast::{Expr, ExprKind};
 use headrace_storage::{Catalog, Entry, Part, PartColumn, StoredTable};
 
@@ -27,6 +27,10 @@ pub(super) mod tag {
     pub const VIEW: u8 = 6;
     pub const DEFINITION: u8 = 7;
     pub const PARTS: u8 = 8;
+    // Since version 2.
+    pub const DIALECTS: u8 = 9;
+    pub const FUNCTION_DIALECT: u8 = 10;
+    pub const SEQUENCES: u8 = 11;
 }
 
 /// What starts each item of a list of parts.
@@ -49,6 +53,25 @@ impl Commit {
         for text in texts {
             self.numbers(&[text.len() as u64]);
             self.0.extend_from_slice(text.as_bytes());
+        }
+    }
+
+    fn dialects(&mut self, database: &str, name: &str, dialects: &[Dialect]) {
+        self.item(tag::DIALECTS, &[database, name]);
+        self.numbers(&[dialects.len() as u64]);
+        dialects.iter().for_each(|dialect| self.texts(&[dialect.name()]));
+    }
+
+    /// All of them, since a counter moves without any change of the catalog.
+    fn sequences(&mut self, catalog: &Catalog) {
+        self.item(tag::SEQUENCES, &[]);
+        self.numbers(&[catalog.sequences().len() as u64]);
+        for (name, sequence) in catalog.sequences() {
+            let last = *lock(&sequence.last);
+            self.texts(&[name]);
+            self.numbers(&[sequence.start, sequence.increment, sequence.min, sequence.max].map(|number| number as u64));
+            self.numbers(&[sequence.cycles, sequence.is_owned, last.is_some()].map(u64::from));
+            self.numbers(last.map(|last| last as u64).as_slice());
         }
     }
 
@@ -97,6 +120,10 @@ impl<'a> ChangeWriter<'a> {
             let text = Expr::new(ExprKind::Lambda(Box::new(function.lambda.clone())), Default::default()).to_string();
             headrace_sql::parse_expr(&text)?;
             self.commit.item(tag::FUNCTION, &[name, &text]);
+            self.commit.item(tag::FUNCTION_DIALECT, &[name, function.dialect.name()]);
+        }
+        if !old.sequences().is_empty() || !new.sequences().is_empty() {
+            self.commit.sequences(new);
         }
         for (database, name, entry) in lasting_changes(old, new) {
             match entry {
@@ -106,6 +133,7 @@ impl<'a> ChangeWriter<'a> {
                     let fields = view.header.as_deref().unwrap_or_default();
                     self.commit.numbers(&[fields.len() as u64]);
                     fields.iter().for_each(|field| self.commit.texts(&[&field.name, &field.data_type.to_string()]));
+                    self.commit.dialects(database, name, &[view.dialect]);
                 }
                 Some(entry @ Entry::Table(table)) => {
                     let before = old.find(database, name).and_then(Entry::as_table);
@@ -115,6 +143,13 @@ impl<'a> ChangeWriter<'a> {
                         self.commit.item(
                             tag::DEFINITION,
                             &[database, name, &statement_of(entry)?, &origin.database, origin.zone.name()],
+                        );
+                        let mut statement = table.definition.statement.clone();
+                        let parts = statement.dialects_mut().map(|dialect| dialect.unwrap_or(origin.dialect));
+                        self.commit.dialects(
+                            database,
+                            name,
+                            &[origin.dialect].into_iter().chain(parts).collect::<Vec<_>>(),
                         );
                     }
                     self.commit.item(tag::PARTS, &[database, name]);

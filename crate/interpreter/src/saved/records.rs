@@ -7,7 +7,7 @@ use crate::Event;
 use crate::call::Outbox;
 
 const MAGIC: &[u8; 8] = b"HEADRACE";
-const VERSION: u32 = 1;
+pub(super) const VERSION: u32 = 2;
 pub(super) const MARK_OFFSET: u64 = 24;
 pub(super) const HEADER_BYTES: u64 = 36;
 /// The checksum, the kind, the stored length and the plain length.
@@ -45,6 +45,7 @@ pub(super) fn mark(length: u64) -> Vec<u8> {
 }
 
 pub(super) struct FileHeader {
+    pub version: u32,
     /// 0 for a saved file. Of a store's two files, the higher is the newer.
     pub generation: u64,
     pub marked_length: Option<u64>,
@@ -62,13 +63,17 @@ impl FileHeader {
             .and_then(|(fixed, mark)| Some((unsealed(fixed)?, mark)))
             .ok_or_else(|| damaged("its header is not whole"))?;
         let version = little_endian(&fixed[8..12]);
-        if version != u64::from(VERSION) {
+        if !(1..=VERSION.into()).contains(&version) {
             bail!(
                 UNKNOWN_FORMAT_VERSION,
                 "The database was saved by a newer Headrace, in version {version} of the format: this one reads up to {VERSION}"
             );
         }
-        Ok(FileHeader { generation: little_endian(&fixed[12..]), marked_length: unsealed(mark).map(little_endian) })
+        Ok(FileHeader {
+            version: version as u32,
+            generation: little_endian(&fixed[12..]),
+            marked_length: unsealed(mark).map(little_endian),
+        })
     }
 }
 

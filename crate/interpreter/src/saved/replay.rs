@@ -2,11 +2,12 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::rc::Rc;
+use std::sync::{Arc, Mutex};
 
-use headrace_columns::Result;
 use headrace_columns::binary::read_length;
+use headrace_columns::{Dialect, Result};
 use headrace_pipeline::ExecutionContext;
-use headrace_storage::{Catalog, Lineage, TableId};
+use headrace_storage::{Catalog, Lineage, Sequence, TableId};
 
 use super::StoreFile;
 use super::changes::{run, tag};
@@ -26,11 +27,15 @@ pub(super) enum SavedEntry {
 }
 
 pub(super) struct Replay {
+    pub version: u32,
     pub generation: u64,
     /// Where the last whole commit ends, or 0 if there is none.
     pub length: u64,
     pub databases: BTreeSet<String>,
-    pub functions: BTreeMap<String, String>,
+    pub functions: BTreeMap<String, (String, Dialect)>,
+    pub sequences: Vec<(String, Sequence)>,
+    /// Of a view, or of a table and then of its parts. In version 1 there are none, and all is ClickHouse's.
+    pub dialects: BTreeMap<TableId, Vec<Dialect>>,
     pub entries: BTreeMap<TableId, SavedEntry>,
 }
 
@@ -56,6 +61,22 @@ impl Items<'_> {
 
     fn id(&mut self) -> Result<TableId> {
         Ok(TableId { database: self.text()?, name: self.text()? })
+    }
+
+    fn dialect(&mut self) -> Result<Dialect> {
+        Dialect::named(&self.text()?).ok_or_else(malformed)
+    }
+
+    fn sequence(&mut self) -> Result<Sequence> {
+        Ok(Sequence {
+            start: self.number()? as i64,
+            increment: self.number()? as i64,
+            min: self.number()? as i64,
+            max: self.number()? as i64,
+            cycles: self.number()? == 1,
+            is_owned: self.number()? == 1,
+            last: Arc::new(Mutex::new(self.list(Items::number)?.first().map(|&last| last as i64))),
+        })
     }
 
     fn list<T>(&mut self, item: fn(&mut Self) -> Result<T>) -> Result<Vec<T>> {
@@ -93,7 +114,10 @@ impl Replay {
         let (header, size) = (FileHeader::read(file)?, file.size()?);
         let databases = Catalog::default().database_names().map(String::from).collect();
         let mut replay = Replay {
+            version: header.version,
             generation: header.generation,
+            sequences: Vec::new(),
+            dialects: BTreeMap::new(),
             length: 0,
             databases,
             functions: BTreeMap::new(),
@@ -132,7 +156,13 @@ impl Replay {
             match tag {
                 tag::CREATE_DATABASE => _ = self.databases.insert(items.text()?),
                 tag::DROP_DATABASE => _ = self.databases.remove(&items.text()?),
-                tag::FUNCTION => _ = self.functions.insert(items.text()?, items.text()?),
+                tag::FUNCTION => _ = self.functions.insert(items.text()?, (items.text()?, Dialect::ClickHouse)),
+                tag::FUNCTION_DIALECT => {
+                    let function = self.functions.get_mut(&items.text()?).ok_or_else(malformed)?;
+                    function.1 = items.dialect()?;
+                }
+                tag::DIALECTS => _ = self.dialects.insert(items.id()?, items.list(Items::dialect)?),
+                tag::SEQUENCES => self.sequences = items.list(|items| Ok((items.text()?, items.sequence()?)))?,
                 tag::DROP_FUNCTION => _ = self.functions.remove(&items.text()?),
                 tag::DROP_TABLE => _ = self.entries.remove(&items.id()?),
                 tag::VIEW => {

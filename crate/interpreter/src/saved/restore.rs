@@ -35,26 +35,32 @@ impl Interpreter<'_> {
             catalog.drop_database("default");
         }
         replay.databases.iter().for_each(|name| catalog.create_database(name));
-        for (name, text) in &replay.functions {
+        catalog.sequences_mut().extend(replay.sequences.iter().cloned());
+        for (name, (text, dialect)) in &replay.functions {
             let ExprKind::Lambda(lambda) = parse_expr(text)?.kind else { return Err(malformed()) };
-            catalog.functions_mut().insert(name.clone(), SqlFunction { lambda: *lambda, dialect: Dialect::ClickHouse });
+            catalog.functions_mut().insert(name.clone(), SqlFunction { lambda: *lambda, dialect: *dialect });
         }
         for (id, saved) in &replay.entries {
-            let entry = self.restore_entry(&mut reader, saved).await;
+            let entry =
+                self.restore_entry(&mut reader, saved, replay.dialects.get(id).map_or(&[], Vec::as_slice)).await;
             let entry = entry.map_err(|error| error.context(format_args!("Opening the table {}", id.name)))?;
             catalog.set(&id.database, &id.name, Some(entry))?;
         }
         Ok((catalog, reader.extents))
     }
 
-    async fn restore_entry(&self, reader: &mut Reader<'_>, saved: &SavedEntry) -> Result<Entry> {
+    async fn restore_entry(&self, reader: &mut Reader<'_>, saved: &SavedEntry, dialects: &[Dialect]) -> Result<Entry> {
+        let dialect_at = |place: usize| dialects.get(place).copied().unwrap_or(Dialect::ClickHouse);
         match saved {
             SavedEntry::View { statement, home, fields } => {
                 let StatementKind::CreateView(statement) = parse_statement(statement)?.kind else {
                     return Err(malformed());
                 };
                 let field_of = |(name, text): &(String, String)| {
-                    Ok(Field::new(name, resolve_type(&parse_data_type(text)?, &self.context.settings)?))
+                    Ok(Field::new(
+                        name,
+                        resolve_type(&parse_data_type(text)?, &self.context.settings.in_dialect(Dialect::ClickHouse))?,
+                    ))
                 };
                 let header = (!fields.is_empty())
                     .then(|| fields.iter().map(field_of).collect::<Result<Header>>())
@@ -63,16 +69,30 @@ impl Interpreter<'_> {
                     statement: *statement,
                     home: home.clone(),
                     header,
-                    dialect: Dialect::ClickHouse,
+                    dialect: dialect_at(0),
                 })))
             }
             SavedEntry::Table { statement, home, zone, parts } => {
-                let StatementKind::CreateTable(statement) = parse_statement(statement)?.kind else {
+                let StatementKind::CreateTable(mut statement) = parse_statement(statement)?.kind else {
                     return Err(malformed());
                 };
-                let origin = Origin { database: home.clone(), zone: TimeZone::named(zone)?.with_explicit(false) };
-                let at_origin = Interpreter { context: self.context_at(&origin), format: None, ..*self };
-                let columns = at_origin.declared_columns(&statement.columns, &[]).await?;
+                let origin = Origin {
+                    database: home.clone(),
+                    zone: TimeZone::named(zone)?.with_explicit(false),
+                    dialect: dialect_at(0),
+                };
+                statement.dialects_mut().zip(1..).for_each(|(dialect, place)| *dialect = Some(dialect_at(place)));
+                // Types are written as ClickHouse spells them.
+                let at_origin = Interpreter {
+                    context: self.context_at(&origin).in_dialect(Dialect::ClickHouse),
+                    format: None,
+                    ..*self
+                };
+                let mut columns = at_origin.declared_columns(&statement.columns, &[]).await?;
+                columns
+                    .iter_mut()
+                    .zip(&statement.columns)
+                    .for_each(|(column, written)| column.is_required = written.not_null);
                 let mut table = StoredTable {
                     definition: Arc::new(self.define(*statement, columns, origin).await?),
                     parts: Vec::new(),

@@ -13,7 +13,7 @@ use headrace_storage::Catalog;
 
 use super::StoreFile;
 use super::changes::{ChangeWriter, Extents, lasting_changes};
-use super::records::{HEADER_BYTES, MARK_OFFSET, RecordWriter, Target, mark};
+use super::records::{HEADER_BYTES, MARK_OFFSET, RecordWriter, Target, VERSION, mark};
 use super::replay::Replay;
 use crate::execute::Interpreter;
 
@@ -24,6 +24,8 @@ pub(crate) struct Store {
     /// The one in use, and the spare.
     files: [Box<dyn StoreFile>; 2],
     generation: u64,
+    /// Of the format of the file in use. One of an older version is never appended to.
+    version: u32,
     /// 0 until the first commit.
     length: u64,
     /// What the file holds.
@@ -68,6 +70,7 @@ impl Store {
             let empty = Store {
                 files,
                 generation: 0,
+                version: VERSION,
                 length: 0,
                 catalog: Catalog::default(),
                 extents: Extents::new(),
@@ -77,7 +80,15 @@ impl Store {
         };
         files.swap(0, position);
         let (catalog, extents) = interpreter.restore(&*files[0], &replay).await?;
-        Ok(Store { files, generation: replay.generation, length: replay.length, catalog, extents, overhead: 0 })
+        Ok(Store {
+            files,
+            generation: replay.generation,
+            version: replay.version,
+            length: replay.length,
+            catalog,
+            extents,
+            overhead: 0,
+        })
     }
 
     pub(super) fn catalog(&self) -> &Catalog {
@@ -88,6 +99,7 @@ impl Store {
     pub async fn write(&mut self, next: &Catalog, execution: &ExecutionContext) -> Result<()> {
         let is_same = lasting_changes(&self.catalog, next).is_empty()
             && next.has_functions_of(&self.catalog)
+            && next.sequences() == self.catalog.sequences()
             && next.database_names().eq(self.catalog.database_names());
         let next = next.without_temporary_tables();
         if is_same {
@@ -97,10 +109,11 @@ impl Store {
         let alive: Extents = column_ids(&next).filter_map(|id| Some((id, self.extents.get(&id)?.clone()))).collect();
         let alive_bytes = self.overhead + alive.values().map(|extent| extent.end - extent.start).sum::<u64>();
         cut_to(&*self.files[1], 0)?;
-        if self.length == 0 || self.length > 2 * alive_bytes + SLACK_BYTES {
+        let may_append = self.length > 0 && self.version == VERSION;
+        if !may_append || self.length > 2 * alive_bytes + SLACK_BYTES {
             // Where the disk has no room for both files, the change alone may still fit.
             match self.start_spare(&next, execution).await {
-                Err(error) if error.code() == codes::NOT_ENOUGH_SPACE && self.length > 0 => {}
+                Err(error) if error.code() == codes::NOT_ENOUGH_SPACE && may_append => {}
                 outcome => return outcome,
             }
         }
@@ -118,7 +131,7 @@ impl Store {
         let written = ChangeWriter::new(records, &Extents::new(), execution).write(&Catalog::default(), next).await;
         (self.length, self.extents) = settle(&*self.files[1], 0, written)?;
         self.overhead = self.length - self.extents.values().map(|extent| extent.end - extent.start).sum::<u64>();
-        (self.generation, self.catalog) = (self.generation + 1, next.clone());
+        (self.generation, self.version, self.catalog) = (self.generation + 1, VERSION, next.clone());
         self.files.swap(0, 1);
         // The commit stands either way, and the next one tries again.
         _ = without_limit(|| cut_to(&*self.files[1], 0));

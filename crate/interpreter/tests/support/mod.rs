@@ -110,7 +110,7 @@ impl Database {
         for pool in vec![pool.clone(); threads - 1] {
             thread::Builder::new().stack_size(32 << 20).spawn(move || pool.run_worker()).unwrap();
         }
-        Database { engine: Engine::new(host.clone(), pool.clone(), threads, None).unwrap(), host, pool }
+        Database { engine: Engine::new(host.clone(), pool.clone(), threads, &[]).unwrap(), host, pool }
     }
 
     pub fn register_file(&self, name: &str, bytes: impl Into<Vec<u8>>) {

@@ -95,7 +95,9 @@ impl RemoteTable {
         let list = if names.is_empty() { "1".into() } else { names.join(", ") };
         let mut sql = format!("SELECT {list} FROM {}", self.name);
         let mut sent = 0;
-        for text in request.filters.iter().filter_map(|filter| condition(filter, &self.header)) {
+        for text in
+            request.filters.iter().filter_map(|filter| condition(filter, &self.header, &request.context.settings))
+        {
             if sql.len() + text.len() < MAX_CONDITION_BYTES {
                 sql = format!("{sql} {} {text}", if sent == 0 { "WHERE" } else { "AND" });
                 sent += 1;

@@ -1,7 +1,7 @@
 //! Conditions as SQL for a server. Only those are written that mean the same there, whatever its time zone.
 
 use headrace_columns::text::{sql_literal, write_quoted_with};
-use headrace_columns::{DataType, Header, Value};
+use headrace_columns::{DataType, Header, Settings, Value};
 use headrace_functions::Expr;
 use headrace_sql::ast;
 
@@ -26,16 +26,16 @@ pub(super) fn quoted_name(name: &str) -> String {
     String::from_utf8_lossy(&text).into_owned()
 }
 
-pub(super) fn condition(expr: &Expr, table: &Header) -> Option<String> {
+pub(super) fn condition(expr: &Expr, table: &Header, settings: &Settings) -> Option<String> {
     let Some(call) = expr.as_call() else {
         return column(expr, table).filter(|_| matches!(expr.data_type().base(), DataType::Bool | DataType::UInt8));
     };
     match (call.name, &call.args[..]) {
         ("and" | "or", args) => {
-            let parts: Vec<String> = args.iter().map(|arg| condition(arg, table)).collect::<Option<_>>()?;
+            let parts: Vec<String> = args.iter().map(|arg| condition(arg, table, settings)).collect::<Option<_>>()?;
             Some(format!("({})", parts.join(if call.name == "and" { " AND " } else { " OR " })))
         }
-        ("not", [inner]) => Some(format!("not({})", condition(inner, table)?)),
+        ("not", [inner]) => Some(format!("not({})", condition(inner, table, settings)?)),
         ("isNull" | "isNotNull", [inner]) => Some(format!("{}({})", call.name, column(inner, table)?)),
         ("in" | "notIn", [left, set]) => {
             let operator = if call.name == "in" { "IN" } else { "NOT IN" };
@@ -47,7 +47,19 @@ pub(super) fn condition(expr: &Expr, table: &Header) -> Option<String> {
         (name, [left, right]) if are_of(left.data_type(), &call.args) => {
             let (_, operator) = COMPARISONS.iter().find(|known| known.0 == name)?;
             let operand = |side: &Expr| column(side, table).or_else(|| constant(side));
-            Some(format!("{} {operator} {}", operand(left)?, operand(right)?))
+            let compared = |operator: &str| Some(format!("{} {operator} {}", operand(left)?, operand(right)?));
+            if !(settings.nan_is_greatest && left.data_type().base().is_float()) {
+                return compared(operator);
+            }
+            // To a server NaN is neither less nor greater, so "greater than a number" is sent as "not at most".
+            match (*operator, left.is_constant(), right.is_constant()) {
+                (_, false, false) => None,
+                (">", _, true) => Some(format!("not({})", compared("<=")?)),
+                (">=", _, true) => Some(format!("not({})", compared("<")?)),
+                ("<", true, _) => Some(format!("not({})", compared(">=")?)),
+                ("<=", true, _) => Some(format!("not({})", compared(">")?)),
+                _ => compared(operator),
+            }
         }
         _ => None,
     }

@@ -1,10 +1,14 @@
 //! ALTER TABLE.
 
-use super::{ColumnDef, ConstraintDef, Expr, IndexDef, OrderByElement, ProjectionDef, Query, Setting, TableName};
+use super::{
+    ColumnDef, ConstraintDef, Expr, IndexDef, KeyDef, OrderByElement, ProjectionDef, Query, Setting, TableName,
+    TypeName,
+};
 
 #[derive(Clone, Debug, PartialEq)]
 pub struct Alter {
     pub table: TableName,
+    pub if_exists: bool,
     pub commands: Vec<AlterCommand>,
 }
 
@@ -49,6 +53,7 @@ pub enum TableElement {
     Index(IndexDef),
     Projection(ProjectionDef),
     Constraint(ConstraintDef),
+    Key(KeyDef),
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -68,6 +73,10 @@ pub enum ElementChange {
     /// What the definition leaves out stays as it is. Also `COMMENT COLUMN`.
     Modify(Box<ColumnDef>, Option<ColumnPlace>),
     Remove(ColumnProperty),
+    /// `DROP NOT NULL`, or with false, `SET NOT NULL`.
+    Nullable(bool),
+    /// `TYPE t USING value`.
+    Convert(TypeName, Expr),
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

@@ -1,6 +1,7 @@
 //! The syntax tree. Two trees are equal when they differ only in their spans.
 
 mod alter;
+mod change;
 mod expr;
 mod query;
 mod statement;
@@ -8,6 +9,7 @@ mod type_name;
 mod walk;
 
 pub use alter::*;
+pub use change::*;
 pub use expr::*;
 pub use query::*;
 pub use statement::*;

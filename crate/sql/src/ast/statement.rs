@@ -2,7 +2,10 @@
 
 use headrace_columns::{Dialect, Span};
 
-use super::{Alter, Expr, Lambda, OrderByElement, Partition, Query, Setting, TableName, TableSource, TypeName};
+use super::{
+    Alter, Change, Expr, Lambda, OnConflict, OrderByElement, Partition, Query, Setting, TableName, TableSource,
+    TypeName,
+};
 
 #[derive(Clone, Debug)]
 pub struct Statement {
@@ -42,11 +45,32 @@ pub enum StatementKind {
         if_exists: bool,
         temporary: bool,
         view: bool,
+        /// Also drops the views that read them, and the foreign keys that refer to them.
+        cascade: bool,
     },
     DropDatabase {
         name: String,
         if_exists: bool,
+        /// `DROP SCHEMA` without CASCADE.
+        must_be_empty: bool,
     },
+    DropIndex {
+        name: TableName,
+        if_exists: bool,
+    },
+    CreateSequence {
+        name: String,
+        mode: CreateMode,
+        options: SequenceOptions,
+    },
+    DropSequence {
+        name: String,
+        if_exists: bool,
+    },
+    Change(Box<Change>),
+    Begin,
+    Commit,
+    Rollback,
     DropFunction {
         name: String,
         if_exists: bool,
@@ -55,7 +79,7 @@ pub enum StatementKind {
         table: TableName,
         if_exists: bool,
     },
-    /// Also `DELETE FROM` and `UPDATE`.
+    /// Also `CREATE INDEX`, `COMMENT ON`, and a plain `DELETE FROM` or `UPDATE`.
     Alter(Box<Alter>),
     /// `RENAME TABLE`, or with `exchange`, `EXCHANGE TABLES`.
     RenameTables {
@@ -87,12 +111,17 @@ pub struct Insert {
     /// Identifiers and matchers; empty for all columns.
     pub columns: Vec<Expr>,
     pub source: InsertSource,
+    pub alias: Option<String>,
+    pub on_conflict: Option<OnConflict>,
+    pub returning: Vec<Expr>,
 }
 
 #[derive(Clone, Debug, PartialEq)]
 pub enum InsertSource {
     /// `VALUES` or `FORMAT Values`. `None` is the keyword `DEFAULT`.
     Values(Vec<Vec<Option<Expr>>>),
+    /// `DEFAULT VALUES`.
+    Defaults,
     Query(Query),
     /// `FORMAT name`, then data up to the end of the script, which may be empty.
     Data {
@@ -119,6 +148,7 @@ pub struct CreateTable {
     pub indexes: Vec<IndexDef>,
     pub projections: Vec<ProjectionDef>,
     pub constraints: Vec<ConstraintDef>,
+    pub keys: Vec<KeyDef>,
     pub storage: Storage,
     pub source: Option<CreateSource>,
     /// Makes it `CREATE MATERIALIZED VIEW`.
@@ -136,11 +166,19 @@ impl CreateTable {
             indexes: Vec::new(),
             projections: Vec::new(),
             constraints: Vec::new(),
+            keys: Vec::new(),
             storage: Storage::default(),
             source: None,
             feed: None,
             comment: None,
         }
+    }
+
+    /// The dialect of each default, then of each constraint, then of a materialized view's query.
+    pub fn dialects_mut(&mut self) -> impl Iterator<Item = &mut Option<Dialect>> {
+        let defaults = self.columns.iter_mut().filter_map(|column| Some(&mut column.default.as_mut()?.dialect));
+        let constraints = self.constraints.iter_mut().map(|constraint| &mut constraint.dialect);
+        defaults.chain(constraints).chain(self.feed.as_mut().map(|feed| &mut feed.dialect))
     }
 }
 
@@ -150,6 +188,8 @@ pub struct Feed {
     pub query: Query,
     pub to: Option<TableName>,
     pub populate: bool,
+    /// As in [`ColumnDefault`].
+    pub dialect: Option<Dialect>,
 }
 
 #[derive(Clone, Debug, PartialEq)]
@@ -187,6 +227,9 @@ pub struct ColumnDef {
     pub name: String,
     /// Absent only where there is a default. `T NULL` is `Nullable(T)`.
     pub data_type: Option<TypeName>,
+    pub not_null: bool,
+    /// `GENERATED … AS IDENTITY`, or a SERIAL type.
+    pub identity: Option<Box<SequenceOptions>>,
     pub default: Option<ColumnDefault>,
     pub comment: Option<String>,
     pub codecs: Vec<Expr>,
@@ -195,7 +238,16 @@ pub struct ColumnDef {
 
 impl ColumnDef {
     pub fn named(name: String) -> ColumnDef {
-        ColumnDef { name, data_type: None, default: None, comment: None, codecs: Vec::new(), ttl: None }
+        ColumnDef {
+            name,
+            data_type: None,
+            not_null: false,
+            identity: None,
+            default: None,
+            comment: None,
+            codecs: Vec::new(),
+            ttl: None,
+        }
     }
 }
 
@@ -214,6 +266,43 @@ pub enum DefaultKind {
     Materialized,
     Alias,
     Ephemeral,
+    /// `GENERATED ALWAYS AS (…)`: like `Materialized`, but `*` shows it.
+    Generated,
+}
+
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct SequenceOptions {
+    pub start: Option<i64>,
+    pub increment: Option<i64>,
+    pub min: Option<i64>,
+    pub max: Option<i64>,
+    pub cycles: bool,
+}
+
+/// A key that is enforced, unlike the sorting key of an engine.
+#[derive(Clone, Debug, PartialEq)]
+pub struct KeyDef {
+    /// If it is empty, storing the table makes one up.
+    pub name: String,
+    pub columns: Vec<String>,
+    pub kind: KeyKind,
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub enum KeyKind {
+    Primary,
+    Unique,
+    /// Without columns it refers to the table's primary key.
+    Foreign {
+        table: TableName,
+        columns: Vec<String>,
+    },
+}
+
+impl KeyDef {
+    pub fn is_unique(&self) -> bool {
+        matches!(self.kind, KeyKind::Primary | KeyKind::Unique)
+    }
 }
 
 #[derive(Clone, Debug, PartialEq)]
@@ -232,7 +321,10 @@ pub struct ProjectionDef {
 
 #[derive(Clone, Debug, PartialEq)]
 pub struct ConstraintDef {
+    /// If it is empty, storing the table makes one up.
     pub name: String,
+    /// As in [`ColumnDefault`].
+    pub dialect: Option<Dialect>,
     /// `ASSUME`, which is not checked, in place of `CHECK`.
     pub assume: bool,
     pub expr: Expr,

@@ -1,4 +1,4 @@
-//! Statements that change a table: ALTER, DELETE, UPDATE, RENAME and EXCHANGE.
+//! Statements that change a table: ALTER, COMMENT ON, RENAME and EXCHANGE.
 
 use headrace_columns::Result;
 use sqlparser::tokenizer::Token;
@@ -30,34 +30,50 @@ const TRANSFERS: &[(&str, Transfer)] = &[
 const VERBS: &str = "ADD ALTER APPLY ATTACH CLEAR COMMENT DELETE DETACH DROP FETCH FORGET FREEZE MATERIALIZE MODIFY MOVE \
     REMOVE RENAME REPLACE RESET REWRITE UNFREEZE UPDATE";
 
-fn altering(table: TableName, commands: Vec<AlterCommand>) -> StatementKind {
-    StatementKind::Alter(Box::new(Alter { table, commands }))
+pub(super) fn altering(table: TableName, commands: Vec<AlterCommand>) -> StatementKind {
+    StatementKind::Alter(Box::new(Alter { table, if_exists: false, commands }))
 }
 
 impl Parser<'_> {
     pub(super) fn alter(&mut self) -> Result<StatementKind> {
         self.refuse(&["DATABASE"])?;
         self.keywords("TEMPORARY");
-        if !self.keywords("TABLE") {
+        if !self.keywords("TABLE") && !self.keywords("VIEW") {
             return Err(self.unknown_object("ALTER"));
         }
-        let table = self.changed_table()?;
-        let command = |parser: &mut Self| match parser.at(&Token::LParen) {
-            true => parser.parenthesized(Self::alter_command),
-            false => parser.alter_command(),
+        let (if_exists, table) = (self.keywords("IF EXISTS"), self.changed_table()?);
+        if self.keywords("RENAME TO") {
+            let mut new = self.table_name()?;
+            new.database = new.database.or_else(|| table.database.clone());
+            return Ok(StatementKind::RenameTables { pairs: vec![(table, new)], exchange: false });
+        }
+        let commands = |parser: &mut Self| match parser.at(&Token::LParen) {
+            true => parser.parenthesized(Self::alter_commands),
+            false => parser.alter_commands(),
         };
-        Ok(altering(table, self.list(command)?))
+        Ok(StatementKind::Alter(Box::new(Alter { table, if_exists, commands: self.list(commands)?.concat() })))
     }
 
-    pub(super) fn delete_from(&mut self) -> Result<StatementKind> {
-        self.expect_keywords("FROM")?;
-        Ok(altering(self.changed_table()?, vec![self.delete_command()?]))
-    }
-
-    pub(super) fn update(&mut self) -> Result<StatementKind> {
-        let table = self.changed_table()?;
-        self.expect_keywords("SET")?;
-        Ok(altering(table, vec![self.update_command()?]))
+    /// `COMMENT ON TABLE t IS '…'`, or `ON COLUMN t.c`.
+    pub(super) fn comment_on(&mut self) -> Result<StatementKind> {
+        let is_column = self.choice(&[("ON TABLE", false), ("ON COLUMN", true)]);
+        let is_column = is_column.ok_or_else(|| self.expected("ON TABLE or ON COLUMN"))?;
+        let (span, mut parts) = (self.span(), self.name_parts()?);
+        let column = parts.pop_if(|_| is_column);
+        let (Some(name), database, None) = (parts.pop(), parts.pop(), parts.pop()) else {
+            return Err(self.expected("the name of a table"));
+        };
+        self.expect_keywords("IS")?;
+        let comment = if self.keywords("NULL") { String::new() } else { self.string()? };
+        let command = match column {
+            None => AlterCommand::ModifyComment(comment),
+            Some(name) => {
+                let column = ColumnDef { comment: Some(comment), ..ColumnDef::named(name.clone()) };
+                let change = ElementChange::Modify(Box::new(column), None);
+                AlterCommand::Change { kind: ElementKind::Column, name, if_exists: false, change }
+            }
+        };
+        Ok(altering(TableName { database, name, span }, vec![command]))
     }
 
     pub(super) fn rename(&mut self) -> Result<StatementKind> {
@@ -82,7 +98,7 @@ impl Parser<'_> {
         Ok((first, self.changed_table()?))
     }
 
-    fn changed_table(&mut self) -> Result<TableName> {
+    pub(super) fn changed_table(&mut self) -> Result<TableName> {
         let table = self.table_name()?;
         self.refuse(&["ON CLUSTER"]).map(|()| table)
     }
@@ -95,12 +111,17 @@ impl Parser<'_> {
             }
             return Ok(AlterCommand::TransferPartition { transfer, partition, other: self.table_name()? });
         }
-        if is_one_of(self.text(0), "ADD ALTER CLEAR COMMENT DROP MATERIALIZE MODIFY RENAME")
+        if is_one_of(self.text(0), "ALTER CLEAR COMMENT DROP MATERIALIZE MODIFY RENAME")
             && let Some(&(_, kind)) = ELEMENT_KINDS.iter().find(|(word, _)| self.is_keyword(1, word))
         {
             let verb = self.advance().to_ascii_uppercase();
             self.advance();
-            return if verb == "ADD" { self.add_command(kind) } else { self.change_command(&verb, kind) };
+            return self.change_command(&verb, kind);
+        }
+        let names_no_column = is_one_of(self.text(1), "PARTITION PART DETACHED STATISTICS");
+        if is_one_of(self.text(0), "ALTER DROP RENAME") && !names_no_column {
+            let verb = self.advance().to_ascii_uppercase();
+            return self.change_command(&verb, ElementKind::Column);
         }
         Ok(if self.keywords("UPDATE") {
             self.update_command()?
@@ -127,17 +148,49 @@ impl Parser<'_> {
         })
     }
 
-    fn add_command(&mut self, kind: ElementKind) -> Result<AlterCommand> {
-        let if_not_exists = self.keywords("IF NOT EXISTS");
+    /// One command, or several where a new column has constraints.
+    fn alter_commands(&mut self) -> Result<Vec<AlterCommand>> {
+        if !self.at_keywords("ADD") || self.at_keywords("ADD STATISTICS") {
+            return Ok(vec![self.alter_command()?]);
+        }
+        self.advance();
+        if !self.at_keywords("CONSTRAINT") && self.at_table_constraint() {
+            return Ok(vec![AlterCommand::Add { element: Box::new(self.table_constraint()?), if_not_exists: false }]);
+        }
+        let kind = self.choice(ELEMENT_KINDS).unwrap_or(ElementKind::Column);
+        let (if_not_exists, mut constraints) = (self.keywords("IF NOT EXISTS"), Vec::new());
         let element = match kind {
-            ElementKind::Column => TableElement::Column(self.typed_column_def(&mut Vec::new())?, self.place()?),
+            ElementKind::Column => TableElement::Column(self.typed_column_def(&mut constraints)?, self.place()?),
             ElementKind::Index => TableElement::Index(self.index_def()?),
             ElementKind::Projection => TableElement::Projection(self.projection_def()?),
-            ElementKind::Constraint => TableElement::Constraint(self.constraint_def()?),
+            ElementKind::Constraint => self.name().and_then(|name| self.constraint_named(name))?,
         };
         // Only the order of columns means anything.
         self.place()?;
-        Ok(AlterCommand::Add { element: Box::new(element), if_not_exists })
+        let add = |element| AlterCommand::Add { element: Box::new(element), if_not_exists };
+        Ok([element].into_iter().chain(constraints).map(add).collect())
+    }
+
+    /// What follows `ALTER COLUMN name`.
+    fn column_change(&mut self, mut column: ColumnDef) -> Result<ElementChange> {
+        if let Some(is_nullable) = self.choice(&[("DROP NOT NULL", true), ("SET NOT NULL", false)]) {
+            return Ok(ElementChange::Nullable(is_nullable));
+        }
+        if self.keywords("DROP DEFAULT") {
+            return Ok(ElementChange::Remove(ColumnProperty::Default));
+        }
+        if let Some(expr) = self.after("SET DEFAULT", Self::expr)? {
+            column.default = Some(ColumnDefault { kind: DefaultKind::Default, expr, dialect: None });
+        } else {
+            self.keywords("SET DATA");
+            self.expect_keywords("TYPE")?;
+            let data_type = self.type_name()?;
+            if let Some(value) = self.after("USING", Self::expr)? {
+                return Ok(ElementChange::Convert(data_type, value));
+            }
+            column.data_type = Some(data_type);
+        }
+        Ok(ElementChange::Modify(Box::new(column), self.place()?))
     }
 
     fn change_command(&mut self, verb: &str, kind: ElementKind) -> Result<AlterCommand> {
@@ -146,12 +199,16 @@ impl Parser<'_> {
             return Err(self.unsupported(&format!("{verb} of anything but a column")));
         }
         let mut column = match verb {
-            "MODIFY" => self.column_def(&mut Vec::new())?,
+            "MODIFY" => self.unconstrained_column_def()?,
             _ => ColumnDef::named(self.dotted_name()?),
         };
         let name = column.name.clone();
         let change = match verb {
-            "DROP" => ElementChange::Drop,
+            "DROP" => {
+                self.cascade();
+                ElementChange::Drop
+            }
+            "ALTER" => self.column_change(column)?,
             "CLEAR" => ElementChange::Clear(self.in_partition()?),
             "MATERIALIZE" => ElementChange::Materialize(self.in_partition()?),
             "RENAME" => ElementChange::Rename(self.expect_keywords("TO").and_then(|()| self.dotted_name())?),
@@ -159,10 +216,8 @@ impl Parser<'_> {
                 ElementChange::Remove(self.choice(PROPERTIES).ok_or_else(|| self.expected("DEFAULT or COMMENT"))?)
             }
             _ => {
-                match verb {
-                    "COMMENT" => column.comment = Some(self.string()?),
-                    "ALTER" => column.data_type = Some(self.expect_keywords("TYPE").and_then(|()| self.type_name())?),
-                    _ => {}
+                if verb == "COMMENT" {
+                    column.comment = Some(self.string()?);
                 }
                 ElementChange::Modify(Box::new(column), self.place()?)
             }
@@ -195,7 +250,7 @@ impl Parser<'_> {
         self.aliased_expr()
     }
 
-    fn in_partition(&mut self) -> Result<Partition> {
+    pub(super) fn in_partition(&mut self) -> Result<Partition> {
         Ok(self.after("IN PARTITION", Self::partition)?.unwrap_or(Partition::All))
     }
 

@@ -3,29 +3,26 @@
 use headrace_columns::{Result, error};
 use sqlparser::tokenizer::Token;
 
+use super::constraint::plain_names;
 use super::{Parser, is_one_of};
 use crate::ast::*;
-
-const DEFAULT_KINDS: &[(&str, DefaultKind)] = &[
-    ("DEFAULT", DefaultKind::Default),
-    ("MATERIALIZED", DefaultKind::Materialized),
-    ("ALIAS", DefaultKind::Alias),
-    ("EPHEMERAL", DefaultKind::Ephemeral),
-];
-
-const WORDS_AFTER_A_TYPE: &str = "AFTER ALIAS CODEC COMMENT DEFAULT EPHEMERAL FIRST MATERIALIZED REMOVE TTL";
 
 impl Parser<'_> {
     pub(super) fn create(&mut self) -> Result<StatementKind> {
         let mode = if self.keywords("OR REPLACE") { CreateMode::OrReplace } else { CreateMode::Create };
-        let temporary = self.keywords("TEMPORARY");
+        let temporary = self.keywords("TEMPORARY") || self.keywords("TEMP");
         if self.keywords("TABLE") {
             self.create_table(mode, temporary)
         } else if !temporary && self.keywords("MATERIALIZED VIEW") {
             self.create_materialized_view(mode)
         } else if self.keywords("VIEW") {
             self.create_view(mode, temporary)
-        } else if self.keywords("DATABASE") {
+        } else if let Some(is_unique) = self.choice(&[("INDEX", false), ("UNIQUE INDEX", true)]) {
+            self.create_index(is_unique)
+        } else if !temporary && self.keywords("SEQUENCE") {
+            let (mode, name) = (self.if_not_exists(mode), self.name()?);
+            Ok(StatementKind::CreateSequence { name, mode, options: self.sequence_options()? })
+        } else if self.keywords("DATABASE") || self.keywords("SCHEMA") {
             let (if_not_exists, name) = (self.keywords("IF NOT EXISTS"), self.name()?);
             self.refuse(&["ON CLUSTER"])?;
             let engine = self.after("ENGINE", Self::engine)?;
@@ -54,7 +51,7 @@ impl Parser<'_> {
         self.refuse(&["ON CLUSTER"])?;
         let mut columns = Vec::new();
         if self.at(&Token::LParen) {
-            columns = self.parenthesized_list(|parser| parser.column_def(&mut Vec::new()))?;
+            columns = self.parenthesized_list(Self::unconstrained_column_def)?;
         }
         self.refuse(&["DEFINER", "SQL SECURITY"])?;
         let comment = self.after("COMMENT", Self::string)?;
@@ -69,14 +66,11 @@ impl Parser<'_> {
         let mut view = Box::new(CreateTable { mode, ..CreateTable::named(self.table_name()?) });
         self.refuse(&["ON CLUSTER", "REFRESH"])?;
         let to = self.after("TO", Self::table_name)?;
-        if self.eat(&Token::LParen) {
-            self.table_elements(&mut view)?;
-        }
-        self.storage(&mut view)?;
+        self.table_body(&mut view)?;
         let populate = self.keywords("POPULATE");
         self.refuse(&["DEFINER", "SQL SECURITY"])?;
         self.expect_keywords("AS")?;
-        view.feed = Some(Feed { query: self.query()?, to, populate });
+        view.feed = Some(Feed { query: self.query()?, to, populate, dialect: None });
         view.comment = self.after("COMMENT", Self::string)?.or(view.comment.take());
         Ok(StatementKind::CreateTable(view))
     }
@@ -85,13 +79,12 @@ impl Parser<'_> {
         let mode = self.if_not_exists(mode);
         let mut table = Box::new(CreateTable { mode, temporary, ..CreateTable::named(self.table_name()?) });
         self.refuse(&["ON CLUSTER", "CLONE AS"])?;
-        if self.eat(&Token::LParen) {
-            self.table_elements(&mut table)?;
-        }
-        self.storage(&mut table)?;
+        self.table_body(&mut table)?;
         if let Some(empty) = self.choice(&[("AS", false), ("EMPTY AS", true)]) {
             table.source = Some(if self.is_query(0) {
-                CreateSource::Query { query: self.query()?, empty }
+                let query = self.query()?;
+                let has_no_data = self.choice(&[("WITH NO DATA", true), ("WITH DATA", false)]) == Some(true);
+                CreateSource::Query { query, empty: empty || has_no_data }
             } else if self.is(1, &Token::LParen) {
                 CreateSource::Function(self.function_call()?)
             } else {
@@ -105,28 +98,61 @@ impl Parser<'_> {
         Ok(StatementKind::CreateTable(table))
     }
 
-    fn table_elements(&mut self, table: &mut CreateTable) -> Result<()> {
-        let (start, mut key_columns) = (self.span(), Vec::new());
+    /// Gives the columns of a PRIMARY KEY without a name, which may yet turn out to be a sorting key.
+    fn table_elements(&mut self, table: &mut CreateTable) -> Result<Option<Expr>> {
+        let (start, mut constraints, mut primary_keys) = (self.span(), Vec::new(), Vec::new());
         while !self.eat(&Token::RParen) {
             if self.at_index() && self.keywords("INDEX") {
                 table.indexes.push(self.index_def()?);
             } else if self.at_keywords("PROJECTION") && self.is(2, &Token::LParen) && self.is_query(2) {
                 self.advance();
                 table.projections.push(self.projection_def()?);
-            } else if is_one_of(self.text(2), "CHECK ASSUME") && self.keywords("CONSTRAINT") {
-                table.constraints.push(self.constraint_def()?);
             } else if self.keywords("PRIMARY KEY") {
-                table.storage.primary_key = Some(self.expr()?);
+                primary_keys.push(self.expr()?);
+            } else if self.at_table_constraint() {
+                constraints.push(self.table_constraint()?);
+            } else if self.dialect.is_standard() && is_one_of(self.text(1), ", )") {
+                // Only a name for a column of the query that follows.
+                table.columns.push(ColumnDef::named(self.name()?));
             } else {
-                self.refuse(&["FOREIGN KEY"])?;
-                table.columns.push(self.typed_column_def(&mut key_columns)?);
+                table.columns.push(self.typed_column_def(&mut constraints)?);
             }
             self.separator(&Token::RParen)?;
         }
-        if !key_columns.is_empty()
-            && table.storage.primary_key.replace(self.call("tuple", key_columns, start)).is_some()
-        {
+        let mut key_columns = Vec::new();
+        for constraint in constraints {
+            match constraint {
+                TableElement::Key(KeyDef { name, columns, kind: KeyKind::Primary }) if name.is_empty() => {
+                    key_columns.extend(columns.into_iter().map(|column| Expr::identifier(column, start)))
+                }
+                TableElement::Key(key) => table.keys.push(key),
+                TableElement::Constraint(check) => table.constraints.push(check),
+                _ => {}
+            }
+        }
+        let is_repeated =
+            key_columns.len() > 1 && self.dialect.is_standard() && !is_one_of(self.text(0), "ENGINE ORDER");
+        primary_keys.extend((!key_columns.is_empty()).then(|| self.call("tuple", key_columns, start)));
+        if primary_keys.len() > 1 || is_repeated {
             return Err(error!(BAD_ARGUMENTS, "A table has only one primary key").at(start));
+        }
+        Ok(primary_keys.pop())
+    }
+
+    /// The elements, and the clauses after them. A standard primary key is enforced, and ClickHouse's only sorts.
+    fn table_body(&mut self, table: &mut CreateTable) -> Result<()> {
+        let primary_key = if self.eat(&Token::LParen) { self.table_elements(table)? } else { None };
+        table.storage.primary_key.clone_from(&primary_key);
+        self.storage(table)?;
+        let Storage { engine, order_by, .. } = &table.storage;
+        let Some(key) = primary_key.filter(|_| self.dialect.is_standard() && engine.is_none() && order_by.is_none())
+        else {
+            return Ok(());
+        };
+        let tuple = key.as_function().filter(|call| call.name == "tuple");
+        if let Some(columns) = plain_names(tuple.map_or(std::slice::from_ref(&key), |tuple| &tuple.args)) {
+            table.keys.insert(0, KeyDef { name: format!("{}_pkey", table.name.name), columns, kind: KeyKind::Primary });
+            table.storage.primary_key = None;
         }
         Ok(())
     }
@@ -151,80 +177,18 @@ impl Parser<'_> {
         Ok(ProjectionDef { name: self.name()?, query: self.parenthesized(Self::query)? })
     }
 
-    pub(super) fn constraint_def(&mut self) -> Result<ConstraintDef> {
-        let name = self.name()?;
-        let assume = self.choice(&[("CHECK", false), ("ASSUME", true)]).ok_or_else(|| self.expected("CHECK"))?;
-        Ok(ConstraintDef { name, assume, expr: self.expr()? })
-    }
-
     pub(super) fn index_def(&mut self) -> Result<IndexDef> {
         let (name, expr) = (self.name()?, self.expr()?);
         self.expect_keywords("TYPE")?;
         let index_type = self.expr()?;
-        let granularity = self.after("GRANULARITY", |parser| {
+        Ok(IndexDef { name, expr, index_type, granularity: self.granularity()? })
+    }
+
+    pub(super) fn granularity(&mut self) -> Result<Option<u64>> {
+        self.after("GRANULARITY", |parser| {
             let invalid = parser.expected("a whole number");
             parser.advance().parse().map_err(|_| invalid)
-        })?;
-        Ok(IndexDef { name, expr, index_type, granularity })
-    }
-
-    pub fn column_defs(&mut self) -> Result<Vec<ColumnDef>> {
-        self.list(|parser| parser.typed_column_def(&mut Vec::new()))
-    }
-
-    pub(super) fn typed_column_def(&mut self, key_columns: &mut Vec<Expr>) -> Result<ColumnDef> {
-        let column = self.column_def(key_columns)?;
-        if column.data_type.is_none() && column.default.is_none() {
-            Err(self.expected("a data type"))
-        } else {
-            Ok(column)
-        }
-    }
-
-    pub(super) fn column_def(&mut self, key_columns: &mut Vec<Expr>) -> Result<ColumnDef> {
-        let span = self.span();
-        let name = self.dotted_name()?;
-        let has_type = self.is_word(0) && !is_one_of(self.text(0), WORDS_AFTER_A_TYPE);
-        let data_type = if has_type { Some(self.type_name()?) } else { None };
-        let mut column = ColumnDef { data_type, ..ColumnDef::named(name) };
-        loop {
-            self.refuse(&["AUTO_INCREMENT", "COLLATE"])?;
-            if let Some(nullable) = self.choice(&[("NULL", true), ("NOT NULL", false)]) {
-                match column.data_type.take() {
-                    Some(inner) if inner.name != "Nullable" && nullable => {
-                        column.data_type = Some(TypeName { name: "Nullable".into(), args: vec![TypeArg::Type(inner)] });
-                    }
-                    Some(inner) if inner.name != "Nullable" => column.data_type = Some(inner),
-                    _ => {
-                        return Err(error!(SYNTAX_ERROR, "NULL and NOT NULL need a type that is not Nullable").at(span));
-                    }
-                }
-            } else if let Some(kind) = self.choice(DEFAULT_KINDS) {
-                let is_bare =
-                    kind == DefaultKind::Ephemeral && (self.at_end() || is_one_of(self.text(0), ", ) COMMENT"));
-                let expr = match column.data_type.as_ref().filter(|_| is_bare) {
-                    Some(data_type) => {
-                        let name = Expr::literal(Literal::String(data_type.to_string().into_bytes()), span);
-                        Expr::call("defaultValueOfTypeName", vec![name], span)
-                    }
-                    None => self.aliased_expr()?,
-                };
-                column.default = Some(ColumnDefault { kind, expr, dialect: None });
-            } else if self.keywords("COMMENT") {
-                column.comment = Some(self.string()?);
-            } else if self.keywords("CODEC") {
-                column.codecs = self.parenthesized_list(Self::expr)?;
-            } else if self.keywords("TTL") {
-                column.ttl = Some(self.expr()?);
-            } else if self.keywords("PRIMARY KEY") {
-                key_columns.push(Expr::identifier(&column.name, span));
-            } else if self.is(1, &Token::LParen) && (self.keywords("STATISTICS") || self.keywords("SETTINGS")) {
-                // Both only tune a server.
-                self.parenthesized_list(Self::expr)?;
-            } else {
-                return Ok(column);
-            }
-        }
+        })
     }
 
     fn engine(&mut self) -> Result<Engine> {

@@ -2,9 +2,13 @@
 
 mod alter;
 mod call;
+mod change;
+mod column;
+mod constraint;
 mod create;
 mod from;
 mod grouping;
+mod insert;
 mod matcher;
 mod operator;
 mod postfix;
@@ -12,6 +16,7 @@ mod primary;
 mod quantified;
 mod reshaping;
 mod select;
+mod sequence;
 mod special_form;
 mod statement;
 mod time_form;
@@ -32,7 +37,7 @@ const MAX_DEPTH: u32 = 256;
 /// Words that cannot be an alias without `AS`.
 const RESERVED: &str = "ALL AND ANTI ANY ARRAY AS ASOF BETWEEN COMMENT CROSS EXCEPT FETCH FINAL FORMAT FROM FULL GLOBAL GROUP \
     HAVING ILIKE INNER INTERSECT INTO JOIN LEFT LIKE LIMIT NATURAL NOT OFFSET ON ONLY OR ORDER PASTE PREWHERE QUALIFY \
-    RIGHT SAMPLE SELECT SEMI SETTINGS UNION USING WHERE WINDOW WITH";
+    RETURNING RIGHT SAMPLE SELECT SEMI SETTINGS UNION USING WHERE WINDOW WITH";
 
 pub(crate) struct Parser<'a> {
     sql: &'a str,

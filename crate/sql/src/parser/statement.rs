@@ -1,4 +1,4 @@
-//! Statements other than SELECT, CREATE and ALTER.
+//! Statements other than queries, writes, CREATE and ALTER.
 
 use headrace_columns::Result;
 use sqlparser::tokenizer::Token;
@@ -7,7 +7,7 @@ use super::{Parser, is_one_of};
 use crate::ast::*;
 
 const UNSUPPORTED_STATEMENTS: &str =
-    "ATTACH BACKUP BEGIN CHECK COMMIT DETACH GRANT KILL MOVE RESTORE REVOKE ROLLBACK SYSTEM UNDROP WATCH";
+    "ATTACH BACKUP CHECK DETACH GRANT KILL MOVE RELEASE RESTORE REVOKE SAVEPOINT SYSTEM UNDROP WATCH";
 
 impl Parser<'_> {
     pub fn statement(&mut self) -> Result<Statement> {
@@ -22,11 +22,8 @@ impl Parser<'_> {
     }
 
     fn statement_kind(&mut self, settings: &mut Vec<Setting>) -> Result<StatementKind> {
-        let mut words = (1..).take_while(|&ahead| !self.is(ahead, &Token::EOF));
-        if self.at_keywords("WITH")
-            && words.any(|ahead| self.is_keyword(ahead, "INSERT") && self.is_keyword(ahead + 1, "INTO"))
-        {
-            return self.with_then_insert(settings);
+        if self.at_with_then_write() {
+            return self.with_then_write(settings);
         }
         if self.is_query(0) {
             return self.query().map(StatementKind::Query);
@@ -38,8 +35,11 @@ impl Parser<'_> {
             "CREATE" => Self::create,
             "REPLACE" => Self::replace_table,
             "ALTER" => Self::alter,
-            "DELETE" => Self::delete_from,
-            "UPDATE" => Self::update,
+            "UPDATE" | "DELETE" | "MERGE" => return self.change(Select::default()),
+            "BEGIN" | "START" => Self::begin,
+            "COMMIT" | "END" => |parser| parser.end_of_transaction(StatementKind::Commit),
+            "ROLLBACK" | "ABORT" => |parser| parser.end_of_transaction(StatementKind::Rollback),
+            "COMMENT" => Self::comment_on,
             "RENAME" => Self::rename,
             "EXCHANGE" => Self::exchange,
             "DROP" => Self::drop,
@@ -62,6 +62,22 @@ impl Parser<'_> {
         };
         self.advance();
         rule(self)
+    }
+
+    /// Transactions run one after another, which is as strict as any level of isolation.
+    fn begin(&mut self) -> Result<StatementKind> {
+        self.choice(&[("TRANSACTION", ()), ("WORK", ())]);
+        if self.keywords("ISOLATION LEVEL") {
+            let levels = ["SERIALIZABLE", "REPEATABLE READ", "READ COMMITTED", "READ UNCOMMITTED"];
+            self.choice(&levels.map(|level| (level, ()))).ok_or_else(|| self.expected("a level of isolation"))?;
+        }
+        self.keywords("READ WRITE");
+        self.refuse(&["READ ONLY"]).map(|()| StatementKind::Begin)
+    }
+
+    fn end_of_transaction(&mut self, kind: StatementKind) -> Result<StatementKind> {
+        self.choice(&[("TRANSACTION", ()), ("WORK", ())]);
+        self.refuse(&["TO SAVEPOINT", "AND CHAIN"]).map(|()| kind)
     }
 
     pub(super) fn settings(&mut self) -> Result<Vec<Setting>> {
@@ -90,79 +106,6 @@ impl Parser<'_> {
         })
     }
 
-    /// The WITH goes to the first SELECT.
-    fn with_then_insert(&mut self, settings: &mut Vec<Setting>) -> Result<StatementKind> {
-        let Select { with, recursive, .. } = *self.with_clause()?;
-        if !self.at_keywords("INSERT") {
-            return Err(self.expected("INSERT"));
-        }
-        let mut insert = self.insert(settings)?;
-        let InsertSource::Query(query) = &mut insert.source else { return Err(self.expected("a SELECT for the WITH")) };
-        let mut query = query;
-        let select = loop {
-            match query {
-                Query::Select(select) => break select,
-                Query::SetOperation(operation) => query = &mut operation.operands[0],
-            }
-        };
-        select.with.splice(..0, with);
-        select.recursive |= recursive;
-        Ok(StatementKind::Insert(Box::new(insert)))
-    }
-
-    fn insert(&mut self, settings: &mut Vec<Setting>) -> Result<Insert> {
-        self.advance();
-        self.expect_keywords("INTO")?;
-        self.keywords("TABLE");
-        if self.at_keywords("FUNCTION") && self.is(2, &Token::LParen) {
-            return Err(self.unsupported("INSERT INTO FUNCTION"));
-        }
-        let table = self.table_name()?;
-        let has_columns = self.at(&Token::LParen) && !self.is_query(0);
-        let columns = if has_columns { self.parenthesized_list(Self::expr)? } else { Vec::new() };
-        self.refuse(&["FROM INFILE"])?;
-        *settings = self.after("SETTINGS", Self::settings)?.unwrap_or_default();
-        let source = if self.keywords("VALUES") || self.keywords("FORMAT Values") {
-            InsertSource::Values(self.rows()?)
-        } else if self.keywords("FORMAT") {
-            let format = self.name()?;
-            // The data starts on the next line, unless there is some on this one.
-            let rest = self.sql[self.previous_end() as usize..].trim_start_matches([' ', '\t']);
-            let data = rest.strip_prefix("\r\n").or(rest.strip_prefix('\n')).unwrap_or(rest);
-            InsertSource::Data { format, data: if rest.trim_end() == ";" { String::new() } else { data.to_owned() } }
-        } else if self.is_query(0) {
-            InsertSource::Query(self.query()?)
-        } else {
-            return Err(self.expected("VALUES, SELECT or FORMAT"));
-        };
-        Ok(Insert { table, columns, source })
-    }
-
-    fn rows(&mut self) -> Result<Vec<Vec<Option<Expr>>>> {
-        let mut rows = Vec::new();
-        while !self.at_end() {
-            rows.push(self.parenthesized_list(|parser| match parser.keywords("DEFAULT") {
-                true => Ok(None),
-                false => parser.value().map(Some),
-            })?);
-            self.eat(&Token::Comma);
-        }
-        Ok(rows)
-    }
-
-    /// A value of a row. Where Float64 would lose digits that a Decimal or a wide integer keeps, it is left as text.
-    fn value(&mut self) -> Result<Expr> {
-        let mut value = self.aliased_expr()?;
-        let text = self.source(value.span);
-        if matches!(value.as_literal(), Some(Literal::Float(_) | Literal::Decimal(..)))
-            && text.bytes().all(|byte| matches!(byte, b'0'..=b'9' | b'.' | b'-'))
-            && text.trim_start_matches(['-', '0', '.']).bytes().filter(u8::is_ascii_digit).count() > 15
-        {
-            value.kind = ExprKind::Literal(Literal::String(text.into()));
-        }
-        Ok(value)
-    }
-
     /// `{'a': 1}`, as the rows of an INSERT write a map.
     pub(super) fn map_literal(&mut self) -> Result<Expr> {
         let start = self.span();
@@ -177,29 +120,42 @@ impl Parser<'_> {
 
     fn drop(&mut self) -> Result<StatementKind> {
         let temporary = self.keywords("TEMPORARY");
+        self.skip(usize::from(self.at_keywords("MATERIALIZED VIEW")));
         let object = self.text(0).to_ascii_uppercase();
-        if !is_one_of(&object, "TABLE VIEW DATABASE FUNCTION") {
+        if !is_one_of(&object, "TABLE VIEW DATABASE SCHEMA FUNCTION INDEX SEQUENCE") {
             return Err(self.unknown_object("DROP"));
         }
         self.advance();
         let if_exists = self.keywords("IF EXISTS");
         self.refuse(&["IF EMPTY"])?;
         let kind = match object.as_str() {
-            "DATABASE" => StatementKind::DropDatabase { name: self.name()?, if_exists },
+            "DATABASE" | "SCHEMA" => {
+                let name = self.name()?;
+                StatementKind::DropDatabase { name, if_exists, must_be_empty: !self.cascade() && object == "SCHEMA" }
+            }
+            "INDEX" => StatementKind::DropIndex { name: self.table_name()?, if_exists },
+            "SEQUENCE" => StatementKind::DropSequence { name: self.name()?, if_exists },
             "FUNCTION" => StatementKind::DropFunction { name: self.name()?, if_exists },
             _ => StatementKind::DropTables {
                 names: self.list(Self::table_name)?,
                 if_exists,
                 temporary,
                 view: object == "VIEW",
+                cascade: self.cascade(),
             },
         };
+        self.cascade();
         self.synchronously()?;
         Ok(kind)
     }
 
+    /// Takes CASCADE or RESTRICT.
+    pub(super) fn cascade(&mut self) -> bool {
+        self.choice(&[("CASCADE", true), ("RESTRICT", false)]) == Some(true)
+    }
+
     pub(super) fn unknown_object(&self, verb: &str) -> headrace_columns::Error {
-        let known = "DICTIONARY USER ROLE ROW POLICY QUOTA SETTINGS PROFILE INDEX NAMED WORKLOAD RESOURCE LIVE WINDOW";
+        let known = "DICTIONARY USER ROLE ROW POLICY QUOTA SETTINGS PROFILE INDEX NAMED WORKLOAD RESOURCE LIVE WINDOW SEQUENCE SCHEMA TRIGGER TYPE MACRO EXTENSION";
         match is_one_of(self.text(0), known) {
             true => self.unsupported(&format!("{verb} {}", self.text(0).to_ascii_uppercase())),
             false => self.expected("TABLE, VIEW, DATABASE or FUNCTION"),

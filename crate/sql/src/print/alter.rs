@@ -3,13 +3,13 @@
 use std::fmt::{self, Display, Formatter};
 
 use super::expr::Unaliased;
-use super::statement::sorting_key;
+use super::statement::{constraint, sorting_key};
 use super::*;
 use crate::ast::*;
 
 impl Display for Alter {
     fn fmt(&self, f: &mut Formatter<'_>) -> fmt::Result {
-        write!(f, "ALTER TABLE {} ", self.table)?;
+        write!(f, "ALTER TABLE {}{} ", flag(self.if_exists, "IF EXISTS "), self.table)?;
         separated(f, &self.commands, ", ", |f, command| write!(f, "({command})"))
     }
 }
@@ -26,7 +26,8 @@ impl Display for AlterCommand {
                     }
                     TableElement::Index(index) => write!(f, "ADD INDEX {guard}{index}"),
                     TableElement::Projection(projection) => write!(f, "ADD PROJECTION {guard}{projection}"),
-                    TableElement::Constraint(constraint) => write!(f, "ADD CONSTRAINT {guard}{constraint}"),
+                    TableElement::Constraint(check) => write!(f, "ADD {}", constraint(&check.name, guard, check)),
+                    TableElement::Key(key) => write!(f, "ADD {}", constraint(&key.name, guard, key)),
                 }
             }
             Self::Change { kind, name, if_exists, change } => {
@@ -37,6 +38,9 @@ impl Display for AlterCommand {
                     ElementChange::Materialize(partition) => write!(f, "MATERIALIZE {kind} {name} IN {partition}"),
                     ElementChange::Rename(to) => write!(f, "RENAME {kind} {name} TO {}", Name(to)),
                     ElementChange::Remove(property) => write!(f, "MODIFY {kind} {name} REMOVE {}", keyword(property)),
+                    ElementChange::Nullable(true) => write!(f, "ALTER {kind} {name} DROP NOT NULL"),
+                    ElementChange::Nullable(false) => write!(f, "ALTER {kind} {name} SET NOT NULL"),
+                    ElementChange::Convert(to, value) => write!(f, "ALTER {kind} {name} TYPE {to} USING {value}"),
                     ElementChange::Modify(column, place) => {
                         write!(f, "MODIFY {kind} {column}")?;
                         clause(f, " ", place.as_ref())

@@ -1,6 +1,7 @@
 //! The tree as text: SQL that parses back, result column names, and EXPLAIN AST.
 
 mod alter;
+mod change;
 mod column_name;
 mod explain;
 mod expr;
@@ -10,6 +11,7 @@ mod statement;
 use std::fmt::{self, Display, Formatter};
 
 pub use explain::explain_ast;
+use headrace_columns::Dialect;
 use headrace_columns::text::write_quoted_with;
 
 /// Words that would be read as syntax where a name is expected.
@@ -19,6 +21,21 @@ const KEYWORDS: &str = "all and array case columns cube default distinct false f
 /// A name as SQL: in backquotes unless it is a plain word.
 pub fn quote_identifier(name: &str) -> String {
     Name(name).to_string()
+}
+
+/// Printed SQL as a dialect reads it: in the standard one, a string with escapes needs the prefix `E`.
+pub fn for_dialect(printed: &str, dialect: Dialect) -> String {
+    let (mut text, mut rest) = (String::new(), printed);
+    while let Some(start) = rest.find(['\'', '`']).filter(|_| dialect.is_standard()) {
+        let (bytes, mut end) = (rest.as_bytes(), start + 1);
+        while end + 1 < bytes.len() && bytes[end] != bytes[start] {
+            end += if bytes[end] == b'\\' { 2 } else { 1 };
+        }
+        let (quoted, after) = rest[start..].split_at((end + 1).min(rest.len()) - start);
+        text.extend([&rest[..start], flag(bytes[start] == b'\'' && quoted.contains('\\'), "E"), quoted]);
+        rest = after;
+    }
+    text + rest
 }
 
 struct Name<'a>(&'a str);

@@ -2,6 +2,7 @@
 
 use std::fmt::{self, Display, Formatter};
 
+use super::change::write_value;
 use super::expr::Unaliased;
 use super::*;
 use crate::ast::*;
@@ -39,10 +40,29 @@ impl Display for StatementKind {
                 write_create(f, *mode, false, "FUNCTION")?;
                 write!(f, "{} AS {lambda}", Name(name))
             }
-            Self::DropTables { names, if_exists, temporary, view } => {
-                write!(f, "DROP {}{} {}{}", flag(*temporary, "TEMPORARY "), object(view), guard(if_exists), List(names))
+            Self::DropTables { names, if_exists, temporary, view, cascade } => {
+                write!(f, "DROP {}{} {}", flag(*temporary, "TEMPORARY "), object(view), guard(if_exists))?;
+                write!(f, "{}{}", List(names), flag(*cascade, " CASCADE"))
             }
-            Self::DropDatabase { name, if_exists } => write!(f, "DROP DATABASE {}{}", guard(if_exists), Name(name)),
+            Self::DropDatabase { name, if_exists, must_be_empty } => {
+                write!(
+                    f,
+                    "DROP {} {}{}",
+                    if *must_be_empty { "SCHEMA" } else { "DATABASE" },
+                    guard(if_exists),
+                    Name(name)
+                )
+            }
+            Self::DropIndex { name, if_exists } => write!(f, "DROP INDEX {}{name}", guard(if_exists)),
+            Self::CreateSequence { name, mode, options } => {
+                write_create(f, *mode, false, "SEQUENCE")?;
+                write!(f, "{}{options}", Name(name))
+            }
+            Self::DropSequence { name, if_exists } => write!(f, "DROP SEQUENCE {}{}", guard(if_exists), Name(name)),
+            Self::Change(change) => change.fmt(f),
+            Self::Begin => f.write_str("BEGIN"),
+            Self::Commit => f.write_str("COMMIT"),
+            Self::Rollback => f.write_str("ROLLBACK"),
             Self::DropFunction { name, if_exists } => write!(f, "DROP FUNCTION {}{}", guard(if_exists), Name(name)),
             Self::Truncate { table, if_exists } => write!(f, "TRUNCATE TABLE {}{table}", guard(if_exists)),
             Self::Alter(alter) => alter.fmt(f),
@@ -86,26 +106,28 @@ impl Display for Explain {
 }
 
 fn write_insert(f: &mut Formatter<'_>, insert: &Insert, settings: &[Setting]) -> fmt::Result {
-    write!(f, "INSERT INTO {}", insert.table)?;
+    let replaces = insert.on_conflict.as_ref().is_some_and(|conflict| conflict.action == ConflictAction::Replace);
+    write!(f, "INSERT {}INTO {}", flag(replaces, "OR REPLACE "), insert.table)?;
+    clause(f, " AS ", insert.alias.as_deref().map(Name))?;
     if !insert.columns.is_empty() {
         write!(f, " ({})", List(&insert.columns))?;
     }
     list_clause(f, " SETTINGS ", settings)?;
     match &insert.source {
         InsertSource::Query(query) => write!(f, " {query}"),
+        InsertSource::Defaults => f.write_str(" DEFAULT VALUES"),
         InsertSource::Data { format, data } => write!(f, " FORMAT {format}\n{data}"),
         InsertSource::Values(rows) => {
             f.write_str(" VALUES ")?;
             separated(f, rows, ", ", |f, row| {
                 f.write_str("(")?;
-                separated(f, row, ", ", |f, value| match value {
-                    Some(expr) => expr.fmt(f),
-                    None => f.write_str("DEFAULT"),
-                })?;
+                separated(f, row, ", ", write_value)?;
                 f.write_str(")")
             })
         }
-    }
+    }?;
+    clause(f, "", insert.on_conflict.as_ref())?;
+    list_clause(f, " RETURNING ", &insert.returning)
 }
 
 fn write_create(f: &mut Formatter<'_>, mode: CreateMode, temporary: bool, object: &str) -> fmt::Result {
@@ -147,7 +169,8 @@ impl Display for CreateTable {
         clause(f, " TO ", self.feed.as_ref().and_then(|feed| feed.to.as_ref()))?;
         let mut elements: Vec<String> = self.columns.iter().map(ToString::to_string).collect();
         elements.extend(self.indexes.iter().map(|index| format!("INDEX {index}")));
-        elements.extend(self.constraints.iter().map(|constraint| format!("CONSTRAINT {constraint}")));
+        elements.extend(self.constraints.iter().map(|check| constraint(&check.name, "", check)));
+        elements.extend(self.keys.iter().map(|key| constraint(&key.name, "", key)));
         elements.extend(self.projections.iter().map(|projection| format!("PROJECTION {projection}")));
         write_elements(f, &elements)?;
         self.storage.fmt(f)?;
@@ -175,7 +198,37 @@ impl Display for IndexDef {
 
 impl Display for ConstraintDef {
     fn fmt(&self, f: &mut Formatter<'_>) -> fmt::Result {
-        write!(f, "{} {} {}", Name(&self.name), if self.assume { "ASSUME" } else { "CHECK" }, self.expr)
+        let verb = if self.assume { "ASSUME" } else { "CHECK" };
+        if self.name.is_empty() { write!(f, "{verb} ({})", self.expr) } else { write!(f, "{verb} {}", self.expr) }
+    }
+}
+
+/// A check or a key, after its name if it has one.
+pub(super) fn constraint(name: &str, guard: &str, body: &dyn Display) -> String {
+    if name.is_empty() { body.to_string() } else { format!("CONSTRAINT {guard}{} {body}", Name(name)) }
+}
+
+impl Display for KeyDef {
+    fn fmt(&self, f: &mut Formatter<'_>) -> fmt::Result {
+        let names = Names(&self.columns, ", ");
+        match &self.kind {
+            KeyKind::Primary => write!(f, "PRIMARY KEY ({names})"),
+            KeyKind::Unique => write!(f, "UNIQUE ({names})"),
+            KeyKind::Foreign { table, columns } => {
+                write!(f, "FOREIGN KEY ({names}) REFERENCES {table}")?;
+                if columns.is_empty() { Ok(()) } else { write!(f, " ({})", Names(columns, ", ")) }
+            }
+        }
+    }
+}
+
+impl Display for SequenceOptions {
+    fn fmt(&self, f: &mut Formatter<'_>) -> fmt::Result {
+        clause(f, " START ", self.start)?;
+        clause(f, " INCREMENT ", self.increment)?;
+        clause(f, " MINVALUE ", self.min)?;
+        clause(f, " MAXVALUE ", self.max)?;
+        f.write_str(flag(self.cycles, " CYCLE"))
     }
 }
 
@@ -218,8 +271,16 @@ impl Display for ColumnDef {
     fn fmt(&self, f: &mut Formatter<'_>) -> fmt::Result {
         Quoted(self.name.as_bytes(), b'`').fmt(f)?;
         clause(f, " ", self.data_type.as_ref())?;
-        if let Some(default) = &self.default {
-            write!(f, " {} {}", keyword(&default.kind), default.expr)?;
+        f.write_str(flag(self.not_null, " NOT NULL"))?;
+        if let Some(options) = &self.identity {
+            write!(f, " GENERATED BY DEFAULT AS IDENTITY ({options})")?;
+        }
+        match &self.default {
+            Some(ColumnDefault { kind: DefaultKind::Generated, expr, .. }) => {
+                write!(f, " GENERATED ALWAYS AS ({expr})")?
+            }
+            Some(default) => write!(f, " {} {}", keyword(&default.kind), default.expr)?,
+            None => {}
         }
         clause(f, " COMMENT ", self.comment.as_deref().map(string))?;
         if !self.codecs.is_empty() {

@@ -7,8 +7,8 @@ mod partition;
 mod strings;
 
 use std::ops::Range;
-use std::sync::Arc;
 use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
+use std::sync::{Arc, Mutex};
 
 pub use builder::PartBuilder;
 pub(crate) use builder::{MAX_PART_BYTES, MAX_PART_ROWS};
@@ -17,6 +17,8 @@ use headrace_columns::{Chunk, Column};
 use headrace_transforms::Selection;
 pub use partition::Partition;
 pub(crate) use partition::Partitioner;
+
+use crate::keys::KeyIndex;
 
 pub(crate) const GRANULE_ROWS: usize = 8192;
 
@@ -53,12 +55,21 @@ pub struct PartColumn {
     /// The least and the greatest value of each granule, NULL and NaN aside, for types that have an index.
     pub(crate) extremes: Option<[Column; 2]>,
     pub(crate) distinct_bound: Option<u64>,
+    /// The indexes of the keys that start with this column, each made when it is first needed.
+    pub(crate) key_indexes: Mutex<Vec<Arc<KeyIndex>>>,
 }
 
 impl PartColumn {
-    fn unindexed(values: Encoded) -> PartColumn {
+    pub(crate) fn unindexed(values: Encoded) -> PartColumn {
         static NEXT_ID: AtomicU64 = AtomicU64::new(0);
-        PartColumn { id: NEXT_ID.fetch_add(1, Relaxed), values, plain_bytes: 0, extremes: None, distinct_bound: None }
+        PartColumn {
+            id: NEXT_ID.fetch_add(1, Relaxed),
+            values,
+            plain_bytes: 0,
+            extremes: None,
+            distinct_bound: None,
+            key_indexes: Mutex::default(),
+        }
     }
 
     /// No other column has it, or ever will.

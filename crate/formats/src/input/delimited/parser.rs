@@ -11,6 +11,7 @@ use headrace_columns::{
 use super::Delimited;
 use super::index::{FieldIndex, index_fields};
 use super::splitter::{Cell, Splitter};
+use crate::input::NULL_MARK;
 use crate::input::bytes::Rows;
 use crate::input::spelling::ValueReader;
 use crate::input::{BadRow, ReadOptions};
@@ -83,7 +84,7 @@ impl Leaf {
         Ok(())
     }
 
-    /// The values, and a byte for each row that is 1 where the column's DEFAULT is wanted.
+    /// The values, and a byte for each row that is not 0 where the column's DEFAULT is wanted.
     fn finish(&mut self, rows: usize, marks_missing: bool) -> (Column, Vec<u8>) {
         let (data_type, gaps) = (&self.field.data_type, std::mem::take(&mut self.gaps));
         if self.reader.is_none() {
@@ -95,7 +96,10 @@ impl Leaf {
             flags
         };
         let values = std::mem::replace(&mut self.builder, ColumnBuilder::new(data_type.base())).finish();
-        let missing = if marks_missing { flags(!data_type.is_nullable()) } else { Vec::new() };
+        let mut missing = if marks_missing { flags(!data_type.is_nullable()) } else { Vec::new() };
+        if marks_missing && !data_type.is_nullable() {
+            gaps.iter().filter(|(_, is_null)| *is_null).for_each(|&(row, _)| missing[row as usize] = NULL_MARK);
+        }
         (if data_type.is_nullable() { Column::nullable(flags(true), values) } else { values }, missing)
     }
 }
@@ -260,7 +264,7 @@ impl PieceParser {
             let data_type = &self.input.header[position].data_type;
             columns.push(assemble(data_type, self.input.layout.dialect, &mut values.iter(), rows));
             // A tuple is missing only where all its elements are.
-            let both = |all: Vec<u8>, one: Vec<u8>| all.iter().zip(one).map(|(all, one)| all & one).collect();
+            let both = |all: Vec<u8>, one: Vec<u8>| all.iter().zip(one).map(|(all, one)| one.min(*all)).collect();
             marks.extend(missing.into_iter().reduce(both).filter(|_| marks_missing).map(Column::from));
         }
         Chunk::new([columns, marks].concat(), rows)

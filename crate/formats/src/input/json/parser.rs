@@ -6,6 +6,7 @@ use headrace_columns::{Chunk, Column, ColumnBuilder, DataType, Error, Result, Va
 
 use super::Json;
 use super::cursor::Cursor;
+use crate::input::NULL_MARK;
 use crate::input::bytes::Rows;
 use crate::input::spelling::{Spelling, ValueReader, wrongly_inferred};
 use crate::input::{BadRow, Columns, ReadOptions};
@@ -247,7 +248,7 @@ fn parse_row(
             continue;
         }
         let has_value = slot.node.push(cursor, &mut slot.builder, scratch).map_err(|error| (error, column))?;
-        slot.missing.push(u8::from(!has_value && !slot.node.is_nullable));
+        slot.missing.push(if has_value || slot.node.is_nullable { 0 } else { NULL_MARK });
     }
     if is_compact && count < input.keys.len() {
         return Err(wrong_width());

@@ -1,0 +1,77 @@
+//! What each inserted row must meet.
+
+use headrace_columns::{Chunk, Column, Error, Result, bail, error};
+use headrace_formats::NULL_MARK;
+use headrace_pipeline::SimpleTransform;
+use headrace_storage::{ColumnSchema, TableDefinition};
+
+use super::are_nested_together;
+
+/// A test of one computed column.
+#[derive(Clone)]
+pub(crate) enum Check {
+    /// Of a constraint's condition.
+    Holds { constraint: String, passes_null: bool },
+    /// Of the marks of a column's missing values.
+    NotNull { column: String, needs_value: bool },
+}
+
+pub(crate) fn null_refused(column: &str) -> Error {
+    error!(CANNOT_INSERT_NULL_IN_ORDINARY_COLUMN, "The column {column} cannot be NULL, and a row has no value for it")
+}
+
+impl Check {
+    pub fn run(&self, computed: &Column) -> Result<()> {
+        match self {
+            Check::Holds { constraint, passes_null } => {
+                let fails = |(row, &holds): (usize, &u8)| holds == 0 && !(*passes_null && computed.is_null_at(row));
+                if computed.to_mask().iter().enumerate().any(fails) {
+                    bail!(VIOLATED_CONSTRAINT, "A row does not meet the constraint {constraint}");
+                }
+            }
+            Check::NotNull { column, needs_value } => {
+                let marks = computed.flat();
+                let marks = marks.as_slice::<u8>();
+                if marks.contains(&NULL_MARK) || *needs_value && marks.contains(&1) {
+                    return Err(null_refused(column));
+                }
+            }
+        }
+        Ok(())
+    }
+}
+
+/// Takes the columns of the checks off the end of each chunk.
+#[derive(Clone)]
+pub(super) struct CheckConstraints {
+    checks: Vec<Check>,
+    /// Pairs of columns that are parts of one Nested column.
+    nested: Vec<(usize, usize)>,
+}
+
+impl CheckConstraints {
+    pub fn new(definition: &TableDefinition, checks: Vec<Check>) -> CheckConstraints {
+        let stored: Vec<&ColumnSchema> = definition.columns.iter().filter(|column| column.is_stored()).collect();
+        let arrays = stored.iter().enumerate().filter(|(_, column)| column.data_type.as_array().is_some());
+        let with_first = arrays.filter_map(|(own, column)| {
+            Some((stored[..own].iter().position(|first| are_nested_together(first, &column.name))?, own))
+        });
+        CheckConstraints { checks, nested: with_first.collect() }
+    }
+}
+
+impl SimpleTransform for CheckConstraints {
+    fn name(&self) -> &'static str {
+        "CheckConstraintsTransform"
+    }
+
+    fn transform(&mut self, chunk: Chunk) -> Result<Chunk> {
+        let (stored, computed) = chunk.columns().split_at(chunk.columns().len() - self.checks.len());
+        self.checks.iter().zip(computed).try_for_each(|(check, column)| check.run(column))?;
+        let offsets = |column: &Column| column.flat().as_array().offsets.clone();
+        if self.nested.iter().any(|&(a, b)| *offsets(&stored[a]) != *offsets(&stored[b])) {
+            bail!(SIZES_OF_ARRAYS_DONT_MATCH, "The parts of a Nested column differ in size");
+        }
+        Ok(Chunk::new(stored.to_vec(), chunk.rows()))
+    }
+}

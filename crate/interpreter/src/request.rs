@@ -1,0 +1,112 @@
+//! What a call asks for: parsing its script, and the settings and the catalog that each statement then runs with.
+
+use std::rc::Rc;
+use std::sync::Arc;
+
+use headrace_columns::{Dialect, Error, Result, Settings, bail, error};
+use headrace_pipeline::{ExecutionContext, catch_panic, memory};
+use headrace_planner::{Context, Parameters, apply_settings};
+use headrace_sql::Script;
+use headrace_sql::ast::{Statement, StatementKind};
+
+use crate::access::writes_of;
+use crate::queue::Session;
+
+#[derive(Default)]
+pub struct Request {
+    /// Statements, separated by semicolons.
+    pub sql: String,
+    pub parameters: Option<Rc<dyn Parameters>>,
+    /// For this call alone.
+    pub settings: Vec<(String, String)>,
+}
+
+impl Request {
+    /// The dialect of the call's own settings, which holds for the whole script.
+    pub(crate) fn dialect(&self) -> Option<Dialect> {
+        Dialect::named(&self.settings.iter().rfind(|setting| setting.0 == "dialect")?.1)
+    }
+
+    /// The statements before the first that does not parse, and how parsing ended. `dialect` is the session's.
+    pub(crate) fn parse(&self, mut dialect: Dialect) -> (Vec<Statement>, Result<()>) {
+        let (mut script, mut statements) = (Script::new(&self.sql), Vec::new());
+        let identifier = |name: &str| self.parameters.as_ref()?.identifier(name).ok()?;
+        let outcome = catch_panic(|| {
+            while let Some(statement) = script.next_statement(self.dialect().unwrap_or(dialect), &identifier)? {
+                if let StatementKind::Set(changes) = &statement.kind {
+                    let mut settings = Settings::of(dialect);
+                    apply_settings(&mut settings, changes)?;
+                    dialect = settings.dialect;
+                }
+                statements.push(statement);
+            }
+            Ok(())
+        });
+        (statements, outcome)
+    }
+}
+
+pub(crate) fn read_only() -> Error {
+    error!(READONLY, "Nothing can be changed here: the query is watched, or the setting readonly is on")
+}
+
+/// A statement's own SETTINGS have no say in it.
+pub(crate) fn check_allowed(statement: &Statement, session: &Session, request: &Request) -> Result<()> {
+    let mut level = session.settings.readonly;
+    if let Some((name, value)) = request.settings.iter().rfind(|setting| setting.0 == "readonly") {
+        let mut own = Settings::clickhouse();
+        own.set(name, &value.as_str().into())?;
+        level = own.readonly;
+    }
+    let is_allowed = match &statement.kind {
+        _ if level == 0 => true,
+        StatementKind::Set(changes) => level > 1 && changes.iter().all(|change| change.name != "readonly"),
+        StatementKind::Use(_) => level > 1,
+        _ => writes_of(statement).is_empty(),
+    };
+    if is_allowed { Ok(()) } else { Err(read_only()) }
+}
+
+pub(crate) fn context_of(
+    session: Session,
+    request: &Request,
+    statement: Option<&Statement>,
+    execution: &ExecutionContext,
+) -> Result<Context> {
+    let Session { mut catalog, mut settings, mut database, transaction } = session;
+    let changes = statement.map_or(&[][..], |statement| &statement.settings);
+    if let Some((_, name)) = request.settings.iter().rfind(|setting| setting.0 == "database") {
+        if !catalog.has_database(name) {
+            bail!(UNKNOWN_DATABASE, "The database {name} does not exist");
+        }
+        database.clone_from(name);
+    }
+    if !request.settings.is_empty() || !changes.is_empty() {
+        let settings = Arc::make_mut(&mut settings);
+        let mut own = request.settings.iter().filter(|setting| setting.0 != "database");
+        own.try_for_each(|(name, value)| settings.set(name, &value.as_str().into()))?;
+        apply_settings(settings, changes)?;
+    }
+    let ends_transaction =
+        matches!(statement.map(|it| &it.kind), Some(StatementKind::Commit | StatementKind::Rollback));
+    let only_reads = settings.readonly > 0 && statement.is_none_or(|statement| writes_of(statement).is_empty());
+    match transaction {
+        Some(transaction) if !settings.read_uncommitted && only_reads => catalog = transaction.catalog_before.clone(),
+        Some(transaction) if transaction.has_failed && !ends_transaction => {
+            bail!(INVALID_TRANSACTION, "A write of this transaction has failed, so nothing runs until ROLLBACK")
+        }
+        _ => {}
+    }
+    let started_ms = execution.host.now_ms();
+    execution.limit_time(started_ms, settings.max_execution_time);
+    memory::refuse_allocation(settings.memory_tracker_fault_at_allocation);
+    Ok(Context {
+        settings,
+        catalog,
+        database,
+        parameters: request.parameters.clone(),
+        execution: execution.clone(),
+        started_ms,
+        system_table: crate::system::table,
+    })
+}

@@ -1,0 +1,91 @@
+//! CREATE and DROP SEQUENCE, and the sequences of SERIAL and identity columns.
+
+use headrace_columns::{Result, bail};
+use headrace_sql::ast::{ColumnDef, ColumnDefault, CreateMode, DefaultKind, Expr, Literal, SequenceOptions};
+use headrace_storage::{Catalog, Sequence};
+
+use crate::execute::Interpreter;
+
+fn sequence_of(options: &SequenceOptions, is_owned: bool) -> Result<Sequence> {
+    let increment = options.increment.unwrap_or(1);
+    let (min, max) = if increment > 0 { (1, i64::MAX) } else { (i64::MIN, -1) };
+    let (min, max) = (options.min.unwrap_or(min), options.max.unwrap_or(max));
+    let start = options.start.unwrap_or(if increment > 0 { min } else { max });
+    if increment == 0 || !(min..=max).contains(&start) {
+        bail!(BAD_ARGUMENTS, "A sequence needs an INCREMENT other than 0, and a START from MINVALUE to MAXVALUE");
+    }
+    Ok(Sequence { start, increment, min, max, cycles: options.cycles, is_owned, last: Default::default() })
+}
+
+/// The name of a table with a default that takes numbers from the sequence.
+fn user_of<'a>(catalog: &'a Catalog, sequence: &str) -> Option<&'a str> {
+    fn calls(expr: &Expr, sequence: &str) -> bool {
+        let call = expr.as_function().filter(|call| call.name.eq_ignore_ascii_case("nextval"));
+        match call.and_then(|call| call.args.first()?.as_literal()) {
+            Some(Literal::String(name)) => name.eq_ignore_ascii_case(sequence.as_bytes()),
+            _ => expr.children().into_iter().any(|child| calls(child, sequence)),
+        }
+    }
+    catalog.entries().find_map(|(_, name, entry)| {
+        let mut defaults = entry.as_table()?.definition.columns.iter().filter_map(|column| column.default.as_ref());
+        defaults.any(|default| calls(&default.expr, sequence)).then_some(name)
+    })
+}
+
+/// The sequences that are new or, with `None`, gone. One that was made for a column goes with the column.
+pub(crate) fn sequence_changes(old: &Catalog, new: &Catalog) -> Vec<(String, Option<Sequence>)> {
+    let is_kept = |name: &str| new.sequences().get(name).is_some_and(|it| !it.is_owned || user_of(new, name).is_some());
+    let gone = old.sequences().keys().filter(|name| !is_kept(name)).map(|name| (name.clone(), None));
+    let added = new.sequences().iter().filter(|(name, it)| old.sequences().get(*name) != Some(it) && is_kept(name));
+    gone.chain(added.map(|(name, sequence)| (name.clone(), Some(sequence.clone())))).collect()
+}
+
+/// Gives an identity column a new sequence, and a default that reads it.
+pub(crate) fn add_identity(catalog: &mut Catalog, table: &str, column: &mut ColumnDef) -> Result<()> {
+    let Some(options) = column.identity.take() else { return Ok(()) };
+    if column.default.is_some() {
+        bail!(BAD_ARGUMENTS, "The column {} numbers its rows, and cannot have a default too", column.name);
+    }
+    let name = free_name(&format!("{table}_{}_seq", column.name), &|name| catalog.sequences().contains_key(name));
+    let argument = Expr::literal(Literal::String(name.clone().into_bytes()), Default::default());
+    let expr = Expr::call("nextval", vec![argument], Default::default());
+    (column.default, column.not_null) = (Some(ColumnDefault { kind: DefaultKind::Default, expr, dialect: None }), true);
+    catalog.sequences_mut().insert(name, sequence_of(&options, true)?);
+    Ok(())
+}
+
+/// The stem, with a number after it if it is taken.
+pub(crate) fn free_name(stem: &str, is_taken: &dyn Fn(&str) -> bool) -> String {
+    let (mut name, mut number) = (stem.to_owned(), 0);
+    while is_taken(&name) {
+        number += 1;
+        name = format!("{stem}{number}");
+    }
+    name
+}
+
+impl Interpreter<'_> {
+    pub async fn create_sequence(&self, name: &str, mode: CreateMode, options: &SequenceOptions) -> Result<()> {
+        let mut catalog = self.context.catalog.clone();
+        let name = match (self.context.catalog.sequence(name), mode) {
+            (Ok(_), CreateMode::IfNotExists) => return Ok(()),
+            (Ok(_), CreateMode::Create) => bail!(TABLE_ALREADY_EXISTS, "There is a sequence {name} already"),
+            (found, _) => found.map_or(name, |(spelled, _)| spelled),
+        };
+        catalog.sequences_mut().insert(name.into(), sequence_of(options, false)?);
+        self.commit_tables(&catalog).await
+    }
+
+    pub async fn drop_sequence(&self, name: &str, if_exists: bool) -> Result<()> {
+        let mut catalog = self.context.catalog.clone();
+        let name = match self.context.catalog.sequence(name) {
+            Err(_) if if_exists => return Ok(()),
+            found => found?.0,
+        };
+        if let Some(table) = user_of(&catalog, name) {
+            bail!(HAVE_DEPENDENT_OBJECTS, "The table {table} takes a default from the sequence {name}");
+        }
+        catalog.sequences_mut().remove(name);
+        self.commit_tables(&catalog).await
+    }
+}

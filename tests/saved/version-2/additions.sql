@@ -1,0 +1,10 @@
+SET dialect = 'standard';
+CREATE FUNCTION letters AS s -> length(s);
+CREATE SEQUENCE down START -5 INCREMENT -5;
+CREATE TABLE owners (id SERIAL PRIMARY KEY, name TEXT NOT NULL UNIQUE, size BIGINT GENERATED ALWAYS AS (length(name)));
+CREATE TABLE pets (owner INTEGER REFERENCES owners, tag BIGINT DEFAULT nextval('down'), age INTEGER CHECK (age >= 0));
+CREATE VIEW lengths AS SELECT length(name) AS n FROM owners;
+INSERT INTO owners (name) VALUES ('Zoë');
+INSERT INTO pets (owner) VALUES (1);
+SET dialect = 'clickhouse';
+ALTER TABLE owners ADD COLUMN bytes UInt64 DEFAULT length(name);
