@@ -83,3 +83,6 @@ SELECT windowFunnel(2)(at, number = 1, number = 3, number = 6) AS a, sequenceMat
     sequenceMatch('(?1)(?t<2)(?2)')(at, number = 1, number = 3) AS c FROM (SELECT number, toDateTime64(toInt64(number) - 2, 3) AS at FROM numbers(9));
 --: a Nullable(UInt8)	b Nullable(UInt8)	c Nullable(UInt8)
 --> 2	1	0
+SELECT percentile_cont(0.5) WITHIN GROUP (ORDER BY toIntervalDay(number)) = INTERVAL 12 HOUR AS a, median(toIntervalDay(number)) = INTERVAL 12 HOUR AS b FROM numbers(2);
+--: a Nullable(Bool)	b Nullable(Bool)
+--> true	true

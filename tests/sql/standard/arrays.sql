@@ -26,3 +26,18 @@ SELECT cardinality(string_to_array(tags, ',')) AS size, array_to_string(arraySor
 --: size Nullable(UInt64)	sorted Nullable(String)	tagged Nullable(Bool)	missing Bool	head Nullable(String)
 --> 2	ab	true	false	b
 --> \N	\N	\N	true	\N
+SELECT array_agg(id) FILTER (WHERE id > 5) IS NULL AS missing, cardinality(array_agg(id) FILTER (WHERE id > 5)) AS size,
+    array_to_string(array_agg(id ORDER BY id DESC), '') AS ids FROM posts;
+--: missing Bool	size Nullable(UInt64)	ids Nullable(String)
+--> true	\N	21
+SELECT regexp_match(tags, 'x') IS NULL AS a, regexp_match(tags, '(b)') IS NOT NULL AS b FROM posts ORDER BY id;
+--: a Bool	b Bool
+--> true	true
+--> true	false
+SELECT id, regexp_split_to_table(tags, ',') AS tag FROM posts ORDER BY tag;
+--: id UInt8	tag String
+--> 1	a
+--> 1	b
+SELECT array_sort([2, NULL, 1]) AS a, array_reverse([1, 2]) AS b, array_to_string([1.50::DECIMAL(3, 2)], ',') AS c;
+--: a Array(Nullable(UInt8))	b Array(UInt8)	c String
+--> [1,2,NULL]	[2,1]	1.50

@@ -8,6 +8,9 @@ SELECT 6 & 3 AS a, 6 | 3 AS b, 1 << 10 AS c, -16 >> 2 AS d, ~5 AS e, -1 & 255 AS
 SELECT 1 | 2 & 4 AS a, 1 << 2 + 1 AS b, ~1 + 1 AS c, 5 & 3 = 1 AS d;
 --: a Int64	b Int64	c Int64	d Bool
 --> 0	8	-3	true
+SELECT ~length('ab') AS a, array_cat([length('ab')], [-1]) AS b;
+--: a Int128	b Array(Int128)
+--> -3	[2,-1]
 SELECT 1.5 & 1;
 --! ILLEGAL_TYPE_OF_ARGUMENT
 SELECT NULL ISNULL AS a, 1 NOTNULL AS b, NOT (1) IS NULL AS c, NOT (1) BETWEEN 2 AND 3 AS d;

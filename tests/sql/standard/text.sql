@@ -51,9 +51,9 @@ SELECT split_part('a→b→c', '→', 2) AS a, split_part('a,b,c', ',', -1) AS b
 --> b	c		
 SELECT split_part('a,b', ',', 0);
 --! BAD_ARGUMENTS
-SELECT md5('é') AS digest;
---: digest String
---> 66ddcd97cfdeabb2f6fb8a999b4bc76f
+SELECT md5('é') AS digest, to_hex(255) AS digits;
+--: digest String	digits String
+--> 66ddcd97cfdeabb2f6fb8a999b4bc76f	ff
 -- concat skips NULL, and || does not.
 SELECT concat(id, ':', word) AS a, concat_ws('-', word, NULL, id) AS b, id || word AS c FROM words WHERE id IN (1, 4) ORDER BY id;
 --: a String	b String	c Nullable(String)

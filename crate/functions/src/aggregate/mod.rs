@@ -27,6 +27,7 @@ mod written;
 use std::any::Any;
 use std::ops::Range;
 
+pub(crate) use adapter::placeholders;
 pub(crate) use binding::canonical_name;
 pub use binding::{AggregateBinder, AggregateCall, BoundAggregate, bind_aggregate, is_aggregate};
 pub use combinators::{bind_states, bind_to_types};

@@ -7,6 +7,7 @@ use super::collected::{collect, from_rows};
 use super::frequencies::equal_runs;
 use super::quantiles::sorted_rows;
 use super::states::combine;
+use super::sums::count_in_microseconds;
 use super::{AggregateCall, BoundAggregate, Groups, bind_aggregate};
 use crate::{Expr, Registry, cast};
 
@@ -79,6 +80,8 @@ fn continuous(call: &mut AggregateCall<'_>) -> Result<BoundAggregate> {
     let own = call.type_of(0);
     if own.as_decimal().is_some() {
         call.cast(0, &DataType::Float64)?;
+    } else if let DataType::Interval(unit) = own {
+        count_in_microseconds(call, unit)?;
     } else if own.is_date() {
         call.cast(0, &DataType::DateTime64(3, call.context.settings.session_timezone.clone()))?;
     }

@@ -5,6 +5,7 @@ use headrace_columns::{Column, DataType, NumberKind, Result, bail};
 
 use super::collected::collect;
 use super::states::combine;
+use super::sums::count_in_microseconds;
 use super::{AggregateCall, BoundAggregate};
 use crate::Registry;
 use crate::numeric::{convert, to_vec};
@@ -88,9 +89,14 @@ fn bind(call: &mut AggregateCall<'_>, method: Method) -> Result<BoundAggregate> 
     use Method::*;
     let is_list = call.name.starts_with("quantiles");
     let levels = levels(call, is_list, method)?;
-    let own = call.require(0, |own| own.is_number() || own.is_temporal(), "a number, a date or a time")?;
-    let is_plain = own.is_integer() || own.is_float();
     let picks_value = matches!(method, Exact | Low | High | Cumulative);
+    match call.type_of(0) {
+        DataType::Interval(unit) if !picks_value => count_in_microseconds(call, unit)?,
+        DataType::Interval(_) => {}
+        _ => _ = call.require(0, |own| own.is_number() || own.is_temporal(), "a number, a date or a time")?,
+    }
+    let own = call.type_of(0);
+    let is_plain = own.is_integer() || own.is_float();
     let result = match method {
         Timing | Digest | BFloat16 | Inclusive | Exclusive if own.as_decimal().is_some() => {
             return Err(call.illegal_type(0, "an integer or a float"));

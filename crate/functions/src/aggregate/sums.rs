@@ -343,7 +343,7 @@ fn average(call: &mut AggregateCall<'_>) -> Result<BoundAggregate> {
 }
 
 /// The mean of whole days need not be one.
-fn count_in_microseconds(call: &mut AggregateCall<'_>, unit: IntervalKind) -> Result<()> {
+pub(super) fn count_in_microseconds(call: &mut AggregateCall<'_>, unit: IntervalKind) -> Result<()> {
     match unit {
         IntervalKind::Nanosecond => Ok(()),
         IntervalKind::Month | IntervalKind::Quarter | IntervalKind::Year => {

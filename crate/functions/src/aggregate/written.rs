@@ -8,6 +8,7 @@ use super::binding::innermost;
 use super::ordered::in_order;
 use super::states::combine;
 use super::{BoundAggregate, bind_aggregate};
+use crate::framework::empty_is_null;
 use crate::{Expr, FunctionContext, Registry, cast};
 
 /// The standard's statistics, which are NULL where ClickHouse's are NaN.
@@ -65,6 +66,11 @@ impl WrittenAggregate {
             bound = bind_aggregate(&self.name, &self.parameters, self.args.clone(), context)?;
         }
         Ok(if self.order_by.is_empty() { bound } else { in_order(bound, &self.order_by) })
+    }
+
+    /// What the query sees of the column of results. `array_agg` keeps NULLs, so it is empty only for no rows.
+    pub fn result(name: &str, column: Expr) -> Result<Expr> {
+        if split_clauses(name).0 == "groupArray_respect_nulls" { empty_is_null(column) } else { Ok(column) }
     }
 
     /// Standard SQL writes a separator or a fraction as an argument, and the values of a percentile as its order.

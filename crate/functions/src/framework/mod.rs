@@ -14,5 +14,6 @@ pub use call::Call;
 pub use context::FunctionContext;
 pub(crate) use kernel::KernelBody;
 pub use kernel::{Kernel, Lambda, ShortCircuit};
+pub(crate) use null_arrays::empty_is_null;
 pub use registry::{Binder, Definition, Registry};
 pub use typed::{Argument, Output, TypedFunction};

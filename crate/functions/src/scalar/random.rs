@@ -60,6 +60,8 @@ pub(super) fn register(registry: &mut Registry) {
         definition.handles_nulls().sees_low_cardinality().doc(summary, example);
         if name == "rand" {
             definition.any_case().alias("rand32");
+        } else if name == "generateUUIDv4" {
+            definition.alias("gen_random_uuid").any_case().alias("uuidv4").any_case();
         }
     };
     plain(

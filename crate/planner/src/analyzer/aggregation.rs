@@ -44,7 +44,7 @@ impl Analyzer<'_> {
     pub(super) fn aggregate_call(&mut self, function: &ast::Function, whole: &ast::Expr) -> Result<Expr> {
         let may_be_empty = !self.scope().every_group_has_rows;
         let aggregate = self.before_grouping(|analyzer| analyzer.aggregate_use(function, whole, may_be_empty))?;
-        Ok(self.defer(Deferred::Aggregate(aggregate)))
+        WrittenAggregate::result(&aggregate.call.name.clone(), self.defer(Deferred::Aggregate(aggregate)))
     }
 
     /// Analyzes something as it is before grouping, where no key is nullable yet.

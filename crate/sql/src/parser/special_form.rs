@@ -62,6 +62,10 @@ impl Parser<'_> {
             "overlay" => ("overlay", self.arguments_separated_by(&["PLACING", "FROM", "FOR"])?),
             "overlayutf8" => ("overlayUTF8", self.arguments_separated_by(&["PLACING", "FROM", "FOR"])?),
             "position" => ("position", self.position_arguments()?),
+            "regexp_split_to_table" => {
+                let args = self.list(Self::aliased_expr)?;
+                ("arrayJoin", vec![self.call("regexp_split_to_array", args, start)])
+            }
             "trim" => self.trim()?,
             "ltrim" => ("trimLeft", self.list(Self::aliased_expr)?),
             "rtrim" => ("trimRight", self.list(Self::aliased_expr)?),

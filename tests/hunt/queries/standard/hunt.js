@@ -28,7 +28,8 @@ async function judge(sql, { headrace, postgres, duckdb }) {
   if (/^(LOGICAL_ERROR|CRASH)/.test(ours.error ?? '')) return { outcome: 'fault', details: ours.error };
   if (expected.error) {
     // Class 22 is of errors in the data. The others say that the generator wrote what PostgreSQL lacks.
-    if (ours.error || !expected.error.startsWith('22')) return { outcome: 'PostgreSQL fails' };
+    if (!expected.error.startsWith('22')) return { outcome: 'PostgreSQL refuses' };
+    if (ours.error) return { outcome: 'both fail' };
     const { error } = await duckdb.answer(sql);
     if (!error) return { outcome: 'the oracles differ' };
     if (error.includes('Overflow')) return { outcome: 'computed in a wider type' };
@@ -53,6 +54,8 @@ async function reduce(query, verdict, engines) {
     if (alone.outcome === verdict.outcome) return { ...part, ...alone };
     // The oracles may agree on the whole by chance, or in spite of a part that each reads in its own way.
     if (alone.outcome === 'the oracles differ') return { ...part, ...alone };
+    // An engine need not compute a part that the answer does not depend on.
+    if (alone.outcome === 'both fail' && verdict.details.startsWith('expected the error')) return { ...part, ...alone };
   }
   return { sql: query.sql, template: query.template, ...verdict };
 }

@@ -67,7 +67,7 @@ export const TABLES = { x: 't1', y: 't2', z: 't3' };
 export function makeTables(random) {
   const hasExtremes = random.chance(35);
   const columns = Object.entries(COLUMNS);
-  const declared = columns.map(([name, { type }]) => `${name} ${type} NULL`).join(', ');
+  const declared = columns.map(([name, { type }]) => `${name} ${type}`).join(', ');
   const value = (/** @type {{ usual: string[], extreme: string[] }} */ { usual, extreme }) =>
     random.chance(20) ? 'NULL' : random.pick(hasExtremes && random.chance(20) ? [...extreme, usual[0]] : usual);
   const row = (/** @type {number} */ id) => `(${id + 1}, ${columns.map(([, column]) => value(column)).join(', ')})`;

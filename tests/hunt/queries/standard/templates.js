@@ -44,6 +44,7 @@ export const SCALARS = {
     CAST(extract(${FIELD} FROM {$d;$t}) AS INTEGER)
     CAST(date_part('{hour;minute;year}', $t) AS INTEGER)
     ($d - $d)
+    cardinality({regexp_split_to_array($s, 'b');array_cat(ARRAY[$i], ARRAY[$i])})
     (ARRAY[$i, $i, $i])[{1;3;4;0;@k}]
     array_position(ARRAY[$i, $i, 1], $i)
     array_length(string_to_array($s, '{,;b}'), 1)
@@ -89,7 +90,7 @@ export const SCALARS = {
     CAST({$i;@n;$d;$t;$b} AS VARCHAR)
     (string_to_array($s, ','))[{1;2;5}]
     (regexp_split_to_array($s, '[,b]'))[{1;2}]
-    array_to_string({ARRAY[$s, $s];(ARRAY[$s, $s, $s])[2:3];array_append(ARRAY[$s], $s);ARRAY[$s] || ARRAY[$s]}, '/')
+    array_to_string({ARRAY[$s, $s];ARRAY[@n, @n];ARRAY[$d, $d];array_sort(ARRAY[$s, $s]);array_prepend($i, ARRAY[$i]);(ARRAY[$s, $s, $s])[2:3];array_append(ARRAY[$s], $s);ARRAY[$s] || ARRAY[$s]}, '/')
     (CAST(@j AS JSON) {;-> 'b' }->> {'a';'b';0;1;-1})
     CAST(CAST(@j AS JSON) -> {'a';'b';2} AS VARCHAR)
   `),
@@ -169,6 +170,12 @@ export const AGGREGATES = [
     array_to_string(array_agg(x.i ORDER BY x.i{; DESC}), ',')
     percentile_cont({0;0.25;0.5;1}) WITHIN GROUP (ORDER BY {@i;@f}{; DESC})
     percentile_disc({0;0.25;0.5;1}) WITHIN GROUP (ORDER BY {$i;$s;$d})${FILTER}
+    (array_agg($_)${FILTER} IS NULL)
+    array_length(array_agg($_)${FILTER}, 1)
+    (array_agg($_ ORDER BY x.id)${FILTER})[{1;2}]
+    string_agg($s, '{,;é}' ORDER BY @k DESC NULLS LAST, x.id)
+    CAST(extract(epoch FROM {min;max;avg}($t - $t)) AS DOUBLE PRECISION)
+    {regr_sxx;regr_syy;regr_sxy;regr_r2;regr_avgy}({@n;@g}, {@i;@n})
     mode() WITHIN GROUP (ORDER BY {@k;@s})
   `),
 ];

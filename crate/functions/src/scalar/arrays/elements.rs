@@ -2,11 +2,12 @@
 
 use std::ops::Range;
 
-use headrace_columns::{ArrayColumn, Column, DataType, Result, bail, common_type};
+use headrace_columns::{ArrayColumn, Column, DataType, Result, bail};
 
-use crate::Expr;
+use crate::aggregate::placeholders;
 use crate::framework::{Call, Kernel};
 use crate::scalar::rowwise::Row;
+use crate::{Expr, common_type_in};
 
 /// The most elements that a function may make for one block.
 pub(super) const MAX_ELEMENTS: u64 = 500_000_000;
@@ -19,7 +20,7 @@ pub(in crate::scalar) fn element_type(call: &Call<'_>, position: usize) -> Resul
 pub(super) fn unify(call: &mut Call<'_>, arrays: Range<usize>, values: Range<usize>) -> Result<DataType> {
     let mut types = arrays.clone().map(|position| element_type(call, position)).collect::<Result<Vec<_>>>()?;
     types.extend(values.clone().map(|position| call.type_of(position)));
-    let element = common_type(&types)?;
+    let element = common_type_in(&placeholders(&types), call.settings())?;
     arrays.into_iter().try_for_each(|position| call.cast(position, &DataType::array(element.clone())))?;
     values.into_iter().try_for_each(|position| call.cast(position, &element))?;
     Ok(element)

@@ -1,12 +1,12 @@
 //! The array functions and operators of PostgreSQL and DuckDB.
 
-use headrace_columns::{Result, bail};
+use headrace_columns::{DataType, Result, bail};
 use memchr::memmem;
 
-use super::elements::rearranged;
+use super::elements::{element_type, rearranged};
 use crate::framework::Call;
-use crate::scalar::rowwise::{Out, Row, strings_type};
-use crate::{Expr, Registry};
+use crate::scalar::rowwise::{Out, Row, name_in, strings_type};
+use crate::{ColumnId, Expr, Registry, cast};
 
 pub(super) fn register(registry: &mut Registry) {
     registry
@@ -92,6 +92,17 @@ pub(super) fn register(registry: &mut Registry) {
         .any_case()
         .handles_nulls()
         .doc("The arrays that are not NULL, end to end.", "array_cat([1], [2, 3])");
+    for (example, alias, function, summary) in [
+        ("array_sort([2, NULL, 1])", "list_sort", "arraySort", "In ascending order, with NULL last."),
+        ("array_reverse([1, 2])", "list_reverse", "arrayReverse", "The elements in reverse order."),
+    ] {
+        let bind = move |call: &mut Call<'_>| call.context.call(function, call.args.clone());
+        registry.function(name_in(example), 1..=1, bind).any_case().alias(alias).any_case().doc(summary, example);
+    }
+    registry
+        .function("arrayToText", 1..=2, to_text)
+        .standard("array_to_string")
+        .doc("`arrayStringConcat` of the elements as a cast to text has them.", "arrayToText([1, NULL, 2], '+')");
     registry
         .rowwise("string_to_array", "es", strings_type(), |row, out| match (row.text(0), row.text(1)) {
             ([], _) => Ok(()),
@@ -106,6 +117,18 @@ pub(super) fn register(registry: &mut Registry) {
         .alias("str_split")
         .any_case()
         .doc("The pieces between a separator. An empty one gives the characters.", "string_split('a,b', ',')");
+}
+
+fn to_text(call: &mut Call<'_>) -> Result<Expr> {
+    let element = element_type(call, 0)?;
+    if !element.base().is_string() {
+        // No lambda in SQL text gets this parameter.
+        let parameter = ColumnId::parameter(1 << 20);
+        let text_type = if element.is_nullable() { DataType::String.make_nullable() } else { DataType::String };
+        let text = cast(&Expr::input(parameter, element), &text_type, call.context)?;
+        call.args[0] = call.apply("arrayMap", &[&Expr::lambda(vec![parameter], text), &call.args[0]])?;
+    }
+    call.context.call("arrayStringConcat", call.args.clone())
 }
 
 fn slice(call: &mut Call<'_>) -> Result<Expr> {

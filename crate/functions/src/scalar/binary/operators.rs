@@ -21,6 +21,9 @@ pub(super) fn register(registry: &mut Registry) {
                 let own = call.require(position, DataType::is_integer, "an integer")?;
                 if own.number_kind().is_some_and(|kind| kind.width() < 8) {
                     call.cast(position, &DataType::Int64)?;
+                } else if own == DataType::UInt64 && function == "bitNot" {
+                    // Counts and lengths are unsigned, and their complement is negative.
+                    call.cast(position, &DataType::Int128)?;
                 }
             }
             call.context.call(function, call.args.clone())

@@ -155,6 +155,8 @@ pub(super) fn register(registry: &mut Registry) {
         })
         .alias("to_json")
         .any_case()
+        .alias("row_to_json")
+        .any_case()
         .alias("array_to_json")
         .any_case()
         .doc("Any value as JSON.", "toJSONString(map('a', [1]))");

@@ -58,6 +58,10 @@ pub(super) fn register(registry: &mut Registry) {
         .any_case()
         .doc("The character of a code point.", "chr(233)");
     registry
+        .scalar("to_hex", |number: i64| format!("{number:x}"))
+        .any_case()
+        .doc("An integer in hexadecimal digits.", "to_hex(255)");
+    registry
         .rowwise("split_part", "esi", Text, split_part)
         .any_case()
         .doc("The Nth piece between a separator, from the end if negative.", "split_part('a,b,c', ',', 2)");

@@ -5,7 +5,7 @@ use headrace_columns::{DataType, Result, Value, bail};
 use super::pattern::Searcher;
 use super::regexp::with_pattern;
 use super::utf8;
-use crate::framework::Call;
+use crate::framework::{Call, empty_is_null};
 use crate::scalar::rowwise::{Out, Row, strings_type};
 use crate::{Expr, Registry};
 
@@ -62,13 +62,15 @@ pub(super) fn register(registry: &mut Registry) {
     registry
         .function("regexp_match", 2..=3, |call| {
             take_flags(call, 2)?;
-            with_pattern(call, 1, DataType::array(DataType::String.make_nullable()), |searcher, row, out| {
-                if searcher.find(row.text(0), 0).is_some() {
-                    let count = searcher.pattern.group_count();
-                    (count.min(1)..=count).for_each(|number| out.inner().push_value(&group(searcher, row, number)));
-                }
-                Ok(())
-            })
+            let groups =
+                with_pattern(call, 1, DataType::array(DataType::String.make_nullable()), |searcher, row, out| {
+                    if searcher.find(row.text(0), 0).is_some() {
+                        let count = searcher.pattern.group_count();
+                        (count.min(1)..=count).for_each(|number| out.inner().push_value(&group(searcher, row, number)));
+                    }
+                    Ok(())
+                });
+            empty_is_null(groups?)
         })
         .any_case()
         .doc("The groups of the first match, or all of it if there is no group.", "regexp_match('a=1', '(.)=(.)')");
