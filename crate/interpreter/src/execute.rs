@@ -34,6 +34,7 @@ pub(crate) async fn execute_query(interpreter: &Interpreter<'_>, statement: &Sta
         }
         StatementKind::Insert(insert) => return interpreter.insert(insert).await,
         StatementKind::Change(change) => return interpreter.change(change).await,
+        StatementKind::Analyze(table) => table.iter().try_for_each(|name| interpreter.entry(name).map(drop)),
         StatementKind::Begin => interpreter.begin(),
         StatementKind::Commit => interpreter.end_transaction(true).await,
         StatementKind::Rollback => interpreter.end_transaction(false).await,

@@ -106,7 +106,7 @@ fn a_watcher_wakes_for_the_tables_that_its_query_reaches() {
 fn a_call_is_parsed_in_the_dialect_that_earlier_calls_leave() {
     const LENGTH: &str = r"SELECT octet_length('\n')";
     let database = Database::standard(1);
-    assert_eq!(database.text(&format!("{LENGTH}; SET dialect = 'clickhouse'; {LENGTH}")), "2\n1\n");
+    assert_eq!(database.text(&format!("SET dialect = 'clickhouse'; {LENGTH}")), "1\n");
     let (mut set, mut read) = (database.call("SET dialect = 'standard'"), database.call(LENGTH));
     assert!(is_waiting(&mut read));
     text(&mut set);

@@ -157,7 +157,8 @@ fn the_files_of_every_format_version_open() {
 fn check_additions(database: &Database) {
     database.text("INSERT INTO owners (name) VALUES ('Éva'); INSERT INTO pets (owner) VALUES (2)");
     assert_eq!(database.text("SELECT *, letters(name) FROM owners"), "1\tZoë\t3\t4\t3\n2\tÉva\t3\t4\t3\n");
-    assert_eq!(database.text("SELECT sum(n) FROM lengths; SELECT tag FROM pets"), "6\n-5\n-10\n");
+    assert_eq!(database.text("SELECT sum(n) FROM lengths"), "6\n");
+    assert_eq!(database.text("SELECT tag FROM pets"), "-5\n-10\n");
     for (insert, error) in [
         ("owners (name) VALUES ('Zoë')", "VIOLATED_CONSTRAINT"),
         ("owners (id) VALUES (9)", "CANNOT_INSERT_NULL_IN_ORDINARY_COLUMN"),

@@ -1,5 +1,6 @@
 //! Sequences: counters that `nextval` advances. A failed statement or a ROLLBACK does not take a number back.
 
+use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 use std::sync::{Arc, Mutex};
 
 use headrace_columns::{Column, DataType, Result, bail};
@@ -46,7 +47,14 @@ impl Sequence {
         let numbers = move |_: &[Column], rows: usize| {
             Ok((0..rows).map(|_| sequence.next(&own_name)).collect::<Result<Vec<i64>>>()?.into())
         };
-        Expr::call("nextval", vec![Expr::string(name)], DataType::Int64, Kernel::new(numbers).nondeterministic())
+        // Equal calls would be computed once, so each gets an argument of its own.
+        static CALLS: AtomicU64 = AtomicU64::new(0);
+        Expr::call(
+            "nextval",
+            vec![Expr::string(name), Expr::number(CALLS.fetch_add(1, Relaxed))],
+            DataType::Int64,
+            Kernel::new(numbers).nondeterministic(),
+        )
     }
 
     /// `currval(name)`: the last number given out before the statement.

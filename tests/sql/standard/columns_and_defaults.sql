@@ -125,3 +125,15 @@ DROP SCHEMA zoo;
 --! HAVE_DEPENDENT_OBJECTS
 DROP TABLE zoo.cages CASCADE;
 DROP SCHEMA zoo RESTRICT;
+-- Halves round away from zero, each nextval counts, and a view may name only its first columns.
+CREATE SEQUENCE ones;
+CREATE TABLE whole (n INTEGER NOT NULL, m BIGINT);
+WITH five AS (SELECT 5) INSERT INTO whole VALUES (2.5, (SELECT * FROM five)), (nextval('ones'), nextval('ones'));
+UPDATE whole SET n = NULL WHERE false;
+CREATE VIEW renamed (first) AS SELECT * FROM whole;
+ANALYZE whole;
+SELECT * FROM renamed ORDER BY first;
+SELECT nextval('ones') + nextval('ones') AS total;
+CREATE TABLE shape AS SELECT * FROM whole WITH NO DATA;
+SELECT count(*) FROM shape;
+DELETE FROM whole RETURNING count(*);

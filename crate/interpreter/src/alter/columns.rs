@@ -168,6 +168,9 @@ impl Interpreter<'_> {
             ElementChange::Drop => {
                 draft.columns.retain(|(column, _)| !is_meant(column));
                 draft.drop_constraints_on(name);
+                if self.context.settings.dialect.is_standard() {
+                    draft.statement.indexes.retain(|index| !names_in(&index.expr).iter().any(|read| read == name));
+                }
             }
             ElementChange::Nullable(is_nullable) => {
                 if *is_nullable

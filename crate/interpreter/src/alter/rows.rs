@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use headrace_columns::{Dialect, Field, Result, bail, error};
-use headrace_functions::{ColumnId, Expr, ExpressionActions, cast};
+use headrace_functions::{ColumnId, Expr, ExpressionActions};
 use headrace_pipeline::CompletedExecutor;
 use headrace_planner::expression_over;
 use headrace_sql::ast::{self, ExprKind, Partition};
@@ -11,7 +11,7 @@ use headrace_storage::{ColumnSchema, Folding, Mutation, Part, Rewritten, StoredT
 
 use super::Draft;
 use crate::execute::Interpreter;
-use crate::insert::{Given, are_nested_together, null_refused};
+use crate::insert::{Given, are_nested_together, cast_for_column, null_refused};
 
 fn input(definition: &TableDefinition, position: usize) -> Expr {
     Expr::input(ColumnId(position as u32), definition.header[position].data_type.clone())
@@ -142,7 +142,7 @@ impl Interpreter<'_> {
                 }
             };
             let in_zone = column.data_type.in_session_zone(&functions.settings.session_timezone);
-            if values[position].replace(cast(&value, &in_zone, &functions)?).is_some() {
+            if values[position].replace(cast_for_column(&value, name, &in_zone, &functions)?).is_some() {
                 bail!(BAD_ARGUMENTS, "The column {name} is assigned twice");
             }
         }

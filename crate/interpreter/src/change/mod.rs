@@ -184,9 +184,17 @@ impl Interpreter<'_> {
         if !returning.is_empty() {
             let rows = if target.returned.is_empty() { Chunk::default() } else { Chunk::concat(&target.returned) };
             let mut catalog = self.context.catalog.clone();
-            let table = aliased(expose(&mut catalog, "the result", target.table.holding_only(&rows))?, &target.alias);
-            let select = Select { projection: returning.to_vec(), from: Some(only(table)), ..with };
-            returned = Some(self.all_rows(&catalog, select).await?);
+            let table = aliased(
+                expose(&mut catalog, "the result", target.table.holding_only(&rows).with_row_ids())?,
+                &target.alias,
+            );
+            // With the id among the columns, an aggregate is an error.
+            let projection = [returning, &[column_of(&target.alias, RowId::COLUMN)]].concat();
+            let Block { header, chunk } =
+                self.all_rows(&catalog, Select { projection, from: Some(only(table)), ..with }).await?;
+            let shown = header.len() - 1;
+            let chunk = Chunk::new(chunk.columns()[..shown].to_vec(), chunk.rows());
+            returned = Some(Block { header: header[..shown].iter().cloned().collect(), chunk });
         }
         self.commit_tables(&target.catalog).await.map(|()| returned)
     }

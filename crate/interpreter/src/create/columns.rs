@@ -103,14 +103,18 @@ impl Interpreter<'_> {
             _ if written.iter().all(|column| column.data_type.is_some()) => {
                 self.declared_columns(written, &[]).await?.iter().map(ColumnSchema::field).collect()
             }
-            _ if written.len() != selected.len() => {
+            _ if written.len() > selected.len()
+                || written.len() < selected.len() && !self.context.settings.dialect.is_standard() =>
+            {
                 bail!(BAD_ARGUMENTS, "{} names are given for {} columns", written.len(), selected.len())
             }
-            _ => written
-                .iter()
-                .zip(selected.types())
-                .map(|(column, data_type)| Field::new(&column.name, data_type))
-                .collect(),
+            _ => {
+                let names = written
+                    .iter()
+                    .map(|column| &column.name)
+                    .chain(selected[written.len()..].iter().map(|field| &field.name));
+                names.zip(selected.types()).map(|(name, data_type)| Field::new(name, data_type)).collect()
+            }
         };
         check_names(&header)?;
         Ok(header)

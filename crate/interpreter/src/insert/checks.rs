@@ -1,7 +1,9 @@
 //! What each inserted row must meet.
 
-use headrace_columns::{Chunk, Column, Error, Result, bail, error};
+use headrace_columns::{Chunk, Column, DataType, Error, Result, bail, error};
 use headrace_formats::NULL_MARK;
+use headrace_functions::framework::Kernel;
+use headrace_functions::{Expr, FunctionContext, cast};
 use headrace_pipeline::SimpleTransform;
 use headrace_storage::{ColumnSchema, TableDefinition};
 
@@ -18,6 +20,26 @@ pub(crate) enum Check {
 
 pub(crate) fn null_refused(column: &str) -> Error {
     error!(CANNOT_INSERT_NULL_IN_ORDINARY_COLUMN, "The column {column} cannot be NULL, and a row has no value for it")
+}
+
+/// The value in a column's type. A NULL that the column cannot hold fails by its name, and only if a row has one.
+pub(crate) fn cast_for_column(
+    value: &Expr,
+    name: &str,
+    data_type: &DataType,
+    functions: &FunctionContext,
+) -> Result<Expr> {
+    let nullable = data_type.plain().make_nullable();
+    if !value.data_type().is_nullable() || data_type.is_nullable() || !nullable.is_nullable() {
+        return cast(value, data_type, functions);
+    }
+    let column = name.to_owned();
+    let without_nulls = Kernel::new(move |args, _| match args[0].split_nulls() {
+        (_, Some(nulls)) if nulls.contains(&1) => Err(null_refused(&column)),
+        (values, _) => Ok(values.clone()),
+    });
+    let args = vec![cast(value, &nullable, functions)?, Expr::string(name)];
+    Expr::call("requireNotNull", args, data_type.clone(), without_nulls.sees_nulls().unfolded())
 }
 
 impl Check {

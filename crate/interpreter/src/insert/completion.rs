@@ -6,7 +6,7 @@ use headrace_planner::expression_over;
 use headrace_sql::ast::{self, DefaultKind};
 use headrace_storage::{ColumnSchema, TableDefinition};
 
-use super::checks::Check;
+use super::checks::{Check, cast_for_column};
 use crate::execute::Interpreter;
 
 /// A column of the table that has values, as expressions over the pipeline's columns.
@@ -135,7 +135,7 @@ impl Completion<'_> {
                         functions.call("assumeNotNull", vec![value])?
                     };
                 }
-                value = cast(&value, data_type, &functions)?;
+                value = cast_for_column(&value, &self.columns[column].name, data_type, &functions)?;
                 if let Some(is_missing) = is_missing {
                     value = cast(
                         &functions.call("if", vec![is_missing, self.default(column)?, value])?,

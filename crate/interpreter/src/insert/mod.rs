@@ -9,7 +9,7 @@ mod writing;
 
 use std::collections::{HashMap, HashSet};
 
-pub(crate) use checks::null_refused;
+pub(crate) use checks::{cast_for_column, null_refused};
 pub(crate) use completion::{Given, are_nested_together};
 pub use files::Load;
 use headrace_columns::{Block, Chunk, DataType, Field, Header, Result, bail, error};

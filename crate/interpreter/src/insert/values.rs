@@ -2,7 +2,7 @@
 
 use headrace_columns::text::{Strictness, TextParser};
 use headrace_columns::{Chunk, Column, ColumnBuilder, DataType, Field, Header, Result, Settings, bail};
-use headrace_functions::{cast_column, literal_expr};
+use headrace_functions::{cast, cast_column, literal_expr};
 use headrace_planner::constants;
 use headrace_sql::ast::{self, Literal};
 
@@ -45,6 +45,13 @@ impl Interpreter<'_> {
                 Some((_, Some(literal))) => Some(literal_expr(literal, &settings)?),
                 Some((_, None)) => computed.next(),
                 None => None,
+            };
+            // Only a cast of the expression sees the exact digits behind a literal such as 2.5.
+            let value = match value {
+                Some(number) if settings.checked_conversions && number.data_type().is_float() => {
+                    Some(cast(&number, data_type.base(), &self.context.functions()).unwrap_or(number))
+                }
+                other => other,
             };
             match value.as_ref().and_then(|value| Some((value.as_constant()?, value.data_type().base()))) {
                 Some((value, _)) if value.is_null_at(0) && data_type.is_nullable() => {

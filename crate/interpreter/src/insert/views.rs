@@ -136,8 +136,12 @@ impl Interpreter<'_> {
             let Some(feed) = &view.statement.feed else { continue };
             let mut seen = catalog.clone();
             seen.set(&source.database, &source.name, Some(Entry::Table(block.clone())))?;
+            let context = self.context.in_dialect(feed.dialect.unwrap_or(view.origin.dialect));
+            let in_dialect = Interpreter { context, format: None, ..*self };
             let run = async {
-                self.write_by_name(catalog, id, self.plan_feed(feed, &view.origin, &seen).await?, &execution).await
+                in_dialect
+                    .write_by_name(catalog, id, self.plan_feed(feed, &view.origin, &seen).await?, &execution)
+                    .await
             };
             run.await
                 .map_err(|error| error.without_span().context(format_args!("In the materialized view {}", id.name)))?;

@@ -68,6 +68,8 @@ pub enum StatementKind {
         if_exists: bool,
     },
     Change(Box<Change>),
+    /// `ANALYZE` or `VACUUM`, which have nothing to do: parts keep their own statistics, and hold no dead rows.
+    Analyze(Option<TableName>),
     Begin,
     Commit,
     Rollback,

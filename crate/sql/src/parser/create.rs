@@ -20,7 +20,7 @@ impl Parser<'_> {
         } else if let Some(is_unique) = self.choice(&[("INDEX", false), ("UNIQUE INDEX", true)]) {
             self.create_index(is_unique)
         } else if !temporary && self.keywords("SEQUENCE") {
-            let (mode, name) = (self.if_not_exists(mode), self.name()?);
+            let (mode, name) = (self.if_not_exists(mode), self.dotted_name()?);
             Ok(StatementKind::CreateSequence { name, mode, options: self.sequence_options()? })
         } else if self.keywords("DATABASE") || self.keywords("SCHEMA") {
             let (if_not_exists, name) = (self.keywords("IF NOT EXISTS"), self.name()?);

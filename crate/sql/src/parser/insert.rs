@@ -6,6 +6,16 @@ use sqlparser::tokenizer::Token;
 use super::{Parser, is_one_of};
 use crate::ast::*;
 
+fn add_with(query: &mut Query, clause: &Select) {
+    match query {
+        Query::SetOperation(operation) => add_with(&mut operation.operands[0], clause),
+        Query::Select(select) => {
+            select.with.splice(..0, clause.with.iter().cloned());
+            select.recursive |= clause.recursive;
+        }
+    }
+}
+
 impl Parser<'_> {
     /// Whether the WITH clause that comes next is followed by INSERT, UPDATE, DELETE or MERGE.
     pub(super) fn at_with_then_write(&self) -> bool {
@@ -21,7 +31,7 @@ impl Parser<'_> {
         false
     }
 
-    /// An INSERT's WITH goes to its first SELECT.
+    /// An INSERT's WITH goes to its query, and to each subquery among its expressions.
     pub(super) fn with_then_write(&mut self, settings: &mut Vec<Setting>) -> Result<StatementKind> {
         let clause = *self.with_clause()?;
         if is_one_of(self.text(0), "UPDATE DELETE MERGE") {
@@ -30,18 +40,24 @@ impl Parser<'_> {
         if !self.at_keywords("INSERT") {
             return Err(self.expected("INSERT"));
         }
-        let Select { with, recursive, .. } = clause;
         let mut insert = self.insert(settings)?;
-        let InsertSource::Query(query) = &mut insert.source else { return Err(self.expected("a SELECT for the WITH")) };
-        let mut query = query;
-        let select = loop {
-            match query {
-                Query::Select(select) => break select,
-                Query::SetOperation(operation) => query = &mut operation.operands[0],
+        let mut exprs: Vec<&mut Expr> = insert.returning.iter_mut().collect();
+        match &mut insert.source {
+            InsertSource::Query(query) => add_with(query, &clause),
+            InsertSource::Values(rows) => exprs.extend(rows.iter_mut().flatten().flatten()),
+            _ => return Err(self.expected("a SELECT or VALUES for the WITH")),
+        }
+        if let Some(OnConflict { action: ConflictAction::Update { assignments, condition }, .. }) =
+            &mut insert.on_conflict
+        {
+            exprs.extend(assignments.iter_mut().filter_map(|(_, value)| value.as_mut()).chain(condition));
+        }
+        while let Some(expr) = exprs.pop() {
+            if let ExprKind::Subquery(query) = &mut expr.kind {
+                add_with(query, &clause);
             }
-        };
-        select.with.splice(..0, with);
-        select.recursive |= recursive;
+            exprs.extend(expr.children_mut());
+        }
         Ok(StatementKind::Insert(Box::new(insert)))
     }
 

@@ -237,7 +237,7 @@ impl Parser<'_> {
         select.prewhere = self.after("PREWHERE", Self::aliased_expr)?;
         select.where_clause = self.after("WHERE", Self::aliased_expr)?;
         select.group_by = self.after("GROUP BY", Self::group_by)?;
-        while self.keywords("WITH") {
+        while !self.at_keywords("WITH NO DATA") && !self.at_keywords("WITH DATA") && self.keywords("WITH") {
             if self.keywords("TOTALS") {
                 select.with_totals = true;
                 continue;

@@ -40,6 +40,11 @@ impl Parser<'_> {
             "COMMIT" | "END" => |parser| parser.end_of_transaction(StatementKind::Commit),
             "ROLLBACK" | "ABORT" => |parser| parser.end_of_transaction(StatementKind::Rollback),
             "COMMENT" => Self::comment_on,
+            "ANALYZE" | "VACUUM" => |parser| {
+                parser.keywords("FULL");
+                parser.keywords("ANALYZE");
+                parser.is_name(0).then(|| parser.table_name()).transpose().map(StatementKind::Analyze)
+            },
             "RENAME" => Self::rename,
             "EXCHANGE" => Self::exchange,
             "DROP" => Self::drop,
@@ -48,7 +53,7 @@ impl Parser<'_> {
                 parser.skip(usize::from(parser.at_keywords("DATABASE") && parser.is_name(1)));
                 parser.name().map(StatementKind::Use)
             },
-            "SET" => |parser| parser.settings().map(StatementKind::Set),
+            "SET" => Self::set,
             "SHOW" => Self::show,
             "DESC" | "DESCRIBE" => Self::describe,
             "EXISTS" => Self::exists,
@@ -62,6 +67,14 @@ impl Parser<'_> {
         };
         self.advance();
         rule(self)
+    }
+
+    fn set(&mut self) -> Result<StatementKind> {
+        if self.choice(&[("TIME ZONE", ()), ("timezone =", ()), ("timezone TO", ())]).is_none() {
+            return self.settings().map(StatementKind::Set);
+        }
+        let value = if self.keywords("DEFAULT") { None } else { Some(self.setting_value()?) };
+        Ok(StatementKind::Set(vec![Setting { name: "session_timezone".into(), value }]))
     }
 
     /// Transactions run one after another, which is as strict as any level of isolation.
@@ -134,7 +147,7 @@ impl Parser<'_> {
                 StatementKind::DropDatabase { name, if_exists, must_be_empty: !self.cascade() && object == "SCHEMA" }
             }
             "INDEX" => StatementKind::DropIndex { name: self.table_name()?, if_exists },
-            "SEQUENCE" => StatementKind::DropSequence { name: self.name()?, if_exists },
+            "SEQUENCE" => StatementKind::DropSequence { name: self.dotted_name()?, if_exists },
             "FUNCTION" => StatementKind::DropFunction { name: self.name()?, if_exists },
             _ => StatementKind::DropTables {
                 names: self.list(Self::table_name)?,

@@ -60,6 +60,10 @@ impl Display for StatementKind {
             }
             Self::DropSequence { name, if_exists } => write!(f, "DROP SEQUENCE {}{}", guard(if_exists), Name(name)),
             Self::Change(change) => change.fmt(f),
+            Self::Analyze(table) => {
+                f.write_str("ANALYZE")?;
+                clause(f, " ", table.as_ref())
+            }
             Self::Begin => f.write_str("BEGIN"),
             Self::Commit => f.write_str("COMMIT"),
             Self::Rollback => f.write_str("ROLLBACK"),
