@@ -133,7 +133,15 @@ UPDATE whole SET n = NULL WHERE false;
 CREATE VIEW renamed (first) AS SELECT * FROM whole;
 ANALYZE whole;
 SELECT * FROM renamed ORDER BY first;
+--: first Int32	m Nullable(Int64)
+--> 1	2
+--> 3	5
 SELECT nextval('ones') + nextval('ones') AS total;
+--: total Int64
+--> 7
 CREATE TABLE shape AS SELECT * FROM whole WITH NO DATA;
 SELECT count(*) FROM shape;
+--: count() UInt64
+--> 0
 DELETE FROM whole RETURNING count(*);
+--! NOT_AN_AGGREGATE
