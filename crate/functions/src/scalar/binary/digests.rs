@@ -58,7 +58,7 @@ pub(super) fn register(registry: &mut Registry) {
                 .iter()
                 .fold(0i32, |hash, unit| hash.wrapping_mul(31).wrapping_add(u16::from_le_bytes(*unit).into())))
         })
-        .doc("Java's hashCode of a string in UTF-16.", "javaHashUTF16LE('a\\0')");
+        .doc("Java's hashCode of a string in UTF-16.", "javaHashUTF16LE(E'a\\0')");
     registry
         .scalar("hiveHash", |bytes: &[u8]| java_hash(bytes) & i32::MAX)
         .doc("javaHash without its sign.", "hiveHash('abc')");

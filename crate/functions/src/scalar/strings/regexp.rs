@@ -24,7 +24,7 @@ pub(super) fn register(registry: &mut Registry) {
     define(registry, "extractAll('a1b22', '[0-9]+')", "es", strings_type(), extract_all, "`extract` for every match.");
     define(
         registry,
-        "regexpExtract('10-20', '(\\\\d+)-(\\\\d+)', 2)",
+        "regexpExtract('10-20', '([0-9]+)-([0-9]+)', 2)",
         "ss|i",
         Text,
         extract_group,

@@ -65,7 +65,7 @@ pub(super) fn register(registry: &mut Registry) {
         .doc("Code points in reverse order.", "reverseUTF8('né')");
     registry
         .rewriting("toValidUTF8", to_valid_utf8)
-        .doc("Replaces each run of invalid bytes with U+FFFD.", "toValidUTF8('a\\xffb')");
+        .doc("Replaces each run of invalid bytes with U+FFFD.", "toValidUTF8(E'a\\xffb')");
     registry
         .rowwise("repeat", "si", Text, |row, out| repeat(row.text(0), row.int(1), out))
         .any_case()

@@ -73,7 +73,7 @@ pub(super) fn register(registry: &mut Registry) {
     }
     registry
         .cutting("firstLine", |text| &text[..memchr::memchr2(b'\n', b'\r', text).unwrap_or(text.len())])
-        .doc("The text before the first line break.", "firstLine('a\\nb')");
+        .doc("The text before the first line break.", "firstLine(E'a\\nb')");
     registry
         .cutting("basename", |text| &text[memchr::memrchr2(b'/', b'\\', text).map_or(0, |slash| slash + 1)..])
         .doc("The text after the last slash or backslash.", "basename('a/b.csv')");
