@@ -106,7 +106,10 @@ pub(super) fn register(registry: &mut Registry) {
     registry
         .rowwise("string_to_array", "es", strings_type(), |row, out| match (row.text(0), row.text(1)) {
             ([], _) => Ok(()),
-            (text, []) => Ok(out.piece(text)),
+            (text, []) => {
+                out.piece(text);
+                Ok(())
+            }
             _ => split(row, out),
         })
         .any_case()
