@@ -15,7 +15,7 @@ pub struct RowId(pub u64);
 
 impl RowId {
     /// The column of [`StoredTable::with_row_ids`].
-    pub const COLUMN: &str = "_row_id";
+    pub const COLUMN: &str = "_headrace_row_id";
 
     pub(crate) fn new(part: usize, row: u32) -> RowId {
         RowId((part as u64) << 32 | u64::from(row))

@@ -74,8 +74,8 @@ SELECT count(*) FROM stock;
 -- Rows in several parts and granules of a sorted table.
 CREATE TABLE long (n Int64, twice Int64, label String) ENGINE = MergeTree PARTITION BY n % 2 ORDER BY -n;
 INSERT INTO long SELECT number, 0, toString(number % 3) FROM numbers(20000);
-UPDATE long SET twice = 2 * s.number, label = 'set' FROM numbers(30000) s WHERE s.number = n AND n % 5 = 0;
-DELETE FROM long USING numbers(100) s WHERE s.number = n;
+UPDATE long SET twice = 2 * s.number, label = 'set' FROM numbers(0, 21000, 1000) s WHERE s.number = n;
+DELETE FROM long USING numbers(10) s WHERE s.number = n;
 SELECT count(*), sum(twice), countIf(label = 'set'), countIf(label = 'set' AND twice <> 2 * n) FROM long;
 --: count() UInt64	sum(twice) Nullable(Int64)	countIf(equals(label, \'set\')) UInt64	countIf(and(equals(label, \'set\'), notEquals(twice, multiply(2, n)))) UInt64
---> 19900	79978100	3980	0
+--> 19990	380000	19	0

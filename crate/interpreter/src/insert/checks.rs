@@ -30,7 +30,8 @@ pub(crate) fn cast_for_column(
     functions: &FunctionContext,
 ) -> Result<Expr> {
     let nullable = data_type.plain().make_nullable();
-    if !value.data_type().is_nullable() || data_type.is_nullable() || !nullable.is_nullable() {
+    let loses_nulls = value.data_type().is_nullable() && !data_type.is_nullable() && nullable.is_nullable();
+    if !loses_nulls || functions.settings.insert_null_as_default {
         return cast(value, data_type, functions);
     }
     let column = name.to_owned();
