@@ -10,14 +10,15 @@ use headrace_sql::ast::Literal;
 use crate::Expr;
 use crate::framework::Call;
 
-const MOST_DIGITS: u8 = 38;
+/// A literal with a longer fraction is a float.
+const MOST_SCALE: u8 = 38;
 
 /// The constant that a literal in an expression stands for.
 pub fn literal_expr(literal: &Literal, settings: &Settings) -> Result<Expr> {
     if let Literal::Decimal(_, digits) = literal
         && settings.exact_decimal_arithmetic
-        && let Ok(scale @ ..=MOST_DIGITS) = u8::try_from(digits.split_once('.').map_or(0, |parts| parts.1.len()))
-        && let Some((unscaled, _)) = parse_decimal(digits.as_bytes(), MOST_DIGITS, scale)
+        && let Ok(scale @ ..=MOST_SCALE) = u8::try_from(digits.split_once('.').map_or(0, |parts| parts.1.len()))
+        && let Some((unscaled, _)) = parse_decimal(digits.as_bytes(), DecimalType::MAX_PRECISION, scale)
     {
         return Ok(exact_constant(unscaled, scale));
     }

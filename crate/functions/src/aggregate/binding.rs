@@ -143,7 +143,11 @@ pub fn bind_aggregate(
         return Ok(combinators::always_null());
     }
     let mut call = AggregateCall { name: definition.name, parameters, args, context, takes_parameters: false };
-    let bound = bind(&mut call)?;
+    let floats = context.decimals_as_floats(&call.args);
+    let bound = bind(&mut call).or_else(|error| {
+        call.args = floats.ok_or_else(|| error.clone())?;
+        bind(&mut call).map_err(|_| error)
+    })?;
     if !call.takes_parameters && !parameters.is_empty() {
         bail!(AGGREGATE_FUNCTION_DOESNT_ALLOW_PARAMETERS, "The aggregate function {name} takes no parameters");
     }

@@ -42,7 +42,9 @@ impl FunctionContext {
         let bound = match self.decimals_as_floats(&args) {
             None => self.bind(definition, name, args.clone()),
             Some(floats) => self.bind(definition, name, args.clone()).or_else(|error| match error.code().name {
-                "ILLEGAL_TYPE_OF_ARGUMENT" => self.bind(definition, name, floats).map_err(|_| error),
+                "ILLEGAL_TYPE_OF_ARGUMENT" | "CANNOT_CONVERT_TYPE" | "NO_COMMON_TYPE" => {
+                    self.bind(definition, name, floats).map_err(|_| error)
+                }
                 _ => Err(error),
             }),
         }?;

@@ -18,6 +18,7 @@ mod finance;
 mod geo;
 mod introspection;
 mod json;
+mod least_greatest;
 mod logic;
 mod maps;
 mod nulls;
@@ -45,6 +46,7 @@ pub(crate) fn register(registry: &mut Registry) {
     arithmetic::register(registry);
     decimals::register(registry);
     comparison::register(registry);
+    least_greatest::register(registry);
     logic::register(registry);
     conditionals::register(registry);
     nulls::register(registry);

@@ -1,8 +1,8 @@
 //! The casts of standard SQL in which the spelling of the type counts, and not only the type.
 
-use headrace_columns::text::parse_date_time;
+use headrace_columns::text::{Interval, parse_date_time};
 use headrace_columns::time::TimeZone;
-use headrace_columns::{DataType, DecimalType, Result, StringColumn, Value, bail};
+use headrace_columns::{DataType, DecimalType, IntervalKind, Result, StringColumn, Value, bail};
 
 use super::conversions::try_cast;
 use crate::Expr;
@@ -40,6 +40,9 @@ pub(super) fn standard_cast(call: &mut Call<'_>, target: &mut DataType) -> Resul
             if let Some(text) = call.args[0].constant_value().as_ref().and_then(Value::as_str) {
                 return super::dates::interval_of_text(text).map(Some);
             }
+            if from.is_string() && names_months(&call.args[0]) {
+                *target = DataType::Interval(IntervalKind::Month);
+            }
         }
         // A TIMESTAMP is what a wall clock shows, wherever that hangs.
         DataType::DateTime64(_, zone) if from.is_string() && !zone.is_explicit() && is_standard => {
@@ -65,4 +68,15 @@ fn without_offset(text: &[u8]) -> &[u8] {
     let time = text.iter().position(|&byte| byte == b':').filter(|_| text.get(4) == Some(&b'-')).unwrap_or(text.len());
     let offset = text[time..].iter().position(|byte| b"+-Z".contains(byte)).map_or(text.len(), |found| time + found);
     if parse_date_time(text, &TimeZone::utc()).is_some() { &text[..offset] } else { text }
+}
+
+/// Whether a text is put together as in `n || ' months'`. No one type holds both months and days.
+fn names_months(text: &Expr) -> bool {
+    let mut found = false;
+    text.walk(&mut |part| {
+        let unit = part.constant_value().and_then(|value| Some([b"1", value.as_bytes()?].concat()));
+        found |= unit.and_then(|text| Interval::parse(&text)).is_some_and(|interval| interval.months != 0);
+        true
+    });
+    found
 }

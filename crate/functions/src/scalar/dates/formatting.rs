@@ -58,6 +58,10 @@ pub(super) fn register(registry: &mut Registry) {
 }
 
 fn from_timestamp(call: &mut Call<'_>, syntax: Syntax) -> Result<Expr> {
+    if call.type_of(0).is_signed_integer() && call.args.len() == 1 && call.settings().extended_date_range {
+        call.cast(0, &DataType::DateTime64(0, call.zone(0, 2)?))?;
+        return Ok(call.args[0].clone());
+    }
     if call.type_of(0).is_integer() {
         let zone = call.zone(0, 2)?;
         call.cast(0, &if call.args.len() == 1 { DataType::DateTime(zone) } else { DataType::DateTime64(0, zone) })?;

@@ -5,7 +5,7 @@
 use headrace_columns::IntervalKind::{self, *};
 use headrace_columns::text::Interval;
 use headrace_columns::time::SECONDS_PER_DAY;
-use headrace_columns::{DataType, Result, Value, bail, error};
+use headrace_columns::{Column, DataType, Result, Value, bail, error};
 
 use super::arithmetic::unit_of;
 use crate::calendar::{intervals_of, is_interval, scale_of};
@@ -219,7 +219,7 @@ fn scaled(call: &mut Call<'_>, operator: Operator) -> Result<Expr> {
             microseconds.push(length as i64);
         }
         Ok(match has_months {
-            true => headrace_columns::Column::tuple(vec![months.into(), microseconds.into()], rows),
+            true => Column::tuple(vec![months.into(), microseconds.into()], rows),
             false => microseconds.into(),
         })
     });

@@ -10,6 +10,7 @@ mod intervals;
 mod parsing;
 mod parts;
 mod patterns;
+mod period;
 mod standard_patterns;
 mod truncation;
 

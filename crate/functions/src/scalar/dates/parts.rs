@@ -32,7 +32,23 @@ pub(super) fn register(registry: &mut Registry) {
 }
 
 fn of_days<'a>(registry: &'a mut Registry, name: &'static str, kind: NumberKind, run: DayLoop) -> &'a mut Definition {
-    registry.function(name, 1..=2, move |call| bind_days(call, 1, kind, Box::new(run)))
+    registry.function(name, 1..=2, move |call| {
+        match signed_count(name).filter(|_| call.settings().extended_date_range) {
+            Some(signed) => bind_days(call, 1, NumberKind::I32, Box::new(signed)),
+            None => bind_days(call, 1, kind, Box::new(run)),
+        }
+    })
+}
+
+/// The counts that ClickHouse stops at 1970, going on before it.
+fn signed_count(name: &str) -> Option<DayLoop> {
+    Some(match name {
+        "toRelativeWeekNum" => each!(|day| day.wrapping_add(3).div_euclid(7)),
+        "toRelativeDayNum" => |_| {},
+        "toYearNumSinceEpoch" => each!(|day| month_number(day) / 12 - 1970),
+        "toMonthNumSinceEpoch" => each!(|day| month_number(day) - 1970 * 12),
+        _ => return None,
+    })
 }
 
 type BoxedDayLoop = Box<dyn Fn(&mut [i32]) + Send + Sync>;
@@ -252,14 +268,16 @@ fn register_times(registry: &mut Registry) {
 
 fn relative(call: &mut Call<'_>, length: i64) -> Result<Expr> {
     let (own, zone) = (moment(call, 0, 1)?, call.zone(0, 1)?);
+    let is_signed = call.settings().extended_date_range && !matches!(own, DataType::DateTime(_));
     let kernel = Kernel::new(move |args, _| {
         let count = |&instant: &i64| {
             // Where the offset is not whole hours, ClickHouse counts from a day before 1970 on the wall clock.
             let is_shifted = length == 3_600 && zone.offset_at(instant) % 3_600 != 0;
             let shift = if is_shifted { SECONDS_PER_DAY - i64::from(zone.offset_at(0)) } else { 0 };
-            (instant.saturating_add(shift) / length).clamp(0, u32::MAX.into()) as u32
+            instant.saturating_add(shift).div_euclid(length)
         };
-        Ok(calendar::instants(&args[0], &own, &zone).iter().map(count).collect())
+        let counts: Column = calendar::instants(&args[0], &own, &zone).iter().map(count).collect();
+        Ok(if is_signed { counts } else { map(&counts, |count: i64| count.clamp(0, u32::MAX.into()) as u32) })
     });
-    call.finish(DataType::UInt32, kernel)
+    call.finish(if is_signed { DataType::Int64 } else { DataType::UInt32 }, kernel)
 }

@@ -1,0 +1,48 @@
+-- Dates reach from the year 1 to 9999, and beyond is an error.
+SELECT toDate(d) AS a, toStartOfMonth(d) AS b, date_trunc('week', d) AS c, last_day(d) AS e, d - 1 AS f, d + INTERVAL 1 YEAR AS g FROM (SELECT arrayJoin([DATE '0001-02-03', DATE '1928-02-29']) AS d);
+--: a Date32	b Date32	c Date32	e Date32	f Date32	g Date32
+--> 0001-02-03	0001-02-01	0001-01-29	0001-02-28	0001-02-02	0002-02-03
+--> 1928-02-29	1928-02-01	1928-02-27	1928-02-29	1928-02-28	1929-02-28
+SELECT toDate('1928-03-01') AS a, toDate('1970-01-02') - 5 AS b, makeDate(1928, 3, 1) AS c, toUnixTimestamp(DATE '1969-12-31') AS d, toRelativeDayNum(DATE '1969-12-31') AS e;
+--: a Date32	b Date32	c Date32	d Int64	e Int32
+--> 1928-03-01	1969-12-28	1928-03-01	-86400	-1
+SELECT parseDateTimeBestEffort('1 March 1928') AS a, toMonday(toDate('1970-01-01')) AS b, fromUnixTimestamp(-1) AS c;
+--: a DateTime64(0)	b Date32	c DateTime64(0)
+--> 1928-03-01 00:00:00	1969-12-29	1969-12-31 23:59:59
+SELECT DATE '9999-12-31' + 1;
+--! VALUE_IS_OUT_OF_RANGE_OF_DATA_TYPE
+SELECT TIMESTAMP '9999-12-31 10:00' + INTERVAL 1 MONTH;
+--! VALUE_IS_OUT_OF_RANGE_OF_DATA_TYPE
+SELECT TIMESTAMP '2024-01-01' + INTERVAL 9223372036854775807 SECOND;
+--! VALUE_IS_OUT_OF_RANGE_OF_DATA_TYPE
+SELECT make_date(2023, 2, 29);
+--! VALUE_IS_OUT_OF_RANGE_OF_DATA_TYPE
+SELECT current_date = now()::DATE AS a, current_timestamp - INTERVAL '40000 days' < DATE '1970-01-01' AS b, localtimestamp > DATE '2020-01-01' AS c;
+--: a Bool	b Bool	c Bool
+--> true	true	true
+
+-- Fields.
+SELECT extract(dow FROM t) AS a, extract(isodow FROM t) AS b, extract(week FROM t) AS c, extract(second FROM t) AS d, extract(milliseconds FROM t) AS e, extract(epoch FROM t) AS f, date_part('century', t) AS g FROM (SELECT TIMESTAMP '1967-01-01 10:20:30.25' AS t);
+--: a UInt8	b UInt8	c UInt8	d Float64	e UInt64	f Float64	g UInt64
+--> 0	7	52	30.25	30250	-94657169.75	20
+SELECT date_trunc('month', t) AS a, date_trunc('decade', t) AS b, time_bucket(INTERVAL '15 minutes', t) AS c, date_bin('1 hour', t, TIMESTAMP '2030-01-01 00:05') AS d FROM (SELECT TIMESTAMP '1967-05-06 10:20:30' AS t);
+--: a DateTime64(0)	b DateTime64(0)	c DateTime64(6)	d DateTime64(6)
+--> 1967-05-01 00:00:00	1960-01-01 00:00:00	1967-05-06 10:15:00.000000	1967-05-06 10:05:00.000000
+SELECT make_timestamp(2024, 1, 2, 3, 4, 5.5) AS a, to_timestamp(-1.5) AS b, to_date('01/03/1928', 'DD/MM/YYYY') AS c, strptime('1 March 1928', '%d %B %Y') AS d;
+--: a DateTime64(6)	b DateTime64(6, \'UTC\')	c Date32	d DateTime64(6)
+--> 2024-01-02 03:04:05.500000	1969-12-31 23:59:58.500000	1928-03-01	1928-03-01 00:00:00.000000
+SELECT to_char(t, 'YYYY-MM-DD HH24:MI:SS.MS Month|MON Dy FMDD "at" HH12 am') AS a, strftime(t, '%-d %B %H:%M') AS b FROM (SELECT TIMESTAMP '2024-03-01 14:05:09.25' AS t);
+--: a String	b String
+--> 2024-03-01 14:05:09.250 March    |MAR Fri 1 at 02 pm	1 March 14:05
+
+-- Zones.
+SELECT TIMESTAMP '2024-03-01 10:00+02' AS a, TIMESTAMPTZ '2024-03-01 10:00+02' AS b, TIMESTAMP '2024-03-01 10:00' AT TIME ZONE 'Asia/Tokyo' AS c, TIMESTAMP '2024-07-01 10:00' AT TIME ZONE 'UTC' AT TIME ZONE 'Europe/Oslo' AS d;
+--: a DateTime64(6)	b DateTime64(6, \'UTC\')	c DateTime64(6, \'UTC\')	d DateTime64(6)
+--> 2024-03-01 10:00:00.000000	2024-03-01 08:00:00.000000	2024-03-01 01:00:00.000000	2024-07-01 12:00:00.000000
+
+-- The time of day.
+SELECT (TIMESTAMP '1960-03-01 10:20:30.5')::TIME AS a, TIME '9:00' + INTERVAL '20 hours' AS b, DATE '2024-01-01' + TIME '10:00' AS c, extract(minute FROM TIME '10:20') AS d, make_time(1, 2, 3) < '01:03' AS e;
+--: a Time64(6)	b Time64(6)	c DateTime64(6)	d UInt8	e Bool
+--> 10:20:30.5	05:00:00	2024-01-01 10:00:00.000000	20	true
+SELECT '25:00'::TIME;
+--! CANNOT_PARSE_DATETIME
