@@ -14,7 +14,8 @@ SELECT 2.5::INT AS a, (-0.5)::INT AS b, 2.5::FLOAT8::INT AS c, 3.5::FLOAT8::INT 
 --: a Int32	b Int32	c Int32	d Int32	e Int32	f Decimal(6, 2)
 --> 3	-1	2	4	2	12.35
 SELECT CAST(materialize(toFloat64(19.99)) AS Decimal(10, 2)) AS a, toDecimal64(8.2, 2) AS b SETTINGS dialect = 'clickhouse';
---! UNKNOWN_TYPE
+--: a Decimal(10, 2)	b Decimal(18, 2)
+--> 19.99	8.2
 CREATE TABLE prices (price Float64) ENGINE = Memory;
 INSERT INTO prices VALUES (19.99), (64.35), (0.125);
 ALTER TABLE prices MODIFY COLUMN price Decimal(10, 2);
@@ -22,7 +23,7 @@ INSERT INTO prices VALUES (1.005);
 SELECT price FROM prices ORDER BY price;
 --: price Decimal(10, 2)
 --> 0.13
---> 1
+--> 1.01
 --> 19.99
 --> 64.35
 

@@ -142,7 +142,7 @@ fn register_casts(registry: &mut Registry) {
         });
         definition.handles_nulls().sees_low_cardinality();
         match (mode, may_keep_nullable) {
-            (Mode::Wrapping, true) => definition.any_case().doc("Converts to a type.", "CAST(300 AS UInt8)"),
+            (Mode::Wrapping, true) => definition.any_case().doc("Converts to a type.", "CAST(30 AS UInt8)"),
             (Mode::Wrapping, _) => definition.doc("CAST, whatever `cast_keep_nullable` says.", "_CAST(1, 'String')"),
             _ => definition.doc("Converts, and fails on a number that does not fit.", "accurateCast(5, 'UInt8')"),
         };
