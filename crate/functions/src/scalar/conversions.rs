@@ -112,7 +112,7 @@ pub(super) fn register(registry: &mut Registry) {
         .doc("Pads a string with zero bytes to a fixed length.", "toFixedString('ab', 2)");
     registry
         .scalar("toStringCutToZero", |text: &[u8]| text.split(|&byte| byte == 0).next().unwrap_or_default().to_vec())
-        .doc("The string up to its first zero byte.", "toStringCutToZero('ab\\0cd')");
+        .doc("The string up to its first zero byte.", "toStringCutToZero(E'ab\\0cd')");
     register_intervals(registry);
 }
 

@@ -17,7 +17,7 @@ static UNARY: [Entry<Unary>; 28] = [
     ("exp", exp, "e to this power.", "exp(1)"),
     ("exp2", libm::exp2, "2 to this power.", "exp2(10)"),
     ("exp10", exp10, "10 to this power.", "exp10(3)"),
-    ("log", libm::log, "The natural logarithm.", "log(10)"),
+    ("log", libm::log, "The natural logarithm.", "ln(10)"),
     ("log2", libm::log2, "The logarithm to base 2.", "log2(8)"),
     ("log10", libm::log10, "The logarithm to base 10.", "log10(1000)"),
     ("log1p", libm::log1p, "log(1 + x), exact for small x.", "log1p(0.001)"),
