@@ -14,7 +14,7 @@ it('picks the build by the number of threads', async () => {
     [3, 'mt'],
   ]) {
     const db = await open({ threads });
-    assert.deepEqual([db.threads, db.info], [threads, { build, threads, reason: undefined }]);
+    assert.deepEqual([db.threads, db.info], [threads, { build, threads, dialect: 'standard', reason: undefined }]);
     assert.equal(await valueOf(db, 'SELECT sum(number) FROM numbers_mt(10000000)'), 49_999_995_000_000);
     await db[Symbol.asyncDispose]();
   }

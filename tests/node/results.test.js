@@ -64,7 +64,7 @@ onBothBuilds('results', (db) => {
     assert.equal(await db.queryText(sql, { format: 'CSVWithNames' }), '"n","s"\n1,"a,b"\n');
     assert.equal(await db.queryText(`${sql} FORMAT JSONEachRow`, { format: 'CSV' }), '{"n":1,"s":"a,b"}\n');
     assert.equal(await db.queryText('CREATE TABLE silent (n UInt8) ENGINE = Memory', { format: 'Pretty' }), '');
-    assert.deepEqual(await db.queryBytes("SELECT '\\xff'"), Uint8Array.of(0xff, 10));
+    assert.deepEqual(await db.queryBytes("SELECT E'\\xff'"), Uint8Array.of(0xff, 10));
     await failsWith(db.queryText(sql, { format: 'CVS' }), 'UNKNOWN_FORMAT');
   });
 });

@@ -30,22 +30,25 @@ onBothBuilds('saving', (db, threads) => {
   test('a saved database opens from bytes, a buffer or a Blob', async () => {
     await db.exec('CREATE TABLE t ENGINE = Memory AS SELECT intHash64(number) AS n FROM numbers(300000)');
     const unfinished = db.exec('INSERT INTO t VALUES (1)');
-    const [bytes, sum] = [await db.save(), await valueOf(db, 'SELECT sum(n) FROM t')];
+    const [bytes, digest] = [await db.save(), await valueOf(db, 'SELECT groupBitXor(n) FROM t')];
     await unfinished;
     for (const from of [bytes, bytes.buffer, new Blob([bytes]), Buffer.from(bytes)]) {
-      assert.equal(await withOpen({ threads, from }, (copy) => valueOf(copy, 'SELECT sum(n) FROM t')), sum);
+      assert.equal(await withOpen({ threads, from }, (copy) => valueOf(copy, 'SELECT groupBitXor(n) FROM t')), digest);
     }
     await failsWith(open({ threads, from: bytes.subarray(0, -1) }), 'CORRUPTED_DATA', /cut short/);
     await failsWith(open({ threads, from: new Blob(['a,b']) }), 'CORRUPTED_DATA', /not a database/);
     await failsWith(open({ threads, from: 'saved.headrace' }), 'BAD_ARGUMENTS', /from must be/);
   });
 
-  test('the files of format version 1 open', async (context) => {
-    const persist = newFolder(context);
-    cpSync(fixture('version-1'), persist, { recursive: true });
-    for (const options of [{ from: readFileSync(fixture('version-1/saved.headrace')) }, { persist }]) {
+  test('the files of every format version open', async (context) => {
+    const sources = ['version-1', 'version-2'].flatMap((version) => {
+      const persist = newFolder(context);
+      cpSync(fixture(version), persist, { recursive: true });
+      return [{ from: readFileSync(fixture(`${version}/saved.headrace`)) }, { persist }];
+    });
+    for (const options of sources) {
       const text = await withOpen({ threads, ...options }, (old) =>
-        old.queryText(readFileSync(fixture('probe.sql'), 'utf8')),
+        old.queryText(readFileSync(fixture('probe.sql'), 'utf8'), { settings: { dialect: 'clickhouse' } }),
       );
       assert.equal(text, readFileSync(fixture('probe.tsv'), 'utf8'));
     }

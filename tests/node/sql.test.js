@@ -35,7 +35,10 @@ async function answer(db, sql) {
 
 for (const file of readdirSync(folder, { recursive: true }).filter((name) => name.endsWith('.sql'))) {
   it(file, async () => {
-    const db = await open({ threads: 1 });
+    const db = await open({
+      threads: 1,
+      settings: { dialect: file.startsWith('standard') ? 'standard' : 'clickhouse' },
+    });
     const failures = [];
     for (const { sql, expected } of casesIn(readFileSync(new URL(file, folder), 'utf8'))) {
       const found = await answer(db, sql);

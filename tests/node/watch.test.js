@@ -30,7 +30,7 @@ onBothBuilds('watch', (db) => {
     const { seen, stop, until } = watching(db, 'SELECT sum(total) * {times:UInt8} FROM totals', {
       params: { times: 2 },
     });
-    await until(0);
+    await until(null);
     await db.insert('other', [{ n: 1 }]);
     await db.insert('events', [{ n: 5 }]);
     await until(10);
@@ -39,7 +39,7 @@ onBothBuilds('watch', (db) => {
     await db.insert('events', [{ n: 1 }]);
     await later.until(6);
     later.stop();
-    assert.deepEqual(seen, [0, 10]);
+    assert.deepEqual(seen, [null, 10]);
   });
 
   test('takes a burst as one change or a few', async () => {

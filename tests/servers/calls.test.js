@@ -13,7 +13,12 @@ after(() => server.stop());
 
 const FAILS_LATE = 'SELECT number, throwIf(number = 3000000) FROM numbers(4000000)';
 
-for (const [title, options] of Object.entries({ engine: {}, server: { server: { url: server.url, ...READER } } })) {
+const backends = {
+  engine: { settings: { dialect: 'clickhouse' } },
+  server: { server: { url: server.url, ...READER } },
+};
+
+for (const [title, options] of Object.entries(backends)) {
   describe(`calls on the ${title}`, () => {
     let db;
     before(async () => (db = await open(options)));
@@ -154,7 +159,7 @@ describe('a server', () => {
   });
 
   it('names the calls that need the engine', async () => {
-    assert.deepEqual(db.info, { build: 'server', threads: 0 });
+    assert.deepEqual(db.info, { build: 'server', threads: 0, dialect: 'clickhouse' });
     await failsWith(db.registerFile('a.csv', 'n\n1\n'), 'NOT_IMPLEMENTED', /registerFile/);
     await failsWith(db.load('t', new Blob(['n\n1\n'])), 'NOT_IMPLEMENTED', /load/);
     await failsWith(db.save(), 'NOT_IMPLEMENTED', /save/);

@@ -11,7 +11,7 @@ import { startChdb } from './support.js';
 
 const server = await startChdb();
 const db = await open({ server: { url: server.url } });
-const engine = await open({ threads: 1, allowedOrigins: [server.url] });
+const engine = await open({ threads: 1, allowedOrigins: [server.url], settings: { dialect: 'clickhouse' } });
 after(() => Promise.all([db.close(), engine.close(), server.stop()]));
 
 const bound = (type, v) => valueOf(db, `SELECT {v:${type}}`, { params: { v } });
@@ -76,7 +76,7 @@ it('mean the same in a filter that remote() sends down', async () => {
     SELECT number AS n, toFloat32(n / 10) AS f, toDecimal64(n, 2) / 4 AS d, toDate('2024-01-01') + n AS day,
       toDateTime(1700000000 + n * 3600, 'Asia/Tokyo') AS at, toDateTime64(1700000000 + n, 3) AS fine, n % 2 = 0 ? true : false AS flag,
       CAST(n % 2 + 1, 'Enum8(\\'a\\' = 1, \\'b\\' = 2)') AS kind, nullIf(n % 3, 0) AS maybe, toLowCardinality(toString(n)) AS word,
-      toInt128(n) - 5 AS wide
+      toInt128(n) - 5 AS wide, if(n = 3, nan, n / 2) AS odd
     FROM numbers(20)`;
   await Promise.all([db.exec(table), engine.exec(table)]);
   const conditions = [
@@ -98,9 +98,24 @@ it('mean the same in a filter that remote() sends down', async () => {
     'wide < -2',
     'n IN (-1, 3)',
     'n > -1',
+    'odd > 4.5',
+    'NOT (4.5 <= odd)',
+    'odd = odd',
+    'maybe NOT IN (1, NULL)',
+    'd > 1.251',
+    'f = 0.5',
+    "day > DATE '1800-01-01'",
+    'length(word) = 2',
   ];
   for (const condition of conditions) {
-    const ask = (from) => engine.queryText(`SELECT n FROM ${from} WHERE ${condition} ORDER BY n`);
-    assert.equal(await ask(`remote('${server.url}', default.filtered)`), await ask('filtered'), condition);
+    for (const dialect of ['standard', 'clickhouse']) {
+      const ask = (from) =>
+        engine.queryText(`SELECT n FROM ${from} WHERE ${condition} ORDER BY n`, { settings: { dialect } });
+      assert.equal(
+        await ask(`remote('${server.url}', default.filtered)`),
+        await ask('filtered'),
+        `${dialect}: ${condition}`,
+      );
+    }
   }
 });

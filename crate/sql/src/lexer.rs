@@ -68,6 +68,7 @@ pub(crate) fn lex_statement(sql: &str, start: usize, dialect: Dialect) -> Result
     let mut lexer = Lexer { sql, dialect, offset: start, tokens: Vec::new(), depth: 0, data_may_follow: false };
     let mut window = FIRST_WINDOW;
     let mut has_looked_ahead = false;
+    let too_large = || bail!(QUERY_IS_TOO_LARGE, "A statement has more than {MAX_STATEMENT_BYTES} bytes");
     while lexer.offset < sql.len() {
         let before = lexer.offset;
         // Without a semicolon in reach, there is no need to read up to the limit.
@@ -75,7 +76,7 @@ pub(crate) fn lex_statement(sql: &str, start: usize, dialect: Dialect) -> Result
             window >= LARGEST_WINDOW && !lexer.data_may_follow && !std::mem::replace(&mut has_looked_ahead, true);
         let reach = || sql.as_bytes().get(start..=start + MAX_STATEMENT_BYTES);
         if before - start > MAX_STATEMENT_BYTES || (looks_ahead && reach().is_some_and(|text| !text.contains(&b';'))) {
-            bail!(QUERY_IS_TOO_LARGE, "A statement has more than {MAX_STATEMENT_BYTES} bytes");
+            return too_large();
         }
         window = match lexer.lex_window(window)? {
             Outcome::StatementEnded => break,
@@ -83,6 +84,10 @@ pub(crate) fn lex_statement(sql: &str, start: usize, dialect: Dialect) -> Result
             Outcome::WindowEnded if lexer.offset == before => window.saturating_mul(2),
             Outcome::WindowEnded => (window * 2).min(LARGEST_WINDOW),
         };
+    }
+    // One string may have reached past the limit in a single step.
+    if lexer.tokens.last().is_some_and(|last| span_of(last).end as usize > start + MAX_STATEMENT_BYTES) {
+        return too_large();
     }
     Ok(Lexed { tokens: lexer.tokens, next_statement: lexer.offset })
 }

@@ -12,8 +12,8 @@ const SETUP = `
 
 const CONTENTS = `
   SELECT name FROM system.tables WHERE database = 'default' ORDER BY name;
-  SELECT count(), sum(cityHash64(toString((id, word, maybe, list)))) FROM a;
-  SELECT count(), sum(cityHash64(toString((id, word, maybe, list)))) FROM b`.split(';');
+  SELECT count(), sumWithOverflow(cityHash64(toString((id, word, maybe, list)))) FROM a;
+  SELECT count(), sumWithOverflow(cityHash64(toString((id, word, maybe, list)))) FROM b`.split(';');
 
 const CSV = 'id,word,maybe,list\n1000,new,1.5,"[1]"\n1001,w1,,[]\n';
 const statement = (sql) => [sql, (db, settings) => db.queryText(sql, { settings })];
