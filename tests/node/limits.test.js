@@ -73,7 +73,7 @@ onBothBuilds('max_execution_time', (db, threads) => {
       'SELECT max(m) FROM (SELECT median(number) OVER (ORDER BY number ROWS 99999 PRECEDING) AS m FROM numbers(999999))',
       'SELECT max(n) FROM (SELECT 0::UInt64 AS n ORDER BY n WITH FILL TO 1000000000000000)',
       "SELECT editDistance(repeat('ab', 32000), repeat('bc', 32000))",
-      'SELECT max(arraySum(x -> cityHash64(toString(x)), range(number % 2 + 5000))) FROM numbers(100000000)',
+      'SELECT max(arrayMax(x -> cityHash64(toString(x)), range(number % 2 + 5000))) FROM numbers(100000000)',
     ]) {
       await failsWith(db.query(sql, { settings }), 'TIMEOUT_EXCEEDED');
     }

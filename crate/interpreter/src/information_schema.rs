@@ -9,9 +9,12 @@ use crate::system::{block, columns_of, text};
 
 const CATALOG: &str = "headrace";
 
+/// The rows for an entry of a database, without the three names that each starts with.
+type RowsOf = fn(&str, &Entry) -> Vec<Vec<Value>>;
+
 pub(crate) fn table(catalog: &Catalog, name: &str) -> Option<Block> {
     let nullable = DataType::Int32.make_nullable();
-    let (fields, rows_of): (Vec<(&str, DataType)>, fn(&str, &Entry) -> Vec<Vec<Value>>) = match name {
+    let (fields, rows_of): (Vec<(&str, DataType)>, RowsOf) = match name {
         "schemata" => {
             let rows = catalog.database_names().map(|name| vec![text(CATALOG), text(name)]);
             return Some(block(&[("catalog_name", Text), ("schema_name", Text)], rows.collect()));

@@ -14,7 +14,7 @@ test('a live result follows a materialized view', async ({ page, visitor }) => {
   await visitor.button('Stop').click();
 
   await visitor.run('SELECT (SELECT sum(late) FROM departure_totals) = countIf(delay > 15) FROM departures');
-  await expect(visitor.cells).toHaveText(['1']);
+  await expect(visitor.cells).toHaveText(['true']);
 });
 
 test('keeps tables across reloads, until that is switched off', async ({ page, visitor }) => {

@@ -28,7 +28,7 @@ test('underlines an error in the statement that ran, and completes names', async
 
 test('cancels an endless query, and goes on', async ({ page, visitor }) => {
   await visitor.arrive();
-  await visitor.run('SELECT sum(sipHash64(number)) FROM system.numbers');
+  await visitor.run('SELECT sumWithOverflow(sipHash64(number)) FROM system.numbers');
   await expect(visitor.status).toHaveText(/^Running.* read/);
   await visitor.button('Cancel').click();
   await expect(visitor.status).toHaveText('Cancelled');
