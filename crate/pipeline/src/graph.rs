@@ -41,7 +41,19 @@ pub(crate) struct Node {
     outputs: Vec<usize>,
     changed_inputs: Vec<usize>,
     changed_outputs: Vec<usize>,
+    last_expansion: Option<Expansion>,
 }
+
+/// Where the nodes, the connections and the expander's inputs that an expansion added begin.
+#[derive(Clone, Copy)]
+struct Expansion {
+    node: usize,
+    connection: usize,
+    input: usize,
+}
+
+/// A graph of more nodes forgets the rounds of a recursion that are over. A smaller one keeps them for its profile.
+const MAX_KEPT_NODES: usize = 10_000;
 
 impl Node {
     pub fn is_idle(&self) -> bool {
@@ -62,18 +74,18 @@ pub(crate) struct ExecutingGraph {
 
 impl ExecutingGraph {
     /// Adds a pipe's processors. Gives those that have no outputs, from which demand starts.
-    pub fn add(&mut self, nodes: Vec<PipeNode>, counts_progress: bool) -> Vec<usize> {
+    pub fn add(&mut self, nodes: Vec<PipeNode>, expander: Option<usize>) -> Vec<usize> {
         let shift = self.nodes.len();
         self.unfinished += nodes.len();
         for PipeNode { processor, inputs, output_count, step } in nodes {
             self.nodes.push(Node {
                 name: processor.name(),
-                step,
+                step: step.or(expander.and_then(|expander| self.nodes[expander].step)),
                 processor: Some(processor),
                 status: Status::NeedData,
                 is_parked: false,
                 was_woken: false,
-                counts_progress,
+                counts_progress: expander.is_none() || step.is_some(),
                 work_calls: 0,
                 busy_ms: 0.0,
                 threads: 0,
@@ -81,6 +93,7 @@ impl ExecutingGraph {
                 outputs: vec![usize::MAX; output_count],
                 changed_inputs: Vec::new(),
                 changed_outputs: Vec::new(),
+                last_expansion: None,
             });
             inputs.into_iter().for_each(|input| self.connect(input.shifted(shift), self.nodes.len() - 1));
         }
@@ -88,16 +101,35 @@ impl ExecutingGraph {
     }
 
     /// Adds a pipe whose streams become further inputs of a node. Gives the same as [`Self::add`].
-    pub fn expand(&mut self, node: usize, mut pipe: Pipe) -> Vec<usize> {
+    pub fn expand(&mut self, node: usize, pipe: Pipe) -> Vec<usize> {
+        if self.nodes.len() > MAX_KEPT_NODES && self.journal.recorder.is_none() {
+            self.forget_last_expansion(node);
+        }
         let shift = self.nodes.len();
-        pipe.nodes.iter_mut().for_each(|added| added.step = self.nodes[node].step);
-        let sinks = self.add(pipe.nodes, false);
+        let (connection, input) = (self.connections.len(), self.nodes[node].inputs.len());
+        self.nodes[node].last_expansion = Some(Expansion { node: shift, connection, input });
+        let sinks = self.add(pipe.nodes, Some(node));
         for stream in pipe.streams {
             let expander = &mut self.nodes[node];
             expander.changed_inputs.push(expander.inputs.len());
             self.connect(stream.shifted(shift), node);
         }
         sinks
+    }
+
+    /// It does nothing unless all that was added since then has finished, and feeds no other node.
+    fn forget_last_expansion(&mut self, expander: usize) {
+        let Some(last) = self.nodes[expander].last_expansion else { return };
+        let is_inside =
+            |connection: &Connection| connection.consumer.node >= last.node || connection.consumer.node == expander;
+        if self.nodes[last.node..].iter().all(|node| node.status == Status::Finished)
+            && self.connections[last.connection..].iter().all(is_inside)
+        {
+            self.nodes.truncate(last.node);
+            self.connections.truncate(last.connection);
+            self.nodes[expander].inputs.truncate(last.input);
+            self.nodes[expander].changed_inputs.retain(|&input| input < last.input);
+        }
     }
 
     fn connect(&mut self, from: Stream, to: usize) {

@@ -14,6 +14,7 @@ mod port;
 mod processor;
 mod routing;
 mod sources;
+mod stages;
 mod trace;
 mod unwind;
 
@@ -28,5 +29,6 @@ pub use pool::ThreadPool;
 pub use port::{InputPort, OutputPort, Ports};
 pub use processor::{Processor, Status};
 pub use sources::{AsyncSource, Source};
+pub use stages::Stages;
 pub use trace::{PipelineTrace, PortChange, TraceEdge, TraceEvent};
 pub use unwind::{catch_panic, catch_panics_in, lock};

@@ -6,6 +6,7 @@ use headrace_columns::{Block, Chunk, Column, DataType, Field, Result, StringColu
 use headrace_pipeline::{ExecutionContext, ProcessorProfile, PullingExecutor};
 
 use crate::QueryPlan;
+use crate::plan::ListedStep;
 
 fn threads_of(processor: &ProcessorProfile) -> impl Iterator<Item = u8> {
     (0..64).filter(move |thread| processor.threads >> thread & 1 == 1)
@@ -22,9 +23,9 @@ impl QueryPlan {
 
     pub(crate) async fn explain_analyze(&self, database: &ExecutionContext) -> Result<String> {
         let (profile, mut text) = (self.run_for_profile(database).await?, String::new());
-        for (node, depth, number) in self.steps() {
+        for ListedStep { name, depth, number, .. } in self.0.steps() {
             let indent = "  ".repeat(depth);
-            _ = writeln!(text, "{indent}({})", node.step.name());
+            _ = writeln!(text, "{indent}({name})");
             for processor in profile.iter().rev().filter(|processor| processor.step == Some(number)) {
                 let ProcessorProfile { name, input_rows, output_rows, busy_ms, .. } = processor;
                 let threads: Vec<String> = threads_of(processor).map(|thread| thread.to_string()).collect();
@@ -44,11 +45,11 @@ impl QueryPlan {
         let mut profile = self.run_for_profile(database).await?;
         profile.retain(|processor| processor.step.is_some());
         profile.sort_by_key(|processor| processor.step);
-        let mut steps = self.steps();
-        steps.sort_by_key(|step| step.2);
+        let mut steps = self.0.steps();
+        steps.sort_by_key(|step| step.number);
         let counts = |count: fn(&ProcessorProfile) -> u64| profile.iter().map(count).collect::<Column>();
         let step_names: StringColumn =
-            profile.iter().filter_map(|processor| Some(steps[processor.step?].0.step.name())).collect();
+            profile.iter().filter_map(|processor| Some(steps[processor.step?].name)).collect();
         let ends = profile.iter().scan(0, |end, processor| {
             *end += processor.threads.count_ones();
             Some(*end)

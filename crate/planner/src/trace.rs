@@ -4,6 +4,7 @@ use headrace_columns::Header;
 use headrace_pipeline::PipelineTrace;
 
 use crate::QueryPlan;
+use crate::plan::ListedStep;
 
 pub struct TraceStep {
     pub name: &'static str,
@@ -22,14 +23,10 @@ pub struct QueryTrace {
 impl QueryPlan {
     pub fn with_steps(&self, pipeline: PipelineTrace) -> QueryTrace {
         let (mut steps, mut ancestors) = (Vec::new(), Vec::new());
-        for (node, depth, number) in self.steps() {
+        for ListedStep { name, details, outputs, depth, number } in self.0.steps() {
             ancestors.truncate(depth);
-            let step = TraceStep {
-                name: node.step.name(),
-                description: self.details(&node.step).join(", "),
-                parent: ancestors.last().copied(),
-                header: self.columns.header(&node.outputs),
-            };
+            let (parent, header) = (ancestors.last().copied(), self.0.columns.header(outputs));
+            let step = TraceStep { name, description: details, parent, header };
             steps.insert(steps.partition_point(|&(other, _)| other < number), (number, step));
             ancestors.push(number);
         }

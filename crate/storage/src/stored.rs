@@ -8,6 +8,7 @@ use headrace_pipeline::Pipe;
 
 use crate::{EngineKind, Lineage, Part, ReadRequest, Table, TableDefinition};
 
+#[derive(Clone)]
 pub struct StoredTable {
     pub definition: Arc<TableDefinition>,
     /// By the id of their partition, and within it oldest first. None is empty.
@@ -65,7 +66,17 @@ impl Table for StoredTable {
     }
 
     fn distinct_bound(&self, column: usize) -> Option<u64> {
-        self.parts.iter().map(|part| part.columns[column].distinct_bound).sum()
+        let in_parts: u64 = self.parts.iter().map(|part| part.columns[column].distinct_bound).sum::<Option<_>>()?;
+        // Parts share their values, so the span of integers is often the closer bound.
+        let is_whole = self.header()[column].data_type.base().number_kind().is_some_and(|kind| !kind.is_float());
+        let span =
+            self.value_range(column).filter(|_| is_whole).map(|[least, greatest]| (greatest - least + 1.0) as u64);
+        Some(span.map_or(in_parts, |span| span.min(in_parts)))
+    }
+
+    fn value_range(&self, column: usize) -> Option<[f64; 2]> {
+        let widen = |a: [f64; 2], b: [f64; 2]| [a[0].min(b[0]), a[1].max(b[1])];
+        self.parts.iter().filter_map(|part| part.columns[column].range).reduce(widen)
     }
 
     fn sorting_key(&self) -> &[SortKey] {

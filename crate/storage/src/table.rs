@@ -1,6 +1,5 @@
 //! What a query can read from.
 
-use std::rc::Rc;
 use std::sync::Arc;
 
 use headrace_columns::sort::SortKey;
@@ -12,7 +11,7 @@ use headrace_transforms::sort::Boundary;
 use headrace_transforms::{Conditions, FilterTransform};
 
 /// A table never changes: a write makes a new one.
-pub trait Table {
+pub trait Table: Send + Sync {
     /// The name of the plan step that reads it.
     fn step_name(&self) -> &'static str;
 
@@ -21,8 +20,18 @@ pub trait Table {
     /// For the planner. It may be a guess.
     fn estimated_rows(&self) -> u64;
 
+    /// Whether its rows are fetched or parsed, so that reading them twice costs more than keeping them.
+    fn is_external(&self) -> bool {
+        false
+    }
+
     /// At most how many values a column has, if that is known.
     fn distinct_bound(&self, _column: usize) -> Option<u64> {
+        None
+    }
+
+    /// A column's least and greatest value as the numbers that hold them, if those are known.
+    fn value_range(&self, _column: usize) -> Option<[f64; 2]> {
         None
     }
 
@@ -32,7 +41,7 @@ pub trait Table {
     }
 
     /// The same table under PREWHERE, if that differs from filtering what it gives.
-    fn with_prewhere(&self, _condition: Expr) -> Option<Rc<dyn Table>> {
+    fn with_prewhere(&self, _condition: Expr) -> Option<Arc<dyn Table>> {
         None
     }
 

@@ -21,7 +21,12 @@ pub(super) const STANDARD_DEFAULTS: &[(&str, &str)] = &[
     ("intersect_default_mode", "DISTINCT"),
     ("join_use_nulls", "1"),
     ("joined_subquery_requires_alias", "0"),
+    ("max_recursive_cte_evaluation_depth", "1000000"),
+    ("single_join_prefer_left_table", "0"),
+    ("standard_name_resolution", "1"),
+    ("standard_select_clauses", "1"),
     ("union_default_mode", "DISTINCT"),
+    ("window_functions_use_nulls", "1"),
     // Numbers and casts.
     ("cast_keep_nullable", "1"),
     ("checked_conversions", "1"),

@@ -117,6 +117,14 @@ settings! {
     session_timezone: TimeZone = TimeZone::utc(),
     /// Whether a name that is both an alias and a column means the column.
     prefer_column_name_to_alias: bool = false,
+    /// Whether a column wins over an alias wherever standard SQL has it so, and a table with an alias has no other name.
+    standard_name_resolution: bool = false,
+    /// Whether a name that both tables of a join have means the left one's, rather than being an error.
+    single_join_prefer_left_table: bool = true,
+    /// Whether HAVING alone makes one group, LIMIT may be NULL and not negative, and each `random()` has its own values.
+    standard_select_clauses: bool = false,
+    /// Whether `lag`, `lead`, `first_value` and their kin keep a NULL that they find, and give NULL where they find no row.
+    window_functions_use_nulls: bool = false,
     /// Whether a number in GROUP BY, ORDER BY or LIMIT BY stands for a selected column.
     enable_positional_arguments: bool = true,
     /// Whether ORDER BY ALL means every selected column.
@@ -213,6 +221,8 @@ settings! {
     output_format_arrow_string_as_string: bool = true,
     /// Whether the plan is optimized. Answers are the same either way.
     query_plan_enable_optimizations: bool = true,
+    /// The optimizer's passes to leave out, separated by commas.
+    query_plan_disabled_passes: String = String::new(),
 }
 
 impl Settings {

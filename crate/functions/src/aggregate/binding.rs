@@ -101,6 +101,12 @@ pub fn is_aggregate(name: &str) -> bool {
     innermost(name).is_some()
 }
 
+/// The aggregate that makes this one's result from its results for parts of the rows, if there is one.
+pub fn merging_aggregate(name: &str) -> Option<String> {
+    let function = name.strip_suffix("OrNull").unwrap_or(name);
+    Some(format!("{}{}", Registry::get().find(function)?.merged_by?, &name[function.len()..]))
+}
+
 /// The name with the function's own in place of an alias, as the types of its states have it.
 pub(crate) fn canonical_name(name: &str) -> String {
     match (Registry::get().find(name), Combinator::split(name)) {

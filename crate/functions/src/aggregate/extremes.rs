@@ -30,6 +30,7 @@ pub(super) fn register(registry: &mut Registry) {
         });
         match definition.doc(summary, example).name {
             "any" => definition.alias("any_value").any_case().alias("first_value").any_case(),
+            "min" | "max" => definition.any_case().merged_by(name),
             "anyLast" => definition.alias("last_value").any_case(),
             "anyRespectNulls" => (definition.handles_nulls().alias("any_respect_nulls").alias("anyValueRespectNulls"))
                 .alias("first")

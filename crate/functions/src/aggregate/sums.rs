@@ -21,13 +21,14 @@ pub(super) fn register(registry: &mut Registry) {
         })
         .any_case()
         .handles_nulls()
+        .merged_by("sum")
         .doc("The number of rows, or of values that are not NULL.", "SELECT count() FROM numbers(5)");
     registry
         .aggregate("count_if", 1..=1, |call| bind_aggregate("countIf", &[], call.args.clone(), call.context))
         .any_case()
         .handles_nulls()
         .doc("The number of rows where the condition is true.", "SELECT count_if(number > 1) FROM numbers(5)");
-    registry.aggregate("sum", 1..=1, bind_sum).any_case().doc(
+    registry.aggregate("sum", 1..=1, bind_sum).any_case().merged_by("sum").doc(
         "The sum. Beyond 64 bits integers fail, or wrap without `check_sum_overflow`.",
         "SELECT sum(number) FROM numbers(5)",
     );

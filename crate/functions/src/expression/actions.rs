@@ -201,6 +201,7 @@ impl Compiler {
         let operation = match expr.kind() {
             ExprKind::Input(id) => return self.input_slot(*id),
             ExprKind::Constant(value) => Operation::Constant(value.repeat(1)),
+            ExprKind::Subquery(_) => bail!(LOGICAL_ERROR, "An expression was compiled before its subquery ran"),
             ExprKind::Lambda(_) => bail!(ILLEGAL_TYPE_OF_ARGUMENT, "A lambda stands where a value is needed"),
             ExprKind::Call(call) => Operation::Call {
                 operands: self.operands_of(call)?,

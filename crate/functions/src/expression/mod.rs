@@ -3,8 +3,11 @@
 mod actions;
 mod dictionary_cache;
 mod invoke;
+mod pending;
 mod short_circuit;
 mod tree;
 
 pub use actions::ExpressionActions;
+pub(crate) use pending::Rebind;
+pub use pending::{SubqueryId, SubqueryValues};
 pub use tree::{CallNode, ColumnId, Expr, ExprKind, LambdaNode};

@@ -7,8 +7,8 @@ use std::sync::Arc;
 use headrace_columns::text::sql_literal;
 use headrace_columns::{Column, DataType, Result, Value, bail};
 
-use super::ExpressionActions;
 use super::invoke::invoke;
+use super::{ExpressionActions, SubqueryId};
 use crate::framework::{Kernel, KernelBody};
 
 /// Names a column within one query plan, or within one table.
@@ -33,6 +33,7 @@ struct Node {
     size: u32,
     depth: u32,
     deterministic: bool,
+    has_subqueries: bool,
     /// For a float literal, the decimal constant that was written.
     exact: Option<Expr>,
 }
@@ -42,6 +43,8 @@ pub enum ExprKind {
     Input(ColumnId),
     /// A flat column of one row.
     Constant(Arc<Column>),
+    /// The value of a subquery that has not run yet.
+    Subquery(SubqueryId),
     Call(CallNode),
     /// Only as the first argument of a higher-order function. Its type is that of its body.
     Lambda(LambdaNode),
@@ -75,16 +78,19 @@ impl Expr {
             ExprKind::Input(id) => id.hash(&mut hasher),
             ExprKind::Constant(column) if column.byte_size() > 1024 => column.byte_size().hash(&mut hasher),
             ExprKind::Constant(column) => column.value(0).hash(&mut hasher),
+            ExprKind::Subquery(id) => id.hash(&mut hasher),
             ExprKind::Call(call) => call.name.hash(&mut hasher),
             ExprKind::Lambda(lambda) => lambda.parameters.hash(&mut hasher),
         }
         let deterministic = !matches!(&kind, ExprKind::Call(call) if !call.kernel.deterministic);
-        let mut node = Node { kind, data_type, hash: 0, size: 1, depth: 1, deterministic, exact: None };
+        let has_subqueries = matches!(kind, ExprKind::Subquery(_));
+        let mut node = Node { kind, data_type, hash: 0, size: 1, depth: 1, deterministic, has_subqueries, exact: None };
         for child in node.kind.children() {
             hasher.write_u64(child.0.hash);
             node.size = node.size.saturating_add(child.0.size);
             node.depth = node.depth.max(child.0.depth + 1);
             node.deterministic &= child.0.deterministic;
+            node.has_subqueries |= child.0.has_subqueries;
         }
         node.hash = hasher.finish();
         Expr(Arc::new(node))
@@ -92,6 +98,10 @@ impl Expr {
 
     pub fn input(id: ColumnId, data_type: DataType) -> Expr {
         Expr::new(ExprKind::Input(id), data_type)
+    }
+
+    pub fn subquery(id: SubqueryId, data_type: DataType) -> Expr {
+        Expr::new(ExprKind::Subquery(id), data_type)
     }
 
     pub fn constant(value: &Value, data_type: DataType) -> Expr {
@@ -159,12 +169,12 @@ impl Expr {
         call.folded()
     }
 
-    fn folded(self) -> Result<Expr> {
+    pub(super) fn folded(self) -> Result<Expr> {
         let Some(call) = self.as_call().filter(|call| call.kernel.folds && self.is_deterministic()) else {
             return Ok(self);
         };
         let is_closed = |arg: &Expr| arg.is_constant() || (arg.as_lambda().is_some() && arg.inputs().is_empty());
-        if !call.args.iter().all(is_closed) {
+        if self.has_subqueries() || !call.args.iter().all(is_closed) {
             return Ok(self);
         }
         let value = match call.kernel.body {
@@ -177,6 +187,23 @@ impl Expr {
             }
         };
         Ok(Expr::from_column(&value, self.data_type().clone()))
+    }
+
+    /// The value of an expression that reads no column, though it may be random.
+    pub fn evaluated(&self) -> Result<Expr> {
+        if self.is_constant() {
+            return Ok(self.clone());
+        }
+        let value = ExpressionActions::new(&[], std::slice::from_ref(self))?.run(&[], 1)?;
+        Ok(Expr::from_column(&value[0], self.data_type().clone()))
+    }
+
+    /// The same, with values in place of the calls whose arguments have since become constant. One that fails stays.
+    pub fn with_constants_folded(&self) -> Expr {
+        let children: Vec<Expr> = self.children().iter().map(Expr::with_constants_folded).collect();
+        let is_same = children.iter().zip(self.children()).all(|(new, old)| Arc::ptr_eq(&new.0, &old.0));
+        let rebuilt = if is_same { self.clone() } else { self.with_children(children) };
+        rebuilt.clone().folded().unwrap_or(rebuilt)
     }
 
     pub fn kind(&self) -> &ExprKind {
@@ -207,6 +234,10 @@ impl Expr {
     /// False where something inside, such as `rand()`, may not be folded, repeated or moved.
     pub fn is_deterministic(&self) -> bool {
         self.0.deterministic
+    }
+
+    pub fn has_subqueries(&self) -> bool {
+        self.0.has_subqueries
     }
 
     /// Whether computing it on rows that do not need it is harmless: it cannot fail, and costs little.
@@ -285,15 +316,19 @@ impl Expr {
         if let Some(replacement) = replace(self) {
             return replacement.retyped(self.data_type().clone());
         }
-        let mut children: Vec<Expr> = self.children().iter().map(|child| child.replace(replace)).collect();
+        let children: Vec<Expr> = self.children().iter().map(|child| child.replace(replace)).collect();
         if children.iter().zip(self.children()).all(|(new, old)| Arc::ptr_eq(&new.0, &old.0)) {
             return self.clone();
         }
+        self.with_children(children)
+    }
+
+    pub(super) fn with_children(&self, mut children: Vec<Expr>) -> Expr {
         let mut kind = self.0.kind.clone();
         match &mut kind {
             ExprKind::Call(call) => call.args = children,
             ExprKind::Lambda(lambda) => lambda.body = children.remove(0),
-            ExprKind::Input(_) | ExprKind::Constant(_) => {}
+            ExprKind::Input(_) | ExprKind::Constant(_) | ExprKind::Subquery(_) => {}
         }
         Expr::new(kind, self.data_type().clone())
     }
@@ -303,6 +338,7 @@ impl Expr {
         let list = |items: Vec<String>| items.join(", ");
         match self.kind() {
             ExprKind::Input(id) => name_of(*id),
+            ExprKind::Subquery(id) => format!("subquery{}", id.0),
             ExprKind::Constant(column) if column.byte_size() > 200 => format!("<{}>", self.data_type()),
             ExprKind::Constant(column) => sql_literal(self.data_type(), &column.value(0)),
             ExprKind::Call(call) => {
@@ -321,7 +357,7 @@ impl ExprKind {
         match self {
             ExprKind::Call(call) => &call.args,
             ExprKind::Lambda(lambda) => std::slice::from_ref(&lambda.body),
-            ExprKind::Input(_) | ExprKind::Constant(_) => &[],
+            ExprKind::Input(_) | ExprKind::Constant(_) | ExprKind::Subquery(_) => &[],
         }
     }
 }
@@ -330,6 +366,7 @@ impl PartialEq for Expr {
     fn eq(&self, other: &Expr) -> bool {
         let same_node = || match (self.kind(), other.kind()) {
             (ExprKind::Input(a), ExprKind::Input(b)) => a == b,
+            (ExprKind::Subquery(a), ExprKind::Subquery(b)) => a == b,
             (ExprKind::Constant(a), ExprKind::Constant(b)) => Arc::ptr_eq(a, b) || a.value(0).is_identical(&b.value(0)),
             (ExprKind::Call(a), ExprKind::Call(b)) => {
                 a.name == b.name && a.bound_type == b.bound_type && a.args == b.args

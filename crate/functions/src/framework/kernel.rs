@@ -4,6 +4,8 @@ use std::sync::Arc;
 
 use headrace_columns::{Column, Result};
 
+use crate::expression::Rebind;
+
 /// Runs a lambda on columns of its parameters. The second argument gives, for each of their rows, the row of the
 /// block that it belongs to, from which the lambda takes the columns that it captures. The result is flat.
 pub type Lambda<'a> = dyn FnMut(&[Column], &[u32]) -> Result<Column> + 'a;
@@ -40,6 +42,8 @@ pub struct Kernel {
     pub(crate) deterministic: bool,
     pub(crate) folds: bool,
     pub(crate) short_circuit: Option<ShortCircuit>,
+    /// Set for a call that waits for a subquery, and has no body yet.
+    pub(crate) rebind: Option<Arc<Rebind>>,
 }
 
 impl Kernel {
@@ -67,6 +71,7 @@ impl Kernel {
             deterministic: true,
             folds: true,
             short_circuit: None,
+            rebind: None,
         }
     }
 

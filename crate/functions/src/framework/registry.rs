@@ -34,6 +34,8 @@ pub struct Definition {
     pub any_case_names: Vec<&'static str>,
     /// The names that mean this function in the standard dialect, and another or none in ClickHouse's.
     pub standard_names: Vec<&'static str>,
+    /// For an aggregate: the one that makes its result from its results for parts of the rows.
+    pub(crate) merged_by: Option<&'static str>,
     pub(crate) handles_nulls: bool,
     pub(crate) sees_low_cardinality: bool,
     arity: (usize, usize),
@@ -72,6 +74,11 @@ impl Definition {
     /// The binder sees LowCardinality in its arguments' types, and its result type is left as it is.
     pub fn sees_low_cardinality(&mut self) -> &mut Self {
         self.sees_low_cardinality = true;
+        self
+    }
+
+    pub fn merged_by(&mut self, aggregate: &'static str) -> &mut Self {
+        self.merged_by = Some(aggregate);
         self
     }
 
@@ -199,6 +206,7 @@ impl Registry {
             lambda_parameters: None,
             any_case_names: Vec::new(),
             standard_names: Vec::new(),
+            merged_by: None,
             handles_nulls: false,
             sees_low_cardinality: false,
             arity,

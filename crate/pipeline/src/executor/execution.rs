@@ -43,6 +43,8 @@ struct State {
     to_update: Vec<usize>,
     runnable: Vec<usize>,
     queue: VecDeque<Task>,
+    /// Nodes that wait to expand the pipeline, which only the driver does: a host may let no other thread open a source.
+    expanders: Vec<usize>,
     running: usize,
     parked: usize,
     /// The pool workers that are here or have been asked to come.
@@ -73,6 +75,8 @@ impl State {
     fn update_node(&mut self, node: usize, thread: usize, follow: bool) {
         let updated = catch_panic(|| without_limit(|| self.graph.update_node(node, &mut self.runnable)));
         self.error = self.error.take().or(updated.err());
+        let expands = |node: &mut usize| self.graph.nodes[*node].status == Status::ExpandPipeline;
+        self.expanders.extend(self.runnable.extract_if(.., expands));
         let mut tasks = self.runnable.drain(..).map(|node| Task { node, thread });
         if follow && let Some(first) = tasks.next() {
             self.queue.push_front(first);
@@ -81,6 +85,9 @@ impl State {
     }
 
     fn take_task(&mut self, thread: usize) -> Option<usize> {
+        if thread == DRIVER && self.error.is_none() && !self.expanders.is_empty() {
+            return self.expanders.pop();
+        }
         let own = self.queue.iter().position(|task| task.thread == thread);
         self.queue.remove(own.unwrap_or(0)).filter(|_| self.error.is_none()).map(|task| task.node)
     }
@@ -93,7 +100,7 @@ impl Execution {
             context.progress.add(node.processor.take_progress());
         }
         state.is_shared = context.progress.get().total_rows > SOLO_ROWS;
-        state.to_update = state.graph.add(pipe.nodes, true);
+        state.to_update = state.graph.add(pipe.nodes, None);
         let solo_until_ms = context.host.now_ms() + SOLO_MS;
         let (state, generation, has_changed) = (Mutex::new(state), AtomicUsize::new(0), Condvar::new());
         Arc::new(Execution {
@@ -301,7 +308,13 @@ impl Execution {
 
     fn call(self: &Arc<Self>, processor: &mut dyn Processor, node: usize, status: Status) -> Result<Outcome> {
         match status {
-            Status::ExpandPipeline => processor.expand_pipeline().map(Outcome::Expansion),
+            Status::ExpandPipeline => {
+                let mut pipe = processor.expand_pipeline()?;
+                for added in pipe.nodes.iter_mut().filter(|added| added.step.is_some()) {
+                    self.context.progress.add(added.processor.take_progress());
+                }
+                Ok(Outcome::Expansion(pipe))
+            }
             Status::Async => {
                 let waker = Waker::from(Arc::new(NodeWaker { execution: Arc::downgrade(self), node }));
                 match processor.schedule(&mut Context::from_waker(&waker))? {

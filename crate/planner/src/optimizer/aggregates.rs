@@ -1,13 +1,21 @@
 //! Taking work out of an aggregation, to be done once for each group after it.
 
+use headrace_columns::Result;
 use headrace_functions::aggregate::bind_aggregate;
 use headrace_functions::{ColumnId, Expr, cast};
 
-use super::Optimizer;
-use crate::plan::{Aggregate, Aggregating, Node, Step};
+use super::{Editor, edit_trees};
+use crate::plan::{Aggregate, Aggregating, Node, Plan, Step};
 
-impl Optimizer<'_> {
-    pub(super) fn simplify_aggregation(&mut self, node: &mut Node) {
+pub(super) fn run(plan: &mut Plan) -> Result<()> {
+    edit_trees(plan, |editor, _, tree| {
+        editor.simplify_aggregation(tree);
+        Ok(())
+    })
+}
+
+impl Editor<'_> {
+    fn simplify_aggregation(&mut self, node: &mut Node) {
         node.children.iter_mut().for_each(|child| self.simplify_aggregation(child));
         let Step::Aggregating(step) = &mut node.step else { return };
         if step.sets.is_some() || step.aggregates.iter().any(|aggregate| aggregate.state.is_some()) {

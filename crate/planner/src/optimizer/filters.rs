@@ -1,22 +1,38 @@
 //! Moving conditions towards the tables.
+//!
+//! `Filter(a.x > 1 AND a.k = b.k)` over a cross join of two reads becomes a join on `k`, with `x > 1` in the read of `a`.
+//! A shared subplan keeps the rows that any of its readers' conditions let through.
 
-use headrace_functions::{ColumnId, Expr};
+use std::collections::HashMap;
+
+use headrace_columns::Result;
+use headrace_functions::{ColumnId, Expr, FunctionContext, SubqueryId};
 use headrace_transforms::join::Matches;
 
-use super::estimates::estimated_rows;
-use super::{Optimizer, substitute};
-use crate::plan::{Join, Node, Step};
+use super::conditions::{add_transitive, implied_for, simplified, take_within, without_nan};
+use super::substitute;
+use crate::plan::{ColumnTable, Join, Node, Plan, Source, Step, SubplanKind, alternatives};
 
 /// A condition is not moved below an expression if that would make it larger than this, which bounds its depth too.
 const MAX_MOVED_SIZE: u32 = 1_000;
-/// A smaller right side is left where it is, and rows then come in the order that the query suggests.
-pub(super) const MIN_ROWS_TO_SWAP: f64 = 2_048.0;
 
-/// Removes and gives the conditions that read only these columns.
-pub(super) fn take_within(conditions: &mut Vec<Expr>, ids: &[ColumnId]) -> Vec<Expr> {
-    let is_within =
-        |condition: &mut Expr| condition.is_deterministic() && condition.inputs().iter().all(|id| ids.contains(id));
-    conditions.extract_if(.., is_within).collect()
+struct Pushdown<'a> {
+    columns: &'a ColumnTable,
+    functions: &'a FunctionContext,
+    /// For each shared subplan, the conditions of each of its readers, on the subplan's columns.
+    readers: HashMap<SubqueryId, Vec<Vec<Expr>>>,
+}
+
+pub(super) fn run(plan: &mut Plan) -> Result<()> {
+    let mut pushdown = Pushdown { columns: &plan.columns, functions: &plan.functions, readers: HashMap::new() };
+    plan.root.wrap(|root| pushdown.push(root, Vec::new()));
+    for subplan in plan.subplans.iter_mut().rev() {
+        let readers = pushdown.readers.remove(&subplan.id).filter(|_| subplan.kind == SubplanKind::Shared);
+        let on_column = |id: &ColumnId| implied_for(readers.as_ref()?, &[*id], &plan.functions);
+        let wanted = subplan.node.outputs.iter().filter_map(on_column).collect();
+        subplan.node.wrap(|node| pushdown.push(Node::filter(node, wanted), Vec::new()));
+    }
+    Ok(())
 }
 
 /// Like [`take_within`], for columns that are computed: in one way, or in several.
@@ -32,26 +48,46 @@ fn take_computable(conditions: &mut Vec<Expr>, ids: &[ColumnId], definitions: &[
     moved
 }
 
-impl Optimizer<'_> {
+impl Pushdown<'_> {
+    fn simplified(&self, conditions: &[Expr]) -> Vec<Expr> {
+        conditions.iter().flat_map(|condition| simplified(condition, self.functions)).collect()
+    }
+
     /// The node, with only the rows that meet the conditions. Those from further in are tested first.
-    pub(super) fn push_filters(&mut self, mut node: Node, mut conditions: Vec<Expr>) -> Node {
+    fn push(&mut self, mut node: Node, mut conditions: Vec<Expr>) -> Node {
+        let is_false = |condition: &Expr| condition.as_constant().is_some_and(|value| value.to_mask()[0] == 0);
+        if conditions.iter().any(is_false) && !node.has_totals() {
+            return Node { step: Step::Nothing, children: Vec::new(), outputs: node.outputs };
+        }
         let mut pushed = vec![Vec::new(); node.children.len()];
         match &mut node.step {
             Step::Filter(own) => {
-                let all = own.iter().flat_map(|condition| self.simplified(condition)).chain(conditions).collect();
-                return self.push_filters(node.children.remove(0), all);
+                let all = [self.simplified(own), conditions].concat();
+                return self.push(node.children.remove(0), all);
             }
             Step::Read(read) => {
                 read.filters.append(&mut conditions);
-                node.outputs = node.available();
-            }
-            Step::Expression(exprs) if exprs.iter().all(Expr::is_deterministic) => {
-                let moved: Vec<Expr> = conditions.iter().map(|own| substitute(own, &node.outputs, exprs)).collect();
-                if moved.iter().all(|own| own.size() <= MAX_MOVED_SIZE && own.is_deterministic()) {
-                    (pushed[0], conditions) = (moved, Vec::new());
+                if let Source::Shared { id, columns } = &read.source {
+                    let sources = self.columns.inputs(columns);
+                    // A subquery in a reader's condition may have to wait for this very subplan.
+                    let settled = read.filters.iter().filter(|filter| !filter.has_subqueries());
+                    let on_sources = settled.map(|filter| substitute(filter, &read.ids, &sources)).collect();
+                    self.readers.entry(*id).or_default().push(on_sources);
                 }
             }
-            Step::Union(inputs) => pushed = take_computable(&mut conditions, &node.outputs, inputs),
+            Step::Expression(exprs) if exprs.iter().all(Expr::is_deterministic) => {
+                let moved: Vec<Expr> =
+                    conditions.iter().map(|condition| substitute(condition, &node.outputs, exprs)).collect();
+                if moved.iter().all(|condition| condition.size() <= MAX_MOVED_SIZE && condition.is_deterministic()) {
+                    (pushed[0], conditions) = (self.simplified(&moved), Vec::new());
+                }
+            }
+            Step::Union(inputs) => {
+                pushed = take_computable(&mut conditions, &node.outputs, inputs)
+                    .iter()
+                    .map(|moved| self.simplified(moved))
+                    .collect();
+            }
             Step::Aggregating(step) if step.sets.is_none() && !step.keys.is_empty() => {
                 let (ids, keys): (Vec<ColumnId>, Vec<Expr>) = step.keys.iter().cloned().unzip();
                 pushed = take_computable(&mut conditions, &ids, &[keys]);
@@ -61,34 +97,69 @@ impl Optimizer<'_> {
             Step::Sorting(_) | Step::ArrayJoin { .. } => {
                 pushed[0] = take_within(&mut conditions, &node.children[0].outputs)
             }
+            Step::Join(join) if join.is_inner() => return self.push_into_inner_joins(node, conditions),
             Step::Join(join) => {
-                join.conditions = join.conditions.iter().flat_map(|own| self.simplified(own)).collect();
-                if join.is_inner() {
-                    return self.order_joins(node, conditions);
-                }
+                join.conditions = self.simplified(&join.conditions);
                 pushed = split_for_sides(join, &node.children, &mut conditions).into();
             }
-            _ => {}
+            Step::Nothing
+            | Step::Expression(_)
+            | Step::Aggregating(_)
+            | Step::Totals(_)
+            | Step::Filling(_)
+            | Step::Limit(_)
+            | Step::TailLimit { .. }
+            | Step::RowNumber(_)
+            | Step::DependentJoin(_)
+            | Step::IntersectOrExcept { .. }
+            | Step::Recursive(_) => {}
         }
-        let children = std::mem::take(&mut node.children).into_iter().zip(pushed);
-        node.children = children.map(|(child, own)| self.push_filters(child, own)).collect();
-        swap_sides_if_cheaper(&mut node);
+        for (child, moved) in node.children.iter_mut().zip(pushed) {
+            child.wrap(|child| self.push(child, moved));
+        }
+        if !matches!(node.step, Step::Read(_)) {
+            node.outputs = node.available();
+        }
         Node::filter(node, conditions)
+    }
+
+    /// Each condition goes to the first of the joins, in their written order, that has all its columns.
+    fn push_into_inner_joins(&mut self, node: Node, above: Vec<Expr>) -> Node {
+        let (inputs, written) = node.into_inner_join_inputs();
+        let mut conditions = self.simplified(&written);
+        conditions.extend(above.iter().filter_map(|condition| without_nan(condition, self.functions)));
+        conditions.extend(above);
+        add_transitive(&mut conditions);
+        let mut joined: Option<Node> = None;
+        for input in inputs {
+            let mut own = take_within(&mut conditions, &input.outputs);
+            let choices = conditions.iter().map(alternatives).filter(|parts| parts.len() > 1);
+            own.extend(choices.filter_map(|parts| implied_for(&parts, &input.outputs, self.functions)));
+            let right = self.push(input, own);
+            joined = Some(match joined {
+                None => right,
+                Some(left) => {
+                    let between = take_within(&mut conditions, &[&left.outputs[..], &right.outputs].concat());
+                    Node::new(Step::Join(Join::inner(between)), vec![left, right])
+                }
+            });
+        }
+        Node::filter(joined.unwrap_or_default(), conditions)
     }
 }
 
 /// For a join that is not a plain inner one.
 fn split_for_sides(join: &mut Join, sides: &[Node], above: &mut Vec<Expr>) -> [Vec<Expr>; 2] {
     if let Some(mark) = join.mark.filter(|_| join.keeps_unmatched_left && join.matches == Matches::OnePerLeft) {
-        let is_negated = |own: &Expr| own.args_of("not").is_some_and(|args| args[0].as_input() == Some(mark));
-        if above.extract_if(.., |own| own.as_input() == Some(mark)).count() > 0 {
+        let is_negated =
+            |condition: &Expr| condition.args_of("not").is_some_and(|args| args[0].as_input() == Some(mark));
+        if above.extract_if(.., |condition| condition.as_input() == Some(mark)).count() > 0 {
             join.keeps_unmatched_left = false;
-        } else if above.extract_if(.., |own| is_negated(own)).count() > 0 {
+        } else if above.extract_if(.., |condition| is_negated(condition)).count() > 0 {
             join.matches = Matches::None;
         }
     }
     let keeps = [join.keeps_unmatched_left, join.keeps_unmatched_right];
-
     [0, 1].map(|side| {
         let mut pushed = Vec::new();
         if !keeps[side] {
@@ -99,20 +170,4 @@ fn split_for_sides(join: &mut Join, sides: &[Node], above: &mut Vec<Expr>) -> [V
         }
         pushed
     })
-}
-
-/// The right side is held in memory, so it should be the smaller.
-fn swap_sides_if_cheaper(node: &mut Node) {
-    let Step::Join(join) = &mut node.step else { return };
-    let mirrored = match join.matches {
-        Matches::All | Matches::None if !join.is_asof => join.matches,
-        Matches::OnePerLeft if join.mark.is_some() => Matches::OnePerRight,
-        _ => return,
-    };
-    let [left, right] = [0, 1].map(|side| estimated_rows(&node.children[side]));
-    if right > MIN_ROWS_TO_SWAP && right > 2.0 * left {
-        join.matches = mirrored;
-        std::mem::swap(&mut join.keeps_unmatched_left, &mut join.keeps_unmatched_right);
-        node.children.swap(0, 1);
-    }
 }

@@ -1,93 +1,133 @@
-//! The order of inner joins: again and again, the two inputs whose join is expected to be smallest are joined.
+//! Reordering inner joins by their estimated sizes, and putting the smaller side of any join on the right, where it is
+//! held in memory.
 
-use headrace_columns::DataType;
-use headrace_functions::Expr;
+use std::collections::HashMap;
 
-use super::Optimizer;
-use super::conditions::cannot_fail;
-use super::estimates::{estimated_rows, join_selectivity};
-use super::filters::{MIN_ROWS_TO_SWAP, take_within};
-use crate::plan::{Join, Node, Step};
+use headrace_columns::Result;
+use headrace_functions::{ColumnId, Expr};
+use headrace_transforms::join::Matches;
+
+use super::conditions::take_within;
+use super::estimates::{Estimate, Estimator, join_selectivity};
+use super::join_search::{Edge, Inputs, JoinGraph};
+use crate::plan::{Comparison, Join, Node, Plan, Step};
 
 /// While all pairs together are fewer, the written order stays.
 const MIN_PAIRS_TO_REORDER: f64 = 100_000.0;
-/// Choosing takes cubic time.
-const MAX_INPUTS_TO_REORDER: usize = 24;
+/// A smaller right side is left where it is, and rows then come in the order that the query suggests.
+const MIN_ROWS_TO_SWAP: f64 = 2_048.0;
 
-impl Optimizer<'_> {
-    fn flatten(&self, node: Node, inputs: &mut Vec<Node>, conditions: &mut Vec<Expr>) {
-        match &node.step {
-            Step::Join(join) if join.is_inner() => {
-                let own: Vec<Expr> = join.conditions.iter().flat_map(|condition| self.simplified(condition)).collect();
-                node.children.into_iter().for_each(|child| self.flatten(child, inputs, conditions));
-                conditions.extend(own);
-            }
-            _ => inputs.push(node),
-        }
+pub(super) fn run(plan: &mut Plan) -> Result<()> {
+    if !plan.trees().flat_map(Node::descendants).any(|node| matches!(node.step, Step::Join(_))) {
+        return Ok(());
     }
-
-    /// As a join's key NaN matches itself, which it must not where the equality comes from WHERE.
-    fn without_nan(&self, condition: &Expr) -> Option<Expr> {
-        let sides = condition.args_of("equals").filter(|sides| !sides.iter().any(Expr::is_constant))?;
-        let side = sides.iter().all(|side| side.data_type().contains(&DataType::is_float)).then_some(&sides[0])?;
-        self.functions.call("equals", vec![side.clone(), side.clone()]).ok().filter(Expr::is_deterministic)
+    let mut estimator = Estimator::new(&plan.functions);
+    for subplan in &mut plan.subplans {
+        let estimate = reorder(&mut subplan.node, &estimator);
+        estimator.remember(Some(subplan.id), estimate);
     }
-
-    pub(super) fn order_joins(&mut self, node: Node, above: Vec<Expr>) -> Node {
-        let (mut written, mut conditions) = (Vec::new(), Vec::new());
-        self.flatten(node, &mut written, &mut conditions);
-        conditions.extend(above.iter().filter_map(|condition| self.without_nan(condition)));
-        conditions.extend(above);
-        add_transitive(&mut conditions);
-        let mut inputs: Vec<(Node, f64)> = Vec::new();
-        for input in written {
-            let mut own = take_within(&mut conditions, &input.outputs);
-            own.extend(conditions.iter().filter_map(|condition| self.implied_for(condition, &input.outputs)));
-            let input = self.push_filters(input, own);
-            let rows = estimated_rows(&input);
-            inputs.push((input, rows));
-        }
-        let is_free = inputs.iter().map(|input| input.1).product::<f64>() >= MIN_PAIRS_TO_REORDER
-            && inputs.len() <= MAX_INPUTS_TO_REORDER;
-        while inputs.len() > 1 {
-            let (first, second) = if is_free { cheapest_pair(&inputs, &conditions) } else { (0, 1) };
-            let (mut right, mut left) = (inputs.remove(second), inputs.remove(first));
-            if right.1 > left.1 && right.1 > MIN_ROWS_TO_SWAP {
-                std::mem::swap(&mut left, &mut right);
-            }
-            let own = take_within(&mut conditions, &[&left.0.outputs[..], &right.0.outputs].concat());
-            let rows = left.1 * right.1 * join_selectivity(&left.0, &right.0, &own);
-            inputs.insert(first, (Node::new(Step::Join(Join::inner(own)), vec![left.0, right.0]), rows.max(1.0)));
-        }
-        Node::filter(inputs.remove(0).0, conditions)
-    }
+    reorder(&mut plan.root, &estimator);
+    Ok(())
 }
 
-/// Where two columns must be equal, a comparison of one with constants holds for the other too.
-fn add_transitive(conditions: &mut Vec<Expr>) {
-    let mut implied = Vec::new();
-    for pair in conditions.iter().filter_map(|condition| condition.args_of("equals")) {
-        let is_exact = pair[0].data_type() == pair[1].data_type() && !pair[0].data_type().contains(&DataType::is_float);
-        for (from, to) in [(&pair[0], &pair[1]), (&pair[1], &pair[0])] {
-            let is_on_from = |own: &&Expr| cannot_fail(own) && from.as_input().is_some_and(|id| own.inputs() == [id]);
-            let sources = conditions.iter().filter(is_on_from).filter(|_| is_exact && to.as_input().is_some());
-            implied.extend(sources.map(|own| own.replace(&mut |part| part.as_input().map(|_| to.clone()))));
-        }
+fn reorder(node: &mut Node, estimator: &Estimator) -> Estimate {
+    if matches!(&node.step, Step::Join(join) if join.is_inner()) {
+        let (inputs, conditions) = std::mem::take(node).into_inner_join_inputs();
+        let estimated = inputs.into_iter().map(|mut input| {
+            let estimate = reorder(&mut input, estimator);
+            (input, estimate)
+        });
+        let estimate;
+        (*node, estimate) = join_all(estimated.collect(), conditions);
+        return estimate;
     }
-    implied.retain(|condition| condition.is_deterministic() && !conditions.contains(condition));
-    conditions.extend(implied);
+    let mut inputs: Vec<Estimate> = node.children.iter_mut().map(|child| reorder(child, estimator)).collect();
+    if let Step::Join(join) = &mut node.step
+        && inputs[1].rows > MIN_ROWS_TO_SWAP.max(2.0 * inputs[0].rows)
+        && let Some(mirrored) = mirrored(join)
+    {
+        *join = mirrored;
+        node.children.swap(0, 1);
+        inputs.swap(0, 1);
+    }
+    node.outputs = if matches!(node.step, Step::Read(_)) { node.outputs.clone() } else { node.available() };
+    estimator.step(node, inputs)
 }
 
-/// Inputs that a key connects come before any others.
-fn cheapest_pair(inputs: &[(Node, f64)], conditions: &[Expr]) -> (usize, usize) {
-    let cost_of = |(first, second): (usize, usize)| {
-        let ((left, left_rows), (right, right_rows)) = (&inputs[first], &inputs[second]);
-        let own = take_within(&mut conditions.to_vec(), &[&left.outputs[..], &right.outputs].concat());
-        let has_key = own
-            .iter()
-            .any(|condition| condition.args_of("equals").or(condition.args_of("isNotDistinctFrom")).is_some());
-        ((!has_key, left_rows * right_rows * join_selectivity(left, right, &own)), (first, second))
+/// The same join of the sides the other way round.
+fn mirrored(join: &Join) -> Option<Join> {
+    let matches = match join.matches {
+        Matches::All | Matches::None if !join.is_asof => join.matches,
+        // Without a key, every row on the left would go through all that it matches, and not stop at the first.
+        Matches::OnePerLeft
+            if join.mark.is_some()
+                && join.conditions.iter().filter_map(Comparison::of).any(|key| key.is_equality()) =>
+        {
+            Matches::OnePerRight
+        }
+        _ => return None,
     };
-    let pairs = (0..inputs.len()).flat_map(|second| (0..second).map(move |first| (first, second)));
-    pairs.map(cost_of).reduce(|best, other| if other.0 < best.0 { other } else { best }).map_or((0, 1), |best| best.1)
+    let (keeps_unmatched_left, keeps_unmatched_right) = (join.keeps_unmatched_right, join.keeps_unmatched_left);
+    Some(Join { matches, keeps_unmatched_left, keeps_unmatched_right, ..join.clone() })
+}
+
+fn join_all(inputs: Vec<(Node, Estimate)>, mut conditions: Vec<Expr>) -> (Node, Estimate) {
+    let pairs: f64 = inputs.iter().map(|(_, estimate)| estimate.rows).product();
+    let mut sides: Vec<Option<(Node, Estimate)>> = inputs.into_iter().map(Some).collect();
+    let order: Vec<[usize; 2]> =
+        match sides.len() > 2 && sides.len() <= Inputs::BITS as usize && pairs >= MIN_PAIRS_TO_REORDER {
+            // A join takes the place of its first input.
+            true => graph_of(&sides, &conditions)
+                .cheapest_order()
+                .iter()
+                .map(|sets| sets.map(|set| set.trailing_zeros() as usize))
+                .collect(),
+            false => (1..sides.len()).map(|next| [0, next]).collect(),
+        };
+    for [first, second] in order {
+        let (Some(mut left), Some(mut right)) = (sides[first].take(), sides[second].take()) else { continue };
+        if right.1.rows > left.1.rows.max(MIN_ROWS_TO_SWAP) {
+            std::mem::swap(&mut left, &mut right);
+        }
+        let ((left, of_left), (right, of_right)) = (left, right);
+        let between = take_within(&mut conditions, &[&left.outputs[..], &right.outputs].concat());
+        let selectivity = join_selectivity([(&of_left, &left.outputs), (&of_right, &right.outputs)], &between);
+        let rows = of_left.rows * of_right.rows * selectivity;
+        sides[first] =
+            Some((Node::new(Step::Join(Join::inner(between)), vec![left, right]), of_left.joined(of_right, rows)));
+    }
+    let (joined, estimate) = sides.swap_remove(0).unwrap_or_default();
+    (Node::filter(joined, conditions), estimate)
+}
+
+fn graph_of(sides: &[Option<(Node, Estimate)>], conditions: &[Expr]) -> JoinGraph {
+    let sides: Vec<(&Estimate, &[ColumnId])> =
+        sides.iter().flatten().map(|(node, estimate)| (estimate, &node.outputs[..])).collect();
+    let owners = sides.iter().enumerate().flat_map(|(number, (_, ids))| ids.iter().map(move |&id| (id, number)));
+    let owners: HashMap<ColumnId, usize> = owners.collect();
+    let mut by_inputs: Vec<(Inputs, Vec<Expr>)> = Vec::new();
+    for condition in conditions {
+        let inputs = condition.inputs().iter().filter_map(|id| owners.get(id)).fold(0, |set, number| set | 1 << number);
+        match by_inputs.iter_mut().find(|(known, _)| *known == inputs) {
+            Some((_, list)) => list.push(condition.clone()),
+            None => by_inputs.push((inputs, vec![condition.clone()])),
+        }
+    }
+    let edge_of = |(inputs, conditions): &(Inputs, Vec<Expr>)| {
+        if inputs.count_ones() != 2 {
+            return Edge { inputs: *inputs, selectivity: 0.5, has_key: false };
+        }
+        let pair = [inputs.trailing_zeros(), inputs.ilog2()].map(|number| sides[number as usize]);
+        let is_key =
+            |condition: &Expr| Comparison::across(condition, pair[0].1, pair[1].1).is_some_and(|key| key.is_equality());
+        Edge {
+            inputs: *inputs,
+            selectivity: join_selectivity(pair, conditions),
+            has_key: conditions.iter().any(is_key),
+        }
+    };
+    JoinGraph {
+        rows: sides.iter().map(|(estimate, _)| estimate.rows).collect(),
+        edges: by_inputs.iter().map(edge_of).collect(),
+    }
 }

@@ -1,42 +1,79 @@
-//! Passing the keys of a join's right side to the table that its left side reads.
+//! Passing the keys of a join's right side to the table that its left side reads, which then drops rows early.
 
-use std::sync::Arc;
-
+use headrace_columns::Result;
 use headrace_functions::{ColumnId, Expr};
 use headrace_transforms::join::KeyFilter;
 
-use crate::plan::{Node, Read, Step, sides_of};
+use super::Links;
+use super::conditions::equality;
+use crate::plan::{Comparison, Link, Node, Plan, Step};
 
-pub(super) fn push_key_filters(node: &mut Node) {
-    node.children.iter_mut().for_each(push_key_filters);
+pub(super) fn run(plan: &mut Plan) -> Result<()> {
+    let mut links = Links::default();
+    plan.trees_mut().for_each(|tree| push_key_filters(tree, &mut links));
+    Ok(())
+}
+
+fn push_key_filters(node: &mut Node, links: &mut Links) {
+    node.children.iter_mut().for_each(|child| push_key_filters(child, links));
     let (Step::Join(join), [left, right]) = (&mut node.step, &mut node.children[..]) else { return };
-    for condition in join.conditions.iter().filter(|own| own.args_of("equals").is_some() && !join.keeps_unmatched_left)
+    for condition in
+        join.conditions.iter().filter(|condition| equality(condition).is_some() && !join.keeps_unmatched_left)
     {
-        let Some((probed, built, _)) = sides_of(condition, &left.outputs, &right.outputs) else { continue };
+        let Some(Comparison { left: probed, right: built, .. }) =
+            Comparison::across(condition, &left.outputs, &right.outputs)
+        else {
+            continue;
+        };
         let (probed_type, built_type) = (probed.data_type().base(), built.data_type().base());
         let is_alike = probed_type == built_type && probed_type.number_kind().is_some_and(KeyFilter::supports);
-        if let Some((probed, built)) = probed.as_input().zip(built.as_input()).filter(|_| is_alike)
-            && let Some((read, column)) = source_of(left, probed)
-        {
-            let filter = Arc::<KeyFilter>::default();
-            read.key_filters.push((column, filter.clone()));
-            join.key_filters.push((built, filter));
+        if let Some((probed, built)) = probed.as_input().zip(built.as_input()).filter(|_| is_alike) {
+            let link = links.next();
+            if link_sources(left, probed, link) {
+                join.key_filters.push((built, link));
+            }
         }
     }
 }
 
-/// The table and the column that the values come from, if dropping rows there drops only rows with the same value here.
-fn source_of(node: &mut Node, id: ColumnId) -> Option<(&mut Read, usize)> {
+/// Tells the tables that a column's values come from, where dropping rows there drops only rows with the same value
+/// here. Says whether there are any.
+fn link_sources(node: &mut Node, id: ColumnId, link: Link) -> bool {
     let side = node.children.iter().position(|child| child.outputs.contains(&id));
-    let (child, id) = match &mut node.step {
-        Step::Read(read) => return read.position(id).map(|column| (&mut **read, column)),
-        Step::Expression(exprs) if exprs.iter().all(Expr::is_deterministic) => {
-            (0, exprs[node.outputs.iter().position(|&own| own == id)?].as_input()?)
+    let place = node.outputs.iter().position(|&output| output == id);
+    let below: Vec<(usize, ColumnId)> = match &mut node.step {
+        Step::Read(read) => {
+            let column = read.position(id).filter(|_| read.table().is_some());
+            read.key_filters.extend(column.map(|column| (column, link)));
+            return column.is_some();
         }
-        Step::Aggregating(step) if step.sets.is_none() => (0, step.keys.iter().find(|key| key.0 == id)?.1.as_input()?),
-        Step::Filter(_) => (0, id),
-        Step::Join(join) => (side.filter(|&side| join.lets_filters_through(side))?, id),
-        _ => return None,
+        Step::Expression(exprs) if exprs.iter().all(Expr::is_deterministic) => {
+            Vec::from_iter(place.and_then(|place| Some((0, exprs[place].as_input()?))))
+        }
+        Step::Union(arms) => {
+            arms.iter().enumerate().filter_map(|(arm, exprs)| Some((arm, exprs[place?].as_input()?))).collect()
+        }
+        Step::Aggregating(step) if step.sets.is_none() => {
+            step.keys.iter().filter(|(key, _)| *key == id).filter_map(|(_, key)| Some((0, key.as_input()?))).collect()
+        }
+        Step::Filter(_) => vec![(0, id)],
+        Step::Join(join) => Vec::from_iter(side.filter(|&side| join.lets_filters_through(side)).map(|side| (side, id))),
+        Step::Nothing
+        | Step::Expression(_)
+        | Step::Aggregating(_)
+        | Step::Totals(_)
+        | Step::Distinct { .. }
+        | Step::Sorting(_)
+        | Step::Window(_)
+        | Step::Filling(_)
+        | Step::Limit(_)
+        | Step::TailLimit { .. }
+        | Step::LimitBy { .. }
+        | Step::ArrayJoin { .. }
+        | Step::RowNumber(_)
+        | Step::DependentJoin(_)
+        | Step::IntersectOrExcept { .. }
+        | Step::Recursive(_) => Vec::new(),
     };
-    source_of(&mut node.children[child], id)
+    below.into_iter().filter(|&(child, id)| link_sources(&mut node.children[child], id, link)).count() > 0
 }

@@ -1,16 +1,24 @@
 //! Telling earlier steps how few of their rows are needed.
 
+use headrace_columns::Result;
 use headrace_columns::sort::SortKey;
 use headrace_functions::{ColumnId, Expr};
-use headrace_storage::{Direction, TopHint};
+use headrace_storage::Direction;
 
-use crate::plan::{Node, Read, Sorting, Step};
+use super::Links;
+use crate::plan::{Link, Node, Plan, Read, Sorting, Step};
 
 /// Under a larger limit, reading each part in order saves little and gives up threads.
 const MAX_LIMIT_IN_ORDER: u64 = 1 << 16;
 
+pub(super) fn run(plan: &mut Plan) -> Result<()> {
+    let mut links = Links::default();
+    plan.trees_mut().for_each(|tree| push_limits(tree, None, &mut links));
+    Ok(())
+}
+
 /// Only the first `needed` rows of the node will be read.
-pub(super) fn push_limits(node: &mut Node, needed: Option<u64>) {
+fn push_limits(node: &mut Node, needed: Option<u64>, links: &mut Links) {
     let below = match &mut node.step {
         Step::Limit(limit) if limit.ties.is_none() => {
             limit.offset.checked_add(needed.unwrap_or(u64::MAX).min(limit.rows))
@@ -25,40 +33,47 @@ pub(super) fn push_limits(node: &mut Node, needed: Option<u64>) {
             sorting.limit = needed;
             let keys: Vec<Option<ColumnId>> = sorting.keys.iter().map(|key| Some(key.0)).collect();
             if let Some((read, keys)) = source_of(&mut node.children[0], keys).filter(|_| needed.is_some()) {
-                read_for_top(sorting, read, &keys);
+                read_for_top(sorting, read, &keys, links.next());
             }
             None
         }
-        _ => None,
+        Step::Nothing
+        | Step::Filter(_)
+        | Step::Aggregating(_)
+        | Step::Totals(_)
+        | Step::Window(_)
+        | Step::Filling(_)
+        | Step::Limit(_)
+        | Step::TailLimit { .. }
+        | Step::LimitBy { .. }
+        | Step::ArrayJoin { .. }
+        | Step::RowNumber(_)
+        | Step::Join(_)
+        | Step::DependentJoin(_)
+        | Step::IntersectOrExcept { .. }
+        | Step::Recursive(_) => None,
     };
-    node.children.iter_mut().for_each(|child| push_limits(child, below.filter(|&rows| rows < u64::MAX)));
+    node.children.iter_mut().for_each(|child| push_limits(child, below.filter(|&rows| rows < u64::MAX), links));
 }
 
 /// The table whose rows reach this node one by one and in order, and what these columns are called there.
 fn source_of(node: &mut Node, mut ids: Vec<Option<ColumnId>>) -> Option<(&mut Read, Vec<Option<ColumnId>>)> {
-    match &mut node.step {
-        Step::Read(read) => return Some((read, ids)),
-        Step::Expression(exprs) if exprs.iter().all(Expr::is_deterministic) => {
-            let source = |id: ColumnId| exprs[node.outputs.iter().position(|&own| own == id)?].as_input();
-            ids.iter_mut().for_each(|id| *id = id.and_then(source));
-        }
-        Step::Filter(_) => {}
-        _ => return None,
+    if matches!(&node.step, Step::Expression(exprs) if exprs.iter().all(Expr::is_deterministic)) {
+        ids.iter_mut().for_each(|id| *id = id.and_then(|id| node.definition_of(id)?.as_input()));
+    } else if !matches!(node.step, Step::Filter(_)) {
+        return if let Step::Read(read) = &mut node.step { Some((read, ids)) } else { None };
     }
     source_of(&mut node.children[0], ids)
 }
 
-fn read_for_top(sorting: &mut Sorting, read: &mut Read, ids: &[Option<ColumnId>]) {
+fn read_for_top(sorting: &mut Sorting, read: &mut Read, ids: &[Option<ColumnId>], link: Link) {
     let in_table = ids
         .iter()
         .zip(&sorting.keys)
         .map_while(|(id, key)| Some(SortKey { column: read.position((*id)?)?, order: key.1 }));
     let keys: Vec<SortKey> = in_table.collect();
-    let Some(&first) = keys.first() else { return };
-    // Each use of a plan needs a boundary of its own, and a copied step would share it.
-    sorting.boundary = Default::default();
-    read.top = Some(TopHint { key: first, boundary: sorting.boundary.clone() });
-    let table = read.table.clone();
+    let (Some(&first), Some(table)) = (keys.first(), read.table().cloned()) else { return };
+    (sorting.boundary, read.top) = (Some(link), Some((first, link)));
     let prefix_for = |direction: Direction| {
         let agrees = |(wanted, stored): &(&SortKey, &SortKey)| {
             let order = if direction == Direction::Forward { stored.order } else { stored.order.reversed() };

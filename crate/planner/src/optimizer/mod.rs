@@ -1,43 +1,119 @@
-//! Rewrites of a plan that leave its answer as it is.
+//! Rewrites of a plan that leave its answer as it is. Each is a pass, and `PASSES` lists them in order.
 
 mod aggregates;
 mod conditions;
+mod decorrelation;
+mod domain;
 mod estimates;
 mod filters;
+mod invariants;
 mod join_order;
+mod join_search;
 mod key_filters;
 mod limits;
+mod partial_aggregation;
+mod sharing;
 mod top_per_group;
 mod unused_columns;
 
-use headrace_columns::Result;
-use headrace_functions::{ColumnId, Expr, FunctionContext};
+use headrace_columns::{Result, Settings, error};
+use headrace_functions::{ColumnId, Expr, FunctionContext, SubqueryId};
 
-use crate::QueryPlan;
-use crate::plan::ColumnTable;
+use crate::plan::{ColumnTable, Link, Node, Plan};
 
-struct Optimizer<'a> {
-    columns: &'a mut ColumnTable,
-    functions: &'a FunctionContext,
+struct Pass {
+    name: &'static str,
+    /// Whether the plan can run without it.
+    is_optional: bool,
+    run: fn(&mut Plan) -> Result<()>,
 }
 
-pub(crate) fn optimize(plan: &mut QueryPlan) -> Result<()> {
-    let wanted = plan.root.outputs.clone();
-    // Always: what nobody reads must not be computed, since it could fail.
-    unused_columns::prune(&mut plan.root, &wanted);
-    if plan.functions.settings.query_plan_enable_optimizations {
-        let mut optimizer = Optimizer { columns: &mut plan.columns, functions: &plan.functions };
-        plan.root = optimizer.push_filters(std::mem::take(&mut plan.root), Vec::new());
-        optimizer.simplify_aggregation(&mut plan.root);
-        limits::push_limits(&mut plan.root, None);
-        top_per_group::limit_partitions(&mut plan.root);
-        key_filters::push_key_filters(&mut plan.root);
-        unused_columns::prune(&mut plan.root, &wanted);
+const fn required(name: &'static str, run: fn(&mut Plan) -> Result<()>) -> Pass {
+    Pass { name, is_optional: false, run }
+}
+
+const fn optional(name: &'static str, run: fn(&mut Plan) -> Result<()>) -> Pass {
+    Pass { name, is_optional: true, run }
+}
+
+const PASSES: &[Pass] = &[
+    // What nobody reads must not be computed, since it could fail.
+    required("unused_columns", unused_columns::run),
+    optional("lift_correlated_filters", decorrelation::lift_filters),
+    required("decorrelate", decorrelation::join_with_domains),
+    required("inline_shared", sharing::run),
+    required("unused_columns", unused_columns::run),
+    optional("push_filters", filters::run),
+    optional("order_joins", join_order::run),
+    optional("simplify_aggregation", aggregates::run),
+    optional("partial_aggregation", partial_aggregation::run),
+    optional("push_limits", limits::run),
+    optional("top_per_group", top_per_group::run),
+    optional("key_filters", key_filters::run),
+    required("unused_columns", unused_columns::run),
+];
+
+/// Without `wants_optional`, it runs only the passes that the plan needs.
+pub(crate) fn optimize(plan: &mut Plan, wants_optional: bool) -> Result<()> {
+    let settings = plan.functions.settings.clone();
+    let disabled = disabled_passes(&settings)?;
+    let is_wanted = |pass: &&Pass| {
+        !pass.is_optional
+            || (wants_optional && settings.query_plan_enable_optimizations && !disabled.contains(&pass.name))
+    };
+    for pass in PASSES.iter().filter(is_wanted) {
+        (pass.run)(plan)?;
+        if cfg!(debug_assertions) {
+            invariants::check(plan).map_err(|error| error.context(format_args!("after the pass {}", pass.name)))?;
+        }
     }
     Ok(())
 }
 
+fn disabled_passes(settings: &Settings) -> Result<Vec<&str>> {
+    let names: Vec<&str> =
+        settings.query_plan_disabled_passes.split([',', ' ']).filter(|name| !name.is_empty()).collect();
+    let known = || PASSES.iter().filter(|pass| pass.is_optional).map(|pass| pass.name);
+    match names.iter().find(|&&name| known().all(|pass| pass != name)) {
+        Some(name) => {
+            let list = known().collect::<Vec<_>>().join(", ");
+            Err(error!(INVALID_SETTING_VALUE, "There is no pass {name} to leave out. The passes are {list}"))
+        }
+        None => Ok(names),
+    }
+}
+
+/// What a pass needs to add columns and calls.
+struct Editor<'a> {
+    columns: &'a mut ColumnTable,
+    functions: &'a FunctionContext,
+}
+
+/// Gives each tree to `edit`: the subplans in order, with their ids, and then the result's.
+fn edit_trees(
+    plan: &mut Plan,
+    mut edit: impl FnMut(&mut Editor<'_>, Option<SubqueryId>, &mut Node) -> Result<()>,
+) -> Result<()> {
+    let editor = &mut Editor { columns: &mut plan.columns, functions: &plan.functions };
+    plan.subplans.iter_mut().try_for_each(|subplan| edit(editor, Some(subplan.id), &mut subplan.node))?;
+    edit(editor, None, &mut plan.root)
+}
+
+/// Makes links that differ from all that it has made before.
+#[derive(Default)]
+struct Links(u32);
+
+impl Links {
+    fn next(&mut self) -> Link {
+        self.0 += 1;
+        Link(self.0)
+    }
+}
+
 /// An expression over these columns, in terms of what they are computed from.
 fn substitute(expr: &Expr, ids: &[ColumnId], definitions: &[Expr]) -> Expr {
-    expr.replace(&mut |part| Some(definitions[ids.iter().position(|&id| Some(id) == part.as_input())?].clone()))
+    expr.replace(&mut |part| {
+        let id = part.as_input()?;
+        Some(definitions[ids.iter().position(|&candidate| candidate == id)?].clone())
+    })
 }

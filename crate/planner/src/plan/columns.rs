@@ -1,27 +1,51 @@
-//! The name and the type of each column id.
+//! The ids of a plan, and the name and the type of each column.
 
 use headrace_columns::{DataType, Field, Header};
-use headrace_functions::{ColumnId, Expr};
+use headrace_functions::{ColumnId, Expr, SubqueryId};
 
 /// A name that is made up from a longer expression is of no use to a reader.
 const MAX_DESCRIBED_SIZE: u32 = 40;
 
 #[derive(Clone, Default)]
-pub(crate) struct ColumnTable(Vec<Field>);
+pub(crate) struct ColumnTable {
+    fields: Vec<Field>,
+    subqueries: u32,
+}
 
 impl ColumnTable {
     pub fn next_id(&self) -> ColumnId {
-        ColumnId(self.0.len() as u32)
+        ColumnId(self.fields.len() as u32)
+    }
+
+    pub fn next_subquery(&mut self) -> SubqueryId {
+        self.subqueries += 1;
+        SubqueryId(self.subqueries)
     }
 
     pub fn add(&mut self, name: String, data_type: &DataType) -> ColumnId {
-        self.0.push(Field::new(name, data_type.clone()));
-        ColumnId(self.0.len() as u32 - 1)
+        self.fields.push(Field::new(name, data_type.clone()));
+        ColumnId(self.fields.len() as u32 - 1)
     }
 
     /// A new column for the values of an expression, named after it.
     pub fn add_for(&mut self, expr: &Expr) -> ColumnId {
         self.add(self.describe(expr), expr.data_type())
+    }
+
+    /// A new column for the elements of an array.
+    pub fn add_element_of(&mut self, array: &Expr) -> ColumnId {
+        let element = array.data_type().as_array().expect("it was checked to be an array");
+        self.add(format!("arrayJoin({})", self.describe(array)), element)
+    }
+
+    /// A new column of the same name and type.
+    pub fn add_like(&mut self, id: ColumnId) -> ColumnId {
+        self.fields.push(self.fields[id.0 as usize].clone());
+        ColumnId(self.fields.len() as u32 - 1)
+    }
+
+    pub fn inputs(&self, ids: &[ColumnId]) -> Vec<Expr> {
+        ids.iter().map(|&id| self.input(id)).collect()
     }
 
     /// False for the parameter of a lambda.
@@ -30,11 +54,11 @@ impl ColumnTable {
     }
 
     pub fn name(&self, id: ColumnId) -> String {
-        self.0.get(id.0 as usize).map_or_else(|| format!("x{}", u32::MAX - id.0), |field| field.name.clone())
+        self.fields.get(id.0 as usize).map_or_else(|| format!("x{}", u32::MAX - id.0), |field| field.name.clone())
     }
 
     pub fn data_type(&self, id: ColumnId) -> &DataType {
-        &self.0[id.0 as usize].data_type
+        &self.fields[id.0 as usize].data_type
     }
 
     pub fn input(&self, id: ColumnId) -> Expr {
@@ -42,7 +66,7 @@ impl ColumnTable {
     }
 
     pub fn header(&self, ids: &[ColumnId]) -> Header {
-        ids.iter().map(|id| self.0[id.0 as usize].clone()).collect()
+        ids.iter().map(|id| self.fields[id.0 as usize].clone()).collect()
     }
 
     pub fn describe(&self, expr: &Expr) -> String {

@@ -1,22 +1,35 @@
-//! A plan, and the pipeline that it makes, as text.
+//! A plan's steps in words, for EXPLAIN, profiles and traces.
 
-use std::fmt::Write;
-
-use headrace_columns::Result;
 use headrace_functions::{ColumnId, Expr};
-use headrace_pipeline::ExecutionContext;
 use headrace_storage::Direction;
 
-use super::{Node, QueryPlan, Step};
+use super::{Node, Phase, Plan, Source, Step, SubplanKind};
+
+pub(crate) struct ListedStep<'a> {
+    pub name: &'static str,
+    pub details: String,
+    pub outputs: &'a [ColumnId],
+    pub depth: usize,
+    /// Its place in the order in which steps are built: children first, and subplans before the result.
+    pub number: usize,
+}
 
 impl Step {
     pub fn name(&self) -> &'static str {
         match self {
             Step::Nothing => "ReadNothing",
-            Step::Read(read) => read.table.step_name(),
+            Step::Read(read) => match &read.source {
+                Source::Table(table) => table.step_name(),
+                Source::OneRow => "ReadFromStorage",
+                Source::Shared { .. } => "ReadFromSubquery",
+            },
             Step::Expression(_) => "Expression",
             Step::Filter(_) => "Filter",
-            Step::Aggregating(_) => "Aggregating",
+            Step::Aggregating(step) => match step.phase {
+                Phase::Whole => "Aggregating",
+                Phase::Partial => "PartialAggregating",
+                Phase::Final => "MergingAggregated",
+            },
             Step::Totals(_) => "TotalsHaving",
             Step::Distinct { .. } => "Distinct",
             Step::Sorting(_) => "Sorting",
@@ -27,87 +40,88 @@ impl Step {
             Step::ArrayJoin { .. } => "ArrayJoin",
             Step::RowNumber(_) => "RowNumber",
             Step::Join(_) => "Join",
+            Step::DependentJoin(_) => "DependentJoin",
             Step::Union(_) => "Union",
             Step::IntersectOrExcept { .. } => "IntersectOrExcept",
+            Step::Recursive(_) => "Recursive",
         }
     }
 }
 
-/// Parents first, each with its depth and its number among the steps that are built. Gives the next number.
-fn list<'a>(node: &'a Node, depth: usize, first: usize, steps: &mut Vec<(&'a Node, usize, usize)>) -> usize {
-    let place = steps.len();
-    steps.push((node, depth, 0));
-    steps[place].2 = node.children.iter().fold(first, |next, child| list(child, depth + 1, next, steps));
-    steps[place].2 + 1
-}
-
-impl QueryPlan {
-    pub(crate) fn steps(&self) -> Vec<(&Node, usize, usize)> {
-        let mut steps = Vec::new();
-        list(&self.root, 0, 0, &mut steps);
+impl Plan {
+    /// Parents first. A plan with subplans starts with the step that runs them, and each has a step that keeps its rows.
+    pub fn steps(&self) -> Vec<ListedStep<'_>> {
+        let (mut steps, mut next) = (Vec::new(), 0);
+        if self.subplans.is_empty() {
+            self.list(&self.root, 0, &mut next, &mut steps);
+            return steps;
+        }
+        let outputs = &self.root.outputs;
+        steps.push(ListedStep { name: "CreatingSets", details: String::new(), outputs, depth: 0, number: 0 });
+        for subplan in &self.subplans {
+            let name = match subplan.kind {
+                SubplanKind::Scalar => "CreatingScalar",
+                SubplanKind::Set => "CreatingSet",
+                SubplanKind::Shared => "Materializing",
+            };
+            let (details, number) = (format!("subquery{}", subplan.id.0), next + subplan.node.descendants().count());
+            steps.push(ListedStep { name, details, outputs: &subplan.node.outputs, depth: 1, number });
+            self.list(&subplan.node, 2, &mut next, &mut steps);
+            next += 1;
+        }
+        self.list(&self.root, 1, &mut next, &mut steps);
+        steps[0].number = next;
         steps
     }
 
-    pub(crate) fn details(&self, step: &Step) -> Vec<String> {
+    fn list<'a>(&self, node: &'a Node, depth: usize, next: &mut usize, steps: &mut Vec<ListedStep<'a>>) {
+        let (place, details) = (steps.len(), self.details(&node.step).join(", "));
+        steps.push(ListedStep { name: node.step.name(), details, outputs: &node.outputs, depth, number: 0 });
+        node.children.iter().for_each(|child| self.list(child, depth + 1, next, steps));
+        steps[place].number = *next;
+        *next += 1;
+    }
+
+    fn details(&self, step: &Step) -> Vec<String> {
         let exprs = |exprs: &[Expr]| exprs.iter().map(|expr| self.columns.describe(expr)).collect::<Vec<_>>();
         let names = |ids: &[ColumnId]| ids.iter().map(|&id| self.columns.name(id)).collect::<Vec<_>>();
-        let limit = |limit: &Option<u64>| Vec::from_iter(limit.map(|rows| format!("limit {rows}")));
+        let limit = |limit: &Option<u64>| limit.map(|rows| format!("limit {rows}"));
         match step {
             Step::Read(read) => {
-                let order =
-                    read.in_order.map(|way| if way == Direction::Forward { "in order" } else { "in reverse order" });
-                [
-                    vec![read.name.clone()],
-                    exprs(&read.filters),
-                    Vec::from_iter(order.map(String::from)),
-                    limit(&read.limit),
-                ]
-                .concat()
+                let mut details = vec![read.name.clone()];
+                if let Source::Shared { id, .. } = read.source {
+                    details.push(format!("subquery{}", id.0));
+                }
+                details.extend(exprs(&read.filters));
+                let order = |way| if way == Direction::Forward { "in order" } else { "in reverse order" };
+                details.extend(read.in_order.map(order).map(String::from).into_iter().chain(limit(&read.limit)));
+                details
             }
             Step::Expression(all) => {
                 exprs(&all.iter().filter(|expr| expr.as_input().is_none()).cloned().collect::<Vec<_>>())
             }
             Step::Filter(conditions) => exprs(conditions),
-            Step::Join(join) => exprs(&join.conditions),
+            Step::Join(join) | Step::DependentJoin(join) => exprs(&join.conditions),
             Step::Aggregating(step) => names(&step.outputs()),
             Step::Distinct { keys, .. } | Step::LimitBy { keys, .. } => names(keys),
             Step::Sorting(sorting) => {
-                let keys = sorting
-                    .keys
-                    .iter()
-                    .map(|(id, order)| self.columns.name(*id) + if order.descending { " DESC" } else { "" });
+                let keys = sorting.keys.iter();
+                let keys = keys.map(|(id, order)| self.columns.name(*id) + if order.descending { " DESC" } else { "" });
                 keys.chain(limit(&sorting.limit)).collect()
             }
             Step::Window(window) => window.calls.iter().map(|call| self.columns.name(call.id)).collect(),
-            _ => Vec::new(),
-        }
-    }
-
-    pub(crate) fn explain(&self, with_headers: bool, with_details: bool) -> String {
-        let mut text = String::new();
-        for (node, depth, _) in self.steps() {
-            let (indent, details) = ("  ".repeat(depth), self.details(&node.step).join(", "));
-            let details =
-                if with_details && !details.is_empty() { format!(" ({details})") } else { details[..0].into() };
-            _ = writeln!(text, "{indent}{}{details}", node.step.name());
-            for (position, field) in self.columns.header(&node.outputs).iter().enumerate().filter(|_| with_headers) {
-                let label = if position == 0 { "Header:" } else { "" };
-                _ = writeln!(text, "{indent}{label:7} {} {}", field.name, field.data_type);
+            Step::Recursive(recursive) => {
+                vec![recursive.name.clone(), format!("subquery{}", recursive.working_table.0)]
             }
+            Step::Nothing
+            | Step::Totals(_)
+            | Step::Filling(_)
+            | Step::Limit(_)
+            | Step::TailLimit { .. }
+            | Step::ArrayJoin { .. }
+            | Step::RowNumber(_)
+            | Step::Union(_)
+            | Step::IntersectOrExcept { .. } => Vec::new(),
         }
-        text
-    }
-
-    pub(crate) fn explain_pipeline(&self, database: &ExecutionContext, as_graph: bool) -> Result<String> {
-        let pipeline = self.build_query_pipeline(&self.execution(database))?;
-        if as_graph {
-            return Ok(pipeline.to_dot());
-        }
-        let mut text = String::new();
-        for (node, depth, number) in self.steps() {
-            let lines = [format!("({})", node.step.name())].into_iter().chain(pipeline.describe_step(number));
-            lines.for_each(|line| _ = writeln!(text, "{}{line}", "  ".repeat(depth)));
-        }
-        Ok(text)
     }
 }

@@ -1,63 +1,60 @@
-//! A tree of steps. Every column has an id of its own throughout the plan, so steps can be moved without renaming.
+//! A query as trees of steps: one for its result, and one for each subquery whose rows other steps use.
+//!
+//! Every column has an id of its own throughout the plan, so steps can be moved without renaming.
 
-mod building;
 mod columns;
+mod conditions;
 mod describe;
-mod joining;
 mod node;
 mod steps;
+mod uses;
 
 pub(crate) use columns::ColumnTable;
-use headrace_columns::{Header, Result};
-use headrace_functions::{Expr, FunctionContext};
-use headrace_pipeline::ExecutionContext;
-pub(crate) use joining::sides_of;
+pub(crate) use conditions::{Comparison, Relation, alternatives, conjuncts};
+pub(crate) use describe::ListedStep;
+use headrace_columns::Header;
+use headrace_functions::{FunctionContext, SubqueryId};
 pub(crate) use node::Node;
 pub(crate) use steps::*;
 
-pub struct QueryPlan {
-    pub(crate) root: Node,
-    pub(crate) columns: ColumnTable,
-    pub(crate) functions: FunctionContext,
+#[derive(Clone)]
+pub(crate) struct Plan {
+    pub root: Node,
+    /// Each uses only those before it.
+    pub subplans: Vec<Subplan>,
+    pub columns: ColumnTable,
+    pub functions: FunctionContext,
 }
 
-impl QueryPlan {
-    /// With the query's own SETTINGS.
-    pub fn settings(&self) -> std::sync::Arc<headrace_columns::Settings> {
-        self.functions.settings.clone()
-    }
+/// It runs once, before what uses it. One that reads a recursion's working table runs once in each round.
+#[derive(Clone)]
+pub(crate) struct Subplan {
+    pub id: SubqueryId,
+    pub kind: SubplanKind,
+    pub node: Node,
+}
 
-    pub(crate) fn new(root: Node, columns: ColumnTable, functions: FunctionContext) -> QueryPlan {
-        QueryPlan { root, columns, functions }
-    }
+#[derive(Clone, Copy, PartialEq)]
+pub(crate) enum SubplanKind {
+    /// The value of its one column in its one row, or the type's default if it has none.
+    Scalar,
+    /// Its one column as an array, for IN.
+    Set,
+    /// Its rows, for any number of reads.
+    Shared,
+}
 
+impl Plan {
     pub fn header(&self) -> Header {
         self.columns.header(&self.root.outputs)
     }
 
-    /// For a caller that has no use for the row of WITH TOTALS.
-    pub fn discard_totals(&mut self) {
-        self.root.discard_totals();
+    /// The subplans' trees in their order, and then the result's.
+    pub fn trees(&self) -> impl DoubleEndedIterator<Item = &Node> {
+        self.subplans.iter().map(|subplan| &subplan.node).chain([&self.root])
     }
 
-    pub fn optimize(&mut self) -> Result<()> {
-        crate::optimizer::optimize(self)
-    }
-
-    /// The database's context, held to the query's `max_threads`.
-    pub fn execution(&self, database: &ExecutionContext) -> ExecutionContext {
-        let mut execution = database.clone();
-        if let wanted @ 1.. = self.functions.settings.max_threads {
-            execution.max_threads = wanted.min(database.max_threads as u64) as usize;
-        }
-        execution
-    }
-}
-
-/// The parts of a condition that must all hold.
-pub(crate) fn conjuncts(condition: &Expr) -> Vec<Expr> {
-    match condition.args_of("and") {
-        Some(parts) => parts.iter().flat_map(conjuncts).collect(),
-        None => vec![condition.clone()],
+    pub fn trees_mut(&mut self) -> impl DoubleEndedIterator<Item = &mut Node> {
+        self.subplans.iter_mut().map(|subplan| &mut subplan.node).chain([&mut self.root])
     }
 }

@@ -1,13 +1,9 @@
-//! A step with its inputs, and the columns that it uses and gives.
+//! A step with its inputs, and the columns that it gives.
 
-use std::rc::Rc;
-
-use headrace_columns::time::TimeZone;
 use headrace_columns::{Result, bail};
 use headrace_functions::{ColumnId, Expr};
-use headrace_storage::Table;
 
-use super::{ColumnTable, Limit, Read, Step};
+use super::{ColumnTable, Read, Source, Step};
 
 /// The optimizer recurses over a plan, and a stack overflow cannot be caught.
 const MAX_DEPTH: usize = 500;
@@ -31,22 +27,9 @@ impl Node {
         Node::new(step, vec![child])
     }
 
-    pub fn read(table: Rc<dyn Table>, name: String, zone: &TimeZone, columns: &mut ColumnTable) -> Node {
-        let ids = table
-            .header()
-            .iter()
-            .map(|field| columns.add(field.name.clone(), &field.data_type.in_session_zone(zone)))
-            .collect();
-        let read = Read {
-            table,
-            name,
-            ids,
-            filters: Vec::new(),
-            in_order: None,
-            top: None,
-            key_filters: Vec::new(),
-            limit: None,
-        };
+    pub fn read(source: Source, name: String, ids: Vec<ColumnId>) -> Node {
+        let (filters, key_filters) = (Vec::new(), Vec::new());
+        let read = Read { source, name, ids, filters, in_order: None, top: None, key_filters, limit: None };
         Node::new(Step::Read(Box::new(read)), Vec::new())
     }
 
@@ -68,74 +51,65 @@ impl Node {
         if conditions.is_empty() { child } else { Node::passing(Step::Filter(conditions), child) }
     }
 
+    /// Puts what `step` makes of the node in its place.
+    pub fn wrap(&mut self, step: impl FnOnce(Node) -> Node) {
+        *self = step(std::mem::take(self));
+    }
+
     /// The columns that the step can give, from those that its children do.
     pub fn available(&self) -> Vec<ColumnId> {
         let inputs = self.children.iter().flat_map(|child| child.outputs.iter().copied());
         match &self.step {
-            Step::Nothing | Step::Expression(_) | Step::Union(_) => self.outputs.clone(),
+            Step::Nothing | Step::Expression(_) | Step::Union(_) | Step::Recursive(_) => self.outputs.clone(),
             Step::Read(read) => read.ids.clone(),
             Step::Aggregating(step) => step.outputs(),
             Step::Window(window) => inputs.chain(window.calls.iter().map(|call| call.id)).collect(),
-            Step::ArrayJoin { arrays, .. } => inputs.chain(arrays.iter().map(|array| array.0)).collect(),
+            Step::ArrayJoin { arrays, .. } => inputs.chain(arrays.iter().map(|&(element, _)| element)).collect(),
             Step::RowNumber(id) => inputs.chain([*id]).collect(),
             Step::IntersectOrExcept { .. } => self.children[0].outputs.clone(),
-            _ => inputs.collect(),
+            Step::Filter(_)
+            | Step::Totals(_)
+            | Step::Distinct { .. }
+            | Step::Sorting(_)
+            | Step::Filling(_)
+            | Step::Limit(_)
+            | Step::TailLimit { .. }
+            | Step::LimitBy { .. }
+            | Step::Join(_)
+            | Step::DependentJoin(_) => inputs.collect(),
         }
     }
 
-    pub fn expressions(&mut self) -> Vec<&mut Expr> {
-        match &mut self.step {
-            Step::Read(read) => read.filters.iter_mut().collect(),
-            Step::Expression(exprs) | Step::Filter(exprs) => exprs.iter_mut().collect(),
-            Step::Aggregating(step) => {
-                let args = step.aggregates.iter_mut().flat_map(|aggregate| &mut aggregate.bound.args);
-                step.keys.iter_mut().map(|key| &mut key.1).chain(args).collect()
-            }
-            Step::Filling(filling) => filling.interpolation.iter_mut().map(|own| &mut own.1).collect(),
-            Step::Join(join) => join.conditions.iter_mut().collect(),
-            Step::Union(inputs) => inputs.iter_mut().flatten().collect(),
-            _ => Vec::new(),
-        }
+    /// What an expression step computes a column from.
+    pub fn definition_of(&self, id: ColumnId) -> Option<&Expr> {
+        let Step::Expression(exprs) = &self.step else { return None };
+        Some(&exprs[self.outputs.iter().position(|&output| output == id)?])
     }
 
-    /// The columns that the step itself reads.
-    pub fn used(&mut self) -> Vec<ColumnId> {
-        let mut used: Vec<ColumnId> = self.expressions().into_iter().flat_map(|expr| expr.inputs()).collect();
-        match &self.step {
-            Step::Totals(totals) => {
-                used.extend(totals.aggregates.iter().filter_map(|own| own.state).chain(totals.set_number))
+    /// Takes a tree of inner joins apart: what it joins, from left to right, and all its conditions.
+    pub fn into_inner_join_inputs(self) -> (Vec<Node>, Vec<Expr>) {
+        let (mut inputs, mut conditions, mut unvisited) = (Vec::new(), Vec::new(), vec![self]);
+        while let Some(node) = unvisited.pop() {
+            if let Step::Join(join) = &node.step
+                && join.is_inner()
+            {
+                conditions.splice(0..0, join.conditions.iter().cloned());
+                unvisited.extend(node.children.into_iter().rev());
+            } else {
+                inputs.push(node);
             }
-            Step::Distinct { keys, .. } | Step::LimitBy { keys, .. } => used.extend(keys),
-            Step::Sorting(sorting) => used.extend(sorting.keys.iter().map(|key| key.0)),
-            Step::Window(window) => {
-                used.extend(window.partition_by.iter().chain(window.calls.iter().flat_map(|call| &call.args)));
-                used.extend(window.order_by.iter().map(|key| key.0));
-            }
-            Step::Filling(filling) => {
-                used.extend(filling.prefix.iter().chain(filling.keys.iter().map(|own| &own.key)).map(|key| key.0));
-                used.extend(filling.interpolation.iter().map(|own| own.0));
-            }
-            Step::Limit(Limit { ties, .. }) | Step::TailLimit { ties, .. } => {
-                used.extend(ties.iter().flatten().map(|key| key.0))
-            }
-            Step::ArrayJoin { arrays, .. } => used.extend(arrays.iter().map(|array| array.1)),
-            Step::IntersectOrExcept { .. } => used.extend(self.children.iter().flat_map(|child| &child.outputs)),
-            _ => {}
         }
-        used
+        (inputs, conditions)
     }
 
-    /// The columns of enclosing queries that this step or one below it reads, in rising order.
-    pub fn outer_columns(&mut self) -> Vec<ColumnId> {
-        let mut outer = self.used();
-        outer.retain(|id| !self.children.iter().any(|child| child.outputs.contains(id)));
-        if matches!(self.step, Step::Read(_)) {
-            outer.clear();
-        }
-        outer.extend(self.children.iter_mut().flat_map(Node::outer_columns));
-        outer.sort_unstable();
-        outer.dedup();
-        outer
+    /// It and all below it, parents first.
+    pub fn descendants(&self) -> impl Iterator<Item = &Node> {
+        let mut unvisited = vec![self];
+        std::iter::from_fn(move || unvisited.pop().inspect(|node| unvisited.extend(node.children.iter().rev())))
+    }
+
+    pub fn has_totals(&self) -> bool {
+        self.descendants().any(|node| matches!(node.step, Step::Totals(_)))
     }
 
     pub fn discard_totals(&mut self) {

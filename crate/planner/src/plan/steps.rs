@@ -1,19 +1,21 @@
-//! The kinds of step.
+//! The kinds of step. They are plain data: what changes while a query runs is made with its pipeline.
 
-use std::rc::Rc;
 use std::sync::Arc;
 
 use headrace_columns::Column;
-use headrace_columns::sort::SortOrder;
+use headrace_columns::sort::{SortKey, SortOrder};
 use headrace_functions::aggregate::BoundAggregate;
-use headrace_functions::{ColumnId, Expr};
-use headrace_storage::{Direction, Table, TopHint};
+use headrace_functions::{ColumnId, Expr, SubqueryId};
+use headrace_storage::{Direction, Table};
 use headrace_transforms::RowCount;
-use headrace_transforms::join::{KeyFilter, Matches};
-use headrace_transforms::sort::Boundary;
+use headrace_transforms::join::Matches;
 use headrace_transforms::window::{Frame, WindowKind};
 
 pub(crate) type OrderKey = (ColumnId, SortOrder);
+
+/// Pairs a step with a read below it, to which it passes what it learns while it runs.
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+pub(crate) struct Link(pub u32);
 
 #[derive(Clone, Default)]
 pub(crate) enum Step {
@@ -50,30 +52,64 @@ pub(crate) enum Step {
     },
     RowNumber(ColumnId),
     Join(Join),
+    /// A join whose right side reads the row on its left. The optimizer makes plain joins of it.
+    DependentJoin(Join),
     /// For each child, what it gives for each of the node's outputs.
     Union(Vec<Vec<Expr>>),
     /// The children's outputs match by position, and the node's are those of the first.
     IntersectOrExcept {
         intersects: bool,
     },
+    /// The rows of the first child, and then those of the second for the rows of the round before, until there are none.
+    /// Outputs match by position.
+    Recursive(Recursive),
+}
+
+#[derive(Clone)]
+pub(crate) struct Recursive {
+    pub name: String,
+    /// What the second child reads the round before as, and the columns that it knows there.
+    pub working_table: SubqueryId,
+    pub columns: Vec<ColumnId>,
+    /// Whether a row that has come once is dropped.
+    pub is_distinct: bool,
+    pub max_rounds: u64,
+}
+
+#[derive(Clone)]
+pub(crate) enum Source {
+    Table(Arc<dyn Table>),
+    /// What a SELECT without FROM reads.
+    OneRow,
+    /// The rows of a subplan, or of a recursion's last round, and which of its columns each of the read's is.
+    Shared {
+        id: SubqueryId,
+        columns: Vec<ColumnId>,
+    },
 }
 
 #[derive(Clone)]
 pub(crate) struct Read {
-    pub table: Rc<dyn Table>,
+    pub source: Source,
     pub name: String,
     /// The id of each column of the table.
     pub ids: Vec<ColumnId>,
     pub filters: Vec<Expr>,
     pub in_order: Option<Direction>,
-    pub top: Option<TopHint>,
-    pub key_filters: Vec<(usize, Arc<KeyFilter>)>,
+    /// A sort with a limit will drop the rows whose key lies beyond its boundary.
+    pub top: Option<(SortKey, Link)>,
+    /// A join will drop the rows whose column has none of its keys.
+    pub key_filters: Vec<(usize, Link)>,
     pub limit: Option<u64>,
 }
 
 impl Read {
     pub fn position(&self, id: ColumnId) -> Option<usize> {
-        self.ids.iter().position(|&own| own == id)
+        self.ids.iter().position(|&candidate| candidate == id)
+    }
+
+    pub fn table(&self) -> Option<&Arc<dyn Table>> {
+        if let Source::Table(table) = &self.source { Some(table) } else { None }
     }
 }
 
@@ -100,6 +136,19 @@ pub(crate) struct Aggregating {
     pub keys: Vec<(ColumnId, Expr)>,
     pub aggregates: Vec<Aggregate>,
     pub sets: Option<GroupingSets>,
+    pub phase: Phase,
+    /// Whether, without keys and in a correlated subquery, it has a row even for an outer row that nothing matches. In
+    /// standard SQL it has, and in ClickHouse it has not.
+    pub answers_every_outer_row: bool,
+}
+
+#[derive(Clone, Copy, Default, PartialEq)]
+pub(crate) enum Phase {
+    #[default]
+    Whole,
+    /// Of some of the rows, for a later step to merge. It gives no row for no rows.
+    Partial,
+    Final,
 }
 
 impl Aggregating {
@@ -135,7 +184,7 @@ pub(crate) struct Sorting {
     pub limit_by: Option<(usize, u64)>,
     /// Each stream comes sorted by this many of the keys.
     pub sorted_prefix: usize,
-    pub boundary: Arc<Boundary>,
+    pub boundary: Option<Link>,
 }
 
 #[derive(Clone)]
@@ -144,6 +193,8 @@ pub(crate) struct WindowCall {
     pub kind: WindowKind,
     pub args: Vec<ColumnId>,
     pub frame: Frame,
+    /// For a frame with computed bounds: its key, its start and its end.
+    pub bounds: Vec<ColumnId>,
 }
 
 /// Its input is sorted.
@@ -152,6 +203,13 @@ pub(crate) struct Window {
     pub partition_by: Vec<ColumnId>,
     pub order_by: Vec<OrderKey>,
     pub calls: Vec<WindowCall>,
+}
+
+impl Window {
+    /// The order that its input must have.
+    pub fn sort_keys(&self) -> Vec<OrderKey> {
+        self.partition_by.iter().map(|&id| (id, SortOrder::ASCENDING)).chain(self.order_by.iter().copied()).collect()
+    }
 }
 
 #[derive(Clone)]
@@ -196,7 +254,7 @@ pub(crate) struct Join {
     /// For EXISTS: the only column of the right side that is used. It is 1, and so tells which rows have matched.
     pub mark: Option<ColumnId>,
     /// Columns of the right side whose values a table on the left is told.
-    pub key_filters: Vec<(ColumnId, Arc<KeyFilter>)>,
+    pub key_filters: Vec<(ColumnId, Link)>,
 }
 
 impl Join {
@@ -211,6 +269,10 @@ impl Join {
             mark: None,
             key_filters: Vec::new(),
         }
+    }
+
+    pub fn left(conditions: Vec<Expr>) -> Join {
+        Join { keeps_unmatched_left: true, ..Join::inner(conditions) }
     }
 
     /// Whether dropping rows of a side before the join is the same as dropping the rows that they make after it. It is

@@ -7,14 +7,12 @@ use std::future::poll_fn;
 use std::sync::Arc;
 
 use blocks::{Blocks, RemoteSource};
+use headrace_columns::host::Host;
 use headrace_columns::{Block, DataType, Field, Header, Result, Settings, bail};
 use headrace_functions::parse_type;
 use headrace_pipeline::{AsyncSource, Pipe};
-use headrace_sql::ast::{self, ExprKind};
 use headrace_storage::{ReadRequest, Table};
 use pushdown::{condition, quoted_name};
-
-use crate::analyzer::{Analyzer, Answer, Prerequisite};
 
 /// Its size is not known. Taking it for large keeps it off the side of a join that is held in memory.
 const ESTIMATED_ROWS: u64 = 100_000_000;
@@ -30,35 +28,18 @@ pub(crate) struct RemoteTable {
     unreadable: Vec<(usize, String)>,
 }
 
-impl Analyzer<'_> {
-    /// `remote(url, database.table)` or `remote(url, database, table)`.
-    pub(crate) fn remote_table(&mut self, args: &[ast::Expr]) -> Result<RemoteTable> {
-        let url = self.constant_text(&args[0], "The URL of a server")?;
-        let parts = match &args[1..] {
-            [ast::Expr { kind: ExprKind::Identifier(parts), .. }] if parts.len() == 2 => parts.clone(),
-            [name] => self.constant_text(name, "The name of a table")?.splitn(2, '.').map(String::from).collect(),
-            names => names.iter().map(|name| self.constant_text(name, "A name")).collect::<Result<_>>()?,
-        };
-        let name = parts.iter().map(|part| quoted_name(part)).collect::<Vec<_>>().join(".");
-        let (host, settings) = (self.context.execution.host.clone(), Arc::new(self.settings().clone()));
-        let answer = self.ask(|_| {
-            let mut blocks = Blocks::new(host.remote(&url, &format!("DESCRIBE TABLE {name}"))?, settings.clone());
-            Ok(Some(Prerequisite::Other(Box::pin(async move {
-                let mut found = Vec::new();
-                while let Some(block) = poll_fn(|context| blocks.poll_next(context)).await? {
-                    found.push(block);
-                }
-                Ok(Answer::Blocks(found))
-            }))))
-        })?;
-        let Some(Answer::Blocks(description)) = answer else {
-            bail!(LOGICAL_ERROR, "A server got the answer to another question");
-        };
-        RemoteTable::described(url, name, &description, &settings)
-    }
-}
-
 impl RemoteTable {
+    /// Asks the server for the table's columns.
+    pub async fn open(host: &dyn Host, url: &str, name: &[String], settings: &Arc<Settings>) -> Result<RemoteTable> {
+        let name = name.iter().map(|part| quoted_name(part)).collect::<Vec<_>>().join(".");
+        let mut blocks = Blocks::new(host.remote(url, &format!("DESCRIBE TABLE {name}"))?, settings.clone());
+        let mut description = Vec::new();
+        while let Some(block) = poll_fn(|context| blocks.poll_next(context)).await? {
+            description.push(block);
+        }
+        RemoteTable::described(url.into(), name, &description, settings)
+    }
+
     fn described(url: String, name: String, description: &[Block], settings: &Settings) -> Result<RemoteTable> {
         let (mut fields, mut unreadable) = (Vec::new(), Vec::new());
         for Block { header, chunk } in description {
@@ -118,6 +99,10 @@ impl Table for RemoteTable {
 
     fn header(&self) -> &Header {
         &self.header
+    }
+
+    fn is_external(&self) -> bool {
+        true
     }
 
     fn estimated_rows(&self) -> u64 {

@@ -1,6 +1,5 @@
 //! FINAL: reading a table as if all its parts had been merged. Threads take a range of keys each.
 
-use std::rc::Rc;
 use std::sync::Arc;
 use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
 
@@ -14,7 +13,7 @@ use crate::pruning::PartFilter;
 use crate::{Part, ReadRequest, StoredTable, Table, TableDefinition};
 
 pub struct FinalTable {
-    table: Rc<StoredTable>,
+    table: Arc<StoredTable>,
     by_partition: bool,
     /// Rows that fail it take no part in the folding.
     prewhere: Option<Expr>,
@@ -22,7 +21,7 @@ pub struct FinalTable {
 
 impl FinalTable {
     /// `None` if the table's engine folds nothing.
-    pub fn of(table: &Rc<StoredTable>, by_partition: bool) -> Option<Rc<dyn Table>> {
+    pub fn of(table: &Arc<StoredTable>, by_partition: bool) -> Option<Arc<dyn Table>> {
         let folding = table.definition.folding.as_ref()?;
         let is_settled = folding.final_keeps_folded_rows()
             && table.parts.iter().all(|part| part.is_folded)
@@ -30,7 +29,7 @@ impl FinalTable {
         Some(if is_settled {
             table.clone()
         } else {
-            Rc::new(FinalTable { table: table.clone(), by_partition, prewhere: None })
+            Arc::new(FinalTable { table: table.clone(), by_partition, prewhere: None })
         })
     }
 
@@ -69,8 +68,8 @@ impl Table for FinalTable {
         self.table.estimated_rows()
     }
 
-    fn with_prewhere(&self, condition: Expr) -> Option<Rc<dyn Table>> {
-        Some(Rc::new(FinalTable { table: self.table.clone(), prewhere: Some(condition), ..*self }))
+    fn with_prewhere(&self, condition: Expr) -> Option<Arc<dyn Table>> {
+        Some(Arc::new(FinalTable { table: self.table.clone(), prewhere: Some(condition), ..*self }))
     }
 
     fn read(&self, request: &ReadRequest<'_>) -> Result<Pipe> {

@@ -12,7 +12,12 @@ impl PartColumn {
             _ => extremes.as_ref().and_then(integer_span),
         };
         let distinct_bound = distinct_bound.map(|bound| bound.min(column.len() as u64));
-        PartColumn { extremes, distinct_bound, ..PartColumn::unindexed(Encoded::new(column)) }
+        PartColumn {
+            range: extremes.as_ref().and_then(range),
+            extremes,
+            distinct_bound,
+            ..PartColumn::unindexed(Encoded::new(column))
+        }
     }
 }
 
@@ -68,6 +73,13 @@ fn extreme_rows<T: PartialOrd + Copy>(rows: usize, nulls: &[u8], value_at: impl 
         (least.1 as u32, greatest.1 as u32)
     };
     <(Vec<u32>, Vec<u32>)>::from_iter((0..rows).step_by(GRANULE_ROWS).map(of_granule)).into()
+}
+
+fn range([least, greatest]: &[Column; 2]) -> Option<[f64; 2]> {
+    fn numbers(column: &Column) -> impl Iterator<Item = f64> {
+        (0..column.len()).filter_map(|row| column.value(row).as_f64())
+    }
+    Some([numbers(least).reduce(f64::min)?, numbers(greatest).reduce(f64::max)?])
 }
 
 fn integer_span([least, greatest]: &[Column; 2]) -> Option<u64> {

@@ -54,6 +54,8 @@ pub struct PartColumn {
     plain_bytes: usize,
     /// The least and the greatest value of each granule, NULL and NaN aside, for types that have an index.
     pub(crate) extremes: Option<[Column; 2]>,
+    /// The same of the whole part, for the planner's estimates.
+    pub(crate) range: Option<[f64; 2]>,
     pub(crate) distinct_bound: Option<u64>,
     /// The indexes of the keys that start with this column, each made when it is first needed.
     pub(crate) key_indexes: Mutex<Vec<Arc<KeyIndex>>>,
@@ -67,6 +69,7 @@ impl PartColumn {
             values,
             plain_bytes: 0,
             extremes: None,
+            range: None,
             distinct_bound: None,
             key_indexes: Mutex::default(),
         }

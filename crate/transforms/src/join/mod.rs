@@ -1,16 +1,20 @@
 //! The hash join. The right side is gathered into a table, and the streams of the left side then probe it side by
 //! side. With no keys every row matches every other, which gives cross joins and conditions of any shape.
+//! Inequalities and alternatives narrow those candidates down, and the residual then tests them.
 
 mod build;
+mod candidates;
+mod groups;
 mod key_filter;
 mod probe;
+mod ranges;
 
 use std::sync::atomic::AtomicUsize;
 use std::sync::{Arc, Mutex, OnceLock};
 
 use build::{BuildSink, Gathered, JoinTable};
+use groups::Keys;
 use headrace_columns::Header;
-use headrace_columns::keys::KeyEncoder;
 use headrace_pipeline::{QueryPipelineBuilder, Sink, Transform};
 pub use key_filter::{KeyBits, KeyFilter};
 use probe::JoiningTransform;
@@ -39,9 +43,9 @@ pub struct JoinKey {
     pub nulls_match: bool,
 }
 
-/// The match is the closest row for which `left > right`, or what the flags make of that.
+/// `left > right`, or what the flags make of that.
 #[derive(Clone, Copy)]
-pub struct AsofKey {
+pub struct Inequality {
     pub left: usize,
     pub right: usize,
     pub left_is_less: bool,
@@ -50,7 +54,12 @@ pub struct AsofKey {
 
 pub struct JoinDescription {
     pub keys: Vec<JoinKey>,
-    pub asof: Option<AsofKey>,
+    /// The match is the closest row that meets it.
+    pub asof: Option<Inequality>,
+    /// Some that the residual implies, by which rows are searched for.
+    pub inequalities: Vec<Inequality>,
+    /// Lists of keys, of which the residual implies at least one. Only for a join without `keys`.
+    pub alternatives: Vec<Vec<JoinKey>>,
     /// To be filled with columns of the right side.
     pub key_filters: Vec<(usize, Arc<KeyFilter>)>,
     /// What else a pair must meet. Positions count the left columns, then the right.
@@ -68,10 +77,17 @@ struct HashJoin {
     description: JoinDescription,
     left: Header,
     right: Header,
-    encoder: KeyEncoder,
+    keys: Keys,
+    alternatives: Vec<Keys>,
     gathered: Mutex<Gathered>,
     table: OnceLock<JoinTable>,
     probes_running: AtomicUsize,
+}
+
+impl HashJoin {
+    fn table(&self) -> &JoinTable {
+        self.table.get().expect("the left side waits for the table")
+    }
 }
 
 pub fn add_join(
@@ -80,12 +96,12 @@ pub fn add_join(
     description: JoinDescription,
     header: Header,
 ) {
-    let key_types: Vec<_> = description.keys.iter().map(|key| right.header()[key.right].data_type.clone()).collect();
     let join = Arc::new(HashJoin {
+        keys: Keys::new(&description.keys, right.header()),
+        alternatives: description.alternatives.iter().map(|keys| Keys::new(keys, right.header())).collect(),
         description,
         left: left.header().clone(),
         right: right.header().clone(),
-        encoder: KeyEncoder::new(&key_types),
         gathered: Mutex::new(Gathered::new(right.stream_count())),
         table: OnceLock::new(),
         probes_running: AtomicUsize::new(left.stream_count()),

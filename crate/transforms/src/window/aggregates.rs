@@ -31,8 +31,7 @@ pub enum Folding {
     Last,
 }
 
-/// An associative operation over each frame, in linear time: the rows before a moving cut are folded backwards once,
-/// and those after it forwards.
+/// An associative operation over each frame.
 async fn slide<T: Copy>(
     values: &[T],
     frames: &Frames,
@@ -40,14 +39,33 @@ async fn slide<T: Copy>(
     combine: impl Fn(T, T) -> T,
     effort: &mut Effort,
 ) -> Vec<T> {
+    let mut folded = Vec::new();
+    for piece in &frames.pieces {
+        let mut next = slide_over(values, piece, empty, &combine, effort).await;
+        folded.into_iter().zip(&mut next).for_each(|(before, value)| *value = combine(before, *value));
+        folded = next;
+    }
+    folded
+}
+
+/// In linear time: the rows before a moving cut are folded backwards once, and those after it forwards.
+async fn slide_over<T: Copy>(
+    values: &[T],
+    frames: &[Range<u32>],
+    empty: T,
+    combine: impl Fn(T, T) -> T,
+    effort: &mut Effort,
+) -> Vec<T> {
     let mut suffixes = values.to_vec();
-    let (mut cut, mut end, mut after_cut) = (0, 0, empty);
+    let (mut start, mut cut, mut end, mut after_cut) = (0, 0, 0, empty);
     let mut fold_frame = |frame: &Range<u32>| {
         let frame = frame.start as usize..frame.end as usize;
         if frame.len() <= SHORT_FRAME {
             return values[frame].iter().fold(empty, |folded, &value| combine(folded, value));
         }
-        if frame.start >= end {
+        // A bound of months moves back where the last days of a month all land on one.
+        let moves_back = frame.start < std::mem::replace(&mut start, frame.start) || frame.end < end;
+        if frame.start >= end || moves_back {
             (cut, end, after_cut) = (frame.start, frame.start, empty);
         } else if frame.start > cut {
             (frame.start..end - 1).rev().for_each(|row| suffixes[row] = combine(values[row], suffixes[row + 1]));
@@ -86,14 +104,14 @@ pub(super) async fn fold(
     effort: &mut Effort,
 ) -> Result<Column> {
     let Some(column) = args.first().map(Column::without_const) else {
-        return Ok(frames.iter().map(|frame| frame.len() as u64).collect());
+        return Ok((0..frames.len()).map(|row| frames.of(row).map(|piece| piece.len() as u64).sum::<u64>()).collect());
     };
     let (values, nulls) = column.split_nulls();
     let nulls = nulls.cloned().unwrap_or_else(|| vec![0; frames.len()].into());
     let mut present_before = vec![0u32; frames.len() + 1];
     (0..frames.len()).for_each(|row| present_before[row + 1] = present_before[row] + u32::from(1 - nulls[row]));
-    let counts =
-        || frames.iter().map(|frame| present_before[frame.end as usize] - present_before[frame.start as usize]);
+    let present_in = |piece: Range<u32>| present_before[piece.end as usize] - present_before[piece.start as usize];
+    let counts = || (0..frames.len()).map(|row| frames.of(row).map(present_in).sum::<u32>());
     effort.spend(frames.len() / 4).await;
     let folded: Column = match folding {
         Folding::Count => return Ok(counts().map(u64::from).collect()),
@@ -164,6 +182,7 @@ pub(super) async fn aggregate(
     frames: &Frames,
     effort: &mut Effort,
 ) -> Result<Column> {
+    let [frames] = &frames.pieces[..] else { return aggregate_pieces(function, args, frames, effort).await };
     let mut distinct: Vec<Range<u32>> = Vec::new();
     let mut number_of_row = Vec::with_capacity(frames.len());
     for frame in frames {
@@ -174,9 +193,10 @@ pub(super) async fn aggregate(
     }
     let (mut results, mut rest) = (Vec::new(), &distinct[..]);
     while let Some(first) = rest.first() {
-        let growing = rest.iter().take_while(|frame| frame.start == first.start).count();
-        let mut states = function.new_states();
+        let growing =
+            1 + rest.windows(2).take_while(|pair| pair[1].start == first.start && pair[1].end >= pair[0].end).count();
         if growing > SHORT_FRAME {
+            let mut states = function.new_states();
             states.grow(1);
             let mut end = first.start as usize;
             for frame in &rest[..growing] {
@@ -194,19 +214,48 @@ pub(super) async fn aggregate(
             rest = &rest[growing..];
             continue;
         }
-        let (mut rows, mut groups, mut count) = (Vec::new(), Vec::new(), 0);
-        while count < rest.len() && rows.len() < BATCH_ROWS {
-            rows.extend(rest[count].clone());
-            groups.resize(rows.len(), count as u32);
-            count += 1;
-        }
-        states.grow(count);
-        if !rows.is_empty() {
-            states.add(Groups::Many(&groups), &args.iter().map(|arg| arg.take(&rows)).collect::<Vec<_>>())?;
-        }
-        results.push(states.results(0..count)?);
-        rest = &rest[count..];
-        effort.spend(count + 2 * rows.len()).await;
+        let batch =
+            aggregate_batch(function, args, &mut rest.iter().map(|frame| frame.clone().collect()), effort).await?;
+        rest = &rest[batch.len()..];
+        results.push(batch);
     }
     Ok(Column::concat_in_slices(&results, effort).await.take_in_slices(&number_of_row, effort).await)
+}
+
+async fn aggregate_pieces(
+    function: &dyn AggregateFunction,
+    args: &[Column],
+    frames: &Frames,
+    effort: &mut Effort,
+) -> Result<Column> {
+    let (mut results, mut rows) = (Vec::new(), 0..frames.len());
+    while !rows.is_empty() {
+        let frames = &mut rows.by_ref().map(|row| frames.of(row).flatten().collect());
+        results.push(aggregate_batch(function, args, frames, effort).await?);
+    }
+    Ok(Column::concat_in_slices(&results, effort).await)
+}
+
+/// Takes as many frames, each a list of rows, as one pass can gather, and gives their results.
+async fn aggregate_batch(
+    function: &dyn AggregateFunction,
+    args: &[Column],
+    frames: &mut (dyn Iterator<Item = Vec<u32>> + Send),
+    effort: &mut Effort,
+) -> Result<Column> {
+    let (mut rows, mut groups, mut count) = (Vec::new(), Vec::new(), 0);
+    while rows.len() < BATCH_ROWS
+        && let Some(frame) = frames.next()
+    {
+        rows.extend(frame);
+        groups.resize(rows.len(), count as u32);
+        count += 1;
+    }
+    let mut states = function.new_states();
+    states.grow(count);
+    if !rows.is_empty() {
+        states.add(Groups::Many(&groups), &args.iter().map(|arg| arg.take(&rows)).collect::<Vec<_>>())?;
+    }
+    effort.spend(count + 2 * rows.len()).await;
+    states.results(0..count)
 }

@@ -21,6 +21,17 @@ pub enum Bound {
     Current,
     /// Negative for PRECEDING.
     Offset(f64),
+    /// For RANGE: a column has the key at which each row's frame starts or ends.
+    Computed,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Exclusion {
+    CurrentRow,
+    /// The row and its peers.
+    Group,
+    /// Its peers alone.
+    Ties,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -28,12 +39,26 @@ pub struct Frame {
     pub units: FrameUnits,
     pub start: Bound,
     pub end: Bound,
+    pub exclusion: Option<Exclusion>,
 }
 
 const ROWS_PER_REPORT: usize = 256;
 
-/// Neither end ever moves back from one row to the next.
-pub(super) type Frames = [Range<u32>];
+/// The frame of each row. An exclusion cuts it into pieces, which lie in order.
+#[derive(Default)]
+pub(super) struct Frames {
+    pub pieces: Vec<Vec<Range<u32>>>,
+}
+
+impl Frames {
+    pub fn len(&self) -> usize {
+        self.pieces[0].len()
+    }
+
+    pub fn of(&self, row: usize) -> impl DoubleEndedIterator<Item = Range<u32>> {
+        self.pieces.iter().map(move |piece| piece[row].clone())
+    }
+}
 
 pub(super) struct Layout {
     pub rows: usize,
@@ -57,6 +82,7 @@ impl RangeKeys {
         with_number!(numbers.kind(), [U8 = u8, U16 = u16, U32 = u32, U64 = u64, I8 = i8, I16 = i16, I32 = i32, I64 = i64],
             T => RangeKeys::Integers(numbers.values::<T>().iter().map(|&key| i128::from(key) * sign).collect()),
             _ => match numbers.kind() {
+                NumberKind::I128 => RangeKeys::Integers(numbers.values::<i128>().iter().map(|key| key.saturating_mul(sign)).collect()),
                 NumberKind::F64 => RangeKeys::Floats(numbers.values::<f64>().iter().map(|key| key * sign as f64).collect()),
                 _ => RangeKeys::Floats((0..numbers.len()).map(|row| f64::from_value(&numbers.value(row)) * sign as f64).collect()),
             }
@@ -67,14 +93,17 @@ impl RangeKeys {
         matches!(self, RangeKeys::Floats(keys) if keys[row].is_nan())
     }
 
-    /// The first of the rows whose key is at least, or else above, that of `row` plus the offset.
-    fn seek(&self, rows: Range<usize>, row: usize, offset: f64, above: bool) -> usize {
+    /// The first of the rows whose key is at least, or else above, the target of `row` plus the offset.
+    fn seek(&self, rows: Range<usize>, targets: &RangeKeys, row: usize, offset: f64, above: bool) -> usize {
         fn seek_in<T: PartialOrd>(keys: &[T], rows: Range<usize>, target: T, above: bool) -> usize {
             partition_point(rows, |other| keys[other] < target || (above && keys[other] == target))
         }
-        match self {
-            RangeKeys::Integers(keys) => seek_in(keys, rows, keys[row] + offset as i128, above),
-            RangeKeys::Floats(keys) => seek_in(keys, rows, keys[row] + offset, above),
+        match (self, targets) {
+            (RangeKeys::Integers(keys), RangeKeys::Integers(targets)) => {
+                seek_in(keys, rows, targets[row] + offset as i128, above)
+            }
+            (RangeKeys::Floats(keys), RangeKeys::Floats(targets)) => seek_in(keys, rows, targets[row] + offset, above),
+            _ => unreachable!("a key and its bounds have one type"),
         }
     }
 }
@@ -109,11 +138,16 @@ impl Layout {
         self.peer_starts[runs.start] as usize..self.peer_starts[runs.end] as usize
     }
 
-    pub async fn frames(&self, frame: Frame, effort: &mut Effort) -> Vec<Range<u32>> {
-        let has_offset = matches!(frame.start, Bound::Offset(_)) || matches!(frame.end, Bound::Offset(_));
+    /// For computed bounds, `computed` has the key, the start and the end, all of one type.
+    pub async fn frames(&self, frame: Frame, computed: &[Column], effort: &mut Effort) -> Frames {
+        let has_offset =
+            [frame.start, frame.end].iter().any(|bound| matches!(bound, Bound::Offset(_) | Bound::Computed));
         let key = self.key.as_ref().filter(|_| has_offset && frame.units == FrameUnits::Range);
-        let key = key.map(|(column, descending)| (column.flat(), *descending));
+        let key = key.map(|(column, descending)| (computed.first().unwrap_or(column).flat(), *descending));
         let keys = key.as_ref().map(|(column, descending)| (column, RangeKeys::new(column, *descending)));
+        let descends = key.as_ref().is_some_and(|(_, descending)| *descending);
+        let targets: Vec<RangeKeys> =
+            computed.iter().skip(1).map(|bound| RangeKeys::new(&bound.flat(), descends)).collect();
         let mut frames = Vec::with_capacity(self.rows);
         for runs in &self.partitions {
             let partition = self.rows_of(runs.clone());
@@ -144,7 +178,10 @@ impl Layout {
                                 self.peer_starts[moved(run, by, runs)] as usize
                             }
                             (Bound::Offset(by), _, Some((_, keys))) if comparable.contains(&row) => {
-                                keys.seek(comparable.clone(), row, by, is_end)
+                                keys.seek(comparable.clone(), keys, row, by, is_end)
+                            }
+                            (Bound::Computed, _, Some((_, keys))) if comparable.contains(&row) => {
+                                keys.seek(comparable.clone(), &targets[usize::from(is_end)], row, 0.0, is_end)
                             }
                             _ => edge(&peers),
                         }
@@ -154,6 +191,25 @@ impl Layout {
                 }
             }
         }
-        frames
+        match frame.exclusion {
+            Some(exclusion) => self.without(exclusion, &frames),
+            None => Frames { pieces: vec![frames] },
+        }
+    }
+
+    /// What lies before the excluded rows, the row itself if it stays, and what lies after them.
+    fn without(&self, exclusion: Exclusion, frames: &[Range<u32>]) -> Frames {
+        let mut pieces = vec![Vec::new(); 3];
+        for peers in self.peer_starts.windows(2) {
+            for row in peers[0]..peers[1] {
+                let frame = &frames[row as usize];
+                let within = |place: u32| place.clamp(frame.start, frame.end);
+                let excluded = if exclusion == Exclusion::CurrentRow { row..row + 1 } else { peers[0]..peers[1] };
+                pieces[0].push(frame.start..within(excluded.start));
+                pieces[1].push(within(row)..within(row + u32::from(exclusion == Exclusion::Ties)));
+                pieces[2].push(within(excluded.end)..frame.end);
+            }
+        }
+        Frames { pieces }
     }
 }

@@ -7,8 +7,8 @@ mod positions;
 use std::sync::Arc;
 
 pub use aggregates::Folding;
-use frames::Layout;
-pub use frames::{Bound, Frame, FrameUnits};
+pub use frames::{Bound, Exclusion, Frame, FrameUnits};
+use frames::{Frames, Layout};
 use headrace_columns::slices::{Effort, Sliced};
 use headrace_columns::sort::{SortKey, SortOrder};
 use headrace_columns::{Chunk, Column, DataType, Result};
@@ -28,9 +28,13 @@ pub enum WindowKind {
     /// `lag` and `lead` within the frame. The arguments are the value, an Int64 offset and the default.
     Shifted {
         forward: bool,
+        skips_nulls: bool,
     },
     /// The arguments are the value and an Int64 position.
-    NthValue,
+    NthValue {
+        from_last: bool,
+        skips_nulls: bool,
+    },
     Aggregate(Arc<dyn AggregateFunction>),
     /// An aggregate that takes linear time over any frame.
     Folded(Folding),
@@ -41,6 +45,8 @@ pub struct WindowFunction {
     pub kind: WindowKind,
     pub args: Vec<usize>,
     pub frame: Frame,
+    /// For a frame with computed bounds: its key, its start and its end.
+    pub bounds: Vec<usize>,
     pub result_type: DataType,
 }
 
@@ -120,18 +126,21 @@ async fn with_results(window: Arc<Window>, partitions: Vec<Chunk>) -> Result<Chu
     let layout = Layout::new(&chunk, &window.partition_by, &window.order_by, effort).await;
     let mut columns = chunk.columns().to_vec();
     for function in &window.functions {
-        columns.push(compute(function, &chunk.select(&function.args), &layout, effort).await?);
+        columns.push(compute(function, &chunk, &layout, effort).await?);
     }
     Ok(Chunk::new(columns, chunk.rows()))
 }
 
-async fn compute(function: &WindowFunction, args: &[Column], layout: &Layout, effort: &mut Effort) -> Result<Column> {
+async fn compute(function: &WindowFunction, chunk: &Chunk, layout: &Layout, effort: &mut Effort) -> Result<Column> {
     use WindowKind::{Aggregate, Folded, NthValue, Shifted};
-    let has_frames = matches!(function.kind, Shifted { .. } | NthValue | Aggregate(_) | Folded(_));
-    let frames = if has_frames { layout.frames(function.frame, effort).await } else { Vec::new() };
+    let (args, bounds) = (&chunk.select(&function.args), chunk.select(&function.bounds));
+    let has_frames = matches!(function.kind, Shifted { .. } | NthValue { .. } | Aggregate(_) | Folded(_));
+    let frames = if has_frames { layout.frames(function.frame, &bounds, effort).await } else { Frames::default() };
     match &function.kind {
-        Shifted { forward } => positions::shifted(args, *forward, &frames, effort).await,
-        NthValue => positions::nth_value(args, &frames, &function.result_type),
+        &Shifted { forward, skips_nulls } => Ok(positions::shifted(args, forward, skips_nulls, &frames, effort).await),
+        &NthValue { from_last, skips_nulls } => {
+            positions::nth_value(args, from_last, skips_nulls, &frames, &function.result_type)
+        }
         Aggregate(aggregate) => aggregates::aggregate(&**aggregate, args, &frames, effort).await,
         Folded(folding) => aggregates::fold(*folding, args, &frames, &function.result_type, effort).await,
         ranking => Ok(positions::rank(ranking, layout, effort).await),

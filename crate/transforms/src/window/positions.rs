@@ -41,18 +41,51 @@ fn tile_of(position: u64, rows: u64, tiles: u64) -> u64 {
     }
 }
 
-pub(super) async fn shifted(args: &[Column], forward: bool, frames: &Frames, effort: &mut Effort) -> Result<Column> {
-    let mut sources = Vec::with_capacity(frames.len());
+/// The rows that count, and how many of them lie before each row.
+struct Counted {
+    /// Both are empty if all rows count.
+    rows: Vec<u32>,
+    before: Vec<u32>,
+}
+
+impl Counted {
+    fn new(values: &Column, skips_nulls: bool) -> Counted {
+        let (mut rows, mut before) = (Vec::new(), Vec::new());
+        for row in 0..if skips_nulls { values.len() + 1 } else { 0 } {
+            before.push(rows.len() as u32);
+            rows.extend((row < values.len() && !values.is_null_at(row)).then_some(row as u32));
+        }
+        Counted { rows, before }
+    }
+
+    fn before(&self, row: u32) -> i64 {
+        self.before.get(row as usize).copied().unwrap_or(row).into()
+    }
+
+    fn row(&self, number: i64) -> Option<u32> {
+        let number = u32::try_from(number).ok()?;
+        if self.before.is_empty() { Some(number) } else { self.rows.get(number as usize).copied() }
+    }
+}
+
+pub(super) async fn shifted(
+    args: &[Column],
+    forward: bool,
+    skips_nulls: bool,
+    frames: &Frames,
+    effort: &mut Effort,
+) -> Column {
+    let (mut sources, counted) = (Vec::with_capacity(frames.len()), Counted::new(&args[0], skips_nulls));
     for rows in slices_of(0..frames.len()) {
         let offsets = args[1].slice(rows.start, rows.len()).flat();
-        for ((frame, &offset), row) in
-            frames[rows.clone()].iter().zip(offsets.as_slice::<i64>()).zip(rows.start as i64..)
-        {
-            if offset < 0 {
-                bail!(BAD_ARGUMENTS, "The offset of lag and lead must not be negative, and it is {offset}");
-            }
-            let source = u32::try_from(if forward { row.saturating_add(offset) } else { row - offset }).ok();
-            sources.push(source.filter(|source| frame.contains(source)).unwrap_or(frames.len() as u32 + row as u32));
+        for (&offset, row) in offsets.as_slice::<i64>().iter().zip(rows.start as u32..) {
+            let source = match if forward { offset } else { offset.saturating_neg() } {
+                0 => Some(row),
+                ahead @ 1.. => counted.row(counted.before(row + 1).saturating_add(ahead - 1)),
+                behind => counted.row(counted.before(row) + behind),
+            };
+            let is_in_frame = |source: &u32| frames.of(row as usize).any(|piece| piece.contains(source));
+            sources.push(source.filter(is_in_frame).unwrap_or(frames.len() as u32 + row));
         }
         effort.spend(rows.len()).await;
     }
@@ -60,16 +93,33 @@ pub(super) async fn shifted(args: &[Column], forward: bool, frames: &Frames, eff
         slices_of(0..frames.len()).map(|rows| column.slice(rows.start, rows.len())).collect()
     };
     let choices = Column::concat_in_slices(&[cut(&args[0]), cut(&args[2])].concat(), effort).await;
-    Ok(choices.take_in_slices(&sources, effort).await)
+    choices.take_in_slices(&sources, effort).await
 }
 
-pub(super) fn nth_value(args: &[Column], frames: &Frames, result_type: &DataType) -> Result<Column> {
-    let positions = args[1].flat();
-    let source_of = |(frame, &position): (&std::ops::Range<u32>, &i64)| match position {
-        ..=0 => bail!(BAD_ARGUMENTS, "The position of nth_value must be above 0, and it is {position}"),
-        _ if position > frame.len() as i64 => Ok(Column::NO_ROW),
-        _ => Ok(frame.start + position as u32 - 1),
+pub(super) fn nth_value(
+    args: &[Column],
+    from_last: bool,
+    skips_nulls: bool,
+    frames: &Frames,
+    result_type: &DataType,
+) -> Result<Column> {
+    let (positions, counted) = (args[1].flat(), Counted::new(&args[0], skips_nulls));
+    let source_of = |(row, &position): (usize, &i64)| {
+        if position <= 0 {
+            bail!(BAD_ARGUMENTS, "The position of nth_value must be above 0, and it is {position}");
+        }
+        let (mut pieces, mut skipped) = (frames.of(row), position - 1);
+        while let Some(piece) = if from_last { pieces.next_back() } else { pieces.next() } {
+            let (first, end) = (counted.before(piece.start), counted.before(piece.end));
+            if skipped < end - first {
+                return Ok(counted
+                    .row(if from_last { end - 1 - skipped } else { first + skipped })
+                    .unwrap_or(Column::NO_ROW));
+            }
+            skipped -= end - first;
+        }
+        Ok(Column::NO_ROW)
     };
-    let sources: Vec<u32> = frames.iter().zip(positions.as_slice::<i64>()).map(source_of).collect::<Result<_>>()?;
+    let sources: Vec<u32> = positions.as_slice::<i64>().iter().enumerate().map(source_of).collect::<Result<_>>()?;
     Ok(args[0].take_or_default(&sources, result_type))
 }

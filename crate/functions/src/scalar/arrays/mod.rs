@@ -7,6 +7,7 @@ mod numeric;
 mod rearrange;
 mod reduce;
 mod search;
+mod series;
 mod sets;
 mod standard;
 
@@ -19,6 +20,7 @@ use crate::Registry;
 pub(super) fn register(registry: &mut Registry) {
     registry.family("Arrays");
     build::register(registry);
+    series::register(registry);
     rearrange::register(registry);
     search::register(registry);
     sets::register(registry);

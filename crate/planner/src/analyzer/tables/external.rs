@@ -1,0 +1,50 @@
+//! Tables whose columns must be fetched before analysis: files, a server's tables, and the lines of EXPLAIN.
+
+use headrace_columns::{Error, Result, bail};
+use headrace_formats::parse_structure;
+use headrace_sql::ast::{self, ExprKind};
+
+use crate::analyzer::inputs::{External, FileLocation, Need};
+use crate::analyzer::relation::Relation;
+use crate::analyzer::typing::Typer;
+
+/// `None` for a call of any other table function.
+pub fn external_table(typer: &mut Typer<'_>, function: &ast::Function) -> Result<Option<External>> {
+    let (args, settings) = (&function.args[..], typer.functions().settings.clone());
+    let (location, options) = match (&*function.name.to_ascii_lowercase(), args.len()) {
+        ("file", 1..=3) => (FileLocation::Registered(typer.constant_text(&args[0], "The name of a file")?), &args[1..]),
+        ("url", 1..=3) => (FileLocation::Url(typer.constant_text(&args[0], "A URL")?), &args[1..]),
+        ("format", 1..=3) => {
+            (FileLocation::Inline(typer.constant_text(&args[args.len() - 1], "The data")?), &args[..args.len() - 1])
+        }
+        ("remote", 2..=3) => {
+            let url = typer.constant_text(&args[0], "The URL of a server")?;
+            return Ok(Some(External::Remote { url, name: remote_name(typer, &args[1..])?, settings }));
+        }
+        _ => return Ok(None),
+    };
+    let mut unless_auto = |position: usize, what: &str| {
+        let text = options.get(position).map(|text| typer.constant_text(text, what)).transpose()?;
+        Ok::<_, Error>(text.filter(|text| text != "auto"))
+    };
+    let (format, structure) = (unless_auto(0, "A format")?, unless_auto(1, "A structure")?);
+    let structure = structure.map(|text| parse_structure(&text, &settings)).transpose()?;
+    Ok(Some(External::File { location, format, structure, settings }))
+}
+
+/// `database.table`, or `database, table`.
+fn remote_name(typer: &mut Typer<'_>, args: &[ast::Expr]) -> Result<Vec<String>> {
+    match args {
+        [ast::Expr { kind: ExprKind::Identifier(parts), .. }] if parts.len() == 2 => Ok(parts.clone()),
+        [name] => Ok(typer.constant_text(name, "The name of a table")?.splitn(2, '.').map(String::from).collect()),
+        names => names.iter().map(|name| typer.constant_text(name, "A name")).collect(),
+    }
+}
+
+pub(super) fn read(typer: &mut Typer<'_>, external: External, name: &str) -> Result<Relation> {
+    let Some(table) = typer.inputs.table(&external) else {
+        typer.needs.push(Need::Table(external));
+        bail!(CANNOT_EXTRACT_TABLE_STRUCTURE, "The columns of {name} have not been fetched");
+    };
+    Ok(super::read(typer, table?, name))
+}

@@ -1,0 +1,162 @@
+//! What a name means: a lambda's parameter, an alias, a column, or a part of one.
+
+use std::rc::Rc;
+
+use headrace_columns::{Error, Result, error};
+use headrace_functions::Expr;
+use headrace_sql::ast;
+
+use super::Typer;
+use crate::analyzer::names::{Named, find_in_list, subcolumn};
+
+/// An alias that a name starts with.
+struct AliasUse {
+    scope: usize,
+    frame: usize,
+    name: String,
+    definition: Rc<ast::Expr>,
+    /// How many parts of the name it takes.
+    length: usize,
+}
+
+impl Typer<'_> {
+    /// The expression, and the name that a result column of it gets.
+    pub fn identifier(&mut self, parts: &[String]) -> Result<Named> {
+        self.find_identifier(parts)?.ok_or_else(|| self.unknown_identifier(parts))
+    }
+
+    /// Among the tables of the current scope alone.
+    pub fn find_column(&self, parts: &[String]) -> Result<Option<Named>> {
+        self.scope().tables.find(parts, self.functions())
+    }
+
+    pub(super) fn find_identifier(&mut self, parts: &[String]) -> Result<Option<Named>> {
+        let current = self.scopes.current();
+        for frame in (1..self.scope().frames.len()).rev() {
+            if let Some(found) = find_in_list(&self.scope().frames[frame].parameters, parts, false, self.functions())? {
+                return Ok(Some(found));
+            }
+            if let Some(found) = self.alias_value(self.aliases_in(current, frame, parts)?, parts)? {
+                return Ok(Some(found));
+            }
+        }
+        // The aliases that count only if no scope has a column of the name.
+        let mut weak = Vec::new();
+        for scope in self.scopes.enclosing() {
+            let mut aliases = if weak.is_empty() { self.aliases_in(scope, 0, parts)? } else { Vec::new() };
+            let own = &self.scopes[scope];
+            if !own.prefers_aliases || scope != current {
+                // A table in FROM is analyzed while its query's other tables, and so that query's aliases, are hidden.
+                let weak_here = aliases.extract_if(.., |alias| own.weak_aliases.contains(&alias.name));
+                weak.extend(weak_here.filter(|_| !own.tables.list.is_empty()));
+            }
+            let mut found = None;
+            if !self.settings().prefer_column_name_to_alias {
+                found = self.alias_value(std::mem::take(&mut aliases), parts)?;
+            }
+            if found.is_none() {
+                found = self.column_of(scope, parts)?;
+            }
+            if found.is_none() {
+                found = self.alias_value(aliases, parts)?;
+            }
+            if found.is_some() {
+                return Ok(found);
+            }
+        }
+        match weak.first().map(|alias| alias.scope) {
+            Some(scope) => self.in_outer_scope(scope, |typer| typer.alias_value(weak, parts)),
+            None => Ok(None),
+        }
+    }
+
+    fn column_of(&self, scope: usize, parts: &[String]) -> Result<Option<Named>> {
+        let (own, is_outer) = (&self.scopes[scope], scope != self.scopes.current());
+        let mut found = own.tables.find(parts, self.functions())?;
+        if let Some(column) = found.as_mut().filter(|_| is_outer)
+            && let Some(key) = own.nullable_keys.get(&column.expr)
+        {
+            column.expr = key.clone();
+        }
+        Ok(found)
+    }
+
+    /// The longest comes first.
+    fn aliases_in(&self, scope: usize, frame: usize, parts: &[String]) -> Result<Vec<AliasUse>> {
+        let (own, mut found) = (&self.scopes[scope], Vec::new());
+        for length in (1..=parts.len()).rev() {
+            let typed = parts[..length].join(".");
+            let Some((name, definition)) = own.frames[frame].alias(&typed, self.settings().case_insensitive_names)
+            else {
+                continue;
+            };
+            // In `t.x AS t`, and wherever else a table has that column, the first part is the table.
+            let yields = length < parts.len() || (name != typed && !own.weak_aliases.contains(&name));
+            if yields && own.tables.find(parts, self.functions())?.is_some() {
+                break;
+            }
+            found.push(AliasUse { scope, frame, name, definition, length });
+        }
+        Ok(found)
+    }
+
+    fn alias_value(&mut self, aliases: Vec<AliasUse>, parts: &[String]) -> Result<Option<Named>> {
+        for AliasUse { scope, frame, name, definition, length } in aliases {
+            let aliased = self.resolve_alias(scope, frame, &name, &definition)?;
+            if let Some(expr) = subcolumn(aliased, &parts[length..], self.functions())? {
+                return Ok(Some(Named { name: parts.join("."), expr }));
+            }
+        }
+        Ok(None)
+    }
+
+    /// An alias of an enclosing query is resolved against the tables of the query that uses it.
+    pub(super) fn resolve_alias(
+        &mut self,
+        scope: usize,
+        frame: usize,
+        name: &str,
+        definition: &ast::Expr,
+    ) -> Result<Expr> {
+        if let Some(resolved) = self.scope().frames[frame].resolved.get(name)
+            && (scope == self.scopes.current() || !self.scope().frames[frame].aliases.contains_key(name))
+        {
+            return Ok(resolved.clone());
+        }
+        let inner_frames = self.scope_mut().frames.split_off(frame + 1);
+        self.scopes[scope].frames[frame].open.push(name.into());
+        let resolved = self.resolve_unaliased(definition);
+        self.scopes[scope].frames[frame].open.pop();
+        self.scope_mut().frames.extend(inner_frames);
+        let resolved = resolved?;
+        if scope == self.scopes.current() || !self.scope().frames[frame].aliases.contains_key(name) {
+            self.scope_mut().frames[frame].resolved.insert(name.into(), resolved.clone());
+        }
+        Ok(resolved)
+    }
+
+    /// Analyzes something with the aliases of the SELECT list winning over columns, or losing.
+    pub fn preferring_aliases<T>(&mut self, prefers: bool, analyze: impl FnOnce(&mut Self) -> T) -> T {
+        if self.scope().prefers_aliases == prefers {
+            return analyze(self);
+        }
+        let set = |typer: &mut Self, prefers: bool| {
+            typer.scope_mut().prefers_aliases = prefers;
+            typer.scope_mut().forget_resolved_aliases();
+        };
+        set(self, prefers);
+        let result = analyze(self);
+        set(self, !prefers);
+        result
+    }
+
+    fn unknown_identifier(&self, parts: &[String]) -> Error {
+        let (name, scope) = (parts.join("."), self.scope());
+        if scope.frames[0].open.len() > 1 && scope.frames[0].open.contains(&name) {
+            return error!(CYCLIC_ALIASES, "The alias {name} is defined by means of itself");
+        }
+        let columns = scope.tables.list.iter().flat_map(|table| &table.columns).map(|column| column.name.as_str());
+        let known = columns.chain(scope.frames.iter().flat_map(|frame| frame.aliases.keys().map(String::as_str)));
+        error!(UNKNOWN_IDENTIFIER, "There is no column or alias {name}").suggest(&parts[parts.len() - 1], known)
+    }
+}

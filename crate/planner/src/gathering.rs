@@ -1,0 +1,86 @@
+//! Fetching what analysis needs from outside, before it starts: the columns of files and of servers' tables.
+
+use std::sync::Arc;
+
+use headrace_columns::host::File;
+use headrace_columns::{Result, Settings};
+use headrace_formats::{Columns, MemoryFile, Source};
+use headrace_sql::ast::{self, Part, TableSource};
+use headrace_storage::{BlockTable, Table};
+
+use crate::Context;
+use crate::analyzer::{Analyzer, External, FileLocation, Inputs};
+use crate::file_table::FileTable;
+use crate::remote::RemoteTable;
+
+/// Opens every such table that the text names with arguments that stand on their own. Any other, such as one in a view,
+/// analysis asks for when it gets there.
+pub(crate) async fn gather(context: &Context, parts: &[Part<'_>]) -> Inputs {
+    let (mut inputs, mut found) = (Inputs::default(), Vec::new());
+    parts.iter().for_each(|&part| find_external(context, part, &mut Vec::new(), &mut found));
+    for external in found {
+        add_table(context, &mut inputs, external).await;
+    }
+    inputs
+}
+
+/// `settings` has the SETTINGS of the queries around the part.
+fn find_external<'a>(
+    context: &Context,
+    part: Part<'a>,
+    settings: &mut Vec<&'a ast::Setting>,
+    found: &mut Vec<External>,
+) {
+    let outer = settings.len();
+    match part {
+        Part::Table(TableSource::Explain(explain)) => return found.push(External::Explain(explain.clone())),
+        Part::Table(TableSource::Function(call)) => {
+            let function = call.as_function().filter(|function| {
+                function.args.first().is_some_and(|arg| arg.as_name().is_none()) || function.name == "format"
+            });
+            found.extend(
+                function.and_then(|function| Analyzer::new(context, &Inputs::default()).external(function, settings)),
+            );
+        }
+        Part::Query(query) => settings.extend(&query.last_select().settings),
+        Part::Table(_) | Part::Expr(_) => {}
+    }
+    part.children().into_iter().for_each(|child| find_external(context, child, settings, found));
+    settings.truncate(outer);
+}
+
+pub(crate) async fn add_table(context: &Context, inputs: &mut Inputs, external: External) {
+    if inputs.table(&external).is_none() {
+        let table = context.execution.in_time(open(context, &external)).await;
+        inputs.tables.push((external, table));
+    }
+}
+
+async fn open(context: &Context, external: &External) -> Result<Arc<dyn Table>> {
+    let host = &*context.execution.host;
+    Ok(match external {
+        External::File { location, format, structure, settings } => {
+            let columns = structure.clone().map_or(Columns::Inferred, Columns::Structure);
+            Arc::new(open_file(context, location, format.clone(), columns, settings.clone()).await?)
+        }
+        External::Remote { url, name, settings } => Arc::new(RemoteTable::open(host, url, name, settings).await?),
+        External::Explain(explain) => Arc::new(BlockTable(Box::pin(crate::explain(context, explain)).await?)),
+    })
+}
+
+async fn open_file(
+    context: &Context,
+    location: &FileLocation,
+    format: Option<String>,
+    columns: Columns,
+    settings: Arc<Settings>,
+) -> Result<FileTable> {
+    let host = &context.execution.host;
+    let (file, name): (Arc<dyn File>, &str) = match location {
+        FileLocation::Registered(name) => (host.file(name)?, name),
+        FileLocation::Url(url) => (host.url(url)?.await?, url.split(['?', '#']).next().unwrap_or_default()),
+        FileLocation::Inline(text) => (Arc::new(MemoryFile::new(text.clone().into_bytes())), ""),
+    };
+    let infers_nanoseconds = format.is_some();
+    Source { file, name: name.into(), format, infers_nanoseconds, columns, settings }.open().await.map(FileTable)
+}

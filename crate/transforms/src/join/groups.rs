@@ -1,0 +1,133 @@
+//! The rows of a join's right side, by the value of their keys.
+
+use std::ops::Range;
+
+use headrace_columns::keys::{GroupTable, KeyEncoder, NOT_FOUND};
+use headrace_columns::slices::{Effort, SLICE_ROWS, slices_of};
+use headrace_columns::{Chunk, Column, Header, selected_rows};
+
+use super::JoinKey;
+
+/// Keys below this are indexed directly if there are enough of them.
+const MAX_DIRECT_KEY: u64 = 1 << 24;
+/// The slots that a direct index may spend on each row.
+const MAX_DIRECT_SPREAD: u64 = 48;
+
+/// Equalities that must all hold, and how their columns are packed into words.
+pub(super) struct Keys {
+    keys: Vec<JoinKey>,
+    encoder: KeyEncoder,
+}
+
+impl Keys {
+    pub fn new(keys: &[JoinKey], right: &Header) -> Keys {
+        let types: Vec<_> = keys.iter().map(|key| right[key.right].data_type.clone()).collect();
+        Keys { keys: keys.to_vec(), encoder: KeyEncoder::new(&types) }
+    }
+
+    pub fn pack_right(&self, chunk: &Chunk) -> Vec<u64> {
+        let columns: Vec<Column> = self.keys.iter().map(|key| chunk.columns()[key.right].clone()).collect();
+        let mut packed = Vec::new();
+        self.encoder.encode(&columns, chunk.rows(), &mut packed);
+        packed
+    }
+
+    /// Gives the group of each row of a chunk on the left. `packed` is scratch space.
+    pub fn find(&self, chunk: &Chunk, groups: &Groups, packed: &mut Vec<u64>, found: &mut Vec<u32>) {
+        let columns: Vec<Column> = self.keys.iter().map(|key| chunk.columns()[key.left].clone()).collect();
+        self.encoder.encode_for_lookup(&columns, chunk.rows(), packed);
+        groups.table.find(packed, found);
+        for (column, _) in columns.iter().zip(&self.keys).filter(|(_, key)| !key.nulls_match) {
+            drop_null_rows(column, found);
+        }
+    }
+}
+
+pub(super) fn drop_null_rows(column: &Column, groups: &mut [u32]) {
+    if column.is_const() && column.is_null_at(0) {
+        groups.fill(NOT_FOUND);
+    } else if let Some(nulls) = column.split_nulls().1 {
+        selected_rows(nulls).into_iter().for_each(|row| groups[row as usize] = NOT_FOUND);
+    }
+}
+
+pub(super) struct Groups {
+    table: GroupTable,
+    /// Group `g` has the rows `by_group[starts[g]..starts[g + 1]]`. Both are empty if each group is its one row.
+    starts: Vec<u32>,
+    by_group: Vec<u32>,
+}
+
+impl Groups {
+    /// From runs of rows, each with its packed keys. Also gives the group of each row, for [`Self::arrange`].
+    pub async fn new(keys: &Keys, runs: Vec<(usize, Vec<u64>)>, effort: &mut Effort) -> (Groups, Vec<u32>) {
+        let (mut rows, mut largest, width) = (0, 0, keys.encoder.width());
+        for (count, packed) in &runs {
+            (rows, largest) = (rows + count, packed.iter().fold(largest, |largest, &key| key.max(largest)));
+            effort.spend(packed.len() / 16).await;
+        }
+        let mut table = match width == 1 && largest < (MAX_DIRECT_SPREAD * rows as u64).min(MAX_DIRECT_KEY) {
+            true => GroupTable::direct(largest as usize),
+            // A table that is mostly empty turns a miss away at the first slot.
+            false => GroupTable::hashed(width, if rows < 1 << 14 { 4 * rows } else { rows.min(1 << 20) }),
+        };
+        let (mut group_of_row, mut numbers) = (Vec::with_capacity(rows), Vec::new());
+        for (count, packed) in runs {
+            table.insert(&packed, &mut numbers);
+            group_of_row.extend_from_slice(&numbers);
+            // Growing the table moves many keys for each new one.
+            effort.spend(8 * count).await;
+        }
+        (Groups { table, starts: Vec::new(), by_group: Vec::new() }, group_of_row)
+    }
+
+    /// Lists the rows of each group: in this order, or else as they came.
+    pub async fn arrange(&mut self, group_of_row: &[u32], order: Option<Vec<u32>>, effort: &mut Effort) {
+        if self.len() == group_of_row.len() {
+            return;
+        }
+        let order = order.unwrap_or_else(|| (0..group_of_row.len() as u32).collect());
+        let mut starts = vec![0; self.len() + 1];
+        for owners in group_of_row.chunks(SLICE_ROWS) {
+            owners.iter().for_each(|&group| starts[group as usize + 1] += 1);
+            effort.spend(owners.len()).await;
+        }
+        for slice in slices_of(1..starts.len()) {
+            effort.spend(slice.len() / 8).await;
+            slice.for_each(|group| starts[group] += starts[group - 1]);
+        }
+        let (mut next, mut by_group) = (starts.clone(), vec![0; order.len()]);
+        for rows in order.chunks(SLICE_ROWS) {
+            effort.spend(rows.len()).await;
+            for &row in rows {
+                let place = &mut next[group_of_row[row as usize] as usize];
+                by_group[*place as usize] = row;
+                *place += 1;
+            }
+        }
+        (self.starts, self.by_group) = (starts, by_group);
+    }
+
+    pub fn len(&self) -> usize {
+        self.table.len()
+    }
+
+    pub fn are_single_rows(&self) -> bool {
+        self.starts.is_empty()
+    }
+
+    /// Places, for [`Self::row_at`].
+    #[inline]
+    pub fn places_of(&self, group: u32) -> Range<usize> {
+        match group as usize {
+            _ if group == NOT_FOUND => 0..0,
+            group if self.are_single_rows() => group..group + 1,
+            group => self.starts[group] as usize..self.starts[group + 1] as usize,
+        }
+    }
+
+    #[inline]
+    pub fn row_at(&self, place: usize) -> u32 {
+        if self.are_single_rows() { place as u32 } else { self.by_group[place] }
+    }
+}
