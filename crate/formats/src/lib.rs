@@ -6,6 +6,8 @@ mod names;
 pub mod native;
 mod output;
 
-pub use input::{BadRow, BadRows, Columns, Input, MemoryFile, NULL_MARK, ReadOptions, Source, parse_structure};
+pub use input::{
+    BadRow, BadRows, Columns, Input, MemoryFile, NULL_MARK, Note, NoteKind, ReadOptions, Source, parse_structure,
+};
 pub use native::read_block as read_native_block;
 pub use output::{OutputFormat, output_format};

@@ -199,6 +199,11 @@ settings! {
     input_format_date_order: Choice = Choice::of(&["auto", "dmy", "mdy"]),
     /// What stands before the fraction of a number in a file.
     input_format_decimal_separator: Choice = Choice::of(&["auto", ".", ","]),
+    /// The sheet of a workbook to read: its name, or its number from 1. If it is empty, the first that is not hidden.
+    input_format_sheet: String = String::new(),
+    /// The texts that stand for NULL in every column of a file, as a JSON array of strings. If it is empty, `NA`,
+    /// `N/A`, `null` and `#N/A` do in columns that are not text.
+    input_format_null_values: String = String::new(),
     /// The most bad rows of a text file that are skipped.
     input_format_allow_errors_num: u64 = 0,
     /// The most bytes that one row of a text file may have.

@@ -10,6 +10,7 @@ mod guess;
 mod json;
 mod matching;
 mod memory_file;
+mod notes;
 mod parquet;
 mod parquet_footer;
 mod pipe;
@@ -26,6 +27,7 @@ use headrace_pipeline::Pipe;
 use headrace_sql::ast::ColumnDef;
 pub(crate) use matching::distinct_names;
 pub use memory_file::MemoryFile;
+pub use notes::{Note, NoteKind};
 
 use crate::names::{Dialect, Format};
 
@@ -96,6 +98,11 @@ pub trait Input: Send + Sync {
     /// Whether more of the file than was looked at could change the columns or how they are read.
     fn is_sampled(&self) -> bool {
         false
+    }
+
+    /// What was left out or found, in the order of the lines. It is complete once the file has been read.
+    fn notes(&self) -> Vec<Note> {
+        Vec::new()
     }
 
     /// The parts that can be left out. Only Parquet has any.
