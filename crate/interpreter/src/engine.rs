@@ -7,16 +7,21 @@ use std::sync::Arc;
 use headrace_columns::host::Host;
 use headrace_columns::{Dialect, Error, Result, Settings};
 use headrace_pipeline::{ExecutionContext, ThreadPool};
+use headrace_planner::Context;
 use headrace_sql::ast;
 use headrace_storage::Catalog;
 
 use crate::access::{Use, Write, writes_of};
-use crate::call::Outbox;
-use crate::execute::{Interpreter, execute_query};
-use crate::queue::{Queue, Session, Ticket};
-use crate::request::{check_allowed, context_of, read_only};
-use crate::saved::SharedStore;
-use crate::{Call, InsertRows, Load, Opening, Request};
+use crate::call::{Call, Outbox};
+use crate::commits::Committer;
+use crate::execute::execute_query;
+use crate::insert::{InsertRows, Load, insert_rows, load_file};
+use crate::output::Output;
+use crate::queue::{Queue, Ticket};
+use crate::request::{Request, check_allowed, context_of, read_only};
+use crate::saved;
+use crate::saved::{Opening, SharedStore};
+use crate::session::Session;
 
 /// Clones are the same database.
 #[derive(Clone)]
@@ -76,21 +81,14 @@ impl Engine {
                 check_allowed(statement, &session, &request)?;
                 let context = context_of(session, &request, Some(statement), &execution)?;
                 let is_last = position + 1 == statements.len() && parsed.is_ok();
-                let interpreter = Interpreter {
-                    context,
-                    ticket: &ticket,
-                    outbox: &outbox,
-                    store: &store,
-                    sql: &request.sql,
-                    format: statement.format.clone(),
-                    is_last,
-                };
+                let committer = Committer { context: &context, ticket: &ticket, store: &store };
+                let output = Output { context: &context, outbox: &outbox, format: statement.format.clone(), is_last };
                 // Counting allocates, and nothing may fail after a commit.
                 let writes = writes_of(statement).len();
-                let returned = execute_query(&interpreter, statement).await?;
+                let returned = execute_query(&context, &committer, &output, &request.sql, statement).await?;
                 ticket.release(writes);
                 if let Some(block) = returned {
-                    interpreter.send_block(block).await?;
+                    output.send_block(block).await?;
                 }
             }
             parsed
@@ -100,12 +98,16 @@ impl Engine {
 
     /// Appends rows to a table of the current database, which it creates if it is absent.
     pub fn insert(&self, table: &str, rows: Box<dyn InsertRows>) -> Call {
-        self.write(table, Vec::new(), async |interpreter, name| interpreter.insert_rows(name, rows).await)
+        self.write(table, Vec::new(), async |context, committer, _, name| {
+            insert_rows(context, committer, name, rows).await
+        })
     }
 
     /// Appends a file in the same way. Its result tells of the rows that were added and skipped.
     pub fn load(&self, table: &str, load: Load, settings: Vec<(String, String)>) -> Call {
-        self.write(table, settings, async |interpreter, name| interpreter.load(name, load).await)
+        self.write(table, settings, async |context, committer, output, name| {
+            load_file(context, committer, output, name, load).await
+        })
     }
 
     /// Ends when a commit has changed what the script would read. It runs nothing.
@@ -123,27 +125,40 @@ impl Engine {
     /// Gives the whole database as the bytes of a file.
     pub fn save(&self) -> Call {
         let committed = [("readonly", "1"), ("read_uncommitted", "0")].map(|(name, value)| (name.into(), value.into()));
-        self.call(None, Vec::new(), committed.into(), async |interpreter| interpreter.save().await)
+        self.call(None, Vec::new(), committed.into(), async |context, _, output| {
+            saved::save(context, output.outbox).await
+        })
     }
 
     /// Fills a new engine from a saved file, or from the files that it is to keep up to date from now on.
     pub fn open(&self, opening: Opening) -> Call {
-        self.call(None, vec![Write::Session], Vec::new(), async |interpreter| interpreter.open(opening).await)
+        self.call(None, vec![Write::Session], Vec::new(), async |context, committer, _| {
+            let catalog = saved::open(context, committer.store, opening).await?;
+            committer.commit_in_memory(&|session| {
+                session.catalog = catalog.clone();
+                Ok(())
+            })
+        })
     }
 
     fn write(
         &self,
         table: &str,
         settings: Vec<(String, String)>,
-        write: impl AsyncFnOnce(&Interpreter<'_>, &ast::TableName) -> Result<()> + 'static,
+        write: impl AsyncFnOnce(&Context, &Committer<'_>, &Output<'_>, &ast::TableName) -> Result<()> + 'static,
     ) -> Call {
         let name = ast::TableName { database: None, name: table.into(), span: Default::default() };
-        self.call(Some(table.into()), vec![Write::Table(table.into())], settings, async move |interpreter| {
-            if interpreter.context.settings.readonly > 0 {
-                return Err(read_only());
-            }
-            write(interpreter, &name).await
-        })
+        self.call(
+            Some(table.into()),
+            vec![Write::Table(table.into())],
+            settings,
+            async move |context, committer, output| {
+                if context.settings.readonly > 0 {
+                    return Err(read_only());
+                }
+                write(context, committer, output, &name).await
+            },
+        )
     }
 
     /// A call that has no SQL. It uses one table, or else all of them.
@@ -152,7 +167,7 @@ impl Engine {
         table: Option<String>,
         writes: Vec<Write>,
         settings: Vec<(String, String)>,
-        run: impl AsyncFnOnce(&Interpreter<'_>) -> Result<()> + 'static,
+        run: impl AsyncFnOnce(&Context, &Committer<'_>, &Output<'_>) -> Result<()> + 'static,
     ) -> Call {
         let (ticket, store) = (Ticket::new(&self.queue, writes), self.store.clone());
         let (execution, outbox) = (self.execution(), Outbox::default());
@@ -160,9 +175,9 @@ impl Engine {
         let work = async move {
             let session = ticket.turn(&table.as_deref().map_or(Use::Everything, Use::Table)).await;
             let context = context_of(session, &Request { settings, ..Request::default() }, None, &execution)?;
-            let (ticket, outbox, store) = (&ticket, &outbox, &store);
-            let interpreter = Interpreter { context, ticket, outbox, store, sql: "", format: None, is_last: true };
-            run(&interpreter).await.map_err(Error::without_span)?;
+            let committer = Committer { context: &context, ticket: &ticket, store: &store };
+            let output = Output { context: &context, outbox: &outbox, format: None, is_last: true };
+            run(&context, &committer, &output).await.map_err(Error::without_span)?;
             ticket.release(usize::MAX);
             Ok(())
         };

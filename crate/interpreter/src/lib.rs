@@ -1,4 +1,4 @@
-//! The engine's Rust API: calls, their order, and an interpreter for each kind of statement.
+//! The engine's Rust API: calls, their order, and a function for each kind of statement.
 //!
 //! An [`Engine`] lives on one thread. The other threads only ever see the processors of a running pipeline.
 
@@ -6,23 +6,29 @@ mod access;
 mod alter;
 mod call;
 mod change;
+mod commits;
+mod completion;
 mod create;
+mod definition;
 mod drop;
 mod engine;
 mod execute;
 mod information_schema;
 mod insert;
 mod integrity;
+mod names;
 mod optimize;
+mod output;
 mod queue;
 mod rename;
 mod request;
 mod saved;
-mod select;
 mod sequences;
+mod session;
 mod show;
 mod system;
 mod transaction;
+mod writing;
 
 pub use call::{Call, Event};
 pub use engine::Engine;

@@ -2,49 +2,51 @@
 
 use headrace_columns::{Header, Result, bail, error};
 use headrace_pipeline::{CompletedExecutor, Pipe, Transform};
+use headrace_planner::Context;
 use headrace_sql::ast;
 use headrace_storage::{Folding, Optimization, TableDefinition, TableSink, Written};
 
-use crate::execute::Interpreter;
+use crate::alter::partition_id;
+use crate::commits::Committer;
+use crate::insert::column_names;
+use crate::names::{catalog_with, holder_of};
 
-impl Interpreter<'_> {
-    pub async fn optimize(&self, optimize: &ast::Optimize) -> Result<()> {
-        let (id, table) = self.holder(&optimize.table)?;
-        let definition = &table.definition;
-        if optimize.cleanup && !matches!(definition.folding, Some(Folding::Replacing { is_deleted: Some(_), .. })) {
-            bail!(BAD_ARGUMENTS, "CLEANUP is for a ReplacingMergeTree with a column that marks deleted rows");
-        }
-        let optimization = Optimization {
-            partition: self.partition_id(definition, &optimize.partition).await?,
-            distinct_by: match &optimize.deduplicate {
-                Some(listed) => Some(self.distinct_columns(definition, listed).await?),
-                None => None,
-            },
-            drops_deleted: optimize.cleanup,
-        };
-        let (mut pipe, written) = (Pipe::empty(Header::default()), Written::default());
-        let sink = TableSink::new(table, &self.context.settings, written.clone())?.optimizing(optimization);
-        pipe.resize(1);
-        pipe.add_transform(Header::default(), sink.into_processor(), 1);
-        CompletedExecutor::new(pipe.into(), &self.context.execution).run().await?;
-        self.commit_tables(&self.catalog_with(&id, table.with_parts(written.take()?))?).await
+pub(crate) async fn run_optimize(context: &Context, committer: &Committer<'_>, optimize: &ast::Optimize) -> Result<()> {
+    let (id, table) = holder_of(context, &optimize.table)?;
+    let definition = &table.definition;
+    if optimize.cleanup && !matches!(definition.folding, Some(Folding::Replacing { is_deleted: Some(_), .. })) {
+        bail!(BAD_ARGUMENTS, "CLEANUP is for a ReplacingMergeTree with a column that marks deleted rows");
     }
+    let optimization = Optimization {
+        partition: partition_id(context, definition, &optimize.partition).await?,
+        distinct_by: match &optimize.deduplicate {
+            Some(listed) => Some(distinct_columns(context, definition, listed).await?),
+            None => None,
+        },
+        drops_deleted: optimize.cleanup,
+    };
+    let (mut pipe, written) = (Pipe::empty(Header::default()), Written::default());
+    let sink = TableSink::new(table, &context.settings, written.clone())?.optimizing(optimization);
+    pipe.resize(1);
+    pipe.add_transform(Header::default(), sink.into_processor(), 1);
+    CompletedExecutor::new(pipe.into(), &context.execution).run().await?;
+    committer.commit_tables(&catalog_with(context, &id, table.with_parts(written.take()?))?).await
+}
 
-    async fn distinct_columns(&self, definition: &TableDefinition, listed: &[ast::Expr]) -> Result<Vec<usize>> {
-        let stored = definition.stored_fields();
-        if listed.is_empty() {
-            return Ok((0..stored.len()).collect());
-        }
-        let position_of = |name: &String| {
-            definition
-                .position_in_header(name)
-                .ok_or_else(|| error!(THERE_IS_NO_COLUMN, "The table stores no column {name}"))
-        };
-        let columns: Vec<usize> =
-            self.column_names(definition, listed).await?.iter().map(position_of).collect::<Result<_>>()?;
-        match (0..stored.len()).find(|column| definition.is_in_a_key(*column) && !columns.contains(column)) {
-            Some(key) => bail!(THERE_IS_NO_COLUMN, "DEDUPLICATE BY must name {}, which is in a key", stored[key].name),
-            None => Ok(columns),
-        }
+async fn distinct_columns(context: &Context, definition: &TableDefinition, listed: &[ast::Expr]) -> Result<Vec<usize>> {
+    let stored = definition.stored_fields();
+    if listed.is_empty() {
+        return Ok((0..stored.len()).collect());
+    }
+    let position_of = |name: &String| {
+        definition
+            .position_in_header(name)
+            .ok_or_else(|| error!(THERE_IS_NO_COLUMN, "The table stores no column {name}"))
+    };
+    let columns: Vec<usize> =
+        column_names(context, definition, listed).await?.iter().map(position_of).collect::<Result<_>>()?;
+    match (0..stored.len()).find(|column| definition.is_in_a_key(*column) && !columns.contains(column)) {
+        Some(key) => bail!(THERE_IS_NO_COLUMN, "DEDUPLICATE BY must name {}, which is in a key", stored[key].name),
+        None => Ok(columns),
     }
 }

@@ -10,34 +10,11 @@ use std::rc::Rc;
 use std::sync::Arc;
 use std::task::{Poll, Waker};
 
-use headrace_columns::{Dialect, Result, Settings};
+use headrace_columns::{Dialect, Result};
 use headrace_pipeline::memory::without_limit;
-use headrace_storage::Catalog;
 
 use crate::access::{Use, Write};
-use crate::transaction::Transaction;
-
-#[derive(Clone)]
-pub(crate) struct Session {
-    pub catalog: Catalog,
-    pub settings: Arc<Settings>,
-    pub database: String,
-    pub transaction: Option<Rc<Transaction>>,
-}
-
-impl Session {
-    fn is_same_as(&self, other: &Session) -> bool {
-        self.catalog.is_same_as(&other.catalog)
-            && Arc::ptr_eq(&self.settings, &other.settings)
-            && self.database == other.database
-            && self.transaction.as_ref().map(Rc::as_ptr) == other.transaction.as_ref().map(Rc::as_ptr)
-    }
-
-    /// The catalog without the changes of an open transaction.
-    pub fn committed_catalog(&self) -> &Catalog {
-        self.transaction.as_ref().map_or(&self.catalog, |transaction| &transaction.catalog_before)
-    }
-}
+use crate::session::{Session, Transaction};
 
 struct Place {
     number: u64,

@@ -10,7 +10,7 @@ use headrace_sql::Script;
 use headrace_sql::ast::{Statement, StatementKind};
 
 use crate::access::writes_of;
-use crate::queue::Session;
+use crate::session::Session;
 
 #[derive(Default)]
 pub struct Request {

@@ -1,12 +1,10 @@
-//! CREATE and DROP SEQUENCE, and the sequences of SERIAL and identity columns.
+//! Sequences: their options, who uses them, and those of SERIAL and identity columns.
 
 use headrace_columns::{Result, bail};
-use headrace_sql::ast::{ColumnDef, ColumnDefault, CreateMode, DefaultKind, Expr, Literal, SequenceOptions};
+use headrace_sql::ast::{ColumnDef, ColumnDefault, DefaultKind, Expr, Literal, SequenceOptions};
 use headrace_storage::{Catalog, Sequence};
 
-use crate::execute::Interpreter;
-
-fn sequence_of(options: &SequenceOptions, is_owned: bool) -> Result<Sequence> {
+pub(crate) fn sequence_of(options: &SequenceOptions, is_owned: bool) -> Result<Sequence> {
     let increment = options.increment.unwrap_or(1);
     let (min, max) = if increment > 0 { (1, i64::MAX) } else { (i64::MIN, -1) };
     let (min, max) = (options.min.unwrap_or(min), options.max.unwrap_or(max));
@@ -18,7 +16,7 @@ fn sequence_of(options: &SequenceOptions, is_owned: bool) -> Result<Sequence> {
 }
 
 /// The name of a table with a default that takes numbers from the sequence.
-fn user_of<'a>(catalog: &'a Catalog, sequence: &str) -> Option<&'a str> {
+pub(crate) fn user_of<'a>(catalog: &'a Catalog, sequence: &str) -> Option<&'a str> {
     fn calls(expr: &Expr, sequence: &str) -> bool {
         let call = expr.as_function().filter(|call| call.name.eq_ignore_ascii_case("nextval"));
         match call.and_then(|call| call.args.first()?.as_literal()) {
@@ -62,30 +60,4 @@ pub(crate) fn free_name(stem: &str, is_taken: &dyn Fn(&str) -> bool) -> String {
         name = format!("{stem}{number}");
     }
     name
-}
-
-impl Interpreter<'_> {
-    pub async fn create_sequence(&self, name: &str, mode: CreateMode, options: &SequenceOptions) -> Result<()> {
-        let mut catalog = self.context.catalog.clone();
-        let name = match (self.context.catalog.sequence(name), mode) {
-            (Ok(_), CreateMode::IfNotExists) => return Ok(()),
-            (Ok(_), CreateMode::Create) => bail!(TABLE_ALREADY_EXISTS, "There is a sequence {name} already"),
-            (found, _) => found.map_or(name, |(spelled, _)| spelled),
-        };
-        catalog.sequences_mut().insert(name.into(), sequence_of(options, false)?);
-        self.commit_tables(&catalog).await
-    }
-
-    pub async fn drop_sequence(&self, name: &str, if_exists: bool) -> Result<()> {
-        let mut catalog = self.context.catalog.clone();
-        let name = match self.context.catalog.sequence(name) {
-            Err(_) if if_exists => return Ok(()),
-            found => found?.0,
-        };
-        if let Some(table) = user_of(&catalog, name) {
-            bail!(HAVE_DEPENDENT_OBJECTS, "The table {table} takes a default from the sequence {name}");
-        }
-        catalog.sequences_mut().remove(name);
-        self.commit_tables(&catalog).await
-    }
 }

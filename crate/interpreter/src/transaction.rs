@@ -6,46 +6,29 @@
 use std::rc::Rc;
 
 use headrace_columns::{Result, bail};
-use headrace_storage::Catalog;
 
-use crate::execute::Interpreter;
-use crate::queue::Session;
+use crate::commits::Committer;
+use crate::session::Transaction;
 
-pub(crate) struct Transaction {
-    pub catalog_before: Catalog,
-    pub has_failed: bool,
-}
-
-impl Transaction {
-    pub fn fail(session: &mut Session) -> Result<()> {
-        if let Some(transaction) = &mut session.transaction {
-            *transaction =
-                Rc::new(Transaction { catalog_before: transaction.catalog_before.clone(), has_failed: true });
+pub(crate) fn begin(committer: &Committer<'_>) -> Result<()> {
+    committer.commit_in_memory(&|session| {
+        if session.transaction.is_some() {
+            bail!(INVALID_TRANSACTION, "A transaction is open already");
         }
+        let catalog_before = session.catalog.clone();
+        session.transaction = Some(Rc::new(Transaction { catalog_before, has_failed: false }));
         Ok(())
-    }
+    })
 }
 
-impl Interpreter<'_> {
-    pub fn begin(&self) -> Result<()> {
-        self.ticket.commit(&|session| {
-            if session.transaction.is_some() {
-                bail!(INVALID_TRANSACTION, "A transaction is open already");
-            }
-            let catalog_before = session.catalog.clone();
-            session.transaction = Some(Rc::new(Transaction { catalog_before, has_failed: false }));
-            Ok(())
-        })
-    }
-
-    /// COMMIT of a transaction that has failed rolls it back. Outside of one, neither statement does anything.
-    pub async fn end_transaction(&self, keeps_changes: bool) -> Result<()> {
-        self.commit(&|session| {
+/// COMMIT of a transaction that has failed rolls it back. Outside of one, neither statement does anything.
+pub(crate) async fn end_transaction(committer: &Committer<'_>, keeps_changes: bool) -> Result<()> {
+    committer
+        .commit(&|session| {
             if let Some(undone) = session.transaction.take().filter(|ended| ended.has_failed || !keeps_changes) {
                 session.catalog = undone.catalog_before.clone();
             }
             Ok(())
         })
         .await
-    }
 }

@@ -201,8 +201,7 @@ settings! {
     input_format_decimal_separator: Choice = Choice::of(&["auto", ".", ","]),
     /// The sheet of a workbook to read: its name, or its number from 1. If it is empty, the first that is not hidden.
     input_format_sheet: String = String::new(),
-    /// The texts that stand for NULL in every column of a file, as a JSON array of strings. If it is empty, `NA`,
-    /// `N/A`, `null` and `#N/A` do in columns that are not text.
+    /// A JSON array of the texts that stand for NULL. If empty, `NA`, `N/A`, `null` and `#N/A` do where a column is not text.
     input_format_null_values: String = String::new(),
     /// The most bad rows of a text file that are skipped.
     input_format_allow_errors_num: u64 = 0,

@@ -1,18 +1,14 @@
 //! Adding, dropping, renaming and modifying columns.
 
 use headrace_columns::{DataType, Dialect, Result, bail, error};
+use headrace_planner::Context;
 use headrace_sql::ast::{ColumnDef, ColumnPlace, ColumnProperty, DefaultKind, ElementChange, Expr, ExprKind, KeyKind};
 use headrace_storage::{Catalog, ColumnSchema, StoredTable, TableDefinition, TableId};
 
-use super::Draft;
-use crate::execute::Interpreter;
-
-pub(super) fn names_in(expr: &Expr) -> Vec<String> {
-    match &expr.kind {
-        ExprKind::Identifier(parts) => vec![parts.join(".")],
-        _ => expr.children().into_iter().flat_map(names_in).collect(),
-    }
-}
+use super::draft::{Draft, names_in};
+use super::partitions::partition_id;
+use crate::definition::{declared_columns, is_implicitly_nullable, plan_feed};
+use crate::names::column_spelling;
 
 fn rename_in(expr: &mut Expr, old: &str, new: &str) {
     match &mut expr.kind {
@@ -118,167 +114,160 @@ impl Draft {
     }
 }
 
-impl Interpreter<'_> {
-    pub(super) async fn add_column(
-        &self,
-        draft: &mut Draft,
-        written: &ColumnDef,
-        place: Option<&ColumnPlace>,
-        if_not_exists: bool,
-    ) -> Result<()> {
-        let mut added = self.declared_columns(std::slice::from_ref(written), &draft.schemas()).await?;
-        if let Some(taken) = added.iter().find(|column| draft.position(&column.name).is_some() && !if_not_exists) {
-            bail!(DUPLICATE_COLUMN, "The table has a column {} already", taken.name);
-        }
-        added.retain(|column| draft.position(&column.name).is_none());
-        let position = place.map_or(Ok(draft.columns.len()), |place| draft.position_for(place))?;
-        draft.columns.splice(position..position, added.into_iter().map(|column| (column, None)));
-        Ok(())
+pub(super) async fn add_column(
+    context: &Context,
+    draft: &mut Draft,
+    written: &ColumnDef,
+    place: Option<&ColumnPlace>,
+    if_not_exists: bool,
+) -> Result<()> {
+    let mut added = declared_columns(context, std::slice::from_ref(written), &draft.schemas()).await?;
+    if let Some(taken) = added.iter().find(|column| draft.position(&column.name).is_some() && !if_not_exists) {
+        bail!(DUPLICATE_COLUMN, "The table has a column {} already", taken.name);
     }
+    added.retain(|column| draft.position(&column.name).is_none());
+    let position = place.map_or(Ok(draft.columns.len()), |place| draft.position_for(place))?;
+    draft.columns.splice(position..position, added.into_iter().map(|column| (column, None)));
+    Ok(())
+}
 
-    /// Gives the id of the one partition that the change is for.
-    pub(super) async fn change_column(
-        &self,
-        draft: &mut Draft,
-        table: &StoredTable,
-        name: &str,
-        if_exists: bool,
-        change: &ElementChange,
-    ) -> Result<Option<String>> {
-        let definition = &table.definition;
-        let name = self.column_spelling(name, &definition.columns);
-        let is_whole = matches!(change, ElementChange::Drop | ElementChange::Clear(_));
-        let is_meant = |column: &ColumnSchema| column.name == name || (is_whole && is_called(column, name));
-        let Some(position) = definition.columns.iter().position(is_meant) else {
-            let error = error!(NOT_FOUND_COLUMN_IN_BLOCK, "The table has no column {name}");
-            return if if_exists {
-                Ok(None)
-            } else {
-                Err(error.suggest(name, definition.columns.iter().map(|own| &*own.name)))
-            };
+/// Gives the id of the one partition that the change is for.
+pub(super) async fn change_column(
+    context: &Context,
+    draft: &mut Draft,
+    table: &StoredTable,
+    name: &str,
+    if_exists: bool,
+    change: &ElementChange,
+) -> Result<Option<String>> {
+    let definition = &table.definition;
+    let name = column_spelling(context, name, &definition.columns);
+    let is_whole = matches!(change, ElementChange::Drop | ElementChange::Clear(_));
+    let is_meant = |column: &ColumnSchema| column.name == name || (is_whole && is_called(column, name));
+    let Some(position) = definition.columns.iter().position(is_meant) else {
+        let error = error!(NOT_FOUND_COLUMN_IN_BLOCK, "The table has no column {name}");
+        return if if_exists {
+            Ok(None)
+        } else {
+            Err(error.suggest(name, definition.columns.iter().map(|own| &*own.name)))
         };
-        if !matches!(change, ElementChange::Modify(..) | ElementChange::Remove(_) | ElementChange::Nullable(false)) {
-            definition
-                .columns
-                .iter()
-                .filter(|own| is_meant(own))
-                .try_for_each(|own| check_free(definition, &own.name))?;
-        }
-        match change {
-            ElementChange::Drop => {
-                draft.columns.retain(|(column, _)| !is_meant(column));
-                draft.drop_constraints_on(name);
-                if self.context.settings.dialect.is_standard() {
-                    draft.statement.indexes.retain(|index| !names_in(&index.expr).iter().any(|read| read == name));
-                }
-            }
-            ElementChange::Nullable(is_nullable) => {
-                if *is_nullable
-                    && draft
-                        .statement
-                        .keys
-                        .iter()
-                        .any(|key| key.kind == KeyKind::Primary && key.columns.iter().any(|it| it == name))
-                {
-                    bail!(ALTER_OF_COLUMN_IS_FORBIDDEN, "The column {name} is in the primary key");
-                }
-                let column = &mut draft.columns[position].0;
-                column.is_required = !is_nullable;
-                if column.data_type.is_nullable() != *is_nullable {
-                    column.data_type =
-                        if *is_nullable { column.data_type.make_nullable() } else { column.data_type.base().clone() };
-                }
-            }
-            ElementChange::Convert(data_type, value) => {
-                let written = ColumnDef { data_type: Some(data_type.clone()), ..ColumnDef::named(name.into()) };
-                self.modify_column(draft, position, &written, definition).await?;
-                draft.conversion = Some((position, value.clone()));
-                draft.columns[position].1 = None;
-            }
-            ElementChange::Remove(ColumnProperty::Default)
-                if definition.columns[position].default.is_none() && self.context.settings.dialect.is_standard() => {}
-            ElementChange::Materialize(_) if definition.columns[position].default.is_none() => {
-                bail!(BAD_ARGUMENTS, "The column {name} has no expression to materialize")
-            }
-            // Values that were inserted stay, and every other row has had its default all along.
-            ElementChange::Materialize(_) if definition.columns[position].is_ordinary() => {}
-            ElementChange::Clear(partition) | ElementChange::Materialize(partition) => {
-                draft.columns.iter_mut().filter(|(column, _)| is_meant(column)).for_each(|(_, source)| *source = None);
-                return self.partition_id(definition, partition).await;
-            }
-            ElementChange::Rename(new) => draft.rename(position, new)?,
-            ElementChange::Remove(property) => draft.remove(position, *property)?,
-            ElementChange::Modify(written, place) => {
-                self.modify_column(draft, position, written, definition).await?;
-                if let Some(place) = place.as_ref().filter(|place| **place != ColumnPlace::After(name.into())) {
-                    let moved = draft.columns.remove(position);
-                    draft.columns.insert(draft.position_for(place)?, moved);
-                }
-            }
-        }
-        Ok(None)
+    };
+    if !matches!(change, ElementChange::Modify(..) | ElementChange::Remove(_) | ElementChange::Nullable(false)) {
+        definition.columns.iter().filter(|own| is_meant(own)).try_for_each(|own| check_free(definition, &own.name))?;
     }
+    match change {
+        ElementChange::Drop => {
+            draft.columns.retain(|(column, _)| !is_meant(column));
+            draft.drop_constraints_on(name);
+            if context.settings.dialect.is_standard() {
+                draft.statement.indexes.retain(|index| !names_in(&index.expr).iter().any(|read| read == name));
+            }
+        }
+        ElementChange::Nullable(is_nullable) => {
+            if *is_nullable
+                && draft
+                    .statement
+                    .keys
+                    .iter()
+                    .any(|key| key.kind == KeyKind::Primary && key.columns.iter().any(|it| it == name))
+            {
+                bail!(ALTER_OF_COLUMN_IS_FORBIDDEN, "The column {name} is in the primary key");
+            }
+            let column = &mut draft.columns[position].0;
+            column.is_required = !is_nullable;
+            if column.data_type.is_nullable() != *is_nullable {
+                column.data_type =
+                    if *is_nullable { column.data_type.make_nullable() } else { column.data_type.base().clone() };
+            }
+        }
+        ElementChange::Convert(data_type, value) => {
+            let written = ColumnDef { data_type: Some(data_type.clone()), ..ColumnDef::named(name.into()) };
+            modify_column(context, draft, position, &written, definition).await?;
+            draft.conversion = Some((position, value.clone()));
+            draft.columns[position].1 = None;
+        }
+        ElementChange::Remove(ColumnProperty::Default)
+            if definition.columns[position].default.is_none() && context.settings.dialect.is_standard() => {}
+        ElementChange::Materialize(_) if definition.columns[position].default.is_none() => {
+            bail!(BAD_ARGUMENTS, "The column {name} has no expression to materialize")
+        }
+        // Values that were inserted stay, and every other row has had its default all along.
+        ElementChange::Materialize(_) if definition.columns[position].is_ordinary() => {}
+        ElementChange::Clear(partition) | ElementChange::Materialize(partition) => {
+            draft.columns.iter_mut().filter(|(column, _)| is_meant(column)).for_each(|(_, source)| *source = None);
+            return partition_id(context, definition, partition).await;
+        }
+        ElementChange::Rename(new) => draft.rename(position, new)?,
+        ElementChange::Remove(property) => draft.remove(position, *property)?,
+        ElementChange::Modify(written, place) => {
+            modify_column(context, draft, position, written, definition).await?;
+            if let Some(place) = place.as_ref().filter(|place| **place != ColumnPlace::After(name.into())) {
+                let moved = draft.columns.remove(position);
+                draft.columns.insert(draft.position_for(place)?, moved);
+            }
+        }
+    }
+    Ok(None)
+}
 
-    async fn modify_column(
-        &self,
-        draft: &mut Draft,
-        position: usize,
-        written: &ColumnDef,
-        definition: &TableDefinition,
-    ) -> Result<()> {
-        if written.ttl.is_some() || written.identity.is_some() {
-            bail!(NOT_IMPLEMENTED, "Giving a column a TTL or an identity is not implemented");
-        }
-        let column = &mut draft.columns[position].0;
-        column.default = written.default.clone().or(column.default.take());
-        column.comment = written.comment.clone().unwrap_or(std::mem::take(&mut column.comment));
-        if !written.codecs.is_empty() {
-            column.codecs.clone_from(&written.codecs);
-        }
-        if written.data_type.is_none() {
-            return Ok(());
-        }
-        // A standard type name says nothing about NULL, so that stays as it is.
-        let keeps_nullability = self.is_implicitly_nullable(written);
-        let not_null = written.not_null || keeps_nullability && !column.data_type.is_nullable();
-        let [declared] = &self.declared_columns(&[ColumnDef { not_null, ..written.clone() }], &[]).await?[..] else {
-            bail!(NOT_IMPLEMENTED, "A Nested column is modified a part at a time");
-        };
-        if !keeps_values(&column.data_type, &declared.data_type) {
-            check_free(definition, &column.name)?;
-        }
-        if column.data_type.is_nullable()
-            && !declared.data_type.is_nullable()
-            && column.default.is_none()
-            && column.is_stored()
-            && self.context.settings.insert_null_as_default
-        {
-            bail!(BAD_ARGUMENTS, "The column {} is nullable: give it a DEFAULT to take the place of NULL", column.name);
-        }
-        if !keeps_nullability {
-            column.is_required = declared.is_required;
-        }
-        (column.data_type, column.simple_aggregate) = (declared.data_type.clone(), declared.simple_aggregate.clone());
-        Ok(())
+async fn modify_column(
+    context: &Context,
+    draft: &mut Draft,
+    position: usize,
+    written: &ColumnDef,
+    definition: &TableDefinition,
+) -> Result<()> {
+    if written.ttl.is_some() || written.identity.is_some() {
+        bail!(NOT_IMPLEMENTED, "Giving a column a TTL or an identity is not implemented");
     }
+    let column = &mut draft.columns[position].0;
+    column.default = written.default.clone().or(column.default.take());
+    column.comment = written.comment.clone().unwrap_or(std::mem::take(&mut column.comment));
+    if !written.codecs.is_empty() {
+        column.codecs.clone_from(&written.codecs);
+    }
+    if written.data_type.is_none() {
+        return Ok(());
+    }
+    // A standard type name says nothing about NULL, so that stays as it is.
+    let keeps_nullability = is_implicitly_nullable(context, written);
+    let not_null = written.not_null || keeps_nullability && !column.data_type.is_nullable();
+    let [declared] = &declared_columns(context, &[ColumnDef { not_null, ..written.clone() }], &[]).await?[..] else {
+        bail!(NOT_IMPLEMENTED, "A Nested column is modified a part at a time");
+    };
+    if !keeps_values(&column.data_type, &declared.data_type) {
+        check_free(definition, &column.name)?;
+    }
+    if column.data_type.is_nullable()
+        && !declared.data_type.is_nullable()
+        && column.default.is_none()
+        && column.is_stored()
+        && context.settings.insert_null_as_default
+    {
+        bail!(BAD_ARGUMENTS, "The column {} is nullable: give it a DEFAULT to take the place of NULL", column.name);
+    }
+    if !keeps_nullability {
+        column.is_required = declared.is_required;
+    }
+    (column.data_type, column.simple_aggregate) = (declared.data_type.clone(), declared.simple_aggregate.clone());
+    Ok(())
+}
 
-    /// Fails if the table has lost a column that a materialized view reads: every INSERT would fail from then on.
-    pub(super) async fn check_views_of(&self, id: &TableId, changed: &Catalog) -> Result<()> {
-        let (old, new) = (&self.context.catalog.table(id)?.definition, &changed.table(id)?.definition);
-        if old.columns.iter().all(|column| new.columns.iter().any(|own| own.name == column.name)) {
-            return Ok(());
-        }
-        for (_, name, view, _) in changed.feeds().filter(|(_, _, view, _)| changed.source_of(view).as_ref() == Some(id))
-        {
-            let Some(feed) = &view.definition.statement.feed else { continue };
-            if let Err(error) = self.plan_feed(feed, &view.definition.origin, changed).await {
-                bail!(
-                    ALTER_OF_COLUMN_IS_FORBIDDEN,
-                    "The materialized view {name} would no longer work: {}",
-                    error.message()
-                );
-            }
-        }
-        Ok(())
+/// Fails if the table has lost a column that a materialized view reads: every INSERT would fail from then on.
+pub(super) async fn check_views_of(context: &Context, id: &TableId, changed: &Catalog) -> Result<()> {
+    let (old, new) = (&context.catalog.table(id)?.definition, &changed.table(id)?.definition);
+    if old.columns.iter().all(|column| new.columns.iter().any(|own| own.name == column.name)) {
+        return Ok(());
     }
+    for (_, name, view, _) in changed.feeds().filter(|(_, _, view, _)| changed.source_of(view).as_ref() == Some(id)) {
+        let Some(feed) = &view.definition.statement.feed else { continue };
+        if let Err(error) = plan_feed(context, feed, &view.definition.origin, changed).await {
+            bail!(
+                ALTER_OF_COLUMN_IS_FORBIDDEN,
+                "The materialized view {name} would no longer work: {}",
+                error.message()
+            );
+        }
+    }
+    Ok(())
 }

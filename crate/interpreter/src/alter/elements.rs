@@ -3,7 +3,7 @@
 use headrace_columns::{Result, bail};
 use headrace_sql::ast::{ElementChange, ElementKind, TableElement};
 
-use super::Draft;
+use super::draft::Draft;
 
 impl Draft {
     fn element_position(&self, kind: ElementKind, name: &str) -> Option<usize> {

@@ -4,11 +4,12 @@ use std::sync::Arc;
 
 use headrace_columns::{Result, bail};
 use headrace_functions::{Expr, cast};
-use headrace_planner::constants;
+use headrace_planner::{Context, constants};
 use headrace_sql::ast::{self, TableName, Transfer};
 use headrace_storage::{Catalog, EngineKind, Part, Partition, StoredTable, TableDefinition, TableId};
 
-use crate::execute::Interpreter;
+use crate::definition::context_at;
+use crate::names::holder_of;
 
 type Parts = Vec<Arc<Part>>;
 
@@ -28,91 +29,93 @@ fn check_same_shape(a: &TableDefinition, b: &TableDefinition) -> Result<()> {
     Ok(())
 }
 
-impl Interpreter<'_> {
-    /// `None` for all of them.
-    pub async fn partition_id(
-        &self,
-        definition: &TableDefinition,
-        partition: &ast::Partition,
-    ) -> Result<Option<String>> {
-        let written = match partition {
-            ast::Partition::All => return Ok(None),
-            _ if definition.engine != EngineKind::MergeTree => {
-                bail!(NOT_IMPLEMENTED, "Only the MergeTree engines have partitions")
-            }
-            ast::Partition::Id(id) => return Ok(Some(id.clone())),
-            ast::Partition::Part(_) => bail!(NOT_IMPLEMENTED, "Only DROP takes a single part"),
-            ast::Partition::Value(written) => written,
+/// `None` for all of them.
+pub(crate) async fn partition_id(
+    context: &Context,
+    definition: &TableDefinition,
+    partition: &ast::Partition,
+) -> Result<Option<String>> {
+    let written = match partition {
+        ast::Partition::All => return Ok(None),
+        _ if definition.engine != EngineKind::MergeTree => {
+            bail!(NOT_IMPLEMENTED, "Only the MergeTree engines have partitions")
+        }
+        ast::Partition::Id(id) => return Ok(Some(id.clone())),
+        ast::Partition::Part(_) => bail!(NOT_IMPLEMENTED, "Only DROP takes a single part"),
+        ast::Partition::Value(written) => written,
+    };
+    let (value, key) = (constants(context, &[written]).await?.remove(0), &definition.partition_key);
+    let functions = context_at(context, &definition.origin).functions();
+    let element =
+        |position: usize| functions.call("tupleElement", vec![value.clone(), Expr::number(position as u64 + 1)]);
+    let elements: Vec<Expr> = match value.data_type().as_tuple() {
+        Some(tuple) => (0..tuple.elements.len()).map(element).collect::<Result<_>>()?,
+        None => vec![value.clone()],
+    };
+    if elements.len() != key.len() {
+        bail!(
+            INVALID_PARTITION_VALUE,
+            "The partition key has {} elements, and {written} has {}",
+            key.len(),
+            elements.len()
+        );
+    }
+    let mut row = Vec::new();
+    for (given, own) in elements.iter().zip(key) {
+        let typed = cast(given, own.data_type(), &functions)?;
+        // A number that is out of range must not wrap round to another partition.
+        let is_exact = !given.data_type().is_number()
+            || functions
+                .call("equals", vec![typed.clone(), given.clone()])
+                .ok()
+                .and_then(|same| same.constant_value()?.as_i128())
+                != Some(0);
+        let Some(column) = typed.as_constant().filter(|_| is_exact) else {
+            bail!(INVALID_PARTITION_VALUE, "{written} is no value of the partition key");
         };
-        let (value, key) = (constants(&self.context, &[written]).await?.remove(0), &definition.partition_key);
-        let functions = self.context_at(&definition.origin).functions();
-        let element =
-            |position: usize| functions.call("tupleElement", vec![value.clone(), Expr::number(position as u64 + 1)]);
-        let elements: Vec<Expr> = match value.data_type().as_tuple() {
-            Some(tuple) => (0..tuple.elements.len()).map(element).collect::<Result<_>>()?,
-            None => vec![value.clone()],
-        };
-        if elements.len() != key.len() {
-            bail!(
-                INVALID_PARTITION_VALUE,
-                "The partition key has {} elements, and {written} has {}",
-                key.len(),
-                elements.len()
-            );
-        }
-        let mut row = Vec::new();
-        for (given, own) in elements.iter().zip(key) {
-            let typed = cast(given, own.data_type(), &functions)?;
-            // A number that is out of range must not wrap round to another partition.
-            let is_exact = !given.data_type().is_number()
-                || functions
-                    .call("equals", vec![typed.clone(), given.clone()])
-                    .ok()
-                    .and_then(|same| same.constant_value()?.as_i128())
-                    != Some(0);
-            let Some(column) = typed.as_constant().filter(|_| is_exact) else {
-                bail!(INVALID_PARTITION_VALUE, "{written} is no value of the partition key");
-            };
-            row.push(column.slice(0, 1).flat());
-        }
-        Ok(Some(Partition::new(definition, row).id))
+        row.push(column.slice(0, 1).flat());
     }
+    Ok(Some(Partition::new(definition, row).id))
+}
 
-    /// The parts that are meant, and the others.
-    pub(super) async fn split_parts(&self, table: &StoredTable, partition: &ast::Partition) -> Result<(Parts, Parts)> {
-        if let ast::Partition::Part(name) = partition {
-            let (meant, others): (Parts, Parts) = table.parts.iter().cloned().partition(|part| part.name() == *name);
-            if meant.is_empty() {
-                bail!(NO_SUCH_DATA_PART, "The table has no part {name}");
-            }
-            return Ok((meant, others));
+/// The parts that are meant, and the others.
+pub(super) async fn split_parts(
+    context: &Context,
+    table: &StoredTable,
+    partition: &ast::Partition,
+) -> Result<(Parts, Parts)> {
+    if let ast::Partition::Part(name) = partition {
+        let (meant, others): (Parts, Parts) = table.parts.iter().cloned().partition(|part| part.name() == *name);
+        if meant.is_empty() {
+            bail!(NO_SUCH_DATA_PART, "The table has no part {name}");
         }
-        let id = self.partition_id(&table.definition, partition).await?;
-        Ok(table.parts.iter().cloned().partition(|part| id.as_ref().is_none_or(|id| part.partition.id == *id)))
+        return Ok((meant, others));
     }
+    let id = partition_id(context, &table.definition, partition).await?;
+    Ok(table.parts.iter().cloned().partition(|part| id.as_ref().is_none_or(|id| part.partition.id == *id)))
+}
 
-    /// Gives the table that the statement alters, and changes the other in the catalog.
-    pub(super) async fn transfer(
-        &self,
-        catalog: &mut Catalog,
-        id: &TableId,
-        transfer: Transfer,
-        partition: &ast::Partition,
-        other: &TableName,
-    ) -> Result<StoredTable> {
-        let other_id = self.holder(other)?.0;
-        let (own, other) = (catalog.table(id)?.clone(), catalog.table(&other_id)?.clone());
-        check_same_shape(&own.definition, &other.definition)?;
-        let ((own_meant, own_rest), others_meant) =
-            (self.split_parts(&own, partition).await?, self.split_parts(&other, partition).await?.0);
-        Ok(match transfer {
-            Transfer::Attach => own.with_attached(&others_meant),
-            Transfer::Replace => own.with_parts(own_rest).with_attached(&others_meant),
-            Transfer::Move if other_id == *id => own.with_parts(own.parts.clone()),
-            Transfer::Move => {
-                catalog.set(&other_id.database, &other_id.name, Some(other.with_attached(&own_meant).into()))?;
-                own.with_parts(own_rest)
-            }
-        })
-    }
+/// Gives the table that the statement alters, and changes the other in the catalog.
+pub(super) async fn transfer_partition(
+    context: &Context,
+    catalog: &mut Catalog,
+    id: &TableId,
+    transfer: Transfer,
+    partition: &ast::Partition,
+    other: &TableName,
+) -> Result<StoredTable> {
+    let other_id = holder_of(context, other)?.0;
+    let (own, other) = (catalog.table(id)?.clone(), catalog.table(&other_id)?.clone());
+    check_same_shape(&own.definition, &other.definition)?;
+    let ((own_meant, own_rest), others_meant) =
+        (split_parts(context, &own, partition).await?, split_parts(context, &other, partition).await?.0);
+    Ok(match transfer {
+        Transfer::Attach => own.with_attached(&others_meant),
+        Transfer::Replace => own.with_parts(own_rest).with_attached(&others_meant),
+        Transfer::Move if other_id == *id => own.with_parts(own.parts.clone()),
+        Transfer::Move => {
+            catalog.set(&other_id.database, &other_id.name, Some(other.with_attached(&own_meant).into()))?;
+            own.with_parts(own_rest)
+        }
+    })
 }

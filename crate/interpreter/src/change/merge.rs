@@ -3,14 +3,17 @@
 use std::collections::HashSet;
 
 use headrace_columns::{Chunk, Result, bail};
+use headrace_planner::Context;
 use headrace_sql::ast::{
     self, Change, ExprKind, FromClause, Literal, MergeAction, MergeClause, MergeMatch, Query, Select, TableExpr,
 };
 use headrace_storage::Catalog;
 
-use super::{Target, all_of, call, joined, only};
-use crate::execute::Interpreter;
-use crate::insert::Given;
+use super::queries::{all_of, all_rows, call, joined, only};
+use super::target::{Target, append_rows, delete_rows, find_rows, update_rows};
+use crate::completion::Given;
+use crate::insert::listed_columns;
+use crate::writing::write_block;
 
 fn flag(value: bool) -> ast::Expr {
     ast::Expr::literal(Literal::Bool(value), Default::default())
@@ -23,79 +26,77 @@ fn has_no_match(from: FromClause, condition: Option<ast::Expr>) -> ast::Expr {
     call("not", vec![call("exists", vec![subquery])])
 }
 
-impl Interpreter<'_> {
-    /// `table` is the target with row ids, as `catalog` has it.
-    pub(super) async fn merge(
-        &self,
-        target: &mut Target,
-        change: &Change,
-        clauses: &[MergeClause],
-        catalog: &Catalog,
-        table: TableExpr,
-        with: &Select,
-    ) -> Result<()> {
-        let Some(source) = &change.source else { bail!(SYNTAX_ERROR, "MERGE needs USING") };
-        let (mut touched, mut deleted, mut inserted) = (HashSet::new(), Vec::new(), Vec::new());
-        for (position, clause) in clauses.iter().enumerate() {
-            let on = change.condition.clone();
-            let (from, condition) = match clause.when {
-                MergeMatch::Matched => (joined(source.clone(), table.clone()), on),
-                MergeMatch::NotMatched => (source.clone(), Some(has_no_match(only(table.clone()), on))),
-                MergeMatch::NotMatchedBySource => (only(table.clone()), Some(has_no_match(source.clone(), on))),
-            };
-            let not_taken = clauses[..position].iter().filter(|earlier| earlier.when == clause.when).map(|earlier| {
-                call("if", vec![earlier.condition.clone().unwrap_or(flag(true)), flag(false), flag(true)])
-            });
-            let where_clause = all_of(condition.into_iter().chain(not_taken).chain(clause.condition.clone()));
-            let rows = Select { from: Some(from), where_clause, ..with.clone() };
-            let assignments = match &clause.action {
-                MergeAction::Nothing => continue,
-                MergeAction::Insert { columns, values } => {
-                    inserted.push(self.rows_to_insert(target, catalog, columns, values, rows).await?);
-                    continue;
-                }
-                MergeAction::Update(assignments) => &assignments[..],
-                MergeAction::Delete => &[],
-            };
-            let found = self.find_rows(catalog, &target.alias, assignments, rows).await?;
-            if found.has_repeats || !found.ids.iter().all(|&id| touched.insert(id)) {
-                bail!(INCORRECT_DATA, "MERGE would change a row twice: several rows of the source match it");
+/// `table` is the target with row ids, as `catalog` has it.
+pub(super) async fn merge(
+    context: &Context,
+    target: &mut Target,
+    change: &Change,
+    clauses: &[MergeClause],
+    catalog: &Catalog,
+    table: TableExpr,
+    with: &Select,
+) -> Result<()> {
+    let Some(source) = &change.source else { bail!(SYNTAX_ERROR, "MERGE needs USING") };
+    let (mut touched, mut deleted, mut inserted) = (HashSet::new(), Vec::new(), Vec::new());
+    for (position, clause) in clauses.iter().enumerate() {
+        let on = change.condition.clone();
+        let (from, condition) = match clause.when {
+            MergeMatch::Matched => (joined(source.clone(), table.clone()), on),
+            MergeMatch::NotMatched => (source.clone(), Some(has_no_match(only(table.clone()), on))),
+            MergeMatch::NotMatchedBySource => (only(table.clone()), Some(has_no_match(source.clone(), on))),
+        };
+        let not_taken = clauses[..position]
+            .iter()
+            .filter(|earlier| earlier.when == clause.when)
+            .map(|earlier| call("if", vec![earlier.condition.clone().unwrap_or(flag(true)), flag(false), flag(true)]));
+        let where_clause = all_of(condition.into_iter().chain(not_taken).chain(clause.condition.clone()));
+        let rows = Select { from: Some(from), where_clause, ..with.clone() };
+        let assignments = match &clause.action {
+            MergeAction::Nothing => continue,
+            MergeAction::Insert { columns, values } => {
+                inserted.push(rows_to_insert(context, target, catalog, columns, values, rows).await?);
+                continue;
             }
-            match clause.action {
-                MergeAction::Delete => deleted.extend(found.ids),
-                _ => self.update_rows(target, &found, assignments).await?,
-            }
+            MergeAction::Update(assignments) => &assignments[..],
+            MergeAction::Delete => &[],
+        };
+        let found = find_rows(context, catalog, &target.alias, assignments, rows).await?;
+        if found.has_repeats || !found.ids.iter().all(|&id| touched.insert(id)) {
+            bail!(INCORRECT_DATA, "MERGE would change a row twice: several rows of the source match it");
         }
-        // Updates leave the rows in their places, so they come first.
-        deleted.sort_unstable();
-        self.delete_rows(target, &deleted, !change.returning.is_empty()).await?;
-        for rows in inserted {
-            self.append_rows(target, rows).await?;
+        match clause.action {
+            MergeAction::Delete => deleted.extend(found.ids),
+            _ => update_rows(context, target, &found, assignments).await?,
         }
-        Ok(())
     }
+    // Updates leave the rows in their places, so they come first.
+    deleted.sort_unstable();
+    delete_rows(context, target, &deleted, !change.returning.is_empty()).await?;
+    for rows in inserted {
+        append_rows(context, target, rows).await?;
+    }
+    Ok(())
+}
 
-    async fn rows_to_insert(
-        &self,
-        target: &Target,
-        catalog: &Catalog,
-        columns: &[String],
-        values: &[Option<ast::Expr>],
-        rows: Select,
-    ) -> Result<Chunk> {
-        let listed: Vec<ast::Expr> =
-            columns.iter().map(|name| ast::Expr::identifier(name, Default::default())).collect();
-        let targets = self.listed_columns(&target.table.definition, &listed, &target.table).await?;
-        if !values.is_empty() && values.len() != targets.len() {
-            bail!(NUMBER_OF_COLUMNS_DOESNT_MATCH, "{} values are given for {} columns", values.len(), targets.len());
-        }
-        let given = targets.into_iter().zip(values).filter_map(|(column, value)| Some((column, value.clone()?)));
-        let (targets, mut projection): (Vec<usize>, Vec<ast::Expr>) = given.unzip();
-        // A query needs a column, even if every value is a default.
-        projection.push(flag(true));
-        let (block, mut staging) = (self.all_rows(catalog, Select { projection, ..rows }).await?, target.staging()?);
-        let given = Given::plain(&targets, &block.header);
-        self.write_block(&mut staging, &target.id, block, &given).await?;
-        target.staged_rows(&staging)
+async fn rows_to_insert(
+    context: &Context,
+    target: &Target,
+    catalog: &Catalog,
+    columns: &[String],
+    values: &[Option<ast::Expr>],
+    rows: Select,
+) -> Result<Chunk> {
+    let listed: Vec<ast::Expr> = columns.iter().map(|name| ast::Expr::identifier(name, Default::default())).collect();
+    let targets = listed_columns(context, &target.table.definition, &listed, &target.table).await?;
+    if !values.is_empty() && values.len() != targets.len() {
+        bail!(NUMBER_OF_COLUMNS_DOESNT_MATCH, "{} values are given for {} columns", values.len(), targets.len());
     }
+    let given = targets.into_iter().zip(values).filter_map(|(column, value)| Some((column, value.clone()?)));
+    let (targets, mut projection): (Vec<usize>, Vec<ast::Expr>) = given.unzip();
+    // A query needs a column, even if every value is a default.
+    projection.push(flag(true));
+    let (block, mut staging) = (all_rows(context, catalog, Select { projection, ..rows }).await?, target.staging()?);
+    let given = Given::plain(&targets, &block.header);
+    write_block(context, &mut staging, &target.id, block, &given).await?;
+    target.staged_rows(&staging)
 }

@@ -8,13 +8,15 @@ mod store;
 
 use changes::{ChangeWriter, Extents};
 use headrace_columns::{Result, bail};
+use headrace_planner::Context;
 use headrace_storage::Catalog;
 use records::{RecordWriter, Target};
 use replay::Replay;
+use restore::restore;
 pub(crate) use store::SharedStore;
 use store::Store;
 
-use crate::execute::Interpreter;
+use crate::call::Outbox;
 
 /// A file that is read and written at once, on the engine's thread.
 pub trait StoreFile {
@@ -39,34 +41,34 @@ pub struct Opening {
     pub persist: Option<[Box<dyn StoreFile>; 2]>,
 }
 
-impl Interpreter<'_> {
-    pub async fn save(&self) -> Result<()> {
-        let records = RecordWriter::with_header(Target::Caller(self.outbox), 0);
-        let (known, empty) = (Extents::new(), Catalog::default());
-        ChangeWriter::new(records, &known, &self.context.execution).write(&empty, &self.context.catalog).await.map(drop)
-    }
+pub(crate) async fn save(context: &Context, outbox: &Outbox) -> Result<()> {
+    let records = RecordWriter::with_header(Target::Caller(outbox), 0);
+    let (known, empty) = (Extents::new(), Catalog::default());
+    ChangeWriter::new(records, &known, &context.execution).write(&empty, &context.catalog).await.map(drop)
+}
 
-    pub async fn open(&self, Opening { from, persist }: Opening) -> Result<()> {
-        let mut catalog = Catalog::default();
-        if let Some(file) = &from {
-            catalog = self.restore(&**file, &Replay::of_whole(&**file, &self.context.execution).await?).await?.0;
-        }
-        if let Some(files) = persist {
-            let mut store = Store::open(files, self).await?;
-            if from.is_none() {
-                catalog = store.catalog().clone();
-            } else if store.catalog().entries().next().is_some() {
-                bail!(
-                    BAD_ARGUMENTS,
-                    "The persistent database has tables, which a saved file would replace: open it without `from`"
-                );
-            }
-            store.write(&catalog, &self.context.execution).await?;
-            *self.store.lock().await = Some(store);
-        }
-        self.ticket.commit(&|session| {
-            session.catalog = catalog.clone();
-            Ok(())
-        })
+/// Gives the catalog that the session starts with.
+pub(crate) async fn open(
+    context: &Context,
+    shared: &SharedStore,
+    Opening { from, persist }: Opening,
+) -> Result<Catalog> {
+    let mut catalog = Catalog::default();
+    if let Some(file) = &from {
+        catalog = restore(context, &**file, &Replay::of_whole(&**file, &context.execution).await?).await?.0;
     }
+    if let Some(files) = persist {
+        let mut store = Store::open(files, context).await?;
+        if from.is_none() {
+            catalog = store.catalog().clone();
+        } else if store.catalog().entries().next().is_some() {
+            bail!(
+                BAD_ARGUMENTS,
+                "The persistent database has tables, which a saved file would replace: open it without `from`"
+            );
+        }
+        store.write(&catalog, &context.execution).await?;
+        *shared.lock().await = Some(store);
+    }
+    Ok(catalog)
 }

@@ -9,13 +9,14 @@ use std::task::{Poll, Waker};
 use headrace_columns::{Result, codes};
 use headrace_pipeline::ExecutionContext;
 use headrace_pipeline::memory::without_limit;
+use headrace_planner::Context;
 use headrace_storage::Catalog;
 
 use super::StoreFile;
 use super::changes::{ChangeWriter, Extents, lasting_changes};
 use super::records::{HEADER_BYTES, MARK_OFFSET, RecordWriter, Target, VERSION, mark};
 use super::replay::Replay;
-use crate::execute::Interpreter;
+use super::restore::restore;
 
 /// A file is written anew when it is this much longer than twice what is alive in it.
 const SLACK_BYTES: u64 = 1 << 20;
@@ -50,13 +51,13 @@ fn column_ids(catalog: &Catalog) -> impl Iterator<Item = u64> {
 }
 
 impl Store {
-    pub(super) async fn open(mut files: [Box<dyn StoreFile>; 2], interpreter: &Interpreter<'_>) -> Result<Store> {
+    pub(super) async fn open(mut files: [Box<dyn StoreFile>; 2], context: &Context) -> Result<Store> {
         let (mut newest, mut damage) = (None::<(usize, Replay)>, None);
         for (position, file) in files.iter().enumerate() {
             if file.size()? < HEADER_BYTES {
                 continue;
             }
-            match Replay::of(&**file, &interpreter.context.execution).await {
+            match Replay::of(&**file, &context.execution).await {
                 Ok(replay)
                     if replay.length == 0
                         || newest.as_ref().is_some_and(|own| own.1.generation > replay.generation) => {}
@@ -79,7 +80,7 @@ impl Store {
             return damage.map_or(Ok(empty), Err);
         };
         files.swap(0, position);
-        let (catalog, extents) = interpreter.restore(&*files[0], &replay).await?;
+        let (catalog, extents) = restore(context, &*files[0], &replay).await?;
         Ok(Store {
             files,
             generation: replay.generation,

@@ -12,10 +12,9 @@ use headrace_storage::{Catalog, ColumnSchema, EngineKind, Origin, TableDefinitio
 use super::columns::check_names;
 use super::engines::{engine_of, folding_of, version_in_key};
 use super::feeds::feed_of;
-use crate::execute::Interpreter;
 
 /// `CREATE TABLE t AS other` takes what it does not say itself from the other table.
-pub(super) fn inherit(statement: &mut CreateTable, other: &CreateTable) {
+pub(crate) fn inherit(statement: &mut CreateTable, other: &CreateTable) {
     let (own, inherited) = (&mut statement.storage, other.storage.clone());
     if own.engine.is_none() || own.engine.as_ref().is_some_and(|engine| engine.name.ends_with("MergeTree")) {
         if own.order_by.is_none() && own.primary_key.is_none() {
@@ -28,7 +27,7 @@ pub(super) fn inherit(statement: &mut CreateTable, other: &CreateTable) {
     statement.constraints.extend(other.constraints.iter().cloned());
 }
 
-pub(crate) fn key_elements(key: &ast::Expr) -> Vec<ast::Expr> {
+pub(super) fn key_elements(key: &ast::Expr) -> Vec<ast::Expr> {
     key.as_function().filter(|call| call.name == "tuple").map_or_else(|| vec![key.clone()], |tuple| tuple.args.clone())
 }
 
@@ -100,77 +99,74 @@ impl Keys {
     }
 }
 
-impl Interpreter<'_> {
-    /// One that has nothing of the session but the zone, the dialect and the database of a definition.
-    pub fn context_at(&self, origin: &Origin) -> Context {
-        let settings = Arc::new(Settings { session_timezone: origin.zone.clone(), ..Settings::of(origin.dialect) });
-        let database = origin.database.clone();
-        Context { settings, database, catalog: Catalog::default(), parameters: None, ..self.context.clone() }
-    }
+/// One that has nothing of the session but the zone, the dialect and the database of a definition.
+pub(crate) fn context_at(context: &Context, origin: &Origin) -> Context {
+    let settings = Arc::new(Settings { session_timezone: origin.zone.clone(), ..Settings::of(origin.dialect) });
+    let database = origin.database.clone();
+    Context { settings, database, catalog: Catalog::default(), parameters: None, ..context.clone() }
+}
 
-    /// It depends on its arguments alone, so a saved table gets the same definition again.
-    pub async fn define(
-        &self,
-        mut statement: CreateTable,
-        columns: Vec<ColumnSchema>,
-        origin: Origin,
-    ) -> Result<TableDefinition> {
-        let engine = engine_of(&mut statement)?;
-        settle_keys(&mut statement.storage, engine)?;
-        check_names(&columns.iter().map(ColumnSchema::field).collect::<Vec<_>>())?;
-        statement.columns = columns.iter().map(spelled_out).collect::<Result<_>>()?;
-        let mut fields: Vec<Field> =
-            columns.iter().filter(|column| column.is_stored()).map(ColumnSchema::field).collect();
-        if fields.is_empty() {
-            bail!(EMPTY_LIST_OF_COLUMNS_QUERIED, "A table needs a column that is stored");
-        }
-        let storage = &statement.storage;
-        let keys = Keys {
-            context: self.context_at(&origin),
-            stored: fields
-                .iter()
-                .map(|field| Field::new(&field.name, field.data_type.in_session_zone(&origin.zone)))
-                .collect(),
-            allows_nulls: storage.settings.iter().any(|setting| setting.name == "allow_nullable_key"),
-        };
-        let (mut key_expressions, mut sorting_key, mut partition_key) = (Vec::new(), Vec::new(), Vec::new());
-        let version = version_in_key(storage).map(ascending);
-        for key in storage.order_by.iter().flatten().chain(&version).filter(|key| !key_elements(&key.expr).is_empty()) {
-            let value = keys.compile(&key.expr).await?;
-            let column = value.as_input().map(|id| id.0 as usize).unwrap_or_else(|| {
-                fields.push(Field::new(key.expr.to_string(), value.data_type().clone()));
-                key_expressions.push(value);
-                fields.len() - 1
-            });
-            sorting_key
-                .push(SortKey { column, order: SortOrder { descending: key.descending, nulls_first: key.descending } });
-        }
-        for key in storage.partition_by.iter().flat_map(key_elements) {
-            partition_key.push(keys.compile(&key).await?);
-        }
-        let (header, feed) = (Header::new(fields), feed_of(&statement, &origin.database)?);
-        let mut definition = TableDefinition {
-            statement,
-            origin,
-            engine,
-            columns,
-            header,
-            key_expressions,
-            sorting_key,
-            partition_key,
-            folding: None,
-            feed,
-        };
-        definition.folding = folding_of(&definition, &keys.context.functions())?;
-        Ok(definition)
+/// It depends on its arguments alone, so a saved table gets the same definition again.
+pub(crate) async fn define(
+    context: &Context,
+    mut statement: CreateTable,
+    columns: Vec<ColumnSchema>,
+    origin: Origin,
+) -> Result<TableDefinition> {
+    let engine = engine_of(&mut statement)?;
+    settle_keys(&mut statement.storage, engine)?;
+    check_names(&columns.iter().map(ColumnSchema::field).collect::<Vec<_>>())?;
+    statement.columns = columns.iter().map(spelled_out).collect::<Result<_>>()?;
+    let mut fields: Vec<Field> = columns.iter().filter(|column| column.is_stored()).map(ColumnSchema::field).collect();
+    if fields.is_empty() {
+        bail!(EMPTY_LIST_OF_COLUMNS_QUERIED, "A table needs a column that is stored");
     }
+    let storage = &statement.storage;
+    let keys = Keys {
+        context: context_at(context, &origin),
+        stored: fields
+            .iter()
+            .map(|field| Field::new(&field.name, field.data_type.in_session_zone(&origin.zone)))
+            .collect(),
+        allows_nulls: storage.settings.iter().any(|setting| setting.name == "allow_nullable_key"),
+    };
+    let (mut key_expressions, mut sorting_key, mut partition_key) = (Vec::new(), Vec::new(), Vec::new());
+    let version = version_in_key(storage).map(ascending);
+    for key in storage.order_by.iter().flatten().chain(&version).filter(|key| !key_elements(&key.expr).is_empty()) {
+        let value = keys.compile(&key.expr).await?;
+        let column = value.as_input().map(|id| id.0 as usize).unwrap_or_else(|| {
+            fields.push(Field::new(key.expr.to_string(), value.data_type().clone()));
+            key_expressions.push(value);
+            fields.len() - 1
+        });
+        sorting_key
+            .push(SortKey { column, order: SortOrder { descending: key.descending, nulls_first: key.descending } });
+    }
+    for key in storage.partition_by.iter().flat_map(key_elements) {
+        partition_key.push(keys.compile(&key).await?);
+    }
+    let (header, feed) = (Header::new(fields), feed_of(&statement, &origin.database)?);
+    let mut definition = TableDefinition {
+        statement,
+        origin,
+        engine,
+        columns,
+        header,
+        key_expressions,
+        sorting_key,
+        partition_key,
+        folding: None,
+        feed,
+    };
+    definition.folding = folding_of(&definition, &keys.context.functions())?;
+    Ok(definition)
+}
 
-    pub(super) async fn check_unused_parts(&self, definition: &TableDefinition) -> Result<()> {
-        let CreateTable { indexes, storage, .. } = &definition.statement;
-        let all: Vec<Field> = definition.columns.iter().map(ColumnSchema::field).collect();
-        for expr in indexes.iter().map(|index| &index.expr).chain(&storage.sample_by) {
-            expression_over(&self.context, expr, &all).await?;
-        }
-        super::engines::check_settings(definition)
+pub(super) async fn check_unused_parts(context: &Context, definition: &TableDefinition) -> Result<()> {
+    let CreateTable { indexes, storage, .. } = &definition.statement;
+    let all: Vec<Field> = definition.columns.iter().map(ColumnSchema::field).collect();
+    for expr in indexes.iter().map(|index| &index.expr).chain(&storage.sample_by) {
+        expression_over(context, expr, &all).await?;
     }
+    super::engines::check_settings(definition)
 }

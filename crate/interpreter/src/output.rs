@@ -1,18 +1,26 @@
-//! SELECT, and giving out results.
+//! Giving out a statement's result: the rows of a query, or one block.
 
 use std::sync::Arc;
 
 use headrace_columns::{Block, Header, Result, Settings};
 use headrace_pipeline::PullingExecutor;
-use headrace_planner::plan_query;
+use headrace_planner::{Context, plan_query};
 use headrace_sql::ast::Query;
 
-use crate::Event;
-use crate::execute::Interpreter;
+use crate::call::{Event, Outbox};
 
-impl Interpreter<'_> {
-    pub async fn select(&self, query: &Query) -> Result<()> {
-        let mut plan = plan_query(&self.context, query).await?;
+pub(crate) struct Output<'a> {
+    pub context: &'a Context,
+    pub outbox: &'a Outbox,
+    /// What the statement's FORMAT clause names.
+    pub format: Option<String>,
+    /// Whether it is the script's last statement.
+    pub is_last: bool,
+}
+
+impl Output<'_> {
+    pub async fn send_query(&self, query: &Query) -> Result<()> {
+        let mut plan = plan_query(self.context, query).await?;
         plan.optimize()?;
         if self.context.settings.output_processors_profile {
             return self.send_block(plan.profile(&self.context.execution).await?).await;

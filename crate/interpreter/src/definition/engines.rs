@@ -6,7 +6,7 @@ use headrace_functions::{Expr, FunctionContext, literal_value};
 use headrace_sql::ast::{self, CreateTable, Literal, TypeArg, TypeName};
 use headrace_storage::{ColumnSchema, Combination, EngineKind, Folding, Sums, TableDefinition};
 
-use super::key_elements;
+use super::storage::key_elements;
 
 /// With the least and the most arguments of each.
 const ENGINES: [(&str, EngineKind, usize, usize); 12] = [

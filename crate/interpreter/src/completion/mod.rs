@@ -1,13 +1,14 @@
 //! From the columns that an INSERT gives to those that the table stores: conversions, defaults, keys and constraints.
 
+mod checks;
+
+use checks::Check;
+pub(crate) use checks::{CheckConstraints, cast_for_column, null_refused};
 use headrace_columns::{DataType, Dialect, Field, Header, Result, bail};
 use headrace_functions::{ColumnId, Expr, FunctionContext, cast};
-use headrace_planner::expression_over;
+use headrace_planner::{Context, expression_over};
 use headrace_sql::ast::{self, DefaultKind};
 use headrace_storage::{ColumnSchema, TableDefinition};
-
-use super::checks::{Check, cast_for_column};
-use crate::execute::Interpreter;
 
 /// A column of the table that has values, as expressions over the pipeline's columns.
 pub(crate) struct Given {
@@ -155,69 +156,76 @@ pub(crate) fn are_nested_together(column: &ColumnSchema, other: &str) -> bool {
     prefix.is_some() && column.data_type.as_array().is_some()
 }
 
-impl Interpreter<'_> {
-    /// An expression of the definition, over the table's columns.
-    async fn compile(&self, expr: &ast::Expr, dialect: Option<Dialect>, definition: &TableDefinition) -> Result<Expr> {
-        let fields: Vec<Field> = definition.columns.iter().map(ColumnSchema::field).collect();
-        let context = self.context.in_dialect(dialect.unwrap_or(self.context.settings.dialect));
-        // Its positions are in another statement's text.
-        expression_over(&context, expr, &fields).await.map_err(|error| error.without_span())
-    }
+/// An expression of the definition, over the table's columns.
+async fn compile(
+    context: &Context,
+    expr: &ast::Expr,
+    dialect: Option<Dialect>,
+    definition: &TableDefinition,
+) -> Result<Expr> {
+    let fields: Vec<Field> = definition.columns.iter().map(ColumnSchema::field).collect();
+    let context = context.in_dialect(dialect.unwrap_or(context.settings.dialect));
+    // Its positions are in another statement's text.
+    expression_over(&context, expr, &fields).await.map_err(|error| error.without_span())
+}
 
-    pub async fn start_completion<'a>(
-        &self,
-        definition: &'a TableDefinition,
-        given: &'a [Given],
-    ) -> Result<Completion<'a>> {
-        let columns = &definition.columns[..];
-        let mut defaults = Vec::new();
-        for column in columns {
-            defaults.push(match &column.default {
-                Some(default) => Some(self.compile(&default.expr, default.dialect, definition).await?),
-                None => None,
-            });
-        }
-        let values = vec![None; columns.len()];
-        Ok(Completion { columns, given, defaults, values, open: Vec::new(), functions: self.context.functions() })
+pub(crate) async fn start_completion<'a>(
+    context: &Context,
+    definition: &'a TableDefinition,
+    given: &'a [Given],
+) -> Result<Completion<'a>> {
+    let columns = &definition.columns[..];
+    let mut defaults = Vec::new();
+    for column in columns {
+        defaults.push(match &column.default {
+            Some(default) => Some(compile(context, &default.expr, default.dialect, definition).await?),
+            None => None,
+        });
     }
+    let values = vec![None; columns.len()];
+    Ok(Completion { columns, given, defaults, values, open: Vec::new(), functions: context.functions() })
+}
 
-    /// The table's constraints that `is_wanted` picks, as conditions over what the completion is given.
-    pub async fn constraint_checks(
-        &self,
-        definition: &TableDefinition,
-        completion: &mut Completion<'_>,
-        is_wanted: fn(&ast::ConstraintDef) -> bool,
-    ) -> Result<Vec<(Expr, Check)>> {
-        let mut checks = Vec::new();
-        for constraint in definition.statement.constraints.iter().filter(|it| !it.assume && is_wanted(it)) {
-            let compiled = self.compile(&constraint.expr, constraint.dialect, definition).await?;
-            if !compiled.data_type().base().is_native_number() {
-                bail!(UNSUPPORTED_METHOD, "A constraint must be a condition");
-            }
-            let passes_null = constraint.dialect == Some(Dialect::Standard);
-            checks.push((
-                completion.substitute(&compiled)?,
-                Check::Holds { constraint: constraint.name.clone(), passes_null },
-            ));
+/// The table's constraints that `is_wanted` picks, as conditions over what the completion is given.
+pub(crate) async fn constraint_checks(
+    context: &Context,
+    definition: &TableDefinition,
+    completion: &mut Completion<'_>,
+    is_wanted: fn(&ast::ConstraintDef) -> bool,
+) -> Result<Vec<(Expr, Check)>> {
+    let mut checks = Vec::new();
+    for constraint in definition.statement.constraints.iter().filter(|it| !it.assume && is_wanted(it)) {
+        let compiled = compile(context, &constraint.expr, constraint.dialect, definition).await?;
+        if !compiled.data_type().base().is_native_number() {
+            bail!(UNSUPPORTED_METHOD, "A constraint must be a condition");
         }
-        Ok(checks)
+        let passes_null = constraint.dialect == Some(Dialect::Standard);
+        checks.push((
+            completion.substitute(&compiled)?,
+            Check::Holds { constraint: constraint.name.clone(), passes_null },
+        ));
     }
+    Ok(checks)
+}
 
-    /// An expression for each column of the table's header, then one for each of the checks.
-    pub async fn completion(&self, definition: &TableDefinition, given: &[Given]) -> Result<(Vec<Expr>, Vec<Check>)> {
-        let mut completion = self.start_completion(definition, given).await?;
-        let exprs = completion.header(definition)?;
-        let mut checks = self.constraint_checks(definition, &mut completion, |_| true).await?;
-        let mut marks = vec![Some(Expr::flag(true)); definition.columns.len()];
-        given.iter().for_each(|given| marks[given.target].clone_from(&given.is_missing));
-        for (column, marks) in definition.columns.iter().zip(marks) {
-            let needs_value = column.is_required && column.default.is_none();
-            let refuses_null = !column.data_type.is_nullable() && !self.context.settings.insert_null_as_default;
-            if let Some(marks) = marks.filter(|marks| needs_value || refuses_null && !marks.is_constant()) {
-                checks.push((marks, Check::NotNull { column: column.name.clone(), needs_value }));
-            }
+/// An expression for each column of the table's header, then one for each of the checks.
+pub(crate) async fn completed_row(
+    context: &Context,
+    definition: &TableDefinition,
+    given: &[Given],
+) -> Result<(Vec<Expr>, Vec<Check>)> {
+    let mut completion = start_completion(context, definition, given).await?;
+    let exprs = completion.header(definition)?;
+    let mut checks = constraint_checks(context, definition, &mut completion, |_| true).await?;
+    let mut marks = vec![Some(Expr::flag(true)); definition.columns.len()];
+    given.iter().for_each(|given| marks[given.target].clone_from(&given.is_missing));
+    for (column, marks) in definition.columns.iter().zip(marks) {
+        let needs_value = column.is_required && column.default.is_none();
+        let refuses_null = !column.data_type.is_nullable() && !context.settings.insert_null_as_default;
+        if let Some(marks) = marks.filter(|marks| needs_value || refuses_null && !marks.is_constant()) {
+            checks.push((marks, Check::NotNull { column: column.name.clone(), needs_value }));
         }
-        let (conditions, checks): (Vec<Expr>, Vec<Check>) = checks.into_iter().unzip();
-        Ok(([exprs, conditions].concat(), checks))
     }
+    let (conditions, checks): (Vec<Expr>, Vec<Check>) = checks.into_iter().unzip();
+    Ok(([exprs, conditions].concat(), checks))
 }

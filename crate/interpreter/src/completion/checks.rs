@@ -66,7 +66,7 @@ impl Check {
 
 /// Takes the columns of the checks off the end of each chunk.
 #[derive(Clone)]
-pub(super) struct CheckConstraints {
+pub(crate) struct CheckConstraints {
     checks: Vec<Check>,
     /// Pairs of columns that are parts of one Nested column.
     nested: Vec<(usize, usize)>,

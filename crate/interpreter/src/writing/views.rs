@@ -6,9 +6,7 @@ use std::sync::{Arc, Mutex};
 
 use headrace_columns::{Chunk, Result, bail};
 use headrace_pipeline::{SimpleTransform, lock};
-use headrace_storage::{Catalog, Entry, StoredTable, TableId};
-
-use crate::execute::Interpreter;
+use headrace_storage::{Catalog, StoredTable, TableId};
 
 /// A block goes to the views at this size, however few its rows.
 const MAX_BLOCK_BYTES: usize = 32 << 20;
@@ -42,7 +40,7 @@ impl Tap {
         (gathered.rows, gathered.bytes) = (0, 0);
     }
 
-    fn take_block(&self) -> Option<Chunk> {
+    pub fn take_block(&self) -> Option<Chunk> {
         let chunks = lock(&self.gathered).full.pop_front()?;
         Some(Chunk::concat(&chunks))
     }
@@ -70,9 +68,9 @@ impl SimpleTransform for Tap {
 pub(super) struct Views {
     /// The table that keeps them, which is another if they are for a view with TO.
     pub holder: TableId,
-    table: Rc<StoredTable>,
+    pub table: Rc<StoredTable>,
     /// Each view, after the name by which it reads them.
-    readers: Vec<(TableId, TableId)>,
+    pub readers: Vec<(TableId, TableId)>,
 }
 
 impl Views {
@@ -116,36 +114,4 @@ pub(crate) fn check_acyclic(catalog: &Catalog, id: &TableId) -> Result<()> {
         level = next;
     }
     bail!(INFINITE_LOOP, "The materialized views after {} form a loop, or a chain of over {MAX_CHAINED_VIEWS}", id.name)
-}
-
-impl Interpreter<'_> {
-    /// Runs the views on each block that is ready.
-    pub(super) async fn feed(&self, catalog: &mut Catalog, views: &Views, tap: &Tap) -> Result<()> {
-        while let Some(block) = tap.take_block() {
-            self.run_views(catalog, views, Rc::new(views.table.holding_only(&block))).await?;
-        }
-        Ok(())
-    }
-
-    async fn run_views(&self, catalog: &mut Catalog, views: &Views, block: Rc<StoredTable>) -> Result<()> {
-        // What views read is no part of the INSERT's progress.
-        let mut execution = self.context.execution.clone();
-        execution.progress = Arc::default();
-        for (source, id) in &views.readers {
-            let view = catalog.table(id)?.definition.clone();
-            let Some(feed) = &view.statement.feed else { continue };
-            let mut seen = catalog.clone();
-            seen.set(&source.database, &source.name, Some(Entry::Table(block.clone())))?;
-            let context = self.context.in_dialect(feed.dialect.unwrap_or(view.origin.dialect));
-            let in_dialect = Interpreter { context, format: None, ..*self };
-            let run = async {
-                in_dialect
-                    .write_by_name(catalog, id, self.plan_feed(feed, &view.origin, &seen).await?, &execution)
-                    .await
-            };
-            run.await
-                .map_err(|error| error.without_span().context(format_args!("In the materialized view {}", id.name)))?;
-        }
-        Ok(())
-    }
 }

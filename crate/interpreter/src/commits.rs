@@ -1,0 +1,56 @@
+//! How a statement's changes reach the disk and the session.
+
+use headrace_columns::{Result, bail};
+use headrace_planner::Context;
+use headrace_storage::Catalog;
+
+use crate::integrity::check_keys;
+use crate::queue::Ticket;
+use crate::saved::SharedStore;
+use crate::sequences::sequence_changes;
+use crate::session::Session;
+
+pub(crate) struct Committer<'a> {
+    /// What the statement started from.
+    pub context: &'a Context,
+    pub ticket: &'a Ticket,
+    pub store: &'a SharedStore,
+}
+
+impl Committer<'_> {
+    /// Commits the tables, views and sequences in which this catalog differs from the statement's.
+    pub async fn commit_tables(&self, changed: &Catalog) -> Result<()> {
+        let changes = changed.changes_since(&self.context.catalog);
+        if changes.iter().any(|change| change.0 == Catalog::SYSTEM) {
+            bail!(BAD_ARGUMENTS, "The database system cannot be changed");
+        }
+        check_keys(self.context, changed).await?;
+        let sequences = sequence_changes(&self.context.catalog, changed);
+        self.commit(&|session| {
+            for (name, sequence) in &sequences {
+                match sequence {
+                    Some(sequence) => session.catalog.sequences_mut().insert(name.clone(), sequence.clone()),
+                    None => session.catalog.sequences_mut().remove(name),
+                };
+            }
+            changes.iter().try_for_each(|(database, name, entry)| session.catalog.set(database, name, entry.cloned()))
+        })
+        .await
+    }
+
+    /// A change of the catalog. Where the database is persistent, it is on the disk before anyone sees it.
+    pub async fn commit(&self, change: &dyn Fn(&mut Session) -> Result<()>) -> Result<()> {
+        let mut guard = self.store.lock().await;
+        if let Some(store) = guard.as_mut() {
+            let mut next = self.ticket.committed();
+            change(&mut next)?;
+            store.write(next.committed_catalog(), &self.context.execution).await?;
+        }
+        self.ticket.commit(change)
+    }
+
+    /// A change that is never saved: of settings, the current database or the state of the transaction.
+    pub fn commit_in_memory(&self, change: &dyn Fn(&mut Session) -> Result<()>) -> Result<()> {
+        self.ticket.commit(change)
+    }
+}

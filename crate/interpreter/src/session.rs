@@ -1,0 +1,44 @@
+//! What lasts from one statement to the next.
+
+use std::rc::Rc;
+use std::sync::Arc;
+
+use headrace_columns::{Result, Settings};
+use headrace_storage::Catalog;
+
+#[derive(Clone)]
+pub(crate) struct Session {
+    pub catalog: Catalog,
+    pub settings: Arc<Settings>,
+    pub database: String,
+    pub transaction: Option<Rc<Transaction>>,
+}
+
+impl Session {
+    pub fn is_same_as(&self, other: &Session) -> bool {
+        self.catalog.is_same_as(&other.catalog)
+            && Arc::ptr_eq(&self.settings, &other.settings)
+            && self.database == other.database
+            && self.transaction.as_ref().map(Rc::as_ptr) == other.transaction.as_ref().map(Rc::as_ptr)
+    }
+
+    /// The catalog without the changes of an open transaction.
+    pub fn committed_catalog(&self) -> &Catalog {
+        self.transaction.as_ref().map_or(&self.catalog, |transaction| &transaction.catalog_before)
+    }
+}
+
+pub(crate) struct Transaction {
+    pub catalog_before: Catalog,
+    pub has_failed: bool,
+}
+
+impl Transaction {
+    pub fn fail(session: &mut Session) -> Result<()> {
+        if let Some(transaction) = &mut session.transaction {
+            *transaction =
+                Rc::new(Transaction { catalog_before: transaction.catalog_before.clone(), has_failed: true });
+        }
+        Ok(())
+    }
+}
