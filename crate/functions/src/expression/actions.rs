@@ -56,9 +56,10 @@ impl ExpressionActions {
             inputs: inputs.iter().copied().zip(0..).collect(),
             input_count: inputs.len(),
             computed: HashMap::new(),
+            drawn: Vec::new(),
             operations: Vec::new(),
         };
-        let outputs: Vec<usize> = outputs.iter().map(|output| compiler.slot_of(output)).collect::<Result<_>>()?;
+        let outputs: Vec<usize> = outputs.iter().map(|output| compiler.output_slot(output)).collect::<Result<_>>()?;
         let mut is_read_later = vec![false; inputs.len() + compiler.operations.len()];
         outputs.iter().for_each(|&slot| is_read_later[slot] = true);
         let mut with_releases = |operation: Operation| {
@@ -183,6 +184,8 @@ struct Compiler {
     inputs: HashMap<ColumnId, usize>,
     input_count: usize,
     computed: HashMap<Expr, usize>,
+    /// What the current output has computed that is not deterministic.
+    drawn: Vec<Expr>,
     operations: Vec<Operation>,
 }
 
@@ -192,6 +195,13 @@ impl Compiler {
             .get(&id)
             .copied()
             .ok_or_else(|| error!(LOGICAL_ERROR, "An expression reads the absent column {id:?}"))
+    }
+
+    /// Two columns of `random()` are two draws.
+    fn output_slot(&mut self, expr: &Expr) -> Result<usize> {
+        let slot = self.slot_of(expr)?;
+        self.drawn.drain(..).for_each(|part| _ = self.computed.remove(&part));
+        Ok(slot)
     }
 
     fn slot_of(&mut self, expr: &Expr) -> Result<usize> {
@@ -213,6 +223,9 @@ impl Compiler {
         let slot = self.input_count + self.operations.len();
         self.operations.push(operation);
         self.computed.insert(expr.clone(), slot);
+        if !expr.is_deterministic() {
+            self.drawn.push(expr.clone());
+        }
         Ok(slot)
     }
 

@@ -152,19 +152,25 @@ impl Domain<'_> {
             empty_sets.extend(set.is_empty().then_some(number));
             set.extend(written_keys..written_keys + grouped.len());
         }
-        if step.sets.as_ref().is_some_and(|sets| sets.totals_nothing) && !empty_sets.is_empty() {
-            bail!(
-                NOT_IMPLEMENTED,
-                "A correlated subquery with a grand total in ROLLUP or GROUPING SETS is not implemented"
-            );
-        }
+        empty_sets.retain(|_| step.sets.as_ref().is_some_and(|sets| sets.totals_nothing));
         step.keys.extend(grouped.iter().copied().zip(editor.columns.inputs(below)));
-        if written_keys > 0 || step.sets.is_some() || !step.answers_every_outer_row {
-            node.outputs = node.available();
-            return Ok(grouped);
-        }
         // A row that the join pads has the type's default, which for most aggregates is their result of no rows.
         let mut exceptions = Vec::new();
+        match (&mut step.sets, &empty_sets[..]) {
+            (None, _) if written_keys == 0 && step.answers_every_outer_row => {}
+            (Some(sets), &[total]) => {
+                let inner = editor.columns.add_like(sets.number);
+                let number = editor.functions.call("toUInt32", vec![Expr::number(total as u64)])?;
+                exceptions.push((std::mem::replace(&mut sets.number, inner), inner, number));
+            }
+            (Some(_), [_, _, ..]) => {
+                bail!(NOT_IMPLEMENTED, "A correlated subquery with two empty grouping sets is not implemented")
+            }
+            _ => {
+                node.outputs = node.available();
+                return Ok(grouped);
+            }
+        }
         for aggregate in &mut step.aggregates {
             let (mut states, data_type) = (aggregate.bound.function.new_states(), aggregate.bound.result_type.clone());
             states.grow(1);

@@ -75,7 +75,7 @@ impl Parser<'_> {
     }
 
     fn pivot_key(&mut self) -> Result<PivotKey> {
-        let key = self.expr_above(Precedence::Comparison)?;
+        let key = self.expr_above(Precedence::Membership)?;
         Ok(PivotKey { key, values: self.after("IN", |parser| parser.parenthesized_list(Self::labelled_expr))? })
     }
 

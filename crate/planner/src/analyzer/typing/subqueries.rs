@@ -83,7 +83,10 @@ impl Typer<'_> {
         let (text, mut correlated) = (format!("IN {source}"), None);
         let width = left.data_type().base().as_tuple().map_or(1, |tuple| tuple.elements.len());
         let set = self.once_for(&text, |typer| {
-            let relation = (typer.plan_table)(typer, &source)?;
+            let relation = match &source {
+                ast::TableSource::Subquery(query) => typer.subquery(query)?,
+                table => (typer.plan_table)(typer, table)?,
+            };
             if relation.columns.len() > 1 && relation.columns.len() != width {
                 bail!(NUMBER_OF_COLUMNS_DOESNT_MATCH, "IN compares {width} columns with {}", relation.columns.len());
             }
