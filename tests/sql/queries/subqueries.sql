@@ -77,3 +77,7 @@ SELECT size, count() FROM (SELECT count() AS size FROM staff GROUP BY team) GROU
 --: size UInt64	count() UInt64
 --> 1	1
 --> 2	2
+-- ours: the outer side of a correlated subquery has one top-N boundary, and runs once
+SELECT n, (SELECT count() FROM numbers(10) WHERE number = n) AS found FROM (SELECT number + 1 AS n FROM numbers(5) ORDER BY n LIMIT 1);
+--: n UInt64	found Nullable(UInt64)
+--> 1	1

@@ -27,3 +27,7 @@ SELECT * FROM format(CSV, 'a UInt8, b String', '1,"x,y"\n2,z') WHERE a > 0;
 --> 2	z
 SELECT * FROM nummbers(1);
 --! UNKNOWN_FUNCTION
+CREATE TABLE from_values AS VALUES('a UInt64, s String', (1, 'one'));
+SELECT * FROM from_values;
+--: a UInt64	s String
+--> 1	one

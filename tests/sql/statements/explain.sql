@@ -45,3 +45,16 @@ SELECT replaceRegexpOne(explain, '[0-9.]+ ms', 'some ms') AS line FROM (EXPLAIN 
 -->   (ReadFromSystemNumbers)
 -->   FilterTransform: 9 → 3 rows, some ms, thread 0
 -->   NumbersRange: 0 → 9 rows, some ms, thread 0
+-- ours: every subquery is a step, and none runs, or throwIf would fail.
+SELECT trimLeft(explain) AS line FROM (EXPLAIN description = 0 WITH w AS (SELECT throwIf(a > 0) AS v FROM t GROUP BY a) SELECT (SELECT max(v) FROM w), count() FROM t WHERE a IN (SELECT v FROM w) SETTINGS query_plan_enable_optimizations = 1) WHERE line LIKE 'Creating%' OR line LIKE 'Materializing%';
+--: line String
+--> CreatingSets
+--> Materializing
+--> CreatingSet
+--> CreatingScalar
+-- ours: the same holds for the pipeline.
+SELECT trimLeft(explain) AS line FROM (EXPLAIN PIPELINE SELECT (SELECT throwIf(max(a) > 0) FROM t), count() FROM t WHERE a IN (SELECT throwIf(a) FROM t)) WHERE line LIKE '(Creating%';
+--: line String
+--> (CreatingSets)
+--> (CreatingSet)
+--> (CreatingScalar)

@@ -25,7 +25,7 @@ impl Parser<'_> {
     pub(super) fn is_values(&self, ahead: usize) -> bool {
         let follows_word =
             ahead == 0 && self.cursor.index() > 0 && matches!(self.cursor.get_current_token().token, Token::Word(_));
-        let is_function = !self.dialect.is_standard() && follows_word && self.text(0) == "values";
+        let is_function = !self.dialect.is_standard() && follows_word;
         self.is_keyword(ahead, "VALUES") && self.is(ahead + 1, &Token::LParen) && !is_function
     }
 
