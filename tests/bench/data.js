@@ -1,8 +1,9 @@
-// Makes the data of the suites in suites/, on first use.
+// Makes the data of the built-in suites, on first use.
 
 import { copyFileSync, existsSync, mkdirSync, readFileSync, renameSync, rmSync, writeFileSync } from 'node:fs';
 import path from 'node:path';
 
+import { ensureTpcds } from '../../web/scripts/peers.js';
 import { fail, inRoot, run } from '../../web/scripts/shell.js';
 import { ensureTpchgen } from '../../web/scripts/toolchain.js';
 
@@ -40,5 +41,14 @@ function dashboard({ ending }) {
   });
 }
 
+/** Its schema and its queries come with the data, from DuckDB's extension. */
+function tpcds({ scale, ending }) {
+  if (ending !== 'csv') fail('The tpcds suite loads from CSV.');
+  return madeOnce(`tpcds-${scale}`, (folder) => {
+    const { python, env } = ensureTpcds();
+    run(python, [inRoot('tests/bench/tpcds.py'), folder, String(scale)], env);
+  });
+}
+
 /** For each suite, a function that gives the folder of its data. */
-export const dataMakers = new Map(Object.entries({ tpch, dashboard }));
+export const dataMakers = new Map(Object.entries({ tpch, dashboard, tpcds }));

@@ -1,6 +1,6 @@
 // Times suites of queries in Chromium beside duckdb-wasm, and checks that the answers agree. See README.md.
 
-import { mkdirSync, readFileSync, writeFileSync } from 'node:fs';
+import { existsSync, mkdirSync, readFileSync, writeFileSync } from 'node:fs';
 import path from 'node:path';
 import { parseArgs } from 'node:util';
 
@@ -14,7 +14,7 @@ import { printGrowth, printSpeedUps } from './report.js';
 import { chooseQueries, findData, readSuite } from './suite.js';
 
 const USAGE =
-  'npm run bench -- [tpch | dashboard | <suite folder>]... [--data DIR] [--scale 0.25] [--threads 1,2]\n' +
+  'npm run bench -- [tpch | dashboard | tpcds | <suite folder>]... [--data DIR] [--scale 0.25] [--threads 1,2]\n' +
   '  [--queries 1,5-9] [--runs 3] [--speed-up 1,9] [--no-peer [--parquet]] [--no-startup] [--grown-from FILE]\n' +
   '  [--no-build] [--quick] [--only st|mt] [--json FILE]';
 
@@ -51,10 +51,16 @@ if (values.parquet && options.withPeer) fail('--parquet needs --no-peer: duckdb-
 // npm runs scripts in the project's root, and says where it was called from.
 const fromCaller = (name) => path.resolve(process.env.INIT_CWD ?? '.', name);
 
-function chooseSuite(choice) {
+async function folderOf(choice, makeData) {
+  const inProject = inRoot('tests/bench/suites', choice);
+  if (!makeData) return fromCaller(choice);
+  return existsSync(inProject) ? inProject : makeData(options);
+}
+
+async function chooseSuite(choice) {
   const makeData = dataMakers.get(choice);
-  const folder = makeData ? inRoot('tests/bench/suites', choice) : fromCaller(choice);
-  const suite = readSuite(folder, options);
+  const folder = await folderOf(choice, makeData);
+  const suite = { ...readSuite(folder, options), name: path.basename(choice) };
   const queries = chooseQueries(suite.queries, values.queries);
   const speedUpQueries = values['speed-up'] && chooseQueries(queries, values['speed-up']).map(({ number }) => number);
   const places = values.data ? [path.join(values.data, suite.name), values.data].map(fromCaller) : [folder];
@@ -75,7 +81,7 @@ async function runSuite(suite) {
   return result;
 }
 
-const suites = (positionals.length > 0 ? positionals : [...dataMakers.keys()]).map(chooseSuite);
+const suites = await Promise.all((positionals.length > 0 ? positionals : [...dataMakers.keys()]).map(chooseSuite));
 const smaller = values['grown-from'] ? JSON.parse(readFileSync(fromCaller(values['grown-from']), 'utf8')) : [];
 ensurePackages();
 ensureBrowser();

@@ -28,7 +28,7 @@ export function readSuite(folder, { withPeer, scale }) {
     ...query,
     peerSql: (peerQueries.find(({ number }) => number === query.number) ?? query).sql,
   }));
-  return { name: path.basename(folder), schema, peerSchema: withPeer && read('schema.duckdb.sql'), tables, queries };
+  return { schema, peerSchema: withPeer && read('schema.duckdb.sql'), tables, queries };
 }
 
 /** The first of the folders that has a file for every table. */

@@ -7,6 +7,7 @@ import path from 'node:path';
 import { fail, output, run, which } from './shell.js';
 import { aptInstall, cache, ensurePackages } from './toolchain.js';
 
+const TPCDS = '1.5.5';
 const CHDB_CORE = '26.11.1';
 const DUCKDB = '2.0.1';
 
@@ -40,13 +41,14 @@ export function ensureClickHouse() {
  * @param {string} folder
  * @param {string} name
  * @param {string} version
+ * @param {string[]} beside Other requirements to install with it.
  */
-function ensurePythonPackage(folder, name, version) {
+function ensurePythonPackage(folder, name, version, beside = []) {
   const python = which(['python3', 'python']) ?? fail(`The tests against ${folder} need Python 3 with pip.`);
   const into = path.join(cache, `${folder}-${version}`);
   const env = { PYTHONPATH: into };
   if (output(python, ['-c', `from importlib.metadata import version; print(version("${name}"))`], env) !== version) {
-    run(python, ['-m', 'pip', 'install', '--quiet', '--no-compile', '--target', into, `${name}==${version}`]);
+    run(python, ['-m', 'pip', 'install', '--quiet', '--no-compile', '--target', into, `${name}==${version}`, ...beside]);
   }
   return { python, env };
 }
@@ -55,6 +57,10 @@ function ensurePythonPackage(folder, name, version) {
 export const ensureChdb = () => ensurePythonPackage('chdb', 'chdb-core', CHDB_CORE);
 
 export const ensureDuckDB = () => ensurePythonPackage('duckdb', 'duckdb', DUCKDB);
+
+/** DuckDB's generator of TPC-DS, which needs the DuckDB of its own version. */
+export const ensureTpcds = () =>
+  ensurePythonPackage('tpcds', 'duckdb-extension-tpcds', TPCDS, [`duckdb==${TPCDS}`, 'duckdb-extensions']);
 
 const PEERS = {
   node: [ensureDuckDB],
