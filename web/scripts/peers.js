@@ -48,7 +48,17 @@ function ensurePythonPackage(folder, name, version, beside = []) {
   const into = path.join(cache, `${folder}-${version}`);
   const env = { PYTHONPATH: into };
   if (output(python, ['-c', `from importlib.metadata import version; print(version("${name}"))`], env) !== version) {
-    run(python, ['-m', 'pip', 'install', '--quiet', '--no-compile', '--target', into, `${name}==${version}`, ...beside]);
+    run(python, [
+      '-m',
+      'pip',
+      'install',
+      '--quiet',
+      '--no-compile',
+      '--target',
+      into,
+      `${name}==${version}`,
+      ...beside,
+    ]);
   }
   return { python, env };
 }
