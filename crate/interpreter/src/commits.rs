@@ -1,5 +1,6 @@
 //! How a statement's changes reach the disk and the session.
 
+use headrace_columns::watch::Watch;
 use headrace_columns::{Result, bail};
 use headrace_planner::Context;
 use headrace_storage::Catalog;
@@ -25,6 +26,8 @@ impl Committer<'_> {
             bail!(BAD_ARGUMENTS, "The database system cannot be changed");
         }
         check_keys(self.context, changed).await?;
+        // A statement that has run out of time commits nothing, wherever the time went.
+        self.context.execution.check()?;
         let sequences = sequence_changes(&self.context.catalog, changed);
         self.commit(&|session| {
             for (name, sequence) in &sequences {

@@ -62,7 +62,7 @@ impl Engine {
         // While the dialect is in doubt the script cannot be parsed, and so may turn out to write anything.
         let script = request.dialect().or(self.queue.borrow().dialect()).map(|dialect| request.parse(dialect));
         let writes = script.as_ref().map_or_else(|| vec![Write::Dialect], |(statements, _)| writes_in(statements));
-        let ticket = Ticket::new(&self.queue, writes);
+        let ticket = Ticket::new(&self.queue, writes, &request.settings);
         let (execution, outbox) = (self.execution(), Outbox::default());
         let (progress, events) = (execution.progress.clone(), outbox.clone());
         let store = self.store.clone();
@@ -70,14 +70,14 @@ impl Engine {
             let (statements, parsed) = match script {
                 Some(script) => script,
                 None => {
-                    let script = request.parse(ticket.turn(&Use::Session).await.settings.dialect);
+                    let script = request.parse(ticket.turn(&Use::session()).await.settings.dialect);
                     ticket.replace_write(writes_in(&script.0));
                     script
                 }
             };
             for (position, statement) in statements.iter().enumerate() {
                 execution.yield_if_due().await;
-                let session = ticket.turn(&Use::Statement(statement, Default::default())).await;
+                let session = ticket.turn(&Use::statement(statement, &request.settings)).await;
                 check_allowed(statement, &session, &request)?;
                 let context = context_of(session, &request, Some(statement), &execution)?;
                 let is_last = position + 1 == statements.len() && parsed.is_ok();
@@ -112,10 +112,10 @@ impl Engine {
 
     /// Ends when a commit has changed what the script would read. It runs nothing.
     pub fn next_change(&self, request: Request) -> Call {
-        let ticket = Ticket::new(&self.queue, Vec::new());
+        let ticket = Ticket::new(&self.queue, Vec::new(), &request.settings);
         let work = async move {
-            let (statements, _) = request.parse(ticket.turn(&Use::Session).await.settings.dialect);
-            let uses: Vec<Use<'_>> = statements.iter().map(|own| Use::Statement(own, Default::default())).collect();
+            let (statements, _) = request.parse(ticket.turn(&Use::session()).await.settings.dialect);
+            let uses: Vec<Use<'_>> = statements.iter().map(|own| Use::statement(own, &request.settings)).collect();
             ticket.into_next_change(&uses).await;
             Ok(())
         };
@@ -149,8 +149,8 @@ impl Engine {
     ) -> Call {
         let name = ast::TableName { database: None, name: table.into(), span: Default::default() };
         self.call(
-            Some(table.into()),
-            vec![Write::Table(table.into())],
+            Some(name.clone()),
+            vec![Write::Table(name.clone())],
             settings,
             async move |context, committer, output| {
                 if context.settings.readonly > 0 {
@@ -164,16 +164,17 @@ impl Engine {
     /// A call that has no SQL. It uses one table, or else all of them.
     fn call(
         &self,
-        table: Option<String>,
+        table: Option<ast::TableName>,
         writes: Vec<Write>,
         settings: Vec<(String, String)>,
         run: impl AsyncFnOnce(&Context, &Committer<'_>, &Output<'_>) -> Result<()> + 'static,
     ) -> Call {
-        let (ticket, store) = (Ticket::new(&self.queue, writes), self.store.clone());
+        let (ticket, store) = (Ticket::new(&self.queue, writes, &settings), self.store.clone());
         let (execution, outbox) = (self.execution(), Outbox::default());
         let (progress, events) = (execution.progress.clone(), outbox.clone());
         let work = async move {
-            let session = ticket.turn(&table.as_deref().map_or(Use::Everything, Use::Table)).await;
+            let used = table.as_ref().map_or_else(Use::everything, |name| Use::table(name, &settings));
+            let session = ticket.turn(&used).await;
             let context = context_of(session, &Request { settings, ..Request::default() }, None, &execution)?;
             let committer = Committer { context: &context, ticket: &ticket, store: &store };
             let output = Output { context: &context, outbox: &outbox, format: None, is_last: true };

@@ -13,7 +13,7 @@ use std::task::{Poll, Waker};
 use headrace_columns::{Dialect, Result};
 use headrace_pipeline::memory::without_limit;
 
-use crate::access::{Use, Write};
+use crate::access::{CallSettings, Use, UsedTables, Write, database_in};
 use crate::session::{Session, Transaction};
 
 struct Place {
@@ -21,7 +21,17 @@ struct Place {
     session: Session,
     /// Those of the statements that have not ended.
     writes: Vec<Write>,
+    /// The current database, where the call has one of its own.
+    database: Option<String>,
     waker: Option<Waker>,
+}
+
+impl Place {
+    /// Each with the database that its name is resolved in.
+    fn writes(&self) -> impl Iterator<Item = (&Write, &str)> + Clone {
+        let current = self.database.as_ref().unwrap_or(&self.session.database);
+        self.writes.iter().map(move |write| (write, current.as_str()))
+    }
 }
 
 pub(crate) struct Queue {
@@ -57,11 +67,12 @@ pub(crate) struct Ticket {
 
 impl Ticket {
     /// `writes` are in the order of their statements.
-    pub fn new(queue: &Rc<RefCell<Queue>>, writes: Vec<Write>) -> Ticket {
+    pub fn new(queue: &Rc<RefCell<Queue>>, writes: Vec<Write>, settings: CallSettings<'_>) -> Ticket {
         let mut own = queue.borrow_mut();
         let (number, session) = (own.next_number, own.session.clone());
         own.next_number += 1;
-        own.places.push(Place { number, session, writes, waker: None });
+        let database = database_in(settings).map(String::from);
+        own.places.push(Place { number, session, writes, database, waker: None });
         Ticket { queue: queue.clone(), number }
     }
 
@@ -71,11 +82,7 @@ impl Ticket {
             let mut queue = self.queue.borrow_mut();
             let position = queue.position(self.number);
             let (earlier, rest) = queue.places.split_at_mut(position);
-            if earlier
-                .iter()
-                .flat_map(|place| &place.writes)
-                .any(|write| used.depends_on(write, &rest[0].session.catalog))
-            {
+            if used.depends_on(earlier.iter().flat_map(Place::writes), &rest[0].session) {
                 rest[0].waker = Some(task.waker().clone());
                 return Poll::Pending;
             }
@@ -125,11 +132,16 @@ impl Ticket {
             let queue = &mut *watcher.queue.borrow_mut();
             let (now, before) = (&queue.session, &seen);
             let (catalog, catalog_before) = (now.committed_catalog(), before.committed_catalog());
-            let is_read = |name: &str| uses.iter().any(|used| used.reaches(name, catalog));
+            let changes = catalog.changes_since(catalog_before);
+            let committed = Session { catalog: catalog.clone(), ..now.clone() };
+            let is_changed = |used: UsedTables| {
+                changes.iter().any(|(database, name, _)| used.contains(database, name))
+                    || used.is_everything && catalog.database_names().ne(catalog_before.database_names())
+            };
             if now.database != before.database
                 || !Arc::ptr_eq(&now.settings, &before.settings)
                 || !catalog.has_functions_of(catalog_before)
-                || catalog.changes_since(catalog_before).iter().any(|change| is_read(change.1))
+                || uses.iter().map(|used| used.tables(&committed)).any(is_changed)
             {
                 return Poll::Ready(());
             }

@@ -7,9 +7,9 @@ use headrace_columns::{Dialect, Error, Result, Settings, bail, error};
 use headrace_pipeline::{ExecutionContext, catch_panic, memory};
 use headrace_planner::{Context, Parameters, apply_settings};
 use headrace_sql::Script;
-use headrace_sql::ast::{Statement, StatementKind};
+use headrace_sql::ast::{CreateSource, InsertSource, Query, Statement, StatementKind};
 
-use crate::access::writes_of;
+use crate::access::{database_in, writes_of};
 use crate::session::Session;
 
 #[derive(Default)]
@@ -67,6 +67,34 @@ pub(crate) fn check_allowed(statement: &Statement, session: &Session, request: &
     if is_allowed { Ok(()) } else { Err(read_only()) }
 }
 
+/// The query whose last SETTINGS are those of the whole statement.
+fn main_query(statement: &Statement) -> Option<&Query> {
+    match &statement.kind {
+        StatementKind::Query(query) => Some(query),
+        StatementKind::Explain(explain) => main_query(&explain.statement),
+        StatementKind::Insert(insert) => match &insert.source {
+            InsertSource::Query(query) => Some(query),
+            _ => None,
+        },
+        StatementKind::CreateTable(create) => match &create.source {
+            Some(CreateSource::Query { query, .. }) => Some(query),
+            _ => None,
+        },
+        _ => None,
+    }
+}
+
+/// In seconds. It covers all of the statement: the SETTINGS of views and subqueries have no say in it.
+fn time_limit(settings: &Settings, statement: Option<&Statement>) -> Result<f64> {
+    let changes = statement.and_then(main_query).map_or(&[][..], |query| &query.last_select().settings);
+    let Some(change) = changes.iter().rfind(|change| change.name == "max_execution_time") else {
+        return Ok(settings.max_execution_time);
+    };
+    let mut own = settings.clone();
+    apply_settings(&mut own, std::slice::from_ref(change))?;
+    Ok(own.max_execution_time)
+}
+
 pub(crate) fn context_of(
     session: Session,
     request: &Request,
@@ -75,11 +103,11 @@ pub(crate) fn context_of(
 ) -> Result<Context> {
     let Session { mut catalog, mut settings, mut database, transaction } = session;
     let changes = statement.map_or(&[][..], |statement| &statement.settings);
-    if let Some((_, name)) = request.settings.iter().rfind(|setting| setting.0 == "database") {
+    if let Some(name) = database_in(&request.settings) {
         if !catalog.has_database(name) {
             bail!(UNKNOWN_DATABASE, "The database {name} does not exist");
         }
-        database.clone_from(name);
+        name.clone_into(&mut database);
     }
     if !request.settings.is_empty() || !changes.is_empty() {
         let settings = Arc::make_mut(&mut settings);
@@ -98,7 +126,7 @@ pub(crate) fn context_of(
         _ => {}
     }
     let started_ms = execution.host.now_ms();
-    execution.limit_time(started_ms, settings.max_execution_time);
+    execution.limit_time(started_ms, time_limit(&settings, statement)?);
     memory::refuse_allocation(settings.memory_tracker_fault_at_allocation);
     Ok(Context {
         settings,

@@ -148,3 +148,106 @@ fn a_cancelled_write_fails_its_transaction() {
     drop(database.call(ENDLESS_INSERT));
     assert_eq!(database.text("COMMIT; SELECT count() FROM t"), "0\n");
 }
+
+/// Whether the statement waits for the write, and a watcher of it wakes for the write. The two must agree.
+#[track_caller]
+fn depends_on(database: &Database, write: &str, sql: &str) -> bool {
+    let mut watcher = database.engine.next_change(Request { sql: sql.into(), ..Request::default() });
+    assert!(is_waiting(&mut watcher));
+    let (mut earlier, mut later) = (database.call(write), database.call(sql));
+    // A call that only gives up its time slice is pending too, but not for ever.
+    let waits = (0..1000).all(|_| is_waiting(&mut later));
+    text(&mut earlier);
+    assert_eq!(!is_waiting(&mut watcher), waits, "the watcher of {sql}");
+    text(&mut later);
+    waits
+}
+
+#[test]
+fn only_a_name_that_means_the_table_is_a_use_of_it() {
+    let database = Database::standard(1);
+    database.text(
+        "CREATE TABLE t (a Int32); CREATE TABLE other (t Int32); CREATE DATABASE d; CREATE TABLE d.t (a Int32);
+         CREATE VIEW plain AS SELECT t FROM other; CREATE TABLE filled (a Int32, n UInt64 DEFAULT (SELECT count() FROM t));
+         USE d; CREATE VIEW elsewhere AS SELECT * FROM t; USE default",
+    );
+    for sql in [
+        "SELECT t, 't', 'system.tables' FROM other",
+        "SELECT 1 AS t FROM other AS t",
+        "SELECT * FROM d.t",
+        "SELECT * FROM d.elsewhere, plain",
+        "SELECT * FROM filled",
+        "SELECT count() FROM system.settings",
+        "WITH t AS (SELECT 1 AS a), u AS (SELECT * FROM t) SELECT * FROM u, T WHERE 1 IN t",
+        "WITH t AS (SELECT 1) SELECT * FROM t UNION ALL SELECT * FROM t",
+        "WITH RECURSIVE t AS (SELECT 1 AS a UNION ALL SELECT a + 1 FROM t WHERE a < 3) SELECT * FROM t",
+    ] {
+        assert!(!depends_on(&database, "INSERT INTO t VALUES (1)", sql), "{sql}");
+    }
+    let _unfinished = database.call("INSERT INTO t VALUES (1)");
+    database.text("UPDATE other SET t = t + 1; INSERT INTO d.t SELECT t FROM other");
+}
+
+#[test]
+fn a_table_is_used_through_everything_that_can_name_it() {
+    let database = Database::standard(1);
+    database.text(
+        "CREATE TABLE t (a Int32); CREATE TABLE other (a Int32); CREATE DATABASE d;
+         CREATE VIEW d.v AS SELECT * FROM t; CREATE VIEW above AS SELECT * FROM t WHERE a > {low:Int32};
+         CREATE FUNCTION known AS x -> x IN t; CREATE FUNCTION unknown AS x -> NOT known(x);
+         CREATE TABLE filled (a Int32, n UInt64 DEFAULT (SELECT count() FROM t));
+         CREATE TABLE aliased (a Int32, n UInt64 ALIAS (SELECT count() FROM t));
+         CREATE TABLE source (a Int32); CREATE MATERIALIZED VIEW copy TO other AS SELECT a FROM source WHERE a IN t",
+    );
+    for sql in [
+        "SELECT * FROM DEFAULT.T",
+        "SELECT 1 IN t",
+        "SELECT 1 NOT IN default.t",
+        "SELECT * FROM d.v",
+        "SELECT * FROM above(low = 0)",
+        "SELECT unknown(1)",
+        "SELECT arrayMap(known, [1])",
+        "SELECT * APPLY known FROM other",
+        "SELECT n FROM aliased",
+        "SELECT 1 ORDER BY (SELECT max(a) FROM t)",
+        "WITH t AS (SELECT * FROM t) SELECT * FROM t",
+        "WITH t AS (SELECT 1) SELECT * FROM default.t",
+        "WITH t AS (SELECT 1) SELECT * FROM d.v",
+        "WITH u AS (SELECT * FROM t), t AS (SELECT 1) SELECT * FROM u",
+        "WITH T AS (SELECT 1) SELECT * FROM t SETTINGS case_insensitive_names = 0",
+        "SELECT * FROM (WITH t AS (SELECT 1 AS b) SELECT * FROM t) AS u, t",
+        "SELECT count() FROM system.parts",
+        "SELECT count() FROM INFORMATION_SCHEMA.TABLES",
+        "DESCRIBE t",
+        "INSERT INTO filled (a) VALUES (1)",
+        "INSERT INTO source VALUES (1)",
+        "INSERT INTO other VALUES ((SELECT max(a) FROM t))",
+        "DELETE FROM other WHERE a IN (SELECT a FROM t)",
+        "UPDATE other SET a = 2 FROM t WHERE t.a = other.a",
+        "CREATE OR REPLACE TABLE copied AS SELECT * FROM t",
+    ] {
+        let (mut write, mut later) = (database.call("INSERT INTO t VALUES (1)"), database.call(sql));
+        assert!((0..1000).all(|_| is_waiting(&mut later)), "{sql}");
+        text(&mut write);
+        text(&mut later);
+    }
+    assert!(depends_on(&database, "INSERT INTO t VALUES (1)", "SELECT unknown(1)"));
+    assert!(depends_on(&database, "CREATE DATABASE e", "SELECT * FROM system.databases"));
+}
+
+#[test]
+fn names_follow_temporary_tables_and_the_database_of_each_call() {
+    let database = Database::standard(1);
+    database.text("CREATE TABLE t (a Int32); CREATE DATABASE d; CREATE TABLE d.t (a Int32)");
+    let settings = vec![("database".into(), "d".into())];
+    let mut write =
+        database.engine.query(Request { sql: "INSERT INTO t VALUES (4)".into(), settings, parameters: None });
+    let mut read = database.call("SELECT * FROM d.t");
+    assert!(is_waiting(&mut read));
+    assert_eq!(database.text("SELECT count() FROM t"), "0\n");
+    text(&mut write);
+    assert_eq!(text(&mut read), "4\n");
+    assert!(depends_on(&database, "CREATE TEMPORARY TABLE t (a Int32)", "SELECT * FROM t"));
+    assert!(!depends_on(&database, "INSERT INTO default.t VALUES (1)", "SELECT * FROM t"));
+    assert!(depends_on(&database, "DROP TABLE t; INSERT INTO t VALUES (2)", "SELECT * FROM default.t"));
+}

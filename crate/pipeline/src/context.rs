@@ -36,7 +36,7 @@ pub struct Progress {
     bytes: AtomicU64,
     total_rows: AtomicU64,
     /// The bits of an `f64`, or 0.
-    time_limit_ms: AtomicU64,
+    time_limit_ms: Arc<AtomicU64>,
 }
 
 impl Progress {
@@ -105,6 +105,12 @@ impl ExecutionContext {
         })
         .await;
         self.start_slice();
+    }
+
+    /// For work that is held to the same time limit, but whose reads are no part of the call's progress.
+    pub fn without_progress(&self) -> ExecutionContext {
+        let progress = Progress { time_limit_ms: self.progress.time_limit_ms.clone(), ..Progress::default() };
+        ExecutionContext { progress: Arc::new(progress), ..self.clone() }
     }
 
     /// With 0 seconds there is no limit.

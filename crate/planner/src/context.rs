@@ -46,11 +46,6 @@ impl Context {
         Context { settings: settings_in(dialect, &self.settings), ..self.clone() }
     }
 
-    /// Holds the statement to the time that these settings allow.
-    pub fn limit_time(&self, settings: &Settings) {
-        self.execution.limit_time(self.started_ms, settings.max_execution_time);
-    }
-
     pub(crate) fn sql_function(&self, name: &str) -> Option<ast::Lambda> {
         let SqlFunction { lambda, dialect } = self.catalog.functions().get(name)?.clone();
         Some(ast::Lambda { body: lambda.body.in_dialect(dialect), ..lambda })

@@ -83,13 +83,6 @@ async fn expressions(
 
 /// The plan is not optimized yet.
 pub async fn plan_query(context: &Context, query: &ast::Query) -> Result<QueryPlan> {
-    let mut settings = context.settings.clone();
-    if let changes @ [_, ..] = &query.last_select().settings[..] {
-        crate::apply_settings(Arc::make_mut(&mut settings), changes)?;
-    }
-    if settings.max_execution_time != context.settings.max_execution_time {
-        context.limit_time(&settings);
-    }
     analyzed(context, &[Part::Query(query)], |analyzer| analyzer.plan(query)).await.map(QueryPlan::new)
 }
 

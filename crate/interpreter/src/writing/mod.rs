@@ -3,7 +3,6 @@
 mod views;
 
 use std::rc::Rc;
-use std::sync::Arc;
 
 use headrace_columns::{Block, Chunk, Field, Header, Result};
 use headrace_functions::{ColumnId, ExpressionActions};
@@ -143,8 +142,7 @@ async fn feed_views(context: &Context, catalog: &mut Catalog, views: &Views, tap
 
 async fn run_views(context: &Context, catalog: &mut Catalog, views: &Views, block: Rc<StoredTable>) -> Result<()> {
     // What views read is no part of the INSERT's progress.
-    let mut execution = context.execution.clone();
-    execution.progress = Arc::default();
+    let execution = context.execution.without_progress();
     for (source, id) in &views.readers {
         let view = catalog.table(id)?.definition.clone();
         let Some(feed) = &view.statement.feed else { continue };

@@ -82,6 +82,13 @@ pub struct Function {
 }
 
 impl Function {
+    /// The right side of IN or one of its variants.
+    pub fn set(&self) -> Option<&Expr> {
+        let name = self.name.to_ascii_lowercase();
+        let local = name.strip_prefix("global").unwrap_or(&name);
+        self.args.get(1).filter(|_| matches!(local, "in" | "notin" | "nullin" | "notnullin"))
+    }
+
     /// For `sumSimpleState(x)`, the `sum` of the type `SimpleAggregateFunction(sum, T)`.
     pub fn simple_aggregate(&self) -> Option<TypeName> {
         let parameters = self.parameters.iter().filter_map(|own| own.as_literal().cloned().map(TypeArg::Literal));

@@ -25,6 +25,13 @@ impl<'a> Part<'a> {
     }
 }
 
+impl FromClause {
+    /// Its tables, arrays and conditions.
+    pub fn parts(&self) -> Vec<Part<'_>> {
+        in_tables(self)
+    }
+}
+
 fn in_select(select: &Select) -> Vec<Part<'_>> {
     let declared = select.with.iter().map(|item| match item {
         WithItem::Expr(expr) => Part::Expr(expr),

@@ -1,0 +1,111 @@
+//! What a statement writes, and which writes it must wait for. In doubt, it waits.
+
+mod references;
+mod tables;
+mod writes;
+
+use std::cell::OnceCell;
+
+use headrace_sql::ast::{Statement, StatementKind, TableName};
+use references::{References, affects_letter_case};
+pub(crate) use tables::UsedTables;
+use tables::{Resolver, written_tables};
+use writes::rewires;
+pub(crate) use writes::{Write, writes_of};
+
+use crate::session::Session;
+
+/// The settings that a call has of its own.
+pub(crate) type CallSettings<'a> = &'a [(String, String)];
+
+/// The database that a call's settings make the current one.
+pub(crate) fn database_in(settings: CallSettings<'_>) -> Option<&str> {
+    settings.iter().rfind(|setting| setting.0 == "database").map(|setting| setting.1.as_str())
+}
+
+enum Subject<'a> {
+    Everything,
+    Session,
+    Table(&'a TableName),
+    Statement(&'a Statement),
+}
+
+/// What a call is about to do, as far as its turn depends on that.
+pub(crate) struct Use<'a> {
+    subject: Subject<'a>,
+    settings: CallSettings<'a>,
+    /// Found when they are first needed.
+    references: OnceCell<References>,
+}
+
+impl<'a> Use<'a> {
+    fn new(subject: Subject<'a>, settings: CallSettings<'a>) -> Use<'a> {
+        Use { subject, settings, references: OnceCell::new() }
+    }
+
+    pub fn everything() -> Use<'a> {
+        Use::new(Subject::Everything, &[])
+    }
+
+    /// No table.
+    pub fn session() -> Use<'a> {
+        Use::new(Subject::Session, &[])
+    }
+
+    /// A write to this table.
+    pub fn table(name: &'a TableName, settings: CallSettings<'a>) -> Use<'a> {
+        Use::new(Subject::Table(name), settings)
+    }
+
+    pub fn statement(statement: &'a Statement, settings: CallSettings<'a>) -> Use<'a> {
+        Use::new(Subject::Statement(statement), settings)
+    }
+
+    /// Each of the writes comes with the current database of its own call.
+    pub fn depends_on<'w>(
+        &self,
+        writes: impl Iterator<Item = (&'w Write, &'w str)> + Clone,
+        session: &Session,
+    ) -> bool {
+        // Until the session is settled, nobody knows what the names mean.
+        if writes.clone().any(|(write, _)| matches!(write, Write::Session | Write::Dialect)) {
+            return true;
+        }
+        let used = OnceCell::new();
+        writes.into_iter().any(|(write, current)| match write {
+            Write::Table(name) => {
+                let used = used.get_or_init(|| self.tables(session));
+                used.meets(&written_tables(name, current, &session.catalog))
+            }
+            Write::Session | Write::Dialect => true,
+        })
+    }
+
+    pub fn tables(&self, session: &Session) -> UsedTables {
+        let current = database_in(self.settings).unwrap_or(&session.database);
+        let in_any_case =
+            session.settings.case_insensitive_names && !self.settings.iter().any(|(name, _)| affects_letter_case(name));
+        let mut resolver = Resolver::new(&session.catalog, in_any_case);
+        let mut is_everything = false;
+        match self.subject {
+            Subject::Everything => is_everything = true,
+            Subject::Session => {}
+            Subject::Table(name) => resolver.write(name, current),
+            Subject::Statement(statement) if rewires(statement) || matches!(statement.kind, StatementKind::Show(_)) => {
+                is_everything = true;
+            }
+            Subject::Statement(statement) => {
+                for write in writes_of(statement) {
+                    if let Write::Table(name) = write {
+                        resolver.write(&name, current);
+                    }
+                }
+                let references = self.references.get_or_init(|| References::of_statement(statement, in_any_case));
+                resolver.read(references, current);
+            }
+        }
+        let mut used = resolver.finish();
+        used.is_everything |= is_everything;
+        used
+    }
+}
