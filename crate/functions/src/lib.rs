@@ -14,6 +14,6 @@ mod type_names;
 pub use casts::{cast, cast_column, cast_inserted};
 pub use common_type::{common_type_in, common_type_of};
 pub use expression::{ColumnId, Expr, ExprKind, ExpressionActions, SubqueryId, SubqueryValues};
-pub use framework::{FunctionContext, Registry};
+pub use framework::{FunctionContext, Monotonic, Registry, Relation, Role};
 pub use literals::{literal_expr, literal_value};
 pub use type_names::{is_standard_type_name, parse_type, resolve_type};

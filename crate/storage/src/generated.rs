@@ -5,9 +5,10 @@ use std::sync::Arc;
 use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 
 use headrace_columns::{Block, Chunk, Column, DataType, Field, Header, Result};
-use headrace_functions::Expr;
+use headrace_functions::{Expr, Relation};
 use headrace_pipeline::{Pipe, ReadProgress, Source};
 
+use crate::pruning::Shape;
 use crate::{ReadRequest, Table};
 
 pub struct BlockTable(pub Block);
@@ -61,51 +62,81 @@ impl Numbers {
         }
     }
 
-    /// The places in the sequence that can meet the filters, which gives an endless one an end.
-    fn places(&self, filters: &[Expr]) -> Range<u64> {
-        let values = filters.iter().map(possible_values).fold(0..1 << 64, intersect);
+    /// The runs of places in the sequence that can meet the filters, which gives an endless one an end. Runs that are
+    /// less than a block apart become one.
+    fn places(&self, filters: &[Expr], block_rows: u64) -> Vec<Range<u64>> {
         let (start, step) = (i128::from(self.start), i128::from(self.step));
         let wraps = u128::from(self.step) * u128::from(self.count) > (1 << 64) - u128::from(self.start);
         if step == 0 || wraps {
-            return 0..self.count;
+            return std::iter::once(0..self.count).collect();
         }
-        let place_of = |value: i128| ((value - start).max(0) + step - 1) / step;
-        let [first, end] = [values.start, values.end].map(|value| place_of(value).min(self.count.into()) as u64);
-        first..end.max(first)
+        let place_of = |value: i128| (((value - start).max(0) + step - 1) / step).min(self.count.into());
+        let places = common_values(filters).into_iter().map(|values| place_of(values.start)..place_of(values.end));
+        united(places.collect(), block_rows.into()).into_iter().map(|run| run.start as u64..run.end as u64).collect()
     }
 }
 
-fn intersect(a: Range<i128>, b: Range<i128>) -> Range<i128> {
-    a.start.max(b.start)..a.end.min(b.end)
+/// Ranges in rising order, none of which overlap.
+type Values = Vec<Range<i128>>;
+
+const ALL_VALUES: Range<i128> = 0..1 << 64;
+
+/// Ranges with no more than `gap` between them become one.
+fn united(mut ranges: Vec<Range<i128>>, gap: i128) -> Values {
+    ranges.retain(|range| !range.is_empty());
+    ranges.sort_unstable_by_key(|range| range.start);
+    ranges.dedup_by(|next, last| {
+        let is_near = next.start <= last.end + gap;
+        if is_near {
+            last.end = last.end.max(next.end);
+        }
+        is_near
+    });
+    ranges
 }
 
-/// A range that holds every number that meets the condition.
-fn possible_values(condition: &Expr) -> Range<i128> {
-    let all = 0..1 << 64;
-    let Some(call) = condition.as_call() else { return all };
-    let span = |a: Range<i128>, b: Range<i128>| a.start.min(b.start)..a.end.max(b.end);
-    match call.name {
-        "and" => return call.args.iter().map(possible_values).fold(all, intersect),
-        "or" => return call.args.iter().map(possible_values).reduce(span).unwrap_or(all),
-        _ => {}
+fn intersection(a: Values, b: Values) -> Values {
+    let mut common = Vec::new();
+    for range in a {
+        let later = &b[b.partition_point(|other| other.end <= range.start)..];
+        let overlapping = later.iter().take_while(|other| other.start < range.end);
+        common.extend(overlapping.map(|other| other.start.max(range.start)..other.end.min(range.end)));
     }
-    let Some((name, side, bound)) = crate::pruning::comparison(condition) else { return all };
-    let is_fractional = bound.data_type().contains(&|part| part.as_decimal().is_some());
-    let Some(bound) = bound.constant_value().filter(|_| side.as_input().is_some() && !is_fractional) else {
-        return all;
+    common
+}
+
+fn common_values(conditions: &[Expr]) -> Values {
+    conditions.iter().map(possible_values).fold(Vec::from([ALL_VALUES]), intersection)
+}
+
+/// Ranges that hold every number that meets the condition.
+fn possible_values(condition: &Expr) -> Values {
+    let ranges = match Shape::of(condition) {
+        Shape::All(parts) => common_values(parts),
+        Shape::Any(parts) => parts.iter().flat_map(possible_values).collect(),
+        Shape::Never => Vec::new(),
+        Shape::Membership { subject, members, .. } if subject.as_input().is_some() => {
+            (0..members.len()).filter_map(|row| members.value(row).as_i128()).map(|value| value..value + 1).collect()
+        }
+        Shape::Comparison { subject, relation, bound, .. }
+            if subject.as_input().is_some() && bound.data_type().base().is_integer() =>
+        {
+            let bound = bound.constant_value().and_then(|value| value.as_i128());
+            Vec::from([bound.map_or(ALL_VALUES, |bound| related_values(relation, bound.clamp(-1, ALL_VALUES.end)))])
+        }
+        Shape::Membership { .. } | Shape::Comparison { .. } | Shape::Other => Vec::from([ALL_VALUES]),
     };
-    let values = bound.as_list().unwrap_or(std::slice::from_ref(&bound)).iter();
-    let points = values.map(|value| value.as_i128().map(|number| number.clamp(-1, 1 << 64)).map(|at| at..at + 1));
-    let Some(bound) = points.collect::<Option<Vec<_>>>().and_then(|points| points.into_iter().reduce(span)) else {
-        return all;
-    };
-    match name {
-        "equals" | "in" => bound,
-        "less" => 0..bound.start,
-        "lessOrEquals" => 0..bound.end,
-        "greater" => bound.end..all.end,
-        "greaterOrEquals" => bound.start..all.end,
-        _ => all,
+    united(ranges, 0)
+}
+
+fn related_values(relation: Relation, bound: i128) -> Range<i128> {
+    match relation {
+        Relation::Equal => bound..bound + 1,
+        Relation::NotEqual => ALL_VALUES,
+        Relation::Less => 0..bound,
+        Relation::LessOrEqual => 0..bound + 1,
+        Relation::Greater => bound + 1..ALL_VALUES.end,
+        Relation::GreaterOrEqual => bound..ALL_VALUES.end,
     }
 }
 
@@ -123,18 +154,26 @@ impl Table for Numbers {
     }
 
     fn read(&self, request: &ReadRequest<'_>) -> Result<Pipe> {
-        let (places, block_rows) = (self.places(&request.filters), request.block_rows() as u64);
-        let blocks = (places.end - places.start).div_ceil(block_rows);
+        let block_rows = request.block_rows() as u64;
+        let (mut runs, mut blocks, mut rows) = (Vec::new(), 0, 0);
+        for places in self.places(&request.filters, block_rows) {
+            let length = places.end - places.start;
+            runs.push(Run { first_block: blocks, places });
+            blocks += length.div_ceil(block_rows);
+            rows += length;
+        }
+        let is_endless = runs.last().is_some_and(|run| run.places.end == u64::MAX);
+        let runs: Arc<[Run]> = runs.into();
         let streams = if self.is_parallel { blocks.clamp(1, request.max_streams as u64) } else { 1 };
         request.filtering(&self.header, |columns| {
             let source = NumbersSource {
-                start: self.start.wrapping_add(places.start.wrapping_mul(self.step)),
+                start: self.start,
                 step: self.step,
-                count: places.end - places.start,
+                runs: runs.clone(),
                 block_rows,
                 next_block: Arc::default(),
                 column: columns.first().map(|_| self.header[0].data_type.clone()),
-                announced_rows: if places.end == u64::MAX { 0 } else { places.end - places.start },
+                announced_rows: if is_endless { 0 } else { rows },
             };
             let others = (1..streams).map(|_| NumbersSource { announced_rows: 0, ..source.clone() });
             let sources = others.chain([source.clone()]).map(Source::into_processor).collect();
@@ -143,11 +182,17 @@ impl Table for Numbers {
     }
 }
 
+/// Places in a sequence that are read one after the other.
+struct Run {
+    first_block: u64,
+    places: Range<u64>,
+}
+
 #[derive(Clone)]
 struct NumbersSource {
     start: u64,
     step: u64,
-    count: u64,
+    runs: Arc<[Run]>,
     block_rows: u64,
     next_block: Arc<AtomicU64>,
     column: Option<DataType>,
@@ -160,8 +205,12 @@ impl Source for NumbersSource {
     }
 
     fn generate(&mut self) -> Result<Option<Chunk>> {
-        let place = self.next_block.fetch_add(1, Relaxed).saturating_mul(self.block_rows);
-        let rows = self.count.saturating_sub(place).min(self.block_rows) as usize;
+        let block = self.next_block.fetch_add(1, Relaxed);
+        let Some(run) = self.runs[..self.runs.partition_point(|run| run.first_block <= block)].last() else {
+            return Ok(None);
+        };
+        let place = run.places.start.saturating_add((block - run.first_block).saturating_mul(self.block_rows));
+        let rows = run.places.end.saturating_sub(place).min(self.block_rows) as usize;
         let (first, step) = (self.start.wrapping_add(place.wrapping_mul(self.step)), self.step);
         let column = self.column.as_ref().map(|data_type| match data_type {
             DataType::UInt8 => Column::from(vec![0u8; rows]),

@@ -15,11 +15,13 @@ use super::frequencies::equal_runs;
 use super::states::{Function, States, combine, deal, destinations, downcast, function};
 use super::{AggregateCall, AggregateStates, BoundAggregate, Groups};
 use crate::Registry;
+use crate::framework::Role;
 
 pub(super) fn register(registry: &mut Registry) {
     registry.family("Aggregates: distinct values");
     registry
         .aggregate("uniqExact", 1.., count_distinct)
+        .role(Role::CountDistinct)
         .alias("countDistinct")
         .any_case()
         .alias("approx_count_distinct")
@@ -43,6 +45,7 @@ pub(super) fn register(registry: &mut Registry) {
         };
         registry
             .aggregate(name, 1.., bind)
+            .role(Role::CountDistinct)
             .handles_nulls()
             .doc("The number of distinct values. It is exact, where ClickHouse estimates.", example);
     }

@@ -10,6 +10,7 @@ use super::persist::Persist;
 use super::states::{Accumulator, Function, combine};
 use super::{AggregateCall, BoundAggregate, Groups, bind_aggregate};
 use crate::Registry;
+use crate::framework::Role;
 use crate::numeric::{convert, to_vec};
 
 pub(super) fn register(registry: &mut Registry) {
@@ -28,7 +29,7 @@ pub(super) fn register(registry: &mut Registry) {
         .any_case()
         .handles_nulls()
         .doc("The number of rows where the condition is true.", "SELECT count_if(number > 1) FROM numbers(5)");
-    registry.aggregate("sum", 1..=1, bind_sum).any_case().merged_by("sum").doc(
+    registry.aggregate("sum", 1..=1, bind_sum).any_case().role(Role::Sum).merged_by("sum").doc(
         "The sum. Beyond 64 bits integers fail, or wrap without `check_sum_overflow`.",
         "SELECT sum(number) FROM numbers(5)",
     );

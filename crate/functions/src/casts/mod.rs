@@ -7,6 +7,7 @@ pub(crate) mod best_effort;
 mod conversion;
 mod nested;
 mod numbers;
+mod order;
 mod standard_text;
 mod temporal;
 mod text;
@@ -76,6 +77,7 @@ pub(crate) fn cast_in_mode(expr: &Expr, target: &DataType, mode: Mode, settings:
             (false, _) => kernel,
         }
     };
+    let kernel = kernel.monotonic(order::monotonicity(from.base(), to.base()));
     let name = match mode {
         _ if is_plain => "CAST",
         Mode::Wrapping => "CAST",

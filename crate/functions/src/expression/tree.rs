@@ -9,7 +9,7 @@ use headrace_columns::{Column, DataType, Result, Value, bail};
 
 use super::invoke::invoke;
 use super::{ExpressionActions, SubqueryId};
-use crate::framework::{Kernel, KernelBody};
+use crate::framework::{Kernel, KernelBody, Monotonic};
 
 /// Names a column within one query plan, or within one table.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
@@ -249,6 +249,19 @@ impl Expr {
     pub(crate) fn is_speculative(&self) -> bool {
         self.as_call().is_none_or(|call| call.kernel.cheap || call.kernel.speculative)
             && self.children().iter().all(Expr::is_speculative)
+    }
+
+    /// Set for a call that is monotonic in one argument, and whose others are constant.
+    pub fn monotonic(&self) -> Option<&Monotonic> {
+        let call = self.as_call()?;
+        let monotonic = call.kernel.monotonic.as_deref()?;
+        let is_fixed = |(position, arg): (usize, &Expr)| position == monotonic.subject || arg.is_constant();
+        call.args.iter().enumerate().all(is_fixed).then_some(monotonic)
+    }
+
+    /// See [`Kernel::with_members`].
+    pub fn members(&self) -> Option<&Column> {
+        self.as_call()?.kernel.members.as_deref()
     }
 
     pub fn as_input(&self) -> Option<ColumnId> {

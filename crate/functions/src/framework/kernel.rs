@@ -4,6 +4,7 @@ use std::sync::Arc;
 
 use headrace_columns::{Column, Result};
 
+use super::Monotonic;
 use crate::expression::Rebind;
 
 /// Runs a lambda on columns of its parameters. The second argument gives, for each of their rows, the row of the
@@ -42,6 +43,8 @@ pub struct Kernel {
     pub(crate) deterministic: bool,
     pub(crate) folds: bool,
     pub(crate) short_circuit: Option<ShortCircuit>,
+    pub(crate) monotonic: Option<Arc<Monotonic>>,
+    pub(crate) members: Option<Arc<Column>>,
     /// Set for a call that waits for a subquery, and has no body yet.
     pub(crate) rebind: Option<Arc<Rebind>>,
 }
@@ -71,6 +74,8 @@ impl Kernel {
             deterministic: true,
             folds: true,
             short_circuit: None,
+            monotonic: None,
+            members: None,
             rebind: None,
         }
     }
@@ -116,6 +121,16 @@ impl Kernel {
     /// A call on constants stays a call.
     pub fn unfolded(self) -> Kernel {
         Kernel { folds: false, ..self }
+    }
+
+    /// It keeps or reverses the order of one argument, so a condition on its result can rule out granules.
+    pub fn monotonic(self, monotonic: impl Into<Option<Monotonic>>) -> Kernel {
+        Kernel { monotonic: monotonic.into().map(Arc::new), ..self }
+    }
+
+    /// For a test of membership: the values that it looks for, in the type of its first argument.
+    pub fn with_members(self, members: Column) -> Kernel {
+        Kernel { members: Some(Arc::new(members)), ..self }
     }
 
     pub fn short_circuit(self, rule: ShortCircuit) -> Kernel {

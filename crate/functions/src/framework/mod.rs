@@ -6,14 +6,19 @@
 mod call;
 mod context;
 mod kernel;
+mod monotonic;
 mod null_arrays;
 mod registry;
+mod roles;
 mod typed;
 
 pub use call::Call;
 pub use context::FunctionContext;
 pub(crate) use kernel::KernelBody;
 pub use kernel::{Kernel, Lambda, ShortCircuit};
+pub use monotonic::Monotonic;
+pub(crate) use monotonic::integer_range;
 pub(crate) use null_arrays::empty_is_null;
 pub use registry::{Binder, Definition, Registry};
+pub use roles::{Relation, Role};
 pub use typed::{Argument, Output, TypedFunction};

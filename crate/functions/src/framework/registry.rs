@@ -7,7 +7,7 @@ use std::sync::LazyLock;
 use headrace_columns::refusal::without_limit;
 use headrace_columns::{DataType, Dialect, Result, bail, error};
 
-use super::{Call, TypedFunction};
+use super::{Call, Role, TypedFunction};
 use crate::Expr;
 use crate::aggregate::{AggregateBinder, AggregateCall, BoundAggregate};
 
@@ -36,6 +36,7 @@ pub struct Definition {
     pub standard_names: Vec<&'static str>,
     /// For an aggregate: the one that makes its result from its results for parts of the rows.
     pub(crate) merged_by: Option<&'static str>,
+    role: Option<Role>,
     pub(crate) handles_nulls: bool,
     pub(crate) sees_low_cardinality: bool,
     arity: (usize, usize),
@@ -74,6 +75,12 @@ impl Definition {
     /// The binder sees LowCardinality in its arguments' types, and its result type is left as it is.
     pub fn sees_low_cardinality(&mut self) -> &mut Self {
         self.sees_low_cardinality = true;
+        self
+    }
+
+    /// What the optimizer and pruning may take it to mean.
+    pub fn role(&mut self, role: impl Into<Option<Role>>) -> &mut Self {
+        self.role = role.into();
         self
     }
 
@@ -146,6 +153,10 @@ impl Registry {
         Some(&self.definitions[*position])
     }
 
+    pub fn role_of(&self, name: &str) -> Option<Role> {
+        self.find(name)?.role
+    }
+
     /// The name under which to find the function that a user means by `typed`.
     pub fn meaning<'a>(&self, typed: &'a str, dialect: Dialect) -> &'a str {
         let standard = dialect.is_standard().then(|| self.by_standard_name.get(&*typed.to_ascii_lowercase())).flatten();
@@ -207,6 +218,7 @@ impl Registry {
             any_case_names: Vec::new(),
             standard_names: Vec::new(),
             merged_by: None,
+            role: None,
             handles_nulls: false,
             sees_low_cardinality: false,
             arity,

@@ -3,7 +3,7 @@
 use headrace_columns::{Column, DataType, NumberKind, Primitive, Result, with_bits};
 
 use super::{dates, decimals, division, elementwise, overflow};
-use crate::framework::{Call, Kernel};
+use crate::framework::{Call, Kernel, Monotonic, Role, integer_range};
 use crate::literals::bind_exactly;
 use crate::numeric::{Integer, convert, map, reinterpret, with_signed, zip};
 use crate::{Expr, Registry};
@@ -24,7 +24,8 @@ pub(super) fn register(registry: &mut Registry) {
         ("multiply", Operator::Multiply, "The product.", "6 * 7"),
         ("divide", Operator::Divide, "The quotient: a float, unless it is of decimals.", "7 / 2"),
     ] {
-        registry.function(name, 2..=2, move |call| bind_with_literals(call, operator)).doc(summary, example);
+        let role = matches!(operator, Operator::Plus | Operator::Minus).then_some(Role::Additive);
+        registry.function(name, 2..=2, move |call| bind_with_literals(call, operator)).role(role).doc(summary, example);
     }
     registry
         .function("negate", 1..=1, |call| bind_exactly(call, &negate))
@@ -100,7 +101,39 @@ fn bind(call: &mut Call<'_>, operator: Operator) -> Result<Expr> {
         return overflow::checked(call, operator, [a, b], result);
     }
     let kernel = Kernel::new(move |args, _| Ok(compute(operator, kind, &args[0], &args[1])));
-    call.finish(result, kernel.sees_constants().cheap())
+    call.finish(result, kernel.sees_constants().cheap().monotonic(monotonic_while_fitting(call, operator, kind)))
+}
+
+/// With a constant on one side, an operator that does not wrap is monotonic in the other. A divisor is not.
+pub(super) fn monotonic_operand(call: &Call<'_>, operator: Operator) -> Option<Monotonic> {
+    let subject = usize::from(!call.args[1].is_constant());
+    let constant = call.args[1 - subject].constant_value()?.as_f64()?;
+    // An infinity gives NaN with zero, and with another infinity.
+    let is_regular = match operator {
+        Operator::Plus | Operator::Minus => constant.is_finite(),
+        Operator::Multiply => constant.is_finite() && constant != 0.0,
+        Operator::Divide => constant.is_finite() && constant != 0.0 && subject == 0,
+    };
+    is_regular.then(|| Monotonic::in_argument(subject))
+}
+
+/// For [`compute`], whose integers wrap. Both arguments are of this kind.
+pub(super) fn monotonic_while_fitting(call: &Call<'_>, operator: Operator, kind: NumberKind) -> Option<Monotonic> {
+    let monotonic = monotonic_operand(call, operator)?;
+    if kind.is_float() {
+        return Some(monotonic);
+    }
+    let constant = call.args[1 - monotonic.subject].constant_value()?.as_i128()?;
+    let (least, greatest) = integer_range(kind).into_inner();
+    let domain = match operator {
+        Operator::Plus => least.saturating_sub(constant)..=greatest.saturating_sub(constant),
+        Operator::Minus if monotonic.subject == 0 => least.saturating_add(constant)..=greatest.saturating_add(constant),
+        Operator::Minus => constant.saturating_sub(greatest)..=constant.saturating_sub(least),
+        Operator::Multiply if constant > 0 => least / constant..=greatest / constant,
+        Operator::Multiply => greatest / constant..=least.saturating_div(constant),
+        Operator::Divide => return None,
+    };
+    Some(monotonic.within(domain))
 }
 
 /// Integers wrap, so one loop serves both signs. They are not divided here.
@@ -152,7 +185,12 @@ fn negate(call: &mut Call<'_>) -> Result<Expr> {
             false => compute(Operator::Minus, kind, &zero.repeat(rows), &args[0]),
         })
     });
-    call.finish(call.type_of(0), kernel.cheap())
+    let monotonic = match kind.is_float() {
+        true => Monotonic::in_argument(0),
+        // The least integer has no opposite.
+        false => Monotonic::in_argument(0).within(integer_range(kind).start() + 1..=i128::MAX),
+    };
+    call.finish(call.type_of(0), kernel.cheap().monotonic(monotonic))
 }
 
 fn is_least(constant: &Expr) -> bool {

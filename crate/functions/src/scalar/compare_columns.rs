@@ -5,37 +5,8 @@ use std::cmp::Ordering;
 use headrace_columns::sort::compare_rows;
 use headrace_columns::{Column, DictionaryColumn, I256, NumberKind, StringColumn, with_number};
 
+use crate::framework::Relation::{self, *};
 use crate::numeric::{bits, convert, zip_compact, zip_flags};
-
-#[derive(Clone, Copy, PartialEq, Eq)]
-pub(super) enum Relation {
-    Equal,
-    NotEqual,
-    Less,
-    Greater,
-    LessOrEqual,
-    GreaterOrEqual,
-}
-
-use Relation::*;
-
-impl Relation {
-    #[inline]
-    pub fn holds(self, order: Ordering) -> bool {
-        // A bit each for less, equal and greater.
-        const ACCEPTED: [u8; 6] = [0b010, 0b101, 0b001, 0b100, 0b011, 0b110];
-        ACCEPTED[self as usize] >> (order as i8 + 1) & 1 == 1
-    }
-
-    /// The relation that holds with the sides exchanged.
-    fn mirrored(self) -> Relation {
-        [Equal, NotEqual, Greater, Less, GreaterOrEqual, LessOrEqual][self as usize]
-    }
-
-    fn is_equality(self) -> bool {
-        matches!(self, Equal | NotEqual)
-    }
-}
 
 /// The columns may be in any encoding. Inside them, NULL equals NULL and is above all else.
 pub(super) fn compare(relation: Relation, a: &Column, b: &Column) -> Column {

@@ -4,9 +4,9 @@ use std::cmp::Ordering;
 
 use headrace_columns::{DataType, DecimalType, NumberKind, Result, bail, common_type};
 
-use super::compare_columns::{Relation, compare, compare_integer_with_float, compare_padded, compare_with_nan};
+use super::compare_columns::{compare, compare_integer_with_float, compare_padded, compare_with_nan};
 use crate::casts::{Conversion, Mode, cast_in_mode};
-use crate::framework::{Call, Kernel};
+use crate::framework::{Call, Kernel, Relation, Role};
 use crate::{Expr, Registry, cast};
 
 pub(super) fn register(registry: &mut Registry) {
@@ -19,10 +19,14 @@ pub(super) fn register(registry: &mut Registry) {
         ("lessOrEquals", Relation::LessOrEqual, "Whether the first value is not greater.", "[1] <= [1, 2]"),
         ("greaterOrEquals", Relation::GreaterOrEqual, "Whether the first value is not less.", "2 >= 2"),
     ] {
-        registry.function(name, 2..=2, move |call| bind(call, relation)).doc(summary, example);
+        registry
+            .function(name, 2..=2, move |call| bind(call, relation))
+            .role(Role::Comparison(relation))
+            .doc(summary, example);
     }
     registry
         .function("isNotDistinctFrom", 2..=2, not_distinct)
+        .role(Role::NullSafeEquality)
         .handles_nulls()
         .doc("Whether two values are equal or both NULL.", "NULL <=> NULL");
     registry

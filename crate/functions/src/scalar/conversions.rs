@@ -6,7 +6,7 @@ use headrace_columns::{Column, DataType, DecimalType, IntervalKind, Result, Sett
 use super::conditionals::select;
 use super::standard_casts::standard_cast;
 use crate::casts::{Conversion, Mode, cast_in_mode, cast_wrapping};
-use crate::framework::{Call, Kernel};
+use crate::framework::{Call, Kernel, Role};
 use crate::{Expr, Registry, cast, parse_type};
 
 /// The type that a function converts to, as far as its name says.
@@ -142,7 +142,9 @@ fn register_casts(registry: &mut Registry) {
         });
         definition.handles_nulls().sees_low_cardinality();
         match (mode, may_keep_nullable) {
-            (Mode::Wrapping, true) => definition.any_case().doc("Converts to a type.", "CAST(30 AS UInt8)"),
+            (Mode::Wrapping, true) => {
+                definition.any_case().role(Role::Cast).doc("Converts to a type.", "CAST(30 AS UInt8)")
+            }
             (Mode::Wrapping, _) => definition.doc("CAST, whatever `cast_keep_nullable` says.", "_CAST(1, 'String')"),
             _ => definition.doc("Converts, and fails on a number that does not fit.", "accurateCast(5, 'UInt8')"),
         };

@@ -2,7 +2,7 @@
 
 use headrace_columns::{Column, DataType, DecimalType, I256, NumberKind, Primitive, Result, bail};
 
-use super::arithmetic::{Operator, compute};
+use super::arithmetic::{Operator, compute, monotonic_operand};
 use crate::framework::{Call, Kernel};
 use crate::literals::digits_of;
 use crate::numeric::{Integer, bits, bounds, convert, power_of_ten, with_signed, zip, zip_compact};
@@ -71,7 +71,7 @@ fn float_quotient(call: &Call<'_>) -> Result<Expr> {
         let (left, right) = (convert(&args[0], NumberKind::F64), convert(&args[1], NumberKind::F64));
         Ok(zip(&left, &right, |a: f64, b| a * factors[0] / (b * factors[1])))
     });
-    call.finish(DataType::Float64, kernel.sees_constants().cheap())
+    call.finish(DataType::Float64, kernel.sees_constants().cheap().monotonic(monotonic_operand(call, Operator::Divide)))
 }
 
 pub(super) fn operator(call: &mut Call<'_>, operator: Operator) -> Result<Expr> {
@@ -107,7 +107,7 @@ pub(super) fn operator(call: &mut Call<'_>, operator: Operator) -> Result<Expr> 
         }
         Ok(compute(operator, kind, left, right))
     });
-    call.finish(result, kernel.sees_constants())
+    call.finish(result, kernel.sees_constants().monotonic(monotonic_operand(call, operator).filter(|_| checks)))
 }
 
 /// The bits that the largest magnitude in a column takes.

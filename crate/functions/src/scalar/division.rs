@@ -4,7 +4,7 @@ use headrace_columns::{Column, DataType, I256, NumberKind, Result, U256, bail, w
 
 use super::arithmetic::{kind_of, next_width};
 use super::elementwise;
-use crate::framework::{Call, Kernel};
+use crate::framework::{Call, Kernel, Monotonic};
 use crate::literals::bind_exactly;
 use crate::numeric::{Divisor, Integer, bits, convert, map, zip_compact};
 use crate::{Expr, Registry};
@@ -139,6 +139,11 @@ fn bind(call: &mut Call<'_>, wanted: Wanted, on_zero: OnZero) -> Result<Expr> {
     });
     let is_cheap = is_safe && !has_float && (is_remainder || wanted == Wanted::Quotient);
     let kernel = if is_cheap { kernel.sees_constants().cheap() } else { kernel.sees_constants() };
+    // The divisor is still positive in the operands' type, so the quotient is no larger than the dividend.
+    let divides_down =
+        call.args[1].constant_value().and_then(|value| value.as_i128()).is_some_and(|divisor| divisor > 0);
+    let is_monotonic = wanted == Wanted::Quotient && divides_down && !has_decimal && is_signed != a.is_unsigned();
+    let kernel = kernel.monotonic(is_monotonic.then(|| Monotonic::in_argument(0)));
     call.finish(if on_zero == OnZero::Null { result.make_nullable() } else { result }, kernel)
 }
 

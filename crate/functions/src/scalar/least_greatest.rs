@@ -4,10 +4,10 @@ use std::cmp::Ordering;
 
 use headrace_columns::{Column, DataType, Result, bail, common_type};
 
-use super::compare_columns::{Relation, compare, compare_with_nan};
+use super::compare_columns::{compare, compare_with_nan};
 use super::comparison::{cast_all, comparable_type};
 use super::conditionals::{select, values_and_nulls};
-use crate::framework::{Call, Kernel};
+use crate::framework::{Call, Kernel, Relation};
 use crate::{Expr, Registry, cast};
 
 pub(super) fn register(registry: &mut Registry) {

@@ -3,17 +3,19 @@
 use headrace_columns::{Column, DataType, Result, Value};
 
 use super::conditionals::{is_condition, values_and_nulls};
-use crate::framework::{Call, Kernel, ShortCircuit};
+use crate::framework::{Call, Kernel, Role, ShortCircuit};
 use crate::{Expr, Registry};
 
 pub(super) fn register(registry: &mut Registry) {
     registry.family("Logic");
     registry
         .function("and", 2.., |call| connect(call, ShortCircuit::And))
+        .role(Role::Conjunction)
         .handles_nulls()
         .doc("True where all arguments are.", "1 AND 0");
     registry
         .function("or", 2.., |call| connect(call, ShortCircuit::Or))
+        .role(Role::Disjunction)
         .handles_nulls()
         .doc("True where any argument is.", "NULL OR 1");
     registry
@@ -28,6 +30,7 @@ pub(super) fn register(registry: &mut Registry) {
             call.finish(result_type(call)?, kernel.cheap())
         })
         .any_case()
+        .role(Role::Negation)
         .doc("True where the argument is zero.", "NOT 0");
 }
 

@@ -3,19 +3,21 @@
 use headrace_columns::{Column, DataType, Result, bail};
 
 use super::conditionals::values_and_nulls;
-use crate::framework::{Call, Kernel};
+use crate::framework::{Call, Kernel, Role};
 use crate::{Expr, Registry, cast};
 
 pub(super) fn register(registry: &mut Registry) {
     registry.family("NULL");
     registry
         .function("isNull", 1..=1, |call| test_null(call, 0))
+        .role(Role::NullTest { is_negated: false })
         .any_case()
         .handles_nulls()
         .sees_low_cardinality()
         .doc("Whether the value is NULL.", "NULL IS NULL");
     registry
         .function("isNotNull", 1..=1, |call| test_null(call, 1))
+        .role(Role::NullTest { is_negated: true })
         .handles_nulls()
         .sees_low_cardinality()
         .doc("Whether the value is not NULL.", "1 IS NOT NULL");

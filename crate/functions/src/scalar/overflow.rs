@@ -5,7 +5,7 @@
 
 use headrace_columns::{Column, DataType, Error, I256, NumberKind, Result, U256, error};
 
-use super::arithmetic::{Operator, compute};
+use super::arithmetic::{Operator, compute, monotonic_operand};
 use crate::Expr;
 use crate::framework::{Call, Kernel};
 use crate::numeric::{Integer, bits, bounds, convert, map, reinterpret, with_signed};
@@ -42,7 +42,7 @@ pub(super) fn checked(
         }
     });
     let name = ["checkedPlus", "checkedMinus", "checkedMultiply", "checkedMultiply"][operator as usize];
-    call.finish_as(name, result, kernel.sees_constants().speculative())
+    call.finish_as(name, result, kernel.sees_constants().speculative().monotonic(monotonic_operand(call, operator)))
 }
 
 /// The wrapped results, and whether the operands were too small to overflow. `needed` gives the bits of a result.

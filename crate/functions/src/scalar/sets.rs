@@ -6,9 +6,9 @@ use headrace_columns::keys::{GroupTable, KeyEncoder, NOT_FOUND, StringTable, has
 use headrace_columns::sort::compare_rows;
 use headrace_columns::{Column, DataType, Result, Settings, bail, error};
 
-use super::compare_columns::{Relation, compare};
+use super::compare_columns::compare;
 use crate::casts::{Conversion, Mode};
-use crate::framework::{Call, Kernel};
+use crate::framework::{Call, Kernel, Relation, Role};
 use crate::{Expr, Registry};
 
 /// Up to this many numbers, comparing with each is faster than hashing.
@@ -27,6 +27,7 @@ pub(super) fn register(registry: &mut Registry) {
                 bind(call, is_negated, matches_nulls || call.settings().transform_null_in)
             })
             .alias(global_name)
+            .role((!matches_nulls).then_some(Role::Membership { is_negated }))
             .handles_nulls()
             .doc(summary, example);
     }
@@ -49,7 +50,7 @@ fn bind(call: &mut Call<'_>, is_negated: bool, matches_nulls: bool) -> Result<Ex
     let key = if matches_nulls { left } else { left.base().clone() };
     let members = members(right, &call.type_of(1), &key, matches_nulls, call.settings())?;
     let is_number = matches!(members, Column::Number(_));
-    let kernel = membership(members, &key, is_negated.into()).sees_constants();
+    let kernel = membership(members.clone(), &key, is_negated.into()).sees_constants().with_members(members);
     let kernel = if matches_nulls { kernel.sees_nulls() } else { kernel };
     // The set must not be nullable itself, or the framework would take a NULL in it for a NULL result.
     let mut args = call.args.clone();

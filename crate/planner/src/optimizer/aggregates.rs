@@ -2,7 +2,7 @@
 
 use headrace_columns::Result;
 use headrace_functions::aggregate::bind_aggregate;
-use headrace_functions::{ColumnId, Expr, cast};
+use headrace_functions::{ColumnId, Expr, Registry, Role, cast};
 
 use super::{Editor, edit_trees};
 use crate::plan::{Aggregate, Aggregating, Node, Plan, Step};
@@ -40,7 +40,7 @@ impl Editor<'_> {
     fn distinct_rows_first(&mut self, step: &mut Aggregating) -> Option<Aggregating> {
         let [aggregate] = &mut step.aggregates[..] else { return None };
         let [value] = &aggregate.bound.args[..] else { return None };
-        if !matches!(&*aggregate.name, "uniqExact" | "countDistinct" | "uniq") || value.is_constant() {
+        if Registry::get().role_of(&aggregate.name) != Some(Role::CountDistinct) || value.is_constant() {
             return None;
         }
         let mut column_for = |expr: &Expr| (self.columns.add_for(expr), expr.clone());
@@ -73,11 +73,13 @@ impl Editor<'_> {
     /// `sum(x + c)` is `sum(x) + c * count()`. Narrow integers cannot overflow when added, and sums wrap alike.
     fn sum_without_constant(&mut self, aggregate: &Aggregate, step: &mut Aggregating) -> Option<Expr> {
         let [arg] = &aggregate.bound.args[..] else { return None };
-        let call = arg
-            .as_call()
-            .filter(|call| matches!(&*aggregate.name, "sum" | "sumOrNull") && matches!(call.name, "plus" | "minus"))?;
+        let function = aggregate.name.strip_suffix("OrNull").unwrap_or(&aggregate.name);
+        if Registry::get().role_of(function) != Some(Role::Sum) || arg.role() != Some(Role::Additive) {
+            return None;
+        }
+        let call = arg.as_call()?;
         let [values, constant] = &call.args[..] else { return None };
-        let values = &values.args_of("CAST")?[0];
+        let values = &values.args_as(Role::Cast)?[0];
         let kind = |expr: &Expr| {
             expr.data_type().number_kind().filter(|kind| expr.data_type().is_integer() && kind.width() <= 8)
         };

@@ -1,7 +1,7 @@
 //! Finding the simpler conditions that lie inside others, or that follow from them.
 
 use headrace_columns::DataType;
-use headrace_functions::{ColumnId, Expr, FunctionContext};
+use headrace_functions::{ColumnId, Expr, FunctionContext, Role};
 
 use crate::plan::{Comparison, Relation, alternatives, conjuncts};
 
@@ -51,7 +51,8 @@ pub(super) fn implied_for(alternatives: &[Vec<Expr>], ids: &[ColumnId], function
 }
 
 pub(super) fn cannot_fail(condition: &Expr) -> bool {
-    let is_plain_test = Comparison::of(condition).is_some() || condition.args_of("in").is_some();
+    let is_plain_test =
+        Comparison::of(condition).is_some() || condition.role() == Some(Role::Membership { is_negated: false });
     condition.is_cheap() || (is_plain_test && condition.children().iter().all(Expr::is_cheap))
 }
 

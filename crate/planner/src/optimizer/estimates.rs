@@ -3,7 +3,7 @@
 use std::collections::HashMap;
 
 use headrace_columns::{Column, DataType};
-use headrace_functions::{ColumnId, Expr, ExprKind, FunctionContext, SubqueryId, cast};
+use headrace_functions::{ColumnId, Expr, ExprKind, FunctionContext, Role, SubqueryId, cast};
 use headrace_transforms::join::Matches;
 
 use crate::plan::{Comparison, Join, Node, Read, Relation, Source, Step, alternatives};
@@ -79,7 +79,7 @@ fn is_column(expr: &Expr) -> bool {
     match expr.children() {
         [] => true,
         [inner] => {
-            expr.is_cheap() && expr.args_of("CAST").is_some() && is_plain(expr) && is_plain(inner) && is_column(inner)
+            expr.is_cheap() && expr.role() == Some(Role::Cast) && is_plain(expr) && is_plain(inner) && is_column(inner)
         }
         _ => false,
     }
@@ -265,16 +265,22 @@ impl Estimator {
     }
 
     fn share(&self, input: &Estimate, condition: &Expr) -> f64 {
-        let Some(call) = condition.as_call() else { return UNKNOWN_SHARE };
+        let (Some(role), args) = (condition.role(), condition.children()) else { return UNKNOWN_SHARE };
         if let Some(comparison) = Comparison::of(condition).filter(Comparison::is_equality) {
             return 1.0 / input.of(comparison.left).domain.max(input.of(comparison.right).domain).max(1.0);
         }
         let of_parts = |parts: &[Expr]| self.shares(input, parts).iter().map(|(_, share)| share).product::<f64>();
-        match call.name {
-            "and" | "or" => alternatives(condition).iter().map(|parts| of_parts(parts)).sum::<f64>().min(1.0),
-            "in" => (self.members(&call.args[1]) / input.of(&call.args[0]).domain).min(1.0),
-            "like" | "ilike" | "match" | "startsWith" | "endsWith" | "isNull" => 0.1,
-            "notEquals" | "notLike" | "notIn" | "isNotNull" | "not" => 0.9,
+        match role {
+            Role::Conjunction | Role::Disjunction => {
+                alternatives(condition).iter().map(|parts| of_parts(parts)).sum::<f64>().min(1.0)
+            }
+            Role::Membership { is_negated: false } => (self.members(&args[1]) / input.of(&args[0]).domain).min(1.0),
+            Role::PatternTest { is_negated: false } | Role::NullTest { is_negated: false } => 0.1,
+            Role::Comparison(headrace_functions::Relation::NotEqual)
+            | Role::PatternTest { .. }
+            | Role::Membership { .. }
+            | Role::NullTest { .. }
+            | Role::Negation => 0.9,
             _ => UNKNOWN_SHARE,
         }
     }

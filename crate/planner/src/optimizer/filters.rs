@@ -6,7 +6,7 @@
 use std::collections::HashMap;
 
 use headrace_columns::Result;
-use headrace_functions::{ColumnId, Expr, FunctionContext, SubqueryId};
+use headrace_functions::{ColumnId, Expr, FunctionContext, Role, SubqueryId};
 use headrace_transforms::join::Matches;
 
 use super::conditions::{add_transitive, implied_for, simplified, take_within, without_nan};
@@ -152,7 +152,7 @@ impl Pushdown<'_> {
 fn split_for_sides(join: &mut Join, sides: &[Node], above: &mut Vec<Expr>) -> [Vec<Expr>; 2] {
     if let Some(mark) = join.mark.filter(|_| join.keeps_unmatched_left && join.matches == Matches::OnePerLeft) {
         let is_negated =
-            |condition: &Expr| condition.args_of("not").is_some_and(|args| args[0].as_input() == Some(mark));
+            |condition: &Expr| condition.args_as(Role::Negation).is_some_and(|args| args[0].as_input() == Some(mark));
         if above.extract_if(.., |condition| condition.as_input() == Some(mark)).count() > 0 {
             join.keeps_unmatched_left = false;
         } else if above.extract_if(.., |condition| is_negated(condition)).count() > 0 {

@@ -1,10 +1,12 @@
 //! The shapes of condition that steps act on.
 
-use headrace_functions::{ColumnId, Expr};
+use std::cmp::Ordering;
+
+use headrace_functions::{self as functions, ColumnId, Expr, Role};
 
 /// The parts of a condition that must all hold.
 pub(crate) fn conjuncts(condition: &Expr) -> Vec<Expr> {
-    match condition.args_of("and") {
+    match condition.args_as(Role::Conjunction) {
         Some(parts) => parts.iter().flat_map(conjuncts).collect(),
         None => vec![condition.clone()],
     }
@@ -12,7 +14,7 @@ pub(crate) fn conjuncts(condition: &Expr) -> Vec<Expr> {
 
 /// The parts of a condition of which one must hold, each as its conjuncts.
 pub(crate) fn alternatives(condition: &Expr) -> Vec<Vec<Expr>> {
-    match condition.args_of("or") {
+    match condition.args_as(Role::Disjunction) {
         Some(parts) => parts.iter().flat_map(alternatives).collect(),
         None => vec![conjuncts(condition)],
     }
@@ -33,15 +35,13 @@ pub(crate) struct Comparison<'a> {
 
 impl<'a> Comparison<'a> {
     pub fn of(condition: &'a Expr) -> Option<Comparison<'a>> {
-        let call = condition.as_call()?;
-        let [left, right] = &call.args[..] else { return None };
-        let relation = match call.name {
-            "equals" => Relation::Equal { nulls_match: false },
-            "isNotDistinctFrom" => Relation::Equal { nulls_match: true },
-            "less" => Relation::Unequal { left_is_less: true, or_equal: false },
-            "lessOrEquals" => Relation::Unequal { left_is_less: true, or_equal: true },
-            "greater" => Relation::Unequal { left_is_less: false, or_equal: false },
-            "greaterOrEquals" => Relation::Unequal { left_is_less: false, or_equal: true },
+        let [left, right] = condition.children() else { return None };
+        let relation = match condition.role()? {
+            Role::Comparison(functions::Relation::Equal) => Relation::Equal { nulls_match: false },
+            Role::NullSafeEquality => Relation::Equal { nulls_match: true },
+            Role::Comparison(order) if order != functions::Relation::NotEqual => {
+                Relation::Unequal { left_is_less: order.holds(Ordering::Less), or_equal: order.holds(Ordering::Equal) }
+            }
             _ => return None,
         };
         Some(Comparison { left, relation, right })

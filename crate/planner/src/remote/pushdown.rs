@@ -2,19 +2,13 @@
 
 use headrace_columns::text::{sql_literal, write_quoted_with};
 use headrace_columns::{DataType, Header, Settings, Value};
-use headrace_functions::Expr;
+use headrace_functions::{Expr, Relation, Role};
 use headrace_sql::ast;
 
 use super::blocks::physical;
 
-const COMPARISONS: [(&str, &str); 6] = [
-    ("equals", "="),
-    ("notEquals", "!="),
-    ("less", "<"),
-    ("greater", ">"),
-    ("lessOrEquals", "<="),
-    ("greaterOrEquals", ">="),
-];
+/// A server has its own rules for letter case and regular expressions.
+const SAFE_PATTERN_TESTS: [&str; 4] = ["like", "notLike", "startsWith", "endsWith"];
 
 /// From 1900 to 2261. A server clamps the dates beyond.
 const SAFE_DAYS: std::ops::Range<i128> = -25_567..106_651;
@@ -30,29 +24,31 @@ pub(super) fn condition(expr: &Expr, table: &Header, settings: &Settings) -> Opt
     let Some(call) = expr.as_call() else {
         return column(expr, table).filter(|_| matches!(expr.data_type().base(), DataType::Bool | DataType::UInt8));
     };
-    match (call.name, &call.args[..]) {
-        ("and" | "or", args) => {
+    match (expr.role()?, &call.args[..]) {
+        (role @ (Role::Conjunction | Role::Disjunction), args) => {
             let parts: Vec<String> = args.iter().map(|arg| condition(arg, table, settings)).collect::<Option<_>>()?;
-            Some(format!("({})", parts.join(if call.name == "and" { " AND " } else { " OR " })))
+            Some(format!("({})", parts.join(if role == Role::Conjunction { " AND " } else { " OR " })))
         }
-        ("not", [inner]) => Some(format!("not({})", condition(inner, table, settings)?)),
-        ("isNull" | "isNotNull", [inner]) => Some(format!("{}({})", call.name, column(inner, table)?)),
-        ("in" | "notIn", [left, set]) => {
-            let operator = if call.name == "in" { "IN" } else { "NOT IN" };
+        (Role::Negation, [inner]) => Some(format!("not({})", condition(inner, table, settings)?)),
+        (Role::NullTest { .. }, [inner]) => Some(format!("{}({})", call.name, column(inner, table)?)),
+        (Role::Membership { is_negated }, [left, set]) => {
+            let operator = if is_negated { "NOT IN" } else { "IN" };
             Some(format!("{} {operator} ({})", column(left, table)?, members(set, left.data_type().base())?))
         }
-        ("like" | "notLike" | "startsWith" | "endsWith", [text, pattern]) if are_of(&DataType::String, &call.args) => {
+        (Role::PatternTest { .. }, [text, pattern])
+            if SAFE_PATTERN_TESTS.contains(&call.name) && are_of(&DataType::String, &call.args) =>
+        {
             Some(format!("{}({}, {})", call.name, column(text, table)?, constant(pattern)?))
         }
-        (name, [left, right]) if are_of(left.data_type(), &call.args) => {
-            let (_, operator) = COMPARISONS.iter().find(|known| known.0 == name)?;
+        (Role::Comparison(relation), [left, right]) if are_of(left.data_type(), &call.args) => {
+            let operator = operator_of(relation);
             let operand = |side: &Expr| column(side, table).or_else(|| constant(side));
             let compared = |operator: &str| Some(format!("{} {operator} {}", operand(left)?, operand(right)?));
             if !(settings.nan_is_greatest && left.data_type().base().is_float()) {
                 return compared(operator);
             }
             // To a server NaN is neither less nor greater, so "greater than a number" is sent as "not at most".
-            match (*operator, left.is_constant(), right.is_constant()) {
+            match (operator, left.is_constant(), right.is_constant()) {
                 (_, false, false) => None,
                 (">", _, true) => Some(format!("not({})", compared("<=")?)),
                 (">=", _, true) => Some(format!("not({})", compared("<")?)),
@@ -62,6 +58,17 @@ pub(super) fn condition(expr: &Expr, table: &Header, settings: &Settings) -> Opt
             }
         }
         _ => None,
+    }
+}
+
+fn operator_of(relation: Relation) -> &'static str {
+    match relation {
+        Relation::Equal => "=",
+        Relation::NotEqual => "!=",
+        Relation::Less => "<",
+        Relation::Greater => ">",
+        Relation::LessOrEqual => "<=",
+        Relation::GreaterOrEqual => ">=",
     }
 }
 

@@ -1,6 +1,6 @@
 //! The index of a column: the extremes of each granule.
 
-use headrace_columns::{Column, DataType, Primitive, with_number};
+use headrace_columns::{Column, DataType, NumberKind, Primitive, with_number};
 
 use super::{Encoded, GRANULE_ROWS, PartColumn};
 
@@ -15,6 +15,7 @@ impl PartColumn {
         PartColumn {
             range: extremes.as_ref().and_then(range),
             extremes,
+            has_nan: granules_with_nan(column),
             distinct_bound,
             ..PartColumn::unindexed(Encoded::new(column))
         }
@@ -36,6 +37,18 @@ fn extremes(column: &Column) -> Option<[Column; 2]> {
         _ => return None,
     };
     Some(rows.map(|rows| column.take(&rows).flat()))
+}
+
+fn granules_with_nan(column: &Column) -> Option<Vec<u8>> {
+    fn scan<T: Copy>(values: &[T], is_nan: impl Fn(T) -> bool) -> Vec<u8> {
+        let of_granule = |granule: &[T]| granule.iter().fold(0, |any, &value| any | u8::from(is_nan(value)));
+        values.chunks(GRANULE_ROWS).map(of_granule).collect()
+    }
+    match column.split_nulls().0 {
+        Column::Number(numbers) if numbers.kind() == NumberKind::F32 => Some(scan(numbers.values(), f32::is_nan)),
+        Column::Number(numbers) if numbers.kind() == NumberKind::F64 => Some(scan(numbers.values(), f64::is_nan)),
+        _ => None,
+    }
 }
 
 fn extreme_numbers<T: Primitive>(values: &[T], nulls: &[u8]) -> [Vec<u32>; 2] {

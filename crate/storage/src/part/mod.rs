@@ -54,7 +54,9 @@ pub struct PartColumn {
     plain_bytes: usize,
     /// The least and the greatest value of each granule, NULL and NaN aside, for types that have an index.
     pub(crate) extremes: Option<[Column; 2]>,
-    /// The same of the whole part, for the planner's estimates.
+    /// For floats, a byte for each granule: 1 where it may have a NaN.
+    pub(crate) has_nan: Option<Vec<u8>>,
+    /// The min/max of the whole part, for the planner's estimates.
     pub(crate) range: Option<[f64; 2]>,
     pub(crate) distinct_bound: Option<u64>,
     /// The indexes of the keys that start with this column, each made when it is first needed.
@@ -69,6 +71,7 @@ impl PartColumn {
             values,
             plain_bytes: 0,
             extremes: None,
+            has_nan: None,
             range: None,
             distinct_bound: None,
             key_indexes: Mutex::default(),

@@ -5,9 +5,9 @@ use headrace_columns::{Column, DataType, DecimalType, IntervalKind, NumberKind, 
 
 use super::intervals::converted;
 use crate::calendar::{self, add_months, column_of, range_of, scale_of, ticks_per_second};
-use crate::framework::{Call, Kernel};
+use crate::framework::{Call, Kernel, Monotonic};
 use crate::numeric::{bits, to_vec};
-use crate::scalar::arithmetic::{Operator, compute};
+use crate::scalar::arithmetic::{Operator, compute, monotonic_while_fitting};
 use crate::scalar::tuples::elements;
 use crate::{Expr, Registry};
 
@@ -127,7 +127,7 @@ fn wrapping(call: &mut Call<'_>, operator: Operator, result: DataType) -> Result
     call.cast(0, &DataType::number(kind))?;
     call.cast(1, &DataType::number(kind))?;
     let kernel = Kernel::new(move |args, _| Ok(compute(operator, kind, &args[0], &args[1])));
-    call.finish(result, kernel.sees_constants().cheap())
+    call.finish(result, kernel.sees_constants().cheap().monotonic(monotonic_while_fitting(call, operator, kind)))
 }
 
 /// Intervals of different units add up to a tuple.
@@ -164,14 +164,30 @@ fn shift(call: &mut Call<'_>, unit: IntervalKind, sign: i64) -> Result<Expr> {
     call.cast(1, &DataType::Int64)?;
     call.cast(1, &DataType::Interval(unit))?;
     call.args.truncate(2);
-    let data_type = result.clone();
+    let (data_type, monotonic) = (result.clone(), monotonic_shift(call, &result, unit, sign));
     if is_checked {
         let kernel = Kernel::new(move |args, _| checked_shift(&args[0].flat(), &data_type, bits(&args[1]), unit, sign));
         let name = if sign > 0 { "checkedPlus" } else { "checkedMinus" };
-        return call.finish_as(name, result, kernel.sees_constants().speculative());
+        return call.finish_as(name, result, kernel.sees_constants().speculative().monotonic(monotonic));
     }
     let kernel = Kernel::new(move |args, _| Ok(shifted(&args[0].flat(), &data_type, bits(&args[1]), unit, sign)));
-    call.finish(result, kernel.sees_constants().cheap())
+    call.finish(result, kernel.sees_constants().cheap().monotonic(monotonic))
+}
+
+/// A constant shift keeps order while the result fits. That of a time by months does not, as the last days of a month
+/// all move to one day. Nor does one by days on a wall clock that has gaps.
+fn monotonic_shift(call: &Call<'_>, data_type: &DataType, unit: IntervalKind, sign: i64) -> Option<Monotonic> {
+    let count = call.args[1].constant_value()?.as_i128()? * i128::from(sign);
+    let ticks = match (data_type.time_zone(), unit.months()) {
+        (None, Some(months)) => 31 * months,
+        (None, None) => unit.nanoseconds()? / (SECONDS_PER_DAY * 1_000_000_000),
+        (Some(zone), None) if unit < IntervalKind::Day || zone.fixed_offset().is_some() => {
+            unit.nanoseconds()? / (1_000_000_000 / ticks_per_second(data_type))
+        }
+        (Some(_), _) => return None,
+    };
+    let (furthest, (least, greatest)) = (count * i128::from(ticks), range_of(data_type));
+    Some(Monotonic::in_argument(0).within(i128::from(least) - furthest.min(0)..=i128::from(greatest) - furthest.max(0)))
 }
 
 /// [`shifted`], or an error where that would clamp or wrap.

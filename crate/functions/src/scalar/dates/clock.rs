@@ -5,7 +5,7 @@ use headrace_columns::{Column, DataType, Result, Value};
 
 use super::{moment, time};
 use crate::calendar::{self, column_of, ticks_per_second};
-use crate::framework::{Call, Kernel};
+use crate::framework::{Call, Kernel, Monotonic};
 use crate::numeric::to_vec;
 use crate::{Expr, Registry};
 
@@ -43,10 +43,9 @@ pub(super) fn register(registry: &mut Registry) {
                 let rescale = move |ticks: &i64| {
                     if after > before { ticks.wrapping_mul(after / before) } else { ticks / (before / after) }
                 };
-                call.finish(
-                    DataType::Int64,
-                    Kernel::new(move |args, _| Ok(args[0].as_slice().iter().map(rescale).collect())),
-                )
+                let fitting = i128::from(i64::MAX / (after / before).max(1));
+                let kernel = Kernel::new(move |args, _| Ok(args[0].as_slice().iter().map(rescale).collect()));
+                call.finish(DataType::Int64, kernel.monotonic(Monotonic::in_argument(0).within(-fitting..=fitting)))
             })
             .doc("These units since 1970.", to_example);
         registry
@@ -193,6 +192,8 @@ fn at_time_zone(call: &mut Call<'_>) -> Result<Expr> {
     let scale = calendar::scale_of(&own).max(6);
     let source = DataType::DateTime64(scale, from);
     call.cast(1, &source)?;
+    // A time in a gap of the clocks becomes an instant before those of earlier times.
+    let monotonic = to.fixed_offset().map(|_| Monotonic::in_moment(1, &source));
     let kernel = Kernel::new(move |args, _| {
         let (times, unit) = (args[1].flat(), ticks_per_second(&source));
         let moved = |(local, ticks): (i64, &i64)| {
@@ -200,7 +201,10 @@ fn at_time_zone(call: &mut Call<'_>) -> Result<Expr> {
         };
         Ok(calendar::local_seconds(&times, &source).into_iter().zip(times.as_slice()).map(moved).collect())
     });
-    call.finish(DataType::DateTime64(scale, session.with_explicit(!is_instant)), kernel.sees_constants())
+    call.finish(
+        DataType::DateTime64(scale, session.with_explicit(!is_instant)),
+        kernel.sees_constants().monotonic(monotonic),
+    )
 }
 
 fn register_zones(registry: &mut Registry) {

@@ -5,9 +5,16 @@ use headrace_columns::{Column, DataType, NumberKind, Result};
 
 use super::{moment, time};
 use crate::calendar::{self, first_of_month, iso_week, local_days, local_seconds, month_number, weekday};
-use crate::framework::{Call, Definition, Kernel};
+use crate::framework::{Call, Definition, Kernel, Monotonic};
 use crate::numeric::{Divisor, convert, map};
 use crate::{Expr, Registry};
+
+/// How a number changes as the days go by.
+#[derive(Clone, Copy, PartialEq)]
+enum Course {
+    Rises,
+    Repeats,
+}
 
 /// Replaces each day by a number, in a loop that is compiled for that one function.
 type DayLoop = fn(&mut [i32]);
@@ -31,11 +38,17 @@ pub(super) fn register(registry: &mut Registry) {
     register_times(registry);
 }
 
-fn of_days<'a>(registry: &'a mut Registry, name: &'static str, kind: NumberKind, run: DayLoop) -> &'a mut Definition {
+fn of_days<'a>(
+    registry: &'a mut Registry,
+    name: &'static str,
+    kind: NumberKind,
+    course: Course,
+    run: DayLoop,
+) -> &'a mut Definition {
     registry.function(name, 1..=2, move |call| {
         match signed_count(name).filter(|_| call.settings().extended_date_range) {
-            Some(signed) => bind_days(call, 1, NumberKind::I32, Box::new(signed)),
-            None => bind_days(call, 1, kind, Box::new(run)),
+            Some(signed) => bind_days(call, 1, NumberKind::I32, course, Box::new(signed)),
+            None => bind_days(call, 1, kind, course, Box::new(run)),
         }
     })
 }
@@ -53,8 +66,9 @@ fn signed_count(name: &str) -> Option<DayLoop> {
 
 type BoxedDayLoop = Box<dyn Fn(&mut [i32]) + Send + Sync>;
 
-fn bind_days(call: &mut Call<'_>, zone_at: usize, kind: NumberKind, run: BoxedDayLoop) -> Result<Expr> {
+fn bind_days(call: &mut Call<'_>, zone_at: usize, kind: NumberKind, course: Course, run: BoxedDayLoop) -> Result<Expr> {
     let own = moment(call, 0, zone_at)?;
+    let monotonic = (course == Course::Rises).then(|| Monotonic::in_moment(0, &own));
     let kernel = Kernel::new(move |args, _| {
         let mut days = local_days(&args[0].flat(), &own);
         let (first, last) =
@@ -69,7 +83,7 @@ fn bind_days(call: &mut Call<'_>, zone_at: usize, kind: NumberKind, run: BoxedDa
         }
         Ok(convert(&days.into(), kind))
     });
-    call.finish(DataType::number(kind), kernel.sees_constants().cheap())
+    call.finish(DataType::number(kind), kernel.sees_constants().cheap().monotonic(monotonic))
 }
 
 fn year_month_day(day: i32) -> i32 {
@@ -79,29 +93,30 @@ fn year_month_day(day: i32) -> i32 {
 
 #[rustfmt::skip]
 fn register_days(registry: &mut Registry) {
+    use Course::{Repeats, Rises};
     use NumberKind::{U8, U16, U32};
-    let parts: [(_, &[&str], _, DayLoop, _, _); 18] = [
-        ("toYear", &["YEAR"], U16, each!(|day| CivilDate::from_days(day).year), "The year.", "toYear(toDate('2024-03-01'))"),
-        ("toQuarter", &["QUARTER"], U8, each!(|day| (i32::from(CivilDate::from_days(day).month) + 2) / 3), "The quarter, from 1.", "toQuarter(toDate('2024-03-01'))"),
-        ("toMonth", &["MONTH"], U8, each!(|day| CivilDate::from_days(day).month.into()), "The month, from 1.", "toMonth(toDate('2024-03-01'))"),
-        ("toDayOfMonth", &["DAY", "DAYOFMONTH"], U8, each!(|day| CivilDate::from_days(day).day.into()), "The day of the month.", "toDayOfMonth(toDate('2024-03-01'))"),
-        ("toDayOfYear", &["DAYOFYEAR"], U16, each!(|day| day_of_year(day)), "The day of the year, from 1.", "toDayOfYear(toDate('2024-03-01'))"),
-        ("toDaysInMonth", &[], U8, each!(|day| month_length(day)), "The length of the month.", "toDaysInMonth(toDate('2024-02-01'))"),
-        ("toISOYear", &[], U16, each!(|day| iso_week(day).0), "The year that the ISO week is in.", "toISOYear(toDate('2024-12-31'))"),
-        ("toISOWeek", &[], U8, each!(|day| iso_week(day).1), "The ISO week.", "toISOWeek(toDate('2024-12-31'))"),
-        ("toYYYYMM", &[], U32, each!(|day| year_month_day(day) / 100), "Year and month as one number.", "toYYYYMM(toDate('2024-03-01'))"),
-        ("toYYYYMMDD", &[], U32, each!(|day| year_month_day(day)), "The date as one number.", "toYYYYMMDD(toDate('2024-03-01'))"),
-        ("toDaysSinceYearZero", &["TO_DAYS"], U32, each!(|day| day.wrapping_sub(calendar::FIRST_DAY)), "Days since 0000-01-01.", "toDaysSinceYearZero(toDate('2024-03-01'))"),
-        ("toRelativeYearNum", &[], U16, each!(|day| month_number(day) / 12), "A count of years.", "toRelativeYearNum(toDate('2024-03-01'))"),
-        ("toRelativeQuarterNum", &[], U32, each!(|day| month_number(day) / 3), "A count of quarters.", "toRelativeQuarterNum(toDate('2024-03-01'))"),
-        ("toRelativeMonthNum", &[], U32, each!(|day| month_number(day) + 1), "A count of months.", "toRelativeMonthNum(toDate('2024-03-01'))"),
-        ("toRelativeWeekNum", &[], U32, each!(|day| (day.saturating_add(3) / 7).clamp(0, 0xffff)), "Weeks since 1970.", "toRelativeWeekNum(toDate('2024-03-01'))"),
-        ("toRelativeDayNum", &[], U32, each!(|day| day.clamp(0, 0xffff)), "Days since 1970.", "toRelativeDayNum(toDate('2024-03-01'))"),
-        ("toYearNumSinceEpoch", &[], U16, each!(|day| month_number(day.max(0)) / 12 - 1970), "Years since 1970.", "toYearNumSinceEpoch(toDate('2024-03-01'))"),
-        ("toMonthNumSinceEpoch", &[], U32, each!(|day| month_number(day.max(0)) - 1970 * 12), "Months since 1970.", "toMonthNumSinceEpoch(toDate('2024-03-01'))"),
+    let parts: [(_, &[&str], _, _, DayLoop, _, _); 18] = [
+        ("toYear", &["YEAR"], U16, Rises, each!(|day| CivilDate::from_days(day).year), "The year.", "toYear(toDate('2024-03-01'))"),
+        ("toQuarter", &["QUARTER"], U8, Repeats, each!(|day| (i32::from(CivilDate::from_days(day).month) + 2) / 3), "The quarter, from 1.", "toQuarter(toDate('2024-03-01'))"),
+        ("toMonth", &["MONTH"], U8, Repeats, each!(|day| CivilDate::from_days(day).month.into()), "The month, from 1.", "toMonth(toDate('2024-03-01'))"),
+        ("toDayOfMonth", &["DAY", "DAYOFMONTH"], U8, Repeats, each!(|day| CivilDate::from_days(day).day.into()), "The day of the month.", "toDayOfMonth(toDate('2024-03-01'))"),
+        ("toDayOfYear", &["DAYOFYEAR"], U16, Repeats, each!(|day| day_of_year(day)), "The day of the year, from 1.", "toDayOfYear(toDate('2024-03-01'))"),
+        ("toDaysInMonth", &[], U8, Repeats, each!(|day| month_length(day)), "The length of the month.", "toDaysInMonth(toDate('2024-02-01'))"),
+        ("toISOYear", &[], U16, Rises, each!(|day| iso_week(day).0), "The year that the ISO week is in.", "toISOYear(toDate('2024-12-31'))"),
+        ("toISOWeek", &[], U8, Repeats, each!(|day| iso_week(day).1), "The ISO week.", "toISOWeek(toDate('2024-12-31'))"),
+        ("toYYYYMM", &[], U32, Rises, each!(|day| year_month_day(day) / 100), "Year and month as one number.", "toYYYYMM(toDate('2024-03-01'))"),
+        ("toYYYYMMDD", &[], U32, Rises, each!(|day| year_month_day(day)), "The date as one number.", "toYYYYMMDD(toDate('2024-03-01'))"),
+        ("toDaysSinceYearZero", &["TO_DAYS"], U32, Rises, each!(|day| day.wrapping_sub(calendar::FIRST_DAY)), "Days since 0000-01-01.", "toDaysSinceYearZero(toDate('2024-03-01'))"),
+        ("toRelativeYearNum", &[], U16, Rises, each!(|day| month_number(day) / 12), "A count of years.", "toRelativeYearNum(toDate('2024-03-01'))"),
+        ("toRelativeQuarterNum", &[], U32, Rises, each!(|day| month_number(day) / 3), "A count of quarters.", "toRelativeQuarterNum(toDate('2024-03-01'))"),
+        ("toRelativeMonthNum", &[], U32, Rises, each!(|day| month_number(day) + 1), "A count of months.", "toRelativeMonthNum(toDate('2024-03-01'))"),
+        ("toRelativeWeekNum", &[], U32, Rises, each!(|day| (day.saturating_add(3) / 7).clamp(0, 0xffff)), "Weeks since 1970.", "toRelativeWeekNum(toDate('2024-03-01'))"),
+        ("toRelativeDayNum", &[], U32, Rises, each!(|day| day.clamp(0, 0xffff)), "Days since 1970.", "toRelativeDayNum(toDate('2024-03-01'))"),
+        ("toYearNumSinceEpoch", &[], U16, Rises, each!(|day| month_number(day.max(0)) / 12 - 1970), "Years since 1970.", "toYearNumSinceEpoch(toDate('2024-03-01'))"),
+        ("toMonthNumSinceEpoch", &[], U32, Rises, each!(|day| month_number(day.max(0)) - 1970 * 12), "Months since 1970.", "toMonthNumSinceEpoch(toDate('2024-03-01'))"),
     ];
-    for (name, aliases, kind, run, summary, example) in parts {
-        let definition = of_days(registry, name, kind, run).doc(summary, example);
+    for (name, aliases, kind, course, run, summary, example) in parts {
+        let definition = of_days(registry, name, kind, course, run).doc(summary, example);
         for alias in aliases {
             definition.alias(alias).any_case();
         }
@@ -126,10 +141,16 @@ pub(super) fn week_mode(call: &mut Call<'_>) -> Result<u8> {
 }
 
 fn register_weeks(registry: &mut Registry) {
-    let mut define = |name, alias, kind, number: fn(i32, u8) -> i32, summary, example| {
+    let mut define = |name, alias, kind, course, number: fn(i32, u8) -> i32, summary, example| {
         let bind = move |call: &mut Call<'_>| {
             let mode = week_mode(call)?;
-            bind_days(call, 2, kind, Box::new(move |days| days.iter_mut().for_each(|day| *day = number(*day, mode))))
+            bind_days(
+                call,
+                2,
+                kind,
+                course,
+                Box::new(move |days| days.iter_mut().for_each(|day| *day = number(*day, mode))),
+            )
         };
         registry.function(name, 1..=3, bind).alias(alias).any_case().doc(summary, example);
     };
@@ -137,6 +158,7 @@ fn register_weeks(registry: &mut Registry) {
         "toDayOfWeek",
         "DAYOFWEEK",
         NumberKind::U8,
+        Course::Repeats,
         |day, mode| weekday(day.wrapping_add(i32::from(mode >> 1 & 1))) + i32::from(matches!(mode & 3, 0 | 3)),
         "The day of the week: 1 for Monday, unless a mode says otherwise.",
         "toDayOfWeek(toDate('2024-03-01'))",
@@ -145,6 +167,7 @@ fn register_weeks(registry: &mut Registry) {
         "toWeek",
         "week",
         NumberKind::U8,
+        Course::Repeats,
         |day, mode| year_and_week(day, mode, mode & 2 == 0 && mode < 8).1,
         "The week, in one of MySQL's modes.",
         "toWeek(toDate('2024-03-01'), 3)",
@@ -153,6 +176,7 @@ fn register_weeks(registry: &mut Registry) {
         "toYearWeek",
         "yearweek",
         NumberKind::U32,
+        Course::Rises,
         |day, mode| {
             let (year, week) = year_and_week(day, mode, false);
             year.max(0) * 100 + week
@@ -251,6 +275,7 @@ fn register_times(registry: &mut Registry) {
     registry
         .function("toYYYYMMDDhhmmss", 1..=2, |call| {
             let own = moment(call, 0, 1)?;
+            let monotonic = Monotonic::in_moment(0, &own);
             let kernel = Kernel::new(move |args, _| {
                 let digits = |local: &i64| {
                     let (day, at) = (local.div_euclid(SECONDS_PER_DAY), local.rem_euclid(SECONDS_PER_DAY) as u64);
@@ -261,7 +286,7 @@ fn register_times(registry: &mut Registry) {
                 };
                 Ok(local_seconds(&args[0], &own).iter().map(digits).collect())
             });
-            call.finish(DataType::UInt64, kernel)
+            call.finish(DataType::UInt64, kernel.monotonic(monotonic))
         })
         .doc("Date and time as one number.", "toYYYYMMDDhhmmss(toDateTime(45296))");
 }
@@ -269,6 +294,8 @@ fn register_times(registry: &mut Registry) {
 fn relative(call: &mut Call<'_>, length: i64) -> Result<Expr> {
     let (own, zone) = (moment(call, 0, 1)?, call.zone(0, 1)?);
     let is_signed = call.settings().extended_date_range && !matches!(own, DataType::DateTime(_));
+    // The count of hours jumps where a zone's offset stops being whole hours, or starts to.
+    let monotonic = (length != 3_600 || zone.fixed_offset().is_some()).then(|| Monotonic::in_argument(0));
     let kernel = Kernel::new(move |args, _| {
         let count = |&instant: &i64| {
             // Where the offset is not whole hours, ClickHouse counts from a day before 1970 on the wall clock.
@@ -279,5 +306,5 @@ fn relative(call: &mut Call<'_>, length: i64) -> Result<Expr> {
         let counts: Column = calendar::instants(&args[0], &own, &zone).iter().map(count).collect();
         Ok(if is_signed { counts } else { map(&counts, |count: i64| count.clamp(0, u32::MAX.into()) as u32) })
     });
-    call.finish(if is_signed { DataType::Int64 } else { DataType::UInt32 }, kernel)
+    call.finish(if is_signed { DataType::Int64 } else { DataType::UInt32 }, kernel.monotonic(monotonic))
 }

@@ -6,7 +6,7 @@ use headrace_columns::{Column, DataType, Result, bail};
 
 use crate::Expr;
 use crate::calendar::{self, column_of, first_of_month, month_number, scale_of, ticks_per_second};
-use crate::framework::{Call, Kernel};
+use crate::framework::{Call, Kernel, Monotonic};
 use crate::numeric::{Divisor, map, to_vec};
 
 pub(super) fn start_of_month(month: i64) -> i64 {
@@ -32,8 +32,11 @@ pub(super) struct Period {
 impl Period {
     pub fn bind(self, call: &Call<'_>, position: usize, result: DataType) -> Result<Expr> {
         let (own, output) = (call.type_of(position), result.clone());
+        // A period of several hours may start in a gap of the clocks, and then after the next one.
+        let may_skip = self.unit == Hour && self.count > 1 && self.zone.fixed_offset().is_none();
+        let monotonic = (!may_skip).then(|| Monotonic::in_moment(position, &own));
         let kernel = Kernel::new(move |args, _| Ok(self.floor(&args[position].flat(), &own, &output)));
-        call.finish(result, kernel.sees_constants().cheap())
+        call.finish(result, kernel.sees_constants().cheap().monotonic(monotonic))
     }
 
     /// The length in ticks, of a period up to weeks.

@@ -10,7 +10,7 @@ use super::parts::week_mode;
 use super::period::{Period, clamped, start_of_month};
 use super::{moment, time};
 use crate::calendar::{self, first_of_month, iso_week, month_number, scale_of, weekday};
-use crate::framework::{Call, Kernel};
+use crate::framework::{Call, Kernel, Monotonic};
 use crate::{Expr, Registry};
 
 pub(super) fn register(registry: &mut Registry) {
@@ -77,14 +77,14 @@ fn register_calendar_days(registry: &mut Registry) {
                 true => DataType::Date32,
                 false => date_result(call.settings().enable_extended_results_for_datetime_functions, &own),
             };
-            let output = result.clone();
+            let (output, monotonic) = (result.clone(), Monotonic::in_moment(0, &own));
             let kernel = Kernel::new(move |args, _| {
                 let days = calendar::local_days(&args[0], &own)
                     .into_iter()
                     .map(|day| pick(day.clamp(calendar::FIRST_DAY, calendar::LAST_DAY), mode).into());
                 Ok(clamped(days.collect(), &output))
             });
-            call.finish(result, kernel)
+            call.finish(result, kernel.monotonic(monotonic))
         };
         let definition = registry.function(name, 1..=2 + usize::from(has_mode), bind).doc(summary, example);
         if name == "toLastDayOfMonth" {
@@ -210,7 +210,8 @@ fn bucket(call: &mut Call<'_>, unit: IntervalKind) -> Result<Expr> {
         call.args[position] = converted(call, &call.args[position], result.clone())?;
     }
     let (period, output) = (Period { count, unit, zone }, result.clone());
-    call.finish(result, Kernel::new(move |args, _| period.floor_from(&args[1], &args[2], &output, true)))
+    let kernel = Kernel::new(move |args, _| period.floor_from(&args[1], &args[2], &output, true));
+    call.finish(result.clone(), kernel.monotonic(Monotonic::in_moment(1, &result)))
 }
 
 fn start_of_interval(call: &mut Call<'_>) -> Result<Expr> {
@@ -244,5 +245,6 @@ fn start_of_interval(call: &mut Call<'_>) -> Result<Expr> {
     call.cast(0, &result)?;
     call.cast(2, &result)?;
     let output = result.clone();
-    call.finish(result, Kernel::new(move |args, _| period.floor_from(&args[0], &args[2], &output, false)))
+    let kernel = Kernel::new(move |args, _| period.floor_from(&args[0], &args[2], &output, false));
+    call.finish(result.clone(), kernel.monotonic(Monotonic::in_moment(0, &result)))
 }

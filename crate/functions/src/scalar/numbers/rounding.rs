@@ -2,10 +2,10 @@
 
 use headrace_columns::{Column, DataType, DecimalType, I256, NumberKind, Result, Value, bail, common_type};
 
-use crate::framework::{Call, Kernel};
+use crate::framework::{Call, Kernel, Monotonic, Relation, integer_range};
 use crate::literals::bind_exactly;
 use crate::numeric::{Integer, bits, bounds, convert, map, power_of_ten, to_vec, with_signed, zip_compact};
-use crate::scalar::compare_columns::{Relation, compare};
+use crate::scalar::compare_columns::compare;
 use crate::scalar::conditionals::select;
 use crate::{Expr, Registry};
 
@@ -111,7 +111,12 @@ fn bind(call: &mut Call<'_>, direction: Direction) -> Result<Expr> {
         };
         Ok(convert(&rounded, kind))
     });
-    let rounded = call.finish_as(name, own.clone(), kernel.sees_constants())?;
+    let monotonic = match own.number_kind().filter(|kind| !kind.is_float()).map(integer_range) {
+        // Near the ends of its type, an integer wraps when it is rounded outward.
+        Some(range) => Monotonic::in_argument(0).within(range.start() / 2..=range.end() / 2),
+        None => Monotonic::in_argument(0),
+    };
+    let rounded = call.finish_as(name, own.clone(), kernel.sees_constants().monotonic(monotonic))?;
     match (own.as_decimal(), call.args[1].constant_value().and_then(|digits| digits.as_i64())) {
         // The digits that were rounded off are no longer written.
         (Some(decimal), Some(digits)) if call.settings().exact_decimal_arithmetic && digits < scale => {

@@ -9,7 +9,7 @@ use regex::bytes::Regex;
 use super::pattern::build;
 use super::reshape::with_bytes;
 use super::search::find_in_rows;
-use crate::framework::{Call, Kernel};
+use crate::framework::{Call, Kernel, Role};
 use crate::scalar::rowwise::name_in;
 use crate::{Expr, Registry};
 
@@ -20,7 +20,8 @@ pub(super) fn register(registry: &mut Registry) {
         ("ilike('Hello', 'h%O')", "`like` that ignores case."),
         ("notILike('Hello', 'h%O')", "The opposite of `ilike`."),
     ] {
-        registry.function(name_in(example), 2..=3, bind).doc(summary, example);
+        let role = Role::PatternTest { is_negated: example.starts_with("not") };
+        registry.function(name_in(example), 2..=3, bind).role(role).doc(summary, example);
     }
 }
 

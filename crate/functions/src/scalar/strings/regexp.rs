@@ -4,7 +4,7 @@ use headrace_columns::{ColumnBuilder, DataType, Result, Value, bail};
 
 use super::pattern::{Pattern, Searcher};
 use super::utf8;
-use crate::framework::{Call, Definition, Kernel};
+use crate::framework::{Call, Definition, Kernel, Role};
 use crate::scalar::rowwise::{Out, Row, arity, each_row, name_in, strings_type};
 use crate::{Expr, Registry};
 
@@ -15,7 +15,10 @@ pub(super) fn register(registry: &mut Registry) {
     let matches: Body = |searcher, row, out| out.flag(searcher.pattern.regex.is_match(row.text(0)));
     let differs: Body = |searcher, row, out| out.flag(!searcher.pattern.regex.is_match(row.text(0)));
     let summary = "Whether the pattern occurs in the text.";
-    define(registry, "match('hello', 'l+')", "es", UInt8, matches, summary).alias("REGEXP_MATCHES").any_case();
+    define(registry, "match('hello', 'l+')", "es", UInt8, matches, summary)
+        .alias("REGEXP_MATCHES")
+        .any_case()
+        .role(Role::PatternTest { is_negated: false });
     define(registry, "matchCaseInsensitive('hello', 'L+')", "es", UInt8, matches, summary);
     define(registry, "notMatch('hello', 'l+')", "es", UInt8, differs, "The opposite of `match`.");
     define(registry, "notMatchCaseInsensitive('hello', 'L+')", "es", UInt8, differs, "The opposite of `match`.");

@@ -4,7 +4,7 @@ use headrace_columns::{Column, DataType, Result, StringColumn, Value, bail};
 use memchr::memmem::{self, Finder};
 
 use super::utf8::Reading;
-use crate::framework::{Call, Definition, Kernel};
+use crate::framework::{Call, Definition, Kernel, Role};
 use crate::scalar::rowwise::{Out, Row, arity, name_in};
 use crate::{Expr, Registry};
 
@@ -35,8 +35,10 @@ pub(super) fn register(registry: &mut Registry) {
             }
             match definition.name {
                 "positionUTF8" => definition.alias("strpos").any_case().standard("position").standard("instr"),
-                "startsWith" => definition.alias("starts_with").any_case(),
-                "endsWith" => definition.alias("ends_with").any_case(),
+                "startsWith" => {
+                    definition.alias("starts_with").any_case().role(Role::PatternTest { is_negated: false })
+                }
+                "endsWith" => definition.alias("ends_with").any_case().role(Role::PatternTest { is_negated: false }),
                 _ => definition,
             };
         }

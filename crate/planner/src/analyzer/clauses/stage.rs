@@ -6,7 +6,7 @@ use std::collections::HashMap;
 
 use headrace_columns::sort::SortOrder;
 use headrace_columns::{DataType, Result, bail};
-use headrace_functions::{ColumnId, Expr};
+use headrace_functions::{ColumnId, Expr, Role};
 use headrace_transforms::join::Matches;
 
 use crate::analyzer::typing::{CorrelatedUse, Deferred, Typer, WindowUse, is_condition, without_marks};
@@ -270,8 +270,8 @@ pub(super) fn has_correlated(typer: &Typer<'_>, expr: &Expr) -> bool {
 /// which a correlated IN is, needs only its first part, and its negation needs both to be false.
 fn when_true(typer: &Typer<'_>, condition: Expr) -> Result<Vec<Expr>> {
     let parts_of = |three_valued: &Expr| {
-        let [found, rest] = three_valued.args_of("or")? else { return None };
-        let [unknown, null] = rest.args_of("and")? else { return None };
+        let [found, rest] = three_valued.args_as(Role::Disjunction)? else { return None };
+        let [unknown, null] = rest.args_as(Role::Conjunction)? else { return None };
         let is_null = null.as_constant().is_some_and(|value| value.is_null_at(0));
         (is_null && !found.data_type().is_nullable() && !unknown.data_type().is_nullable())
             .then(|| [found.clone(), unknown.clone()])
@@ -279,7 +279,7 @@ fn when_true(typer: &Typer<'_>, condition: Expr) -> Result<Vec<Expr>> {
     if let Some([found, _]) = parts_of(&condition) {
         return Ok(vec![found]);
     }
-    match condition.args_of("not").and_then(|args| parts_of(&args[0])) {
+    match condition.args_as(Role::Negation).and_then(|args| parts_of(&args[0])) {
         Some(parts) => parts.into_iter().map(|part| typer.call("not", [part])).collect(),
         None => Ok(vec![condition]),
     }
