@@ -8,6 +8,7 @@ import { open } from 'headrace';
 import { STATEMENTS, sweep } from '../hunt/allocations/sweep.js';
 import { bugIn, extremeCalls } from '../hunt/functions/extremes.js';
 import { huntQueries } from '../hunt/queries/hunt.js';
+import { huntPlans } from '../hunt/queries/plans/hunt.js';
 import { huntStandardQueries } from '../hunt/queries/standard/hunt.js';
 import { onBothBuilds } from './support.js';
 
@@ -23,6 +24,13 @@ it('generated standard SQL gets the answer on which PostgreSQL and DuckDB agree'
   const faults = findings.filter(({ outcome }) => outcome === 'fault');
   assert.deepEqual(faults, []);
   assert.ok(outcomes.same > 850, JSON.stringify(outcomes));
+});
+
+it('generated queries give one answer with any pass of the optimizer off', async () => {
+  const { outcomes, findings } = await huntPlans({ seed: 1, count: 200 });
+  const faults = findings.filter(({ outcome }) => outcome === 'fault');
+  assert.deepEqual(faults, []);
+  assert.ok(outcomes.same > 170, JSON.stringify(outcomes));
 });
 
 it('no function panics on extreme arguments', async (test) => {

@@ -22,10 +22,11 @@ const fromTsv = (field) => (field === '\\N' ? null : field.replace(/\\(.)/g, (_,
 
 /**
  * @param {string} entry The module that exports `open`.
+ * @param {number} [threads]
  * @returns {Promise<Engine>}
  */
-export async function startHeadrace(entry) {
-  const db = await (await import(entry)).open({ threads: 1 });
+export async function startHeadrace(entry, threads = 1) {
+  const db = await (await import(entry)).open({ threads });
   return {
     async answer(sql) {
       try {
@@ -73,4 +74,17 @@ export function startDuckDB() {
     },
     close: () => child.stdin.end(),
   };
+}
+
+/**
+ * @param {Record<string, Engine>} engines
+ * @param {string[]} statements
+ */
+export async function setUp(engines, statements) {
+  for (const [name, engine] of Object.entries(engines)) {
+    for (const statement of statements) {
+      const { error } = await engine.answer(statement);
+      if (error) throw new Error(`${name} refused ${statement}: ${error}`);
+    }
+  }
 }

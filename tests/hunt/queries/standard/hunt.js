@@ -2,7 +2,7 @@
 
 import { Random } from '../../random.js';
 import { difference } from './answers.js';
-import { startDuckDB, startHeadrace, startPostgres } from './engines.js';
+import { setUp, startDuckDB, startHeadrace, startPostgres } from './engines.js';
 import { makeQuery } from './generator.js';
 import { makeTables } from './tables.js';
 
@@ -90,17 +90,4 @@ export async function huntStandardQueries({ seed, count, entry = 'headrace', onR
     await Promise.all(Object.values(engines).map((engine) => engine.close()));
   }
   return { outcomes, findings: [...findings.values()].sort((a, b) => b.count - a.count) };
-}
-
-/**
- * @param {Engines} engines
- * @param {string[]} statements
- */
-async function setUp(engines, statements) {
-  for (const [name, engine] of Object.entries(engines)) {
-    for (const statement of statements) {
-      const { error } = await engine.answer(statement);
-      if (error) throw new Error(`${name} refused ${statement}: ${error}`);
-    }
-  }
 }
