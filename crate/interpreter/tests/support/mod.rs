@@ -27,7 +27,8 @@ impl Host for NativeHost {
     }
 
     fn random_seed(&self) -> u64 {
-        (self.seeds.fetch_add(1, Ordering::Relaxed) + 1).wrapping_mul(0x9e37_79b9_7f4a_7c15)
+        // Not by the step of the generator, or each block would repeat the numbers of the one before.
+        (self.seeds.fetch_add(1, Ordering::Relaxed) + 1).wrapping_mul(0xd134_2543_de82_ef95)
     }
 
     fn file(&self, name: &str) -> Result<Arc<dyn File>> {
