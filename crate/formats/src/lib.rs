@@ -1,6 +1,7 @@
 //! Data formats: results as bytes, and files as chunks.
 
 mod arrow;
+mod formulas;
 mod input;
 mod names;
 pub mod native;

@@ -33,6 +33,9 @@ pub(crate) struct Json {
 pub(crate) enum Format {
     Delimited(Dialect),
     Json(Json),
+    LineAsString,
+    JsonAsString,
+    Xlsx,
     Parquet,
     Arrow,
     ArrowStream,
@@ -62,6 +65,9 @@ impl Format {
             "jsoncompacteachrow" | "jsoncompactstringseachrow" => json(JsonLayout::EachRow),
             "json" | "jsonstrings" | "jsoncompact" | "jsoncompactstrings" => json(JsonLayout::Document),
             "jsoncolumns" | "jsoncompactcolumns" => json(JsonLayout::Columns),
+            "lineasstring" => Format::LineAsString,
+            "jsonasstring" => Format::JsonAsString,
+            "xlsx" => Format::Xlsx,
             "parquet" => Format::Parquet,
             "arrow" => Format::Arrow,
             "arrowstream" => Format::ArrowStream,
@@ -84,12 +90,13 @@ impl Format {
 }
 
 fn unavailable(name: &str) -> Error {
-    let families = "avro bson capnproto custom json lineasstring msgpack npy orc pretty protobuf rawblob regexp \
+    let families = "avro bson capnproto custom json msgpack npy orc pretty protobuf rawblob regexp \
         rowbinary sqlinsert template tskv xml";
     if families.split(' ').any(|family| name.to_ascii_lowercase().starts_with(family)) {
         return error!(NOT_IMPLEMENTED, "The format {name} is not implemented");
     }
-    let common = "CSV CSVWithNames TSV TSVWithNames TabSeparated JSON JSONEachRow Parquet Arrow Native Pretty Values";
+    let common =
+        "CSV CSVWithNames TSV TSVWithNames TabSeparated JSON JSONEachRow Parquet Arrow Native Pretty Values XLSX";
     error!(UNKNOWN_FORMAT, "Unknown format {name}").suggest(name, common.split(' '))
 }
 

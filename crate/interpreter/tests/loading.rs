@@ -39,10 +39,7 @@ fn other_spellings_give_the_same_table() {
             "",
             r#"[{"name":"Zo\u00eb","day":"2024-01-31","price":1234.5},{"price":-2.25,"name":"Li","day":"2024-02-01"}]"#,
         ),
-        (
-            "a.json",
-            r#"{"data":[["name","day","price"],["Zoë","2024-01-31",1234.5],["Li","2024-02-01",-2.25]],"next":1}"#,
-        ),
+        ("a.json", r#"{"data":[["name","day","price"],["Zoë","2024-01-31",1234.5],["Li","2024-02-01",-2.25]]}"#),
     ] {
         assert_eq!(loaded(name, text, &[]), clean, "{text}");
     }

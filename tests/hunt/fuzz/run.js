@@ -1,4 +1,4 @@
-// npm run hunt:fuzz -- [sql] [text] [native] [saved] [--seconds N]: fuzzes these parsers, or all of them, with cargo-fuzz.
+// npm run hunt:fuzz -- [TARGET…] [--seconds N]: fuzzes these parsers, or all of them, with cargo-fuzz.
 
 import { copyFileSync, existsSync, mkdirSync } from 'node:fs';
 import { parseArgs } from 'node:util';
@@ -20,7 +20,7 @@ if (!existsSync(cargoFuzz))
 // The fuzzer tests the same versions of libraries as the package has.
 copyFileSync(inRoot('Cargo.lock'), `${CRATE}/Cargo.lock`);
 
-for (const target of positionals.length > 0 ? positionals : ['sql', 'text', 'native', 'saved']) {
+for (const target of positionals.length > 0 ? positionals : ['sql', 'text', 'native', 'messy', 'xlsx', 'sheet', 'saved']) {
   const corpus = `${FOLDER}/corpus/${target}`;
   mkdirSync(corpus, { recursive: true });
   const build = ['--sanitizer', 'none', '--codegen-units', '16', '--fuzz-dir', CRATE, '--target-dir', FOLDER];

@@ -2,6 +2,8 @@
 
 #[path = "saved.rs"]
 mod saved;
+#[path = "workbook.rs"]
+mod workbook;
 
 use headrace_columns::Result;
 use headrace_sql::{Script, parse_statement};
@@ -14,10 +16,13 @@ pub struct Target {
     pub check: fn(&[u8]),
 }
 
-pub const TARGETS: [Target; 4] = [
+pub const TARGETS: [Target; 7] = [
     Target { name: "sql", seeds: statements, check: check_sql },
     Target { name: "text", seeds: || files(&TEXT_FORMATS), check: |bytes| check_file(&TEXT_FORMATS, bytes) },
     Target { name: "native", seeds: || files(&["Native"]), check: |bytes| check_file(&["Native"], bytes) },
+    Target { name: "messy", seeds: || MESSY_FILES.map(Vec::from).into(), check: check_messy_file },
+    Target { name: "xlsx", seeds: || files(&["XLSX"]), check: |bytes| check_file(&["XLSX"], bytes) },
+    Target { name: "sheet", seeds: workbook::seeds, check: workbook::check },
     Target { name: "saved", seeds: saved::seeds, check: saved::check },
 ];
 
@@ -31,6 +36,15 @@ const TEXT_FORMATS: [&str; 9] = [
     "JSON",
     "JSONColumns",
     "Values",
+];
+
+/// What `load` has to make sense of without a format.
+const MESSY_FILES: [&str; 5] = [
+    "Stock;;;\n\n;2023;;\nitem;n;n;p\n;kg;[m];\na;1,5;NA;2 €\n\"b\n\";2;3;(4,5 €)\n;;;\nTotal;3,5;3;\n",
+    "id\ttitle\n1\t\"open\n2\t'=a\\N\n3\t12\"\n",
+    "2024-01-31 10:00:00,123 INFO é\n  at x\n[ERROR] b\n",
+    r#"{"city":"Oslo","rows":[{"a":1},{"a":"NA"}],"next":{"b":[1]}}"#,
+    r#"{"type":"FeatureCollection","features":[{"g":{"coordinates":[1,2]}},{"g":{"coordinates":[[[1,-2.5]],[]]}}]}"#,
 ];
 
 /// Columns, and rows for them.
@@ -99,6 +113,13 @@ fn check_file(formats: &[&str], bytes: &[u8]) {
         1 => database.run(&format!("SELECT * FROM file('f', '{format}')")),
         _ => database.load("t", "", file, &[]).and_then(|_| database.run("SELECT * FROM t")),
     });
+}
+
+fn check_messy_file(bytes: &[u8]) {
+    let database = Database::standard(1);
+    assert_no_bug(database.load("t", "", bytes, &[]).and_then(|_| database.run("SELECT * FROM t")));
+    database.register_file("f", bytes);
+    assert_no_bug(database.run("SELECT * FROM file('f', JSONAsString)"));
 }
 
 fn assert_no_bug<T>(outcome: Result<T>) {

@@ -21,7 +21,7 @@ export interface Asked {
 const NOT_SETTINGS =
   /^(param_.*|query|query_id|default_format|user|password|role|quota_key|session_(id|timeout|check)|close_session|buffer_size|wait_end_of_query|http_.*|add_http_cors_header|cancel_http_.*)$/;
 
-const BINARY_FORMATS = /^(Parquet|Arrow|ArrowStream|Native)$/i;
+const BINARY_FORMATS = /^(Parquet|Arrow|ArrowStream|Native|XLSX)$/i;
 
 const strictUtf8 = new TextDecoder('utf-8', { fatal: true, ignoreBOM: true });
 

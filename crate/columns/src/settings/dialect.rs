@@ -44,6 +44,12 @@ pub(super) const STANDARD_DEFAULTS: &[(&str, &str)] = &[
     ("enable_extended_results_for_datetime_functions", "1"),
     ("extended_date_range", "1"),
     ("time_difference_as_interval", "1"),
+    // Files.
+    ("format_csv_null_representation", ""),
+    ("input_format_lenient_inference", "1"),
+    ("input_format_unescape_formulas", "1"),
+    ("output_format_csv_totals", "0"),
+    ("output_format_escape_formulas", "1"),
     // Tables and inserts.
     ("case_insensitive_names", "1"),
     ("create_as_select_nullable", "1"),

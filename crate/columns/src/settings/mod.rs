@@ -203,6 +203,16 @@ settings! {
     input_format_sheet: String = String::new(),
     /// A JSON array of the texts that stand for NULL. If empty, `NA`, `N/A`, `null` and `#N/A` do where a column is not text.
     input_format_null_values: String = String::new(),
+    /// Whether a file whose format is named takes `NA` among numbers for NULL, keeps blanks NULL under a type hint, and gives times of day as Time64.
+    input_format_lenient_inference: bool = false,
+    /// Whether a line of units under the header and a last line of totals are left out, where no format is named.
+    input_format_skip_units_and_totals: bool = true,
+    /// Whether CSV and TSV lose the apostrophe that output_format_escape_formulas puts before text.
+    input_format_unescape_formulas: bool = false,
+    /// The member of a JSON object that holds the rows. The other members are then left out.
+    input_format_json_rows_key: String = String::new(),
+    /// How many times its own size a sheet or the strings of a workbook may expand to, beyond 64 MiB.
+    input_format_xlsx_max_expansion: u64 = 100,
     /// The most bad rows of a text file that are skipped.
     input_format_allow_errors_num: u64 = 0,
     /// The most bytes that one row of a text file may have.
@@ -215,6 +225,10 @@ settings! {
     schema_inference_hints: String = String::new(),
     /// Whether CSV and TSV put an apostrophe before text that a spreadsheet would take for a formula.
     output_format_escape_formulas: bool = false,
+    /// What CSV has for NULL.
+    format_csv_null_representation: String = "\\N".into(),
+    /// Whether CSV ends in the row of WITH TOTALS, after an empty line.
+    output_format_csv_totals: bool = true,
     /// How a formatted result is compressed.
     output_format_compression: Choice = Choice::of(&["none", "gzip", "zstd"]),
     /// Whether JSONEachRow writes its rows as one array.

@@ -6,7 +6,7 @@ use arrow_data::ArrayData;
 use arrow_schema::{DataType as Arrow, Field as ArrowField, Schema, TimeUnit};
 use headrace_columns::time::TimeZone;
 use headrace_columns::{
-    Column, DataType, DecimalType, Field, Header, I256, NumberKind, Result, Settings, StringColumn, bail,
+    Column, DataType, DecimalType, Error, Field, Header, I256, NumberKind, Result, Settings, StringColumn, bail,
 };
 use headrace_functions::parse_type;
 
@@ -14,13 +14,28 @@ use super::{TYPE_KEY, UUID_EXTENSION, numbers_of, reversed};
 use crate::input::distinct_names;
 use crate::native::element_of;
 
-pub(crate) fn header_of(schema: &Schema, settings: &Settings) -> Result<Header> {
-    let names = distinct_names(schema.fields().iter().map(|field| field.name().clone()));
-    let field_of = |(name, field): (String, &std::sync::Arc<ArrowField>)| {
-        let data_type = type_of(field, settings).map_err(|error| error.context(format_args!("column {name}")))?;
-        Ok(Field::new(name, data_type))
-    };
-    names.into_iter().zip(schema.fields()).map(field_of).collect()
+/// The columns of a file. One whose type we cannot read is listed as text, and fails whatever reads it.
+#[derive(Clone)]
+pub(crate) struct Imported {
+    pub header: Header,
+    pub errors: Vec<Option<Error>>,
+}
+
+impl Imported {
+    pub fn new(schema: &Schema, settings: &Settings) -> Imported {
+        let names = distinct_names(schema.fields().iter().map(|field| field.name().clone()));
+        let (mut fields, mut errors) = (Vec::new(), Vec::new());
+        for (name, field) in names.into_iter().zip(schema.fields()) {
+            let data_type = type_of(field, settings).map_err(|error| error.context(format_args!("column {name}")));
+            errors.push(data_type.as_ref().err().cloned());
+            fields.push(Field::new(name, data_type.unwrap_or_else(|_| DataType::String.make_nullable())));
+        }
+        Imported { header: Header::new(fields), errors }
+    }
+
+    pub fn check(&self, columns: &[usize]) -> Result<()> {
+        columns.iter().find_map(|&column| self.errors[column].clone()).map_or(Ok(()), Err)
+    }
 }
 
 fn scale_of(unit: &TimeUnit) -> u8 {
@@ -54,6 +69,9 @@ fn type_of(field: &ArrowField, settings: &Settings) -> Result<DataType> {
         Arrow::Float64 => DataType::Float64,
         Arrow::Date32 => DataType::Date32,
         Arrow::Date64 => DataType::DateTime64(3, utc()),
+        Arrow::Time32(_) | Arrow::Time64(TimeUnit::Microsecond) if settings.input_format_lenient_inference => {
+            DataType::Time
+        }
         Arrow::Time32(unit) | Arrow::Time64(unit) => DataType::DateTime64(scale_of(unit), utc()),
         // An offset such as +02:00 names no zone, and the instants are the same in UTC.
         Arrow::Timestamp(unit, zone) => DataType::DateTime64(
@@ -87,12 +105,15 @@ fn type_of(field: &ArrowField, settings: &Settings) -> Result<DataType> {
             let names = distinct_names(fields.iter().map(|field| field.name().clone()));
             return Ok(if is_numbered { DataType::tuple(elements) } else { DataType::named_tuple(names, elements) });
         }
-        other => bail!(NOT_IMPLEMENTED, "Reading the Arrow type {other} is not implemented"),
+        other => bail!(
+            NOT_IMPLEMENTED,
+            "Reading the Arrow type {other} is not implemented: select the other columns from file()"
+        ),
     };
     Ok(if field.is_nullable() { data_type.make_nullable() } else { data_type })
 }
 
-/// `data_type` is what [`header_of`] gave for the array's field.
+/// `data_type` is what [`Imported`] gave for the array's field.
 pub(crate) fn column_of(data: &ArrayData, data_type: &DataType) -> Column {
     if data.is_empty() || *data.data_type() == Arrow::Null {
         return Column::defaults(data_type, data.len()).flat();
@@ -152,6 +173,10 @@ fn values_of(data: &ArrayData, data_type: &DataType) -> Column {
         (Arrow::Float16, _) => {
             let half = <Float16Type as ArrowPrimitiveType>::Native::from_bits;
             data.buffer::<u16>(0)[..rows].iter().map(|&bits| half(bits).to_f32()).collect()
+        }
+        (Arrow::Time32(unit), DataType::Time) => {
+            let factor = 10i64.pow(6u32.saturating_sub(scale_of(unit).into()));
+            data.buffer::<i32>(0)[..rows].iter().map(|&ticks| i64::from(ticks) * factor).collect()
         }
         (Arrow::Time32(_), _) => data.buffer::<i32>(0)[..rows].iter().map(|&ticks| i64::from(ticks)).collect(),
         (Arrow::Utf8View | Arrow::BinaryView, _) => {

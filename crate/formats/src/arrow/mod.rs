@@ -6,7 +6,7 @@ mod import;
 
 pub(crate) use export::Exporter;
 use headrace_columns::{Column, NumberKind, with_number};
-pub(crate) use import::{column_of, header_of};
+pub(crate) use import::{Imported, column_of};
 
 /// A field's metadata names here the type of values that Arrow has no type for.
 const TYPE_KEY: &str = "headrace.type";

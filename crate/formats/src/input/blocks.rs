@@ -8,13 +8,14 @@ use arrow_buffer::Buffer;
 use arrow_ipc::reader::{read_dictionary, read_record_batch};
 use arrow_schema::SchemaRef;
 use headrace_columns::binary::read_bytes;
-use headrace_columns::{Block, Chunk, Error, Header, Result, Settings, bail, codes, error};
+use headrace_columns::host::File;
+use headrace_columns::{Block, Chunk, Column, Error, Header, Result, Settings, bail, codes, error};
 use headrace_pipeline::Pipe;
 
-use super::bytes::{ByteStream, PIECE_BYTES};
+use super::bytes::{ByteStream, PIECE_BYTES, fetch};
 use super::pipe::{Outlet, read_pieces};
 use super::{BYTES_PER_ROW, Input, ReadOptions, Source};
-use crate::arrow::{column_of, header_of};
+use crate::arrow::{Imported, column_of};
 use crate::native::read_block;
 
 pub(super) struct Blocks {
@@ -24,8 +25,10 @@ pub(super) struct Blocks {
 }
 
 pub(super) async fn open(source: Source, is_native: bool) -> Result<Blocks> {
-    let header = match (Reader::new(&source, is_native).next().await?, source.columns.given()) {
-        (Some(block), _) => block.header,
+    let mut reader = Reader::new(&source, is_native);
+    let first = reader.next().await?.map(|block| block.header);
+    let header = match (first.or_else(|| Some(reader.imported()?.header.clone())), source.columns.given()) {
+        (Some(header), _) => header,
         (None, Some(header)) => header.clone(),
         (None, None) => {
             bail!(CANNOT_EXTRACT_TABLE_STRUCTURE, "The file is empty, and does not say what its columns are")
@@ -38,37 +41,63 @@ fn unreadable(problem: impl ToString) -> Error {
     error!(INCORRECT_DATA, "Cannot read the file as Arrow: {}", problem.to_string())
 }
 
+fn no_schema() -> Error {
+    error!(CANNOT_EXTRACT_TABLE_STRUCTURE, "The file does not start with a schema")
+}
+
 /// The messages of a stream. A file is the same between a magic word and a footer.
 #[derive(Default)]
 struct Messages {
-    schema: Option<(SchemaRef, Header)>,
+    schema: Option<(SchemaRef, Imported)>,
+    has_started: bool,
     dictionaries: HashMap<i64, ArrayRef>,
 }
 
 impl Messages {
+    fn set_schema(&mut self, schema: arrow_ipc::Schema<'_>, settings: &Settings) -> Result<()> {
+        let schema = arrow_ipc::convert::try_fb_to_schema(schema).map_err(unreadable)?;
+        let imported = Imported::new(&schema, settings);
+        self.schema = Some((Arc::new(schema), imported));
+        Ok(())
+    }
+
+    /// Arrow's JavaScript library writes the schema of a file only into its footer.
+    async fn take_schema_from_footer(&mut self, file: &Arc<dyn File>, settings: &Settings) -> Result<()> {
+        let missing = || unreadable("it has no schema at its start, and none at its end");
+        let end = file.size().checked_sub(10).ok_or_else(missing)?;
+        let tail = fetch(file, end, 10).await?;
+        let length = tail.strip_suffix(b"ARROW1").and_then(<[u8]>::first_chunk).ok_or_else(missing)?;
+        let length = u32::from_le_bytes(*length);
+        let footer = fetch(file, end.checked_sub(length.into()).ok_or_else(missing)?, length as usize).await?;
+        self.set_schema(arrow_ipc::root_as_footer(&footer).map_err(unreadable)?.schema().ok_or_else(missing)?, settings)
+    }
+
     /// A block without rows for a message that has none, and `None` at the mark of the end.
     fn read(&mut self, input: &mut &[u8], settings: &Settings) -> Result<Option<Block>> {
         let word = |input: &mut &[u8]| Ok(u32::from_le_bytes(read_bytes(input, 4)?.try_into().unwrap_or_default()));
-        if self.schema.is_none() {
+        if !self.has_started {
             *input = input.strip_prefix(b"ARROW1\0\0").unwrap_or(input);
         }
         let mut length: u32 = word(input)?;
-        while length == u32::MAX || length == 0 && self.schema.is_none() {
+        // A file may have padding after its magic word.
+        while length == 0 && !self.has_started {
+            length = word(input)?;
+        }
+        if length == u32::MAX {
             length = word(input)?;
         }
         if length == 0 {
-            return Ok(None);
+            return if self.schema.is_some() { Ok(None) } else { Err(no_schema()) };
         }
         let message = arrow_ipc::root_as_message(read_bytes(input, length.into())?).map_err(unreadable)?;
         let (body, version) = (Buffer::from(read_bytes(input, message.bodyLength() as u64)?), message.version());
         if let Some(schema) = message.header_as_schema() {
-            let schema = arrow_ipc::convert::try_fb_to_schema(schema).map_err(unreadable)?;
-            let header = header_of(&schema, settings)?;
-            self.schema = Some((Arc::new(schema), header));
+            self.set_schema(schema, settings)?;
         }
-        let Some((schema, header)) = self.schema.clone() else {
-            return Err(unreadable("it does not start with a schema"));
+        let Some((schema, Imported { header, errors })) = self.schema.clone() else {
+            return Err(no_schema());
         };
+        self.has_started = true;
         if let Some(dictionary) = message.header_as_dictionary_batch() {
             read_dictionary(&body, dictionary, &schema, &mut self.dictionaries, &version).map_err(unreadable)?;
         }
@@ -76,13 +105,17 @@ impl Messages {
             return Ok(Some(Block { chunk: header.empty_chunk(), header }));
         };
         let batch = read_record_batch(&body, batch, schema, &self.dictionaries, None, &version).map_err(unreadable)?;
-        let columns = batch.columns().iter().zip(header.iter());
-        let columns = columns.map(|(array, field)| column_of(&array.to_data(), &field.data_type)).collect();
+        let column = |at: usize| match errors[at] {
+            Some(_) => Column::defaults(&header[at].data_type, batch.num_rows()),
+            None => column_of(&batch.column(at).to_data(), &header[at].data_type),
+        };
+        let columns = (0..header.len()).map(column).collect();
         Ok(Some(Block { chunk: Chunk::new(columns, batch.num_rows()), header }))
     }
 }
 
 struct Reader {
+    file: Arc<dyn File>,
     stream: ByteStream,
     buffer: Vec<u8>,
     start: usize,
@@ -94,7 +127,18 @@ struct Reader {
 impl Reader {
     fn new(source: &Source, is_native: bool) -> Reader {
         let (stream, messages) = (ByteStream::binary(source), (!is_native).then(Messages::default));
-        Reader { stream, buffer: Vec::new(), start: 0, messages, settings: source.settings.clone() }
+        Reader {
+            file: source.file.clone(),
+            stream,
+            buffer: Vec::new(),
+            start: 0,
+            messages,
+            settings: source.settings.clone(),
+        }
+    }
+
+    fn imported(&self) -> Option<&Imported> {
+        self.messages.as_ref()?.schema.as_ref().map(|(_, imported)| imported)
     }
 
     async fn next(&mut self) -> Result<Option<Block>> {
@@ -107,6 +151,12 @@ impl Reader {
                 Some(messages) => messages.read(&mut input, &self.settings),
                 None => read_block(&mut input, &self.settings).map(Some),
             };
+            if let (Err(error), Some(messages @ Messages { schema: None, .. })) = (&outcome, &mut self.messages)
+                && error.code() == codes::CANNOT_EXTRACT_TABLE_STRUCTURE
+            {
+                messages.take_schema_from_footer(&self.file, &self.settings).await?;
+                continue;
+            }
             let is_partial = matches!(&outcome, Err(error) if error.code() == codes::CANNOT_READ_ALL_DATA);
             if !is_partial || self.stream.is_at_end() {
                 self.start = self.buffer.len() - input.len();
@@ -126,6 +176,7 @@ impl Blocks {
     async fn fetch_blocks(self: Arc<Self>, options: ReadOptions, outlet: Outlet) -> Result<()> {
         let mut reader = Reader::new(&self.source, self.is_native);
         while let Some(Block { header, chunk }) = reader.next().await? {
+            reader.imported().map_or(Ok(()), |imported| imported.check(&options.columns))?;
             if chunk.is_empty() {
                 continue;
             }

@@ -48,6 +48,10 @@ impl Input for Converted {
         self.inner.estimated_rows()
     }
 
+    fn is_sampled(&self) -> bool {
+        self.inner.is_sampled()
+    }
+
     fn row_groups(&self) -> usize {
         self.inner.row_groups()
     }

@@ -1,11 +1,12 @@
 //! Guessing the type and spelling of a column from its texts, without ever changing a value.
 
-use headrace_columns::text::{Strictness, TextParser, parse_date_time, parse_f64, parse_i64, parse_u64};
+use headrace_columns::text::{Strictness, TextParser, parse_date_time, parse_f64, parse_i64, parse_time, parse_u64};
 use headrace_columns::time::{SECONDS_PER_DAY, TimeZone};
 use headrace_columns::{ColumnBuilder, DataType, Result};
 
-use super::Source;
+use super::misfits::{Class, Tally};
 use super::spelling::{Spelling, ambiguous};
+use super::{Note, Source};
 
 /// The kinds that a column may have, from the narrowest. A set of them is a bit mask.
 const BOOL: u16 = 1;
@@ -21,11 +22,13 @@ const NANOSECONDS: u16 = 1 << 9;
 const INT_ARRAY: u16 = 1 << 10;
 const FLOAT_ARRAY: u16 = 1 << 11;
 const STRING_ARRAY: u16 = 1 << 12;
+const TIME: u16 = 1 << 13;
 /// What a field without a value fits.
 const ANYTHING: u16 = u16::MAX;
 
 const MOST_ARRAY_DEPTH: usize = 8;
 const NUMBERS: u16 = INT | UINT | FLOAT;
+const DATES: u16 = DATE | DATE32 | SECONDS | MILLISECONDS | MICROSECONDS | NANOSECONDS | TIME;
 const SPELLINGS: [Spelling; 3] = [Spelling::Plain, Spelling::American, Spelling::European];
 
 /// What a text may stand for, besides itself.
@@ -36,7 +39,7 @@ pub(super) enum Reading {
     Quoted,
     /// A string of JSON, which has no other way to write a date.
     Date,
-    /// A bare word or number of JSON.
+    /// A bare word or number of JSON, or a cell of a workbook that is not text.
     Literal,
 }
 
@@ -47,18 +50,19 @@ pub(super) struct Guess {
     /// The first value that the American and the European spelling read differently, and its line.
     doubt: Option<(Vec<u8>, u64)>,
     array_depth: Option<usize>,
+    tally: Tally,
 }
 
 impl Default for Guess {
     fn default() -> Guess {
-        Guess { kinds: [ANYTHING; 3], doubt: None, array_depth: None }
+        Guess { kinds: [ANYTHING; 3], doubt: None, array_depth: None, tally: Tally::default() }
     }
 }
 
 impl Guess {
     pub fn of(text: &[u8], reading: Reading, zone: &TimeZone) -> Guess {
         let mut guess = Guess::default();
-        guess.add(text, reading, 0, zone);
+        guess.narrow(text, reading, 0, zone);
         guess
     }
 
@@ -71,10 +75,57 @@ impl Guess {
         !self.is_text() && self.kinds[0] != ANYTHING
     }
 
+    /// Whether it is text, and more values would tell nothing new.
+    pub fn is_complete(&self) -> bool {
+        self.tally.is_complete()
+    }
+
+    pub fn is_number(&self) -> bool {
+        self.is_typed() && self.class() == Class::Number
+    }
+
+    /// Whether its values are numbers or truth values, which a program writes without quotes.
+    pub fn needs_no_quotes(&self) -> bool {
+        self.is_number() || self.kinds[0] == BOOL
+    }
+
+    fn class(&self) -> Class {
+        match self.kinds[0] | self.kinds[1] | self.kinds[2] {
+            kinds if kinds & NUMBERS != 0 => Class::Number,
+            kinds if kinds & DATES != 0 => Class::Date,
+            _ => Class::Other,
+        }
+    }
+
+    /// Names the first value that keeps a column of text from being numbers or dates, if few do.
+    pub fn note(&self, column: &str) -> Option<Note> {
+        self.tally.note(column)
+    }
+
     pub fn add(&mut self, text: &[u8], reading: Reading, line: u64, zone: &TimeZone) {
-        if self.is_text() {
+        if self.is_complete() {
             return;
         }
+        if !self.is_text() {
+            self.narrow(text, reading, line, zone);
+        }
+        if self.is_text() {
+            self.tally.blame(text, line);
+            let unmarked = if reading == Reading::Literal { reading } else { Reading::Anything };
+            self.tally.count(Guess::of(text, unmarked, zone).class(), text, line);
+        } else {
+            self.tally.count(self.class(), text, line);
+        }
+    }
+
+    /// Makes the column text, whatever the value looks like.
+    pub fn add_misfit(&mut self, text: &[u8], line: u64) {
+        self.kinds = [0; 3];
+        self.tally.blame(text, line);
+        self.tally.count(Class::Other, text, line);
+    }
+
+    fn narrow(&mut self, text: &[u8], reading: Reading, line: u64, zone: &TimeZone) {
         let depth = text.starts_with(b"[").then(|| array_depth(text)).flatten();
         let is_as_deep = depth.is_none_or(|depth| *self.array_depth.get_or_insert(depth) == depth);
         let plain = bit(kinds_of(text, reading, zone), is_as_deep);
@@ -114,6 +165,8 @@ pub(super) struct Habits {
     shown: [Option<Spelling>; 2],
     zone: TimeZone,
     infers_nanoseconds: bool,
+    /// Whether `1.234` is as likely to be a thousand and more.
+    pub doubts_points: bool,
 }
 
 impl Habits {
@@ -129,7 +182,13 @@ impl Habits {
             let mut all = guesses.iter().filter_map(|guess| guess.evidence(is_date));
             all.next().filter(|first| all.all(|other| other == *first))
         });
-        Habits { set, shown, zone: settings.session_timezone.clone(), infers_nanoseconds: source.infers_nanoseconds }
+        Habits {
+            set,
+            shown,
+            zone: settings.session_timezone.clone(),
+            infers_nanoseconds: source.infers_nanoseconds,
+            doubts_points: false,
+        }
     }
 
     /// The column's nullable type, or the one that is given, and how its values are spelled.
@@ -140,6 +199,13 @@ impl Habits {
         let spelling = match set.or(guess.evidence(is_date)).or(shown) {
             _ if given.is_some_and(|given| !is_date && !given.base().is_number()) => Spelling::Plain,
             Some(Spelling::European) if european != 0 && (plain == 0 || guess.doubt.is_some()) => Spelling::European,
+            None if self.doubts_points
+                && !is_date
+                && european != 0
+                && let Some((example, line)) = &guess.doubt =>
+            {
+                return Err(ambiguous(example, name, *line, false));
+            }
             _ if plain != 0 || guess.is_text() => Spelling::Plain,
             Some(spelling) => spelling,
             None => match &guess.doubt {
@@ -169,6 +235,7 @@ fn narrowest(kinds: u16, array_depth: usize, zone: &TimeZone) -> DataType {
         MILLISECONDS => DataType::DateTime64(3, zone.clone()),
         MICROSECONDS => DataType::DateTime64(6, zone.clone()),
         NANOSECONDS => DataType::DateTime64(9, zone.clone()),
+        TIME => DataType::Time,
         INT_ARRAY if kinds & STRING_ARRAY == 0 => nested(DataType::Int64, array_depth),
         FLOAT_ARRAY => nested(DataType::Float64, array_depth),
         STRING_ARRAY => nested(DataType::String, array_depth),
@@ -184,6 +251,7 @@ fn bit(kind: u16, holds: bool) -> u16 {
 fn kinds_of(text: &[u8], reading: Reading, zone: &TimeZone) -> u16 {
     match text {
         [_, _, _, _, b'-', _, _, b'-', _, _, ..] => time_kinds(text, zone).unwrap_or(0),
+        [_, _, b':', ..] if reading == Reading::Literal => bit(TIME, parse_time(text).is_some()),
         [b'[', .., b']'] if reading != Reading::Date => array_kinds(text, zone),
         _ if matches!(reading, Reading::Quoted | Reading::Date) => 0,
         _ if text.eq_ignore_ascii_case(b"true") || text.eq_ignore_ascii_case(b"false") => BOOL,

@@ -6,20 +6,29 @@ mod blocks;
 mod bytes;
 mod conversion;
 mod delimited;
+mod detection;
 mod guess;
 mod json;
 mod matching;
 mod memory_file;
+mod misfits;
 mod notes;
+mod null_words;
 mod parquet;
+mod parquet_brotli;
 mod parquet_footer;
+mod parquet_int96;
 mod pipe;
 mod spelling;
+mod units;
+mod whole_rows;
+pub(crate) mod workbook;
 
+use std::future::poll_fn;
 use std::sync::Arc;
+use std::task::Poll;
 
 pub use bad_rows::{BadRow, BadRows};
-use bytes::{ByteStream, fetch};
 use headrace_columns::host::File;
 use headrace_columns::{Column, DataType, Field, Header, Result, Settings, bail, error};
 use headrace_functions::resolve_type;
@@ -29,7 +38,7 @@ pub(crate) use matching::distinct_names;
 pub use memory_file::MemoryFile;
 pub use notes::{Note, NoteKind};
 
-use crate::names::{Dialect, Format};
+use crate::names::Format;
 
 /// Only for guessing how many rows a file has.
 const BYTES_PER_ROW: u64 = 64;
@@ -120,10 +129,14 @@ impl Source {
     pub async fn open(self) -> Result<Arc<dyn Input>> {
         let (format, header_rows) = match &self.format {
             Some(name) => Format::named(name)?,
-            None => (self.detect_format().await?, 0),
+            None => (detection::detect_format(&self).await?, 0),
         };
         Ok(match format {
-            Format::Delimited(dialect) => Arc::new(delimited::open(self, dialect, header_rows).await?),
+            Format::Delimited(dialect) => Arc::new(delimited::open(self, dialect, header_rows, None).await?),
+            Format::Xlsx => Arc::new(workbook::open(self).await?),
+            Format::LineAsString | Format::JsonAsString => {
+                conversion::wrap(Arc::new(whole_rows::open(self.clone(), format == Format::JsonAsString)?), &self)?
+            }
             Format::Json(json) => Arc::new(json::open(self, json, header_rows).await?),
             Format::Parquet => conversion::wrap(Arc::new(parquet::open(&self).await?), &self)?,
             Format::Arrow | Format::ArrowStream | Format::Native => {
@@ -140,47 +153,16 @@ impl Source {
         name.rsplit_once('.').unwrap_or_default().1.into()
     }
 
-    async fn detect_format(&self) -> Result<Format> {
-        let extension = self.extension();
-        match &extension[..] {
-            "parquet" => return Ok(Format::Parquet),
-            "native" => return Ok(Format::Native),
-            _ => {}
-        }
-        let unreadable = |what: &str| error!(CANNOT_DETECT_FORMAT, "The file is {what}");
-        match &fetch(&self.file, 0, 8).await?[..] {
-            [b'P', b'A', b'R', b'1', 0x15, ..] => return Ok(Format::Parquet),
-            [b'A', b'R', b'R', b'O', b'W', b'1', 0, ..] | [0xFF, 0xFF, 0xFF, 0xFF, ..] => return Ok(Format::Arrow),
-            [b'P', b'K', 3, 4, ..] | [0xD0, 0xCF, 0x11, 0xE0, ..] => {
-                return Err(unreadable("a workbook or a ZIP archive: save it as CSV, or unpack it"));
-            }
-            [b'B', b'Z', b'h', _, b'1', b'A', ..] | [0xFD, b'7', b'z', b'X', b'Z', ..] => {
-                return Err(unreadable("compressed with bzip2 or xz, and only gzip and zstd can be read"));
-            }
-            _ if matches!(&extension[..], "arrow" | "arrows" | "feather") => return Ok(Format::Arrow),
-            _ => {}
-        }
-        let head = ByteStream::text(self)?.next(1 << 12).await?.unwrap_or_default();
-        let head = head.trim_ascii_start();
-        let is_tag = |tag: &str| head.get(..tag.len()).is_some_and(|start| start.eq_ignore_ascii_case(tag.as_bytes()));
-        let is_json = match head {
-            [b'{' | b'[', rest @ ..] => matches!(rest.trim_ascii_start(), [b'"' | b'{' | b'[' | b']' | b'}', ..]),
-            _ => false,
-        };
-        Ok(match &extension[..] {
-            _ if is_tag("<!doctype html") || is_tag("<html") => return Err(unreadable("a web page, not data")),
-            "json" | "jsonl" | "ndjson" | "geojson" => Format::named("JSON")?.0,
-            "tsv" | "tab" => Format::Delimited(Dialect::Tsv),
-            other if is_json && other != "csv" => Format::named("JSON")?.0,
-            other if head.contains(&0) && other != "csv" => {
-                return Err(unreadable("in no known format: name one with the option `format`"));
-            }
-            _ => Format::Delimited(Dialect::Csv),
-        })
+    /// Whether words such as `NA` are NULL, and what else ClickHouse would take literally is read as it was meant.
+    fn is_lenient(&self) -> bool {
+        self.format.is_none() || self.settings.input_format_lenient_inference
     }
 
     /// The inferred columns, but with the types that the settings give for some of them.
     fn hinted(&self, mut fields: Vec<Field>) -> Result<Header> {
+        if self.settings.input_format_lenient_inference {
+            fields.iter_mut().for_each(|field| field.data_type = storable(&field.data_type));
+        }
         for hint in self.hints()?.iter() {
             let Some(position) = fields.iter().position(|field| field.name == hint.name) else {
                 let error = error!(THERE_IS_NO_COLUMN, "A type is given for {}, which is not in the file", hint.name);
@@ -192,10 +174,16 @@ impl Source {
     }
 
     fn hints(&self) -> Result<Header> {
-        match &self.settings.schema_inference_hints[..] {
-            "" => Ok(Header::default()),
-            hints => parse_structure(hints, &self.settings),
-        }
+        let hints = match &self.settings.schema_inference_hints[..] {
+            "" => return Ok(Header::default()),
+            hints => parse_structure(hints, &self.settings)?,
+        };
+        // A blank must not become 0.
+        let nullable = |hint: &Field| match hint.data_type.as_tuple() {
+            None => Field::new(&hint.name, hint.data_type.make_nullable()),
+            Some(_) => hint.clone(),
+        };
+        Ok(if self.is_lenient() { hints.iter().map(nullable).collect() } else { hints })
     }
 
     fn sample_bytes(&self, usual: u64) -> u64 {
@@ -203,6 +191,27 @@ impl Source {
             .filter(|&most| most > 0)
             .unwrap_or(usual)
     }
+}
+
+/// No table can have a column of nothing but NULL, so that becomes text, as where a file gives no types.
+fn storable(data_type: &DataType) -> DataType {
+    match data_type.base() {
+        DataType::Nothing => DataType::String.make_nullable(),
+        _ => data_type.map_children(&storable),
+    }
+}
+
+/// Lets the engine end its time slice, or the call, in long work that waits for nothing.
+async fn pause() {
+    let mut has_paused = false;
+    poll_fn(|task| {
+        if std::mem::replace(&mut has_paused, true) {
+            return Poll::Ready(());
+        }
+        task.waker().wake_by_ref();
+        Poll::Pending
+    })
+    .await
 }
 
 /// The columns that a text such as `id UInt32, name String` lists.

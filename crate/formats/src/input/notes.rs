@@ -8,6 +8,12 @@ pub enum NoteKind {
     Units,
     /// A last line that holds the sums of the columns was left out.
     Totals,
+    /// The last line looks like totals, but not surely, and was kept.
+    PossibleTotals,
+    /// Rows of bare separators were left out.
+    EmptyRows,
+    /// Cells of a workbook that hold an error, or a formula that was never computed, are NULL.
+    ErrorCells,
     /// The currency sign that all numbers of a column share was left out.
     Currency,
     /// A column is text because of a few cells, of which this is the first.
@@ -15,7 +21,7 @@ pub enum NoteKind {
     NotADate,
     /// A workbook has other sheets than the one that was read.
     Sheets,
-    /// JSON has members beside its array of rows.
+    /// Members of a JSON object beside its array of rows were left out.
     Members,
 }
 
@@ -25,6 +31,9 @@ impl NoteKind {
             NoteKind::Title => "title",
             NoteKind::Units => "units",
             NoteKind::Totals => "totals",
+            NoteKind::PossibleTotals => "possible-totals",
+            NoteKind::EmptyRows => "empty-rows",
+            NoteKind::ErrorCells => "error-cells",
             NoteKind::Currency => "currency",
             NoteKind::NotANumber => "not-a-number",
             NoteKind::NotADate => "not-a-date",

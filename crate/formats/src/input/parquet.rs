@@ -9,7 +9,9 @@ use headrace_columns::host::File;
 use headrace_columns::{Chunk, Column, DataType, Error, Field, Header, Result, Value, bail, error};
 use headrace_pipeline::Pipe;
 use parquet::arrow::ProjectionMask;
-use parquet::arrow::arrow_reader::{ArrowReaderMetadata, ArrowReaderOptions, ParquetRecordBatchReaderBuilder};
+use parquet::arrow::arrow_reader::{
+    ArrowReaderMetadata, ArrowReaderOptions, ParquetRecordBatchReader, ParquetRecordBatchReaderBuilder,
+};
 use parquet::basic::{ConvertedType, LogicalType, Type as Physical};
 use parquet::errors::ParquetError;
 use parquet::file::metadata::{FooterTail, ParquetMetaDataReader, RowGroupMetaData};
@@ -18,20 +20,27 @@ use parquet::file::statistics::Statistics;
 use parquet::schema::types::Type;
 
 use super::bytes::{fetch, finish};
+use super::parquet_brotli::{self, is_brotli};
 use super::parquet_footer::{without_private_fields, without_zero_offsets};
+use super::parquet_int96::{Int96Times, has_far_time};
 use super::pipe::{Outlet, Piece, read_pieces};
-use super::{Input, ReadOptions, Source};
-use crate::arrow::{UUID_EXTENSION, column_of, header_of};
+use super::{Input, ReadOptions, Source, pause};
+use crate::arrow::{Imported, UUID_EXTENSION, column_of};
 
 /// Most footers fit, and then take one request.
 const TAIL_BYTES: u64 = 64 << 10;
 /// Ranges closer than this are fetched as one.
 const SMALL_GAP: u64 = 8 << 10;
+/// How much of the INT96 columns is looked at to choose their unit. It is at least one row group.
+const SAMPLE_BYTES: u64 = 1 << 20;
+const SAMPLE_BATCH_ROWS: usize = 1 << 16;
 
 pub(super) struct Parquet {
     file: Arc<dyn File>,
     metadata: ArrowReaderMetadata,
-    header: Header,
+    columns: Imported,
+    /// Set while INT96 times are read as nanoseconds, though some row groups have not been checked for that.
+    unchecked_times: Option<Int96Times>,
 }
 
 fn unreadable(problem: impl ToString) -> Error {
@@ -54,6 +63,14 @@ pub(super) async fn open(source: &Source) -> Result<Parquet> {
     let footer = footer.and_then(without_zero_offsets).map_err(unreadable)?;
     let metadata = ArrowReaderMetadata::try_new(Arc::new(footer), ArrowReaderOptions::new());
     let metadata = metadata.map_err(unreadable)?;
+    let mut parquet = Parquet { file, columns: columns_of(&metadata, source), metadata, unchecked_times: None };
+    if let Some(times) = Int96Times::find(&parquet.metadata).map_err(unreadable)? {
+        parquet.choose_unit(times, source).await?;
+    }
+    Ok(parquet)
+}
+
+fn columns_of(metadata: &ArrowReaderMetadata, source: &Source) -> Imported {
     let stored = metadata.parquet_schema().root_schema().get_fields();
     let fields = metadata.schema().fields().iter().zip(stored).map(|(field, stored)| {
         let mut field = (**field).clone();
@@ -62,9 +79,8 @@ pub(super) async fn open(source: &Source) -> Result<Parquet> {
         }
         field
     });
-    let header = header_of(&Schema::new(fields.collect::<Vec<_>>()), &source.settings)?;
-    let header = header.iter().zip(stored).map(|(field, stored)| as_stored(field, stored)).collect();
-    Ok(Parquet { file, metadata, header })
+    let Imported { header, errors } = Imported::new(&Schema::new(fields.collect::<Vec<_>>()), &source.settings);
+    Imported { header: header.iter().zip(stored).map(|(field, stored)| as_stored(field, stored)).collect(), errors }
 }
 
 /// ClickHouse takes a map that has no values for the plain groups that it is stored as, where Arrow makes a list of it.
@@ -78,9 +94,14 @@ fn as_stored(field: &Field, stored: &Type) -> Field {
 }
 
 /// The parts of the file that one row group's reader will ask for, with their offsets.
-struct Fetched(Vec<(u64, Bytes)>);
+#[derive(Clone)]
+pub(super) struct Fetched(Vec<(u64, Bytes)>);
 
 impl Fetched {
+    fn size(&self) -> u64 {
+        self.0.iter().map(|(_, bytes)| bytes.len() as u64).sum()
+    }
+
     fn from(&self, start: u64) -> Result<Bytes, ParquetError> {
         let part = self.0.iter().rfind(|(offset, bytes)| (*offset..=offset + bytes.len() as u64).contains(&start));
         part.map(|(offset, bytes)| bytes.slice((start - offset) as usize..)).ok_or_else(outside)
@@ -127,37 +148,93 @@ impl Parquet {
         ranges
     }
 
-    async fn fetch_groups(self: Arc<Self>, options: ReadOptions, outlet: Outlet) -> Result<()> {
-        let is_wanted = |group: &usize| options.row_groups.as_ref().is_none_or(|wanted| wanted[*group] != 0);
-        let groups: Vec<usize> = (0..self.groups().len()).filter(is_wanted).collect();
-        let mut total_rows = groups.iter().map(|&group| self.groups()[group].num_rows() as u64).sum();
-        let mask = ProjectionMask::roots(self.metadata.parquet_schema(), options.columns.iter().copied());
-        for group in groups {
-            let start = |range: Range<u64>| {
-                let length = (range.end - range.start) as usize;
-                (range.start, length, self.file.read(range.start, length))
-            };
-            let (mut parts, mut bytes) = (Vec::new(), 0);
-            for (offset, length, read) in self.ranges(group, &mask).into_iter().map(start).collect::<Vec<_>>() {
-                parts.push((offset, finish(read, length).await?.into()));
-                bytes += length as u64;
+    fn mask(&self, columns: &[usize]) -> ProjectionMask {
+        ProjectionMask::roots(self.metadata.parquet_schema(), columns.iter().copied())
+    }
+
+    async fn fetch_group(&self, group: usize, columns: &[usize]) -> Result<Fetched> {
+        let start = |range: Range<u64>| {
+            let length = (range.end - range.start) as usize;
+            (range.start, length, self.file.read(range.start, length))
+        };
+        let mut parts = Vec::new();
+        for (offset, length, read) in self.ranges(group, &self.mask(columns)).into_iter().map(start).collect::<Vec<_>>()
+        {
+            parts.push((offset, finish(read, length).await?.into()));
+        }
+        Ok(Fetched(parts))
+    }
+
+    fn batches(
+        &self,
+        metadata: &ArrowReaderMetadata,
+        group: usize,
+        bytes: Fetched,
+        columns: &[usize],
+        rows: usize,
+    ) -> Result<ParquetRecordBatchReader> {
+        if self.groups()[group].columns().iter().any(is_brotli) {
+            return parquet_brotli::batches(metadata, group, bytes, self.mask(columns), rows).map_err(unreadable);
+        }
+        let builder = ParquetRecordBatchReaderBuilder::new_with_metadata(bytes, metadata.clone());
+        let builder = builder.with_row_groups(vec![group]).with_projection(self.mask(columns));
+        builder.with_batch_size(rows).build().map_err(unreadable)
+    }
+
+    async fn choose_unit(&mut self, times: Int96Times, source: &Source) -> Result<()> {
+        let mut budget = source.sample_bytes(SAMPLE_BYTES);
+        for group in 0..self.groups().len() {
+            if budget == 0 {
+                self.unchecked_times = Some(times);
+                return Ok(());
             }
-            let piece = self.piece(group, Fetched(parts), mask.clone(), &options)?;
-            outlet.send(piece, bytes, std::mem::take(&mut total_rows)).await;
+            let bytes = self.fetch_group(group, &times.columns).await?;
+            budget = budget.saturating_sub(bytes.size());
+            for batch in self.batches(&times.in_microseconds, group, bytes, &times.columns, SAMPLE_BATCH_ROWS)? {
+                if batch.map_err(unreadable)?.columns().iter().any(|array| has_far_time(&array.to_data())) {
+                    (self.columns, self.metadata) = (columns_of(&times.in_microseconds, source), times.in_microseconds);
+                    return Ok(());
+                }
+                pause().await;
+            }
         }
         Ok(())
     }
 
-    fn piece(&self, group: usize, bytes: Fetched, mask: ProjectionMask, options: &ReadOptions) -> Result<Piece> {
-        let builder = ParquetRecordBatchReaderBuilder::new_with_metadata(bytes, self.metadata.clone());
-        let builder = builder.with_row_groups(vec![group]).with_projection(mask).with_batch_size(options.block_rows);
-        let mut batches = builder.build().map_err(unreadable)?;
+    async fn fetch_groups(self: Arc<Self>, options: ReadOptions, outlet: Outlet) -> Result<()> {
+        self.columns.check(&options.columns)?;
+        let is_wanted = |group: &usize| options.row_groups.as_ref().is_none_or(|wanted| wanted[*group] != 0);
+        let groups: Vec<usize> = (0..self.groups().len()).filter(is_wanted).collect();
+        let mut total_rows = groups.iter().map(|&group| self.groups()[group].num_rows() as u64).sum();
+        for group in groups {
+            let bytes = self.fetch_group(group, &options.columns).await?;
+            let size = bytes.size();
+            outlet.send(self.piece(group, bytes, &options)?, size, std::mem::take(&mut total_rows)).await;
+        }
+        Ok(())
+    }
+
+    fn piece(&self, group: usize, bytes: Fetched, options: &ReadOptions) -> Result<Piece> {
+        let mut time_checks = None;
+        if let Some(times) = &self.unchecked_times {
+            let columns: Vec<usize> = times.columns.iter().copied().filter(|at| options.columns.contains(at)).collect();
+            time_checks =
+                Some(self.batches(&times.in_microseconds, group, bytes.clone(), &columns, options.block_rows)?);
+        }
+        let mut batches = self.batches(&self.metadata, group, bytes, &options.columns, options.block_rows)?;
         // A batch has its columns in the file's order.
         let place = |at: usize| options.columns.iter().filter(|&&other| other < at).count();
         let columns: Vec<_> =
-            options.columns.iter().map(|&at| (place(at), self.header[at].data_type.clone())).collect();
+            options.columns.iter().map(|&at| (place(at), self.columns.header[at].data_type.clone())).collect();
         Ok(Box::new(move || {
             let Some(batch) = batches.next().transpose().map_err(unreadable)? else { return Ok(None) };
+            let times = time_checks.as_mut().and_then(Iterator::next).transpose().map_err(unreadable)?;
+            if times.is_some_and(|times| times.columns().iter().any(|array| has_far_time(&array.to_data()))) {
+                return Err(error!(
+                    INCORRECT_DATA,
+                    "A time of the file lies outside the years 1677 to 2262, unlike its first ones. Raise input_format_max_bytes_to_read_for_schema_inference to read all in microseconds"
+                ));
+            }
             let columns = columns.iter().map(|(place, own)| column_of(&batch.column(*place).to_data(), own));
             Ok(Some(Chunk::new(columns.collect(), batch.num_rows())))
         }))
@@ -185,11 +262,11 @@ fn bounds(statistics: &Statistics, data_type: &DataType) -> Option<[Value; 2]> {
 
 impl Input for Parquet {
     fn header(&self) -> &Header {
-        &self.header
+        &self.columns.header
     }
 
     fn read(self: Arc<Self>, options: ReadOptions) -> Pipe {
-        let (header, streams) = (options.header(&self.header), options.streams.min(self.groups().len()));
+        let (header, streams) = (options.header(&self.columns.header), options.streams.min(self.groups().len()));
         read_pieces(header, streams, |outlet| Box::pin(self.fetch_groups(options, outlet)))
     }
 
@@ -197,16 +274,22 @@ impl Input for Parquet {
         self.metadata.metadata().file_metadata().num_rows() as u64
     }
 
+    fn is_sampled(&self) -> bool {
+        self.unchecked_times.is_some()
+    }
+
     fn row_groups(&self) -> usize {
         self.groups().len()
     }
 
     fn extremes(&self, column: usize) -> Option<[Column; 2]> {
-        let (schema, data_type) = (self.metadata.parquet_schema(), &self.header[column].data_type);
+        let (schema, data_type) = (self.metadata.parquet_schema(), &self.columns.header[column].data_type);
+        self.columns.check(&[column]).ok()?;
         let leaf = (0..schema.num_columns()).find(|&leaf| schema.get_column_root_idx(leaf) == column)?;
         let is_stored_as_is =
             match (self.metadata.schema().field(column).data_type(), schema.column(leaf).physical_type()) {
                 (Arrow::Date64, Physical::INT32) | (Arrow::Null, _) => false,
+                (Arrow::Time32(_), _) if *data_type.base() == DataType::Time => false,
                 (stored, _) => !stored.is_nested(),
             };
         let of_group = |group: &RowGroupMetaData| bounds(group.column(leaf).statistics()?, data_type.base());

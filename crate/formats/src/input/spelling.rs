@@ -4,6 +4,7 @@ use headrace_columns::text::{Strictness, TextParser};
 use headrace_columns::{ColumnBuilder, DataType, Error, error};
 
 use super::guess::is_number_kept;
+use super::units::without_currency;
 
 const MONTHS: &str = "january february march april may june july august september october november december";
 
@@ -94,6 +95,8 @@ fn named_month(word: &str) -> Option<usize> {
 pub(super) struct ValueReader {
     parser: TextParser,
     spelling: Spelling,
+    currency: Option<&'static str>,
+    is_number: bool,
     is_date: bool,
     is_float: bool,
     /// An inferred number column must not swallow a late `007`.
@@ -107,6 +110,8 @@ impl ValueReader {
         ValueReader {
             parser: TextParser::new(data_type, Strictness::Exact),
             spelling: if is_date || is_number { spelling } else { Spelling::Plain },
+            currency: None,
+            is_number,
             is_date,
             is_float: data_type.is_float(),
             keeps_digits: is_inferred && is_number,
@@ -114,14 +119,23 @@ impl ValueReader {
         }
     }
 
+    /// For numbers that each have this sign.
+    pub fn with_currency(self, sign: Option<&'static str>) -> ValueReader {
+        ValueReader { currency: sign.filter(|_| self.is_number), ..self }
+    }
+
     /// Appends one row, or returns false and appends nothing.
     #[inline]
     pub fn push(&self, text: &[u8], builder: &mut ColumnBuilder) -> bool {
-        if self.spelling == Spelling::Plain { self.push_plain(text, builder) } else { self.push_spelled(text, builder) }
+        if self.spelling == Spelling::Plain && self.currency.is_none() {
+            self.push_plain(text, builder)
+        } else {
+            self.push_spelled(text, builder)
+        }
     }
 
     #[inline]
-    fn push_plain(&self, text: &[u8], builder: &mut ColumnBuilder) -> bool {
+    pub fn push_plain(&self, text: &[u8], builder: &mut ColumnBuilder) -> bool {
         let is_kept = match self.is_date {
             // A number is not a time just because it comes late in the file.
             true => !self.is_inferred || text.get(4) == Some(&b'-'),
@@ -131,7 +145,14 @@ impl ValueReader {
     }
 
     fn push_spelled(&self, text: &[u8], builder: &mut ColumnBuilder) -> bool {
-        let out = &mut Vec::new();
+        let amount = self.currency.and_then(|sign| without_currency(text, sign));
+        if self.currency.is_some() && amount.is_none() && self.is_inferred {
+            return false;
+        }
+        let (text, out) = (amount.as_deref().unwrap_or(text), &mut Vec::new());
+        if self.spelling == Spelling::Plain {
+            return self.push_plain(text, builder);
+        }
         let plain = if self.is_date { self.spelling.date(text, out) } else { self.spelling.number(text, out) };
         plain.is_some_and(|plain| self.push_plain(plain, builder))
     }

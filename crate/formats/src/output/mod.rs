@@ -6,8 +6,10 @@ mod json;
 mod pretty;
 mod rows;
 mod vertical;
+mod workbook;
+mod zip;
 
-use headrace_columns::{Chunk, Header, Result, Settings};
+use headrace_columns::{Chunk, Header, Result, Settings, bail};
 
 use crate::names::{Format, JsonLayout};
 use pretty::Pretty;
@@ -41,6 +43,9 @@ pub fn output_format(name: &str, header: &Header, settings: &Settings) -> Result
             JsonLayout::Document => Box::new(json::Document::new(header, json)),
             JsonLayout::Columns => Box::new(json::Columns::new(header, json.is_compact)),
         },
+        Format::LineAsString => Box::new(Rows::lines(header)),
+        Format::JsonAsString => bail!(NOT_IMPLEMENTED, "The format {name} can only be read"),
+        Format::Xlsx => Box::new(workbook::Workbook::new(header)?),
         Format::Parquet => Box::new(binary::Parquet::new(header, settings)?),
         Format::Arrow | Format::ArrowStream => Box::new(binary::Arrow::new(header, format == Format::Arrow, settings)?),
         Format::Native => Box::new(binary::Native::new(header)?),

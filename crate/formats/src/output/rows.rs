@@ -5,6 +5,7 @@ use headrace_columns::{Chunk, Column, DataType, Field, Header, Result, Settings,
 
 use super::OutputFormat;
 use super::pretty::is_right_aligned;
+use crate::formulas::needs_escape;
 use crate::names::{Dialect, csv_separator, leaves};
 
 pub(super) type WriteItem<'a> = dyn Fn(usize, &mut Vec<u8>) + 'a;
@@ -26,6 +27,7 @@ pub(super) struct Rows {
     pub footing: &'static str,
     pub written: u64,
     has_totals: bool,
+    spreads_tuples: bool,
     escapes_formulas: bool,
 }
 
@@ -42,6 +44,7 @@ impl Rows {
             footing: "",
             written: 0,
             has_totals: false,
+            spreads_tuples: false,
             escapes_formulas: false,
         }
     }
@@ -57,10 +60,22 @@ impl Rows {
             Dialect::TsvRaw => (Style::Raw, b'\t'),
         };
         let fields: Header = header.iter().flat_map(|field| leaves(field, dialect)).collect();
-        let mut rows = Rows::in_style(&fields, style, ("", &char::from(separator).to_string(), "\n"));
-        (rows.has_totals, rows.escapes_formulas) = (true, settings.output_format_escape_formulas);
+        let punctuation = ("", &char::from(separator).to_string()[..], "\n");
+        let mut rows = match dialect {
+            Dialect::Csv => {
+                Rows::new(&fields, csv_writer(settings.format_csv_null_representation.clone()), punctuation)
+            }
+            _ => Rows::in_style(&fields, style, punctuation),
+        };
+        rows.has_totals = dialect != Dialect::Csv || settings.output_format_csv_totals;
+        (rows.spreads_tuples, rows.escapes_formulas) = (true, settings.output_format_escape_formulas);
         rows.add_heading(header_rows);
         Ok(rows)
+    }
+
+    /// `LineAsString`: the text as it is.
+    pub fn lines(header: &Header) -> Rows {
+        Rows::in_style(header, Style::Raw, ("", "\t", "\n"))
     }
 
     pub fn values(header: &Header) -> Rows {
@@ -89,7 +104,7 @@ impl Rows {
         let mut columns = chunk.columns().to_vec();
         // Only CSV has fields that are not the chunk's columns.
         let is_tuple = |field: &Field| field.data_type.as_tuple().is_some_and(|tuple| !tuple.elements.is_empty());
-        if self.has_totals && !fields.iter().any(is_tuple) {
+        if self.spreads_tuples && !fields.iter().any(is_tuple) {
             columns = columns.iter().flat_map(spread).collect();
         }
         let mut types: Vec<DataType> = fields.iter().map(|field| field.data_type.clone()).collect();
@@ -110,6 +125,20 @@ impl Rows {
     }
 }
 
+fn csv_writer(null: String) -> ValueWriter {
+    Box::new(move |data_type, column| {
+        let writer = TextWriter::new(data_type, column, Style::Csv);
+        if !data_type.is_nullable() {
+            return Box::new(move |row, out| writer.write(row, out));
+        }
+        let (null, is_all_null) = (null.clone(), data_type.is_null());
+        Box::new(move |row, out| match is_all_null || column.is_null_at(row) {
+            true => out.extend_from_slice(null.as_bytes()),
+            false => writer.write(row, out),
+        })
+    })
+}
+
 /// The columns at the leaves of a tuple.
 fn spread(column: &Column) -> Vec<Column> {
     match column.as_const().unwrap_or(column) {
@@ -125,12 +154,14 @@ fn escape_formulas(data_type: &mut DataType, column: &mut Column) {
     }
     let flat = column.flat();
     let (values, nulls) = flat.split_nulls();
+    if data_type.base().is_string() && !values.as_strings().iter().any(needs_escape) {
+        return;
+    }
     let (writer, mut texts) = (TextWriter::new(data_type.base(), values, Style::Raw), StringBuilder::default());
     for row in 0..values.len() {
         let start = texts.bytes.len();
         writer.write(row, &mut texts.bytes);
-        let text = &texts.bytes[start..];
-        if matches!(text, [b'\t' | b'\r', ..]) || matches!(text.trim_ascii_start(), [b'=' | b'+' | b'-' | b'@', ..]) {
+        if needs_escape(&texts.bytes[start..]) {
             texts.bytes.insert(start, b'\'');
         }
         texts.end_row();

@@ -78,6 +78,9 @@ pub async fn collect_as(call: &mut Call, default_format: &str) -> Result<Output>
     while let Some(event) = call.next().await? {
         match event {
             Event::Start { header, format, settings, .. } => {
+                // Only a named format is an export. Otherwise the values are wanted as they are.
+                let output_format_escape_formulas = settings.output_format_escape_formulas && format.is_some();
+                let settings = Settings { output_format_escape_formulas, ..(*settings).clone() };
                 writer = output_format(format.as_deref().unwrap_or(default_format), &header, &settings)?;
                 output = Output { header: Some(header), has_format: format.is_some(), bytes: Vec::new() };
                 writer.prefix(&mut output.bytes)?;

@@ -32,11 +32,20 @@ struct Scanner {
     after_closing: u64,
     after_return: u64,
     has_doubled_quotes: bool,
+    quoted_line_ends: u64,
 }
 
 impl Scanner {
     fn new(separator: u8) -> Scanner {
-        Scanner { separator, is_inside: 0, after_end: 1, after_closing: 0, after_return: 0, has_doubled_quotes: false }
+        Scanner {
+            separator,
+            is_inside: 0,
+            after_end: 1,
+            after_closing: 0,
+            after_return: 0,
+            has_doubled_quotes: false,
+            quoted_line_ends: 0,
+        }
     }
 
     /// `None` if a quote stands inside a field, or a CR before anything but LF. The last block may be short.
@@ -50,7 +59,9 @@ impl Scanner {
         let quotes = bits_of(block, b'"');
         let parity = [1, 2, 4, 8, 16, 32].iter().fold(quotes, |parity, shift| parity ^ parity << shift);
         let inside = parity ^ self.is_inside.wrapping_neg();
-        let (line_ends, returns) = (bits_of(block, b'\n') & !inside, bits_of(block, b'\r') & !inside);
+        let line_feeds = bits_of(block, b'\n');
+        self.quoted_line_ends |= line_feeds & inside;
+        let (line_ends, returns) = (line_feeds & !inside, bits_of(block, b'\r') & !inside);
         let (ends, opening, closing) =
             (bits_of(block, self.separator) & !inside | line_ends, quotes & inside, quotes & !inside);
         let after = |mask: u64, carried: &mut u64| mask << 1 | std::mem::replace(carried, mask >> 63);
@@ -79,6 +90,7 @@ pub(super) struct FieldIndex {
     pub starts: Vec<u32>,
     pub rows: usize,
     pub has_doubled_quotes: bool,
+    pub has_quoted_lines: bool,
 }
 
 /// Up to `most_rows` rows, if all have `width` fields and end in a line feed.
@@ -100,5 +112,10 @@ pub(super) fn index_fields(text: &[u8], separator: u8, width: usize, most_rows: 
     let is_regular = row_ends.clone().all(|&end| text[end as usize - 1] == b'\n');
     let rows = rows.min(most_rows);
     starts.truncate(rows * width + 1);
-    (is_regular && rows > 0).then_some(FieldIndex { starts, rows, has_doubled_quotes: scanner.has_doubled_quotes })
+    (is_regular && rows > 0).then_some(FieldIndex {
+        starts,
+        rows,
+        has_doubled_quotes: scanner.has_doubled_quotes,
+        has_quoted_lines: scanner.quoted_line_ends != 0,
+    })
 }

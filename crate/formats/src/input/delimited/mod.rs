@@ -1,27 +1,34 @@
-//! CSV and TSV.
+//! CSV and TSV, and the sheets of workbooks once they have been turned into CSV.
 
+mod head;
+mod heading;
 mod index;
 mod layout;
+mod leaf;
 mod parser;
+mod pieces;
 mod splitter;
+mod survey;
+mod totals;
 
 use std::sync::Arc;
+use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 
 use headrace_columns::{DataType, Field, Header, Result, bail};
 use headrace_pipeline::Pipe;
 use layout::Layout;
 use parser::PieceParser;
-use splitter::{Cell, Splitter};
+use pieces::{Ending, Pieces};
+use survey::{ColumnSurvey, SAMPLE_BYTES, survey};
 
-use super::bytes::{ByteStream, PIECE_BYTES};
-use super::guess::{Guess, Habits, Reading};
+use super::bytes::PIECE_BYTES;
+use super::guess::Habits;
 use super::matching::match_names;
 use super::pipe::{Outlet, read_pieces};
 use super::spelling::Spelling;
-use super::{BYTES_PER_ROW, Input, ReadOptions, Source, distinct_names};
+use super::workbook::SheetFacts;
+use super::{BYTES_PER_ROW, Input, Note, NoteKind, ReadOptions, Source, distinct_names};
 use crate::names::{Dialect, leaves};
-
-const SAMPLE_BYTES: usize = 256 << 10;
 
 /// What becomes of one field of each row.
 #[derive(Clone, Copy)]
@@ -29,6 +36,7 @@ struct Target {
     /// Its position among the leaves of the header.
     leaf: usize,
     spelling: Spelling,
+    currency: Option<&'static str>,
     is_inferred: bool,
 }
 
@@ -38,13 +46,34 @@ pub(super) struct Delimited {
     header: Header,
     targets: Vec<Option<Target>>,
     is_sampled: bool,
+    /// About the columns.
+    notes: Vec<Note>,
+    ending: Ending,
+    /// The first line of bare separators that was left out, or else the greatest number.
+    first_empty_row: AtomicU64,
 }
 
-pub(super) async fn open(source: Source, dialect: Dialect, header_rows: usize) -> Result<Delimited> {
-    let layout = Layout::find(&source, dialect, header_rows).await?;
-    let (guesses, is_sampled) = survey(&source, &layout).await?;
-    let habits = Habits::new(&guesses.iter().collect::<Vec<_>>(), &source);
-    let mut targets = Vec::new();
+pub(super) async fn open(
+    source: Source,
+    dialect: Dialect,
+    header_rows: usize,
+    sheet: Option<Arc<SheetFacts>>,
+) -> Result<Delimited> {
+    let (layout, ending) = (Layout::find(&source, dialect, header_rows, sheet).await?, Ending::new());
+    let (columns, is_sampled) = survey(&source, &layout, &ending).await?;
+    let unquoted = columns.iter().filter(|column| !column.is_quoted_text(&layout));
+    let mut habits = Habits::new(&unquoted.map(|column| &column.guess).collect::<Vec<_>>(), &source);
+    // Semicolons are the separator where the comma is taken, and there a point marks thousands.
+    habits.doubts_points = layout.separator == b';' && source.is_lenient();
+    let (mut targets, mut notes) = (Vec::new(), Vec::new());
+    let mut settle = |column: &ColumnSurvey, leaf: usize, name: &str, given: Option<&DataType>| -> Result<_> {
+        let (data_type, spelling) = match given {
+            None if column.is_quoted_text(&layout) => (DataType::String.make_nullable(), Spelling::Plain),
+            _ => habits.settle(&column.guess, name, given)?,
+        };
+        notes.extend(column.note(name, &data_type, given.is_none(), &layout));
+        Ok((data_type, Target { leaf, spelling, currency: column.currency(), is_inferred: given.is_none() }))
+    };
     let header = if let Some(header) = source.columns.given() {
         let fields: Vec<Field> = header.iter().flat_map(|field| leaves(field, layout.dialect)).collect();
         let found = match &layout.names {
@@ -52,12 +81,9 @@ pub(super) async fn open(source: Source, dialect: Dialect, header_rows: usize) -
             None => (0..fields.len()).map(Some).collect(),
         };
         for (index, leaf) in found.into_iter().enumerate() {
-            let guess = guesses.get(index).cloned().unwrap_or_default();
-            let target = leaf.map(|leaf| {
-                let (_, spelling) = habits.settle(&guess, &fields[leaf].name, Some(&fields[leaf].data_type))?;
-                Ok(Target { leaf, spelling, is_inferred: false })
-            });
-            targets.push(target.transpose()?);
+            let column = columns.get(index).cloned().unwrap_or_default();
+            let settled = leaf.map(|leaf| settle(&column, leaf, &fields[leaf].name, Some(&fields[leaf].data_type)));
+            targets.push(settled.transpose()?.map(|(_, target)| target));
         }
         header.clone()
     } else {
@@ -67,11 +93,11 @@ pub(super) async fn open(source: Source, dialect: Dialect, header_rows: usize) -
         let names =
             distinct_names(layout.names.clone().unwrap_or_else(|| vec![String::new(); layout.width]).into_iter());
         let (hints, mut fields) = (source.hints()?, Vec::new());
-        for (leaf, (name, guess)) in names.into_iter().zip(&guesses).enumerate() {
+        for (leaf, (name, column)) in names.into_iter().zip(&columns).enumerate() {
             let hint = hints.position(&name).map(|at| &hints[at].data_type);
-            let given: Option<&DataType> = hint.or(layout.types.as_ref().map(|types| &types[leaf]));
-            let (data_type, spelling) = habits.settle(guess, &name, given)?;
-            targets.push(Some(Target { leaf, spelling, is_inferred: given.is_none() }));
+            let given = hint.or(layout.types.as_ref().map(|types| &types[leaf]));
+            let (data_type, target) = settle(column, leaf, &name, given)?;
+            targets.push(Some(target));
             fields.push(Field::new(name, data_type));
         }
         if fields.iter().any(|field| leaves(field, layout.dialect).len() > 1) {
@@ -79,78 +105,15 @@ pub(super) async fn open(source: Source, dialect: Dialect, header_rows: usize) -
         }
         source.hinted(fields)?
     };
-    Ok(Delimited { source, layout, header, targets, is_sampled })
-}
-
-/// A guess for each field, and whether the file goes on after the rows that they come from.
-async fn survey(source: &Source, layout: &Layout) -> Result<(Vec<Guess>, bool)> {
-    let (mut guesses, zone) = (vec![Guess::default(); layout.width], &source.settings.session_timezone);
-    let mut budget = source.sample_bytes(SAMPLE_BYTES as u64);
-    let step = budget.clamp(1 << 12, PIECE_BYTES as u64) as usize;
-    let mut stream = ByteStream::text(source)?;
-    stream.skip(layout.start, step).await?;
-    while budget > 0 {
-        let Some(rows) = stream.next_rows(step, &|text| layout.whole_rows(text)).await? else { break };
-        let mut splitter = layout.splitter(&rows.text);
-        while !splitter.rest.is_empty() {
-            layout.skip_blanks(&mut splitter);
-            let line = rows.line_at(rows.text.len() - splitter.rest.len());
-            // The parser reports a malformed row.
-            match splitter.row() {
-                Ok(row) if row.len() < layout.width || row[layout.width..].iter().any(|cell| !cell.text.is_empty()) => {
-                }
-                Ok(row) => {
-                    for (guess, cell) in guesses.iter_mut().zip(&row).filter(|(_, cell)| !cell.is_blank()) {
-                        guess.add(layout.trimmed(cell.text), layout.reading(cell), line, zone);
-                    }
-                }
-                Err(_) => splitter.skip_line(),
-            }
-        }
-        budget = budget.saturating_sub(rows.text.len().max(step) as u64);
-    }
-    Ok((guesses, !stream.is_at_end()))
-}
-
-impl Layout {
-    fn splitter<'a>(&self, text: &'a [u8]) -> Splitter<'a> {
-        Splitter { rest: text, dialect: self.dialect, separator: self.separator }
-    }
-
-    fn whole_rows(&self, text: &[u8]) -> usize {
-        self.splitter(text).whole_rows().unwrap_or(0)
-    }
-
-    #[inline]
-    fn skip_blanks(&self, splitter: &mut Splitter<'_>) {
-        if self.is_detected {
-            splitter.skip_empty_rows();
-        } else {
-            splitter.skip_blank_lines();
-        }
-    }
-
-    /// A field without the spaces that people leave around a number or a date.
-    #[inline]
-    fn trimmed<'a>(&self, text: &'a [u8]) -> &'a [u8] {
-        if self.is_detected { text.trim_ascii() } else { text }
-    }
-
-    fn reading(&self, cell: &Cell<'_>) -> Reading {
-        // A number with the separator in it has to be quoted.
-        let is_marked =
-            cell.is_quoted && self.quotes_mark_text && !(self.is_detected && cell.text.contains(&self.separator));
-        if is_marked { Reading::Quoted } else { Reading::Anything }
-    }
+    Ok(Delimited { source, layout, header, targets, is_sampled, notes, ending, first_empty_row: u64::MAX.into() })
 }
 
 impl Delimited {
     async fn fetch_pieces(self: Arc<Self>, options: ReadOptions, outlet: Outlet) -> Result<()> {
-        let mut stream = ByteStream::text(&self.source)?;
-        stream.skip(self.layout.start, PIECE_BYTES).await?;
-        while let Some(rows) = stream.next_rows(PIECE_BYTES, &|text| self.layout.whole_rows(text)).await? {
+        let mut pieces = Pieces::new(&self.source, &self.layout, &self.ending, PIECE_BYTES).await?;
+        while let Some(rows) = pieces.next().await? {
             let mut parser = PieceParser::new(self.clone(), options.clone(), rows);
-            outlet.send(Box::new(move || parser.next_chunk()), stream.take_progress(), 0).await;
+            outlet.send(Box::new(move || parser.next_chunk()), pieces.stream.take_progress(), 0).await;
         }
         Ok(())
     }
@@ -172,5 +135,19 @@ impl Input for Delimited {
 
     fn is_sampled(&self) -> bool {
         self.is_sampled
+    }
+
+    fn notes(&self) -> Vec<Note> {
+        let of_sheet = self.layout.sheet.iter().flat_map(|sheet| &sheet.notes);
+        let ending = self.ending.get().into_iter().flatten();
+        let mut notes: Vec<Note> =
+            of_sheet.chain(&self.layout.notes).chain(&self.notes).chain(ending).cloned().collect();
+        let line = self.first_empty_row.load(Relaxed);
+        if line != u64::MAX {
+            let message = "Rows that hold no value were left out, of which this is the first".into();
+            notes.push(Note { kind: NoteKind::EmptyRows, line, column: None, message });
+        }
+        notes.sort_by_key(|note| note.line);
+        notes
     }
 }

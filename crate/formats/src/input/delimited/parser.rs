@@ -2,147 +2,17 @@
 
 use std::ops::Range;
 use std::sync::Arc;
+use std::sync::atomic::Ordering::Relaxed;
 
-use headrace_columns::{
-    Chunk, Column, ColumnBuilder, DataType, Error, Field, NumberBuilder, Result, StringBuilder, Value, error,
-    with_number,
-};
+use headrace_columns::{Chunk, Column, DataType, Error, Result, error};
 
 use super::Delimited;
-use super::index::{FieldIndex, index_fields};
-use super::splitter::{Cell, Splitter};
-use crate::input::NULL_MARK;
+use super::index::index_fields;
+use super::leaf::Leaf;
+use super::splitter::Splitter;
 use crate::input::bytes::Rows;
-use crate::input::spelling::ValueReader;
 use crate::input::{BadRow, ReadOptions};
 use crate::names::{Dialect, leaves};
-
-/// A column of the header, or an element of one that CSV spreads over several fields.
-struct Leaf {
-    field: Field,
-    /// `None` if no one asked for the column, or the file does not have it.
-    reader: Option<ValueReader>,
-    default: Value,
-    is_string: bool,
-    /// TSV does not escape the text of an array, a tuple or a map a second time.
-    has_own_escapes: bool,
-    /// For the type without its NULL.
-    builder: ColumnBuilder,
-    /// The rows without a value, and whether each said NULL or was only empty.
-    gaps: Vec<(u32, bool)>,
-}
-
-impl Leaf {
-    #[inline]
-    fn push(&mut self, cell: &Cell<'_>, input: &Delimited, scratch: &mut Vec<u8>) -> Result<()> {
-        let Some(reader) = &self.reader else { return Ok(()) };
-        let is_empty =
-            cell.text.is_empty() && !(self.is_string && (cell.is_quoted || input.layout.dialect != Dialect::Csv));
-        if !is_empty && !cell.is_null() {
-            let text = if self.has_own_escapes && !cell.is_quoted { cell.text } else { cell.value(scratch) };
-            if self.is_string {
-                self.builder.strings().push(text);
-                return Ok(());
-            }
-            if reader.push(text, &mut self.builder) {
-                return Ok(());
-            }
-            let trimmed = input.layout.trimmed(text);
-            if trimmed.len() < text.len() && reader.push(trimmed, &mut self.builder) {
-                return Ok(());
-            }
-            if !(trimmed.is_empty() || self.field.data_type.is_nullable() && cell.is_blank()) {
-                return Err(reader.error(text));
-            }
-        }
-        self.gaps.push((self.builder.len() as u32, !is_empty));
-        self.builder.push_value(&self.default);
-        Ok(())
-    }
-
-    /// All rows of one field of an index. Going column by column keeps the branches predictable.
-    fn push_all(&mut self, text: &[u8], index: &FieldIndex, field: usize, input: &Delimited) -> Result<()> {
-        let (width, mut scratch) = (input.targets.len(), Vec::new());
-        let takes_integers = self.field.data_type.base().is_integer() && *self.field.data_type.base() != DataType::Bool;
-        for row in 0..index.rows {
-            let [start, end] = [0, 1].map(|next| index.starts[row * width + field + next] as usize);
-            let cell = Cell::indexed(&text[start..end - 1], index.has_doubled_quotes);
-            let is_done = match &mut self.builder {
-                ColumnBuilder::Number(numbers) if takes_integers => {
-                    plain_integer(cell.text).is_some_and(|number| push_integer(numbers, number))
-                }
-                ColumnBuilder::String(strings) if self.is_string && cell.is_plain_text() => {
-                    push_short(strings, cell.text, &text[start + usize::from(cell.is_quoted)..]);
-                    true
-                }
-                _ => false,
-            };
-            if !is_done {
-                self.push(&cell, input, &mut scratch)?;
-            }
-        }
-        Ok(())
-    }
-
-    /// The values, and a byte for each row that is not 0 where the column's DEFAULT is wanted.
-    fn finish(&mut self, rows: usize, marks_missing: bool) -> (Column, Vec<u8>) {
-        let (data_type, gaps) = (&self.field.data_type, std::mem::take(&mut self.gaps));
-        if self.reader.is_none() {
-            return (Column::defaults(data_type, rows), vec![1; rows]);
-        }
-        let flags = |counts_nulls: bool| {
-            let mut flags = vec![0; rows];
-            gaps.iter().for_each(|&(row, is_null)| flags[row as usize] = u8::from(counts_nulls || !is_null));
-            flags
-        };
-        let values = std::mem::replace(&mut self.builder, ColumnBuilder::new(data_type.base())).finish();
-        let mut missing = if marks_missing { flags(!data_type.is_nullable()) } else { Vec::new() };
-        if marks_missing && !data_type.is_nullable() {
-            gaps.iter().filter(|(_, is_null)| *is_null).for_each(|&(row, _)| missing[row as usize] = NULL_MARK);
-        }
-        (if data_type.is_nullable() { Column::nullable(flags(true), values) } else { values }, missing)
-    }
-}
-
-/// `from` may start with the string. A copy of fixed size is a vector move; one of any size leaves wasm.
-#[inline(always)]
-fn push_short(strings: &mut StringBuilder, string: &[u8], from: &[u8]) {
-    match from.first_chunk::<16>().filter(|_| string.len() <= 16 && from.as_ptr() == string.as_ptr()) {
-        Some(window) => {
-            let end = strings.bytes.len() + string.len();
-            strings.bytes.extend_from_slice(window);
-            strings.bytes.truncate(end);
-            strings.end_row();
-        }
-        None => strings.push(string),
-    }
-}
-
-/// Digits that mean the same in every spelling, and say no more than their number does.
-#[inline(always)]
-fn plain_integer(text: &[u8]) -> Option<i64> {
-    let (is_negative, digits) = match text {
-        [b'-', digits @ ..] => (true, digits),
-        digits => (false, digits),
-    };
-    if !(matches!(digits, [b'1'..=b'9', ..]) || text == b"0") || digits.len() > 18 {
-        return None;
-    }
-    let magnitude = digits
-        .iter()
-        .try_fold(0, |number, digit| digit.is_ascii_digit().then(|| number * 10 + i64::from(digit - b'0')))?;
-    Some(if is_negative { -magnitude } else { magnitude })
-}
-
-/// False if it does not fit.
-#[inline(always)]
-#[allow(clippy::useless_conversion, clippy::unnecessary_fallible_conversions)]
-fn push_integer(numbers: &mut NumberBuilder, number: i64) -> bool {
-    with_number!(numbers.kind(), [U8 = u8, U16 = u16, U32 = u32, U64 = u64, I8 = i8, I16 = i16, I32 = i32, I64 = i64],
-        T => T::try_from(number).map(|number| numbers.values().push(number)).is_ok(),
-        _ => false
-    )
-}
 
 pub(super) struct PieceParser {
     input: Arc<Delimited>,
@@ -160,16 +30,7 @@ impl PieceParser {
             let start = all.len();
             for field in leaves(column, input.layout.dialect) {
                 let target = input.targets.iter().flatten().find(|target| target.leaf == all.len());
-                let (target, base) = (target.filter(|_| options.columns.contains(&position)), field.data_type.base());
-                all.push(Leaf {
-                    reader: target.map(|target| ValueReader::new(base, target.spelling, target.is_inferred)),
-                    default: base.default_value(),
-                    is_string: *base == DataType::String,
-                    has_own_escapes: matches!(base, DataType::Array(_) | DataType::Tuple(_) | DataType::Map(_)),
-                    builder: ColumnBuilder::new(base),
-                    gaps: Vec::new(),
-                    field,
-                });
+                all.push(Leaf::new(field, target.filter(|_| options.columns.contains(&position)), &input));
             }
             leaves_of_column.push(start..all.len());
         }
@@ -197,8 +58,14 @@ impl PieceParser {
         let index = index_fields(text, input.layout.separator, width, self.options.block_rows)?;
         for &start in index.starts.iter().step_by(width).take(index.rows) {
             let mut splitter = input.layout.splitter(&text[start as usize..]);
-            input.layout.skip_blanks(&mut splitter);
+            input.layout.skip_blanks(&mut splitter, width);
             if splitter.rest.len() + (start as usize) < text.len() {
+                return None;
+            }
+        }
+        if index.has_quoted_lines && input.layout.may_have_stray_quotes() {
+            let row = |row: usize| &text[index.starts[row * width] as usize..index.starts[(row + 1) * width] as usize];
+            if (0..index.rows).any(|at| input.layout.swallows_rows(row(at), &input.source.settings.session_timezone)) {
                 return None;
             }
         }
@@ -221,30 +88,48 @@ impl PieceParser {
         let first_row = memchr::memchr(b'\n', splitter.rest).unwrap_or(length).max(input.targets.len()) + 1;
         let expected = self.options.block_rows.min(splitter.rest.len() / first_row * 9 / 8);
         self.leaves.iter_mut().filter(|leaf| leaf.reader.is_some()).for_each(|leaf| leaf.builder.reserve(expected));
+        let (layout, width) = (&input.layout, input.targets.len());
+        let checks_quotes = layout.may_have_stray_quotes() && memchr::memchr(b'"', splitter.rest).is_some();
         while rows < self.options.block_rows {
-            // With one column, a blank line is an empty value.
-            if input.targets.len() != 1 || input.layout.is_detected {
-                input.layout.skip_blanks(&mut splitter);
+            let gap = length - splitter.rest.len();
+            layout.skip_blanks(&mut splitter, width);
+            let start = length - splitter.rest.len();
+            if start > gap
+                && let Some(at) = memchr::memchr(layout.separator, &self.rows.text[gap..start])
+            {
+                input.first_empty_row.fetch_min(layout.shown_line(self.rows.line_at(gap + at)), Relaxed);
             }
             if splitter.rest.is_empty() {
                 break;
             }
-            let start = length - splitter.rest.len();
-            let Err((error, leaf)) = parse_row(input, &mut self.leaves, &mut splitter, &mut scratch) else {
-                rows += 1;
-                continue;
-            };
-            splitter.rest = &self.rows.text[start..];
-            let (error, leaf) = match splitter.row() {
-                Ok(row) if row.len() < input.targets.len() => (too_short(row.len(), input.targets.len()), None),
-                Ok(_) => (error, leaf),
-                Err(_) => {
+            let outcome = parse_row(input, &mut self.leaves, &mut splitter, &mut scratch);
+            let row = &self.rows.text[start..length - splitter.rest.len()];
+            let (error, leaf) = match outcome {
+                Ok(()) if checks_quotes && layout.swallows_rows(row, &input.source.settings.session_timezone) => {
                     splitter.rest = &self.rows.text[start..];
                     splitter.skip_line();
-                    (error, leaf)
+                    (stray_quote(layout.separator), None)
+                }
+                Ok(()) => {
+                    rows += 1;
+                    continue;
+                }
+                Err(failure) => {
+                    splitter.rest = &self.rows.text[start..];
+                    // A value that does not parse may only be in the wrong place.
+                    match splitter.row() {
+                        Ok(row) if row.len() < width => (too_short(row.len(), width), None),
+                        Ok(row) if row[width..].iter().any(|cell| !cell.text.is_empty()) => (too_long(input), None),
+                        Ok(_) => failure,
+                        Err(_) => {
+                            splitter.rest = &self.rows.text[start..];
+                            splitter.skip_line();
+                            failure
+                        }
+                    }
                 }
             };
-            let (end, line) = (length - splitter.rest.len(), self.rows.line_at(start));
+            let (end, line) = (length - splitter.rest.len(), layout.shown_line(self.rows.line_at(start)));
             let column = leaf.map(|leaf| self.leaves[leaf].field.name.as_str());
             self.options.bad_rows.skip(BadRow::new(error, line, column, &self.rows.text[start..end]))?;
             for leaf in &mut self.leaves {
@@ -272,7 +157,35 @@ impl PieceParser {
 }
 
 fn too_short(fields: usize, expected: usize) -> Error {
-    error!(INCORRECT_DATA, "The row has {fields} of {expected} fields")
+    error!(INCORRECT_DATA, "The row has {fields} of {expected} fields. The option `skipBadRows` leaves such rows out")
+}
+
+#[cold]
+fn too_long(input: &Delimited) -> Error {
+    let advice = match input.targets.len() {
+        1 => {
+            "If its commas are decimal ones, set the option `decimalSeparator` to ','. If the lines above it are titles, \
+            set `skipLines`. For plain lines of text, set `format` to 'LineAsString'"
+        }
+        _ => {
+            "A value that holds the separator must be in quotes. The option `skipBadRows` leaves such rows out, and \
+            `skipLines` any titles above the table"
+        }
+    };
+    let fields = if input.targets.len() == 1 { "field" } else { "fields" };
+    error!(INCORRECT_DATA, "The row has more than {} {fields}. {advice}", input.targets.len())
+}
+
+fn stray_quote(separator: u8) -> Error {
+    let mend = match separator {
+        b'\t' => "set the option `format` to 'TSVRawWithNames'",
+        _ => "put the field in quotes and double its own",
+    };
+    error!(
+        INCORRECT_DATA,
+        "A quote encloses the next lines, which look like rows of their own. If it is a plain character, {mend}. If \
+         the lines are one value, set the option `format` to 'CSVWithNames'"
+    )
 }
 
 /// An error comes with the leaf that it is about.
@@ -299,8 +212,7 @@ fn parse_row(
     let takes_empty = input.layout.dialect == Dialect::Csv || input.layout.is_detected;
     while !has_ended {
         let cell = splitter.cell().ok().filter(|cell| takes_empty && cell.text.is_empty());
-        has_ended =
-            cell.ok_or_else(|| (error!(INCORRECT_DATA, "The row has more than {expected} fields"), None))?.ends_row;
+        has_ended = cell.ok_or_else(|| (too_long(input), None))?.ends_row;
     }
     Ok(())
 }

@@ -40,7 +40,11 @@ impl<'a> Cell<'a> {
     /// Whether its text is its value, whatever the options.
     #[inline(always)]
     pub fn is_plain_text(&self) -> bool {
-        !self.has_escapes && (self.is_quoted || !matches!(self.text, [] | [b'\\', b'N']))
+        match self.text {
+            [b'\'', ..] => false,
+            [] | [b'\\', b'N'] => self.is_quoted,
+            _ => !self.has_escapes,
+        }
     }
 
     pub fn is_null(&self) -> bool {
@@ -87,6 +91,15 @@ pub(super) struct Splitter<'a> {
 impl<'a> Splitter<'a> {
     pub fn skip_blank_lines(&mut self) {
         while let [b'\n' | b'\r', rest @ ..] = self.rest {
+            self.rest = rest;
+        }
+    }
+
+    #[inline]
+    pub fn skip_lines_of_spaces(&mut self) {
+        while let [b'\n' | b'\r', rest @ ..] =
+            &self.rest[self.rest.iter().take_while(|&&byte| byte == b' ' && byte != self.separator).count()..]
+        {
             self.rest = rest;
         }
     }
@@ -152,7 +165,10 @@ impl<'a> Splitter<'a> {
         self.skip_spaces();
         if let [b'"', inner @ ..] = self.rest {
             let Some((end, has_escapes)) = closing_quote(inner) else {
-                bail!(INCORRECT_DATA, "A quote is never closed")
+                bail!(
+                    INCORRECT_DATA,
+                    "A quote is never closed. One that is part of a value must be doubled, in a field that is in quotes"
+                )
             };
             self.rest = &inner[end + 1..];
             self.skip_spaces();

@@ -4,11 +4,12 @@ use headrace_columns::{DataType, Result, bail};
 use headrace_functions::parse_type;
 
 use super::cursor::Cursor;
+use super::envelope::Member;
 use crate::input::Source;
 use crate::input::bytes::{ByteStream, PIECE_BYTES};
 
 #[derive(Default)]
-pub(super) struct Layout {
+pub(in crate::input) struct Layout {
     /// Where the first row starts in the text.
     pub start: usize,
     /// The rows are arrays.
@@ -19,6 +20,10 @@ pub(super) struct Layout {
     pub is_wrapped: bool,
     /// It was taken for being the only array of objects, as far as the head of the file shows.
     pub is_sole_table: bool,
+    /// The other members of that object are data, unlike those that ClickHouse describes a result with.
+    pub keeps_members: bool,
+    /// Those before the rows.
+    pub(super) members: Vec<Member>,
     /// Each row has a line of its own.
     pub is_lines: bool,
     pub names: Option<Vec<String>>,
@@ -45,10 +50,17 @@ pub(super) fn each_item<'a>(cursor: &mut Cursor<'a>, visit: &mut dyn FnMut(Strin
 }
 
 /// The items of an array that holds only strings.
-fn strings(cursor: &mut Cursor<'_>) -> Option<Vec<String>> {
+pub(super) fn strings(cursor: &mut Cursor<'_>) -> Option<Vec<String>> {
     let mut items = Vec::new();
     each_item(cursor, &mut |_, mut item| items.push(string(&mut item))).ok()?;
     items.into_iter().collect()
+}
+
+/// As many members of an object as the text has the start of.
+fn members_of(mut object: Cursor<'_>) -> Vec<(String, Cursor<'_>)> {
+    let mut members = Vec::new();
+    _ = each_item(&mut object, &mut |key, value| members.push((key, value)));
+    members
 }
 
 /// The first bytes of the array's first item.
@@ -80,15 +92,18 @@ impl Layout {
         is_compact: Option<bool>,
         header_rows: usize,
     ) -> Result<Layout> {
-        let (text, is_all) = ByteStream::text(source)?.head(PIECE_BYTES / 2).await?;
+        let rows_key = &source.settings.input_format_json_rows_key;
+        let (mut text, mut is_all) = ByteStream::text(source)?.head(PIECE_BYTES / 2).await?;
+        while !(rows_key.is_empty() || is_all || members_of(Cursor(&text)).iter().any(|member| member.0 == *rows_key)) {
+            (text, is_all) = ByteStream::text(source)?.head(text.len() * 4).await?;
+        }
         let (mut cursor, mut layout) = (Cursor(&text), Layout::default());
         let types_of = |names: &[String]| names.iter().map(|name| parse_type(name, &source.settings).ok()).collect();
         let mut after_first = cursor;
         let first = after_first.value().ok();
         let is_alone = first.map_or(!is_all, |_| after_first.peek().is_none());
         if cursor.peek() == Some(b'{') && is_document && is_alone {
-            let mut members = Vec::new();
-            _ = each_item(&mut cursor.clone(), &mut |key, value| members.push((key, value)));
+            let members = members_of(cursor);
             let member = |name: &str| members.iter().find(|member| member.0 == name).map(|member| member.1);
             let meta = member("meta").and_then(described);
             let holds_rows = |value: &Cursor<'_>| matches!(first_item(*value), Some(b'{' | b'[' | b']'));
@@ -98,9 +113,20 @@ impl Layout {
                 .columns
                 .given()
                 .is_some_and(|header| members.iter().all(|own| header.position(&own.0).is_some()));
-            if let Some(rows) = member("data").filter(holds_rows).or(only_table).filter(|_| !is_one_row) {
+            let rows = match member(rows_key).filter(holds_rows) {
+                _ if rows_key.is_empty() => member("data").filter(holds_rows).or(only_table).filter(|_| !is_one_row),
+                None => bail!(BAD_ARGUMENTS, "The JSON has no array of rows under the key {rows_key}"),
+                named => named,
+            };
+            if let Some(rows) = rows {
                 (cursor, layout.is_wrapped) = (rows, true);
-                layout.is_sole_table = member("data").filter(holds_rows).is_none();
+                layout.is_sole_table = rows_key.is_empty() && member("data").filter(holds_rows).is_none();
+                layout.keeps_members = source.is_lenient() && meta.is_none();
+                let before = members.iter().filter(|member| layout.keeps_members && member.1.0.len() > rows.0.len());
+                let member_of = |(key, value): &(String, Cursor<'_>)| {
+                    Some(Member { key: key.clone(), value: { *value }.value().ok()?.to_vec() })
+                };
+                layout.members = before.filter_map(member_of).filter(|member| !member.is_geojson_marker()).collect();
                 (layout.names, layout.types) =
                     meta.map_or((None, None), |(names, types)| (Some(names), types_of(&types)));
             }

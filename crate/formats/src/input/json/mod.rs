@@ -1,27 +1,31 @@
 //! The JSON formats.
 
 mod cursor;
+mod envelope;
 mod layout;
 mod parser;
+mod pieces;
 mod shape;
 
 use std::sync::Arc;
-use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 
 use cursor::Cursor;
+use envelope::{Constant, Member, Settled};
 use headrace_columns::text::write_json_quoted;
-use headrace_columns::{Field, Header, Result, Settings, bail};
+use headrace_columns::{Field, Header, Result, Settings, bail, error};
 use headrace_pipeline::Pipe;
 use layout::{Layout, each_item};
 use parser::PieceParser;
+pub(super) use pieces::Pieces;
 use shape::{Members, Place};
 
-use super::bytes::{ByteStream, PIECE_BYTES, Rows};
+use super::bytes::{ByteStream, PIECE_BYTES};
 use super::guess::{Guess, Habits};
 use super::matching::{match_names, mismatch, positions};
+use super::null_words::NullWords;
 use super::pipe::{Outlet, read_pieces};
-use super::spelling::Spelling;
-use super::{BYTES_PER_ROW, BadRow, Columns, Input, MemoryFile, ReadOptions, Source, distinct_names};
+use super::spelling::{Spelling, wrongly_inferred};
+use super::{BYTES_PER_ROW, BadRow, Columns, Input, MemoryFile, Note, ReadOptions, Source, distinct_names, pause};
 use crate::names::{self, JsonLayout};
 
 /// Far more than for CSV, since a key may first appear late.
@@ -35,70 +39,15 @@ pub(super) struct Json {
     keys: Vec<(String, Option<usize>)>,
     /// For each column, its spelling and whether its type is inferred.
     readings: Vec<(Spelling, bool)>,
+    constants: Vec<Constant>,
+    nulls: NullWords,
+    notes: Vec<Note>,
     is_strings: bool,
     is_sampled: bool,
 }
 
-/// Gives the rows in pieces, and checks how they end.
-struct Pieces<'a> {
-    stream: ByteStream,
-    layout: &'a Layout,
-    has_ended: bool,
-}
-
-impl<'a> Pieces<'a> {
-    async fn new(source: &Source, layout: &'a Layout) -> Result<Pieces<'a>> {
-        let mut stream = ByteStream::text(source)?;
-        stream.skip(layout.start, PIECE_BYTES).await?;
-        Ok(Pieces { stream, layout, has_ended: false })
-    }
-
-    async fn next(&mut self) -> Result<Option<Rows>> {
-        if self.has_ended {
-            return Ok(None);
-        }
-        let (layout, is_closed) = (self.layout, AtomicBool::new(false));
-        let cut = |text: &[u8]| match layout.whole_rows(text) {
-            (end, true) => end + usize::from(!is_closed.swap(true, Relaxed)),
-            (end, false) => end,
-        };
-        let mut rows = self.stream.next_rows(PIECE_BYTES, &cut).await?;
-        self.has_ended = self.stream.is_at_end() || is_closed.load(Relaxed);
-        if !self.has_ended || !layout.is_enclosed {
-            return Ok(rows);
-        }
-        let closed = rows.as_mut().map(|rows| (layout.whole_rows(&rows.text), rows));
-        let Some(((end, true), closed)) = closed else {
-            bail!(
-                INCORRECT_DATA,
-                "The JSON array of rows is never closed: the file is cut short, or a bracket or quote is missing"
-            )
-        };
-        let mut trailer = closed.text.split_off(end);
-        while let Some(more) = self.stream.next_rows(PIECE_BYTES, &<[u8]>::len).await? {
-            trailer.extend(more.text);
-        }
-        // What follows the rows may describe them, but must not be more of them.
-        let trailer: Vec<u8> = trailer[1..].iter().copied().filter(|byte| !byte.is_ascii_whitespace()).collect();
-        if layout.is_sole_table && memchr::memmem::find(&trailer, b":[{").is_some() {
-            bail!(
-                INCORRECT_DATA,
-                "The JSON has several arrays of objects: take one out, or read it as one row of JSONEachRow"
-            );
-        }
-        let is_fine = match layout.is_wrapped {
-            true => trailer.ends_with(b"}") && (layout.types.is_some() || trailer.len() < PIECE_BYTES / 2),
-            false => trailer.is_empty(),
-        };
-        if !is_fine {
-            bail!(INCORRECT_DATA, "The JSON goes on after its array of rows, or is cut short there");
-        }
-        Ok(rows)
-    }
-}
-
-/// The keys and shapes of the first rows, and whether there are more.
-async fn survey(source: &Source, layout: &Layout) -> Result<(Members, bool)> {
+/// The keys and shapes of the first rows, and unless there are more, the members that follow them.
+async fn survey(source: &Source, layout: &Layout, nulls: &NullWords) -> Result<(Members, Option<Vec<Member>>)> {
     let is_typed = source.columns.given().is_some() || layout.types.is_some();
     let (mut members, mut budget) = (Members::default(), source.sample_bytes(if is_typed { 1 } else { SAMPLE_BYTES }));
     let (mut pieces, mut first_error) = (Pieces::new(source, layout).await?, None);
@@ -107,7 +56,13 @@ async fn survey(source: &Source, layout: &Layout) -> Result<(Members, bool)> {
         let mut cursor = Cursor(&rows.text);
         while cursor.has_row() {
             let (start, line) = (cursor, rows.line_at(rows.text.len() - cursor.0.len()));
-            let place = Place { line, depth: 0, zone: &source.settings.session_timezone };
+            let place = Place {
+                line,
+                depth: 0,
+                zone: &source.settings.session_timezone,
+                nulls,
+                is_lenient: source.is_lenient(),
+            };
             let is_row = cursor.0.starts_with(if layout.is_compact { b"[" } else { b"{" });
             let outcome = if is_row { members.add(&mut cursor, place) } else { Err(cursor.unexpected("a row")) };
             // The parser reports a malformed row.
@@ -122,10 +77,13 @@ async fn survey(source: &Source, layout: &Layout) -> Result<(Members, bool)> {
             }
         }
         budget = budget.saturating_sub(rows.text.len() as u64);
+        if budget > 0 && !pieces.has_ended {
+            pause().await;
+        }
     }
     match first_error.filter(|_| members.0.is_empty() && !is_typed) {
         Some(row) => Err(row.into_error()),
-        None => Ok((members, !pieces.has_ended)),
+        None => Ok((members, pieces.has_ended.then_some(pieces.later_members))),
     }
 }
 
@@ -162,7 +120,9 @@ pub(super) async fn open(mut source: Source, format: names::Json, mut header_row
         source = transposed(source, !format.is_compact).await?;
     }
     let layout = Layout::find(&source, is_document, is_compact, header_rows).await?;
-    let (members, is_sampled) = survey(&source, &layout).await?;
+    let nulls = NullWords::of(&source)?;
+    let (members, later_members) = survey(&source, &layout, &nulls).await?;
+    let (is_sampled, mut notes) = (later_members.is_none(), Vec::new());
     let found: Vec<String> =
         layout.names.clone().unwrap_or_else(|| members.0.iter().map(|own| own.0.clone()).collect());
     let shape_of = |index: usize| match layout.is_compact {
@@ -198,16 +158,54 @@ pub(super) async fn open(mut source: Source, format: names::Json, mut header_row
             (shape, _) => habits.settle(shape.and_then(|shape| shape.1).unwrap_or(&Guess::default()), &name, given)?,
         };
         readings[at] = (spelling, given.is_none());
+        let guess = shape_of(index).and_then(|shape| shape.guess());
+        notes.extend(guess.filter(|_| given.is_none()).and_then(|guess| guess.note(&name)));
         if at == fields.len() {
             fields.push(Field::new(name, data_type));
         }
     }
+    let (of_rows, beside) = (fields.len(), [layout.members.clone(), later_members.unwrap_or_default()].concat());
+    let settled = Settled { fields: &mut fields, readings: &mut readings, taken: &targets };
+    let (constants, note) = envelope::add_columns(&beside, settled, &source)?;
+    notes.extend(note);
+    notes.sort_by_key(|note| note.line);
     let mut keys: Vec<_> = found.into_iter().chain(std::iter::repeat(String::new())).zip(targets).collect();
     if !layout.is_compact {
-        keys.extend(fields.iter().enumerate().map(|(at, field)| (field.name.clone(), Some(at))));
+        keys.extend(fields[..of_rows].iter().enumerate().map(|(at, field)| (field.name.clone(), Some(at))));
     }
     let header = if source.columns.given().is_some() { Header::new(fields) } else { source.hinted(fields)? };
-    Ok(Json { source, layout, header, keys, readings, is_strings: format.is_strings, is_sampled })
+    Ok(Json {
+        source,
+        layout,
+        header,
+        keys,
+        readings,
+        constants,
+        nulls,
+        notes,
+        is_strings: format.is_strings,
+        is_sampled,
+    })
+}
+
+/// The items of a JSON array of strings.
+pub(super) fn parse_strings(text: &str) -> Option<Vec<String>> {
+    let mut cursor = Cursor(text.as_bytes());
+    layout::strings(&mut cursor).filter(|_| text.trim_start().starts_with('[') && cursor.peek().is_none())
+}
+
+/// For `JSONAsString`: objects one after another, or the items of one array.
+pub(super) async fn layout_of_values(source: &Source) -> Result<Layout> {
+    Layout::find(source, false, Some(false), 0).await
+}
+
+pub(super) fn take_value<'a>(text: &mut &'a [u8]) -> Result<Option<&'a [u8]>> {
+    let mut cursor = Cursor(text);
+    let has_value = cursor.has_row() || !cursor.0.is_empty();
+    *text = cursor.0;
+    let value = has_value.then(|| cursor.value()).transpose()?;
+    *text = cursor.0;
+    Ok(value)
 }
 
 impl Json {
@@ -216,6 +214,14 @@ impl Json {
         while let Some(rows) = pieces.next().await? {
             let mut parser = PieceParser::new(self.clone(), options.clone(), rows);
             outlet.send(Box::new(move || parser.next_chunk()), pieces.stream.take_progress(), 0).await;
+        }
+        let is_wanted = |member: &&Member| match self.source.columns.given() {
+            _ if !self.is_sampled || !self.source.settings.input_format_json_rows_key.is_empty() => false,
+            Some(header) => header.position(&member.key).is_some(),
+            None => true,
+        };
+        if let Some(Member { key, .. }) = pieces.later_members.iter().find(is_wanted) {
+            return Err(wrongly_inferred(&error!(INCORRECT_DATA, "The JSON has the member {key} after its rows")));
         }
         Ok(())
     }
@@ -237,5 +243,9 @@ impl Input for Json {
 
     fn is_sampled(&self) -> bool {
         self.is_sampled
+    }
+
+    fn notes(&self) -> Vec<Note> {
+        self.notes.clone()
     }
 }

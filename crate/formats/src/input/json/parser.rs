@@ -6,6 +6,7 @@ use headrace_columns::{Chunk, Column, ColumnBuilder, DataType, Error, Result, Va
 
 use super::Json;
 use super::cursor::Cursor;
+use super::shape::COORDINATES;
 use crate::input::NULL_MARK;
 use crate::input::bytes::Rows;
 use crate::input::spelling::{Spelling, ValueReader, wrongly_inferred};
@@ -26,6 +27,8 @@ struct Node {
     is_inferred: bool,
     /// Whether an object may have keys that its tuple has not.
     skips_keys: bool,
+    /// For the coordinates of GeoJSON, how many arrays deep the numbers lie. Otherwise 0.
+    coordinate_depth: usize,
 }
 
 impl Node {
@@ -35,7 +38,10 @@ impl Node {
         let children = match base {
             DataType::Array(element) => vec![child(element)],
             DataType::Map(map) => vec![child(&map.key), child(&map.value)],
-            DataType::Tuple(tuple) => tuple.elements.iter().map(child).collect(),
+            DataType::Tuple(tuple) => {
+                let name = |at: usize| tuple.names.as_ref().map_or("", |names| &names[at][..]);
+                tuple.elements.iter().enumerate().map(|(at, element)| child(element).named(name(at))).collect()
+            }
             _ => Vec::new(),
         };
         let (default, text) = (data_type.default_value(), ValueReader::new(base, spelling, is_inferred));
@@ -47,7 +53,25 @@ impl Node {
             children,
             is_inferred,
             skips_keys,
+            coordinate_depth: 0,
         }
+    }
+
+    fn named(mut self, name: &str) -> Node {
+        if name == COORDINATES && self.base.as_array().is_some() {
+            let element = self.children.remove(0).named(name);
+            if element.coordinate_depth > 0 || element.base.is_float() {
+                self.coordinate_depth = element.coordinate_depth + 1;
+            }
+            self.children.push(element);
+        }
+        self
+    }
+
+    /// Whether the value is coordinates that lie less deep than those of the column, as a point's among polygons.
+    fn needs_wrapping(&self, mut cursor: Cursor<'_>) -> bool {
+        let depth = (0..self.coordinate_depth).take_while(|_| cursor.eat(b'[')).count();
+        depth < self.coordinate_depth && matches!(cursor.peek(), Some(b'-' | b'0'..=b'9'))
     }
 
     /// False for a null. An error may leave part of a row in the builder.
@@ -76,6 +100,13 @@ impl Node {
         match (cursor.peek(), &self.base, builder) {
             (Some(b'"'), base, builder) if !self.is_inferred || base.is_string() || base.is_temporal() => {
                 self.push_text(cursor.string(scratch)?, builder)
+            }
+            (Some(b'['), DataType::Array(_), ColumnBuilder::Array { offsets, values })
+                if self.needs_wrapping(*cursor) =>
+            {
+                self.children[0].push(cursor, values, scratch)?;
+                offsets.push(values.len() as u32);
+                Ok(())
             }
             (Some(b'['), DataType::Array(_), ColumnBuilder::Array { offsets, values }) => {
                 let mut is_first = cursor.eat(b'[');
@@ -160,6 +191,39 @@ struct Slot {
     missing: Vec<u8>,
 }
 
+impl Slot {
+    #[inline]
+    fn push(&mut self, input: &Json, cursor: &mut Cursor<'_>, scratch: &mut Vec<u8>) -> Result<()> {
+        let has_value = match self.after_null_word(input, *cursor, scratch) {
+            Some(after) => {
+                *cursor = after;
+                self.builder.push_value(&self.node.default);
+                false
+            }
+            None => self.node.push(cursor, &mut self.builder, scratch)?,
+        };
+        self.missing.push(if has_value || self.node.is_nullable { 0 } else { NULL_MARK });
+        Ok(())
+    }
+
+    /// The cursor past the next value, if that is a word for NULL.
+    #[inline]
+    fn after_null_word<'a>(&self, input: &Json, mut cursor: Cursor<'a>, scratch: &mut Vec<u8>) -> Option<Cursor<'a>> {
+        let is_string = cursor.peek() == Some(b'"');
+        let takes_usual_words =
+            self.node.is_nullable && !self.node.base.is_string() && self.node.base.as_enum().is_none();
+        let may_be_usual = takes_usual_words && matches!(cursor.0, [b'"', b'N' | b'n' | b'#', ..]);
+        if !(may_be_usual || input.is_strings || input.nulls.has_named()) {
+            return None;
+        }
+        let text = if is_string { cursor.string(scratch) } else { cursor.literal() }.ok()?;
+        let is_null = input.nulls.is_named(text)
+            || may_be_usual && input.nulls.is_null_among_values(text)
+            || input.is_strings && self.node.is_nullable && text == NULL_WORD;
+        is_null.then_some(cursor)
+    }
+}
+
 pub(super) struct PieceParser {
     input: Arc<Json>,
     options: ReadOptions,
@@ -173,7 +237,7 @@ impl PieceParser {
         let skips_keys = matches!(input.source.columns, Columns::Structure(_));
         let slot = |at: usize| {
             let (data_type, (spelling, is_inferred)) = (&input.header[at].data_type, input.readings[at]);
-            let node = Node::new(data_type, spelling, is_inferred, skips_keys);
+            let node = Node::new(data_type, spelling, is_inferred, skips_keys).named(&input.header[at].name);
             Slot { node, builder: ColumnBuilder::new(data_type), missing: Vec::new() }
         };
         let slots = (0..input.header.len()).map(|at| options.columns.contains(&at).then(|| slot(at))).collect();
@@ -240,18 +304,15 @@ fn parse_row(
         if slot.missing.len() > rows {
             return Err((error!(INCORRECT_DATA, "A key comes twice in one row"), column));
         }
-        let mut ahead = *cursor;
-        if input.is_strings && slot.node.is_nullable && ahead.string(scratch).is_ok_and(|text| text == NULL_WORD) {
-            *cursor = ahead;
-            slot.builder.push_value(&Value::Null);
-            slot.missing.push(0);
-            continue;
-        }
-        let has_value = slot.node.push(cursor, &mut slot.builder, scratch).map_err(|error| (error, column))?;
-        slot.missing.push(if has_value || slot.node.is_nullable { 0 } else { NULL_MARK });
+        slot.push(input, cursor, scratch).map_err(|error| (error, column))?;
     }
     if is_compact && count < input.keys.len() {
         return Err(wrong_width());
+    }
+    for constant in &input.constants {
+        if let Some(slot) = slots[constant.column].as_mut().filter(|slot| slot.missing.len() == rows) {
+            slot.push(input, &mut Cursor(&constant.value), scratch).map_err(|error| (error, Some(constant.column)))?;
+        }
     }
     for slot in slots.iter_mut().flatten().filter(|slot| slot.missing.len() == rows) {
         slot.builder.push_value(&slot.node.default);

@@ -5,6 +5,7 @@ use headrace_columns::{DataType, Result, bail};
 
 use super::cursor::Cursor;
 use crate::input::guess::{Guess, Habits, Reading};
+use crate::input::null_words::NullWords;
 use crate::input::spelling::Spelling;
 
 /// An object with more keys than this is a dictionary, and deeper values are no table's columns. Both stay JSON text.
@@ -12,6 +13,8 @@ const MOST_KEYS: usize = 256;
 const MOST_DEPTH: usize = 16;
 /// Finding a key takes time in the number of keys.
 const MOST_COLUMNS: usize = 10_000;
+
+pub(super) const COORDINATES: &str = "coordinates";
 
 #[derive(Default)]
 pub(super) enum Shape {
@@ -21,6 +24,8 @@ pub(super) enum Shape {
     Scalar(Guess),
     Array(Box<Shape>),
     Object(Members),
+    /// The coordinates of GeoJSON, with their greatest depth. A point among polygons is wrapped in arrays to match.
+    Coordinates(usize),
     /// Values of several shapes, which are kept as JSON text.
     Mixed,
 }
@@ -51,6 +56,13 @@ impl Members {
                 self.0.push((String::from_utf8_lossy(key).into_owned(), Shape::Unknown));
                 self.0.len() - 1
             });
+            if place.is_lenient
+                && key == COORDINATES.as_bytes()
+                && matches!(self.0[at].1, Shape::Unknown)
+                && depth_of_numbers(*cursor).is_some()
+            {
+                self.0[at].1 = Shape::Coordinates(1);
+            }
             self.0[at].1.add(cursor, Place { depth: place.depth + 1, ..place })?;
             count += 1;
         }
@@ -63,6 +75,23 @@ pub(super) struct Place<'a> {
     pub line: u64,
     pub depth: usize,
     pub zone: &'a TimeZone,
+    pub nulls: &'a NullWords,
+    pub is_lenient: bool,
+}
+
+/// How deep the numbers lie in an array that has nothing else, and all at one depth.
+fn depth_of_numbers(mut cursor: Cursor<'_>) -> Option<usize> {
+    let (mut depth, mut found) = (0, None);
+    for byte in cursor.value().ok().filter(|text| text.starts_with(b"["))? {
+        match byte {
+            b'[' if depth < MOST_DEPTH => depth += 1,
+            b']' => depth -= 1,
+            b'0'..=b'9' if *found.get_or_insert(depth) == depth => {}
+            b'-' | b'+' | b'.' | b'e' | b'E' | b',' | b' ' | b'\t' | b'\r' | b'\n' => {}
+            _ => return None,
+        }
+    }
+    Some(found.unwrap_or(1))
 }
 
 impl Shape {
@@ -91,11 +120,19 @@ impl Shape {
                     *self = Shape::Mixed;
                 }
             }
-            (Shape::Scalar(guess), Some(b'"')) => {
-                guess.add(cursor.string(&mut Vec::new())?, Reading::Date, place.line, place.zone);
+            (Shape::Coordinates(most), _) if let Some(depth) = depth_of_numbers(*cursor) => {
+                *most = depth.max(*most);
+                cursor.value()?;
             }
             (Shape::Scalar(guess), Some(first)) if !matches!(first, b'[' | b'{') => {
-                guess.add(cursor.literal()?, Reading::Literal, place.line, place.zone);
+                let mut scratch = Vec::new();
+                let (text, reading) = match first {
+                    b'"' => (cursor.string(&mut scratch)?, Reading::Date),
+                    _ => (cursor.literal()?, Reading::Literal),
+                };
+                if place.depth > 1 || !place.nulls.is_null_among_values(text) {
+                    guess.add(text, reading, place.line, place.zone);
+                }
             }
             _ => {
                 *self = Shape::Mixed;
@@ -116,6 +153,9 @@ impl Shape {
                 Ok((data_type, Spelling::Plain)) => data_type,
                 _ => DataType::String.make_nullable(),
             },
+            Shape::Coordinates(depth) => {
+                (0..*depth).fold(DataType::Float64.make_nullable(), |inner, _| DataType::array(inner))
+            }
             Shape::Array(element) => DataType::array(element.data_type(habits)),
             Shape::Object(members) if !members.0.is_empty() && members.0.iter().all(|member| !member.0.is_empty()) => {
                 let mut sorted: Vec<_> = members.0.iter().collect();
