@@ -103,6 +103,11 @@ fn first_rows_that_are_narrower_are_not_dropped() {
 }
 
 #[test]
+fn dates_above_numbers_are_names() {
+    assert_eq!(loaded("a.csv", "shop,2024-01-01,2024-02-01\na,1,2\n"), "shop,2024-01-01,2024-02-01: ('a',1,2)");
+}
+
+#[test]
 fn a_point_between_semicolons_may_mark_thousands() {
     let text = "id;n\n1;1.234\n2;12.500\n3;950\n";
     assert_has(&loaded("a.csv", text), &["'1.234'", "line 2", "`decimalSeparator`"]);
@@ -129,6 +134,7 @@ fn units_and_totals_are_no_rows() {
         "item,weight,price\na,9,1.5\nb,10.5,2\n,19.5,3.5",
         "item;weight;price\na;9;1,5\nb;10,5;2\n\nAlle;19,5;3,5\n",
         "item,weight,price\na,9,1.5\nb,10.5,2\nGrand total,19.5,1.75\n",
+        "item,weight,price\na,9,1.5\nb,10.5,2\nTotal,19.5,3.5\n,,\nSource: us,,\nPrices may change\n",
     ] {
         assert_eq!(loaded("a.csv", text), clean, "{text}");
     }
@@ -194,6 +200,8 @@ fn formulas_are_escaped_and_come_back() {
 
 #[test]
 fn exports_hold_only_rows_that_load() {
+    let texts = "SELECT 1 AS n, '1,5' AS a, '$5' AS b, '7' AS c, 'NA' AS d";
+    assert_eq!(loaded("a.csv", exported(texts, "CSVWithNames")), "n,a,b,c,d: (1,'1,5','$5','7','NA')");
     let totals = "SELECT number % 2 AS k, count() AS n FROM numbers(5) GROUP BY k WITH TOTALS ORDER BY k";
     assert_eq!(exported(totals, "CSV"), b"0,3\n1,2\n");
     assert_eq!(loaded("a.tsv", exported(totals, "TSVWithNames")), "k,n: (0,3),(1,2)");

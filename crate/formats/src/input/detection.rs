@@ -75,6 +75,8 @@ pub(super) async fn detect_format(source: &Source) -> Result<Format> {
     let settings = &source.settings;
     let is_said_to_be_table =
         !settings.format_csv_delimiter.is_empty() || settings.input_format_header.as_str() != "auto";
+    let takes_lines =
+        source.columns.given().is_none_or(|header| header.len() == 1 || header.position("line").is_some());
     let is_mostly_nul = head.iter().filter(|&&byte| byte == 0).count() > head.len() / 4;
     Ok(match &extension[..] {
         _ if is_mostly_nul => return Err(unknown()),
@@ -83,7 +85,7 @@ pub(super) async fn detect_format(source: &Source) -> Result<Format> {
         "csv" => Format::Delimited(Dialect::Csv),
         _ if is_json => Format::named("JSON")?.0,
         _ if head.contains(&0) => return Err(unknown()),
-        _ if !is_said_to_be_table && is_log(head, extension == "log") => Format::LineAsString,
+        _ if takes_lines && !is_said_to_be_table && is_log(head, extension == "log") => Format::LineAsString,
         _ => Format::Delimited(Dialect::Csv),
     })
 }

@@ -84,6 +84,10 @@ impl Guess {
         self.is_typed() && self.class() == Class::Number
     }
 
+    pub fn is_date(&self) -> bool {
+        self.is_typed() && self.class() == Class::Date
+    }
+
     /// Whether its values are numbers or truth values, which a program writes without quotes.
     pub fn needs_no_quotes(&self) -> bool {
         self.is_number() || self.kinds[0] == BOOL

@@ -168,6 +168,19 @@ impl Heading<'_> {
             || has_types()
             || self.tops_typed_column(rows)
             || is_years(first)
+            || self.has_dates_over_numbers(rows)
+    }
+
+    /// A row such as `region,2024-01-01,2024-02-01` above numbers.
+    fn has_dates_over_numbers(&self, rows: &[Row<'_>]) -> bool {
+        let guess_of =
+            |cell: &Cell<'_>| Guess::of(cell.text, Reading::Anything, &self.source.settings.session_timezone);
+        let tops_numbers = |index: usize| {
+            let cells = rows[1..].iter().filter_map(|row| row.cells.get(index));
+            cells.filter(|cell| !self.layout.is_missing(cell)).map(|cell| guess_of(cell).is_number()).min()
+                == Some(true)
+        };
+        rows[0].cells.iter().enumerate().any(|(index, top)| guess_of(top).is_date() && tops_numbers(index))
     }
 
     /// Whether the row reads as a line of a log or of prose, rather than as names.

@@ -235,8 +235,9 @@ impl Layout {
     }
 
     pub fn reading(&self, cell: &Cell<'_>) -> Reading {
-        // A number with the separator in it has to be quoted.
-        let had_to_be_quoted = self.is_detected && cell.text.contains(&self.separator);
+        // A number with the separator in it has to be quoted, but a program writes none.
+        let is_spelled_by_people = self.is_detected && !(self.is_exported && self.names.is_some());
+        let had_to_be_quoted = is_spelled_by_people && cell.text.contains(&self.separator);
         match cell.is_quoted && self.quotes_mark_text && !had_to_be_quoted {
             true => Reading::Quoted,
             false if self.is_stored_value(cell) => Reading::Literal,

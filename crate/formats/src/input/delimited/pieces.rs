@@ -11,6 +11,7 @@ use crate::input::{Note, NoteKind, Source, pause};
 
 /// The sums of this many rows rule out most last rows as totals, which saves adding up the file.
 const PROBE_ROWS: usize = 16;
+const MOST_FOOTNOTES: usize = 5;
 
 /// What the last row of a file turned out to be. Every pass over the file shares it.
 pub(super) type Ending = OnceLock<Option<Note>>;
@@ -42,7 +43,7 @@ impl<'a> Pieces<'a> {
                 rows.text.truncate(rows.text.trim_ascii_end().len());
             }
             if self.source.settings.input_format_skip_units_and_totals {
-                let start = last_row_start(layout, &rows.text);
+                let start = start_above_footnotes(layout, &rows.text);
                 let line = rows.line_at(0) + memchr::memchr_iter(b'\n', &rows.text[..start]).count() as u64;
                 if self.ending.get().is_none() {
                     _ = self.ending.set(self.judge_last_row(&rows.text, start, layout.shown_line(line)).await?);
@@ -93,6 +94,23 @@ fn last_filled(layout: &Layout, text: &[u8]) -> Option<usize> {
 
 fn last_row_start(layout: &Layout, text: &[u8]) -> usize {
     last_filled(layout, text).map_or(0, |filled| layout.whole_rows(&text[..=filled]))
+}
+
+/// Where the last row starts, or a row that calls itself totals and has only lines such as `Source: …` below it.
+fn start_above_footnotes(layout: &Layout, text: &[u8]) -> usize {
+    let is_footnote = |start: usize| {
+        let cells = layout.splitter(&text[start..]).row().unwrap_or_default();
+        layout.width > 1 && cells.iter().skip(1).all(|cell| cell.text.is_empty())
+    };
+    let last = last_row_start(layout, text);
+    let mut start = last;
+    for _ in 0..MOST_FOOTNOTES {
+        if !is_footnote(start) {
+            break;
+        }
+        start = last_row_start(layout, &text[..start]);
+    }
+    if start < last && LastRow::new(layout, &text[start..]).is_some_and(|row| row.has_label()) { start } else { last }
 }
 
 /// The whole rows of a text that goes on, but for one that may be the file's last, which belongs in the last piece.

@@ -78,7 +78,7 @@ impl ColumnSurvey {
         if !is_inferred || *data_type.base() != DataType::String {
             return None;
         }
-        if self.is_quoted_text(layout) && self.guess.is_number() && !layout.is_exported {
+        if self.is_quoted_text(layout) && self.guess.is_number() {
             return about_first(NoteKind::NotANumber, &|text| {
                 format!(
                     "The column {column} is text, since the file marks '{text}' and its other numbers as text. The option `types` makes them numbers"

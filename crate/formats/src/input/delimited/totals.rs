@@ -60,6 +60,8 @@ struct ColumnAbove {
 pub(super) struct LastRow<'a> {
     layout: &'a Layout,
     cells: Vec<Cell<'a>>,
+    /// The lines below it, which go where it goes.
+    footnotes: &'a [u8],
     /// For each field that is a number other than 0.
     numbers: Vec<Option<[(f64, i32); 2]>>,
     above: Vec<ColumnAbove>,
@@ -68,12 +70,20 @@ pub(super) struct LastRow<'a> {
 impl<'a> LastRow<'a> {
     /// `None` if it has no number.
     pub fn new(layout: &'a Layout, text: &'a [u8]) -> Option<LastRow<'a>> {
-        let cells = layout.splitter(text).row().ok()?;
+        let mut splitter = layout.splitter(text);
+        let cells = splitter.row().ok()?;
+        splitter.skip_empty_rows();
         let number =
             |cell: &Cell<'_>| Some(numbers_in(cell.text)).filter(|both| both.iter().any(|one| one.0.abs() > 0.0));
         let numbers: Vec<_> = cells.iter().map(number).collect();
         let above = vec![ColumnAbove::default(); cells.len()];
-        numbers.iter().any(Option::is_some).then_some(LastRow { layout, cells, numbers, above })
+        numbers.iter().any(Option::is_some).then_some(LastRow {
+            layout,
+            cells,
+            footnotes: splitter.rest,
+            numbers,
+            above,
+        })
     }
 
     pub fn has_label(&self) -> bool {
@@ -155,6 +165,10 @@ impl<'a> LastRow<'a> {
             || is_sum_of(3) && telling_digits >= 4 && !self.layout.is_exported;
         let row = shown(&self.cells);
         let (kind, message) = match is_totals {
+            true if !self.footnotes.is_empty() => {
+                let below: String = String::from_utf8_lossy(self.footnotes.trim_ascii()).chars().take(200).collect();
+                (NoteKind::Totals, format!("A line of totals was left out: {row}. So was the text below it: {below}"))
+            }
             true => (NoteKind::Totals, format!("A line of totals was left out: {row}")),
             false if self.has_label() || is_sum_of(3) => {
                 (NoteKind::PossibleTotals, format!("The last line may hold totals, and was kept as a row: {row}"))
