@@ -149,6 +149,11 @@ fn units_and_totals_are_no_rows() {
 #[test]
 fn rows_that_add_up_by_chance_stay() {
     assert_eq!(loaded("a.csv", "n\n1\n2\n3\n"), "n: (1),(2),(3)");
+    assert_eq!(loaded("a.csv", "x,y\n1,5\n1,5\n\n2,10\n"), "x,y: (1,5),(1,5),(2,10)");
+    assert_eq!(loaded("a.csv", "k,n\ntheft,5\ntotal loss,5\n"), "k,n: ('theft',5),('total loss',5)");
+    for first in ["(5)", "A"] {
+        assert_eq!(loaded("a.csv", format!("v\n{first}\n7\n8\n")), format!("v: ('{first}'),('7'),('8')"));
+    }
     assert_eq!(loaded("a.csv", "k,n,m\na,1,10\nb,2,20\n,3,30\n"), "k,n,m: ('a',1,10),('b',2,20),(NULL,3,30)");
     assert_eq!(loaded("a.csv", "firm,n\nShell,4\nBP,5\nTotal,7\n"), "firm,n: ('Shell',4),('BP',5),('Total',7)");
     assert_eq!(loaded("a.csv", "k,n\na,absent\nb,4\nc,5\n"), "k,n: ('a','absent'),('b','4'),('c','5')");

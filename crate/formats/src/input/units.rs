@@ -37,7 +37,8 @@ pub(super) fn is_unit(text: &str) -> bool {
         let part = part.trim().trim_end_matches(['2', '3', '²', '³', '^', '.']);
         CURRENCIES.contains(&part) || UNITS.split(' ').any(|unit| unit == part.to_lowercase())
     };
-    let is_bracketed = matches!(text.as_bytes(), [b'[', .., b']'] | [b'(', .., b')']);
+    let is_bracketed = matches!(text.as_bytes(), [b'[', .., b']'] | [b'(', .., b')'])
+        && !text.bytes().all(|byte| byte.is_ascii_digit() || b"[]()-., ".contains(&byte));
     is_bracketed || !text.eq_ignore_ascii_case("n/a") && text.split(['/', '·', '*']).all(is_known)
 }
 

@@ -97,7 +97,9 @@ impl Heading<'_> {
             }
         }
         // A row of data with a stray word among its numbers has its own text in the other columns.
-        known > 0 && texts == 0 || known > 1 && unknown == 0
+        let is_lone_letter =
+            matches!(&units.cells[..], [cell] if cell.text.len() == 1 && cell.text[0].is_ascii_alphabetic());
+        known > 0 && texts == 0 && !is_lone_letter || known > 1 && unknown == 0
     }
 
     fn is_typed(&self, cell: &Cell<'_>, reading: Reading) -> bool {

@@ -86,12 +86,17 @@ impl<'a> LastRow<'a> {
         })
     }
 
+    /// The number of words in the first text of the row, if they are few and one of them means a total.
+    fn label_words(&self) -> Option<usize> {
+        let mut texts = self.cells.iter().filter(|cell| !self.layout.is_missing(cell)).map(Cell::string);
+        let text = texts.find(|text| text.contains(char::is_alphabetic))?.to_lowercase();
+        let words: Vec<&str> = text.split(|c: char| !c.is_alphabetic()).filter(|word| !word.is_empty()).collect();
+        let is_label = words.len() <= 4 && words.iter().any(|word| LABELS.split(' ').any(|label| label == *word));
+        is_label.then_some(words.len())
+    }
+
     pub fn has_label(&self) -> bool {
-        self.cells.iter().any(|cell| {
-            let text = cell.string().to_lowercase();
-            let words: Vec<&str> = text.split(|c: char| !c.is_alphabetic()).filter(|word| !word.is_empty()).collect();
-            words.len() <= 4 && words.iter().any(|word| LABELS.split(' ').any(|label| label == *word))
-        })
+        self.label_words().is_some()
     }
 
     pub fn add_rows(&mut self, text: &[u8], most: usize) {
@@ -143,7 +148,7 @@ impl<'a> LastRow<'a> {
 
     /// Once all rows are added: whether it is a row of totals, or may be one.
     pub fn verdict(&self, line: u64, follows_gap: bool) -> Option<Note> {
-        let (mut sums, mut others, mut is_set_apart) = (Vec::new(), 0, follows_gap);
+        let (mut sums, mut others, mut is_set_apart) = (Vec::new(), 0, false);
         for ((cell, numbers), column) in self.cells.iter().zip(&self.numbers).zip(&self.above) {
             let Some(numbers) = numbers else {
                 is_set_apart |= match self.layout.is_missing(cell) {
@@ -160,8 +165,11 @@ impl<'a> LastRow<'a> {
         let is_sum_of = |terms: u64| others == 0 && sums.iter().any(|(sum, _)| sum.terms >= terms);
         let is_series = sums.iter().all(|(sum, _)| sum.terms < 2 || sum.is_start_of_series());
         let telling_digits: usize = sums.iter().filter(|(sum, _)| sum.terms >= 3).map(|(_, digits)| digits).sum();
-        let is_totals = self.has_label() && !sums.is_empty()
-            || is_sum_of(2) && (follows_gap || is_set_apart && !is_series)
+        let is_labelled =
+            self.label_words().is_some_and(|words| sums.iter().any(|(sum, _)| words == 1 || sum.terms >= 2));
+        let has_no_key = self.numbers.iter().any(Option::is_none);
+        let is_totals = is_labelled
+            || is_sum_of(2) && (follows_gap && has_no_key || is_set_apart && !is_series)
             || is_sum_of(3) && telling_digits >= 4 && !self.layout.is_exported;
         let row = shown(&self.cells);
         let (kind, message) = match is_totals {
