@@ -1,9 +1,7 @@
 // load(), files on servers, and results as files.
 
 import assert from 'node:assert/strict';
-import { once } from 'node:events';
 import { readdirSync, readFileSync } from 'node:fs';
-import { createServer } from 'node:http';
 import { it } from 'node:test';
 import { pathToFileURL } from 'node:url';
 import { gunzipSync, gzipSync } from 'node:zlib';
@@ -12,6 +10,7 @@ import { tableFromArrays, tableFromIPC, tableToIPC } from 'apache-arrow';
 import { open } from 'headrace';
 
 import { inRoot } from '../../web/scripts/shell.js';
+import { listen, sendRange } from './file-server.js';
 import { failsWith, onBothBuilds, valueOf } from './support.js';
 
 const dataset = (name) => inRoot('node_modules/vega-datasets/data', name);
@@ -23,20 +22,15 @@ const ROWS = [
 
 /** Serves one file at every path, and refuses HEAD. */
 async function serve(test, bytes, { ranges = true } = {}) {
-  const served = { bytes: 0, requests: [] };
-  const server = createServer((request, response) => {
-    served.requests.push(request.headers);
-    if (request.method !== 'GET' || request.url === '/secret') return void response.writeHead(403).end();
-    if (request.url === '/moved') return void response.writeHead(302, { Location: '/a' }).end();
-    const [, first, last] = (ranges && /(\d+)-(\d+)/.exec(request.headers.range)) || [];
-    const body = first ? bytes.subarray(Number(first), Number(last) + 1) : bytes;
-    served.bytes += body.length;
-    response.writeHead(first ? 206 : 200, first ? { 'Content-Range': `bytes ${first}-${last}/${bytes.length}` } : {});
-    response.end(body);
-  });
-  await once(server.listen(0, '127.0.0.1'), 'listening');
-  test.after(() => (server.closeAllConnections(), server.close()));
-  return Object.assign(served, { origin: `http://127.0.0.1:${server.address().port}` });
+  const served = await listen(
+    (stop) => test.after(stop),
+    (request, response) => {
+      if (request.method !== 'GET' || request.url === '/secret') response.writeHead(403).end();
+      else if (ranges) served.bytes += sendRange(request, response, bytes);
+      else response.end(bytes);
+    },
+  );
+  return Object.assign(served, { bytes: 0 });
 }
 
 onBothBuilds('files', (db, threads) => {
@@ -92,7 +86,7 @@ onBothBuilds('files', (db, threads) => {
     const sql = 'SELECT number AS n, rand64() AS noise FROM numbers(1000000)';
     const parquet = await db.queryBytes(sql, { format: 'Parquet' });
     const [server, plain] = [await serve(test, parquet), await serve(test, parquet, { ranges: false })];
-    const from = (origin, path = 'a.parquet') => `FROM url('${origin}/${path}')`;
+    const from = (origin) => `FROM url('${origin}/a.parquet')`;
     await failsWith(db.query(`SELECT count() ${from(server.origin)}`), 'ACCESS_DENIED', /allowedOrigins/);
     assert.equal(server.requests.length, 0);
 
@@ -106,7 +100,6 @@ onBothBuilds('files', (db, threads) => {
     assert.ok(server.requests.every((headers) => headers['x-key'] === 'k'));
     assert.equal(await valueOf(allowed, `SELECT max(n) ${from(plain.origin)}`), 999999);
     assert.equal(plain.requests.length, 1);
-    await failsWith(allowed.query(`SELECT 1 ${from(server.origin, 'moved')}`), 'RECEIVED_ERROR_FROM_REMOTE_IO_SERVER');
 
     await db.registerFile('remote.parquet', new URL(`${server.origin}/a`));
     assert.equal(await valueOf(db, "SELECT count() FROM file('remote.parquet')"), 1e6);

@@ -12,7 +12,8 @@ export type {
 } from './client/database.js';
 export type { AllowedOrigin, ServerOptions } from './client/endpoints.js';
 export { HeadraceError, type Position } from './client/error.js';
-export type { LoadOptions, LoadResult } from './client/loading.js';
+export type { FileSources } from './client/files.js';
+export type { InsertResult, LoadNote, LoadOptions, LoadResult } from './client/loading.js';
 export type { MemoryUse, TableMemory } from './client/memory.js';
 export type { FileSource } from './client/sources.js';
 export type { OpenOptions } from './client/open.js';

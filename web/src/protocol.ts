@@ -49,13 +49,34 @@ export interface EngineOptions {
 
 export type HeaderList = [string, string][];
 
+/** A source that stays with the page, by its number there. A stream's size is `Infinity`. */
+export interface Lent {
+  lent: number;
+  size: number;
+}
+
+/** The page's answer when it is asked for bytes of such a source. */
+export type Answer = { bytes: Bytes } | { failure: Failure };
+
+export type LocalContents = Blob | Bytes | Lent | { path: string };
+
 /** What the engine's worker reads a file from. */
-export type Contents = Blob | Bytes | { url: string; headers: HeaderList } | { path: string };
+export type Contents = LocalContents | { url: string; headers: HeaderList };
+
+export interface LoadedFile {
+  /** Its extension hints at its format. */
+  name: string;
+  /** The position of its contents among those of the call. */
+  contents: number;
+  /** Its start and size, where several files share their contents. */
+  range?: [number, number];
+}
 
 export interface Loading {
   table: string;
-  /** The file's, whose extension hints at its format. */
-  name: string;
+  files: LoadedFile[];
+  isList: boolean;
+  replaces: boolean;
   format?: string;
   settings: [string, string][];
 }
@@ -92,7 +113,9 @@ export type Request =
   | { kind: 'watch'; query: Query }
   | { kind: 'insert'; table: string; rows: EncodedRows }
   | { kind: 'file'; name: string; contents?: Contents }
-  | { kind: 'load'; loading: Loading; contents: Contents; wantsProgress: boolean }
+  | { kind: 'load'; loading: Loading; contents: LocalContents[]; wantsProgress: boolean }
+  /** Has the id of an `ask`. */
+  | { kind: 'answer'; answer: Answer }
   | { kind: 'save' | 'pull' | 'cancel' | 'close' };
 
 export interface PackedTrace {
@@ -121,12 +144,16 @@ export interface Done {
   threads?: number;
 }
 
+/** The worker wants bytes of a lent source, or is done with it. Neither belongs to a call. */
+export type Borrowing = { kind: 'ask'; lent: number; start: number; end: number } | { kind: 'return'; lent: number };
+
 export type Reply =
   | Output
   | Done
   | { kind: 'progress'; progress: Progress }
   | { kind: 'download'; download: DownloadProgress }
   | { kind: 'failure'; failure: Failure }
+  | Borrowing
   /** The engine cannot go on. */
   | { kind: 'crash'; message: string };
 
@@ -141,6 +168,7 @@ export type PoolEvent =
   | { kind: 'ready' }
   | { kind: 'wake'; job: number }
   | { kind: 'read'; read: number; file: number; offset: number; length: number }
+  | { kind: 'abandon'; read: number }
   | { kind: 'release'; file: number }
   | { kind: 'crash'; message: string };
 

@@ -17,9 +17,14 @@ pub trait Host: Send + Sync {
     /// A file that the app registered under this name. SQL reaches no other.
     fn file(&self, name: &str) -> Result<Arc<dyn File>>;
 
+    /// The names of all registered files, in any order.
+    fn file_names(&self) -> Vec<String> {
+        Vec::new()
+    }
+
     /// A file on a server that the app allows SQL to reach.
-    fn url(&self, url: &str) -> Result<PendingFile> {
-        bail!(ACCESS_DENIED, "This host does not let SQL reach {url}")
+    fn url(&self, _url: &str) -> Result<PendingFile> {
+        bail!(ACCESS_DENIED, "This host does not let SQL reach a URL")
     }
 
     /// A query for a ClickHouse server that the app allows SQL to reach. Only the engine's own thread calls it.
@@ -37,11 +42,16 @@ pub trait Response: Send {
 
 pub type PendingFile = Pin<Box<dyn Future<Output = Result<Arc<dyn File>>>>>;
 
-/// Bytes that live outside the engine and are fetched in pieces.
+/// The size of a file that is still arriving.
+pub const UNKNOWN_SIZE: u64 = u64::MAX;
+
+/// Bytes that live outside the engine and are fetched in pieces. Any range can be read again, even of a stream.
 pub trait File: Send + Sync {
+    /// For a stream it is [`UNKNOWN_SIZE`], and stays so.
     fn size(&self) -> u64;
 
-    /// Starts to fetch a range, which is cut short at the end of the file.
+    /// Starts to fetch a range, which is cut short at the end of the file. A stream gives as much of it as has
+    /// arrived, and nothing only at its end. Dropping the read stops it.
     fn read(&self, offset: u64, length: usize) -> Box<dyn PendingRead>;
 }
 

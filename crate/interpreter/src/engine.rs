@@ -15,7 +15,7 @@ use crate::access::{Use, Write, writes_of};
 use crate::call::{Call, Outbox};
 use crate::commits::Committer;
 use crate::execute::execute_query;
-use crate::insert::{InsertRows, Load, insert_rows, load_file};
+use crate::insert::{InsertRows, Load, insert_rows, load_files};
 use crate::output::Output;
 use crate::queue::{Queue, Ticket};
 use crate::request::{Request, check_allowed, context_of, read_only};
@@ -98,15 +98,15 @@ impl Engine {
 
     /// Appends rows to a table of the current database, which it creates if it is absent.
     pub fn insert(&self, table: &str, rows: Box<dyn InsertRows>) -> Call {
-        self.write(table, Vec::new(), async |context, committer, _, name| {
-            insert_rows(context, committer, name, rows).await
+        self.write(table, Vec::new(), async move |context, committer, output, name| {
+            insert_rows(context, committer, output, name, &*rows).await
         })
     }
 
-    /// Appends a file in the same way. Its result tells of the rows that were added and skipped.
+    /// Appends files in the same way. Its result tells what was added, skipped and found.
     pub fn load(&self, table: &str, load: Load, settings: Vec<(String, String)>) -> Call {
         self.write(table, settings, async |context, committer, output, name| {
-            load_file(context, committer, output, name, load).await
+            load_files(context, committer, output, name, load).await
         })
     }
 

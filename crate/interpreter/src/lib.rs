@@ -32,6 +32,7 @@ mod writing;
 
 pub use call::{Call, Event};
 pub use engine::Engine;
+pub use headrace_formats::{FileSlice, NamedFile};
 pub use headrace_planner::{Parameters, QueryTrace};
 pub use insert::{InsertRows, Load};
 pub use request::Request;

@@ -117,6 +117,12 @@ impl Pipe {
         self.add_transform(self.header.clone(), Box::new(Fork), copies);
     }
 
+    /// Puts each processor inside another.
+    pub fn wrap_processors(&mut self, wrap: &dyn Fn(Box<dyn Processor>) -> Box<dyn Processor>) {
+        let nodes = std::mem::take(&mut self.nodes).into_iter();
+        self.nodes = nodes.map(|node| PipeNode { processor: wrap(node.processor), ..node }).collect();
+    }
+
     pub(crate) fn extend_stream(&mut self, stream: usize, processor: Box<dyn Processor>) {
         self.streams[stream] = self.add_node(processor, vec![self.streams[stream]], 1)[0];
     }

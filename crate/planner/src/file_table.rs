@@ -1,13 +1,48 @@
-//! A file that a query reads in place.
+//! Files that a query reads in place.
 
 use std::sync::Arc;
 
-use headrace_columns::{Chunk, Header, Result};
-use headrace_formats::{BadRows, Input, ReadOptions};
+use headrace_columns::{Chunk, Column, Header, Result};
+use headrace_formats::{BadRows, ReadOptions, United};
+use headrace_functions::{ColumnId, ExpressionActions};
 use headrace_pipeline::{Pipe, SimpleTransform};
 use headrace_storage::{GranuleFilter, ReadRequest, Table};
 
-pub(crate) struct FileTable(pub Arc<dyn Input>);
+pub(crate) struct FileTable {
+    pub files: United,
+    pub hidden_columns: usize,
+}
+
+impl FileTable {
+    /// The files that the filters do not rule out by their paths, each with the row groups that they do not rule out.
+    fn wanted_files(&self, request: &ReadRequest<'_>) -> Vec<(usize, Option<Vec<u8>>)> {
+        let deterministic = request.filters.iter().filter(|filter| filter.is_deterministic());
+        let mut conditions: Vec<(Vec<ColumnId>, ExpressionActions)> = deterministic
+            .filter(|filter| filter.inputs().iter().all(|id| self.is_ever_constant(id.0 as usize)))
+            .filter_map(|filter| {
+                Some((filter.inputs(), ExpressionActions::new(&filter.inputs(), std::slice::from_ref(filter)).ok()?))
+            })
+            .collect();
+        let mut is_ruled_out = |file: usize| {
+            conditions.iter_mut().any(|(inputs, condition)| {
+                let values: Option<Vec<Column>> =
+                    inputs.iter().map(|id| self.files.constant(file, id.0 as usize).cloned()).collect();
+                values.is_some_and(|values| condition.run(&values, 1).is_ok_and(|passes| passes[0].to_mask()[0] == 0))
+            })
+        };
+        let mut filter = None;
+        let mut row_groups = |file: usize| {
+            let groups = Some(self.files.input(file).ok()?.row_groups()).filter(|&groups| groups > 0)?;
+            let filter = filter.get_or_insert_with(|| GranuleFilter::new(&request.filters, request.context));
+            Some(filter.mask_of(groups, &|column| self.files.extremes(file, column)).to_vec())
+        };
+        (0..self.files.file_count()).filter(|&file| !is_ruled_out(file)).map(|file| (file, row_groups(file))).collect()
+    }
+
+    fn is_ever_constant(&self, column: usize) -> bool {
+        (0..self.files.file_count()).any(|file| self.files.constant(file, column).is_some())
+    }
+}
 
 impl Table for FileTable {
     fn step_name(&self) -> &'static str {
@@ -15,7 +50,11 @@ impl Table for FileTable {
     }
 
     fn header(&self) -> &Header {
-        self.0.header()
+        self.files.header()
+    }
+
+    fn hidden_columns(&self) -> usize {
+        self.hidden_columns
     }
 
     fn is_external(&self) -> bool {
@@ -23,14 +62,10 @@ impl Table for FileTable {
     }
 
     fn estimated_rows(&self) -> u64 {
-        self.0.estimated_rows()
+        self.files.estimated_rows()
     }
 
     fn read(&self, request: &ReadRequest<'_>) -> Result<Pipe> {
-        let row_groups = Some(self.0.row_groups()).filter(|&groups| groups > 0).map(|groups| {
-            let mut filter = GranuleFilter::new(&request.filters, request.context);
-            filter.mask_of(groups, &|column| self.0.extremes(column)).to_vec()
-        });
         let bad_rows = Arc::new(BadRows::allowing(request.context.settings.input_format_allow_errors_num));
         let (streams, block_rows) = (request.max_streams, request.block_rows());
         request.filtering(self.header(), |mut columns| {
@@ -41,8 +76,9 @@ impl Table for FileTable {
                 columns.extend(others);
             }
             let is_widened = columns.len() > wanted;
-            let options = ReadOptions { columns, marks_missing: false, row_groups, bad_rows, streams, block_rows };
-            let mut pipe = self.0.clone().read(options);
+            let options =
+                ReadOptions { columns, marks_missing: false, row_groups: None, bad_rows, streams, block_rows };
+            let mut pipe = self.files.read(self.wanted_files(request), &options)?;
             if is_widened {
                 let header: Header = pipe.header()[..wanted].iter().cloned().collect();
                 pipe.add_per_stream(header, || FirstColumns(wanted).into_processor());

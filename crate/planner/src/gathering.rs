@@ -2,15 +2,16 @@
 
 use std::sync::Arc;
 
-use headrace_columns::host::File;
-use headrace_columns::{Result, Settings};
-use headrace_formats::{Columns, MemoryFile, Source};
+use headrace_columns::host::Host;
+use headrace_columns::{Result, Settings, bail};
+use headrace_formats::{Columns, FileSet, MemoryFile, NamedFile, OpenOptions};
 use headrace_sql::ast::{self, Part, TableSource};
 use headrace_storage::{BlockTable, Table};
 
 use crate::Context;
 use crate::analyzer::{Analyzer, External, FileLocation, Inputs};
 use crate::file_table::FileTable;
+use crate::glob;
 use crate::remote::RemoteTable;
 
 /// Opens every such table that the text names with arguments that stand on their own. Any other, such as one in a view,
@@ -75,12 +76,32 @@ async fn open_file(
     columns: Columns,
     settings: Arc<Settings>,
 ) -> Result<FileTable> {
-    let host = &context.execution.host;
-    let (file, name): (Arc<dyn File>, &str) = match location {
-        FileLocation::Registered(name) => (host.file(name)?, name),
-        FileLocation::Url(url) => (host.url(url)?.await?, url.split(['?', '#']).next().unwrap_or_default()),
-        FileLocation::Inline(text) => (Arc::new(MemoryFile::new(text.clone().into_bytes())), ""),
+    let host = &*context.execution.host;
+    let lone = |name: &str, file| (vec![NamedFile { name: name.into(), file }], false);
+    let (files, is_list) = match location {
+        FileLocation::Registered(name) => match host.file(name) {
+            Err(_) if glob::is_pattern(name) => (matching_files(host, name)?, true),
+            file => lone(name, file?),
+        },
+        FileLocation::Url(url) => lone(url.split(['?', '#']).next().unwrap_or_default(), host.url(url)?.await?),
+        FileLocation::Inline(text) => lone("", Arc::new(MemoryFile::new(text.clone().into_bytes()))),
     };
-    let infers_nanoseconds = format.is_some();
-    Source { file, name: name.into(), format, infers_nanoseconds, columns, settings }.open().await.map(FileTable)
+    let has_folder_columns = matches!(location, FileLocation::Registered(_));
+    let files = FileSet::of(files, is_list, has_folder_columns, &settings).await?;
+    let options =
+        OpenOptions { infers_nanoseconds: format.is_some(), format, columns, table: Default::default(), settings };
+    let mut files = files.open(&options).await?;
+    let hidden_columns = if matches!(location, FileLocation::Inline(_)) { 0 } else { files.add_path_columns() };
+    Ok(FileTable { files, hidden_columns })
+}
+
+/// In the order of their names.
+fn matching_files(host: &dyn Host, pattern: &str) -> Result<Vec<NamedFile>> {
+    let mut names = host.file_names();
+    names.retain(|name| glob::matches(pattern, name));
+    if names.is_empty() {
+        bail!(FILE_DOESNT_EXIST, "No file that was given to registerFile() matches {pattern}");
+    }
+    names.sort_unstable();
+    names.into_iter().map(|name| Ok(NamedFile { file: host.file(&name)?, name })).collect()
 }

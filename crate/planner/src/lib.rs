@@ -7,6 +7,7 @@ mod context;
 mod explain;
 mod file_table;
 mod gathering;
+mod glob;
 mod optimizer;
 mod plan;
 mod planning;

@@ -17,6 +17,11 @@ pub trait Table: Send + Sync {
 
     fn header(&self) -> &Header;
 
+    /// How many columns at the end of the header `*` leaves out.
+    fn hidden_columns(&self) -> usize {
+        0
+    }
+
     /// For the planner. It may be a guess.
     fn estimated_rows(&self) -> u64;
 

@@ -3,8 +3,9 @@
 use std::rc::Rc;
 use std::sync::{Arc, LazyLock};
 
+use headrace_columns::host::File;
 use headrace_columns::{Result, error};
-use headrace_interpreter::{Engine, Load, Opening, Request, StoreFile};
+use headrace_interpreter::{Engine, FileSlice, Load, NamedFile, Opening, Request, StoreFile};
 use headrace_pipeline::{ThreadPool, catch_panic, memory};
 use serde::Deserialize;
 use serde::de::DeserializeOwned;
@@ -44,11 +45,23 @@ struct Query {
 }
 
 #[derive(Deserialize)]
+#[serde(rename_all = "camelCase")]
 struct Loading {
     table: String,
-    name: String,
+    files: Vec<LoadedFile>,
+    is_list: bool,
+    replaces: bool,
     format: Option<String>,
     settings: Vec<(String, String)>,
+}
+
+#[derive(Deserialize)]
+struct LoadedFile {
+    name: String,
+    /// The position of its contents among those of the call.
+    contents: usize,
+    /// Its start and size, where several files share their contents.
+    range: Option<(f64, f64)>,
 }
 
 fn from_js<T: DeserializeOwned>(value: JsValue) -> Result<T> {
@@ -128,16 +141,26 @@ impl Database {
     pub fn insert(&self, id: u32, table: String, rows: JsValue) -> Result<Job, JsValue> {
         guarded(|| {
             let call = self.engine.insert(&table, Box::new(from_js::<EncodedRows>(rows)?));
-            Ok(Job::new(id, call, Output::new(Mode::Discard, None), String::new()))
+            Ok(Job::new(id, call, Output::new(Mode::Columns, None), String::new()))
         })
     }
 
-    /// The file has the job's number.
-    pub fn load(&self, id: u32, size: f64, loading: JsValue) -> Result<Job, JsValue> {
+    /// `contents` has the number and the size of each thing that the files are read from.
+    pub fn load(&self, id: u32, contents: JsValue, loading: JsValue) -> Result<Job, JsValue> {
         guarded(|| {
-            let file = Arc::new(RegisteredFile { id, size: size as u64 });
-            let Loading { table, name, format, settings } = from_js(loading)?;
-            let call = self.engine.load(&table, Load { file, name, format }, settings);
+            let registered =
+                |(id, size): (u32, f64)| Arc::new(RegisteredFile { id, size: size as u64 }) as Arc<dyn File>;
+            let contents: Vec<Arc<dyn File>> =
+                from_js::<Vec<(u32, f64)>>(contents)?.into_iter().map(registered).collect();
+            let Loading { table, files, is_list, replaces, format, settings } = from_js(loading)?;
+            let named = |LoadedFile { name, contents: at, range }| match range {
+                Some((start, size)) => {
+                    NamedFile { name, file: Arc::new(FileSlice::new(contents[at].clone(), start as u64, size as u64)) }
+                }
+                None => NamedFile { name, file: contents[at].clone() },
+            };
+            let load = Load { files: files.into_iter().map(named).collect(), is_list, format, replaces };
+            let call = self.engine.load(&table, load, settings);
             Ok(Job::new(id, call, Output::new(Mode::Columns, None), String::new()))
         })
     }

@@ -29,6 +29,10 @@ extern "C" {
     #[wasm_bindgen(method)]
     fn read(this: &Embedder, read: u32, file: u32, offset: f64, length: u32);
 
+    /// Nothing waits for this read any more.
+    #[wasm_bindgen(method)]
+    fn abandon(this: &Embedder, read: u32);
+
     /// Asks for a file on a server, which comes through [`finish_open`]. Only the engine's own thread calls it.
     #[wasm_bindgen(method)]
     fn open(this: &Embedder, read: u32, url: &str);
@@ -98,6 +102,10 @@ impl Host for WorkerHost {
         }
     }
 
+    fn file_names(&self) -> Vec<String> {
+        lock(&self.files).keys().cloned().collect()
+    }
+
     fn url(&self, url: &str) -> Result<PendingFile> {
         let mut read = Read::new();
         with_embedder(|embedder| embedder.open(read.0, url));
@@ -116,6 +124,7 @@ impl Host for WorkerHost {
 /// A query that has begun to read a file keeps it, even if its name is registered again.
 pub struct RegisteredFile {
     pub id: u32,
+    /// JavaScript gives a stream's as `Infinity`, which becomes `UNKNOWN_SIZE`.
     pub size: u64,
 }
 
@@ -127,6 +136,7 @@ impl Drop for RegisteredFile {
 
 #[derive(Default)]
 struct ReadState {
+    is_answered: bool,
     outcome: Option<Result<Vec<u8>>>,
     opened: Option<Arc<dyn File>>,
     waker: Option<Waker>,
@@ -175,7 +185,10 @@ impl PendingRead for Read {
 
 impl Drop for Read {
     fn drop(&mut self) {
-        lock(&READS).remove(&self.0);
+        let state = lock(&READS).remove(&self.0);
+        if state.is_some_and(|state| !state.is_answered) {
+            with_embedder(|embedder| embedder.abandon(self.0));
+        }
     }
 }
 
@@ -208,7 +221,7 @@ pub fn finish_open(read: u32, id: u32, size: f64, problem: Option<String>, is_de
 
 fn answer(read: u32, outcome: Result<Vec<u8>>, opened: Option<Arc<dyn File>>) {
     let waker = lock(&READS).get_mut(&read).and_then(|state| {
-        (state.outcome, state.opened) = (Some(outcome), opened);
+        (state.is_answered, state.outcome, state.opened) = (true, Some(outcome), opened);
         state.waker.take()
     });
     waker.into_iter().for_each(Waker::wake);

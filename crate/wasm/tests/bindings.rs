@@ -28,6 +28,7 @@ fn open() -> (Database, JsValue) {
         now: () => Date.now(),
         wake(job) { this.woken.push(job) },
         read(...request) { this.reads.push(request) },
+        abandon() {},
         release(file) { this.released.push(file) },
     }");
     (Database::new(embedder.clone().unchecked_into(), js("{ threads: 1 }")).unwrap(), embedder)

@@ -30,6 +30,19 @@ test('a dropped CSV is queried, charted and exported', async ({ page, visitor })
   await expect(visitor.cells).toHaveText(['dog', '42', 'cat', '4', 'fish', '1']);
 });
 
+test('a workbook is exported and read again, and what a file had above its table is told', async ({
+  page,
+  visitor,
+}) => {
+  await visitor.drop('pets.csv', `Our pets,,\n,,\n${PETS}`);
+  await expect(page.locator('.toast', { hasText: 'Loaded pets.csv' })).toContainText('Our pets');
+  await visitor.run('SELECT name, weight FROM pets WHERE weight > 20');
+  const buffer = await visitor.export('Excel');
+  await page.locator('input[type=file]').setInputFiles({ name: 'heavy.xlsx', mimeType: '', buffer });
+  await expect(visitor.editor).toContainText('FROM heavy');
+  await expect(visitor.cells).toHaveText(['Rex', '30']);
+});
+
 test('markup and formulas in names and cells stay text', async ({ page, visitor }) => {
   const [header, cell] = ['<u>name</u>', '<img src=x onerror=alert(1)>'];
   const injected = page.locator('u, b, img[src=x]');

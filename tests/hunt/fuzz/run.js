@@ -20,7 +20,9 @@ if (!existsSync(cargoFuzz))
 // The fuzzer tests the same versions of libraries as the package has.
 copyFileSync(inRoot('Cargo.lock'), `${CRATE}/Cargo.lock`);
 
-for (const target of positionals.length > 0 ? positionals : ['sql', 'text', 'native', 'messy', 'xlsx', 'sheet', 'saved']) {
+for (const target of positionals.length > 0
+  ? positionals
+  : ['sql', 'text', 'native', 'messy', 'xlsx', 'sheet', 'saved', 'zip']) {
   const corpus = `${FOLDER}/corpus/${target}`;
   mkdirSync(corpus, { recursive: true });
   const build = ['--sanitizer', 'none', '--codegen-units', '16', '--fuzz-dir', CRATE, '--target-dir', FOLDER];

@@ -4,6 +4,8 @@
 mod saved;
 #[path = "workbook.rs"]
 mod workbook;
+#[path = "zip.rs"]
+mod zip;
 
 use headrace_columns::Result;
 use headrace_sql::{Script, parse_statement};
@@ -16,7 +18,7 @@ pub struct Target {
     pub check: fn(&[u8]),
 }
 
-pub const TARGETS: [Target; 7] = [
+pub const TARGETS: [Target; 8] = [
     Target { name: "sql", seeds: statements, check: check_sql },
     Target { name: "text", seeds: || files(&TEXT_FORMATS), check: |bytes| check_file(&TEXT_FORMATS, bytes) },
     Target { name: "native", seeds: || files(&["Native"]), check: |bytes| check_file(&["Native"], bytes) },
@@ -24,6 +26,7 @@ pub const TARGETS: [Target; 7] = [
     Target { name: "xlsx", seeds: || files(&["XLSX"]), check: |bytes| check_file(&["XLSX"], bytes) },
     Target { name: "sheet", seeds: workbook::seeds, check: workbook::check },
     Target { name: "saved", seeds: saved::seeds, check: saved::check },
+    Target { name: "zip", seeds: archives, check: check_archive },
 ];
 
 const TEXT_FORMATS: [&str; 9] = [
@@ -120,6 +123,20 @@ fn check_messy_file(bytes: &[u8]) {
     assert_no_bug(database.load("t", "", bytes, &[]).and_then(|_| database.run("SELECT * FROM t")));
     database.register_file("f", bytes);
     assert_no_bug(database.run("SELECT * FROM file('f', JSONAsString)"));
+}
+
+fn archives() -> Vec<Vec<u8>> {
+    let rows = |format: &str| format!("SELECT number AS n, 'some text' AS s FROM numbers(9) FORMAT {format}");
+    let (csv, json) = (rows("CSVWithNames"), rows("JSONEachRow"));
+    vec![
+        zip::archive(&[("a.csv", &csv), ("b.csv", &csv)]),
+        zip::archive(&[("y=1/a.jsonl", &json), ("y=2%20/b.csv", &csv), ("__MACOSX/._a", &csv)]),
+    ]
+}
+
+fn check_archive(bytes: &[u8]) {
+    let database = Database::new(1);
+    assert_no_bug(database.load("t", "a.zip", bytes, &[]).and_then(|_| database.run("SELECT * FROM t")));
 }
 
 fn assert_no_bug<T>(outcome: Result<T>) {

@@ -35,7 +35,7 @@ export function Toasts() {
             <button class="icon-button" aria-label="Dismiss" onClick={() => dismiss(notice)}>
               <X />
             </button>
-            {notice.problem && <p>{notice.problem}</p>}
+            {(notice.problem ?? notice.details) && <p>{notice.problem ?? notice.details}</p>}
           </div>
         ))}
       </div>

@@ -6,7 +6,8 @@ import { useRef } from 'preact/hooks';
 import { appendAndRun, insertText } from '../editor/editor.js';
 import { bytes, counted, shortCount } from '../format.js';
 import { database } from '../state/database.js';
-import { loadFile } from '../state/files.js';
+import { loadUpload } from '../state/files.js';
+import { type Upload, uploadOf } from '../state/dropped.js';
 import { quoteName, schemaChanged, type TableInfo, tables } from '../state/schema.js';
 import { runTask } from '../state/tasks.js';
 import { tab } from '../state/view.js';
@@ -17,8 +18,8 @@ function preview(reference: string): void {
 }
 
 /** Makes a table of each, and shows the last. */
-export async function addFiles(files: File[]): Promise<void> {
-  const last = (await Promise.all(files.map(loadFile))).filter((name) => name !== undefined).at(-1);
+export async function addFiles(uploads: Upload[]): Promise<void> {
+  const last = (await Promise.all(uploads.map(loadUpload))).filter((name) => name !== undefined).at(-1);
   if (last !== undefined) preview(quoteName(last));
 }
 
@@ -65,7 +66,7 @@ function Table({ table }: { table: TableInfo }) {
 export function Tables() {
   const picker = useRef<HTMLInputElement>(null);
   const onPick = ({ currentTarget: input }: { currentTarget: HTMLInputElement }) => {
-    void addFiles([...(input.files ?? [])]);
+    void addFiles([...(input.files ?? [])].map(uploadOf));
     // Picking the same file again must be a change too.
     input.value = '';
   };
@@ -81,7 +82,7 @@ export function Tables() {
       {tables.value.map((table) => (
         <Table key={table.reference} table={table} />
       ))}
-      <p class="hint">Drop CSV, JSON, Parquet or Arrow files anywhere. They stay on this device.</p>
+      <p class="hint">Drop CSV, Excel, JSON, Parquet or ZIP files, or a folder, anywhere. They stay on this device.</p>
     </section>
   );
 }

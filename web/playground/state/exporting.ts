@@ -10,6 +10,7 @@ export const exportFormats = [
   { label: 'JSON', format: 'JSON', extension: 'json' },
   { label: 'JSON Lines', format: 'JSONEachRow', extension: 'jsonl' },
   { label: 'Parquet', format: 'Parquet', extension: 'parquet' },
+  { label: 'Excel', format: 'XLSX', extension: 'xlsx' },
 ];
 
 export function exportResult(statement: string, { format, extension }: (typeof exportFormats)[number]): void {

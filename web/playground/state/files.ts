@@ -1,11 +1,12 @@
 // Making tables of the visitor's files.
 
-import type { Progress } from 'headrace';
+import type { LoadNote, Progress } from 'headrace';
 
 import { counted, shortCount } from '../format.js';
 import { database } from './database.js';
+import type { Upload } from './dropped.js';
 import { schemaChanged, tables } from './schema.js';
-import { runTask, type Task } from './tasks.js';
+import { notifyInDetail, runTask, type Task } from './tasks.js';
 
 /** Names of tables that do not exist yet, but will. */
 export const claimedNames = new Set<string>();
@@ -29,16 +30,25 @@ export function loadProgress({ rowsRead, bytesRead, totalRows }: Progress, size:
   return { share: share <= 1 ? share : undefined, detail: counted(rowsRead, 'row', shortCount) };
 }
 
+const MOST_NOTES = 10;
+
+function described(notes: LoadNote[]): string {
+  const lines = notes.slice(0, MOST_NOTES).map(({ file, message }) => (file ? `${file}: ${message}` : message));
+  return [...lines, ...(notes.length > MOST_NOTES ? [`And ${notes.length - MOST_NOTES} more`] : [])].join('\n');
+}
+
 /** Gives the new table's name. */
-export function loadFile(file: File): Promise<string | undefined> {
-  return runTask(`Loading ${file.name}`, async ({ progress, stop }) => {
+export function loadUpload({ name: title, source }: Upload): Promise<string | undefined> {
+  return runTask(`Loading ${title}`, async ({ progress, stop }) => {
     const db = await database();
     await schemaChanged();
-    const name = freeName(file.name);
+    const name = freeName(title);
     claimedNames.add(name);
     try {
-      const onProgress = (read: Progress) => (progress.value = loadProgress(read, file.size));
-      await db.load(name, file, { signal: stop.signal, onProgress });
+      const size = [source].flat().reduce((sum, file) => sum + file.size, 0);
+      const onProgress = (read: Progress) => (progress.value = loadProgress(read, size));
+      const { notes } = await db.load(name, source, { signal: stop.signal, onProgress });
+      if (notes) notifyInDetail(`Loaded ${title}`, described(notes));
       await schemaChanged();
       return name;
     } finally {

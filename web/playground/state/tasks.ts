@@ -17,6 +17,8 @@ export interface Notice {
   title: string;
   /** An error's message. Such a notice stays until it is dismissed. */
   problem?: string;
+  /** So does one with details. */
+  details?: string;
 }
 
 export const tasks = signal<Task[]>([]);
@@ -30,6 +32,10 @@ export function notify(title: string, thrown?: unknown): void {
   const notice = { title, problem: thrown === undefined ? undefined : asError(thrown).message };
   notices.value = [...notices.value.filter((other) => other.title !== title), notice];
   if (notice.problem === undefined) setTimeout(() => dismiss(notice), NOTICE_MS);
+}
+
+export function notifyInDetail(title: string, details: string): void {
+  notices.value = [...notices.value.filter((other) => other.title !== title), { title, details }];
 }
 
 /** Shows the work's progress, and its error if it fails. Gives `undefined` then, and if it is cancelled. */

@@ -1,7 +1,20 @@
 // Sends calls to the engine's worker, and hands each reply to its call.
 
-import type { Done, DownloadProgress, Output, Progress, Reply, Request, WithId, WorkerHandle } from '../protocol.js';
+import { failure } from '../failures.js';
+import type {
+  Borrowing,
+  Done,
+  Lent,
+  DownloadProgress,
+  Output,
+  Progress,
+  Reply,
+  Request,
+  WithId,
+  WorkerHandle,
+} from '../protocol.js';
 import { clientError, HeadraceError } from './error.js';
+import type { Loan } from './lending.js';
 
 export type EngineWorker = WorkerHandle<WithId<Request>, WithId<Reply>>;
 
@@ -58,7 +71,7 @@ export class Call<Answer extends Output | Done> {
     this.#end();
   }
 
-  receive(reply: Exclude<Reply, { kind: 'crash' }>): void {
+  receive(reply: Exclude<Reply, { kind: 'crash' } | Borrowing>): void {
     if (reply.kind === 'failure') return this.fail(new HeadraceError(reply.failure, this.sql));
     try {
       if (reply.kind === 'download') return this.watchers.onDownload?.(reply.download);
@@ -82,6 +95,7 @@ export class Call<Answer extends Output | Done> {
 
 export class Connection {
   readonly #calls = new Map<number, Call<Output | Done>>();
+  readonly #loans = new Map<number, Loan>();
   #nextId = 1;
   /** Why no more calls are taken. */
   #ending?: HeadraceError;
@@ -89,7 +103,9 @@ export class Connection {
   constructor(private readonly worker: EngineWorker) {
     worker.listen(
       (reply) => {
-        if (reply.kind !== 'crash') this.#calls.get(reply.id)?.receive(reply);
+        if (reply.kind === 'ask') void this.#answer(reply);
+        else if (reply.kind === 'return') this.endLoan(reply.lent);
+        else if (reply.kind !== 'crash') this.#calls.get(reply.id)?.receive(reply);
         else this.terminate(clientError('LOGICAL_ERROR', `The engine has stopped: ${reply.message}`));
       },
       (message) => this.terminate(clientError('SYSTEM_ERROR', message)),
@@ -108,6 +124,23 @@ export class Connection {
 
   post(request: WithId<Request>, transfer?: ArrayBuffer[]): void {
     this.worker.post(request, transfer);
+  }
+
+  lend(loan: Loan): Lent {
+    this.#loans.set(this.#nextId, loan);
+    return { lent: this.#nextId++, size: loan.size };
+  }
+
+  endLoan(lent: number): void {
+    this.#loans.get(lent)?.close();
+    this.#loans.delete(lent);
+  }
+
+  async #answer({ id, lent, start, end }: WithId<Borrowing & { kind: 'ask' }>): Promise<void> {
+    const read = await this.#loans.get(lent)?.read(start, end);
+    // A stream that was closed must not seem to have ended.
+    const answer = read && this.#loans.has(lent) ? read : { failure: failure('ABORTED', 'The source has been closed') };
+    if (!this.#ending) this.post({ kind: 'answer', id, answer }, 'bytes' in answer ? [answer.bytes.buffer] : []);
   }
 
   has(call: { id: number }): boolean {
@@ -139,6 +172,7 @@ export class Connection {
   terminate(reason: HeadraceError): void {
     this.#ending ??= reason;
     for (const call of this.#calls.values()) call.fail(reason);
+    for (const lent of this.#loans.keys()) this.endLoan(lent);
     this.worker.terminate();
   }
 }

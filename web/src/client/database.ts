@@ -10,10 +10,18 @@ import { parameterType } from '../values/infer.js';
 import { encodeRows, type InsertData } from '../values/rows.js';
 import type { Call, Connection } from './connection.js';
 import { clientError } from './error.js';
-import { loadSettings, type LoadOptions, loadResult, type LoadResult } from './loading.js';
+import { Files, type FileSources } from './files.js';
+import {
+  insertResult,
+  type InsertResult,
+  loadSettings,
+  type LoadOptions,
+  loadResult,
+  type LoadResult,
+} from './loading.js';
 import { MEMORY_QUERY, type MemoryUse } from './memory.js';
 import { Result, type Row } from './result.js';
-import { contentsOf, type FileSource, type PathOf, settled, transferOf } from './sources.js';
+import type { FileSource, PathOf } from './sources.js';
 import { traceLimit, type TraceOption } from './trace.js';
 import { keepWatching } from './watch.js';
 
@@ -55,7 +63,7 @@ export interface WatchOptions extends Pick<QueryOptions, 'params' | 'settings' |
 export interface FormatOptions extends CallOptions {
   /** The default is TSV. A `FORMAT` clause in the SQL takes precedence. */
   format?: string;
-  /** In CSV and TSV, puts an apostrophe before text that a spreadsheet would run as a formula. */
+  /** In CSV and TSV, puts an apostrophe before text that a spreadsheet would run. On by default in the standard dialect. */
   escapeFormulas?: boolean;
 }
 
@@ -109,7 +117,7 @@ const asyncDispose: symbol = Symbol.asyncDispose ?? Symbol.for('Symbol.asyncDisp
 
 export class Database {
   readonly #connection: Connection;
-  readonly #pathOf?: PathOf;
+  readonly #files: Files;
   readonly info: Readonly<Info>;
   /** The threads that queries run on. */
   readonly threads: number;
@@ -118,7 +126,7 @@ export class Database {
 
   /** @internal */
   constructor(connection: Connection, info: Info, pathOf?: PathOf) {
-    this.#pathOf = pathOf;
+    this.#files = new Files(connection, pathOf);
     this.#connection = connection;
     this.info = info;
     this.threads = info.threads;
@@ -222,32 +230,30 @@ export class Database {
   }
 
   /** Adds rows, wholly or not at all, and creates the table if there is none. */
-  async insert(table: string, data: InsertData, options: Pick<CallOptions, 'signal'> = {}): Promise<void> {
+  async insert(table: string, data: InsertData, options: Pick<CallOptions, 'signal'> = {}): Promise<InsertResult> {
     checkString(table, 'The name of the table');
     const rows = encodeRows(data);
     const transfer = rows.columns.flatMap((column) => column.batches.map((batch) => batch.buffer));
-    await this.#connection.start<Output>({ kind: 'insert', table, rows }, options, transfer).next();
+    const output = await this.#connection.start<Output>({ kind: 'insert', table, rows }, options, transfer).next();
+    return insertResult(output, rows);
   }
 
-  /** Adds a file's rows, wholly or not at all, and creates the table if there is none. A string is a URL or a path. */
-  async load(table: string, source: FileSource, options: LoadOptions = {}): Promise<LoadResult> {
+  /** Adds the rows of files, all or none, and creates the table if there is none. A string is a URL or a path. */
+  async load(table: string, sources: FileSources, options: LoadOptions = {}): Promise<LoadResult> {
     checkString(table, 'The name of the table');
     const settings = settingList(options.settings, loadSettings(options));
-    const found = contentsOf(source, options.headers, this.#pathOf);
-    // Every byte will be read, so one request does better than ranges.
-    const { name, contents } = 'download' in found ? await settled(found, options.signal) : found;
-    const loading = { table, name, format: options.format, settings };
-    const request = { kind: 'load', loading, contents, wantsProgress: !!options.onProgress } as const;
-    return loadResult(await this.#connection.start<Output>(request, options, transferOf(contents)).next());
+    const loading = { table, format: options.format, replaces: options.mode === 'replace', settings };
+    return loadResult(await this.#files.load(sources, loading, options));
   }
 
   /** Lets SQL read this source as `file('name')`. A string is the file's text. */
   async registerFile(name: string, source: FileSource, options: Pick<LoadOptions, 'headers'> = {}): Promise<void> {
     checkString(name, 'The name of the file');
-    const data = typeof source === 'string' ? new TextEncoder().encode(source) : source;
-    const found = contentsOf(data, options.headers, this.#pathOf);
-    const contents = 'download' in found ? (found.remote ?? (await settled(found)).contents) : found.contents;
-    await this.#connection.start<Done>({ kind: 'file', name, contents }, {}, transferOf(contents)).next();
+    await this.#files.register(
+      name,
+      typeof source === 'string' ? new TextEncoder().encode(source) : source,
+      options.headers,
+    );
   }
 
   /** Forgets a file. Queries that are reading it finish. */

@@ -26,12 +26,7 @@ const SERVER_OPTIONS = ['url', 'username', 'password', 'database', 'headers'];
 // No error here quotes what it was given, which may be a secret.
 
 function headersOf({ username, password, headers }: Credentials): HeaderList {
-  let list: HeaderList;
-  try {
-    list = headerList(headers);
-  } catch {
-    throw clientError('BAD_ARGUMENTS', 'One of the headers has a name or a value that HTTP does not allow');
-  }
+  const list = headerList(headers);
   if (username === undefined && password === undefined) return list;
   const bytes = new TextEncoder().encode(`${username ?? 'default'}:${password ?? ''}`);
   return [...list, ['Authorization', `Basic ${btoa(String.fromCharCode(...bytes))}`]];

@@ -14,6 +14,15 @@ export interface Position {
 /** The most of a long line that is shown on each side of the caret. */
 const CONTEXT = 60;
 
+/** Hides the credentials and the query string of each URL, and keeps the text's length. */
+function withoutSecrets(text: string): string {
+  const hidden = (secret = '') => '*'.repeat(secret.length);
+  const url = /(https?:\/\/)(?:([^\s'/]*)@)?([^\s'?]*)(?:\?([^\s']*[^\s':,.)]))?/gi;
+  return text.replace(url, (_, scheme: string, user: string | undefined, path: string, query?: string) =>
+    [scheme, user !== undefined && `${hidden(user)}@`, path, query && `?${hidden(query)}`].filter(Boolean).join(''),
+  );
+}
+
 function locate(sql: string, [start, end]: [number, number]): Position {
   const lines = sql.slice(0, start).split('\n');
   return { offset: start, length: end - start, line: lines.length, column: lines[lines.length - 1].length + 1 };
@@ -39,7 +48,7 @@ export class HeadraceError extends Error {
   /** @internal */
   constructor({ code, type, message, span }: Failure, sql?: string) {
     const position = sql && span ? locate(sql, span) : undefined;
-    super(`${message} (${type})${sql && position ? excerpt(sql, position) : ''}`);
+    super(`${withoutSecrets(message)} (${type})${sql && position ? excerpt(withoutSecrets(sql), position) : ''}`);
     this.code = code;
     this.type = type;
     this.position = position;

@@ -10,6 +10,7 @@ declare module 'headrace-bindings' {
     now(): number;
     wake(job: number): void;
     read(read: number, file: number, offset: number, length: number): void;
+    abandon(read: number): void;
     /** Only the engine's own thread is asked. */
     open?(read: number, url: string): void;
     /** The same goes for this. */
@@ -32,7 +33,7 @@ declare module 'headrace-bindings' {
     save(id: number): Job;
     restore(id: number, from?: SyncFile, first?: SyncFile, second?: SyncFile): Job;
     insert(id: number, table: string, rows: import('../protocol.js').EncodedRows): Job;
-    load(id: number, size: number, loading: import('../protocol.js').Loading): Job;
+    load(id: number, contents: [file: number, size: number][], loading: import('../protocol.js').Loading): Job;
     registerFile(name: string, file: number, size: number): void;
     unregisterFile(name: string): void;
   }

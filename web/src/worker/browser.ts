@@ -1,6 +1,7 @@
 // The entry of a worker in a browser.
 
 import { startWorker } from '../browser-worker.js';
+import { openBlob } from './files.js';
 import { main } from './main.js';
 import { openOpfsStore } from './opfs.js';
 
@@ -31,6 +32,8 @@ async function compile(url: string, onLoaded?: (bytes: number) => void): Promise
 }
 
 main({
+  // Browsers move Blobs to the disk when they grow large.
+  openSpool: () => ({ keep: (bytes) => openBlob(new Blob([bytes])), close() {} }),
   openStore: openOpfsStore,
   post: (message, transfer) => postMessage(message, { transfer }),
   listen: (onMessage) => (onmessage = (event: MessageEvent<Parameters<typeof onMessage>[0]>) => onMessage(event.data)),

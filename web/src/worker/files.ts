@@ -1,46 +1,44 @@
-// Reading ranges of a Blob, of bytes, or of a file on a server.
+// Reading ranges of a Blob or of bytes.
 
-import { fetchFile } from '../fetching.js';
-import type { Bytes, HeaderList } from '../protocol.js';
+import type { Bytes } from '../protocol.js';
 
 export interface OpenFile {
+  /** `Infinity` for a stream. */
   size: number;
-  read(start: number, end: number): Uint8Array | Promise<Uint8Array>;
+  /** Of a stream. */
+  arrivedBytes?: number;
+  /** Whether `read` takes a signal. */
+  isCancellable?: boolean;
+  read(start: number, end: number, signal?: AbortSignal): Uint8Array | Promise<Uint8Array>;
   close?(): void;
 }
 
-type Remote = { url: string; headers: HeaderList };
+const BLOCK_BYTES = 1 << 20;
+const MOST_BLOCKS = 8;
 
-const bytesOf = async (body: Blob | Response) => new Uint8Array(await body.arrayBuffer());
+export const openBlob = (blob: Blob): OpenFile => ({
+  size: blob.size,
+  read: async (start, end) => new Uint8Array(await blob.slice(start, end).arrayBuffer()),
+});
 
-const openBlob = (blob: Blob): OpenFile => ({ size: blob.size, read: (start, end) => bytesOf(blob.slice(start, end)) });
+export const openBytes = (bytes: Bytes): OpenFile => ({
+  size: bytes.length,
+  read: (start, end) => bytes.subarray(start, end),
+});
 
-/** Some servers refuse HEAD, so the size comes from a GET of one byte. One that ignores ranges sends it all, once. */
-async function openRemote({ url, headers }: Remote, redirect: RequestRedirect): Promise<OpenFile> {
-  const get = (range?: string) =>
-    fetchFile(url, { headers: range ? [...headers, ['Range', `bytes=${range}`]] : headers, redirect });
-  const probe = await get('0-0');
-  if (probe.status === 200) return openBlob(await probe.blob());
-  await probe.body?.cancel();
-  // A page sees the header only if the server exposes it. Ranges of a compressed answer are of no use.
-  const size = Number(probe.headers.get('Content-Range')?.split('/')[1]);
-  if (!(size > 0) || probe.headers.has('Content-Encoding')) return openBlob(await (await get()).blob());
-  const versionOf = (response: Response) => response.headers.get('ETag') ?? response.headers.get('Last-Modified');
-  const version = versionOf(probe);
+/** For many small files in one Blob: each read of a Blob costs about as much as a megabyte does. */
+export function withBlockCache(file: OpenFile): OpenFile {
+  const blocks = new Map<number, Promise<Uint8Array | undefined>>();
   async function read(start: number, end: number): Promise<Uint8Array> {
-    if (start === end) return new Uint8Array();
-    const response = await get(`${start}-${end - 1}`);
-    const bytes = await bytesOf(response);
-    const hasSize =
-      response.status === 200 ? bytes.length === size : response.headers.get('Content-Range')?.endsWith(`/${size}`);
-    if (!hasSize || versionOf(response) !== version) throw new Error(`${url} has changed since it was opened`);
-    return response.status === 200 ? bytes.subarray(start, end) : bytes;
+    const first = start - (start % BLOCK_BYTES);
+    if (end > first + BLOCK_BYTES) return file.read(start, end);
+    if (!blocks.has(first)) {
+      // The fault may lie with another of the block's files.
+      const block = Promise.resolve(file.read(first, Math.min(first + BLOCK_BYTES, file.size))).catch(() => undefined);
+      blocks.set(first, block);
+      if (blocks.size > MOST_BLOCKS) blocks.delete([...blocks.keys()][0]);
+    }
+    return (await blocks.get(first))?.subarray(start - first, end - first) ?? file.read(start, end);
   }
-  return { size, read };
-}
-
-export function openFile(contents: Blob | Bytes | Remote, redirect: RequestRedirect = 'follow') {
-  if (contents instanceof Blob) return openBlob(contents);
-  if ('url' in contents) return openRemote(contents, redirect);
-  return { size: contents.length, read: (start, end) => contents.subarray(start, end) } satisfies OpenFile;
+  return { size: file.size, read, close: () => file.close?.() };
 }

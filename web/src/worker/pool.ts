@@ -18,6 +18,7 @@ export async function joinPool(scope: Scope, { module, memory }: PoolStart): Pro
       now,
       wake: (job) => scope.post({ kind: 'wake', job }),
       read: (read, file, offset, length) => scope.post({ kind: 'read', read, file, offset, length }),
+      abandon: (read) => scope.post({ kind: 'abandon', read }),
       release: (file) => scope.post({ kind: 'release', file }),
     });
   } catch (thrown) {

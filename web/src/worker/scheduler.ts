@@ -2,6 +2,7 @@
 
 import type { Job } from 'headrace-bindings';
 
+import type { Progress } from '../protocol.js';
 import { now, type Scope } from './scope.js';
 
 const PROGRESS_INTERVAL_MS = 50;
@@ -15,7 +16,15 @@ interface Entry {
   nextProgressAt: number;
   /** Wakes a call that is still waiting for a file when its `max_execution_time` is over. */
   timer?: ReturnType<typeof setTimeout>;
+  /** For a load from streams, whose bytes count as they arrive, even before there are enough to parse. */
+  arrivedBytes?: () => number;
+  progressTimer?: ReturnType<typeof setInterval>;
 }
+
+const withArrived = (progress: Progress, { arrivedBytes }: Entry): Progress => ({
+  ...progress,
+  bytesRead: Math.max(progress.bytesRead, arrivedBytes?.() ?? 0),
+});
 
 export class Scheduler {
   readonly #entries = new Map<number, Entry>();
@@ -30,9 +39,13 @@ export class Scheduler {
   ) {}
 
   /** The first slice runs at once, so a short call costs one message each way. */
-  add(id: number, job: Job, wantsProgress: boolean): void {
+  add(id: number, job: Job, wantsProgress: boolean, arrivedBytes?: () => number): void {
     const nextProgressAt = wantsProgress ? performance.now() + PROGRESS_INTERVAL_MS : Infinity;
-    this.#entries.set(id, { job, isPaused: false, nextProgressAt });
+    const entry: Entry = { job, isPaused: false, nextProgressAt, arrivedBytes };
+    if (wantsProgress && arrivedBytes) {
+      entry.progressTimer = setInterval(() => this.guard(() => this.#reportProgress(id, entry)), PROGRESS_INTERVAL_MS);
+    }
+    this.#entries.set(id, entry);
     this.#poll(id);
   }
 
@@ -47,6 +60,7 @@ export class Scheduler {
     this.#entries.delete(id);
     this.#woken.delete(id);
     clearTimeout(entry?.timer);
+    clearInterval(entry?.progressTimer);
     entry?.job.free();
   }
 
@@ -80,6 +94,7 @@ export class Scheduler {
       return this.#reportProgress(id, entry);
     }
     const isOutput = reply.kind === 'output';
+    if (isOutput) reply.progress = withArrived(reply.progress, entry);
     this.scope.post({ ...reply, id }, isOutput ? reply.buffers.map((bytes) => bytes.buffer) : []);
     if (isOutput && !reply.isDone) entry.isPaused = true;
     else this.cancel(id);
@@ -95,6 +110,6 @@ export class Scheduler {
   #reportProgress(id: number, entry: Entry): void {
     if (performance.now() < entry.nextProgressAt) return;
     entry.nextProgressAt = performance.now() + PROGRESS_INTERVAL_MS;
-    this.scope.post({ kind: 'progress', id, progress: entry.job.progress() });
+    this.scope.post({ kind: 'progress', id, progress: withArrived(entry.job.progress(), entry) });
   }
 }

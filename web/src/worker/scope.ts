@@ -1,12 +1,14 @@
 // What a worker needs from the browser or from Node.
 
 import type { PoolEvent, PoolStart, Reply, Request, WithId, WorkerHandle } from '../protocol.js';
+import type { Spool } from './arriving.js';
 import type { OpenFile } from './files.js';
 import type { Store } from './store.js';
 
 export interface Scope {
   /** Only in Node. */
   openPath?(path: string): OpenFile;
+  openSpool(this: void): Spool;
   openStore(name: string): Store | Promise<Store>;
   post(message: WithId<Reply> | PoolEvent, transfer?: ArrayBuffer[]): void;
   listen(onMessage: (message: WithId<Request> | PoolStart) => void): void;

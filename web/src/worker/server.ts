@@ -1,13 +1,14 @@
-// The engine's worker: it starts the engine, answers the page's requests, and holds the registered files.
+// The engine's worker: it starts the engine and answers the page's requests.
 
-import init, { Database, type Embedder, failRead, finishOpen, finishRead } from 'headrace-bindings';
+import init, { Database, type Embedder } from 'headrace-bindings';
 
 import { Fault } from '../clickhouse/exceptions.js';
 import { failure, type FailureType, messageOf } from '../failures.js';
-import type { Contents, Failure, HeaderList, PoolEvent, Request, WithId } from '../protocol.js';
-import { openFile, type OpenFile } from './files.js';
+import type { Failure, PoolEvent, Request, WithId } from '../protocol.js';
+import { openBlob, type OpenFile } from './files.js';
+import { OpenFiles } from './open-files.js';
 import { sharedMemory, startPool } from './pool.js';
-import { openRemoteQuery } from './remote.js';
+import { openRanges } from './ranges.js';
 import { Scheduler } from './scheduler.js';
 import { correctClock, now, type Scope } from './scope.js';
 import { savedFile, type Store } from './store.js';
@@ -17,30 +18,23 @@ const isFailure = (thrown: unknown): thrown is Failure =>
 
 export class Server {
   readonly #scheduler: Scheduler;
-  readonly #files = new Map<number, OpenFile>();
-  /** A file has the number of the request that brought it, or for `url()` and `remote()`, one counted down from here. */
-  #lastUrlFile = 2 ** 32;
-  #origins = new Map<string, HeaderList>();
+  readonly #files: OpenFiles;
   #database?: Database;
   #store?: Store;
 
   readonly #embedder: Embedder = {
     now,
     wake: (job) => this.#scheduler.wake(job),
-    read: (read, file, offset, length) => void this.#read(read, this.#files.get(file), offset, offset + length),
-    open: (read, url) => void this.#openUrl(read, url),
-    remote: (url, sql) => {
-      this.#files.set(--this.#lastUrlFile, openRemoteQuery(url, sql, this.#origins));
-      return this.#lastUrlFile;
-    },
-    release: (file) => {
-      this.#files.get(file)?.close?.();
-      this.#files.delete(file);
-    },
+    read: (read, file, offset, length) => void this.#files.read(read, file, offset, offset + length),
+    abandon: (read) => this.#files.abandon(read),
+    open: (read, url) => void this.#files.openUrl(read, url),
+    remote: (url, sql) => this.#files.openRemoteQuery(url, sql),
+    release: (file) => this.#files.release(file),
   };
 
   constructor(private readonly scope: Scope) {
     this.#scheduler = new Scheduler(scope, (task) => this.#guard(0, task));
+    this.#files = new OpenFiles(scope, (task) => this.#guard(0, task));
   }
 
   receive(request: WithId<Request>): void {
@@ -58,6 +52,7 @@ export class Server {
 
   /** Anything but a failure is a trap. That unwinds nothing, so locks may still be held and the engine is lost. */
   #report(id: number, thrown: unknown): void {
+    if (thrown instanceof Fault) thrown = thrown.failure;
     if (isFailure(thrown)) return this.scope.post({ kind: 'failure', id, failure: thrown });
     this.#closeStore();
     this.scope.post({ kind: 'crash', id, message: messageOf(thrown) });
@@ -82,7 +77,7 @@ export class Server {
       const start = { kind: 'pool', module, memory } as const;
       threads += await startPool(this.scope, options.threads - 1, start, (event) => this.#onPoolEvent(event));
     }
-    this.#origins = new Map(options.origins);
+    this.#files.origins = new Map(options.origins);
     this.#database = new Database(this.#embedder, { ...options, threads });
     this.scope.post({ kind: 'done', id, threads });
   }
@@ -108,18 +103,11 @@ export class Server {
       case 'cancel':
         return this.#scheduler.cancel(id);
       case 'load':
-        return this.#withFile(id, request.contents, (size) =>
-          this.#scheduler.add(id, database.load(id, size, request.loading), request.wantsProgress),
-        );
+        return this.#load(database, request);
       case 'file':
-        if (!request.contents) {
-          database.unregisterFile(request.name);
-          return this.scope.post({ kind: 'done', id });
-        }
-        return this.#withFile(id, request.contents, (size) => {
-          database.registerFile(request.name, id, size);
-          this.scope.post({ kind: 'done', id });
-        });
+        return this.#register(database, request);
+      case 'answer':
+        return this.#files.receiveAnswer(id, request.answer);
     }
   }
 
@@ -138,49 +126,35 @@ export class Server {
     this.#store = undefined;
   }
 
-  /** Contents that are at hand, and paths, are used at once, so the call keeps its place. */
-  #withFile(id: number, contents: Contents, use: (size: number) => void): void {
-    const keep = (file: OpenFile) => {
-      this.#files.set(id, file);
-      use(file.size);
-    };
-    if (!('path' in contents)) {
-      const file = openFile(contents);
-      const refuse = (thrown: unknown) =>
-        this.#report(id, failure('RECEIVED_ERROR_FROM_REMOTE_IO_SERVER', messageOf(thrown)));
-      if (file instanceof Promise) file.then((opened) => this.#guard(id, () => keep(opened)), refuse);
-      else keep(file);
-      return;
-    }
-    let file: OpenFile | undefined;
+  #load(database: Database, { id, contents, loading, wantsProgress }: WithId<Request & { kind: 'load' }>): void {
+    const files: OpenFile[] = [];
     try {
-      file = this.scope.openPath?.(contents.path);
+      for (const source of contents) files.push(this.#files.open(source, loading.files.length > 1));
     } catch (thrown) {
-      return this.#report(id, failure('FILE_DOESNT_EXIST', `Cannot open ${contents.path}: ${messageOf(thrown)}`));
+      files.forEach((file) => file.close?.());
+      throw thrown;
     }
-    if (file) keep(file);
-    else this.#report(id, failure('BAD_ARGUMENTS', 'Only Node can read a path'));
+    const job = database.load(
+      id,
+      files.map((file) => [this.#files.add(file), file.size]),
+      loading,
+    );
+    const streams = files.filter((file) => file.arrivedBytes !== undefined);
+    const arrivedBytes = () => streams.reduce((sum, stream) => sum + (stream.arrivedBytes ?? 0), 0);
+    this.#scheduler.add(id, job, wantsProgress, streams.length > 0 ? arrivedBytes : undefined);
   }
 
-  async #openUrl(read: number, url: string): Promise<void> {
-    const id = --this.#lastUrlFile;
-    let [size, isDenied] = [0, true];
-    let problem: string | undefined;
-    // The engine is asking from inside a poll.
-    await Promise.resolve();
-    try {
-      const { origin } = new URL(url);
-      const headers = this.#origins.get(origin);
-      if (!headers) throw new Error(`SQL may not reach ${origin}: list it in the option allowedOrigins of open()`);
-      isDenied = false;
-      // A redirect could lead to an origin that is not allowed.
-      const file = await openFile({ url, headers }, 'error');
-      this.#files.set(id, file);
-      size = file.size;
-    } catch (thrown) {
-      problem = messageOf(thrown);
-    }
-    this.#guard(0, () => finishOpen(read, id, size, problem, isDenied));
+  #register(database: Database, { id, name, contents }: WithId<Request & { kind: 'file' }>): void {
+    const finish = (file?: OpenFile) => {
+      if (file) database.registerFile(name, this.#files.add(file), file.size);
+      else database.unregisterFile(name);
+      this.scope.post({ kind: 'done', id });
+    };
+    if (!contents || !('url' in contents)) return finish(contents && this.#files.open(contents));
+    openRanges(contents, async (response) => openBlob(await response.blob())).then(
+      (file) => this.#guard(id, () => finish(file)),
+      (thrown) => this.#report(id, failure('RECEIVED_ERROR_FROM_REMOTE_IO_SERVER', messageOf(thrown))),
+    );
   }
 
   #close(id: number): void {
@@ -193,20 +167,8 @@ export class Server {
   #onPoolEvent(event: PoolEvent): void {
     if (event.kind === 'wake') this.#embedder.wake(event.job);
     if (event.kind === 'read') this.#embedder.read(event.read, event.file, event.offset, event.length);
+    if (event.kind === 'abandon') this.#embedder.abandon(event.read);
     if (event.kind === 'release') this.#embedder.release(event.file);
     if (event.kind === 'crash') this.#report(0, event.message);
-  }
-
-  async #read(read: number, file: OpenFile | undefined, start: number, end: number): Promise<void> {
-    let bytes: Uint8Array | undefined;
-    let problem = 'it is no longer registered';
-    try {
-      // The engine may be asking from inside a poll, so even bytes that are at hand wait for it to return.
-      bytes = await file?.read(start, end);
-    } catch (thrown) {
-      if (thrown instanceof Fault) return this.#guard(0, () => failRead(read, thrown.failure.code, thrown.message));
-      problem = messageOf(thrown);
-    }
-    this.#guard(0, () => finishRead(read, bytes, bytes ? undefined : problem));
   }
 }

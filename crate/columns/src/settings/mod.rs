@@ -219,6 +219,8 @@ settings! {
     input_format_max_row_bytes: u64 = 256 << 20,
     /// The most bytes that a gzip or zstd file may expand to.
     input_format_max_decompressed_bytes: u64 = 64 << 30,
+    /// A ZIP archive that expands to more than 64 MiB, and to more than this many times its size, is refused.
+    input_format_max_zip_ratio: u64 = 200,
     /// How much of a text file its columns are inferred from. 0 means 256 KB of CSV or TSV, and 32 MB of JSON.
     input_format_max_bytes_to_read_for_schema_inference: u64 = 0,
     /// Types for some of a file's columns, as in `zip String, price Decimal(9, 2)`.

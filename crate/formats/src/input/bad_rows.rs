@@ -1,6 +1,6 @@
 //! The rows that a read skips.
 
-use std::sync::Mutex;
+use std::sync::{Arc, Mutex};
 
 use headrace_columns::{Error, Result};
 use headrace_pipeline::lock;
@@ -11,6 +11,8 @@ const MOST_TEXT_BYTES: usize = 200;
 
 #[derive(Clone, Debug)]
 pub struct BadRow {
+    /// Its place among several files, or 0.
+    pub file: usize,
     pub line: u64,
     pub column: Option<String>,
     /// The start of the row.
@@ -21,7 +23,7 @@ pub struct BadRow {
 impl BadRow {
     pub(super) fn new(error: Error, line: u64, column: Option<&str>, row: &[u8]) -> BadRow {
         let text = String::from_utf8_lossy(row[..row.len().min(MOST_TEXT_BYTES)].trim_ascii()).into_owned();
-        BadRow { line, column: column.map(String::from), text, error }
+        BadRow { file: 0, line, column: column.map(String::from), text, error }
     }
 
     pub(super) fn into_error(self) -> Error {
@@ -32,12 +34,18 @@ impl BadRow {
 
 pub struct BadRows {
     allowed: u64,
-    skipped: Mutex<(u64, Vec<BadRow>)>,
+    file: usize,
+    skipped: Arc<Mutex<(u64, Vec<BadRow>)>>,
 }
 
 impl BadRows {
     pub fn allowing(allowed: u64) -> BadRows {
-        BadRows { allowed, skipped: Mutex::default() }
+        BadRows { allowed, file: 0, skipped: Arc::default() }
+    }
+
+    /// The same count and list, for one of several files.
+    pub(super) fn of_file(&self, file: usize) -> BadRows {
+        BadRows { allowed: self.allowed, file, skipped: self.skipped.clone() }
     }
 
     /// Fails with the row's error if no more may be skipped.
@@ -47,7 +55,8 @@ impl BadRows {
             return Err(row.into_error());
         }
         *count += 1;
-        rows.insert(rows.partition_point(|other| other.line <= row.line), row);
+        let place = rows.partition_point(|other| (other.file, other.line) <= (self.file, row.line));
+        rows.insert(place, BadRow { file: self.file, ..row });
         rows.truncate(MOST_LISTED);
         Ok(())
     }

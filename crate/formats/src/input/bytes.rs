@@ -8,16 +8,21 @@ use std::sync::Arc;
 
 use encoding_rs::{DecoderResult, Encoding};
 use flate2::write::MultiGzDecoder;
-use headrace_columns::host::{File, PendingRead};
+use headrace_columns::host::{File, PendingRead, UNKNOWN_SIZE};
 use headrace_columns::{Result, Settings, bail, error};
 use zstd::stream::raw::{InBuffer, Operation, OutBuffer};
 
 use super::Source;
+use super::memory_file::FinishedRead;
 
 pub(super) const PIECE_BYTES: usize = 1 << 20;
 
 /// Reads are answered only between the time slices of the engine's thread, so enough for a slice are under way.
 const READS_AHEAD: usize = 8;
+
+const STREAM_HEAD_BYTES: usize = 256 << 10;
+/// The newest bytes of a stream are held back, so that its last lines come together with its end, as those of a file do.
+const STREAM_TAIL_BYTES: usize = 16 << 10;
 
 /// Waits for a read of `length` bytes that lie inside the file.
 pub(super) async fn finish(mut read: Box<dyn PendingRead>, length: usize) -> Result<Vec<u8>> {
@@ -36,13 +41,44 @@ fn clamped(file: &Arc<dyn File>, offset: u64, length: usize) -> usize {
 pub(super) async fn fetch(file: &Arc<dyn File>, offset: u64, length: usize) -> Result<Vec<u8>> {
     match clamped(file, offset, length) {
         0 => Ok(Vec::new()),
+        length if file.size() == UNKNOWN_SIZE => {
+            let mut bytes = Vec::new();
+            while bytes.len() < length {
+                let more = arrived(file, offset + bytes.len() as u64, length - bytes.len()).await?;
+                if more.is_empty() {
+                    break;
+                }
+                bytes.extend(more);
+            }
+            Ok(bytes)
+        }
         length => finish(file.read(offset, length), length).await,
     }
 }
 
+/// What a stream has of a range. It is empty only at the stream's end.
+async fn arrived(file: &Arc<dyn File>, offset: u64, most: usize) -> Result<Vec<u8>> {
+    let mut read = file.read(offset, most);
+    poll_fn(|context| read.poll(context)).await
+}
+
+/// Waits for the end of a stream, and finds it by bisection.
+pub(super) async fn final_size(file: &Arc<dyn File>) -> Result<u64> {
+    let (mut least, mut most) = (0, 1 << 48);
+    while least < most {
+        let middle = least + (most - least) / 2;
+        if arrived(file, middle, 1).await?.is_empty() {
+            most = middle;
+        } else {
+            least = middle + 1;
+        }
+    }
+    Ok(least)
+}
+
 enum Inflater {
     Gzip(Box<MultiGzDecoder<Vec<u8>>>),
-    Zstd(zstd::stream::raw::Decoder<'static>),
+    Zstd { decoder: zstd::stream::raw::Decoder<'static>, is_between_frames: bool },
 }
 
 impl Inflater {
@@ -60,11 +96,13 @@ impl Inflater {
                 }
                 Ok((taken, std::mem::take(decoder.get_mut())))
             }
-            Inflater::Zstd(decoder) => {
+            // The end of a stream may show only after its last bytes.
+            Inflater::Zstd { is_between_frames: true, .. } if input.is_empty() => Ok((0, Vec::new())),
+            Inflater::Zstd { decoder, is_between_frames } => {
                 let (mut input, mut out) = (InBuffer::around(input), Vec::with_capacity(wanted));
                 // The decoder keeps the last byte of a frame untaken until it has given all that the frame holds.
-                let is_between_frames = decoder.run(&mut input, &mut OutBuffer::around(&mut out))? == 0;
-                if is_last && input.pos() == input.src.len() && !is_between_frames {
+                *is_between_frames = decoder.run(&mut input, &mut OutBuffer::around(&mut out))? == 0;
+                if is_last && input.pos() == input.src.len() && !*is_between_frames {
                     return Err(ErrorKind::UnexpectedEof.into());
                 }
                 Ok((input.pos(), out))
@@ -75,6 +113,8 @@ impl Inflater {
 
 pub(super) struct ByteStream {
     file: Arc<dyn File>,
+    /// That of a stream is set when its end is reached.
+    size: u64,
     offset: u64,
     ahead: VecDeque<(Box<dyn PendingRead>, usize)>,
     inflater: Option<Inflater>,
@@ -118,6 +158,7 @@ impl ByteStream {
         let (file, settings) = (source.file.clone(), source.settings.clone());
         let (ahead, inflater, decoder, compressed, carried) = Default::default();
         ByteStream {
+            size: file.size(),
             file,
             offset: 0,
             ahead,
@@ -143,7 +184,7 @@ impl ByteStream {
     }
 
     pub fn is_at_end(&self) -> bool {
-        self.offset == self.file.size() && self.compressed.is_empty()
+        self.offset == self.size && self.compressed.is_empty()
     }
 
     /// The bytes of the file that have been fetched since the last call.
@@ -161,23 +202,54 @@ impl ByteStream {
         (self.file.read(offset, length), length)
     }
 
+    /// The head of a stream is waited for in full, so that what is inferred does not depend on timing. After that,
+    /// whatever has arrived is parsed.
+    async fn next_of_stream(&mut self, wanted: usize) -> Result<Vec<u8>> {
+        if self.offset < STREAM_HEAD_BYTES as u64 || wanted < PIECE_BYTES {
+            let wanted = wanted.min(STREAM_HEAD_BYTES);
+            let bytes = fetch(&self.file, self.offset, wanted).await?;
+            if bytes.len() < wanted {
+                self.size = self.offset + bytes.len() as u64;
+            }
+            return Ok(bytes);
+        }
+        let mut bytes = arrived(&self.file, self.offset, READS_AHEAD * wanted).await?;
+        if bytes.len() <= STREAM_TAIL_BYTES {
+            bytes = fetch(&self.file, self.offset, STREAM_TAIL_BYTES + 1).await?;
+        }
+        match bytes.len().checked_sub(STREAM_TAIL_BYTES) {
+            Some(length @ 1..) => bytes.truncate(length),
+            _ => self.size = self.offset + bytes.len() as u64,
+        }
+        for piece in bytes.chunks(wanted).skip(1) {
+            self.ahead.push_back((Box::new(FinishedRead(piece.to_vec())), piece.len()));
+        }
+        bytes.truncate(wanted);
+        Ok(bytes)
+    }
+
     async fn next_fetched(&mut self, wanted: usize) -> Result<Vec<u8>> {
-        let (read, length) = self.ahead.pop_front().unwrap_or_else(|| self.start_read(wanted));
-        let bytes = finish(read, length).await?;
+        let is_stream = self.file.size() == UNKNOWN_SIZE;
+        let bytes = if is_stream && self.ahead.is_empty() {
+            self.next_of_stream(wanted).await?
+        } else {
+            let (read, length) = self.ahead.pop_front().unwrap_or_else(|| self.start_read(wanted));
+            finish(read, length).await?
+        };
         if self.offset == 0 {
             self.inflater = match bytes[..] {
                 [0x1F, 0x8B, 8, ..] => Some(Inflater::Gzip(Box::new(MultiGzDecoder::new(Vec::new())))),
                 [0x28, 0xB5, 0x2F, 0xFD, ..] => {
                     let decoder =
                         zstd::stream::raw::Decoder::new().map_err(|problem| error!(LOGICAL_ERROR, "{problem}"))?;
-                    Some(Inflater::Zstd(decoder))
+                    Some(Inflater::Zstd { decoder, is_between_frames: false })
                 }
                 _ => None,
             };
         }
-        self.offset += length as u64;
+        self.offset += bytes.len() as u64;
         // A smaller read is a look at the head.
-        while wanted >= PIECE_BYTES && self.ahead.len() < READS_AHEAD && self.requested() < self.file.size() {
+        while !is_stream && wanted >= PIECE_BYTES && self.ahead.len() < READS_AHEAD && self.requested() < self.size {
             self.ahead.push_back(self.start_read(wanted));
         }
         Ok(bytes)
@@ -189,7 +261,7 @@ impl ByteStream {
         }
         let Some(inflater) = &mut self.inflater else { return Ok(std::mem::take(&mut self.compressed)) };
         let (taken, plain) = inflater
-            .run(&self.compressed, wanted, self.offset == self.file.size())
+            .run(&self.compressed, wanted, self.offset == self.size)
             .map_err(|problem| error!(CANNOT_DECOMPRESS, "The compressed file is damaged or cut short: {problem}"))?;
         self.compressed.drain(..taken);
         self.decompressed += plain.len() as u64;

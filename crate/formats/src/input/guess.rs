@@ -171,6 +171,8 @@ pub(super) struct Habits {
     infers_nanoseconds: bool,
     /// Whether `1.234` is as likely to be a thousand and more.
     pub doubts_points: bool,
+    /// The type of a column that has no values.
+    pub blank_type: DataType,
 }
 
 impl Habits {
@@ -192,6 +194,7 @@ impl Habits {
             zone: settings.session_timezone.clone(),
             infers_nanoseconds: source.infers_nanoseconds,
             doubts_points: false,
+            blank_type: source.table.blank_type(),
         }
     }
 
@@ -221,14 +224,16 @@ impl Habits {
         if self.infers_nanoseconds && kinds != ANYTHING {
             kinds &= !(DATE32 | MILLISECONDS | MICROSECONDS);
         }
-        let inferred = || narrowest(kinds, guess.array_depth.unwrap_or(1), &self.zone).make_nullable();
+        let inferred = || match kinds {
+            ANYTHING => self.blank_type.clone(),
+            _ => narrowest(kinds, guess.array_depth.unwrap_or(1), &self.zone).make_nullable(),
+        };
         Ok((given.cloned().unwrap_or_else(inferred), spelling))
     }
 }
 
 fn narrowest(kinds: u16, array_depth: usize, zone: &TimeZone) -> DataType {
     match kinds & kinds.wrapping_neg() {
-        _ if kinds == ANYTHING => DataType::String,
         BOOL => DataType::Bool,
         INT => DataType::Int64,
         UINT => DataType::UInt64,

@@ -24,7 +24,7 @@ impl File for MemoryFile {
     }
 }
 
-struct FinishedRead(Vec<u8>);
+pub(super) struct FinishedRead(pub Vec<u8>);
 
 impl PendingRead for FinishedRead {
     fn poll(&mut self, _context: &mut Context<'_>) -> Poll<Result<Vec<u8>>> {

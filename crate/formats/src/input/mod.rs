@@ -19,6 +19,7 @@ mod parquet_brotli;
 mod parquet_footer;
 mod parquet_int96;
 mod pipe;
+mod several;
 mod spelling;
 mod units;
 mod whole_rows;
@@ -37,6 +38,7 @@ use headrace_sql::ast::ColumnDef;
 pub(crate) use matching::distinct_names;
 pub use memory_file::MemoryFile;
 pub use notes::{Note, NoteKind};
+pub use several::*;
 
 use crate::names::Format;
 
@@ -54,6 +56,7 @@ pub struct Source {
     /// Whether times that Date and DateTime cannot hold are nanoseconds or else text, as in ClickHouse's table functions.
     pub infers_nanoseconds: bool,
     pub columns: Columns,
+    pub table: TableHints,
     pub settings: Arc<Settings>,
 }
 
@@ -160,11 +163,14 @@ impl Source {
 
     /// The inferred columns, but with the types that the settings give for some of them.
     fn hinted(&self, mut fields: Vec<Field>) -> Result<Header> {
-        if self.settings.input_format_lenient_inference {
+        if self.settings.input_format_lenient_inference && !self.table.leaves_blanks_untyped {
             fields.iter_mut().for_each(|field| field.data_type = storable(&field.data_type));
         }
         for hint in self.hints()?.iter() {
             let Some(position) = fields.iter().position(|field| field.name == hint.name) else {
+                if self.table.types.position(&hint.name).is_some() {
+                    continue;
+                }
                 let error = error!(THERE_IS_NO_COLUMN, "A type is given for {}, which is not in the file", hint.name);
                 return Err(error.suggest(&hint.name, fields.iter().map(|field| field.name.as_str())));
             };
@@ -174,10 +180,9 @@ impl Source {
     }
 
     fn hints(&self) -> Result<Header> {
-        let hints = match &self.settings.schema_inference_hints[..] {
-            "" => return Ok(Header::default()),
-            hints => parse_structure(hints, &self.settings)?,
-        };
+        let stated = stated_types(&self.settings)?;
+        let others = stated.iter().filter(|field| self.table.types.position(&field.name).is_none());
+        let hints: Header = self.table.types.iter().chain(others).cloned().collect();
         // A blank must not become 0.
         let nullable = |hint: &Field| match hint.data_type.as_tuple() {
             None => Field::new(&hint.name, hint.data_type.make_nullable()),

@@ -23,6 +23,8 @@ pub enum NoteKind {
     Sheets,
     /// Members of a JSON object beside its array of rows were left out.
     Members,
+    /// One of several files was left out: it is empty, or a hidden entry of an archive.
+    SkippedFile,
 }
 
 impl NoteKind {
@@ -39,6 +41,7 @@ impl NoteKind {
             NoteKind::NotADate => "not-a-date",
             NoteKind::Sheets => "sheets",
             NoteKind::Members => "members",
+            NoteKind::SkippedFile => "skipped-file",
         }
     }
 }

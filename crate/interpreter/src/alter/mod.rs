@@ -137,3 +137,17 @@ async fn redefine(
     }
     reshape(context, table, draft, partition).await
 }
+
+/// The table with other columns, each with whether it keeps the values of the column of its name.
+pub(crate) async fn with_columns(
+    context: &Context,
+    table: &StoredTable,
+    columns: Vec<(ColumnSchema, bool)>,
+) -> Result<StoredTable> {
+    let with_source = |(column, keeps_values): (ColumnSchema, bool)| {
+        let source = if keeps_values { table.definition.position_in_header(&column.name) } else { None };
+        (column, source)
+    };
+    let draft = Draft { columns: columns.into_iter().map(with_source).collect(), ..Draft::of(table) };
+    reshape(context, table, draft, None).await
+}

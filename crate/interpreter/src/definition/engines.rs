@@ -58,6 +58,13 @@ pub(super) fn version_in_key(storage: &ast::Storage) -> Option<&ast::Expr> {
     storage.order_by.iter().flatten().all(|key| key.expr != *version).then_some(version)
 }
 
+/// A table with this setting gains columns and widens them as `load` and `insert` need.
+pub(crate) const GROWTH_SETTING: &str = "allow_growth";
+
+pub(crate) fn may_grow(definition: &TableDefinition) -> bool {
+    is_on(&definition.statement.storage, GROWTH_SETTING)
+}
+
 fn is_on(storage: &ast::Storage, name: &str) -> bool {
     let value =
         storage.settings.iter().rfind(|setting| setting.name == name).and_then(|setting| setting.value.as_ref());

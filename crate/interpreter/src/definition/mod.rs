@@ -6,6 +6,7 @@ mod feeds;
 mod keys;
 mod storage;
 
+pub(crate) use engines::{GROWTH_SETTING, may_grow};
 pub(crate) use feeds::feed_of;
 use std::sync::Arc;
 

@@ -10,7 +10,7 @@ use headrace_sql::ast::{self, ColumnDef, CreateTable, OrderByElement};
 use headrace_storage::{Catalog, ColumnSchema, EngineKind, Origin, TableDefinition};
 
 use super::columns::check_names;
-use super::engines::{engine_of, folding_of, version_in_key};
+use super::engines::{GROWTH_SETTING, engine_of, folding_of, version_in_key};
 use super::feeds::feed_of;
 
 /// `CREATE TABLE t AS other` takes what it does not say itself from the other table.
@@ -22,7 +22,7 @@ pub(crate) fn inherit(statement: &mut CreateTable, other: &CreateTable) {
         }
         own.engine = own.engine.take().or(inherited.engine);
         own.partition_by = own.partition_by.take().or(inherited.partition_by);
-        own.settings.extend(inherited.settings);
+        own.settings.extend(inherited.settings.into_iter().filter(|setting| setting.name != GROWTH_SETTING));
     }
     statement.constraints.extend(other.constraints.iter().cloned());
 }

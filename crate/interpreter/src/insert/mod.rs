@@ -1,35 +1,30 @@
 //! INSERT: which table and columns its rows are for, and where they come from.
 
 mod files;
+mod growth;
+mod loading;
+mod report;
+mod rows;
 mod targets;
 mod values;
 
-pub use files::Load;
-pub(crate) use files::load_file;
 use files::write_inline_data;
 use headrace_columns::{Block, Chunk, DataType, Field, Header, Result, bail};
 use headrace_planner::{Context, QueryPlan, plan_query};
-use headrace_sql::ast::{Insert, InsertSource, TableName};
+use headrace_sql::ast::{Insert, InsertSource};
 use headrace_storage::{Catalog, TableId};
+pub use loading::Load;
+pub(crate) use loading::load_files;
+pub use rows::InsertRows;
+pub(crate) use rows::insert_rows;
+use targets::header_for;
 pub(crate) use targets::{column_names, listed_columns};
-use targets::{header_for, positions_of, with_table_like};
 use values::values_chunk;
 
 use crate::commits::Committer;
 use crate::completion::Given;
-use crate::names::{find_entry, holder_of, id_of, stored_table};
+use crate::names::{holder_of, id_of, stored_table};
 use crate::writing::{Rows, write, write_block};
-
-/// Rows that come from the program rather than from SQL.
-pub trait InsertRows {
-    fn column_names(&self) -> Vec<String>;
-
-    /// The columns for a table that does not exist yet.
-    fn infer_header(&self) -> Result<Header>;
-
-    /// The header's columns, then for each a UInt8 column that is 1 where the row has no value for it.
-    fn next_chunk(&mut self, header: &Header) -> Result<Option<Chunk>>;
-}
 
 /// One without ON CONFLICT and RETURNING.
 pub(crate) async fn run_insert(context: &Context, committer: &Committer<'_>, sql: &str, insert: &Insert) -> Result<()> {
@@ -74,26 +69,6 @@ pub(crate) async fn write_source(
     Ok(targets)
 }
 
-pub(crate) async fn insert_rows(
-    context: &Context,
-    committer: &Committer<'_>,
-    name: &TableName,
-    mut rows: Box<dyn InsertRows>,
-) -> Result<()> {
-    let mut catalog = match find_entry(context, name) {
-        Some(_) => context.catalog.clone(),
-        None => with_table_like(context, name, &rows.infer_header()?).await?,
-    };
-    let id = id_of(context, name);
-    let definition = catalog.holder_of(catalog.table(&id)?)?.definition.clone();
-    let targets = positions_of(context, &definition, &rows.column_names())?;
-    let typed = header_for(context, &definition, &targets);
-    // The rows know their columns by their own spelling.
-    let header: Header = rows.column_names().iter().zip(typed.types()).map(|(name, it)| Field::new(name, it)).collect();
-    write_marked(context, &mut catalog, &id, &targets, &header, &mut || rows.next_chunk(&header)).await?;
-    committer.commit_tables(&catalog).await
-}
-
 /// The selected columns go to the ordinary ones.
 pub(crate) async fn fill_new_table(
     context: &Context,
@@ -106,7 +81,7 @@ pub(crate) async fn fill_new_table(
     write(context, catalog, id, Rows::planned(plan, &context.execution)?, &given, &context.execution).await
 }
 
-/// The chunks are as [`InsertRows::next_chunk`] gives them.
+/// The chunks have the header's columns, then for each a UInt8 column that is 1 where the row has no value for it.
 async fn write_marked(
     context: &Context,
     catalog: &mut Catalog,

@@ -7,7 +7,7 @@ use headrace_planner::{Context, select_columns};
 use headrace_sql::ast::{self, DefaultKind, TableName};
 use headrace_storage::{Catalog, ColumnSchema, StoredTable, TableDefinition};
 
-use crate::definition::{empty_table, origin_of};
+use crate::definition::{GROWTH_SETTING, empty_table, origin_of};
 use crate::names::{catalog_with, id_of, spelling};
 
 fn ordinary_fields(definition: &TableDefinition) -> Vec<Field> {
@@ -43,6 +43,7 @@ pub(super) fn positions_of(context: &Context, definition: &TableDefinition, name
 pub(super) async fn with_table_like(context: &Context, name: &TableName, header: &Header) -> Result<Catalog> {
     let mut statement = ast::CreateTable::named(TableName { database: Some(context.database.clone()), ..name.clone() });
     statement.storage.engine = Some(ast::Engine { name: "Memory".into(), args: Vec::new() });
+    statement.storage.settings.push(ast::Setting { name: GROWTH_SETTING.into(), value: Some(ast::Literal::UInt(1)) });
     let table =
         empty_table(context, statement, header.iter().map(ColumnSchema::plain).collect(), origin_of(context)).await?;
     catalog_with(context, &id_of(context, name), table)

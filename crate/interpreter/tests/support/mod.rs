@@ -12,7 +12,7 @@ use std::time::SystemTime;
 use headrace_columns::host::{File, Host};
 use headrace_columns::{Header, Result, Settings, error};
 use headrace_formats::{MemoryFile, output_format};
-use headrace_interpreter::{Call, Engine, Event, Load, Request};
+use headrace_interpreter::{Call, Engine, Event, Load, NamedFile, Request};
 use headrace_pipeline::ThreadPool;
 
 #[derive(Default)]
@@ -29,6 +29,10 @@ impl Host for NativeHost {
     fn random_seed(&self) -> u64 {
         // Not by the step of the generator, or each block would repeat the numbers of the one before.
         (self.seeds.fetch_add(1, Ordering::Relaxed) + 1).wrapping_mul(0xd134_2543_de82_ef95)
+    }
+
+    fn file_names(&self) -> Vec<String> {
+        self.files.lock().unwrap().keys().cloned().collect()
     }
 
     fn file(&self, name: &str) -> Result<Arc<dyn File>> {
@@ -129,7 +133,11 @@ impl Database {
         bytes: impl Into<Vec<u8>>,
         settings: &[(&str, &str)],
     ) -> Result<String> {
-        let load = Load { file: Arc::new(MemoryFile::new(bytes.into())), name: name.into(), format: None };
+        let file = NamedFile { name: name.into(), file: Arc::new(MemoryFile::new(bytes.into())) };
+        self.run_load(table, Load { files: vec![file], is_list: false, format: None, replaces: false }, settings)
+    }
+
+    pub fn run_load(&self, table: &str, load: Load, settings: &[(&str, &str)]) -> Result<String> {
         let settings = settings.iter().map(|&(name, value)| (name.into(), value.into())).collect();
         let output = block_on(collect(&mut self.engine.load(table, load, settings)))?;
         Ok(String::from_utf8_lossy(&output.bytes).into())

@@ -6,12 +6,9 @@
 mod convert;
 mod items;
 
-use std::collections::VecDeque;
-
 use convert::{Converter, MAX_SAFE_INTEGER};
 use headrace_columns::{
-    Chunk, Column, ColumnBuilder, DataType, Error, Field, Header, NumberKind, Result, Settings, bail, error,
-    with_number,
+    Column, ColumnBuilder, DataType, Error, Field, NumberKind, Result, Settings, bail, error, with_number,
 };
 use headrace_interpreter::{InsertRows, Parameters};
 use items::{Encoding, Item, Items};
@@ -57,16 +54,14 @@ struct EncodedColumn {
     r#type: Option<String>,
     problem: Option<String>,
     encoding: Encoding,
-    batches: VecDeque<Bytes>,
+    batches: Vec<Bytes>,
 }
 
 #[derive(Deserialize)]
 #[serde(rename_all = "camelCase")]
 pub struct EncodedRows {
     columns: Vec<EncodedColumn>,
-    batch_rows: VecDeque<usize>,
-    #[serde(skip)]
-    rows_taken: usize,
+    batch_rows: Vec<usize>,
 }
 
 impl InsertRows for EncodedRows {
@@ -74,40 +69,25 @@ impl InsertRows for EncodedRows {
         self.columns.iter().map(|column| column.name.clone()).collect()
     }
 
-    fn infer_header(&self) -> Result<Header> {
-        if self.columns.is_empty() {
-            bail!(
-                CANNOT_EXTRACT_TABLE_STRUCTURE,
-                "The table does not exist, and the rows have no columns to make it from"
-            );
-        }
-        let field = |column: &EncodedColumn| {
-            let Some(name) = &column.r#type else {
-                let problem = column.problem.as_deref().unwrap_or_default();
-                bail!(NO_COMMON_TYPE, "Column {} has no type: {problem}. Create the table first", column.name);
-            };
-            let data_type = headrace_sql::parse_data_type(name)
-                .and_then(|name| headrace_functions::resolve_type(&name, &Settings::clickhouse()));
-            Ok(Field::new(&column.name, data_type.map_err(Error::without_span)?))
+    fn infer_type(&self, column: usize) -> Result<DataType> {
+        let column = &self.columns[column];
+        let Some(name) = &column.r#type else {
+            let problem = column.problem.as_deref().unwrap_or_default();
+            bail!(NO_COMMON_TYPE, "Column {} has no type: {problem}. Create the table first", column.name);
         };
-        self.columns.iter().map(field).collect()
+        headrace_sql::parse_data_type(name)
+            .and_then(|name| headrace_functions::resolve_type(&name, &Settings::clickhouse()))
+            .map_err(Error::without_span)
     }
 
-    fn next_chunk(&mut self, header: &Header) -> Result<Option<Chunk>> {
-        let Some(rows) = self.batch_rows.pop_front() else { return Ok(None) };
-        let (mut values, mut missing) = (Vec::new(), Vec::new());
-        for field in header.iter() {
-            let source = self.columns.iter_mut().find(|column| column.name == field.name);
-            let (column, flags) = match source.and_then(|column| Some((column.encoding, column.batches.pop_front()?))) {
-                Some((encoding, bytes)) => read_column(field, encoding, &bytes.0.to_vec(), rows, self.rows_taken)?,
-                None => (Column::defaults(&field.data_type, rows), vec![1; rows]),
-            };
-            values.push(column);
-            missing.push(Column::from(flags));
-        }
-        self.rows_taken += rows;
-        values.append(&mut missing);
-        Ok(Some(Chunk::new(values, rows)))
+    fn batch_count(&self) -> usize {
+        self.batch_rows.len()
+    }
+
+    fn read(&self, column: usize, batch: usize, data_type: &DataType) -> Result<(Column, Vec<u8>)> {
+        let EncodedColumn { name, encoding, batches, .. } = &self.columns[column];
+        let (field, first) = (Field::new(name, data_type.clone()), self.batch_rows[..batch].iter().sum());
+        read_column(&field, *encoding, &batches[batch].0.to_vec(), self.batch_rows[batch], first)
     }
 }
 

@@ -20,6 +20,7 @@ use layout::Layout;
 use parser::PieceParser;
 use pieces::{Ending, Pieces};
 use survey::{ColumnSurvey, SAMPLE_BYTES, survey};
+pub(super) use totals::totals_label_words;
 
 use super::bytes::PIECE_BYTES;
 use super::guess::Habits;
@@ -72,7 +73,8 @@ pub(super) async fn open(
             _ => habits.settle(&column.guess, name, given)?,
         };
         notes.extend(column.note(name, &data_type, given.is_none(), &layout));
-        Ok((data_type, Target { leaf, spelling, currency: column.currency(), is_inferred: given.is_none() }))
+        let is_inferred = given.is_none() || source.table.is_inferred(name);
+        Ok((data_type, Target { leaf, spelling, currency: column.currency(), is_inferred }))
     };
     let header = if let Some(header) = source.columns.given() {
         let fields: Vec<Field> = header.iter().flat_map(|field| leaves(field, layout.dialect)).collect();

@@ -14,6 +14,14 @@ use crate::input::{Note, NoteKind};
 const LABELS: &str = "total totals sum sums overall gesamt gesamtsumme summe insgesamt totaal totale totales totaux totalt \
     somme suma summa soma razem celkem toplam yhteensä итого всего σ 合计 合計 总计 總計 総計 합계";
 
+/// The number of words in the text, if they are few and one of them means a total.
+pub(in crate::input) fn totals_label_words(text: &str) -> Option<usize> {
+    let text = text.to_lowercase();
+    let words: Vec<&str> = text.split(|c: char| !c.is_alphabetic()).filter(|word| !word.is_empty()).collect();
+    let is_label = words.len() <= 4 && words.iter().any(|word| LABELS.split(' ').any(|label| label == *word));
+    is_label.then_some(words.len())
+}
+
 /// A field's number under the American and the European spelling, NaN where it has none, and its digits of fraction.
 fn numbers_in(text: &[u8]) -> [(f64, i32); 2] {
     let text = text.trim_ascii();
@@ -86,13 +94,10 @@ impl<'a> LastRow<'a> {
         })
     }
 
-    /// The number of words in the first text of the row, if they are few and one of them means a total.
+    /// For the first text of the row.
     fn label_words(&self) -> Option<usize> {
         let mut texts = self.cells.iter().filter(|cell| !self.layout.is_missing(cell)).map(Cell::string);
-        let text = texts.find(|text| text.contains(char::is_alphabetic))?.to_lowercase();
-        let words: Vec<&str> = text.split(|c: char| !c.is_alphabetic()).filter(|word| !word.is_empty()).collect();
-        let is_label = words.len() <= 4 && words.iter().any(|word| LABELS.split(' ').any(|label| label == *word));
-        is_label.then_some(words.len())
+        totals_label_words(&texts.find(|text| text.contains(char::is_alphabetic))?)
     }
 
     pub fn has_label(&self) -> bool {

@@ -163,6 +163,7 @@ impl Shape {
                 let (names, types) = sorted.iter().map(|(name, shape)| (name.clone(), shape.data_type(habits))).unzip();
                 DataType::named_tuple(names, types).make_nullable()
             }
+            Shape::Unknown => habits.blank_type.clone(),
             _ => DataType::String.make_nullable(),
         }
     }

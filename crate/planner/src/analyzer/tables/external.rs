@@ -41,10 +41,13 @@ fn remote_name(typer: &mut Typer<'_>, args: &[ast::Expr]) -> Result<Vec<String>>
     }
 }
 
-pub(super) fn read(typer: &mut Typer<'_>, external: External, name: &str) -> Result<Relation> {
+/// With the number of columns that `*` shows.
+pub(super) fn read(typer: &mut Typer<'_>, external: External, name: &str) -> Result<(Relation, usize)> {
     let Some(table) = typer.inputs.table(&external) else {
         typer.needs.push(Need::Table(external));
         bail!(CANNOT_EXTRACT_TABLE_STRUCTURE, "The columns of {name} have not been fetched");
     };
-    Ok(super::read(typer, table?, name))
+    let table = table?;
+    let shown = table.header().len() - table.hidden_columns();
+    Ok((super::read(typer, table, name), shown))
 }

@@ -8,10 +8,11 @@ use headrace_functions::Expr;
 use headrace_sql::ast::{self, ExprKind, Literal};
 use headrace_storage::{BlockTable, Entry, Numbers, Table};
 
-use super::{computed, external, read, stored, table_subquery, values, with_ordinality};
-use crate::analyzer::names::Named;
+use super::{all_shown, computed, external, read, stored, table_subquery, values, with_ordinality};
+use crate::analyzer::names::{Named, ScopeTable};
 use crate::analyzer::relation::Relation;
 use crate::analyzer::typing::Typer;
+use crate::plan::Node;
 
 const NAMES: &str =
     "file format generate_series generateSeries null numbers numbers_mt remote unnest url values view zeros zeros_mt";
@@ -21,7 +22,11 @@ pub(super) fn gives_plain_values(function: &str) -> bool {
     ["unnest", "generate_series"].iter().any(|known| known.eq_ignore_ascii_case(function))
 }
 
-pub(super) fn called_table(typer: &mut Typer<'_>, call: &ast::Expr, has_ordinality: bool) -> Result<Relation> {
+pub(super) fn called_table(
+    typer: &mut Typer<'_>,
+    call: &ast::Expr,
+    has_ordinality: bool,
+) -> Result<(Node, ScopeTable)> {
     let Some(function) = call.as_function() else { bail!(BAD_ARGUMENTS, "{call} is not a table function") };
     let (database, name) = function.name.split_once('.').unwrap_or((&typer.functions().database, &function.name));
     let view = typer.context.catalog.find(database, name).cloned();
@@ -31,7 +36,7 @@ pub(super) fn called_table(typer: &mut Typer<'_>, call: &ast::Expr, has_ordinali
             let arguments = args.iter().map(|argument| view_argument(typer, argument)).collect::<Result<_>>()?;
             stored::view(typer, &view, arguments)?
         }
-        ("unnest", arrays @ [_, ..], _) => return elements(typer, arrays, "unnest", has_ordinality),
+        ("unnest", arrays @ [_, ..], _) => return elements(typer, arrays, "unnest", has_ordinality).map(all_shown),
         ("generate_series" | "generateseries", args @ ([_, _] | [_, _, _]), _) => match series(typer, args)? {
             Some(relation) => relation,
             None => {
@@ -40,18 +45,28 @@ pub(super) fn called_table(typer: &mut Typer<'_>, call: &ast::Expr, has_ordinali
                     &[ast::Expr::call("generate_series", args.to_vec(), call.span)],
                     "generate_series",
                     has_ordinality,
-                );
+                )
+                .map(all_shown);
             }
         },
         _ => match external::external_table(typer, function)? {
-            Some(external) => external::read(typer, external, &function.name)?,
+            Some(external) => {
+                let (mut relation, shown) = external::read(typer, external, &function.name)?;
+                if !has_ordinality {
+                    let (node, mut table) = all_shown(relation);
+                    table.shown = shown;
+                    return Ok((node, table));
+                }
+                relation.columns.truncate(shown);
+                relation
+            }
             None => {
                 let table = generated_table(typer, function)?;
                 read(typer, table, &function.name)
             }
         },
     };
-    if has_ordinality { with_ordinality(typer, relation) } else { Ok(relation) }
+    Ok(all_shown(if has_ordinality { with_ordinality(typer, relation)? } else { relation }))
 }
 
 fn view_argument(typer: &mut Typer<'_>, argument: &ast::Expr) -> Result<(String, Expr)> {

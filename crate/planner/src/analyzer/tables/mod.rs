@@ -79,9 +79,9 @@ fn table_source(typer: &mut Typer<'_>, table: &ast::TableExpr, source: &TableSou
         TableSource::Subquery(query) if table.is_lateral => typer.subquery(query)?,
         TableSource::Subquery(query) => table_subquery(typer, query)?,
         TableSource::Function(call) => {
-            functions::called_table(typer, call, table.has_ordinality).map_err(|error| error.at(call.span))?
+            return functions::called_table(typer, call, table.has_ordinality).map_err(|error| error.at(call.span));
         }
-        TableSource::Explain(explain) => external::read(typer, External::Explain(explain.clone()), "EXPLAIN")?,
+        TableSource::Explain(explain) => external::read(typer, External::Explain(explain.clone()), "EXPLAIN")?.0,
         TableSource::Values(rows) => values::rows(typer, rows)?,
         TableSource::Joined(tables) => {
             let all = ast::Select {
@@ -95,7 +95,11 @@ fn table_source(typer: &mut Typer<'_>, table: &ast::TableExpr, source: &TableSou
         TableSource::Unpivot(unpivot) => reshaping::unpivot(typer, unpivot)?,
         TableSource::Summarize(query) => reshaping::summarize(typer, query)?,
     };
-    Ok((relation.node, ScopeTable::of(relation.columns)))
+    Ok(all_shown(relation))
+}
+
+fn all_shown(relation: Relation) -> (Node, ScopeTable) {
+    (relation.node, ScopeTable::of(relation.columns))
 }
 
 /// A subquery in FROM sees the WITH and the aliases around it, and not the tables beside it.
