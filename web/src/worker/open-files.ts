@@ -41,8 +41,8 @@ export class OpenFiles {
     this.#files.delete(id);
   }
 
-  /** It waits for nothing, so that a call keeps its place. */
-  open(contents: LocalContents, isInList = false): OpenFile {
+  /** It waits for nothing, so that a call keeps its place. Shared contents hold several files. */
+  open(contents: LocalContents, { isInList = false, isShared = false } = {}): OpenFile {
     if (contents instanceof Uint8Array) return openBytes(contents);
     if ('path' in contents) return this.#openPath(contents.path);
     if (!(contents instanceof Blob) && contents.size === Infinity) {
@@ -55,7 +55,7 @@ export class OpenFiles {
       );
     }
     const file = contents instanceof Blob ? openBlob(contents) : this.#borrow(contents);
-    return isInList ? withBlockCache(file) : file;
+    return isShared ? withBlockCache(file) : file;
   }
 
   #openPath(path: string): OpenFile {

@@ -128,8 +128,11 @@ export class Server {
 
   #load(database: Database, { id, contents, loading, wantsProgress }: WithId<Request & { kind: 'load' }>): void {
     const files: OpenFile[] = [];
+    const shared = new Set(loading.files.filter((file) => file.range).map((file) => file.contents));
     try {
-      for (const source of contents) files.push(this.#files.open(source, loading.files.length > 1));
+      for (const [index, source] of contents.entries()) {
+        files.push(this.#files.open(source, { isInList: loading.files.length > 1, isShared: shared.has(index) }));
+      }
     } catch (thrown) {
       files.forEach((file) => file.close?.());
       throw thrown;

@@ -176,7 +176,9 @@ impl FileSet {
     }
 }
 
-/// A look at the first bytes of a file on a server costs a request.
+/// Whether to look at its first bytes for an archive. That costs a request to a server, or a pass over a long list.
 fn needs_look(member: &Member) -> bool {
-    member.file.size() == UNKNOWN_SIZE || !member.path.ends_with(".parquet")
+    let is_named_text = [".csv", ".tsv", ".json", ".jsonl"].iter().any(|extension| member.path.ends_with(extension));
+    let is_trusted = member.path.ends_with(".parquet") || is_named_text && member.label.is_some();
+    member.file.size() == UNKNOWN_SIZE || !is_trusted
 }
