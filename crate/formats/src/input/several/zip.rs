@@ -19,7 +19,7 @@ const MOST_DIRECTORY_BYTES: u64 = 64 << 20;
 const HARMLESS_BYTES: u64 = 64 << 20;
 
 /// Entries that make an archive one document, which is for the reader of its format to take or refuse.
-const DOCUMENT_MARKS: [&str; 3] = ["xl/workbook.xml", "[Content_Types].xml", "META-INF/manifest.xml"];
+const DOCUMENT_MARKS: [&str; 3] = ["xl/workbook.xml", "[Content_Types].xml", "mimetype"];
 
 pub(super) struct Entry {
     pub name: String,
