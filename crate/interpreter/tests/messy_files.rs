@@ -147,6 +147,24 @@ fn units_and_totals_are_no_rows() {
 }
 
 #[test]
+fn what_is_left_out_or_keeps_a_column_text_is_reported() {
+    let report = |name, bytes: &[u8]| Database::standard(1).load("t", name, bytes, &[]).unwrap();
+    let text = "Stock\nitem,kg,price,day\n,kg,,\na,9,$1,2024-01-31\n,,,\nb,#DIV/0!,$2,soon\nc,10.5,$4,2024-02-01\nTotal,,$7,\n";
+    let notes = ["('title',1,", "('units',3,", "('currency',4,'price'", "('empty-rows',5,", "('totals',8,"];
+    assert_has(&report("a.csv", text.as_bytes()), &notes);
+    assert_has(&report("a.csv", text.as_bytes()), &["('not-a-number',6,'kg'", "#DIV/0!", "('not-a-date',6,'day'"]);
+    let late = format!("id,n\n{}2,about 3\n", "1,5\n".repeat(100_000));
+    assert_has(&report("a.csv", late.as_bytes()), &["('not-a-number',100002,'n'"]);
+    assert_has(&report("a.csv", b"w\n12 kg\n9 kg\n"), &["('not-a-number',2,'w'", "unit"]);
+    assert_has(&report("a.csv", b"firm,n\nShell,4\nBP,5\nTotal,7\n"), &["('possible-totals',4,"]);
+    assert_has(&report("a.jsonl", b"{\"n\":1}\n{\"n\":\"?\"}\n{\"n\":3}\n"), &["('not-a-number',2,'n'"]);
+    let notes = ["('title',2,", "('title',3,", "('units',5,", "('not-a-number',7,'2024 Q2'", "('totals',9,"];
+    assert_has(&report("", &fixture("report.xlsx")), &notes);
+    assert_has(&report("", &fixture("kinds-1900.xlsx")), &["('sheets',1,", "('error-cells',3,", "F3 holds #DIV/0!"]);
+    assert!(!report("a.csv", b"name,n\nAnn,1\nBob,2\n7,3\n").contains("('not-"));
+}
+
+#[test]
 fn rows_that_add_up_by_chance_stay() {
     assert_eq!(loaded("a.csv", "n\n1\n2\n3\n"), "n: (1),(2),(3)");
     assert_eq!(loaded("a.csv", "x,y\n1,5\n1,5\n\n2,10\n"), "x,y: (1,5),(1,5),(2,10)");
@@ -302,6 +320,7 @@ fn a_workbook_that_we_write_gives_the_same_rows() {
         (NULL, NULL, '', NULL, NULL, NULL, NULL)) t(a, b, c, d, e, f, g)";
     let expected = format!("a,b,c,d,e,f,g: {}", String::from_utf8(exported(query, "Values")).unwrap());
     assert_eq!(loaded("", exported(query, "XLSX")), expected);
+    // Its sheet takes several slices.
     let numbers = "SELECT number AS n, toString(number) AS s FROM numbers(9000)";
     assert_eq!(
         loaded("", exported(numbers, "XLSX")),
@@ -330,6 +349,6 @@ fn a_workbook_that_is_damaged_or_expands_too_far_is_refused() {
         loaded("", bytes)
     };
     assert_has(&changed(16, 0), &["checksum"]);
-    assert_has(&changed(24, 100), &["more than its listed size"]);
-    assert_has(&changed(24, 1 << 30), &["expands", "input_format_xlsx_max_expansion"]);
+    assert_has(&changed(24, 100), &["checksum"]);
+    assert_has(&changed(24, 1 << 30), &["expands", "input_format_max_zip_ratio"]);
 }

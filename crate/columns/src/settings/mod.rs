@@ -211,15 +211,13 @@ settings! {
     input_format_unescape_formulas: bool = false,
     /// The member of a JSON object that holds the rows. The other members are then left out.
     input_format_json_rows_key: String = String::new(),
-    /// How many times its own size a sheet or the strings of a workbook may expand to, beyond 64 MiB.
-    input_format_xlsx_max_expansion: u64 = 100,
     /// The most bad rows of a text file that are skipped.
     input_format_allow_errors_num: u64 = 0,
     /// The most bytes that one row of a text file may have.
     input_format_max_row_bytes: u64 = 256 << 20,
     /// The most bytes that a gzip or zstd file may expand to.
     input_format_max_decompressed_bytes: u64 = 64 << 30,
-    /// A ZIP archive that expands to more than 64 MiB, and to more than this many times its size, is refused.
+    /// A ZIP archive or workbook that expands to more than 64 MiB, and to more than this many times its size, is refused.
     input_format_max_zip_ratio: u64 = 200,
     /// How much of a text file its columns are inferred from. 0 means 256 KB of CSV or TSV, and 32 MB of JSON.
     input_format_max_bytes_to_read_for_schema_inference: u64 = 0,

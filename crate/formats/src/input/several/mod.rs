@@ -6,8 +6,8 @@ mod reading;
 mod slices;
 mod united;
 mod widening;
-mod zip;
-mod zip_entry;
+pub(super) mod zip;
+pub(super) mod zip_entry;
 
 use std::sync::Arc;
 

@@ -21,7 +21,8 @@ const HARMLESS_BYTES: u64 = 64 << 20;
 /// Entries that make an archive one document, which is for the reader of its format to take or refuse.
 const DOCUMENT_MARKS: [&str; 3] = ["xl/workbook.xml", "[Content_Types].xml", "mimetype"];
 
-pub(super) struct Entry {
+#[derive(Clone)]
+pub(in crate::input) struct Entry {
     pub name: String,
     pub is_encrypted: bool,
     pub method: u16,
@@ -51,8 +52,7 @@ pub(super) fn number_at(bytes: &[u8], offset: usize, width: usize) -> u64 {
     bytes.iter().skip(offset).take(width).rev().fold(0, |number, &byte| number << 8 | u64::from(byte))
 }
 
-/// The files in the archive, by name. `None` for a workbook or another document.
-pub(super) async fn data_entries(archive: &Arc<dyn File>, settings: &Settings) -> Result<Option<Vec<Entry>>> {
+pub(in crate::input) async fn entries(archive: &Arc<dyn File>) -> Result<Vec<Entry>> {
     let directory = fetch_directory(archive).await?;
     let (mut rest, mut entries) = (&directory[..], Vec::new());
     while rest.starts_with(b"PK\x01\x02") {
@@ -62,6 +62,12 @@ pub(super) async fn data_entries(archive: &Arc<dyn File>, settings: &Settings) -
     if !rest.is_empty() && !rest.starts_with(b"PK\x05\x05") {
         return Err(damaged("its directory holds something other than entries"));
     }
+    Ok(entries)
+}
+
+/// The files in the archive, by name. `None` for a workbook or another document.
+pub(super) async fn data_entries(archive: &Arc<dyn File>, settings: &Settings) -> Result<Option<Vec<Entry>>> {
+    let mut entries = entries(archive).await?;
     if entries.iter().any(|entry| DOCUMENT_MARKS.contains(&entry.name.as_str())) {
         return Ok(None);
     }
@@ -125,24 +131,29 @@ fn read_entry(rest: &mut &[u8]) -> Result<Entry> {
     })
 }
 
-/// Reading an entry stops at the size that the directory states, so these sums hold even if it lies.
-fn check_sizes(entries: &[Entry], archive_size: u64, settings: &Settings) -> Result<()> {
-    let sum = |size: fn(&Entry) -> u64| entries.iter().map(size).fold(0, u64::saturating_add);
-    let (expanded, most, ratio) =
-        (sum(|entry| entry.size), settings.input_format_max_decompressed_bytes, settings.input_format_max_zip_ratio);
+#[inline]
+pub(in crate::input) fn check_expansion(what: &str, expanded: u64, size: u64, settings: &Settings) -> Result<()> {
+    let (most, ratio) = (settings.input_format_max_decompressed_bytes, settings.input_format_max_zip_ratio);
     if expanded > most {
         bail!(
             TOO_MANY_BYTES,
-            "The ZIP archive expands to more than {most} bytes, which is input_format_max_decompressed_bytes"
+            "The {what} expands to more than {most} bytes, which is input_format_max_decompressed_bytes"
         );
     }
-    if expanded > HARMLESS_BYTES.max(archive_size.saturating_mul(ratio)) {
+    if expanded > HARMLESS_BYTES && expanded > size.saturating_mul(ratio) {
         bail!(
             TOO_MANY_BYTES,
-            "The ZIP archive expands to {expanded} bytes. That is more than {ratio} times its size, which is \
+            "The {what} expands to {expanded} bytes. That is more than {ratio} times its size, which is \
              input_format_max_zip_ratio"
         );
     }
+    Ok(())
+}
+
+/// Reading an entry stops at the size that the directory states, so these sums hold even if it lies.
+fn check_sizes(entries: &[Entry], archive_size: u64, settings: &Settings) -> Result<()> {
+    let sum = |size: fn(&Entry) -> u64| entries.iter().map(size).fold(0, u64::saturating_add);
+    check_expansion("ZIP archive", sum(|entry| entry.size), archive_size, settings)?;
     if sum(|entry| entry.compressed_size) > archive_size {
         return Err(damaged("its entries overlap"));
     }

@@ -17,11 +17,11 @@ const DEFLATED: u16 = 8;
 const LOCAL_HEADER_BYTES: usize = 30;
 const MOST_FETCHED_BYTES: usize = 256 << 10;
 /// After a read of fewer bytes, which is a look at the head, starting again costs less than keeping the inflater.
-const LEAST_KEPT_OFFSET: u64 = 512 << 10;
+pub(in crate::input) const LEAST_KEPT_OFFSET: u64 = 512 << 10;
 /// A query may read one entry at several places at once, as in a join with itself.
 const MOST_CURSORS: usize = 4;
 
-pub(super) fn open(archive: Arc<dyn File>, entry: Entry) -> Result<Arc<dyn File>> {
+pub(in crate::input) fn open(archive: Arc<dyn File>, entry: Entry) -> Result<Arc<dyn File>> {
     let Entry { name, method, .. } = &entry;
     if entry.is_encrypted {
         bail!(NOT_IMPLEMENTED, "{name} in the ZIP archive is protected by a password: unpack it first");
