@@ -17,7 +17,7 @@ use crate::{Part, TableDefinition};
 enum Test {
     All(Vec<Test>),
     Any(Vec<Test>),
-    OnRanges { subject: Chain, check: Check, passes_nan: bool },
+    OnRanges { subject: Chain, check: Box<Check>, passes_nan: bool },
 }
 
 enum Check {
@@ -61,7 +61,7 @@ impl Test {
             let nan = Column::constant(&subject.data_type().plain(), &Value::Float(f64::NAN), 1).flat();
             on_input(call)?.run(&[nan], 1).ok()?[0].to_mask()[0] == 1
         };
-        Some(Test::OnRanges { subject: chain, check, passes_nan })
+        Some(Test::OnRanges { subject: chain, check: Box::new(check), passes_nan })
     }
 
     /// A byte for each granule: 0 where no row can pass. `None` if nothing is known.

@@ -1,5 +1,17 @@
 // Queries that are trees of relations. Every relation has the tables' columns, and one answer whatever the plan.
 
+import {
+  JOINS,
+  KEYED,
+  LOOSE,
+  aggregateOf,
+  columnsOf,
+  fill,
+  filterOn,
+  inAnyOrder,
+  mixedColumns,
+  totalOrder,
+} from './fragments.js';
 import { COLUMNS, KEYS } from './tables.js';
 
 /**
@@ -11,60 +23,6 @@ import { COLUMNS, KEYS } from './tables.js';
 const FEW_ROWS = 60;
 const SOME_ROWS = 400;
 const MANY_ROWS = 30_000;
-
-const JOINS = ['JOIN', 'JOIN', 'LEFT JOIN', 'RIGHT JOIN', 'FULL JOIN'];
-
-/** Here `#` stands for the alias of one table, and `@` for that of another. */
-const FILTERS = [
-  '#.v > 5',
-  '#.g = 1',
-  '#.k < 9',
-  "#.s <> 'w2'",
-  '#.k IS NULL',
-  '#.v IS NOT NULL',
-  '#.id % 3 = 0',
-].concat([
-  '#.k IN (1, 2, 5, 8)',
-  '(#.g = 2 OR #.v < 0)',
-  'coalesce(#.v, 0) <= 0',
-  '#.id < 0',
-  '#.v BETWEEN #.g AND #.k',
-]);
-const KEYED = [
-  '#.k = @.k',
-  '#.k = @.k',
-  '#.k = @.id',
-  '#.id = @.id',
-  '#.k = @.k AND #.g = @.g',
-  '#.k + 1 = @.k',
-].concat(
-  ['#.k = @.k AND #.v < @.v', '(#.k = @.k OR #.id = @.id)', '(#.k = @.id OR #.id = @.k AND #.g <> @.g OR #.k = @.k)'],
-  ['#.k BETWEEN @.k AND @.k + 1', '#.id > @.k AND #.id <= @.k + @.g', '#.k >= @.k AND #.k < @.id AND #.id = @.v'],
-);
-/** These match a large share of all pairs. */
-const LOOSE = [
-  '#.g = @.g',
-  '#.s = @.s',
-  '#.v < @.v',
-  '#.k IS NOT DISTINCT FROM @.k',
-  '#.v >= @.k AND #.g < @.g',
-].concat(['(#.g = @.g OR #.s = @.s)', '#.k <> @.k', '(#.v = @.v OR @.v IS NULL)', '@.g > 1']);
-const AGGREGATES = [
-  'count(*)',
-  'count(#.v)',
-  'sum(#.v)',
-  'sum(#.v + 1)',
-  'min(#.v)',
-  'max(#.k)',
-  'count(DISTINCT #.g)',
-];
-
-/** @param {string} template @param {string} first @param {string} [second] */
-const fill = (template, first, second = '') => template.replaceAll('#', first).replaceAll('@', second);
-
-/** @param {string} alias @param {Record<string, string>} [changed] */
-const columnsOf = (alias, changed = {}) =>
-  COLUMNS.map((name) => (changed[name] ? `${changed[name]} AS ${name}` : `${alias}.${name}`)).join(', ');
 
 class Generator {
   #random;
@@ -87,7 +45,9 @@ class Generator {
     const random = this.#random;
     random.several(0, random.pick([0, 1, 2]), () => this.#declare(rows));
     const place = { rows, depth: 1 + random.below(rows > SOME_ROWS ? 2 : 3), outer: [] };
-    return this.#standalone(rows > SOME_ROWS && random.chance(60) ? this.#grouped(place) : this.#composed(place));
+    return this.#standalone(
+      rows > SOME_ROWS && random.chance(60) ? this.#grouped({ ...place, depth: 1 }) : this.#composed(place),
+    );
   }
 
   /** @param {Relation} relation */
@@ -135,7 +95,7 @@ class Generator {
   #leaf(rows) {
     const fitting = this.#named.filter((table) => table.rows <= Math.max(rows, 30));
     const large = fitting.filter((table) => table.rows * 10 > rows);
-    return this.#random.pick(large.length > 0 && this.#random.chance(70) ? large : fitting);
+    return this.#random.pick(large.length > 0 && this.#random.chance(rows > SOME_ROWS ? 95 : 70) ? large : fitting);
   }
 
   /** @param {Place} place @returns {Relation} */
@@ -190,8 +150,8 @@ class Generator {
     const random = this.#random;
     const subquery = this.#withSubquery(place, outer, ({ from, alias }) =>
       random.chance(65)
-        ? `(SELECT ${this.#aggregate(alias)} FROM ${from}${random.chance(15) ? ' HAVING count(*) < 3' : ''})`
-        : `(SELECT ${alias}.v FROM ${from} ORDER BY ${this.#order(alias)} LIMIT 1${random.pick(['', ' OFFSET 1'])})`,
+        ? `(SELECT ${aggregateOf(this.#random, alias)} FROM ${from}${random.chance(15) ? ' HAVING count(*) < 3' : ''})`
+        : `(SELECT ${alias}.v FROM ${from} ORDER BY ${totalOrder(this.#random, alias)} LIMIT 1${random.pick(['', ' OFFSET 1'])})`,
     );
     return subquery ?? `${outer}.v`;
   }
@@ -204,33 +164,15 @@ class Generator {
     const column = random.pick('k g v s');
     const operator = random.pick(['EXISTS', 'NOT EXISTS', '# IN', '# NOT IN', '# > ANY', '# <= ALL', '# <> ALL']);
     const subquery = this.#withSubquery(place, outer, ({ from, alias }) => `(SELECT ${alias}.${column} FROM ${from})`);
-    const test = subquery ? `${fill(operator, `${outer}.${column}`)} ${subquery}` : this.#filter(outer);
-    return random.chance(20) ? `(${test} OR ${this.#filter(outer)})` : test;
-  }
-
-  /** @param {string} alias */
-  #filter(alias) {
-    return fill(this.#random.pick(FILTERS), alias);
-  }
-
-  /** @param {string} alias */
-  #aggregate(alias) {
-    return `CAST(${fill(this.#random.pick(AGGREGATES), alias)} AS BIGINT)`;
-  }
-
-  /** By every column, so that only equal rows tie. @param {string} alias */
-  #order(alias) {
-    const first = this.#random.below(COLUMNS.length);
-    const direction = this.#random.pick(['NULLS LAST', 'DESC NULLS LAST', 'NULLS FIRST']);
-    const names = [...COLUMNS.slice(first), ...COLUMNS.slice(0, first)];
-    return names.map((name) => `${alias}.${name} ${direction}`).join(', ');
+    const test = subquery ? `${fill(operator, `${outer}.${column}`)} ${subquery}` : filterOn(this.#random, outer);
+    return random.chance(20) ? `(${test} OR ${filterOn(this.#random, outer)})` : test;
   }
 
   /** @param {Place} place */
   #filtered(place) {
     const { from, alias, rows } = this.#input(place);
     const tests = this.#random.several(1, 2, () =>
-      this.#random.chance(55) ? this.#test(place, alias) : this.#filter(alias),
+      this.#random.chance(55) ? this.#test(place, alias) : filterOn(this.#random, alias),
     );
     return { sql: `(SELECT ${columnsOf(alias)} FROM ${from} WHERE ${tests.join(' AND ')})`, rows };
   }
@@ -248,43 +190,35 @@ class Generator {
     const random = this.#random;
     const [left, right] = [this.#input(place), this.#input(place, Math.min(place.rows, SOME_ROWS))];
     const isLoose = left.rows * right.rows < 4 * Math.max(place.rows, 400) && random.chance(40);
-    const conditions = [fill(random.pick(isLoose ? LOOSE : KEYED), ...this.#inAnyOrder(left.alias, right.alias))];
+    const conditions = [
+      fill(random.pick(isLoose ? LOOSE : KEYED), ...inAnyOrder(this.#random, left.alias, right.alias)),
+    ];
     const anySide = () => random.pick([left.alias, right.alias]);
-    if (random.chance(25)) conditions.push(this.#filter(anySide()));
+    if (random.chance(25)) conditions.push(filterOn(this.#random, anySide()));
     if (random.chance(10)) conditions.push(this.#test(place, anySide()));
     if (place.outer.length > 0 && random.chance(20))
       conditions.push(fill(random.pick(LOOSE), anySide(), random.pick(place.outer)));
-    const [first, second] = this.#inAnyOrder(left.from, right.from);
-    const where = random.chance(30) ? ` WHERE ${this.#filter(anySide())}` : '';
+    const [first, second] = inAnyOrder(this.#random, left.from, right.from);
+    const where = random.chance(30) ? ` WHERE ${filterOn(this.#random, anySide())}` : '';
     const from = `${first} ${random.pick(JOINS)} ${second} ON ${conditions.join(' AND ')}${where}`;
     const larger = Math.max(left.rows, right.rows);
     const matches = (left.rows * right.rows) / (isLoose ? 3 : Math.min(KEYS, 3 + larger / 2));
     return { from, aliases: [left.alias, right.alias], rows: Math.max(larger, matches) };
   }
 
-  /** @param {string} a @param {string} b @returns {[string, string]} */
-  #inAnyOrder(a, b) {
-    return this.#random.chance(50) ? [a, b] : [b, a];
-  }
-
-  /** @param {string[]} aliases */
-  #mixedColumns(aliases) {
-    return COLUMNS.map((name) => `${this.#random.pick(aliases)}.${name}`).join(', ');
-  }
-
   /** @param {Place} place */
   #joined(place) {
     const { from, aliases, rows } = this.#join(place);
-    return { sql: `(SELECT ${this.#mixedColumns(aliases)} FROM ${from})`, rows };
+    return { sql: `(SELECT ${mixedColumns(this.#random, aliases)} FROM ${from})`, rows };
   }
 
-  /** Three to five tables, mostly in inner joins, whose order the optimizer may choose. @param {Place} place */
+  /** Three or four tables, mostly in inner joins, whose order the optimizer may choose. @param {Place} place */
   #chain(place) {
     const random = this.#random;
     const inputs = random.several(3, 4, (index) =>
       this.#input({ ...place, depth: 1 }, index ? Math.min(place.rows, SOME_ROWS) : place.rows),
     );
-    if (random.chance(50)) inputs.reverse();
+    if (random.chance(30)) inputs.reverse();
     const aliases = inputs.map(({ alias }) => alias);
     const joins = inputs.slice(1).map(({ from, alias, rows }, index) => {
       const link =
@@ -292,7 +226,7 @@ class Generator {
       const kind = random.chance(75) ? 'JOIN' : random.pick(JOINS);
       return `${kind} ${from} ON ${fill(link, alias, aliases[random.below(index + 1)])}`;
     });
-    const where = random.chance(50) ? ` WHERE ${this.#filter(random.pick(aliases))}` : '';
+    const where = random.chance(50) ? ` WHERE ${filterOn(this.#random, random.pick(aliases))}` : '';
     return {
       from: `${inputs[0].from} ${joins.join(' ')}${where}`,
       aliases,
@@ -303,7 +237,7 @@ class Generator {
   /** @param {Place} place */
   #chained(place) {
     const { from, aliases, rows } = this.#chain(place);
-    return { sql: `(SELECT ${this.#mixedColumns(aliases)} FROM ${from})`, rows };
+    return { sql: `(SELECT ${mixedColumns(this.#random, aliases)} FROM ${from})`, rows };
   }
 
   /** @param {Place} place */
@@ -313,7 +247,7 @@ class Generator {
     const right = this.#input({ rows: FEW_ROWS, depth: Math.max(place.depth, 2), outer: [...place.outer, left.alias] });
     const lateral = `LATERAL ${right.sql.startsWith('(') ? right.sql : `(SELECT * FROM ${right.sql})`} AS ${right.alias}`;
     const join = this.#random.pick([`CROSS JOIN ${lateral}`, `LEFT JOIN ${lateral} ON true`]);
-    const columns = this.#mixedColumns([left.alias, right.alias]);
+    const columns = mixedColumns(this.#random, [left.alias, right.alias]);
     return { sql: `(SELECT ${columns} FROM ${left.from} ${join})`, rows: (left.rows * right.rows) / 4 };
   }
 
@@ -332,11 +266,13 @@ class Generator {
       () => single(this.#input(place)),
     ];
     const { from, aliases, rows } = random.pick(inputs)();
-    const measured = random.pick(aliases);
+    // The first table is mostly the largest. A lone aggregate has rewrites of its own.
+    const measured = random.chance(60) ? aliases[0] : random.pick(aliases);
+    const lone = random.chance(20) ? `CAST(count(DISTINCT ${measured}.v) AS BIGINT)` : undefined;
     const keys = ['k', 'g', 's'].filter(() => random.chance(40)).map((name) => `${random.pick(aliases)}.${name}`);
     const columns = COLUMNS.map((name) => {
       const aggregate =
-        name === 's' ? `max(${measured}.s)` : this.#aggregate(random.chance(85) ? measured : random.pick(aliases));
+        name === 's' ? (lone ? "'all'" : `max(${measured}.s)`) : (lone ?? aggregateOf(random, measured));
       return keys.find((key) => key.endsWith(name)) ?? `${aggregate} AS ${name}`;
     });
     const grouping = random.chance(12) ? `ROLLUP (${keys.join(', ')})` : keys.join(', ');
@@ -355,14 +291,15 @@ class Generator {
     const value = () => (random.chance(40) ? this.#scalar(place, alias) : `${alias}.v`);
     const partition = random.pick(['', `PARTITION BY ${alias}.g `, `PARTITION BY ${alias}.k `]);
     const call = random.pick([
-      () => `row_number() OVER (${partition}ORDER BY ${this.#order(alias)})`,
+      () => `row_number() OVER (${partition}ORDER BY ${totalOrder(this.#random, alias)})`,
+      () => `row_number() OVER (PARTITION BY ${alias}.s ORDER BY ${totalOrder(random, alias)})`,
       () => `rank() OVER (${partition}ORDER BY ${value()} NULLS LAST)`,
       () => `sum(${value()}) OVER (${partition}ORDER BY ${alias}.id NULLS LAST)`,
       () => `count(*) OVER (PARTITION BY ${value()})`,
     ])();
     const v = call.startsWith('sum') ? `CAST(${call} AS BIGINT)` : call;
     const [sql, outer] = [`(SELECT ${columnsOf(alias, { v })} FROM ${from})`, this.#alias()];
-    const filter = random.pick([`${outer}.v <= 2`, `${outer}.v = 1`, this.#filter(outer)]);
+    const filter = random.pick([`${outer}.v <= 2`, `${outer}.v = 1`, filterOn(this.#random, outer)]);
     return { sql: random.chance(50) ? sql : `(SELECT * FROM ${sql} AS ${outer} WHERE ${filter})`, rows };
   }
 
@@ -371,7 +308,7 @@ class Generator {
     const { from, alias } = this.#input(place);
     const [rows, offset] = [this.#random.pick([0, 1, 2, 5, 20]), this.#random.pick(['', '', ' OFFSET 2'])];
     return {
-      sql: `(SELECT ${columnsOf(alias)} FROM ${from} ORDER BY ${this.#order(alias)} LIMIT ${rows}${offset})`,
+      sql: `(SELECT ${columnsOf(alias)} FROM ${from} ORDER BY ${totalOrder(this.#random, alias)} LIMIT ${rows}${offset})`,
       rows,
     };
   }

@@ -14,6 +14,8 @@ import { makeTables } from './tables.js';
  */
 
 const QUERIES_PER_ROUND = 100;
+/** The standard dialect turns these on. Without them, what would be NULL is a zero or an empty string. */
+const NULL_SETTINGS = ['join_use_nulls', 'group_by_use_nulls', 'aggregate_functions_null_for_empty'];
 const THREADS = 3;
 const SECONDS_PER_QUERY = 5;
 
@@ -105,17 +107,21 @@ export async function huntPlans({ seed, count, entry = 'headrace', usesOracles, 
         const random = new Random(round * QUERIES_PER_ROUND + index);
         const { sql, parts, isLarge } = makeQuery(random, tables);
         const settings = makeSettings(random, passes, isLarge);
-        const { outcome, details } = await judge(sql, settings, engines);
+        const usesNulls = random.chance(75);
+        const nulls = `SET ${NULL_SETTINGS.map((name) => `${name} = ${Number(usesNulls)}`).join(', ')}`;
+        const judges = usesNulls ? engines : { headrace: engines.headrace };
+        await setUp({ headrace: engines.headrace }, [nulls]);
+        const { outcome, details } = await judge(sql, settings, judges);
         outcomes[outcome] = (outcomes[outcome] ?? 0) + 1;
         if (!details) continue;
         let shortest = { outcome, details, sql, seed: round };
         for (const part of parts) {
-          const alone = await judge(part, settings, engines);
+          const alone = await judge(part, settings, judges);
           if (alone.outcome !== outcome) continue;
           shortest = { ...shortest, ...alone, sql: part };
           break;
         }
-        findings.push(shortest);
+        findings.push(usesNulls ? shortest : { ...shortest, sql: `${nulls}; ${shortest.sql}` });
       }
       onRound?.(outcomes);
     }
