@@ -101,10 +101,14 @@ pub fn is_aggregate(name: &str) -> bool {
     innermost(name).is_some()
 }
 
-/// The aggregate that makes this one's result from its results for parts of the rows, if there is one.
-pub fn merging_aggregate(name: &str) -> Option<String> {
+/// The aggregate to run on parts of the rows, and the one that makes this one's result from what that gives, if there are such.
+pub fn aggregate_in_two_steps(name: &str) -> Option<[String; 2]> {
     let function = name.strip_suffix("OrNull").unwrap_or(name);
-    Some(format!("{}{}", Registry::get().find(function)?.merged_by?, &name[function.len()..]))
+    let definition = Registry::get().find(function)?;
+    match definition.merged_by {
+        Some(merging) => Some([name.into(), format!("{merging}{}", &name[function.len()..])]),
+        None => definition.has_small_state.then(|| [format!("{name}State"), format!("{name}Merge")]),
+    }
 }
 
 /// The name with the function's own in place of an alias, as the types of its states have it.

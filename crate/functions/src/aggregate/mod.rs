@@ -29,7 +29,9 @@ use std::ops::Range;
 
 pub(crate) use adapter::placeholders;
 pub(crate) use binding::canonical_name;
-pub use binding::{AggregateBinder, AggregateCall, BoundAggregate, bind_aggregate, is_aggregate, merging_aggregate};
+pub use binding::{
+    AggregateBinder, AggregateCall, BoundAggregate, aggregate_in_two_steps, bind_aggregate, is_aggregate,
+};
 pub use combinators::{bind_states, bind_to_types};
 pub use exact_sums::{are_small, sum_overflow};
 use headrace_columns::{Column, Result, bail};

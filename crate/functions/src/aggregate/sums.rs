@@ -49,6 +49,7 @@ pub(super) fn register(registry: &mut Registry) {
     registry
         .aggregate("avg", 1..=1, average)
         .any_case()
+        .small_state()
         .alias("mean")
         .any_case()
         .doc("The mean.", "SELECT avg(number) FROM numbers(5)");

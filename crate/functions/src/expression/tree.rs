@@ -245,6 +245,13 @@ impl Expr {
         self.as_call().is_none_or(|call| call.kernel.cheap) && self.children().iter().all(Expr::is_cheap)
     }
 
+    /// Whether it costs little, and fails only where a number passes 64 bits, as a sum may too.
+    pub fn is_cheap_but_for_overflow(&self) -> bool {
+        let is_wide = self.data_type().base().number_kind().is_some_and(|kind| kind.width() >= 8);
+        self.as_call().is_none_or(|call| call.kernel.cheap || (call.kernel.speculative && is_wide))
+            && self.children().iter().all(Expr::is_cheap_but_for_overflow)
+    }
+
     /// Whether it costs little, though it may fail: see [`Kernel::speculative`].
     pub(crate) fn is_speculative(&self) -> bool {
         self.as_call().is_none_or(|call| call.kernel.cheap || call.kernel.speculative)

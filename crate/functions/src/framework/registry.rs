@@ -37,6 +37,8 @@ pub struct Definition {
     /// For an aggregate: the one that makes its result from its results for parts of the rows.
     pub(crate) merged_by: Option<&'static str>,
     role: Option<Role>,
+    /// Whether its state is a few numbers, which are cheap to pass on and merge.
+    pub(crate) has_small_state: bool,
     pub(crate) handles_nulls: bool,
     pub(crate) sees_low_cardinality: bool,
     arity: (usize, usize),
@@ -86,6 +88,11 @@ impl Definition {
 
     pub fn merged_by(&mut self, aggregate: &'static str) -> &mut Self {
         self.merged_by = Some(aggregate);
+        self
+    }
+
+    pub fn small_state(&mut self) -> &mut Self {
+        self.has_small_state = true;
         self
     }
 
@@ -219,6 +226,7 @@ impl Registry {
             standard_names: Vec::new(),
             merged_by: None,
             role: None,
+            has_small_state: false,
             handles_nulls: false,
             sees_low_cardinality: false,
             arity,

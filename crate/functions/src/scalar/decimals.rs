@@ -107,6 +107,7 @@ pub(super) fn operator(call: &mut Call<'_>, operator: Operator) -> Result<Expr> 
         }
         Ok(compute(operator, kind, left, right))
     });
+    let kernel = if operator == Operator::Divide { kernel } else { kernel.speculative() };
     call.finish(result, kernel.sees_constants().monotonic(monotonic_operand(call, operator).filter(|_| checks)))
 }
 

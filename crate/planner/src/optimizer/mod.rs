@@ -11,6 +11,7 @@ mod join_order;
 mod join_search;
 mod key_filters;
 mod limits;
+mod narrow_keys;
 mod partial_aggregation;
 mod sharing;
 mod top_per_group;
@@ -50,6 +51,7 @@ const PASSES: &[Pass] = &[
     optional("push_limits", limits::run),
     optional("top_per_group", top_per_group::run),
     optional("key_filters", key_filters::run),
+    optional("narrow_keys", narrow_keys::run),
     required("unused_columns", unused_columns::run),
 ];
 

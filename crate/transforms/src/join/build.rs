@@ -106,8 +106,11 @@ impl Sink for BuildSink {
     }
 
     fn consume(&mut self, chunk: Chunk) -> Result<()> {
-        let keys = self.join.keys.pack_right(&chunk);
-        lock(&self.join.gathered).chunks.push((chunk, keys));
+        let chunk = self.join.keys.rows_to_keep(chunk);
+        if !chunk.is_empty() {
+            let keys = self.join.keys.pack_right(&chunk);
+            lock(&self.join.gathered).chunks.push((chunk, keys));
+        }
         Ok(())
     }
 

@@ -73,6 +73,9 @@ impl Candidates {
         let (description, table) = (&join.description, join.table());
         if table.groups.are_single_rows() && description.asof.is_none() {
             self.next_row = self.groups.len();
+            if !self.groups.contains(&NOT_FOUND) {
+                return Pairs { left: (0..self.groups.len() as u32).collect(), right: self.groups.clone() };
+            }
             let left =
                 selected_rows(&self.groups.iter().map(|&group| u8::from(group != NOT_FOUND)).collect::<Vec<u8>>());
             return Pairs { right: left.iter().map(|&row| self.groups[row as usize]).collect(), left };

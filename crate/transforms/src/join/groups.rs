@@ -8,21 +8,42 @@ use headrace_columns::{Chunk, Column, Header, selected_rows};
 
 use super::JoinKey;
 
-/// Keys below this are indexed directly if there are enough of them.
+/// Keys that span less than this are indexed directly if there are enough of them.
 const MAX_DIRECT_KEY: u64 = 1 << 24;
 /// The slots that a direct index may spend on each row.
 const MAX_DIRECT_SPREAD: u64 = 48;
+/// It may spend this many on any number of rows.
+const MIN_DIRECT_SLOTS: u64 = 1 << 15;
 
 /// Equalities that must all hold, and how their columns are packed into words.
 pub(super) struct Keys {
     keys: Vec<JoinKey>,
     encoder: KeyEncoder,
+    /// Whether rows on the right that a NULL keeps from matching are dropped. Their keys then need no flag for NULL.
+    drops_nulls: bool,
 }
 
 impl Keys {
-    pub fn new(keys: &[JoinKey], right: &Header) -> Keys {
-        let types: Vec<_> = keys.iter().map(|key| right[key.right].data_type.clone()).collect();
-        Keys { keys: keys.to_vec(), encoder: KeyEncoder::new(&types) }
+    pub fn new(keys: &[JoinKey], right: &Header, drops_nulls: bool) -> Keys {
+        let type_of = |key: &JoinKey| {
+            let own = &right[key.right].data_type;
+            if drops_nulls && !key.nulls_match { own.base().clone() } else { own.clone() }
+        };
+        let types: Vec<_> = keys.iter().map(type_of).collect();
+        Keys { keys: keys.to_vec(), encoder: KeyEncoder::new(&types), drops_nulls }
+    }
+
+    /// The rows of a chunk on the right that belong in the table.
+    pub fn rows_to_keep(&self, mut chunk: Chunk) -> Chunk {
+        for key in self.keys.iter().filter(|key| self.drops_nulls && !key.nulls_match) {
+            let column = &chunk.columns()[key.right];
+            if column.is_const() && !column.is_empty() && column.is_null_at(0) {
+                chunk = chunk.take(&[]);
+            } else if let Some(nulls) = column.split_nulls().1.filter(|nulls| nulls.contains(&1)) {
+                chunk = chunk.filter(&nulls.iter().map(|null| null ^ 1).collect::<Vec<u8>>());
+            }
+        }
+        chunk
     }
 
     pub fn pack_right(&self, chunk: &Chunk) -> Vec<u64> {
@@ -36,10 +57,17 @@ impl Keys {
     pub fn find(&self, chunk: &Chunk, groups: &Groups, packed: &mut Vec<u64>, found: &mut Vec<u32>) {
         let columns: Vec<Column> = self.keys.iter().map(|key| chunk.columns()[key.left].clone()).collect();
         self.encoder.encode_for_lookup(&columns, chunk.rows(), packed);
+        count_from(groups.origin, packed);
         groups.table.find(packed, found);
         for (column, _) in columns.iter().zip(&self.keys).filter(|(_, key)| !key.nulls_match) {
             drop_null_rows(column, found);
         }
+    }
+}
+
+fn count_from(origin: u64, keys: &mut [u64]) {
+    if origin != 0 {
+        keys.iter_mut().for_each(|key| *key = key.wrapping_sub(origin));
     }
 }
 
@@ -53,6 +81,8 @@ pub(super) fn drop_null_rows(column: &Column, groups: &mut [u32]) {
 
 pub(super) struct Groups {
     table: GroupTable,
+    /// What a direct index takes off each key, so that keys such as day numbers need few slots.
+    origin: u64,
     /// Group `g` has the rows `by_group[starts[g]..starts[g + 1]]`. Both are empty if each group is its one row.
     starts: Vec<u32>,
     by_group: Vec<u32>,
@@ -61,24 +91,29 @@ pub(super) struct Groups {
 impl Groups {
     /// From runs of rows, each with its packed keys. Also gives the group of each row, for [`Self::arrange`].
     pub async fn new(keys: &Keys, runs: Vec<(usize, Vec<u64>)>, effort: &mut Effort) -> (Groups, Vec<u32>) {
-        let (mut rows, mut largest, width) = (0, 0, keys.encoder.width());
+        let (mut rows, mut least, mut largest, width) = (0, u64::MAX, 0, keys.encoder.width());
         for (count, packed) in &runs {
-            (rows, largest) = (rows + count, packed.iter().fold(largest, |largest, &key| key.max(largest)));
+            rows += count;
+            (least, largest) = packed.iter().fold((least, largest), |(a, b), &key| (key.min(a), key.max(b)));
             effort.spend(packed.len() / 16).await;
         }
-        let mut table = match width == 1 && largest < (MAX_DIRECT_SPREAD * rows as u64).min(MAX_DIRECT_KEY) {
-            true => GroupTable::direct(largest as usize),
+        let most_slots = (MAX_DIRECT_SPREAD * rows as u64).clamp(MIN_DIRECT_SLOTS, MAX_DIRECT_KEY);
+        let is_direct = width == 1 && largest.saturating_sub(least) < most_slots;
+        let origin = if is_direct && largest >= most_slots { least } else { 0 };
+        let mut table = match is_direct {
+            true => GroupTable::direct((largest - origin) as usize),
             // A table that is mostly empty turns a miss away at the first slot.
             false => GroupTable::hashed(width, if rows < 1 << 14 { 4 * rows } else { rows.min(1 << 20) }),
         };
         let (mut group_of_row, mut numbers) = (Vec::with_capacity(rows), Vec::new());
-        for (count, packed) in runs {
+        for (count, mut packed) in runs {
+            count_from(origin, &mut packed);
             table.insert(&packed, &mut numbers);
             group_of_row.extend_from_slice(&numbers);
             // Growing the table moves many keys for each new one.
             effort.spend(8 * count).await;
         }
-        (Groups { table, starts: Vec::new(), by_group: Vec::new() }, group_of_row)
+        (Groups { table, origin, starts: Vec::new(), by_group: Vec::new() }, group_of_row)
     }
 
     /// Lists the rows of each group: in this order, or else as they came.

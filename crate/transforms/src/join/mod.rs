@@ -97,8 +97,8 @@ pub fn add_join(
     header: Header,
 ) {
     let join = Arc::new(HashJoin {
-        keys: Keys::new(&description.keys, right.header()),
-        alternatives: description.alternatives.iter().map(|keys| Keys::new(keys, right.header())).collect(),
+        keys: Keys::new(&description.keys, right.header(), !description.keeps_unmatched_right),
+        alternatives: description.alternatives.iter().map(|keys| Keys::new(keys, right.header(), false)).collect(),
         description,
         left: left.header().clone(),
         right: right.header().clone(),

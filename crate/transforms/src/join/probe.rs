@@ -26,7 +26,9 @@ pub(super) struct JoiningTransform {
 
 impl HashJoin {
     fn output(&self, left: &Chunk, pairs: &Pairs) -> Chunk {
-        let is_whole_left = pairs.left.len() == left.rows() && pairs.left.iter().zip(0..).all(|(&row, at)| row == at);
+        // Without an early exit, the loop is vectorized.
+        let is_whole_left = pairs.left.len() == left.rows()
+            && pairs.left.iter().enumerate().fold(0, |others, (at, &row)| others | (row ^ at as u32)) == 0;
         let column_at = |&position: &usize| match position.checked_sub(self.left.len()) {
             Some(right) if self.description.keeps_unmatched_left => {
                 self.table().rows.columns()[right].take_or_default(&pairs.right, &self.right[right].data_type)
