@@ -50,5 +50,20 @@ function tpcds({ scale, ending }) {
   });
 }
 
+/** 200,000 points and 20,000 short ranges, scattered over the same ten million values. */
+function joins({ ending }) {
+  if (ending !== 'csv') fail('The joins suite has one size, and loads from CSV.');
+  const scattered = (id, step) => (id * step) % 10_000_019;
+  const csv = (header, count, row) => [header, ...Array.from({ length: count }, (_, id) => row(id))].join('\n');
+  const range = (id, low = scattered(id, 3_819_661)) => [id, low, low + (id % 1000)];
+  return madeOnce('joins', (folder) => {
+    writeFileSync(
+      path.join(folder, 'points.csv'),
+      csv('id,t', 200_000, (id) => [id, scattered(id, 6_180_341)]),
+    );
+    writeFileSync(path.join(folder, 'ranges.csv'), csv('id,low,high', 20_000, range));
+  });
+}
+
 /** For each suite, a function that gives the folder of its data. */
-export const dataMakers = new Map(Object.entries({ tpch, dashboard, tpcds }));
+export const dataMakers = new Map(Object.entries({ tpch, dashboard, tpcds, joins }));

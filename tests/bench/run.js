@@ -14,7 +14,7 @@ import { printGrowth, printSpeedUps } from './report.js';
 import { chooseQueries, findData, readSuite } from './suite.js';
 
 const USAGE =
-  'npm run bench -- [tpch | dashboard | tpcds | <suite folder>]... [--data DIR] [--scale 0.25] [--threads 1,2]\n' +
+  'npm run bench -- [tpch | dashboard | tpcds | joins | <suite folder>]... [--data DIR] [--scale 0.25] [--threads 1,2]\n' +
   '  [--queries 1,5-9] [--runs 3] [--speed-up 1,9] [--no-peer [--parquet]] [--no-startup] [--grown-from FILE]\n' +
   '  [--no-build] [--quick] [--only st|mt] [--json FILE]';
 

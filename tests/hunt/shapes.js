@@ -86,6 +86,13 @@ export const FLAT = {
     20_000,
     (size) => [`SELECT count() FROM numbers(100) WHERE (number, 1) IN (${times(size, (at) => `(${2 * at}, 1)`)})`, 50],
   ],
+  'scalar subqueries': [
+    1000,
+    (size) => [
+      `SELECT arraySum([${times(size, (at) => `(SELECT max(number) FROM numbers(${at}, 1))`)}])`,
+      (size * (size - 1)) / 2,
+    ],
+  ],
   'array elements': [100_000, (size) => [`SELECT length([${times(size, (at) => at)}])`, size]],
   aggregates: [
     2000,
