@@ -16,6 +16,8 @@ use crate::plan::{Aggregate, Aggregating, Node, Phase, Plan, Step};
 const MIN_ROWS: f64 = 20_000.0;
 /// A partial step must leave at most one row in this many.
 const MIN_REDUCTION: f64 = 4.0;
+/// Less will do where it groups by an id in place of many columns, and so costs little beside the final step.
+const MIN_REDUCTION_FOR_FEWER_KEYS: f64 = 1.25;
 
 pub(super) fn run(plan: &mut Plan) -> Result<()> {
     let is_candidate = |node: &Node| {
@@ -141,8 +143,9 @@ fn below_joins(editor: &mut Editor<'_>, estimator: &Estimator, step: &mut Aggreg
         let keys: Vec<ColumnId> = node.outputs.iter().copied().filter(|id| needed.contains(id)).collect();
         let estimate = estimator.tree(node);
         let groups = estimate.groups(editor.columns.inputs(&keys).iter());
+        let reduction = if step.keys.len() > 2 * keys.len() { MIN_REDUCTION_FOR_FEWER_KEYS } else { MIN_REDUCTION };
         // Where the joins above drop most rows, they are the cheaper way to be rid of them.
-        if estimate.rows >= MIN_ROWS.max(MIN_REDUCTION * groups) && estimate.rows <= 1.5 * rows_at_top {
+        if estimate.rows >= MIN_ROWS.max(reduction * groups) && estimate.rows <= 1.5 * rows_at_top {
             best = Some((path.clone(), keys));
         }
     }
