@@ -45,9 +45,9 @@ class Generator {
     const random = this.#random;
     random.several(0, random.pick([0, 1, 2]), () => this.#declare(rows));
     const place = { rows, depth: 1 + random.below(rows > SOME_ROWS ? 2 : 3), outer: [] };
-    return this.#standalone(
-      rows > SOME_ROWS && random.chance(60) ? this.#grouped({ ...place, depth: 1 }) : this.#composed(place),
-    );
+    const kinds = rows > SOME_ROWS ? [this.#summarized, this.#grouped, this.#composed] : [this.#composed];
+    const kind = random.pick(kinds);
+    return this.#standalone(kind.call(this, kind === this.#composed ? place : { ...place, depth: 1 }));
   }
 
   /** @param {Relation} relation */
@@ -281,6 +281,26 @@ class Generator {
     return {
       sql: `(SELECT ${columns.join(', ')} FROM ${from}${clauses})`,
       rows: Math.min(rows, keys.length > 0 ? KEYS : 1),
+    };
+  }
+
+  /** An aggregation of a large table that can go below a join, or into the arms of a union. @param {Place} place */
+  #summarized(place) {
+    const random = this.#random;
+    const [facts, other] = [this.#input(place), this.#input(place, SOME_ROWS)];
+    const union = `(SELECT * FROM ${facts.from} UNION ALL SELECT * FROM ${other.from}) AS ${facts.alias}`;
+    const link = fill(
+      random.pick(['#.k = @.id', '#.k = @.k', '#.g = @.id', '#.k = @.k AND #.g <> @.g']),
+      facts.alias,
+      other.alias,
+    );
+    const isJoin = random.chance(60);
+    const from = isJoin ? `${inAnyOrder(random, facts.from, other.from).join(' JOIN ')} ON ${link}` : union;
+    const keys = [`${random.pick([facts, isJoin ? other : facts]).alias}.g`, `${(isJoin ? other : facts).alias}.s`];
+    const [id, k, v] = random.several(3, 3, () => aggregateOf(random, facts.alias));
+    return {
+      sql: `(SELECT ${id} AS id, ${k} AS k, ${keys[0]}, ${v} AS v, ${keys[1]} FROM ${from} GROUP BY ${keys.join(', ')})`,
+      rows: 50,
     };
   }
 
