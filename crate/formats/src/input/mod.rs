@@ -9,6 +9,7 @@ mod delimited;
 mod detection;
 mod guess;
 mod json;
+mod kinds;
 mod matching;
 mod memory_file;
 mod misfits;

@@ -3,7 +3,7 @@
 use headrace_columns::text::{Strictness, TextParser};
 use headrace_columns::{ColumnBuilder, DataType, Error, error};
 
-use super::guess::is_number_kept;
+use super::kinds::is_number_kept;
 use super::units::without_currency;
 
 const MONTHS: &str = "january february march april may june july august september october november december";

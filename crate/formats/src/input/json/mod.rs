@@ -3,6 +3,7 @@
 mod cursor;
 mod envelope;
 mod layout;
+mod node;
 mod parser;
 mod pieces;
 mod shape;

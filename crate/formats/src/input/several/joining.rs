@@ -33,7 +33,8 @@ impl Shape {
         let may_have_types = memmem::find(second_line, b"String").is_some();
         let quotes = memchr_iter(b'"', rows).count();
         // Each TSV file decides for itself what quotes and backslashes mean.
-        let is_plain = if separator == b'\t' { quotes == 0 && memchr(b'\\', rows).is_none() } else { quotes % 2 == 0 };
+        let is_plain =
+            if separator == b'\t' { quotes == 0 && memchr(b'\\', rows).is_none() } else { quotes.is_multiple_of(2) };
         (is_plain && !may_have_types && !may_end_in_totals(rows, separator)).then(|| Shape {
             header: header.into(),
             separator,

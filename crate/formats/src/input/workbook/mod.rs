@@ -100,7 +100,11 @@ impl Contents {
         };
         archive.read_xml("xl/_rels/workbook.xml.rels", &mut add_relationship).await?;
         contents.relationships.sort_by(|a, b| a.id.cmp(&b.id));
-        archive.read_xml("xl/workbook.xml", &mut |event| Ok(contents.take_in(event))).await?;
+        let mut take_in = |event: Event<'_>| {
+            contents.take_in(event);
+            Ok(())
+        };
+        archive.read_xml("xl/workbook.xml", &mut take_in).await?;
         Ok(contents)
     }
 
