@@ -6,7 +6,7 @@ use headrace_columns::{DataType, DecimalType, NumberKind, Result, bail, common_t
 
 use super::compare_columns::{compare, compare_integer_with_float, compare_padded, compare_with_nan};
 use crate::casts::{Conversion, Mode, cast_in_mode};
-use crate::framework::{Call, Kernel, Relation, Role};
+use crate::framework::{Call, Kernel, KernelBody, Relation, Role};
 use crate::{Expr, Registry, cast};
 
 pub(super) fn register(registry: &mut Registry) {
@@ -210,12 +210,35 @@ fn not_distinct(call: &mut Call<'_>) -> Result<Expr> {
         return call.finish(DataType::UInt8, kernel);
     }
     let (a, b) = (&call.args[0], &call.args[1]);
-    let is_equal = call.apply("ifNull", &[&call.apply("equals", &[a, b])?, &Expr::flag(false)])?;
+    let equality = call.apply("equals", &[a, b])?;
+    if let Some(joinable) = matching_nulls(call, &equality) {
+        return joinable;
+    }
+    let is_equal = call.apply("ifNull", &[&equality, &Expr::flag(false)])?;
     if !left.is_nullable() || !right.is_nullable() {
         return Ok(is_equal);
     }
     let both_null = call.apply("and", &[&call.apply("isNull", &[a])?, &call.apply("isNull", &[b])?])?;
     call.apply("or", &[&is_equal, &both_null])
+}
+
+/// An equality of two nullable columns as one call in which NULL equals NULL, so that a join can take it for a key.
+fn matching_nulls(call: &Call<'_>, equality: &Expr) -> Option<Result<Expr>> {
+    let sides = equality.args_as(Role::Comparison(Relation::Equal))?;
+    let kernel = &equality.as_call()?.kernel;
+    let KernelBody::Plain(equals) = kernel.body.clone() else { return None };
+    if sides.iter().any(Expr::is_constant) || !equality.data_type().is_nullable() {
+        return None;
+    }
+    let null_safe = Kernel::new(move |args, rows| {
+        let values = [0, 1].map(|side| args[side].split_nulls().0.flat());
+        let [left, right] =
+            [0, 1].map(|side| args[side].split_nulls().1.map_or_else(|| vec![0; rows], |it| it.to_vec()));
+        let is_same = |((equal, left), right): ((&u8, u8), u8)| (equal & !(left | right)) | (left & right);
+        Ok(equals(&values, rows)?.to_mask().iter().zip(left).zip(right).map(is_same).collect())
+    });
+    let null_safe = if kernel.cheap { null_safe.cheap() } else { null_safe };
+    Some(Expr::call(call.name(), sides.to_vec(), DataType::UInt8, null_safe.sees_nulls()))
 }
 
 /// No signed type holds every UInt256, so that cast fails on a value that would wrap.
