@@ -18,7 +18,7 @@ const SCRIPTS: [&str; 4] = [
     INSERT INTO t (a, b, c) VALUES (1, 'né', ['x']), (2, NULL, []), (3, '', ['x', 'x'])",
     "CREATE TABLE t (k UInt8, v Map(String, Decimal(9, 2)), at DateTime64(3), s Int8) ENGINE = CollapsingMergeTree(s) ORDER BY k;
     INSERT INTO t VALUES (1, map('a', 1.5), 7, 1), (2, map(), 8, 1); INSERT INTO t VALUES (1, map(), 7, -1)",
-    "CREATE TABLE t ENGINE = AggregatingMergeTree ORDER BY k AS SELECT number % 2 AS k, sumState(number) AS a,
+    "CREATE TABLE t ENGINE = AggregatingMergeTree ORDER BY k AS SELECT toUInt8(0) AS k, sumState(number) AS a,
         uniqState(toString(number)) AS b, quantileState(number) AS c, argMaxState(toString(number), number) AS d,
         groupArrayState([number]) AS e, topKState(2)(number) AS f, varPopState(number) AS g FROM numbers(4) GROUP BY k",
     "CREATE DATABASE d; CREATE FUNCTION twice AS x -> 2 * x; CREATE TABLE d.u (n UInt8) ENGINE = Memory;

@@ -26,7 +26,7 @@ fn narrow_keys(editor: &mut Editor<'_>, node: &mut Node) -> Result<()> {
             };
             let like = |wide: &DataType| if wide.is_nullable() { narrow.make_nullable() } else { narrow.clone() };
             let wide = editor.columns.data_type(*id).clone();
-            let own = editor.columns.add(editor.columns.name(*id).into(), &like(&wide));
+            let own = editor.columns.add(editor.columns.name(*id), &like(&wide));
             *key = cast(key, &like(key.data_type()), editor.functions)?;
             widened.push((std::mem::replace(id, own), cast(&editor.columns.input(own), &wide, editor.functions)?));
         }

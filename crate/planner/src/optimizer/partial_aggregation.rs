@@ -59,7 +59,7 @@ fn split(editor: &mut Editor<'_>, aggregates: &[Aggregate]) -> Option<(Vec<Aggre
             partial.bound = bind_aggregate(&first, &[], whole.bound.args.clone(), editor.functions).ok()?;
             partial.name = first;
         }
-        partial.id = editor.columns.add(editor.columns.name(whole.id).into(), &partial.bound.result_type);
+        partial.id = editor.columns.add(editor.columns.name(whole.id), &partial.bound.result_type);
         let bound = bind_aggregate(&name, &[], vec![editor.columns.input(partial.id)], editor.functions).ok()?;
         (bound.result_type == whole.bound.result_type)
             .then_some((Aggregate { id: whole.id, name, bound, state: None }, partial))
@@ -78,7 +78,7 @@ fn below_sets(editor: &mut Editor<'_>, estimator: &Estimator, step: &mut Aggrega
         return;
     }
     let move_below = |(id, key): &mut (ColumnId, Expr)| {
-        let below = editor.columns.add(editor.columns.name(*id).into(), key.data_type());
+        let below = editor.columns.add(editor.columns.name(*id), key.data_type());
         (below, std::mem::replace(key, editor.columns.input(below)))
     };
     let keys = step.keys.iter_mut().map(move_below).collect();

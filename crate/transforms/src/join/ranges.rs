@@ -85,9 +85,10 @@ fn number_words(column: &Column) -> Vec<u64> {
         bits => bits | 1 << 63,
     };
     let numbers = column.split_nulls().0.as_numbers();
-    with_number!(numbers.kind(), [U8 = u8, U16 = u16, U32 = u32, I8 = i8, I16 = i16, I32 = i32, I64 = i64],
+    with_number!(numbers.kind(), [U8 = u8, U16 = u16, U32 = u32, I8 = i8, I16 = i16, I32 = i32],
         T => numbers.values::<T>().iter().map(|&value| i64::from(value) as u64 ^ 1 << 63).collect(),
         _ => match numbers.kind() {
+            NumberKind::I64 => numbers.values::<i64>().iter().map(|&value| value as u64 ^ 1 << 63).collect(),
             NumberKind::F32 => numbers.values::<f32>().iter().map(|&value| of_float(value.into())).collect(),
             NumberKind::F64 => numbers.values::<f64>().iter().map(|&value| of_float(value)).collect(),
             _ => numbers.values::<u64>().to_vec(),
