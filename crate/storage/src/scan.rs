@@ -172,6 +172,11 @@ impl Source for PartsSource {
             bytes.set(bytes.get() + values.byte_size() as u64);
             values
         };
+        let fetch_keys = |column: usize, selection: &Selection| {
+            let keys = part.columns[column].values.read_integers(rows.clone(), selection);
+            bytes.set(bytes.get() + keys.byte_size() as u64);
+            keys
+        };
         let mut selection = Selection::All(rows.len());
         if let Some(top) = &self.top
             && let Some(boundary) = top.boundary.get()
@@ -187,7 +192,7 @@ impl Source for PartsSource {
         // The conditions go first until a key filter has shown that it leaves few rows.
         let (early, late): (Vec<_>, Vec<_>) =
             self.key_filters.iter_mut().partition(|test| test.passed * 8 < test.tested);
-        early.into_iter().for_each(|test| test.narrow(&mut selection, &fetch));
+        early.into_iter().for_each(|test| test.narrow(&mut selection, &fetch_keys));
         selection = match self.conditions.select_some(rest.unwrap_or(selection.into()), &fetch)? {
             Ok(passed) => passed,
             Err(rest) => {
@@ -196,7 +201,7 @@ impl Source for PartsSource {
                 return Ok(Some(Chunk::default()));
             }
         };
-        late.into_iter().for_each(|test| test.narrow(&mut selection, &fetch));
+        late.into_iter().for_each(|test| test.narrow(&mut selection, &fetch_keys));
         let mut chunk = Chunk::default();
         if !selection.is_empty() {
             chunk = Chunk::new(self.columns.iter().map(|&column| fetch(column, &selection)).collect(), selection.len());

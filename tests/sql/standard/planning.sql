@@ -98,3 +98,29 @@ SELECT v % 2 AS odd, count(*) AS n, avg(v) AS mean FROM (SELECT g AS v FROM a UN
 --: odd Nullable(Int16)	n UInt64	mean Nullable(Float64)
 --> 0	1050	49
 --> 1	1050	50
+
+-- A condition on one side's key reaches the side that an outer join pads.
+SELECT x.k, y.id FROM b x LEFT JOIN spans y ON y.first = x.k WHERE x.k IN (5, 6) ORDER BY x.k;
+--: k Nullable(Int64)	id Nullable(Int32)
+--> 5	2
+--> 6	\N
+SELECT x.k, y.id FROM b x RIGHT JOIN spans y ON y.first = x.k AND x.k > 6 WHERE y.first < 8 ORDER BY y.id;
+--: k Nullable(Int64)	id Nullable(Int32)
+--> \N	1
+--> \N	2
+--> 7	3
+--> \N	6
+SELECT x.k, y.id FROM b x FULL JOIN spans y ON y.first = x.k AND x.k = 5 WHERE y.id < 3 ORDER BY y.id;
+--: k Nullable(Int64)	id Nullable(Int32)
+--> \N	1
+--> 5	2
+SELECT x.k, y.k AS other FROM b x LEFT JOIN b y ON y.k = x.k AND y.k < 6 WHERE x.k IN (5, 6) ORDER BY x.k;
+--: k Nullable(Int64)	other Nullable(Int64)
+--> 5	5
+--> 6	\N
+SELECT count(*) AS n, count(y.k) AS matched FROM b x LEFT JOIN b y ON y.k = x.k AND x.k < 6;
+--: n UInt64	matched UInt64
+--> 100	6
+SELECT count(*) AS n FROM b x WHERE k < 9 AND NOT EXISTS (SELECT 1 FROM b y WHERE y.k = x.k AND y.k > 2);
+--: n UInt64
+--> 3

@@ -88,3 +88,16 @@ SELECT regexp_count('abab', 'a') AS a, regexp_substr('abc', 'x') AS b, regexp_ma
 SELECT regexp_split_to_array(',a1b22', '\d+|,') AS a, regexp_split_to_array('aé', '') AS b;
 --: a Array(String)	b Array(String)
 --> ['','a','b','']	['a','é']
+
+-- In a file that is named as CSV, spaces belong to a text and not to a number.
+SELECT '<' || s || '>' AS s, n FROM format(CSV, 's String, n Int32', E' a , 1 \r\n "b" ,2\n  ,3\nc,4');
+--: s String	n Int32
+--> < a >	1
+--> <b>	2
+--> <  >	3
+--> <c>	4
+SELECT '<' || s || '>' AS s FROM format(CSV, 'n Int32, s String', E'1, a \r\n2,b \n3,c\n');
+--: s String
+--> < a >
+--> <b >
+--> <c>

@@ -46,6 +46,7 @@ pub(super) const STANDARD_DEFAULTS: &[(&str, &str)] = &[
     ("time_difference_as_interval", "1"),
     // Files.
     ("format_csv_null_representation", ""),
+    ("input_format_csv_trim_whitespaces", "0"),
     ("input_format_lenient_inference", "1"),
     ("input_format_unescape_formulas", "1"),
     ("output_format_csv_totals", "0"),

@@ -205,6 +205,8 @@ settings! {
     input_format_null_values: String = String::new(),
     /// Whether a file whose format is named takes `NA` among numbers for NULL, keeps blanks NULL under a type hint, and gives times of day as Time64.
     input_format_lenient_inference: bool = false,
+    /// Whether text without quotes loses the spaces around it, in a file that is named as CSV. In one that is detected, it does.
+    input_format_csv_trim_whitespaces: bool = true,
     /// Whether a line of units under the header and a last line of totals are left out, where no format is named.
     input_format_skip_units_and_totals: bool = true,
     /// Whether CSV and TSV lose the apostrophe that output_format_escape_formulas puts before text.

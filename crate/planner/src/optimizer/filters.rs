@@ -9,7 +9,7 @@ use headrace_columns::Result;
 use headrace_functions::{ColumnId, Expr, FunctionContext, Role, SubqueryId};
 use headrace_transforms::join::Matches;
 
-use super::conditions::{add_transitive, implied_for, simplified, take_within, without_nan};
+use super::conditions::{add_transitive, equality, implied_for, simplified, take_within, without_nan};
 use super::substitute;
 use crate::plan::{ColumnTable, Join, Node, Plan, Source, Step, SubplanKind, alternatives};
 
@@ -160,7 +160,7 @@ fn split_for_sides(join: &mut Join, sides: &[Node], above: &mut Vec<Expr>) -> [V
         }
     }
     let keeps = [join.keeps_unmatched_left, join.keeps_unmatched_right];
-    [0, 1].map(|side| {
+    let mut pushed = [0, 1].map(|side| {
         let mut pushed = Vec::new();
         if !keeps[side] {
             pushed = take_within(&mut join.conditions, &sides[side].outputs);
@@ -169,5 +169,14 @@ fn split_for_sides(join: &mut Join, sides: &[Node], above: &mut Vec<Expr>) -> [V
             pushed.extend(take_within(above, &sides[side].outputs));
         }
         pushed
-    })
+    });
+    // What holds for the keys of one side holds for those of their matches.
+    for side in [0, 1].into_iter().filter(|&side| !keeps[side]) {
+        let equalities = join.conditions.iter().filter(|condition| equality(condition).is_some());
+        let mut known: Vec<Expr> = equalities.chain(&pushed[1 - side]).cloned().collect();
+        let written = known.len();
+        add_transitive(&mut known);
+        pushed[side].extend(take_within(&mut known.split_off(written), &sides[side].outputs));
+    }
+    pushed
 }

@@ -50,6 +50,15 @@ impl Encoded {
         }
     }
 
+    /// Like [`Self::read`] for integers, in whatever width they are kept and without their NULLs.
+    pub fn read_integers(&self, rows: Range<usize>, selection: &Selection) -> Column {
+        match self {
+            Encoded::Narrow(narrow, _) => selection.pick(&Column::Number(narrow.clone()).slice(rows.start, rows.len())),
+            Encoded::Nullable(_, values) => values.read_integers(rows, selection),
+            Encoded::Plain(_) | Encoded::Coded(..) => self.read(rows, selection),
+        }
+    }
+
     pub fn byte_size(&self) -> usize {
         match self {
             Encoded::Plain(column) => column.byte_size(),

@@ -8,6 +8,8 @@ use headrace_columns::{Column, NumberKind, with_number};
 
 /// Keys that lie further apart are hashed, and a few others then pass too.
 const MAX_SPAN: u64 = 1 << 25;
+/// Keys that lie closer get a byte each as well, which is faster to look up and still fits the cache.
+const MAX_SPAN_OF_BYTES: u64 = 1 << 17;
 const HASHED_BITS_PER_KEY: usize = 16;
 
 /// Empty until the right side has been read.
@@ -21,6 +23,8 @@ pub struct KeyBits {
     /// Set if keys are hashed.
     shift: Option<u32>,
     bits: Vec<u8>,
+    /// The same as a byte for each bit, if the keys are close and fit 32 bits without a sign. Else empty.
+    bytes: Vec<u8>,
 }
 
 /// Runs the body with an iterator of the keys as `i64`. What lies under a NULL counts as a key.
@@ -59,12 +63,17 @@ impl KeyFilter {
         let hashed_bits = (keys.len() * HASHED_BITS_PER_KEY).next_power_of_two().max(1 << 12) as u64;
         let shift = (span >= MAX_SPAN).then(|| 64 - hashed_bits.ilog2());
         let outside = if shift.is_some() { hashed_bits } else { span + 1 };
-        let mut filled = KeyBits { least, outside, shift, bits: vec![0; outside as usize / 8 + 1] };
+        let has_bytes = span < MAX_SPAN_OF_BYTES && [least, greatest].iter().all(|&key| u32::try_from(key).is_ok());
+        let bytes = vec![0; if has_bytes { outside as usize + 1 } else { 0 }];
+        let mut filled = KeyBits { least, outside, shift, bits: vec![0; outside as usize / 8 + 1], bytes };
         for keys in keys.chunks(SLICE_ROWS) {
             effort.spend(keys.len()).await;
             for &key in keys {
                 let bit = filled.bit_of(key);
                 filled.bits[bit / 8] |= 1 << (bit % 8);
+                if has_bytes {
+                    filled.bytes[bit] = 1;
+                }
             }
         }
         self.0.get_or_init(|| filled);
@@ -81,8 +90,16 @@ impl KeyBits {
     }
 
     /// A byte for each row: 0 where it has no match.
+    #[allow(clippy::unnecessary_cast)]
     pub fn mask(&self, column: &Column) -> Vec<u8> {
-        let bits = &self.bits[..];
+        let (bits, bytes, least) = (&self.bits[..], &self.bytes[..], self.least as u32);
+        let numbers = column.split_nulls().0.as_numbers();
+        if let Some(last) = bytes.len().checked_sub(1) {
+            with_number!(numbers.kind(), [U8 = u8, U16 = u16, U32 = u32], T => {
+                let byte_of = |&key: &T| bytes[((key as u32).wrapping_sub(least) as usize).min(last)];
+                return numbers.values::<T>().iter().map(byte_of).collect();
+            }, _ => ())
+        }
         with_keys!(column, keys => keys.map(|key| self.bit_of(key)).map(|bit| bits[bit / 8] >> (bit % 8) & 1).collect())
     }
 

@@ -32,6 +32,8 @@ pub(super) struct Layout {
     /// A program wrote the file, so a row of empty fields is a row of NULLs, and no quote is a stray one.
     pub is_exported: bool,
     pub unescapes_formulas: bool,
+    /// Whether the spaces around a field belong to it in a column of text.
+    pub keeps_spaces: bool,
     pub nulls: NullWords,
     /// What format_csv_null_representation adds to `\N` and the empty field.
     null_field: Option<String>,
@@ -114,6 +116,7 @@ impl Layout {
             quotes_mark_text: true,
             is_exported: false,
             unescapes_formulas: source.settings.input_format_unescape_formulas && sheet.is_none(),
+            keeps_spaces: source.format.is_some() && !source.settings.input_format_csv_trim_whitespaces,
             sheet,
             nulls: NullWords::of(source)?,
             null_field: has_null_field.then(|| null_field.clone()),

@@ -52,6 +52,10 @@ impl Leaf {
     #[inline]
     pub fn push(&mut self, cell: &Cell<'_>, input: &Delimited, scratch: &mut Vec<u8>) -> Result<()> {
         let (Some(reader), layout) = (&self.reader, &input.layout) else { return Ok(()) };
+        if self.is_string && layout.keeps_spaces && cell.padded.len() > cell.text.len() {
+            self.builder.strings().push(layout.text_of(cell.padded));
+            return Ok(());
+        }
         let is_empty = cell.text.is_empty() && !(self.is_string && (cell.is_quoted || layout.dialect != Dialect::Csv));
         if !(is_empty || cell.is_null() || self.has_named_nulls && layout.is_named_null(cell)) {
             let text = if self.has_own_escapes && !cell.is_quoted { cell.text } else { cell.value(scratch) };
@@ -92,7 +96,9 @@ impl Leaf {
                 ColumnBuilder::Number(numbers) if takes_integers => {
                     plain_integer(cell.text).is_some_and(|number| push_integer(numbers, number))
                 }
-                ColumnBuilder::String(strings) if takes_texts && cell.is_plain_text() => {
+                ColumnBuilder::String(strings)
+                    if takes_texts && cell.is_plain_text() && cell.padded.len() == cell.text.len() =>
+                {
                     push_short(strings, cell.text, &text[start + usize::from(cell.is_quoted)..]);
                     true
                 }

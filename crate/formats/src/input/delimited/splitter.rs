@@ -13,6 +13,8 @@ use crate::names::Dialect;
 pub(super) struct Cell<'a> {
     /// Without the quotes or spaces around it.
     pub text: &'a [u8],
+    /// With those spaces, if it has no quotes.
+    pub padded: &'a [u8],
     pub is_quoted: bool,
     has_escapes: bool,
     pub ends_row: bool,
@@ -25,6 +27,7 @@ impl<'a> Cell<'a> {
         if let [b'"', text @ .., b'"'] | [b'"', text @ .., b'"', b'\r'] = field {
             return Cell {
                 text,
+                padded: text,
                 is_quoted: true,
                 has_escapes: may_have_escapes && find_quote(text).is_some(),
                 ends_row: false,
@@ -34,7 +37,13 @@ impl<'a> Cell<'a> {
         while let [b' ' | b'\t', rest @ ..] | [rest @ .., b' ' | b'\t' | b'\r'] = text {
             text = rest;
         }
-        Cell { text, is_quoted: false, has_escapes: false, ends_row: false }
+        Cell {
+            text,
+            padded: field.strip_suffix(b"\r").unwrap_or(field),
+            is_quoted: false,
+            has_escapes: false,
+            ends_row: false,
+        }
     }
 
     /// Whether its text is its value, whatever the options.
@@ -162,6 +171,7 @@ impl<'a> Splitter<'a> {
 
     #[inline(always)]
     fn csv_cell(&mut self) -> Result<Cell<'a>> {
+        let whole = self.rest;
         self.skip_spaces();
         if let [b'"', inner @ ..] = self.rest {
             let Some((end, has_escapes)) = closing_quote(inner) else {
@@ -172,14 +182,26 @@ impl<'a> Splitter<'a> {
             };
             self.rest = &inner[end + 1..];
             self.skip_spaces();
-            return Ok(Cell { text: &inner[..end], is_quoted: true, has_escapes, ends_row: true });
+            return Ok(Cell {
+                text: &inner[..end],
+                padded: &inner[..end],
+                is_quoted: true,
+                has_escapes,
+                ends_row: true,
+            });
         }
         let (mut text, rest) = self.rest.split_at(find_any(self.rest, self.separator, b'\n', b'\r'));
         while let [before @ .., b' ' | b'\t'] = text {
             text = before;
         }
         self.rest = rest;
-        Ok(Cell { text, is_quoted: false, has_escapes: false, ends_row: true })
+        Ok(Cell {
+            text,
+            padded: &whole[..whole.len() - rest.len()],
+            is_quoted: false,
+            has_escapes: false,
+            ends_row: true,
+        })
     }
 
     #[inline]
@@ -195,7 +217,7 @@ impl<'a> Splitter<'a> {
         }
         let (text, rest) = self.rest.split_at(end);
         self.rest = rest;
-        Cell { text, is_quoted: false, has_escapes, ends_row: true }
+        Cell { text, padded: text, is_quoted: false, has_escapes, ends_row: true }
     }
 
     /// The length of the whole rows at the start of the text, which goes on after its end.
