@@ -89,7 +89,7 @@ export const FLAT = {
   'scalar subqueries': [
     1000,
     (size) => [
-      `SELECT arraySum([${times(size, (at) => `(SELECT max(number) FROM numbers(${at}, 1))`)}])`,
+      `SELECT arraySum([${times(size, (at) => `assumeNotNull((SELECT max(number) FROM numbers(${at}, 1)))`)}])`,
       (size * (size - 1)) / 2,
     ],
   ],

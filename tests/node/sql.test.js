@@ -25,7 +25,7 @@ function casesIn(text) {
 
 async function answer(db, sql) {
   try {
-    const text = await db.queryText(sql);
+    const text = await db.queryText(sql, { escapeFormulas: false });
     const lines = text ? text.replace(/\n$/, '').split('\n') : [];
     return lines.map((line) => `--> ${line}`);
   } catch (error) {

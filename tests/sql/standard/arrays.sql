@@ -41,3 +41,11 @@ SELECT id, regexp_split_to_table(tags, ',') AS tag FROM posts ORDER BY tag;
 SELECT array_sort([2, NULL, 1]) AS a, array_reverse([1, 2]) AS b, array_to_string([1.50::DECIMAL(3, 2)], ',') AS c;
 --: a Array(Nullable(UInt8))	b Array(UInt8)	c String
 --> [1,2,NULL]	[2,1]	1.50
+
+-- The keyword form keeps a literal's digits.
+SELECT array_to_string(ARRAY[2.50, -1000.05], '/') AS text, 0.3 = ANY (ARRAY[0.3, NULL]) AS found, CAST(ARRAY[0.5, 1] AS DOUBLE PRECISION[]) AS floats;
+--: text String	found Nullable(Bool)	floats Array(Nullable(Float64))
+--> 2.50/-1000.05	true	[0.5,1]
+SELECT sum(x) = 0.3 AS is_exact FROM unnest(ARRAY[0.1, 0.2]) AS u (x);
+--: is_exact Nullable(Bool)
+--> true

@@ -12,7 +12,7 @@ impl Parser<'_> {
         let start = self.span();
         let kind = match self.peek(0) {
             Token::LParen => return self.in_parentheses(),
-            Token::LBracket => return self.array(start),
+            Token::LBracket => return self.array(start, false),
             Token::Mul => self.matcher(Vec::new())?,
             Token::LBrace if !self.is_word(1) || !self.is_word(3) => return self.map_literal(),
             Token::LBrace if !self.is_name(0) => ExprKind::Parameter(Box::new(self.parameter()?)),
@@ -111,9 +111,16 @@ impl Parser<'_> {
         Ok(Parameter { name, data_type })
     }
 
-    pub(super) fn array(&mut self, start: Span) -> Result<Expr> {
+    /// `ARRAY[0.10]` holds decimals in standard SQL, where ClickHouse's `[0.10]` holds floats.
+    pub(super) fn array(&mut self, start: Span, keeps_decimals: bool) -> Result<Expr> {
         self.expect(&Token::LBracket)?;
-        let items = self.list_until(&Token::RBracket, Self::aliased_expr)?;
+        let mut items = self.list_until(&Token::RBracket, Self::aliased_expr)?;
+        for item in items.iter_mut().filter(|_| keeps_decimals) {
+            if let ExprKind::Literal(Literal::Decimal(..)) = item.kind {
+                let args = vec![item.clone(), Expr::literal(Literal::String("NUMERIC".into()), item.span)];
+                *item = self.call("CAST", args, item.span);
+            }
+        }
         Ok(match literals(&items, |item| !matches!(item, Literal::Tuple(_))) {
             Some(literals) => Expr::literal(Literal::Array(literals), self.since(start)),
             None => self.call("array", items, start),

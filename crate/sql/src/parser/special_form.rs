@@ -12,7 +12,7 @@ impl Parser<'_> {
     pub(super) fn keyword_form(&mut self, start: Span) -> Result<Option<Expr>> {
         if self.at_keywords("ARRAY [") {
             self.advance();
-            return self.array(start).map(Some);
+            return self.array(start, self.dialect.is_standard()).map(Some);
         }
         if self.at_keywords("CASE") && self.operand_follows() {
             return self.case(start).map(Some);

@@ -30,7 +30,9 @@ export async function startHeadrace(entry, threads = 1) {
   return {
     async answer(sql) {
       try {
-        const text = await db.queryText(/^(SELECT|WITH)/.test(sql) ? `${sql} FORMAT TSV` : sql);
+        const text = await db.queryText(/^(SELECT|WITH)/.test(sql) ? `${sql} FORMAT TSV` : sql, {
+          escapeFormulas: false,
+        });
         const lines = text.split('\n').slice(0, -1);
         return { rows: lines.map((/** @type {string} */ line) => line.split('\t').map(fromTsv)) };
       } catch (error) {
