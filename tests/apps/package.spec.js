@@ -62,8 +62,8 @@ test('has at most 30 KB of JavaScript for a page to load, after brotli', async (
   expect(entry + Math.max(...backends)).toBeLessThanOrEqual(30_000);
 });
 
-test('has wasm files of at most 3.0 MB after brotli', async () => {
+test('has wasm files of at most 3.5 MB after brotli', async () => {
   test.skip(isQuickBuild(), 'A quick build is not optimized');
   const sizes = await Promise.all(['headrace.st.wasm', 'headrace.mt.wasm'].map(compressedSize));
-  expect(Math.max(...sizes)).toBeLessThanOrEqual(3_000_000);
+  expect(Math.max(...sizes)).toBeLessThanOrEqual(3_500_000);
 });

@@ -56,7 +56,8 @@ for (const [title, options] of Object.entries(backends)) {
         { id: 2, 'odd `name=': '\\N', tags: [], score: 0.5 },
       ];
       const writes = [db.insert('made', rows), db.insert('made', { id: Int32Array.of(3) })];
-      const expected = [...rows, { id: 3, 'odd `name=': '', tags: [], score: null }];
+      // Only the engine's table grows to take the NULL.
+      const expected = [...rows, { id: 3, 'odd `name=': title === 'engine' ? null : '', tags: [], score: null }];
       assert.deepEqual((await db.query('SELECT * FROM made ORDER BY id')).rows(), expected);
       await Promise.all(writes);
     });
