@@ -3,7 +3,9 @@
 use std::ops::Range;
 use std::sync::Arc;
 
-use headrace_columns::{Buffer, Column, Dictionary, DictionaryColumn, NumberColumn, NumberKind, with_number};
+use headrace_columns::{
+    Buffer, Column, Dictionary, DictionaryColumn, NumberColumn, NumberKind, Primitive, with_number,
+};
 use headrace_transforms::Selection;
 
 pub(crate) enum Encoded {
@@ -36,9 +38,7 @@ impl Encoded {
         let pick = |column: &Column| selection.pick(&column.slice(rows.start, rows.len()));
         match self {
             Encoded::Plain(column) => pick(column),
-            Encoded::Narrow(narrow, kind) => {
-                Column::Number(widened(pick(&Column::Number(narrow.clone())).as_numbers(), *kind))
-            }
+            Encoded::Narrow(narrow, kind) => Column::Number(widened(narrow, rows, selection, *kind)),
             Encoded::Coded(codes, dictionary) => {
                 let codes = codes.read(rows, selection).as_numbers().buffer();
                 Column::Dictionary(DictionaryColumn { codes, dictionary: dictionary.clone() })
@@ -93,13 +93,19 @@ fn narrowed(numbers: &NumberColumn) -> Option<NumberColumn> {
     }
 }
 
-#[allow(clippy::useless_conversion)]
-fn widened(narrow: &NumberColumn, kind: NumberKind) -> NumberColumn {
+/// Picks and widens in one pass.
+fn widened(narrow: &NumberColumn, rows: Range<usize>, selection: &Selection, kind: NumberKind) -> NumberColumn {
+    fn pick<T: Copy, Wide: Primitive + From<T>>(values: &[T], selection: &Selection) -> Buffer<Wide> {
+        match selection {
+            Selection::All(_) => values.iter().map(|&value| Wide::from(value)).collect(),
+            Selection::Rows(rows) => rows.iter().map(|&row| Wide::from(values[row as usize])).collect(),
+        }
+    }
     let wide: NumberColumn = with_number!(narrow.kind(), [U8 = u8, U16 = u16, U32 = u32], T => {
-        let values = narrow.values::<T>().iter();
+        let values = &narrow.values::<T>()[rows];
         match kind.width() {
-            4 => values.map(|&value| u32::from(value)).collect::<Buffer<u32>>().into(),
-            _ => values.map(|&value| u64::from(value)).collect::<Buffer<u64>>().into(),
+            4 => pick::<T, u32>(values, selection).into(),
+            _ => pick::<T, u64>(values, selection).into(),
         }
     }, _ => unreachable!("nothing else is narrow"));
     wide.reinterpret(kind)

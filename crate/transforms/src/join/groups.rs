@@ -4,7 +4,7 @@ use std::ops::Range;
 
 use headrace_columns::keys::{GroupTable, KeyEncoder, NOT_FOUND};
 use headrace_columns::slices::{Effort, SLICE_ROWS, slices_of};
-use headrace_columns::{Chunk, Column, Header, selected_rows};
+use headrace_columns::{Chunk, Column, Header};
 
 use super::JoinKey;
 
@@ -56,9 +56,23 @@ impl Keys {
     /// Gives the group of each row of a chunk on the left. `packed` is scratch space.
     pub fn find(&self, chunk: &Chunk, groups: &Groups, packed: &mut Vec<u64>, found: &mut Vec<u32>) {
         let columns: Vec<Column> = self.keys.iter().map(|key| chunk.columns()[key.left].clone()).collect();
-        self.encoder.encode_for_lookup(&columns, chunk.rows(), packed);
-        count_from(groups.origin, packed);
-        groups.table.find(packed, found);
+        // A lone number of 64 bits is its own packed key.
+        if let [only] = &columns[..]
+            && let (Column::Number(numbers), 1) = (only.split_nulls().0, self.encoder.width())
+            && numbers.kind().width() == 8
+        {
+            let mut words = numbers.bits::<u64>();
+            if groups.origin != 0 {
+                packed.clear();
+                packed.extend(words.iter().map(|word| word.wrapping_sub(groups.origin)));
+                words = packed;
+            }
+            groups.table.find(words, found);
+        } else {
+            self.encoder.encode_for_lookup(&columns, chunk.rows(), packed);
+            count_from(groups.origin, packed);
+            groups.table.find(packed, found);
+        }
         for (column, _) in columns.iter().zip(&self.keys).filter(|(_, key)| !key.nulls_match) {
             drop_null_rows(column, found);
         }
@@ -75,7 +89,10 @@ pub(super) fn drop_null_rows(column: &Column, groups: &mut [u32]) {
     if column.is_const() && column.is_null_at(0) {
         groups.fill(NOT_FOUND);
     } else if let Some(nulls) = column.split_nulls().1 {
-        selected_rows(nulls).into_iter().for_each(|row| groups[row as usize] = NOT_FOUND);
+        groups
+            .iter_mut()
+            .zip(nulls.iter())
+            .for_each(|(group, &null)| *group = if null == 0 { *group } else { NOT_FOUND });
     }
 }
 
