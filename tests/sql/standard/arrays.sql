@@ -49,3 +49,6 @@ SELECT array_to_string(ARRAY[2.50, -1000.05], '/') AS text, 0.3 = ANY (ARRAY[0.3
 SELECT sum(x) = 0.3 AS is_exact FROM unnest(ARRAY[0.1, 0.2]) AS u (x);
 --: is_exact Nullable(Bool)
 --> true
+SELECT ARRAY[NULL, 3] @> ARRAY[NULL, 3] AS with_null, ARRAY[NULL, 3] @> ARRAY[3] AS without;
+--: with_null Bool	without Bool
+--> false	true

@@ -97,3 +97,29 @@ SELECT CASE nullIf(number, 0) WHEN NULL THEN 'null' WHEN 1 THEN 'one' ELSE 'othe
 --: a String
 --> other
 --> one
+
+-- 0 and -0 are one key.
+CREATE TABLE zeros_of_both_signs (f DOUBLE PRECISION, r REAL);
+INSERT INTO zeros_of_both_signs SELECT n * CAST(0 AS DOUBLE PRECISION), n * CAST(0 AS REAL) FROM (VALUES (1), (-1)) AS v (n);
+SELECT count(*) AS n FROM (SELECT DISTINCT f, r FROM zeros_of_both_signs) AS d;
+--: n UInt64
+--> 1
+SELECT count(*) AS n FROM zeros_of_both_signs GROUP BY f;
+--: n UInt64
+--> 2
+SELECT count(DISTINCT f) AS n, count(DISTINCT r) AS m FROM zeros_of_both_signs;
+--: n UInt64	m UInt64
+--> 1	1
+SELECT count(*) AS n FROM (SELECT f FROM zeros_of_both_signs EXCEPT SELECT abs(f) FROM zeros_of_both_signs) AS rest;
+--: n UInt64
+--> 0
+SELECT count(*) AS n FROM zeros_of_both_signs a JOIN zeros_of_both_signs b ON a.f = b.f;
+--: n UInt64
+--> 4
+SELECT count(*) AS n FROM zeros_of_both_signs WHERE f IN (SELECT abs(f) FROM zeros_of_both_signs);
+--: n UInt64
+--> 2
+SELECT count(*) OVER (PARTITION BY f) AS n FROM zeros_of_both_signs;
+--: n UInt64
+--> 2
+--> 2

@@ -27,7 +27,7 @@ struct KeyPart {
     null_flag: Option<Place>,
 }
 
-/// Rows get equal words exactly if their keys are identical; NULL equals NULL. Threads may share an encoder, and
+/// Rows get equal words exactly if their keys are identical; NULL equals NULL, and -0 equals 0. Threads may share an encoder, and
 /// only words from one encoder compare.
 pub struct KeyEncoder {
     parts: Vec<KeyPart>,
@@ -86,6 +86,8 @@ impl KeyEncoder {
         for (part, column) in self.parts.iter().zip(columns) {
             let (values, nulls) = column.as_const().unwrap_or(column).split_nulls();
             let mut numbers: Column = match &part.content {
+                Content::Number(NumberKind::F32) => without_negative_zero::<f32>(values),
+                Content::Number(NumberKind::F64) => without_negative_zero::<f64>(values),
                 Content::Number(_) => values.clone(),
                 Content::String(ids) => ids.ids(values, unknown).into(),
                 Content::Serialized(ids, _) => ids.ids(&serialized(values), unknown).into(),
@@ -172,6 +174,13 @@ impl KeyEncoder {
         );
         Column::Number(bits.as_numbers().reinterpret(kind))
     }
+}
+
+/// 0 and -0 are equal, so they must be one key.
+fn without_negative_zero<T: Primitive>(floats: &Column) -> Column {
+    let zero = T::default();
+    let values = floats.as_numbers().values::<T>().iter().map(|&value| if value == zero { zero } else { value });
+    Column::Number(values.collect::<Buffer<T>>().into())
 }
 
 fn serialized(column: &Column) -> Column {

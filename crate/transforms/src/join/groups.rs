@@ -56,10 +56,11 @@ impl Keys {
     /// Gives the group of each row of a chunk on the left. `packed` is scratch space.
     pub fn find(&self, chunk: &Chunk, groups: &Groups, packed: &mut Vec<u64>, found: &mut Vec<u32>) {
         let columns: Vec<Column> = self.keys.iter().map(|key| chunk.columns()[key.left].clone()).collect();
-        // A lone number of 64 bits is its own packed key.
+        // A lone integer of 64 bits is its own packed key.
         if let [only] = &columns[..]
             && let (Column::Number(numbers), 1) = (only.split_nulls().0, self.encoder.width())
             && numbers.kind().width() == 8
+            && !numbers.kind().is_float()
         {
             let mut words = numbers.bits::<u64>();
             if groups.origin != 0 {

@@ -55,7 +55,9 @@ pub(super) fn register(registry: &mut Registry) {
         .any_case()
         .doc("Whether an array has the element, or a string the substring.", "array_contains([5, 6], 6)");
     registry
-        .function("array_has_all", 2..=2, |call| call.context.call("hasAll", call.args.clone()))
+        .function("array_has_all", 2..=2, |call| {
+            call.apply("hasAll", &[&call.apply("arrayRemove", &[&call.args[0], &Expr::null()])?, &call.args[1]])
+        })
         .any_case()
         .alias("list_has_all")
         .any_case()
