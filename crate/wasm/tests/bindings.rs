@@ -31,7 +31,7 @@ fn open() -> (Database, JsValue) {
         abandon() {},
         release(file) { this.released.push(file) },
     }");
-    (Database::new(embedder.clone().unchecked_into(), js("{ threads: 1 }")).unwrap(), embedder)
+    (Database::new(embedder.clone().unchecked_into(), js("{ threads: 1, settings: [] }")).unwrap(), embedder)
 }
 
 fn start(database: &Database, sql: &str, mode: &str) -> Job {
