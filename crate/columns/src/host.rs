@@ -31,6 +31,27 @@ pub trait Host: Send + Sync {
     fn remote(&self, _url: &str, _sql: &str) -> Result<Box<dyn Response>> {
         bail!(ACCESS_DENIED, "This host does not let SQL reach a server")
     }
+
+    /// The one file that holds what queries spill, if the host has a disk. It starts empty, the engine empties it
+    /// when no query needs it, and the host removes it when the engine ends.
+    fn temporary_file(&self) -> Option<Arc<dyn DiskFile>> {
+        None
+    }
+}
+
+/// A file on the device. Any thread may call it, and waits for the answer.
+pub trait DiskFile: Send + Sync {
+    fn size(&self) -> Result<u64>;
+
+    /// Fills `into`, or fails.
+    fn read(&self, offset: u64, into: &mut [u8]) -> Result<()>;
+
+    fn write(&self, offset: u64, bytes: &[u8]) -> Result<()>;
+
+    fn truncate(&self, size: u64) -> Result<()>;
+
+    /// Returns when what was written will outlast a crash.
+    fn flush(&self) -> Result<()>;
 }
 
 /// A server's answer in the Native format. The query is sent when the first piece is asked for, and is cancelled
