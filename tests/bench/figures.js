@@ -3,6 +3,9 @@
 /** The added millisecond keeps the shortest queries from deciding the mean. */
 export const ratio = (ms, otherMs) => (ms + 1) / (otherMs + 1);
 
+/** A query that takes longer than this on one thread is expected to gain from more. */
+export const LONG_MS = 20;
+
 const geometricMean = (numbers) =>
   Math.exp(numbers.reduce((sum, number) => sum + Math.log(number), 0) / numbers.length);
 
@@ -18,14 +21,40 @@ export const goodQueries = (run) => run.queries.filter((query) => !query.problem
 export function means(run) {
   const mean = (figure) => geometricMean(goodQueries(run).map((query) => query[figure] + 1)) - 1;
   const ms = mean('ms');
-  return hasPeer(run) ? { ms, peerMs: mean('peerMs'), ratio: ratio(ms, mean('peerMs')) } : { ms };
+  const peer = hasPeer(run) && { peerMs: mean('peerMs'), ratio: ratio(ms, mean('peerMs')) };
+  const native = run.native && { nativeMs: mean('nativeMs'), nativeRatio: ratio(ms, mean('nativeMs')) };
+  return { ms, ...peer, ...native };
+}
+
+/** The throughput of one engine's threads, as a share of that of as many one-thread engines running side by side. */
+export const throughputShare = (ms, sideBySideMs, threads) => sideBySideMs && sideBySideMs / threads / ms;
+
+/** What a run on several threads gets out of them. A figure that was not measured is NaN or undefined. */
+export function scaling(run) {
+  const { threads, ours } = run;
+  const long = goodQueries(run).filter(({ sideBySideMs }) => sideBySideMs);
+  const short = goodQueries(run).filter(({ aloneMs }) => aloneMs <= LONG_MS);
+  const serialShares = goodQueries(run)
+    .filter(({ ms, aloneMs = ms, serialShare }) => aloneMs > LONG_MS && serialShare !== undefined)
+    .map(({ serialShare }) => serialShare);
+  return {
+    longCount: long.length,
+    longShare: geometricMean(long.map(({ ms, sideBySideMs }) => throughputShare(ms, sideBySideMs, threads))),
+    loadShare: throughputShare(ours.loadMs, ours.sideBySideLoadMs, threads),
+    shortCount: short.length,
+    shortRatio: geometricMean(short.map(({ ms, aloneMs }) => ms / aloneMs)),
+    medianSerialShare: median(serialShares),
+    worstSerialShare: serialShares.length > 0 ? Math.max(...serialShares) : undefined,
+  };
 }
 
 /** What is measured besides the queries. These ratios are plain quotients. */
-export function overheads({ ours, peer }) {
+export function overheads({ ours, peer, native }) {
   const row = (label, unit, key, divisor = 1) => {
-    const [value, peerValue] = [ours[key], peer?.[key]].map((figure) => figure && figure / divisor);
-    return { label, unit, value, peerValue, ratio: peerValue && value / peerValue };
+    const figureOf = (engine) => engine?.[key] && engine[key] / divisor;
+    const [value, peerValue, nativeValue] = [ours, peer, native].map(figureOf);
+    const nativeRatio = nativeValue && value / nativeValue;
+    return { label, unit, value, peerValue, ratio: peerValue && value / peerValue, nativeValue, nativeRatio };
   };
   return [
     row('Page load to first answer', 'ms', 'firstAnswerMs'),

@@ -1,4 +1,4 @@
-// Times suites of queries in Chromium beside duckdb-wasm, and checks that the answers agree. See README.md.
+// Times suites of queries in Chromium beside duckdb-wasm and native DuckDB, and checks that the answers agree. See README.md.
 
 import { existsSync, mkdirSync, readFileSync, writeFileSync } from 'node:fs';
 import path from 'node:path';
@@ -15,7 +15,8 @@ import { chooseQueries, findData, readSuite } from './suite.js';
 
 const USAGE =
   'npm run bench -- [tpch | dashboard | tpcds | joins | <suite folder>]... [--data DIR] [--scale 0.25] [--threads 1,2]\n' +
-  '  [--queries 1,5-9] [--runs 3] [--speed-up 1,9] [--no-peer [--parquet]] [--no-startup] [--grown-from FILE]\n' +
+  '  [--queries 1,5-9] [--runs 3] [--speed-up 1,9] [--tables declared,inferred] [--no-peer [--parquet]]\n' +
+  '  [--no-native] [--no-scaling] [--no-trace] [--no-startup] [--grown-from FILE]\n' +
   '  [--no-build] [--quick] [--only st|mt] [--json FILE]';
 
 const { values, positionals } = parseArgs({
@@ -31,21 +32,29 @@ const { values, positionals } = parseArgs({
     parquet: { type: 'boolean' },
     'speed-up': { type: 'string' },
     'grown-from': { type: 'string' },
+    tables: { type: 'string', default: 'declared,inferred' },
+    'no-native': { type: 'boolean' },
+    'no-scaling': { type: 'boolean' },
+    'no-trace': { type: 'boolean' },
     'no-peer': { type: 'boolean' },
     'no-startup': { type: 'boolean' },
     'no-build': { type: 'boolean' },
   },
 });
 const threadCounts = values.threads.split(',').map(Number);
+const tableKinds = values.tables.split(',');
 const options = {
   runs: Number(values.runs),
   scale: Number(values.scale),
   ending: values.parquet ? 'parquet' : 'csv',
   withPeer: !values['no-peer'],
-  withStartup: !values['no-startup'],
+  withNative: !values['no-native'] && !values.parquet,
+  withScaling: !values['no-scaling'],
+  withTrace: !values['no-trace'],
 };
 const isCount = (count) => Number.isInteger(count) && count > 0;
 if (![options.runs, ...threadCounts].every(isCount) || !(options.scale > 0)) fail(USAGE);
+if (!tableKinds.every((kind) => ['declared', 'inferred'].includes(kind))) fail(USAGE);
 if (values.parquet && options.withPeer) fail('--parquet needs --no-peer: duckdb-wasm cannot read Parquet offline.');
 
 // npm runs scripts in the project's root, and says where it was called from.
@@ -64,31 +73,41 @@ async function chooseSuite(choice) {
   const queries = chooseQueries(suite.queries, values.queries);
   const speedUpQueries = values['speed-up'] && chooseQueries(queries, values['speed-up']).map(({ number }) => number);
   const places = values.data ? [path.join(values.data, suite.name), values.data].map(fromCaller) : [folder];
-  const dataFolder = makeData && !values.data ? undefined : findData(places, suite.tables, options.ending);
-  return { ...suite, queries, speedUpQueries, dataFolder, makeData };
+  const dataFolder = findData(places, suite.tables, options.ending);
+  if (!dataFolder && !makeData) {
+    fail(`Found no ${suite.tables.join(', ')} as .${options.ending} in ${places.join(' or ')}. Pass --data DIR.`);
+  }
+  const declared = { ...suite, queries, speedUpQueries, dataFolder, makeData };
+  const inferred = { ...declared, name: `${suite.name}, inferred`, schema: undefined, peerSchema: undefined };
+  return tableKinds.map((kind) => (kind === 'inferred' ? inferred : declared));
 }
 
-async function runSuite(suite) {
+async function runSuite(suite, withStartup) {
   const { name, speedUpQueries } = suite;
-  const browser = await startBrowser(suite.dataFolder ?? (await suite.makeData(options)));
+  const dataFolder = suite.dataFolder ?? (await suite.makeData(options));
+  const browser = await startBrowser(dataFolder);
   const result = { name, machine: browser.description, speedUpQueries, runs: [] };
   try {
     console.log(`\n${browser.description}`);
-    for (const threads of threadCounts) result.runs.push(await measureSuite(browser, suite, threads, options));
+    for (const threads of threadCounts) {
+      result.runs.push(await measureSuite(browser, { ...suite, dataFolder }, threads, { ...options, withStartup }));
+    }
   } finally {
     await browser.close();
   }
   return result;
 }
 
-const suites = await Promise.all((positionals.length > 0 ? positionals : [...dataMakers.keys()]).map(chooseSuite));
+const choices = positionals.length > 0 ? positionals : [...dataMakers.keys()];
+const suites = (await Promise.all(choices.map(chooseSuite))).flat();
 const smaller = values['grown-from'] ? JSON.parse(readFileSync(fromCaller(values['grown-from']), 'utf8')) : [];
 ensurePackages();
 ensureBrowser();
 if (!values['no-build']) await buildPackage(values);
 const results = [];
 for (const suite of suites) {
-  const result = await runSuite(suite);
+  // Starting up is the same for every suite.
+  const result = await runSuite(suite, !values['no-startup'] && suite === suites[0]);
   results.push(result);
   printSpeedUps(result);
   for (const small of smaller.filter(({ name }) => name === suite.name)) printGrowth(small, result);

@@ -16,26 +16,25 @@ export function parseQueries(text) {
   });
 }
 
-export function readSuite(folder, { withPeer, scale }) {
+export function readSuite(folder, { withPeer, withNative, scale }) {
+  const withDuckDB = withPeer || withNative;
   const read = (name) => {
     const file = path.join(folder, name);
     return existsSync(file) ? readFileSync(file, 'utf8').replaceAll('$scale', scale) : fail(`The suite has no ${file}`);
   };
   const schema = read('schema.sql');
   const tables = Array.from(schema.matchAll(/CREATE TABLE (\w+)/gi), (match) => match[1]);
-  const peerQueries = withPeer ? parseQueries(read('queries.duckdb.sql')) : [];
+  const peerQueries = withDuckDB ? parseQueries(read('queries.duckdb.sql')) : [];
   const queries = parseQueries(read('queries.sql')).map((query) => ({
     ...query,
     peerSql: (peerQueries.find(({ number }) => number === query.number) ?? query).sql,
   }));
-  return { schema, peerSchema: withPeer && read('schema.duckdb.sql'), tables, queries };
+  return { schema, peerSchema: withDuckDB ? read('schema.duckdb.sql') : '', tables, queries };
 }
 
 /** The first of the folders that has a file for every table. */
 export function findData(folders, tables, ending) {
-  const files = tables.map((table) => `${table}.${ending}`);
-  const found = folders.find((folder) => files.every((file) => existsSync(path.join(folder, file))));
-  return found ?? fail(`Found no ${files.join(', ')} in ${folders.join(' or ')}. Pass --data DIR.`);
+  return folders.find((folder) => tables.every((table) => existsSync(path.join(folder, `${table}.${ending}`))));
 }
 
 /** `choice` is a list such as `1,5-9`. */

@@ -3,8 +3,9 @@
 import assert from 'node:assert/strict';
 import { test } from 'node:test';
 
-import { growth, means, speedUp } from '../bench/figures.js';
-import { resultsMarkdown } from '../bench/publish/tables.js';
+import { growth, means, scaling, speedUp } from '../bench/figures.js';
+import { queriesMarkdown, summaryMarkdown } from '../bench/publish/tables.js';
+import { serialShare } from '../bench/serial-share.js';
 import { parseQueries } from '../bench/suite.js';
 
 const near = (value, expected) => assert.ok(Math.abs(value - expected) < 1e-9, `${value} is not ${expected}`);
@@ -35,10 +36,27 @@ test('growth compares runs on the same threads', () => {
   assert.deepEqual([others, rest], [{ threads: 2, queryCount: 2, rows: 11, tables: 11, heap: 2 }, []]);
 });
 
+test('long queries are compared with engines side by side, and short ones with one thread', () => {
+  const queries = [
+    { ms: 40, aloneMs: 60, sideBySideMs: 64, serialShare: 0.25 },
+    { ms: 6, aloneMs: 5, serialShare: 1 },
+  ];
+  const figures = scaling({ threads: 2, ours: { loadMs: 100, sideBySideLoadMs: 180 }, queries });
+  near(figures.longShare, 0.8);
+  near(figures.loadShare, 0.9);
+  near(figures.shortRatio, 1.2);
+  near(figures.worstSerialShare, 0.25);
+});
+
+test('time in which fewer than two processors work is serial', () => {
+  const work = (startMs, durationMs) => ({ kind: 'work', startMs, durationMs });
+  near(serialShare([work(1, 5), { kind: 'prepare' }, work(3, 6)], 10), 7 / 13);
+});
+
 test('the tables show losses and failures', () => {
-  const markdown = resultsMarkdown([{ name: 'toy', machine: 'a test', runs: [run(1, [1, 15, undefined])] }], 'c.svg');
-  assert.match(markdown, /\| toy, 1 thread \| 0\.71× \| \*\*2\.00×\*\* \| 1 \| 2 of 3 \|/);
-  assert.match(markdown, /\| Q3 \|.*\*\*failed\*\*/);
+  const suites = [{ name: 'toy', machine: 'a test', runs: [run(1, [1, 15, undefined])] }];
+  assert.match(summaryMarkdown(suites), /\| toy \| 0\.71× \|.* \*\*2\.00×\*\* \| 2 of 3 \|/);
+  assert.match(queriesMarkdown(suites, 'c.svg'), /\| Q3 \|.*\*\*failed\*\*/);
 });
 
 test('queries are read from under headings, or one on each line', () => {

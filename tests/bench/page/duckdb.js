@@ -4,6 +4,7 @@ import { AsyncDuckDB, VoidLogger } from '@duckdb/duckdb-wasm';
 import { DataType, tableFromJSON } from 'apache-arrow';
 
 import { disagreement, withoutLimit } from './answers.js';
+import { importStatement } from './duckdb-import.js';
 import { bestOf, download, elapsed, sampleObjects, typicalTime } from './timing.js';
 
 let db;
@@ -30,14 +31,17 @@ export async function memory() {
   return (await objects('SELECT sum(memory_usage_bytes)::DOUBLE AS tableBytes FROM duckdb_memory()'))[0];
 }
 
-export async function load(schema, tables) {
-  if (schema.trim()) await connection.query(schema);
-  let ms = 0;
-  for (const table of tables) {
-    await db.registerFileBuffer(`${table}.csv`, await download(table));
-    ms += await elapsed(() => connection.query(`COPY ${table} FROM '${table}.csv' (HEADER, ALLOW_QUOTED_NULLS false)`));
-    await db.dropFile(`${table}.csv`);
-  }
+export async function exec(sql) {
+  await connection.query(sql);
+}
+
+export async function fetchTable(table) {
+  await db.registerFileBuffer(`${table}.csv`, await download(table));
+}
+
+export async function loadTable(table, isInferred) {
+  const ms = await elapsed(() => exec(importStatement(table, `${table}.csv`, isInferred)));
+  await db.dropFile(`${table}.csv`);
   return ms;
 }
 

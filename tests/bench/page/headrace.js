@@ -2,9 +2,11 @@
 
 import { open } from '/pkg/index.js';
 
+import { serialShare } from '../serial-share.js';
 import { bestOf, download, elapsed, sampleObjects, typicalTime } from './timing.js';
 
 let db;
+let fetched;
 
 export async function start(threads) {
   db = await open({ threads });
@@ -21,19 +23,37 @@ export async function memory() {
   return { tableBytes, tableRows };
 }
 
-export async function load(schema, tables, ending = 'csv') {
+export const exec = (sql) => db.exec(sql);
+
+export async function fetchTable(table, ending) {
+  fetched = await download(table, ending);
+}
+
+/** Gives the time that it takes to load the file that was fetched last. */
+export async function loadTable(table, isInferred, ending) {
+  const file = fetched;
+  fetched = undefined;
+  if (isInferred) return elapsed(() => db.load(table, file));
   const format = ending === 'csv' ? 'CSVWithNames' : 'Parquet';
-  await db.exec(schema);
-  let ms = 0;
-  for (const table of tables) {
-    const columns = (await db.query(`DESCRIBE TABLE ${table}`)).rows();
-    const params = { structure: columns.map(({ name, type }) => `\`${name}\` ${type}`).join(', ') };
-    const insert = `INSERT INTO ${table} SELECT * FROM file('data', '${format}', {structure:String})`;
-    await db.registerFile('data', await download(table, ending));
-    ms += await elapsed(() => db.exec(insert, { params }));
-    await db.unregisterFile('data');
-  }
+  const columns = (await db.query(`DESCRIBE TABLE ${table}`)).rows();
+  const params = { structure: columns.map(({ name, type }) => `\`${name}\` ${type}`).join(', ') };
+  const insert = `INSERT INTO ${table} SELECT * FROM file('data', '${format}', {structure:String})`;
+  await db.registerFile('data', file);
+  const ms = await elapsed(() => db.exec(insert, { params }));
+  await db.unregisterFile('data');
   return ms;
+}
+
+export const timeOnce = (sql) => elapsed(async () => (await db.query(sql)).rows());
+
+/** Each trace gives an upper bound, so the least of them is the best. */
+export async function leastSerialShare(sql, runs) {
+  let least = 1;
+  for (let run = 0; run < runs; run++) {
+    const { trace, stats } = await db.query(sql, { trace: { maxEvents: 1_000_000 } });
+    least = Math.min(least, serialShare(trace.events, stats.elapsedMs));
+  }
+  return least;
 }
 
 export async function time(sql, runs) {

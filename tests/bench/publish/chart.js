@@ -2,7 +2,7 @@
 
 import { goodQueries, means, ratio, threadsLabel } from '../figures.js';
 
-const [WIDTH, LEFT, RIGHT, TOP, ROW, BOTTOM] = [820, 186, 740, 76, 50, 54];
+const [WIDTH, LEFT, RIGHT, TOP, ROW, BOTTOM] = [860, 226, 780, 76, 50, 54];
 const TICKS = [0.001, 0.002, 0.005, 0.01, 0.02, 0.05, 0.1, 0.2, 0.5, 1, 2, 5, 10, 20, 50, 100, 200, 500, 1000];
 
 // The chart brings its own background, since a page's theme need not be the system's.

@@ -1,13 +1,12 @@
-// npm run bench:docs: writes the results in the benchmark's --json files into docs/performance.md and its chart.
+// npm run bench:docs: writes the results in the benchmark's --json files into the README and the docs.
 
 import { readFileSync, writeFileSync } from 'node:fs';
 import path from 'node:path';
 
 import { fail, inRoot } from '../../../web/scripts/shell.js';
 import { ratioChart } from './chart.js';
-import { isCompared, resultsMarkdown } from './tables.js';
+import { headlineMarkdown, isCompared, queriesMarkdown, summaryMarkdown } from './tables.js';
 
-const PAGE = inRoot('docs/performance.md');
 const CHART = 'performance.svg';
 const MARKED = /(?<=<!-- results: .* -->\n)[^]*(?=<!-- end of results -->)/;
 
@@ -15,12 +14,18 @@ const read = (file) => JSON.parse(readFileSync(path.resolve(process.env.INIT_CWD
 const suites = process.argv.slice(2).flatMap(read);
 if (!suites.some(isCompared))
   fail('npm run bench:docs -- <JSON file>...\nAt least one must be of a run with the peer.');
-const page = readFileSync(PAGE, 'utf8');
-if (!MARKED.test(page)) fail(`${PAGE} has lost the comments that mark its results.`);
 
-writeFileSync(
-  PAGE,
-  page.replace(MARKED, () => `\n${resultsMarkdown(suites, CHART)}\n\n`),
-);
+function rewriteResults(name, markdown) {
+  const page = readFileSync(inRoot(name), 'utf8');
+  if (!MARKED.test(page)) fail(`${name} has lost the comments that mark its results.`);
+  writeFileSync(
+    inRoot(name),
+    page.replace(MARKED, () => `\n${markdown}\n\n`),
+  );
+}
+
+rewriteResults('README.md', headlineMarkdown(suites));
+rewriteResults('docs/performance.md', summaryMarkdown(suites));
+writeFileSync(inRoot('docs/performance-queries.md'), `${queriesMarkdown(suites, CHART)}\n`);
 writeFileSync(inRoot('docs', CHART), ratioChart(suites.filter(isCompared)));
-console.log(`Wrote docs/performance.md and docs/${CHART}`);
+console.log(`Wrote README.md, docs/performance.md, docs/performance-queries.md and docs/${CHART}`);

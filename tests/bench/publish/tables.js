@@ -1,12 +1,26 @@
 // The benchmark's results as Markdown.
 
-import { goodQueries, growth, hasPeer, means, overheads, ratio, speedUp, threadsLabel } from '../figures.js';
+import {
+  goodQueries,
+  growth,
+  hasPeer,
+  LONG_MS,
+  means,
+  overheads,
+  ratio,
+  scaling,
+  speedUp,
+  threadsLabel,
+  throughputShare,
+} from '../figures.js';
 
 const amount = (value) => value?.toFixed(value < 1 ? 2 : value < 100 ? 1 : 0) ?? '';
 
 const factor = (value) => (Number.isFinite(value) ? `${value.toFixed(2)}×` : '');
 
-/** A ratio to duckdb-wasm, in bold if it is a loss. */
+const percent = (value) => (Number.isFinite(value) ? `${Math.round(100 * value)}%` : '');
+
+/** A ratio to DuckDB, in bold if it is a loss. */
 const verdict = (value) => (value > 1 ? `**${factor(value)}**` : factor(value));
 
 function table(header, rows) {
@@ -14,50 +28,78 @@ function table(header, rows) {
   return [header, alignments, ...rows].map((cells) => `| ${cells.join(' | ')} |`).join('\n');
 }
 
-function summary(suites) {
-  const rows = suites.flatMap(({ name, runs }) =>
-    runs.map((run) => {
-      const ratios = goodQueries(run).map(({ ms, peerMs }) => ratio(ms, peerMs));
-      return [
-        `${name}, ${threadsLabel(run.threads)}`,
-        verdict(means(run).ratio),
-        verdict(Math.max(...ratios)),
-        ratios.filter((value) => value > 1).length,
-        `${ratios.length} of ${run.queries.length}`,
-      ];
-    }),
-  );
-  return table(['Suite', 'Geometric mean', 'Worst query', 'Queries lost', 'Answers that agree'], rows);
+/** A figure of each of a suite's runs, as one cell. */
+const byThreads = ({ runs }, figure) => runs.map(figure).filter(Boolean).join(' / ');
+
+const queryRatios = (run) => goodQueries(run).map(({ ms, peerMs }) => ratio(ms, peerMs));
+
+const MEANS = {
+  'Queries, to duckdb-wasm': (run) => verdict(means(run).ratio),
+  'Queries, to native DuckDB': (run) => verdict(means(run).nativeRatio),
+  'Loading, to duckdb-wasm': ({ ours, peer }) => verdict(ours.loadMs / peer.loadMs),
+};
+
+const DETAILS = {
+  'Worst query, to duckdb-wasm': (run) => verdict(Math.max(...queryRatios(run))),
+  'Answers that agree': (run) => `${goodQueries(run).length} of ${run.queries.length}`,
+};
+
+function summary(suites, columns) {
+  const row = (suite) => [suite.name, ...Object.values(columns).map((figure) => byThreads(suite, figure))];
+  return table(['Suite', ...Object.keys(columns)], suites.map(row));
+}
+
+function scalingSection(suites) {
+  const measured = suites.filter(({ runs }) => runs.at(-1).ours.sideBySideLoadMs);
+  if (measured.length === 0) return [];
+  const { threads } = measured[0].runs.at(-1);
+  const rows = measured.map(({ name, runs }) => {
+    const { longShare, loadShare, shortRatio, medianSerialShare, worstSerialShare } = scaling(runs.at(-1));
+    const serial = [medianSerialShare, worstSerialShare].map(percent).filter(Boolean).join(' / ');
+    return [name, percent(longShare), percent(loadShare), factor(shortRatio), serial];
+  });
+  return [
+    `The throughput of ${threads} threads as a share of that of ${threads} one-thread engines side by side, ` +
+      `and for short queries, the time on ${threads} threads over that on one:`,
+    table(['Suite', `Queries over ${LONG_MS} ms`, 'Loading', 'Shorter queries', 'Serial share, median / worst'], rows),
+  ];
 }
 
 const engineHeadings = (runs) =>
-  runs.flatMap(({ threads }) => [`Headrace, ${threadsLabel(threads)}`, 'duckdb-wasm', 'Ratio']);
+  runs.flatMap(({ threads }) => [`Headrace, ${threadsLabel(threads)}`, 'To duckdb-wasm', 'To native']);
 
 function overheadTable({ runs }) {
   const rows = overheads(runs[0]).map(({ label, unit }, at) => [
     `${label}, ${unit}`,
     ...runs
       .map((run) => overheads(run)[at])
-      .flatMap((row) => [amount(row.value), amount(row.peerValue), verdict(row.ratio)]),
+      .flatMap((row) => [amount(row.value), verdict(row.ratio), verdict(row.nativeRatio)]),
   ]);
   return table(['', ...engineHeadings(runs)], rows);
 }
 
 function queryTable({ runs }) {
-  const [first] = runs;
-  const gains = runs.length > 1 ? [speedUp(first, runs.at(-1))] : [];
-  const times = ({ ms, peerMs, problem }) => [
+  const [first, last] = [runs[0], runs.at(-1)];
+  const times = ({ ms, peerMs, nativeMs, problem }) => [
     amount(ms),
-    amount(peerMs),
     problem ? '**failed**' : verdict(ratio(ms, peerMs)),
+    verdict(ratio(ms, nativeMs)),
   ];
-  const rows = first.queries.map(({ number, title }, at) => [
-    `Q${number} ${title ?? ''}`.trim(),
-    ...runs.flatMap((run) => times(run.queries[at])),
-    ...gains.map(({ queries }) => factor(queries.find((query) => query.number === number)?.factor)),
+  const ofThreads = (cells) => (last.threads > 1 ? cells : []);
+  const rows = first.queries.map(({ number, title }, at) => {
+    const { ms, sideBySideMs, serialShare } = last.queries[at];
+    return [
+      `Q${number} ${title ?? ''}`.trim(),
+      ...runs.flatMap((run) => times(run.queries[at])),
+      ...ofThreads([throughputShare(ms, sideBySideMs, last.threads), serialShare].map(percent)),
+    ];
+  });
+  rows.push([
+    'Geometric mean',
+    ...runs.map(means).flatMap(times),
+    ...ofThreads([percent(scaling(last).longShare), '']),
   ]);
-  rows.push(['Geometric mean', ...runs.map(means).flatMap(times), ...gains.map(({ all }) => factor(all))]);
-  return table(['Query, ms', ...engineHeadings(runs), ...gains.map(() => 'Speed-up')], rows);
+  return table(['Query, ms', ...engineHeadings(runs), ...ofThreads(['Throughput', 'Serial share'])], rows);
 }
 
 const rowCount = ({ runs }) => runs[0].ours.tableRows.toLocaleString('en-US');
@@ -66,7 +108,7 @@ function suiteSection(suite) {
   const { name, runs, speedUpQueries } = suite;
   const { chosen } = runs.length > 1 ? speedUp(runs[0], runs.at(-1), speedUpQueries) : {};
   return [
-    `### ${name}, ${rowCount(suite)} rows`,
+    `## ${name}, ${rowCount(suite)} rows`,
     overheadTable(suite),
     queryTable(suite),
     ...(chosen
@@ -87,7 +129,7 @@ function growthSections(suites) {
       ...[rows, time, tables, heap].map(factor),
     ]);
     return [
-      `### Growth of ${name}, from ${rowCount(small)} to ${rowCount(large)} rows`,
+      `## Growth of ${name}, from ${rowCount(small)} to ${rowCount(large)} rows`,
       table(['', 'Rows', 'Time of a query', 'Memory of the tables', 'Wasm heap'], rows),
     ];
   });
@@ -95,14 +137,31 @@ function growthSections(suites) {
 
 export const isCompared = ({ runs }) => hasPeer(runs[0]);
 
-export function resultsMarkdown(suites, chartFile) {
-  const compared = suites.filter(isCompared);
+function caption(suites) {
   const machines = [...new Set(suites.map(({ machine }) => machine))].join('; ');
+  const threads = suites[0].runs.map((run) => run.threads).join(' / ');
+  return `Headrace's time over DuckDB's on ${threads} threads, so less is better. Measured in ${machines}.`;
+}
+
+/** For the README. */
+export function headlineMarkdown(suites) {
+  const compared = suites.filter(isCompared);
+  return [caption(compared), summary(compared, MEANS)].join('\n\n');
+}
+
+/** For docs/performance.md. */
+export function summaryMarkdown(suites) {
+  const compared = suites.filter(isCompared);
+  return [caption(compared), summary(compared, { ...MEANS, ...DETAILS }), ...scalingSection(compared)].join('\n\n');
+}
+
+/** A whole page. */
+export function queriesMarkdown(suites, chartFile) {
   return [
-    `Measured in ${machines}. A ratio is Headrace over duckdb-wasm, so less is better. Losses are in bold.`,
+    '# Performance of each query',
+    '`npm run bench:docs` writes this page. [Performance](performance.md) has the summary. Losses are in bold.',
     `![Each query's time as a ratio to duckdb-wasm's](${chartFile})`,
-    summary(compared),
-    ...compared.flatMap(suiteSection),
+    ...suites.filter(isCompared).flatMap(suiteSection),
     ...growthSections(suites.filter((suite) => !isCompared(suite))),
   ].join('\n\n');
 }
