@@ -5,8 +5,8 @@
 
 use std::alloc::{GlobalAlloc, Layout};
 use std::cell::Cell;
-use std::sync::Mutex;
 use std::sync::atomic::{AtomicI64, AtomicUsize, Ordering::Relaxed};
+use std::sync::{Mutex, OnceLock};
 
 use headrace_columns::refusal::may_refuse;
 pub use headrace_columns::refusal::without_limit;
@@ -27,6 +27,8 @@ static SHARDS: [Shard; 16] = [const { Shard(AtomicI64::new(0)) }; 16];
 static USED: AtomicI64 = AtomicI64::new(0);
 static PEAK: AtomicI64 = AtomicI64::new(0);
 static LIMIT: AtomicI64 = AtomicI64::new(i64::MAX);
+static EVICTABLE: AtomicI64 = AtomicI64::new(0);
+static EVICTION_HOOK: OnceLock<fn() -> bool> = OnceLock::new();
 static WATCHES: AtomicUsize = AtomicUsize::new(0);
 static UNTIL_FAULT: AtomicUsize = AtomicUsize::new(0);
 /// Given up when memory runs out, since unwinding allocates.
@@ -55,16 +57,26 @@ fn count(bytes: i64) -> bool {
 #[inline(never)]
 fn flush(shard: &AtomicI64, bytes: i64) -> bool {
     let batch = shard.swap(0, Relaxed);
-    let used = USED.fetch_add(batch, Relaxed) + batch;
-    let allowance = if bytes < BATCH { SMALL_ALLOWANCE } else { 0 };
-    if bytes > 0 && used - allowance > LIMIT.load(Relaxed) && may_refuse() {
-        USED.fetch_sub(bytes, Relaxed);
-        return false;
+    let (mut used, limit) = (USED.fetch_add(batch, Relaxed) + batch, LIMIT.load(Relaxed));
+    if bytes > 0 && used > limit && may_refuse() {
+        let allowance = if bytes < BATCH { SMALL_ALLOWANCE } else { 0 };
+        // An allocation that cannot fit anyway leaves the cache alone.
+        while used > limit && used - allowance - EVICTABLE.load(Relaxed) <= limit && evict_one() {
+            used = USED.load(Relaxed);
+        }
+        if used - allowance > limit {
+            USED.fetch_sub(bytes, Relaxed);
+            return false;
+        }
     }
     if used > PEAK.load(Relaxed) {
         PEAK.fetch_max(used, Relaxed);
     }
     true
+}
+
+fn evict_one() -> bool {
+    EVICTION_HOOK.get().is_some_and(without_limit)
 }
 
 #[inline]
@@ -82,10 +94,12 @@ fn is_fault_due() -> bool {
     may_refuse() && UNTIL_FAULT.fetch_update(Relaxed, Relaxed, |left| left.checked_sub(1)) == Ok(1)
 }
 
-/// The host has no more memory. Code that must not fail gets the reserve.
+/// The host has no more memory. The cache goes, and code that must not fail gets the reserve.
 #[cold]
 fn last_resort(bytes: i64, allocate: &dyn Fn() -> *mut u8) -> *mut u8 {
-    if !may_refuse() {
+    if may_refuse() {
+        while evict_one() {}
+    } else {
         release_reserve();
     }
     let pointer = allocate();
@@ -146,6 +160,22 @@ pub fn limit() -> Option<u64> {
 /// The bytes that are allocated now.
 pub fn used() -> u64 {
     SHARDS.iter().fold(USED.load(Relaxed), |sum, shard| sum + shard.0.load(Relaxed)).max(0) as u64
+}
+
+/// How many of the bytes in use are a cache, which is dropped before an allocation is refused.
+pub fn evictable() -> u64 {
+    EVICTABLE.load(Relaxed).max(0) as u64
+}
+
+/// A cache reports what it gains and loses.
+pub fn count_evictable(bytes: i64) {
+    EVICTABLE.fetch_add(bytes, Relaxed);
+}
+
+/// The hook drops one entry of the cache, or gives false. It runs inside any allocation that may be refused, so
+/// whoever holds a lock that it waits for must do so [`without_limit`].
+pub fn set_eviction_hook(hook: fn() -> bool) {
+    EVICTION_HOOK.get_or_init(|| hook);
 }
 
 /// For tests: refuses the allocation of this number from now, whichever call makes it. 0 refuses none.

@@ -26,6 +26,11 @@ pub async fn catch_panics_in<T>(future: impl Future<Output = Result<T>>) -> Resu
     poll_fn(|task| catch_panic(|| Ok(future.as_mut().poll(task)?))?.map(Ok)).await
 }
 
+/// Fails the task from code that gives no `Result`, such as the reading of a column that turns out to be damaged.
+pub fn fail_task(error: Error) -> ! {
+    without_limit(|| std::panic::resume_unwind(Box::new(error)))
+}
+
 /// Locks even after a panic under the lock: that panic has failed the query already.
 pub fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
     mutex.lock().unwrap_or_else(PoisonError::into_inner)
@@ -33,6 +38,9 @@ pub fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
 
 #[cold]
 fn error_of(panic: Box<dyn Any + Send>) -> Error {
+    if let Some(error) = panic.downcast_ref::<Error>() {
+        return error.clone();
+    }
     let text = panic.downcast_ref::<String>().map(String::as_str).or(panic.downcast_ref::<&str>().copied());
     let text = text.unwrap_or("no message");
     if panic.is::<OutOfMemory>() || text.contains("capacity overflow") {
