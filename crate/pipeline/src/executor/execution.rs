@@ -23,6 +23,9 @@ use crate::{
 const SOLO_MS: f64 = 0.25;
 const SOLO_ROWS: u64 = 50_000;
 
+/// The longest that dropping an executor waits for its tasks.
+const WIND_DOWN_MS: f64 = 20.0;
+
 /// The thread that drives the executor. Pool workers count from 1.
 const DRIVER: usize = 0;
 
@@ -150,6 +153,19 @@ impl Execution {
         drop(graph);
     }
 
+    /// Gives the tasks of a cancelled pipeline a moment to end, so that the next query finds their memory free.
+    pub fn wait_for_tasks(&self) {
+        let (mut state, mut deadline_ms) = (self.lock(), None);
+        while state.running > 0 {
+            let now_ms = self.context.host.now_ms();
+            let deadline_ms = *deadline_ms.get_or_insert(now_ms + WIND_DOWN_MS);
+            if now_ms >= deadline_ms {
+                break;
+            }
+            state = self.wait_for_helpers(state, deadline_ms);
+        }
+    }
+
     pub fn profile(&self) -> Vec<ProcessorProfile> {
         self.lock().graph.profile()
     }
@@ -165,7 +181,20 @@ impl Execution {
 
     /// The driver's loop. It runs at least one task if there is one, however early the deadline.
     pub fn step(self: &Arc<Self>, deadline_ms: f64, waker: &Waker, is_ready: &dyn Fn() -> bool) -> Result<Step> {
-        without_limit(|| self.drive(deadline_ms, waker, is_ready)).inspect_err(|error| self.cancel(error.clone()))
+        without_limit(|| {
+            self.drive(deadline_ms, waker, is_ready).or_else(|error| {
+                self.cancel(error.clone());
+                if self.has_stopped(waker) { Err(error) } else { Ok(Step::Waiting) }
+            })
+        })
+    }
+
+    /// A failed pipeline holds memory until its last task has ended. If its error were given before that, the caller's
+    /// next query could fail for want of the same memory.
+    fn has_stopped(&self, waker: &Waker) -> bool {
+        let mut state = self.lock();
+        state.driver_waker = (state.running > 0).then(|| waker.clone());
+        state.running == 0
     }
 
     fn drive(self: &Arc<Self>, deadline_ms: f64, waker: &Waker, is_ready: &dyn Fn() -> bool) -> Result<Step> {
@@ -175,7 +204,7 @@ impl Execution {
                 state.update_node(node, DRIVER, false);
             }
         }
-        self.context.check()?;
+        state.error.clone().map_or_else(|| self.context.check(), Err)?;
         let mut now_ms = f64::NEG_INFINITY;
         loop {
             state.is_shared |= now_ms > self.solo_until_ms;
@@ -295,8 +324,13 @@ impl Execution {
                 state.graph.nodes[number].busy_ms += busy_ms;
                 Self::file_outcome(&mut state, number, thread, outcome);
             }
-            Ok(_) => {}
-            Err(error) => _ = state.error.get_or_insert(error),
+            unwanted => {
+                state.error = state.error.take().or(unwanted.err());
+                // The task counts as running until its memory is free. Dropping a processor may wake this pipeline.
+                drop(state);
+                drop(processor);
+                state = self.lock();
+            }
         }
         state.running -= 1;
         self.generation.fetch_add(1, Relaxed);
