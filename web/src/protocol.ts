@@ -161,6 +161,23 @@ export interface PoolStart {
   kind: 'pool';
   module: WebAssembly.Module;
   memory: WebAssembly.Memory;
+  mailbox: SharedArrayBuffer;
+}
+
+/** Starts the worker that keeps files for all threads. */
+export interface DiskStart {
+  kind: 'disk';
+  memory: WebAssembly.Memory;
+  mailbox: SharedArrayBuffer;
+}
+
+/** Opens files, or without `open`, closes all. */
+export type DiskRequest = { open?: 'temporary' } | { open: 'store'; name: string } | { open: 'saved'; bytes: Bytes };
+
+export interface DiskReply {
+  id: number;
+  files?: number[];
+  problem?: string;
 }
 
 /** What a pool worker tells the engine's. */

@@ -11,12 +11,12 @@ use serde::Deserialize;
 use serde::de::DeserializeOwned;
 use wasm_bindgen::prelude::*;
 
+use crate::disk::WorkerFile;
 use crate::failure::{Failure, to_js};
 use crate::host::{Embedder, RegisteredFile, WorkerHost, set_embedder};
 use crate::input::{EncodedParameters, EncodedRows};
 use crate::job::Job;
 use crate::output::{Mode, Output};
-use crate::store::SyncFile;
 
 static POOL: LazyLock<Arc<ThreadPool>> = LazyLock::new(ThreadPool::new);
 
@@ -32,6 +32,7 @@ pub fn run_pool_worker(embedder: Embedder) {
 struct Options {
     threads: usize,
     memory_limit: Option<f64>,
+    temporary_file: Option<i32>,
     settings: Vec<(String, String)>,
 }
 
@@ -93,7 +94,7 @@ impl Database {
         set_embedder(embedder);
         guarded(|| {
             let options: Options = from_js(options)?;
-            let host = Arc::new(WorkerHost::default());
+            let host = Arc::new(WorkerHost::new(options.temporary_file));
             let engine = Engine::new(host.clone(), POOL.clone(), options.threads, &options.settings)?;
             memory::set_limit(options.memory_limit.map(|bytes| bytes as u64));
             Ok(Database { engine, host })
@@ -124,15 +125,9 @@ impl Database {
     }
 
     /// `first` and `second` are the files of a persistent database.
-    pub fn restore(
-        &self,
-        id: u32,
-        from: Option<SyncFile>,
-        first: Option<SyncFile>,
-        second: Option<SyncFile>,
-    ) -> Result<Job, JsValue> {
+    pub fn restore(&self, id: u32, from: Option<i32>, first: Option<i32>, second: Option<i32>) -> Result<Job, JsValue> {
         guarded(|| {
-            let boxed = |file: SyncFile| Box::new(file) as Box<dyn StoreFile>;
+            let boxed = |file: i32| Box::new(WorkerFile(file)) as Box<dyn StoreFile>;
             let opening = Opening { from: from.map(boxed), persist: first.zip(second).map(|(a, b)| [a, b].map(boxed)) };
             Ok(Job::new(id, self.engine.open(opening), Output::new(Mode::Discard, None), String::new()))
         })

@@ -6,12 +6,14 @@ use std::sync::atomic::{AtomicU32, Ordering::Relaxed};
 use std::sync::{Arc, Mutex};
 use std::task::{Context, Poll, Wake, Waker};
 
-use headrace_columns::host::{File, Host, PendingFile, PendingRead, Response};
+use headrace_columns::host::{DiskFile, File, Host, PendingFile, PendingRead, Response};
 use headrace_columns::{Error, Result, codes, error};
 use headrace_pipeline::memory::without_limit;
 use headrace_pipeline::{catch_panic, lock};
 use js_sys::Uint8Array;
 use wasm_bindgen::prelude::*;
+
+use crate::disk::{Problem, WorkerFile};
 
 #[wasm_bindgen]
 extern "C" {
@@ -44,6 +46,17 @@ extern "C" {
     /// Nothing will read this file again.
     #[wasm_bindgen(method)]
     fn release(this: &Embedder, file: u32);
+
+    /// Does something to a file on the device, with the bytes at this address, and waits. It gives a size or 0.
+    #[wasm_bindgen(method, catch)]
+    pub fn disk(
+        this: &Embedder,
+        operation: u8,
+        file: i32,
+        offset: f64,
+        address: usize,
+        length: usize,
+    ) -> Result<f64, Problem>;
 }
 
 thread_local! {
@@ -54,7 +67,7 @@ pub fn set_embedder(embedder: Embedder) {
     EMBEDDER.set(Some(embedder));
 }
 
-fn with_embedder<T>(call: impl FnOnce(&Embedder) -> T) -> T {
+pub fn with_embedder<T>(call: impl FnOnce(&Embedder) -> T) -> T {
     EMBEDDER.with_borrow(|embedder| call(embedder.as_ref().expect("each thread starts by setting its embedder")))
 }
 
@@ -68,12 +81,17 @@ pub fn job_waker(job: u32) -> Waker {
     Arc::new(JobWaker(job)).into()
 }
 
-#[derive(Default)]
 pub struct WorkerHost {
+    temporary: Option<Arc<dyn DiskFile>>,
     files: Mutex<BTreeMap<String, Arc<RegisteredFile>>>,
 }
 
 impl WorkerHost {
+    pub fn new(temporary_file: Option<i32>) -> WorkerHost {
+        let temporary = temporary_file.map(|file| Arc::new(WorkerFile(file)) as Arc<dyn DiskFile>);
+        WorkerHost { temporary, files: Mutex::default() }
+    }
+
     pub fn register_file(&self, name: String, id: u32, size: u64) {
         lock(&self.files).insert(name, Arc::new(RegisteredFile { id, size }));
     }
@@ -118,6 +136,10 @@ impl Host for WorkerHost {
     fn remote(&self, url: &str, sql: &str) -> Result<Box<dyn Response>> {
         let file = RegisteredFile { id: with_embedder(|embedder| embedder.remote(url, sql)), size: 0 };
         Ok(Box::new(file))
+    }
+
+    fn temporary_file(&self) -> Option<Arc<dyn DiskFile>> {
+        self.temporary.clone()
     }
 }
 

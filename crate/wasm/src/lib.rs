@@ -10,13 +10,13 @@ mod allocator;
 #[cfg(target_family = "wasm")]
 mod compare_bytes;
 mod database;
+mod disk;
 mod failure;
 mod host;
 mod input;
 mod job;
 mod output;
 mod packing;
-mod store;
 mod trace;
 
 pub use database::Database;

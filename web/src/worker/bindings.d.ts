@@ -3,7 +3,6 @@
 declare module 'headrace-bindings' {
   type Progress = import('../protocol.js').Progress;
   type Output = import('../protocol.js').Output;
-  type SyncFile = import('./store.js').SyncFile;
   type Failure = import('../protocol.js').Failure;
 
   export interface Embedder {
@@ -16,6 +15,7 @@ declare module 'headrace-bindings' {
     /** The same goes for this. */
     remote?(url: string, sql: string): number;
     release(file: number): void;
+    disk: import('./keeper.js').DiskCall;
   }
 
   export class Job {
@@ -27,11 +27,11 @@ declare module 'headrace-bindings' {
 
   /** Its methods throw a `Failure`. */
   export class Database {
-    constructor(embedder: Embedder, options: import('../protocol.js').EngineOptions);
+    constructor(embedder: Embedder, options: import('../protocol.js').EngineOptions & { temporaryFile?: number });
     query(id: number, query: import('../protocol.js').Query): Job;
     nextChange(id: number, query: import('../protocol.js').Query): Job;
     save(id: number): Job;
-    restore(id: number, from?: SyncFile, first?: SyncFile, second?: SyncFile): Job;
+    restore(id: number, from?: number, first?: number, second?: number): Job;
     insert(id: number, table: string, rows: import('../protocol.js').EncodedRows): Job;
     load(id: number, contents: [file: number, size: number][], loading: import('../protocol.js').Loading): Job;
     registerFile(name: string, file: number, size: number): void;
@@ -41,13 +41,14 @@ declare module 'headrace-bindings' {
   export function finishRead(read: number, bytes?: Uint8Array, problem?: string): void;
   export function failRead(read: number, code: number, message: string): void;
   export function finishOpen(read: number, file: number, size: number, problem?: string, isDenied?: boolean): void;
+  export function stopUsingFiles(): void;
   export function runPoolWorker(embedder: Embedder): void;
 
   export default function init(options: {
     module_or_path: WebAssembly.Module;
     memory?: WebAssembly.Memory;
     thread_stack_size?: number;
-  }): Promise<unknown>;
+  }): Promise<{ memory: WebAssembly.Memory }>;
 }
 
 /** The pages of shared memory that the module starts with, or 0 in the st build. */

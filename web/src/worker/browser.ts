@@ -3,7 +3,7 @@
 import { startWorker } from '../browser-worker.js';
 import { openBlob } from './files.js';
 import { main } from './main.js';
-import { openOpfsStore } from './opfs.js';
+import { openOpfsStore, openOpfsTemporary } from './opfs.js';
 
 const tasks: (() => void)[] = [];
 const { port1, port2 } = new MessageChannel();
@@ -35,6 +35,7 @@ main({
   // Browsers move Blobs to the disk when they grow large.
   openSpool: () => ({ keep: (bytes) => openBlob(new Blob([bytes])), close() {} }),
   openStore: openOpfsStore,
+  openTemporary: openOpfsTemporary,
   post: (message, transfer) => postMessage(message, { transfer }),
   listen: (onMessage) => (onmessage = (event: MessageEvent<Parameters<typeof onMessage>[0]>) => onMessage(event.data)),
   defer(task) {

@@ -3,7 +3,7 @@
 import * as fs from 'node:fs';
 import { join } from 'node:path';
 
-import { moveAll, type Store, STORE_FILES, type SyncFile } from './store.js';
+import { type Store, STORE_FILES } from './store.js';
 
 const LOCK = /^lock-(\d+)-(\d+)-/;
 /** The same in every thread of this process, to within this. */
@@ -35,14 +35,6 @@ function lock(folder: string): () => void {
   return () => remove(own);
 }
 
-const fileOf = (descriptor: number): SyncFile => ({
-  size: () => fs.fstatSync(descriptor).size,
-  read: (offset, into) => moveAll(offset, into, (rest, at) => fs.readSync(descriptor, rest, 0, rest.length, at)),
-  write: (offset, bytes) => moveAll(offset, bytes, (rest, at) => fs.writeSync(descriptor, rest, 0, rest.length, at)),
-  truncate: (size) => fs.ftruncateSync(descriptor, size),
-  flush: () => fs.fdatasyncSync(descriptor),
-});
-
 export function openFolderStore(folder: string): Store {
   fs.mkdirSync(folder, { recursive: true });
   const [release, descriptors] = [lock(folder), new Array<number>()];
@@ -59,5 +51,5 @@ export function openFolderStore(folder: string): Store {
     close();
     throw thrown;
   }
-  return { files: descriptors.slice(0, STORE_FILES.length).map(fileOf), close };
+  return { files: descriptors.slice(0, STORE_FILES.length), close };
 }

@@ -1,10 +1,15 @@
-// A worker's first message tells it whether it is the engine's or one of the pool's.
+// A worker's first message tells it whether it is the engine's, one of the pool's, or the one that keeps files.
 
-import { Server } from './server.js';
+import { keepFiles } from './disk.js';
 import { joinPool } from './pool.js';
 import type { Scope } from './scope.js';
+import { Server } from './server.js';
 
 export function main(scope: Scope): void {
   const server = new Server(scope);
-  scope.listen((message) => (message.kind === 'pool' ? void joinPool(scope, message) : server.receive(message)));
+  scope.listen((message) => {
+    if (message.kind === 'pool') void joinPool(scope, message);
+    else if (message.kind === 'disk') void keepFiles(scope, message);
+    else if (message.kind !== 'files') server.receive(message);
+  });
 }

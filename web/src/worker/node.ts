@@ -6,12 +6,14 @@ import { parentPort } from 'node:worker_threads';
 import { startWorker } from '../node-worker.js';
 import { openFolderStore } from './folder.js';
 import { main } from './main.js';
-import { openPath, openSpool } from './node-files.js';
+import { fileOf, openPath, openSpool, openTemporary } from './node-files.js';
 
 main({
   openPath,
   openSpool,
   openStore: openFolderStore,
+  openTemporary,
+  fileOf,
   post: (message, transfer) => parentPort?.postMessage(message, transfer),
   listen: (onMessage) => parentPort?.on('message', onMessage),
   defer: setImmediate,

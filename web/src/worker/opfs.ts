@@ -1,6 +1,6 @@
-// A persistent database in the origin's private file system.
+// A persistent database and temporary files, in the origin's private file system.
 
-import { moveAll, type Store, STORE_FILES, type SyncFile } from './store.js';
+import { reading, type Store, STORE_FILES, type SyncFile, writing } from './store.js';
 
 /** TypeScript has these only among the types of workers, which clash with those of pages. */
 interface Access {
@@ -40,11 +40,32 @@ async function accessOf(file: FileSystemFileHandle): Promise<Access> {
 
 const fileOf = (access: Access): SyncFile => ({
   size: () => access.getSize(),
-  read: (offset, into) => moveAll(offset, into, (rest, at) => access.read(rest, { at })),
-  write: (offset, bytes) => moveAll(offset, bytes, (rest, at) => access.write(rest, { at })),
+  read: reading((rest, at) => access.read(rest, { at })),
+  write: writing((rest, at) => access.write(rest, { at })),
   truncate: (size) => access.truncate(size),
   flush: () => access.flush(),
 });
+
+const topFolder = async (name: string) =>
+  (await navigator.storage.getDirectory()).getDirectoryHandle(name, { create: true });
+
+export async function openOpfsTemporary(attempts = 3): Promise<Store> {
+  const [folder, name] = [await topFolder('headrace-temporary'), crypto.randomUUID()];
+  const remove = (file: string) => folder.removeEntry(file).catch(() => {});
+  // What a crash has left. A file that a live tab has open cannot be removed.
+  const others: string[] = [];
+  for await (const other of (folder as unknown as { keys(): AsyncIterable<string> }).keys()) others.push(other);
+  await Promise.all(others.map(remove));
+  try {
+    const file = (await folder.getFileHandle(name, { create: true })) as WorkerFileHandle;
+    const access = await file.createSyncAccessHandle();
+    return { files: [fileOf(access)], close: () => (access.close(), remove(name)) };
+  } catch (thrown) {
+    // Another tab may have removed the file before it was open.
+    if (attempts > 1) return openOpfsTemporary(attempts - 1);
+    throw thrown;
+  }
+}
 
 export async function openOpfsStore(name: string): Promise<Store> {
   if (!isSecureContext) throw new Error('browsers keep files only for pages on HTTPS or localhost');
@@ -54,7 +75,7 @@ export async function openOpfsStore(name: string): Promise<Store> {
     release();
   }
   try {
-    const all = await (await navigator.storage.getDirectory()).getDirectoryHandle('headrace', { create: true });
+    const all = await topFolder('headrace');
     const folder = await all.getDirectoryHandle(encodeURIComponent(name), { create: true });
     for (const file of STORE_FILES) accesses.push(await accessOf(await folder.getFileHandle(file, { create: true })));
   } catch (thrown) {

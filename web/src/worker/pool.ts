@@ -4,18 +4,21 @@ import init, { runPoolWorker } from 'headrace-bindings';
 
 import { messageOf } from '../failures.js';
 import type { PoolEvent, PoolStart } from '../protocol.js';
+import { diskCall } from './disk.js';
+import { Keeper } from './keeper.js';
 import { now, type Scope } from './scope.js';
 
 const STACK_BYTES = 2 << 20;
 const START_TIMEOUT_MS = 20_000;
 
 /** Runs in a pool worker. */
-export async function joinPool(scope: Scope, { module, memory }: PoolStart): Promise<void> {
+export async function joinPool(scope: Scope, { module, memory, mailbox }: PoolStart): Promise<void> {
   try {
     await init({ module_or_path: module, memory, thread_stack_size: STACK_BYTES });
     scope.post({ kind: 'ready' });
     runPoolWorker({
       now,
+      disk: diskCall(Object.assign(new Keeper(scope), { memory }), mailbox),
       wake: (job) => scope.post({ kind: 'wake', job }),
       read: (read, file, offset, length) => scope.post({ kind: 'read', read, file, offset, length }),
       abandon: (read) => scope.post({ kind: 'abandon', read }),
@@ -28,7 +31,7 @@ export async function joinPool(scope: Scope, { module, memory }: PoolStart): Pro
 
 function startPoolWorker(scope: Scope, start: PoolStart, onEvent: (event: PoolEvent) => void) {
   return new Promise<boolean>((resolve) => {
-    const worker = scope.startSibling();
+    const worker = scope.startSibling<PoolStart, PoolEvent>();
     let isReady = false;
     const receive = (event: PoolEvent) => {
       if (isReady) return onEvent(event);

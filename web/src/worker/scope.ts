@@ -1,22 +1,38 @@
 // What a worker needs from the browser or from Node.
 
-import type { PoolEvent, PoolStart, Reply, Request, WithId, WorkerHandle } from '../protocol.js';
+import type {
+  DiskReply,
+  DiskRequest,
+  DiskStart,
+  PoolEvent,
+  PoolStart,
+  Reply,
+  Request,
+  WithId,
+  WorkerHandle,
+} from '../protocol.js';
 import type { Spool } from './arriving.js';
 import type { OpenFile } from './files.js';
-import type { Store } from './store.js';
+import type { Store, SyncFile } from './store.js';
 
 export interface Scope {
   /** Only in Node. */
   openPath?(path: string): OpenFile;
   openSpool(this: void): Spool;
   openStore(name: string): Store | Promise<Store>;
-  post(message: WithId<Reply> | PoolEvent, transfer?: ArrayBuffer[]): void;
-  listen(onMessage: (message: WithId<Request> | PoolStart) => void): void;
+  /** One file, which goes when it is closed. */
+  openTemporary(): Store | Promise<Store>;
+  /** Only in Node. */
+  fileOf?(descriptor: number): SyncFile;
+  post(message: WithId<Reply> | PoolEvent | DiskReply, transfer?: ArrayBuffer[]): void;
+  listen(
+    onMessage: (message: WithId<Request> | PoolStart | DiskStart | WithId<DiskRequest & { kind: 'files' }>) => void,
+  ): void;
   /** Runs a task after the messages that are waiting, without the delay of a timer. */
   defer(task: () => void): void;
   compile(url: string, onLoaded?: (bytes: number) => void): Promise<WebAssembly.Module>;
   /** Starts another worker on this same script. */
-  startSibling(): WorkerHandle<PoolStart, PoolEvent>;
+  startSibling<Sent, Received>(): WorkerHandle<Sent, Received>;
 }
 
 const timeOrigin = performance.timeOrigin;

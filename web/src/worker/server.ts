@@ -1,17 +1,17 @@
 // The engine's worker: it starts the engine and answers the page's requests.
 
-import init, { Database, type Embedder } from 'headrace-bindings';
+import init, { Database, type Embedder, stopUsingFiles } from 'headrace-bindings';
 
 import { Fault } from '../clickhouse/exceptions.js';
 import { failure, type FailureType, messageOf } from '../failures.js';
 import type { Failure, PoolEvent, Request, WithId } from '../protocol.js';
+import { Disk, diskCall } from './disk.js';
 import { openBlob, type OpenFile } from './files.js';
 import { OpenFiles } from './open-files.js';
 import { sharedMemory, startPool } from './pool.js';
 import { openRanges } from './ranges.js';
 import { Scheduler } from './scheduler.js';
 import { correctClock, now, type Scope } from './scope.js';
-import { savedFile, type Store } from './store.js';
 
 const isFailure = (thrown: unknown): thrown is Failure =>
   typeof thrown === 'object' && thrown !== null && 'type' in thrown && 'code' in thrown;
@@ -20,9 +20,9 @@ export class Server {
   readonly #scheduler: Scheduler;
   readonly #files: OpenFiles;
   #database?: Database;
-  #store?: Store;
+  #disk?: Disk;
 
-  readonly #embedder: Embedder = {
+  readonly #embedder: Omit<Embedder, 'disk'> = {
     now,
     wake: (job) => this.#scheduler.wake(job),
     read: (read, file, offset, length) => void this.#files.read(read, file, offset, offset + length),
@@ -54,31 +54,35 @@ export class Server {
   #report(id: number, thrown: unknown): void {
     if (thrown instanceof Fault) thrown = thrown.failure;
     if (isFailure(thrown)) return this.scope.post({ kind: 'failure', id, failure: thrown });
-    this.#closeStore();
-    this.scope.post({ kind: 'crash', id, message: messageOf(thrown) });
+    void this.#closeFiles().then(() => this.scope.post({ kind: 'crash', id, message: messageOf(thrown) }));
   }
 
   async #open({ id, wasmUrl, options, wantsProgress }: WithId<Request & { kind: 'open' }>): Promise<void> {
     const refuse = (type: FailureType, message: string) => this.#report(id, failure(type, message));
     const memory = SHARED_MEMORY_PAGES > 0 ? sharedMemory(SHARED_MEMORY_PAGES) : undefined;
     if (SHARED_MEMORY_PAGES > 0 && !memory) return refuse('MEMORY_LIMIT_EXCEEDED', 'The device refused shared memory');
+    const disk = (this.#disk = new Disk(this.scope, memory));
+    // It opens while the engine compiles. Without one, queries stay in memory.
+    const temporary = disk.open({ open: 'temporary' }).catch(() => []);
     let module: WebAssembly.Module;
     try {
       const report = (loadedBytes: number) =>
         this.scope.post({ kind: 'download', id, download: { loadedBytes, totalBytes: WASM_BYTES } });
       module = await this.scope.compile(wasmUrl, wantsProgress ? report : undefined);
-      await init({ module_or_path: module, memory });
+      disk.own.memory = (await init({ module_or_path: module, memory })).memory;
     } catch (thrown) {
       const fix = "Serve the package's .wasm file at that URL, or pass assetsUrl to open()";
       return refuse('SYSTEM_ERROR', `Cannot load ${wasmUrl}: ${messageOf(thrown)}. ${fix}`);
     }
     let threads = 1;
     if (memory) {
-      const start = { kind: 'pool', module, memory } as const;
+      const start = { kind: 'pool', module, memory, mailbox: disk.mailbox! } as const;
       threads += await startPool(this.scope, options.threads - 1, start, (event) => this.#onPoolEvent(event));
     }
     this.#files.origins = new Map(options.origins);
-    this.#database = new Database(this.#embedder, { ...options, threads });
+    const embedder = { ...this.#embedder, disk: diskCall(disk.own, disk.mailbox) };
+    const [temporaryFile] = await temporary;
+    this.#database = new Database(embedder, { ...options, threads, temporaryFile });
     this.scope.post({ kind: 'done', id, threads });
   }
 
@@ -113,17 +117,17 @@ export class Server {
 
   async #restore(database: Database, { id, from, persist }: WithId<Request & { kind: 'restore' }>): Promise<void> {
     try {
-      if (persist !== undefined) this.#store = await this.scope.openStore(persist);
+      const [saved] = from ? await this.#disk!.open({ open: 'saved', bytes: from }) : [];
+      const [first, second] = persist ? await this.#disk!.open({ open: 'store', name: persist }) : [];
+      this.#guard(id, () => this.#scheduler.add(id, database.restore(id, saved, first, second), false));
     } catch (thrown) {
-      return this.#report(id, failure('CANNOT_OPEN_FILE', `Cannot open the database ${persist}: ${messageOf(thrown)}`));
+      this.#report(id, failure('CANNOT_OPEN_FILE', `Cannot open the database ${persist}: ${messageOf(thrown)}`));
     }
-    const [first, second] = this.#store?.files ?? [];
-    this.#guard(id, () => this.#scheduler.add(id, database.restore(id, from && savedFile(from), first, second), false));
   }
 
-  #closeStore(): void {
-    this.#store?.close();
-    this.#store = undefined;
+  async #closeFiles(): Promise<void> {
+    if (this.#database) stopUsingFiles();
+    await this.#disk?.close();
   }
 
   #load(database: Database, { id, contents, loading, wantsProgress }: WithId<Request & { kind: 'load' }>): void {
@@ -162,9 +166,8 @@ export class Server {
 
   #close(id: number): void {
     this.#scheduler.cancelAll();
-    this.#closeStore();
     // The pool's workers stay asleep and end with this one. If one ends by itself meanwhile, Chromium may leak both.
-    this.scope.post({ kind: 'done', id });
+    void this.#closeFiles().then(() => this.scope.post({ kind: 'done', id }));
   }
 
   #onPoolEvent(event: PoolEvent): void {

@@ -1,15 +1,17 @@
 //! A database on native threads, for tests.
 #![allow(dead_code)]
 
+mod temporary;
+
 use std::collections::HashMap;
 use std::pin::pin;
 use std::sync::atomic::{AtomicU64, Ordering};
-use std::sync::{Arc, Mutex};
+use std::sync::{Arc, Mutex, OnceLock};
 use std::task::{Context, Poll, Wake, Waker};
 use std::thread::{self, Thread};
 use std::time::SystemTime;
 
-use headrace_columns::host::{File, Host};
+use headrace_columns::host::{DiskFile, File, Host};
 use headrace_columns::{Header, Result, Settings, error};
 use headrace_formats::{MemoryFile, output_format};
 use headrace_interpreter::{Call, Engine, Event, Load, NamedFile, Request};
@@ -19,6 +21,7 @@ use headrace_pipeline::ThreadPool;
 pub struct NativeHost {
     files: Mutex<HashMap<String, Arc<dyn File>>>,
     seeds: AtomicU64,
+    temporary: OnceLock<Option<Arc<dyn DiskFile>>>,
 }
 
 impl Host for NativeHost {
@@ -29,6 +32,10 @@ impl Host for NativeHost {
     fn random_seed(&self) -> u64 {
         // Not by the step of the generator, or each block would repeat the numbers of the one before.
         (self.seeds.fetch_add(1, Ordering::Relaxed) + 1).wrapping_mul(0xd134_2543_de82_ef95)
+    }
+
+    fn temporary_file(&self) -> Option<Arc<dyn DiskFile>> {
+        self.temporary.get_or_init(|| Some(Arc::new(temporary::TemporaryFile::create().ok()?))).clone()
     }
 
     fn file_names(&self) -> Vec<String> {
