@@ -78,6 +78,8 @@ pub struct Catalog {
     databases: Rc<BTreeMap<String, Rc<Database>>>,
     functions: Rc<BTreeMap<String, SqlFunction>>,
     sequences: Rc<BTreeMap<String, Sequence>>,
+    /// Which calls a persistent database has applied. It is stored whole with each commit, and is no change by itself.
+    pub receipts: Rc<[u64]>,
 }
 
 impl Default for Catalog {
@@ -87,6 +89,7 @@ impl Default for Catalog {
             databases: Rc::new(names.map(|name| (name.into(), Rc::default())).into()),
             functions: Rc::default(),
             sequences: Rc::default(),
+            receipts: Rc::default(),
         }
     }
 }

@@ -31,6 +31,7 @@ pub(super) mod tag {
     pub const DIALECTS: u8 = 9;
     pub const FUNCTION_DIALECT: u8 = 10;
     pub const SEQUENCES: u8 = 11;
+    pub const RECEIPTS: u8 = 32;
 }
 
 /// What starts each item of a list of parts.
@@ -124,6 +125,11 @@ impl<'a> ChangeWriter<'a> {
         }
         if !old.sequences().is_empty() || !new.sequences().is_empty() {
             self.commit.sequences(new);
+        }
+        if !new.receipts.is_empty() {
+            self.commit.item(tag::RECEIPTS, &[]);
+            self.commit.numbers(&[new.receipts.len() as u64]);
+            self.commit.numbers(&new.receipts);
         }
         for (database, name, entry) in lasting_changes(old, new) {
             match entry {

@@ -34,6 +34,7 @@ pub(super) struct Replay {
     pub databases: BTreeSet<String>,
     pub functions: BTreeMap<String, (String, Dialect)>,
     pub sequences: Vec<(String, Sequence)>,
+    pub receipts: Vec<u64>,
     /// Of a view, or of a table and then of its parts. In version 1 there are none, and all is ClickHouse's.
     pub dialects: BTreeMap<TableId, Vec<Dialect>>,
     pub entries: BTreeMap<TableId, SavedEntry>,
@@ -117,6 +118,7 @@ impl Replay {
             version: header.version,
             generation: header.generation,
             sequences: Vec::new(),
+            receipts: Vec::new(),
             dialects: BTreeMap::new(),
             length: 0,
             databases,
@@ -163,6 +165,7 @@ impl Replay {
                 }
                 tag::DIALECTS => _ = self.dialects.insert(items.id()?, items.list(Items::dialect)?),
                 tag::SEQUENCES => self.sequences = items.list(|items| Ok((items.text()?, items.sequence()?)))?,
+                tag::RECEIPTS => self.receipts = items.list(Items::number)?,
                 tag::DROP_FUNCTION => _ = self.functions.remove(&items.text()?),
                 tag::DROP_TABLE => _ = self.entries.remove(&items.id()?),
                 tag::VIEW => {

@@ -35,6 +35,7 @@ pub(super) async fn restore(context: &Context, file: &dyn StoreFile, replay: &Re
         catalog.drop_database("default");
     }
     replay.databases.iter().for_each(|name| catalog.create_database(name));
+    catalog.receipts = replay.receipts.as_slice().into();
     catalog.sequences_mut().extend(replay.sequences.iter().cloned());
     for (name, (text, dialect)) in &replay.functions {
         let ExprKind::Lambda(lambda) = parse_expr(text)?.kind else { return Err(malformed()) };
