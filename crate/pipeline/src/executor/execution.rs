@@ -23,7 +23,7 @@ use crate::{
 const SOLO_MS: f64 = 0.25;
 const SOLO_ROWS: u64 = 50_000;
 
-/// The longest that dropping an executor waits for its tasks.
+/// The longest that the driver waits at a time for the tasks of a cancelled pipeline.
 const WIND_DOWN_MS: f64 = 20.0;
 
 /// The thread that drives the executor. Pool workers count from 1.
@@ -153,17 +153,18 @@ impl Execution {
         drop(graph);
     }
 
-    /// Gives the tasks of a cancelled pipeline a moment to end, so that the next query finds their memory free.
-    pub fn wait_for_tasks(&self) {
+    /// Gives the tasks of a cancelled pipeline a moment to end and free their memory. Tells whether they have.
+    pub fn wait_for_tasks(&self) -> bool {
         let (mut state, mut deadline_ms) = (self.lock(), None);
         while state.running > 0 {
             let now_ms = self.context.host.now_ms();
             let deadline_ms = *deadline_ms.get_or_insert(now_ms + WIND_DOWN_MS);
             if now_ms >= deadline_ms {
-                break;
+                return false;
             }
             state = self.wait_for_helpers(state, deadline_ms);
         }
+        true
     }
 
     pub fn profile(&self) -> Vec<ProcessorProfile> {
@@ -184,17 +185,10 @@ impl Execution {
         without_limit(|| {
             self.drive(deadline_ms, waker, is_ready).or_else(|error| {
                 self.cancel(error.clone());
-                if self.has_stopped(waker) { Err(error) } else { Ok(Step::Waiting) }
+                // If the error came first, the caller's next query could fail for want of the same memory.
+                if self.wait_for_tasks() { Err(error) } else { Ok(Step::Yielded) }
             })
         })
-    }
-
-    /// A failed pipeline holds memory until its last task has ended. If its error were given before that, the caller's
-    /// next query could fail for want of the same memory.
-    fn has_stopped(&self, waker: &Waker) -> bool {
-        let mut state = self.lock();
-        state.driver_waker = (state.running > 0).then(|| waker.clone());
-        state.running == 0
     }
 
     fn drive(self: &Arc<Self>, deadline_ms: f64, waker: &Waker, is_ready: &dyn Fn() -> bool) -> Result<Step> {

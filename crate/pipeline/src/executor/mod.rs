@@ -27,7 +27,7 @@ pub enum Step {
     Ready,
     /// The deadline has passed.
     Yielded,
-    /// Everything waits for I/O, or the tasks of a failed pipeline are still ending. The waker is woken when that changes.
+    /// Everything waits for I/O. The waker is woken when that changes.
     Waiting,
 }
 
