@@ -25,7 +25,7 @@ impl<T: Primitive> Buffer<T> {
     }
 
     /// The same memory as numbers of another type. Panics unless size and alignment fit.
-    pub(crate) fn cast<U: Primitive>(self) -> Buffer<U> {
+    pub fn cast<U: Primitive>(self) -> Buffer<U> {
         Buffer { view: NonNull::from(cast_slice::<T, U>(&self)), owner: self.owner }
     }
 }

@@ -36,4 +36,4 @@ pub use headrace_formats::{FileSlice, NamedFile};
 pub use headrace_planner::{Parameters, QueryTrace};
 pub use insert::{InsertRows, Load};
 pub use request::Request;
-pub use saved::{Opening, StoreFile};
+pub use saved::{Opening, PersistentFiles};

@@ -196,7 +196,7 @@ fn parts(context: &Context) -> Result<Block> {
             let partition = partition_text(&table.definition, &part.partition, &context.settings)?;
             let names =
                 [text(database), text(name), text(part.name()), partition, text(&part.partition.id), number(true)];
-            let sizes = [part.rows, part.granules(), part.byte_size()].map(number);
+            let sizes = [part.rows as u64, part.granules() as u64, part.byte_size()].map(number);
             let lineage = [part.lineage.first, part.lineage.last, part.lineage.level].map(number);
             rows.push(names.into_iter().chain(sizes).chain(lineage).collect());
         }

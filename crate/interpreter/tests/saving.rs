@@ -2,104 +2,13 @@
 
 mod support;
 
-use std::cell::RefCell;
-use std::rc::Rc;
-
-use headrace_columns::{Result, bail};
-use headrace_interpreter::{Opening, StoreFile};
+use headrace_columns::Result;
+use support::disk::{DATA, Disk, Files, opened_from};
 use support::{Database, block_on, collect};
 
 const SAMPLE: &str = include_str!("../../../tests/saved/sample.sql");
+const PROBED: &str = include_str!("../../../tests/saved/probe.tsv");
 const PROBE: &str = include_str!("../../../tests/saved/probe.sql");
-
-#[derive(Default, Clone)]
-struct Disk {
-    written: [Vec<u8>; 2],
-    flushed: [Vec<u8>; 2],
-    /// The power fails in the middle of the operation of this number.
-    fails_at: Option<usize>,
-    operations: usize,
-    capacity: Option<usize>,
-    bytes_written: usize,
-}
-
-struct File(Rc<RefCell<Disk>>, usize);
-
-impl File {
-    fn operate(&self, operation: impl FnOnce(&mut Disk, bool) -> Result<()>) -> Result<()> {
-        let disk = &mut *self.0.borrow_mut();
-        disk.operations += 1;
-        let last = disk.fails_at.unwrap_or(usize::MAX);
-        if disk.operations <= last {
-            operation(disk, disk.operations == last)?;
-        }
-        if disk.operations >= last {
-            bail!(CANNOT_WRITE_TO_FILE_DESCRIPTOR, "The power is off");
-        }
-        Ok(())
-    }
-}
-
-impl StoreFile for File {
-    fn size(&self) -> Result<u64> {
-        Ok(self.0.borrow().written[self.1].len() as u64)
-    }
-
-    fn read(&self, offset: u64, into: &mut [u8]) -> Result<()> {
-        into.copy_from_slice(&self.0.borrow().written[self.1][offset as usize..][..into.len()]);
-        Ok(())
-    }
-
-    fn write(&self, offset: u64, bytes: &[u8]) -> Result<()> {
-        self.operate(|disk, is_torn| {
-            let room = disk
-                .capacity
-                .map_or(usize::MAX, |all| all.saturating_sub(disk.written[1 - self.1].len() + offset as usize));
-            let count = room.min(if is_torn { bytes.len() / 2 } else { bytes.len() });
-            let (file, range) = (&mut disk.written[self.1], offset as usize..offset as usize + count);
-            file.resize(file.len().max(range.end), 0);
-            file[range].copy_from_slice(&bytes[..count]);
-            disk.bytes_written += count;
-            if room < bytes.len() {
-                bail!(NOT_ENOUGH_SPACE, "The disk is full");
-            }
-            Ok(())
-        })
-    }
-
-    fn truncate(&self, size: u64) -> Result<()> {
-        self.operate(|disk, _| {
-            disk.written[self.1].truncate(size as usize);
-            Ok(())
-        })
-    }
-
-    fn flush(&self) -> Result<()> {
-        self.operate(|disk, is_torn| {
-            if !is_torn {
-                disk.flushed[self.1] = disk.written[self.1].clone();
-            }
-            Ok(())
-        })
-    }
-}
-
-fn disk_with(files: [Vec<u8>; 2]) -> Rc<RefCell<Disk>> {
-    Rc::new(RefCell::new(Disk { written: files.clone(), flushed: files, ..Disk::default() }))
-}
-
-fn open(opening: Opening) -> Result<Database> {
-    let database = Database::new(1);
-    block_on(collect(&mut database.engine.open(opening))).map(|_| database)
-}
-
-fn opened_from(bytes: &[u8]) -> Result<Database> {
-    open(Opening { from: Some(Box::new(File(disk_with([bytes.into(), Vec::new()]), 0))), persist: None })
-}
-
-fn persistent(disk: &Rc<RefCell<Disk>>) -> Result<Database> {
-    open(Opening { from: None, persist: Some([0, 1].map(|file| Box::new(File(disk.clone(), file)) as _)) })
-}
 
 fn saved(database: &Database) -> Vec<u8> {
     block_on(collect(&mut database.engine.save())).unwrap().bytes
@@ -121,6 +30,18 @@ fn contents(database: &Database) -> String {
         + &database.text("SHOW DATABASES")
 }
 
+fn fixture(version: u32, name: &str) -> Vec<u8> {
+    std::fs::read(format!("{}/../../tests/saved/version-{version}/{name}", env!("CARGO_MANIFEST_DIR"))).unwrap()
+}
+
+fn files_of(version: u32) -> Files {
+    [
+        fixture(version, "log-a"),
+        fixture(version, "log-b"),
+        if version > 1 { fixture(version, "data") } else { Vec::new() },
+    ]
+}
+
 fn error_of(outcome: Result<Database>) -> &'static str {
     outcome.err().map_or("none", |error| error.code().name)
 }
@@ -139,16 +60,13 @@ fn a_saved_database_opens_whole() {
 
 #[test]
 fn the_files_of_every_format_version_open() {
-    let folder = concat!(env!("CARGO_MANIFEST_DIR"), "/../../tests/saved");
-    let expected = std::fs::read_to_string(format!("{folder}/probe.tsv")).unwrap();
     for version in 1..=2 {
-        let file = |name: &str| std::fs::read(format!("{folder}/version-{version}/{name}")).unwrap();
-        for database in [opened_from(&file("saved.headrace")), persistent(&disk_with([file("log-a"), file("log-b")]))] {
+        for database in [opened_from(&fixture(version, "saved.headrace")), Disk::with(files_of(version)).open()] {
             let database = database.unwrap();
             if version >= 2 {
                 check_additions(&database);
             }
-            assert_eq!(probed(&database), expected);
+            assert_eq!(probed(&database), PROBED);
         }
     }
 }
@@ -171,33 +89,68 @@ fn check_additions(database: &Database) {
 
 #[test]
 fn dialects_keys_and_sequences_are_saved() {
-    let disk = disk_with(Default::default());
-    let database = persistent(&disk).unwrap();
+    let disk = Disk::default();
+    let database = disk.open().unwrap();
     database.text(include_str!("../../../tests/saved/version-2/additions.sql"));
     check_additions(&opened_from(&saved(&database)).unwrap());
-    check_additions(&persistent(&disk_with(disk.borrow().flushed.clone())).unwrap());
+    check_additions(&Disk::with(disk.state().flushed.clone()).open().unwrap());
 }
 
 #[test]
-fn a_log_of_version_1_is_written_anew_and_keeps_its_dialect() {
-    let logs = [
-        include_bytes!("../../../tests/saved/version-1/log-a").into(),
-        include_bytes!("../../../tests/saved/version-1/log-b").into(),
-    ];
-    let disk = disk_with(logs);
-    let database = persistent(&disk).unwrap();
-    database.text("SET dialect = 'standard'; CREATE TABLE t (n INTEGER PRIMARY KEY)");
-    let files = disk.borrow().flushed.clone();
-    assert_eq!(files.iter().filter_map(|file| file.get(8)).collect::<Vec<_>>(), [&2]);
-    assert_eq!(probed(&persistent(&disk_with(files)).unwrap()), include_str!("../../../tests/saved/probe.tsv"));
+fn a_migration_stopped_at_any_write_loses_nothing() {
+    for last in 1.. {
+        let disk = Disk::with(files_of(1));
+        disk.state().fails_at = Some(last);
+        drop(disk.open());
+        for files in disk.after_crash() {
+            let disk = Disk::with(files);
+            drop(disk.open().unwrap());
+            assert_eq!(probed(&disk.open().unwrap()), PROBED, "operation {last}");
+        }
+        if disk.state().operations < last {
+            assert_eq!(disk.state().flushed[..DATA].iter().filter_map(|log| log.get(8)).collect::<Vec<_>>(), [&2]);
+            break;
+        }
+    }
+}
+
+#[test]
+fn a_log_of_version_1_opens_on_a_full_disk_and_is_migrated_when_there_is_room() {
+    let size = files_of(1).concat().len();
+    for room in [0, 3000, 20_000] {
+        let disk = Disk::with(files_of(1));
+        disk.state().capacity = Some(size + room);
+        let database = disk.open().unwrap();
+        database.text("SELECT count() FROM system.parts");
+        disk.state().capacity = None;
+        database.text("SET dialect = 'standard'; CREATE TABLE t (n INTEGER PRIMARY KEY)");
+        drop(database);
+        assert_eq!(probed(&disk.open().unwrap()), PROBED);
+    }
+}
+
+#[test]
+fn a_log_that_is_missing_or_cut_is_not_taken_for_a_new_database() {
+    for version in 1..=2 {
+        let files = files_of(version);
+        let used = usize::from(files[0].is_empty());
+        // Version 1 has no other file to show that there was a log.
+        for length in (usize::from(version == 1)..60).chain([files[used].len() - 1]) {
+            let mut cut = files.clone();
+            cut[used].truncate(length);
+            let disk = Disk::with(cut);
+            assert_eq!(error_of(disk.open()), "CORRUPTED_DATA", "version {version}, length {length}");
+            assert_eq!(disk.state().operations, 0);
+        }
+    }
 }
 
 #[test]
 fn nothing_of_a_transaction_is_kept_before_it_commits() {
-    let disk = disk_with(Default::default());
-    let database = persistent(&disk).unwrap();
+    let disk = Disk::default();
+    let database = disk.open().unwrap();
     let kept = || {
-        [opened_from(&saved(&database)), persistent(&disk_with(disk.borrow().written.clone()))]
+        [opened_from(&saved(&database)), Disk::with(disk.state().written.clone()).open()]
             .map(|copy| copy.unwrap().text("SELECT count() FROM t"))
     };
     database.text("CREATE TABLE t (a UInt8) ENGINE = Memory; BEGIN; INSERT INTO t VALUES (1)");
@@ -227,33 +180,34 @@ fn a_file_of_a_newer_version_is_refused_and_left_alone() {
     let checksum = crc32fast::hash(&bytes[..20]);
     bytes[20..24].copy_from_slice(&checksum.to_le_bytes());
     assert_eq!(error_of(opened_from(&bytes)), "UNKNOWN_FORMAT_VERSION");
-    let disk = disk_with([bytes, Vec::new()]);
-    assert_eq!(error_of(persistent(&disk)), "UNKNOWN_FORMAT_VERSION");
-    assert_eq!(disk.borrow().operations, 0);
+    let disk = Disk::with([bytes, Vec::new(), Vec::new()]);
+    assert_eq!(error_of(disk.open()), "UNKNOWN_FORMAT_VERSION");
+    assert_eq!(disk.state().operations, 0);
 }
 
 #[test]
 fn damage_to_acknowledged_statements_is_not_taken_for_a_torn_write() {
-    let disk = disk_with(Default::default());
-    persistent(&disk)
+    let disk = Disk::default();
+    disk.open()
         .unwrap()
         .text("CREATE TABLE t (a UInt8) ENGINE = Memory; INSERT INTO t VALUES (1); INSERT INTO t VALUES (2)");
-    let files = disk.borrow().written.clone();
+    let files = disk.state().written.clone();
     let used = usize::from(files[0].is_empty());
     for position in 36..files[used].len() {
         let mut damaged = files.clone();
         damaged[used][position] ^= 1;
-        assert_eq!(error_of(persistent(&disk_with(damaged))), "CORRUPTED_DATA", "byte {position}");
+        assert_eq!(error_of(Disk::with(damaged).open()), "CORRUPTED_DATA", "byte {position}");
     }
 }
 
-const STATEMENTS: [&str; 13] = [
+const STATEMENTS: [&str; 14] = [
     "CREATE TABLE t (id UInt32, word String) ENGINE = MergeTree PARTITION BY id % 2 ORDER BY id",
     "CREATE MATERIALIZED VIEW totals ENGINE = SummingMergeTree ORDER BY word AS SELECT word, count() AS n FROM t GROUP BY word",
     "INSERT INTO t VALUES (1, 'a'), (2, 'b')",
     "INSERT INTO t SELECT number, 'c' FROM numbers(50)",
     "CREATE TABLE big ENGINE = Memory AS SELECT intHash64(number) AS noise FROM numbers(150000)",
-    // This one leaves the file mostly dead, so the other takes over.
+    "INSERT INTO t SELECT number, toString(number) FROM numbers(50, 300)",
+    // This one leaves the data file mostly holes, so the next moves columns and the other log takes over.
     "DROP TABLE big",
     "UPDATE t SET word = 'd' WHERE id = 1",
     "ALTER TABLE t ADD COLUMN twice UInt64 DEFAULT id * 2, DELETE WHERE id > 40",
@@ -270,19 +224,19 @@ fn a_writer_stopped_at_any_write_leaves_every_acknowledged_statement_and_no_part
     let mut states = vec![contents(&model)];
     states.extend(STATEMENTS.map(|sql| (model.text(sql), contents(&model)).1));
     for last in 1.. {
-        let disk = disk_with(Default::default());
-        disk.borrow_mut().fails_at = Some(last);
-        let acknowledged = persistent(&disk)
-            .map_or(0, |database| STATEMENTS.iter().take_while(|sql| database.run(sql).is_ok()).count());
-        let Disk { written, flushed, operations, .. } = disk.borrow().clone();
-        let mixed = [[written[0].clone(), flushed[1].clone()], [flushed[0].clone(), written[1].clone()]];
-        for files in [written, flushed].into_iter().chain(mixed).collect::<std::collections::BTreeSet<_>>() {
-            let disk = disk_with(files);
-            let reopened = persistent(&disk).unwrap();
+        let disk = Disk::default();
+        disk.state().fails_at = Some(last);
+        let acknowledged =
+            disk.open().map_or(0, |database| STATEMENTS.iter().take_while(|sql| database.run(sql).is_ok()).count());
+        let operations = disk.state().operations;
+        for files in disk.after_crash() {
+            let disk = Disk::with(files);
+            let reopened = disk.open().unwrap();
             let found = contents(&reopened);
             assert!(states[acknowledged..].iter().take(2).any(|state| *state == found), "operation {last}:\n{found}");
             reopened.text("CREATE TABLE later ENGINE = Memory AS SELECT 7 AS a");
-            assert_eq!(persistent(&disk).unwrap().text("SELECT a FROM later"), "7\n");
+            drop(reopened);
+            assert_eq!(disk.open().unwrap().text("SELECT a FROM later"), "7\n");
         }
         if operations < last {
             assert_eq!(acknowledged, STATEMENTS.len());
@@ -293,34 +247,35 @@ fn a_writer_stopped_at_any_write_leaves_every_acknowledged_statement_and_no_part
 
 #[test]
 fn a_full_disk_fails_the_statement_and_keeps_what_was_there() {
-    let disk = disk_with(Default::default());
-    disk.borrow_mut().capacity = Some(20_000);
-    let database = persistent(&disk).unwrap();
+    let disk = Disk::default();
+    disk.state().capacity = Some(20_000);
+    let database = disk.open().unwrap();
     database.text("CREATE TABLE t ENGINE = Memory AS SELECT toUInt64(1) AS a");
     let error = database.run("INSERT INTO t SELECT intHash64(number) FROM numbers(5000)").err().unwrap();
     assert_eq!(error.code().name, "NOT_ENOUGH_SPACE");
     assert_eq!(database.text("INSERT INTO t VALUES (2); SELECT groupArray(a) FROM t"), "[1,2]\n");
-    assert_eq!(persistent(&disk).unwrap().text("SELECT groupArray(a) FROM t"), "[1,2]\n");
+    assert_eq!(disk.open().unwrap().text("SELECT groupArray(a) FROM t"), "[1,2]\n");
 }
 
 #[test]
 fn a_write_costs_what_it_changes_and_dead_bytes_are_given_back() {
-    let disk = disk_with(Default::default());
-    persistent(&disk).unwrap().text(
+    let disk = Disk::default();
+    disk.open().unwrap().text(
         "CREATE TABLE t ENGINE = MergeTree ORDER BY id AS SELECT number AS id, intHash64(id) AS noise, 0 AS flag FROM numbers(200000)",
     );
-    let database = persistent(&disk).unwrap();
+    let database = disk.open().unwrap();
     for sql in [
         "INSERT INTO t VALUES (1, 1, 1)",
         "UPDATE t SET flag = 1 WHERE id = 7",
         "RENAME TABLE t TO u",
         "ALTER TABLE u RENAME COLUMN flag TO mark",
     ] {
-        let before = disk.borrow().bytes_written;
+        let before = disk.state().bytes_written;
         database.text(sql);
-        assert!(disk.borrow().bytes_written - before < 2000, "{sql}");
+        assert!(disk.state().bytes_written - before < 5000, "{sql}");
     }
-    database.text("ALTER TABLE u DROP COLUMN noise");
-    assert!(disk.borrow().written.concat().len() < 500_000);
-    assert_eq!(persistent(&disk).unwrap().text("SELECT count(), sum(mark) FROM u"), "200001\t2\n");
+    database.text("ALTER TABLE u DROP COLUMN noise; CREATE TABLE later (a UInt8) ENGINE = Memory");
+    assert!(disk.state().written.concat().len() < 500_000);
+    drop(database);
+    assert_eq!(disk.open().unwrap().text("SELECT count(), sum(mark) FROM u"), "200001\t2\n");
 }

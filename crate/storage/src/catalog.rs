@@ -2,11 +2,12 @@
 
 use std::collections::BTreeMap;
 use std::rc::Rc;
+use std::sync::Arc;
 
 use headrace_columns::{Dialect, Header, Result, Settings, bail, error};
 use headrace_sql::ast;
 
-use crate::{Feed, Sequence, StoredTable};
+use crate::{DataFile, Feed, Sequence, StoredTable};
 
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub struct TableId {
@@ -80,6 +81,8 @@ pub struct Catalog {
     sequences: Rc<BTreeMap<String, Sequence>>,
     /// Which calls a persistent database has applied. It is stored whole with each commit, and is no change by itself.
     pub receipts: Rc<[u64]>,
+    /// Set in a persistent database.
+    pub data_file: Option<Arc<DataFile>>,
 }
 
 impl Default for Catalog {
@@ -90,6 +93,7 @@ impl Default for Catalog {
             functions: Rc::default(),
             sequences: Rc::default(),
             receipts: Rc::default(),
+            data_file: None,
         }
     }
 }

@@ -1,12 +1,14 @@
 //! What CREATE TABLE says about a table.
 
+use std::sync::Arc;
+
 use headrace_columns::sort::SortKey;
 use headrace_columns::time::TimeZone;
 use headrace_columns::{DataType, Dialect, Field, Header};
 use headrace_functions::Expr;
 use headrace_sql::ast::{self, DefaultKind};
 
-use crate::{Folding, TableId};
+use crate::{DataFile, Folding, TableId};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum EngineKind {
@@ -108,6 +110,8 @@ pub struct TableDefinition {
     pub partition_key: Vec<Expr>,
     pub folding: Option<Folding>,
     pub feed: Option<Feed>,
+    /// Where its columns go, in a persistent database.
+    pub data_file: Option<Arc<DataFile>>,
 }
 
 impl TableDefinition {

@@ -5,8 +5,9 @@ use std::sync::Arc;
 use headrace_columns::{Chunk, Column, DataType, Field, Header};
 use headrace_pipeline::ExecutionContext;
 use headrace_sql::ast::{self, ColumnDefault, DefaultKind, Literal};
+use headrace_transforms::Selection;
 
-use crate::part::{Encoded, GRANULE_ROWS};
+use crate::part::GRANULE_ROWS;
 use crate::{ColumnSchema, Part, PartBuilder, PartColumn, StoredTable, TableDefinition};
 
 /// The place of a part in its table, and of a row in that part. It holds until rows are added or deleted.
@@ -53,8 +54,7 @@ impl StoredTable {
         definition.header = stored.iter().cloned().chain([field]).collect();
         (definition.key_expressions, definition.sorting_key, definition.folding, definition.feed) = Default::default();
         let numbered = |(place, part): (usize, &Arc<Part>)| {
-            let ids = (0..part.rows as u32).map(|row| RowId::new(place, row).0).collect();
-            let ids = Arc::new(PartColumn::unindexed(Encoded::Plain(ids)));
+            let ids = Arc::new(PartColumn::counting_from(RowId::new(place, 0).0));
             Arc::new(Part { columns: [&part.columns[..stored.len()], &[ids]].concat(), ..Part::clone(part) })
         };
         StoredTable { definition: Arc::new(definition), parts: self.parts.iter().enumerate().map(numbered).collect() }
@@ -63,9 +63,10 @@ impl StoredTable {
     pub fn rows_at(&self, ids: &[RowId]) -> Chunk {
         let granules = ids.chunk_by(|a, b| (a.part(), a.row() / GRANULE_ROWS) == (b.part(), b.row() / GRANULE_ROWS));
         let read = |ids: &[RowId]| {
-            let (first, last) = (ids[0].row(), ids[ids.len() - 1].row());
-            let places: Vec<u32> = ids.iter().map(|id| (id.row() - first) as u32).collect();
-            self.parts[ids[0].part()].read_all(first..last + 1).take(&places)
+            let rows = ids[0].row()..ids[ids.len() - 1].row() + 1;
+            let picked = Selection::Rows(ids.iter().map(|id| (id.row() - rows.start) as u32).collect());
+            let columns = self.parts[ids[0].part()].columns.iter().map(|column| column.select(rows.clone(), &picked));
+            Chunk::new(columns.collect(), ids.len())
         };
         let chunks: Vec<Chunk> = granules.map(read).collect();
         if chunks.is_empty() { self.definition.header.empty_chunk() } else { Chunk::concat(&chunks) }
@@ -77,7 +78,7 @@ impl StoredTable {
             let part = &mut parts[ids[0].part()];
             let mut is_kept = vec![1; part.rows];
             ids.iter().for_each(|id| is_kept[id.row()] = 0);
-            let mut builder = PartBuilder::new(self.definition.header.clone(), Vec::new());
+            let mut builder = PartBuilder::new(self.definition.header.clone(), Vec::new()).for_table(&self.definition);
             for rows in part.granule_rows().into_iter().filter(|rows| is_kept[rows.clone()].contains(&1)) {
                 builder.append(&part.read_all(rows.clone()).filter(&is_kept[rows]));
                 execution.yield_if_due().await;
@@ -101,7 +102,7 @@ impl StoredTable {
         let (mut parts, mut done) = (self.parts.clone(), 0);
         for mut ids in by_part(ids) {
             let part = &mut parts[ids[0].part()];
-            let mut builder = PartBuilder::new(header.clone(), Vec::new());
+            let mut builder = PartBuilder::new(header.clone(), Vec::new()).for_table(&self.definition);
             for rows in part.granule_rows() {
                 let here;
                 (here, ids) = ids.split_at(ids.partition_point(|id| id.row() < rows.end));

@@ -1,6 +1,7 @@
 //! Tables: their parts, how those are written, merged, changed and read, and the catalog that names them.
 
 mod catalog;
+mod codec;
 mod definition;
 mod edits;
 mod folding;
@@ -8,6 +9,8 @@ mod generated;
 mod keys;
 mod merge;
 mod mutation;
+mod packed_conditions;
+mod paging;
 mod part;
 mod pruning;
 mod scan;
@@ -24,7 +27,8 @@ pub use generated::{BlockTable, Numbers};
 pub use keys::KeyedRows;
 pub use merge::Optimization;
 pub use mutation::{Mutation, Rewritten};
-pub use part::{Lineage, Part, PartBuilder, PartColumn, Partition};
+pub use paging::DataFile;
+pub use part::{Lineage, Location, Part, PartBuilder, PartColumn, Partition, Summary, Vacated};
 pub use pruning::GranuleFilter;
 pub use sequence::Sequence;
 pub use stored::StoredTable;

@@ -4,10 +4,11 @@ use std::collections::VecDeque;
 use std::ops::Range;
 use std::sync::Arc;
 
+use headrace_columns::slices::{Effort, at_once};
 use headrace_columns::{Chunk, Result};
 
 use crate::folding::{KeyGroups, KeyRanges, Purpose, fold};
-use crate::part::{MAX_PART_BYTES, MAX_PART_ROWS};
+use crate::part::{MAX_PART_ROWS, max_part_bytes, rebuildable_bytes};
 use crate::{EngineKind, Lineage, Part, PartBuilder, TableDefinition};
 
 /// As in ClickHouse, a few small inserts stay parts of their own, and are not folded yet.
@@ -33,9 +34,10 @@ pub(crate) fn due(definition: &TableDefinition, parts: &[Arc<Part>], optimizatio
         return parts.len();
     }
     let (mut count, mut rows, mut bytes) = (0, 0, 0);
+    let max_bytes = max_part_bytes().min(rebuildable_bytes());
     for part in parts.iter().rev() {
         let is_small = count == 0 || optimization.is_some() || 2 * part.rows <= 3 * rows;
-        if !is_small || rows + part.rows > MAX_PART_ROWS || bytes + part.plain_bytes() > MAX_PART_BYTES {
+        if !is_small || rows + part.rows > MAX_PART_ROWS || bytes + part.plain_bytes() > max_bytes {
             break;
         }
         (count, rows, bytes) = (count + 1, rows + part.rows, bytes + part.plain_bytes());
@@ -92,13 +94,18 @@ impl Merge {
         {
             let TableDefinition { header, sorting_key, .. } = &*self.definition;
             if !chunk.is_empty() {
-                self.open.get_or_insert_with(|| PartBuilder::new(header.clone(), sorting_key.clone())).append(&chunk);
+                let new = || PartBuilder::new(header.clone(), sorting_key.clone()).for_table(&self.definition);
+                self.open.get_or_insert_with(new).append(&chunk);
             }
             return Ok(false);
         }
         let is_done = self.open.is_none();
         if let Some(built) = self.open.take_if(PartBuilder::step) {
             let Part { rows, columns, .. } = built.into_part();
+            // A disk that has no room for it must fail the merge, and not the commit.
+            if let Some(file) = &self.definition.data_file {
+                at_once(file.store(&columns, &mut Effort::default()))?;
+            }
             self.merged.push(Arc::new(Part { rows, columns, ..self.template.clone() }));
         }
         Ok(is_done)

@@ -10,9 +10,9 @@ use headrace_functions::{ColumnId, Expr, ExpressionActions, FunctionContext};
 use headrace_pipeline::{Pipe, Source, lock};
 use headrace_transforms::{Conditions, Selection};
 
-use crate::part::GRANULE_ROWS;
+use crate::part::{GRANULE_ROWS, rebuildable_bytes};
 use crate::pruning::PartFilter;
-use crate::{Part, PartBuilder, StoredTable, Written};
+use crate::{Part, PartBuilder, StoredTable, TableDefinition, Written};
 
 /// A column of the new parts.
 #[derive(Clone)]
@@ -62,15 +62,17 @@ impl Mutation {
         let ids: Vec<ColumnId> = (0..table.definition.header.len() as u32).map(ColumnId).collect();
         let conditions = Conditions::new(&ids, self.condition.as_slice())?;
         let actions = ExpressionActions::new(&inputs, &exprs)?;
-        let streams = tasks.len().clamp(1, streams);
+        let largest = table.parts.iter().map(|part| part.plain_bytes()).max().unwrap_or(0).max(1);
+        let streams = (tasks.len() as u64).min(rebuildable_bytes() / largest).clamp(1, streams as u64) as usize;
         let shared = Arc::new(Shared {
             built: if self.columns.is_some() { Header::new(fields) } else { new.clone() },
+            definition: table.definition.clone(),
             columns: self.columns,
             inputs,
             tasks,
             next: AtomicUsize::new(0),
             running: AtomicUsize::new(streams),
-            parts: Mutex::new(table.parts.clone()),
+            parts: Mutex::new(table.parts.iter().map(|part| vec![part.clone()]).collect()),
             written,
         });
         let source = || MutateSource {
@@ -84,6 +86,7 @@ impl Mutation {
 }
 
 struct Shared {
+    definition: Arc<TableDefinition>,
     columns: Option<Vec<Rewritten>>,
     /// The columns that are made anew.
     built: Header,
@@ -92,7 +95,8 @@ struct Shared {
     tasks: Vec<(usize, Buffer<u8>)>,
     next: AtomicUsize,
     running: AtomicUsize,
-    parts: Mutex<Vec<Arc<Part>>>,
+    /// What takes the place of each part.
+    parts: Mutex<Vec<Vec<Arc<Part>>>>,
     written: Written,
 }
 
@@ -104,6 +108,8 @@ struct Task {
     searched: VecDeque<(Range<usize>, Selection)>,
     has_match: bool,
     builder: PartBuilder,
+    /// The rows that a DELETE leaves are split if they are too many to build at once.
+    finished: Vec<Part>,
 }
 
 struct MutateSource {
@@ -114,19 +120,23 @@ struct MutateSource {
 }
 
 impl MutateSource {
+    fn new_builder(&self) -> PartBuilder {
+        PartBuilder::new(self.shared.built.clone(), Vec::new()).for_table(&self.shared.definition)
+    }
+
     fn next_task(&self) -> Option<Task> {
         let (place, granules) = self.shared.tasks.get(self.shared.next.fetch_add(1, Relaxed))?;
-        let part = lock(&self.shared.parts)[*place].clone();
+        let part = lock(&self.shared.parts)[*place][0].clone();
         let unsearched =
             part.granule_rows().into_iter().zip(granules.iter().map(|&may_match| may_match == 1)).collect();
-        let builder = PartBuilder::new(self.shared.built.clone(), Vec::new());
-        Some(Task { place: *place, part, unsearched, searched: VecDeque::new(), has_match: false, builder })
+        let (builder, finished) = (self.new_builder(), Vec::new());
+        Some(Task { place: *place, part, unsearched, searched: VecDeque::new(), has_match: false, builder, finished })
     }
 
     /// True when the task is done.
     fn step(&mut self, task: &mut Task) -> Result<bool> {
         if let Some((rows, may_match)) = task.unsearched.pop_front() {
-            let fetch = |column: usize, own: &Selection| task.part.columns[column].values.read(rows.clone(), own);
+            let fetch = |column: usize, own: &Selection| task.part.columns[column].select(rows.clone(), own);
             let candidates = if may_match { Selection::All(rows.len()) } else { Selection::Rows(Vec::new()) };
             let selection = self.conditions.select(candidates, &fetch)?;
             task.has_match |= !selection.is_empty();
@@ -135,6 +145,12 @@ impl MutateSource {
         }
         if !task.has_match {
             return Ok(true);
+        }
+        if self.shared.columns.is_none() && task.builder.is_full() {
+            if task.builder.step() {
+                task.finished.push(std::mem::replace(&mut task.builder, self.new_builder()).into_part());
+            }
+            return Ok(false);
         }
         let Some((rows, selection)) = task.searched.pop_front() else {
             return Ok(task.builder.rows() == 0 || task.builder.step());
@@ -152,7 +168,7 @@ impl MutateSource {
     /// The columns that are built. The expressions see only the selected rows, so the others cannot make them fail.
     fn updated(&mut self, part: &Part, rows: Range<usize>, selection: &Selection) -> Result<Chunk> {
         let shared = &self.shared;
-        let inputs = shared.inputs.iter().map(|id| part.columns[id.0 as usize].values.read(rows.clone(), selection));
+        let inputs = shared.inputs.iter().map(|id| part.columns[id.0 as usize].select(rows.clone(), selection));
         let mut computed = match selection.len() {
             0 => Vec::new(),
             count => self.actions.run(&inputs.collect::<Vec<_>>(), count)?,
@@ -173,12 +189,12 @@ impl MutateSource {
         Ok(Chunk::new(shared.columns.iter().flatten().enumerate().filter_map(new_values).collect(), rows.len()))
     }
 
-    fn finish(&self, Task { place, part, has_match, builder, .. }: Task) {
+    fn finish(&self, Task { place, part, has_match, builder, mut finished, .. }: Task) {
         if !has_match {
             return;
         }
-        let Part { rows, columns: built, .. } = builder.into_part();
-        let changed = match &self.shared.columns {
+        finished.push(builder.into_part());
+        let changed = |Part { rows, columns: built, .. }: Part| match &self.shared.columns {
             None => Part { rows, columns: built, ..Part::clone(&part) },
             Some(columns) => {
                 let mut built = built.into_iter();
@@ -189,7 +205,8 @@ impl MutateSource {
                 Part { columns: columns.collect(), is_folded: false, ..Part::clone(&part) }
             }
         };
-        lock(&self.shared.parts)[place] = Arc::new(changed);
+        let changed = finished.into_iter().map(changed).filter(|part| part.rows > 0).map(Arc::new).collect();
+        lock(&self.shared.parts)[place] = changed;
     }
 }
 
@@ -209,8 +226,7 @@ impl Source for MutateSource {
         let Some(mut task) = self.task.take().or_else(|| self.next_task()) else {
             let mut parts = lock(&self.shared.parts);
             if self.shared.running.fetch_sub(1, Relaxed) == 1 {
-                parts.retain(|part| part.rows > 0);
-                *lock(&self.shared.written.0) = Some(std::mem::take(&mut parts));
+                *lock(&self.shared.written.0) = Some(std::mem::take(&mut *parts).concat());
             }
             return Ok(None);
         };

@@ -12,7 +12,9 @@ use headrace_transforms::join::KeyFilter;
 use headrace_transforms::sort::Boundary;
 use headrace_transforms::{Conditions, Remainder, Selection};
 
-use crate::part::{Encoded, GRANULE_ROWS};
+use crate::codec::Outcome;
+use crate::packed_conditions::PackedConditions;
+use crate::part::{GRANULE_ROWS, PAGE_ROWS};
 use crate::pruning::PartFilter;
 use crate::{Direction, EngineKind, Part, ReadRequest, StoredTable, Table, TopHint};
 
@@ -20,6 +22,8 @@ use crate::{Direction, EngineKind, Part, ReadRequest, StoredTable, Table, TopHin
 const BLOCKS_PER_STREAM: usize = 3;
 /// Blocks of no columns cost nothing, so they are this many times larger.
 const COUNTING_FACTOR: usize = 16;
+/// Fewer rows are decoded faster than a test on their encoding is prepared. Tests reach it with any table.
+const MIN_PACKED_ROWS: usize = if cfg!(debug_assertions) { 1 } else { GRANULE_ROWS };
 
 /// Blocks to read. Streams that share it take the next one each.
 #[derive(Default)]
@@ -55,7 +59,12 @@ pub(crate) fn read(table: &StoredTable, request: &ReadRequest<'_>) -> Result<Pip
         queues.last_mut().expect("one was pushed").add(part, &granules.mask(part), block_rows);
     }
     let ids: Vec<ColumnId> = (0..table.header().len() as u32).map(ColumnId).collect();
-    let conditions = Conditions::new(&ids, &request.filters)?;
+    let (packed, others) =
+        match table.parts.iter().any(|part| part.rows >= MIN_PACKED_ROWS) && PAGE_ROWS % block_rows == 0 {
+            true => PackedConditions::split(&request.filters, &table.parts)?,
+            false => (PackedConditions::default(), request.filters.clone()),
+        };
+    let conditions = Conditions::new(&ids, &others)?;
     let mut sources = Vec::new();
     for mut tasks in queues.into_iter().filter(|tasks| !tasks.blocks.is_empty()) {
         let is_backward = request.in_order == Some(Direction::Backward);
@@ -74,6 +83,7 @@ pub(crate) fn read(table: &StoredTable, request: &ReadRequest<'_>) -> Result<Pip
                 total_rows: if stream == 0 { tasks.rows() as u64 } else { 0 },
                 tasks: tasks.clone(),
                 columns: request.columns.clone(),
+                packed: packed.clone(),
                 conditions: conditions.clone(),
                 top: request.top.clone(),
                 key_filters: request
@@ -106,6 +116,7 @@ struct PartsSource {
     total_rows: u64,
     tasks: Arc<Tasks>,
     columns: Vec<usize>,
+    packed: PackedConditions,
     conditions: Conditions,
     top: Option<TopHint>,
     key_filters: Vec<KeyTest>,
@@ -125,11 +136,10 @@ struct KeyTest {
 
 impl KeyTest {
     fn rules_out(&self, part: &Part, rows: &Range<usize>) -> bool {
-        let (Some(keys), Some(extremes)) = (self.filter.get(), &part.columns[self.column].extremes) else {
-            return false;
-        };
+        let Some(keys) = self.filter.get() else { return false };
+        let Some(index) = part.columns[self.column].index() else { return false };
         (rows.start / GRANULE_ROWS..rows.end.div_ceil(GRANULE_ROWS)).all(|granule| {
-            let [low, high] = extremes.each_ref().map(|extreme| extreme.value(granule).as_i64());
+            let [low, high] = index.extremes.each_ref().map(|extreme| extreme.value(granule).as_i64());
             low.zip(high).is_some_and(|(low, high)| !keys.may_meet(low, high))
         })
     }
@@ -148,10 +158,8 @@ impl KeyTest {
 /// Whether the index shows that all these rows lie beyond the boundary.
 fn is_beyond(part: &Part, rows: &Range<usize>, top: &TopHint, boundary: &Column) -> bool {
     let (column, order) = (&part.columns[top.key.column], top.key.order);
-    // The extremes leave NULL and NaN out.
-    let may_hide_first = order.nulls_first && !matches!(column.values, Encoded::Narrow(..) | Encoded::Coded(..));
-    column.extremes.as_ref().filter(|_| !may_hide_first).is_some_and(|extremes| {
-        let best = &extremes[usize::from(order.descending)];
+    column.index().filter(|index| !(order.nulls_first && index.may_leave_out())).is_some_and(|index| {
+        let best = &index.extremes[usize::from(order.descending)];
         let mut granules = rows.start / GRANULE_ROWS..rows.end.div_ceil(GRANULE_ROWS);
         granules.all(|granule| !best.is_null_at(granule) && order.compare(best, granule, boundary, 0).is_gt())
     })
@@ -168,12 +176,12 @@ impl Source for PartsSource {
         let Some((part, rows)) = self.tasks.blocks.get(block) else { return Ok(None) };
         let bytes = Cell::new(0);
         let fetch = |column: usize, selection: &Selection| {
-            let values = part.columns[column].values.read(rows.clone(), selection);
+            let values = part.columns[column].select(rows.clone(), selection);
             bytes.set(bytes.get() + values.byte_size() as u64);
             values
         };
         let fetch_keys = |column: usize, selection: &Selection| {
-            let keys = part.columns[column].values.read_integers(rows.clone(), selection);
+            let keys = part.columns[column].select_integers(rows.clone(), selection);
             bytes.set(bytes.get() + keys.byte_size() as u64);
             keys
         };
@@ -193,7 +201,19 @@ impl Source for PartsSource {
         let (early, late): (Vec<_>, Vec<_>) =
             self.key_filters.iter_mut().partition(|test| test.passed * 8 < test.tested);
         early.into_iter().for_each(|test| test.narrow(&mut selection, &fetch_keys));
-        selection = match self.conditions.select_some(rest.unwrap_or(selection.into()), &fetch)? {
+        let rest = match rest {
+            Some(rest) => rest,
+            None if selection.is_empty() => selection.into(),
+            None => {
+                bytes.set(bytes.get() + (rows.len() * self.packed.len()) as u64);
+                match self.packed.test(part, rows)? {
+                    Outcome::Uniform(true) => selection.into(),
+                    Outcome::Uniform(false) => Selection::Rows(Vec::new()).into(),
+                    Outcome::Mask(mask) => Remainder::masked(selection, mask),
+                }
+            }
+        };
+        selection = match self.conditions.select_some(rest, &fetch)? {
             Ok(passed) => passed,
             Err(rest) => {
                 self.paused = Some((block, rest));

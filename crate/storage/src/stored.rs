@@ -39,7 +39,7 @@ impl StoredTable {
         self.with_parts(parts)
     }
 
-    pub fn byte_size(&self) -> usize {
+    pub fn byte_size(&self) -> u64 {
         self.parts.iter().map(|part| part.byte_size()).sum()
     }
 
@@ -66,7 +66,8 @@ impl Table for StoredTable {
     }
 
     fn distinct_bound(&self, column: usize) -> Option<u64> {
-        let in_parts: u64 = self.parts.iter().map(|part| part.columns[column].distinct_bound).sum::<Option<_>>()?;
+        let in_parts: u64 =
+            self.parts.iter().map(|part| part.columns[column].summary.distinct_bound).sum::<Option<_>>()?;
         // Parts share their values, so the span of integers is often the closer bound.
         let is_whole = self.header()[column].data_type.base().number_kind().is_some_and(|kind| !kind.is_float());
         let span =
@@ -76,7 +77,7 @@ impl Table for StoredTable {
 
     fn value_range(&self, column: usize) -> Option<[f64; 2]> {
         let widen = |a: [f64; 2], b: [f64; 2]| [a[0].min(b[0]), a[1].max(b[1])];
-        self.parts.iter().filter_map(|part| part.columns[column].range).reduce(widen)
+        self.parts.iter().filter_map(|part| part.columns[column].summary.range).reduce(widen)
     }
 
     fn sorting_key(&self) -> &[SortKey] {

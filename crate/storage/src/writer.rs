@@ -4,11 +4,12 @@ use std::collections::{BTreeMap, BTreeSet, VecDeque};
 use std::ops::Range;
 use std::sync::{Arc, Mutex};
 
-use headrace_columns::{Chunk, Result, Settings, bail, error};
-use headrace_pipeline::{Transform, lock};
+use headrace_columns::{Chunk, Result, Settings, bail, codes, error};
+use headrace_pipeline::memory::without_limit;
+use headrace_pipeline::{Transform, catch_panic, lock};
 
 use crate::merge::{Merge, due};
-use crate::part::Partitioner;
+use crate::part::{Partitioner, max_part_bytes};
 use crate::{EngineKind, Lineage, Optimization, Part, PartBuilder, Partition, StoredTable, TableDefinition};
 
 /// Each costs a part, so a key with more values than this is a mistake.
@@ -34,10 +35,13 @@ pub struct TableSink {
     closing: VecDeque<(Partition, PartBuilder)>,
     /// The partitions that may be due for a merge.
     touched: BTreeSet<String>,
-    /// With the place in `parts` of what it makes.
-    merge: Option<(Merge, usize)>,
+    /// What the builders of `open` hold.
+    open_bytes: u64,
+    /// With the places in `parts` of what it replaces.
+    merge: Option<(Merge, Range<usize>)>,
     optimization: Option<Optimization>,
     folds_inserts: bool,
+    is_folding_insert: bool,
     block_rows: usize,
     has_input_ended: bool,
     written: Written,
@@ -53,9 +57,11 @@ impl TableSink {
             open: BTreeMap::new(),
             closing: VecDeque::new(),
             touched: BTreeSet::new(),
+            open_bytes: 0,
             merge: None,
             optimization: None,
             folds_inserts: settings.optimize_on_insert && table.definition.folding.is_some(),
+            is_folding_insert: false,
             block_rows: settings.block_rows(),
             has_input_ended: false,
             written,
@@ -75,9 +81,41 @@ impl TableSink {
     }
 
     fn start_merge(&mut self, places: Range<usize>) {
-        let (start, optimization) = (places.start, self.optimization.clone().unwrap_or_default());
-        let parts = self.parts.drain(places).collect();
-        self.merge = Some((Merge::new(self.definition.clone(), parts, optimization, self.block_rows), start));
+        let (parts, optimization) =
+            (self.parts[places.clone()].to_vec(), self.optimization.clone().unwrap_or_default());
+        self.merge = Some((Merge::new(self.definition.clone(), parts, optimization, self.block_rows), places));
+    }
+
+    fn step_merge(&mut self) -> Result<()> {
+        if let Some((merge, places)) = &mut self.merge
+            && merge.step()?
+        {
+            without_limit(|| drop(self.parts.splice(places.clone(), std::mem::take(&mut merge.merged))));
+            self.merge = None;
+        }
+        Ok(())
+    }
+
+    /// A merge that only OPTIMIZE would insist on is given up if it fails, and its parts stay as they are.
+    fn merging(&mut self, work: &dyn Fn(&mut TableSink) -> Result<()>) -> Result<()> {
+        let is_optional = self.optimization.is_none() && !self.is_folding_insert;
+        match catch_panic(|| work(self)) {
+            Err(error) if is_optional && error.code() != codes::LOGICAL_ERROR => self.merge = None,
+            outcome => outcome?,
+        }
+        Ok(())
+    }
+
+    /// Closes the largest builders, until those that are open hold half of what one part may.
+    fn close_largest(&mut self) {
+        let mut sizes: Vec<_> = self.open.iter().map(|(id, (_, builder))| (builder.byte_size(), id.clone())).collect();
+        sizes.sort_unstable();
+        while self.open_bytes > max_part_bytes() / 2
+            && let Some((bytes, id)) = sizes.pop()
+        {
+            self.closing.extend(self.open.remove(&id));
+            self.open_bytes -= bytes;
+        }
     }
 
     fn add_part(&mut self, partition: Partition, built: Part) {
@@ -87,16 +125,14 @@ impl TableSink {
         self.parts.insert(place, Arc::new(Part { partition, lineage, ..built }));
         if self.folds_inserts {
             self.start_merge(place..place + 1);
+            self.is_folding_insert = true;
         }
     }
 
     /// False when there is nothing to do.
     fn step(&mut self) -> Result<bool> {
-        if let Some((merge, place)) = &mut self.merge {
-            if merge.step()? {
-                self.parts.splice(*place..*place, std::mem::take(&mut merge.merged));
-                self.merge = None;
-            }
+        if self.merge.is_some() {
+            self.merging(&TableSink::step_merge)?;
         } else if !self.closing.is_empty() {
             if let Some((partition, built)) = self.closing.pop_front_if(|(_, builder)| builder.step()) {
                 self.add_part(partition, built.into_part());
@@ -107,7 +143,13 @@ impl TableSink {
             let places = self.places_of(&partition);
             match due(&self.definition, &self.parts[places.clone()], self.optimization.as_ref()) {
                 0 => {}
-                count => self.start_merge(places.end - count..places.end),
+                count => {
+                    self.is_folding_insert = false;
+                    self.merging(&|sink| {
+                        sink.start_merge(places.end - count..places.end);
+                        Ok(())
+                    })?
+                }
             }
         } else {
             *lock(&self.written.0) = Some(std::mem::take(&mut self.parts));
@@ -127,17 +169,21 @@ impl Transform for TableSink {
     }
 
     fn consume(&mut self, chunk: Chunk) -> Result<()> {
-        let TableDefinition { engine, header, sorting_key, folding, .. } = &*self.definition;
+        let definition = self.definition.clone();
+        let TableDefinition { engine, header, sorting_key, folding, .. } = &*definition;
         if *engine == EngineKind::Null {
             return Ok(());
         }
         folding.iter().try_for_each(|folding| folding.check(&chunk))?;
         for (partition, rows) in self.partitioner.split(&chunk)? {
             let id = partition.id.clone();
-            let new = || (partition, PartBuilder::new(header.clone(), sorting_key.clone()));
+            let new = || (partition, PartBuilder::new(header.clone(), sorting_key.clone()).for_table(&definition));
             let (_, builder) = self.open.entry(id.clone()).or_insert_with(new);
+            self.open_bytes -= builder.byte_size();
             builder.append(&rows);
-            if builder.is_full() {
+            if !builder.is_full() {
+                self.open_bytes += builder.byte_size();
+            } else {
                 self.closing.extend(self.open.remove(&id));
             }
             self.touched.insert(id);
@@ -147,6 +193,9 @@ impl Transform for TableSink {
                     "An INSERT has rows of more than {MAX_PARTITIONS_PER_INSERT} partitions: use a coarser PARTITION BY"
                 );
             }
+        }
+        if self.open_bytes >= max_part_bytes() {
+            self.close_largest();
         }
         Ok(())
     }

@@ -71,13 +71,23 @@ pub struct Conditions {
 /// A selection that [`Conditions::select_some`] has tested in part.
 pub struct Remainder {
     selection: Selection,
+    /// The selected rows that have passed other conditions.
+    mask: Option<Buffer<u8>>,
     tested: usize,
     passed: Vec<u32>,
 }
 
 impl From<Selection> for Remainder {
     fn from(selection: Selection) -> Remainder {
-        Remainder { selection, tested: 0, passed: Vec::new() }
+        Remainder { selection, mask: None, tested: 0, passed: Vec::new() }
+    }
+}
+
+impl Remainder {
+    /// The mask has a byte for each row of the block: 1 if it is to be tested, or else 0.
+    pub fn masked(selection: Selection, mask: Buffer<u8>) -> Remainder {
+        let mask = selection.pick(&mask.into()).as_numbers().buffer();
+        Remainder { mask: Some(mask), ..selection.into() }
     }
 }
 
@@ -111,16 +121,22 @@ impl Conditions {
 
     /// `fetch` gives the selected rows of the column at a position.
     pub fn select(&mut self, selection: Selection, fetch: &Fetch<'_>) -> Result<Selection> {
-        select(&mut self.list, selection, fetch)
+        select(&mut self.list, selection, None, fetch)
     }
 
     /// Tests as many rows as fit in one `work` call. Gives those that passed, or else what to go on with.
     pub fn select_some(&mut self, mut rest: Remainder, fetch: &Fetch<'_>) -> Result<Result<Selection, Remainder>> {
         if self.are_cheap() {
-            return self.select(rest.selection, fetch).map(Ok);
+            return select(&mut self.list, rest.selection, rest.mask, fetch).map(Ok);
+        }
+        if let Some(mask) = rest.mask.take() {
+            rest.selection.narrow(&mask);
+        }
+        if rest.selection.is_empty() {
+            return Ok(Ok(rest.selection));
         }
         let (all, start) = (rest.selection.len(), rest.tested);
-        let mut test = |selection| select(&mut self.list, selection, fetch);
+        let mut test = |selection| select(&mut self.list, selection, None, fetch);
         let rows =
             self.pace.share_of(all - start, &mut |rows| test(rest.selection.slice(start..start + rows)).map(drop))?;
         if rows == all {
@@ -134,8 +150,12 @@ impl Conditions {
     }
 }
 
-fn select(conditions: &mut [Condition], mut selection: Selection, fetch: &Fetch<'_>) -> Result<Selection> {
-    let mut pending: Option<Buffer<u8>> = None;
+fn select(
+    conditions: &mut [Condition],
+    mut selection: Selection,
+    mut pending: Option<Buffer<u8>>,
+    fetch: &Fetch<'_>,
+) -> Result<Selection> {
     for condition in conditions {
         if let Some(mask) = pending.take_if(|mask| !condition.is_cheap || count_ones(mask) * DENSE < mask.len()) {
             selection.narrow(&mask);

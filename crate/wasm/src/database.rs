@@ -3,9 +3,9 @@
 use std::rc::Rc;
 use std::sync::{Arc, LazyLock};
 
-use headrace_columns::host::File;
+use headrace_columns::host::{DiskFile, File};
 use headrace_columns::{Result, error};
-use headrace_interpreter::{Engine, FileSlice, Load, NamedFile, Opening, Request, StoreFile};
+use headrace_interpreter::{Engine, FileSlice, Load, NamedFile, Opening, PersistentFiles, Request};
 use headrace_pipeline::{ThreadPool, catch_panic, memory};
 use serde::Deserialize;
 use serde::de::DeserializeOwned;
@@ -124,11 +124,12 @@ impl Database {
         guarded(|| Ok(Job::new(id, self.engine.save(), Output::new(Mode::FormattedStream, None), String::new())))
     }
 
-    /// `first` and `second` are the files of a persistent database.
-    pub fn restore(&self, id: u32, from: Option<i32>, first: Option<i32>, second: Option<i32>) -> Result<Job, JsValue> {
+    /// `store` is empty, or has the files of a persistent database: its two logs and its data.
+    pub fn restore(&self, id: u32, from: Option<i32>, store: &[i32]) -> Result<Job, JsValue> {
         guarded(|| {
-            let boxed = |file: i32| Box::new(WorkerFile(file)) as Box<dyn StoreFile>;
-            let opening = Opening { from: from.map(boxed), persist: first.zip(second).map(|(a, b)| [a, b].map(boxed)) };
+            let file = |number: i32| Arc::new(WorkerFile(number)) as Arc<dyn DiskFile>;
+            let files = |&[a, b, data]: &[i32; 3]| PersistentFiles { logs: [a, b].map(file), data: file(data) };
+            let opening = Opening { from: from.map(file), persist: store.first_chunk().map(files) };
             Ok(Job::new(id, self.engine.open(opening), Output::new(Mode::Discard, None), String::new()))
         })
     }

@@ -4,7 +4,6 @@ use std::sync::{PoisonError, RwLock};
 
 use headrace_columns::host::DiskFile;
 use headrace_columns::{Error, Result, bail, error};
-use headrace_interpreter::StoreFile;
 use wasm_bindgen::prelude::*;
 
 use crate::host::with_embedder;
@@ -100,27 +99,5 @@ impl DiskFile for WorkerFile {
 impl Drop for WorkerFile {
     fn drop(&mut self) {
         _ = self.perform(Operation::Release, 0, 0, 0);
-    }
-}
-
-impl StoreFile for WorkerFile {
-    fn size(&self) -> Result<u64> {
-        DiskFile::size(self)
-    }
-
-    fn read(&self, offset: u64, into: &mut [u8]) -> Result<()> {
-        DiskFile::read(self, offset, into)
-    }
-
-    fn write(&self, offset: u64, bytes: &[u8]) -> Result<()> {
-        DiskFile::write(self, offset, bytes)
-    }
-
-    fn truncate(&self, size: u64) -> Result<()> {
-        DiskFile::truncate(self, size)
-    }
-
-    fn flush(&self) -> Result<()> {
-        DiskFile::flush(self)
     }
 }

@@ -1,9 +1,9 @@
 //! The saved file. Checksums would refuse every change, so the input is the file's records, and is sealed here.
 
 use headrace_columns::Result;
-use headrace_interpreter::{Opening, StoreFile};
 
 use super::assert_no_bug;
+use crate::support::disk::opened_from;
 use crate::support::{Database, block_on, collect};
 
 const HEADER_BYTES: usize = 36;
@@ -25,31 +25,6 @@ const SCRIPTS: [&str; 4] = [
     INSERT INTO d.u VALUES (1); CREATE VIEW t AS SELECT twice(n) AS m FROM d.u;
     CREATE MATERIALIZED VIEW v ENGINE = Memory AS SELECT n FROM d.u",
 ];
-
-struct Bytes(Vec<u8>);
-
-impl StoreFile for Bytes {
-    fn size(&self) -> Result<u64> {
-        Ok(self.0.len() as u64)
-    }
-
-    fn read(&self, offset: u64, into: &mut [u8]) -> Result<()> {
-        into.copy_from_slice(&self.0[offset as usize..][..into.len()]);
-        Ok(())
-    }
-
-    fn write(&self, _: u64, _: &[u8]) -> Result<()> {
-        unreachable!("a saved file is only read")
-    }
-
-    fn truncate(&self, _: u64) -> Result<()> {
-        unreachable!("a saved file is only read")
-    }
-
-    fn flush(&self) -> Result<()> {
-        unreachable!("a saved file is only read")
-    }
-}
 
 fn saved(database: &Database) -> Vec<u8> {
     block_on(collect(&mut database.engine.save())).expect("it saves").bytes
@@ -87,8 +62,7 @@ fn opened(records: &[u8]) -> Result<Database> {
         file.extend(crc32fast::hash(&record).to_le_bytes().into_iter().chain(record));
         rest = &after[length..];
     }
-    let opening = Opening { from: Some(Box::new(Bytes(file))), persist: None };
-    block_on(collect(&mut database.engine.open(opening))).map(|_| database)
+    opened_from(&file)
 }
 
 pub fn check(records: &[u8]) {

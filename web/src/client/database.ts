@@ -185,19 +185,25 @@ export class Database {
   /** Gives the result a block at a time, as fast as they are taken. Leaving the loop cancels the query. */
   stream<T = Row>(sql: string, options: QueryOptions = {}): AsyncIterableIterator<Result<T>> {
     const startedAt = performance.now();
-    return this.#streamed(sql, 'stream', options, (output) => new Result<T>(output, startedAt, options.exact));
+    return this.#streamed(
+      () => this.#start(sql, 'stream', options),
+      (output) => new Result<T>(output, startedAt, options.exact),
+    );
   }
 
   /** Gives what `queryBytes` would, a piece at a time. */
   streamBytes(sql: string, options: BytesOptions = {}): AsyncIterableIterator<Uint8Array<ArrayBuffer>> {
-    return this.#streamed(sql, 'formattedStream', options, (output) => whole(output.buffers));
+    return this.#streamed(
+      () => this.#start(sql, 'formattedStream', options),
+      (output) => whole(output.buffers),
+    );
   }
 
-  #streamed<T>(sql: string, mode: Query['mode'], options: BytesOptions, itemOf: (output: Output) => T) {
+  #streamed<T>(start: () => Call<Output>, itemOf: (output: Output) => T) {
     let call: Call<Output> | undefined;
     let refusal: unknown;
     try {
-      call = this.#start(sql, mode, options);
+      call = start();
     } catch (thrown) {
       refusal = thrown;
     }
@@ -287,14 +293,18 @@ export class Database {
 
   /** The whole database as one file, for the option `from` of `open`. */
   async save(options: Pick<CallOptions, 'signal'> = {}): Promise<Uint8Array<ArrayBuffer>> {
-    this.#checkLocal('save');
-    const [call, pieces] = [this.#connection.start<Output>({ kind: 'save' }, options), new Array<Bytes>()];
-    for (;;) {
-      const { buffers, isDone } = await call.next();
-      pieces.push(...buffers);
-      if (isDone) return whole(pieces);
-      call.pull();
-    }
+    const pieces = new Array<Bytes>();
+    for await (const piece of this.streamSave(options)) pieces.push(piece);
+    return whole(pieces);
+  }
+
+  /** Gives what `save` would, a piece at a time. */
+  streamSave(options: Pick<CallOptions, 'signal'> = {}): AsyncIterableIterator<Uint8Array<ArrayBuffer>> {
+    const start = () => {
+      this.#checkLocal('save');
+      return this.#connection.start<Output>({ kind: 'save' }, options);
+    };
+    return this.#streamed(start, (output) => whole(output.buffers));
   }
 
   /** How much memory is in use, and by which tables. */

@@ -31,7 +31,7 @@ declare module 'headrace-bindings' {
     query(id: number, query: import('../protocol.js').Query): Job;
     nextChange(id: number, query: import('../protocol.js').Query): Job;
     save(id: number): Job;
-    restore(id: number, from?: number, first?: number, second?: number): Job;
+    restore(id: number, from: number | undefined, store: Int32Array): Job;
     insert(id: number, table: string, rows: import('../protocol.js').EncodedRows): Job;
     load(id: number, contents: [file: number, size: number][], loading: import('../protocol.js').Loading): Job;
     registerFile(name: string, file: number, size: number): void;

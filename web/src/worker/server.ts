@@ -118,8 +118,8 @@ export class Server {
   async #restore(database: Database, { id, from, persist }: WithId<Request & { kind: 'restore' }>): Promise<void> {
     try {
       const [saved] = from ? await this.#disk!.open({ open: 'saved', bytes: from }) : [];
-      const [first, second] = persist ? await this.#disk!.open({ open: 'store', name: persist }) : [];
-      this.#guard(id, () => this.#scheduler.add(id, database.restore(id, saved, first, second), false));
+      const store = Int32Array.from(persist ? await this.#disk!.open({ open: 'store', name: persist }) : []);
+      this.#guard(id, () => this.#scheduler.add(id, database.restore(id, saved, store), false));
     } catch (thrown) {
       this.#report(id, failure('CANNOT_OPEN_FILE', `Cannot open the database ${persist}: ${messageOf(thrown)}`));
     }

@@ -15,7 +15,7 @@ export interface Store {
   close(): unknown;
 }
 
-export const STORE_FILES = ['log-a', 'log-b'];
+export const STORE_FILES = ['log-a', 'log-b', 'data'];
 
 /** What the platform has for reading or writing. It may move fewer bytes than it is asked to. */
 type Move = (rest: Uint8Array, at: number) => number;

@@ -50,6 +50,11 @@ impl StringColumn {
         &self.bytes[self.offsets[0] as usize..self.offsets[self.len()] as usize]
     }
 
+    /// [`Self::text`], shared.
+    pub fn shared_text(&self) -> Buffer<u8> {
+        self.bytes.slice(self.offsets[0] as usize, self.text().len())
+    }
+
     pub fn slice(&self, offset: usize, len: usize) -> StringColumn {
         StringColumn { offsets: self.offsets.slice(offset, len + 1), bytes: self.bytes.clone() }
     }

@@ -157,6 +157,7 @@ pub(crate) async fn define(
         partition_key,
         folding: None,
         feed,
+        data_file: context.catalog.data_file.clone(),
     };
     definition.folding = folding_of(&definition, &keys.context.functions())?;
     Ok(definition)

@@ -1,21 +1,19 @@
-//! Writing how one catalog differs from another: the columns that the file lacks, then a commit that refers to them.
+//! Writing how one catalog differs from another: the columns that the disk lacks, then a commit that refers to them.
 
 use std::collections::HashMap;
-use std::ops::Range;
 use std::sync::Arc;
 
 use headrace_columns::binary::write_length;
-use headrace_columns::{DataType, Dialect, Result};
+use headrace_columns::slices::{Effort, Sliced};
+use headrace_columns::{DataType, Dialect, Result, error};
 use headrace_formats::native::write_column;
 use headrace_pipeline::{ExecutionContext, lock};
 use headrace_sql::ast::{Expr, ExprKind};
-use headrace_storage::{Catalog, Entry, Part, PartColumn, StoredTable};
+use headrace_storage::{Catalog, DataFile, Entry, Location, Part, PartColumn, StoredTable};
 
+use super::in_slices;
 use super::records::{Kind, RecordWriter};
 use crate::system::create_statement;
-
-/// The bytes of the file that hold each column, by the column's id.
-pub(super) type Extents = HashMap<u64, Range<u64>>;
 
 /// What starts each item of a commit.
 pub(super) mod tag {
@@ -38,7 +36,10 @@ pub(super) mod tag {
 pub(super) mod run {
     pub const END: u8 = 0;
     pub const KEPT: u8 = 1;
-    pub const NEW: u8 = 2;
+    /// Its values are records of the same file.
+    pub const INLINE: u8 = 2;
+    /// Its columns are in the data file. Since version 2.
+    pub const PAGED: u8 = 3;
 }
 
 #[derive(Default)]
@@ -76,6 +77,27 @@ impl Commit {
         }
     }
 
+    fn paged_column(&mut self, column: &PartColumn) -> Result<()> {
+        let Location { bytes, checksum } =
+            column.location().ok_or_else(|| error!(LOGICAL_ERROR, "A column is not stored"))?;
+        let summary = column.summary();
+        self.numbers(&[
+            bytes.start,
+            bytes.end - bytes.start,
+            checksum.into(),
+            summary.encoded_bytes,
+            summary.plain_bytes,
+        ]);
+        self.numbers(&[summary.has_dictionary, summary.has_index].map(u64::from));
+        // The low bits of a float are mostly zeros.
+        let range = summary.range.map(|ends| ends.map(|end| end.to_bits().swap_bytes()));
+        for list in [range.as_slice().as_flattened(), summary.distinct_bound.as_slice()] {
+            self.numbers(&[list.len() as u64]);
+            self.numbers(list);
+        }
+        Ok(())
+    }
+
     fn numbers(&mut self, numbers: &[u64]) {
         numbers.iter().for_each(|&number| write_length(number, &mut self.0));
     }
@@ -93,21 +115,36 @@ fn statement_of(entry: &Entry) -> Result<String> {
     Ok(text)
 }
 
+pub(super) async fn store_columns(
+    file: &Arc<DataFile>,
+    columns: &[Arc<PartColumn>],
+    execution: &ExecutionContext,
+) -> Result<()> {
+    let (file, columns) = (file.clone(), columns.to_vec());
+    in_slices(Sliced::new(async move { file.store(&columns, &mut Effort::default()).await }), execution).await
+}
+
 pub(super) struct ChangeWriter<'a> {
     records: RecordWriter<'a>,
-    known: &'a Extents,
-    added: Extents,
+    /// Absent for a saved file, which holds its values itself.
+    data_file: Option<&'a Arc<DataFile>>,
+    /// Where the values of each column start, by the column's id.
+    offsets: HashMap<u64, u64>,
     commit: Commit,
     execution: &'a ExecutionContext,
 }
 
 impl<'a> ChangeWriter<'a> {
-    pub fn new(records: RecordWriter<'a>, known: &'a Extents, execution: &'a ExecutionContext) -> ChangeWriter<'a> {
-        ChangeWriter { records, known, added: Extents::new(), commit: Commit::default(), execution }
+    pub fn new(
+        records: RecordWriter<'a>,
+        data_file: Option<&'a Arc<DataFile>>,
+        execution: &'a ExecutionContext,
+    ) -> ChangeWriter<'a> {
+        ChangeWriter { records, data_file, offsets: HashMap::new(), commit: Commit::default(), execution }
     }
 
-    /// Gives the file's new length, and the columns that it has gained.
-    pub async fn write(mut self, old: &Catalog, new: &Catalog) -> Result<(u64, Extents)> {
+    /// Gives the file's new length.
+    pub async fn write(mut self, old: &Catalog, new: &Catalog) -> Result<u64> {
         for name in new.database_names().filter(|name| !old.has_database(name)) {
             self.commit.item(tag::CREATE_DATABASE, &[name]);
         }
@@ -163,8 +200,9 @@ impl<'a> ChangeWriter<'a> {
                 }
             }
         }
+        self.data_file.map_or(Ok(()), |file| file.flush())?;
         self.records.write(Kind::Commit, &self.commit.0).await?;
-        Ok((self.records.position(), self.added))
+        Ok(self.records.position())
     }
 
     async fn parts(&mut self, table: &StoredTable, before: &[Arc<Part>]) -> Result<()> {
@@ -177,28 +215,40 @@ impl<'a> ChangeWriter<'a> {
                 self.commit.numbers(&[first, parts.len() as u64]);
                 continue;
             }
-            let (fields, lineage) = (table.definition.stored_fields(), part.lineage);
-            self.commit.item(run::NEW, &[]);
-            self.commit.numbers(&[
-                part.rows as u64,
-                lineage.first,
-                lineage.last,
-                lineage.level,
-                part.is_folded.into(),
-                fields.len() as u64,
-            ]);
-            for (field, column) in fields.iter().zip(&part.columns) {
-                let offset = self.column(part, column, &field.data_type.plain()).await?;
-                self.commit.numbers(&[offset]);
+            let lineage = part.lineage;
+            self.commit.item(if self.data_file.is_some() { run::PAGED } else { run::INLINE }, &[]);
+            self.commit.numbers(&[part.rows as u64, lineage.first, lineage.last, lineage.level, part.is_folded.into()]);
+            match self.data_file {
+                Some(file) => self.paged_part(part, file).await?,
+                None => self.inline_part(part, table).await?,
             }
         }
         self.commit.item(run::END, &[]);
         Ok(())
     }
 
+    async fn paged_part(&mut self, part: &Part, file: &Arc<DataFile>) -> Result<()> {
+        store_columns(file, &part.columns, self.execution).await?;
+        let key = part.partition.to_bytes();
+        self.commit.numbers(&[key.len() as u64]);
+        self.commit.0.extend(key);
+        self.commit.numbers(&[part.columns.len() as u64]);
+        part.columns.iter().try_for_each(|column| self.commit.paged_column(column))
+    }
+
+    async fn inline_part(&mut self, part: &Part, table: &StoredTable) -> Result<()> {
+        let fields = table.definition.stored_fields();
+        self.commit.numbers(&[fields.len() as u64]);
+        for (field, column) in fields.iter().zip(&part.columns) {
+            let offset = self.column(part, column, &field.data_type.plain()).await?;
+            self.commit.numbers(&[offset]);
+        }
+        Ok(())
+    }
+
     async fn column(&mut self, part: &Part, column: &PartColumn, data_type: &DataType) -> Result<u64> {
-        if let Some(extent) = self.known.get(&column.id()).or(self.added.get(&column.id())) {
-            return Ok(extent.start);
+        if let Some(&start) = self.offsets.get(&column.id()) {
+            return Ok(start);
         }
         let start = self.records.position();
         for rows in part.granule_rows() {
@@ -208,7 +258,7 @@ impl<'a> ChangeWriter<'a> {
             self.records.write(Kind::Values, &content).await?;
             self.execution.yield_if_due().await;
         }
-        self.added.insert(column.id(), start..self.records.position());
+        self.offsets.insert(column.id(), start);
         Ok(start)
     }
 }

@@ -1,8 +1,8 @@
 //! The frame of a file: its header, and checksummed, compressed records.
 
+use headrace_columns::host::DiskFile;
 use headrace_columns::{Error, Result, bail, error};
 
-use super::StoreFile;
 use crate::Event;
 use crate::call::Outbox;
 
@@ -13,6 +13,7 @@ pub(super) const HEADER_BYTES: u64 = 36;
 /// The checksum, the kind, the stored length and the plain length.
 const FRAME_BYTES: usize = 13;
 const MIN_COMPRESSED_BYTES: usize = 128;
+const READ_AHEAD_BYTES: usize = 64 << 10;
 const WRITE_BYTES: usize = 1 << 20;
 
 #[derive(Clone, Copy, PartialEq)]
@@ -52,7 +53,14 @@ pub(super) struct FileHeader {
 }
 
 impl FileHeader {
-    pub fn read(file: &dyn StoreFile) -> Result<FileHeader> {
+    /// Whether a log that is shorter than a header may be the torn start of one that this version began.
+    pub fn may_be_torn(file: &dyn DiskFile) -> Result<bool> {
+        let mut bytes = vec![0; file.size()?.min(HEADER_BYTES) as usize];
+        file.read(0, &mut bytes)?;
+        Ok(bytes.get(MAGIC.len()) == Some(&(VERSION as u8)))
+    }
+
+    pub fn read(file: &dyn DiskFile) -> Result<FileHeader> {
         let mut bytes = vec![0; file.size()?.min(HEADER_BYTES) as usize];
         file.read(0, &mut bytes)?;
         if !bytes.starts_with(MAGIC) {
@@ -85,23 +93,47 @@ pub(super) struct Record {
     stored: Vec<u8>,
 }
 
-impl Record {
+/// Reads ahead, since a log has many short records.
+pub(super) struct RecordReader<'a> {
+    file: &'a dyn DiskFile,
+    size: u64,
+    /// Where `window` is in the file.
+    start: u64,
+    window: Vec<u8>,
+}
+
+impl RecordReader<'_> {
+    /// It reads nothing beyond `size`.
+    pub fn new(file: &dyn DiskFile, size: u64) -> RecordReader<'_> {
+        RecordReader { file, size, start: 0, window: Vec::new() }
+    }
+
+    fn bytes(&mut self, offset: u64, length: usize) -> Result<&[u8]> {
+        if offset < self.start || offset + length as u64 > self.start + self.window.len() as u64 {
+            let mut window = vec![0; (self.size - offset).min(length.max(READ_AHEAD_BYTES) as u64) as usize];
+            self.file.read(offset, &mut window)?;
+            (self.start, self.window) = (offset, window);
+        }
+        Ok(&self.window[(offset - self.start) as usize..][..length])
+    }
+
     /// `None` if the file has no whole record there.
-    pub fn read(file: &dyn StoreFile, offset: u64, size: u64) -> Result<Option<Record>> {
-        let (mut frame, start) = ([0; FRAME_BYTES], offset.saturating_add(FRAME_BYTES as u64));
-        if start > size {
+    pub fn record(&mut self, offset: u64) -> Result<Option<Record>> {
+        let start = offset.saturating_add(FRAME_BYTES as u64);
+        if start > self.size {
             return Ok(None);
         }
-        file.read(offset, &mut frame)?;
+        let frame = self.bytes(offset, FRAME_BYTES)?.to_vec();
         let end = start + little_endian(&frame[5..9]);
         let kind = [Kind::Values, Kind::Commit].into_iter().find(|kind| *kind as u8 == frame[4]);
-        let Some(kind) = kind.filter(|_| end <= size) else { return Ok(None) };
-        let mut stored = vec![0; (end - start) as usize];
-        file.read(start, &mut stored)?;
+        let Some(kind) = kind.filter(|_| end <= self.size) else { return Ok(None) };
+        let stored = self.bytes(start, (end - start) as usize)?.to_vec();
         let is_whole = u64::from(checksum(&frame[4..], &stored)) == little_endian(&frame[..4]);
         Ok(is_whole.then(|| Record { kind, end, plain_length: little_endian(&frame[9..]) as usize, stored }))
     }
+}
 
+impl Record {
     pub fn into_content(self) -> Result<Vec<u8>> {
         if self.stored.len() == self.plain_length {
             return Ok(self.stored);
@@ -118,7 +150,7 @@ fn checksum(frame: &[u8], stored: &[u8]) -> u32 {
 }
 
 pub(super) enum Target<'a> {
-    File(&'a dyn StoreFile),
+    File(&'a dyn DiskFile),
     Caller(&'a Outbox),
 }
 

@@ -5,20 +5,26 @@ use std::rc::Rc;
 use std::sync::{Arc, Mutex};
 
 use headrace_columns::binary::read_length;
+use headrace_columns::host::DiskFile;
 use headrace_columns::{Dialect, Result};
 use headrace_pipeline::ExecutionContext;
-use headrace_storage::{Catalog, Lineage, Sequence, TableId};
+use headrace_storage::{Catalog, Lineage, Location, Sequence, Summary, TableId};
 
-use super::StoreFile;
 use super::changes::{run, tag};
-use super::records::{FileHeader, HEADER_BYTES, Kind, Record, damaged};
+use super::records::{FileHeader, HEADER_BYTES, Kind, RecordReader, damaged};
 
 pub(super) struct SavedPart {
     pub rows: u64,
     pub lineage: Lineage,
     pub is_folded: bool,
+    pub columns: SavedColumns,
+}
+
+pub(super) enum SavedColumns {
     /// Where the first record of each stored column is.
-    pub offsets: Vec<u64>,
+    Inline(Vec<u64>),
+    /// With the values of key expressions.
+    Paged { partition: Vec<u8>, columns: Vec<(Location, Summary)> },
 }
 
 pub(super) enum SavedEntry {
@@ -31,6 +37,11 @@ pub(super) struct Replay {
     pub generation: u64,
     /// Where the last whole commit ends, or 0 if there is none.
     pub length: u64,
+    /// Where the first ends, which holds all that there was when the file was begun.
+    pub first_length: u64,
+    /// Whether the mark shows that the last commit was flushed.
+    pub is_flushed: bool,
+    pub has_values: bool,
     pub databases: BTreeSet<String>,
     pub functions: BTreeMap<String, (String, Dialect)>,
     pub sequences: Vec<(String, Sequence)>,
@@ -55,9 +66,29 @@ impl Items<'_> {
         read_length(&mut self.0).map_err(|_| malformed())
     }
 
-    fn text(&mut self) -> Result<String> {
+    fn bytes(&mut self) -> Result<Vec<u8>> {
         let length = usize::try_from(self.number()?).map_err(|_| malformed())?;
-        String::from_utf8(self.0.split_off(..length).ok_or_else(malformed)?.into()).map_err(|_| malformed())
+        Ok(self.0.split_off(..length).ok_or_else(malformed)?.into())
+    }
+
+    fn text(&mut self) -> Result<String> {
+        String::from_utf8(self.bytes()?).map_err(|_| malformed())
+    }
+
+    fn paged_column(&mut self) -> Result<(Location, Summary)> {
+        let start = self.number()?;
+        let end = start.checked_add(self.number()?).ok_or_else(malformed)?;
+        let location = Location { bytes: start..end, checksum: self.number()? as u32 };
+        let float = |bits: u64| f64::from_bits(bits.swap_bytes());
+        let summary = Summary {
+            encoded_bytes: self.number()?,
+            plain_bytes: self.number()?,
+            has_dictionary: self.number()? == 1,
+            has_index: self.number()? == 1,
+            range: self.list(Items::number)?.first_chunk().map(|ends| ends.map(float)),
+            distinct_bound: self.list(Items::number)?.pop(),
+        };
+        Ok((location, summary))
     }
 
     fn id(&mut self) -> Result<TableId> {
@@ -97,11 +128,14 @@ impl Items<'_> {
                     }
                     parts.extend_from_slice(&before[first as usize..][..count as usize]);
                 }
-                Some(run::NEW) => parts.push(Rc::new(SavedPart {
+                Some(kind @ (run::INLINE | run::PAGED)) => parts.push(Rc::new(SavedPart {
                     rows: self.number()?,
                     lineage: Lineage { first: self.number()?, last: self.number()?, level: self.number()? },
                     is_folded: self.number()? == 1,
-                    offsets: self.list(Items::number)?,
+                    columns: match kind {
+                        run::INLINE => SavedColumns::Inline(self.list(Items::number)?),
+                        _ => SavedColumns::Paged { partition: self.bytes()?, columns: self.list(Items::paged_column)? },
+                    },
                 })),
                 _ => return Err(malformed()),
             }
@@ -111,7 +145,7 @@ impl Items<'_> {
 
 impl Replay {
     /// What follows the last whole commit is a write that was cut short, and is left out.
-    pub async fn of(file: &dyn StoreFile, execution: &ExecutionContext) -> Result<Replay> {
+    pub async fn of(file: &dyn DiskFile, execution: &ExecutionContext) -> Result<Replay> {
         let (header, size) = (FileHeader::read(file)?, file.size()?);
         let databases = Catalog::default().database_names().map(String::from).collect();
         let mut replay = Replay {
@@ -121,19 +155,26 @@ impl Replay {
             receipts: Vec::new(),
             dialects: BTreeMap::new(),
             length: 0,
+            first_length: 0,
+            is_flushed: false,
+            has_values: false,
             databases,
             functions: BTreeMap::new(),
             entries: BTreeMap::new(),
         };
-        let mut offset = HEADER_BYTES;
-        while let Some(record) = Record::read(file, offset, size)? {
+        let (mut records, mut offset) = (RecordReader::new(file, size), HEADER_BYTES);
+        while let Some(record) = records.record(offset)? {
             offset = record.end;
             if record.kind == Kind::Commit {
                 replay.apply(Items(&record.into_content()?))?;
+                replay.first_length = if replay.length == 0 { offset } else { replay.first_length };
                 replay.length = offset;
+            } else {
+                replay.has_values = true;
             }
             execution.yield_if_due().await;
         }
+        replay.is_flushed = header.marked_length == Some(replay.length);
         let expected = if header.generation == 0 {
             header.marked_length.map(|_| size)
         } else {
@@ -147,7 +188,7 @@ impl Replay {
     }
 
     /// Of a file that is not being written.
-    pub async fn of_whole(file: &dyn StoreFile, execution: &ExecutionContext) -> Result<Replay> {
+    pub async fn of_whole(file: &dyn DiskFile, execution: &ExecutionContext) -> Result<Replay> {
         Some(Replay::of(file, execution).await?)
             .filter(|replay| replay.length > 0)
             .ok_or_else(|| damaged("it is cut short"))

@@ -1,43 +1,46 @@
-//! A database on a disk. Commits are appended to one file, and when that is mostly dead the other takes over.
+//! A database on a disk. Its columns are in the data file, and its catalog is in a log. Commits are appended to that
+//! log, and when it is mostly dead the other takes over.
 
-use std::cell::RefCell;
 use std::future::poll_fn;
-use std::ops::{Deref, DerefMut};
-use std::rc::Rc;
-use std::task::{Poll, Waker};
+use std::pin::pin;
+use std::sync::Arc;
 
+use headrace_columns::host::DiskFile;
 use headrace_columns::{Result, codes};
-use headrace_pipeline::ExecutionContext;
 use headrace_pipeline::memory::without_limit;
+use headrace_pipeline::{ExecutionContext, catch_panics_in};
 use headrace_planner::Context;
-use headrace_storage::Catalog;
+use headrace_storage::{Catalog, DataFile};
 
-use super::StoreFile;
-use super::changes::{ChangeWriter, Extents, lasting_changes};
-use super::records::{HEADER_BYTES, MARK_OFFSET, RecordWriter, Target, VERSION, mark};
+use super::PersistentFiles;
+use super::changes::{ChangeWriter, lasting_changes};
+use super::compaction::Compaction;
+use super::records::{FileHeader, HEADER_BYTES, MARK_OFFSET, RecordWriter, Target, VERSION, damaged, mark};
 use super::replay::Replay;
 use super::restore::restore;
 
-/// A file is written anew when it is this much longer than twice what is alive in it.
-const SLACK_BYTES: u64 = 1 << 20;
+/// A log is written anew when it is this much longer than twice what it began with.
+const SLACK_BYTES: u64 = 256 << 10;
 
 pub(crate) struct Store {
     /// The one in use, and the spare.
-    files: [Box<dyn StoreFile>; 2],
+    logs: [Arc<dyn DiskFile>; 2],
+    data_file: Arc<DataFile>,
     generation: u64,
-    /// Of the format of the file in use. One of an older version is never appended to.
-    version: u32,
-    /// 0 until the first commit.
+    /// False until the first commit, and for a log of an older version.
+    may_append: bool,
     length: u64,
-    /// What the file holds.
+    /// The length beyond which the log is written anew.
+    max_length: u64,
+    /// What the log holds. It keeps those columns' bytes in the data file from being reused.
     catalog: Catalog,
-    extents: Extents,
-    /// The bytes of the file that were not values when it was begun.
-    overhead: u64,
+    /// So does this, for a commit that failed and may yet be in a log.
+    doubtful: Option<Catalog>,
+    compaction: Compaction,
 }
 
 /// Leaves a file with no more than this, for good.
-fn cut_to(file: &dyn StoreFile, length: u64) -> Result<()> {
+fn cut_to(file: &dyn DiskFile, length: u64) -> Result<()> {
     if file.size()? > length {
         file.truncate(length)?;
         file.flush()?;
@@ -45,51 +48,86 @@ fn cut_to(file: &dyn StoreFile, length: u64) -> Result<()> {
     Ok(())
 }
 
-fn column_ids(catalog: &Catalog) -> impl Iterator<Item = u64> {
-    let tables = catalog.entries().filter_map(|(_, _, entry)| entry.as_table());
-    tables.flat_map(|table| &table.parts).flat_map(|part| &part.columns).map(|column| column.id())
+/// A catalog must open under any limit, or its tables could not even be dropped.
+async fn unlimited<T>(work: impl Future<Output = T>) -> T {
+    let mut work = pin!(work);
+    poll_fn(|task| without_limit(|| work.as_mut().poll(task))).await
+}
+
+/// The position and the contents of the log in use. `None` for a new database.
+async fn newest_log(logs: &[Arc<dyn DiskFile>; 2], execution: &ExecutionContext) -> Result<Option<(usize, Replay)>> {
+    let (mut newest, mut damage) = (None::<(usize, Replay)>, None);
+    for (position, file) in logs.iter().enumerate() {
+        let size = file.size()?;
+        if size == 0 || (size < HEADER_BYTES && FileHeader::may_be_torn(&**file)?) {
+            continue;
+        }
+        match Replay::of(&**file, execution).await {
+            Ok(replay)
+                if replay.length == 0 || newest.as_ref().is_some_and(|own| own.1.generation > replay.generation) => {}
+            Ok(replay) => newest = Some((position, replay)),
+            // While the other file is whole, nothing that only this one holds has been acknowledged.
+            Err(error) if error.code() == codes::CORRUPTED_DATA => damage = Some(error),
+            Err(error) => return Err(error),
+        }
+    }
+    match damage {
+        Some(error) if newest.is_none() => Err(error),
+        _ => Ok(newest),
+    }
+}
+
+fn unless_disk_is_full(outcome: Result<()>) -> Result<()> {
+    outcome.or_else(|error| if error.code() == codes::NOT_ENOUGH_SPACE { Ok(()) } else { Err(error) })
 }
 
 impl Store {
-    pub(super) async fn open(mut files: [Box<dyn StoreFile>; 2], context: &Context) -> Result<Store> {
-        let (mut newest, mut damage) = (None::<(usize, Replay)>, None);
-        for (position, file) in files.iter().enumerate() {
-            if file.size()? < HEADER_BYTES {
-                continue;
-            }
-            match Replay::of(&**file, &context.execution).await {
-                Ok(replay)
-                    if replay.length == 0
-                        || newest.as_ref().is_some_and(|own| own.1.generation > replay.generation) => {}
-                Ok(replay) => newest = Some((position, replay)),
-                // While the other file is whole, nothing that only this one holds has been acknowledged.
-                Err(error) if error.code() == codes::CORRUPTED_DATA => damage = Some(error),
-                Err(error) => return Err(error),
-            }
-        }
-        let Some((position, replay)) = newest else {
-            let empty = Store {
-                files,
-                generation: 0,
-                version: VERSION,
-                length: 0,
-                catalog: Catalog::default(),
-                extents: Extents::new(),
-                overhead: 0,
-            };
-            return damage.map_or(Ok(empty), Err);
+    pub(super) async fn open(PersistentFiles { logs, data }: PersistentFiles, context: &Context) -> Result<Store> {
+        let (data_file, execution) = (DataFile::new(data)?, &context.execution);
+        let newest = unlimited(newest_log(&logs, execution)).await?;
+        let mut catalog = Catalog::default();
+        catalog.data_file = Some(data_file.clone());
+        let mut store = Store {
+            logs,
+            data_file,
+            generation: 0,
+            may_append: false,
+            length: 0,
+            max_length: 0,
+            catalog: catalog.clone(),
+            doubtful: None,
+            compaction: Compaction::default(),
         };
-        files.swap(0, position);
-        let (catalog, extents) = restore(context, &*files[0], &replay).await?;
-        Ok(Store {
-            files,
-            generation: replay.generation,
-            version: replay.version,
-            length: replay.length,
-            catalog,
-            extents,
-            overhead: 0,
-        })
+        match newest {
+            Some((position, replay)) => {
+                store.logs.swap(0, position);
+                store.resume(&replay, &Context { catalog, ..context.clone() }).await?;
+            }
+            None if store.data_file.is_empty() => {
+                cut_to(&*store.logs[0], 0)?;
+                store.start_spare(&catalog, execution).await?;
+                store.data_file.write_header()?;
+            }
+            None => return Err(damaged("its log is missing or cut short")),
+        }
+        store.data_file.allow_truncation(true);
+        Ok(store)
+    }
+
+    /// A log that holds values is copied: the data file gets those, and the spare the rest. Until that is flushed the
+    /// old log is untouched, and the data file counts as free space.
+    async fn resume(&mut self, replay: &Replay, context: &Context) -> Result<()> {
+        (self.generation, self.length) = (replay.generation, replay.length);
+        self.max_length = 2 * replay.first_length + SLACK_BYTES;
+        self.may_append = replay.version == VERSION && !replay.has_values;
+        unless_disk_is_full(self.data_file.write_header())?;
+        if !self.may_append {
+            self.catalog = restore(context, &*self.logs[0], replay, false).await?;
+            return unless_disk_is_full(self.start_spare(&self.catalog.clone(), &context.execution).await);
+        }
+        self.catalog = unlimited(restore(context, &*self.logs[0], replay, true)).await?;
+        // What the last commit has freed is about to be reused.
+        if replay.is_flushed { Ok(()) } else { self.logs[0].flush() }
     }
 
     pub(super) fn catalog(&self) -> &Catalog {
@@ -107,99 +145,73 @@ impl Store {
             self.catalog = next;
             return Ok(());
         }
-        let alive: Extents = column_ids(&next).filter_map(|id| Some((id, self.extents.get(&id)?.clone()))).collect();
-        let alive_bytes = self.overhead + alive.values().map(|extent| extent.end - extent.start).sum::<u64>();
-        cut_to(&*self.files[1], 0)?;
-        let may_append = self.length > 0 && self.version == VERSION;
-        if !may_append || self.length > 2 * alive_bytes + SLACK_BYTES {
-            // Where the disk has no room for both files, the change alone may still fit.
-            match self.start_spare(&next, execution).await {
-                Err(error) if error.code() == codes::NOT_ENOUGH_SPACE && may_append => {}
-                outcome => return outcome,
-            }
+        self.take_back_failures()?;
+        if !self.may_append {
+            return self.start_spare(&next, execution).await;
         }
-        cut_to(&*self.files[0], self.length)?;
-        let records = RecordWriter::at(Target::File(&*self.files[0]), self.length);
-        let written = ChangeWriter::new(records, &alive, execution).write(&self.catalog, &next).await;
-        let (length, mut extents) = settle(&*self.files[0], self.length, written)?;
-        without_limit(|| extents.extend(alive));
-        (self.length, self.extents, self.catalog) = (length, extents, next);
+        // Neither compaction is a reason to refuse a write: the change alone may still fit the disk and the memory.
+        _ = catch_panics_in(self.compaction.step(&self.data_file, &next, execution)).await;
+        if self.length > self.max_length || !self.compaction.vacated.is_empty() {
+            self.max_length = self.length + SLACK_BYTES;
+            if catch_panics_in(self.start_spare(&next, execution)).await.is_ok() {
+                return Ok(());
+            }
+            self.take_back_failures()?;
+        }
+        let records = RecordWriter::at(Target::File(&*self.logs[0]), self.length);
+        let written = ChangeWriter::new(records, Some(&self.data_file), execution).write(&self.catalog, &next).await;
+        self.length = self.settle(0, self.length, written, &next)?;
+        Ok(())
+    }
+
+    fn take_back_failures(&mut self) -> Result<()> {
+        cut_to(&*self.logs[1], 0)?;
+        if self.may_append {
+            cut_to(&*self.logs[0], self.length)?;
+        }
+        if self.doubtful.is_some() {
+            self.logs.iter().try_for_each(|log| log.flush())?;
+            self.doubtful = None;
+        }
         Ok(())
     }
 
     async fn start_spare(&mut self, next: &Catalog, execution: &ExecutionContext) -> Result<()> {
-        let records = RecordWriter::with_header(Target::File(&*self.files[1]), self.generation + 1);
-        let written = ChangeWriter::new(records, &Extents::new(), execution).write(&Catalog::default(), next).await;
-        (self.length, self.extents) = settle(&*self.files[1], 0, written)?;
-        self.overhead = self.length - self.extents.values().map(|extent| extent.end - extent.start).sum::<u64>();
-        (self.generation, self.version, self.catalog) = (self.generation + 1, VERSION, next.clone());
-        self.files.swap(0, 1);
+        cut_to(&*self.logs[1], 0)?;
+        let records = RecordWriter::with_header(Target::File(&*self.logs[1]), self.generation + 1);
+        let written =
+            ChangeWriter::new(records, Some(&self.data_file), execution).write(&Catalog::default(), next).await;
+        self.length = self.settle(1, 0, written, next)?;
+        (self.generation, self.may_append, self.max_length) =
+            (self.generation + 1, true, 2 * self.length + SLACK_BYTES);
+        self.logs.swap(0, 1);
         // The commit stands either way, and the next one tries again.
-        _ = without_limit(|| cut_to(&*self.files[1], 0));
+        _ = without_limit(|| cut_to(&*self.logs[1], 0));
+        self.compaction.vacated.clear();
         Ok(())
     }
-}
 
-/// Flushes a commit, or takes back what there is of it.
-fn settle(file: &dyn StoreFile, old_length: u64, written: Result<(u64, Extents)>) -> Result<(u64, Extents)> {
-    without_limit(|| {
-        let flushed = written.and_then(|written| file.flush().map(|()| written));
-        // Neither failure loses anything: the mark only helps to tell damage, and the next commit cuts again.
-        _ = match &flushed {
-            Ok((length, _)) => file.write(MARK_OFFSET, &mark(*length)),
-            Err(_) => cut_to(file, old_length),
-        };
-        flushed
-    })
-}
-
-/// Empty unless the database is persistent. One commit at a time has it.
-#[derive(Clone, Default)]
-pub(crate) struct SharedStore(Rc<RefCell<Slot>>);
-
-#[derive(Default)]
-struct Slot {
-    store: Option<Store>,
-    is_taken: bool,
-    waiting: Vec<Waker>,
-}
-
-pub(crate) struct StoreGuard<'a> {
-    shared: &'a SharedStore,
-    store: Option<Store>,
-}
-
-impl SharedStore {
-    pub async fn lock(&self) -> StoreGuard<'_> {
-        poll_fn(|task| {
-            let mut slot = self.0.borrow_mut();
-            if std::mem::replace(&mut slot.is_taken, true) {
-                slot.waiting.push(task.waker().clone());
-                return Poll::Pending;
+    /// Flushes a commit and gives the log's new length, or takes back what there is of it.
+    fn settle(&mut self, log: usize, old_length: u64, written: Result<u64>, next: &Catalog) -> Result<u64> {
+        let file = &*self.logs[log];
+        without_limit(|| {
+            let flushed = written.and_then(|length| file.flush().map(|()| length));
+            match flushed {
+                Ok(length) => {
+                    // Its failure loses nothing: the mark only helps to tell damage from a torn write.
+                    _ = file.write(MARK_OFFSET, &mark(length));
+                    self.catalog = next.clone();
+                }
+                Err(_) if cut_to(file, old_length).is_err() => self.doubtful = Some(next.clone()),
+                Err(_) => {}
             }
-            Poll::Ready(StoreGuard { shared: self, store: slot.store.take() })
+            flushed
         })
-        .await
     }
 }
 
-impl Deref for StoreGuard<'_> {
-    type Target = Option<Store>;
-
-    fn deref(&self) -> &Option<Store> {
-        &self.store
-    }
-}
-
-impl DerefMut for StoreGuard<'_> {
-    fn deref_mut(&mut self) -> &mut Option<Store> {
-        &mut self.store
-    }
-}
-
-impl Drop for StoreGuard<'_> {
+impl Drop for Store {
     fn drop(&mut self) {
-        let slot = self.shared.0.replace(Slot { store: self.store.take(), ..Slot::default() });
-        slot.waiting.into_iter().for_each(Waker::wake);
+        self.data_file.allow_truncation(false);
     }
 }

@@ -1,6 +1,7 @@
 //! A database on native threads, for tests.
 #![allow(dead_code)]
 
+pub mod disk;
 mod temporary;
 
 use std::collections::HashMap;

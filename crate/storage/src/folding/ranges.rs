@@ -21,7 +21,7 @@ pub(crate) struct Piece {
 
 impl Piece {
     pub fn read(&self, column: usize) -> Column {
-        self.part.columns[column].values.read(self.rows.clone(), &self.selection)
+        self.part.columns[column].select(self.rows.clone(), &self.selection)
     }
 }
 
@@ -47,8 +47,7 @@ impl KeyRanges {
             let samples_of = |(part, runs): &(Arc<Part>, Vec<Range<usize>>)| {
                 let picked = runs.iter().flat_map(|run| run.clone().step_by(stride)).map(|row| row as u32);
                 let selection = Selection::Rows(picked.collect());
-                let columns =
-                    key_columns.iter().map(|&column| part.columns[column].values.read(0..part.rows, &selection));
+                let columns = key_columns.iter().map(|&column| part.columns[column].select(0..part.rows, &selection));
                 Chunk::new(columns.collect(), selection.len())
             };
             let samples = Chunk::concat(&parts.iter().map(samples_of).collect::<Vec<_>>());

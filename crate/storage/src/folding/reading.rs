@@ -113,8 +113,7 @@ impl Source for FinalSource {
         let mut pieces = ranges.pieces(*range);
         for piece in &mut pieces {
             self.rows_read += piece.rows.len();
-            let fetch =
-                |column: usize, rows: &Selection| piece.part.columns[column].values.read(piece.rows.clone(), rows);
+            let fetch = |column: usize, rows: &Selection| piece.part.columns[column].select(piece.rows.clone(), rows);
             piece.selection = self.prewhere.select(Selection::All(piece.rows.len()), &fetch)?;
         }
         fold(&self.definition, &pieces, &self.columns, Purpose::Final).map(Some)

@@ -6,12 +6,28 @@ use headrace_columns::slices::{Effort, Sliced};
 use headrace_columns::sort::{SortKey, sort_in_slices};
 use headrace_columns::{Chunk, Column, DataType, Header};
 
+use headrace_pipeline::{fail_task, memory};
+
 use super::strings::Strings;
 use super::{Part, PartColumn};
+use crate::{DataFile, TableDefinition};
 
 /// Large parts share one dictionary; these bounds keep the memory that building one takes in check.
 pub(crate) const MAX_PART_ROWS: usize = 1 << 21;
-pub(crate) const MAX_PART_BYTES: usize = 512 << 20;
+const MAX_PART_BYTES: u64 = 512 << 20;
+/// A smaller part stays in memory until its commit, since a merge may well replace it before.
+const MIN_STORED_BYTES: u64 = 1 << 20;
+
+/// Of what a builder holds. Growing vectors and sorting take up to twice as much again.
+pub(crate) fn max_part_bytes() -> u64 {
+    memory::limit().map_or(MAX_PART_BYTES, |limit| MAX_PART_BYTES.min(limit / 5))
+}
+
+/// The plain bytes of parts that could be built anew at once, in the memory that is left.
+pub(crate) fn rebuildable_bytes() -> u64 {
+    let taken = memory::used().saturating_sub(memory::evictable());
+    memory::limit().map_or(u64::MAX, |limit| limit.saturating_sub(taken) / 3)
+}
 
 enum Gathering {
     /// With the NULL flags, if the column is nullable.
@@ -40,12 +56,15 @@ impl Gathering {
         }
     }
 
+    fn string_bytes(&self) -> usize {
+        match self {
+            Gathering::Strings(strings, flags) => strings.byte_size() + flags.as_ref().map_or(0, Vec::len),
+            Gathering::Other(_) => 0,
+        }
+    }
+
     async fn finish(self, effort: &mut Effort) -> Column {
         match self {
-            // A lone piece may be a slice that would keep a larger buffer alive.
-            Gathering::Other(pieces) if pieces.len() == 1 => {
-                pieces[0].take(&(0..pieces[0].len() as u32).collect::<Vec<_>>()).flat()
-            }
             Gathering::Other(pieces) => Column::concat_in_slices(&pieces, effort).await.flat(),
             Gathering::Strings(strings, None) => strings.finish(effort).await,
             Gathering::Strings(strings, Some(nulls)) => Column::nullable(nulls, strings.finish(effort).await),
@@ -59,7 +78,9 @@ pub struct PartBuilder {
     sorting_key: Vec<SortKey>,
     gathering: Vec<Gathering>,
     building: Option<Sliced<Vec<Arc<PartColumn>>>>,
-    plain_bytes: usize,
+    /// Of the columns that are not strings.
+    other_bytes: u64,
+    data_file: Option<Arc<DataFile>>,
     part: Part,
 }
 
@@ -67,7 +88,17 @@ impl PartBuilder {
     pub fn new(header: Header, sorting_key: Vec<SortKey>) -> PartBuilder {
         let gathering = header.iter().map(|field| Gathering::new(&field.data_type)).collect();
         let part = Part::default();
-        PartBuilder { header, sorting_key, gathering, building: None, plain_bytes: 0, part }
+        PartBuilder { header, sorting_key, gathering, building: None, other_bytes: 0, data_file: None, part }
+    }
+
+    /// If the table's database is persistent, the columns of a large part are written as they are made.
+    pub fn for_table(self, definition: &TableDefinition) -> PartBuilder {
+        PartBuilder { data_file: definition.data_file.clone(), ..self }
+    }
+
+    /// What it holds, until it starts to build.
+    pub(crate) fn byte_size(&self) -> u64 {
+        self.other_bytes + self.gathering.iter().map(|column| column.string_bytes() as u64).sum::<u64>()
     }
 
     pub(crate) fn rows(&self) -> usize {
@@ -75,20 +106,27 @@ impl PartBuilder {
     }
 
     pub(crate) fn is_full(&self) -> bool {
-        self.part.rows >= MAX_PART_ROWS || self.plain_bytes >= MAX_PART_BYTES
+        self.part.rows >= MAX_PART_ROWS || self.building.is_some() || self.byte_size() >= max_part_bytes()
     }
 
     pub fn append(&mut self, chunk: &Chunk) {
         self.gathering.iter_mut().zip(chunk.columns()).for_each(|(gathering, column)| gathering.append(column));
         self.part.rows += chunk.rows();
-        self.plain_bytes = self.plain_bytes.saturating_add(chunk.byte_size());
+        let others = self.gathering.iter().zip(chunk.columns()).filter(|pair| matches!(pair.0, Gathering::Other(_)));
+        let flat_bytes =
+            |column: &Column| column.byte_size() as u64 * if column.is_const() { column.len() as u64 } else { 1 };
+        self.other_bytes += others.map(|(_, column)| flat_bytes(column)).sum::<u64>();
     }
 
     /// Does a little more, once all rows are in. True when the part is ready.
     pub fn step(&mut self) -> bool {
+        let bytes = self.byte_size();
         let building = self.building.get_or_insert_with(|| {
             let (gathered, key) = (std::mem::take(&mut self.gathering), self.sorting_key.clone());
-            Sliced::new(sorted_columns(gathered, self.header.clone(), key, self.part.rows, self.plain_bytes))
+            let file = self.data_file.take().filter(|_| {
+                bytes >= MIN_STORED_BYTES.min(max_part_bytes() / 2) || rebuildable_bytes() < max_part_bytes()
+            });
+            Sliced::new(sorted_columns(gathered, self.header.clone(), key, self.part.rows, file))
         });
         building.step().map(|columns| self.part.columns = columns).is_some()
     }
@@ -103,7 +141,7 @@ async fn sorted_columns(
     header: Header,
     sorting_key: Vec<SortKey>,
     rows: usize,
-    plain_bytes: usize,
+    data_file: Option<Arc<DataFile>>,
 ) -> Vec<Arc<PartColumn>> {
     let (effort, mut unsorted, mut columns) = (&mut Effort::default(), Vec::new(), Vec::new());
     for gathering in gathered {
@@ -114,9 +152,10 @@ async fn sorted_columns(
     let is_in_order = order.is_sorted();
     for (column, field) in unsorted.into_iter().zip(header.iter()) {
         let sorted = if is_in_order { column } else { column.take_in_slices(&order, effort).await };
-        let plain_bytes = plain_bytes / header.len();
-        columns.push(Arc::new(PartColumn { plain_bytes, ..PartColumn::new(&sorted, &field.data_type) }));
-        effort.spend(rows / 2).await;
+        columns.push(Arc::new(PartColumn::encode(&sorted, &field.data_type, effort).await));
+        if let Some(file) = &data_file {
+            file.store(&columns[columns.len() - 1..], effort).await.unwrap_or_else(|error| fail_task(error));
+        }
     }
     columns
 }

@@ -1,24 +1,69 @@
-//! The index of a column: the extremes of each granule.
+//! The index of a column: the min/max of each granule.
 
-use headrace_columns::{Column, DataType, NumberKind, Primitive, with_number};
+use headrace_columns::{Buffer, Column, NumberKind, Primitive, with_number};
 
-use super::{Encoded, GRANULE_ROWS, PartColumn};
+use super::GRANULE_ROWS;
+use crate::codec::{Node, NodeWriter};
 
-impl PartColumn {
-    pub(super) fn new(column: &Column, data_type: &DataType) -> PartColumn {
-        let extremes = extremes(column).filter(|_| !matches!(data_type, DataType::AggregateFunction(_)));
-        let distinct_bound = match column.split_nulls().0 {
-            Column::Dictionary(coded) => Some(coded.dictionary.values().len() as u64),
-            _ => extremes.as_ref().and_then(integer_span),
-        };
-        let distinct_bound = distinct_bound.map(|bound| bound.min(column.len() as u64));
-        PartColumn {
-            range: extremes.as_ref().and_then(range),
-            extremes,
-            has_nan: granules_with_nan(column),
-            distinct_bound,
-            ..PartColumn::unindexed(Encoded::new(column))
+pub(crate) struct GranuleIndex {
+    /// The least and the greatest value of each granule, NULL and NaN aside.
+    pub extremes: [Column; 2],
+    /// For floats, a byte for each granule: 1 where it may have a NaN.
+    pub has_nan: Option<Vec<u8>>,
+}
+
+impl GranuleIndex {
+    /// `None` for a kind of column that has no index.
+    pub fn of(column: &Column) -> Option<GranuleIndex> {
+        Some(GranuleIndex { extremes: extremes(column)?, has_nan: granules_with_nan(column) })
+    }
+
+    pub fn concat(mut pieces: Vec<GranuleIndex>) -> Option<GranuleIndex> {
+        if pieces.len() <= 1 {
+            return pieces.pop();
         }
+        let side = |side: usize| pieces.iter().map(|piece| piece.extremes[side].clone()).collect::<Vec<_>>();
+        let has_nan: Option<Vec<&[u8]>> = pieces.iter().map(|piece| piece.has_nan.as_deref()).collect();
+        let extremes = [0, 1].map(|number| Column::concat(&side(number)));
+        Some(GranuleIndex { extremes, has_nan: has_nan.map(|pieces| pieces.concat()) })
+    }
+
+    /// Whether rows may be NULL or NaN, which the extremes leave out.
+    pub fn may_leave_out(&self) -> bool {
+        self.has_nan.is_some() || self.extremes[0].split_nulls().1.is_some()
+    }
+
+    pub fn byte_size(&self) -> usize {
+        self.extremes.iter().map(Column::byte_size).sum()
+    }
+
+    pub fn to_bytes(&self) -> Vec<u8> {
+        let fields = self.extremes.iter().cloned().chain(self.has_nan.clone().map(Column::from));
+        let mut out = NodeWriter::default();
+        out.column(&Column::tuple(fields.collect(), self.extremes[0].len()), None);
+        out.bytes
+    }
+
+    pub fn from_bytes(bytes: &Buffer<u8>) -> GranuleIndex {
+        let tuple = Node::first(bytes).read_all();
+        let fields = tuple.as_tuple();
+        let has_nan = fields.get(2).map(|flags| flags.as_slice::<u8>().to_vec());
+        GranuleIndex { extremes: [fields[0].clone(), fields[1].clone()], has_nan }
+    }
+
+    pub fn range(&self) -> Option<[f64; 2]> {
+        fn numbers(column: &Column) -> impl Iterator<Item = f64> {
+            (0..column.len()).filter_map(|row| column.value(row).as_f64())
+        }
+        Some([numbers(&self.extremes[0]).reduce(f64::min)?, numbers(&self.extremes[1]).reduce(f64::max)?])
+    }
+
+    pub fn integer_span(&self) -> Option<u64> {
+        fn integers(column: &Column) -> impl Iterator<Item = i128> {
+            (0..column.len()).filter_map(|row| column.value(row).as_i128())
+        }
+        let span = integers(&self.extremes[1]).max()?.checked_sub(integers(&self.extremes[0]).min()?)?;
+        u64::try_from(span).ok()?.checked_add(1)
     }
 }
 
@@ -86,18 +131,4 @@ fn extreme_rows<T: PartialOrd + Copy>(rows: usize, nulls: &[u8], value_at: impl 
         (least.1 as u32, greatest.1 as u32)
     };
     <(Vec<u32>, Vec<u32>)>::from_iter((0..rows).step_by(GRANULE_ROWS).map(of_granule)).into()
-}
-
-fn range([least, greatest]: &[Column; 2]) -> Option<[f64; 2]> {
-    fn numbers(column: &Column) -> impl Iterator<Item = f64> {
-        (0..column.len()).filter_map(|row| column.value(row).as_f64())
-    }
-    Some([numbers(least).reduce(f64::min)?, numbers(greatest).reduce(f64::max)?])
-}
-
-fn integer_span([least, greatest]: &[Column; 2]) -> Option<u64> {
-    let integers =
-        |column: &Column| (0..column.len()).filter_map(|row| column.value(row).as_i128()).collect::<Vec<_>>();
-    let span = integers(greatest).into_iter().max()?.checked_sub(integers(least).into_iter().min()?)?;
-    u64::try_from(span).ok()?.checked_add(1)
 }

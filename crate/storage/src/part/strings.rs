@@ -37,6 +37,17 @@ impl Strings {
         }
     }
 
+    pub fn byte_size(&self) -> usize {
+        /// An offset, and a share of the hash table.
+        const ENTRY_BYTES: usize = 20;
+        match self {
+            Strings::Plain(strings) => strings.bytes.len() + 4 * strings.len(),
+            Strings::Coded { entries, codes } => {
+                entries.strings().bytes.len() + ENTRY_BYTES * entries.strings().len() + 4 * codes.len()
+            }
+        }
+    }
+
     pub async fn finish(self, effort: &mut Effort) -> Column {
         let (entries, codes) = match self {
             Strings::Coded { entries, codes } => (Column::from(entries.into_strings()), codes),

@@ -121,8 +121,8 @@ impl GranuleFilter {
     /// A byte for each granule: 0 where no row can pass.
     fn mask(&mut self, part: &Part) -> Buffer<u8> {
         self.mask_by(part.granules(), &|column| {
-            let column = &part.columns[column];
-            Some(Ranges::new(column.extremes.as_ref()?, column.has_nan.as_deref()))
+            let index = part.columns[column].index()?;
+            Some(Ranges::new(&index.extremes, index.has_nan.as_deref()))
         })
     }
 
