@@ -93,6 +93,17 @@ impl Chunk {
         self.columns.iter().map(Column::byte_size).fold(0, usize::saturating_add)
     }
 
+    /// See [`Column::flat_size`].
+    pub fn flat_size(&self) -> usize {
+        self.columns.iter().map(Column::flat_size).fold(0, usize::saturating_add)
+    }
+
+    /// The same values with plain strings. Constants stay.
+    pub fn without_dictionaries(&self) -> Chunk {
+        let plain = |column: &Column| if column.is_const() { column.clone() } else { column.flat() };
+        Chunk::new(self.columns.iter().map(plain).collect(), self.rows)
+    }
+
     pub fn slice(&self, offset: usize, len: usize) -> Chunk {
         Chunk::new(self.columns.iter().map(|column| column.slice(offset, len)).collect(), len)
     }

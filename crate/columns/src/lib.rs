@@ -20,12 +20,12 @@ pub mod watch;
 
 pub use block::{Block, Chunk, Field, Header};
 pub use buffer::Buffer;
-pub use column::binary;
 pub use column::builder::{ColumnBuilder, NumberBuilder};
 pub use column::number::NumberColumn;
-pub use column::select::selected_rows;
+pub use column::select::{count_ones, has_ones, selected_rows};
 pub use column::string::{Dictionary, DictionaryColumn, StringBuilder, StringColumn};
 pub use column::{ArrayColumn, Column, ConstColumn, NullableColumn, TupleColumn};
+pub use column::{binary, raw};
 pub use error::{Error, Result, Span};
 pub use ethnum::{I256, U256};
 pub use primitive::{NumberKind, Primitive};

@@ -7,10 +7,16 @@ use std::path::{Path, PathBuf};
 use headrace_sql::parse_statement;
 use support::Database;
 
-const MODES: [(&str, usize, &str); 3] = [
+const SPILLED: &str = "spilled";
+const MODES: [(&str, usize, &str); 4] = [
     ("as it is", 1, ""),
     ("not optimized", 1, "SET query_plan_enable_optimizations = 0"),
     ("in tiny blocks", 3, "SET max_block_size = 3"),
+    (
+        SPILLED,
+        1,
+        "SET max_bytes_before_external_group_by = 1, max_bytes_before_external_sort = 1, max_bytes_before_external_join = 1",
+    ),
 ];
 
 struct Case {
@@ -61,7 +67,14 @@ fn failures_in(path: &Path) -> Vec<String> {
         database.text(setup);
         let failure = |case: &Case| {
             let (actual, message) = answer(&database, &case.sql);
-            let [expected, found] = [&case.expected, &actual].map(|lines| lines.join("\n"));
+            // Partitions come out in an order of their own.
+            let has_any_order = mode == SPILLED && !case.sql.contains("ORDER BY");
+            let [expected, found] = [case.expected.clone(), actual].map(|mut lines| {
+                if has_any_order {
+                    lines.sort();
+                }
+                lines.join("\n")
+            });
             (expected != found).then(|| {
                 format!(
                     "{}:{} ({mode})\n{}\nexpected:\n{expected}\nfound:\n{found} {message}\n",

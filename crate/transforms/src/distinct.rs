@@ -1,68 +1,102 @@
-//! Passing the first row of each key.
+//! DISTINCT and LIMIT BY: passing the first rows of each key.
 
-use std::sync::Arc;
-
-use headrace_columns::keys::{GroupTable, KeyEncoder};
 use headrace_columns::{Chunk, Header, Result};
-use headrace_pipeline::SimpleTransform;
+use headrace_pipeline::{QueryPipelineBuilder, SimpleTransform, Transform};
 
-/// Numbers the distinct values of some columns. Clones share the ids of strings, and nothing else.
-#[derive(Clone)]
-pub(crate) struct KeyNumbers {
-    columns: Vec<usize>,
-    encoder: Arc<KeyEncoder>,
-    table: GroupTable,
-}
+use crate::key_counts::{KeyCounts, Rule};
+use crate::spill::Budget;
 
-impl KeyNumbers {
-    pub fn new(header: &Header, columns: Vec<usize>) -> KeyNumbers {
-        let types: Vec<_> = columns.iter().map(|&column| header[column].data_type.clone()).collect();
-        let encoder = Arc::new(KeyEncoder::new(&types));
-        KeyNumbers { columns, table: GroupTable::new(encoder.width()), encoder }
+/// The rows that have come so far, all in memory.
+pub struct SeenRows(KeyCounts);
+
+impl SeenRows {
+    pub fn new(header: &Header, budget: Budget) -> SeenRows {
+        SeenRows(KeyCounts::new(header, (0..header.len()).collect(), Rule::First, budget))
     }
 
-    pub fn len(&self) -> usize {
-        self.table.len()
-    }
-
-    pub fn insert(&mut self, chunk: &Chunk) -> Vec<u32> {
-        let (mut keys, mut numbers) = (Vec::new(), Vec::new());
-        self.encoder.encode(&chunk.select(&self.columns), chunk.rows(), &mut keys);
-        self.table.insert(&keys, &mut numbers);
-        numbers
+    pub fn keep_new(&mut self, chunk: &Chunk) -> Result<Chunk> {
+        self.0.filter(chunk)
     }
 }
 
-#[derive(Clone)]
-pub struct DistinctTransform {
-    keys: KeyNumbers,
+/// One stream drops its own repeats, as far as memory allows.
+struct PreliminaryDistinct {
+    seen: KeyCounts,
     limit: u64,
 }
 
-impl DistinctTransform {
-    /// It stops reading once it has passed `limit` rows.
-    pub fn new(header: &Header, keys: Vec<usize>, limit: Option<u64>) -> DistinctTransform {
-        let limit = if keys.is_empty() { 1 } else { limit.unwrap_or(u64::MAX) };
-        DistinctTransform { keys: KeyNumbers::new(header, keys), limit }
-    }
-}
-
-impl SimpleTransform for DistinctTransform {
+impl SimpleTransform for PreliminaryDistinct {
     fn name(&self) -> &'static str {
         "DistinctTransform"
     }
 
     fn transform(&mut self, chunk: Chunk) -> Result<Chunk> {
-        let mut next = self.keys.len() as u32;
-        let is_first = |number: u32| {
-            let is_new = number == next;
-            next += u32::from(is_new);
-            u8::from(is_new)
-        };
-        Ok(chunk.filter(&self.keys.insert(&chunk).into_iter().map(is_first).collect::<Vec<u8>>()))
+        if self.seen.is_too_large() {
+            self.seen.forget();
+        }
+        self.seen.filter(&chunk)
     }
 
     fn has_enough(&self) -> bool {
-        self.keys.len() as u64 >= self.limit
+        self.seen.len() as u64 >= self.limit
     }
+}
+
+struct FirstRows {
+    name: &'static str,
+    seen: KeyCounts,
+    passed: Option<Chunk>,
+    /// It stops reading once it has seen this many keys.
+    limit: u64,
+}
+
+impl Transform for FirstRows {
+    fn name(&self) -> &'static str {
+        self.name
+    }
+
+    fn consume(&mut self, chunk: Chunk) -> Result<()> {
+        self.passed = Some(self.seen.filter(&chunk)?).filter(|passed| !passed.is_empty());
+        // A small limit bounds the keys by itself, and may be all that ends the input.
+        if self.limit > MAX_UNSPILLED_LIMIT && !self.has_enough() {
+            self.seen.spill_if_too_large();
+        }
+        Ok(())
+    }
+
+    fn finish(&mut self) -> Result<()> {
+        self.seen.finish();
+        Ok(())
+    }
+
+    fn generate(&mut self) -> Result<Option<Chunk>> {
+        self.passed.take().map_or_else(|| self.seen.generate(), |passed| Ok(Some(passed)))
+    }
+
+    fn has_enough(&self) -> bool {
+        self.seen.len() as u64 >= self.limit
+    }
+}
+
+const MAX_UNSPILLED_LIMIT: u64 = 1 << 16;
+
+/// Leaves one stream. With a limit, it may stop reading once it has passed that many rows.
+pub fn add_distinct(pipeline: &mut QueryPipelineBuilder, keys: Vec<usize>, limit: Option<u64>, budget: &Budget) {
+    let (header, limit) = (pipeline.header().clone(), if keys.is_empty() { 1 } else { limit.unwrap_or(u64::MAX) });
+    let seen = |header: &Header| KeyCounts::new(header, keys.clone(), Rule::First, budget.clone());
+    if pipeline.stream_count() > 1 {
+        pipeline.add_per_stream(header.clone(), || PreliminaryDistinct { seen: seen(&header), limit }.into_processor());
+        pipeline.resize(1);
+    }
+    let last = || FirstRows { name: "DistinctTransform", seen: seen(&header), passed: None, limit }.into_processor();
+    pipeline.add_per_stream(header.clone(), last);
+}
+
+/// Leaves one stream.
+pub fn add_limit_by(pipeline: &mut QueryPipelineBuilder, keys: Vec<usize>, limit: u64, offset: u64, budget: Budget) {
+    let header = pipeline.header().clone();
+    let seen = KeyCounts::new(&header, keys, Rule::Rows(offset..offset.saturating_add(limit)), budget);
+    let transform = FirstRows { name: "LimitByTransform", seen, passed: None, limit: u64::MAX };
+    pipeline.resize(1);
+    pipeline.add_transform(header, transform.into_processor(), 1);
 }

@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use headrace_columns::{Buffer, Chunk, Column, Result, error, selected_rows};
+use headrace_columns::{Buffer, Chunk, Column, Result, count_ones, error, selected_rows};
 use headrace_functions::{ColumnId, Expr, ExpressionActions};
 use headrace_pipeline::{Pace, SimpleTransform};
 
@@ -174,11 +174,6 @@ fn select(
         selection.narrow(&mask);
     }
     Ok(selection)
-}
-
-/// Sums that fit a byte let the compiler add sixteen at a time.
-fn count_ones(mask: &[u8]) -> usize {
-    mask.chunks(240).map(|part| usize::from(part.iter().fold(0u8, |sum, &bit| sum.wrapping_add(bit)))).sum()
 }
 
 #[derive(Clone)]

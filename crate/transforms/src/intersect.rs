@@ -3,68 +3,71 @@
 use std::sync::{Arc, Mutex};
 
 use headrace_columns::{Chunk, Result};
-use headrace_pipeline::{QueryPipelineBuilder, SimpleTransform, Sink, lock};
+use headrace_pipeline::{QueryPipelineBuilder, Transform, lock};
 
-use crate::distinct::KeyNumbers;
+use crate::key_counts::{KeyCounts, Rule};
+use crate::spill::Budget;
 
-struct Counts {
-    rows: KeyNumbers,
-    counts: Vec<u64>,
-}
+/// It gives no rows.
+struct CountingSink(Arc<Mutex<KeyCounts>>);
 
-impl Counts {
-    fn numbers(&mut self, chunk: &Chunk) -> Vec<u32> {
-        let numbers = self.rows.insert(chunk);
-        self.counts.resize(self.rows.len(), 0);
-        numbers
-    }
-}
-
-struct CountingSink(Arc<Mutex<Counts>>);
-
-impl Sink for CountingSink {
+impl Transform for CountingSink {
     fn name(&self) -> &'static str {
         "CreatingSet"
     }
 
     fn consume(&mut self, chunk: Chunk) -> Result<()> {
         let mut right = lock(&self.0);
-        right.numbers(&chunk).into_iter().for_each(|number| right.counts[number as usize] += 1);
+        right.count(&chunk)?;
+        right.spill_if_too_large();
         Ok(())
+    }
+
+    fn generate(&mut self) -> Result<Option<Chunk>> {
+        lock(&self.0).generate()
     }
 }
 
 struct IntersectOrExcept {
-    right: Arc<Mutex<Counts>>,
-    keeps_matches: bool,
+    right: Arc<Mutex<KeyCounts>>,
+    passed: Option<Chunk>,
 }
 
-impl SimpleTransform for IntersectOrExcept {
+impl Transform for IntersectOrExcept {
     fn name(&self) -> &'static str {
         "IntersectOrExcept"
     }
 
-    fn transform(&mut self, chunk: Chunk) -> Result<Chunk> {
+    fn consume(&mut self, chunk: Chunk) -> Result<()> {
         let mut right = lock(&self.right);
-        let numbers = right.numbers(&chunk);
-        let passes = |number: u32| {
-            let count = &mut right.counts[number as usize];
-            u8::from((std::mem::replace(count, count.saturating_sub(1)) > 0) == self.keeps_matches)
-        };
-        Ok(chunk.filter(&numbers.into_iter().map(passes).collect::<Vec<u8>>()))
+        self.passed = Some(right.filter(&chunk)?).filter(|passed| !passed.is_empty());
+        right.spill_if_too_large();
+        Ok(())
+    }
+
+    fn finish(&mut self) -> Result<()> {
+        lock(&self.right).finish();
+        Ok(())
+    }
+
+    fn generate(&mut self) -> Result<Option<Chunk>> {
+        self.passed.take().map_or_else(|| lock(&self.right).generate(), |passed| Ok(Some(passed)))
     }
 }
 
 /// Both sides have the same column types.
-pub fn add_intersect_or_except(left: &mut QueryPipelineBuilder, mut right: QueryPipelineBuilder, intersects: bool) {
-    let header = left.header().clone();
-    let rows = KeyNumbers::new(&header, (0..header.len()).collect());
-    let counts = Arc::new(Mutex::new(Counts { rows, counts: Vec::new() }));
+pub fn add_intersect_or_except(
+    left: &mut QueryPipelineBuilder,
+    mut right: QueryPipelineBuilder,
+    intersects: bool,
+    budget: Budget,
+) {
+    let (header, rule) = (left.header().clone(), Rule::Cancels { keeps_matches: intersects });
+    let counts = Arc::new(Mutex::new(KeyCounts::new(&header, (0..header.len()).collect(), rule, budget)));
     right.resize(1);
     right.add_per_stream(Default::default(), || CountingSink(counts.clone()).into_processor());
     left.drop_totals();
     left.run_after(right);
     left.resize(1);
-    let make = || IntersectOrExcept { right: counts.clone(), keeps_matches: intersects }.into_processor();
-    left.add_per_stream(header, make);
+    left.add_per_stream(header, || IntersectOrExcept { right: counts.clone(), passed: None }.into_processor());
 }

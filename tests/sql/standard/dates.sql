@@ -1,8 +1,8 @@
 -- Dates reach from the year 1 to 9999, and beyond is an error.
 SELECT toDate(d) AS a, toStartOfMonth(d) AS b, date_trunc('week', d) AS c, last_day(d) AS e, d - 1 AS f, d + INTERVAL 1 YEAR AS g FROM (SELECT arrayJoin([DATE '0001-02-03', DATE '1928-02-29']) AS d);
---: a Date32	b Date32	c Date32	e Date32	f Date32	g Date32
---> 0001-02-03	0001-02-01	0001-01-29	0001-02-28	0001-02-02	0002-02-03
---> 1928-02-29	1928-02-01	1928-02-27	1928-02-29	1928-02-28	1929-02-28
+--: a Date32	b Date32	c Date32	e Date32	f Date32	g DateTime64(0)
+--> 0001-02-03	0001-02-01	0001-01-29	0001-02-28	0001-02-02	0002-02-03 00:00:00
+--> 1928-02-29	1928-02-01	1928-02-27	1928-02-29	1928-02-28	1929-02-28 00:00:00
 SELECT toDate('1928-03-01') AS a, toDate('1970-01-02') - 5 AS b, makeDate(1928, 3, 1) AS c, toUnixTimestamp(DATE '1969-12-31') AS d, toRelativeDayNum(DATE '1969-12-31') AS e;
 --: a Date32	b Date32	c Date32	d Int64	e Int32
 --> 1928-03-01	1969-12-28	1928-03-01	-86400	-1

@@ -4,6 +4,7 @@ pub mod binary;
 pub mod builder;
 mod concat;
 pub mod number;
+pub mod raw;
 pub mod select;
 pub mod string;
 
@@ -166,6 +167,15 @@ impl Column {
             Column::Dictionary(coded) => 4 * coded.codes.len(),
             Column::Const(constant) => constant.value.byte_size(),
         }
+    }
+
+    /// About the bytes that these rows take once their dictionary's strings are written out.
+    pub fn flat_size(&self) -> usize {
+        let Column::Dictionary(coded) = self.split_nulls().0 else { return self.byte_size() };
+        const SAMPLES: usize = 16;
+        let step = coded.codes.len().div_ceil(SAMPLES).max(1);
+        let sampled: usize = (0..coded.codes.len()).step_by(step).map(|row| coded.get(row).len()).sum();
+        self.byte_size().saturating_add(sampled.saturating_mul(step))
     }
 
     /// The same values with no constant and no dictionary.

@@ -10,6 +10,10 @@ pub struct NumberColumn {
 }
 
 impl NumberColumn {
+    pub(super) fn from_aligned_bytes(kind: NumberKind, bytes: Buffer<u8>) -> NumberColumn {
+        NumberColumn { kind, bytes }
+    }
+
     pub fn kind(&self) -> NumberKind {
         self.kind
     }

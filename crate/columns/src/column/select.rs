@@ -4,6 +4,16 @@ use super::number::gather;
 use super::string::checked_offset;
 use crate::{Buffer, Column, DataType};
 
+/// Whether a mask of zeros and ones has a one. It reads sixteen bytes at a time, where `contains` reads four.
+pub fn has_ones(mask: &[u8]) -> bool {
+    mask.chunks(1024).any(|part| part.iter().fold(0, |any, bit| any | bit) != 0)
+}
+
+/// Sums that fit a byte let the compiler add sixteen at a time.
+pub fn count_ones(mask: &[u8]) -> usize {
+    mask.chunks(240).map(|part| usize::from(part.iter().fold(0u8, |sum, &bit| sum.wrapping_add(bit)))).sum()
+}
+
 /// The positions of the bytes that are not zero.
 pub fn selected_rows(mask: &[u8]) -> Vec<u32> {
     let mut rows = vec![0; mask.len() + 64];

@@ -100,7 +100,7 @@ impl KeyEncoder {
             }
             let (values, nulls) = numbers.split_nulls();
             self.deposit(values.as_numbers(), part.value, keys);
-            if let (Some(nulls), Some(flag)) = (nulls, part.null_flag) {
+            if let (Some(nulls), Some(flag)) = (nulls.filter(|nulls| crate::has_ones(nulls)), part.null_flag) {
                 self.mark_nulls(nulls, part.value, values.as_numbers().kind().width(), flag, keys);
             }
         }
@@ -177,13 +177,13 @@ impl KeyEncoder {
 }
 
 /// 0 and -0 are equal, so they must be one key.
-fn without_negative_zero<T: Primitive>(floats: &Column) -> Column {
+pub(super) fn without_negative_zero<T: Primitive>(floats: &Column) -> Column {
     let zero = T::default();
     let values = floats.as_numbers().values::<T>().iter().map(|&value| if value == zero { zero } else { value });
     Column::Number(values.collect::<Buffer<T>>().into())
 }
 
-fn serialized(column: &Column) -> Column {
+pub(super) fn serialized(column: &Column) -> Column {
     let mut rows = StringBuilder::with_capacity(column.len(), column.byte_size());
     for row in 0..column.len() {
         binary::write_row(column, row, &mut rows.bytes);

@@ -3,12 +3,16 @@
 //! A [`KeyEncoder`] packs any key columns into a fixed number of 64-bit words per row, with strings as query-wide ids.
 //! A [`GroupTable`] numbers the distinct packed keys from 0. So there is one hash table, whatever the key types.
 
+mod dense;
 mod encoder;
+mod row_hash;
 mod string_ids;
 mod string_table;
 mod table;
 
+pub use dense::DenseIndex;
 pub use encoder::KeyEncoder;
+pub use row_hash::hash_rows;
 pub use string_table::{StringTable, hash_bytes};
 pub use table::{GroupTable, hash_key, hash_keys};
 

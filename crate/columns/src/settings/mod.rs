@@ -69,6 +69,12 @@ settings! {
     max_threads: u64 = 0,
     /// The most seconds that a statement may run. 0 means no limit.
     max_execution_time: f64 = 0.0,
+    /// GROUP BY, DISTINCT, LIMIT BY and set operations spill past about this many bytes. With 0, when memory is short.
+    max_bytes_before_external_group_by: u64 = 0,
+    /// Sorts and windows spill past about this many bytes. With 0, when memory is short.
+    max_bytes_before_external_sort: u64 = 0,
+    /// Joins spill past about this many bytes. With 0, when memory is short.
+    max_bytes_before_external_join: u64 = 0,
     /// For tests of what follows when memory runs out: the number of the statement's allocation to refuse. 0 means none.
     memory_tracker_fault_at_allocation: u64 = 0,
     /// Whether CAST of a nullable value gives a nullable type.

@@ -1,12 +1,14 @@
-//! Sorting by keys of small range. Their ranks go side by side into one integer, which is sorted digit by digit.
+//! Sorting by numeric keys. Their ranks go side by side into one integer, which is sorted digit by digit.
 
 use super::{SortKey, SortOrder};
 use crate::slices::Effort;
-use crate::{Column, with_number};
+use crate::{Column, NumberKind, has_ones, with_number};
 
 /// Fewer rows do not pay for the tables of counts.
 const MIN_ROWS: usize = 512;
 const DIGIT_BITS: u32 = 11;
+/// Of a key that does not fit, only the first bits are packed. This many in all leave few rows tied.
+const TELLING_BITS: u32 = 3 * DIGIT_BITS;
 
 /// Integers that order as the rows do, less the least of them.
 fn ranks(column: &Column, order: SortOrder) -> Option<Vec<u64>> {
@@ -15,12 +17,15 @@ fn ranks(column: &Column, order: SortOrder) -> Option<Vec<u64>> {
         Column::Dictionary(coded) if coded.dictionary.is_sorted() => {
             coded.codes.iter().map(|&code| code.into()).collect()
         }
+        Column::Number(numbers) if numbers.kind() == NumberKind::F64 => float_ranks(numbers.values::<f64>())?,
+        Column::Number(numbers) if numbers.kind() == NumberKind::F32 => float_ranks(numbers.values::<f32>())?,
         Column::Number(numbers) => {
             with_number!(numbers.kind(), [U8 = u8, U16 = u16, U32 = u32, I8 = i8, I16 = i16, I32 = i32, I64 = i64],
                 T => numbers.values::<T>().iter().map(|&number| number as u64 ^ 1 << 63).collect(),
                 _ => with_number!(numbers.kind(), [U64 = u64], T => numbers.values::<T>().to_vec(), _ => return None)
             )
         }
+        Column::Nullable(nullable) if !has_ones(&nullable.nulls) => return ranks(&nullable.values, order),
         Column::Nullable(nullable) => {
             let values = ranks(&nullable.values, order)?;
             let null_rank = if order.nulls_first { 0 } else { values.iter().max()?.checked_add(2)? };
@@ -37,8 +42,21 @@ fn ranks(column: &Column, order: SortOrder) -> Option<Vec<u64>> {
     Some(ranks)
 }
 
+/// Unless there is a NaN, whose place depends on that of NULL.
+fn float_ranks<T: Copy + Into<f64>>(values: &[T]) -> Option<Vec<u64>> {
+    let mut has_nan = false;
+    let rank_of = |&value: &T| {
+        let value: f64 = value.into();
+        has_nan |= value.is_nan();
+        let bits = (value + 0.0).to_bits();
+        bits ^ ((bits as i64 >> 63) as u64 | 1 << 63)
+    };
+    let ranks = values.iter().map(rank_of).collect();
+    (!has_nan).then_some(ranks)
+}
+
 /// The rows in the order of the leading keys that fit, each below its rank; the bits that a row takes; and how many
-/// keys those are. Equal rows keep their order.
+/// keys those are. The start of the next key may have been used too. Equal rows keep their order.
 pub(super) async fn sort_by_leading_keys(
     columns: &[Column],
     keys: &[SortKey],
@@ -50,15 +68,27 @@ pub(super) async fn sort_by_leading_keys(
     for key in keys {
         let Some(ranks) = ranks(&columns[key.column], key.order) else { break };
         effort.spend(rows / 2).await;
-        let own_bits = 64 - ranks.iter().fold(0, |all, rank| all | rank).leading_zeros();
-        if bits + own_bits + row_bits > 64 {
+        let all_bits = ranks.iter().fold(0, |all, rank| all | rank);
+        // Such as those of whole numbers in floats, or of seconds in milliseconds.
+        let zero_bits = all_bits.trailing_zeros() % 64;
+        let own_bits = 64 - all_bits.leading_zeros() - zero_bits;
+        let fits = bits + own_bits + row_bits <= 64 && own_bits <= TELLING_BITS + DIGIT_BITS;
+        let kept_bits =
+            if fits { own_bits } else { TELLING_BITS.min(64 - row_bits).saturating_sub(bits).min(own_bits) };
+        let dropped_bits = zero_bits + own_bits - kept_bits;
+        if kept_bits > 0 {
+            packed
+                .iter_mut()
+                .zip(ranks)
+                .for_each(|(packed, rank)| *packed = *packed << kept_bits | rank >> dropped_bits);
+        }
+        (bits, fitting) = (bits + kept_bits, fitting + usize::from(fits));
+        effort.spend(rows / 4).await;
+        if !fits {
             break;
         }
-        packed.iter_mut().zip(ranks).for_each(|(packed, rank)| *packed = *packed << own_bits | rank);
-        (bits, fitting) = (bits + own_bits, fitting + 1);
-        effort.spend(rows / 4).await;
     }
-    if fitting == 0 {
+    if fitting == 0 && bits == 0 {
         return None;
     }
     packed.iter_mut().zip(0..).for_each(|(packed, row)| *packed = *packed << row_bits | row);

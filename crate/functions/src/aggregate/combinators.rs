@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use headrace_columns::{AggregateType, Column, DataType, Result, Value, bail, common_type, selected_rows};
+use headrace_columns::{AggregateType, Column, DataType, Result, Value, bail, common_type, has_ones, selected_rows};
 
 use super::adapter::{feeding, giving_states, on_columns, placeholders};
 use super::binding::{innermost, parameter_values};
@@ -10,7 +10,7 @@ use super::distinct::distinct;
 use super::extremes::{Pick, picking};
 use super::keyed::{KeyOrder, keyed};
 use super::states::{Function, combine};
-use super::sums::{count, count_true};
+use super::sums::{count_true, has_rows};
 use super::{AggregateCall, AggregateStates, BoundAggregate, Groups, bind_aggregate};
 use crate::{Expr, FunctionContext, Registry};
 
@@ -149,11 +149,13 @@ pub(super) fn skip_nulls(bound: BoundAggregate) -> BoundAggregate {
         return bound;
     }
     let function = feeding(bound.function, |states, groups, args| {
-        let mut present = vec![1; groups.rows()];
-        let mut values = Vec::new();
+        let (mut present, mut values) = (Vec::new(), Vec::new());
         for arg in args.iter().map(Column::without_const) {
             let (own, nulls) = arg.split_nulls();
-            nulls.iter().for_each(|nulls| present.iter_mut().zip(nulls.iter()).for_each(|(row, null)| *row &= !null));
+            if let Some(nulls) = nulls.filter(|nulls| has_ones(nulls)) {
+                present.resize(nulls.len(), 1);
+                present.iter_mut().zip(nulls.iter()).for_each(|(row, null)| *row &= !null);
+            }
             values.push(own.clone());
         }
         add_where(states, groups, &values, &present)
@@ -178,7 +180,7 @@ pub(super) fn always_null() -> BoundAggregate {
 fn or_empty(bound: BoundAggregate, gives_null: bool) -> BoundAggregate {
     let result_type = if gives_null { bound.result_type.make_nullable() } else { bound.result_type };
     let result = result_type.clone();
-    let function = combine(vec![(bound.function, 0..bound.args.len()), (count(), 0..0)], move |parts| {
+    let function = combine(vec![(bound.function, 0..bound.args.len()), (has_rows(), 0..0)], move |parts| {
         let counts = parts[1].as_slice::<u64>().iter();
         if result.is_nullable() {
             return Ok(Column::nullable(

@@ -47,7 +47,10 @@ pub(super) fn to_temporal(rules: Rules<'_>, from: &DataType, to: &DataType) -> O
         return None;
     }
     let (source, target) = (from.clone(), to.clone());
-    let step = fitting(to.clone(), overflow, move |column| from_temporal(column, &source, &target));
+    let step = match to {
+        DataType::Date32 => Step::total(move |column| calendar::local_days(column, &source).into()),
+        _ => fitting(to.clone(), overflow, move |column| from_temporal(column, &source, &target)),
+    };
     let loses_digits = scale_of(from) > scale_of(to) || (to.is_date() && !from.is_date());
     if rules.mode != Mode::Lossless || !loses_digits {
         return Some(step);

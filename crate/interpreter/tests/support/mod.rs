@@ -129,6 +129,10 @@ impl Database {
         Database { engine: Engine::new(host.clone(), pool.clone(), threads, &[]).unwrap(), host, pool }
     }
 
+    pub fn host(&self) -> &NativeHost {
+        &self.host
+    }
+
     pub fn register_file(&self, name: &str, bytes: impl Into<Vec<u8>>) {
         self.host.files.lock().unwrap().insert(name.into(), Arc::new(MemoryFile::new(bytes.into())));
     }

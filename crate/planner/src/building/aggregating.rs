@@ -7,6 +7,7 @@ use headrace_transforms::aggregate::{
     AggregateDescription, AggregatorParams, GroupingSetsTransform, TotalsColumn, TotalsTransform, add_aggregation,
 };
 
+use super::grouping_budget;
 use super::positions::{add_expression, header_of, position, position_or_push};
 use crate::plan::{Aggregate, Aggregating, Phase, Plan, Totals};
 
@@ -39,7 +40,8 @@ pub(super) fn aggregate(
         input.add_per_stream(Header::new(fields), || expand.clone().into_processor());
     }
     let block_rows = plan.functions.settings.block_rows();
-    let params = AggregatorParams { key_count: key_count + shift, aggregates, certain_keys, block_rows };
+    let key_types = input.header().types()[..key_count + shift].to_vec();
+    let params = AggregatorParams { key_types, aggregates, certain_keys, block_rows, budget: grouping_budget(plan) };
     Ok(add_aggregation(input, params, plan.columns.header(&step.outputs()), threads))
 }
 

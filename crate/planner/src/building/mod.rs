@@ -12,7 +12,7 @@ use std::borrow::Cow;
 use std::collections::HashMap;
 use std::sync::Arc;
 
-use headrace_columns::{Chunk, Column, Header, Result, bail};
+use headrace_columns::{Chunk, Column, Result, bail};
 use headrace_functions::{ColumnId, Expr, SubqueryValues};
 use headrace_pipeline::{
     CompletedExecutor, ExecutionContext, Pipe, QueryPipelineBuilder as Pipeline, SimpleTransform, StreamKind, Transform,
@@ -20,9 +20,10 @@ use headrace_pipeline::{
 use headrace_storage::{ReadRequest, TopHint};
 use headrace_transforms::join::KeyFilter;
 use headrace_transforms::sort::{Boundary, SortDescription, add_sorting};
+use headrace_transforms::spill::Budget;
 use headrace_transforms::{
-    ArrayJoinTransform, Conditions, DistinctTransform, FilterTransform, LimitByTransform, LimitTransform,
-    RowNumberTransform, TailLimitTransform, add_intersect_or_except,
+    ArrayJoinTransform, Conditions, FilterTransform, LimitTransform, RowNumberTransform, TailLimitTransform,
+    add_distinct, add_intersect_or_except, add_limit_by,
 };
 use positions::{add_expression, position, positions, refuse_totals, sort_keys};
 use results::Results;
@@ -159,7 +160,7 @@ impl<'a> Builder<'a> {
             }
             Step::IntersectOrExcept { intersects } => {
                 let right = inputs.remove(1);
-                add_intersect_or_except(&mut inputs[0], right, *intersects);
+                add_intersect_or_except(&mut inputs[0], right, *intersects, grouping_budget(plan));
             }
             Step::Expression(exprs) => add_expression(&mut inputs[0], ids, exprs, header)?,
             Step::Filter(conditions) => {
@@ -171,8 +172,7 @@ impl<'a> Builder<'a> {
             }
             Step::Totals(totals) => aggregating::add_totals(totals, &mut inputs[0], ids),
             Step::Distinct { keys, limit } => {
-                let distinct = DistinctTransform::new(&header, positions(ids, keys), *limit);
-                add_distinct(&mut inputs[0], &distinct, header);
+                add_distinct(&mut inputs[0], positions(ids, keys), *limit, &grouping_budget(plan));
             }
             Step::Sorting(sorting) => {
                 let description = SortDescription {
@@ -182,6 +182,7 @@ impl<'a> Builder<'a> {
                     sorted_prefix: sorting.sorted_prefix,
                     boundary: sorting.boundary.and_then(|link| self.boundaries.remove(&link)).unwrap_or_default(),
                     block_rows,
+                    budget: sorting_budget(plan),
                 };
                 add_sorting(&mut inputs[0], description, threads);
             }
@@ -201,9 +202,7 @@ impl<'a> Builder<'a> {
                 inputs[0].add_transform(header, transform.into_processor(), 1);
             }
             Step::LimitBy { keys, limit } => {
-                let transform = LimitByTransform::new(&header, positions(ids, keys), limit.rows, limit.offset);
-                inputs[0].resize(1);
-                inputs[0].add_transform(header, transform.into_processor(), 1);
+                add_limit_by(&mut inputs[0], positions(ids, keys), limit.rows, limit.offset, grouping_budget(plan));
             }
             Step::ArrayJoin { arrays, is_left } => {
                 let kept = positions(ids, &node.outputs[..node.outputs.len() - arrays.len()]);
@@ -262,11 +261,10 @@ impl<'a> Builder<'a> {
     }
 }
 
-/// Each stream drops its own repeats first.
-fn add_distinct(pipeline: &mut Pipeline, distinct: &DistinctTransform, header: Header) {
-    if pipeline.stream_count() > 1 {
-        pipeline.add_per_stream(header.clone(), || distinct.clone().into_processor());
-        pipeline.resize(1);
-    }
-    pipeline.add_per_stream(header, || distinct.clone().into_processor());
+fn grouping_budget(plan: &Plan) -> Budget {
+    Budget::new(plan.functions.host.clone(), plan.functions.settings.max_bytes_before_external_group_by)
+}
+
+fn sorting_budget(plan: &Plan) -> Budget {
+    Budget::new(plan.functions.host.clone(), plan.functions.settings.max_bytes_before_external_sort)
 }

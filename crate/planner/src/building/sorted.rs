@@ -8,6 +8,7 @@ use headrace_transforms::fill::{FillDescription, FillKey, FillingTransform};
 use headrace_transforms::window::{WindowFunction, WindowTransform};
 
 use super::positions::{position, positions, sort_keys};
+use super::sorting_budget;
 use crate::plan::{FilledKey, Filling, Plan, Window, WindowCall};
 
 pub(super) fn add_window(
@@ -33,8 +34,8 @@ pub(super) fn add_window(
         Ok(Some(match kind {
             StreamKind::Totals => ExpressionTransform(ExpressionActions::new(ids, &totals)?).into_processor(),
             StreamKind::Main => {
-                WindowTransform::new(partition_by, order_by, window.calls.iter().map(function_of).collect())
-                    .into_processor()
+                let functions = window.calls.iter().map(function_of).collect();
+                WindowTransform::new(partition_by, order_by, functions, sorting_budget(plan)).into_processor()
             }
         }))
     })

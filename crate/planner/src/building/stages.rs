@@ -4,7 +4,7 @@ use std::sync::{Arc, Mutex};
 
 use headrace_columns::{Chunk, Header, Result, bail};
 use headrace_pipeline::{QueryPipelineBuilder as Pipeline, SimpleTransform, Sink, Stages, lock};
-use headrace_transforms::DistinctTransform;
+use headrace_transforms::SeenRows;
 
 use super::results::{Collector, Results, SharedRows};
 use super::{Builder, Run};
@@ -66,7 +66,7 @@ impl Stages for CreatingSets {
 /// Passes a round's rows on, and keeps them for the next.
 #[derive(Clone)]
 struct RoundTransform {
-    distinct: Option<Arc<Mutex<DistinctTransform>>>,
+    distinct: Option<Arc<Mutex<SeenRows>>>,
     collector: Collector,
 }
 
@@ -77,7 +77,7 @@ impl SimpleTransform for RoundTransform {
 
     fn transform(&mut self, mut chunk: Chunk) -> Result<Chunk> {
         if let Some(distinct) = &self.distinct {
-            chunk = lock(distinct).transform(chunk)?;
+            chunk = lock(distinct).keep_new(&chunk)?;
         }
         if !chunk.is_empty() {
             self.collector.push(chunk.clone());
@@ -102,7 +102,7 @@ pub(super) struct Rounds {
 impl Rounds {
     pub fn new(run: &Run, step: &Recursive, node: &Node, first_step: usize, results: &Results) -> Rounds {
         let header = run.plan.columns.header(&node.outputs);
-        let distinct = step.is_distinct.then(|| DistinctTransform::new(&header, (0..header.len()).collect(), None));
+        let distinct = step.is_distinct.then(|| SeenRows::new(&header, super::grouping_budget(&run.plan)));
         let round =
             RoundTransform { distinct: distinct.map(Mutex::new).map(Arc::new), collector: Collector::default() };
         let (run, step, node, results) = (run.clone(), step.clone(), node.clone(), results.clone());

@@ -57,7 +57,7 @@ fn reorder(node: &mut Node, estimator: &Estimator) -> Estimate {
 /// The same join of the sides the other way round.
 fn mirrored(join: &Join) -> Option<Join> {
     let matches = match join.matches {
-        Matches::All | Matches::None if !join.is_asof => join.matches,
+        Matches::All | Matches::None if !join.is_asof && !join.keeps_order => join.matches,
         // Without a key, every row on the left would go through all that it matches, and not stop at the first.
         Matches::OnePerLeft
             if join.mark.is_some()

@@ -251,6 +251,8 @@ pub(crate) struct Join {
     pub keeps_unmatched_right: bool,
     /// The one inequality among the conditions picks the closest row.
     pub is_asof: bool,
+    /// Whether its rows must come in the order of the left side, as those of PASTE JOIN do.
+    pub keeps_order: bool,
     /// For EXISTS: the only column of the right side that is used. It is 1, and so tells which rows have matched.
     pub mark: Option<ColumnId>,
     /// Columns of the right side whose values a table on the left is told.
@@ -266,6 +268,7 @@ impl Join {
             keeps_unmatched_left: false,
             keeps_unmatched_right: false,
             is_asof: false,
+            keeps_order: false,
             mark: None,
             key_filters: Vec::new(),
         }
@@ -289,6 +292,7 @@ impl Join {
     }
 
     pub fn is_inner(&self) -> bool {
-        self.matches == Matches::All && !self.keeps_unmatched_left && !self.keeps_unmatched_right && !self.is_asof
+        let keeps_unmatched = self.keeps_unmatched_left || self.keeps_unmatched_right;
+        self.matches == Matches::All && !keeps_unmatched && !self.is_asof && !self.keeps_order
     }
 }

@@ -105,7 +105,7 @@ impl Buckets {
             Waiting::Groups(partial) => partial.keys.len() / width,
         };
         let expected = waiting.iter().map(size_of).sum::<usize>().min(MAX_RESERVED_GROUPS);
-        let table = table.get_or_insert_with(|| Table::new(aggregator, GroupTable::hashed(width, expected)));
+        let table = table.get_or_insert_with(|| Table::new(&aggregator.params, GroupTable::hashed(width, expected)));
         for waiting in waiting {
             match (size_of(&waiting), waiting) {
                 (0, _) => {}
@@ -113,7 +113,7 @@ impl Buckets {
                 (rows, Waiting::Rows(batch)) => {
                     let start = batch.starts[number];
                     let values: Vec<Column> = batch.values.iter().map(|column| column.slice(start, rows)).collect();
-                    table.add_rows(aggregator, &batch.keys[start * width..][..rows * width], &values, rows)?;
+                    table.add_rows(&aggregator.params, &batch.keys[start * width..][..rows * width], &values, rows)?;
                 }
             }
         }

@@ -2,27 +2,30 @@
 //!
 //! Each stream aggregates into a table of its own. While that stays small, the tables are merged at the end. Once it
 //! outgrows the cache the aggregation turns two-level: rows are dealt by hash into buckets, and each bucket is
-//! aggregated once, in cache, by whichever thread takes it.
+//! aggregated once, in cache, by whichever thread takes it. If the groups outgrow memory, `spilling` takes over.
 
+mod aggregator;
 mod buckets;
 mod grouping_sets;
 mod sink;
 mod source;
+mod spilling;
 mod table;
 mod totals;
 
-use std::sync::{Arc, Mutex};
+use std::sync::atomic::{AtomicBool, AtomicUsize};
+use std::sync::{Arc, PoisonError, RwLock, RwLockReadGuard, RwLockWriteGuard};
 
-use buckets::Buckets;
+use aggregator::Aggregator;
 pub use grouping_sets::GroupingSetsTransform;
-use headrace_columns::keys::KeyEncoder;
-use headrace_columns::{Chunk, Header};
+use headrace_columns::{Chunk, DataType, Header};
 use headrace_functions::aggregate::AggregateFunction;
-use headrace_pipeline::{Pipe, QueryPipelineBuilder, Sink, Source};
+use headrace_pipeline::{Pipe, QueryPipelineBuilder, Source, Transform};
 use sink::AggregatingSink;
 use source::AggregatedSource;
-use table::Table;
 pub use totals::{TotalsColumn, TotalsTransform};
+
+use crate::spill::{Budget, Partitions};
 
 #[derive(Clone)]
 pub struct AggregateDescription {
@@ -34,20 +37,38 @@ pub struct AggregateDescription {
 
 /// The input's first columns are the keys. The output has the keys, then the aggregates.
 pub struct AggregatorParams {
-    pub key_count: usize,
+    pub key_types: Vec<DataType>,
     pub aggregates: Vec<AggregateDescription>,
     /// Keys that have a group even if no row has them.
     pub certain_keys: Option<Chunk>,
     pub block_rows: usize,
+    pub budget: Budget,
 }
 
-struct Aggregator {
-    params: AggregatorParams,
-    encoder: KeyEncoder,
-    buckets: Buckets,
+impl AggregatorParams {
+    fn key_count(&self) -> usize {
+        self.key_types.len()
+    }
+}
+
+struct Aggregation {
+    params: Arc<AggregatorParams>,
+    /// Gone once rows are spilled as they come, and at the end if any groups were.
+    in_memory: RwLock<Option<Aggregator>>,
+    partitions: Arc<Partitions>,
+    has_spilled: AtomicBool,
     stream_count: usize,
-    /// The tables of the streams that have ended, and how many those are.
-    finished: Mutex<(Vec<Table>, usize)>,
+    streams_running: AtomicUsize,
+}
+
+impl Aggregation {
+    fn in_memory(&self) -> RwLockReadGuard<'_, Option<Aggregator>> {
+        self.in_memory.read().unwrap_or_else(PoisonError::into_inner)
+    }
+
+    fn in_memory_mut(&self) -> RwLockWriteGuard<'_, Option<Aggregator>> {
+        self.in_memory.write().unwrap_or_else(PoisonError::into_inner)
+    }
 }
 
 pub fn add_aggregation(
@@ -56,13 +77,23 @@ pub fn add_aggregation(
     header: Header,
     threads: usize,
 ) -> QueryPipelineBuilder {
-    let encoder = KeyEncoder::new(&input.header().types()[..params.key_count]);
-    let sources = if params.key_count == 0 { 1 } else { threads };
-    let (buckets, stream_count) = (Buckets::default(), input.stream_count());
-    let aggregator = Arc::new(Aggregator { params, encoder, buckets, stream_count, finished: Mutex::default() });
+    let sources = if params.key_count() == 0 { 1 } else { threads };
+    let (params, stream_count) = (Arc::new(params), input.stream_count());
+    let keys: Vec<usize> = (0..params.key_count()).collect();
+    let aggregation = Arc::new(Aggregation {
+        in_memory: RwLock::new(Some(Aggregator::new(params.clone(), stream_count))),
+        partitions: Partitions::new(params.budget.clone(), [keys.clone(), keys], 2),
+        params,
+        has_spilled: AtomicBool::new(false),
+        stream_count,
+        streams_running: AtomicUsize::new(stream_count),
+    });
     input.drop_totals();
-    input.add_per_stream(Header::default(), || AggregatingSink::new(aggregator.clone()).into_processor());
-    let sources = (0..sources).map(|_| AggregatedSource::new(aggregator.clone()).into_processor());
+    let mut streams = 0..;
+    input.add_per_stream(Header::default(), || {
+        AggregatingSink::new(aggregation.clone(), streams.next().unwrap_or_default()).into_processor()
+    });
+    let sources = (0..sources).map(|number| AggregatedSource::new(aggregation.clone(), number).into_processor());
     let mut output = QueryPipelineBuilder::from(Pipe::new(header, sources.collect()));
     output.run_after(input);
     output

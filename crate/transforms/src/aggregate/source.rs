@@ -3,20 +3,25 @@
 use std::sync::Arc;
 
 use headrace_columns::{Chunk, Result};
-use headrace_pipeline::{ReadProgress, Source, lock};
+use headrace_pipeline::{ReadProgress, Source};
 
-use super::Aggregator;
+use super::Aggregation;
+use super::spilling::aggregate_partitions;
 use super::table::Table;
+use crate::spill::Producer;
 
 pub(super) struct AggregatedSource {
-    aggregator: Arc<Aggregator>,
+    aggregation: Arc<Aggregation>,
+    /// Among the aggregation's sources.
+    number: usize,
     /// With the groups that it has given out.
     current: Option<(Table, usize)>,
+    spilled: Option<Producer>,
 }
 
 impl AggregatedSource {
-    pub fn new(aggregator: Arc<Aggregator>) -> AggregatedSource {
-        AggregatedSource { aggregator, current: None }
+    pub fn new(aggregation: Arc<Aggregation>, number: usize) -> AggregatedSource {
+        AggregatedSource { aggregation, number, current: None, spilled: None }
     }
 }
 
@@ -26,17 +31,23 @@ impl Source for AggregatedSource {
     }
 
     fn generate(&mut self) -> Result<Option<Chunk>> {
-        let aggregator = &*self.aggregator;
-        if self.current.is_none() {
-            let table = match aggregator.buckets.is_used() {
-                true => aggregator.buckets.finish_next(aggregator)?,
-                false => lock(&aggregator.finished).0.pop(),
+        let in_memory = self.aggregation.in_memory();
+        let Some(aggregator) = &*in_memory else {
+            let start = || match self.number < self.aggregation.partitions.max_readers() {
+                true => Producer::new(|outbox| aggregate_partitions(self.aggregation.clone(), outbox)),
+                false => Producer::default(),
             };
-            self.current = table.map(|table| (table, 0));
+            return self.spilled.get_or_insert_with(start).generate();
+        };
+        if self.current.is_none() {
+            self.current = aggregator.next_table()?.map(|table| (table, 0));
         }
         let Some((mut table, start)) = self.current.take() else { return Ok(None) };
         let end = table.groups.len().min(start + aggregator.params.block_rows);
-        let chunk = if start == end { Chunk::default() } else { table.results(aggregator, start..end)? };
+        let chunk = match start == end {
+            true => Chunk::default(),
+            false => table.results(&aggregator.params, &aggregator.encoder, start..end)?,
+        };
         self.current = (end < table.groups.len()).then_some((table, end));
         Ok(Some(chunk))
     }

@@ -3,10 +3,9 @@
 use std::sync::Arc;
 use std::sync::atomic::AtomicBool;
 
-use headrace_columns::slices::{Effort, Sliced};
+use headrace_columns::slices::Effort;
 use headrace_columns::sort::{SortKey, SortOrder, sort_in_slices};
-use headrace_columns::{Chunk, Column, Dictionary, DictionaryColumn, Result};
-use headrace_pipeline::{Sink, lock};
+use headrace_columns::{Chunk, Column, Dictionary, DictionaryColumn};
 
 use super::groups::Groups;
 use super::ranges::RangeIndex;
@@ -14,18 +13,6 @@ use super::{HashJoin, Matches};
 
 /// In smaller groups, testing every row is faster than searching.
 const MIN_ROWS_TO_SEARCH: usize = 32;
-
-/// Chunks with their packed keys.
-pub(super) struct Gathered {
-    chunks: Vec<(Chunk, Vec<u64>)>,
-    streams_running: usize,
-}
-
-impl Gathered {
-    pub fn new(streams: usize) -> Gathered {
-        Gathered { chunks: Vec::new(), streams_running: streams }
-    }
-}
 
 pub(super) struct JoinTable {
     pub rows: Chunk,
@@ -37,16 +24,9 @@ pub(super) struct JoinTable {
     pub used: Vec<AtomicBool>,
 }
 
-/// The last stream to end builds the table.
-pub(super) struct BuildSink {
-    join: Arc<HashJoin>,
-    building: Option<Sliced<JoinTable>>,
-}
-
-impl BuildSink {
-    pub fn new(join: Arc<HashJoin>) -> BuildSink {
-        BuildSink { join, building: None }
-    }
+/// What these rows add to a table: their copy, with strings written out, and their place in the index.
+pub(super) fn flat_table_bytes(chunk: &Chunk) -> usize {
+    chunk.flat_size() + 32 * chunk.rows()
 }
 
 /// Strings become codes of their own rows, so that a match copies no text, and later steps see each string once.
@@ -60,7 +40,8 @@ fn as_codes(column: &Column) -> Column {
     }
 }
 
-async fn build_table(join: Arc<HashJoin>, gathered: Vec<(Chunk, Vec<u64>)>) -> JoinTable {
+/// `is_whole` if these are all the rows of the right side, so that they may filter the left one.
+pub(super) async fn build_table(join: Arc<HashJoin>, gathered: Vec<(Chunk, Vec<u64>)>, is_whole: bool) {
     let (description, effort) = (&join.description, &mut Effort::default());
     let (runs, chunks): (_, Vec<Chunk>) =
         gathered.into_iter().map(|(chunk, packed)| ((chunk.rows(), packed), chunk)).unzip();
@@ -79,7 +60,7 @@ async fn build_table(join: Arc<HashJoin>, gathered: Vec<(Chunk, Vec<u64>)>) -> J
     let rows =
         if chunks.is_empty() { join.right.empty_chunk() } else { Chunk::concat_in_slices(&chunks, effort).await };
     drop(chunks);
-    for (column, filter) in &description.key_filters {
+    for (column, filter) in description.key_filters.iter().filter(|_| is_whole) {
         filter.fill(&rows.columns()[*column], effort).await;
     }
     let rows = Chunk::new(rows.columns().iter().map(as_codes).collect(), rows.rows());
@@ -97,34 +78,5 @@ async fn build_table(join: Arc<HashJoin>, gathered: Vec<(Chunk, Vec<u64>)>) -> J
     let tracks_use =
         description.keeps_unmatched_right || matches!(description.matches, Matches::OnePerRight | Matches::OnePerKey);
     let used = (0..if tracks_use { rows.rows() } else { 0 }).map(|_| AtomicBool::new(false)).collect();
-    JoinTable { rows, groups, ranges, alternatives, used }
-}
-
-impl Sink for BuildSink {
-    fn name(&self) -> &'static str {
-        "FillingRightJoinSide"
-    }
-
-    fn consume(&mut self, chunk: Chunk) -> Result<()> {
-        let chunk = self.join.keys.rows_to_keep(chunk);
-        if !chunk.is_empty() {
-            let keys = self.join.keys.pack_right(&chunk);
-            lock(&self.join.gathered).chunks.push((chunk, keys));
-        }
-        Ok(())
-    }
-
-    fn finish(&mut self) -> Result<bool> {
-        if self.building.is_none() {
-            let mut gathered = lock(&self.join.gathered);
-            gathered.streams_running -= 1;
-            if gathered.streams_running > 0 {
-                return Ok(true);
-            }
-            self.building = Some(Sliced::new(build_table(self.join.clone(), std::mem::take(&mut gathered.chunks))));
-        }
-        let Some(table) = self.building.as_mut().and_then(Sliced::step) else { return Ok(false) };
-        self.join.table.get_or_init(|| table);
-        Ok(true)
-    }
+    join.table.get_or_init(|| JoinTable { rows, groups, ranges, alternatives, used });
 }

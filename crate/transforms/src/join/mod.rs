@@ -8,18 +8,19 @@ mod groups;
 mod key_filter;
 mod probe;
 mod ranges;
+mod spilling;
 
-use std::sync::atomic::AtomicUsize;
-use std::sync::{Arc, Mutex, OnceLock};
+use std::sync::{Arc, OnceLock};
 
-use build::{BuildSink, Gathered, JoinTable};
+use build::JoinTable;
 use groups::Keys;
-use headrace_columns::Header;
-use headrace_pipeline::{QueryPipelineBuilder, Sink, Transform};
+use headrace_columns::{Chunk, Header};
+use headrace_pipeline::{QueryPipelineBuilder, Transform};
 pub use key_filter::{KeyBits, KeyFilter};
-use probe::JoiningTransform;
+use spilling::{BuildSink, Join, JoiningTransform};
 
 use crate::Conditions;
+use crate::spill::Budget;
 
 /// Which of a row's matches make rows of the result.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -68,23 +69,38 @@ pub struct JoinDescription {
     /// Whether a row with no match is given out too, beside defaults.
     pub keeps_unmatched_left: bool,
     pub keeps_unmatched_right: bool,
+    /// A join that must keep the order of its left side cannot spill.
+    pub keeps_order: bool,
     /// The columns of the result, counted as in `residual`.
     pub outputs: Vec<usize>,
     pub block_rows: usize,
+    pub budget: Budget,
 }
 
+/// The join of the right side, or of a part of it, in memory.
 struct HashJoin {
-    description: JoinDescription,
+    description: Arc<JoinDescription>,
     left: Header,
     right: Header,
     keys: Keys,
     alternatives: Vec<Keys>,
-    gathered: Mutex<Gathered>,
     table: OnceLock<JoinTable>,
-    probes_running: AtomicUsize,
 }
 
 impl HashJoin {
+    fn new(description: Arc<JoinDescription>, left: Header, right: Header) -> Arc<HashJoin> {
+        let keys = Keys::new(&description.keys, &right, !description.keeps_unmatched_right);
+        let alternatives = description.alternatives.iter().map(|keys| Keys::new(keys, &right, false)).collect();
+        Arc::new(HashJoin { description, left, right, keys, alternatives, table: OnceLock::new() })
+    }
+
+    /// The rows of a chunk on the right that belong in the table, if any do, and their packed keys.
+    fn pack(&self, chunk: Chunk) -> Option<(Chunk, Vec<u64>)> {
+        let chunk = Some(self.keys.rows_to_keep(chunk)).filter(|chunk| !chunk.is_empty())?;
+        let keys = self.keys.pack_right(&chunk);
+        Some((chunk, keys))
+    }
+
     fn table(&self) -> &JoinTable {
         self.table.get().expect("the left side waits for the table")
     }
@@ -96,18 +112,10 @@ pub fn add_join(
     description: JoinDescription,
     header: Header,
 ) {
-    let join = Arc::new(HashJoin {
-        keys: Keys::new(&description.keys, right.header(), !description.keeps_unmatched_right),
-        alternatives: description.alternatives.iter().map(|keys| Keys::new(keys, right.header(), false)).collect(),
-        description,
-        left: left.header().clone(),
-        right: right.header().clone(),
-        gathered: Mutex::new(Gathered::new(right.stream_count())),
-        table: OnceLock::new(),
-        probes_running: AtomicUsize::new(left.stream_count()),
-    });
-    right.add_per_stream(Header::default(), || BuildSink::new(join.clone()).into_processor());
+    let [probes, builders] = [left.stream_count(), right.stream_count()];
+    let join = Arc::new(Join::new(description, [left.header().clone(), right.header().clone()], [probes, builders]));
+    right.add_per_stream(Header::default(), || BuildSink::new(join.clone(), builders).into_processor());
     left.drop_totals();
     left.run_after(right);
-    left.add_per_stream(header, || JoiningTransform::new(join.clone()).into_processor());
+    left.add_per_stream(header, || JoiningTransform::new(join.clone(), probes).into_processor());
 }

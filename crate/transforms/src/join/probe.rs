@@ -2,16 +2,15 @@
 
 use std::ops::Range;
 use std::sync::Arc;
-use std::sync::atomic::Ordering::{AcqRel, Relaxed};
+use std::sync::atomic::Ordering::Relaxed;
 
 use headrace_columns::{Chunk, Column, Result, bail};
-use headrace_pipeline::Transform;
 
 use super::candidates::{Candidates, Pairs};
 use super::{HashJoin, Matches};
 use crate::{Conditions, Remainder, Selection};
 
-pub(super) struct JoiningTransform {
+pub(super) struct Probe {
     join: Arc<HashJoin>,
     residual: Conditions,
     chunk: Chunk,
@@ -45,9 +44,9 @@ impl HashJoin {
     }
 }
 
-impl JoiningTransform {
-    pub fn new(join: Arc<HashJoin>) -> JoiningTransform {
-        JoiningTransform {
+impl Probe {
+    pub fn new(join: Arc<HashJoin>) -> Probe {
+        Probe {
             residual: join.description.residual.clone(),
             join,
             chunk: Chunk::default(),
@@ -123,27 +122,21 @@ impl JoiningTransform {
         matched.for_each(|(left, right)| merged.push(left, right));
         merged
     }
-}
 
-impl Transform for JoiningTransform {
-    fn name(&self) -> &'static str {
-        "JoiningTransform"
-    }
-
-    fn consume(&mut self, chunk: Chunk) -> Result<()> {
+    pub fn start(&mut self, chunk: Chunk) {
         self.candidates.start(&self.join, &chunk);
         (self.has_matched, self.chunk) = (vec![false; chunk.rows()], chunk);
-        Ok(())
     }
 
-    fn finish(&mut self) -> Result<()> {
-        if self.join.probes_running.fetch_sub(1, AcqRel) == 1 && self.join.description.keeps_unmatched_right {
+    /// For one probe to call, once all have had their last rows.
+    pub fn start_unmatched_right(&mut self) {
+        if self.join.description.keeps_unmatched_right {
             self.unmatched_right = 0..self.join.table().rows.rows();
         }
-        Ok(())
     }
 
-    fn generate(&mut self) -> Result<Option<Chunk>> {
+    /// The next rows of what was started. An empty chunk means "call again".
+    pub fn generate(&mut self) -> Result<Option<Chunk>> {
         let mut pairs = Pairs::default();
         if self.paused.is_some() || !self.candidates.are_exhausted() {
             let (first_row, candidates, rest) = self.paused.take().unwrap_or_else(|| {
@@ -168,10 +161,5 @@ impl Transform for JoiningTransform {
                 rows.filter(|&row| !self.join.table().used[row].load(Relaxed)).map(|row| row as u32).collect();
         }
         Ok(Some(self.join.output(&self.chunk, &pairs)))
-    }
-
-    fn has_enough(&self) -> bool {
-        let is_right_empty = self.join.table.get().is_some_and(|table| table.rows.is_empty());
-        is_right_empty && !self.join.description.keeps_unmatched_left
     }
 }

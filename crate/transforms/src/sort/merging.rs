@@ -1,15 +1,20 @@
 //! Merging sorted runs. Rows sampled from the runs cut them all into ranges of keys. Each range is sorted on its own,
 //! which keeps the work vectorized, short, and open to every thread.
 
-use std::sync::Arc;
+use std::collections::VecDeque;
+use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
+use std::sync::{Arc, Mutex};
 
 use headrace_columns::sort::{SortKey, compare_by_keys, sort_permutation};
 use headrace_columns::{Chunk, Header, Result};
-use headrace_pipeline::{Pipe, Ports, Processor, ReadProgress, Source, Status};
+use headrace_pipeline::{Pipe, Ports, Processor, ReadProgress, Source, Status, lock};
 
+use super::spilled::{RangeCutter, SpilledRuns};
 use super::{SortDescription, partition_point, sorted};
 
 const SAMPLES_PER_RANGE: usize = 32;
+/// Each holds a few ranges.
+const MAX_SPILLED_SOURCES: usize = 8;
 
 struct Ranges {
     description: Arc<SortDescription>,
@@ -57,23 +62,24 @@ impl Ranges {
         })
     }
 
-    fn merge(&self, range: usize) -> Chunk {
+    fn pieces(&self, range: usize) -> Vec<Chunk> {
         let piece_of = |(number, run): (usize, &Chunk)| {
             let start = self.rows_before(range, number);
             run.slice(start, self.rows_before(range + 1, number) - start)
         };
-        let mut pieces: Vec<Chunk> = self.runs.iter().enumerate().map(piece_of).collect();
-        pieces.retain(|piece| !piece.is_empty());
-        match pieces.len() {
-            0 | 1 => pieces.pop().unwrap_or_default(),
-            _ => sorted(&pieces, &self.description.keys, self.description.limit),
-        }
+        self.runs.iter().enumerate().map(piece_of).filter(|piece| !piece.is_empty()).collect()
     }
 }
 
+enum Runs {
+    InMemory(Ranges),
+    Spilled(Mutex<RangeCutter>),
+}
+
 struct MergeSource {
-    ranges: Arc<Ranges>,
-    own: std::iter::StepBy<std::ops::Range<usize>>,
+    description: Arc<SortDescription>,
+    runs: Arc<Runs>,
+    own_ranges: std::iter::StepBy<std::ops::RangeFrom<usize>>,
 }
 
 impl Source for MergeSource {
@@ -82,7 +88,15 @@ impl Source for MergeSource {
     }
 
     fn generate(&mut self) -> Result<Option<Chunk>> {
-        Ok(self.own.next().map(|range| self.ranges.merge(range)))
+        let range = self.own_ranges.next().unwrap_or(usize::MAX);
+        let pieces = match &*self.runs {
+            Runs::InMemory(ranges) => (range < ranges.count()).then(|| ranges.pieces(range)),
+            Runs::Spilled(cutter) => lock(cutter).take(range)?,
+        };
+        Ok(pieces.map(|mut pieces| match pieces.len() {
+            0 | 1 => pieces.pop().unwrap_or_default(),
+            _ => sorted(&pieces, &self.description.keys, self.description.limit),
+        }))
     }
 
     fn progress(&mut self, _: &Chunk) -> ReadProgress {
@@ -95,26 +109,56 @@ pub(super) struct MergingSortedTransform {
     header: Header,
     description: Arc<SortDescription>,
     threads: usize,
-    runs: Vec<Chunk>,
+    runs: VecDeque<Chunk>,
+    bytes: usize,
+    has_spilled: Arc<AtomicBool>,
+    spilled: SpilledRuns,
     /// Set once the sources are there.
     sources: Option<usize>,
     ranges_passed: usize,
 }
 
 impl MergingSortedTransform {
-    pub fn new(header: Header, description: Arc<SortDescription>, threads: usize) -> MergingSortedTransform {
-        MergingSortedTransform { header, description, threads, runs: Vec::new(), sources: None, ranges_passed: 0 }
+    pub fn new(
+        header: Header,
+        description: Arc<SortDescription>,
+        threads: usize,
+        has_spilled: Arc<AtomicBool>,
+    ) -> MergingSortedTransform {
+        let (runs, spilled) = Default::default();
+        MergingSortedTransform {
+            header,
+            description,
+            threads,
+            runs,
+            bytes: 0,
+            has_spilled,
+            spilled,
+            sources: None,
+            ranges_passed: 0,
+        }
     }
 
     fn gather(&mut self, ports: &mut Ports<'_>) -> Status {
-        self.runs.extend((0..ports.input_count()).filter_map(|input| ports.input(input).pull()));
+        let is_spilling = |this: &Self| this.has_spilled.load(Relaxed) && !this.runs.is_empty();
+        // No run is taken in while others wait to be written, so that memory only shrinks.
+        for input in 0..if is_spilling(self) { 0 } else { ports.input_count() } {
+            if let Some(run) = ports.input(input).pull() {
+                self.bytes = self.bytes.saturating_add(run.flat_size());
+                self.runs.push_back(run);
+                self.has_spilled.fetch_or(self.description.budget.is_exceeded(self.bytes, 0), Relaxed);
+            }
+        }
+        if is_spilling(self) {
+            return Status::Ready;
+        }
         if !ports.all_inputs_finished() {
             return Status::NeedData;
         }
-        if self.runs.len() > 1 {
+        if self.runs.len() > 1 || self.has_spilled.load(Relaxed) {
             return Status::ExpandPipeline;
         }
-        ports.output(0).push(self.runs.pop().unwrap_or_default());
+        ports.output(0).push(self.runs.pop_front().unwrap_or_default());
         ports.finish()
     }
 }
@@ -144,10 +188,25 @@ impl Processor for MergingSortedTransform {
         Ok(Status::PortFull)
     }
 
+    fn work(&mut self) -> Result<()> {
+        self.runs.pop_front().map_or(Ok(()), |run| self.spilled.add(&run, &self.description))
+    }
+
     fn expand_pipeline(&mut self) -> Result<Pipe> {
-        let ranges = Arc::new(Ranges::new(self.description.clone(), std::mem::take(&mut self.runs)));
-        let sources = *self.sources.insert(self.threads.min(ranges.count()));
-        let source = |first| MergeSource { ranges: ranges.clone(), own: (first..ranges.count()).step_by(sources) };
-        Ok(Pipe::new(self.header.clone(), (0..sources).map(|first| source(first).into_processor()).collect()))
+        let description = self.description.clone();
+        let (sources, runs) = if self.has_spilled.load(Relaxed) {
+            let cutter = RangeCutter::new(description, std::mem::take(&mut self.spilled));
+            (self.threads.min(MAX_SPILLED_SOURCES), Runs::Spilled(Mutex::new(cutter)))
+        } else {
+            let ranges = Ranges::new(description, std::mem::take(&mut self.runs).into());
+            (self.threads.min(ranges.count()), Runs::InMemory(ranges))
+        };
+        self.sources = Some(sources);
+        let runs = Arc::new(runs);
+        let source = |first: usize| {
+            let own_ranges = (first..).step_by(sources);
+            MergeSource { description: self.description.clone(), runs: runs.clone(), own_ranges }.into_processor()
+        };
+        Ok(Pipe::new(self.header.clone(), (0..sources).map(source).collect()))
     }
 }

@@ -1,12 +1,14 @@
 //! ORDER BY. Each stream sorts runs, or keeps only its best rows under a limit; the runs are then cut into ranges of
-//! keys, which are merged side by side and given out in turn.
+//! keys, which are merged side by side and given out in turn. Runs that outgrow memory wait in the temporary file.
 
 mod boundary;
 mod merging;
 mod partial;
+mod spilled;
 
 use std::ops::Range;
 use std::sync::Arc;
+use std::sync::atomic::AtomicBool;
 
 pub use boundary::Boundary;
 use headrace_columns::sort::{SortKey, sort_permutation};
@@ -15,7 +17,8 @@ use headrace_pipeline::{Pipe, Transform};
 use merging::MergingSortedTransform;
 use partial::PartialSortingTransform;
 
-#[derive(Clone, Default)]
+use crate::spill::Budget;
+
 pub struct SortDescription {
     /// At least one.
     pub keys: Vec<SortKey>,
@@ -28,13 +31,17 @@ pub struct SortDescription {
     /// Under a limit, where the streams tell each other and the scan which rows are out of the running.
     pub boundary: Arc<Boundary>,
     pub block_rows: usize,
+    pub budget: Budget,
 }
 
 /// Leaves one stream. Equal rows of one input stream keep their order.
 pub fn add_sorting(pipe: &mut Pipe, description: SortDescription, threads: usize) {
     let (header, description) = (pipe.header().clone(), Arc::new(description));
-    pipe.add_per_stream(header.clone(), || PartialSortingTransform::new(description.clone()).into_processor());
-    pipe.add_transform(header.clone(), Box::new(MergingSortedTransform::new(header, description, threads)), 1);
+    let (streams, has_spilled) = (pipe.stream_count(), Arc::new(AtomicBool::new(false)));
+    let partial = || PartialSortingTransform::new(description.clone(), streams, has_spilled.clone()).into_processor();
+    pipe.add_per_stream(header.clone(), partial);
+    let merging = MergingSortedTransform::new(header.clone(), description, threads, has_spilled);
+    pipe.add_transform(header, Box::new(merging), 1);
 }
 
 fn sorted(chunks: &[Chunk], keys: &[SortKey], limit: Option<usize>) -> Chunk {

@@ -1,6 +1,7 @@
 //! Sorting within one stream. Every chunk that it gives is a sorted run.
 
 use std::sync::Arc;
+use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 
 use headrace_columns::sort::compare_by_keys;
 use headrace_columns::{Chunk, Result};
@@ -10,6 +11,10 @@ use super::{Boundary, SortDescription, run_starts, sorted};
 
 /// A run is this many blocks long.
 const RUN_BLOCKS: usize = 4;
+/// Merging from the temporary file holds a page of each run, so those runs are longer.
+const SPILLED_RUN_BLOCKS: usize = 16;
+/// What sorting takes for a row beside its values.
+const BYTES_PER_ROW: usize = 16;
 
 pub(super) struct PartialSortingTransform {
     description: Arc<SortDescription>,
@@ -17,6 +22,9 @@ pub(super) struct PartialSortingTransform {
     top: Option<usize>,
     chunks: Vec<Chunk>,
     rows: usize,
+    bytes: usize,
+    max_run_bytes: usize,
+    has_spilled: Arc<AtomicBool>,
     /// The last of this stream's best rows.
     worst: Option<Chunk>,
     has_enough: bool,
@@ -24,14 +32,20 @@ pub(super) struct PartialSortingTransform {
 }
 
 impl PartialSortingTransform {
-    pub fn new(description: Arc<SortDescription>) -> PartialSortingTransform {
+    pub fn new(
+        description: Arc<SortDescription>,
+        streams: usize,
+        has_spilled: Arc<AtomicBool>,
+    ) -> PartialSortingTransform {
         let top = description.limit.filter(|&limit| limit <= 1 << 16).map(|limit| limit.max(1));
-        let chunks = Vec::new();
         PartialSortingTransform {
+            max_run_bytes: description.budget.limited_share(16 * streams, 1),
             description,
             top,
-            chunks,
+            chunks: Vec::new(),
             rows: 0,
+            bytes: 0,
+            has_spilled,
             worst: None,
             has_enough: false,
             has_finished: false,
@@ -72,6 +86,7 @@ impl Transform for PartialSortingTransform {
             None => chunk.clone(),
         };
         self.rows += candidates.rows();
+        self.bytes = self.bytes.saturating_add(candidates.flat_size() + BYTES_PER_ROW * candidates.rows());
         self.chunks.extend(Some(candidates).filter(|candidates| !candidates.is_empty()));
         let is_eager = self.worst.is_none() || self.description.sorted_prefix > 0;
         if let Some(limit) = self.top.filter(|&limit| self.rows >= if is_eager { limit } else { 2 * limit }) {
@@ -87,11 +102,13 @@ impl Transform for PartialSortingTransform {
     }
 
     fn generate(&mut self) -> Result<Option<Chunk>> {
-        let is_full = self.top.is_none() && self.rows >= RUN_BLOCKS * self.description.block_rows.max(64);
+        let blocks = if self.has_spilled.load(Relaxed) { SPILLED_RUN_BLOCKS } else { RUN_BLOCKS };
+        let is_long = self.rows >= blocks * self.description.block_rows.max(64) || self.bytes >= self.max_run_bytes;
+        let is_full = self.top.is_none() && is_long;
         if self.rows == 0 || !(is_full || self.has_finished) {
             return Ok(None);
         }
-        self.rows = 0;
+        (self.rows, self.bytes) = (0, 0);
         let SortDescription { keys, limit, limit_by, .. } = &*self.description;
         let run = sorted(&std::mem::take(&mut self.chunks), keys, *limit);
         let Some((prefix, rows)) = *limit_by else { return Ok(Some(run)) };

@@ -1,12 +1,25 @@
 //! Window functions of a row's position: ranks, and values from other rows.
 
+use std::ops::Range;
+
 use headrace_columns::slices::{Effort, slices_of};
 use headrace_columns::{Column, DataType, Result, bail};
 
 use super::WindowKind;
 use super::frames::{Frames, Layout};
 
-pub(super) async fn rank(kind: &WindowKind, layout: &Layout, effort: &mut Effort) -> Column {
+/// Where some rows lie in a partition of which they are only a part.
+pub(super) struct Place {
+    pub first_row: u64,
+    /// The number of the first row's run of peers.
+    pub first_run: u64,
+    /// From the first peer of the first row to the last peer of the last.
+    pub peers: Range<u64>,
+    pub partition_rows: u64,
+}
+
+/// Without a `place`, the layout has whole partitions.
+pub(super) async fn rank(kind: &WindowKind, layout: &Layout, place: Option<Place>, effort: &mut Effort) -> Column {
     let (mut whole, mut shares) = (Vec::<u64>::new(), Vec::<f64>::new());
     match kind {
         WindowKind::PercentRank | WindowKind::CumeDist => shares.reserve(layout.rows),
@@ -14,15 +27,20 @@ pub(super) async fn rank(kind: &WindowKind, layout: &Layout, effort: &mut Effort
     }
     for runs in &layout.partitions {
         let partition = layout.rows_of(runs.clone());
-        let size = partition.len() as u64;
+        let rows = partition.len() as u64;
+        let entire = Place { first_row: 0, first_run: 0, peers: 0..rows, partition_rows: rows };
+        let place = place.as_ref().unwrap_or(&entire);
+        let (size, position_of) = (place.partition_rows, |row: usize| place.first_row + (row - partition.start) as u64);
         for run in runs.clone() {
             let peers = layout.rows_of(run..run + 1);
-            let positions = (peers.start - partition.start) as u64..(peers.end - partition.start) as u64;
+            let positions = position_of(peers.start)..position_of(peers.end);
+            let before = if run == runs.start { place.peers.start } else { positions.start };
+            let through = if run + 1 == runs.end { place.peers.end } else { positions.end };
             match kind {
-                WindowKind::Rank => whole.resize(peers.end, positions.start + 1),
-                WindowKind::DenseRank => whole.resize(peers.end, (run - runs.start) as u64 + 1),
-                WindowKind::PercentRank => shares.resize(peers.end, positions.start as f64 / (size - 1).max(1) as f64),
-                WindowKind::CumeDist => shares.resize(peers.end, positions.end as f64 / size as f64),
+                WindowKind::Rank => whole.resize(peers.end, before + 1),
+                WindowKind::DenseRank => whole.resize(peers.end, place.first_run + (run - runs.start) as u64 + 1),
+                WindowKind::PercentRank => shares.resize(peers.end, before as f64 / (size - 1).max(1) as f64),
+                WindowKind::CumeDist => shares.resize(peers.end, through as f64 / size as f64),
                 WindowKind::Ntile(tiles) => whole.extend(positions.map(|position| tile_of(position, size, *tiles))),
                 _ => whole.extend(positions.map(|position| position + 1)),
             }

@@ -90,6 +90,11 @@ pub(in crate::scalar) fn operator(call: &mut Call<'_>, operator: Operator) -> Re
     }
     let (left, right) = (call.type_of(0), call.type_of(1));
     match unit_of(&right) {
+        // In PostgreSQL and DuckDB a date plus any interval is a timestamp.
+        Some(unit) if left.is_date() && unit >= IntervalKind::Day && call.settings().time_difference_as_interval => {
+            let (day, zone) = (shift(call, unit, sign)?, call.zone(0, 2)?);
+            converted(call, &day, DataType::DateTime64(0, zone))
+        }
         Some(unit) if is_moment(&left) => shift(call, unit, sign),
         Some(_) if left == right => wrapping(call, operator, left),
         Some(_) => append_interval(call, sign),

@@ -70,17 +70,10 @@ fn bind_days(call: &mut Call<'_>, zone_at: usize, kind: NumberKind, course: Cour
     let own = moment(call, 0, zone_at)?;
     let monotonic = (course == Course::Rises).then(|| Monotonic::in_moment(0, &own));
     let kernel = Kernel::new(move |args, _| {
-        let mut days = local_days(&args[0].flat(), &own);
-        let (first, last) =
-            days.iter().fold((i32::MAX, i32::MIN), |(first, last), &day| (first.min(day), last.max(day)));
-        // A block mostly spans far fewer days than it has rows.
-        if (last.abs_diff(first) as usize) < days.len() / 2 {
-            let mut table: Vec<i32> = (first..=last).collect();
-            run(&mut table);
-            days.iter_mut().for_each(|day| *day = table[(*day - first) as usize]);
-        } else {
+        let days = calendar::for_each_day(&local_days(&args[0].flat(), &own), |mut days| {
             run(&mut days);
-        }
+            days
+        });
         Ok(convert(&days.into(), kind))
     });
     call.finish(DataType::number(kind), kernel.sees_constants().cheap().monotonic(monotonic))
@@ -211,6 +204,11 @@ fn time_of_day(column: &Column, data_type: &DataType) -> Column {
     match data_type {
         DataType::DateTime(zone) if zone.fixed_offset() == Some(0) => {
             map(column, |seconds| calendar::DAY.remainder(seconds))
+        }
+        _ if let Some(local) =
+            data_type.time_zone().and_then(|zone| calendar::Seconds::of(column, data_type)?.local(zone)) =>
+        {
+            local.iter().map(|&seconds| calendar::DAY.remainder(seconds)).collect()
         }
         _ => local_seconds(column, data_type).iter().map(|local| local.rem_euclid(SECONDS_PER_DAY) as u32).collect(),
     }

@@ -5,7 +5,7 @@ use headrace_columns::time::{SECONDS_PER_DAY, TimeZone};
 use headrace_columns::{Column, DataType, Result, bail};
 
 use crate::Expr;
-use crate::calendar::{self, column_of, first_of_month, month_number, scale_of, ticks_per_second};
+use crate::calendar::{self, Seconds, column_of, first_of_month, month_number, scale_of, ticks_per_second};
 use crate::framework::{Call, Kernel, Monotonic};
 use crate::numeric::{Divisor, map, to_vec};
 
@@ -59,16 +59,49 @@ impl Period {
             let floored = |ticks: i64| floor(ticks.saturating_mul(up), step) / down;
             return clamped(to_vec(column).into_iter().map(floored).collect(), result);
         }
-        let mut values = if self.unit >= Day { self.first_days(column, own) } else { self.first_seconds(column, own) };
-        if !result.is_date() {
-            let instant = |value: i64| if self.unit >= Day { calendar::start_of_day(value, &self.zone) } else { value };
-            values.iter_mut().for_each(|value| *value = instant(*value).saturating_mul(per_second));
+        let start_of = |instant: i64| instant.saturating_mul(per_second);
+        if self.unit >= Day {
+            let (least, greatest) = calendar::range_of(result);
+            let start_of_day =
+                |day| if result.is_date() { day } else { start_of(calendar::start_of_day(day, &self.zone)) };
+            let starts = calendar::for_each_day(&calendar::local_days(column, own), |days| {
+                self.first_days(days).into_iter().map(|day| start_of_day(day).clamp(least, greatest)).collect()
+            });
+            return column_of(starts, result);
         }
-        clamped(values, result)
+        if divides_day && let Some(starts) = self.floor_near_times(column, own, result) {
+            return starts;
+        }
+        let starts = self.first_seconds(column, own).into_iter();
+        clamped(starts.map(|instant| if result.is_date() { instant } else { start_of(instant) }).collect(), result)
     }
 
-    fn first_days(&self, column: &Column, own: &DataType) -> Vec<i64> {
-        let days = calendar::local_days(column, own).into_iter();
+    /// [`Self::first_seconds`] in vectors, for a period that divides a day.
+    fn floor_near_times(&self, column: &Column, own: &DataType, result: &DataType) -> Option<Column> {
+        let (step, per_second) = (self.ticks(1), ticks_per_second(result));
+        let zone =
+            own.time_zone().filter(|zone| step <= 3_600 || (zone.fixed_offset().is_some() && **zone == self.zone))?;
+        let near = Seconds::of(column, own).filter(|_| !result.is_date())?;
+        let (least, greatest) = calendar::range_of(result);
+        let [first, last] = near.range();
+        if (first - step).checked_mul(per_second)? < least || last.checked_mul(per_second)? > greatest {
+            return None;
+        }
+        let counts_in_utc = (self.unit != Hour && self.count > 1) || zone.fixed_offset() == Some(0);
+        let local = if counts_in_utc { None } else { Some(near.local(zone)?) };
+        let step = Divisor::new(step as u32);
+        let starts = near.values.iter().zip(local.as_ref().unwrap_or(&near.values));
+        let starts: Vec<u32> = starts.map(|(&at, &local)| at - step.remainder(local)).collect();
+        let origin = near.origin();
+        Some(match (result, per_second) {
+            (DataType::DateTime(_), _) => starts.iter().map(|&at| at.wrapping_add(origin as u32)).collect(),
+            (_, 1) => starts.iter().map(|&at| origin + i64::from(at)).collect(),
+            _ => starts.iter().map(|&at| (origin + i64::from(at)) * per_second).collect(),
+        })
+    }
+
+    fn first_days(&self, days: Vec<i32>) -> Vec<i64> {
+        let days = days.into_iter();
         let count = self.count.min(1 << 32);
         match self.unit.months() {
             Some(months) => {

@@ -116,7 +116,8 @@ fn kind_of(typer: &Typer<'_>, written: &ast::Join) -> Result<Join> {
     }
     let keeps = |side: JoinKind| (kind == side || kind == JoinKind::Full) && strictness != JoinStrictness::Semi;
     let (keeps_unmatched_left, keeps_unmatched_right) = (keeps(JoinKind::Left), keeps(JoinKind::Right));
-    Ok(Join { matches, keeps_unmatched_left, keeps_unmatched_right, is_asof, ..Join::inner(Vec::new()) })
+    let keeps_order = kind == JoinKind::Paste;
+    Ok(Join { matches, keeps_unmatched_left, keeps_unmatched_right, is_asof, keeps_order, ..Join::inner(Vec::new()) })
 }
 
 fn join_conditions(

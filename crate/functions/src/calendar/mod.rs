@@ -1,9 +1,11 @@
 //! Columns of dates and times as plain days and seconds, which is how functions compute with them.
 
+mod seconds;
+
 use headrace_columns::text::Interval;
 use headrace_columns::time::{CivilDate, SECONDS_PER_DAY, TimeZone, days_in_month};
 use headrace_columns::{Column, DataType, NumberKind};
-use jiff::Timestamp;
+pub(crate) use seconds::Seconds;
 
 use crate::numeric::{Divisor, convert, to_vec};
 
@@ -72,9 +74,14 @@ pub(crate) fn first_instant_from(local: i64, zone: &TimeZone) -> i64 {
 
 /// Seconds since 1970 on the wall clock of the type's zone.
 pub(crate) fn local_seconds(column: &Column, data_type: &DataType) -> Vec<i64> {
+    if let Some(near) = Seconds::of(column, data_type)
+        && let Some(local) = data_type.time_zone().and_then(|zone| near.local(zone))
+    {
+        return local.iter().map(|&at| near.origin() + i64::from(at)).collect();
+    }
     let mut seconds = instants(column, data_type, &TimeZone::utc());
     if let Some(zone) = data_type.time_zone() {
-        to_local(&mut seconds, zone);
+        seconds.iter_mut().for_each(|instant| *instant = zone.to_local(*instant));
     }
     seconds
 }
@@ -86,6 +93,11 @@ pub(crate) fn local_days(column: &Column, data_type: &DataType) -> Vec<i32> {
         DataType::DateTime(zone) if zone.fixed_offset() == Some(0) => {
             column.as_slice::<u32>().iter().map(|&seconds| DAY.quotient(seconds) as i32).collect()
         }
+        _ if let Some(days) =
+            data_type.time_zone().and_then(|zone| Seconds::of(column, data_type)?.local_days(zone)) =>
+        {
+            days
+        }
         _ => {
             let day = |seconds: &i64| (*seconds).clamp(FIRST_SECOND, LAST_SECOND).div_euclid(SECONDS_PER_DAY) as i32;
             local_seconds(column, data_type).iter().map(day).collect()
@@ -93,35 +105,14 @@ pub(crate) fn local_days(column: &Column, data_type: &DataType) -> Vec<i32> {
     }
 }
 
-/// Turns instants into wall-clock times.
-pub(crate) fn to_local(seconds: &mut [i64], zone: &TimeZone) {
-    match zone.fixed_offset() {
-        Some(0) => {}
-        Some(offset) => seconds.iter_mut().for_each(|instant| *instant = instant.wrapping_add(offset.into())),
-        None => match offsets_over(seconds, zone) {
-            Some(offsets) => seconds.iter_mut().for_each(|instant| {
-                *instant += offsets[offsets.partition_point(|&(since, _)| since <= *instant) - 1].1;
-            }),
-            None => seconds.iter_mut().for_each(|instant| *instant = zone.to_local(*instant)),
-        },
+/// A function of days, which is worked out once for each if the days are far fewer than the rows, as they mostly are.
+pub(crate) fn for_each_day<T: Copy>(days: &[i32], function: impl FnOnce(Vec<i32>) -> Vec<T>) -> Vec<T> {
+    let (first, last) = days.iter().fold((i32::MAX, i32::MIN), |(first, last), &day| (first.min(day), last.max(day)));
+    if last.abs_diff(first) as usize >= days.len() / 2 {
+        return function(days.to_vec());
     }
-}
-
-/// The offsets that hold over these instants, each with its start, if they are few enough to be worth listing.
-fn offsets_over(seconds: &[i64], zone: &TimeZone) -> Option<Vec<(i64, i64)>> {
-    let (first, last) = (*seconds.iter().min()?, *seconds.iter().max()?);
-    Timestamp::from_second(last).ok()?;
-    let mut offsets = vec![(first, zone.offset_at(first).into())];
-    for change in zone.rules().following(Timestamp::from_second(first).ok()?) {
-        if change.timestamp().as_second() > last {
-            break;
-        }
-        if offsets.len() > seconds.len() / 8 {
-            return None;
-        }
-        offsets.push((change.timestamp().as_second(), change.offset().seconds().into()));
-    }
-    Some(offsets)
+    let table = function((first..=last).collect());
+    days.iter().map(|&day| table[(day - first) as usize]).collect()
 }
 
 /// A column of the given type from its days or ticks. What does not fit wraps.
