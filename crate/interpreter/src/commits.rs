@@ -2,6 +2,7 @@
 
 use headrace_columns::watch::Watch;
 use headrace_columns::{Result, bail};
+use headrace_pipeline::memory::without_limit;
 use headrace_planner::Context;
 use headrace_storage::Catalog;
 
@@ -10,11 +11,13 @@ use crate::queue::Ticket;
 use crate::saved::SharedStore;
 use crate::sequences::sequence_changes;
 use crate::session::Session;
+use crate::sharing::Claim;
 
 pub(crate) struct Committer<'a> {
     /// What the statement started from.
     pub context: &'a Context,
     pub ticket: &'a Ticket,
+    pub claim: &'a Claim,
     pub store: &'a SharedStore,
 }
 
@@ -45,15 +48,22 @@ impl Committer<'_> {
     pub async fn commit(&self, change: &dyn Fn(&mut Session) -> Result<()>) -> Result<()> {
         let mut guard = self.store.lock().await;
         if let Some(store) = guard.as_mut() {
-            let mut next = self.ticket.committed();
+            let before = self.ticket.committed();
+            let mut next = before.clone();
             change(&mut next)?;
-            store.write(next.committed_catalog(), &self.context.execution).await?;
+            let (receipts, mut catalog) = (self.claim.receipts_after(&before, &next), next.committed_catalog().clone());
+            catalog.receipts = receipts.encode();
+            store.write(&catalog, &self.context.execution).await?;
+            self.claim.keep(receipts);
         }
-        self.ticket.commit(change)
+        self.commit_in_memory(change)
     }
 
     /// A change that is never saved: of settings, the current database or the state of the transaction.
     pub fn commit_in_memory(&self, change: &dyn Fn(&mut Session) -> Result<()>) -> Result<()> {
-        self.ticket.commit(change)
+        let before = without_limit(|| self.ticket.committed());
+        self.ticket.commit(change)?;
+        without_limit(|| self.claim.publish(&before, &self.ticket.committed()));
+        Ok(())
     }
 }

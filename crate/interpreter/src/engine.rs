@@ -1,15 +1,14 @@
 //! A database, and the calls on it.
 
-use std::cell::RefCell;
 use std::rc::Rc;
 use std::sync::Arc;
 
 use headrace_columns::host::Host;
-use headrace_columns::{Dialect, Error, Result, Settings};
+use headrace_columns::{Error, Result};
+use headrace_pipeline::memory::without_limit;
 use headrace_pipeline::{ExecutionContext, ThreadPool};
 use headrace_planner::Context;
 use headrace_sql::ast;
-use headrace_storage::Catalog;
 
 use crate::access::{Use, Write, writes_of};
 use crate::call::{Call, Outbox};
@@ -17,20 +16,24 @@ use crate::commits::Committer;
 use crate::execute::execute_query;
 use crate::insert::{InsertRows, Load, insert_rows, load_files};
 use crate::output::Output;
-use crate::queue::{Queue, Ticket};
+use crate::queue::Ticket;
 use crate::request::{Request, check_allowed, context_of, read_only};
 use crate::saved;
 use crate::saved::{Opening, SharedStore};
+use crate::sequences::drop_orphans;
 use crate::session::Session;
+use crate::sharing::{Claim, Ledger, Member, SessionState};
 
-/// Clones are the same database.
+/// One session of a database. Clones are the same session.
 #[derive(Clone)]
 pub struct Engine {
     host: Arc<dyn Host>,
     pool: Arc<ThreadPool>,
     threads: usize,
-    queue: Rc<RefCell<Queue>>,
+    member: Rc<Member>,
     store: SharedStore,
+    /// The number that a call has in receipts.
+    call_number: u32,
 }
 
 impl Engine {
@@ -41,15 +44,38 @@ impl Engine {
         threads: usize,
         initial: &[(String, String)],
     ) -> Result<Engine> {
-        let mut settings = Settings::of(Dialect::Standard);
-        initial.iter().try_for_each(|(name, value)| settings.set(name, &value.as_str().into()))?;
-        let session = Session {
-            catalog: Catalog::default(),
-            settings: Arc::new(settings),
-            database: "default".into(),
-            transaction: None,
-        };
-        Ok(Engine { host, pool, threads: threads.max(1), queue: Queue::new(session), store: SharedStore::default() })
+        let member = Member::first(Session::new(initial, "default")?);
+        Ok(Engine { host, pool, threads: threads.max(1), member, store: SharedStore::default(), call_number: 0 })
+    }
+
+    /// Another session of the same database. With a key, its commits leave receipts.
+    pub fn session(&self, host: Arc<dyn Host>, key: Option<u64>, state: SessionState) -> Result<Engine> {
+        Ok(Engine { host, member: self.member.sibling(key, state)?, ..self.clone() })
+    }
+
+    /// The same session, for making the call of this number.
+    pub fn numbered(&self, call_number: u32) -> Engine {
+        Engine { call_number, ..self.clone() }
+    }
+
+    /// The receipts of all sessions by their keys, those that an earlier engine stored included.
+    pub fn ledgers(&self) -> Vec<(u64, Ledger)> {
+        self.member.ledgers()
+    }
+
+    /// The session of this key will not come back.
+    pub fn forget_session(&self, key: u64) {
+        self.member.forget_session(key);
+    }
+
+    /// The caller has the answer to this call, and needs its receipt no more.
+    pub fn forget_call(&self, call: u32) {
+        self.member.forget_call(call);
+    }
+
+    /// The state of a session with a key, if this call has changed it.
+    pub fn state_changed_by(&self, call: u32) -> Option<SessionState> {
+        self.member.state_changed_by(call)
     }
 
     fn execution(&self) -> ExecutionContext {
@@ -60,9 +86,11 @@ impl Engine {
     pub fn query(&self, request: Request) -> Call {
         let writes_in = |statements: &[ast::Statement]| statements.iter().flat_map(writes_of).collect();
         // While the dialect is in doubt the script cannot be parsed, and so may turn out to write anything.
-        let script = request.dialect().or(self.queue.borrow().dialect()).map(|dialect| request.parse(dialect));
+        let script = request.dialect().or(self.member.queue.borrow().dialect()).map(|dialect| request.parse(dialect));
         let writes = script.as_ref().map_or_else(|| vec![Write::Dialect], |(statements, _)| writes_in(statements));
-        let ticket = Ticket::new(&self.queue, writes, &request.settings);
+        let ticket = Ticket::new(&self.member.queue, writes, &request.settings);
+        let may_write = script.as_ref().is_none_or(|(statements, _)| Claim::span_of(statements) > 0);
+        let claim = Claim::new(&self.member, self.call_number, may_write);
         let (execution, outbox) = (self.execution(), Outbox::default());
         let (progress, events) = (execution.progress.clone(), outbox.clone());
         let store = self.store.clone();
@@ -75,18 +103,32 @@ impl Engine {
                     script
                 }
             };
+            let writing_span = Claim::span_of(&statements);
+            if writing_span == 0 {
+                claim.release();
+            }
             for (position, statement) in statements.iter().enumerate() {
                 execution.yield_if_due().await;
-                let session = ticket.turn(&Use::statement(statement, &request.settings)).await;
+                let used = Use::statement(statement, &request.settings);
+                let session = ticket.turn(&used).await;
                 check_allowed(statement, &session, &request)?;
-                let context = context_of(session, &request, Some(statement), &execution)?;
+                if !claim.admit(statement, &used, session).await? {
+                    ticket.release(writes_of(statement).len());
+                    continue;
+                }
+                // Other sessions may have committed meanwhile.
+                let context = context_of(ticket.turn(&used).await, &request, Some(statement), &execution)?;
                 let is_last = position + 1 == statements.len() && parsed.is_ok();
-                let committer = Committer { context: &context, ticket: &ticket, store: &store };
+                claim.reach(&statements[..=position], is_last);
+                let committer = Committer { context: &context, ticket: &ticket, claim: &claim, store: &store };
                 let output = Output { context: &context, outbox: &outbox, format: statement.format.clone(), is_last };
                 // Counting allocates, and nothing may fail after a commit.
                 let writes = writes_of(statement).len();
                 let returned = execute_query(&context, &committer, &output, &request.sql, statement).await?;
                 ticket.release(writes);
+                if position + 1 == writing_span {
+                    claim.release();
+                }
                 if let Some(block) = returned {
                     output.send_block(block).await?;
                 }
@@ -112,7 +154,7 @@ impl Engine {
 
     /// Ends when a commit has changed what the script would read. It runs nothing.
     pub fn next_change(&self, request: Request) -> Call {
-        let ticket = Ticket::new(&self.queue, Vec::new(), &request.settings);
+        let ticket = Ticket::new(&self.member.queue, Vec::new(), &request.settings);
         let work = async move {
             let (statements, _) = request.parse(ticket.turn(&Use::session()).await.settings.dialect);
             let uses: Vec<Use<'_>> = statements.iter().map(|own| Use::statement(own, &request.settings)).collect();
@@ -130,14 +172,23 @@ impl Engine {
         })
     }
 
-    /// Fills a new engine from a saved file, or from the files that it is to keep up to date from now on.
+    /// Fills a database that has no tables from a saved file, or a new engine from the files that it is to keep up to
+    /// date from now on.
     pub fn open(&self, opening: Opening) -> Call {
-        self.call(None, vec![Write::Session], Vec::new(), async |context, committer, _| {
-            let catalog = saved::open(context, committer.store, opening).await?;
-            committer.commit_in_memory(&|session| {
+        let (member, opens_store) = (self.member.clone(), opening.persist.is_some());
+        self.call(None, vec![Write::Session], Vec::new(), async move |context, committer, _| {
+            let mut catalog = saved::open(context, committer.store, opening).await?;
+            let receipts = std::mem::take(&mut catalog.receipts);
+            without_limit(|| drop_orphans(&mut catalog));
+            let replace = |session: &mut Session| {
                 session.catalog = catalog.clone();
                 Ok(())
-            })
+            };
+            if !opens_store {
+                return committer.commit(&replace).await;
+            }
+            without_limit(|| member.restore_receipts(&receipts));
+            committer.commit_in_memory(&replace)
         })
     }
 
@@ -169,14 +220,20 @@ impl Engine {
         settings: Vec<(String, String)>,
         run: impl AsyncFnOnce(&Context, &Committer<'_>, &Output<'_>) -> Result<()> + 'static,
     ) -> Call {
-        let (ticket, store) = (Ticket::new(&self.queue, writes, &settings), self.store.clone());
+        let may_write = !writes.is_empty();
+        let claim = Claim::new(&self.member, self.call_number, may_write);
+        let (ticket, store) = (Ticket::new(&self.member.queue, writes, &settings), self.store.clone());
         let (execution, outbox) = (self.execution(), Outbox::default());
         let (progress, events) = (execution.progress.clone(), outbox.clone());
         let work = async move {
-            let used = table.as_ref().map_or_else(Use::everything, |name| Use::table(name, &settings));
+            let used = table.as_ref().map_or_else(|| Use::everything(&settings), |name| Use::table(name, &settings));
+            claim.check(None, &used, &ticket.turn(&used).await)?;
+            if may_write {
+                claim.turn().await;
+            }
             let session = ticket.turn(&used).await;
             let context = context_of(session, &Request { settings, ..Request::default() }, None, &execution)?;
-            let committer = Committer { context: &context, ticket: &ticket, store: &store };
+            let committer = Committer { context: &context, ticket: &ticket, claim: &claim, store: &store };
             let output = Output { context: &context, outbox: &outbox, format: None, is_last: true };
             run(&context, &committer, &output).await.map_err(Error::without_span)?;
             ticket.release(usize::MAX);

@@ -12,6 +12,7 @@ use std::task::{Poll, Waker};
 
 use headrace_columns::{Dialect, Result};
 use headrace_pipeline::memory::without_limit;
+use headrace_storage::Catalog;
 
 use crate::access::{CallSettings, Use, UsedTables, Write, database_in};
 use crate::session::{Session, Transaction};
@@ -52,6 +53,31 @@ impl Queue {
         let may_change =
             self.places.iter().flat_map(|place| &place.writes).any(|write| matches!(write, Write::Dialect));
         (!may_change).then_some(self.session.settings.dialect)
+    }
+
+    /// With every commit so far.
+    pub fn session(&self) -> &Session {
+        &self.session
+    }
+
+    /// Takes in another session's commit, which all calls see from their next statement on.
+    pub fn adopt(queue: &RefCell<Queue>, change: &dyn Fn(&mut Catalog)) {
+        let watchers = {
+            let queue = &mut *queue.borrow_mut();
+            let mut last: Option<(Catalog, Catalog)> = None;
+            for session in queue.places.iter_mut().map(|place| &mut place.session).chain([&mut queue.session]) {
+                match last.as_ref().filter(|(before, _)| before.is_same_as(&session.catalog)) {
+                    Some((_, after)) => session.catalog = after.clone(),
+                    None => {
+                        let before = session.catalog.clone();
+                        change(&mut session.catalog);
+                        last = Some((before, session.catalog.clone()));
+                    }
+                }
+            }
+            std::mem::take(&mut queue.watchers)
+        };
+        watchers.into_values().for_each(Waker::wake);
     }
 
     fn position(&self, number: u64) -> usize {

@@ -32,10 +32,19 @@ pub(crate) fn user_of<'a>(catalog: &'a Catalog, sequence: &str) -> Option<&'a st
 
 /// The sequences that are new or, with `None`, gone. One that was made for a column goes with the column.
 pub(crate) fn sequence_changes(old: &Catalog, new: &Catalog) -> Vec<(String, Option<Sequence>)> {
-    let is_kept = |name: &str| new.sequences().get(name).is_some_and(|it| !it.is_owned || user_of(new, name).is_some());
+    // One without a user in either catalog belongs to another session's temporary table.
+    let is_foreign = |name: &str| old.sequences().contains_key(name) && user_of(old, name).is_none();
+    let is_used = |name: &str| user_of(new, name).is_some() || is_foreign(name);
+    let is_kept = |name: &str| new.sequences().get(name).is_some_and(|it| !it.is_owned || is_used(name));
     let gone = old.sequences().keys().filter(|name| !is_kept(name)).map(|name| (name.clone(), None));
     let added = new.sequences().iter().filter(|(name, it)| old.sequences().get(*name) != Some(it) && is_kept(name));
     gone.chain(added.map(|(name, sequence)| (name.clone(), Some(sequence.clone())))).collect()
+}
+
+/// Drops the sequences that a file has of temporary tables.
+pub(crate) fn drop_orphans(catalog: &mut Catalog) {
+    let before = catalog.clone();
+    catalog.sequences_mut().retain(|name, sequence| !sequence.is_owned || user_of(&before, name).is_some());
 }
 
 /// Gives an identity column a new sequence, and a default that reads it.

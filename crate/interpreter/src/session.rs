@@ -3,7 +3,7 @@
 use std::rc::Rc;
 use std::sync::Arc;
 
-use headrace_columns::{Result, Settings};
+use headrace_columns::{Dialect, Result, Settings};
 use headrace_storage::Catalog;
 
 #[derive(Clone)]
@@ -15,6 +15,13 @@ pub(crate) struct Session {
 }
 
 impl Session {
+    pub fn new(initial: &[(String, String)], database: &str) -> Result<Session> {
+        let mut settings = Settings::of(Dialect::Standard);
+        initial.iter().try_for_each(|(name, value)| settings.set(name, &value.as_str().into()))?;
+        let (catalog, settings) = (Catalog::default(), Arc::new(settings));
+        Ok(Session { catalog, settings, database: database.into(), transaction: None })
+    }
+
     pub fn is_same_as(&self, other: &Session) -> bool {
         self.catalog.is_same_as(&other.catalog)
             && Arc::ptr_eq(&self.settings, &other.settings)

@@ -1,4 +1,4 @@
-//! BEGIN, COMMIT and ROLLBACK. A database has one session, so a transaction takes in every call until it ends.
+//! BEGIN, COMMIT and ROLLBACK. A transaction takes in every call of its session until it ends.
 //!
 //! Statements inside it change the session's catalog as ever, but not the disk. A write that fails or is cancelled
 //! fails the whole transaction, so that COMMIT never keeps a part of it.

@@ -2,6 +2,7 @@
 
 use std::rc::Rc;
 use std::sync::{Arc, LazyLock};
+use std::task::Waker;
 
 use headrace_columns::host::{DiskFile, File};
 use headrace_columns::{Result, error};
@@ -13,7 +14,7 @@ use wasm_bindgen::prelude::*;
 
 use crate::disk::WorkerFile;
 use crate::failure::{Failure, to_js};
-use crate::host::{Embedder, RegisteredFile, WorkerHost, set_embedder};
+use crate::host::{Embedder, RegisteredFile, WorkerHost, job_waker, set_embedder};
 use crate::input::{EncodedParameters, EncodedRows};
 use crate::job::Job;
 use crate::output::{Mode, Output};
@@ -65,26 +66,33 @@ struct LoadedFile {
     range: Option<(f64, f64)>,
 }
 
-fn from_js<T: DeserializeOwned>(value: JsValue) -> Result<T> {
+pub(crate) fn from_js<T: DeserializeOwned>(value: JsValue) -> Result<T> {
     // The bindings trap, and do not unwind, if the room for a string is refused.
     memory::without_limit(|| serde_wasm_bindgen::from_value(value))
         .map_err(|problem| error!(BAD_ARGUMENTS, "Bad arguments: {problem}"))
 }
 
 /// A failure is thrown as a plain object.
-fn guarded<T>(task: impl FnOnce() -> Result<T>) -> Result<T, JsValue> {
+pub(crate) fn guarded<T>(task: impl FnOnce() -> Result<T>) -> Result<T, JsValue> {
     catch_panic(task).map_err(|error| to_js(&Failure::new(&error, "")))
 }
 
+/// One session of a database.
 #[wasm_bindgen]
 pub struct Database {
-    engine: Engine,
-    host: Arc<WorkerHost>,
+    pub(crate) engine: Engine,
+    pub(crate) host: Arc<WorkerHost>,
 }
 
 // The engine commits a statement wholly or not at all, so a panic leaves it usable.
 impl std::panic::UnwindSafe for Database {}
 impl std::panic::RefUnwindSafe for Database {}
+
+impl Database {
+    fn waker(&self, id: u32) -> Waker {
+        job_waker(id, self.host.session)
+    }
+}
 
 #[wasm_bindgen]
 impl Database {
@@ -106,7 +114,7 @@ impl Database {
         guarded(|| {
             let Query { sql, mode, format, settings, parameters } = from_js(query)?;
             let request = Request { sql: sql.clone(), parameters: Some(Rc::new(parameters)), settings };
-            Ok(Job::new(id, self.engine.query(request), Output::new(mode, format), sql))
+            Ok(Job::new(self.waker(id), self.engine.numbered(id).query(request), Output::new(mode, format), sql))
         })
     }
 
@@ -116,12 +124,14 @@ impl Database {
         guarded(|| {
             let Query { sql, settings, parameters, .. } = from_js(query)?;
             let call = self.engine.next_change(Request { sql, parameters: Some(Rc::new(parameters)), settings });
-            Ok(Job::new(id, call, Output::new(Mode::Discard, None), String::new()))
+            Ok(Job::new(self.waker(id), call, Output::new(Mode::Discard, None), String::new()))
         })
     }
 
     pub fn save(&self, id: u32) -> Result<Job, JsValue> {
-        guarded(|| Ok(Job::new(id, self.engine.save(), Output::new(Mode::FormattedStream, None), String::new())))
+        guarded(|| {
+            Ok(Job::new(self.waker(id), self.engine.save(), Output::new(Mode::FormattedStream, None), String::new()))
+        })
     }
 
     /// `store` is empty, or has the files of a persistent database: its two logs and its data.
@@ -130,14 +140,19 @@ impl Database {
             let file = |number: i32| Arc::new(WorkerFile(number)) as Arc<dyn DiskFile>;
             let files = |&[a, b, data]: &[i32; 3]| PersistentFiles { logs: [a, b].map(file), data: file(data) };
             let opening = Opening { from: from.map(file), persist: store.first_chunk().map(files) };
-            Ok(Job::new(id, self.engine.open(opening), Output::new(Mode::Discard, None), String::new()))
+            Ok(Job::new(
+                self.waker(id),
+                self.engine.numbered(id).open(opening),
+                Output::new(Mode::Discard, None),
+                String::new(),
+            ))
         })
     }
 
     pub fn insert(&self, id: u32, table: String, rows: JsValue) -> Result<Job, JsValue> {
         guarded(|| {
-            let call = self.engine.insert(&table, Box::new(from_js::<EncodedRows>(rows)?));
-            Ok(Job::new(id, call, Output::new(Mode::Columns, None), String::new()))
+            let call = self.engine.numbered(id).insert(&table, Box::new(from_js::<EncodedRows>(rows)?));
+            Ok(Job::new(self.waker(id), call, Output::new(Mode::Columns, None), String::new()))
         })
     }
 
@@ -156,8 +171,8 @@ impl Database {
                 None => NamedFile { name, file: contents[at].clone() },
             };
             let load = Load { files: files.into_iter().map(named).collect(), is_list, format, replaces };
-            let call = self.engine.load(&table, load, settings);
-            Ok(Job::new(id, call, Output::new(Mode::Columns, None), String::new()))
+            let call = self.engine.numbered(id).load(&table, load, settings);
+            Ok(Job::new(self.waker(id), call, Output::new(Mode::Columns, None), String::new()))
         })
     }
 

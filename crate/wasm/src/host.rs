@@ -25,7 +25,7 @@ extern "C" {
 
     /// Asks for a job to be polled.
     #[wasm_bindgen(method)]
-    fn wake(this: &Embedder, job: u32);
+    fn wake(this: &Embedder, job: u32, session: f64);
 
     /// Asks for bytes, which come through [`finish_read`].
     #[wasm_bindgen(method)]
@@ -37,11 +37,11 @@ extern "C" {
 
     /// Asks for a file on a server, which comes through [`finish_open`]. Only the engine's own thread calls it.
     #[wasm_bindgen(method)]
-    fn open(this: &Embedder, read: u32, url: &str);
+    fn open(this: &Embedder, read: u32, url: &str, session: f64);
 
     /// Numbers a query for a server, whose answer is then read as a file is, but piece after piece.
     #[wasm_bindgen(method)]
-    fn remote(this: &Embedder, url: &str, sql: &str) -> u32;
+    fn remote(this: &Embedder, url: &str, sql: &str, session: f64) -> u32;
 
     /// Nothing will read this file again.
     #[wasm_bindgen(method)]
@@ -71,17 +71,20 @@ pub fn with_embedder<T>(call: impl FnOnce(&Embedder) -> T) -> T {
     EMBEDDER.with_borrow(|embedder| call(embedder.as_ref().expect("each thread starts by setting its embedder")))
 }
 
-pub fn job_waker(job: u32) -> Waker {
-    struct JobWaker(u32);
+pub fn job_waker(job: u32, session: f64) -> Waker {
+    struct JobWaker(u32, f64);
     impl Wake for JobWaker {
         fn wake(self: Arc<Self>) {
-            with_embedder(|embedder| embedder.wake(self.0));
+            with_embedder(|embedder| embedder.wake(self.0, self.1));
         }
     }
-    Arc::new(JobWaker(job)).into()
+    Arc::new(JobWaker(job, session)).into()
 }
 
+/// Each session has its own.
 pub struct WorkerHost {
+    /// The embedder's number for the session.
+    pub session: f64,
     temporary: Option<Arc<dyn DiskFile>>,
     files: Mutex<BTreeMap<String, Arc<RegisteredFile>>>,
 }
@@ -89,7 +92,11 @@ pub struct WorkerHost {
 impl WorkerHost {
     pub fn new(temporary_file: Option<i32>) -> WorkerHost {
         let temporary = temporary_file.map(|file| Arc::new(WorkerFile(file)) as Arc<dyn DiskFile>);
-        WorkerHost { temporary, files: Mutex::default() }
+        WorkerHost { session: 0.0, temporary, files: Mutex::default() }
+    }
+
+    pub fn for_session(&self, session: f64) -> WorkerHost {
+        WorkerHost { session, temporary: self.temporary.clone(), files: Mutex::default() }
     }
 
     pub fn register_file(&self, name: String, id: u32, size: u64) {
@@ -126,7 +133,7 @@ impl Host for WorkerHost {
 
     fn url(&self, url: &str) -> Result<PendingFile> {
         let mut read = Read::new();
-        with_embedder(|embedder| embedder.open(read.0, url));
+        with_embedder(|embedder| embedder.open(read.0, url, self.session));
         Ok(Box::pin(async move {
             std::future::poll_fn(|context| read.poll(context)).await?;
             Ok(lock(&READS).get_mut(&read.0).and_then(|state| state.opened.take()).expect("an answer has its file"))
@@ -134,7 +141,7 @@ impl Host for WorkerHost {
     }
 
     fn remote(&self, url: &str, sql: &str) -> Result<Box<dyn Response>> {
-        let file = RegisteredFile { id: with_embedder(|embedder| embedder.remote(url, sql)), size: 0 };
+        let file = RegisteredFile { id: with_embedder(|embedder| embedder.remote(url, sql, self.session)), size: 0 };
         Ok(Box::new(file))
     }
 

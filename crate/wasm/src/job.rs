@@ -12,7 +12,6 @@ use serde::Serialize;
 use wasm_bindgen::prelude::*;
 
 use crate::failure::{Failure, to_js};
-use crate::host::job_waker;
 use crate::output::Output;
 use crate::packing::{self, PackedField};
 use crate::trace::PackedTrace;
@@ -79,10 +78,10 @@ impl std::panic::UnwindSafe for Job {}
 impl std::panic::RefUnwindSafe for Job {}
 
 impl Job {
-    pub(crate) fn new(id: u32, call: Call, output: Output, sql: String) -> Job {
+    pub(crate) fn new(waker: Waker, call: Call, output: Output, sql: String) -> Job {
         let progress = call.progress();
         let step = Box::pin(Run { call, output, is_done: false }.advance());
-        Job { step: Some(step), waker: job_waker(id), progress, sql }
+        Job { step: Some(step), waker, progress, sql }
     }
 
     fn counters(&self) -> Counters {

@@ -17,6 +17,7 @@ mod input;
 mod job;
 mod output;
 mod packing;
+mod sharing;
 mod trace;
 
 pub use database::Database;

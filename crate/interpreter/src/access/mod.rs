@@ -43,8 +43,8 @@ impl<'a> Use<'a> {
         Use { subject, settings, references: OnceCell::new() }
     }
 
-    pub fn everything() -> Use<'a> {
-        Use::new(Subject::Everything, &[])
+    pub fn everything(settings: CallSettings<'a>) -> Use<'a> {
+        Use::new(Subject::Everything, settings)
     }
 
     /// No table.
@@ -59,6 +59,12 @@ impl<'a> Use<'a> {
 
     pub fn statement(statement: &'a Statement, settings: CallSettings<'a>) -> Use<'a> {
         Use::new(Subject::Statement(statement), settings)
+    }
+
+    /// Whether the call keeps out of an open transaction, as a watch does.
+    pub fn sees_only_committed(&self) -> bool {
+        let value_of = |name: &str| self.settings.iter().rfind(|setting| setting.0 == name).map(|it| it.1.as_str());
+        value_of("readonly") == Some("1") && value_of("read_uncommitted") == Some("0")
     }
 
     /// Each of the writes comes with the current database of its own call.

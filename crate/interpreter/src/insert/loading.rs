@@ -53,6 +53,7 @@ pub(crate) async fn load_files(
         Loader { context, name, format, is_thorough: false, was_sampled: true, null_columns: BTreeSet::new() }
             .load(&files)
             .await?;
+    committer.claim.count_rows(report.row_count, report.skipped_count);
     // Nothing that can fail comes after the commit.
     output.send_block(report.into_block()).await?;
     committer.commit_tables(&catalog).await
