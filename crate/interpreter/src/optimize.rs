@@ -1,7 +1,7 @@
 //! OPTIMIZE.
 
 use headrace_columns::{Header, Result, bail, error};
-use headrace_pipeline::{CompletedExecutor, Pipe, Transform};
+use headrace_pipeline::{CompletedExecutor, Pipe};
 use headrace_planner::Context;
 use headrace_sql::ast;
 use headrace_storage::{Folding, Optimization, TableDefinition, TableSink, Written};
@@ -28,7 +28,7 @@ pub(crate) async fn run_optimize(context: &Context, committer: &Committer<'_>, o
     let (mut pipe, written) = (Pipe::empty(Header::default()), Written::default());
     let sink = TableSink::new(table, &context.settings, written.clone())?.optimizing(optimization);
     pipe.resize(1);
-    pipe.add_transform(Header::default(), sink.into_processor(), 1);
+    pipe.add_transform(Header::default(), sink.on_threads(context.execution.max_threads), 1);
     CompletedExecutor::new(pipe.into(), &context.execution).run().await?;
     committer.commit_tables(&catalog_with(context, &id, table.with_parts(written.take()?))?).await
 }

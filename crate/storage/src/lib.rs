@@ -11,6 +11,7 @@ mod merge;
 mod mutation;
 mod packed_conditions;
 mod paging;
+mod parallel_sink;
 mod part;
 mod pruning;
 mod scan;

@@ -8,7 +8,7 @@ use headrace_columns::slices::{Effort, at_once};
 use headrace_columns::{Chunk, Result};
 
 use crate::folding::{KeyGroups, KeyRanges, Purpose, fold};
-use crate::part::{MAX_PART_ROWS, max_part_bytes, rebuildable_bytes};
+use crate::part::{Jobs, MAX_PART_ROWS, max_part_bytes, rebuildable_bytes};
 use crate::{EngineKind, Lineage, Part, PartBuilder, TableDefinition};
 
 /// As in ClickHouse, a few small inserts stay parts of their own, and are not folded yet.
@@ -85,6 +85,10 @@ impl Merge {
             Input::Granules(parts.into_iter().flat_map(granules).collect())
         };
         Merge { definition, optimization, input, open: None, template, merged: Vec::new() }
+    }
+
+    pub fn jobs(&self) -> Option<&Jobs> {
+        self.open.as_ref().map(PartBuilder::jobs)
     }
 
     /// True when it is done.

@@ -9,7 +9,7 @@ use headrace_pipeline::memory::without_limit;
 use headrace_pipeline::{Transform, catch_panic, lock};
 
 use crate::merge::{Merge, due};
-use crate::part::{Partitioner, max_part_bytes};
+use crate::part::{Jobs, Partitioner, max_part_bytes};
 use crate::{EngineKind, Lineage, Optimization, Part, PartBuilder, Partition, StoredTable, TableDefinition};
 
 /// Each costs a part, so a key with more values than this is a mistake.
@@ -73,6 +73,14 @@ impl TableSink {
         let ids = self.parts.iter().map(|part| part.partition.id.clone());
         let touched = ids.filter(|id| optimization.partition.as_ref().is_none_or(|only| only == id)).collect();
         TableSink { touched, optimization: Some(optimization), ..self }
+    }
+
+    /// Those of the part that is being built. A merge that may be given up keeps its own, so that it fails alone.
+    pub(crate) fn jobs(&self) -> Option<&Jobs> {
+        match &self.merge {
+            Some((merge, _)) => merge.jobs().filter(|_| self.optimization.is_some() || self.is_folding_insert),
+            None => self.closing.front().map(|(_, builder)| builder.jobs()),
+        }
     }
 
     fn places_of(&self, partition: &str) -> Range<usize> {

@@ -128,7 +128,7 @@ async fn add_sink(
     }
     pipeline.add_per_stream(definition.header.clone(), || SquashingTransform::new(MIN_BLOCK_ROWS).into_processor());
     let sink = TableSink::new(table, &context.settings, written.clone())?;
-    pipeline.add_transform(Header::default(), sink.into_processor(), 1);
+    pipeline.add_transform(Header::default(), sink.on_threads(context.execution.max_threads), 1);
     Ok(())
 }
 

@@ -1,14 +1,14 @@
-//! Making a part out of chunks, a column at a time.
+//! Making a part out of chunks. Its columns are finished one by one, so that only a few are ever at their full width.
 
 use std::sync::Arc;
 
-use headrace_columns::slices::{Effort, Sliced};
+use headrace_columns::slices::{Effort, SLICE_ROWS, Sliced};
 use headrace_columns::sort::{SortKey, sort_in_slices};
 use headrace_columns::{Chunk, Column, DataType, Header};
-
 use headrace_pipeline::{fail_task, memory};
 
-use super::strings::Strings;
+use super::gathering::Gathering;
+use super::jobs::{Job, Jobs};
 use super::{Part, PartColumn};
 use crate::{DataFile, TableDefinition};
 
@@ -29,48 +29,9 @@ pub(crate) fn rebuildable_bytes() -> u64 {
     memory::limit().map_or(u64::MAX, |limit| limit.saturating_sub(taken) / 3)
 }
 
-enum Gathering {
-    /// With the NULL flags, if the column is nullable.
-    Strings(Strings, Option<Vec<u8>>),
-    /// Joined only at the end, which copies each value once.
-    Other(Vec<Column>),
-}
 
-impl Gathering {
-    fn new(data_type: &DataType) -> Gathering {
-        match data_type.base().is_string() {
-            true => Gathering::Strings(Strings::default(), data_type.is_nullable().then(Vec::new)),
-            false => Gathering::Other(Vec::new()),
-        }
-    }
-
-    fn append(&mut self, column: &Column) {
-        match self {
-            Gathering::Other(pieces) => pieces.push(column.clone()),
-            Gathering::Strings(strings, flags) => {
-                let column = column.without_const();
-                let (values, nulls) = column.split_nulls();
-                strings.append(values);
-                flags.iter_mut().zip(nulls).for_each(|(flags, nulls)| flags.extend_from_slice(nulls));
-            }
-        }
-    }
-
-    fn string_bytes(&self) -> usize {
-        match self {
-            Gathering::Strings(strings, flags) => strings.byte_size() + flags.as_ref().map_or(0, Vec::len),
-            Gathering::Other(_) => 0,
-        }
-    }
-
-    async fn finish(self, effort: &mut Effort) -> Column {
-        match self {
-            Gathering::Other(pieces) => Column::concat_in_slices(&pieces, effort).await.flat(),
-            Gathering::Strings(strings, None) => strings.finish(effort).await,
-            Gathering::Strings(strings, Some(nulls)) => Column::nullable(nulls, strings.finish(effort).await),
-        }
-    }
-}
+/// The columns of a smaller part are not worth handing to other threads.
+const MIN_SHARED_ROWS: usize = SLICE_ROWS / 8;
 
 /// The part that it makes is in no partition yet.
 pub struct PartBuilder {
@@ -78,8 +39,8 @@ pub struct PartBuilder {
     sorting_key: Vec<SortKey>,
     gathering: Vec<Gathering>,
     building: Option<Sliced<Vec<Arc<PartColumn>>>>,
-    /// Of the columns that are not strings.
-    other_bytes: u64,
+    jobs: Jobs,
+    job_in_hand: Option<Sliced<()>>,
     data_file: Option<Arc<DataFile>>,
     part: Part,
 }
@@ -87,8 +48,8 @@ pub struct PartBuilder {
 impl PartBuilder {
     pub fn new(header: Header, sorting_key: Vec<SortKey>) -> PartBuilder {
         let gathering = header.iter().map(|field| Gathering::new(&field.data_type)).collect();
-        let part = Part::default();
-        PartBuilder { header, sorting_key, gathering, building: None, other_bytes: 0, data_file: None, part }
+        let (building, jobs, job_in_hand, part) = Default::default();
+        PartBuilder { header, sorting_key, gathering, building, jobs, job_in_hand, data_file: None, part }
     }
 
     /// If the table's database is persistent, the columns of a large part are written as they are made.
@@ -96,9 +57,9 @@ impl PartBuilder {
         PartBuilder { data_file: definition.data_file.clone(), ..self }
     }
 
-    /// What it holds, until it starts to build.
+    /// What it holds with its numbers at their full width, until it starts to build.
     pub(crate) fn byte_size(&self) -> u64 {
-        self.other_bytes + self.gathering.iter().map(|column| column.string_bytes() as u64).sum::<u64>()
+        self.gathering.iter().map(Gathering::byte_size).sum()
     }
 
     pub(crate) fn rows(&self) -> usize {
@@ -112,21 +73,25 @@ impl PartBuilder {
     pub fn append(&mut self, chunk: &Chunk) {
         self.gathering.iter_mut().zip(chunk.columns()).for_each(|(gathering, column)| gathering.append(column));
         self.part.rows += chunk.rows();
-        let others = self.gathering.iter().zip(chunk.columns()).filter(|pair| matches!(pair.0, Gathering::Other(_)));
-        let flat_bytes =
-            |column: &Column| column.byte_size() as u64 * if column.is_const() { column.len() as u64 } else { 1 };
-        self.other_bytes += others.map(|(_, column)| flat_bytes(column)).sum::<u64>();
+    }
+
+    /// What other threads may do between two steps. They must finish each job that they take.
+    pub(crate) fn jobs(&self) -> &Jobs {
+        &self.jobs
     }
 
     /// Does a little more, once all rows are in. True when the part is ready.
     pub fn step(&mut self) -> bool {
+        if self.jobs.step(&mut self.job_in_hand) {
+            return false;
+        }
         let bytes = self.byte_size();
         let building = self.building.get_or_insert_with(|| {
-            let (gathered, key) = (std::mem::take(&mut self.gathering), self.sorting_key.clone());
-            let file = self.data_file.take().filter(|_| {
+            let data_file = self.data_file.take().filter(|_| {
                 bytes >= MIN_STORED_BYTES.min(max_part_bytes() / 2) || rebuildable_bytes() < max_part_bytes()
             });
-            Sliced::new(sorted_columns(gathered, self.header.clone(), key, self.part.rows, file))
+            let building = Building { header: self.header.clone(), rows: self.part.rows, data_file, jobs: self.jobs.clone() };
+            Sliced::new(building.run(std::mem::take(&mut self.gathering), self.sorting_key.clone()))
         });
         building.step().map(|columns| self.part.columns = columns).is_some()
     }
@@ -136,26 +101,110 @@ impl PartBuilder {
     }
 }
 
-async fn sorted_columns(
-    gathered: Vec<Gathering>,
-    header: Header,
-    sorting_key: Vec<SortKey>,
-    rows: usize,
-    data_file: Option<Arc<DataFile>>,
-) -> Vec<Arc<PartColumn>> {
-    let (effort, mut unsorted, mut columns) = (&mut Effort::default(), Vec::new(), Vec::new());
-    for gathering in gathered {
-        unsorted.push(gathering.finish(effort).await);
-        effort.spend(rows / 4).await;
-    }
-    let order = sort_in_slices(&unsorted, &sorting_key, rows, None, effort).await;
-    let is_in_order = order.is_sorted();
-    for (column, field) in unsorted.into_iter().zip(header.iter()) {
-        let sorted = if is_in_order { column } else { column.take_in_slices(&order, effort).await };
-        columns.push(Arc::new(PartColumn::encode(&sorted, &field.data_type, effort).await));
-        if let Some(file) = &data_file {
-            file.store(&columns[columns.len() - 1..], effort).await.unwrap_or_else(|error| fail_task(error));
+/// A column on its way, in the order of arrival.
+enum Unsorted {
+    Gathered(Gathering),
+    Whole(Column),
+}
+
+impl Unsorted {
+    fn cost(&self) -> u64 {
+        match self {
+            Unsorted::Gathered(gathering) => gathering.cost(),
+            Unsorted::Whole(column) => column.byte_size() as u64,
         }
     }
-    columns
+
+    async fn whole(self, effort: &mut Effort) -> Column {
+        match self {
+            Unsorted::Gathered(gathering) => gathering.finish(effort).await,
+            Unsorted::Whole(column) => column,
+        }
+    }
+}
+
+/// Columns with their positions, and the order of the rows if they are the key's and that order is a new one.
+type Finished = (Vec<(usize, Column)>, Option<Vec<u32>>);
+
+struct Building {
+    header: Header,
+    rows: usize,
+    data_file: Option<Arc<DataFile>>,
+    jobs: Jobs,
+}
+
+impl Building {
+    async fn run(self, gathered: Vec<Gathering>, sorting_key: Vec<SortKey>) -> Vec<Arc<PartColumn>> {
+        let mut columns: Vec<Option<Unsorted>> = gathered.into_iter().map(Unsorted::Gathered).map(Some).collect();
+        let order = if sorting_key.is_empty() { None } else { self.sort(&mut columns, sorting_key).await };
+        let order = Arc::new(order);
+        let jobs = columns.into_iter().flatten().zip(self.header.iter()).map(|(column, field)| {
+            (column.cost(), Box::pin(encoded(column, order.clone(), field.data_type.clone(), self.data_file.clone())) as Job<_>)
+        });
+        self.run_all(jobs.collect()).await
+    }
+
+    /// Dictionaries are sorted meanwhile, since they need no order of the rows.
+    async fn sort(&self, columns: &mut [Option<Unsorted>], key: Vec<SortKey>) -> Option<Vec<u32>> {
+        let (mut jobs, mut keys) = (Vec::new(), Vec::new());
+        for (position, slot) in columns.iter_mut().enumerate() {
+            let is_strings = |column: &mut Unsorted| matches!(column, Unsorted::Gathered(own) if own.is_strings());
+            if key.iter().any(|key| key.column == position) {
+                keys.extend(slot.take().map(|column| (position, column)));
+            } else if let Some(column) = slot.take_if(is_strings) {
+                let cost = column.cost();
+                let job = async move { (vec![(position, column.whole(&mut Effort::default()).await)], None) };
+                jobs.push((cost, Box::pin(job) as Job<Finished>));
+            }
+        }
+        jobs.push((u64::MAX, Box::pin(sorted(keys, key, self.rows))));
+        let mut order = None;
+        for (finished, found) in self.run_all(jobs).await {
+            finished.into_iter().for_each(|(position, column)| columns[position] = Some(Unsorted::Whole(column)));
+            order = order.or(found);
+        }
+        order
+    }
+
+    async fn run_all<T: Send + 'static>(&self, jobs: Vec<(u64, Job<T>)>) -> Vec<T> {
+        if self.rows >= MIN_SHARED_ROWS {
+            return self.jobs.run(jobs).await;
+        }
+        let (mut results, mut effort) = (Vec::new(), Effort::default());
+        for (_, job) in jobs {
+            results.push(job.await);
+            effort.spend(self.rows).await;
+        }
+        results
+    }
+}
+
+async fn sorted(keys: Vec<(usize, Unsorted)>, mut key: Vec<SortKey>, rows: usize) -> Finished {
+    let (effort, mut positions, mut columns) = (&mut Effort::default(), Vec::new(), Vec::new());
+    for (position, column) in keys {
+        positions.push(position);
+        columns.push(column.whole(effort).await);
+    }
+    key.iter_mut().for_each(|key| key.column = positions.partition_point(|&position| position < key.column));
+    let order = sort_in_slices(&columns, &key, rows, None, effort).await;
+    (positions.into_iter().zip(columns).collect(), Some(order).filter(|order| !order.is_sorted()))
+}
+
+async fn encoded(
+    column: Unsorted,
+    order: Arc<Option<Vec<u32>>>,
+    data_type: DataType,
+    data_file: Option<Arc<DataFile>>,
+) -> Arc<PartColumn> {
+    let effort = &mut Effort::default();
+    let mut column = column.whole(effort).await;
+    if let Some(order) = &*order {
+        column = column.take_in_slices(order, effort).await;
+    }
+    let encoded = Arc::new(PartColumn::encode(&column, &data_type, effort).await);
+    drop(column);
+    if let Some(file) = data_file {
+        file.store(std::slice::from_ref(&encoded), effort).await.unwrap_or_else(|error| fail_task(error));
+    }
+    encoded
 }

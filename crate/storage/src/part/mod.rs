@@ -2,8 +2,12 @@
 
 mod blocks;
 mod builder;
+mod coder;
 mod column;
+mod gathering;
 mod granules;
+mod jobs;
+mod numbers;
 mod partition;
 mod storing;
 mod strings;
@@ -16,6 +20,7 @@ pub(crate) use builder::{MAX_PART_ROWS, max_part_bytes, rebuildable_bytes};
 pub(crate) use column::PAGE_ROWS;
 pub use column::{PartColumn, Summary};
 use headrace_columns::Chunk;
+pub(crate) use jobs::Jobs;
 pub use partition::Partition;
 pub(crate) use partition::Partitioner;
 pub use storing::{Location, Vacated};
