@@ -119,7 +119,7 @@ pub(super) fn is_number_kept(text: &[u8], as_float: bool) -> bool {
     if matches!(unsigned, [b'+', ..] | [b'0', b'0'..=b'9', ..]) {
         return false;
     }
-    if !as_float || unsigned.len() <= 15 {
+    if !as_float || unsigned.len() <= 15 || unsigned.len() <= 18 && unsigned.contains(&b'.') {
         return true;
     }
     if unsigned.iter().all(u8::is_ascii_digit) {

@@ -21,6 +21,10 @@ impl NullWords {
         Ok(NullWords { named: parse_strings(list).ok_or_else(malformed)?, has_usual: false })
     }
 
+    pub fn named(&self) -> &[String] {
+        &self.named
+    }
+
     pub fn has_named(&self) -> bool {
         !self.named.is_empty()
     }

@@ -21,11 +21,12 @@ use parquet::schema::types::Type;
 
 use super::bytes::{fetch, finish};
 use super::parquet_brotli::{self, is_brotli};
+use super::parquet_dictionaries::{Dictionaries, with_dictionaries};
 use super::parquet_footer::{without_private_fields, without_zero_offsets};
 use super::parquet_int96::{Int96Times, has_far_time};
 use super::pipe::{Outlet, Piece, read_pieces};
 use super::{Input, ReadOptions, Source, pause};
-use crate::arrow::{Imported, UUID_EXTENSION, column_of};
+use crate::arrow::{Imported, UUID_EXTENSION};
 
 /// Most footers fit, and then take one request.
 const TAIL_BYTES: u64 = 64 << 10;
@@ -221,11 +222,16 @@ impl Parquet {
             time_checks =
                 Some(self.batches(&times.in_microseconds, group, bytes.clone(), &columns, options.block_rows)?);
         }
-        let mut batches = self.batches(&self.metadata, group, bytes, &options.columns, options.block_rows)?;
+        let coded = with_dictionaries(&self.metadata, group, &options.columns);
+        let mut batches =
+            self.batches(coded.as_ref().unwrap_or(&self.metadata), group, bytes, &options.columns, options.block_rows)?;
         // A batch has its columns in the file's order.
         let place = |at: usize| options.columns.iter().filter(|&&other| other < at).count();
-        let columns: Vec<_> =
-            options.columns.iter().map(|&at| (place(at), self.columns.header[at].data_type.clone())).collect();
+        let mut columns: Vec<_> = options
+            .columns
+            .iter()
+            .map(|&at| (place(at), self.columns.header[at].data_type.clone(), Dictionaries::default()))
+            .collect();
         Ok(Box::new(move || {
             let Some(batch) = batches.next().transpose().map_err(unreadable)? else { return Ok(None) };
             let times = time_checks.as_mut().and_then(Iterator::next).transpose().map_err(unreadable)?;
@@ -235,7 +241,8 @@ impl Parquet {
                     "A time of the file lies outside the years 1677 to 2262, unlike its first ones. Raise input_format_max_bytes_to_read_for_schema_inference to read all in microseconds"
                 ));
             }
-            let columns = columns.iter().map(|(place, own)| column_of(&batch.column(*place).to_data(), own));
+            let columns =
+                columns.iter_mut().map(|(place, own, known)| known.column_of(&batch.column(*place).to_data(), own));
             Ok(Some(Chunk::new(columns.collect(), batch.num_rows())))
         }))
     }

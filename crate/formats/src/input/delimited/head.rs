@@ -36,6 +36,21 @@ pub(super) fn rows_of(mut splitter: Splitter<'_>, is_detected: bool) -> Vec<Row<
     std::iter::from_fn(next).take(HEAD_ROWS).collect()
 }
 
+/// Whether spaces are the file's layout, as in `id, name`: most separators have one beside them, in the first row and in
+/// most others.
+pub(super) fn is_padded(rows: &[Row<'_>]) -> bool {
+    let has_padding = |row: &&Row<'_>| {
+        let padded = row.cells.windows(2).filter(|pair| {
+            // A cell in quotes does not know of the spaces around it, but the text between two cells has them.
+            let start = pair[0].text.as_ptr_range().end.addr() - row.text.as_ptr().addr();
+            let between = &row.text[start..pair[1].text.as_ptr().addr() - row.text.as_ptr().addr()];
+            between.iter().filter(|byte| **byte != b'"').count() > 1
+        });
+        2 * padded.count() >= row.cells.len().max(1)
+    };
+    rows.first().is_some_and(|first| has_padding(&first)) && 2 * rows.iter().filter(has_padding).count() > rows.len()
+}
+
 /// How many rows have the most common number of fields, and that number.
 pub(super) fn usual_width(rows: &[Row<'_>]) -> (usize, usize) {
     let mut widths: Vec<usize> = rows.iter().map(|row| row.cells.len()).collect();

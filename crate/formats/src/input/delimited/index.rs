@@ -1,5 +1,8 @@
-//! Finding where the fields of CSV end, 64 bytes at a time. It serves only text whose quotes are all in their places;
-//! the splitter reads anything else.
+//! Finding where the fields of CSV and TSV end, 64 bytes at a time. It serves only text whose quotes are all in their
+//! places and whose separators are not escaped; the splitter reads anything else.
+
+use super::splitter::{Cell, Splitter};
+use crate::names::Dialect;
 
 /// A bit for each byte of a block that equals this one.
 #[cfg(target_feature = "simd128")]
@@ -24,98 +27,203 @@ struct Block {
     line_ends: u64,
 }
 
-/// The last bit of each mask of the block before.
+/// With the last bit of each mask of the block before.
 struct Scanner {
+    dialect: Dialect,
     separator: u8,
     is_inside: u64,
     after_end: u64,
     after_closing: u64,
     after_return: u64,
-    has_doubled_quotes: bool,
+    after_backslash: u64,
+    escapes: u64,
+    returns: u64,
     quoted_line_ends: u64,
 }
 
+/// The mask, moved one byte on.
+#[inline(always)]
+fn after(mask: u64, carried: &mut u64) -> u64 {
+    mask << 1 | std::mem::replace(carried, mask >> 63)
+}
+
 impl Scanner {
-    fn new(separator: u8) -> Scanner {
+    fn new(splitter: &Splitter<'_>) -> Scanner {
         Scanner {
-            separator,
+            dialect: splitter.dialect,
+            separator: splitter.separator,
             is_inside: 0,
             after_end: 1,
             after_closing: 0,
             after_return: 0,
-            has_doubled_quotes: false,
+            after_backslash: 0,
+            escapes: 0,
+            returns: 0,
             quoted_line_ends: 0,
         }
     }
 
-    /// `None` if a quote stands inside a field, or a CR before anything but LF. The last block may be short.
+    /// `None` if a quote stands inside a field, a backslash of TSV at its end, or a CR before anything but LF. The last
+    /// block may be short.
     #[inline(always)]
     fn scan(&mut self, bytes: &[u8]) -> Option<Block> {
-        let mut padded = [0; 64];
-        let (block, present) = bytes.first_chunk().map(|block| (block, u64::MAX)).unwrap_or_else(|| {
-            padded[..bytes.len()].copy_from_slice(bytes);
-            (&padded, (1 << bytes.len()) - 1)
-        });
-        let quotes = bits_of(block, b'"');
-        let parity = [1, 2, 4, 8, 16, 32].iter().fold(quotes, |parity, shift| parity ^ parity << shift);
-        let inside = parity ^ self.is_inside.wrapping_neg();
-        let line_feeds = bits_of(block, b'\n');
-        self.quoted_line_ends |= line_feeds & inside;
-        let (line_ends, returns) = (line_feeds & !inside, bits_of(block, b'\r') & !inside);
-        let (ends, opening, closing) =
-            (bits_of(block, self.separator) & !inside | line_ends, quotes & inside, quotes & !inside);
-        let after = |mask: u64, carried: &mut u64| mask << 1 | std::mem::replace(carried, mask >> 63);
-        let (after_end, after_closing) = (after(ends, &mut self.after_end), after(closing, &mut self.after_closing));
-        let misplaced = opening & !(after_end | after_closing)
-            | after_closing & !(ends | returns | opening)
-            | after(returns, &mut self.after_return) & !line_ends;
-        self.is_inside = inside >> 63;
-        self.has_doubled_quotes |= opening & after_closing != 0;
-        (misplaced & present == 0).then_some(Block { ends, line_ends })
+        let mut padded;
+        let (block, present) = match bytes.first_chunk() {
+            Some(block) => (block, u64::MAX),
+            None => {
+                padded = [0; 64];
+                padded[..bytes.len()].copy_from_slice(bytes);
+                (&padded, (1 << bytes.len()) - 1)
+            }
+        };
+        let (mut line_ends, mut returns) = (bits_of(block, b'\n'), bits_of(block, b'\r'));
+        let (mut ends, mut misplaced) = (bits_of(block, self.separator) | line_ends, 0);
+        if self.dialect == Dialect::Csv {
+            let quotes = bits_of(block, b'"');
+            let parity = [1, 2, 4, 8, 16, 32].iter().fold(quotes, |parity, shift| parity ^ parity << shift);
+            let inside = parity ^ self.is_inside.wrapping_neg();
+            self.quoted_line_ends |= line_ends & inside;
+            (ends, line_ends, returns) = (ends & !inside, line_ends & !inside, returns & !inside);
+            let (opening, after_closing) = (quotes & inside, after(quotes & !inside, &mut self.after_closing));
+            misplaced = opening & !(after(ends, &mut self.after_end) | after_closing)
+                | after_closing & !(ends | returns | opening);
+            self.is_inside = inside >> 63;
+            self.escapes |= opening & after_closing;
+        } else if self.dialect == Dialect::Tsv {
+            let backslashes = bits_of(block, b'\\');
+            misplaced = after(backslashes, &mut self.after_backslash) & (ends | returns);
+            self.escapes |= backslashes;
+        }
+        self.returns |= returns;
+        misplaced |= after(returns, &mut self.after_return) & !line_ends;
+        (misplaced & present == 0).then_some(Block { ends: ends & present, line_ends })
     }
 }
 
-/// The length of the whole rows at the start of the text.
-pub(super) fn whole_rows(text: &[u8], separator: u8) -> Option<usize> {
-    let (mut scanner, mut length) = (Scanner::new(separator), None);
-    for (bytes, start) in text.chunks(64).zip((0..).step_by(64)) {
+/// The length of the whole rows at the start of the splitter's text.
+pub(super) fn whole_rows(splitter: &Splitter<'_>) -> Option<usize> {
+    let (mut scanner, mut length) = (Scanner::new(splitter), None);
+    for (bytes, start) in splitter.rest.chunks(64).zip((0..).step_by(64)) {
         let line_ends = scanner.scan(bytes)?.line_ends;
         length = line_ends.checked_ilog2().map(|last| start + last as usize + 1).or(length);
     }
     length
 }
 
+/// The fields of some rows. It is filled again and again.
 pub(super) struct FieldIndex {
     /// The start of every field, row after row, and then the end of the last row.
-    pub starts: Vec<u32>,
-    pub rows: usize,
-    pub has_doubled_quotes: bool,
+    starts: Vec<u32>,
+    width: usize,
+    rows: usize,
+    has_escapes: bool,
+    has_returns: bool,
     pub has_quoted_lines: bool,
 }
 
-/// Up to `most_rows` rows, if all have `width` fields and end in a line feed.
-pub(super) fn index_fields(text: &[u8], separator: u8, width: usize, most_rows: usize) -> Option<FieldIndex> {
-    let (mut scanner, mut starts, mut rows) = (Scanner::new(separator), vec![0u32], 0);
-    for (bytes, first) in text.chunks(64).zip((1u32..).step_by(64)) {
-        let Block { mut ends, line_ends } = scanner.scan(bytes)?;
-        starts.extend((0..ends.count_ones()).map(|_| {
-            let start = first + ends.trailing_zeros();
-            ends &= ends - 1;
-            start
-        }));
-        rows += line_ends.count_ones() as usize;
-        if rows >= most_rows {
-            break;
+impl FieldIndex {
+    pub fn new(width: usize) -> FieldIndex {
+        FieldIndex {
+            starts: Vec::new(),
+            width,
+            rows: 0,
+            has_escapes: false,
+            has_returns: false,
+            has_quoted_lines: false,
         }
     }
-    let row_ends = starts.get(..=rows * width)?.iter().step_by(width).skip(1);
-    let is_regular = row_ends.clone().all(|&end| text[end as usize - 1] == b'\n');
-    let rows = rows.min(most_rows);
-    starts.truncate(rows * width + 1);
-    (is_regular && rows > 0).then_some(FieldIndex {
-        starts,
-        rows,
-        has_doubled_quotes: scanner.has_doubled_quotes,
-        has_quoted_lines: scanner.quoted_line_ends != 0,
-    })
+
+    /// Takes up to `most_rows` rows of the splitter's text, if all have the width and end in a line feed, and counts them.
+    pub fn fill(&mut self, splitter: &Splitter<'_>, most_rows: usize) -> Option<usize> {
+        let (text, width, mut scanner) = (splitter.rest, self.width, Scanner::new(splitter));
+        let (mut rows, mut count) = (0, 1);
+        self.starts.resize(self.starts.len().max((most_rows * width).min(text.len()) + 65), 0);
+        for (bytes, first) in text.chunks(64).zip((1u32..).step_by(64)) {
+            let Block { mut ends, line_ends } = scanner.scan(bytes)?;
+            let (room, found) = (self.starts.get_mut(count..)?.first_chunk_mut::<64>()?, ends.count_ones() as usize);
+            // Writing a few too many costs less than a branch for each.
+            for eight in &mut room.as_chunks_mut::<8>().0[..found.div_ceil(8)] {
+                for start in eight {
+                    *start = first + ends.trailing_zeros();
+                    ends &= ends.wrapping_sub(1);
+                }
+            }
+            count += found;
+            rows += line_ends.count_ones() as usize;
+            if rows >= most_rows {
+                break;
+            }
+        }
+        let row_ends = self.starts[..count].get(..=rows * width)?.iter().step_by(width).skip(1);
+        let is_regular = row_ends.into_iter().all(|&end| text[end as usize - 1] == b'\n');
+        (self.has_escapes, self.has_returns) = (scanner.escapes != 0, scanner.returns != 0);
+        (self.rows, self.has_quoted_lines) = (rows.min(most_rows), scanner.quoted_line_ends != 0);
+        (is_regular && rows > 0).then_some(self.rows)
+    }
+
+    /// Also of the row after the last.
+    pub fn row_start(&self, row: usize) -> usize {
+        self.starts[row * self.width] as usize
+    }
+
+    /// The splitter is the one that it was filled from.
+    pub fn fields<'a>(&'a self, splitter: &Splitter<'a>, position: usize) -> Fields<'a> {
+        Fields {
+            text: splitter.rest,
+            starts: &self.starts[position..],
+            width: self.width,
+            rows: self.rows,
+            dialect: splitter.dialect,
+            may_have_escapes: self.has_escapes,
+            may_have_return: self.has_returns && position + 1 == self.width,
+        }
+    }
+}
+
+/// One field of each row of an index.
+#[derive(Clone, Copy)]
+pub(super) struct Fields<'a> {
+    pub text: &'a [u8],
+    starts: &'a [u32],
+    width: usize,
+    pub rows: usize,
+    pub dialect: Dialect,
+    may_have_escapes: bool,
+    may_have_return: bool,
+}
+
+impl<'a> Fields<'a> {
+    pub fn from(self, row: usize) -> Fields<'a> {
+        Fields { starts: &self.starts[row * self.width..], rows: self.rows - row, ..self }
+    }
+
+    /// The start and the length of a field without its quotes, and whether it has any.
+    #[inline(always)]
+    pub fn span(&self, row: usize) -> (usize, usize, bool) {
+        let (next, start) = (self.starts[row * self.width + 1] as usize, self.starts[row * self.width] as usize);
+        let mut length = next - 1 - start;
+        if self.may_have_return && length > 0 && self.text[next - 2] == b'\r' {
+            length -= 1;
+        }
+        let is_quoted = (self.text[start] == b'"') & (self.dialect == Dialect::Csv);
+        (start + usize::from(is_quoted), length - 2 * usize::from(is_quoted), is_quoted)
+    }
+
+    #[inline(always)]
+    pub fn has_escapes(&self, text: &[u8]) -> bool {
+        self.may_have_escapes && memchr::memchr(if self.dialect == Dialect::Csv { b'"' } else { b'\\' }, text).is_some()
+    }
+
+    pub fn cell(&self, row: usize) -> Cell<'a> {
+        let (start, length, is_quoted) = self.span(row);
+        let padded = &self.text[start..start + length];
+        let mut text = padded;
+        while let [b' ' | b'\t', rest @ ..] | [rest @ .., b' ' | b'\t'] = text
+            && !is_quoted
+            && self.dialect == Dialect::Csv
+        {
+            text = rest;
+        }
+        Cell { text, padded, is_quoted, has_escapes: self.has_escapes(text), ends_row: false }
+    }
 }

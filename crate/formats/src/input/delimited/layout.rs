@@ -5,7 +5,7 @@ use std::sync::Arc;
 use headrace_columns::time::TimeZone;
 use headrace_columns::{DataType, Result, bail};
 
-use super::head::{Row, detect_separator, detect_tsv_dialect, is_list_of_decimals, rows_of, swallowed_rows};
+use super::head::{Row, detect_separator, detect_tsv_dialect, is_list_of_decimals, is_padded, rows_of, swallowed_rows};
 use super::heading::{Heading, add_groups};
 use super::splitter::{Cell, Splitter};
 use crate::formulas::unescaped;
@@ -116,7 +116,7 @@ impl Layout {
             quotes_mark_text: true,
             is_exported: false,
             unescapes_formulas: source.settings.input_format_unescape_formulas && sheet.is_none(),
-            keeps_spaces: source.format.is_some() && !source.settings.input_format_csv_trim_whitespaces,
+            keeps_spaces: !source.settings.input_format_csv_trim_whitespaces,
             sheet,
             nulls: NullWords::of(source)?,
             null_field: has_null_field.then(|| null_field.clone()),
@@ -153,6 +153,7 @@ impl Layout {
         }
         let is_csv_file = is_detected && self.sheet.is_none() && self.dialect == Dialect::Csv;
         self.is_exported = is_ours || is_csv_file && above.is_empty() && heading.quotes_all_text(rows);
+        self.keeps_spaces &= !(is_detected && is_padded(rows));
         let is_quoted = |row: &Row<'_>| row.cells.iter().all(|cell| cell.is_quoted || cell.is_blank());
         self.quotes_mark_text = !(is_csv_file && rows.iter().all(is_quoted));
         // Spreadsheets save columns at the right that were once formatted, and hold nothing.
@@ -251,6 +252,11 @@ impl Layout {
     /// Whether the settings name texts that are NULL in any column.
     pub fn has_named_nulls(&self) -> bool {
         self.nulls.has_named() || self.null_field.is_some()
+    }
+
+    /// Whether one of those texts has a digit, and so may be a number or a date.
+    pub fn names_digits_as_null(&self) -> bool {
+        self.nulls.named().iter().chain(&self.null_field).any(|word| word.bytes().any(|byte| byte.is_ascii_digit()))
     }
 
     pub fn is_named_null(&self, cell: &Cell<'_>) -> bool {

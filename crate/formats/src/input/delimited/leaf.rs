@@ -1,14 +1,13 @@
 //! Converting the fields of one column to its values.
 
-use headrace_columns::{
-    Column, ColumnBuilder, DataType, Field, NumberBuilder, Result, StringBuilder, Value, with_number,
-};
+use headrace_columns::{Column, ColumnBuilder, DataType, Field, NumberBuilder, Result, StringBuilder, Value};
 
-use super::index::FieldIndex;
+use super::index::Fields;
 use super::splitter::Cell;
+use super::usual::{self, Usual, Window};
 use super::{Delimited, Target};
 use crate::input::NULL_MARK;
-use crate::input::spelling::ValueReader;
+use crate::input::spelling::{Spelling, ValueReader};
 use crate::names::Dialect;
 
 /// A column of the header, or an element of one that CSV spreads over several fields.
@@ -16,17 +15,17 @@ pub(super) struct Leaf {
     pub field: Field,
     /// `None` if no one asked for the column, or the file does not have it.
     pub reader: Option<ValueReader>,
+    /// Present if no option changes what the usual spelling means.
+    usual: Option<Usual>,
     default: Value,
     has_named_nulls: bool,
-    /// Whether bare digits are its values as they stand.
-    takes_plain_integers: bool,
     is_string: bool,
     /// TSV does not escape the text of an array, a tuple or a map a second time.
     has_own_escapes: bool,
     /// For the type without its NULL.
-    pub builder: ColumnBuilder,
+    builder: ColumnBuilder,
     /// The rows without a value, and whether each said NULL or was only empty.
-    pub gaps: Vec<(u32, bool)>,
+    gaps: Vec<(u32, bool)>,
 }
 
 impl Leaf {
@@ -35,12 +34,16 @@ impl Leaf {
         let reader = |target: &Target| {
             ValueReader::new(base, target.spelling, target.is_inferred).with_currency(target.currency)
         };
-        let has_currency = target.is_some_and(|target| target.currency.is_some());
+        let is_usual = |target: &&Target| {
+            target.currency.is_none()
+                && (target.spelling == Spelling::Plain || base.is_integer())
+                && !(has_named_nulls && (*base == DataType::Bool || input.layout.names_digits_as_null()))
+        };
         Leaf {
             reader: target.map(reader),
+            usual: target.filter(is_usual).and_then(|_| Usual::of(base)),
             default: base.default_value(),
             has_named_nulls,
-            takes_plain_integers: base.is_integer() && *base != DataType::Bool && !has_named_nulls && !has_currency,
             is_string: *base == DataType::String,
             has_own_escapes: matches!(base, DataType::Array(_) | DataType::Tuple(_) | DataType::Map(_)),
             builder: ColumnBuilder::new(base),
@@ -49,15 +52,15 @@ impl Leaf {
         }
     }
 
-    #[inline]
     pub fn push(&mut self, cell: &Cell<'_>, input: &Delimited, scratch: &mut Vec<u8>) -> Result<()> {
         let (Some(reader), layout) = (&self.reader, &input.layout) else { return Ok(()) };
-        if self.is_string && layout.keeps_spaces && cell.padded.len() > cell.text.len() {
+        let is_named_null = self.has_named_nulls && layout.is_named_null(cell);
+        if self.is_string && layout.keeps_spaces && cell.padded.len() > cell.text.len() && !is_named_null {
             self.builder.strings().push(layout.text_of(cell.padded));
             return Ok(());
         }
         let is_empty = cell.text.is_empty() && !(self.is_string && (cell.is_quoted || layout.dialect != Dialect::Csv));
-        if !(is_empty || cell.is_null() || self.has_named_nulls && layout.is_named_null(cell)) {
+        if !(is_empty || cell.is_null() || is_named_null) {
             let text = if self.has_own_escapes && !cell.is_quoted { cell.text } else { cell.value(scratch) };
             let text = layout.text_of(text);
             if self.is_string {
@@ -84,31 +87,60 @@ impl Leaf {
         Ok(())
     }
 
-    /// All rows of one field of an index. Going column by column keeps the branches predictable.
-    pub fn push_all(&mut self, text: &[u8], index: &FieldIndex, field: usize, input: &Delimited) -> Result<()> {
-        let (width, mut scratch) = (input.targets.len(), Vec::new());
-        let takes_integers = self.takes_plain_integers;
-        let takes_texts = self.is_string && !self.has_named_nulls;
-        for row in 0..index.rows {
-            let [start, end] = [0, 1].map(|next| index.starts[row * width + field + next] as usize);
-            let cell = Cell::indexed(&text[start..end - 1], index.has_doubled_quotes);
-            let is_done = match &mut self.builder {
-                ColumnBuilder::Number(numbers) if takes_integers => {
-                    plain_integer(cell.text).is_some_and(|number| push_integer(numbers, number))
-                }
-                ColumnBuilder::String(strings)
-                    if takes_texts && cell.is_plain_text() && cell.padded.len() == cell.text.len() =>
-                {
-                    push_short(strings, cell.text, &text[start + usize::from(cell.is_quoted)..]);
-                    true
-                }
-                _ => false,
-            };
-            if !is_done {
-                self.push(&cell, input, &mut scratch)?;
+    /// Going column by column keeps the branches predictable. `words` has room for a value of each row.
+    pub fn push_all(&mut self, fields: Fields<'_>, input: &Delimited, words: &mut [u64]) -> Result<()> {
+        let (mut row, mut scratch) = (0, Vec::new());
+        loop {
+            row += self.push_usual(fields.from(row), words);
+            if row == fields.rows {
+                return Ok(());
             }
+            self.push(&fields.cell(row), input, &mut scratch)?;
+            row += 1;
         }
-        Ok(())
+    }
+
+    /// Takes fields up to the first that needs [`Self::push`], and gives their number.
+    fn push_usual(&mut self, fields: Fields<'_>, words: &mut [u64]) -> usize {
+        let first = self.builder.len();
+        let (numbers, usual) = match (&mut self.builder, &mut self.usual) {
+            (ColumnBuilder::String(strings), _) if self.is_string && !self.has_named_nulls => {
+                return push_strings(strings, fields, &mut self.gaps);
+            }
+            (ColumnBuilder::Number(numbers), Some(usual)) => (numbers, usual),
+            _ => return 0,
+        };
+        let blank = self.default.as_i128().unwrap_or(0) as u64;
+        let run = Run { fields, words: &mut words[..fields.rows], gaps: &mut self.gaps, first, blank };
+        let count = match usual {
+            &mut Usual::Integer { most } => run.read(|window, length| usual::integer(window, length, most)),
+            Usual::Float64 => run.read(usual::float64),
+            Usual::Float32 => run.read(usual::float32),
+            &mut Usual::Decimal { precision, scale } => {
+                run.read(|window, length| usual::decimal(window, length, precision, scale))
+            }
+            Usual::Bool => run.read(usual::truth_value),
+            Usual::Date { days } => run.read(|window, length| {
+                usual::date(window).filter(|day| length == 10 && days.contains(day)).map(|day| day as u64)
+            }),
+            Usual::Time(times) => run.read(|window, length| times.read(window, length)),
+        };
+        push_words(numbers, &words[..count]);
+        count
+    }
+
+    /// Makes room for rows that are like those so far, up to this many in all.
+    pub fn expect(&mut self, rows: usize) {
+        let (known, more) = (self.builder.len().max(1), rows.saturating_sub(self.builder.len()));
+        self.builder.reserve(more);
+        if let ColumnBuilder::String(strings) = &mut self.builder {
+            strings.bytes.reserve((strings.bytes.len() / known + 1) * more);
+        }
+    }
+
+    pub fn truncate(&mut self, rows: usize) {
+        self.builder.truncate(rows);
+        self.gaps.truncate(self.gaps.partition_point(|gap| (gap.0 as usize) < rows));
     }
 
     /// The values, and a byte for each row that is not 0 where the column's DEFAULT is wanted.
@@ -131,42 +163,75 @@ impl Leaf {
     }
 }
 
-/// `from` may start with the string. A copy of fixed size is a vector move; one of any size leaves wasm.
-#[inline(always)]
-fn push_short(strings: &mut StringBuilder, string: &[u8], from: &[u8]) {
-    match from.first_chunk::<16>().filter(|_| string.len() <= 16 && from.as_ptr() == string.as_ptr()) {
-        Some(window) => {
-            let end = strings.bytes.len() + string.len();
-            strings.bytes.extend_from_slice(window);
-            strings.bytes.truncate(end);
-            strings.end_row();
+/// Fields on their way to the bits of their values.
+struct Run<'a> {
+    fields: Fields<'a>,
+    words: &'a mut [u64],
+    gaps: &'a mut Vec<(u32, bool)>,
+    /// The number in the column of the first row.
+    first: usize,
+    blank: u64,
+}
+
+impl Run<'_> {
+    #[inline(never)]
+    fn read(self, mut parse: impl FnMut(&Window, usize) -> Option<u64>) -> usize {
+        for (row, word) in self.words.iter_mut().enumerate() {
+            let (start, length, is_quoted) = self.fields.span(row);
+            let Some(window) = self.fields.text[start..].first_chunk() else { return row };
+            *word = match parse(window, length) {
+                Some(bits) => bits,
+                None if length == 0 || length == 2 && window.starts_with(b"\\N") && !is_quoted => {
+                    self.gaps.push(((self.first + row) as u32, length > 0));
+                    self.blank
+                }
+                None => return row,
+            };
         }
-        None => strings.push(string),
+        self.words.len()
     }
 }
 
-/// Digits that mean the same in every spelling, and say no more than their number does.
-#[inline(always)]
-fn plain_integer(text: &[u8]) -> Option<i64> {
-    let (is_negative, digits) = match text {
-        [b'-', digits @ ..] => (true, digits),
-        digits => (false, digits),
-    };
-    if !(matches!(digits, [b'1'..=b'9', ..]) || text == b"0") || digits.len() > 18 {
-        return None;
+fn push_words(numbers: &mut NumberBuilder, words: &[u64]) {
+    let words = words.iter().copied();
+    match numbers {
+        NumberBuilder::U8(values) => values.extend(words.map(|word| word as u8)),
+        NumberBuilder::I8(values) => values.extend(words.map(|word| word as i8)),
+        NumberBuilder::U16(values) => values.extend(words.map(|word| word as u16)),
+        NumberBuilder::I16(values) => values.extend(words.map(|word| word as i16)),
+        NumberBuilder::U32(values) => values.extend(words.map(|word| word as u32)),
+        NumberBuilder::I32(values) => values.extend(words.map(|word| word as i32)),
+        NumberBuilder::U64(values) => values.extend(words),
+        NumberBuilder::I64(values) => values.extend(words.map(|word| word as i64)),
+        NumberBuilder::F32(values) => values.extend(words.map(|word| f32::from_bits(word as u32))),
+        NumberBuilder::F64(values) => values.extend(words.map(f64::from_bits)),
+        _ => unreachable!("wider numbers have no usual spelling"),
     }
-    let magnitude = digits
-        .iter()
-        .try_fold(0, |number, digit| digit.is_ascii_digit().then(|| number * 10 + i64::from(digit - b'0')))?;
-    Some(if is_negative { -magnitude } else { magnitude })
 }
 
-/// False if it does not fit.
-#[inline(always)]
-#[allow(clippy::useless_conversion, clippy::unnecessary_fallible_conversions)]
-fn push_integer(numbers: &mut NumberBuilder, number: i64) -> bool {
-    with_number!(numbers.kind(), [U8 = u8, U16 = u16, U32 = u32, U64 = u64, I8 = i8, I16 = i16, I32 = i32, I64 = i64],
-        T => T::try_from(number).map(|number| numbers.values().push(number)).is_ok(),
-        _ => false
-    )
+/// Takes fields for as long as their text is their value, whatever the options.
+#[inline(never)]
+fn push_strings(strings: &mut StringBuilder, fields: Fields<'_>, gaps: &mut Vec<(u32, bool)>) -> usize {
+    for row in 0..fields.rows {
+        let (start, length, is_quoted) = fields.span(row);
+        let text = &fields.text[start..start + length];
+        match text {
+            [] if !is_quoted && fields.dialect == Dialect::Csv => gaps.push((strings.len() as u32, false)),
+            [b'\'' | b'\\', ..] => return row,
+            [b' ' | b'\t', ..] | [.., b' ' | b'\t'] if !is_quoted => return row,
+            _ if fields.has_escapes(text) => return row,
+            _ => {}
+        }
+        // A copy of fixed size is two vector moves; one of any size leaves wasm.
+        match fields.text[start..].first_chunk::<32>().filter(|_| length <= 32) {
+            Some(window) => {
+                let end = strings.bytes.len() + length;
+                strings.bytes.extend_from_slice(window);
+                strings.bytes.truncate(end);
+                strings.end_row();
+            }
+            None => strings.push(text),
+        }
+    }
+    fields.rows
 }

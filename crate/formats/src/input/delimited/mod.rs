@@ -10,6 +10,7 @@ mod pieces;
 mod splitter;
 mod survey;
 mod totals;
+mod usual;
 
 use std::sync::Arc;
 use std::sync::atomic::{AtomicU64, Ordering::Relaxed};

@@ -7,12 +7,16 @@ use std::sync::atomic::Ordering::Relaxed;
 use headrace_columns::{Chunk, Column, DataType, Error, Result, error};
 
 use super::Delimited;
-use super::index::index_fields;
+use super::index::FieldIndex;
 use super::leaf::Leaf;
 use super::splitter::Splitter;
 use crate::input::bytes::Rows;
 use crate::input::{BadRow, ReadOptions};
 use crate::names::{Dialect, leaves};
+
+/// Rows are indexed and converted in tiles of about this many fields, so that their text stays in the cache.
+const TILE_FIELDS: usize = 4096;
+const MIN_TILE_ROWS: usize = 64;
 
 pub(super) struct PieceParser {
     input: Arc<Delimited>,
@@ -39,45 +43,60 @@ impl PieceParser {
 
     /// Takes up to a block of rows off the piece. `None` when it has no more.
     pub fn next_chunk(&mut self) -> Result<Option<Chunk>> {
-        if let Some(rows) = self.parse_regular_rows() {
-            return Ok(Some(self.finish(rows)));
+        match self.parse_regular_rows() {
+            0 => self.parse_row_by_row(),
+            rows => Ok(Some(self.finish(rows))),
         }
-        for leaf in &mut self.leaves {
-            leaf.builder.truncate(0);
-            leaf.gaps.clear();
-        }
-        self.parse_row_by_row()
     }
 
-    /// Gives up at anything unusual, be it a blank row or a bad value, which is then dealt with in its turn.
-    fn parse_regular_rows(&mut self) -> Option<usize> {
-        let (input, text, width) = (&*self.input, &self.rows.text[self.rows.start..], self.input.targets.len());
-        if input.layout.dialect != Dialect::Csv || width < 2 {
-            return None;
+    /// Stops before a tile with anything unusual, be it a blank row or a bad value, which is then dealt with in its turn.
+    fn parse_regular_rows(&mut self) -> usize {
+        let (width, most_rows, start) = (self.input.targets.len(), self.options.block_rows, self.rows.start);
+        if width == 0 {
+            return 0;
         }
-        let index = index_fields(text, input.layout.separator, width, self.options.block_rows)?;
-        for &start in index.starts.iter().step_by(width).take(index.rows) {
-            let mut splitter = input.layout.splitter(&text[start as usize..]);
+        let tile_rows = (TILE_FIELDS / width).max(MIN_TILE_ROWS);
+        let (mut index, mut words, mut rows) = (FieldIndex::new(width), vec![0; tile_rows], 0);
+        while rows < most_rows
+            && let Some(more) = self.parse_tile(&mut index, &mut words[..tile_rows.min(most_rows - rows)])
+        {
+            if rows == 0 {
+                let left = (self.rows.text.len() - start) / ((self.rows.start - start) / more);
+                let read = self.leaves.iter_mut().filter(|leaf| leaf.reader.is_some());
+                read.for_each(|leaf| leaf.expect(most_rows.min(left + left / 8)));
+            }
+            rows += more;
+        }
+        self.leaves.iter_mut().for_each(|leaf| leaf.truncate(rows));
+        rows
+    }
+
+    /// Up to a row for each of the words.
+    fn parse_tile(&mut self, index: &mut FieldIndex, words: &mut [u64]) -> Option<usize> {
+        let (input, text, width) = (&*self.input, &self.rows.text[self.rows.start..], self.input.targets.len());
+        let splitter = input.layout.splitter(text);
+        let rows = index.fill(&splitter, words.len())?;
+        for start in (0..rows).map(|row| index.row_start(row)) {
+            let mut splitter = input.layout.splitter(&text[start..]);
             input.layout.skip_blanks(&mut splitter, width);
-            if splitter.rest.len() + (start as usize) < text.len() {
+            if splitter.rest.len() + start < text.len() {
                 return None;
             }
         }
         if index.has_quoted_lines && input.layout.may_have_stray_quotes() {
-            let row = |row: usize| &text[index.starts[row * width] as usize..index.starts[(row + 1) * width] as usize];
-            if (0..index.rows).any(|at| input.layout.swallows_rows(row(at), &input.source.settings.session_timezone)) {
+            let row = |row: usize| &text[index.row_start(row)..index.row_start(row + 1)];
+            if (0..rows).any(|at| input.layout.swallows_rows(row(at), &input.source.settings.session_timezone)) {
                 return None;
             }
         }
-        for (field, target) in input.targets.iter().enumerate() {
+        for (position, target) in input.targets.iter().enumerate() {
             if let Some(leaf) = target.map(|target| &mut self.leaves[target.leaf]).filter(|leaf| leaf.reader.is_some())
             {
-                leaf.builder.reserve(index.rows);
-                leaf.push_all(text, &index, field, input).ok()?;
+                leaf.push_all(index.fields(&splitter, position), input, words).ok()?;
             }
         }
-        self.rows.start += index.starts[index.rows * width] as usize;
-        Some(index.rows)
+        self.rows.start += index.row_start(rows);
+        Some(rows)
     }
 
     fn parse_row_by_row(&mut self) -> Result<Option<Chunk>> {
@@ -87,7 +106,7 @@ impl PieceParser {
         // Most rows are about as long as the first.
         let first_row = memchr::memchr(b'\n', splitter.rest).unwrap_or(length).max(input.targets.len()) + 1;
         let expected = self.options.block_rows.min(splitter.rest.len() / first_row * 9 / 8);
-        self.leaves.iter_mut().filter(|leaf| leaf.reader.is_some()).for_each(|leaf| leaf.builder.reserve(expected));
+        self.leaves.iter_mut().filter(|leaf| leaf.reader.is_some()).for_each(|leaf| leaf.expect(expected));
         let (layout, width) = (&input.layout, input.targets.len());
         let checks_quotes = layout.may_have_stray_quotes() && memchr::memchr(b'"', splitter.rest).is_some();
         while rows < self.options.block_rows {
@@ -132,10 +151,7 @@ impl PieceParser {
             let (end, line) = (length - splitter.rest.len(), layout.shown_line(self.rows.line_at(start)));
             let column = leaf.map(|leaf| self.leaves[leaf].field.name.as_str());
             self.options.bad_rows.skip(BadRow::new(error, line, column, &self.rows.text[start..end]))?;
-            for leaf in &mut self.leaves {
-                leaf.builder.truncate(rows);
-                leaf.gaps.pop_if(|gap| gap.0 as usize == rows);
-            }
+            self.leaves.iter_mut().for_each(|leaf| leaf.truncate(rows));
         }
         self.rows.start = length - splitter.rest.len();
         Ok((rows > 0).then(|| self.finish(rows)))

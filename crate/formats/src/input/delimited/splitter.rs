@@ -16,46 +16,11 @@ pub(super) struct Cell<'a> {
     /// With those spaces, if it has no quotes.
     pub padded: &'a [u8],
     pub is_quoted: bool,
-    has_escapes: bool,
+    pub has_escapes: bool,
     pub ends_row: bool,
 }
 
 impl<'a> Cell<'a> {
-    /// A field of CSV whose quotes are known to be in their places, with the CR of a CRLF if it is the last.
-    #[inline(always)]
-    pub fn indexed(field: &'a [u8], may_have_escapes: bool) -> Cell<'a> {
-        if let [b'"', text @ .., b'"'] | [b'"', text @ .., b'"', b'\r'] = field {
-            return Cell {
-                text,
-                padded: text,
-                is_quoted: true,
-                has_escapes: may_have_escapes && find_quote(text).is_some(),
-                ends_row: false,
-            };
-        }
-        let mut text = field;
-        while let [b' ' | b'\t', rest @ ..] | [rest @ .., b' ' | b'\t' | b'\r'] = text {
-            text = rest;
-        }
-        Cell {
-            text,
-            padded: field.strip_suffix(b"\r").unwrap_or(field),
-            is_quoted: false,
-            has_escapes: false,
-            ends_row: false,
-        }
-    }
-
-    /// Whether its text is its value, whatever the options.
-    #[inline(always)]
-    pub fn is_plain_text(&self) -> bool {
-        match self.text {
-            [b'\'', ..] => false,
-            [] | [b'\\', b'N'] => self.is_quoted,
-            _ => !self.has_escapes,
-        }
-    }
-
     pub fn is_null(&self) -> bool {
         !self.is_quoted && self.text == b"\\N"
     }
@@ -224,8 +189,12 @@ impl<'a> Splitter<'a> {
     pub fn whole_rows(&self) -> Option<usize> {
         let text = self.rest;
         match self.dialect {
+            // A final CR may be half of a CRLF.
+            Dialect::Csv if memchr(b'"', text).is_none() => {
+                memrchr2(b'\n', b'\r', text.strip_suffix(b"\r").unwrap_or(text))
+            }
             Dialect::Csv => {
-                return index::whole_rows(text, self.separator).or_else(|| Some(self.last_csv_row_end()? + 1));
+                return index::whole_rows(self).or_else(|| Some(self.last_csv_row_end()? + 1));
             }
             Dialect::TsvRaw => memrchr(b'\n', text),
             Dialect::Tsv => memchr::memrchr_iter(b'\n', text)
