@@ -5,8 +5,8 @@ use std::sync::{Arc, Mutex, PoisonError};
 
 use headrace_columns::{Column, DataType, Result};
 
-use super::states::{Function, States, downcast, function};
-use super::{AggregateStates, BoundAggregate, Groups};
+use super::states::{Function, States, downcast};
+use super::{AggregateFunction, AggregateStates, BoundAggregate, Frames, Groups};
 use crate::{ColumnId, Expr, ExpressionActions};
 
 type Feed = dyn Fn(&mut dyn AggregateStates, Groups<'_>, &[Column]) -> Result<()> + Send + Sync;
@@ -17,7 +17,18 @@ pub(super) fn feeding(
     inner: Function,
     feed: impl Fn(&mut dyn AggregateStates, Groups<'_>, &[Column]) -> Result<()> + Send + Sync + 'static,
 ) -> Function {
-    adapt(inner, Arc::new(feed), |states, groups| states.results(groups))
+    Arc::new(Adaptation {
+        inner,
+        feed: Arc::new(feed),
+        results: |states, groups| states.results(groups),
+        only_adds: true,
+    })
+}
+
+/// The one argument has serialized states.
+pub(super) fn taking_states(inner: Function) -> Function {
+    let feed: Arc<Feed> = Arc::new(|states, groups, args| states.merge_serialized(groups, &args[0]));
+    Arc::new(Adaptation { inner, feed, results: |states, groups| states.results(groups), only_adds: false })
 }
 
 /// The results are the serialized states.
@@ -27,11 +38,32 @@ pub(super) fn giving_states(inner: Function) -> Function {
 
 /// `results` makes the results from the inner states.
 pub(super) fn finishing(inner: Function, results: Results) -> Function {
-    adapt(inner, Arc::new(|states, groups, args| states.add(groups, args)), results)
+    let feed: Arc<Feed> = Arc::new(|states, groups, args| states.add(groups, args));
+    Arc::new(Adaptation { inner, feed, results, only_adds: false })
 }
 
-fn adapt(inner: Function, feed: Arc<Feed>, results: Results) -> Function {
-    function(move || Adapter { inner: inner.new_states(), feed: feed.clone(), results })
+struct Adaptation {
+    inner: Function,
+    feed: Arc<Feed>,
+    results: Results,
+    /// Whether it does no more with the inner states than add rows and take their results.
+    only_adds: bool,
+}
+
+impl Adaptation {
+    fn around(&self, inner: States) -> States {
+        Box::new(Adapter { inner, feed: self.feed.clone(), results: self.results })
+    }
+}
+
+impl AggregateFunction for Adaptation {
+    fn new_states(&self) -> States {
+        self.around(self.inner.new_states())
+    }
+
+    fn over_frames(&self, frames: &Arc<Frames>) -> Option<States> {
+        self.only_adds.then(|| self.inner.over_frames(frames))?.map(|inner| self.around(inner))
+    }
 }
 
 /// Stand-ins for columns of these types, to bind what will run on columns that no expression names.

@@ -4,11 +4,12 @@ use std::sync::Arc;
 
 use headrace_columns::{AggregateType, Column, DataType, Result, Value, bail, common_type, has_ones, selected_rows};
 
-use super::adapter::{feeding, giving_states, on_columns, placeholders};
+use super::adapter::{feeding, giving_states, on_columns, placeholders, taking_states};
 use super::binding::{innermost, parameter_values};
 use super::distinct::distinct;
 use super::extremes::{Pick, picking};
 use super::keyed::{KeyOrder, keyed};
+use super::sliding::{row_count, with_sliding};
 use super::states::{Function, combine};
 use super::sums::{count_true, has_rows};
 use super::{AggregateCall, AggregateStates, BoundAggregate, Groups, bind_aggregate};
@@ -180,7 +181,8 @@ pub(super) fn always_null() -> BoundAggregate {
 fn or_empty(bound: BoundAggregate, gives_null: bool) -> BoundAggregate {
     let result_type = if gives_null { bound.result_type.make_nullable() } else { bound.result_type };
     let result = result_type.clone();
-    let function = combine(vec![(bound.function, 0..bound.args.len()), (has_rows(), 0..0)], move |parts| {
+    let rows = with_sliding(has_rows(), Vec::new(), row_count);
+    let function = combine(vec![(bound.function, 0..bound.args.len()), (rows, 0..0)], move |parts| {
         let counts = parts[1].as_slice::<u64>().iter();
         if result.is_nullable() {
             return Ok(Column::nullable(
@@ -278,7 +280,7 @@ fn bind_merge(inner: &str, call: &mut AggregateCall<'_>) -> Result<BoundAggregat
             bind_to_types(&name, parameters, &states.arguments, call.context)?
         }
     };
-    call.finish(result, feeding(function, |states, groups, args| states.merge_serialized(groups, &args[0])))
+    call.finish(result, taking_states(function))
 }
 
 /// A name that is equal for functions whose states can stand for one another.

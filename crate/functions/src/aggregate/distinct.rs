@@ -12,10 +12,13 @@ use headrace_columns::{Column, DataType, Result, bail};
 use super::collected::{from_rows, read_rows, write_rows};
 use super::combinators::skip_nulls;
 use super::frequencies::equal_runs;
+use super::sketches::{Estimator, estimated_distinct};
+use super::sliding::{distinct_count, with_sliding};
 use super::states::{Function, States, combine, deal, destinations, downcast, function};
 use super::{AggregateCall, AggregateStates, BoundAggregate, Groups};
 use crate::Registry;
 use crate::framework::Role;
+use crate::scalar::rowwise::name_in;
 
 pub(super) fn register(registry: &mut Registry) {
     registry.family("Aggregates: distinct values");
@@ -24,31 +27,32 @@ pub(super) fn register(registry: &mut Registry) {
         .role(Role::CountDistinct)
         .alias("countDistinct")
         .any_case()
-        .alias("approx_count_distinct")
-        .any_case()
         .handles_nulls()
         .doc("The number of distinct values.", "SELECT uniqExact(number % 3) FROM numbers(9)");
-    for (name, example) in [
-        ("uniq", "SELECT uniq(number % 3) FROM numbers(9)"),
-        ("uniqCombined", "SELECT uniqCombined(number % 3) FROM numbers(9)"),
-        ("uniqCombined64", "SELECT uniqCombined64(number % 3) FROM numbers(9)"),
-        ("uniqHLL12", "SELECT uniqHLL12(number % 3) FROM numbers(9)"),
-        ("uniqTheta", "SELECT uniqTheta(number % 3) FROM numbers(9)"),
+    registry.aggregate("uniq", 1.., count_distinct).role(Role::CountDistinct).handles_nulls().doc(
+        "The number of distinct values. It is exact, where ClickHouse estimates.",
+        "SELECT uniq(number % 3) FROM numbers(9)",
+    );
+    let combined =
+        "A HyperLogLog of 2^17 bytes, or as the parameter says: exact to 16,384 values, then within about 0.3%.";
+    for (example, estimator, summary) in [
+        ("uniqCombined(7)", Estimator::HyperLogLog(17), combined),
+        ("uniqCombined64(7)", Estimator::HyperLogLog(17), "The same as `uniqCombined`."),
+        (
+            "uniqHLL12(7)",
+            Estimator::HyperLogLog(12),
+            "A HyperLogLog of 4 KB: exact to 512 values, then within about 1.6%.",
+        ),
+        ("uniqTheta(7)", Estimator::Theta, "A theta sketch: exact to 4,096 values, then within about 1.6%."),
     ] {
-        let bind = |call: &mut AggregateCall<'_>| {
-            if call.name.starts_with("uniqCombined")
-                && call.parameter_values(0, 1)?.iter().any(|precision| !matches!(precision.as_u64(), Some(12..=20)))
-            {
-                bail!(ARGUMENT_OUT_OF_BOUND, "The precision of {} must be from 12 to 20", call.name);
-            }
-            count_distinct(call)
-        };
-        registry
-            .aggregate(name, 1.., bind)
-            .role(Role::CountDistinct)
-            .handles_nulls()
-            .doc("The number of distinct values. It is exact, where ClickHouse estimates.", example);
+        let bind = move |call: &mut AggregateCall<'_>| estimate_distinct(call, estimator);
+        registry.aggregate(name_in(example), 1.., bind).handles_nulls().doc(summary, example);
     }
+    registry
+        .aggregate("approx_count_distinct", 1.., |call| estimate_distinct(call, Estimator::HyperLogLog(14)))
+        .any_case()
+        .handles_nulls()
+        .doc("A HyperLogLog of 16 KB: exact to 2,048 values, then within about 0.8%.", "approx_count_distinct(7)");
     registry
         .aggregate("groupBitmap", 1..=1, |call| {
             call.require(0, DataType::is_integer, "an integer")?;
@@ -83,7 +87,24 @@ pub(super) fn register(registry: &mut Registry) {
 }
 
 fn count_distinct(call: &mut AggregateCall<'_>) -> Result<BoundAggregate> {
-    Ok(skip_nulls(call.finish(DataType::UInt64, distinct(call.types(), None))?))
+    counting(call, distinct(call.types(), None))
+}
+
+fn estimate_distinct(call: &mut AggregateCall<'_>, mut estimator: Estimator) -> Result<BoundAggregate> {
+    if call.name.starts_with("uniqCombined")
+        && let Some(precision) = call.parameter_values(0, 1)?.first()
+    {
+        let Some(precision @ 12..=20) = precision.as_u64() else {
+            bail!(ARGUMENT_OUT_OF_BOUND, "The precision of {} must be from 12 to 20", call.name);
+        };
+        estimator = Estimator::HyperLogLog(precision as u32);
+    }
+    counting(call, estimated_distinct(call.types(), estimator))
+}
+
+/// A window holds all its rows anyway, so even a sketch counts exactly as it slides.
+fn counting(call: &AggregateCall<'_>, function: Function) -> Result<BoundAggregate> {
+    Ok(skip_nulls(call.finish(DataType::UInt64, with_sliding(function, call.types(), distinct_count))?))
 }
 
 fn combine_bitmaps(call: &mut AggregateCall<'_>) -> Result<BoundAggregate> {

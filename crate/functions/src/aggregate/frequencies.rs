@@ -12,6 +12,7 @@ use super::distinct::distinct;
 use super::keyed::{KeyOrder, keyed};
 use super::lists::followed_by;
 use super::quantiles::sorted_rows;
+use super::sliding::{self, Tie, most_frequent, with_sliding};
 use super::states::{Function, combine};
 use super::sums::{count, sum};
 use super::{AggregateCall, BoundAggregate};
@@ -33,7 +34,7 @@ pub(super) fn register(registry: &mut Registry) {
         .doc("`topKWeighted` with the weights.", "approx_top_sum(2)('a', 5)");
     registry
         .aggregate("anyHeavy", 1..=1, |call| {
-            let values = ranked(call.type_of(0), count(), 1, 1, false);
+            let values = ranked(call.types(), count(), 1, false);
             followed_by(call, (values, DataType::array(call.type_of(0))), &|values| {
                 call.context.call("arrayElement", vec![values, Expr::flag(true)])
             })
@@ -83,22 +84,25 @@ pub(super) fn equal_runs(values: &Column) -> Vec<Vec<u32>> {
 }
 
 /// The `limit` values whose `weight` is greatest.
-fn ranked(value: DataType, weight: Function, arity: usize, limit: usize, with_counts: bool) -> Function {
-    combine(vec![(keyed(value, KeyOrder::Arrival, weight), 0..arity)], move |entries| {
-        let entries = entries[0].as_array();
-        let [values, weights] = entries.values.as_tuple() else { unreachable!("an entry is a key and a value") };
-        let heaviest_first = SortKey { column: 1, order: SortOrder::ASCENDING.reversed() };
-        let keys = [SortKey { column: 0, order: SortOrder::ASCENDING }, heaviest_first];
-        let order = sort_permutation(&[entries.owner_rows().into(), weights.clone()], &keys, values.len(), None);
-        let (mut offsets, mut rows) = (vec![0], Vec::new());
-        for own in entries.ranges() {
-            rows.extend(order[own].iter().take(limit));
-            offsets.push(rows.len() as u32);
-        }
-        let counted =
-            || Column::tuple(vec![values.take(&rows), weights.take(&rows), vec![0u64; rows.len()].into()], rows.len());
-        Ok(Column::array(offsets, if with_counts { counted() } else { values.take(&rows) }))
-    })
+fn ranked(types: Vec<DataType>, weight: Function, limit: usize, with_counts: bool) -> Function {
+    let function =
+        combine(vec![(keyed(types[0].clone(), KeyOrder::Arrival, weight), 0..types.len())], move |entries| {
+            let entries = entries[0].as_array();
+            let [values, weights] = entries.values.as_tuple() else { unreachable!("an entry is a key and a value") };
+            let heaviest_first = SortKey { column: 1, order: SortOrder::ASCENDING.reversed() };
+            let keys = [SortKey { column: 0, order: SortOrder::ASCENDING }, heaviest_first];
+            let order = sort_permutation(&[entries.owner_rows().into(), weights.clone()], &keys, values.len(), None);
+            let (mut offsets, mut rows) = (vec![0], Vec::new());
+            for own in entries.ranges() {
+                rows.extend(order[own].iter().take(limit));
+                offsets.push(rows.len() as u32);
+            }
+            let counted = || {
+                Column::tuple(vec![values.take(&rows), weights.take(&rows), vec![0u64; rows.len()].into()], rows.len())
+            };
+            Ok(Column::array(offsets, if with_counts { counted() } else { values.take(&rows) }))
+        });
+    with_sliding(function, types, move |args| most_frequent(args, limit, Tie::Earliest, with_counts))
 }
 
 fn top(call: &mut AggregateCall<'_>) -> Result<BoundAggregate> {
@@ -114,7 +118,7 @@ fn top(call: &mut AggregateCall<'_>) -> Result<BoundAggregate> {
     }
     let own = call.type_of(0);
     let weight = if is_weighted { sum(NumberKind::U64) } else { count() };
-    let function = ranked(own.clone(), weight, call.args.len(), limit as usize, with_counts);
+    let function = ranked(call.types(), weight, limit as usize, with_counts);
     let names = ["item", "count", "error"].map(String::from).to_vec();
     let entry =
         if with_counts { DataType::named_tuple(names, vec![own, DataType::UInt64, DataType::UInt64]) } else { own };
@@ -134,7 +138,7 @@ fn entropy(call: &mut AggregateCall<'_>) -> Result<BoundAggregate> {
         };
         Ok(entries.ranges().map(|own| of_group(&entries.values.as_tuple()[1].as_slice()[own])).collect())
     });
-    call.finish(DataType::Float64, function)
+    call.finish(DataType::Float64, with_sliding(function, call.types(), sliding::entropy))
 }
 
 fn information_value(call: &mut AggregateCall<'_>) -> Result<BoundAggregate> {

@@ -20,12 +20,15 @@ mod persist;
 mod power_sums;
 mod quantiles;
 mod series;
+mod sketches;
+mod sliding;
 mod states;
 mod sums;
 mod written;
 
 use std::any::Any;
 use std::ops::Range;
+use std::sync::Arc;
 
 pub(crate) use adapter::placeholders;
 pub(crate) use binding::canonical_name;
@@ -37,6 +40,7 @@ pub use exact_sums::{are_small, sum_overflow};
 use headrace_columns::{Column, Result, bail};
 pub(crate) use lists::Random;
 pub(crate) use quantiles::ascending;
+pub use sliding::Frames;
 pub(crate) use sums::sum_type;
 pub use written::WrittenAggregate;
 
@@ -46,6 +50,12 @@ use crate::Registry;
 pub trait AggregateFunction: Send + Sync {
     /// States for no groups yet.
     fn new_states(&self) -> Box<dyn AggregateStates>;
+
+    /// States for a window, if the function can follow a moving frame. All rows are added first, in order and each in the
+    /// group of its number. The result of a group is then that of the row's frame, and is cheapest when asked for in order.
+    fn over_frames(&self, _frames: &Arc<Frames>) -> Option<Box<dyn AggregateStates>> {
+        None
+    }
 }
 
 /// Which group each row of a block belongs to.

@@ -1,11 +1,15 @@
 //! `ORDER BY` inside an aggregate, and the aggregates that are defined by an order: percentiles and the mode.
 
+use std::ops::Range;
+use std::sync::Arc;
+
 use headrace_columns::sort::{SortKey, SortOrder, sort_permutation};
 use headrace_columns::{Column, DataType, Result, Value, bail};
 
 use super::collected::{collect, from_rows};
 use super::frequencies::equal_runs;
-use super::quantiles::sorted_rows;
+use super::quantiles::{Method, bind_levels, sorted_rows};
+use super::sliding::{Ranked, Sliding, Tie, most_frequent, with_sliding};
 use super::states::combine;
 use super::sums::count_in_microseconds;
 use super::{AggregateCall, BoundAggregate, Groups, bind_aggregate};
@@ -19,6 +23,10 @@ pub(super) fn register(registry: &mut Registry) {
     registry.aggregate("percentile_disc", 1..=1, discrete).any_case().alias("quantile_disc").any_case().doc(
         "The first value at which that fraction of the values is reached.",
         "SELECT percentile_disc(0.5) WITHIN GROUP (ORDER BY number) FROM numbers(4)",
+    );
+    registry.aggregate("approx_quantile", 1..=1, approximate).any_case().doc(
+        "From a t-digest, for a fraction or an array of them, in the type of the values.",
+        "SELECT approx_quantile(number, 0.5) FROM numbers(5)",
     );
     registry
         .aggregate("mode", 1..=1, mode)
@@ -94,37 +102,92 @@ fn continuous(call: &mut AggregateCall<'_>) -> Result<BoundAggregate> {
     call.finish(bound.result_type, bound.function)
 }
 
+fn approximate(call: &mut AggregateCall<'_>) -> Result<BoundAggregate> {
+    call.parameter_values(1, 1)?;
+    let Fractions { values, is_array, .. } = fractions(call)?;
+    bind_levels(call, Method::Approximate, values, is_array)
+}
+
+/// The rows that `percentile_disc` picks from groups, one group after another.
+struct Picks {
+    fractions: Arc<Fractions>,
+    rows: Vec<u32>,
+    offsets: Vec<u32>,
+}
+
+impl Picks {
+    fn new(fractions: &Arc<Fractions>) -> Picks {
+        Picks { fractions: fractions.clone(), rows: Vec::new(), offsets: vec![0] }
+    }
+
+    /// `row_at` takes a place in rising order.
+    fn add_group(&mut self, size: usize, row_at: &dyn Fn(usize) -> u32) {
+        let Fractions { values, is_array, descending } = &*self.fractions;
+        let pick = |&fraction: &f64| {
+            let place = ((fraction * size as f64).ceil() as usize).max(1);
+            row_at(if *descending { size - place } else { place - 1 })
+        };
+        if size > 0 {
+            self.rows.extend(values.iter().map(pick));
+        } else if !is_array {
+            self.rows.push(Column::NO_ROW);
+        }
+        self.offsets.push(self.rows.len() as u32);
+    }
+
+    fn finish(self, values: &Column, data_type: &DataType) -> Column {
+        let picked = values.take_or_default(&self.rows, data_type);
+        if self.fractions.is_array { Column::array(self.offsets, picked) } else { picked }
+    }
+}
+
+struct SlidingPicks {
+    values: Column,
+    data_type: DataType,
+    order: Vec<u32>,
+    ranked: Ranked,
+    picks: Picks,
+}
+
+impl Sliding for SlidingPicks {
+    fn change(&mut self, rows: Range<u32>, is_entering: bool) {
+        self.ranked.change(rows, is_entering);
+    }
+
+    fn note(&mut self, _: &[Range<u32>]) {
+        self.picks.add_group(self.ranked.total() as usize, &|place| self.order[self.ranked.place_at(place as u64)]);
+    }
+
+    fn take_results(&mut self) -> Column {
+        let next = Picks::new(&self.picks.fractions);
+        std::mem::replace(&mut self.picks, next).finish(&self.values, &self.data_type)
+    }
+}
+
 fn discrete(call: &mut AggregateCall<'_>) -> Result<BoundAggregate> {
-    let Fractions { values, is_array, descending } = fractions(call)?;
-    let own = call.type_of(0);
-    let result = if is_array { DataType::array(own.clone()) } else { own.clone() };
+    let (fractions, own) = (Arc::new(fractions(call)?), call.type_of(0));
+    let result = if fractions.is_array { DataType::array(own.clone()) } else { own.clone() };
+    let (of_frames, data_type) = (fractions.clone(), own.clone());
     let function = combine(vec![(collect(call.types(), u64::MAX), 0..1)], move |groups| {
-        let groups = groups[0].as_array();
-        let mut rows = Vec::new();
-        let mut offsets = vec![0];
+        let (groups, mut picks) = (groups[0].as_array(), Picks::new(&fractions));
         for group in groups.ranges() {
             let order = sorted_rows(&groups.values.slice(group.start, group.len()));
-            let row_at = |&fraction: &f64| {
-                let place = ((fraction * order.len() as f64).ceil() as usize).max(1);
-                group.start as u32 + order[if descending { order.len() - place } else { place - 1 }]
-            };
-            if !group.is_empty() {
-                rows.extend(values.iter().map(row_at));
-            } else if !is_array {
-                rows.push(Column::NO_ROW);
-            }
-            offsets.push(rows.len() as u32);
+            picks.add_group(order.len(), &|place| group.start as u32 + order[place]);
         }
-        let picked = groups.values.take_or_default(&rows, &own);
-        Ok(if is_array { Column::array(offsets, picked) } else { picked })
+        Ok(picks.finish(&groups.values, &own))
+    });
+    let function = with_sliding(function, call.types(), move |args| {
+        let (values, order, picks) = (args[0].clone(), sorted_rows(&args[0]), Picks::new(&of_frames));
+        let ranked = Ranked::new(order.len(), &mut order.iter().copied().zip(0..), Vec::new());
+        Box::new(SlidingPicks { values, data_type: data_type.clone(), order, ranked, picks })
     });
     call.finish(result, function)
 }
 
 fn mode(call: &mut AggregateCall<'_>) -> Result<BoundAggregate> {
     let descending = call.parameter_values(0, 1)?.first().and_then(Value::as_u64) == Some(1);
-    let default = call.type_of(0).default_value();
-    from_rows(call, call.type_of(0), move |args, rows, out| {
+    let (own, default) = (call.type_of(0), call.type_of(0).default_value());
+    let bound = from_rows(call, own.clone(), move |args, rows, out| {
         let mut runs = equal_runs(&args[0].slice(rows.start, rows.len()));
         // Of equally long runs, `max_by_key` gives the last.
         if !descending {
@@ -135,5 +198,29 @@ fn mode(call: &mut AggregateCall<'_>) -> Result<BoundAggregate> {
             None => out.0.push_value(&default),
         }
         Ok(())
-    })
+    })?;
+    let tie = if descending { Tie::Greatest } else { Tie::Least };
+    let function = with_sliding(bound.function, call.types(), move |args| {
+        Box::new(SlidingMode(most_frequent(args, 1, tie, false), own.clone()))
+    });
+    call.finish(bound.result_type, function)
+}
+
+/// The only element of the arrays that the other gives, or the type's default.
+struct SlidingMode(Box<dyn Sliding>, DataType);
+
+impl Sliding for SlidingMode {
+    fn change(&mut self, rows: Range<u32>, is_entering: bool) {
+        self.0.change(rows, is_entering);
+    }
+
+    fn note(&mut self, frame: &[Range<u32>]) {
+        self.0.note(frame);
+    }
+
+    fn take_results(&mut self) -> Column {
+        let arrays = self.0.take_results();
+        let rows = arrays.as_array().ranges().map(|own| if own.is_empty() { Column::NO_ROW } else { own.start as u32 });
+        arrays.as_array().values.take_or_default(&rows.collect::<Vec<_>>(), &self.1)
+    }
 }

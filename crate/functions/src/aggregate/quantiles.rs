@@ -1,10 +1,14 @@
-//! Quantiles. All keep every value, so those that ClickHouse estimates from a sample or a sketch are exact here.
+//! Quantiles. All but the digests keep every value, so those that ClickHouse estimates from a sample are exact here.
+
+use std::sync::Arc;
 
 use headrace_columns::sort::{SortKey, SortOrder, sort_permutation};
 use headrace_columns::{Column, DataType, NumberKind, Result, bail};
 
 use super::collected::collect;
-use super::states::combine;
+use super::sketches::digest;
+use super::sliding::{self, with_sliding};
+use super::states::{Function, combine};
 use super::sums::count_in_microseconds;
 use super::{AggregateCall, BoundAggregate};
 use crate::Registry;
@@ -12,7 +16,7 @@ use crate::numeric::{convert, to_vec};
 use crate::scalar::rowwise::name_in;
 
 #[derive(Clone, Copy, PartialEq)]
-enum Method {
+pub(super) enum Method {
     Linear,
     Exact,
     Low,
@@ -25,6 +29,8 @@ enum Method {
     WeightedLinear,
     Timing,
     Digest,
+    /// A digest as DuckDB reads it: between the middles of its centroids, in the type of the values.
+    Approximate,
     BFloat16,
 }
 
@@ -55,7 +61,7 @@ pub(super) fn register(registry: &mut Registry) {
         (forms!("InterpolatedWeighted", "(7, 1)"), Midpoints, "Interpolated between the middles of the weights."),
         (forms!("Timing", "(7)"), Timing, "For whole milliseconds, which are capped at 30,000."),
         (forms!("TimingWeighted", "(7, 1)"), Timing, "`quantileTiming` of values with weights."),
-        (forms!("TDigest", "(7)"), Digest, "As from a t-digest that never has to merge values."),
+        (forms!("TDigest", "(7)"), Digest, "From a t-digest, which is exact to 4,096 values."),
         (forms!("TDigestWeighted", "(7, 1)"), Digest, "`quantileTDigest` of values with weights."),
         (forms!("BFloat16", "(7)"), BFloat16, "Of values cut to 8 significant bits."),
         (forms!("BFloat16Weighted", "(7, 1)"), BFloat16, "`quantileBFloat16` of values with weights."),
@@ -86,9 +92,18 @@ fn levels(call: &mut AggregateCall<'_>, is_list: bool, method: Method) -> Result
 }
 
 fn bind(call: &mut AggregateCall<'_>, method: Method) -> Result<BoundAggregate> {
-    use Method::*;
     let is_list = call.name.starts_with("quantiles");
     let levels = levels(call, is_list, method)?;
+    bind_levels(call, method, levels, is_list)
+}
+
+pub(super) fn bind_levels(
+    call: &mut AggregateCall<'_>,
+    method: Method,
+    levels: Vec<f64>,
+    is_list: bool,
+) -> Result<BoundAggregate> {
+    use Method::*;
     let picks_value = matches!(method, Exact | Low | High | Cumulative);
     match call.type_of(0) {
         DataType::Interval(unit) if !picks_value => count_in_microseconds(call, unit)?,
@@ -103,7 +118,7 @@ fn bind(call: &mut AggregateCall<'_>, method: Method) -> Result<BoundAggregate> 
         }
         Timing => DataType::Float32,
         Inclusive | Exclusive => DataType::Float64,
-        _ if picks_value || method == Midpoints || !is_plain => own.clone(),
+        _ if picks_value || matches!(method, Midpoints | Approximate) || !is_plain => own.clone(),
         Digest => DataType::Float32,
         _ => DataType::Float64,
     };
@@ -112,33 +127,71 @@ fn bind(call: &mut AggregateCall<'_>, method: Method) -> Result<BoundAggregate> 
     }
     let is_weighted = call.name.contains("Weighted");
     call.args.truncate(1 + usize::from(is_weighted));
-    let (kind, value_type) = (result.number_kind().unwrap_or(NumberKind::F64), own.clone());
-    let function = combine(vec![(collect(call.types(), u64::MAX), 0..call.args.len())], move |groups| {
+    let kind = result.number_kind().unwrap_or(NumberKind::F64);
+    let quantiles = Arc::new(Quantiles { method, levels, is_list, picks_value, kind, value_type: own });
+    let function = match method {
+        Digest | Approximate => digest(call.types(), quantiles.clone()),
+        _ => from_all_values(call.types(), quantiles.clone()),
+    };
+    let function = with_sliding(function, call.types(), move |args| sliding::quantiles(quantiles.clone(), args));
+    call.finish(if is_list { DataType::array(result) } else { result }, function)
+}
+
+/// What a call asks for. Its results are worked out as floats.
+pub(super) struct Quantiles {
+    pub method: Method,
+    pub levels: Vec<f64>,
+    is_list: bool,
+    picks_value: bool,
+    kind: NumberKind,
+    value_type: DataType,
+}
+
+impl Quantiles {
+    /// Integers that a float cannot hold are stood in for by their places in sorted order, which is then given too.
+    pub fn numbers_of(&self, values: &Column) -> (Vec<f64>, Option<Vec<u32>>) {
+        let mut numbers = to_vec::<f64>(values);
+        let is_inexact = self.picks_value && !self.kind.is_float() && numbers.iter().any(|number| number.abs() >= 9e15);
+        let order = is_inexact.then(|| sorted_rows(values));
+        order.iter().flatten().zip(0u32..).for_each(|(&row, place)| numbers[row as usize] = place.into());
+        (numbers, order)
+    }
+
+    /// From a result for each level of each group. If those are places, `picked` has the values and their order.
+    pub fn column_of(&self, results: Vec<f64>, picked: Option<(&Column, &[u32])>) -> Column {
+        let offsets = (0..=results.len() as u32).step_by(self.levels.len());
+        let whole = |own: f64| match self.method {
+            _ if own.is_nan() => 0.0,
+            Method::Approximate => own.round_ties_even(),
+            _ => own,
+        };
+        let results = match picked {
+            Some((values, order)) => {
+                let rows =
+                    results.iter().map(|&place| if place.is_nan() { Column::NO_ROW } else { order[place as usize] });
+                values.take_or_default(&rows.collect::<Vec<_>>(), &self.value_type)
+            }
+            None if self.kind.is_float() => convert(&results.into(), self.kind),
+            None => convert(&results.into_iter().map(whole).collect(), self.kind),
+        };
+        if self.is_list { Column::array(offsets.collect::<Vec<_>>(), results) } else { results }
+    }
+}
+
+/// A second argument has the weights.
+fn from_all_values(types: Vec<DataType>, quantiles: Arc<Quantiles>) -> Function {
+    let (arity, is_weighted) = (types.len(), types.len() > 1);
+    combine(vec![(collect(types, u64::MAX), 0..arity)], move |groups| {
         let arrays = groups[0].as_array();
         let values = if is_weighted { &arrays.values.as_tuple()[0] } else { &arrays.values };
         let weights = if is_weighted { to_vec::<f64>(&arrays.values.as_tuple()[1]) } else { Vec::new() };
-        let mut numbers = to_vec::<f64>(values);
-        // Integers that a float cannot hold are stood in for by their places in sorted order.
-        let is_inexact = picks_value && !kind.is_float() && numbers.iter().any(|number| number.abs() >= 9e15);
-        let order = is_inexact.then(|| sorted_rows(values));
-        order.iter().flatten().zip(0u32..).for_each(|(&row, place)| numbers[row as usize] = place.into());
-        let mut results = Vec::new();
+        let ((mut numbers, order), mut results) = (quantiles.numbers_of(values), Vec::new());
         for own in arrays.ranges() {
-            method.append(&mut numbers[own.clone()], is_weighted.then(|| &weights[own]), &levels, &mut results);
+            let weights = is_weighted.then(|| &weights[own.clone()]);
+            quantiles.method.append(&mut numbers[own], weights, &quantiles.levels, &mut results);
         }
-        let results = match order {
-            Some(order) => {
-                let rows =
-                    results.iter().map(|&place| if place.is_nan() { Column::NO_ROW } else { order[place as usize] });
-                values.take_or_default(&rows.collect::<Vec<_>>(), &value_type)
-            }
-            None if kind.is_float() => convert(&results.into(), kind),
-            None => convert(&results.into_iter().map(|own| if own.is_nan() { 0.0 } else { own }).collect(), kind),
-        };
-        let offsets = (0..=groups[0].len()).map(|group| (group * levels.len()) as u32);
-        Ok(if is_list { Column::array(offsets.collect::<Vec<_>>(), results) } else { results })
-    });
-    call.finish(if is_list { DataType::array(result) } else { result }, function)
+        Ok(quantiles.column_of(results, order.as_deref().map(|order| (values, order))))
+    })
 }
 
 pub(super) fn sorted_rows(values: &Column) -> Vec<u32> {
@@ -173,7 +226,11 @@ impl Ranks<'_> {
 }
 
 impl Method {
-    fn prepared(self, value: f64) -> Option<f64> {
+    pub fn joins_equal_values(self) -> bool {
+        !matches!(self, Method::Digest | Method::Approximate)
+    }
+
+    pub fn prepared(self, value: f64) -> Option<f64> {
         match self {
             _ if value.is_nan() => None,
             Method::Timing => (value >= 0.0).then(|| value.trunc().min(30_000.0)),
@@ -189,7 +246,7 @@ impl Method {
             let mut pairs: Vec<(f64, f64)> = Vec::new();
             for row in ascending(values).into_iter().map(|row| row as usize).filter(|&row| weights[row] > 0.0) {
                 match (self.prepared(values[row]), pairs.last_mut()) {
-                    (Some(value), Some(last)) if last.0 == value && self != Method::Digest => last.1 += weights[row],
+                    (Some(value), Some(last)) if last.0 == value => last.1 += weights[row],
                     (value, _) => pairs.extend(value.map(|value| (value, weights[row]))),
                 }
             }
@@ -203,14 +260,19 @@ impl Method {
             }
         }
         let mut ranks = Ranks { values: &mut values[..count], settled: None };
-        out.extend(levels.iter().map(|&level| if count == 0 { f64::NAN } else { self.of_values(&mut ranks, level) }));
+        let of_level = |&level: &f64| match count {
+            0 => f64::NAN,
+            _ => self.of_values(count, &mut |place| ranks.nth(place), level),
+        };
+        out.extend(levels.iter().map(of_level));
     }
 
-    fn of_values(self, ranks: &mut Ranks<'_>, level: f64) -> f64 {
+    /// `value_at` takes a place in sorted order. There is at least one value.
+    pub fn of_values(self, count: usize, value_at: &mut dyn FnMut(usize) -> f64, level: f64) -> f64 {
         /// ClickHouse counts timings in a histogram from this many on, and then rounds the rank the other way.
         const MANY_TIMINGS: f64 = 5673.0;
-        let (size, last) = (ranks.values.len() as f64, ranks.values.len() - 1);
-        let mut nth = |place: f64| ranks.nth((place as usize).min(last));
+        let (size, last) = (count as f64, count - 1);
+        let mut nth = |place: f64| value_at((place as usize).min(last));
         match self {
             Method::Linear => {
                 let place = level * (size - 1.0);
@@ -234,7 +296,7 @@ impl Method {
     }
 
     /// The pairs are values in rising order, with their weights.
-    fn of_weighted(self, pairs: &[(f64, f64)], level: f64) -> Option<f64> {
+    pub fn of_weighted(self, pairs: &[(f64, f64)], level: f64) -> Option<f64> {
         /// Up to this total weight, ClickHouse lists each timing as often as its weight says.
         const FEW_TIMINGS: f64 = 31.0;
         let (total, last) = (pairs.iter().map(|pair| pair.1).sum::<f64>(), pairs.last()?.0);
@@ -252,9 +314,9 @@ impl Method {
                 let (below, above) = (at_rank(rank.floor()), at_rank(rank.ceil()));
                 if below == above { below } else { (rank.ceil() - rank) * below + rank.fract() * above }
             }
-            Method::Midpoints | Method::Digest => {
+            Method::Midpoints | Method::Digest | Method::Approximate => {
                 // Each measures along the scale that ClickHouse does, so that they round alike.
-                let (wanted, unit) = if self == Method::Digest { (level * total, 1.0) } else { (level, total) };
+                let (wanted, unit) = if self == Method::Midpoints { (level, total) } else { (level * total, 1.0) };
                 let mut before = None;
                 for (value, weight, sum) in running() {
                     // A digest treats a weight of one as a point, not as spread around its value.
@@ -262,7 +324,7 @@ impl Method {
                     let middle = (sum - weight / 2.0) / unit;
                     match before.replace((value, middle + margin)) {
                         _ if middle < wanted => {}
-                        Some((earlier, from)) if wanted <= from => return Some(earlier),
+                        Some((earlier, from)) if wanted <= from || earlier == value => return Some(earlier),
                         Some((earlier, from)) if wanted < middle - margin => {
                             return Some(earlier + (value - earlier) / (middle - margin - from) * (wanted - from));
                         }

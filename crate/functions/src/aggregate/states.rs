@@ -7,7 +7,7 @@ use std::sync::Arc;
 use headrace_columns::{Column, Result, StringBuilder};
 
 use super::persist::{Persist, read_piece, write_piece};
-use super::{AggregateFunction, AggregateStates, Groups};
+use super::{AggregateFunction, AggregateStates, Frames, Groups};
 
 pub(super) type Function = Arc<dyn AggregateFunction>;
 pub(super) type States = Box<dyn AggregateStates>;
@@ -51,6 +51,11 @@ pub(super) trait Accumulator: Send + Sync + Sized + 'static {
     fn add(&self, states: &mut [Self::State], groups: Groups<'_>, args: &[Column]) -> Result<()>;
     fn merge(&self, state: &mut Self::State, later: Self::State);
     fn results(&self, states: &[Self::State]) -> Result<Column>;
+
+    /// The input is one whole state.
+    fn read(&self, input: &mut &[u8]) -> Result<Self::State> {
+        Persist::read(input)
+    }
 
     fn into_function(self) -> Function {
         let accumulator = Arc::new(self);
@@ -98,7 +103,7 @@ impl<A: Accumulator> AggregateStates for PerGroup<A> {
 
     fn merge_serialized(&mut self, groups: Groups<'_>, states: &Column) -> Result<()> {
         read_states(groups, states, &mut |group, input| {
-            self.accumulator.merge(&mut self.states[group], Persist::read(input)?);
+            self.accumulator.merge(&mut self.states[group], self.accumulator.read(input)?);
             Ok(())
         })
     }
@@ -132,13 +137,24 @@ pub(super) fn combine(
     parts: Vec<(Function, Range<usize>)>,
     finish: impl Fn(&[Column]) -> Result<Column> + Send + Sync + 'static,
 ) -> Function {
-    fn erased(parts: Vec<(Function, Range<usize>)>, finish: Arc<Finish>) -> Function {
-        function(move || Combined {
-            parts: parts.iter().map(|(part, args)| (part.new_states(), args.clone())).collect(),
-            finish: finish.clone(),
-        })
+    Arc::new(Combination { parts, finish: Arc::new(finish) })
+}
+
+struct Combination {
+    parts: Vec<(Function, Range<usize>)>,
+    finish: Arc<Finish>,
+}
+
+impl AggregateFunction for Combination {
+    fn new_states(&self) -> States {
+        let parts = self.parts.iter().map(|(part, args)| (part.new_states(), args.clone()));
+        Box::new(Combined { parts: parts.collect(), finish: self.finish.clone() })
     }
-    erased(parts, Arc::new(finish))
+
+    fn over_frames(&self, frames: &Arc<Frames>) -> Option<States> {
+        let parts = self.parts.iter().map(|(part, args)| Some((part.over_frames(frames)?, args.clone())));
+        Some(Box::new(Combined { parts: parts.collect::<Option<_>>()?, finish: self.finish.clone() }))
+    }
 }
 
 struct Combined {

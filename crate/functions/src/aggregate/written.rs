@@ -87,7 +87,7 @@ impl WrittenAggregate {
             };
             self.parameters = std::mem::replace(&mut self.args, vec![values.clone()]);
             self.parameters.push(Expr::flag(order.descending));
-        } else if (is_percentile || function == "groupConcat")
+        } else if (is_percentile || matches!(function, "groupConcat" | "approx_quantile"))
             && self.parameters.is_empty()
             && matches!(&self.args[..], [_, parameter] if parameter.is_constant() && !parameter.data_type().is_null())
         {
@@ -104,7 +104,7 @@ impl WrittenAggregate {
     /// Whether it should give NULL for no rows, and does not yet. Counts give 0, and states stay states.
     fn lacks_null(&self, result: &DataType) -> bool {
         let function = innermost(&self.name).map_or("", |definition| definition.name);
-        let counts = ["count", "uniq", "regr_count"].iter().any(|prefix| function.starts_with(prefix));
+        let counts = ["count", "uniq", "regr_count", "approx_count"].iter().any(|prefix| function.starts_with(prefix));
         let makes_tuple = result.as_tuple().is_some() && self.args.iter().all(|arg| arg.data_type() != result);
         let has_own_default = ["OrDefault", "SimpleState"].iter().any(|suffix| self.name.contains(suffix));
         result.can_be_nullable() && !counts && !makes_tuple && !has_own_default

@@ -29,7 +29,6 @@ pub(crate) fn rebuildable_bytes() -> u64 {
     memory::limit().map_or(u64::MAX, |limit| limit.saturating_sub(taken) / 3)
 }
 
-
 /// The columns of a smaller part are not worth handing to other threads.
 const MIN_SHARED_ROWS: usize = SLICE_ROWS / 8;
 
@@ -90,7 +89,8 @@ impl PartBuilder {
             let data_file = self.data_file.take().filter(|_| {
                 bytes >= MIN_STORED_BYTES.min(max_part_bytes() / 2) || rebuildable_bytes() < max_part_bytes()
             });
-            let building = Building { header: self.header.clone(), rows: self.part.rows, data_file, jobs: self.jobs.clone() };
+            let building =
+                Building { header: self.header.clone(), rows: self.part.rows, data_file, jobs: self.jobs.clone() };
             Sliced::new(building.run(std::mem::take(&mut self.gathering), self.sorting_key.clone()))
         });
         building.step().map(|columns| self.part.columns = columns).is_some()
@@ -139,7 +139,10 @@ impl Building {
         let order = if sorting_key.is_empty() { None } else { self.sort(&mut columns, sorting_key).await };
         let order = Arc::new(order);
         let jobs = columns.into_iter().flatten().zip(self.header.iter()).map(|(column, field)| {
-            (column.cost(), Box::pin(encoded(column, order.clone(), field.data_type.clone(), self.data_file.clone())) as Job<_>)
+            (
+                column.cost(),
+                Box::pin(encoded(column, order.clone(), field.data_type.clone(), self.data_file.clone())) as Job<_>,
+            )
         });
         self.run_all(jobs.collect()).await
     }

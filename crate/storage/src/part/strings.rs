@@ -14,9 +14,16 @@ const TRIAL_ROWS: usize = 1 << 17;
 const MAX_ALWAYS_CODED: usize = 4096;
 
 pub(super) enum Strings {
-    Coded { coder: Box<Coder>, codes: Numbers, rows: usize },
+    Coded {
+        coder: Box<Coder>,
+        codes: Numbers,
+        rows: usize,
+    },
     /// Joined only at the end: a buffer that grows would take up to three times their size.
-    Plain { pieces: Vec<Column>, bytes: u64 },
+    Plain {
+        pieces: Vec<Column>,
+        bytes: u64,
+    },
 }
 
 impl Default for Strings {
@@ -34,7 +41,7 @@ impl Strings {
                 let mut copy = StringBuilder::with_capacity(flat.len(), flat.as_strings().text().len());
                 copy.append(flat.as_strings());
                 *bytes += flat.byte_size() as u64;
-pieces.push(copy.into());
+                pieces.push(copy.into());
             }
             Strings::Coded { coder, codes, rows } => {
                 codes.append(&Buffer::from(coder.codes_of(column)).into());
@@ -44,7 +51,7 @@ pieces.push(copy.into());
                     let codes = at_once(codes.finish(&mut Effort::default()));
                     let entries = std::mem::take(coder).into_entries().finish();
                     let plain = Column::from(entries.take(codes.values()));
-*self = Strings::Plain { bytes: plain.byte_size() as u64, pieces: vec![plain] };
+                    *self = Strings::Plain { bytes: plain.byte_size() as u64, pieces: vec![plain] };
                 }
             }
         }

@@ -1,20 +1,16 @@
-//! Aggregates over frames.
+//! The common aggregates over frames, in linear time.
 
 use std::ops::{Add, Range};
 
 use headrace_columns::slices::{Effort, SLICE_ROWS};
 use headrace_columns::sort::SortOrder;
 use headrace_columns::{Column, DataType, NumberColumn, NumberKind, Primitive, Result};
-use headrace_functions::aggregate::{AggregateFunction, Groups, are_small, sum_overflow};
+use headrace_functions::aggregate::{are_small, sum_overflow};
 
 use super::frames::Frames;
 
 /// Frames up to this long are folded from left to right, so that floats round as they do in ClickHouse.
-const SHORT_FRAME: usize = 32;
-/// The rows that one pass over many frames gathers.
-const BATCH_ROWS: usize = 1 << 16;
-/// A call to an aggregate allocates, and so takes as long as this many rows do.
-const EFFORT_OF_CALL: usize = 32;
+pub(super) const SHORT_FRAME: usize = 32;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Folding {
@@ -173,89 +169,4 @@ async fn chosen_rows(
         _ => earlier,
     };
     slide(&rows, frames, Column::NO_ROW, choose, effort).await
-}
-
-/// Any aggregate. Equal frames are computed once, and a frame that only grows keeps its state.
-pub(super) async fn aggregate(
-    function: &dyn AggregateFunction,
-    args: &[Column],
-    frames: &Frames,
-    effort: &mut Effort,
-) -> Result<Column> {
-    let [frames] = &frames.pieces[..] else { return aggregate_pieces(function, args, frames, effort).await };
-    let mut distinct: Vec<Range<u32>> = Vec::new();
-    let mut number_of_row = Vec::with_capacity(frames.len());
-    for frame in frames {
-        if distinct.last() != Some(frame) {
-            distinct.push(frame.clone());
-        }
-        number_of_row.push(distinct.len() as u32 - 1);
-    }
-    let (mut results, mut rest) = (Vec::new(), &distinct[..]);
-    while let Some(first) = rest.first() {
-        let growing =
-            1 + rest.windows(2).take_while(|pair| pair[1].start == first.start && pair[1].end >= pair[0].end).count();
-        if growing > SHORT_FRAME {
-            let mut states = function.new_states();
-            states.grow(1);
-            let mut end = first.start as usize;
-            for frame in &rest[..growing] {
-                let rows = frame.end as usize - end;
-                let added: Vec<Column> = args.iter().map(|arg| arg.slice(end, rows)).collect();
-                if rows > 0 {
-                    states.add(Groups::One { group: 0, rows }, &added)?;
-                }
-                let result = states.results(0..1)?;
-                // Finding the result may take a pass over the whole frame, as for a median.
-                effort.spend(EFFORT_OF_CALL + rows + frame.len() / 16 + result.byte_size() / 16).await;
-                results.push(result);
-                end += rows;
-            }
-            rest = &rest[growing..];
-            continue;
-        }
-        let batch =
-            aggregate_batch(function, args, &mut rest.iter().map(|frame| frame.clone().collect()), effort).await?;
-        rest = &rest[batch.len()..];
-        results.push(batch);
-    }
-    Ok(Column::concat_in_slices(&results, effort).await.take_in_slices(&number_of_row, effort).await)
-}
-
-async fn aggregate_pieces(
-    function: &dyn AggregateFunction,
-    args: &[Column],
-    frames: &Frames,
-    effort: &mut Effort,
-) -> Result<Column> {
-    let (mut results, mut rows) = (Vec::new(), 0..frames.len());
-    while !rows.is_empty() {
-        let frames = &mut rows.by_ref().map(|row| frames.of(row).flatten().collect());
-        results.push(aggregate_batch(function, args, frames, effort).await?);
-    }
-    Ok(Column::concat_in_slices(&results, effort).await)
-}
-
-/// Takes as many frames, each a list of rows, as one pass can gather, and gives their results.
-async fn aggregate_batch(
-    function: &dyn AggregateFunction,
-    args: &[Column],
-    frames: &mut (dyn Iterator<Item = Vec<u32>> + Send),
-    effort: &mut Effort,
-) -> Result<Column> {
-    let (mut rows, mut groups, mut count) = (Vec::new(), Vec::new(), 0);
-    while rows.len() < BATCH_ROWS
-        && let Some(frame) = frames.next()
-    {
-        rows.extend(frame);
-        groups.resize(rows.len(), count as u32);
-        count += 1;
-    }
-    let mut states = function.new_states();
-    states.grow(count);
-    if !rows.is_empty() {
-        states.add(Groups::Many(&groups), &args.iter().map(|arg| arg.take(&rows)).collect::<Vec<_>>())?;
-    }
-    effort.spend(count + 2 * rows.len()).await;
-    states.results(0..count)
 }

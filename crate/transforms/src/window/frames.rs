@@ -5,6 +5,7 @@ use std::ops::Range;
 use headrace_columns::slices::{Effort, slices_of};
 use headrace_columns::sort::SortKey;
 use headrace_columns::{Chunk, Column, NumberKind, Primitive, selected_rows, with_number};
+pub(super) use headrace_functions::aggregate::Frames;
 
 use crate::sort::{partition_point, run_starts};
 
@@ -43,22 +44,6 @@ pub struct Frame {
 }
 
 const ROWS_PER_REPORT: usize = 256;
-
-/// The frame of each row. An exclusion cuts it into pieces, which lie in order.
-#[derive(Default)]
-pub(super) struct Frames {
-    pub pieces: Vec<Vec<Range<u32>>>,
-}
-
-impl Frames {
-    pub fn len(&self) -> usize {
-        self.pieces[0].len()
-    }
-
-    pub fn of(&self, row: usize) -> impl DoubleEndedIterator<Item = Range<u32>> {
-        self.pieces.iter().map(move |piece| piece[row].clone())
-    }
-}
 
 pub(super) struct Layout {
     pub rows: usize,

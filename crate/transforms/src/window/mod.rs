@@ -3,7 +3,9 @@
 
 mod aggregates;
 mod frames;
+mod general;
 mod positions;
+mod segment_tree;
 mod segments;
 mod spilled;
 
@@ -226,7 +228,7 @@ async fn over_frames(
     match kind {
         &Shifted { forward, skips_nulls } => Ok(positions::shifted(args, forward, skips_nulls, frames, effort).await),
         &NthValue { from_last, skips_nulls } => positions::nth_value(args, from_last, skips_nulls, frames, result_type),
-        Aggregate(aggregate) => aggregates::aggregate(&**aggregate, args, frames, effort).await,
+        Aggregate(aggregate) => general::aggregate(&**aggregate, args, frames, effort).await,
         Folded(folding) => aggregates::fold(*folding, args, frames, result_type, effort).await,
         _ => unreachable!("a rank has no frames"),
     }
