@@ -10,7 +10,7 @@ import { ensureTpchgen } from '../../web/scripts/toolchain.js';
 const dataset = (name) => inRoot('node_modules/vega-datasets/data', name);
 
 /** The folder gets its name when it is complete, so an interrupted run leaves nothing that looks like data. */
-async function madeOnce(name, fill) {
+export async function madeOnce(name, fill) {
   const folder = inRoot('target/bench-data', name);
   if (existsSync(folder)) return folder;
   const partial = `${folder}.partial`;

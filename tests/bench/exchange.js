@@ -7,6 +7,7 @@ import { fail } from '../../web/scripts/shell.js';
 import { ensureBrowser, ensurePackages } from '../../web/scripts/toolchain.js';
 import { startBrowser } from './browser.js';
 import { dataMakers } from './data.js';
+import { factors, record } from './record.js';
 
 const { values } = parseArgs({
   options: {
@@ -30,6 +31,7 @@ async function measure(name, threads) {
 
 try {
   console.log(browser.description);
+  const ratios = [];
   for (const threads of values.threads.split(',').map(Number)) {
     const [ours, theirs] = [await measure('headrace', threads), await measure('duckdb', threads)];
     if (String(ours.counts) !== String(theirs.counts)) fail(`Row counts differ: ${ours.counts} and ${theirs.counts}`);
@@ -40,7 +42,11 @@ try {
       ratio: Number((ours[key] / theirs[key]).toFixed(2)),
     });
     console.table(Object.fromEntries(Object.entries(TASKS).map(([key, title]) => [title, row(key)])));
+    ratios.push(Object.fromEntries(Object.keys(TASKS).map((key) => [key, ours[key] / theirs[key]])));
   }
+  const onThreads = `to duckdb-wasm on ${values.threads.replaceAll(',', ' / ')} threads`;
+  const figure = (key) => [`${TASKS[key]}, ${onThreads}`, factors(ratios.map((run) => run[key]))];
+  record('bench:exchange', Object.fromEntries(['insertMs', 'rowsMs'].map(figure)));
 } finally {
   await browser.close();
 }

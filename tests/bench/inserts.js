@@ -6,6 +6,7 @@ import { join } from 'node:path';
 import { parseArgs } from 'node:util';
 
 import { buildOptions, buildPackage } from '../../web/scripts/package.js';
+import { factors, record } from './record.js';
 
 const options = { ...buildOptions, persist: { type: 'boolean' }, 'no-build': { type: 'boolean' } };
 const { values } = parseArgs({ options });
@@ -74,6 +75,9 @@ try {
     };
   }
   console.table(table);
+  record(`bench:inserts${values.persist ? ' -- --persist' : ''}`, {
+    'The last thousand of 10,000 inserts, to the first': factors([spans.at(-1) / spans[0]]),
+  });
 } finally {
   await db.close();
   rmSync(folder, { recursive: true });

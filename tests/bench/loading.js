@@ -1,10 +1,13 @@
-// Times the loading of a workbook, of many small files, and of ten times the input, in Node. See README.md.
+// Times loading: CSV beside duckdb-wasm, and in Node, a workbook, many small files and ten times the input. See README.md.
 
 import { parseArgs } from 'node:util';
 
 import * as SheetJS from 'xlsx';
 
 import { buildOptions, buildPackage } from '../../web/scripts/package.js';
+import { ensureBrowser, ensurePackages } from '../../web/scripts/toolchain.js';
+import { printImports } from './imports.js';
+import { factors, record } from './record.js';
 
 const options = { ...buildOptions, threads: { type: 'string', default: '1' }, 'no-build': { type: 'boolean' } };
 const { values } = parseArgs({ options });
@@ -25,7 +28,10 @@ async function medianMs(task, runs = RUNS) {
   return times.sort((a, b) => a - b)[runs >> 1];
 }
 
+ensurePackages();
+ensureBrowser();
 if (!values['no-build']) await buildPackage(values);
+const imports = await printImports(Number(values.threads));
 const db = await (await import('headrace')).open({ threads: Number(values.threads) });
 
 const written = (rows, format) => db.queryBytes(`SELECT ${COLUMNS} FROM numbers(${rows})`, { format });
@@ -52,7 +58,7 @@ async function csvFiles(rows, count) {
 }
 
 const results = [];
-function record(title, ms, baseMs, most) {
+function compare(title, ms, baseMs, most) {
   const ratio = ms / baseMs;
   const times = { ms: Math.round(ms), 'against, ms': Math.round(baseMs) };
   results.push({ case: title, ...times, ratio: +ratio.toFixed(2), 'at most': +most.toFixed(2), holds: ratio <= most });
@@ -61,17 +67,24 @@ function record(title, ms, baseMs, most) {
 try {
   const [small, large] = [await csvFiles(ROWS, FILES), await csvFiles(10 * ROWS, 10 * FILES)];
   const [oneMs, manyMs] = [await loadingMs(small.whole, ROWS), await loadingMs(small.parts, ROWS)];
-  record('1,000 CSV files against one', manyMs, oneMs, 1.5);
-  record('Ten times the CSV rows', await loadingMs(large.whole, 10 * ROWS), oneMs, 12);
-  record('Ten times the CSV files', await loadingMs(large.parts, 10 * ROWS), manyMs, 12);
+  compare('1,000 CSV files against one', manyMs, oneMs, 1.5);
+  compare('Ten times the CSV rows', await loadingMs(large.whole, 10 * ROWS), oneMs, 12);
+  compare('Ten times the CSV files', await loadingMs(large.parts, 10 * ROWS), manyMs, 12);
 
   const workbook = await written(ROWS, 'XLSX');
   const workbookMs = await loadingMs(workbook, ROWS);
-  record('Ten times the workbook rows', workbookMs, await loadingMs(await written(ROWS / 10, 'XLSX'), ROWS / 10), 12);
+  compare('Ten times the workbook rows', workbookMs, await loadingMs(await written(ROWS / 10, 'XLSX'), ROWS / 10), 12);
   // These are the options with which SheetJS does the least.
   const sheets = () => Object.values(SheetJS.read(workbook, { dense: true, cellText: false, cellHTML: false }).Sheets);
   const readWithSheetJS = () => checkRows(SheetJS.utils.decode_range(sheets()[0]['!ref']).e.r, ROWS);
-  record('A workbook against SheetJS', workbookMs, await medianMs(readWithSheetJS, 3), 1 / 3);
+  compare('A workbook against SheetJS', workbookMs, await medianMs(readWithSheetJS, 3), 1 / 3);
+
+  const [files, rows, , , sheetJS] = results.map(({ ratio }) => ratio);
+  record(`bench:loading${values.threads === '1' ? '' : ` -- --threads ${values.threads}`}`, {
+    ...imports,
+    '1,000 CSV files, to their 200,000 rows in one / ten times the rows': factors([files, rows]),
+    'A workbook, to SheetJS 0.18.5 reading it': factors([sheetJS]),
+  });
 } finally {
   console.table(results);
   await db.close();

@@ -32,7 +32,7 @@ const { values, positionals } = parseArgs({
     parquet: { type: 'boolean' },
     'speed-up': { type: 'string' },
     'grown-from': { type: 'string' },
-    tables: { type: 'string', default: 'declared,inferred' },
+    tables: { type: 'string' },
     'no-native': { type: 'boolean' },
     'no-scaling': { type: 'boolean' },
     'no-trace': { type: 'boolean' },
@@ -42,7 +42,7 @@ const { values, positionals } = parseArgs({
   },
 });
 const threadCounts = values.threads.split(',').map(Number);
-const tableKinds = values.tables.split(',');
+const tableKinds = values.tables?.split(',');
 const options = {
   runs: Number(values.runs),
   scale: Number(values.scale),
@@ -54,7 +54,7 @@ const options = {
 };
 const isCount = (count) => Number.isInteger(count) && count > 0;
 if (![options.runs, ...threadCounts].every(isCount) || !(options.scale > 0)) fail(USAGE);
-if (!tableKinds.every((kind) => ['declared', 'inferred'].includes(kind))) fail(USAGE);
+if (tableKinds?.some((kind) => !['declared', 'inferred'].includes(kind))) fail(USAGE);
 if (values.parquet && options.withPeer) fail('--parquet needs --no-peer: duckdb-wasm cannot read Parquet offline.');
 
 // npm runs scripts in the project's root, and says where it was called from.
@@ -79,7 +79,9 @@ async function chooseSuite(choice) {
   }
   const declared = { ...suite, queries, speedUpQueries, dataFolder, makeData };
   const inferred = { ...declared, name: `${suite.name}, inferred`, schema: undefined, peerSchema: undefined };
-  return tableKinds.map((kind) => (kind === 'inferred' ? inferred : declared));
+  // Tables without a sorting key are declared much as they would be inferred.
+  const kinds = tableKinds ?? (/ORDER BY/i.test(suite.schema) ? ['declared', 'inferred'] : ['declared']);
+  return kinds.map((kind) => (kind === 'inferred' ? inferred : declared));
 }
 
 async function runSuite(suite, withStartup) {

@@ -4,6 +4,7 @@ import { readFileSync, writeFileSync } from 'node:fs';
 import path from 'node:path';
 
 import { fail, inRoot } from '../../../web/scripts/shell.js';
+import { recorded } from '../record.js';
 import { ratioChart } from './chart.js';
 import { headlineMarkdown, isCompared, queriesMarkdown, summaryMarkdown } from './tables.js';
 
@@ -25,7 +26,7 @@ function rewriteResults(name, markdown) {
 }
 
 rewriteResults('README.md', headlineMarkdown(suites));
-rewriteResults('docs/performance.md', summaryMarkdown(suites));
+rewriteResults('docs/performance.md', summaryMarkdown(suites, recorded()));
 writeFileSync(inRoot('docs/performance-queries.md'), `${queriesMarkdown(suites, CHART)}\n`);
 writeFileSync(inRoot('docs', CHART), ratioChart(suites.filter(isCompared)));
 console.log(`Wrote README.md, docs/performance.md, docs/performance-queries.md and docs/${CHART}`);

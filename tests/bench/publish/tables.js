@@ -149,10 +149,22 @@ export function headlineMarkdown(suites) {
   return [caption(compared), summary(compared, MEANS)].join('\n\n');
 }
 
-/** For docs/performance.md. */
-export function summaryMarkdown(suites) {
+function otherWorkSection(records) {
+  const rows = records.flatMap(({ command, figures }) =>
+    Object.entries(figures).map(
+      ([label, result], at) => `| ${at === 0 ? `\`${command}\`` : ''} | ${label} | ${result} |`,
+    ),
+  );
+  return rows.length > 0
+    ? ['## Other work', ['| `npm run` | Figure | Result |', '| --- | --- | --: |', ...rows].join('\n')]
+    : [];
+}
+
+/** For docs/performance.md. `records` are those of the smaller benchmarks. */
+export function summaryMarkdown(suites, records) {
   const compared = suites.filter(isCompared);
-  return [caption(compared), summary(compared, { ...MEANS, ...DETAILS }), ...scalingSection(compared)].join('\n\n');
+  const queries = [caption(compared), summary(compared, { ...MEANS, ...DETAILS })];
+  return [...queries, ...scalingSection(compared), ...otherWorkSection(records)].join('\n\n');
 }
 
 /** A whole page. */
