@@ -13,12 +13,16 @@ use crate::sequences::sequence_changes;
 use crate::session::Session;
 use crate::sharing::Claim;
 
+/// The other calls that a commit is for, and a last check that they all still want it.
+pub(crate) type Batch<'a> = (&'a [u32], &'a dyn Fn() -> Result<()>);
+
 pub(crate) struct Committer<'a> {
     /// What the statement started from.
     pub context: &'a Context,
     pub ticket: &'a Ticket,
     pub claim: &'a Claim,
     pub store: &'a SharedStore,
+    pub batch: Option<Batch<'a>>,
 }
 
 impl Committer<'_> {
@@ -47,11 +51,14 @@ impl Committer<'_> {
     /// A change of the catalog. Where the database is persistent, it is on the disk before anyone sees it.
     pub async fn commit(&self, change: &dyn Fn(&mut Session) -> Result<()>) -> Result<()> {
         let mut guard = self.store.lock().await;
+        let (other_calls, are_wanted) = self.batch.unwrap_or((&[], &|| Ok(())));
+        are_wanted()?;
         if let Some(store) = guard.as_mut() {
             let before = self.ticket.committed();
             let mut next = before.clone();
             change(&mut next)?;
-            let (receipts, mut catalog) = (self.claim.receipts_after(&before, &next), next.committed_catalog().clone());
+            let (receipts, mut catalog) =
+                (self.claim.receipts_after(&before, &next, other_calls), next.committed_catalog().clone());
             catalog.receipts = receipts.encode();
             store.write(&catalog, &self.context.execution).await?;
             self.claim.keep(receipts);

@@ -27,7 +27,8 @@ fn place_for(context: &Context, name: &TableName, mode: CreateMode, is_temporary
     };
     let catalog = &context.catalog;
     let database = spelling(context, database, catalog.database_names()).unwrap_or(database);
-    let existing = spelling(context, &name.name, catalog.database(database)?.keys().map(String::as_str));
+    let alike = catalog.database(database)?.alike(&name.name);
+    let existing = spelling(context, &name.name, alike.iter().map(|(own, _)| *own));
     match (mode, existing) {
         (CreateMode::Create, Some(taken)) => bail!(TABLE_ALREADY_EXISTS, "There is a table {taken} already"),
         (CreateMode::Replace, None) => bail!(UNKNOWN_TABLE, "There is no table {} to replace", name.name),

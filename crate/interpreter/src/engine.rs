@@ -1,5 +1,6 @@
 //! A database, and the calls on it.
 
+use std::cell::Cell;
 use std::rc::Rc;
 use std::sync::Arc;
 
@@ -14,7 +15,7 @@ use crate::access::{Use, Write, writes_of};
 use crate::call::{Call, Outbox};
 use crate::commits::Committer;
 use crate::execute::execute_query;
-use crate::insert::{InsertRows, Load, insert_rows, load_files};
+use crate::insert::{InsertRows, Load, QueuedInsert, insert_rows, load_files};
 use crate::output::Output;
 use crate::queue::Ticket;
 use crate::request::{Request, check_allowed, context_of, read_only};
@@ -34,6 +35,8 @@ pub struct Engine {
     store: SharedStore,
     /// The number that a call has in receipts.
     call_number: u32,
+    /// How many inserts may join the next one.
+    batch_limit: Rc<Cell<usize>>,
 }
 
 impl Engine {
@@ -45,7 +48,15 @@ impl Engine {
         initial: &[(String, String)],
     ) -> Result<Engine> {
         let member = Member::first(Session::new(initial, "default")?);
-        Ok(Engine { host, pool, threads: threads.max(1), member, store: SharedStore::default(), call_number: 0 })
+        Ok(Engine {
+            host,
+            pool,
+            threads: threads.max(1),
+            member,
+            store: SharedStore::default(),
+            call_number: 0,
+            batch_limit: Rc::default(),
+        })
     }
 
     /// Another session of the same database. With a key, its commits leave receipts.
@@ -84,6 +95,7 @@ impl Engine {
 
     /// Runs a script. It stops at its first error, and keeps the statements before that.
     pub fn query(&self, request: Request) -> Call {
+        let request = Rc::new(request);
         let writes_in = |statements: &[ast::Statement]| statements.iter().flat_map(writes_of).collect();
         // While the dialect is in doubt the script cannot be parsed, and so may turn out to write anything.
         let script = request.dialect().or(self.member.queue.borrow().dialect()).map(|dialect| request.parse(dialect));
@@ -93,8 +105,17 @@ impl Engine {
         let claim = Claim::new(&self.member, self.call_number, may_write);
         let (execution, outbox) = (self.execution(), Outbox::default());
         let (progress, events) = (execution.progress.clone(), outbox.clone());
-        let store = self.store.clone();
+        let (store, batch_limit) = (self.store.clone(), self.batch_limit.clone());
+        let whole_script = script.as_ref().filter(|(_, parsed)| parsed.is_ok());
+        let queued =
+            whole_script.and_then(|(statements, _)| QueuedInsert::of_script(&request, statements, self.call_number));
+        queued.iter().for_each(|insert| ticket.offer(insert.clone()));
         let work = async move {
+            if let Some(insert) = &queued
+                && insert.wait(&ticket, &execution).await
+            {
+                return Ok(());
+            }
             let (statements, parsed) = match script {
                 Some(script) => script,
                 None => {
@@ -120,8 +141,14 @@ impl Engine {
                 let context = context_of(ticket.turn(&used).await, &request, Some(statement), &execution)?;
                 let is_last = position + 1 == statements.len() && parsed.is_ok();
                 claim.reach(&statements[..=position], is_last);
-                let committer = Committer { context: &context, ticket: &ticket, claim: &claim, store: &store };
+                let committer =
+                    Committer { context: &context, ticket: &ticket, claim: &claim, store: &store, batch: None };
                 let output = Output { context: &context, outbox: &outbox, format: statement.format.clone(), is_last };
+                if let Some(insert) = &queued
+                    && insert.make_with_next(&committer, &batch_limit).await
+                {
+                    return Ok(());
+                }
                 // Counting allocates, and nothing may fail after a commit.
                 let writes = writes_of(statement).len();
                 let returned = execute_query(&context, &committer, &output, &request.sql, statement).await?;
@@ -140,14 +167,21 @@ impl Engine {
 
     /// Appends rows to a table of the current database, which it creates if it is absent.
     pub fn insert(&self, table: &str, rows: Box<dyn InsertRows>) -> Call {
-        self.write(table, Vec::new(), async move |context, committer, output, name| {
+        let (rows, batch_limit): (Rc<dyn InsertRows>, _) = (rows.into(), self.batch_limit.clone());
+        let queued = QueuedInsert::of_rows(&named(table), &rows, self.call_number);
+        self.write(table, queued.clone(), Vec::new(), async move |context, committer, output, name| {
+            if let Some(insert) = queued
+                && insert.make_with_next(committer, &batch_limit).await
+            {
+                return Ok(());
+            }
             insert_rows(context, committer, output, name, &*rows).await
         })
     }
 
     /// Appends files in the same way. Its result tells what was added, skipped and found.
     pub fn load(&self, table: &str, load: Load, settings: Vec<(String, String)>) -> Call {
-        self.write(table, settings, async |context, committer, output, name| {
+        self.write(table, None, settings, async |context, committer, output, name| {
             load_files(context, committer, output, name, load).await
         })
     }
@@ -167,7 +201,7 @@ impl Engine {
     /// Gives the whole database as the bytes of a file.
     pub fn save(&self) -> Call {
         let committed = [("readonly", "1"), ("read_uncommitted", "0")].map(|(name, value)| (name.into(), value.into()));
-        self.call(None, Vec::new(), committed.into(), async |context, _, output| {
+        self.call(None, None, Vec::new(), committed.into(), async |context, _, output| {
             saved::save(context, output.outbox).await
         })
     }
@@ -176,7 +210,7 @@ impl Engine {
     /// date from now on.
     pub fn open(&self, opening: Opening) -> Call {
         let (member, opens_store) = (self.member.clone(), opening.persist.is_some());
-        self.call(None, vec![Write::Session], Vec::new(), async move |context, committer, _| {
+        self.call(None, None, vec![Write::Session], Vec::new(), async move |context, committer, _| {
             let mut catalog = saved::open(context, committer.store, opening).await?;
             let receipts = std::mem::take(&mut catalog.receipts);
             without_limit(|| drop_orphans(&mut catalog));
@@ -195,12 +229,14 @@ impl Engine {
     fn write(
         &self,
         table: &str,
+        queued: Option<Rc<QueuedInsert>>,
         settings: Vec<(String, String)>,
         write: impl AsyncFnOnce(&Context, &Committer<'_>, &Output<'_>, &ast::TableName) -> Result<()> + 'static,
     ) -> Call {
-        let name = ast::TableName { database: None, name: table.into(), span: Default::default() };
+        let name = named(table);
         self.call(
             Some(name.clone()),
+            queued,
             vec![Write::Table(name.clone())],
             settings,
             async move |context, committer, output| {
@@ -216,6 +252,7 @@ impl Engine {
     fn call(
         &self,
         table: Option<ast::TableName>,
+        queued: Option<Rc<QueuedInsert>>,
         writes: Vec<Write>,
         settings: Vec<(String, String)>,
         run: impl AsyncFnOnce(&Context, &Committer<'_>, &Output<'_>) -> Result<()> + 'static,
@@ -225,7 +262,13 @@ impl Engine {
         let (ticket, store) = (Ticket::new(&self.member.queue, writes, &settings), self.store.clone());
         let (execution, outbox) = (self.execution(), Outbox::default());
         let (progress, events) = (execution.progress.clone(), outbox.clone());
+        queued.iter().for_each(|insert| ticket.offer(insert.clone()));
         let work = async move {
+            if let Some(insert) = &queued
+                && insert.wait(&ticket, &execution).await
+            {
+                return Ok(());
+            }
             let used = table.as_ref().map_or_else(|| Use::everything(&settings), |name| Use::table(name, &settings));
             claim.check(None, &used, &ticket.turn(&used).await)?;
             if may_write {
@@ -233,7 +276,7 @@ impl Engine {
             }
             let session = ticket.turn(&used).await;
             let context = context_of(session, &Request { settings, ..Request::default() }, None, &execution)?;
-            let committer = Committer { context: &context, ticket: &ticket, claim: &claim, store: &store };
+            let committer = Committer { context: &context, ticket: &ticket, claim: &claim, store: &store, batch: None };
             let output = Output { context: &context, outbox: &outbox, format: None, is_last: true };
             run(&context, &committer, &output).await.map_err(Error::without_span)?;
             ticket.release(usize::MAX);
@@ -241,4 +284,8 @@ impl Engine {
         };
         Call::new(work, events, progress)
     }
+}
+
+fn named(table: &str) -> ast::TableName {
+    ast::TableName { database: None, name: table.into(), span: Default::default() }
 }

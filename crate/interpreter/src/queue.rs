@@ -1,11 +1,12 @@
 //! The order of calls.
 //!
-//! Each call has a copy of the session as it was when the call was made. A commit changes the session, and the copies
-//! of that call and of later ones, so a call sees all that came before it and nothing that came after.
+//! Each call sees the session as it was when the call was made. A commit changes the session for that call and for later
+//! ones, so a call sees all that came before it and nothing that came after.
 
 use std::cell::RefCell;
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::future::poll_fn;
+use std::ops::ControlFlow;
 use std::rc::Rc;
 use std::sync::Arc;
 use std::task::{Poll, Waker};
@@ -15,73 +16,118 @@ use headrace_pipeline::memory::without_limit;
 use headrace_storage::Catalog;
 
 use crate::access::{CallSettings, Use, UsedTables, Write, database_in};
+use crate::insert::QueuedInsert;
 use crate::session::{Session, Transaction};
 
 struct Place {
-    number: u64,
-    session: Session,
     /// Those of the statements that have not ended.
     writes: Vec<Write>,
     /// The current database, where the call has one of its own.
     database: Option<String>,
-    waker: Option<Waker>,
+    insert: Option<Rc<QueuedInsert>>,
+    /// The calls that wait for one of its writes. Each waits for the nearest only, so the end of a write wakes few.
+    waiting: Vec<Waker>,
 }
 
-impl Place {
-    /// Each with the database that its name is resolved in.
-    fn writes(&self) -> impl Iterator<Item = (&Write, &str)> + Clone {
-        let current = self.database.as_ref().unwrap_or(&self.session.database);
-        self.writes.iter().map(move |write| (write, current.as_str()))
-    }
+/// What the calls from this number on see, up to the next version.
+struct Version {
+    first_call: u64,
+    session: Session,
 }
 
 pub(crate) struct Queue {
-    session: Session,
-    places: Vec<Place>,
+    /// The last has every commit so far.
+    versions: Vec<Version>,
+    places: BTreeMap<u64, Place>,
+    /// The places that have writes.
+    writers: BTreeSet<u64>,
+    /// How many of those writes may change the dialect.
+    dialect_writes: usize,
     next_number: u64,
     /// Those who wait for the next commit, by the numbers of their watchers.
     watchers: BTreeMap<u64, Waker>,
 }
 
+fn dialect_writes_in(writes: &[Write]) -> usize {
+    writes.iter().filter(|write| matches!(write, Write::Dialect)).count()
+}
+
 impl Queue {
     pub fn new(session: Session) -> Rc<RefCell<Queue>> {
-        Rc::new(RefCell::new(Queue { session, places: Vec::new(), next_number: 0, watchers: BTreeMap::new() }))
+        let (versions, (places, writers, watchers)) = (vec![Version { first_call: 0, session }], Default::default());
+        Rc::new(RefCell::new(Queue { versions, places, writers, dialect_writes: 0, next_number: 0, watchers }))
     }
 
     /// The dialect that the next call starts in, unless an earlier call may yet change it.
     pub fn dialect(&self) -> Option<Dialect> {
-        let may_change =
-            self.places.iter().flat_map(|place| &place.writes).any(|write| matches!(write, Write::Dialect));
-        (!may_change).then_some(self.session.settings.dialect)
+        (self.dialect_writes == 0).then_some(self.session().settings.dialect)
     }
 
     /// With every commit so far.
     pub fn session(&self) -> &Session {
-        &self.session
+        self.session_of(u64::MAX)
     }
 
     /// Takes in another session's commit, which all calls see from their next statement on.
     pub fn adopt(queue: &RefCell<Queue>, change: &dyn Fn(&mut Catalog)) {
         let watchers = {
             let queue = &mut *queue.borrow_mut();
-            let mut last: Option<(Catalog, Catalog)> = None;
-            for session in queue.places.iter_mut().map(|place| &mut place.session).chain([&mut queue.session]) {
-                match last.as_ref().filter(|(before, _)| before.is_same_as(&session.catalog)) {
-                    Some((_, after)) => session.catalog = after.clone(),
-                    None => {
-                        let before = session.catalog.clone();
-                        change(&mut session.catalog);
-                        last = Some((before, session.catalog.clone()));
-                    }
-                }
-            }
+            queue.versions.iter_mut().for_each(|version| change(&mut version.session.catalog));
             std::mem::take(&mut queue.watchers)
         };
         watchers.into_values().for_each(Waker::wake);
     }
 
-    fn position(&self, number: u64) -> usize {
-        self.places.partition_point(|place| place.number < number)
+    fn version_of(&self, number: u64) -> usize {
+        self.versions.partition_point(|version| version.first_call <= number) - 1
+    }
+
+    fn session_of(&self, number: u64) -> &Session {
+        &self.versions[self.version_of(number)].session
+    }
+
+    /// An old catalog would keep its parts in memory.
+    fn drop_if_unseen(&mut self, version: usize) {
+        if let [own, next, ..] = &self.versions[version..]
+            && self.places.range(own.first_call..next.first_call).next().is_none()
+        {
+            self.versions[version + 1].first_call = self.versions[version].first_call;
+            self.versions.remove(version);
+        }
+    }
+
+    fn place(&mut self, number: u64) -> &mut Place {
+        self.places.get_mut(&number).expect("a ticket has its place")
+    }
+
+    fn add_writes(&mut self, number: u64, writes: Vec<Write>) {
+        self.writers.extend((!writes.is_empty()).then_some(number));
+        self.dialect_writes += dialect_writes_in(&writes);
+        self.place(number).writes.extend(writes);
+    }
+
+    /// Gives those who are to be woken.
+    fn end_writes(&mut self, number: u64, count: usize) -> Vec<Waker> {
+        let Some(place) = self.places.get_mut(&number).filter(|place| count > 0 && !place.writes.is_empty()) else {
+            return Vec::new();
+        };
+        let count = count.min(place.writes.len());
+        self.dialect_writes -= dialect_writes_in(&place.writes[..count]);
+        place.writes.drain(..count);
+        if place.writes.is_empty() {
+            self.writers.remove(&number);
+        }
+        std::mem::take(&mut place.waiting)
+    }
+
+    /// The nearest earlier call that has a write which this use must wait for.
+    fn blocker_of(&self, number: u64, used: &Use<'_>) -> Option<u64> {
+        let writes = self.writers.range(..number).rev().flat_map(|&writer| {
+            let place = &self.places[&writer];
+            let current = place.database.as_ref().unwrap_or(&self.session_of(writer).database);
+            place.writes.iter().map(move |write| (writer, write, current.as_str()))
+        });
+        used.first_dependency(writes, self.session_of(number))
     }
 }
 
@@ -94,51 +140,78 @@ pub(crate) struct Ticket {
 impl Ticket {
     /// `writes` are in the order of their statements.
     pub fn new(queue: &Rc<RefCell<Queue>>, writes: Vec<Write>, settings: CallSettings<'_>) -> Ticket {
-        let mut own = queue.borrow_mut();
-        let (number, session) = (own.next_number, own.session.clone());
-        own.next_number += 1;
         let database = database_in(settings).map(String::from);
-        own.places.push(Place { number, session, writes, database, waker: None });
-        Ticket { queue: queue.clone(), number }
+        without_limit(|| {
+            let mut own = queue.borrow_mut();
+            let number = own.next_number;
+            own.next_number += 1;
+            let place = Place { writes: Vec::new(), database, insert: None, waiting: Vec::new() };
+            own.places.insert(number, place);
+            own.add_writes(number, writes);
+            Ticket { queue: queue.clone(), number }
+        })
+    }
+
+    /// Lets an earlier call make this one's insert.
+    pub fn offer(&self, insert: Rc<QueuedInsert>) {
+        self.queue.borrow_mut().place(self.number).insert = Some(insert);
+    }
+
+    /// Shows the inserts that the next calls offer, up to the first call that is none. Each comes with its call's number,
+    /// and with this call's session and its own.
+    pub fn visit_offers(&self, visit: &mut dyn FnMut(u64, &Rc<QueuedInsert>, [&Session; 2]) -> ControlFlow<()>) {
+        let queue = self.queue.borrow();
+        _ = queue.places.range(self.number + 1..).try_for_each(|(&number, place)| match &place.insert {
+            Some(_) if place.writes.is_empty() => ControlFlow::Continue(()),
+            Some(insert) => visit(number, insert, [self.number, number].map(|call| queue.session_of(call))),
+            None => ControlFlow::Break(()),
+        });
+    }
+
+    /// Whether the call of this number is still wanted.
+    pub fn has_call(&self, number: u64) -> bool {
+        self.queue.borrow().places.contains_key(&number)
+    }
+
+    /// Whether it could run now, and few other writes are queued.
+    pub fn is_at_front(&self, used: &Use<'_>) -> bool {
+        const FEW_WRITERS: usize = 16;
+        let queue = self.queue.borrow();
+        queue.writers.len() <= FEW_WRITERS && queue.blocker_of(self.number, used).is_none()
     }
 
     /// Waits for the earlier writes that a statement depends on, and gives what it then sees.
     pub async fn turn(&self, used: &Use<'_>) -> Session {
         poll_fn(|task| {
             let mut queue = self.queue.borrow_mut();
-            let position = queue.position(self.number);
-            let (earlier, rest) = queue.places.split_at_mut(position);
-            if used.depends_on(earlier.iter().flat_map(Place::writes), &rest[0].session) {
-                rest[0].waker = Some(task.waker().clone());
-                return Poll::Pending;
-            }
-            Poll::Ready(rest[0].session.clone())
+            let is_made = queue.place(self.number).insert.as_ref().is_some_and(|insert| insert.is_made());
+            let Some(blocker) = (!is_made).then(|| queue.blocker_of(self.number, used)).flatten() else {
+                return Poll::Ready(queue.session_of(self.number).clone());
+            };
+            queue.place(blocker).waiting.push(task.waker().clone());
+            Poll::Pending
         })
         .await
     }
 
     /// The session with every commit so far, those of later calls included.
     pub fn committed(&self) -> Session {
-        self.queue.borrow().session.clone()
+        self.queue.borrow().session().clone()
     }
 
     /// Wholly or not at all. The change may be made more than once, and must do the same each time.
     pub fn commit(&self, change: &dyn Fn(&mut Session) -> Result<()>) -> Result<()> {
         let watchers = without_limit(|| {
             let queue = &mut *self.queue.borrow_mut();
-            let position = queue.position(self.number);
-            let sessions =
-                queue.places[position..].iter_mut().map(|place| &mut place.session).chain([&mut queue.session]);
-            let mut changes: Vec<(Session, &mut Session)> = Vec::new();
-            for session in sessions {
-                let mut changed = session.clone();
-                match changes.last().filter(|(_, before)| before.is_same_as(session)) {
-                    Some((after, _)) => changed = after.clone(),
-                    None => change(&mut changed)?,
-                }
-                changes.push((changed, session));
+            let (own, mut changed) = (queue.version_of(self.number), Vec::new());
+            for version in &queue.versions[own..] {
+                let mut session = version.session.clone();
+                change(&mut session)?;
+                changed.push(Version { first_call: version.first_call.max(self.number), session });
             }
-            changes.into_iter().for_each(|(changed, session)| *session = changed);
+            queue.versions.truncate(own + 1);
+            queue.versions.extend(changed);
+            queue.drop_if_unseen(own);
             Result::Ok(std::mem::take(&mut queue.watchers))
         })?;
         watchers.into_values().for_each(Waker::wake);
@@ -156,7 +229,7 @@ impl Ticket {
         drop(self);
         poll_fn(|task| {
             let queue = &mut *watcher.queue.borrow_mut();
-            let (now, before) = (&queue.session, &seen);
+            let (now, before) = (queue.session(), &seen);
             let (catalog, catalog_before) = (now.committed_catalog(), before.committed_catalog());
             let changes = catalog.changes_since(catalog_before);
             let committed = Session { catalog: catalog.clone(), ..now.clone() };
@@ -181,23 +254,19 @@ impl Ticket {
 
     /// Puts the call's real writes in the place of the one that it was queued with.
     pub fn replace_write(&self, writes: Vec<Write>) {
-        let mut queue = self.queue.borrow_mut();
-        let position = queue.position(self.number);
-        queue.places[position].writes.extend(writes);
-        drop(queue);
+        without_limit(|| self.queue.borrow_mut().add_writes(self.number, writes));
         self.release(1);
     }
 
     /// The next `count` writes are over.
     pub fn release(&self, count: usize) {
-        let wakers: Vec<Waker> = without_limit(|| {
-            let mut queue = self.queue.borrow_mut();
-            let position = queue.position(self.number);
-            let writes = &mut queue.places[position].writes;
-            let released = writes.drain(..count.min(writes.len())).count();
-            let later = queue.places[position + 1..].iter_mut().filter(|_| released > 0);
-            later.filter_map(|place| place.waker.take()).collect()
-        });
+        let wakers = self.queue.borrow_mut().end_writes(self.number, count);
+        wakers.into_iter().for_each(Waker::wake);
+    }
+
+    /// This call has made the insert of that one.
+    pub fn release_other(&self, number: u64) {
+        let wakers = self.queue.borrow_mut().end_writes(number, usize::MAX);
         wakers.into_iter().for_each(Waker::wake);
     }
 }
@@ -206,16 +275,16 @@ impl Drop for Ticket {
     fn drop(&mut self) {
         let is_cut_short = {
             let queue = self.queue.borrow();
-            let place = &queue.places[queue.position(self.number)];
-            !place.writes.is_empty() && place.session.transaction.is_some()
+            queue.writers.contains(&self.number) && queue.session_of(self.number).transaction.is_some()
         };
         if is_cut_short {
             _ = self.commit(&Transaction::fail);
         }
         self.release(usize::MAX);
         let mut queue = self.queue.borrow_mut();
-        let position = queue.position(self.number);
-        queue.places.remove(position);
+        queue.places.remove(&self.number);
+        let version = queue.version_of(self.number);
+        queue.drop_if_unseen(version);
     }
 }
 

@@ -92,9 +92,8 @@ pub(crate) async fn rename_database(context: &Context, committer: &Committer<'_>
             to.clone_into(database);
         }
     };
-    let under_new_name =
-        |(table, entry)| Ok((table, renamed(entry, &TableId::new(to, String::as_str(table)), &moved)?));
-    let entries: Vec<_> = catalog.database(name)?.iter().map(under_new_name).collect::<Result<_>>()?;
+    let under_new_name = |(table, entry)| Ok((table, renamed(entry, &TableId::new(to, table), &moved)?));
+    let entries: Vec<_> = catalog.database(name)?.entries().into_iter().map(under_new_name).collect::<Result<_>>()?;
     let mut without = catalog.clone();
     without.drop_database(name);
     check_keys(context, &without).await?;

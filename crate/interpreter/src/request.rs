@@ -4,6 +4,7 @@ use std::rc::Rc;
 use std::sync::Arc;
 
 use headrace_columns::{Dialect, Error, Result, Settings, bail, error};
+use headrace_pipeline::memory::without_limit;
 use headrace_pipeline::{ExecutionContext, catch_panic, memory};
 use headrace_planner::{Context, Parameters, apply_settings};
 use headrace_sql::Script;
@@ -28,7 +29,7 @@ impl Request {
     }
 
     /// The statements before the first that does not parse, and how parsing ended. `dialect` is the session's.
-    pub(crate) fn parse(&self, mut dialect: Dialect) -> (Vec<Statement>, Result<()>) {
+    pub(crate) fn parse(&self, mut dialect: Dialect) -> (Rc<[Statement]>, Result<()>) {
         let (mut script, mut statements) = (Script::new(&self.sql), Vec::new());
         let identifier = |name: &str| self.parameters.as_ref()?.identifier(name).ok()?;
         let outcome = catch_panic(|| {
@@ -42,7 +43,7 @@ impl Request {
             }
             Ok(())
         });
-        (statements, outcome)
+        (without_limit(|| statements.into()), outcome)
     }
 }
 

@@ -1,8 +1,10 @@
 //! Sequences: their options, who uses them, and those of SERIAL and identity columns.
 
+use std::collections::BTreeSet;
+
 use headrace_columns::{Result, bail};
 use headrace_sql::ast::{ColumnDef, ColumnDefault, DefaultKind, Expr, Literal, SequenceOptions};
-use headrace_storage::{Catalog, Sequence};
+use headrace_storage::{Catalog, Entry, Sequence};
 
 pub(crate) fn sequence_of(options: &SequenceOptions, is_owned: bool) -> Result<Sequence> {
     let increment = options.increment.unwrap_or(1);
@@ -15,26 +17,45 @@ pub(crate) fn sequence_of(options: &SequenceOptions, is_owned: bool) -> Result<S
     Ok(Sequence { start, increment, min, max, cycles: options.cycles, is_owned, last: Default::default() })
 }
 
-/// The name of a table with a default that takes numbers from the sequence.
-pub(crate) fn user_of<'a>(catalog: &'a Catalog, sequence: &str) -> Option<&'a str> {
-    fn calls(expr: &Expr, sequence: &str) -> bool {
+/// In lower case, the sequences that the defaults of a table take numbers from.
+fn used_by(entry: &Entry) -> Vec<String> {
+    let columns = entry.as_table().into_iter().flat_map(|table| &table.definition.columns);
+    let mut unvisited: Vec<&Expr> = columns.filter_map(|column| Some(&column.default.as_ref()?.expr)).collect();
+    let mut used = Vec::new();
+    while let Some(expr) = unvisited.pop() {
         let call = expr.as_function().filter(|call| call.name.eq_ignore_ascii_case("nextval"));
         match call.and_then(|call| call.args.first()?.as_literal()) {
-            Some(Literal::String(name)) => name.eq_ignore_ascii_case(sequence.as_bytes()),
-            _ => expr.children().into_iter().any(|child| calls(child, sequence)),
+            Some(Literal::String(name)) => used.push(String::from_utf8_lossy(name).to_ascii_lowercase()),
+            _ => unvisited.extend(expr.children()),
         }
     }
-    catalog.entries().find_map(|(_, name, entry)| {
-        let mut defaults = entry.as_table()?.definition.columns.iter().filter_map(|column| column.default.as_ref());
-        defaults.any(|default| calls(&default.expr, sequence)).then_some(name)
-    })
+    used
+}
+
+/// The name of a table with a default that takes numbers from the sequence.
+pub(crate) fn user_of<'a>(catalog: &'a Catalog, sequence: &str) -> Option<&'a str> {
+    let sequence = sequence.to_ascii_lowercase();
+    catalog.entries().find(|(_, _, entry)| used_by(entry).contains(&sequence)).map(|(_, name, _)| name)
 }
 
 /// The sequences that are new or, with `None`, gone. One that was made for a column goes with the column.
 pub(crate) fn sequence_changes(old: &Catalog, new: &Catalog) -> Vec<(String, Option<Sequence>)> {
-    // One without a user in either catalog belongs to another session's temporary table.
-    let is_foreign = |name: &str| old.sequences().contains_key(name) && user_of(old, name).is_none();
-    let is_used = |name: &str| user_of(new, name).is_some() || is_foreign(name);
+    let (mut used_before, mut used_now) = (Vec::new(), Vec::new());
+    for (database, name, entry) in new.changes_since(old) {
+        used_before.extend(old.find(database, name).into_iter().flat_map(used_by));
+        used_now.extend(entry.into_iter().flat_map(used_by));
+    }
+    // Only these can have lost their last user.
+    used_before.retain(|name| !used_now.contains(name));
+    if used_before.is_empty() && new.shares_sequences_with(old) {
+        return Vec::new();
+    }
+    let is_among = |names: &[String], name: &str| names.iter().any(|own| own.eq_ignore_ascii_case(name));
+    let is_used = |name: &str| {
+        old.sequences().contains_key(name) && !is_among(&used_before, name)
+            || is_among(&used_now, name)
+            || user_of(new, name).is_some()
+    };
     let is_kept = |name: &str| new.sequences().get(name).is_some_and(|it| !it.is_owned || is_used(name));
     let gone = old.sequences().keys().filter(|name| !is_kept(name)).map(|name| (name.clone(), None));
     let added = new.sequences().iter().filter(|(name, it)| old.sequences().get(*name) != Some(it) && is_kept(name));
@@ -43,8 +64,8 @@ pub(crate) fn sequence_changes(old: &Catalog, new: &Catalog) -> Vec<(String, Opt
 
 /// Drops the sequences that a file has of temporary tables.
 pub(crate) fn drop_orphans(catalog: &mut Catalog) {
-    let before = catalog.clone();
-    catalog.sequences_mut().retain(|name, sequence| !sequence.is_owned || user_of(&before, name).is_some());
+    let used: BTreeSet<String> = catalog.entries().flat_map(|(_, _, entry)| used_by(entry)).collect();
+    catalog.sequences_mut().retain(|name, sequence| !sequence.is_owned || used.contains(&name.to_ascii_lowercase()));
 }
 
 /// Gives an identity column a new sequence, and a default that reads it.

@@ -22,13 +22,6 @@ impl Session {
         Ok(Session { catalog, settings, database: database.into(), transaction: None })
     }
 
-    pub fn is_same_as(&self, other: &Session) -> bool {
-        self.catalog.is_same_as(&other.catalog)
-            && Arc::ptr_eq(&self.settings, &other.settings)
-            && self.database == other.database
-            && self.transaction.as_ref().map(Rc::as_ptr) == other.transaction.as_ref().map(Rc::as_ptr)
-    }
-
     /// The catalog without the changes of an open transaction.
     pub fn committed_catalog(&self) -> &Catalog {
         self.transaction.as_ref().map_or(&self.catalog, |transaction| &transaction.catalog_before)

@@ -251,3 +251,55 @@ fn names_follow_temporary_tables_and_the_database_of_each_call() {
     assert!(!depends_on(&database, "INSERT INTO default.t VALUES (1)", "SELECT * FROM t"));
     assert!(depends_on(&database, "DROP TABLE t; INSERT INTO t VALUES (2)", "SELECT * FROM default.t"));
 }
+
+/// Queues all the scripts before any runs, and gives each one's rows or the name of its error.
+fn outcomes_when_queued(database: &Database, scripts: &[String]) -> Vec<String> {
+    let calls: Vec<Call> = scripts.iter().map(|sql| database.call(sql)).collect();
+    calls.into_iter().map(|mut call| outcome_of(&mut call)).collect()
+}
+
+fn outcome_of(call: &mut Call) -> String {
+    block_on(collect(call))
+        .map_or_else(|error| error.code().name.into(), |output| String::from_utf8(output.bytes).unwrap())
+}
+
+#[test]
+fn queued_inserts_do_what_they_would_in_turn() {
+    let schema = "CREATE TABLE a (id INTEGER PRIMARY KEY, n INTEGER DEFAULT 5 CHECK (n > 0));
+        CREATE TABLE b (id INTEGER REFERENCES a (id)); CREATE TABLE c (id BIGINT);
+        CREATE TABLE tree (id INTEGER PRIMARY KEY, parent INTEGER REFERENCES tree (id));
+        CREATE TABLE viewed (id INTEGER); CREATE MATERIALIZED VIEW blocks ENGINE = Memory AS SELECT count() AS n FROM viewed";
+    let script_at = |step: u64| {
+        let (kind, id) = (step * step * 7919 % 1009 % 40, step * 104_729 % 211);
+        match kind {
+            0 => "SELECT count(), sum(n) FROM a".into(),
+            1 | 2 => format!("INSERT INTO b VALUES ({id})"),
+            3 => format!("INSERT INTO a VALUES ({id}, 0)"),
+            4 => "INSERT INTO a VALUES ('x', 1)".into(),
+            5 | 6 => "INSERT INTO c VALUES ((SELECT count() FROM a) + (SELECT count() FROM c))".into(),
+            7..=10 => format!("INSERT INTO tree VALUES ({}, nullIf({}, 0))", id % 20, step % 7),
+            11..=14 => format!("INSERT INTO viewed VALUES ({id})"),
+            15..=20 => format!("INSERT INTO c VALUES ({id})"),
+            21..=25 => format!("INSERT INTO a (id) VALUES ({id})"),
+            _ => format!("INSERT INTO a VALUES ({id}, {step})"),
+        }
+    };
+    let reads = ["a", "b", "c", "tree", "blocks"].map(|table| format!("SELECT * FROM {table} ORDER BY ALL"));
+    let scripts: Vec<String> = (1..400).map(script_at).chain(reads).collect();
+    let (queued, in_turn) = (Database::standard(1), Database::standard(1));
+    queued.text(schema);
+    in_turn.text(schema);
+    let expected: Vec<String> = scripts.iter().map(|sql| outcome_of(&mut in_turn.call(sql))).collect();
+    assert_eq!(outcomes_when_queued(&queued, &scripts), expected);
+}
+
+#[test]
+fn queued_inserts_share_a_commit_but_for_those_that_are_cancelled() {
+    let database = Database::standard(1);
+    database.text("CREATE TABLE t (id UInt32) ENGINE = MergeTree ORDER BY id");
+    let mut calls: Vec<Call> = (0..500).map(|id| database.call(&format!("INSERT INTO t VALUES ({id})"))).collect();
+    calls.remove(400);
+    calls.iter_mut().for_each(|call| assert_eq!(text(call), ""));
+    assert_eq!(database.text("SELECT count(), countIf(id = 400) FROM t"), "499\t0\n");
+    assert_eq!(database.text("SELECT max(max_block_number) < 20 FROM system.parts"), "true\n");
+}

@@ -92,9 +92,12 @@ impl ExecutionContext {
 
     /// Lets the event loop and other calls run, if the time slice is over. The task wakes itself.
     pub async fn yield_if_due(&self) {
-        if self.host.now_ms() < self.deadline_ms() {
-            return;
+        if self.host.now_ms() >= self.deadline_ms() {
+            self.yield_now().await;
         }
+    }
+
+    pub async fn yield_now(&self) {
         let mut has_yielded = false;
         poll_fn(|task| {
             if std::mem::replace(&mut has_yielded, true) {

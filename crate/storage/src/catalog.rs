@@ -7,6 +7,7 @@ use std::sync::Arc;
 use headrace_columns::{Dialect, Header, Result, Settings, bail, error};
 use headrace_sql::ast;
 
+use crate::database::Database;
 use crate::{DataFile, Feed, Sequence, StoredTable};
 
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -57,7 +58,7 @@ impl Entry {
         if let Entry::Table(table) = self { Some(table) } else { None }
     }
 
-    fn is_same_as(&self, other: &Entry) -> bool {
+    pub(crate) fn is_same_as(&self, other: &Entry) -> bool {
         match (self, other) {
             (Entry::Table(own), Entry::Table(other)) => Rc::ptr_eq(own, other),
             (Entry::View(own), Entry::View(other)) => Rc::ptr_eq(own, other),
@@ -71,8 +72,6 @@ impl From<StoredTable> for Entry {
         Entry::Table(Rc::new(table))
     }
 }
-
-type Database = BTreeMap<String, Entry>;
 
 #[derive(Clone)]
 pub struct Catalog {
@@ -121,12 +120,29 @@ impl Catalog {
     pub fn entries(&self) -> impl Iterator<Item = (&str, &str, &Entry)> {
         self.databases
             .iter()
-            .flat_map(|(database, all)| all.iter().map(move |(name, entry)| (&**database, &**name, entry)))
+            .flat_map(|(database, all)| all.entries().into_iter().map(move |(name, entry)| (&**database, name, entry)))
+    }
+
+    fn linked(&self) -> impl Iterator<Item = (&str, &str, &Entry)> {
+        self.databases
+            .iter()
+            .flat_map(|(database, all)| all.linked().map(move |(name, entry)| (&**database, name, entry)))
+    }
+
+    /// The tables and views whose databases and names differ from these in letter case at most.
+    pub fn alike(&self, database: &str, name: &str) -> Vec<(TableId, &Entry)> {
+        let lowered = database.to_lowercase();
+        let databases = self.databases.iter().filter(|(own, _)| own.to_lowercase() == lowered);
+        databases
+            .flat_map(|(database, all)| {
+                all.alike(name).into_iter().map(|(name, entry)| (TableId::new(database, name), entry))
+            })
+            .collect()
     }
 
     /// Every materialized view, with its database and name.
     pub fn feeds(&self) -> impl Iterator<Item = (&str, &str, &StoredTable, &Feed)> {
-        self.entries().filter_map(|(database, name, entry)| {
+        self.linked().filter_map(|(database, name, entry)| {
             let view = entry.as_table()?;
             Some((database, name, &**view, view.definition.feed.as_ref()?))
         })
@@ -134,7 +150,7 @@ impl Catalog {
 
     /// Every foreign key, with the table that has it and the name of the table that it refers to.
     pub fn foreign_keys(&self) -> impl Iterator<Item = (TableId, &ast::KeyDef, TableId)> {
-        self.entries().flat_map(|(database, name, entry)| {
+        self.linked().flat_map(|(database, name, entry)| {
             let keys = entry.as_table().into_iter().flat_map(|table| &table.definition.statement.keys);
             keys.filter_map(move |key| {
                 let ast::KeyKind::Foreign { table, .. } = &key.kind else { return None };
@@ -184,12 +200,17 @@ impl Catalog {
 
     /// The tables and views that are new, changed or, with `None`, gone.
     pub fn changes_since<'a>(&'a self, old: &'a Catalog) -> Vec<(&'a str, &'a str, Option<&'a Entry>)> {
-        let gone = old.entries().filter(|(database, name, _)| self.find(database, name).is_none());
-        let changed = self
-            .entries()
-            .filter(|(database, name, entry)| !old.find(database, name).is_some_and(|old| old.is_same_as(entry)));
-        let gone = gone.map(|(database, name, _)| (database, name, None));
-        gone.chain(changed.map(|(database, name, entry)| (database, name, Some(entry)))).collect()
+        let (mut gone, mut changed) = (Vec::new(), Vec::new());
+        for database in self.databases.keys().chain(old.databases.keys().filter(|name| !self.has_database(name))) {
+            let [before, after] = [old, self].map(|catalog| catalog.databases.get(database).map(|all| &**all));
+            if before.map(std::ptr::from_ref) != after.map(std::ptr::from_ref) {
+                for (name, entry) in Database::changes(before, after) {
+                    if entry.is_some() { &mut changed } else { &mut gone }.push((database.as_str(), name, entry));
+                }
+            }
+        }
+        gone.append(&mut changed);
+        gone
     }
 
     pub fn find(&self, database: &str, name: &str) -> Option<&Entry> {
@@ -199,7 +220,7 @@ impl Catalog {
     pub fn get(&self, database: &str, name: &str) -> Result<&Entry> {
         let entries = self.database(database)?;
         let missing = || error!(UNKNOWN_TABLE, "There is no table {name} in the database {database}");
-        entries.get(name).ok_or_else(|| missing().suggest(name, entries.keys().map(String::as_str)))
+        entries.get(name).ok_or_else(|| missing().suggest(name, entries.entries().into_iter().map(|(own, _)| own)))
     }
 
     /// The database that a name refers to: a temporary table hides one in the current database.
@@ -220,7 +241,8 @@ impl Catalog {
 
     pub fn in_any_case(&self, database: &str, name: &str) -> Option<TableId> {
         let database = match_name(database, self.databases.keys().map(String::as_str))?;
-        Some(TableId::new(database, match_name(name, self.databases[database].keys().map(String::as_str))?))
+        let alike = self.databases[database].alike(name);
+        Some(TableId::new(database, match_name(name, alike.iter().map(|(own, _)| *own))?))
     }
 
     pub fn create_database(&mut self, name: &str) {
@@ -242,11 +264,7 @@ impl Catalog {
     /// Adds, replaces or, with `None`, removes.
     pub fn set(&mut self, database: &str, name: &str, entry: Option<Entry>) -> Result<()> {
         self.database(database)?;
-        let entries = Rc::make_mut(Rc::make_mut(&mut self.databases).entry(database.into()).or_default());
-        match entry {
-            Some(entry) => entries.insert(name.into(), entry),
-            None => entries.remove(name),
-        };
+        Rc::make_mut(Rc::make_mut(&mut self.databases).entry(database.into()).or_default()).set(name, entry);
         Ok(())
     }
 
@@ -256,6 +274,11 @@ impl Catalog {
 
     pub fn has_functions_of(&self, other: &Catalog) -> bool {
         Rc::ptr_eq(&self.functions, &other.functions) || self.functions == other.functions
+    }
+
+    /// Whether neither has changed its sequences since they were one.
+    pub fn shares_sequences_with(&self, other: &Catalog) -> bool {
+        Rc::ptr_eq(&self.sequences, &other.sequences)
     }
 
     pub fn sequences(&self) -> &BTreeMap<String, Sequence> {
@@ -268,7 +291,8 @@ impl Catalog {
 
     /// With its name as it was created.
     pub fn sequence(&self, name: &str) -> Result<(&str, &Sequence)> {
-        let found = match_name(name, self.sequences.keys().map(String::as_str));
+        let exact = self.sequences.get_key_value(name).map(|(own, _)| own.as_str());
+        let found = exact.or_else(|| match_name(name, self.sequences.keys().map(String::as_str)));
         let name = found.ok_or_else(|| error!(UNKNOWN_TABLE, "There is no sequence {name}"))?;
         Ok((name, &self.sequences[name]))
     }

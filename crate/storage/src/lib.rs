@@ -2,6 +2,7 @@
 
 mod catalog;
 mod codec;
+mod database;
 mod definition;
 mod edits;
 mod folding;

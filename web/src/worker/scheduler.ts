@@ -6,6 +6,8 @@ import type { Progress } from '../protocol.js';
 import { now, type Scope } from './scope.js';
 
 const PROGRESS_INTERVAL_MS = 50;
+/** Calls that end at once, such as inserts that an earlier one has made, share a task for this long. */
+const SHARED_TURN_MS = 2;
 /** A longer timer would fire at once. */
 const LONGEST_TIMER_MS = 2 ** 31 - 1;
 
@@ -78,9 +80,12 @@ export class Scheduler {
     this.#isTurnQueued = true;
     this.scope.defer(() => {
       this.#isTurnQueued = false;
-      const [id] = this.#woken;
-      this.#woken.delete(id);
-      this.guard(() => this.#poll(id));
+      const until = performance.now() + SHARED_TURN_MS;
+      for (const id of this.#woken) {
+        this.#woken.delete(id);
+        this.guard(() => this.#poll(id));
+        if (this.#entries.has(id) || performance.now() > until) break;
+      }
       this.#queueTurn();
     });
   }

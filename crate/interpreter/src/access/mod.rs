@@ -67,24 +67,21 @@ impl<'a> Use<'a> {
         value_of("readonly") == Some("1") && value_of("read_uncommitted") == Some("0")
     }
 
-    /// Each of the writes comes with the current database of its own call.
-    pub fn depends_on<'w>(
+    /// The number of the first of these writes that it must wait for. Each comes with the current database of its own call.
+    pub fn first_dependency<'w>(
         &self,
-        writes: impl Iterator<Item = (&'w Write, &'w str)> + Clone,
+        mut writes: impl Iterator<Item = (u64, &'w Write, &'w str)>,
         session: &Session,
-    ) -> bool {
-        // Until the session is settled, nobody knows what the names mean.
-        if writes.clone().any(|(write, _)| matches!(write, Write::Session | Write::Dialect)) {
-            return true;
-        }
-        let used = OnceCell::new();
-        writes.into_iter().any(|(write, current)| match write {
-            Write::Table(name) => {
-                let used = used.get_or_init(|| self.tables(session));
-                used.meets(&written_tables(name, current, &session.catalog))
-            }
-            Write::Session | Write::Dialect => true,
-        })
+    ) -> Option<u64> {
+        let (used, mut last_harmless) = (OnceCell::new(), None);
+        let found = writes.find(|&(_, write, current)| {
+            // Until the session is settled, nobody knows what the names mean.
+            let Write::Table(name) = write else { return true };
+            let written = Some((&name.database, &name.name, current));
+            std::mem::replace(&mut last_harmless, written) != written
+                && used.get_or_init(|| self.tables(session)).meets(&written_tables(name, current, &session.catalog))
+        });
+        found.map(|(number, ..)| number)
     }
 
     pub fn tables(&self, session: &Session) -> UsedTables {

@@ -31,10 +31,7 @@ pub(super) fn written_tables(name: &TableName, current: &str, catalog: &Catalog)
     // A temporary table may be gone by the time of the write, so the one that it hides counts too.
     let mut unvisited = vec![in_lower_case(name.database.as_deref().unwrap_or(current), &name.name)];
     if name.database.is_none() {
-        let temporary = catalog.database(Catalog::TEMPORARY).into_iter().flat_map(|tables| tables.keys());
-        let lower_name = name.name.to_lowercase();
-        let alike = temporary.filter(|other| other.to_lowercase() == lower_name);
-        unvisited.extend(alike.map(|other| in_lower_case(Catalog::TEMPORARY, other)));
+        unvisited.extend(catalog.alike(Catalog::TEMPORARY, &name.name).iter().map(|(id, _)| lowered(id)));
     }
     let mut written = BTreeSet::new();
     while let Some(id) = unvisited.pop() {
@@ -60,6 +57,11 @@ impl UsedTables {
         self.is_everything
             || self.exact.contains(&TableId::new(database, name))
             || self.alike.contains(&in_lower_case(database, name))
+    }
+
+    /// Whether it reads a table, and does not only write.
+    pub fn has_reads(&self) -> bool {
+        self.is_everything || !self.exact.is_empty()
     }
 
     /// `written` is in lower case.
@@ -119,7 +121,7 @@ impl<'a> Resolver<'a> {
     pub fn write(&mut self, name: &TableName, current: &'a str) {
         let written = written_tables(name, current, self.catalog);
         for id in &written {
-            for (_, table) in self.entries_alike(id) {
+            for (_, table) in self.catalog.alike(&id.database, &id.name) {
                 table.as_table().into_iter().for_each(|table| self.follow_definition(table, current));
             }
         }
@@ -150,17 +152,6 @@ impl<'a> Resolver<'a> {
         }
     }
 
-    /// `id` is in lower case.
-    fn entries_alike(&self, id: &TableId) -> Vec<(TableId, &'a Entry)> {
-        let is_alike = |name: &str, lowered: &str| match name.is_ascii() {
-            true => name.eq_ignore_ascii_case(lowered),
-            false => name.to_lowercase() == lowered,
-        };
-        let entries = self.catalog.entries();
-        let alike = entries.filter(|(database, name, _)| is_alike(name, &id.name) && is_alike(database, &id.database));
-        alike.map(|(database, name, entry)| (TableId::new(database, name), entry)).collect()
-    }
-
     /// Whether there is a table of exactly this name.
     fn read_table(&mut self, database: &str, name: &str, current: &'a str) -> bool {
         self.used.is_everything |= database.eq_ignore_ascii_case(Catalog::INFORMATION_SCHEMA)
@@ -171,7 +162,7 @@ impl<'a> Resolver<'a> {
             return true;
         }
         let lowered = in_lower_case(database, name);
-        self.entries_alike(&lowered).into_iter().for_each(|(id, entry)| self.read_entry(id, entry, current));
+        self.catalog.alike(database, name).into_iter().for_each(|(id, entry)| self.read_entry(id, entry, current));
         self.used.alike.insert(lowered);
         false
     }

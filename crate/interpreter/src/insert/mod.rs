@@ -1,5 +1,6 @@
 //! INSERT: which table and columns its rows are for, and where they come from.
 
+mod batch;
 mod files;
 mod growth;
 mod loading;
@@ -8,6 +9,7 @@ mod rows;
 mod targets;
 mod values;
 
+pub(crate) use batch::QueuedInsert;
 use files::write_inline_data;
 use headrace_columns::{Block, Chunk, DataType, Field, Header, Result, bail};
 use headrace_planner::{Context, QueryPlan, plan_query};

@@ -22,6 +22,8 @@ pub trait InsertRows {
 
     fn batch_count(&self) -> usize;
 
+    fn row_count(&self) -> usize;
+
     /// A column's values in this type, and a byte for each row that is 1 where it has none.
     fn read(&self, column: usize, batch: usize, data_type: &DataType) -> Result<(Column, Vec<u8>)>;
 }
@@ -64,7 +66,7 @@ fn inferred_header(rows: &dyn InsertRows) -> Result<Header> {
     names.into_iter().enumerate().map(|(column, name)| Ok(Field::new(name, rows.infer_type(column)?))).collect()
 }
 
-fn marked_chunk(rows: &dyn InsertRows, batch: usize, header: &Header) -> Result<Chunk> {
+pub(super) fn marked_chunk(rows: &dyn InsertRows, batch: usize, header: &Header) -> Result<Chunk> {
     let (mut values, mut marks) = (Vec::new(), Vec::new());
     for (column, field) in header.iter().enumerate() {
         let (read, missing) = rows.read(column, batch, &field.data_type)?;
@@ -76,7 +78,7 @@ fn marked_chunk(rows: &dyn InsertRows, batch: usize, header: &Header) -> Result<
 }
 
 /// Rows that share no column with the table change nothing, and so are refused.
-fn grow_for(context: &Context, growth: &mut Growth, rows: &dyn InsertRows) -> Result<()> {
+pub(super) fn grow_for(context: &Context, growth: &mut Growth, rows: &dyn InsertRows) -> Result<()> {
     let own_names = || growth.columns().iter().map(|column| column.name.as_str());
     let place_of = |name: &String| {
         let spelled =

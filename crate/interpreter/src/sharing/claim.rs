@@ -126,11 +126,15 @@ impl Claim {
         self.receipt.set(Receipt { rows: [added, skipped], ..self.receipt.get() });
     }
 
-    /// The receipts as they are once this commit is on the disk.
-    pub fn receipts_after(&self, before: &Session, after: &Session) -> Receipts {
+    /// The receipts as they are once this commit is on the disk, which makes the whole of the other calls too.
+    pub fn receipts_after(&self, before: &Session, after: &Session, other_calls: &[u32]) -> Receipts {
         let mut receipts = self.member.peers.borrow().receipts.clone();
         if let Some(key) = self.member.key.filter(|_| after.transaction.is_none()) {
-            receipts.0.entry(key).or_default().add(self.receipt.get(), before.transaction.is_some());
+            let ledger = receipts.0.entry(key).or_default();
+            ledger.add(self.receipt.get(), before.transaction.is_some());
+            for &call in other_calls {
+                ledger.add(Receipt { call, statements: 1, is_whole: true, rows: [0; 2] }, false);
+            }
         }
         receipts
     }

@@ -84,6 +84,10 @@ impl InsertRows for EncodedRows {
         self.batch_rows.len()
     }
 
+    fn row_count(&self) -> usize {
+        self.batch_rows.iter().sum()
+    }
+
     fn read(&self, column: usize, batch: usize, data_type: &DataType) -> Result<(Column, Vec<u8>)> {
         let EncodedColumn { name, encoding, batches, .. } = &self.columns[column];
         let (field, first) = (Field::new(name, data_type.clone()), self.batch_rows[..batch].iter().sum());

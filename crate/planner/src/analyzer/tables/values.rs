@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use headrace_columns::{Block, Chunk, Column, DataType, Field, Header, Result, bail, error};
+use headrace_columns::{Block, Chunk, Column, ColumnBuilder, DataType, Field, Header, Result, Value, bail, error};
 use headrace_formats::parse_structure;
 use headrace_functions::{Expr, common_type_in};
 use headrace_sql::ast::{self, SetOperator, SetQuantifier};
@@ -78,14 +78,34 @@ fn block_of(typer: &Typer<'_>, columns: &[Vec<Expr>], declared: Option<Header>) 
     Ok(Block { chunk: Chunk::new(converted.collect::<Result<_>>()?, columns[0].len()), header })
 }
 
+/// Whether the value is one of the type as it stands, which saves binding a cast for each cell.
+fn needs_no_cast(value: &Value, own: &DataType, target: &DataType) -> bool {
+    let is_narrow =
+        |data_type: &DataType| data_type.is_integer() && data_type.is_native_number() && *data_type != DataType::Bool;
+    match (value.as_i128(), target.base().number_kind()) {
+        _ if value.is_null() => target.is_nullable(),
+        (Some(number), Some(kind)) if is_narrow(own.base()) && is_narrow(target.base()) => {
+            let count = 1i128 << (8 * kind.width());
+            (0..count).contains(&if kind.is_unsigned() { number } else { number + count / 2 })
+        }
+        _ => own.base() == target.base() && (own.base().is_string() || own.base().is_number()),
+    }
+}
+
 fn values_column(typer: &Typer<'_>, cells: &[Expr], data_type: &DataType) -> Result<Column> {
-    let convert = |cell: &Expr| {
+    let mut builder = ColumnBuilder::new(data_type);
+    for cell in cells {
+        if let Some(value) = cell.constant_value().filter(|value| needs_no_cast(value, cell.data_type(), data_type)) {
+            builder.push_value(&value);
+            continue;
+        }
         let is_exact = cell.data_type().base().is_number() && data_type.base().is_integer();
         let converted = match is_exact {
             true => typer.call("accurateCast", [cell.clone(), Expr::string(&data_type.to_string())])?,
             false => typer.cast(cell, data_type)?,
         };
-        converted.as_constant().cloned().ok_or_else(|| error!(LOGICAL_ERROR, "The cast of a constant is not one"))
-    };
-    Ok(Column::concat(&cells.iter().map(convert).collect::<Result<Vec<_>>>()?))
+        builder
+            .append(converted.as_constant().ok_or_else(|| error!(LOGICAL_ERROR, "The cast of a constant is not one"))?);
+    }
+    Ok(builder.finish())
 }

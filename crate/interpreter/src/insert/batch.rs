@@ -1,0 +1,228 @@
+//! Small inserts that are queued for one table are made by the first of them, as one block with one commit.
+//!
+//! The outcome is that of making them in turn. If the batch fails it is tried at half the size, until the insert that is
+//! to blame fails by itself.
+
+use std::cell::Cell;
+use std::ops::ControlFlow;
+use std::rc::Rc;
+use std::sync::Arc;
+
+use headrace_columns::{Chunk, Result, bail};
+use headrace_pipeline::{ExecutionContext, catch_panics_in};
+use headrace_planner::Context;
+use headrace_sql::ast::{Insert, InsertSource, Statement, StatementKind, TableName};
+use headrace_storage::{Catalog, TableId};
+
+use super::growth::{Growth, has_views};
+use super::rows::{InsertRows, grow_for, marked_chunk};
+use super::targets::{column_names, header_for, positions_of};
+use super::values::values_chunk;
+use super::write_marked;
+use crate::access::{Use, Write, database_in};
+use crate::commits::Committer;
+use crate::names::id_of;
+use crate::queue::Ticket;
+use crate::request::Request;
+use crate::session::Session;
+
+/// An insert of more rows is worth a commit of its own.
+const MAX_ROWS_OF_INSERT: usize = 256;
+const MAX_INSERTS: usize = 2048;
+/// Inserts into this many other tables may stand between those of a batch.
+const MAX_OTHER_TABLES: usize = 16;
+
+enum Rows {
+    OfProgram(Rc<dyn InsertRows>),
+    /// A script of one statement.
+    Values(Rc<Request>, Rc<[Statement]>),
+}
+
+/// What a call that is nothing but a small insert leaves in the queue.
+pub(crate) struct QueuedInsert {
+    table: TableName,
+    rows: Rows,
+    /// The number that the call has in receipts.
+    call: u32,
+    is_made: Cell<bool>,
+}
+
+fn as_insert(script: &[Statement]) -> Option<&Insert> {
+    let [Statement { kind: StatementKind::Insert(insert), settings, .. }] = script else { return None };
+    let is_small = matches!(&insert.source, InsertSource::Values(rows) if rows.len() <= MAX_ROWS_OF_INSERT);
+    (is_small && settings.is_empty() && insert.on_conflict.is_none() && insert.returning.is_empty()).then_some(insert)
+}
+
+impl QueuedInsert {
+    pub fn of_rows(table: &TableName, rows: &Rc<dyn InsertRows>, call: u32) -> Option<Rc<QueuedInsert>> {
+        let is_small = rows.batch_count() == 1 && rows.row_count() <= MAX_ROWS_OF_INSERT;
+        let rows = is_small.then(|| Rows::OfProgram(rows.clone()))?;
+        Some(Rc::new(QueuedInsert { table: table.clone(), rows, call, is_made: false.into() }))
+    }
+
+    pub fn of_script(request: &Rc<Request>, script: &Rc<[Statement]>, call: u32) -> Option<Rc<QueuedInsert>> {
+        let (table, rows) = (as_insert(script)?.table.clone(), Rows::Values(request.clone(), script.clone()));
+        Some(Rc::new(QueuedInsert { table, rows, call, is_made: false.into() }))
+    }
+
+    pub fn is_made(&self) -> bool {
+        self.is_made.get()
+    }
+
+    fn settings(&self) -> &[(String, String)] {
+        match &self.rows {
+            Rows::OfProgram(_) => &[],
+            Rows::Values(request, _) => &request.settings,
+        }
+    }
+
+    fn used(&self) -> Use<'_> {
+        match &self.rows {
+            Rows::OfProgram(_) => Use::table(&self.table, &[]),
+            Rows::Values(request, script) => Use::statement(&script[0], &request.settings),
+        }
+    }
+
+    fn is_like(&self, other: &QueuedInsert) -> bool {
+        (&self.table.name, &self.table.database) == (&other.table.name, &other.table.database)
+            && self.settings() == other.settings()
+    }
+
+    fn must_wait_for(&self, other: &QueuedInsert, session: &Session) -> bool {
+        let (write, current) =
+            (Write::Table(other.table.clone()), database_in(other.settings()).unwrap_or(&session.database));
+        self.used().first_dependency([(0, &write, current)].into_iter(), session).is_some()
+    }
+
+    /// Whether it does the same with other rows beside it. `Use` covers defaults and checks too.
+    fn can_share(&self, context: &Context, session: &Session, is_first: bool) -> bool {
+        match &self.rows {
+            Rows::OfProgram(_) if is_first && self.used().tables(session).has_reads() => false,
+            Rows::OfProgram(rows) => Growth::of(context, &self.table)
+                .is_none_or(|mut growth| grow_for(context, &mut growth, &**rows).is_ok() && growth.is_empty()),
+            Rows::Values(..) => !self.used().tables(session).has_reads(),
+        }
+    }
+
+    /// Waits for its turn. True if an earlier call has made it meanwhile.
+    pub async fn wait(&self, ticket: &Ticket, execution: &ExecutionContext) -> bool {
+        let used = self.used();
+        // Calls that were made with it are still on their way to the queue.
+        if !self.is_made() && ticket.is_at_front(&used) {
+            execution.yield_now().await;
+        }
+        ticket.turn(&used).await;
+        self.is_made()
+    }
+
+    /// Makes this insert with those that are queued behind it. False leaves it to be made by itself. `limit` is the
+    /// engine's: it learns how large a batch tends to succeed.
+    pub async fn make_with_next(self: &Rc<Self>, committer: &Committer<'_>, limit: &Cell<usize>) -> bool {
+        let mut others = self.gather(committer, limit.get());
+        limit.set((2 * limit.get()).clamp(1, MAX_INSERTS));
+        while !others.is_empty() {
+            if catch_panics_in(self.make(committer, &others)).await.is_ok() {
+                committer.ticket.release(usize::MAX);
+                for (number, insert) in &others {
+                    insert.is_made.set(true);
+                    committer.ticket.release_other(*number);
+                }
+                return true;
+            }
+            others.truncate(others.len() / 2);
+            limit.set(others.len());
+        }
+        false
+    }
+
+    /// The inserts that may join this one, with the numbers of their calls.
+    fn gather(&self, committer: &Committer<'_>, limit: usize) -> Vec<(u64, Rc<QueuedInsert>)> {
+        let (context, id) = (committer.context, id_of(committer.context, &self.table));
+        let (mut joining, mut passed) = (Vec::new(), Vec::<Rc<QueuedInsert>>::new());
+        committer.ticket.visit_offers(&mut |number, insert, [session, own_session]| {
+            if joining.len() >= limit || !resolves_alike(session, own_session, &self.table) {
+                return ControlFlow::Break(());
+            }
+            if insert.is_like(self) {
+                let may_start = || takes_batches(&context.catalog, &id) && self.can_share(context, session, true);
+                if joining.is_empty() && !may_start() || !insert.can_share(context, session, false) {
+                    return ControlFlow::Break(());
+                }
+                joining.push((number, insert.clone()));
+                return ControlFlow::Continue(());
+            }
+            // The values of a statement may read tables that those of another do not.
+            let is_known = passed.iter().any(|other| other.is_like(insert));
+            if is_known && matches!(insert.rows, Rows::OfProgram(_)) {
+                return ControlFlow::Continue(());
+            }
+            let is_related =
+                insert.must_wait_for(self, own_session) || !is_known && self.must_wait_for(insert, own_session);
+            passed.extend((!is_known).then(|| insert.clone()));
+            if is_related || passed.len() > MAX_OTHER_TABLES {
+                ControlFlow::Break(())
+            } else {
+                ControlFlow::Continue(())
+            }
+        });
+        joining
+    }
+
+    async fn make(self: &Rc<Self>, committer: &Committer<'_>, others: &[(u64, Rc<QueuedInsert>)]) -> Result<()> {
+        let context = committer.context;
+        let (id, mut catalog) = (id_of(context, &self.table), context.catalog.clone());
+        let definition = catalog.table(&id)?.definition.clone();
+        let mut named: Vec<(Vec<String>, &Rows)> = Vec::new();
+        for insert in [self].into_iter().chain(others.iter().map(|(_, insert)| insert)) {
+            let names = match &insert.rows {
+                Rows::OfProgram(rows) => rows.column_names(),
+                Rows::Values(_, script) => {
+                    column_names(context, &definition, as_insert(script).map_or(&[], |own| &own.columns)).await?
+                }
+            };
+            named.push((names, &insert.rows));
+        }
+        for run in named.chunk_by(|a, b| a.0 == b.0) {
+            let targets = positions_of(context, &definition, &run[0].0)?;
+            let (header, mut chunks) = (header_for(context, &definition, &targets), Vec::new());
+            for (_, rows) in run {
+                match rows {
+                    Rows::OfProgram(rows) => chunks.push(marked_chunk(&**rows, 0, &header)?),
+                    Rows::Values(request, script) => {
+                        let own = Context { parameters: request.parameters.clone(), ..context.clone() };
+                        if let Some(Insert { source: InsertSource::Values(rows), .. }) = as_insert(script) {
+                            chunks.push(values_chunk(&own, &request.sql, rows, &header).await?);
+                        }
+                    }
+                }
+            }
+            let mut chunk = Some(Chunk::concat(&chunks));
+            write_marked(context, &mut catalog, &id, &targets, &header, &mut || Ok(chunk.take())).await?;
+        }
+        let calls: Vec<u32> = others.iter().map(|(_, insert)| insert.call).collect();
+        let are_wanted = || match others.iter().all(|(number, _)| committer.ticket.has_call(*number)) {
+            true => Ok(()),
+            false => bail!(QUERY_WAS_CANCELLED, "An insert of the batch was cancelled"),
+        };
+        Committer { batch: Some((&calls, &are_wanted)), ..*committer }.commit_tables(&catalog).await
+    }
+}
+
+/// A view would see other blocks, and a row could refer to one that only a later insert brings.
+fn takes_batches(catalog: &Catalog, id: &TableId) -> bool {
+    catalog.table(id).is_ok_and(|table| table.definition.feed.is_none())
+        && !has_views(catalog, id)
+        && !catalog.foreign_keys().any(|(child, _, parent)| child == *id && parent == *id)
+}
+
+/// Calls that did not have to wait for the first insert may have changed the session for later ones.
+fn resolves_alike(a: &Session, b: &Session, table: &TableName) -> bool {
+    let resolved = |session: &Session| session.catalog.resolve(table, &session.database, &session.settings);
+    Arc::ptr_eq(&a.settings, &b.settings)
+        && a.database == b.database
+        && a.transaction.as_ref().map(Rc::as_ptr) == b.transaction.as_ref().map(Rc::as_ptr)
+        && (a.catalog.is_same_as(&b.catalog)
+            || a.catalog.has_functions_of(&b.catalog)
+                && a.catalog.shares_sequences_with(&b.catalog)
+                && resolved(a) == resolved(b))
+}
