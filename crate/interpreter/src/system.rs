@@ -64,7 +64,12 @@ pub(crate) fn table(context: &Context, name: &str) -> Option<Block> {
         "columns" => columns(catalog),
         "parts" => parts(context).ok()?,
         "metrics" => {
-            let metrics = [("MemoryTracking", memory::used()), ("MemoryLimit", memory::limit().unwrap_or(0))];
+            let metrics = [
+                ("MemoryTracking", memory::used()),
+                ("MemoryLimit", memory::limit().unwrap_or(0)),
+                ("MemoryCache", memory::evictable()),
+                ("HeapSize", memory::heap_size()),
+            ];
             block(
                 &[("metric", Text), ("value", UInt64)],
                 metrics.map(|(name, value)| vec![text(name), number(value)]).into(),

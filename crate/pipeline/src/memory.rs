@@ -162,6 +162,14 @@ pub fn used() -> u64 {
     SHARDS.iter().fold(USED.load(Relaxed), |sum, shard| sum + shard.0.load(Relaxed)).max(0) as u64
 }
 
+/// The size of wasm's memory, which has gaps and never shrinks. It is 0 elsewhere.
+pub fn heap_size() -> u64 {
+    #[cfg(target_arch = "wasm32")]
+    return std::arch::wasm32::memory_size::<0>() as u64 * (64 << 10);
+    #[cfg(not(target_arch = "wasm32"))]
+    0
+}
+
 /// How many of the bytes in use are a cache, which is dropped before an allocation is refused.
 pub fn evictable() -> u64 {
     EVICTABLE.load(Relaxed).max(0) as u64

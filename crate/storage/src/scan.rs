@@ -22,6 +22,8 @@ use crate::{Direction, EngineKind, Part, ReadRequest, StoredTable, Table, TopHin
 const BLOCKS_PER_STREAM: usize = 3;
 /// Blocks of no columns cost nothing, so they are this many times larger.
 const COUNTING_FACTOR: usize = 16;
+/// So few strings are cheaper to copy than their dictionary is to keep.
+const FEW_ROWS: usize = 1024;
 /// Fewer rows are decoded faster than a test on their encoding is prepared. Tests reach it with any table.
 const MIN_PACKED_ROWS: usize = if cfg!(debug_assertions) { 1 } else { GRANULE_ROWS };
 
@@ -65,6 +67,12 @@ pub(crate) fn read(table: &StoredTable, request: &ReadRequest<'_>) -> Result<Pip
             false => (PackedConditions::default(), request.filters.clone()),
         };
     let conditions = Conditions::new(&ids, &others)?;
+    // A chunk keeps its part's dictionaries in memory, and an in-order read has a chunk of every part at once.
+    let copies_strings_below = match request.in_order {
+        _ if !table.is_larger_than_cache() => 0,
+        Some(_) => usize::MAX,
+        None => FEW_ROWS,
+    };
     let mut sources = Vec::new();
     for mut tasks in queues.into_iter().filter(|tasks| !tasks.blocks.is_empty()) {
         let is_backward = request.in_order == Some(Direction::Backward);
@@ -93,6 +101,7 @@ pub(crate) fn read(table: &StoredTable, request: &ReadRequest<'_>) -> Result<Pip
                     .map(|(column, filter)| KeyTest { column, filter, tested: 0, passed: 0 })
                     .collect(),
                 is_backward,
+                copies_strings_below,
                 paused: None,
                 progress: ReadProgress::default(),
             };
@@ -121,6 +130,8 @@ struct PartsSource {
     top: Option<TopHint>,
     key_filters: Vec<KeyTest>,
     is_backward: bool,
+    /// Chunks of fewer rows are given out without dictionaries.
+    copies_strings_below: usize,
     /// The block that the conditions have tested in part.
     paused: Option<(usize, Remainder)>,
     progress: ReadProgress,
@@ -224,7 +235,11 @@ impl Source for PartsSource {
         late.into_iter().for_each(|test| test.narrow(&mut selection, &fetch_keys));
         let mut chunk = Chunk::default();
         if !selection.is_empty() {
-            chunk = Chunk::new(self.columns.iter().map(|&column| fetch(column, &selection)).collect(), selection.len());
+            let output = |&column: &usize| match fetch(column, &selection) {
+                values if selection.len() < self.copies_strings_below => values.flat(),
+                values => values,
+            };
+            chunk = Chunk::new(self.columns.iter().map(output).collect(), selection.len());
         }
         if self.is_backward {
             chunk = chunk.take(&(0..chunk.rows() as u32).rev().collect::<Vec<u32>>());

@@ -6,6 +6,7 @@ use headrace_columns::sort::SortKey;
 use headrace_columns::{Chunk, Header, Result};
 use headrace_pipeline::Pipe;
 
+use crate::paging::cache_capacity;
 use crate::{EngineKind, Lineage, Part, ReadRequest, Table, TableDefinition};
 
 #[derive(Clone)]
@@ -41,6 +42,10 @@ impl StoredTable {
 
     pub fn byte_size(&self) -> u64 {
         self.parts.iter().map(|part| part.byte_size()).sum()
+    }
+
+    pub(crate) fn is_larger_than_cache(&self) -> bool {
+        self.definition.data_file.is_some() && self.byte_size() > cache_capacity()
     }
 
     pub(crate) fn next_insert(&self) -> u64 {

@@ -23,6 +23,12 @@ static CLOCK: Mutex<VecDeque<Weak<Slot>>> = Mutex::new(VecDeque::new());
 /// How many slots of the clock have not been dropped.
 static ENTRIES: AtomicUsize = AtomicUsize::new(0);
 
+/// Not all of the limit: the gaps that evictions leave are too small for a query's large buffers, and the heap never
+/// shrinks.
+pub(crate) fn cache_capacity() -> u64 {
+    memory::limit().map_or(u64::MAX, |limit| limit / 2)
+}
+
 /// The place in memory of a value that may also be on a disk.
 #[derive(Default)]
 pub(crate) struct Slot(Mutex<State>);
@@ -78,8 +84,7 @@ impl Slot {
             }
             clock.push_back(Arc::downgrade(self));
             drop(clock);
-            // The gaps that evictions leave are too small for a query's large buffers, and the heap never shrinks.
-            while memory::limit().is_some_and(|limit| memory::evictable() > limit / 2) && evict_one() {}
+            while memory::evictable() > cache_capacity() && evict_one() {}
         });
     }
 }

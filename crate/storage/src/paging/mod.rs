@@ -3,6 +3,6 @@
 mod cache;
 mod file;
 
-pub(crate) use cache::{Loaded, Slot};
+pub(crate) use cache::{Loaded, Slot, cache_capacity};
 pub use file::DataFile;
 pub(crate) use file::{Extent, damaged};
