@@ -62,6 +62,10 @@ test('has at most 30 KB of JavaScript for a page to load, after brotli', async (
   expect(entry + Math.max(...backends)).toBeLessThanOrEqual(30_000);
 });
 
+test('has at most 4 KB more for a persistent database', async () => {
+  expect(await compressedSize('tabs.js')).toBeLessThanOrEqual(4000);
+});
+
 test('has wasm files of at most 3.5 MB after brotli', async () => {
   test.skip(isQuickBuild(), 'A quick build is not optimized');
   const sizes = await Promise.all(['headrace.st.wasm', 'headrace.mt.wasm'].map(compressedSize));

@@ -16,15 +16,11 @@ async function openIn(page, url) {
   return db;
 }
 
-test('keeps tables across a reload, and tells a second tab that they are taken', async ({ page, context, site }) => {
+test('keeps tables across a reload', async ({ page, site }) => {
   const url = await site();
   await (await openIn(page, url)).evaluate((db) => db.insert('events', [{ batch: 1, noise: 2 }]));
   const reloaded = await openIn(page, url);
   expect(await reloaded.evaluate((db) => db.sql`SELECT * FROM totals`)).toEqual([{ batch: 1, rows: 1 }]);
-  const second = await context.newPage();
-  await expect(openIn(second, url)).rejects.toThrow(/open in another tab/);
-  await reloaded.evaluate((db) => db.close());
-  expect(await (await openIn(second, url)).evaluate((db) => db.queryText('SELECT * FROM events'))).toBe('1\t2\n');
 });
 
 test('a page that is closed mid-insert leaves every acknowledged statement and no partial one', async ({

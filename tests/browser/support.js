@@ -31,6 +31,17 @@ export const test = base.extend({
     await own?.close();
   },
 
+  /** Opens another tab of the same browser. */
+  async newTab({ context, firefox }, use) {
+    const tabs = [];
+    await use(async () => {
+      const tab = await (firefox ?? context).newPage();
+      tabs.push(tab);
+      return tab;
+    });
+    for (const tab of tabs) if (!tab.isClosed()) await tab.close();
+  },
+
   /** Starts a server that has the package and an empty page, and gives its URL. */
   async site({ isolated }, use) {
     const servers = [];

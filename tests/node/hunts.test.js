@@ -7,6 +7,7 @@ import { open } from 'headrace';
 
 import { STATEMENTS, sweep } from '../hunt/allocations/sweep.js';
 import { bugIn, extremeCalls } from '../hunt/functions/extremes.js';
+import { killProcesses } from '../hunt/kills/processes.js';
 import { huntQueries } from '../hunt/queries/hunt.js';
 import { huntPlans } from '../hunt/queries/plans/hunt.js';
 import { huntStandardQueries } from '../hunt/queries/standard/hunt.js';
@@ -44,4 +45,10 @@ onBothBuilds('a refused allocation changes no table', (db, threads) => {
   for (const name of STATEMENTS.keys()) {
     it(name, async () => assert.ok((await sweep(db, name, threads === 1 ? 7 : 11)) > 0));
   }
+});
+
+it('killed processes lose no acknowledged write, and apply none twice', async () => {
+  const { faults, counts } = await killProcesses({ kills: 10, seed: 1 });
+  assert.deepEqual(faults, []);
+  assert.ok(counts['writes applied'] > 0, JSON.stringify(counts));
 });

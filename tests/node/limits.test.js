@@ -118,3 +118,18 @@ onBothBuilds('memory', (db, threads) => {
     assert.equal(await valueOf(large, 'SELECT bitNot(min(n)) FROM big'), 279_999_999);
   });
 });
+
+it('the memory of a query that hit the limit is free when its call rejects', async () => {
+  const db = await open({ threads: 4, memoryLimit: 100e6 });
+  // One state that cannot spill, on every thread.
+  const greedy = 'SELECT length(groupArray(number)) FROM numbers_mt(100000000)';
+  try {
+    for (let round = 0; round < 60; round++) {
+      await failsWith(db.query(greedy), 'MEMORY_LIMIT_EXCEEDED');
+      const { used } = await db.memory();
+      assert.ok(used < 5e6, `${used} bytes in round ${round}`);
+    }
+  } finally {
+    await db.close();
+  }
+});

@@ -67,11 +67,10 @@ onBothBuilds('saving', (db, threads) => {
     });
   });
 
-  test('a folder has one user at a time, and keeps what was written', async (context) => {
+  test('a folder keeps what was written', async (context) => {
     const persist = join(newFolder(context), 'nested', 'db');
     await withOpen({ threads, persist }, async (first) => {
       await Promise.all([first.insert('a', [{ n: 1 }]), first.insert('b', [{ n: 2 }]), first.insert('a', [{ n: 3 }])]);
-      await failsWith(open({ threads, persist }), 'CANNOT_OPEN_FILE', /is open in process/);
     });
     await failsWith(open({ threads, persist, from: await db.save() }), 'BAD_ARGUMENTS', /has tables/);
     const sums = 'SELECT [(SELECT sum(n) FROM a), (SELECT sum(n) FROM b)]';

@@ -1,6 +1,7 @@
 // Builds pkg/: the two wasm modules, a worker for each, the entries and their types.
 
 import { readFileSync, statSync } from 'node:fs';
+import { basename } from 'node:path';
 
 import { fail, inRoot, runPackage } from './shell.js';
 import { ensureBuildTools } from './toolchain.js';
@@ -13,19 +14,22 @@ const bundleOptions = { absWorkingDir: inRoot(), bundle: true, format: 'esm', ta
 
 const wasmBytes = (build) => statSync(inRoot(`pkg/headrace.${build}.wasm`)).size;
 
-/** Leaves the import of this file for the time when it is needed. */
-const lazyServerBackend = {
-  name: 'lazy-server-backend',
+/** Leaves the import of these files for the time when they are needed. */
+const lazyImports = {
+  name: 'lazy-imports',
   setup: (build) =>
-    build.onResolve({ filter: /server-backend\.js$/ }, () => ({ path: './server-backend.js', external: true })),
+    build.onResolve({ filter: /^\.+\/(server-backend|tabs)\.js$/ }, ({ path }) => ({
+      path: `./${basename(path)}`,
+      external: true,
+    })),
 };
 
 async function bundleEntries(esbuild) {
   // A page without a bundler loads these as they are. Names stay, for stack traces.
   // No lineLimit: Vite misses an `import.meta.url` that is broken across lines.
   const compact = { minifyWhitespace: true, minifySyntax: true };
-  const shared = { ...bundleOptions, ...compact, plugins: [lazyServerBackend], outdir: 'pkg' };
-  const entryPoints = ['index', 'fetch', 'server-backend'].map((name) => `web/src/${name}.ts`);
+  const shared = { ...bundleOptions, ...compact, plugins: [lazyImports], outdir: 'pkg' };
+  const entryPoints = ['index', 'fetch', 'server-backend', 'tabs'].map((name) => `web/src/${name}.ts`);
   await esbuild.build({ ...shared, entryPoints });
   await esbuild.build({ ...shared, entryPoints: ['web/src/index.node.ts'], platform: 'node' });
 }

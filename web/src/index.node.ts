@@ -5,10 +5,19 @@ import { resolve } from 'node:path';
 import { fileURLToPath, pathToFileURL } from 'node:url';
 
 import type { Database } from './client/database.js';
-import { openOn, type OpenOptions } from './client/open.js';
+import { deleteOn, openOn, type OpenOptions } from './client/open.js';
 import { startWorker } from './node-worker.js';
+import { deleteFolderStore } from './worker/folder.js';
 
 export * from './api.js';
+
+const pathOf = (source: string | URL) =>
+  /^file:/i.test(String(source)) ? fileURLToPath(source) : resolve(String(source));
+
+/** Removes the persistent database in this folder, if there is one. It must not be open. */
+export function deleteDatabase(path: string): Promise<void> {
+  return deleteOn(path, { pathOf }, deleteFolderStore);
+}
 
 export function open(options: OpenOptions = {}): Promise<Database> {
   const { assetsUrl } = options;
@@ -19,7 +28,7 @@ export function open(options: OpenOptions = {}): Promise<Database> {
       cores: availableParallelism(),
       memoryBytes: Math.min(totalmem(), process.constrainedMemory() || Infinity),
       startWorker,
-      pathOf: (source) => (/^file:/i.test(String(source)) ? fileURLToPath(source) : resolve(String(source))),
+      pathOf,
       files: {
         st: {
           worker: new URL('./worker.st.node.js', import.meta.url),

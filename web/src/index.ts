@@ -2,7 +2,7 @@
 
 import { startWorker } from './browser-worker.js';
 import type { Database } from './client/database.js';
-import { openOn, type OpenOptions } from './client/open.js';
+import { deleteOn, openOn, type OpenOptions } from './client/open.js';
 
 export * from './api.js';
 
@@ -17,7 +17,7 @@ function deviceGibibytes(): number {
   return (navigator as { deviceMemory?: number }).deviceMemory ?? (/Mobi|Android/.test(navigator.userAgent) ? 2 : 8);
 }
 
-/** Starts an empty database in a worker. */
+/** Starts a database in a worker, or joins a persistent one that is open already. */
 export function open(options: OpenOptions = {}): Promise<Database> {
   const assetsUrl = options.assetsUrl ?? (viteRoot && `${viteRoot}headrace/pkg/`);
   return openOn(
@@ -42,4 +42,9 @@ export function open(options: OpenOptions = {}): Promise<Database> {
       },
     },
   );
+}
+
+/** Removes a persistent database, if there is one of this name. It must not be open in any tab. */
+export function deleteDatabase(name: string): Promise<void> {
+  return deleteOn(name, {}, async (name) => (await import('./tabs.js')).deleteFromOpfs(name));
 }

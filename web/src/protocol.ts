@@ -104,11 +104,47 @@ export interface EncodedRows {
   batchRows: number[];
 }
 
+/** What a session takes along to the next engine. Its temporary tables and its transaction are only named, as lost. */
+export type SessionState = [
+  settings: [string, string][],
+  database: string,
+  temporaryTables: string[],
+  hasTransaction: boolean,
+];
+
+/** Which calls of a session have been applied: crate/interpreter/src/sharing/receipts.rs. */
+export type Ledger = [latest: number, certainFrom: number, receipts: Receipt[]];
+
+export type Receipt = [call: number, statements: number, isWhole: boolean, rowCount: number, skippedCount: number];
+
+/** What the sessions of a shared engine learn of it. */
+export interface EngineInfo {
+  build: 'st' | 'mt';
+  threads: number;
+  reason?: string;
+}
+
+export type Attach = { kind: 'attach'; state: SessionState; origins: EngineOptions['origins'] };
+
+/** Tabs whose messages differ in this cannot share a database. */
+export const TAB_PROTOCOL = 1;
+
+/** On the channel of all tabs that have a database open. An epoch is the life of one engine. */
+export type TabMessage =
+  | { kind: 'hello' | 'starting' }
+  | { kind: 'leading'; epoch: string; protocol: number }
+  /** The session's other messages go by a channel of its own. */
+  | { kind: 'join'; epoch: string; channel: string; request: WithId<Attach> };
+
 /** Each has an id, which its replies repeat. `pull` and `cancel` have that of the call which they concern. */
 export type Request =
   | { kind: 'open'; wasmUrl: string; options: EngineOptions; wantsProgress: boolean }
   | { kind: 'query'; query: Query; wantsProgress: boolean }
   | { kind: 'restore'; from?: Bytes; persist?: string }
+  /** Lets sessions in. Those of other tabs come by the channel, if there is one. */
+  | { kind: 'share'; info: EngineInfo; channel?: string }
+  /** Starts a session of a shared engine. */
+  | Attach
   /** Is answered when a commit has changed what the query would read. */
   | { kind: 'watch'; query: Query }
   | { kind: 'insert'; table: string; rows: EncodedRows }
@@ -136,12 +172,22 @@ export interface Output {
   progress: Progress;
   peakMemory: number;
   trace?: PackedTrace;
+  /** All that is known of a load whose engine went before it had answered. */
+  counts?: { rowCount: number; skippedCount: number };
+}
+
+export function emptyOutput(): Output {
+  const progress = { rowsRead: 0, bytesRead: 0, totalRows: 0 };
+  return { kind: 'output', isDone: true, schema: [], buffers: [], progress, peakMemory: 0 };
 }
 
 export interface Done {
   kind: 'done';
   /** In answer to `open`: the threads that did start. */
   threads?: number;
+  /** In answer to `attach`. */
+  info?: EngineInfo;
+  ledger?: Ledger;
 }
 
 /** The worker wants bytes of a lent source, or is done with it. Neither belongs to a call. */
@@ -183,13 +229,21 @@ export interface DiskReply {
 /** What a pool worker tells the engine's. */
 export type PoolEvent =
   | { kind: 'ready' }
-  | { kind: 'wake'; job: number }
+  | { kind: 'wake'; job: number; session: number }
   | { kind: 'read'; read: number; file: number; offset: number; length: number }
   | { kind: 'abandon'; read: number }
   | { kind: 'release'; file: number }
   | { kind: 'crash'; message: string };
 
-export type WithId<Message> = Message & { id: number };
+export type WithId<Message> = Message & {
+  id: number;
+  /** The key of the session, unless it is the engine's first. */
+  session?: number;
+  /** With a request: the calls whose receipts are no longer needed. */
+  answered?: number[];
+  /** With a call's last reply, if it has changed the session's state. */
+  state?: SessionState;
+};
 
 /** A worker, as the thread that started it sees it in a browser or in Node. */
 export interface WorkerHandle<Sent, Received> {

@@ -39,3 +39,18 @@ test('keeps tables across reloads, until that is switched off', async ({ page, v
   await page.reload();
   await expect(visitor.tables).toHaveText(['airports', 'flights', 'weather']);
 });
+
+test('two tabs share the kept tables', async ({ page, visitor }) => {
+  const keeping = page.getByRole('switch', { name: 'Keep tables across reloads' });
+  await keeping.click();
+  await expect(keeping).toHaveAttribute('aria-busy', 'false');
+  const other = await visitor.inNewTab();
+  await other.run('CREATE TABLE shared ENGINE = Memory AS SELECT 5 AS n');
+  await expect(visitor.tables).toHaveText(['airports', 'flights', 'shared', 'weather']);
+  await visitor.run('DROP TABLE flights');
+  await expect(other.tables).toHaveText(['airports', 'shared', 'weather']);
+  await page.close();
+  await other.run('SELECT n FROM shared');
+  await expect(other.cells).toHaveText(['5']);
+  await other.page.close();
+});

@@ -23,6 +23,13 @@ class Visitor {
     this.tables = page.locator('.table summary > span');
   }
 
+  /** The same visitor, in a second tab. */
+  async inNewTab() {
+    const other = new Visitor(await this.page.context().newPage(), this.url);
+    await other.arrive();
+    return other;
+  }
+
   button(name) {
     return this.page.getByRole('button', { name, exact: true });
   }

@@ -1,7 +1,7 @@
 // The page's one database: in memory, or kept in the browser's storage.
 
 import { signal } from '@preact/signals';
-import { type Database, type Info, open } from 'headrace';
+import { type Database, deleteDatabase, type Info, open } from 'headrace';
 
 import { asError, counted } from '../format.js';
 import { stored } from './stored.js';
@@ -14,13 +14,25 @@ const wantsKeeping = stored('keep-tables', false);
 export const engine = signal<Info | Error | undefined>(undefined);
 export const isKept = signal(false);
 export const isSwitching = signal(false);
+/** Counts the changes of the kept database, which other tabs make too. */
+export const keptChanges = signal(0);
+
+const CHANGE_PAUSE_MS = 300;
+
+async function openKept(from?: Uint8Array): Promise<Database> {
+  const db = await open({ persist: STORE, from });
+  db.watch('SELECT count() FROM system.tables', () => {
+    keptChanges.value++;
+    return new Promise((resolve) => setTimeout(resolve, CHANGE_PAUSE_MS));
+  });
+  isKept.value = true;
+  return db;
+}
 
 async function openFirst(): Promise<Database> {
   if (!wantsKeeping.value) return open();
   try {
-    const db = await open({ persist: STORE });
-    isKept.value = true;
-    return db;
+    return await openKept();
   } catch (thrown) {
     notify('Your kept tables could not be opened, so this tab starts without them', thrown);
     return open();
@@ -61,10 +73,16 @@ async function emptyStore(): Promise<boolean> {
 
 async function moveTables(old: Database, keeps: boolean): Promise<Database> {
   if (keeps && !(await emptyStore())) return old;
-  const db = await open({ from: await old.save(), persist: keeps ? STORE : undefined });
-  wantsKeeping.value = isKept.value = keeps;
-  if (!keeps) await dropEverything(old).catch((thrown) => notify('The kept copy could not be erased', thrown));
+  const from = await old.save();
+  const db = await (keeps ? openKept(from) : open({ from }));
   await old.close();
+  isKept.value = keeps;
+  try {
+    if (!keeps) await deleteDatabase(STORE);
+    wantsKeeping.value = keeps;
+  } catch (thrown) {
+    notify('This tab now has its own tables, but the kept copy stays', thrown);
+  }
   return db;
 }
 

@@ -1,6 +1,6 @@
 // The sample tables, from the vega-datasets package.
 
-import type { Progress } from 'headrace';
+import { HeadraceError, type Progress } from 'headrace';
 
 import { bytes } from '../format.js';
 import { database } from './database.js';
@@ -51,7 +51,13 @@ async function download(url: URL, { progress, stop }: Task): Promise<Blob> {
 async function load(name: Sample, task: Task): Promise<void> {
   const { url, columns, key } = samples[name];
   const [db, file] = await Promise.all([database(), download(url, task)]);
-  await db.exec(`CREATE TABLE ${name} (${columns}) ENGINE = MergeTree ORDER BY ${key}`);
+  try {
+    await db.exec(`CREATE TABLE ${name} (${columns}) ENGINE = MergeTree ORDER BY ${key}`);
+  } catch (thrown) {
+    // Another tab is loading it into the kept database.
+    if (thrown instanceof HeadraceError && thrown.type === 'TABLE_ALREADY_EXISTS') return;
+    throw thrown;
+  }
   try {
     const onProgress = (read: Progress) => (task.progress.value = loadProgress(read, file.size));
     await db.load(name, file, { signal: task.stop.signal, onProgress });

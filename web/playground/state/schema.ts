@@ -3,7 +3,7 @@
 import { signal } from '@preact/signals';
 import type { Field } from 'headrace';
 
-import { database } from './database.js';
+import { database, keptChanges } from './database.js';
 
 export interface TableInfo {
   /** With its database, unless that is the current one. */
@@ -55,3 +55,5 @@ export async function refreshSchema(): Promise<void> {
 
 /** For after a change. If the engine is gone, the change itself has said so. */
 export const schemaChanged = (): Promise<void> => refreshSchema().catch(console.warn);
+
+keptChanges.subscribe((count) => void (count > 0 && schemaChanged()));

@@ -1,11 +1,11 @@
 // Stands where the engine's worker would, and answers the same requests from a ClickHouse server.
 
 import { failure, messageOf } from '../failures.js';
-import type { Output, Reply, Request, WithId, WorkerHandle } from '../protocol.js';
+import { emptyOutput, type Output, type Reply, type Request, type WithId, type WorkerHandle } from '../protocol.js';
 import { Fault, fault } from './exceptions.js';
 import type { Endpoint } from './http.js';
 import { insert } from './inserting.js';
-import { emptyOutput, outputsOf } from './querying.js';
+import { outputsOf } from './querying.js';
 import { Session } from './session.js';
 import { isRead, statementsOf } from './statements.js';
 

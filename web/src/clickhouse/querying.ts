@@ -1,6 +1,6 @@
 // A script against a server, as the outputs that the engine would give.
 
-import type { Output, Query } from '../protocol.js';
+import { emptyOutput, type Output, type Query } from '../protocol.js';
 import { Fault, fault } from './exceptions.js';
 import { blocksOf, packedField } from './native.js';
 import { parametersOf } from './parameters.js';
@@ -24,11 +24,6 @@ function settingsOf({ settings }: Query): Search {
   const local = numeric.find(([name, value]) => LOCAL_ONLY.has(name) && value !== '0');
   if (local) throw fault('NOT_IMPLEMENTED', `${LOCAL_ONLY.get(local[0])} is not implemented against a server`);
   return numeric.filter(([name]) => !LOCAL_ONLY.has(name));
-}
-
-export function emptyOutput(): Output {
-  const progress = { rowsRead: 0, bytesRead: 0, totalRows: 0 };
-  return { kind: 'output', isDone: true, schema: [], buffers: [], progress, peakMemory: 0 };
 }
 
 function addSummary(output: Output, headers: Headers): void {

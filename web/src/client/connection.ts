@@ -99,6 +99,8 @@ export class Connection {
   #nextId = 1;
   /** Why no more calls are taken. */
   #ending?: HeadraceError;
+  /** Called when it ends, with the reason. */
+  onEnd?: (reason: HeadraceError) => void;
 
   constructor(private readonly worker: EngineWorker) {
     worker.listen(
@@ -174,5 +176,6 @@ export class Connection {
     for (const call of this.#calls.values()) call.fail(reason);
     for (const lent of this.#loans.keys()) this.endLoan(lent);
     this.worker.terminate();
+    this.onEnd?.(this.#ending);
   }
 }

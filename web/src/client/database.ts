@@ -33,6 +33,8 @@ export interface Info {
   dialect: 'standard' | 'clickhouse';
   /** Why there are fewer threads than were wanted. */
   reason?: string;
+  /** Only with `persist`. A browser may evict `best-effort` storage, and keeps `persistent` until the user clears it. */
+  storage?: 'best-effort' | 'persistent';
 }
 
 export interface CallOptions {
@@ -320,7 +322,7 @@ export class Database {
       throw clientError('NOT_IMPLEMENTED', `${call}() is not implemented against a server`);
   }
 
-  /** Ends the workers and frees all memory. Calls that are under way reject. */
+  /** Calls that are under way reject. The workers end and free all memory, unless the page has another `db` on them. */
   close(): Promise<void> {
     return this.#connection.close();
   }

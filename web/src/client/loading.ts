@@ -106,6 +106,10 @@ const trimmed = <T extends object>(record: T) =>
 
 /** The engine answers with one row: crate/interpreter/src/insert/report.rs. */
 export function loadResult(output: Output): LoadResult {
+  if (output.counts) {
+    const message = 'The database changed hands after this load, so its notes and skipped rows are not known';
+    return { ...output.counts, skipped: [], notes: [{ kind: 'lost-report', message }] };
+  }
   const [{ rowCount, skippedCount, skipped, notes, ...growth }] = new Result<Required<LoadResult>>(output, 0).rows();
   return {
     rowCount,

@@ -1,7 +1,7 @@
 // Picks a build, starts its worker and waits for the engine.
 
 import { messageOf } from '../failures.js';
-import type { Done, DownloadProgress, EngineOptions, Output } from '../protocol.js';
+import type { Done, DownloadProgress, EngineInfo, Output, SessionState } from '../protocol.js';
 import { Connection, type EngineWorker } from './connection.js';
 import { type CallOptions, Database, type Info, settingList } from './database.js';
 import { type AllowedOrigin, endpointOf, originsOf, type ServerOptions } from './endpoints.js';
@@ -31,7 +31,13 @@ export interface OpenOptions {
   server?: ServerOptions;
 }
 
-type Build = Exclude<Info['build'], 'server'>;
+type Build = EngineInfo['build'];
+type Source = Pick<OpenOptions, 'from' | 'persist'>;
+
+export interface Engine {
+  connection: Connection;
+  info: EngineInfo & Pick<Info, 'storage'>;
+}
 
 export interface Platform {
   cores: number;
@@ -96,26 +102,77 @@ function locate(platform: Platform, build: Build, assetsUrl?: string | URL) {
   };
 }
 
-async function start(
-  platform: Platform,
-  files: { worker: URL; wasm: URL },
-  options: EngineOptions,
-  { onDownload, from, persist }: OpenOptions,
-) {
-  const connection = new Connection(platform.startWorker(files.worker));
+async function restore(connection: Connection, { from, persist }: Source): Promise<void> {
+  if (from === undefined && persist === undefined) return;
+  const bytes = from && new Uint8Array(from instanceof Blob ? await from.arrayBuffer() : (from as ArrayBuffer));
+  const transfer = bytes && bytes.buffer !== from ? [bytes.buffer] : [];
+  await connection.start<Output>({ kind: 'restore', from: bytes, persist }, {}, transfer).next();
+}
+
+async function closeIfFailed<T>(connection: Connection, task: () => Promise<T>): Promise<T> {
   try {
-    const request = { kind: 'open', wasmUrl: files.wasm.href, options, wantsProgress: !!onDownload } as const;
-    const { threads = 1 } = await connection.start<Done>(request, { onDownload }).next();
-    if (from !== undefined || persist !== undefined) {
-      const bytes = from && new Uint8Array(from instanceof Blob ? await from.arrayBuffer() : (from as ArrayBuffer));
-      const transfer = bytes && bytes.buffer !== from ? [bytes.buffer] : [];
-      await connection.start<Output>({ kind: 'restore', from: bytes, persist }, {}, transfer).next();
-    }
-    return { connection, threads };
+    return await task();
   } catch (thrown) {
     await connection.close();
     throw thrown;
   }
+}
+
+async function startEngine(platform: Platform, options: OpenOptions): Promise<Engine> {
+  const { memoryLimit = Math.min(platform.memoryBytes / 2, ADDRESSABLE_BYTES), assetsUrl, onDownload } = options;
+  const engine = { memoryLimit, settings: sessionSettings(options), origins: originsOf(options.allowedOrigins) };
+  function start(build: Build, threads: number, reason?: string): Promise<Engine> {
+    const files = locate(platform, build, assetsUrl);
+    const connection = new Connection(platform.startWorker(files.worker));
+    const request = { wasmUrl: files.wasm.href, options: { threads, ...engine }, wantsProgress: !!onDownload };
+    return closeIfFailed(connection, async () => {
+      const { threads: started = 1 } = await connection
+        .start<Done>({ kind: 'open', ...request }, { onDownload })
+        .next();
+      await restore(connection, options);
+      if (started < threads) reason = `Only ${started} of ${threads} threads started`;
+      return { connection, info: { build, threads: started, reason } };
+    });
+  }
+  const wanted = options.threads ?? Math.min(platform.cores || 1, DEFAULT_MOST_THREADS);
+  if (wanted === 1) return start('st', 1);
+  if (platform.whyOneThread) return start('st', 1, platform.whyOneThread);
+  return start('mt', wanted).catch((thrown) => {
+    // Some devices refuse shared memory, and have room for plain memory.
+    if (!(thrown instanceof HeadraceError && thrown.type === 'MEMORY_LIMIT_EXCEEDED')) throw thrown;
+    return start('st', 1, messageOf(thrown));
+  });
+}
+
+/** In Node, the same folder has the same name however its path is written. */
+function persistentName(name: string, { pathOf }: Pick<Platform, 'pathOf'>): string {
+  if (typeof name !== 'string' || name === '') {
+    throw clientError('BAD_ARGUMENTS', "A persistent database needs a name, as in { persist: 'notes' }");
+  }
+  if (pathOf) return pathOf(name);
+  if (isSecureContext) return name;
+  const why = 'browsers keep files only for pages on HTTPS or localhost';
+  throw clientError('CANNOT_OPEN_FILE', `Cannot open the database ${name}: ${why}`);
+}
+
+/** A session of a persistent database, whose engine runs here or in another tab. */
+async function join(name: string, options: OpenOptions, platform: Platform): Promise<Engine> {
+  const state: SessionState = [sessionSettings(options), 'default', [], false];
+  const [origins, inBrowser] = [originsOf(options.allowedOrigins), !platform.pathOf];
+  const own = { ...options, from: undefined, persist: name };
+  const { SharedSession, keepStorage } = await import('../tabs.js');
+  const session = new SharedSession(name, inBrowser, {
+    startEngine: (wrap) => startEngine({ ...platform, startWorker: (url) => wrap(platform.startWorker(url)) }, own),
+    fail: (reason) => connection.terminate(reason as HeadraceError),
+  });
+  const connection = new Connection(session);
+  return closeIfFailed(connection, async () => {
+    const storage = inBrowser ? keepStorage() : 'persistent';
+    const { info } = await connection.start<Done>({ kind: 'attach', state, origins }).next();
+    own.onDownload = undefined;
+    await restore(connection, { from: options.from });
+    return { connection, info: { ...info!, storage: await storage } };
+  });
 }
 
 async function connect(server: ServerOptions, options: OpenOptions, { pathOf }: Platform): Promise<Database> {
@@ -140,24 +197,19 @@ async function connect(server: ServerOptions, options: OpenOptions, { pathOf }: 
 export async function openOn(options: OpenOptions, platform: Platform): Promise<Database> {
   check(options);
   if (options.server !== undefined) return connect(options.server, options, platform);
-  const { memoryLimit = Math.min(platform.memoryBytes / 2, ADDRESSABLE_BYTES), assetsUrl } = options;
-  const engine = { memoryLimit, settings: sessionSettings(options), origins: originsOf(options.allowedOrigins) };
+  const { connection, info } = await (options.persist === undefined
+    ? startEngine(platform, options)
+    : join(persistentName(options.persist, platform), options, platform));
   // The engine refuses any other name.
   const dialect = String(options.settings?.dialect).toLowerCase() === 'clickhouse' ? 'clickhouse' : 'standard';
-  const wanted = options.threads ?? Math.min(platform.cores || 1, DEFAULT_MOST_THREADS);
-  let reason = wanted > 1 ? platform.whyOneThread : undefined;
-  if (wanted > 1 && !reason) {
-    try {
-      const files = locate(platform, 'mt', assetsUrl);
-      const { connection, threads } = await start(platform, files, { threads: wanted, ...engine }, options);
-      if (threads < wanted) reason = `Only ${threads} of ${wanted} threads started`;
-      return new Database(connection, { build: 'mt', threads, dialect, reason }, platform.pathOf);
-    } catch (thrown) {
-      // Some devices refuse shared memory, and have room for plain memory.
-      if (!(thrown instanceof HeadraceError && thrown.type === 'MEMORY_LIMIT_EXCEEDED')) throw thrown;
-      reason = messageOf(thrown);
-    }
+  return new Database(connection, { ...info, dialect }, platform.pathOf);
+}
+
+export async function deleteOn(name: string, platform: Pick<Platform, 'pathOf'>, remove: (name: string) => unknown) {
+  name = persistentName(name, platform);
+  try {
+    await remove(name);
+  } catch (thrown) {
+    throw clientError('CANNOT_OPEN_FILE', `Cannot delete the database ${name}: ${messageOf(thrown)}`);
   }
-  const { connection } = await start(platform, locate(platform, 'st', assetsUrl), { threads: 1, ...engine }, options);
-  return new Database(connection, { build: 'st', threads: 1, dialect, reason }, platform.pathOf);
 }

@@ -7,13 +7,13 @@ declare module 'headrace-bindings' {
 
   export interface Embedder {
     now(): number;
-    wake(job: number): void;
+    wake(job: number, session: number): void;
     read(read: number, file: number, offset: number, length: number): void;
     abandon(read: number): void;
     /** Only the engine's own thread is asked. */
-    open?(read: number, url: string): void;
+    open?(read: number, url: string, session: number): void;
     /** The same goes for this. */
-    remote?(url: string, sql: string): number;
+    remote?(url: string, sql: string, session: number): number;
     release(file: number): void;
     disk: import('./keeper.js').DiskCall;
   }
@@ -36,6 +36,12 @@ declare module 'headrace-bindings' {
     load(id: number, contents: [file: number, size: number][], loading: import('../protocol.js').Loading): Job;
     registerFile(name: string, file: number, size: number): void;
     unregisterFile(name: string): void;
+    session(key: number, keepsReceipts: boolean, state: import('../protocol.js').SessionState): Database;
+    ledgers(): [key: number, import('../protocol.js').Ledger][];
+    forgetSession(key: number): void;
+    forgetCall(call: number): void;
+    stateChangedBy(call: number): import('../protocol.js').SessionState | undefined;
+    free(): void;
   }
 
   export function finishRead(read: number, bytes?: Uint8Array, problem?: string): void;

@@ -6,24 +6,23 @@ import { Fault, fault } from '../clickhouse/exceptions.js';
 import { messageOf } from '../failures.js';
 import { Denied, headersFor, networkFailure, parseUrl } from '../fetching.js';
 import { piecesOf } from '../pieces.js';
-import type { Answer, Bytes, HeaderList, Lent, LocalContents } from '../protocol.js';
+import type { HeaderList, LocalContents } from '../protocol.js';
 import { ArrivingFile } from './arriving.js';
+import type { Borrower } from './borrower.js';
 import { openBlob, openBytes, type OpenFile, withBlockCache } from './files.js';
 import { openRanges } from './ranges.js';
 import { openRemoteQuery } from './remote.js';
 import type { Scope } from './scope.js';
 
+/** Those that a session's SQL may reach. */
+export type Origins = Map<string, HeaderList>;
+
 const AHEAD_BYTES = 8 << 20;
 
 export class OpenFiles {
-  /** Those that SQL may reach. */
-  origins = new Map<string, HeaderList>();
   readonly #files = new Map<number, OpenFile>();
   #lastFile = 0;
   readonly #cancellable = new Map<number, AbortController>();
-  /** What the page has been asked for. */
-  readonly #asked = new Map<number, (answer: Answer) => void>();
-  #lastAsked = 0;
 
   /** `guard` runs a task that enters the engine. */
   constructor(
@@ -42,11 +41,11 @@ export class OpenFiles {
   }
 
   /** It waits for nothing, so that a call keeps its place. Shared contents hold several files. */
-  open(contents: LocalContents, { isInList = false, isShared = false } = {}): OpenFile {
+  open(contents: LocalContents, borrower: Borrower, { isInList = false, isShared = false } = {}): OpenFile {
     if (contents instanceof Uint8Array) return openBytes(contents);
     if ('path' in contents) return this.#openPath(contents.path);
     if (!(contents instanceof Blob) && contents.size === Infinity) {
-      const { read, close } = this.#borrow(contents);
+      const { read, close } = borrower.borrow(contents);
       // A download that is left waiting would hold a connection that the next one in the list needs.
       return new ArrivingFile(
         { next: () => read(0, 0), close },
@@ -54,7 +53,7 @@ export class OpenFiles {
         isInList ? Infinity : AHEAD_BYTES,
       );
     }
-    const file = contents instanceof Blob ? openBlob(contents) : this.#borrow(contents);
+    const file = contents instanceof Blob ? openBlob(contents) : borrower.borrow(contents);
     return isShared ? withBlockCache(file) : file;
   }
 
@@ -67,28 +66,12 @@ export class OpenFiles {
     }
   }
 
-  #borrow({ lent, size }: Lent) {
-    const read = (start: number, end: number) =>
-      new Promise<Bytes>((resolve, reject) => {
-        this.#asked.set(++this.#lastAsked, (answer) =>
-          'bytes' in answer ? resolve(answer.bytes) : reject(new Fault(answer.failure)),
-        );
-        this.scope.post({ kind: 'ask', id: this.#lastAsked, lent, start, end });
-      });
-    return { size, read, close: () => this.scope.post({ kind: 'return', id: 0, lent }) };
-  }
-
-  receiveAnswer(id: number, answer: Answer): void {
-    this.#asked.get(id)?.(answer);
-    this.#asked.delete(id);
-  }
-
-  openRemoteQuery(url: string, sql: string): number {
-    return this.add(openRemoteQuery(url, sql, this.origins));
+  openRemoteQuery(url: string, sql: string, origins: Origins): number {
+    return this.add(openRemoteQuery(url, sql, origins));
   }
 
   /** For `url()`. */
-  async openUrl(read: number, text: string): Promise<void> {
+  async openUrl(read: number, text: string, origins: Origins): Promise<void> {
     const controller = new AbortController();
     this.#cancellable.set(read, controller);
     const openWhole = (response: Response) => {
@@ -100,7 +83,7 @@ export class OpenFiles {
     await Promise.resolve();
     try {
       const { origin, href } = parseUrl(text);
-      const target = { url: href, headers: headersFor(origin, this.origins), origins: this.origins };
+      const target = { url: href, headers: headersFor(origin, origins), origins };
       const file = await openRanges(target, openWhole, controller.signal);
       this.guard(() => finishOpen(read, this.add(file), file.size));
     } catch (thrown) {

@@ -13,19 +13,9 @@ interface Access {
 }
 type WorkerFileHandle = FileSystemFileHandle & { createSyncAccessHandle(): Promise<Access> };
 
-/** The page before a reload lets go a moment after the next one has started. */
-const HANDOVER_MS = 2000;
+/** The worker of a tab that has gone lets go of its files a while after the tab has let go of its lock. */
+const HANDOVER_MS = 20_000;
 const RETRY_MS = 25;
-
-/** Gives the function that releases it. */
-function lock(name: string): Promise<() => void> {
-  return new Promise((resolve, reject) => {
-    const hold = () => new Promise<void>((release) => resolve(release));
-    navigator.locks
-      .request(`headrace/${name}`, { signal: AbortSignal.timeout(HANDOVER_MS) }, hold)
-      .catch(() => reject(new Error('it is open in another tab, or elsewhere in this one. Close it there first')));
-  });
-}
 
 async function accessOf(file: FileSystemFileHandle): Promise<Access> {
   for (let waited = 0; ; waited += RETRY_MS) {
@@ -67,13 +57,10 @@ export async function openOpfsTemporary(attempts = 3): Promise<Store> {
   }
 }
 
+/** The page holds the database's lock. */
 export async function openOpfsStore(name: string): Promise<Store> {
-  if (!isSecureContext) throw new Error('browsers keep files only for pages on HTTPS or localhost');
-  const [release, accesses] = [await lock(name), new Array<Access>()];
-  function close(): void {
-    for (const access of accesses) access.close();
-    release();
-  }
+  const accesses: Access[] = [];
+  const close = () => accesses.forEach((access) => access.close());
   try {
     const all = await topFolder('headrace');
     const folder = await all.getDirectoryHandle(encodeURIComponent(name), { create: true });

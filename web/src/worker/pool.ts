@@ -19,7 +19,7 @@ export async function joinPool(scope: Scope, { module, memory, mailbox }: PoolSt
     runPoolWorker({
       now,
       disk: diskCall(Object.assign(new Keeper(scope), { memory }), mailbox),
-      wake: (job) => scope.post({ kind: 'wake', job }),
+      wake: (job, session) => scope.post({ kind: 'wake', job, session }),
       read: (read, file, offset, length) => scope.post({ kind: 'read', read, file, offset, length }),
       abandon: (read) => scope.post({ kind: 'abandon', read }),
       release: (file) => scope.post({ kind: 'release', file }),

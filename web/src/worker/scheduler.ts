@@ -1,9 +1,9 @@
-// Gives the engine's calls their turns, one time slice to a task, so that messages get in between.
+// Gives a session's calls their turns, one time slice to a task, so that messages get in between.
 
 import type { Job } from 'headrace-bindings';
 
 import type { Progress } from '../protocol.js';
-import { now, type Scope } from './scope.js';
+import { now, type Post, type Scope } from './scope.js';
 
 const PROGRESS_INTERVAL_MS = 50;
 /** Calls that end at once, such as inserts that an earlier one has made, share a task for this long. */
@@ -37,6 +37,7 @@ export class Scheduler {
   /** `guard` runs a task that enters the engine. */
   constructor(
     private readonly scope: Scope,
+    private readonly post: Post,
     private readonly guard: (task: () => void) => void,
   ) {}
 
@@ -100,7 +101,7 @@ export class Scheduler {
     }
     const isOutput = reply.kind === 'output';
     if (isOutput) reply.progress = withArrived(reply.progress, entry);
-    this.scope.post({ ...reply, id }, isOutput ? reply.buffers.map((bytes) => bytes.buffer) : []);
+    this.post({ ...reply, id }, isOutput ? reply.buffers.map((bytes) => bytes.buffer) : []);
     if (isOutput && !reply.isDone) entry.isPaused = true;
     else this.cancel(id);
   }
@@ -115,6 +116,6 @@ export class Scheduler {
   #reportProgress(id: number, entry: Entry): void {
     if (performance.now() < entry.nextProgressAt) return;
     entry.nextProgressAt = performance.now() + PROGRESS_INTERVAL_MS;
-    this.scope.post({ kind: 'progress', id, progress: withArrived(entry.job.progress(), entry) });
+    this.post({ kind: 'progress', id, progress: withArrived(entry.job.progress(), entry) });
   }
 }

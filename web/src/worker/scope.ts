@@ -15,6 +15,8 @@ import type { Spool } from './arriving.js';
 import type { OpenFile } from './files.js';
 import type { Store, SyncFile } from './store.js';
 
+export type Post = (reply: WithId<Reply>, transfer?: ArrayBuffer[]) => void;
+
 export interface Scope {
   /** Only in Node. */
   openPath?(path: string): OpenFile;
@@ -24,7 +26,7 @@ export interface Scope {
   openTemporary(): Store | Promise<Store>;
   /** Only in Node. */
   fileOf?(descriptor: number): SyncFile;
-  post(message: WithId<Reply> | PoolEvent | DiskReply, transfer?: ArrayBuffer[]): void;
+  post(this: void, message: WithId<Reply> | PoolEvent | DiskReply, transfer?: ArrayBuffer[]): void;
   listen(
     onMessage: (message: WithId<Request> | PoolStart | DiskStart | WithId<DiskRequest & { kind: 'files' }>) => void,
   ): void;

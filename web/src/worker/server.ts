@@ -1,4 +1,4 @@
-// The engine's worker: it starts the engine and answers the page's requests.
+// The engine's worker: it starts the engine, hands requests to their sessions, and ends it.
 
 import init, { Database, type Embedder, stopUsingFiles } from 'headrace-bindings';
 
@@ -6,54 +6,58 @@ import { Fault } from '../clickhouse/exceptions.js';
 import { failure, type FailureType, messageOf } from '../failures.js';
 import type { Failure, PoolEvent, Request, WithId } from '../protocol.js';
 import { Disk, diskCall } from './disk.js';
-import { openBlob, type OpenFile } from './files.js';
-import { OpenFiles } from './open-files.js';
+import { OpenFiles, type Origins } from './open-files.js';
 import { sharedMemory, startPool } from './pool.js';
-import { openRanges } from './ranges.js';
-import { Scheduler } from './scheduler.js';
-import { correctClock, now, type Scope } from './scope.js';
+import { now, type Post, type Scope } from './scope.js';
+import type { Common } from './session.js';
+import { Sessions } from './sessions.js';
 
 const isFailure = (thrown: unknown): thrown is Failure =>
   typeof thrown === 'object' && thrown !== null && 'type' in thrown && 'code' in thrown;
 
 export class Server {
-  readonly #scheduler: Scheduler;
   readonly #files: OpenFiles;
-  #database?: Database;
+  #sessions?: Sessions;
   #disk?: Disk;
+  #hasCrashed = false;
 
   readonly #embedder: Omit<Embedder, 'disk'> = {
     now,
-    wake: (job) => this.#scheduler.wake(job),
+    wake: (job, session) => this.#sessions?.get(session)?.scheduler.wake(job),
     read: (read, file, offset, length) => void this.#files.read(read, file, offset, offset + length),
     abandon: (read) => this.#files.abandon(read),
-    open: (read, url) => void this.#files.openUrl(read, url),
-    remote: (url, sql) => this.#files.openRemoteQuery(url, sql),
+    open: (read, url, session) => void this.#files.openUrl(read, url, this.#originsOf(session)),
+    remote: (url, sql, session) => this.#files.openRemoteQuery(url, sql, this.#originsOf(session)),
     release: (file) => this.#files.release(file),
   };
 
   constructor(private readonly scope: Scope) {
-    this.#scheduler = new Scheduler(scope, (task) => this.#guard(0, task));
-    this.#files = new OpenFiles(scope, (task) => this.#guard(0, task));
+    this.#files = new OpenFiles(scope, this.#guard);
   }
 
   receive(request: WithId<Request>): void {
-    if (request.kind !== 'open') return this.#guard(request.id, () => this.#serve(request));
-    this.#open(request).catch((thrown) => this.#report(request.id, thrown));
+    if (request.kind === 'open') this.#open(request).catch((thrown) => this.#report(request.id, thrown));
+    else if (request.kind === 'close' && !request.session) this.#close(request.id);
+    else this.#guard(() => this.#sessions!.receive(request));
   }
 
-  #guard(id: number, task: () => void): void {
-    try {
-      task();
-    } catch (thrown) {
-      this.#report(id, thrown);
-    }
+  #originsOf(session: number): Origins {
+    return this.#sessions?.get(session)?.caller.origins ?? new Map<string, never>();
   }
+
+  readonly #guard: Common['guard'] = (task, id = 0, post) => {
+    try {
+      if (!this.#hasCrashed) task();
+    } catch (thrown) {
+      this.#report(id, thrown, post);
+    }
+  };
 
   /** Anything but a failure is a trap. That unwinds nothing, so locks may still be held and the engine is lost. */
-  #report(id: number, thrown: unknown): void {
+  #report(id: number, thrown: unknown, post: Post = this.scope.post): void {
     if (thrown instanceof Fault) thrown = thrown.failure;
-    if (isFailure(thrown)) return this.scope.post({ kind: 'failure', id, failure: thrown });
+    if (isFailure(thrown)) return post({ kind: 'failure', id, failure: thrown });
+    this.#hasCrashed = true;
     void this.#closeFiles().then(() => this.scope.post({ kind: 'crash', id, message: messageOf(thrown) }));
   }
 
@@ -79,99 +83,27 @@ export class Server {
       const start = { kind: 'pool', module, memory, mailbox: disk.mailbox! } as const;
       threads += await startPool(this.scope, options.threads - 1, start, (event) => this.#onPoolEvent(event));
     }
-    this.#files.origins = new Map(options.origins);
     const embedder = { ...this.#embedder, disk: diskCall(disk.own, disk.mailbox) };
     const [temporaryFile] = await temporary;
-    this.#database = new Database(embedder, { ...options, threads, temporaryFile });
+    const database = new Database(embedder, { ...options, threads, temporaryFile });
+    const common = { scope: this.scope, files: this.#files, disk, guard: this.#guard };
+    this.#sessions = new Sessions(database, common, new Map(options.origins));
     this.scope.post({ kind: 'done', id, threads });
   }
 
-  #serve(request: WithId<Request>): void {
-    const [{ id }, database] = [request, this.#database];
-    if (request.kind === 'close') return this.#close(id);
-    if (!database) throw new Error('A request came before the engine had started');
-    correctClock();
-    switch (request.kind) {
-      case 'query':
-        return this.#scheduler.add(id, database.query(id, request.query), request.wantsProgress);
-      case 'insert':
-        return this.#scheduler.add(id, database.insert(id, request.table, request.rows), false);
-      case 'watch':
-        return this.#scheduler.add(id, database.nextChange(id, request.query), false);
-      case 'save':
-        return this.#scheduler.add(id, database.save(id), false);
-      case 'restore':
-        return void this.#restore(database, request);
-      case 'pull':
-        return this.#scheduler.resume(id);
-      case 'cancel':
-        return this.#scheduler.cancel(id);
-      case 'load':
-        return this.#load(database, request);
-      case 'file':
-        return this.#register(database, request);
-      case 'answer':
-        return this.#files.receiveAnswer(id, request.answer);
-    }
-  }
-
-  async #restore(database: Database, { id, from, persist }: WithId<Request & { kind: 'restore' }>): Promise<void> {
-    try {
-      const [saved] = from ? await this.#disk!.open({ open: 'saved', bytes: from }) : [];
-      const store = Int32Array.from(persist ? await this.#disk!.open({ open: 'store', name: persist }) : []);
-      this.#guard(id, () => this.#scheduler.add(id, database.restore(id, saved, store), false));
-    } catch (thrown) {
-      this.#report(id, failure('CANNOT_OPEN_FILE', `Cannot open the database ${persist}: ${messageOf(thrown)}`));
-    }
-  }
-
   async #closeFiles(): Promise<void> {
-    if (this.#database) stopUsingFiles();
+    if (this.#sessions) stopUsingFiles();
     await this.#disk?.close();
   }
 
-  #load(database: Database, { id, contents, loading, wantsProgress }: WithId<Request & { kind: 'load' }>): void {
-    const files: OpenFile[] = [];
-    const shared = new Set(loading.files.filter((file) => file.range).map((file) => file.contents));
-    try {
-      for (const [index, source] of contents.entries()) {
-        files.push(this.#files.open(source, { isInList: loading.files.length > 1, isShared: shared.has(index) }));
-      }
-    } catch (thrown) {
-      files.forEach((file) => file.close?.());
-      throw thrown;
-    }
-    const job = database.load(
-      id,
-      files.map((file) => [this.#files.add(file), file.size]),
-      loading,
-    );
-    const streams = files.filter((file) => file.arrivedBytes !== undefined);
-    const arrivedBytes = () => streams.reduce((sum, stream) => sum + (stream.arrivedBytes ?? 0), 0);
-    this.#scheduler.add(id, job, wantsProgress, streams.length > 0 ? arrivedBytes : undefined);
-  }
-
-  #register(database: Database, { id, name, contents }: WithId<Request & { kind: 'file' }>): void {
-    const finish = (file?: OpenFile) => {
-      if (file) database.registerFile(name, this.#files.add(file), file.size);
-      else database.unregisterFile(name);
-      this.scope.post({ kind: 'done', id });
-    };
-    if (!contents || !('url' in contents)) return finish(contents && this.#files.open(contents));
-    openRanges(contents, async (response) => openBlob(await response.blob())).then(
-      (file) => this.#guard(id, () => finish(file)),
-      (thrown) => this.#report(id, failure('RECEIVED_ERROR_FROM_REMOTE_IO_SERVER', messageOf(thrown))),
-    );
-  }
-
   #close(id: number): void {
-    this.#scheduler.cancelAll();
+    this.#sessions?.endAll();
     // The pool's workers stay asleep and end with this one. If one ends by itself meanwhile, Chromium may leak both.
     void this.#closeFiles().then(() => this.scope.post({ kind: 'done', id }));
   }
 
   #onPoolEvent(event: PoolEvent): void {
-    if (event.kind === 'wake') this.#embedder.wake(event.job);
+    if (event.kind === 'wake') this.#embedder.wake(event.job, event.session);
     if (event.kind === 'read') this.#embedder.read(event.read, event.file, event.offset, event.length);
     if (event.kind === 'abandon') this.#embedder.abandon(event.read);
     if (event.kind === 'release') this.#embedder.release(event.file);
