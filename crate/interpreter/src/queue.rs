@@ -159,7 +159,7 @@ impl Ticket {
 
     /// Shows the inserts that the next calls offer, up to the first call that is none. Each comes with its call's number,
     /// and with this call's session and its own.
-    pub fn visit_offers(&self, visit: &mut dyn FnMut(u64, &Rc<QueuedInsert>, [&Session; 2]) -> ControlFlow<()>) {
+    pub fn visit_offers(&self, mut visit: impl FnMut(u64, &Rc<QueuedInsert>, [&Session; 2]) -> ControlFlow<()>) {
         let queue = self.queue.borrow();
         _ = queue.places.range(self.number + 1..).try_for_each(|(&number, place)| match &place.insert {
             Some(_) if place.writes.is_empty() => ControlFlow::Continue(()),

@@ -62,7 +62,7 @@ pub(crate) fn read(table: &StoredTable, request: &ReadRequest<'_>) -> Result<Pip
     }
     let ids: Vec<ColumnId> = (0..table.header().len() as u32).map(ColumnId).collect();
     let (packed, others) =
-        match table.parts.iter().any(|part| part.rows >= MIN_PACKED_ROWS) && PAGE_ROWS % block_rows == 0 {
+        match table.parts.iter().any(|part| part.rows >= MIN_PACKED_ROWS) && PAGE_ROWS.is_multiple_of(block_rows) {
             true => PackedConditions::split(&request.filters, &table.parts)?,
             false => (PackedConditions::default(), request.filters.clone()),
         };

@@ -139,7 +139,7 @@ impl QueuedInsert {
     fn gather(&self, committer: &Committer<'_>, limit: usize) -> Vec<(u64, Rc<QueuedInsert>)> {
         let (context, id) = (committer.context, id_of(committer.context, &self.table));
         let (mut joining, mut passed) = (Vec::new(), Vec::<Rc<QueuedInsert>>::new());
-        committer.ticket.visit_offers(&mut |number, insert, [session, own_session]| {
+        committer.ticket.visit_offers(|number, insert, [session, own_session]| {
             if joining.len() >= limit || !resolves_alike(session, own_session, &self.table) {
                 return ControlFlow::Break(());
             }

@@ -15,6 +15,9 @@ use super::changes::store_columns;
 use super::records::{Kind, RecordReader, damaged};
 use super::replay::malformed;
 
+/// The values of a table's key expressions in one part.
+type KeyColumns = (Arc<TableDefinition>, Vec<Arc<PartColumn>>);
+
 /// What was shared when it was written is shared again, or it might not fit the memory that it did.
 pub(super) struct Rebuilder<'a> {
     context: &'a Context,
@@ -22,7 +25,7 @@ pub(super) struct Rebuilder<'a> {
     /// By their offset, rows and type.
     columns: HashMap<(u64, usize, String), Arc<PartColumn>>,
     /// The values of key expressions, by the ids of the columns that they were computed from.
-    keys: HashMap<Vec<u64>, (Arc<TableDefinition>, Vec<Arc<PartColumn>>)>,
+    keys: HashMap<Vec<u64>, KeyColumns>,
     is_disk_full: bool,
 }
 

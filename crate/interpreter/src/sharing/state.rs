@@ -18,8 +18,8 @@ pub struct SessionState {
     pub has_transaction: bool,
 }
 
-fn temporary_names(session: &Session) -> impl Iterator<Item = &String> {
-    session.catalog.database(Catalog::TEMPORARY).into_iter().flat_map(|tables| tables.keys())
+fn temporary_names(session: &Session) -> impl Iterator<Item = &str> {
+    session.catalog.database(Catalog::TEMPORARY).into_iter().flat_map(|tables| tables.entries()).map(|(name, _)| name)
 }
 
 pub(super) fn has_same_state(before: &Session, after: &Session) -> bool {
@@ -39,7 +39,7 @@ impl SessionState {
         SessionState {
             settings: session.settings.assignments(),
             database: session.database.clone(),
-            temporary_tables: temporary_names(session).chain(&losses.tables).cloned().collect(),
+            temporary_tables: temporary_names(session).map(String::from).chain(losses.tables.clone()).collect(),
             has_transaction: session.transaction.is_some() || losses.has_transaction,
         }
     }

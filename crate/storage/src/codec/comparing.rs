@@ -100,7 +100,8 @@ impl Node<'_> {
     /// The rows that are NULL, or those that are not.
     pub fn null_test(self, rows: Range<usize>, is_negated: bool) -> Option<Outcome> {
         let flag = i128::from(!is_negated);
-        (self.tag() == tag::NULLABLE).then(|| self.child().test(rows, &Ranges(vec![flag..flag + 1])))?
+        (self.tag() == tag::NULLABLE)
+            .then(|| self.child().test(rows, &Ranges(std::iter::once(flag..flag + 1).collect())))?
     }
 
     /// The rows that are not NULL and are in the set. The node has a scale. `None` if decoding would be as fast.
