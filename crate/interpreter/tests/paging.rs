@@ -110,7 +110,7 @@ fn a_merge_that_the_disk_has_no_room_for_refuses_no_insert() {
     database.text(&noise("t", 5000));
     let size = disk.state().written.concat().len();
     disk.state().capacity = Some(size * 5 / 2);
-    database.text("INSERT INTO t SELECT * FROM t; INSERT INTO t VALUES (1, 1, '1')");
+    database.text("INSERT INTO t SELECT id + 5000, intHash64(noise), word FROM t; INSERT INTO t VALUES (1, 1, '1')");
     assert_eq!(error_of(&database, "OPTIMIZE TABLE t"), "NOT_ENOUGH_SPACE");
     assert_eq!(error_of(&database, &noise("u", 100_000)), "NOT_ENOUGH_SPACE");
     database.text("INSERT INTO t VALUES (2, 2, '2')");

@@ -156,11 +156,15 @@ impl KeyTest {
     }
 
     /// A filter that lets most rows through is given up.
-    fn narrow(&mut self, selection: &mut Selection, fetch: &dyn Fn(usize, &Selection) -> Column) {
+    fn narrow(&mut self, selection: &mut Selection, part: &Part, rows: &Range<usize>, bytes_read: &Cell<u64>) {
         let is_useful = self.tested < GRANULE_ROWS as u64 || self.passed * 4 < self.tested * 3;
         if let Some(keys) = self.filter.get().filter(|_| is_useful && !selection.is_empty()) {
             self.tested += selection.len() as u64;
-            selection.narrow(&keys.mask(&fetch(self.column, selection)));
+            let test = |values: &Column| {
+                bytes_read.set(bytes_read.get() + values.byte_size() as u64);
+                keys.mask(values)
+            };
+            selection.narrow(&part.columns[self.column].test_integers(rows.clone(), selection, &test));
             self.passed += selection.len() as u64;
         }
     }
@@ -191,11 +195,6 @@ impl Source for PartsSource {
             bytes.set(bytes.get() + values.byte_size() as u64);
             values
         };
-        let fetch_keys = |column: usize, selection: &Selection| {
-            let keys = part.columns[column].select_integers(rows.clone(), selection);
-            bytes.set(bytes.get() + keys.byte_size() as u64);
-            keys
-        };
         let mut selection = Selection::All(rows.len());
         if let Some(top) = &self.top
             && let Some(boundary) = top.boundary.get()
@@ -211,7 +210,7 @@ impl Source for PartsSource {
         // The conditions go first until a key filter has shown that it leaves few rows.
         let (early, late): (Vec<_>, Vec<_>) =
             self.key_filters.iter_mut().partition(|test| test.passed * 8 < test.tested);
-        early.into_iter().for_each(|test| test.narrow(&mut selection, &fetch_keys));
+        early.into_iter().for_each(|test| test.narrow(&mut selection, part, rows, &bytes));
         let rest = match rest {
             Some(rest) => rest,
             None if selection.is_empty() => selection.into(),
@@ -232,7 +231,7 @@ impl Source for PartsSource {
                 return Ok(Some(Chunk::default()));
             }
         };
-        late.into_iter().for_each(|test| test.narrow(&mut selection, &fetch_keys));
+        late.into_iter().for_each(|test| test.narrow(&mut selection, part, rows, &bytes));
         let mut chunk = Chunk::default();
         if !selection.is_empty() {
             let output = |&column: &usize| match fetch(column, &selection) {

@@ -82,7 +82,15 @@ impl Table for StoredTable {
 
     fn value_range(&self, column: usize) -> Option<[f64; 2]> {
         let widen = |a: [f64; 2], b: [f64; 2]| [a[0].min(b[0]), a[1].max(b[1])];
-        self.parts.iter().filter_map(|part| part.columns[column].summary.range).reduce(widen)
+        let summaries = self.parts.iter().map(|part| &part.columns[column].summary);
+        summaries
+            .clone()
+            .all(|summary| summary.has_index)
+            .then(|| summaries.filter_map(|own| own.range).reduce(widen))?
+    }
+
+    fn is_without_nulls(&self, column: usize) -> bool {
+        self.parts.iter().all(|part| part.columns[column].summary.is_without_nulls)
     }
 
     fn sorting_key(&self) -> &[SortKey] {

@@ -40,6 +40,11 @@ pub trait Table: Send + Sync {
         None
     }
 
+    /// Whether a column is known to have no NULL, whatever its type.
+    fn is_without_nulls(&self, _column: usize) -> bool {
+        false
+    }
+
     /// The order in which each stream can be read.
     fn sorting_key(&self) -> &[SortKey] {
         &[]

@@ -65,6 +65,11 @@ impl NumberBuilder {
         T::vector_of(self).expect("a builder of another kind")
     }
 
+    /// The values so far, as any type of their width.
+    pub fn bits<T: Primitive>(&self) -> &[T] {
+        with_vector!(self, values => crate::buffer::cast_slice(values))
+    }
+
     /// Appends one value from its little-endian bytes.
     pub fn push_bytes(&mut self, bytes: &[u8]) {
         assert_eq!(bytes.len(), self.kind().width());

@@ -106,7 +106,17 @@ impl<T: Primitive> From<Buffer<T>> for NumberColumn {
     }
 }
 
-#[inline(never)]
 pub(crate) fn gather<T: Primitive>(values: &[T], rows: &[u32]) -> Buffer<T> {
-    rows.iter().map(|&row| values[row as usize]).collect()
+    gather_vec(values, rows).into()
+}
+
+/// The values at these rows. Wasm engines check for interrupts in each turn of a loop, so it takes eight in one.
+#[inline(never)]
+pub fn gather_vec<T: Copy>(values: &[T], rows: &[u32]) -> Vec<T> {
+    let (whole, rest) = rows.as_chunks::<8>();
+    let mut eights: Vec<[T; 8]> = Vec::with_capacity(rows.len().div_ceil(8));
+    eights.extend(whole.iter().map(|eight| eight.map(|row| values[row as usize])));
+    let mut gathered = eights.into_flattened();
+    gathered.extend(rest.iter().map(|&row| values[row as usize]));
+    gathered
 }

@@ -115,6 +115,9 @@ impl Column {
             Column::Tuple(tuple) => {
                 Column::tuple(tuple.fields.iter().map(|field| field.take(rows)).collect(), rows.len())
             }
+            Column::Nullable(nullable) if self.len() <= 8 * rows.len() && !has_ones(&nullable.nulls) => {
+                Column::nullable(vec![0; rows.len()], nullable.values.take(rows))
+            }
             Column::Nullable(nullable) => Column::nullable(gather(&nullable.nulls, rows), nullable.values.take(rows)),
             Column::Dictionary(coded) => Column::Dictionary(coded.with_codes(gather(&coded.codes, rows))),
             Column::Const(_) => self.repeat(rows.len()),

@@ -2,7 +2,7 @@
 //! dictionary. A row's values are the digits of one number, which indexes the groups that such rows had before.
 
 use super::NOT_FOUND;
-use crate::{Column, NumberKind, Primitive, has_ones, selected_rows, with_number};
+use crate::{Column, NumberKind, Primitive, gather_vec, has_ones, selected_rows, with_number};
 
 /// The index stays in the second cache.
 const MAX_ENTRIES: u64 = 1 << 17;
@@ -61,6 +61,17 @@ macro_rules! with_integers {
     };
 }
 
+/// Floats that are all whole, such as the bins of a histogram, as integers that lie as close together.
+fn as_integers(key: &Column) -> Option<Column> {
+    /// Adding this leaves the nearest integer in a float's low bits.
+    const ROUNDER: f64 = (3u64 << 51) as f64;
+    let (Column::Number(numbers), nulls) = key.split_nulls() else { return None };
+    let floats = (numbers.kind() == NumberKind::F64).then(|| numbers.values::<f64>())?;
+    let is_whole = floats.iter().fold(true, |all, &value| all & (value + ROUNDER - ROUNDER == value));
+    let integers: Column = is_whole.then(|| floats.iter().map(|value| (value + ROUNDER).to_bits() as i64).collect())?;
+    Some(if let Some(nulls) = nulls { Column::nullable(nulls.clone(), integers) } else { integers })
+}
+
 fn dictionary_id(values: &Column) -> u64 {
     if let Column::Dictionary(coded) = values { coded.dictionary.id() } else { 0 }
 }
@@ -80,13 +91,13 @@ impl DenseIndex {
         } else if self.blocks_to_skip > 0 {
             self.blocks_to_skip -= 1;
             return false;
-        } else if !(self.place(keys, rows) || (self.refit(keys, rows) && self.place(keys, rows))) {
+        }
+        let digits: Vec<Column> = keys.iter().map(|key| as_integers(key).unwrap_or_else(|| key.clone())).collect();
+        if !(self.place(&digits, rows) || (self.refit(&digits, rows) && self.place(&digits, rows))) {
             self.back_off();
             return false;
         }
-        let (known, last) = (&self.groups[..], self.groups.len() - 1);
-        groups.clear();
-        groups.extend(self.places.iter().map(|&place| known[(place as usize).min(last)]));
+        *groups = gather_vec(&self.groups, &self.places);
         if groups.iter().fold(0, |most, &group| group.max(most)) != NOT_FOUND {
             return true;
         }

@@ -5,6 +5,7 @@
 
 mod dense;
 mod encoder;
+mod probing;
 mod row_hash;
 mod string_ids;
 mod string_table;

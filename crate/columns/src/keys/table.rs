@@ -1,16 +1,25 @@
 //! The hash table from packed keys to dense group numbers.
 
+use super::probing::{BATCH, find_hashed, insert_hashed, place_all};
 use super::{NOT_FOUND, mix};
 
 /// Keys below this may be indexed directly, with no hashing.
 const MAX_DIRECT_KEYS: u64 = 1 << 22;
 const MIN_SLOTS: usize = 256;
-/// A smaller table is kept mostly empty, so that nearly every key is in its first slot.
+/// Smaller tables are kept mostly empty: while they fit the cache, a second probe costs more than the room does.
 const SPARSE_SLOTS: usize = 1 << 15;
+const CACHED_SLOTS: usize = if cfg!(debug_assertions) { SPARSE_SLOTS } else { 1 << 19 };
 /// A table of this many slots moves into a larger one a little with each batch, so that no one call is long.
 const GRADUAL_SLOTS: usize = if cfg!(debug_assertions) { SPARSE_SLOTS } else { 1 << 20 };
-/// The slots of this many keys stay in the first cache between two passes.
-const BATCH: usize = 512;
+
+/// How many groups a table of this size takes before it grows.
+fn capacity_of(slots: usize) -> usize {
+    match slots {
+        ..SPARSE_SLOTS => slots / 8,
+        _ if slots < CACHED_SLOTS => slots / 4,
+        _ => slots / 2,
+    }
+}
 
 /// The top six bits are left for choosing a bucket: tables do not use them.
 #[inline(always)]
@@ -110,15 +119,16 @@ impl GroupTable {
         let mut done = 0;
         while done < groups.len() {
             // No more rows at once than there is room for, so that the inner loop never has to grow the table.
-            if self.len() >= self.slots.len() / if self.slots.len() < SPARSE_SLOTS { 8 } else { 2 } {
+            if self.len() >= capacity_of(self.slots.len()) {
                 match self.slots.len() {
-                    ..GRADUAL_SLOTS => self.rehash(self.slots.len()),
+                    ..GRADUAL_SLOTS => self.rehash(self.len() * 3 / 2),
                     _ => self.grow_gradually(),
                 }
             }
             let batch = (self.slots.len() / 8 * 5 - self.len()).min(groups.len() - done).min(BATCH);
             let batch_keys = &keys[done * self.width..][..batch * self.width];
-            with_width!(self.width, insert_hashed(self, batch_keys, &mut groups[done..done + batch]));
+            let batch_groups = &mut groups[done..done + batch];
+            with_width!(self.width, insert_hashed(&mut self.slots, &mut self.keys, batch_keys, batch_groups));
             done += batch;
         }
     }
@@ -134,7 +144,7 @@ impl GroupTable {
         } else {
             groups.resize(keys.len() / self.width, 0);
             for (keys, groups) in keys.chunks(BATCH * self.width).zip(groups.chunks_mut(BATCH)) {
-                with_width!(self.width, find_hashed(self, keys, groups));
+                with_width!(self.width, find_hashed(&self.slots, &self.keys, keys, groups));
             }
         }
     }
@@ -170,7 +180,11 @@ impl GroupTable {
     }
 
     fn rehash(&mut self, groups: usize) {
-        self.slots = vec![0; (2 * groups).next_power_of_two().max(MIN_SLOTS)];
+        let mut size = MIN_SLOTS;
+        while capacity_of(size) < groups {
+            size *= 2;
+        }
+        self.slots = vec![0; size];
         with_width!(self.width, place_all(&mut self.slots, &self.keys, self.width, 1));
     }
 
@@ -188,96 +202,5 @@ impl GroupTable {
         if end == self.len() {
             (self.slots, self.moved) = (std::mem::take(&mut self.larger), 0);
         }
-    }
-}
-
-/// Where to start probing, and the bits that a matching slot has above its group.
-#[inline(always)]
-fn position_and_tag(key: &[u64], mask: u32) -> (usize, u32) {
-    let hash = hash_key(key);
-    (((hash >> 26) as u32 & mask) as usize, (hash as u32) << 6 & !mask)
-}
-
-#[inline(always)]
-fn same_key(a: &[u64], b: &[u64]) -> bool {
-    a.iter().zip(b).fold(0, |difference, (a, b)| difference | (a ^ b)) == 0
-}
-
-fn place_all<const WIDTH: usize>(slots: &mut [u32], keys: &[u64], width: usize, first_number: u32) {
-    let width = if WIDTH == 0 { width } else { WIDTH };
-    let mask = slots.len() - 1;
-    for (key, number) in keys.chunks_exact(width).zip(first_number..) {
-        let (mut position, tag) = position_and_tag(key, mask as u32);
-        while slots[position] != 0 {
-            position = (position + 1) & mask;
-        }
-        slots[position] = tag | number;
-    }
-}
-
-/// Looks for each key in its first slot, with no branch to mispredict, so that the cache misses of many keys overlap.
-/// Gives the rows that must be looked at again: those that met another key, and with `ADDS` those that met none.
-#[inline(always)]
-fn try_first_slots<'a, const ADDS: bool>(
-    table: &GroupTable,
-    width: usize,
-    keys: &[u64],
-    groups: &mut [u32],
-    unsettled: &'a mut [u16; BATCH],
-) -> &'a [u16] {
-    let (slots, stored) = (&table.slots[..], &table.keys[..]);
-    let (mask, mut count) = (slots.len() as u32 - 1, 0);
-    for ((key, group), row) in keys.chunks_exact(width).zip(groups).zip(0..) {
-        let (position, tag) = position_and_tag(key, mask);
-        let slot = slots[position];
-        let candidate = (slot ^ tag).wrapping_sub(1);
-        let compared = if candidate < mask { candidate } else { 0 };
-        let is_found = (candidate < mask) & same_key(&stored[compared as usize * width..][..width], key);
-        *group = if is_found { candidate } else { NOT_FOUND };
-        unsettled[count % BATCH] = row;
-        count += usize::from(!is_found & (ADDS | (slot != 0)));
-    }
-    &unsettled[..count]
-}
-
-/// The key's group, or else the empty slot where it belongs and its tag.
-#[inline(always)]
-fn search(slots: &[u32], stored: &[u64], key: &[u64]) -> Result<u32, (usize, u32)> {
-    let mask = slots.len() as u32 - 1;
-    let (mut position, tag) = position_and_tag(key, mask);
-    while slots[position] != 0 {
-        let candidate = (slots[position] ^ tag).wrapping_sub(1);
-        if candidate < mask && same_key(&stored[candidate as usize * key.len()..][..key.len()], key) {
-            return Ok(candidate);
-        }
-        position = (position + 1) & mask as usize;
-    }
-    Err((position, tag))
-}
-
-fn insert_hashed<const WIDTH: usize>(table: &mut GroupTable, keys: &[u64], groups: &mut [u32]) {
-    let width = if WIDTH == 0 { table.width } else { WIDTH };
-    let (mut count, mut unsettled) = (table.len(), [0; BATCH]);
-    table.keys.resize(table.keys.len().max(width), 0);
-    let unsettled = try_first_slots::<true>(table, width, keys, groups, &mut unsettled);
-    table.keys.resize((count + unsettled.len()) * width, 0);
-    let (slots, stored) = (&mut table.slots[..], &mut table.keys[..]);
-    for row in unsettled.iter().map(|&row| usize::from(row)) {
-        let key = &keys[row * width..][..width];
-        groups[row] = search(slots, stored, key).unwrap_or_else(|(position, tag)| {
-            stored[count * width..][..width].copy_from_slice(key);
-            count += 1;
-            slots[position] = tag | count as u32;
-            count as u32 - 1
-        });
-    }
-    table.keys.truncate(count * width);
-}
-
-fn find_hashed<const WIDTH: usize>(table: &GroupTable, keys: &[u64], groups: &mut [u32]) {
-    let width = if WIDTH == 0 { table.width } else { WIDTH };
-    for row in try_first_slots::<false>(table, width, keys, groups, &mut [0; BATCH]).iter().map(|&row| usize::from(row))
-    {
-        groups[row] = search(&table.slots, &table.keys, &keys[row * width..][..width]).unwrap_or(NOT_FOUND);
     }
 }

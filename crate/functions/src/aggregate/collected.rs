@@ -6,7 +6,9 @@ use std::ops::Range;
 use std::sync::Arc;
 
 use headrace_columns::binary::{read_length, read_row, write_length, write_row};
-use headrace_columns::{Column, ColumnBuilder, DataType, Result, selected_rows};
+use headrace_columns::{
+    Buffer, Column, ColumnBuilder, DataType, NumberColumn, Primitive, Result, selected_rows, with_bits,
+};
 
 use super::states::{Function, States, combine, destinations, downcast, function, read_states, write_states};
 use super::{AggregateCall, AggregateStates, BoundAggregate, Groups};
@@ -46,8 +48,24 @@ struct Collected {
     sizes: Vec<u32>,
     owners: Vec<u32>,
     columns: Vec<ColumnBuilder>,
-    /// What [`order_by_group`] gave, while nothing is added.
-    order: Option<(Vec<u32>, Vec<u32>)>,
+    /// Where each group starts, and the rows in that order, while nothing is added.
+    order: Option<(Vec<u32>, ByGroup)>,
+}
+
+enum ByGroup {
+    Rows(Vec<u32>),
+    /// Scattering the values themselves misses the cache far less than fetching them by their rows.
+    Numbers(Column),
+}
+
+fn scatter<T: Primitive>(values: &[T], owners: &[u32], starts: &[u32]) -> Buffer<T> {
+    let (mut scattered, mut next) = (vec![T::default(); values.len()], starts.to_vec());
+    for (&group, &value) in owners.iter().zip(values) {
+        let place = &mut next[group as usize];
+        scattered[*place as usize] = value;
+        *place += 1;
+    }
+    scattered.into()
 }
 
 /// A stable counting sort: where each group starts, and the rows.
@@ -97,12 +115,27 @@ impl Collected {
         self.columns.iter().map(|column| column.take(rows)).collect()
     }
 
+    fn by_group(&self) -> (Vec<u32>, ByGroup) {
+        let [ColumnBuilder::Number(numbers)] = &self.columns[..] else {
+            let (offsets, rows) = order_by_group(&self.owners, self.sizes.len());
+            return (offsets, ByGroup::Rows(rows));
+        };
+        let mut offsets = vec![0; self.sizes.len() + 1];
+        self.sizes.iter().enumerate().for_each(|(group, size)| offsets[group + 1] = offsets[group] + size);
+        let scattered: NumberColumn =
+            with_bits!(numbers.kind(), T => scatter(numbers.bits::<T>(), &self.owners, &offsets).into());
+        (offsets, ByGroup::Numbers(Column::Number(scattered.reinterpret(numbers.kind()))))
+    }
+
     /// The rows of these groups, and where each group starts in them.
     fn rows_of(&mut self, groups: Range<usize>) -> (Vec<u32>, Vec<Column>) {
-        let (offsets, order) = self.order.take().unwrap_or_else(|| order_by_group(&self.owners, self.sizes.len()));
+        let (offsets, order) = self.order.take().unwrap_or_else(|| self.by_group());
         let (start, end) = (offsets[groups.start], offsets[groups.end]);
         let own_offsets = offsets[groups.start..=groups.end].iter().map(|offset| offset - start).collect();
-        let columns = self.take(&order[start as usize..end as usize]);
+        let columns = match &order {
+            ByGroup::Rows(rows) => self.take(&rows[start as usize..end as usize]),
+            ByGroup::Numbers(numbers) => vec![numbers.slice(start as usize, (end - start) as usize)],
+        };
         self.order = Some((offsets, order));
         (own_offsets, columns)
     }
@@ -118,11 +151,17 @@ impl AggregateStates for Collected {
 
     fn add(&mut self, groups: Groups<'_>, args: &[Column]) -> Result<()> {
         self.order = None;
-        if let Groups::Many(groups) = groups
-            && self.limit == u64::MAX
-        {
-            groups.iter().for_each(|&group| self.sizes[group as usize] += 1);
-            self.owners.extend_from_slice(groups);
+        if self.limit == u64::MAX {
+            match groups {
+                Groups::One { group, rows } => {
+                    self.sizes[group as usize] += rows as u32;
+                    self.owners.resize(self.owners.len() + rows, group);
+                }
+                Groups::Many(groups) => {
+                    groups.iter().for_each(|&group| self.sizes[group as usize] += 1);
+                    self.owners.extend_from_slice(groups);
+                }
+            }
             self.columns.iter_mut().zip(args).for_each(|(column, arg)| column.append(arg));
             return Ok(());
         }

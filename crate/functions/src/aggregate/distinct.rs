@@ -261,8 +261,16 @@ impl AggregateStates for Distinct {
         let (mut values, width) = (Vec::new(), self.shared.encoder.width());
         self.shared.encoder.encode(args, groups.rows(), &mut values);
         for (number, batch) in values.chunks(BATCH * width).enumerate() {
-            match self.layout {
-                Layout::Alone => self.insert(batch),
+            match (self.layout, groups) {
+                (Layout::Alone, _) => self.insert(batch),
+                (layout, Groups::Many(groups)) if width == 1 => {
+                    let pairs =
+                        batch.iter().zip(&groups[number * BATCH..]).map(|(&value, &group)| [value, group.into()]);
+                    self.insert(&match layout {
+                        Layout::Packed => pairs.map(|[value, group]| value | group << 32).collect(),
+                        _ => pairs.collect::<Vec<_>>().into_flattened(),
+                    })
+                }
                 _ => self.insert(&self.repacked(batch, width, |row, _| groups.at(number * BATCH + row))),
             }
         }

@@ -24,6 +24,7 @@ mod sketches;
 mod sliding;
 mod states;
 mod sums;
+mod wide_sums;
 mod written;
 
 use std::any::Any;
@@ -42,6 +43,7 @@ pub(crate) use lists::Random;
 pub(crate) use quantiles::ascending;
 pub use sliding::Frames;
 pub(crate) use sums::sum_type;
+pub use wide_sums::wide_sum_overflow;
 pub use written::WrittenAggregate;
 
 use crate::Registry;

@@ -9,6 +9,7 @@ use super::combinators::skip_nulls;
 use super::exact_sums::{are_small, exact_sum};
 use super::persist::Persist;
 use super::states::{Accumulator, Function, combine};
+use super::wide_sums::wide_sum;
 use super::{AggregateCall, BoundAggregate, Groups, bind_aggregate};
 use crate::Registry;
 use crate::framework::Role;
@@ -31,7 +32,7 @@ pub(super) fn register(registry: &mut Registry) {
         .handles_nulls()
         .doc("The number of rows where the condition is true.", "SELECT count_if(number > 1) FROM numbers(5)");
     registry.aggregate("sum", 1..=1, bind_sum).any_case().role(Role::Sum).merged_by("sum").doc(
-        "The sum. Beyond 64 bits integers fail, or wrap without `check_sum_overflow`.",
+        "The sum. One that its type cannot hold fails, or wraps without `check_sum_overflow`.",
         "SELECT sum(number) FROM numbers(5)",
     );
     registry
@@ -138,7 +139,7 @@ impl Accumulator for Count {
 }
 
 /// What sums are kept in. Signed and unsigned integers wrap alike, so one of each width serves both.
-trait Total: Primitive + Persist {
+pub(super) trait Total: Primitive + Persist {
     fn plus(self, other: Self) -> Self;
     fn add_column(totals: &mut [Self], groups: Groups<'_>, column: &Column);
 }
@@ -332,8 +333,10 @@ pub(super) fn bind_sum(call: &mut AggregateCall<'_>) -> Result<BoundAggregate> {
 /// Narrower integers need no check: their sums fit 64 bits for billions of rows.
 fn checked_sum(call: &AggregateCall<'_>, wide: bool) -> Option<Function> {
     let own = call.type_of(0);
-    let kind = own.number_kind().filter(|kind| matches!(kind, NumberKind::I64 | NumberKind::U64))?;
-    (call.context.settings.check_sum_overflow && own.as_decimal().is_none()).then(|| exact_sum(kind, wide))
+    match own.number_kind().filter(|_| call.context.settings.check_sum_overflow)? {
+        kind @ (NumberKind::I64 | NumberKind::U64) if own.as_decimal().is_none() => Some(exact_sum(kind, wide)),
+        kind => (kind.width() > 8).then(|| wide_sum(kind)),
+    }
 }
 
 fn sum_with_overflow(call: &mut AggregateCall<'_>) -> Result<BoundAggregate> {

@@ -88,7 +88,8 @@ impl Commit {
             summary.encoded_bytes,
             summary.plain_bytes,
         ]);
-        self.numbers(&[summary.has_dictionary, summary.has_index].map(u64::from));
+        let flags = u64::from(summary.has_dictionary) | u64::from(summary.is_without_nulls) << 1;
+        self.numbers(&[flags, summary.has_index.into()]);
         // The low bits of a float are mostly zeros.
         let range = summary.range.map(|ends| ends.map(|end| end.to_bits().swap_bytes()));
         for list in [range.as_slice().as_flattened(), summary.distinct_bound.as_slice()] {

@@ -80,10 +80,12 @@ impl Items<'_> {
         let end = start.checked_add(self.number()?).ok_or_else(malformed)?;
         let location = Location { bytes: start..end, checksum: self.number()? as u32 };
         let float = |bits: u64| f64::from_bits(bits.swap_bytes());
+        let (encoded_bytes, plain_bytes, flags) = (self.number()?, self.number()?, self.number()?);
         let summary = Summary {
-            encoded_bytes: self.number()?,
-            plain_bytes: self.number()?,
-            has_dictionary: self.number()? == 1,
+            encoded_bytes,
+            plain_bytes,
+            has_dictionary: flags & 1 != 0,
+            is_without_nulls: flags & 2 != 0,
             has_index: self.number()? == 1,
             range: self.list(Items::number)?.first_chunk().map(|ends| ends.map(float)),
             distinct_bound: self.list(Items::number)?.pop(),

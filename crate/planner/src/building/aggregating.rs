@@ -1,11 +1,15 @@
 //! The processors of an aggregation, and of its totals.
 
+use std::sync::Arc;
+
 use headrace_columns::{Chunk, Column, DataType, Field, Header, Result};
 use headrace_functions::{ColumnId, Expr};
 use headrace_pipeline::{QueryPipelineBuilder as Pipeline, Transform};
 use headrace_transforms::aggregate::{
-    AggregateDescription, AggregatorParams, GroupingSetsTransform, TotalsColumn, TotalsTransform, add_aggregation,
+    AggregateDescription, AggregatorParams, GroupingSetsTransform, TopGroups, TotalsColumn, TotalsTransform,
+    add_aggregation,
 };
+use headrace_transforms::sort::Boundary;
 
 use super::grouping_budget;
 use super::positions::{add_expression, header_of, position, position_or_push};
@@ -17,6 +21,7 @@ pub(super) fn aggregate(
     mut input: Pipeline,
     ids: &[ColumnId],
     threads: usize,
+    boundary: Option<Arc<Boundary>>,
 ) -> Result<Pipeline> {
     let mut exprs: Vec<Expr> = step.keys.iter().map(|key| key.1.clone()).collect();
     let (key_count, shift) = (exprs.len(), usize::from(step.sets.is_some()));
@@ -41,7 +46,12 @@ pub(super) fn aggregate(
     }
     let block_rows = plan.functions.settings.block_rows();
     let key_types = input.header().types()[..key_count + shift].to_vec();
-    let params = AggregatorParams { key_types, aggregates, certain_keys, block_rows, budget: grouping_budget(plan) };
+    let top = step.top.zip(boundary).and_then(|(top, boundary)| {
+        let aggregate = step.aggregates.iter().position(|aggregate| aggregate.id == top.id)?;
+        Some(TopGroups { aggregate, order: top.order, keeps_ties: top.keeps_ties, boundary })
+    });
+    let params =
+        AggregatorParams { key_types, aggregates, certain_keys, top, block_rows, budget: grouping_budget(plan) };
     Ok(add_aggregation(input, params, plan.columns.header(&step.outputs()), threads))
 }
 

@@ -141,7 +141,10 @@ impl<'a> Builder<'a> {
         match &*step {
             Step::Nothing => return Ok(Pipe::empty(header).into()),
             Step::Read(read) => return self.read(read, &node.outputs).map(Pipeline::from),
-            Step::Aggregating(step) => return aggregating::aggregate(plan, step, inputs.remove(0), ids, threads),
+            Step::Aggregating(step) => {
+                let boundary = step.top.map(|top| self.boundaries.entry(top.link).or_default().clone());
+                return aggregating::aggregate(plan, step, inputs.remove(0), ids, threads, boundary);
+            }
             Step::Join(join) => {
                 let key_filters =
                     join.key_filters.iter().map(|(_, link)| self.key_filters.remove(link).unwrap_or_default());

@@ -1,9 +1,10 @@
 //! Taking work out of an aggregation, to be done once for each group after it.
 
-use headrace_columns::Result;
+use headrace_columns::{NumberKind, Result};
 use headrace_functions::aggregate::bind_aggregate;
 use headrace_functions::{ColumnId, Expr, Registry, Role, cast};
 
+use super::origins::range_of;
 use super::{Editor, edit_trees};
 use crate::plan::{Aggregate, Aggregating, Node, Plan, Step};
 
@@ -23,7 +24,7 @@ impl Editor<'_> {
         }
         let mut derived = self.drop_dependent_keys(step);
         for aggregate in step.aggregates.clone() {
-            if let Some(sum) = self.sum_without_constant(&aggregate, step) {
+            if let Some(sum) = self.sum_without_constant(&aggregate, step, &node.children[0]) {
                 step.aggregates.retain(|other| other.id != aggregate.id);
                 derived.push((aggregate.id, sum));
             }
@@ -70,8 +71,8 @@ impl Editor<'_> {
             .collect()
     }
 
-    /// `sum(x + c)` is `sum(x) + c * count()`. Narrow integers cannot overflow when added, and sums wrap alike.
-    fn sum_without_constant(&mut self, aggregate: &Aggregate, step: &mut Aggregating) -> Option<Expr> {
+    /// `sum(x + c)` is `sum(x) + c * count(x)`. Small integers cannot overflow when added, and sums wrap alike.
+    fn sum_without_constant(&mut self, aggregate: &Aggregate, step: &mut Aggregating, input: &Node) -> Option<Expr> {
         let [arg] = &aggregate.bound.args[..] else { return None };
         let function = aggregate.name.strip_suffix("OrNull").unwrap_or(&aggregate.name);
         if Registry::get().role_of(function) != Some(Role::Sum) || arg.role() != Some(Role::Additive) {
@@ -79,18 +80,26 @@ impl Editor<'_> {
         }
         let call = arg.as_call()?;
         let [values, constant] = &call.args[..] else { return None };
-        let values = &values.args_as(Role::Cast)?[0];
+        let widened = values.args_as(Role::Cast).filter(|_| values.data_type().base() == arg.data_type().base());
+        let values = widened.map_or(values, |args| &args[0]);
         let kind = |expr: &Expr| {
-            expr.data_type().number_kind().filter(|kind| expr.data_type().is_integer() && kind.width() <= 8)
+            let base = expr.data_type().base();
+            base.number_kind().filter(|kind| base.is_integer() && kind.width() <= 8)
         };
         let (narrow, wide, offset) = (kind(values)?, kind(arg)?, constant.constant_value()?.as_i128()?);
-        let keeps_values = narrow.width() < wide.width() && (narrow.is_unsigned() || !wide.is_unsigned());
-        if !keeps_values || offset.unsigned_abs() >> (8 * wide.width() - 2) != 0 {
+        let is_small = || {
+            let range = values.as_input().and_then(|id| range_of(input, id));
+            range.is_some_and(|range| range.iter().all(|end| end.abs() < f64::from(u32::MAX)))
+        };
+        let has_room = narrow.width() < wide.width() || (wide == NumberKind::I64 && is_small());
+        let keeps_values = has_room && (narrow.is_unsigned() || !wide.is_unsigned());
+        let keeps_nulls = values.data_type().is_nullable() == arg.data_type().is_nullable();
+        if !keeps_values || !keeps_nulls || offset.unsigned_abs() >> (8 * wide.width() - 2).min(31) != 0 {
             return None;
         }
         let (sum, count) = (
             self.shared_aggregate(step, &aggregate.name, vec![values.clone()])?,
-            self.shared_aggregate(step, "count", Vec::new())?,
+            self.shared_aggregate(step, "count", vec![values.clone()])?,
         );
         let added = self.functions.call("multiply", vec![count, constant.clone()]).ok()?;
         cast(&self.functions.call(call.name, vec![sum, added]).ok()?, &aggregate.bound.result_type, self.functions).ok()

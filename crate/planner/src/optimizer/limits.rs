@@ -6,7 +6,7 @@ use headrace_functions::{ColumnId, Expr};
 use headrace_storage::Direction;
 
 use super::Links;
-use crate::plan::{Link, Node, Plan, Read, Sorting, Step};
+use crate::plan::{Link, Node, Plan, Read, Sorting, Step, TopAggregate};
 
 /// Under a larger limit, reading each part in order saves little and gives up threads.
 const MAX_LIMIT_IN_ORDER: u64 = 1 << 16;
@@ -32,8 +32,15 @@ fn push_limits(node: &mut Node, needed: Option<u64>, links: &mut Links) {
         Step::Sorting(sorting) => {
             sorting.limit = needed;
             let keys: Vec<Option<ColumnId>> = sorting.keys.iter().map(|key| Some(key.0)).collect();
-            if let Some((read, keys)) = source_of(&mut node.children[0], keys).filter(|_| needed.is_some()) {
-                read_for_top(sorting, read, &keys, links.next());
+            match source_of(&mut node.children[0], keys) {
+                _ if needed.is_none() => {}
+                (Step::Read(read), keys) => read_for_top(sorting, read, &keys, links.next()),
+                (Step::Aggregating(step), keys) => {
+                    let (order, keeps_ties, link) = (sorting.keys[0].1, keys.len() > 1, links.next());
+                    step.top = keys[0].map(|id| TopAggregate { id, order, keeps_ties, link });
+                    sorting.boundary = Some(link);
+                }
+                _ => {}
             }
             None
         }
@@ -56,12 +63,12 @@ fn push_limits(node: &mut Node, needed: Option<u64>, links: &mut Links) {
     node.children.iter_mut().for_each(|child| push_limits(child, below.filter(|&rows| rows < u64::MAX), links));
 }
 
-/// The table whose rows reach this node one by one and in order, and what these columns are called there.
-fn source_of(node: &mut Node, mut ids: Vec<Option<ColumnId>>) -> Option<(&mut Read, Vec<Option<ColumnId>>)> {
+/// The step whose rows reach this node one by one and in order, and what these columns are called there.
+fn source_of(node: &mut Node, mut ids: Vec<Option<ColumnId>>) -> (&mut Step, Vec<Option<ColumnId>>) {
     if matches!(&node.step, Step::Expression(exprs) if exprs.iter().all(Expr::is_deterministic)) {
         ids.iter_mut().for_each(|id| *id = id.and_then(|id| node.definition_of(id)?.as_input()));
     } else if !matches!(node.step, Step::Filter(_)) {
-        return if let Step::Read(read) = &mut node.step { Some((read, ids)) } else { None };
+        return (&mut node.step, ids);
     }
     source_of(&mut node.children[0], ids)
 }

@@ -12,6 +12,7 @@ mod join_search;
 mod key_filters;
 mod limits;
 mod narrow_keys;
+mod origins;
 mod partial_aggregation;
 mod sharing;
 mod top_per_group;

@@ -1,8 +1,10 @@
-//! Grouping by a narrow copy of a 64-bit key whose values are known to be small, so that more keys fit a word.
+//! Grouping by a narrow copy of a key, so that more keys fit a word: of a 64-bit one whose values are known to be small,
+//! and of a nullable one that has no NULL.
 
 use headrace_columns::{DataType, Result};
-use headrace_functions::{ColumnId, cast};
+use headrace_functions::cast;
 
+use super::origins::{is_without_nulls, range_of};
 use super::{Editor, edit_trees};
 use crate::plan::{Node, Plan, Step};
 
@@ -14,18 +16,28 @@ fn narrow_keys(editor: &mut Editor<'_>, node: &mut Node) -> Result<()> {
     let mut widened = Vec::new();
     if let (Step::Aggregating(step), [input]) = (&mut node.step, &node.children[..])
         && step.aggregates.iter().all(|aggregate| aggregate.state.is_none())
-        && (step.keys.len() > 1 || step.keys.iter().any(|(_, key)| key.data_type().is_nullable()))
     {
+        let has_several = step.keys.len() > 1;
         for (id, key) in &mut step.keys {
+            let (Some(source), wide) = (key.as_input(), editor.columns.data_type(*id).clone()) else { continue };
+            let drops_flag = wide.is_nullable()
+                && wide == *key.data_type()
+                && step.sets.is_none()
+                && is_without_nulls(input, source);
+            if drops_flag {
+                *key = editor.functions.call("assumeNotNull", vec![key.clone()])?;
+            }
             let is_wide = matches!(key.data_type().base(), DataType::Int64 | DataType::UInt64);
-            let narrow = match key.as_input().filter(|_| is_wide).and_then(|source| range_of(input, source)) {
-                Some([(0.0..), ..=255.0]) => DataType::UInt8,
-                Some([(0.0..), ..=65_535.0]) => DataType::UInt16,
-                Some([(0.0..), ..=4_294_967_295.0]) => DataType::UInt32,
-                _ => continue,
+            let is_crowded = has_several || key.data_type().is_nullable();
+            let range = (is_wide && is_crowded).then(|| range_of(input, source)).flatten();
+            let narrow = match range.and_then(narrow_type) {
+                Some(narrow) => narrow,
+                None if drops_flag => key.data_type().clone(),
+                None => continue,
             };
-            let like = |wide: &DataType| if wide.is_nullable() { narrow.make_nullable() } else { narrow.clone() };
-            let wide = editor.columns.data_type(*id).clone();
+            let like = |wide: &DataType| {
+                if wide.is_nullable() && !drops_flag { narrow.make_nullable() } else { narrow.clone() }
+            };
             let own = editor.columns.add(editor.columns.name(*id), &like(&wide));
             *key = cast(key, &like(key.data_type()), editor.functions)?;
             widened.push((std::mem::replace(id, own), cast(&editor.columns.input(own), &wide, editor.functions)?));
@@ -39,29 +51,14 @@ fn narrow_keys(editor: &mut Editor<'_>, node: &mut Node) -> Result<()> {
     Ok(())
 }
 
-/// The extremes of the table's column whose values these are. The 0 that an outer join fills in fits any narrow type.
-fn range_of(node: &Node, id: ColumnId) -> Option<[f64; 2]> {
-    let source = match &node.step {
-        Step::Read(read) => return read.table()?.value_range(read.position(id)?),
-        Step::Expression(_) => node.definition_of(id)?.as_input()?,
-        Step::Aggregating(step) => step.keys.iter().find(|(key, _)| *key == id)?.1.as_input()?,
-        Step::Filter(_)
-        | Step::Distinct { .. }
-        | Step::Sorting(_)
-        | Step::Window(_)
-        | Step::Limit(_)
-        | Step::TailLimit { .. }
-        | Step::LimitBy { .. }
-        | Step::ArrayJoin { .. }
-        | Step::RowNumber(_)
-        | Step::Join(_) => id,
-        Step::Nothing
-        | Step::Totals(_)
-        | Step::Filling(_)
-        | Step::DependentJoin(_)
-        | Step::Union(_)
-        | Step::IntersectOrExcept { .. }
-        | Step::Recursive(_) => return None,
-    };
-    range_of(node.children.iter().find(|child| child.outputs.contains(&source))?, source)
+/// Each has room for the 0 that an outer join fills in.
+fn narrow_type(range: [f64; 2]) -> Option<DataType> {
+    Some(match range {
+        [(0.0..), ..=255.0] => DataType::UInt8,
+        [(0.0..), ..=65_535.0] => DataType::UInt16,
+        [(0.0..), ..=4_294_967_295.0] => DataType::UInt32,
+        [(-32_768.0..), ..=32_767.0] => DataType::Int16,
+        [(-2_147_483_648.0..), ..=2_147_483_647.0] => DataType::Int32,
+        _ => return None,
+    })
 }

@@ -140,6 +140,16 @@ pub(crate) struct Aggregating {
     /// Whether, without keys and in a correlated subquery, it has a row even for an outer row that nothing matches. In
     /// standard SQL it has, and in ClickHouse it has not.
     pub answers_every_outer_row: bool,
+    pub top: Option<TopAggregate>,
+}
+
+/// A sort with a limit will drop the groups in which this aggregate lies beyond its boundary.
+#[derive(Clone, Copy)]
+pub(crate) struct TopAggregate {
+    pub id: ColumnId,
+    pub order: SortOrder,
+    pub keeps_ties: bool,
+    pub link: Link,
 }
 
 #[derive(Clone, Copy, Default, PartialEq)]

@@ -4,6 +4,7 @@
 //! lanes, and consecutive values go to consecutive lanes, so the same shift and mask unpack a whole stripe. Masks keep
 //! the lanes of a word apart, which lets one loop serve every width.
 
+use std::mem::MaybeUninit;
 use std::ops::Range;
 
 use headrace_columns::{Buffer, Primitive};
@@ -144,35 +145,60 @@ impl Width {
         let (packed, addend) = (packed.as_chunks::<STRIPE_WORDS>().0, addend * self.ones());
         let stripes = start / STRIPE_BYTES..(start + length).div_ceil(STRIPE_BYTES);
         let mut lanes: Vec<Stripe> = Vec::with_capacity(stripes.len());
-        lanes.extend(self.places(stripes).map(|place| {
-            let (first, mut words) = (&packed[place.stripe], [0; STRIPE_WORDS]);
-            if place.rest_mask == 0 {
-                for word in 0..STRIPE_WORDS {
-                    words[word] = (first[word] >> place.shift & place.first_mask) + addend;
-                }
-            } else {
-                let rest = &packed[place.stripe + 1];
-                for word in 0..STRIPE_WORDS {
-                    let high = rest[word] << place.rest_shift & place.rest_mask;
-                    words[word] = (first[word] >> place.shift & place.first_mask | high) + addend;
-                }
-            }
-            words
-        }));
+        let count = stripes.len();
+        for (out, place) in lanes.spare_capacity_mut().iter_mut().zip(self.places(stripes)) {
+            let rest = (place.rest_mask != 0).then(|| &packed[place.stripe + 1]);
+            unpack_stripe(&packed[place.stripe], rest, &place, addend, out);
+        }
+        // SAFETY: there was room for this many stripes, and each has been written whole.
+        unsafe { lanes.set_len(count) };
         Buffer::from(lanes.into_flattened()).cast::<u8>().slice(start % STRIPE_BYTES, length)
     }
 
     /// The values of single rows, which count from `first`, each plus `base`.
     pub fn pick<L: Lane, T: Lane>(self, packed: &[L], first: usize, picked: &[u32], base: T) -> Buffer<T> {
         let (lanes, lane_bits) = (STRIPE_BYTES / size_of::<L>(), 8 * size_of::<L>());
-        let (mask, last) = (low_bits(self.0), packed.len() - 1);
-        let value_of = |&row: &u32| {
+        let (mask, bits) = (low_bits(self.0), self.0);
+        let value_of = move |&row: &u32| {
             let row = first + row as usize;
-            let bit = row / lanes * self.0;
-            let (place, shift) = (bit / lane_bits * lanes + row % lanes, bit % lane_bits);
-            let [low, high] = [place, place + lanes].map(|place| packed[place.min(last)].wide());
-            T::of((low >> shift | high << 1 << (lane_bits - 1 - shift)) & mask).plus(base)
+            let (bit, lane) = (row / lanes * bits, row % lanes);
+            let [low, high] = [bit, bit + bits - 1].map(|bit| packed[bit / lane_bits * lanes + lane].wide());
+            let value = match lane_bits {
+                64 => low >> (bit % 64) | high << 1 << (63 - bit % 64),
+                _ => (low | high << (lane_bits % 64)) >> (bit % lane_bits),
+            };
+            T::of(value & mask).plus(base)
         };
         picked.iter().map(value_of).collect()
+    }
+}
+
+/// Written out, because the compiler's own vectors take twice as long.
+#[cfg(target_feature = "simd128")]
+#[inline(always)]
+fn unpack_stripe(first: &Stripe, rest: Option<&Stripe>, place: &Place, addend: u64, out: &mut MaybeUninit<Stripe>) {
+    use std::arch::wasm32::*;
+    let [first_mask, rest_mask, addend] = [place.first_mask, place.rest_mask, addend].map(|word| u64x2_splat(word));
+    // SAFETY: a stripe is eight vectors long, and wasm's loads and stores need no alignment.
+    unsafe {
+        let load = |stripe: &Stripe, at: usize| v128_load(stripe.as_ptr().cast::<v128>().add(at));
+        let low = |at: usize| v128_and(u64x2_shr(load(first, at), place.shift as u32), first_mask);
+        let mut store =
+            |at: usize, value| v128_store(out.as_mut_ptr().cast::<v128>().add(at), u64x2_add(value, addend));
+        match rest {
+            None => (0..STRIPE_WORDS / 2).for_each(|at| store(at, low(at))),
+            Some(rest) => (0..STRIPE_WORDS / 2).for_each(|at| {
+                store(at, v128_or(low(at), v128_and(u64x2_shl(load(rest, at), place.rest_shift as u32), rest_mask)))
+            }),
+        }
+    }
+}
+
+#[cfg(not(target_feature = "simd128"))]
+fn unpack_stripe(first: &Stripe, rest: Option<&Stripe>, place: &Place, addend: u64, out: &mut MaybeUninit<Stripe>) {
+    let words = out.write(*first);
+    for word in 0..STRIPE_WORDS {
+        let high = rest.map_or(0, |rest| rest[word] << place.rest_shift & place.rest_mask);
+        words[word] = (first[word] >> place.shift & place.first_mask | high) + addend;
     }
 }

@@ -3,10 +3,10 @@
 
 use std::ops::Range;
 
-use headrace_columns::{Buffer, NumberKind};
+use headrace_columns::{Buffer, NumberKind, has_ones};
 
 use super::bits::{Lane, low_bits, with_lane};
-use super::integers::{self, Frame};
+use super::integers::Frame;
 use super::runs::Marks;
 use super::{Node, floats, tag};
 
@@ -66,7 +66,7 @@ impl Outcome {
     pub fn is_empty(&self) -> bool {
         match self {
             Outcome::Uniform(passes) => !passes,
-            Outcome::Mask(mask) => mask.chunks(256).all(|part| part.iter().fold(0, |any, bit| any | bit) == 0),
+            Outcome::Mask(mask) => !has_ones(mask),
         }
     }
 
@@ -126,7 +126,7 @@ impl Node<'_> {
         let passes = match self.child().next().test(values.clone(), tested)? {
             Outcome::Uniform(passes) if !is_sparse || !passes => return Some(Outcome::Uniform(passes != is_opposite)),
             Outcome::Uniform(_) => vec![1; values.len()].into(),
-            Outcome::Mask(mask) if integers::count_ones(&mask) == 0 => return Some(Outcome::Uniform(is_opposite)),
+            Outcome::Mask(mask) if !has_ones(&mask) => return Some(Outcome::Uniform(is_opposite)),
             Outcome::Mask(mask) => mask,
         };
         let mask = marks.expand(&passes, 1, rows);

@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use headrace_columns::{Buffer, NumberColumn, NumberKind, selected_rows, with_bits};
+use headrace_columns::{Buffer, NumberColumn, NumberKind, count_ones, selected_rows, with_bits};
 
 use super::bits::{Lane, Width, low_bits, with_lane};
 use super::runs::{self, Marks};
@@ -34,11 +34,6 @@ pub(crate) fn without_gaps(numbers: &NumberColumn, nulls: &[u8]) -> NumberColumn
     }
     let filled: NumberColumn = with_bits!(numbers.kind(), T => Buffer::from(fill(numbers.bits::<T>(), nulls)).into());
     filled.reinterpret(numbers.kind())
-}
-
-/// Sums that fit a byte let the compiler add sixteen at a time.
-pub(super) fn count_ones(mask: &[u8]) -> usize {
-    mask.chunks(240).map(|part| usize::from(part.iter().fold(0u8, |sum, &bit| sum.wrapping_add(bit)))).sum()
 }
 
 /// Floats are taken for the integers that have their bits.
@@ -134,7 +129,7 @@ pub(super) fn read<T: Lane>(node: Node<'_>, rows: Range<usize>, picked: Picked<'
         return width.unpack(&packed, rows, base.wide()).cast();
     }
     with_lane!(width.lane_bytes(), L => match picked {
-        Some(picked) if !is_whole_lane && !is_dense(&rows, picked) => {
+        Some(picked) if !is_whole_lane && !is_dense(&rows, picked, size_of::<L>()) => {
             width.pick::<L, T>(&packed.cast(), rows.start, picked, base)
         }
         _ => widened::<L, T>(&width.unpack(&packed, rows, 0).cast(), picked, base),
@@ -152,7 +147,7 @@ fn widened<L: Lane, T: Lane>(lanes: &[L], picked: Picked<'_>, base: T) -> Buffer
 
 fn read_marked<T: Lane>(node: Node<'_>, rows: Range<usize>, picked: Picked<'_>) -> Buffer<T> {
     let (marks, values) = (Marks::of(node), node.child().next());
-    if let Some(picked) = picked.filter(|picked| !is_dense(&rows, picked)) {
+    if let Some(picked) = picked.filter(|picked| !is_dense(&rows, picked, size_of::<T>().min(4))) {
         let places = marks.places(rows.start, picked);
         let found = read::<T>(values, 0..values.rows(), Some(&places));
         if node.tag() == tag::RUNS {

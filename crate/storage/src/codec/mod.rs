@@ -46,11 +46,12 @@ const KINDS: [NumberKind; 14] = {
 /// The wanted rows of a range, counted from its start and in order. `None` is all of them.
 pub(crate) type Picked<'a> = Option<&'a [u32]>;
 
-/// Above one picked row in this many, decoding the whole range is faster than finding each row.
-const DENSE: usize = 10;
+/// Decoding this many bytes of lanes takes as long as finding one row.
+const BYTES_PER_PICK: usize = 32;
 
-fn is_dense(rows: &Range<usize>, picked: &[u32]) -> bool {
-    picked.len() * DENSE > rows.len()
+/// Whether decoding the whole range is faster than finding each row.
+fn is_dense(rows: &Range<usize>, picked: &[u32], lane_bytes: usize) -> bool {
+    picked.len() * BYTES_PER_PICK > rows.len() * lane_bytes
 }
 
 /// Bytes that nodes can be read from. `fill` gets them zeroed.
@@ -218,6 +219,13 @@ impl<'a> Node<'a> {
     pub fn integers(self, width: usize, rows: Range<usize>, picked: Picked<'_>) -> NumberColumn {
         let values = if self.tag() == tag::NULLABLE { self.child().next() } else { self };
         with_lane!(width, T => integers::read::<T>(values, rows, picked).into())
+    }
+
+    /// Where the values are integers in runs, applies a test once for each run. It gives a byte for each row.
+    pub fn test_runs(self, rows: Range<usize>, test: &dyn Fn(Node<'_>, Range<usize>) -> Vec<u8>) -> Option<Buffer<u8>> {
+        let values = if self.tag() == tag::NULLABLE { self.child().next() } else { self };
+        let marks = (values.tag() == tag::RUNS).then(|| runs::Marks::of(values))?;
+        Some(marks.expand(&test(values.child().next(), marks.values_for(&rows)), 1, rows))
     }
 
     fn arrays(self, rows: Range<usize>, picked: Picked<'_>) -> Column {

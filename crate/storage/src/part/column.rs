@@ -5,7 +5,7 @@ use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 use std::sync::{Arc, Mutex};
 
 use headrace_columns::slices::Effort;
-use headrace_columns::{Buffer, Column, DataType, Dictionary, DictionaryColumn};
+use headrace_columns::{Buffer, Column, DataType, Dictionary, DictionaryColumn, gather_vec, has_ones};
 use headrace_transforms::Selection;
 
 use super::GRANULE_ROWS;
@@ -42,6 +42,8 @@ pub struct Summary {
     pub plain_bytes: u64,
     pub has_dictionary: bool,
     pub has_index: bool,
+    /// False says nothing.
+    pub is_without_nulls: bool,
     /// The min/max of the whole part.
     pub range: Option<[f64; 2]>,
     pub distinct_bound: Option<u64>,
@@ -88,6 +90,7 @@ impl PartColumn {
             plain_bytes: dictionary_bytes + column.byte_size() as u64,
             has_dictionary: dictionary.is_some(),
             has_index: index.is_some(),
+            is_without_nulls: column.split_nulls().1.is_none_or(|nulls| !has_ones(nulls)),
             range: index.as_ref().and_then(GranuleIndex::range),
             distinct_bound: distinct_bound.map(|bound| bound.min(column.len() as u64)),
         };
@@ -141,20 +144,32 @@ impl PartColumn {
         if let Some(nulls) = nulls { Column::nullable(nulls.clone(), coded) } else { coded }
     }
 
-    /// Like [`Self::select`] for integers, which may come in a narrower, unsigned kind and without their NULLs.
-    pub(crate) fn select_integers(&self, rows: Range<usize>, selection: &Selection) -> Column {
+    /// Applies a test, which gives a byte for each value, to the selected integers. It may get them in a narrower,
+    /// unsigned kind and without their NULLs, and only one of each run.
+    pub(crate) fn test_integers(
+        &self,
+        rows: Range<usize>,
+        selection: &Selection,
+        test: &dyn Fn(&Column) -> Vec<u8>,
+    ) -> Buffer<u8> {
         let fits = |width: &usize| {
             self.summary.range.is_some_and(|[least, most]| least >= 0.0 && most < (1u64 << (8 * width)) as f64)
         };
         let (Some(blocks), Some(width)) = (self.blocks(), [1, 2, 4].into_iter().find(fits)) else {
-            return self.select(rows, selection);
+            return test(&self.select(rows, selection)).into();
         };
-        decode(blocks, rows, selection, &|node, rows, picked| match node.scale() {
+        let narrow: &Decoder<'_> = &|node, rows, picked| match node.scale() {
             Some(Scale::Integers(kind)) if (width..=8).contains(&kind.width()) => {
                 Column::Number(node.integers(width, rows, picked))
             }
             _ => node.read(rows, picked),
-        })
+        };
+        if let Some((page, in_page)) = self.page_with(&rows).filter(|_| 4 * selection.len() >= rows.len())
+            && let Some(mask) = Node::first(&page).test_runs(in_page, &|node, runs| test(&narrow(node, runs, None)))
+        {
+            return if let Selection::Rows(picked) = selection { gather_vec(&mask, picked).into() } else { mask };
+        }
+        test(&decode(blocks, rows, selection, narrow)).into()
     }
 }
 

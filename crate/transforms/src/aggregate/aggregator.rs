@@ -76,7 +76,7 @@ impl Aggregator {
             return Ok(());
         };
         let before = table.groups.len();
-        if !table.add_indexed(self, &mut stream.index, chunk)? {
+        if !(table.add_runs(self, chunk)? || table.add_indexed(self, &mut stream.index, chunk)?) {
             if !key_columns.is_empty() {
                 self.encoder.encode(key_columns, rows, &mut stream.keys);
             }

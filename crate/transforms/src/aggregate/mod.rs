@@ -18,6 +18,7 @@ use std::sync::{Arc, PoisonError, RwLock, RwLockReadGuard, RwLockWriteGuard};
 
 use aggregator::Aggregator;
 pub use grouping_sets::GroupingSetsTransform;
+use headrace_columns::sort::SortOrder;
 use headrace_columns::{Chunk, DataType, Header};
 use headrace_functions::aggregate::AggregateFunction;
 use headrace_pipeline::{Pipe, QueryPipelineBuilder, Source, Transform};
@@ -25,6 +26,7 @@ use sink::AggregatingSink;
 use source::AggregatedSource;
 pub use totals::{TotalsColumn, TotalsTransform};
 
+use crate::sort::Boundary;
 use crate::spill::{Budget, Partitions};
 
 #[derive(Clone)]
@@ -35,12 +37,22 @@ pub struct AggregateDescription {
     pub keeps_state: bool,
 }
 
+/// A later sort, whose first key is this aggregate, keeps only its first rows.
+pub struct TopGroups {
+    pub aggregate: usize,
+    pub order: SortOrder,
+    /// Whether it has further keys.
+    pub keeps_ties: bool,
+    pub boundary: Arc<Boundary>,
+}
+
 /// The input's first columns are the keys. The output has the keys, then the aggregates.
 pub struct AggregatorParams {
     pub key_types: Vec<DataType>,
     pub aggregates: Vec<AggregateDescription>,
     /// Keys that have a group even if no row has them.
     pub certain_keys: Option<Chunk>,
+    pub top: Option<TopGroups>,
     pub block_rows: usize,
     pub budget: Budget,
 }

@@ -3,10 +3,19 @@
 use std::ops::Range;
 
 use headrace_columns::keys::{DenseIndex, GroupTable, KeyEncoder};
-use headrace_columns::{Chunk, Column, Result};
+use headrace_columns::{Chunk, Column, Result, count_ones, selected_rows};
 use headrace_functions::aggregate::{AggregateStates, Groups};
 
 use super::{Aggregator, AggregatorParams};
+use crate::sort::{Boundary, run_starts};
+
+/// Runs of this many rows pay for being found, and runs of that many for a call of each aggregate.
+const MIN_RUN_ROWS: usize = if cfg!(debug_assertions) { 2 } else { 16 };
+const ROWS_PER_CALL: usize = if cfg!(debug_assertions) { 3 } else { 400 };
+/// A block's first rows tell whether to look for runs in the rest.
+const SAMPLE_ROWS: usize = 256;
+/// A group's results are computed alone if no more than one in this many is wanted.
+const FEW_WANTED: usize = if cfg!(debug_assertions) { 2 } else { 256 };
 
 pub(super) struct Table {
     pub groups: GroupTable,
@@ -38,6 +47,30 @@ impl Table {
         self.add_values(params, values, rows)
     }
 
+    /// [`Self::add_rows`] with one lookup for each run of equal keys, as a series in time order has. False if the runs
+    /// are short.
+    pub fn add_runs(&mut self, aggregator: &Aggregator, chunk: &Chunk) -> Result<bool> {
+        let (params, rows) = (&*aggregator.params, chunk.rows());
+        let (key_columns, values) = chunk.columns().split_at(params.key_count());
+        let Some(mut starts) = starts_of_long_runs(key_columns, rows) else { return Ok(false) };
+        let (firsts, mut keys) = (key_columns.iter().map(|key| key.take(&starts)).collect::<Vec<_>>(), Vec::new());
+        aggregator.encoder.encode(&firsts, starts.len(), &mut keys);
+        self.add_groups(&keys);
+        let groups = std::mem::take(&mut self.numbers);
+        starts.push(rows as u32);
+        let runs =
+            groups.iter().zip(starts.windows(2)).map(|(&group, ends)| (group, ends[0] as usize, ends[1] as usize));
+        if rows < groups.len() * ROWS_PER_CALL {
+            runs.for_each(|(group, _, end)| self.numbers.resize(end, group));
+            return self.add_values(params, values, rows).map(|()| true);
+        }
+        for (group, start, end) in runs {
+            let values: Vec<Column> = values.iter().map(|column| column.slice(start, end - start)).collect();
+            add_to_states(&mut self.states, params, Groups::One { group, rows: end - start }, &values)?;
+        }
+        Ok(true)
+    }
+
     /// [`Self::add_rows`] by way of the index, or false if that is no help with these keys.
     pub fn add_indexed(&mut self, aggregator: &Aggregator, index: &mut DenseIndex, chunk: &Chunk) -> Result<bool> {
         let (key_columns, values) = chunk.columns().split_at(aggregator.params.key_count());
@@ -54,13 +87,8 @@ impl Table {
     }
 
     fn add_values(&mut self, params: &AggregatorParams, values: &[Column], rows: usize) -> Result<()> {
-        let key_count = params.key_count();
         let groups = if self.groups.len() == 1 { Groups::One { group: 0, rows } } else { Groups::Many(&self.numbers) };
-        for (states, aggregate) in self.states.iter_mut().zip(&params.aggregates) {
-            let args: Vec<Column> = aggregate.args.iter().map(|&arg| values[arg - key_count].clone()).collect();
-            states.add(groups, &args)?;
-        }
-        Ok(())
+        add_to_states(&mut self.states, params, groups, values)
     }
 
     pub fn merge(&mut self, other: Partial) -> Result<()> {
@@ -93,4 +121,53 @@ impl Table {
         }
         Ok(Chunk::new(columns, groups.len()))
     }
+
+    /// [`Self::results`], perhaps without groups that a later sort has no room for.
+    pub fn best_results(&mut self, aggregator: &Aggregator, groups: Range<usize>) -> Result<Chunk> {
+        let (params, encoder) = (&*aggregator.params, &aggregator.encoder);
+        let Some((top, boundary)) = params.top.as_ref().and_then(|top| Some((top, top.boundary.get()?))) else {
+            return self.results(params, encoder, groups);
+        };
+        let values = self.states[top.aggregate].results(groups.clone())?;
+        let wanted = selected_rows(&Boundary::mask(&values, &boundary, top.order, top.keeps_ties));
+        if wanted.len() * FEW_WANTED > groups.len() {
+            return self.results(params, encoder, groups);
+        }
+        let wanted = wanted.iter().map(|&row| groups.start + row as usize);
+        let rows = wanted.map(|group| self.results(params, encoder, group..group + 1)).collect::<Result<Vec<_>>>()?;
+        Ok(if rows.is_empty() { Chunk::default() } else { Chunk::concat(&rows) })
+    }
+}
+
+fn add_to_states(
+    states: &mut [Box<dyn AggregateStates>],
+    params: &AggregatorParams,
+    groups: Groups<'_>,
+    values: &[Column],
+) -> Result<()> {
+    for (states, aggregate) in states.iter_mut().zip(&params.aggregates) {
+        match aggregate.args[..] {
+            [arg] => states.add(groups, std::slice::from_ref(&values[arg - params.key_count()]))?,
+            ref args => states
+                .add(groups, &args.iter().map(|arg| values[arg - params.key_count()].clone()).collect::<Vec<_>>())?,
+        }
+    }
+    Ok(())
+}
+
+fn starts_of_long_runs(keys: &[Column], rows: usize) -> Option<Vec<u32>> {
+    let compares_fast = |key: &Column| match key.split_nulls().0 {
+        Column::Number(numbers) => !numbers.kind().is_float(),
+        Column::Dictionary(coded) => coded.dictionary.is_sorted(),
+        other => other.is_const(),
+    };
+    let long_runs_in = |rows: usize| {
+        let starts = run_starts(&keys.iter().map(|key| key.slice(0, rows)).collect::<Vec<_>>(), rows);
+        (count_ones(&starts) * MIN_RUN_ROWS <= rows).then_some(starts)
+    };
+    if keys.is_empty() || rows == 0 || !keys.iter().all(compares_fast) {
+        return None;
+    }
+    long_runs_in(rows.min(SAMPLE_ROWS))?;
+    Some(selected_rows(&long_runs_in(rows)?))
 }

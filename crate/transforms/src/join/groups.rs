@@ -121,7 +121,7 @@ impl Groups {
         let mut table = match is_direct {
             true => GroupTable::direct((largest - origin) as usize),
             // A table that is mostly empty turns a miss away at the first slot.
-            false => GroupTable::hashed(width, if rows < 1 << 14 { 4 * rows } else { rows.min(1 << 20) }),
+            false => GroupTable::hashed(width, if rows < 1 << 14 { 2 * rows } else { rows.min(1 << 20) }),
         };
         let (mut group_of_row, mut numbers) = (Vec::with_capacity(rows), Vec::new());
         for (count, mut packed) in runs {

@@ -4,7 +4,7 @@
 use std::sync::OnceLock;
 
 use headrace_columns::slices::{Effort, SLICE_ROWS, slices_of};
-use headrace_columns::{Column, NumberKind, with_number};
+use headrace_columns::{Column, NumberKind, gather_vec, with_number};
 
 /// Keys that lie further apart are hashed, and a few others then pass too.
 const MAX_SPAN: u64 = 1 << 25;
@@ -59,6 +59,9 @@ impl KeyFilter {
             effort.spend(rows.len() / 4).await;
         }
         let (least, greatest) = keys.iter().fold((i64::MAX, i64::MIN), |(a, b), &key| (a.min(key), b.max(key)));
+        // Keys of 16 bits then index the bytes as they are.
+        let is_short = least >= 0 && (0..=u16::MAX.into()).contains(&greatest);
+        let (least, greatest) = if is_short { (0, u16::MAX.into()) } else { (least, greatest) };
         let span = if keys.is_empty() { 0 } else { greatest.abs_diff(least) };
         let hashed_bits = (keys.len() * HASHED_BITS_PER_KEY).next_power_of_two().max(1 << 12) as u64;
         let shift = (span >= MAX_SPAN).then(|| 64 - hashed_bits.ilog2());
@@ -94,10 +97,17 @@ impl KeyBits {
     pub fn mask(&self, column: &Column) -> Vec<u8> {
         let (bits, bytes, least) = (&self.bits[..], &self.bytes[..], self.least as u32);
         let numbers = column.split_nulls().0.as_numbers();
+        if let (NumberKind::U16, 0, Some(bytes)) = (numbers.kind(), least, bytes.first_chunk::<{ 1 << 16 }>()) {
+            let (whole, rest) = numbers.values::<u16>().as_chunks::<8>();
+            let byte_of = |key: u16| bytes[usize::from(key)];
+            let mut mask = whole.iter().map(|eight| eight.map(byte_of)).collect::<Vec<_>>().into_flattened();
+            mask.extend(rest.iter().copied().map(byte_of));
+            return mask;
+        }
         if let Some(last) = bytes.len().checked_sub(1) {
             with_number!(numbers.kind(), [U8 = u8, U16 = u16, U32 = u32], T => {
-                let byte_of = |&key: &T| bytes[((key as u32).wrapping_sub(least) as usize).min(last)];
-                return numbers.values::<T>().iter().map(byte_of).collect();
+                let place_of = |&key: &T| (key as u32).wrapping_sub(least).min(last as u32);
+                return gather_vec(bytes, &numbers.values::<T>().iter().map(place_of).collect::<Vec<u32>>());
             }, _ => ())
         }
         with_keys!(column, keys => keys.map(|key| self.bit_of(key)).map(|bit| bits[bit / 8] >> (bit % 8) & 1).collect())

@@ -69,6 +69,12 @@ pub fn run_starts(columns: &[Column], rows: usize) -> Vec<u8> {
                 headrace_columns::with_bits!(numbers.kind(), T => mark_changes(numbers.bits::<T>(), &mut starts))
             }
             Column::Dictionary(coded) if coded.dictionary.is_sorted() => mark_changes(&coded.codes, &mut starts),
+            Column::Nullable(nullable) => {
+                let changes = run_starts(std::slice::from_ref(&nullable.values), rows);
+                let changes = changes.iter().zip(&*nullable.nulls).map(|(change, null)| change & !null);
+                starts.iter_mut().zip(changes).for_each(|(start, change)| *start |= change);
+                mark_changes(&nullable.nulls, &mut starts);
+            }
             _ => {
                 let order = headrace_columns::sort::SortOrder::ASCENDING;
                 (1..rows).for_each(|row| starts[row] |= u8::from(order.compare(column, row - 1, column, row).is_ne()));

@@ -5,7 +5,7 @@ use std::ops::{Add, Range};
 use headrace_columns::slices::{Effort, SLICE_ROWS};
 use headrace_columns::sort::SortOrder;
 use headrace_columns::{Column, DataType, NumberColumn, NumberKind, Primitive, Result};
-use headrace_functions::aggregate::{are_small, sum_overflow};
+use headrace_functions::aggregate::{are_small, sum_overflow, wide_sum_overflow};
 
 use super::frames::Frames;
 
@@ -125,7 +125,12 @@ pub(super) async fn fold(
                     }
                     sums(numbers.bits(), &nulls, frames, u64::wrapping_add, effort).await.into()
                 }
-                _ => sums(numbers.bits(), &nulls, frames, u128::wrapping_add, effort).await.into(),
+                _ => {
+                    if checked {
+                        check_wide_sums(numbers, &nulls, frames, effort).await?;
+                    }
+                    sums(numbers.bits(), &nulls, frames, u128::wrapping_add, effort).await.into()
+                }
             };
             Column::Number(bits.as_numbers().reinterpret(numbers.kind()))
         }
@@ -149,6 +154,21 @@ async fn check_sums(numbers: &NumberColumn, nulls: &[u8], frames: &Frames, effor
     let wide: Vec<u128> = bits.iter().copied().map(widen).collect();
     let sums = sums(&wide, nulls, frames, u128::wrapping_add, effort).await;
     if sums.into_iter().all(|sum| widen(sum as u64) == sum) { Ok(()) } else { Err(sum_overflow()) }
+}
+
+/// The same for 128 bits. The upper and the lower halves are summed apart, and neither sum can wrap.
+async fn check_wide_sums(numbers: &NumberColumn, nulls: &[u8], frames: &Frames, effort: &mut Effort) -> Result<()> {
+    let (bits, is_signed) = (numbers.bits::<u128>(), !numbers.kind().is_unsigned());
+    let upper_half = |bits: u128| if is_signed { (bits as i128 >> 64) as u128 } else { bits >> 64 };
+    if bits.iter().all(|&value| (upper_half(value) as i128).unsigned_abs() < 1 << 30) {
+        return Ok(());
+    }
+    let (upper, lower): (Vec<u128>, Vec<u128>) =
+        bits.iter().map(|&value| (upper_half(value), value << 64 >> 64)).unzip();
+    let upper = sums(&upper, nulls, frames, u128::wrapping_add, effort).await;
+    let lower = sums(&lower, nulls, frames, u128::wrapping_add, effort).await;
+    let mut carried = upper.into_iter().zip(lower).map(|(upper, lower)| upper.wrapping_add(lower >> 64));
+    if carried.all(|upper| upper_half(upper << 64) == upper) { Ok(()) } else { Err(wide_sum_overflow(numbers.kind())) }
 }
 
 async fn chosen_rows(

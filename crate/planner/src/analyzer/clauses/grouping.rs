@@ -145,7 +145,7 @@ pub(super) fn add_aggregation(
         totals_nothing,
     });
     let answers_every_outer_row = typer.settings().standard_select_clauses;
-    let step = Aggregating { keys, aggregates, sets, phase: Phase::Whole, answers_every_outer_row };
+    let step = Aggregating { keys, aggregates, sets, phase: Phase::Whole, answers_every_outer_row, top: None };
     let mut totals = with_totals.then(|| Totals::of(&step));
     if let Some(totals) = &mut totals {
         let made_nullable = typer.scope().nullable_keys.iter().filter(|(key, _)| !key.data_type().is_nullable());
