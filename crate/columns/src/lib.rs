@@ -22,7 +22,7 @@ pub use block::{Block, Chunk, Field, Header};
 pub use buffer::Buffer;
 pub use column::builder::{ColumnBuilder, NumberBuilder};
 pub use column::number::NumberColumn;
-pub use column::number::gather_vec;
+pub use column::number::{gather_vec, map_unrolled};
 pub use column::select::{count_ones, has_ones, selected_rows};
 pub use column::string::{Dictionary, DictionaryColumn, StringBuilder, StringColumn};
 pub use column::{ArrayColumn, Column, ConstColumn, NullableColumn, TupleColumn};

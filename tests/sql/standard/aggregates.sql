@@ -86,3 +86,22 @@ SELECT windowFunnel(2)(at, number = 1, number = 3, number = 6) AS a, sequenceMat
 SELECT percentile_cont(0.5) WITHIN GROUP (ORDER BY toIntervalDay(number)) = INTERVAL 12 HOUR AS a, median(toIntervalDay(number)) = INTERVAL 12 HOUR AS b FROM numbers(2);
 --: a Nullable(Bool)	b Nullable(Bool)
 --> true	true
+-- ours: a sum that 128 bits cannot hold fails
+SELECT sum(toInt128('170141183460469231731687303715884105727')) AS a FROM numbers(2);
+--! DECIMAL_OVERFLOW
+-- ours: so does one of decimals
+SELECT sum(CAST('90000000000000000000000000000000000000' AS DECIMAL(38, 0))) AS a FROM numbers(2) GROUP BY number < 5;
+--! DECIMAL_OVERFLOW
+-- ours: and of 256 bits without a sign
+SELECT sum(bitNot(toUInt256(number))) AS a FROM numbers(2);
+--! DECIMAL_OVERFLOW
+-- ours: and one over a window
+SELECT sum(toInt128('-170141183460469231731687303715884105727')) OVER (ORDER BY number) AS a FROM numbers(2);
+--! DECIMAL_OVERFLOW
+-- ours: it may leave the range on its way
+SELECT max(a) = max(b) AS same, toString(sum(x)) AS total FROM (SELECT x, sum(x) OVER () AS a, x AS b FROM (SELECT toInt128('170141183460469231731687303715884105727') * toInt128(if(number < 3, 1, -1)) AS x FROM numbers(5)));
+--: same Nullable(Bool)	total Nullable(String)
+--> true	170141183460469231731687303715884105727
+-- ours: a constant that would overflow is not taken out of a sum
+SELECT sum(x + 1) AS a FROM (SELECT CAST(number AS BIGINT) + 9223372036854775807 - 1 AS x FROM numbers(1) UNION ALL SELECT 9223372036854775807::BIGINT);
+--! DECIMAL_OVERFLOW

@@ -110,13 +110,19 @@ pub(crate) fn gather<T: Primitive>(values: &[T], rows: &[u32]) -> Buffer<T> {
     gather_vec(values, rows).into()
 }
 
-/// The values at these rows. Wasm engines check for interrupts in each turn of a loop, so it takes eight in one.
 #[inline(never)]
 pub fn gather_vec<T: Copy>(values: &[T], rows: &[u32]) -> Vec<T> {
-    let (whole, rest) = rows.as_chunks::<8>();
-    let mut eights: Vec<[T; 8]> = Vec::with_capacity(rows.len().div_ceil(8));
-    eights.extend(whole.iter().map(|eight| eight.map(|row| values[row as usize])));
-    let mut gathered = eights.into_flattened();
-    gathered.extend(rest.iter().map(|&row| values[row as usize]));
-    gathered
+    map_unrolled(rows, |row| values[row as usize])
+}
+
+/// For lookups, which have no vector form. Wasm engines check for interrupts in each turn of a loop, so it takes eight in one.
+#[inline(always)]
+pub fn map_unrolled<K: Copy, T>(keys: &[K], look_up: impl Fn(K) -> T) -> Vec<T> {
+    let ((whole, rest), at) = (keys.as_chunks::<8>(), &look_up);
+    let mut eights: Vec<[T; 8]> = Vec::with_capacity(keys.len().div_ceil(8));
+    eights
+        .extend(whole.iter().map(|&[a, b, c, d, e, f, g, h]| [at(a), at(b), at(c), at(d), at(e), at(f), at(g), at(h)]));
+    let mut found = eights.into_flattened();
+    found.extend(rest.iter().map(|&key| at(key)));
+    found
 }

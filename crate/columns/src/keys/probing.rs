@@ -5,7 +5,7 @@
 //! `WIDTH` is the words of a key, or 0 where only `width` tells.
 
 use super::{NOT_FOUND, hash_key};
-use crate::selected_rows;
+use crate::{has_ones, selected_rows};
 
 /// The slots of this many keys stay in the first cache between two passes.
 pub(super) const BATCH: usize = 512;
@@ -146,4 +146,26 @@ pub(super) fn find_hashed<const WIDTH: usize>(slots: &[u32], stored: &[u64], key
     for row in selected_rows(&differs[..groups.len()]).into_iter().map(|row| row as usize) {
         groups[row] = search(slots, stored, &keys[row * width..][..width], hashes[row % BATCH]).unwrap_or(NOT_FOUND);
     }
+}
+
+/// For a table whose slots are indexed by the keys themselves.
+#[inline(never)]
+pub(super) fn insert_directly(slots: &mut [u32], stored: &mut Vec<u64>, keys: &[u64], groups: &mut [u32]) {
+    groups.iter_mut().zip(keys).for_each(|(group, &key)| *group = slots[key as usize].wrapping_sub(1));
+    let mut is_new = [0; BATCH];
+    is_new.iter_mut().zip(&*groups).for_each(|(is_new, &group)| *is_new = u8::from(group == NOT_FOUND));
+    if !has_ones(&is_new) {
+        return;
+    }
+    let (rows, mut count) = (selected_rows(&is_new), stored.len());
+    stored.resize(count + rows.len(), 0);
+    for row in rows.into_iter().map(|row| row as usize) {
+        // An earlier row may have had the same key.
+        let slot = &mut slots[keys[row] as usize];
+        stored[count] = keys[row];
+        count += usize::from(*slot == 0);
+        *slot = std::hint::select_unpredictable(*slot == 0, count as u32, *slot);
+        groups[row] = *slot - 1;
+    }
+    stored.truncate(count);
 }

@@ -1,6 +1,6 @@
 //! The hash table from packed keys to dense group numbers.
 
-use super::probing::{BATCH, find_hashed, insert_hashed, place_all};
+use super::probing::{BATCH, find_hashed, insert_directly, insert_hashed, place_all};
 use super::{NOT_FOUND, mix};
 
 /// Keys below this may be indexed directly, with no hashing.
@@ -168,14 +168,8 @@ impl GroupTable {
     }
 
     fn insert_directly(&mut self, keys: &[u64], groups: &mut [u32]) {
-        let slots = &mut self.slots[..];
-        for (&key, group) in keys.iter().zip(groups) {
-            let slot = &mut slots[key as usize];
-            if *slot == 0 {
-                self.keys.push(key);
-                *slot = self.keys.len() as u32;
-            }
-            *group = *slot - 1;
+        for (keys, groups) in keys.chunks(BATCH).zip(groups.chunks_mut(BATCH)) {
+            insert_directly(&mut self.slots, &mut self.keys, keys, groups);
         }
     }
 

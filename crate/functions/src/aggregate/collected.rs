@@ -7,10 +7,10 @@ use std::sync::Arc;
 
 use headrace_columns::binary::{read_length, read_row, write_length, write_row};
 use headrace_columns::{
-    Buffer, Column, ColumnBuilder, DataType, NumberColumn, Primitive, Result, selected_rows, with_bits,
+    Buffer, Column, ColumnBuilder, DataType, NumberColumn, Primitive, Result, gather_vec, selected_rows, with_bits,
 };
 
-use super::states::{Function, States, combine, destinations, downcast, function, read_states, write_states};
+use super::states::{Function, States, combine, downcast, function, read_states, write_states};
 use super::{AggregateCall, AggregateStates, BoundAggregate, Groups};
 use crate::scalar::rowwise::{Out, each_row};
 
@@ -115,6 +115,13 @@ impl Collected {
         self.columns.iter().map(|column| column.take(rows)).collect()
     }
 
+    /// The sizes count these rows already.
+    fn append(&mut self, owners: &[u32], values: &[Column]) {
+        self.order = None;
+        self.owners.extend_from_slice(owners);
+        self.columns.iter_mut().zip(values).for_each(|(column, own)| column.append(own));
+    }
+
     fn by_group(&self) -> (Vec<u32>, ByGroup) {
         let [ColumnBuilder::Number(numbers)] = &self.columns[..] else {
             let (offsets, rows) = order_by_group(&self.owners, self.sizes.len());
@@ -155,14 +162,13 @@ impl AggregateStates for Collected {
             match groups {
                 Groups::One { group, rows } => {
                     self.sizes[group as usize] += rows as u32;
-                    self.owners.resize(self.owners.len() + rows, group);
+                    self.append(&vec![group; rows], args);
                 }
                 Groups::Many(groups) => {
                     groups.iter().for_each(|&group| self.sizes[group as usize] += 1);
-                    self.owners.extend_from_slice(groups);
+                    self.append(groups, args);
                 }
             }
-            self.columns.iter_mut().zip(args).for_each(|(column, arg)| column.append(arg));
             return Ok(());
         }
         let keep = |row| {
@@ -181,28 +187,41 @@ impl AggregateStates for Collected {
 
     fn merge(&mut self, other: States, targets: &[u32]) -> Result<()> {
         let other = downcast::<Self>(other);
-        let owners: Vec<u32> = other.owners.iter().map(|&group| targets[group as usize]).collect();
-        self.add(Groups::Many(&owners), &other.columns.into_iter().map(ColumnBuilder::finish).collect::<Vec<_>>())
+        let owners = gather_vec(targets, &other.owners);
+        let columns: Vec<Column> = other.columns.into_iter().map(ColumnBuilder::finish).collect();
+        if self.limit != u64::MAX {
+            return self.add(Groups::Many(&owners), &columns);
+        }
+        other.sizes.iter().zip(targets).for_each(|(size, &target)| self.sizes[target as usize] += size);
+        self.append(&owners, &columns);
+        Ok(())
     }
 
     fn split(self: Box<Self>, parts: &[Vec<u32>]) -> Vec<States> {
-        let destinations = destinations(parts, self.sizes.len());
-        let mut dealt = vec![(Vec::new(), Vec::new()); parts.len()];
-        for (&owner, row) in self.owners.iter().zip(0..) {
-            let (part, group) = destinations[owner as usize];
-            if let Some((rows, owners)) = dealt.get_mut(part as usize) {
-                rows.push(row);
-                owners.push(group);
-            }
-        }
-        let states = |(part, (rows, owners)): (&Vec<u32>, (Vec<u32>, Vec<u32>))| {
+        let (offsets, order) = self.by_group();
+        let rows_of = |group: u32| offsets[group as usize] as usize..offsets[group as usize + 1] as usize;
+        let states = |part: &Vec<u32>| {
             let mut states = Collected::new(self.types.clone(), self.limit);
             states.sizes = part.iter().map(|&group| self.sizes[group as usize]).collect();
-            states.owners = owners;
-            states.columns.iter_mut().zip(self.take(&rows)).for_each(|(column, own)| column.append(&own));
+            states.owners.reserve(states.sizes.iter().sum::<u32>() as usize);
+            for (&size, group) in states.sizes.iter().zip(0..) {
+                states.owners.resize(states.owners.len() + size as usize, group);
+            }
+            match &order {
+                ByGroup::Rows(rows) => {
+                    let rows: Vec<u32> = part.iter().flat_map(|&group| &rows[rows_of(group)]).copied().collect();
+                    states.columns.iter_mut().zip(self.take(&rows)).for_each(|(column, own)| column.append(&own));
+                }
+                ByGroup::Numbers(numbers) => {
+                    states.columns[0].reserve(states.owners.len());
+                    for rows in part.iter().map(|&group| rows_of(group)) {
+                        states.columns[0].append(&numbers.slice(rows.start, rows.len()));
+                    }
+                }
+            }
             Box::new(states) as States
         };
-        parts.iter().zip(dealt).map(states).collect()
+        parts.iter().map(states).collect()
     }
 
     fn results(&mut self, groups: Range<usize>) -> Result<Column> {

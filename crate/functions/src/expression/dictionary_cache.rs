@@ -3,10 +3,12 @@
 //! the kernel asks to be given them all.
 
 use std::sync::atomic::{AtomicU32, AtomicUsize, Ordering};
-use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+use std::sync::{Arc, Mutex, MutexGuard, OnceLock, PoisonError};
 
 use headrace_columns::keys::{StringTable, hash_bytes};
-use headrace_columns::{Column, ColumnBuilder, Dictionary, DictionaryColumn, Result, StringColumn, selected_rows};
+use headrace_columns::{
+    Column, ColumnBuilder, Dictionary, DictionaryColumn, NumberKind, Result, StringColumn, map_unrolled, selected_rows,
+};
 
 /// String results stay dictionary-coded while copying all of them after a change costs about as much as one block.
 const MAX_CODED_BYTES: usize = 256 << 10;
@@ -29,9 +31,11 @@ pub(super) struct DictionaryCache(Arc<Mutex<Vec<Arc<Computed>>>>);
 
 struct Computed {
     dictionary_ids: Vec<u64>,
-    /// By code: where its result is.
+    /// By code: where its result is, or the result itself if it is a byte.
     positions: Vec<AtomicU32>,
     results: Mutex<Results>,
+    /// Set if the results are bytes, as those of a condition are. They need no lock and no second lookup.
+    byte_kind: OnceLock<NumberKind>,
     rows_seen: AtomicUsize,
     next_page: AtomicUsize,
 }
@@ -68,8 +72,9 @@ impl DictionaryCache {
             let size = arg.dictionary.values().len() as u32;
             codes.iter().zip(&*arg.codes).map(|(earlier, own)| earlier * size + own).collect()
         });
-        let position_of = |code: u32| computed.positions[code as usize].load(Ordering::Relaxed);
-        let mut positions: Vec<u32> = codes.iter().map(|&code| position_of(code)).collect();
+        let known = &computed.positions[..];
+        let position_of = |code: u32| known[code as usize].load(Ordering::Acquire);
+        let mut positions = map_unrolled(&codes, position_of);
         if positions.iter().fold(0, |most, &position| position.max(most)) == MISSING {
             let missing = selected_rows(&positions.iter().map(|&at| u8::from(at == MISSING)).collect::<Vec<u8>>());
             let firsts = first_of_each_code(&missing, &codes, entries);
@@ -78,7 +83,7 @@ impl DictionaryCache {
             computed.store(&pick(&codes), &function(values)?.flat());
             missing.iter().for_each(|&row| positions[row as usize] = position_of(codes[row as usize]));
         }
-        Ok(Some(lock(&computed.results).fetch(positions)))
+        Ok(Some(computed.fetch(positions)))
     }
 
     /// A few rows do not pay for a table the size of a large dictionary.
@@ -93,9 +98,9 @@ impl DictionaryCache {
             return None;
         }
         let positions = (0..entries).map(|_| AtomicU32::new(MISSING)).collect();
-        let (results, rows_seen, next_page) = Default::default();
+        let (results, byte_kind, rows_seen, next_page) = Default::default();
         known.truncate(MAX_DICTIONARIES - 1);
-        known.insert(0, Arc::new(Computed { dictionary_ids, positions, results, rows_seen, next_page }));
+        known.insert(0, Arc::new(Computed { dictionary_ids, positions, results, byte_kind, rows_seen, next_page }));
         Some(known[0].clone())
     }
 }
@@ -123,8 +128,21 @@ impl Computed {
         Ok(())
     }
 
-    /// Positions are set under the lock, so whoever has read one finds its result there.
+    fn fetch(&self, positions: Vec<u32>) -> Column {
+        let Some(&kind) = self.byte_kind.get() else { return lock(&self.results).fetch(positions) };
+        let bytes: Column = positions.iter().map(|&byte| byte as u8).collect();
+        Column::Number(bytes.as_numbers().reinterpret(kind))
+    }
+
+    /// Positions are set last, so whoever has read one finds its result there.
     fn store(&self, codes: &[u32], computed: &Column) {
+        let set = |(&code, at): (&u32, u32)| self.positions[code as usize].store(at, Ordering::Release);
+        if let Column::Number(numbers) = computed
+            && numbers.kind().width() == 1
+        {
+            self.byte_kind.get_or_init(|| numbers.kind());
+            return codes.iter().zip(numbers.bytes().iter().map(|&byte| byte.into())).for_each(set);
+        }
         let mut results = lock(&self.results);
         if matches!(*results, Results::None) {
             *results = match computed {
@@ -142,7 +160,7 @@ impl Computed {
                 ((values.len() - codes.len()) as u32..values.len() as u32).collect()
             }
         };
-        codes.iter().zip(positions).for_each(|(&code, at)| self.positions[code as usize].store(at, Ordering::Relaxed));
+        codes.iter().zip(positions).for_each(set);
     }
 }
 

@@ -29,7 +29,7 @@ pub enum Role {
     },
     /// The first argument in the call's type. Integers wrap.
     Cast,
-    /// A sum or a difference. Integers wrap.
+    /// A sum or a difference. Integers wrap or fail.
     Additive,
     /// An aggregate: the exact number of distinct values.
     CountDistinct,
@@ -69,7 +69,17 @@ impl Relation {
 impl Expr {
     /// That of the function that it calls.
     pub fn role(&self) -> Option<Role> {
-        Registry::get().role_of(self.as_call()?.name)
+        Registry::get().role_of(self.function_name()?)
+    }
+
+    /// The name that the registry has for a call. One that checks for overflow has another, so that it equals no call
+    /// which wraps.
+    pub fn function_name(&self) -> Option<&'static str> {
+        Some(match self.as_call()?.name {
+            "checkedPlus" => "plus",
+            "checkedMinus" => "minus",
+            name => name,
+        })
     }
 
     /// The arguments, if this is a call of a function with that role.

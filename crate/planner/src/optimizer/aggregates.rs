@@ -78,8 +78,7 @@ impl Editor<'_> {
         if Registry::get().role_of(function) != Some(Role::Sum) || arg.role() != Some(Role::Additive) {
             return None;
         }
-        let call = arg.as_call()?;
-        let [values, constant] = &call.args[..] else { return None };
+        let [values, constant] = arg.children() else { return None };
         let widened = values.args_as(Role::Cast).filter(|_| values.data_type().base() == arg.data_type().base());
         let values = widened.map_or(values, |args| &args[0]);
         let kind = |expr: &Expr| {
@@ -102,7 +101,12 @@ impl Editor<'_> {
             self.shared_aggregate(step, "count", vec![values.clone()])?,
         );
         let added = self.functions.call("multiply", vec![count, constant.clone()]).ok()?;
-        cast(&self.functions.call(call.name, vec![sum, added]).ok()?, &aggregate.bound.result_type, self.functions).ok()
+        cast(
+            &self.functions.call(arg.function_name()?, vec![sum, added]).ok()?,
+            &aggregate.bound.result_type,
+            self.functions,
+        )
+        .ok()
     }
 
     fn shared_aggregate(&mut self, step: &mut Aggregating, name: &str, args: Vec<Expr>) -> Option<Expr> {

@@ -4,7 +4,7 @@
 use std::sync::OnceLock;
 
 use headrace_columns::slices::{Effort, SLICE_ROWS, slices_of};
-use headrace_columns::{Column, NumberKind, gather_vec, with_number};
+use headrace_columns::{Column, NumberKind, gather_vec, map_unrolled, with_number};
 
 /// Keys that lie further apart are hashed, and a few others then pass too.
 const MAX_SPAN: u64 = 1 << 25;
@@ -98,11 +98,7 @@ impl KeyBits {
         let (bits, bytes, least) = (&self.bits[..], &self.bytes[..], self.least as u32);
         let numbers = column.split_nulls().0.as_numbers();
         if let (NumberKind::U16, 0, Some(bytes)) = (numbers.kind(), least, bytes.first_chunk::<{ 1 << 16 }>()) {
-            let (whole, rest) = numbers.values::<u16>().as_chunks::<8>();
-            let byte_of = |key: u16| bytes[usize::from(key)];
-            let mut mask = whole.iter().map(|eight| eight.map(byte_of)).collect::<Vec<_>>().into_flattened();
-            mask.extend(rest.iter().copied().map(byte_of));
-            return mask;
+            return map_unrolled(numbers.values::<u16>(), |key| bytes[usize::from(key)]);
         }
         if let Some(last) = bytes.len().checked_sub(1) {
             with_number!(numbers.kind(), [U8 = u8, U16 = u16, U32 = u32], T => {

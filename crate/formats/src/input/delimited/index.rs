@@ -209,6 +209,20 @@ impl<'a> Fields<'a> {
         (start + usize::from(is_quoted), length - 2 * usize::from(is_quoted), is_quoted)
     }
 
+    /// Whether the first field has neither quotes nor a CR. The others then probably have none.
+    pub fn starts_bare(&self) -> bool {
+        self.rows > 0 && !self.may_have_return && !self.span(0).2
+    }
+
+    /// The start and the length of each field, with any quotes and CR.
+    #[inline(always)]
+    pub fn bare_spans(&self) -> impl Iterator<Item = (usize, usize, bool)> {
+        self.starts
+            .windows(2)
+            .step_by(self.width)
+            .map(|ends| (ends[0] as usize, (ends[1] - 1 - ends[0]) as usize, false))
+    }
+
     #[inline(always)]
     pub fn has_escapes(&self, text: &[u8]) -> bool {
         self.may_have_escapes && memchr::memchr(if self.dialect == Dialect::Csv { b'"' } else { b'\\' }, text).is_some()

@@ -113,17 +113,27 @@ impl Leaf {
         let blank = self.default.as_i128().unwrap_or(0) as u64;
         let run = Run { fields, words: &mut words[..fields.rows], gaps: &mut self.gaps, first, blank };
         let count = match usual {
-            &mut Usual::Integer { most } => run.read(|window, length| usual::integer(window, length, most)),
+            &mut Usual::Integer { most } => run.read(
+                #[inline(always)]
+                move |window, length| usual::integer(window, length, most),
+            ),
             Usual::Float64 => run.read(usual::float64),
             Usual::Float32 => run.read(usual::float32),
-            &mut Usual::Decimal { precision, scale } => {
-                run.read(|window, length| usual::decimal(window, length, precision, scale))
-            }
+            &mut Usual::Decimal { precision, scale } => run.read(
+                #[inline(always)]
+                move |window, length| usual::decimal(window, length, precision, scale),
+            ),
             Usual::Bool => run.read(usual::truth_value),
-            Usual::Date { days } => run.read(|window, length| {
-                usual::date(window).filter(|day| length == 10 && days.contains(day)).map(|day| day as u64)
-            }),
-            Usual::Time(times) => run.read(|window, length| times.read(window, length)),
+            Usual::Date { days } => run.read(
+                #[inline(always)]
+                |window, length| {
+                    usual::date(window).filter(|day| length == 10 && days.contains(day)).map(|day| day as u64)
+                },
+            ),
+            Usual::Time(times) => run.read(
+                #[inline(always)]
+                |window, length| times.read(window, length),
+            ),
         };
         push_words(numbers, &words[..count]);
         count
@@ -175,10 +185,24 @@ struct Run<'a> {
 
 impl Run<'_> {
     #[inline(never)]
-    fn read(self, mut parse: impl FnMut(&Window, usize) -> Option<u64>) -> usize {
-        for (row, word) in self.words.iter_mut().enumerate() {
-            let (start, length, is_quoted) = self.fields.span(row);
-            let Some(window) = self.fields.text[start..].first_chunk() else { return row };
+    fn read(self, parse: impl FnMut(&Window, usize) -> Option<u64>) -> usize {
+        let fields = self.fields;
+        match fields.starts_bare() {
+            true => self.read_spans(fields.bare_spans(), parse),
+            false => self.read_spans((0..fields.rows).map(|row| fields.span(row)), parse),
+        }
+    }
+
+    /// No usual spelling has a quote, so a bare span that has one is refused.
+    #[inline(never)]
+    fn read_spans(
+        self,
+        spans: impl Iterator<Item = (usize, usize, bool)>,
+        mut parse: impl FnMut(&Window, usize) -> Option<u64>,
+    ) -> usize {
+        let text = self.fields.text;
+        for (row, (word, (start, length, is_quoted))) in self.words.iter_mut().zip(spans).enumerate() {
+            let Some(window) = text.get(start..).and_then(<[u8]>::first_chunk) else { return row };
             *word = match parse(window, length) {
                 Some(bits) => bits,
                 None if length == 0 || length == 2 && window.starts_with(b"\\N") && !is_quoted => {
