@@ -8,7 +8,7 @@ const AGGREGATES: &str =
     "count(), sum(x), avg(x), min(s), uniqExact(x), median(x), countIf(x > 3), sum(maybe + 2), sum(x - 1)";
 
 fn database(threads: usize) -> Database {
-    let database = Database::new(threads);
+    let database = Database::standard(threads);
     database.text(
         "CREATE TABLE t ENGINE = Memory AS SELECT number AS n, CAST(intHash32(n) % 50 AS BIGINT) - 9 AS x, toString(x) AS s,
             nullIf(x, 3) AS maybe, CAST(n DIV 700 AS BIGINT) AS day, nullIf(n DIV 40, 7) AS hour,
@@ -66,7 +66,7 @@ fn the_best_groups_are_the_first_of_all_groups() {
 
 #[test]
 fn a_key_without_nulls_gets_them_from_an_outer_join_or_an_insert() {
-    let database = Database::new(1);
+    let database = Database::standard(1);
     database.text("CREATE TABLE a (k BIGINT); CREATE TABLE b (k BIGINT); INSERT INTO a VALUES (-1), (0); INSERT INTO b VALUES (0)");
     assert_eq!(database.text("SELECT b.k FROM a LEFT JOIN b ON a.k = b.k GROUP BY 1 ORDER BY 1"), "0\n\\N\n");
     assert_eq!(

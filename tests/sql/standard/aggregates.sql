@@ -104,4 +104,4 @@ SELECT max(a) = max(b) AS same, toString(sum(x)) AS total FROM (SELECT x, sum(x)
 --> true	170141183460469231731687303715884105727
 -- ours: a constant that would overflow is not taken out of a sum
 SELECT sum(x + 1) AS a FROM (SELECT CAST(number AS BIGINT) + 9223372036854775807 - 1 AS x FROM numbers(1) UNION ALL SELECT 9223372036854775807::BIGINT);
---! DECIMAL_OVERFLOW
+--! VALUE_IS_OUT_OF_RANGE_OF_DATA_TYPE
