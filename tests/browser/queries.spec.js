@@ -58,7 +58,7 @@ test('goes on after errors, deep nesting and the memory limit', async ({ page, s
     return [
       deep.filter((text) => !/^(1\n|TOO_)/.test(text)),
       await outcome('SELECT nothing'),
-      await outcome('SELECT uniqExact(number) FROM numbers_mt(1000000000)'),
+      await outcome('SELECT uniqExact(number), count() FROM numbers_mt(1000000000)'),
       await outcome('SELECT 1'),
     ];
   });

@@ -161,7 +161,7 @@ function otherWorkSection(records) {
 }
 
 /** For docs/performance.md. `records` are those of the smaller benchmarks. */
-export function summaryMarkdown(suites, records) {
+export function summaryMarkdown(suites, records = []) {
   const compared = suites.filter(isCompared);
   const queries = [caption(compared), summary(compared, { ...MEANS, ...DETAILS })];
   return [...queries, ...scalingSection(compared), ...otherWorkSection(records)].join('\n\n');
