@@ -82,7 +82,7 @@ for (const [ending, end] of Object.entries(ENDINGS)) {
     await run(a, 'CREATE DATABASE d; CREATE TABLE t (n INTEGER); INSERT INTO t VALUES (1)');
     await run(c, "USE d; SET dialect = 'clickhouse'");
     await c.evaluate(async () => {
-      await db.registerFile('f.csv', 'é\n');
+      await db.registerFile('f.csv', 'c1\né\n');
       db.watch('SELECT sum(n) AS n FROM default.t', (result) => (globalThis.seen = result.rows()[0].n));
     });
     const outcomes = await startBlocked(a, b, () => {
@@ -92,7 +92,7 @@ for (const [ending, end] of Object.entries(ENDINGS)) {
     await end(a);
     expect(await outcomes()).toEqual(['done', { rowCount: 1 }, '7\n']);
     await expect.poll(() => c.evaluate(() => globalThis.seen)).toBe(7);
-    expect(await run(c, "SELECT currentDatabase(), length(c1) FROM file('f.csv')")).toBe('d\t2\n');
+    expect(await run(c, "SELECT currentDatabase(), length(c1) FROM file('f.csv', 'CSVWithNames')")).toBe('d\t2\n');
     if (ending !== 'is frozen') return;
     await setLifecycle(a, 'active');
     expect(await run(a, 'COMMIT')).toBe('INVALID_TRANSACTION');

@@ -15,7 +15,7 @@ const plain = (result) =>
 
 async function hashOfRows(db, sql) {
   let hash = 0;
-  for await (const bytes of db.streamBytes(sql, { format: 'RowBinary' })) {
+  for await (const bytes of db.streamBytes(sql, { format: 'TSV' })) {
     for (let at = 0; at < bytes.length; at++) hash = Math.imul(hash ^ bytes[at], 0x01000193);
   }
   return [[String(hash)]];

@@ -105,3 +105,6 @@ SELECT max(a) = max(b) AS same, toString(sum(x)) AS total FROM (SELECT x, sum(x)
 -- ours: a constant that would overflow is not taken out of a sum
 SELECT sum(x + 1) AS a FROM (SELECT CAST(number AS BIGINT) + 9223372036854775807 - 1 AS x FROM numbers(1) UNION ALL SELECT 9223372036854775807::BIGINT);
 --! VALUE_IS_OUT_OF_RANGE_OF_DATA_TYPE
+-- ours: the temporary file has a limit
+SELECT count() AS n FROM (SELECT number FROM numbers(20000) GROUP BY number) SETTINGS max_bytes_before_external_group_by = 1, max_temporary_data_on_disk_size = 1000;
+--! NOT_ENOUGH_SPACE

@@ -75,6 +75,8 @@ settings! {
     max_bytes_before_external_sort: u64 = 0,
     /// Joins spill past about this many bytes. With 0, when memory is short.
     max_bytes_before_external_join: u64 = 0,
+    /// A query fails if it would grow the temporary file past this many bytes. 0 means no limit.
+    max_temporary_data_on_disk_size: u64 = 16 << 30,
     /// For tests of what follows when memory runs out: the number of the statement's allocation to refuse. 0 means none.
     memory_tracker_fault_at_allocation: u64 = 0,
     /// Whether CAST of a nullable value gives a nullable type.

@@ -4,10 +4,10 @@ use std::collections::VecDeque;
 use std::future::poll_fn;
 use std::pin::Pin;
 use std::sync::{Arc, Mutex};
-use std::task::{Context, Poll};
+use std::task::{Context, Poll, Waker};
 
 use headrace_columns::{Chunk, Column, DataType, Field, Header, Result};
-use headrace_pipeline::{AsyncSource, Pipe, Ports, Processor, ReadProgress, Status, Transform, lock};
+use headrace_pipeline::{AsyncSource, Pipe, Ports, Processor, ReadProgress, Status, Transform, lock, memory};
 
 /// Fetched bytes, which give a block of rows with each call, and then `None`.
 pub(super) type Piece = Box<dyn FnMut() -> Result<Option<Chunk>> + Send>;
@@ -16,7 +16,12 @@ pub(super) type Piece = Box<dyn FnMut() -> Result<Option<Chunk>> + Send>;
 #[derive(Default)]
 struct Shelf {
     fetched: Option<(Piece, ReadProgress)>,
-    pieces: Vec<(u64, Piece)>,
+    /// Each with its number and its bytes.
+    pieces: Vec<(u64, u64, Piece)>,
+    /// Of the pieces that have not been decoded to their end.
+    bytes_held: u64,
+    /// Set while fetching waits for those to become fewer.
+    fetcher: Option<Waker>,
     /// What each piece has given, from the oldest that has not been passed on in full.
     decoded: VecDeque<VecDeque<Result<Option<Chunk>>>>,
     first_decoded: u64,
@@ -31,8 +36,22 @@ impl Outlet {
     /// Returns when the next piece is wanted.
     pub async fn send(&self, piece: Piece, bytes: u64, total_rows: u64) {
         lock(&self.0).fetched = Some((piece, ReadProgress { rows: 0, bytes, total_rows }));
-        poll_fn(|_| if lock(&self.0).fetched.is_some() { Poll::Pending } else { Poll::Ready(()) }).await;
+        poll_fn(|task| {
+            let mut shelf = lock(&self.0);
+            if shelf.bytes_held > max_bytes_held() {
+                shelf.fetcher = Some(task.waker().clone());
+            } else if shelf.fetched.is_none() {
+                return Poll::Ready(());
+            }
+            Poll::Pending
+        })
+        .await;
     }
+}
+
+/// A row group may take tens of megabytes, and several times that once it is decoded ahead of its turn.
+fn max_bytes_held() -> u64 {
+    memory::limit().map_or(u64::MAX, |limit| limit / 24)
 }
 
 pub(super) type Fetching = Pin<Box<dyn Future<Output = Result<()>> + Send>>;
@@ -74,7 +93,8 @@ impl AsyncSource for PieceSource {
         }
         let mut shelf = lock(&self.shelf);
         let Some((piece, progress)) = shelf.fetched.take() else { return Poll::Pending };
-        shelf.pieces.push((self.next, piece));
+        shelf.pieces.push((self.next, progress.bytes, piece));
+        shelf.bytes_held += progress.bytes;
         shelf.decoded.push_back(VecDeque::new());
         (self.next, self.progress) = (self.next + 1, progress);
         Poll::Ready(Ok(Some(ticket(self.next - 1))))
@@ -86,8 +106,19 @@ impl AsyncSource for PieceSource {
 }
 
 struct ParsingTransform {
-    piece: Option<(u64, Piece)>,
+    piece: Option<(u64, u64, Piece)>,
     shelf: Arc<Mutex<Shelf>>,
+}
+
+impl ParsingTransform {
+    fn release(&self, bytes: u64) {
+        let mut shelf = lock(&self.shelf);
+        shelf.bytes_held -= bytes;
+        let fetcher = shelf.fetcher.take();
+        // Waking takes the graph's lock, under which the shelf's is taken.
+        drop(shelf);
+        fetcher.into_iter().for_each(Waker::wake);
+    }
 }
 
 impl Transform for ParsingTransform {
@@ -102,10 +133,11 @@ impl Transform for ParsingTransform {
     }
 
     fn generate(&mut self) -> Result<Option<Chunk>> {
-        let Some((number, piece)) = &mut self.piece else { return Ok(None) };
-        let (number, outcome) = (*number, piece());
+        let Some((number, bytes, piece)) = &mut self.piece else { return Ok(None) };
+        let (number, bytes, outcome) = (*number, *bytes, piece());
         if !matches!(outcome, Ok(Some(_))) {
             self.piece = None;
+            self.release(bytes);
         }
         let mut shelf = lock(&self.shelf);
         let place = (number - shelf.first_decoded) as usize;

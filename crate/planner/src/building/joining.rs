@@ -149,7 +149,11 @@ pub(super) fn join(
         keeps_order: join.keeps_order,
         outputs: positions(&both, &node.outputs),
         block_rows: plan.functions.settings.block_rows(),
-        budget: Budget::new(plan.functions.host.clone(), plan.functions.settings.max_bytes_before_external_join),
+        budget: Budget::new(
+            plan.functions.host.clone(),
+            &plan.functions.settings,
+            plan.functions.settings.max_bytes_before_external_join,
+        ),
     };
     add_join(&mut left, right, description, plan.columns.header(&node.outputs));
     Ok(left)

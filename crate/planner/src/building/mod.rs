@@ -265,9 +265,17 @@ impl<'a> Builder<'a> {
 }
 
 fn grouping_budget(plan: &Plan) -> Budget {
-    Budget::new(plan.functions.host.clone(), plan.functions.settings.max_bytes_before_external_group_by)
+    Budget::new(
+        plan.functions.host.clone(),
+        &plan.functions.settings,
+        plan.functions.settings.max_bytes_before_external_group_by,
+    )
 }
 
 fn sorting_budget(plan: &Plan) -> Budget {
-    Budget::new(plan.functions.host.clone(), plan.functions.settings.max_bytes_before_external_sort)
+    Budget::new(
+        plan.functions.host.clone(),
+        &plan.functions.settings,
+        plan.functions.settings.max_bytes_before_external_sort,
+    )
 }

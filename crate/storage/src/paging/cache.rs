@@ -1,5 +1,5 @@
 //! The cache of what has been read from disks. Entries are evicted by the clock algorithm, when an allocation would
-//! pass the memory limit or the cache has half of it.
+//! pass the memory limit or the cache has a third of it.
 
 use std::any::Any;
 use std::collections::VecDeque;
@@ -26,7 +26,7 @@ static ENTRIES: AtomicUsize = AtomicUsize::new(0);
 /// Not all of the limit: the gaps that evictions leave are too small for a query's large buffers, and the heap never
 /// shrinks.
 pub(crate) fn cache_capacity() -> u64 {
-    memory::limit().map_or(u64::MAX, |limit| limit / 2)
+    memory::limit().map_or(u64::MAX, |limit| limit / 3)
 }
 
 /// The place in memory of a value that may also be on a disk.

@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use headrace_columns::host::Host;
-use headrace_columns::{Chunk, Result, error};
+use headrace_columns::{Chunk, Result, Settings, error};
 use headrace_pipeline::memory;
 
 use super::scratch::{Page, Scratch};
@@ -21,6 +21,7 @@ pub struct Budget {
     threshold: u64,
     /// From a `max_bytes_before_external_*` setting, or 0.
     max_bytes: usize,
+    max_file_bytes: u64,
 }
 
 fn pinned_bytes() -> u64 {
@@ -29,11 +30,13 @@ fn pinned_bytes() -> u64 {
 
 impl Budget {
     /// With `max_bytes` above 0, a processor that holds more spills even if memory is free.
-    pub fn new(host: Arc<dyn Host>, max_bytes: u64) -> Budget {
+    pub fn new(host: Arc<dyn Host>, settings: &Settings, max_bytes: u64) -> Budget {
         let pinned = pinned_bytes();
         let room = memory::limit().unwrap_or(u64::MAX).saturating_sub(pinned).max(MIN_ROOM);
         let [room_bytes, max_bytes] = [room, max_bytes].map(|bytes| bytes.try_into().unwrap_or(usize::MAX));
-        Budget { host, room: room_bytes, threshold: pinned.saturating_add(room / 2), max_bytes }
+        let max_file_bytes =
+            Some(settings.max_temporary_data_on_disk_size).filter(|&bytes| bytes > 0).unwrap_or(u64::MAX);
+        Budget { host, room: room_bytes, threshold: pinned.saturating_add(room / 2), max_bytes, max_file_bytes }
     }
 
     /// Whether a processor that holds `held` bytes, and will need `upcoming` more to finish, should spill. One with
@@ -57,6 +60,6 @@ impl Budget {
     /// Writes chunks to the temporary file in one piece, and gives a page for each.
     pub(crate) fn write(&self, chunks: &[Chunk]) -> Result<Vec<Page>> {
         let file = self.host.temporary_file().ok_or_else(|| error!(LOGICAL_ERROR, "There is no temporary file"))?;
-        Scratch::of(file).write(chunks)
+        Scratch::of(file).write(chunks, self.max_file_bytes)
     }
 }

@@ -6,7 +6,7 @@ use std::sync::{Arc, Mutex, Weak};
 
 use headrace_columns::host::DiskFile;
 use headrace_columns::refusal::without_limit;
-use headrace_columns::{Chunk, Result, raw};
+use headrace_columns::{Chunk, Result, bail, raw};
 use headrace_pipeline::lock;
 
 pub(super) struct Scratch {
@@ -99,7 +99,7 @@ impl Scratch {
         })
     }
 
-    pub fn write(self: Arc<Self>, chunks: &[Chunk]) -> Result<Vec<Page>> {
+    pub fn write(self: Arc<Self>, chunks: &[Chunk], max_file_bytes: u64) -> Result<Vec<Page>> {
         if chunks.is_empty() {
             return Ok(Vec::new());
         }
@@ -115,6 +115,12 @@ impl Scratch {
             let start = lock(&self.space).allocate(bytes.len() as u64);
             Arc::new(Extent { scratch: self.clone(), range: start..start + bytes.len() as u64 })
         });
+        if extent.range.end > max_file_bytes {
+            bail!(
+                NOT_ENOUGH_SPACE,
+                "The query would spill more than the {max_file_bytes} bytes of max_temporary_data_on_disk_size"
+            );
+        }
         self.file.write(extent.range.start, &bytes)?;
         let page_of = |(chunk, range): (&Chunk, Range<usize>)| Page {
             extent: extent.clone(),
