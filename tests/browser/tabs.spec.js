@@ -1,13 +1,14 @@
 // Tabs that share a persistent database, and what becomes of their calls when the leading one goes.
 
+import { launchFreezable } from './freezable.js';
 import { expect, test as base } from './support.js';
 
 const test = base.extend({
   /** Opens a tab whose `db` is the shared database. The first one leads. */
   async join({ site, newTab }, use) {
     const url = await site();
-    await use(async (options) => {
-      const tab = await newTab();
+    await use(async (options, browser) => {
+      const tab = await (browser ? browser.newPage() : newTab());
       await tab.goto(url);
       await tab.evaluate(async (options) => {
         globalThis.headrace = await import('/pkg/index.js');
@@ -16,6 +17,13 @@ const test = base.extend({
       }, options);
       return tab;
     });
+  },
+
+  /** Starts a browser whose tabs can be frozen. */
+  async freezable({ inFirefox }, use) {
+    let browser;
+    await use(async () => (browser = inFirefox ? undefined : await launchFreezable()));
+    await browser?.close();
   },
 });
 
@@ -32,7 +40,7 @@ async function startBlocked(leader, tab, start) {
 }
 
 const devtoolsOf = (tab) => tab.context().newCDPSession(tab);
-const setLifecycle = async (tab, state) => (await devtoolsOf(tab)).send('Page.setWebLifecycleState', { state });
+const setLifecycle = async (tab, state) => (await tab.createCDPSession()).send('Page.setWebLifecycleState', { state });
 
 const ENDINGS = {
   'is closed': (tab) => tab.close(),
@@ -76,9 +84,10 @@ test('each tab sees the commits of the others, and has its own session', async (
 });
 
 for (const [ending, end] of Object.entries(ENDINGS)) {
-  test(`when the leader ${ending}, calls under way run once in the next`, async ({ join, inFirefox }) => {
+  test(`when the leader ${ending}, calls under way run once in the next`, async ({ join, freezable, inFirefox }) => {
     test.skip(inFirefox && ['is frozen', 'crashes'].includes(ending), 'Only Chromium can be told to');
-    const [a, b, c] = [await join(), await join(), await join()];
+    const browser = ending === 'is frozen' ? await freezable() : undefined;
+    const [a, b, c] = [await join({}, browser), await join({}, browser), await join({}, browser)];
     await run(a, 'CREATE DATABASE d; CREATE TABLE t (n INTEGER); INSERT INTO t VALUES (1)');
     await run(c, "USE d; SET dialect = 'clickhouse'");
     await c.evaluate(async () => {
@@ -156,11 +165,12 @@ test('a transaction and temporary tables are not lost in silence', async ({ join
   expect(await run(b, 'DROP TABLE hidden; SELECT n FROM hidden')).toBe('1\n');
 });
 
-test('a tab that goes with an open transaction holds nobody up', async ({ join, inFirefox }) => {
-  const a = await join();
+test('a tab that goes with an open transaction holds nobody up', async ({ join, freezable, inFirefox }) => {
+  const browser = await freezable();
+  const a = await join({}, browser);
   await run(a, 'CREATE TABLE t (n INTEGER)');
   for (const ending of inFirefox ? ['is closed'] : ['is closed', 'is frozen']) {
-    const b = await join();
+    const b = await join({}, browser);
     await run(b, 'BEGIN; INSERT INTO t VALUES (100)');
     await ENDINGS[ending](b);
     expect(await run(a, 'INSERT INTO t VALUES (1); SELECT max(n) FROM t')).toBe('1\n');

@@ -49,7 +49,10 @@ onBothBuilds('errors', (db, threads) => {
     const small = await open({ threads, memoryLimit: 64 << 20 });
     await small.insert('t', [{ n: 7 }]);
     // One group's state cannot spill.
-    const greedy = ['SELECT uniqExact(number), count() FROM numbers_mt(1000000000)', 'SELECT number FROM system.numbers'];
+    const greedy = [
+      'SELECT uniqExact(number), count() FROM numbers_mt(1000000000)',
+      'SELECT number FROM system.numbers',
+    ];
     for (const sql of [...greedy, ...greedy]) await failsWith(small.query(sql), 'MEMORY_LIMIT_EXCEEDED');
     assert.equal(await valueOf(small, 'SELECT n FROM t'), 7);
     const { stats } = await small.query('SELECT uniqExact(number) FROM numbers(300000)');

@@ -23,6 +23,10 @@ export const RUST_FLAGS = {
   ],
 };
 
+// Browsers optimize a whole function at a time, once it is hot. A loop that is inlined into its one large caller stays
+// slow for longer, and then gets worse registers.
+const OPTIMIZER_FLAGS = ['-O3', '--one-caller-inline-max-function-size=30', '--strip-debug', '--strip-producers'];
+
 const KEPT_BUILDS = 16;
 const builds = path.join(cache, 'builds');
 
@@ -50,8 +54,7 @@ async function compile(build, profile, into) {
   const flags = ['--target', 'web', '--no-typescript', '--omit-default-module-path', '--out-name', 'headrace'];
   await start(tool('wasm-bindgen'), [compiled, ...flags, '--out-dir', into]);
   const bound = `${into}/headrace_bg.wasm`;
-  if (profile === 'release')
-    await start(tool('wasm-opt'), ['-O3', '--strip-debug', '--strip-producers', bound, '-o', bound]);
+  if (profile === 'release') await start(tool('wasm-opt'), [...OPTIMIZER_FLAGS, bound, '-o', bound]);
 }
 
 function forgetOldBuilds() {

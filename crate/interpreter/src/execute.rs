@@ -1,5 +1,6 @@
 //! Picking the function that runs a statement.
 
+use std::pin::Pin;
 use std::sync::Arc;
 
 use headrace_columns::{Block, Result};
@@ -22,6 +23,21 @@ use crate::transaction::{begin, end_transaction};
 /// Gives the rows of RETURNING, which are to be sent once the write no longer holds other calls up.
 /// `sql` is the text that the statement's spans point into.
 pub(crate) async fn execute_query(
+    context: &Context,
+    committer: &Committer<'_>,
+    output: &Output<'_>,
+    sql: &str,
+    statement: &Statement,
+) -> Result<Option<Block>> {
+    if let StatementKind::Query(query) = &statement.kind {
+        return output.send_query(query).await.map(|()| None);
+    }
+    // Behind a pointer, the code of all statements is not inlined into the path that every query takes.
+    let any: Pin<Box<dyn Future<Output = _> + '_>> = Box::pin(execute_any(context, committer, output, sql, statement));
+    any.await
+}
+
+async fn execute_any(
     context: &Context,
     committer: &Committer<'_>,
     output: &Output<'_>,

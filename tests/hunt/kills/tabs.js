@@ -1,14 +1,9 @@
 // Closes, crashes, reloads and freezes the tabs of Chromium that share a database.
 
-import { mkdtempSync, rmSync } from 'node:fs';
-import { tmpdir } from 'node:os';
-import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 
-import { chromium } from '@playwright/test';
-
 import { serve } from '../../../web/scripts/server.js';
-import { chromiumArguments, findChromium } from '../../../web/scripts/toolchain.js';
+import { launchFreezable } from '../../browser/freezable.js';
 import { mounts } from '../page.js';
 import { Random } from '../random.js';
 import { KILLS_PER_ROUND, MIGRATION_KILLS, PROBE, Tally } from './tally.js';
@@ -43,7 +38,7 @@ class Tab {
   }
 
   async devtools() {
-    return this.page.context().newCDPSession(this.page);
+    return this.page.createCDPSession();
   }
 }
 
@@ -53,7 +48,7 @@ const KILLS = {
   reload: (tab) => tab.page.reload().then(() => tab.page.close()),
   'db.close': (tab) => tab.run('close').then(() => tab.page.close()),
   async crash(tab) {
-    const crashed = tab.page.waitForEvent('crash');
+    const crashed = new Promise((resolve) => tab.page.once('error', resolve));
     (await tab.devtools()).send('Page.crash').catch(() => {});
     await crashed;
     await tab.page.close();
@@ -127,10 +122,7 @@ class Round {
 export async function killTabs({ kills, seed }) {
   const [random, tally] = [new Random(seed), new Tally()];
   const servers = await Promise.all([true, false].map((isolated) => serve(mounts, { isolated })));
-  // A context without a profile keeps its files in memory.
-  const profile = mkdtempSync(join(tmpdir(), 'headrace-kills-'));
-  const options = { executablePath: findChromium(), args: chromiumArguments };
-  const context = await chromium.launchPersistentContext(profile, options);
+  const context = await launchFreezable();
   try {
     for (let done = 0; done < kills && tally.faults.length === 0; done += KILLS_PER_ROUND) {
       const newTab = () => Tab.at(context, servers[(done / KILLS_PER_ROUND) % 2].url, tally);
@@ -147,7 +139,6 @@ export async function killTabs({ kills, seed }) {
   } finally {
     await context.close();
     for (const server of servers) server.close();
-    rmSync(profile, { recursive: true, force: true });
   }
   return tally;
 }

@@ -52,3 +52,7 @@ SELECT sum(x) = 0.3 AS is_exact FROM unnest(ARRAY[0.1, 0.2]) AS u (x);
 SELECT ARRAY[NULL, 3] @> ARRAY[NULL, 3] AS with_null, ARRAY[NULL, 3] @> ARRAY[3] AS without;
 --: with_null Bool	without Bool
 --> false	true
+-- ours: two calls in a lambda are two draws
+SELECT arrayMap(x -> random() = random(), [1, 2]) AS a, arrayMap(x -> random() + x > random() + 0, [1]) AS b;
+--: a Array(Bool)	b Array(Bool)
+--> [false,false]	[true]

@@ -107,6 +107,7 @@ impl KeyEncoder {
     }
 
     fn deposit(&self, numbers: &NumberColumn, place: Place, keys: &mut [u64]) {
+        #[inline(never)]
         fn deposit_all<T: Primitive + Into<u64>>(values: &[T], place: Place, width: usize, keys: &mut [u64]) {
             if width == 1 {
                 keys.iter_mut().zip(values).for_each(|(word, &value)| *word |= value.into() << place.shift);

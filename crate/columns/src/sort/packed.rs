@@ -103,6 +103,7 @@ pub(super) async fn sort_by_leading_keys(
     Some((packed, row_bits, fitting))
 }
 
+#[inline(never)]
 fn distribute(from: &[u64], to: &mut [u64], shift: u32, digit_bits: u32) {
     let digit_of = |value: u64| (value >> shift) as usize & ((1 << digit_bits) - 1) & ((1 << DIGIT_BITS) - 1);
     let mut starts = [0u32; 1 << DIGIT_BITS];

@@ -58,6 +58,7 @@ fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
 
 impl DictionaryCache {
     /// `None` where a cache would not pay.
+    #[inline(never)]
     pub fn map(&self, args: &[&DictionaryColumn], reads_ahead: bool, function: Function<'_>) -> Result<Option<Column>> {
         let Some(computed) = self.computed_for(args) else { return Ok(None) };
         let (entries, rows) = (computed.positions.len(), args[0].codes.len());
@@ -118,6 +119,7 @@ fn first_of_each_code(rows: &[u32], codes: &[u32], entries: usize) -> Vec<u32> {
 }
 
 impl Computed {
+    #[inline(never)]
     fn add_pages(&self, entries: &StringColumn, function: Function<'_>) -> Result<()> {
         let claim = |page: usize| (page * PAGE_ENTRIES < entries.len()).then_some(page + 1);
         while let Ok(page) = self.next_page.fetch_update(Ordering::Relaxed, Ordering::Relaxed, claim) {

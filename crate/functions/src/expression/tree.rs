@@ -58,6 +58,8 @@ pub struct CallNode {
     pub(crate) kernel: Kernel,
     /// The type as bound. It tells apart calls that [`Expr::retyped`] has since given the same type.
     bound_type: DataType,
+    /// It tells apart calls that are not deterministic, by where they were written.
+    place: usize,
 }
 
 #[derive(Clone)]
@@ -159,7 +161,10 @@ impl Expr {
         result.check_size()?;
         let adds_nulls = !kernel.sees_nulls && args.iter().any(|arg| arg.data_type().is_nullable());
         let data_type = if adds_nulls { result.make_nullable() } else { result };
-        let call = Expr::new(ExprKind::Call(CallNode { name, args, kernel, bound_type: data_type.clone() }), data_type);
+        let call = Expr::new(
+            ExprKind::Call(CallNode { name, args, kernel, bound_type: data_type.clone(), place: 0 }),
+            data_type,
+        );
         if call.0.size > MAX_SIZE {
             bail!(TOO_BIG_AST, "An expression has more than {MAX_SIZE} parts once its aliases are expanded");
         }
@@ -225,6 +230,12 @@ impl Expr {
     /// The number of nodes, counting a shared one each time it is used.
     pub fn size(&self) -> u32 {
         self.0.size
+    }
+
+    /// The call, as one that is computed apart from those written at other places.
+    pub fn written_at(&self, place: usize) -> Expr {
+        let Some(call) = self.as_call() else { return self.clone() };
+        Expr::new(ExprKind::Call(CallNode { place, ..call.clone() }), self.data_type().clone())
     }
 
     pub fn depth(&self) -> u32 {
@@ -389,7 +400,7 @@ impl PartialEq for Expr {
             (ExprKind::Subquery(a), ExprKind::Subquery(b)) => a == b,
             (ExprKind::Constant(a), ExprKind::Constant(b)) => Arc::ptr_eq(a, b) || a.value(0).is_identical(&b.value(0)),
             (ExprKind::Call(a), ExprKind::Call(b)) => {
-                a.name == b.name && a.bound_type == b.bound_type && a.args == b.args
+                a.name == b.name && a.bound_type == b.bound_type && a.place == b.place && a.args == b.args
             }
             (ExprKind::Lambda(a), ExprKind::Lambda(b)) => a.parameters == b.parameters && a.body == b.body,
             _ => false,

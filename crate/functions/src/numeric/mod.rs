@@ -37,7 +37,7 @@ pub(crate) fn map<A: Primitive, R: Primitive>(column: &Column, function: impl Fn
 }
 
 /// One loop for each side that may be constant, so that each vectorizes. Two constants must have one row.
-#[inline]
+#[inline(never)]
 pub(crate) fn zip<A: Primitive, R: Primitive>(a: &Column, b: &Column, mut function: impl FnMut(A, A) -> R) -> Column {
     let results: Vec<R> = match (bits::<A>(a), bits::<A>(b)) {
         (a, &[b]) => a.iter().map(|&a| function(a, b)).collect(),
@@ -49,7 +49,7 @@ pub(crate) fn zip<A: Primitive, R: Primitive>(a: &Column, b: &Column, mut functi
 
 /// [`zip`] for a test, with the flags XORed with `flip`. In runs of sixteen rows, the compiler packs the lanes of
 /// several vectors into one of bytes, which is about three times as fast as a plain loop.
-#[inline]
+#[inline(never)]
 pub(crate) fn zip_flags<A: Primitive>(a: &Column, b: &Column, flip: u8, test: impl Fn(A, A) -> bool) -> Column {
     const RUN: usize = 16;
     let (left, right, mut flags) = (bits::<A>(a), bits::<A>(b), vec![0u8; a.len()]);

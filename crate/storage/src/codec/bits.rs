@@ -112,6 +112,7 @@ impl Width {
     }
 
     /// Appends the differences from `base`.
+    #[inline(never)]
     pub fn pack<T: Lane>(self, values: &[T], base: T, out: &mut Vec<u8>) {
         let lanes = with_lane!(self.lane_bytes(), L => {
             let mut lanes: Vec<L> = Vec::with_capacity(values.len() + STRIPE_BYTES);
@@ -156,6 +157,7 @@ impl Width {
     }
 
     /// The values of single rows, which count from `first`, each plus `base`.
+    #[inline(never)]
     pub fn pick<L: Lane, T: Lane>(self, packed: &[L], first: usize, picked: &[u32], base: T) -> Buffer<T> {
         let (lanes, lane_bits) = (STRIPE_BYTES / size_of::<L>(), 8 * size_of::<L>());
         let (mask, bits) = (low_bits(self.0), self.0);

@@ -167,6 +167,7 @@ impl Node<'_> {
 }
 
 /// A bound is the first value of a range, and the distance to its last.
+#[inline(never)]
 fn compared<L: Lane>(lanes: &[L], bounds: &[[u64; 2]], flip: u8) -> Buffer<u8> {
     let [first, distance] = bounds[0].map(L::of);
     let mut mask: Vec<u8> = match distance.wide() {
@@ -180,6 +181,7 @@ fn compared<L: Lane>(lanes: &[L], bounds: &[[u64; 2]], flip: u8) -> Buffer<u8> {
     mask.into()
 }
 
+#[inline(never)]
 fn looked_up<L: Lane>(lanes: &[L], bounds: &[[u64; 2]], span: u64, flip: u8) -> Buffer<u8> {
     let mut table = vec![flip; span as usize + 1];
     bounds.iter().for_each(|&[first, distance]| table[first as usize..=(first + distance) as usize].fill(flip ^ 1));

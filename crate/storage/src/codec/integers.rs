@@ -12,6 +12,7 @@ use super::{Node, NodeWriter, Picked, is_dense, tag};
 pub(super) const MIN_ENCODED_ROWS: usize = 64;
 
 /// The least and the greatest, of values that have a sign unless their kind is unsigned.
+#[inline(never)]
 pub(crate) fn min_max<T: Lane>(values: &[T], kind: NumberKind) -> [T; 2] {
     // Adding the sign bit turns the order of signed numbers into that of unsigned ones.
     let sign = T::of(u64::from(!kind.is_unsigned()) << (8 * size_of::<T>() - 1));

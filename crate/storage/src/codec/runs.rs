@@ -38,6 +38,7 @@ impl Marks {
     }
 
     /// The place among the stored values of each picked row, or of the next marked one.
+    #[inline(never)]
     pub fn places(&self, first: usize, picked: &[u32]) -> Vec<u32> {
         let word_of = |row: u32| (first + row as usize) / 64;
         let words = word_of(picked[0])..word_of(picked[picked.len() - 1]) + 1;
@@ -75,6 +76,7 @@ impl Marks {
 }
 
 /// One shuffle makes `ROWS` rows of the next stored values.
+#[inline(never)]
 fn expand<const WIDTH: usize, const ROWS: usize>(words: &[u64], stored: &[u8], shuffles: &[Vector; 256]) -> Buffer<u8> {
     /// A word's values, and room for an offset that the compiler knows only by its mask.
     const WINDOW: usize = 512 + 16;

@@ -131,6 +131,7 @@ impl Coder {
         codes
     }
 
+    #[inline(never)]
     fn look_up(&mut self, strings: &StringColumn) -> Vec<u32> {
         let is_short = strings.len() >= MIN_ROWS_FOR_SHORT && strings.text().len() <= 12 * strings.len();
         if !is_short || self.len() > MAX_SHORT_ENTRIES {

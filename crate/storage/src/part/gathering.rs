@@ -33,6 +33,7 @@ impl Gathering {
         Gathering { values, nulls: has_flags.then(Vec::new), rows: 0, flat_bytes: 0 }
     }
 
+    #[inline(never)]
     pub fn append(&mut self, column: &Column) {
         if !self.is_strings() {
             self.flat_bytes += column.byte_size() as u64 * if column.is_const() { column.len() as u64 } else { 1 };

@@ -96,6 +96,7 @@ fn granules_with_nan(column: &Column) -> Option<Vec<u8>> {
     }
 }
 
+#[inline(never)]
 fn extreme_numbers<T: Primitive>(values: &[T], nulls: &[u8]) -> [Vec<u32>; 2] {
     if T::KIND.is_float() || nulls.contains(&1) {
         return extreme_rows(values.len(), nulls, |row| values[row]);
@@ -114,6 +115,7 @@ fn extreme_numbers<T: Primitive>(values: &[T], nulls: &[u8]) -> [Vec<u32>; 2] {
 }
 
 /// A granule of nothing but NULL and NaN gets its first row.
+#[inline(never)]
 fn extreme_rows<T: PartialOrd + Copy>(rows: usize, nulls: &[u8], value_at: impl Fn(usize) -> T) -> [Vec<u32>; 2] {
     let of_granule = |start: usize| {
         let is_ordinary =

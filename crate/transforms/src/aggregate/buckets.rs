@@ -56,6 +56,7 @@ fn deal(keys: &[u64], width: usize) -> (Vec<u64>, Vec<u32>, [usize; BUCKETS + 1]
     }
 }
 
+#[inline(never)]
 fn deal_keys<const WIDTH: usize>(keys: &[u64], width: usize) -> (Vec<u64>, Vec<u32>, [usize; BUCKETS + 1]) {
     let width = if WIDTH == 0 { width } else { WIDTH };
     let buckets: Vec<u8> = keys.chunks_exact(width).map(|key| (hash_key(key) >> (64 - BUCKET_BITS)) as u8).collect();

@@ -49,6 +49,7 @@ impl Table {
 
     /// [`Self::add_rows`] with one lookup for each run of equal keys, as a series in time order has. False if the runs
     /// are short.
+    #[inline(never)]
     pub fn add_runs(&mut self, aggregator: &Aggregator, chunk: &Chunk) -> Result<bool> {
         let (params, rows) = (&*aggregator.params, chunk.rows());
         let (key_columns, values) = chunk.columns().split_at(params.key_count());
@@ -72,6 +73,7 @@ impl Table {
     }
 
     /// [`Self::add_rows`] by way of the index, or false if that is no help with these keys.
+    #[inline(never)]
     pub fn add_indexed(&mut self, aggregator: &Aggregator, index: &mut DenseIndex, chunk: &Chunk) -> Result<bool> {
         let (key_columns, values) = chunk.columns().split_at(aggregator.params.key_count());
         let mut find = |columns: &[Column], numbers: &mut Vec<u32>| {

@@ -69,6 +69,7 @@ impl Candidates {
         self.next_row == self.groups.len()
     }
 
+    #[inline(never)]
     pub fn next(&mut self, join: &HashJoin, chunk: &Chunk, has_matched: &[bool]) -> Pairs {
         let (description, table) = (&join.description, join.table());
         if table.groups.are_single_rows() && description.asof.is_none() {

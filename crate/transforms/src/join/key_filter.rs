@@ -94,6 +94,7 @@ impl KeyBits {
 
     /// A byte for each row: 0 where it has no match.
     #[allow(clippy::unnecessary_cast)]
+    #[inline(never)]
     pub fn mask(&self, column: &Column) -> Vec<u8> {
         let (bits, bytes, least) = (&self.bits[..], &self.bytes[..], self.least as u32);
         let numbers = column.split_nulls().0.as_numbers();

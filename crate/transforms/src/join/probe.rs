@@ -24,6 +24,7 @@ pub(super) struct Probe {
 }
 
 impl HashJoin {
+    #[inline(never)]
     fn output(&self, left: &Chunk, pairs: &Pairs) -> Chunk {
         // Without an early exit, the loop is vectorized.
         let is_whole_left = pairs.left.len() == left.rows()
@@ -83,6 +84,7 @@ impl Probe {
     }
 
     /// Records who has matched, and drops the pairs that the kind of join does not want.
+    #[inline(never)]
     fn choose(&mut self, pairs: &mut Pairs) -> Result<()> {
         let (description, used) = (&self.join.description, &self.join.table().used);
         if description.matches == Matches::All && !description.keeps_unmatched_left && used.is_empty() {
@@ -110,6 +112,7 @@ impl Probe {
         Ok(())
     }
 
+    #[inline(never)]
     fn with_unmatched(&self, pairs: Pairs, rows: Range<usize>) -> Pairs {
         let mut merged = Pairs::default();
         let mut matched = pairs.left.into_iter().zip(pairs.right).peekable();

@@ -49,6 +49,7 @@ impl Boundary {
 }
 
 /// NaN on either side passes.
+#[inline(never)]
 fn not_beyond<T: Primitive>(values: &[T], bound: T, order: SortOrder, keeps_ties: bool) -> Vec<u8> {
     let drops_ties = !keeps_ties;
     match order.descending {

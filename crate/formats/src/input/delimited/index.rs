@@ -101,6 +101,7 @@ impl Scanner {
 }
 
 /// The length of the whole rows at the start of the splitter's text.
+#[inline(never)]
 pub(super) fn whole_rows(splitter: &Splitter<'_>) -> Option<usize> {
     let (mut scanner, mut length) = (Scanner::new(splitter), None);
     for (bytes, start) in splitter.rest.chunks(64).zip((0..).step_by(64)) {
@@ -134,6 +135,7 @@ impl FieldIndex {
     }
 
     /// Takes up to `most_rows` rows of the splitter's text, if all have the width and end in a line feed, and counts them.
+    #[inline(never)]
     pub fn fill(&mut self, splitter: &Splitter<'_>, most_rows: usize) -> Option<usize> {
         let (text, width, mut scanner) = (splitter.rest, self.width, Scanner::new(splitter));
         let (mut rows, mut count) = (0, 1);

@@ -52,6 +52,7 @@ impl Leaf {
         }
     }
 
+    #[inline(never)]
     pub fn push(&mut self, cell: &Cell<'_>, input: &Delimited, scratch: &mut Vec<u8>) -> Result<()> {
         let (Some(reader), layout) = (&self.reader, &input.layout) else { return Ok(()) };
         let is_named_null = self.has_named_nulls && layout.is_named_null(cell);
@@ -88,6 +89,7 @@ impl Leaf {
     }
 
     /// Going column by column keeps the branches predictable. `words` has room for a value of each row.
+    #[inline(never)]
     pub fn push_all(&mut self, fields: Fields<'_>, input: &Delimited, words: &mut [u64]) -> Result<()> {
         let (mut row, mut scratch) = (0, Vec::new());
         loop {
@@ -101,6 +103,7 @@ impl Leaf {
     }
 
     /// Takes fields up to the first that needs [`Self::push`], and gives their number.
+    #[expect(clippy::redundant_closure, reason = "only a closure can be told to be inlined")]
     fn push_usual(&mut self, fields: Fields<'_>, words: &mut [u64]) -> usize {
         let first = self.builder.len();
         let (numbers, usual) = match (&mut self.builder, &mut self.usual) {
@@ -117,13 +120,22 @@ impl Leaf {
                 #[inline(always)]
                 move |window, length| usual::integer(window, length, most),
             ),
-            Usual::Float64 => run.read(usual::float64),
-            Usual::Float32 => run.read(usual::float32),
+            Usual::Float64 => run.read(
+                #[inline(always)]
+                |window, length| usual::float64(window, length),
+            ),
+            Usual::Float32 => run.read(
+                #[inline(always)]
+                |window, length| usual::float32(window, length),
+            ),
             &mut Usual::Decimal { precision, scale } => run.read(
                 #[inline(always)]
                 move |window, length| usual::decimal(window, length, precision, scale),
             ),
-            Usual::Bool => run.read(usual::truth_value),
+            Usual::Bool => run.read(
+                #[inline(always)]
+                |window, length| usual::truth_value(window, length),
+            ),
             Usual::Date { days } => run.read(
                 #[inline(always)]
                 |window, length| {

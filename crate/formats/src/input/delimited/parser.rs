@@ -99,6 +99,7 @@ impl PieceParser {
         Some(rows)
     }
 
+    #[inline(never)]
     fn parse_row_by_row(&mut self) -> Result<Option<Chunk>> {
         let (input, mut scratch, mut rows) = (&*self.input, Vec::new(), 0);
         let length = self.rows.text.len();
@@ -157,6 +158,7 @@ impl PieceParser {
         Ok((rows > 0).then(|| self.finish(rows)))
     }
 
+    #[inline(never)]
     fn finish(&mut self, rows: usize) -> Chunk {
         let (mut columns, mut marks, marks_missing) = (Vec::new(), Vec::new(), self.options.marks_missing);
         for &position in &self.options.columns {

@@ -22,6 +22,7 @@ pub(super) fn gives_plain_values(function: &str) -> bool {
     ["unnest", "generate_series"].iter().any(|known| known.eq_ignore_ascii_case(function))
 }
 
+#[inline(never)]
 pub(super) fn called_table(
     typer: &mut Typer<'_>,
     call: &ast::Expr,

@@ -86,6 +86,7 @@ fn reshaped(
     })
 }
 
+#[inline(never)]
 pub(super) fn pivot(typer: &mut Typer<'_>, pivot: &ast::Pivot) -> Result<Relation> {
     reshaped(typer, &pivot.table, |typer, source| {
         // For each combination of the keys' values: the parts of its name, and its conditions.
@@ -182,6 +183,7 @@ fn add_conditions(expr: &mut ast::Expr, conditions: &[ast::Expr]) -> usize {
     }
 }
 
+#[inline(never)]
 pub(super) fn unpivot(typer: &mut Typer<'_>, unpivot: &ast::Unpivot) -> Result<Relation> {
     reshaped(typer, &unpivot.table, |typer, source| {
         let mut listed = Vec::new();
@@ -242,6 +244,7 @@ const STATISTICS: [&str; 12] = [
 ];
 
 /// One aggregation makes a tuple for each column, and those become the rows.
+#[inline(never)]
 pub(super) fn summarize(typer: &mut Typer<'_>, query: &ast::Query) -> Result<Relation> {
     reshaped(typer, &TableSource::Subquery(Box::new(query.clone())).into(), |_, source| {
         let rows: Vec<ast::Expr> = source.columns.iter().map(statistics_of).collect();

@@ -13,6 +13,7 @@ use crate::analyzer::relation::Relation;
 use crate::analyzer::typing::Typer;
 
 /// Rows that are not all constant are a UNION ALL of one SELECT each.
+#[inline(never)]
 pub(super) fn rows(typer: &mut Typer<'_>, rows: &[Vec<ast::Expr>]) -> Result<Relation> {
     let width = rows[0].len();
     if let Some(other) = rows.iter().find(|cells| cells.len() != width || cells.is_empty()) {

@@ -94,7 +94,11 @@ impl Typer<'_> {
     /// What is not deterministic becomes a column, computed once, so that every clause sees the same values.
     fn once(&mut self, call: Expr, whole: &ast::Expr) -> Expr {
         let place = if self.settings().standard_select_clauses { whole.span.start } else { 0 };
-        if self.scope().frames.len() > 1 { call } else { self.defer(Deferred::Once { call, place }) }
+        if self.scope().frames.len() > 1 {
+            call.written_at(place as usize)
+        } else {
+            self.defer(Deferred::Once { call, place })
+        }
     }
 
     fn array_join_call(&mut self, array: &ast::Expr, is_unnest: bool) -> Result<Expr> {
