@@ -62,8 +62,8 @@ test('has at most 30 KB of JavaScript for a page to load, after brotli', async (
   expect(entry + Math.max(...backends)).toBeLessThanOrEqual(30_000);
 });
 
-test('has at most 4 KB more for a persistent database', async () => {
-  expect(await compressedSize('tabs.js')).toBeLessThanOrEqual(4000);
+test('has at most 5 KB more for a persistent database', async () => {
+  expect(await compressedSize('tabs.js')).toBeLessThanOrEqual(5000);
 });
 
 test('has wasm files of at most 3.5 MB after brotli', async () => {

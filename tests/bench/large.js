@@ -13,6 +13,7 @@ import { packageMount, serve } from '../../web/scripts/server.js';
 import { fail, inRoot } from '../../web/scripts/shell.js';
 import { chromiumArguments, ensureBrowser, ensurePackages, findChromium } from '../../web/scripts/toolchain.js';
 import { measureLarge } from './page/large.js';
+import { factors, record } from './record.js';
 import { chooseQueries, findData, readSuite } from './suite.js';
 
 const USAGE =
@@ -148,6 +149,8 @@ async function inChromium({ file, ...job }, folder) {
   }
 }
 
+const figures = {};
+
 /** False if an answer is wrong. */
 function report(host, { loadMs, loadHeap, isLoaded, rows, bytes, heap, outcomes, openMs }) {
   console.log(`\n${host}, ${threads} threads, under ${limit} MiB`);
@@ -166,6 +169,8 @@ function report(host, { loadMs, loadHeap, isLoaded, rows, bytes, heap, outcomes,
   console.log(`Heap over the limit: ${mebibytes(heap)}, ${ratio(heap, limit * MIB, 2)}`);
   const times = openMs.map((ms) => ms.toFixed(0));
   console.log(`Open and count(): ${times[0]} ms over ${times[1]} ms when empty, ${ratio(...openMs, 2)}`);
+  const label = `Ten times hits under ${limit} MiB in ${host}: heap to the limit / worst query over a second, to no limit / open, to empty`;
+  figures[label] = factors([heap / (limit * MIB), worst ? worst.ms / worst.unlimitedMs : 1, openMs[0] / openMs[1]], 1);
   return isLoaded && good.length === outcomes.length;
 }
 
@@ -199,3 +204,4 @@ for (const host of chosenHosts) {
   }
 }
 if (!areRight) fail('Some queries failed or disagree.');
+if (copies === 10 && !values.queries) record('bench:large', figures);
