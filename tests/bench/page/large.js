@@ -33,7 +33,7 @@ async function answer(db, { sql, isStreamed }) {
 function areSame(a, b) {
   const isClose = (x, y) =>
     Object.is(x, y) ||
-    (!(Number.isInteger(x) && Number.isInteger(y)) && Math.abs(x - y) <= RELATIVE_ERROR * Math.abs(y));
+    (!(Number.isSafeInteger(x) && Number.isSafeInteger(y)) && Math.abs(x - y) <= RELATIVE_ERROR * Math.abs(y));
   const isSame = (x, y) => (typeof x === 'number' ? isClose(x, y) : x === y);
   return a.length === b.length && a.every((row, at) => row.every((value, column) => isSame(value, b[at][column])));
 }
