@@ -232,10 +232,12 @@ impl Expr {
         self.0.size
     }
 
-    /// The call, as one that is computed apart from those written at other places.
+    /// The same, with its draws computed apart from those written at other places. Its arguments keep their places.
     pub fn written_at(&self, place: usize) -> Expr {
-        let Some(call) = self.as_call() else { return self.clone() };
-        Expr::new(ExprKind::Call(CallNode { place, ..call.clone() }), self.data_type().clone())
+        self.replace(&mut |part| {
+            let call = part.as_call().filter(|call| !call.kernel.deterministic && call.place == 0)?;
+            Some(Expr::new(ExprKind::Call(CallNode { place, ..call.clone() }), part.data_type().clone()))
+        })
     }
 
     pub fn depth(&self) -> u32 {
