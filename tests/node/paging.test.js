@@ -1,37 +1,16 @@
 // Databases that fill their memory limit, or are larger than it.
 
 import assert from 'node:assert/strict';
-import {
-  closeSync,
-  createWriteStream,
-  mkdtempSync,
-  openSync,
-  readFileSync,
-  rmSync,
-  statSync,
-  writeSync,
-} from 'node:fs';
-import { tmpdir } from 'node:os';
+import { closeSync, createWriteStream, openSync, readFileSync, rmSync, statSync, writeSync } from 'node:fs';
 import { join } from 'node:path';
 import { pipeline } from 'node:stream/promises';
 import { describe, test } from 'node:test';
 
 import { open } from 'headrace';
 
-import { failsWith, valueOf } from './support.js';
+import { failsWith, newFolder, valueOf, withOpen } from './support.js';
 
 const MB = 1_000_000;
-
-function newFolder(context) {
-  const folder = mkdtempSync(join(tmpdir(), 'headrace-'));
-  context.after(() => rmSync(folder, { recursive: true, force: true }));
-  return folder;
-}
-
-async function withOpen(options, use) {
-  const db = await open(options);
-  return use(db).finally(() => db.close());
-}
 
 /** 24 bytes a row, which no encoding shrinks. */
 const noise = (rows, first = 0) =>
@@ -114,7 +93,10 @@ for (const threads of [1, 2]) {
       await withOpen({ threads, persist }, async (db) => {
         await failsWith(digest(db, 't'), 'CORRUPTED_DATA', /checksum/);
         assert.equal(await digest(db, 'u'), await digest(db, `(${noise(200_000)})`));
-        assert.equal(await valueOf(db, 'SELECT count() FROM t WHERE b != c'), 200_000);
+        // Threads write a part's columns in any order, so the damage may be in any one of them.
+        const reads = ['a', 'b', 'c'].map((column) => valueOf(db, `SELECT uniqExact(${column}) FROM t`));
+        const outcomes = (await Promise.allSettled(reads)).map(({ value, reason }) => value ?? reason.type);
+        assert.deepEqual(outcomes.sort(), [200_000, 200_000, 'CORRUPTED_DATA']);
       });
       for (const log of ['log-a', 'log-b']) rmSync(join(persist, log));
       await failsWith(open({ threads, persist }), 'CORRUPTED_DATA', /log is missing/);

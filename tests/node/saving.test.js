@@ -3,28 +3,16 @@
 import assert from 'node:assert/strict';
 import { spawn } from 'node:child_process';
 import { once } from 'node:events';
-import { cpSync, mkdtempSync, readFileSync, rmSync } from 'node:fs';
-import { tmpdir } from 'node:os';
+import { cpSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { createInterface } from 'node:readline';
 import { test } from 'node:test';
 
 import { open } from 'headrace';
 
-import { failsWith, onBothBuilds, valueOf } from './support.js';
+import { failsWith, newFolder, onBothBuilds, valueOf, withOpen } from './support.js';
 
 const fixture = (name) => new URL(`../saved/${name}`, import.meta.url);
-
-function newFolder(context) {
-  const folder = mkdtempSync(join(tmpdir(), 'headrace-'));
-  context.after(() => rmSync(folder, { recursive: true, force: true }));
-  return folder;
-}
-
-async function withOpen(options, use) {
-  const db = await open(options);
-  return use(db).finally(() => db.close());
-}
 
 onBothBuilds('saving', (db, threads) => {
   test('a saved database opens from bytes, a buffer or a Blob', async () => {

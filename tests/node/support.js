@@ -1,6 +1,9 @@
 // What the Node tests share. They run on the built package, through its own name.
 
 import assert from 'node:assert/strict';
+import { mkdtempSync, rmSync } from 'node:fs';
+import { tmpdir } from 'node:os';
+import { join } from 'node:path';
 import { after, before, describe } from 'node:test';
 
 import { HeadraceError, open } from 'headrace';
@@ -32,3 +35,15 @@ export function failsWith(promise, type, message = /./) {
 }
 
 export const ENDLESS = 'SELECT max(number) FROM system.numbers';
+
+/** A folder that goes when the test ends. */
+export function newFolder(context) {
+  const folder = mkdtempSync(join(tmpdir(), 'headrace-'));
+  context.after(() => rmSync(folder, { recursive: true, force: true }));
+  return folder;
+}
+
+export async function withOpen(options, use) {
+  const db = await open(options);
+  return use(db).finally(() => db.close());
+}
