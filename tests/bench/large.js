@@ -1,7 +1,16 @@
 // A database larger than its memory limit, in Node and in Chromium. See README.md.
 
-import { createWriteStream, existsSync, mkdirSync, mkdtempSync, readFileSync, renameSync, rmSync } from 'node:fs';
-import { statSync, writeFileSync } from 'node:fs';
+import {
+  createWriteStream,
+  existsSync,
+  mkdirSync,
+  mkdtempSync,
+  readFileSync,
+  renameSync,
+  rmSync,
+  statSync,
+  writeFileSync,
+} from 'node:fs';
 import { tmpdir } from 'node:os';
 import path from 'node:path';
 import { pipeline } from 'node:stream/promises';
@@ -10,7 +19,7 @@ import { parseArgs } from 'node:util';
 
 import { buildOptions, buildPackage } from '../../web/scripts/package.js';
 import { packageMount, serve } from '../../web/scripts/server.js';
-import { fail, inRoot } from '../../web/scripts/shell.js';
+import { fail, fromCaller, inRoot } from '../../web/scripts/shell.js';
 import { chromiumArguments, ensureBrowser, ensurePackages, findChromium } from '../../web/scripts/toolchain.js';
 import { measureLarge } from './page/large.js';
 import { factors, record } from './record.js';
@@ -42,7 +51,6 @@ const isCount = (count) => Number.isInteger(count) && count > 0;
 if (positionals.length === 0 || ![copies, limit, threads].every(isCount)) fail(USAGE);
 if (!chosenHosts.every((name) => Object.hasOwn(hosts, name))) fail(USAGE);
 
-const fromCaller = (name) => path.resolve(process.env.INIT_CWD ?? '.', name);
 const engineIn = async (folder) => (await import(pathToFileURL(path.join(folder, 'index.node.js')))).open;
 const ratio = (a, b, target) => `${(a / b).toFixed(2)}× (target ${target} at most)`;
 const mebibytes = (bytes) => `${(bytes / MIB).toFixed(0)} MiB`;

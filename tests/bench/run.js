@@ -5,7 +5,7 @@ import path from 'node:path';
 import { parseArgs } from 'node:util';
 
 import { buildOptions, buildPackage } from '../../web/scripts/package.js';
-import { fail, inRoot } from '../../web/scripts/shell.js';
+import { fail, fromCaller, inRoot } from '../../web/scripts/shell.js';
 import { ensureBrowser, ensurePackages } from '../../web/scripts/toolchain.js';
 import { startBrowser } from './browser.js';
 import { dataMakers } from './data.js';
@@ -56,9 +56,6 @@ const isCount = (count) => Number.isInteger(count) && count > 0;
 if (![options.runs, ...threadCounts].every(isCount) || !(options.scale > 0)) fail(USAGE);
 if (tableKinds?.some((kind) => !['declared', 'inferred'].includes(kind))) fail(USAGE);
 if (values.parquet && options.withPeer) fail('--parquet needs --no-peer: duckdb-wasm cannot read Parquet offline.');
-
-// npm runs scripts in the project's root, and says where it was called from.
-const fromCaller = (name) => path.resolve(process.env.INIT_CWD ?? '.', name);
 
 async function folderOf(choice, makeData) {
   const inProject = inRoot('tests/bench/suites', choice);

@@ -2,9 +2,8 @@
 
 import { launch } from 'puppeteer-core';
 
-import { chromiumArguments, findChromium } from '../../web/scripts/toolchain.js';
+import { driverArguments, findChromium } from '../../web/scripts/toolchain.js';
 
 export function launchFreezable() {
-  const args = [...chromiumArguments, ...(process.getuid?.() === 0 ? ['--no-sandbox'] : [])];
-  return launch({ executablePath: findChromium(), args, timeout: 120_000 });
+  return launch({ executablePath: findChromium(), args: driverArguments, timeout: 120_000 });
 }

@@ -1,8 +1,7 @@
 // Workers that do not start, die or trap. Each test runs a copy of the package's workers with a fault put before their code.
 
 import assert from 'node:assert/strict';
-import { mkdtempSync, readFileSync, rmSync, symlinkSync, writeFileSync } from 'node:fs';
-import { tmpdir } from 'node:os';
+import { readFileSync, symlinkSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { it } from 'node:test';
 import { pathToFileURL } from 'node:url';
@@ -10,12 +9,11 @@ import { pathToFileURL } from 'node:url';
 import { open } from 'headrace';
 
 import { inRoot } from '../../web/scripts/shell.js';
-import { ENDLESS, failsWith, valueOf } from './support.js';
+import { ENDLESS, failsWith, newFolder, valueOf } from './support.js';
 
 /** `fault` runs in every worker, with the worker's port. */
 async function openWith(test, threads, fault) {
-  const folder = mkdtempSync(join(tmpdir(), 'headrace-'));
-  test.after(() => rmSync(folder, { recursive: true }));
+  const folder = newFolder(test);
   writeFileSync(join(folder, 'package.json'), '{ "type": "module" }');
   for (const build of ['st', 'mt']) {
     const [worker, wasm] = [`worker.${build}.node.js`, `headrace.${build}.wasm`];

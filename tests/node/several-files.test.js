@@ -1,15 +1,14 @@
 // Lists of sources, ZIP archives, and tables that grow.
 
 import assert from 'node:assert/strict';
-import { mkdtempSync, openAsBlob, rmSync, writeFileSync } from 'node:fs';
-import { tmpdir } from 'node:os';
+import { openAsBlob, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { it } from 'node:test';
 import { gzipSync } from 'node:zlib';
 
 import { open } from 'headrace';
 
-import { failsWith, onBothBuilds, valueOf } from './support.js';
+import { failsWith, newFolder, onBothBuilds, valueOf } from './support.js';
 
 function numbers(width, ...values) {
   const bytes = Buffer.alloc(8 * values.length);
@@ -56,12 +55,6 @@ function zipOf(entries, statedSize) {
   ]);
 }
 
-function scratchFolder(test) {
-  const folder = mkdtempSync(join(tmpdir(), 'headrace-'));
-  test.after(() => rmSync(folder, { recursive: true }));
-  return folder;
-}
-
 const SHOPS = {
   'a.csv': 'shop,units,price\nA,1,2\n',
   'b.csv': 'price,shop,units\n2.5,B,3\n',
@@ -77,7 +70,7 @@ onBothBuilds('several files', (db, threads) => {
   const rowsOf = async (table) => (await db.query(`SELECT * FROM ${table}`)).rows();
 
   it('make one table, from any kinds of source', async (test) => {
-    const folder = scratchFolder(test);
+    const folder = newFolder(test);
     const paths = Object.entries(SHOPS).map(
       ([name, text]) => (writeFileSync(join(folder, name), text), join(folder, name)),
     );
@@ -119,7 +112,7 @@ onBothBuilds('several files', (db, threads) => {
   });
 
   it('may be a Blob that stands for a file on the disk', async (test) => {
-    const path = join(scratchFolder(test), 'a.csv');
+    const path = join(newFolder(test), 'a.csv');
     writeFileSync(path, `n,s\n${'1,text\n'.repeat(400_000)}`);
     assert.equal((await db.load('disk', await openAsBlob(path))).rowCount, 400_000);
     await db.registerFile('disk.csv', await openAsBlob(path));
@@ -196,7 +189,7 @@ onBothBuilds('a table that insert made', (db, threads) => {
   });
 
   it('still grows after it was saved or kept on the disk, and a created table does not', async (test) => {
-    const persist = scratchFolder(test);
+    const persist = newFolder(test);
     const first = await open({ threads, persist });
     await first.insert('grown', [{ a: 1 }]);
     await first.insert('grown', [{ a: 1.5 }]);

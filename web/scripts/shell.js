@@ -10,6 +10,9 @@ export const root = fileURLToPath(new URL('../..', import.meta.url));
 
 export const inRoot = (...parts) => path.join(root, ...parts);
 
+/** npm runs scripts in the project's root, and says where it was called from. */
+export const fromCaller = (name) => path.resolve(process.env.INIT_CWD ?? '.', name);
+
 export function fail(message) {
   console.error(`\n${message}`);
   process.exit(1);

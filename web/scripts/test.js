@@ -6,13 +6,15 @@ import { parseArgs } from 'node:util';
 import { buildOptions, buildPackage } from './package.js';
 import { ensurePeers } from './peers.js';
 import { fail, inRoot, run, runPackage, which } from './shell.js';
-import { cEnv, chromiumArguments, ensureTestTools, findChromium, nativeCargo, tool, wasmEnv } from './toolchain.js';
+import { cEnv, driverArguments, ensureTestTools, findChromium, nativeCargo, tool, wasmEnv } from './toolchain.js';
 
 function testBindings() {
   const folder = inRoot('target/wasm-test');
-  const args = [...chromiumArguments, ...(process.getuid?.() === 0 ? ['--no-sandbox'] : [])];
   mkdirSync(folder, { recursive: true });
-  writeFileSync(`${folder}/webdriver.json`, JSON.stringify({ 'goog:chromeOptions': { binary: findChromium(), args } }));
+  writeFileSync(
+    `${folder}/webdriver.json`,
+    JSON.stringify({ 'goog:chromeOptions': { binary: findChromium(), args: driverArguments } }),
+  );
   // Without a driver on PATH, wasm-pack downloads one.
   const driver = which('chromedriver');
   const driverFlags = driver ? ['--mode', 'no-install', '--chromedriver', driver] : [];

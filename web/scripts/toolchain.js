@@ -170,3 +170,6 @@ export const chromiumArguments = [
   '--disable-component-update',
   '--disable-sync',
 ];
+
+/** For drivers other than Playwright, which turns the sandbox off by itself. Chromium refuses it to root. */
+export const driverArguments = [...chromiumArguments, ...(process.getuid?.() === 0 ? ['--no-sandbox'] : [])];

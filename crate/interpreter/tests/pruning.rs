@@ -2,7 +2,7 @@
 
 mod support;
 
-use support::{Database, block_on, collect};
+use support::{Database, Random, block_on, collect};
 
 const GRANULE: u64 = 8192;
 
@@ -110,14 +110,7 @@ fn row_groups_are_pruned_in_the_same_way() {
     check(&database, "f > 270000", 34);
 }
 
-struct Random(u64);
-
 impl Random {
-    fn below(&mut self, bound: usize) -> usize {
-        self.0 = self.0.wrapping_mul(6_364_136_223_846_793_005).wrapping_add(1_442_695_040_888_963_407);
-        (self.0 >> 33) as usize % bound
-    }
-
     /// One of a list that has `; ` between its items.
     fn pick(&mut self, choices: &'static str) -> &'static str {
         let choices: Vec<&str> = choices.split(';').map(str::trim).collect();

@@ -53,10 +53,7 @@ impl Database {
     /// In the order of their names.
     pub fn entries(&self) -> Vec<(&str, &Entry)> {
         let all = self.buckets.iter().flatten().flat_map(|bucket| bucket.iter());
-        in_order(all.map(|named| (&*named.name, Some(&named.entry))).collect())
-            .into_iter()
-            .filter_map(|(name, entry)| Some((name, entry?)))
-            .collect()
+        in_order(all.map(|named| (&*named.name, &named.entry)).collect())
     }
 
     pub fn get(&self, name: &str) -> Option<&Entry> {
@@ -129,7 +126,7 @@ impl Database {
     }
 }
 
-fn in_order<'a>(mut entries: Vec<(&'a str, Option<&'a Entry>)>) -> Vec<(&'a str, Option<&'a Entry>)> {
+fn in_order<T>(mut entries: Vec<(&str, T)>) -> Vec<(&str, T)> {
     entries.sort_unstable_by_key(|(name, _)| *name);
     entries
 }

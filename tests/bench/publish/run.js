@@ -1,9 +1,8 @@
 // npm run bench:docs: writes the results in the benchmark's --json files into the README and the docs.
 
 import { readFileSync, writeFileSync } from 'node:fs';
-import path from 'node:path';
 
-import { fail, inRoot } from '../../../web/scripts/shell.js';
+import { fail, fromCaller, inRoot } from '../../../web/scripts/shell.js';
 import { recorded } from '../record.js';
 import { ratioChart } from './chart.js';
 import { headlineMarkdown, isCompared, queriesMarkdown, summaryMarkdown } from './tables.js';
@@ -11,7 +10,7 @@ import { headlineMarkdown, isCompared, queriesMarkdown, summaryMarkdown } from '
 const CHART = 'performance.svg';
 const MARKED = /(?<=<!-- results: .* -->\n)[^]*(?=<!-- end of results -->)/;
 
-const read = (file) => JSON.parse(readFileSync(path.resolve(process.env.INIT_CWD ?? '.', file), 'utf8'));
+const read = (file) => JSON.parse(readFileSync(fromCaller(file), 'utf8'));
 const suites = process.argv.slice(2).flatMap(read);
 if (!suites.some(isCompared))
   fail('npm run bench:docs -- <JSON file>...\nAt least one must be of a run with the peer.');

@@ -36,10 +36,6 @@ class Tab {
     const task = async ([name, argument]) => (await import('/tests/hunt/kills/tab.js'))[name](argument);
     return this.page.evaluate(task, [name, argument]);
   }
-
-  async devtools() {
-    return this.page.createCDPSession();
-  }
 }
 
 /** Each gives what brings the tab back, if it can come back. */
@@ -49,12 +45,12 @@ const KILLS = {
   'db.close': (tab) => tab.run('close').then(() => tab.page.close()),
   async crash(tab) {
     const crashed = new Promise((resolve) => tab.page.once('error', resolve));
-    (await tab.devtools()).send('Page.crash').catch(() => {});
+    (await tab.page.createCDPSession()).send('Page.crash').catch(() => {});
     await crashed;
     await tab.page.close();
   },
   async freeze(tab) {
-    const devtools = await tab.devtools();
+    const devtools = await tab.page.createCDPSession();
     await devtools.send('Page.setWebLifecycleState', { state: 'frozen' });
     return () => devtools.send('Page.setWebLifecycleState', { state: 'active' });
   },

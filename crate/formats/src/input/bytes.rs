@@ -6,14 +6,13 @@ use std::future::poll_fn;
 use std::io::{ErrorKind, Write};
 use std::sync::Arc;
 
-use encoding_rs::Encoding;
+use encoding_rs::{DecoderResult, Encoding};
 use flate2::write::MultiGzDecoder;
 use headrace_columns::host::{File, PendingRead, UNKNOWN_SIZE};
 use headrace_columns::{Result, Settings, bail, error};
 use zstd::stream::raw::{InBuffer, Operation, OutBuffer};
 
 use super::Source;
-use super::decoding::decode;
 use super::memory_file::FinishedRead;
 
 pub(super) const PIECE_BYTES: usize = 1 << 20;
@@ -285,14 +284,24 @@ impl ByteStream {
                 out.extend_from_slice(&plain);
                 continue;
             };
-            if decode(decoder, &plain, is_last, out).is_none() {
-                bail!(
-                    INCORRECT_DATA,
-                    "Line {} is not {}. Name the file's encoding, such as 'windows-1252', with the option `encoding` \
-                     (in SQL, the setting input_format_encoding)",
-                    self.lines + count_lines(out) + 1,
-                    decoder.encoding().name()
-                );
+            let mut rest = &plain[..];
+            loop {
+                let end = out.len();
+                out.resize(end + rest.len() + 16, 0);
+                let (outcome, taken, written) =
+                    decoder.decode_to_utf8_without_replacement(rest, &mut out[end..], is_last);
+                out.truncate(end + written);
+                match outcome {
+                    DecoderResult::InputEmpty => break,
+                    DecoderResult::OutputFull => rest = &rest[taken..],
+                    DecoderResult::Malformed(..) => bail!(
+                        INCORRECT_DATA,
+                        "Line {} is not {}. Name the file's encoding, such as 'windows-1252', with the option `encoding` \
+                         (in SQL, the setting input_format_encoding)",
+                        self.lines + count_lines(out) + 1,
+                        decoder.encoding().name()
+                    ),
+                }
             }
         }
         Ok(())

@@ -5,7 +5,6 @@ mod bad_rows;
 mod blocks;
 mod bytes;
 mod conversion;
-mod decoding;
 mod delimited;
 mod detection;
 mod guess;

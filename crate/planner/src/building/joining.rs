@@ -7,8 +7,8 @@ use headrace_functions::{ColumnId, Expr, cast};
 use headrace_pipeline::QueryPipelineBuilder as Pipeline;
 use headrace_transforms::Conditions;
 use headrace_transforms::join::{Inequality, JoinDescription, JoinKey, KeyFilter, add_join};
-use headrace_transforms::spill::Budget;
 
+use super::budget;
 use super::positions::{add_expression, header_of, position, position_or_push, positions, refuse_totals};
 use crate::plan::{Comparison, Join, Node, Plan, Relation, alternatives};
 
@@ -149,11 +149,7 @@ pub(super) fn join(
         keeps_order: join.keeps_order,
         outputs: positions(&both, &node.outputs),
         block_rows: plan.functions.settings.block_rows(),
-        budget: Budget::new(
-            plan.functions.host.clone(),
-            &plan.functions.settings,
-            plan.functions.settings.max_bytes_before_external_join,
-        ),
+        budget: budget(plan, plan.functions.settings.max_bytes_before_external_join),
     };
     add_join(&mut left, right, description, plan.columns.header(&node.outputs));
     Ok(left)

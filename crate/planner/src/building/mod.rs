@@ -264,18 +264,14 @@ impl<'a> Builder<'a> {
     }
 }
 
+fn budget(plan: &Plan, max_bytes: u64) -> Budget {
+    Budget::new(plan.functions.host.clone(), &plan.functions.settings, max_bytes)
+}
+
 fn grouping_budget(plan: &Plan) -> Budget {
-    Budget::new(
-        plan.functions.host.clone(),
-        &plan.functions.settings,
-        plan.functions.settings.max_bytes_before_external_group_by,
-    )
+    budget(plan, plan.functions.settings.max_bytes_before_external_group_by)
 }
 
 fn sorting_budget(plan: &Plan) -> Budget {
-    Budget::new(
-        plan.functions.host.clone(),
-        &plan.functions.settings,
-        plan.functions.settings.max_bytes_before_external_sort,
-    )
+    budget(plan, plan.functions.settings.max_bytes_before_external_sort)
 }

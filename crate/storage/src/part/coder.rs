@@ -1,7 +1,7 @@
 //! Numbering the distinct strings of a column.
 
 use headrace_columns::keys::{StringTable, hash_bytes};
-use headrace_columns::{Column, DictionaryColumn, StringBuilder, StringColumn};
+use headrace_columns::{Column, DictionaryColumn, StringBuilder, StringColumn, gather_vec};
 
 /// Fewer rows do not pay for a table of short strings, and more entries would not stay in the cache.
 const MIN_ROWS_FOR_SHORT: usize = if cfg!(debug_assertions) { 8 } else { 1024 };
@@ -126,7 +126,7 @@ impl Coder {
         };
         let new: Vec<u32> = coded.codes.iter().copied().filter(is_new).collect();
         new.iter().zip(self.look_up(&values.take(&new))).for_each(|(&code, own)| table[code as usize] = own);
-        let codes = coded.codes.iter().map(|&code| table[code as usize]).collect();
+        let codes = gather_vec(&table, &coded.codes);
         self.translation.codes = table;
         codes
     }

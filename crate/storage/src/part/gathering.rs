@@ -1,7 +1,7 @@
 //! One column of a part whose rows are still coming in.
 
 use headrace_columns::slices::Effort;
-use headrace_columns::{Column, DataType};
+use headrace_columns::{Column, DataType, has_ones};
 
 use super::numbers::Numbers;
 use super::strings::Strings;
@@ -49,7 +49,7 @@ impl Gathering {
             Values::Other(_) => {}
         }
         if let (Some(flags), Some(nulls)) = (&mut self.nulls, nulls)
-            && nulls.iter().fold(0, |any, null| any | null) != 0
+            && has_ones(nulls)
         {
             flags.resize(self.rows, 0);
             flags.extend_from_slice(nulls);

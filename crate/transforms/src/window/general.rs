@@ -9,7 +9,7 @@ use headrace_functions::aggregate::{AggregateFunction, AggregateStates, Groups};
 
 use super::aggregates::SHORT_FRAME;
 use super::frames::Frames;
-use super::segment_tree::SegmentTree;
+use super::segment_tree::{SegmentTree, sliced};
 
 /// The rows that one pass over many frames gathers.
 const BATCH_ROWS: usize = 1 << 16;
@@ -53,8 +53,7 @@ async fn slide(
     effort: &mut Effort,
 ) -> Result<Column> {
     for slice in slices_of(0..rows) {
-        let args: Vec<Column> = args.iter().map(|arg| arg.slice(slice.start, slice.len())).collect();
-        states.add(Groups::Many(&Vec::from_iter(slice.start as u32..slice.end as u32)), &args)?;
+        states.add(Groups::Many(&Vec::from_iter(slice.start as u32..slice.end as u32)), &sliced(args, &slice))?;
         effort.spend(slice.len()).await;
     }
     let (mut results, step) = (Vec::new(), SLICE_ROWS / 16);
@@ -91,9 +90,8 @@ async fn frame_by_frame(
             let mut end = first.start as usize;
             for frame in &rest[..growing] {
                 let rows = frame.end as usize - end;
-                let added: Vec<Column> = args.iter().map(|arg| arg.slice(end, rows)).collect();
                 if rows > 0 {
-                    states.add(Groups::One { group: 0, rows }, &added)?;
+                    states.add(Groups::One { group: 0, rows }, &sliced(args, &(end..end + rows)))?;
                 }
                 let result = states.results(0..1)?;
                 // Finding the result may take a pass over the whole frame, as for a median.

@@ -38,7 +38,7 @@ impl Inputs {
     }
 }
 
-fn sliced(args: &[Column], rows: &Range<usize>) -> Vec<Column> {
+pub(super) fn sliced(args: &[Column], rows: &Range<usize>) -> Vec<Column> {
     args.iter().map(|arg| arg.slice(rows.start, rows.len())).collect()
 }
 
