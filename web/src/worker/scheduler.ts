@@ -81,14 +81,18 @@ export class Scheduler {
     this.#isTurnQueued = true;
     this.scope.defer(() => {
       this.#isTurnQueued = false;
-      const until = performance.now() + SHARED_TURN_MS;
-      for (const id of this.#woken) {
-        this.#woken.delete(id);
-        this.guard(() => this.#poll(id));
-        if (this.#entries.has(id) || performance.now() > until) break;
-      }
-      this.#queueTurn();
+      this.guard(() => this.#takeTurn());
     });
+  }
+
+  #takeTurn(): void {
+    const until = performance.now() + SHARED_TURN_MS;
+    for (const id of this.#woken) {
+      this.#woken.delete(id);
+      this.guard(() => this.#poll(id));
+      if (this.#entries.has(id) || performance.now() > until) break;
+    }
+    this.#queueTurn();
   }
 
   #poll(id: number): void {
