@@ -2,6 +2,10 @@
 
 import type { WorkerHandle } from './protocol.js';
 
+/**
+ * The page also starts the siblings that the worker asks for, as worker/siblings.ts has it: Firefox can block for good
+ * in a worker that starts another. They end with the worker.
+ */
 export function startWorker<Sent, Received>(url: URL): WorkerHandle<Sent, Received> {
   // A worker's script must have the page's origin. A strict CSP blocks blobs, so one is used only where it has not.
   const shim =
@@ -9,10 +13,22 @@ export function startWorker<Sent, Received>(url: URL): WorkerHandle<Sent, Receiv
       ? undefined
       : URL.createObjectURL(new Blob([`import ${JSON.stringify(url.href)};`], { type: 'text/javascript' }));
   const worker = new Worker(shim ?? url, { type: 'module', name: 'headrace' });
+  const siblings: WorkerHandle<unknown, never>[] = [];
+  function startSibling({ data, ports: [link, control] }: MessageEvent): void {
+    const sibling = startWorker<unknown, never>(url);
+    siblings.push(sibling);
+    sibling.listen(
+      () => {},
+      (problem) => control.postMessage(problem),
+    );
+    control.onmessage = () => sibling.terminate();
+    sibling.post(data, [link]);
+  }
   return {
     post: (message, transfer = []) => worker.postMessage(message, transfer),
     listen(onMessage, onError) {
-      worker.onmessage = (event: MessageEvent<Received>) => onMessage(event.data);
+      worker.onmessage = (event: MessageEvent<Received>) =>
+        event.ports[0] ? startSibling(event) : onMessage(event.data);
       worker.onmessageerror = () => onError('A message from the worker could not be read');
       worker.onerror = (event) => {
         event.preventDefault();
@@ -23,6 +39,7 @@ export function startWorker<Sent, Received>(url: URL): WorkerHandle<Sent, Receiv
     keepAlive() {},
     terminate() {
       worker.terminate();
+      for (const sibling of siblings) sibling.terminate();
       if (shim) URL.revokeObjectURL(shim);
     },
   };

@@ -8,7 +8,7 @@ export function startWorker<Sent, Received>(url: URL): WorkerHandle<Sent, Receiv
   // The program's own flags, such as --input-type or a loader, may not suit a worker.
   const worker = new Worker(url, { execArgv: [] });
   return {
-    post: (message, transfer) => worker.postMessage(message, transfer),
+    post: (message, transfer) => worker.postMessage(message, transfer as ArrayBuffer[]),
     listen(onMessage, onError) {
       worker.on('message', onMessage);
       worker.on('error', (error) => onError(error.message));

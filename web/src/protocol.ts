@@ -247,7 +247,7 @@ export type WithId<Message> = Message & {
 
 /** A worker, as the thread that started it sees it in a browser or in Node. */
 export interface WorkerHandle<Sent, Received> {
-  post(message: Sent, transfer?: ArrayBuffer[]): void;
+  post(message: Sent, transfer?: (ArrayBuffer | MessagePort)[]): void;
   listen(onMessage: (message: Received) => void, onError: (message: string) => void): void;
   /** Whether the worker keeps a Node process from exiting. */
   keepAlive(isNeeded: boolean): void;

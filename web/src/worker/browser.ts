@@ -1,9 +1,9 @@
 // The entry of a worker in a browser.
 
-import { startWorker } from '../browser-worker.js';
 import { openBlob } from './files.js';
 import { main } from './main.js';
 import { openOpfsStore, openOpfsTemporary } from './opfs.js';
+import { startSibling } from './siblings.js';
 
 const tasks: (() => void)[] = [];
 const { port1, port2 } = new MessageChannel();
@@ -31,17 +31,25 @@ async function compile(url: string, onLoaded?: (bytes: number) => void): Promise
   return module;
 }
 
+/** The page, or for a sibling the engine's worker, whose port comes with the first message. */
+let peer: Pick<MessagePort, 'onmessage' | 'postMessage'> = globalThis as unknown as MessagePort;
+
 main({
   // Browsers move Blobs to the disk when they grow large.
   openSpool: () => ({ keep: (bytes) => openBlob(new Blob([bytes])), close() {} }),
   openStore: openOpfsStore,
   openTemporary: openOpfsTemporary,
-  post: (message, transfer) => postMessage(message, { transfer }),
-  listen: (onMessage) => (onmessage = (event: MessageEvent<Parameters<typeof onMessage>[0]>) => onMessage(event.data)),
+  post: (message, transfer) => peer.postMessage(message, { transfer }),
+  listen(onMessage) {
+    peer.onmessage = (event: MessageEvent<Parameters<typeof onMessage>[0]>) => {
+      if (event.ports[0]) peer = Object.assign(event.ports[0], { onmessage: peer.onmessage });
+      onMessage(event.data);
+    };
+  },
   defer(task) {
     tasks.push(task);
     port2.postMessage(0);
   },
   compile,
-  startSibling: () => startWorker(new URL(import.meta.url)),
+  startSibling,
 });
