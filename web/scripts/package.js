@@ -29,8 +29,9 @@ async function bundleEntries(esbuild) {
   // No lineLimit: Vite misses an `import.meta.url` that is broken across lines.
   const compact = { minifyWhitespace: true, minifySyntax: true };
   const shared = { ...bundleOptions, ...compact, plugins: [lazyImports], outdir: 'pkg' };
-  const entryPoints = ['index', 'fetch', 'server-backend', 'tabs'].map((name) => `web/src/${name}.ts`);
-  await esbuild.build({ ...shared, entryPoints });
+  await esbuild.build({ ...shared, entryPoints: ['index', 'fetch', 'tabs'].map((name) => `web/src/${name}.ts`) });
+  // Like a worker's, its errors are made anew in the page.
+  await esbuild.build({ ...shared, entryPoints: ['web/src/server-backend.ts'], minify: true });
   await esbuild.build({ ...shared, entryPoints: ['web/src/index.node.ts'], platform: 'node' });
 }
 

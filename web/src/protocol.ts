@@ -2,7 +2,7 @@
 
 /** How a column's buffers are laid out. crate/wasm/src/packing.rs writes it. */
 export type Layout =
-  | { kind: 'bool' | 'text' }
+  | { kind: 'bool' | 'text' | 'json' }
   | { kind: 'integer'; width: number; signed: boolean }
   | { kind: 'float'; width: number }
   | { kind: 'decimal' | 'time'; width: number; scale: number }

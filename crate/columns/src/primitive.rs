@@ -53,6 +53,11 @@ impl NumberKind {
     }
 }
 
+/// Cuts off the bits that a BFloat16 has not.
+pub fn to_bfloat16(number: f32) -> f32 {
+    if number.is_nan() { f32::NAN } else { f32::from_bits(number.to_bits() & 0xFFFF_0000) }
+}
+
 /// A number that a column can hold.
 ///
 /// # Safety

@@ -27,3 +27,8 @@ pub fn with_refusal<T>(may_refuse: bool, task: impl FnOnce() -> T) -> T {
     let _restore = Restore(MAY_REFUSE.replace(may_refuse));
     task()
 }
+
+/// Fails the task from code that gives no `Result`, such as the reading of a column that turns out to be damaged.
+pub fn fail_task(error: crate::Error) -> ! {
+    without_limit(|| std::panic::resume_unwind(Box::new(error)))
+}

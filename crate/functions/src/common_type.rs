@@ -39,6 +39,18 @@ pub fn common_type_in(exprs: &[Expr], settings: &Settings) -> Result<DataType> {
     common_type_of(exprs).or_else(|error| common.as_ref().map(for_text).ok_or(error))
 }
 
+/// [`common_type_in`], or else a Variant if the settings allow one.
+pub fn common_type_or_variant(exprs: &[Expr], settings: &Settings) -> Result<DataType> {
+    if !settings.use_variant_as_common_type {
+        return common_type_in(exprs, settings);
+    }
+    let types: Vec<DataType> = exprs.iter().map(|expr| expr.data_type().clone()).collect();
+    common_type_in(exprs, settings).or_else(|error| {
+        types.iter().try_for_each(headrace_columns::dynamic::check_packable).map_err(|_| error)?;
+        Ok(DataType::variant(&types))
+    })
+}
+
 /// The type with room for whatever a text may say.
 fn for_text(own: &DataType) -> DataType {
     match own {
@@ -56,6 +68,7 @@ fn lenient(types: &[DataType]) -> Option<DataType> {
     bases.dedup();
     let inner = match bases[..] {
         [] | [_] => return common_type(types).ok(),
+_ if bases.iter().any(|own| own.is_dynamic()) => return common_type(types).ok(),
         _ if bases.iter().all(|own| own.is_number()) => numbers(&bases),
         [DataType::Array(_), ..] => {
             DataType::array(lenient(&bases.iter().map(|own| own.as_array().cloned()).collect::<Option<Vec<_>>>()?)?)

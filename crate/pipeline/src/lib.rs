@@ -31,4 +31,5 @@ pub use processor::{Processor, Status};
 pub use sources::{AsyncSource, Source};
 pub use stages::Stages;
 pub use trace::{PipelineTrace, PortChange, TraceEdge, TraceEvent};
-pub use unwind::{catch_panic, catch_panics_in, fail_task, lock};
+pub use unwind::{catch_panic, catch_panics_in,  lock};
+pub use headrace_columns::refusal::fail_task;

@@ -26,10 +26,7 @@ pub async fn catch_panics_in<T>(future: impl Future<Output = Result<T>>) -> Resu
     poll_fn(|task| catch_panic(|| Ok(future.as_mut().poll(task)?))?.map(Ok)).await
 }
 
-/// Fails the task from code that gives no `Result`, such as the reading of a column that turns out to be damaged.
-pub fn fail_task(error: Error) -> ! {
-    without_limit(|| std::panic::resume_unwind(Box::new(error)))
-}
+
 
 /// Locks even after a panic under the lock: that panic has failed the query already.
 pub fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {

@@ -3,11 +3,13 @@
 use std::sync::Arc;
 
 use headrace_columns::sort::SortKey;
-use headrace_columns::{Chunk, Header, Result};
+use headrace_columns::dynamic::tag_of;
+use headrace_columns::json::shown_path;
+use headrace_columns::{Chunk, Column, DataType, Field, Header, Result};
 use headrace_pipeline::Pipe;
 
 use crate::paging::cache_capacity;
-use crate::{EngineKind, Lineage, Part, ReadRequest, Table, TableDefinition};
+use crate::{EngineKind, Lineage, Part, PartColumn, ReadRequest, Table, TableDefinition};
 
 #[derive(Clone)]
 pub struct StoredTable {
@@ -97,7 +99,29 @@ impl Table for StoredTable {
         &self.definition.sorting_key
     }
 
-    fn read(&self, request: &ReadRequest<'_>) -> Result<Pipe> {
+    fn with_path(&self, column: usize, path: &[u8], gives_objects: bool) -> Option<Arc<dyn Table>> {
+    let Field { name, data_type } = &self.header()[column];
+    let shown = String::from_utf8_lossy(&shown_path(path).collect::<Vec<u8>>()).into_owned();
+    let tag = tag_of(&data_type.as_json()?.below(&shown).into());
+    let of_part = |part: &Arc<Part>| part.columns[column].path_columns(path, gives_objects.then_some(&tag));
+    let found: Vec<Vec<(DataType, Arc<PartColumn>)>> = self.parts.iter().map(of_part).collect::<Option<_>>()?;
+    let mut types: Vec<&DataType> = Vec::new();
+    for (own, _) in found.iter().flatten() {
+        types.extend((!types.contains(&own)).then_some(own));
+    }
+    let widened = |(part, found): (&Arc<Part>, &Vec<(DataType, Arc<PartColumn>)>)| {
+        let of_type = |wanted: &&DataType| match found.iter().find(|(own, _)| own == *wanted) {
+            Some((_, column)) => column.clone(),
+            None => Arc::new(PartColumn::unindexed(Column::defaults(wanted, part.rows))),
+        };
+        Arc::new(Part { columns: part.columns.iter().cloned().chain(types.iter().map(of_type)).collect(), ..Part::clone(part) })
+    };
+    let fields = types.iter().map(|&own| Field::new(format!("{name}.{shown}.:{}", own.base()), own.clone()));
+    let definition = TableDefinition { header: self.header().iter().cloned().chain(fields).collect(), ..TableDefinition::clone(&self.definition) };
+    Some(Arc::new(StoredTable { definition: Arc::new(definition), parts: self.parts.iter().zip(&found).map(widened).collect() }))
+}
+
+fn read(&self, request: &ReadRequest<'_>) -> Result<Pipe> {
         crate::scan::read(self, request)
     }
 }

@@ -55,7 +55,13 @@ pub trait Table: Send + Sync {
         None
     }
 
-    fn read(&self, request: &ReadRequest<'_>) -> Result<Pipe>;
+    /// The same table with more columns at its end, if it keeps this JSON column's paths apart. They are nullable, and in
+/// each row at most one has a value: that at the path.
+fn with_path(&self, _column: usize, _path: &[u8], _gives_objects: bool) -> Option<Arc<dyn Table>> {
+    None
+}
+
+fn read(&self, request: &ReadRequest<'_>) -> Result<Pipe>;
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

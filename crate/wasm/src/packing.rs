@@ -23,7 +23,9 @@ enum Layout {
     Decimal { width: usize, scale: u8 },
     Time { width: usize, scale: u8 },
     Text,
-    Nullable { inner: Box<Layout> },
+/// As text, in [`Style::JavaScript`].
+Json,
+Nullable { inner: Box<Layout> },
     Array { inner: Box<Layout> },
     Map { fields: Vec<Layout> },
     Tuple { fields: Vec<Layout>, names: Option<Vec<String>> },
@@ -32,7 +34,7 @@ enum Layout {
 /// Types that are numbers in the engine and strings in JavaScript.
 fn is_written_as_text(data_type: &DataType) -> bool {
     use DataType::*;
-    matches!(data_type, Date | Date32 | Time | Enum8(_) | Enum16(_) | Uuid | IPv4 | IPv6)
+    matches!(data_type, Date | Date32 | TimeOfDay | Time | Time64(_) | Enum8(_) | Enum16(_) | Uuid | IPv4 | IPv6)
 }
 
 fn layout(data_type: &DataType) -> Layout {
@@ -44,7 +46,8 @@ fn layout(data_type: &DataType) -> Layout {
         (DataType::Tuple(tuple), _) => {
             Layout::Tuple { fields: tuple.elements.iter().map(layout).collect(), names: tuple.names.clone() }
         }
-        (_, None) => Layout::Text,
+        _ if data_type.is_self_describing() => Layout::Json,
+(_, None) => Layout::Text,
         _ if is_written_as_text(data_type) => Layout::Text,
         (DataType::Bool, _) => Layout::Bool,
         (DataType::Decimal(decimal), Some((width, _))) => Layout::Decimal { width, scale: decimal.scale },
@@ -88,8 +91,8 @@ fn pack_column(data_type: &DataType, column: &Column, out: &mut Vec<u8>) {
         DataType::Tuple(tuple) => {
             tuple.elements.iter().zip(column.as_tuple()).for_each(|(element, field)| pack_column(element, field, out));
         }
-        _ if is_written_as_text(data_type) => {
-            let writer = TextWriter::new(data_type, column, Style::Raw);
+        _ if is_written_as_text(data_type) || data_type.is_self_describing() => {
+let writer = TextWriter::new(data_type, column, if data_type.is_self_describing() { Style::JavaScript } else { Style::Raw });
             let mut strings = StringBuilder::with_capacity(column.len(), 10 * column.len());
             for row in 0..column.len() {
                 writer.write(row, &mut strings.bytes);

@@ -21,6 +21,9 @@ const DEFAULTS: Partial<Record<Type['kind'], unknown>> = {
   time: new Date(0),
   array: [],
   map: new Map(),
+  json: '{}',
+  dynamic: null,
+  clock: '00:00:00',
   tuple: new Map(),
 };
 
@@ -119,6 +122,15 @@ function stringText(value: unknown, type: Type): string {
   throw mismatch(type, value);
 }
 
+function jsonText(value: unknown, type: Type): string {
+  const inner = (own: unknown) => jsonText(own, type);
+  if (Array.isArray(value)) return `[${value.map(inner).join()}]`;
+  if (value instanceof Map) return `{${Array.from(value, (entry: unknown[]) => entry.map(inner).join(':')).join()}}`;
+  if (value instanceof Uint8Array || (typeof value === 'number' && !Number.isFinite(value)))
+    throw mismatch(type, value);
+  return typeof value === 'bigint' ? String(value) : JSON.stringify(value ?? null);
+}
+
 function elementsOf(value: unknown, type: Type & { kind: 'tuple' }): unknown[] {
   if (Array.isArray(value) && value.length === type.fields.length) return value;
   const { names } = type;
@@ -133,7 +145,7 @@ function elementsOf(value: unknown, type: Type & { kind: 'tuple' }): unknown[] {
 export function literal(value: unknown, type: Type, writeInstant: InstantWriter, isNested = false): string {
   if (type.kind === 'dictionary') return literal(value, type.inner, writeInstant, isNested);
   if (value == null) {
-    if (type.kind === 'nullable' || type.kind === 'unknown') return isNested ? 'NULL' : '\\N';
+    if (['nullable', 'dynamic', 'unknown'].includes(type.kind)) return isNested ? 'NULL' : '\\N';
     throw fault('CANNOT_INSERT_NULL_IN_ORDINARY_COLUMN', cannotHold(type, value));
   }
   const quoted = (text: string) => (isNested ? `'${text}'` : text);
@@ -147,6 +159,10 @@ export function literal(value: unknown, type: Type, writeInstant: InstantWriter,
       return integerText(value, type);
     case 'float':
       return floatText(value, type);
+    case 'bfloat':
+      return floatText(value, { ...type, width: 4 });
+    case 'json':
+      return quoted(escaped(typeof value === 'string' ? value : jsonText(value, type)));
     case 'decimal':
       return decimalText(value, type);
     case 'date':
@@ -175,7 +191,10 @@ export function literal(value: unknown, type: Type, writeInstant: InstantWriter,
       const texts = elementsOf(value, type).map((own, index) => element(own, type.fields[index]));
       return `(${texts.join()})`;
     }
+    case 'dynamic':
     case 'unknown':
+      if (Array.isArray(value)) return `[${value.map((own) => element(own, type)).join()}]`;
+      if (value instanceof Date) return quoted(value.toISOString());
       return typeof value === 'boolean' || isNumeric(value) ? String(value) : quoted(stringText(value, type));
     default:
       return quoted(stringText(value, type));

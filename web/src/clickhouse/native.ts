@@ -20,8 +20,26 @@ class Unfinished extends Error {}
 const NO_ROW = -1;
 const [encoder, decoder] = [new TextEncoder(), new TextDecoder('utf-8', { ignoreBOM: true })];
 
+const isSelfDescribing = (type: Type) => contains(type, (part) => part.kind === 'json' || part.kind === 'dynamic');
+
+/** The answer has JSON, Dynamic or Variant values. The query must be sent again, with those columns as JSON text. */
+export class NeedsJsonText extends Error {}
+
+/** The fields that must be selected so. */
+export const needsJsonText = (field: PackedField) => field.layout.kind === 'json';
+
+/** Marks what `JSON.parse` would change or the decoder misread: see `parseJson` in values/decode.ts. */
+const marked = (json: string) =>
+  json.replace(/"(?:[^"\\]|\\.)*"(:?)|[-\d][\d.e+-]*/g, (token, colon?: string) => {
+    if (token.startsWith('"\\u0000') && !colon) return `"\\u0000s${token.slice(1)}`;
+    return /^-?\d+$/.test(token) && !Number.isSafeInteger(+token) ? `"\\u0000n${token}"` : token;
+  });
+
 function layoutOf(type: Type): Layout {
+  if (isSelfDescribing(type)) return { kind: 'json' };
   switch (type.kind) {
+    case 'bfloat':
+      return { kind: 'float', width: 4 };
     case 'dictionary':
       return layoutOf(type.inner);
     case 'nullable':
@@ -78,7 +96,10 @@ class BlockReader {
   at = 0;
   readonly #parts: Uint8Array[] = [];
 
-  constructor(private readonly input: Bytes) {}
+  constructor(
+    private readonly input: Bytes,
+    private readonly fields?: PackedField[],
+  ) {}
 
   #skip(length: number): number {
     if (this.at + length > this.input.length) throw new Unfinished();
@@ -133,6 +154,8 @@ class BlockReader {
 
   #scalars(type: Type, rows: number): Scalars {
     if (type.kind === 'string') return this.#strings(rows);
+    if (type.kind === 'bfloat')
+      return { bytes: new Uint8Array(Uint32Array.from(this.#numbers(rows, 2), (half) => half << 16).buffer), width: 4 };
     const [width, textAt] = scalarText(type) ?? ['width' in type ? type.width : 1];
     const bytes = this.#bytes(rows * width);
     if (type.kind === 'fixedString') {
@@ -185,7 +208,14 @@ class BlockReader {
     this.#emit(Uint32Array.of(rows, 0));
     while (schema.length < width) {
       const [name, text] = [0, 1].map(() => decoder.decode(this.#bytes(this.#length())));
-      const type = parseType(text);
+      const [type, field] = [parseType(text), this.fields?.[schema.length]];
+      if (isSelfDescribing(type)) throw new NeedsJsonText();
+      if (field && needsJsonText(field)) {
+        const texts = Array.from({ length: rows }, () => decoder.decode(this.#bytes(this.#length())));
+        this.#emitScalars(strings(texts.map((json) => encoder.encode(marked(json)))));
+        schema.push(field);
+        continue;
+      }
       if (contains(type, (part) => part.kind === 'unknown')) {
         throw fault(
           'NOT_IMPLEMENTED',
@@ -201,7 +231,11 @@ class BlockReader {
   }
 }
 
-export async function* blocksOf(pieces: AsyncGenerator<Bytes, void>): AsyncGenerator<Block, void> {
+/** `fields` are those of the query itself, if it was sent with some columns as JSON text. */
+export async function* blocksOf(
+  pieces: AsyncGenerator<Bytes, void>,
+  fields?: PackedField[],
+): AsyncGenerator<Block, void> {
   let input = new Uint8Array();
   for (let isAtEnd = false; !isAtEnd;) {
     // An unfinished block doubles before it is tried again.
@@ -214,7 +248,7 @@ export async function* blocksOf(pieces: AsyncGenerator<Bytes, void>): AsyncGener
     input = joined(gathered);
     try {
       while (input.length > 0) {
-        const reader = new BlockReader(input);
+        const reader = new BlockReader(input, fields);
         yield reader.block();
         input = input.subarray(reader.at);
       }

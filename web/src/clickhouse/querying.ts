@@ -1,8 +1,10 @@
 // A script against a server, as the outputs that the engine would give.
 
-import { emptyOutput, type Output, type Query } from '../protocol.js';
+import { emptyOutput, type Output, type Query, type PackedField } from '../protocol.js';
 import { Fault, fault } from './exceptions.js';
-import { blocksOf, packedField } from './native.js';
+import type { Answer } from './http.js';
+import { blocksOf, NeedsJsonText, needsJsonText, packedField } from './native.js';
+import { quotedName } from './quoting.js';
 import { parametersOf } from './parameters.js';
 import type { Search, Session } from './session.js';
 import { hasPhrase, isRead, type Statement } from './statements.js';
@@ -56,6 +58,11 @@ function namesFormat({ outer }: Statement): boolean {
   return outer.some((token, at) => isWord(outer[at - 1], 'FORMAT') && formats.test(token.text) && isLast(at));
 }
 
+function withJsonText({ text }: Statement, fields: PackedField[]): string {
+  const names = fields.filter(needsJsonText).map((field) => quotedName(field.name));
+  return `SELECT * REPLACE (${names.map((name) => `ifNull(toJSONString(${name}), 'null') AS ${name}`).join()}) FROM (${text}\n)`;
+}
+
 export async function* outputsOf(
   session: Session,
   query: Query,
@@ -77,16 +84,33 @@ export async function* outputsOf(
     const format = isFormatted ? (query.format ?? 'TabSeparated') : isDecoded ? 'Native' : 'Null';
     // A server that waits for the end can still report an error with a status, and knows all that it read.
     const waiting: Search = isStream && isRead(statement) && format !== 'Null' ? [] : [['wait_end_of_query', '1']];
+    const search: Search = [...given, ...waiting, ['default_format', format]];
+    const describe = async () =>
+      (await session.describe(`(${statement.text})`, given)).map(({ name, type }) => packedField(name, type));
+    async function* decode(pieces: Answer['pieces'], fields?: PackedField[]): AsyncGenerator<Output, void> {
+      for await (const { schema, packed } of blocksOf(pieces, fields)) {
+        output.schema = schema;
+        yield* add(packed);
+      }
+    }
     try {
-      const { headers, pieces } = await session.run(statement, [...given, ...waiting, ['default_format', format]]);
+      const { headers, pieces } = await session.run(statement, search);
       addSummary(output, headers);
       if (!isDecoded) {
         for await (const piece of pieces) if (isFormatted) yield* add(piece.slice());
         continue;
       }
-      for await (const { schema, packed } of blocksOf(pieces)) {
-        output.schema = schema;
-        yield* add(packed);
+      try {
+        yield* decode(pieces);
+      } catch (thrown) {
+        if (!(thrown instanceof NeedsJsonText)) throw thrown;
+        await pieces.return();
+        const fields = await describe();
+        const again = await session.send(withJsonText(statement, fields), [
+          ...search,
+          ['output_format_json_quote_64bit_integers', '0'],
+        ]);
+        yield* decode(again.pieces, fields);
       }
     } catch (thrown) {
       locate(thrown, statement);
@@ -94,8 +118,7 @@ export async function* outputsOf(
     }
     // Native has no block for no rows, and so no columns.
     if (output.schema.length === 0 && !isStream && isSelect(statement)) {
-      const fields = await session.describe(`(${statement.text})`, given);
-      output.schema = fields.map(({ name, type }) => packedField(name, type));
+      output.schema = await describe();
     }
   }
   yield output;

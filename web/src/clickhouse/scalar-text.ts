@@ -24,6 +24,15 @@ function uuidText(view: DataView, at: number): string {
   return (half(at) + half(at + 8)).replace(/^(.{8})(.{4})(.{4})(.{4})/, '$1-$2-$3-$4-');
 }
 
+function clockText(ticks: bigint, scale: number): string {
+  const digits = String(ticks < 0 ? -ticks : ticks).padStart(scale + 1, '0');
+  const seconds = Number(digits.slice(0, digits.length - scale));
+  const parts = [seconds / 3600, (seconds / 60) % 60, seconds % 60].map((part) =>
+    String(Math.floor(part)).padStart(2, '0'),
+  );
+  return `${ticks < 0 ? '-' : ''}${parts.join(':')}${scale > 0 ? `.${digits.slice(-scale)}` : ''}`;
+}
+
 /** The width of a value, and how to write the one at an offset. */
 export function scalarText(type: Type): [width: number, (view: DataView, at: number) => string] | undefined {
   switch (type.kind) {
@@ -35,6 +44,12 @@ export function scalarText(type: Type): [width: number, (view: DataView, at: num
       return [
         type.width,
         (view, at) => type.names.get(type.width === 1 ? view.getInt8(at) : view.getInt16(at, true)) ?? '',
+      ];
+    case 'clock':
+      return [
+        type.width,
+        (view, at) =>
+          clockText(type.width === 4 ? BigInt(view.getInt32(at, true)) : view.getBigInt64(at, true), type.scale),
       ];
     case 'uuid':
       return [16, uuidText];

@@ -4,7 +4,8 @@ import { unquoted } from './quoting.js';
 import { commaSeparated, tokensOf } from './tokens.js';
 
 export type Type = { text: string } & (
-  | { kind: 'bool' | 'string' | 'uuid' | 'ipv4' | 'ipv6' | 'unknown' }
+  | { kind: 'bool' | 'string' | 'uuid' | 'ipv4' | 'ipv6' | 'json' | 'dynamic' | 'bfloat' | 'unknown' }
+  | { kind: 'clock'; width: number; scale: number }
   | { kind: 'integer'; width: number; signed: boolean }
   | { kind: 'float' | 'date' | 'fixedString'; width: number }
   | { kind: 'decimal'; width: number; scale: number; precision: number }
@@ -53,6 +54,16 @@ export function parseType(text: string): Type {
       return { text, kind: 'date', width: width || 2 };
     case 'DateTime':
       return { text, kind: 'time', width: width || 4, scale: width === 8 ? numberAt(0, 3) : 0 };
+    case 'Time':
+      return { text, kind: 'clock', width: width || 4, scale: width ? numberAt(0, 3) : 0 };
+    case 'BFloat':
+      return { text, kind: 'bfloat' };
+    case 'JSON':
+      return { text, kind: 'json' };
+    case 'Dynamic':
+    case 'Variant':
+    case 'Geometry':
+      return { text, kind: 'dynamic' };
     case 'Enum': {
       const members = items.map(([label, , ...value], index): [number, string] => [
         value.length > 0 ? Number(value.map((token) => token.text).join('')) : index + 1,

@@ -18,6 +18,8 @@ export interface ExactForms {
 
 const utf8 = new TextDecoder('utf-8', { fatal: true, ignoreBOM: true });
 
+const lossyUtf8 = new TextDecoder();
+
 const rowsIn = (pieces: Piece[]) => pieces.reduce((sum, piece) => sum + piece.rows, 0);
 
 /** Always a copy, so that a typed array has a buffer of its own, to transfer or to change. */
@@ -80,6 +82,8 @@ export function decodeColumn(layout: Layout, pieces: Piece[], exact: ExactForms)
       return times(joinedBytes(pieces), layout.width, layout.scale, !!exact.times);
     case 'text':
       return strings(pieces) ?? byteStrings(pieces);
+    case 'json':
+      return byteStrings(pieces).map((bytes) => parseJson(lossyUtf8.decode(bytes), exact));
     case 'nullable': {
       const [nulls, values] = [joinedBytes(pieces), plainArray(child(layout.inner, 0))];
       for (let row = 0; row < nulls.length; row++) if (nulls[row]) values[row] = null;
@@ -103,6 +107,17 @@ export function decodeColumn(layout: Layout, pieces: Piece[], exact: ExactForms)
       return layout.names ? toObjects(layout.names, fields, rowsIn(pieces)) : toArrays(fields, rowsIn(pieces));
     }
   }
+}
+
+/** What JSON cannot say is a string of a zero, a letter and its text: see `Style::JavaScript` in the engine. */
+function parseJson(text: string, exact: ExactForms): unknown {
+  function revive(_: string, value: unknown): unknown {
+    if (typeof value !== 'string' || value[0] !== '\0') return value;
+    const [letter, rest] = [value[1], value.slice(2)];
+    if (letter === 'd') return exact.times ? new Date(+rest).toISOString() : new Date(+rest);
+    return letter === 'n' ? BigInt(rest) : letter === 'f' ? +rest : rest;
+  }
+  return JSON.parse(text, text.includes('\\u0000') ? revive : undefined);
 }
 
 function byteStrings(pieces: Piece[]): Uint8Array[] {

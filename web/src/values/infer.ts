@@ -39,28 +39,41 @@ export function commonType(all: readonly unknown[], unknown: string): string {
   if (values.length === 0) return scalar(unknown);
   const kind = kindOf(values[0]);
   const other = values.find((value) => kindOf(value) !== kind);
+  if (other !== undefined && values.some((value) => kindOf(value) === 'Object')) return scalar('JSON');
   if (other !== undefined) throw new NoCommonType(`it mixes values of the kinds ${kind} and ${kindOf(other)}`);
   const inner = (elements: unknown[]) => commonType(elements, unknown);
   const named: Record<string, string | undefined> = { string: 'String', boolean: 'Bool', Date: 'DateTime64(3)' };
   if (named[kind]) return scalar(named[kind]);
   if (kind === 'number') return scalar(numberType(values as number[]));
+  if (kind === 'Object')
+    return (all.includes(null) ? undefined : tupleType(values as Row[], unknown)) ?? scalar('JSON');
   if (all.includes(null)) throw new NoCommonType(`it mixes null and values of the kind ${kind}`);
   if (kind === 'Array') return `Array(${inner((values as unknown[][]).flatMap((list) => [...list]))})`;
-  if (kind === 'Map') {
-    const entries = (values as Map<unknown, unknown>[]).flatMap((map) => [...map]);
-    const keys = entries.map((entry) => entry[0]);
-    return `Map(${commonType(keys, 'String')}, ${inner(entries.map((entry) => entry[1]))})`;
-  }
-  const objects = values as Record<string, unknown>[];
-  const names = new Set(objects.flatMap((object) => definedEntries(object).map((entry) => entry[0])));
-  if (names.size === 0) throw new NoCommonType('its objects are empty');
-  const element = (name: string) => `${quoted(name)} ${inner(objects.map((object) => ownValue(object, name)))}`;
-  return `Tuple(${[...names].map(element).join(', ')})`;
+  const entries = (values as Map<unknown, unknown>[]).flatMap((map) => [...map]);
+  const keys = entries.map((entry) => entry[0]);
+  return `Map(${commonType(keys, 'String')}, ${inner(entries.map((entry) => entry[1]))})`;
 }
 
-/** A row without `constructor` or `toString` must not give the one that it inherits. */
-function ownValue(object: Record<string, unknown>, name: string): unknown {
-  return Object.hasOwn(object, name) ? object[name] : undefined;
+type Row = Record<string, unknown>;
+
+/** For objects that all have the same keys, and values of one kind at each. */
+function tupleType(objects: Row[], unknown: string): string | undefined {
+  const keys = objects.map((object) => definedEntries(object).map((entry) => entry[0]));
+  const names = [...new Set(keys.flat())];
+  if (names.length === 0 || keys.some((own) => own.length < names.length)) return undefined;
+  try {
+    const types = names.map((name) =>
+      commonType(
+        objects.map((object) => object[name]),
+        unknown,
+      ),
+    );
+    if (types.some((type) => /JSON\)*$/.test(type))) return undefined;
+    return `Tuple(${names.map((name, index) => `${quoted(name)} ${types[index]}`).join(', ')})`;
+  } catch (thrown) {
+    if (thrown instanceof NoCommonType) return undefined;
+    throw thrown;
+  }
 }
 
 export function parameterType(value: unknown): string {

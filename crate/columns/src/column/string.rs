@@ -3,7 +3,8 @@
 use std::sync::Arc;
 use std::sync::atomic::{AtomicU64, Ordering};
 
-use crate::Buffer;
+use crate::refusal::{fail_task, without_limit};
+use crate::{Buffer, error};
 
 /// Row `i` is `bytes[offsets[i]..offsets[i + 1]]`. A slice keeps all the bytes, so the first offset need not be 0.
 #[derive(Clone, Debug)]
@@ -94,7 +95,12 @@ impl<S: AsRef<[u8]>> FromIterator<S> for StringColumn {
 
 #[inline]
 pub(crate) fn checked_offset(offset: u64) -> u32 {
-    u32::try_from(offset).expect("capacity overflow: a column holds at most 4 GiB")
+    u32::try_from(offset).unwrap_or_else(|_| too_large())
+}
+
+#[cold]
+fn too_large() -> ! {
+    fail_task(without_limit(|| error!(MEMORY_LIMIT_EXCEEDED, "A column of one block holds at most 4 GiB")))
 }
 
 #[derive(Clone, Debug)]

@@ -50,7 +50,7 @@ impl KeyEncoder {
             let base = data_type.base();
             let (content, bits) = match base.number_kind() {
                 Some(kind) => (Content::Number(kind), 8 * kind.width() as u32),
-                None if base.is_string() => (Content::String(StringIds::default()), 32),
+                None if base.is_string() || base.is_self_describing() => (Content::String(StringIds::default()), 32),
                 None => (Content::Serialized(StringIds::default(), base.clone()), 32),
             };
             // The flag goes below the value, so that a small value still makes a small key.

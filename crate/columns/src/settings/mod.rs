@@ -91,7 +91,17 @@ settings! {
     round_halves_away_from_zero: bool = false,
     /// Whether numbers of any types have a common type, and a string constant takes the type of the values beside it.
     lenient_common_type: bool = false,
-    /// Whether comparisons and other tests give Bool, rather than UInt8.
+    /// Whether `if`, arrays, maps and UNION make a Variant of values that have no common type.
+use_variant_as_common_type: bool = true,
+/// Whether CAST of a string to a Variant looks for the member that the text spells.
+cast_string_to_variant_use_inference: bool = true,
+/// Whether CAST of a string to Dynamic looks for the type that the text spells.
+cast_string_to_dynamic_use_inference: bool = false,
+/// Whether the first of two values at one path of a JSON object stays, where that would be an error.
+type_json_skip_duplicated_paths: bool = false,
+/// Whether Dynamic values of different types compare and sort by what they say, and a path of JSON gives its object.
+lenient_dynamic_values: bool = false,
+/// Whether comparisons and other tests give Bool, rather than UInt8.
     predicates_return_bool: bool = false,
     /// Whether NaN equals itself and is greater than every other number.
     nan_is_greatest: bool = false,

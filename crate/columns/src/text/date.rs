@@ -60,6 +60,37 @@ pub fn parse_time(text: &[u8]) -> Option<i64> {
     (minutes < 60 && seconds < 60 && microseconds <= SECONDS_PER_DAY * 1_000_000).then_some(microseconds)
 }
 
+/// The seconds of 999:59:59, where Time and Time64 end either side of zero.
+pub const LAST_TIME: i64 = 3_599_999;
+
+/// A Time or a Time64, as `-100:05:00.250`.
+pub fn write_signed_time(ticks: i64, scale: u8, out: &mut Vec<u8>) {
+    let per_second = 10u64.pow(scale.into());
+    let seconds = (ticks.unsigned_abs() / per_second).min(LAST_TIME as u64);
+    let sign = if ticks < 0 { "-" } else { "" };
+    out.extend(format!("{sign}{:02}:{:02}:{:02}", seconds / 3600, seconds / 60 % 60, seconds % 60).bytes());
+    if scale > 0 {
+        out.extend(format!(".{:01$}", ticks.unsigned_abs() % per_second, usize::from(scale)).bytes());
+    }
+}
+
+/// The ticks of `-100:05:00.25`, of minutes and seconds, or of seconds alone. Also whether they are all that it says:
+/// they are not if digits were cut off, or minutes or seconds pass 59.
+pub fn parse_signed_time(text: &[u8], scale: u8) -> Option<(i64, bool)> {
+    let mut cursor = Cursor(text);
+    let sign = if cursor.eat(|byte| byte == b'-').is_some() { -1 } else { 1 };
+    let (mut seconds, mut is_exact) = (i64::from(cursor.number(1, if text.contains(&b':') { 3 } else { 9 })?), true);
+    for _ in 0..2 {
+        if cursor.eat(|byte| byte == b':').is_some() {
+            let next = cursor.number(2, 2)?;
+            (seconds, is_exact) = (seconds * 60 + i64::from(next), is_exact && next < 60);
+        }
+    }
+    let (nanoseconds, tick) = (i64::from(cursor.fraction()), 10i64.pow(9 - u32::from(scale)));
+    let ticks = seconds.min(LAST_TIME) * 10i64.pow(scale.into()) + nanoseconds / tick;
+    cursor.0.is_empty().then_some((sign * ticks, is_exact && seconds <= LAST_TIME && nanoseconds % tick == 0))
+}
+
 struct Cursor<'a>(&'a [u8]);
 
 impl Cursor<'_> {

@@ -4,6 +4,7 @@ use ethnum::{I256, U256};
 
 use super::number::{parse_integer, parse_wide_integer};
 use super::*;
+use crate::json::JsonReader;
 use crate::time::TimeZone;
 use crate::{ColumnBuilder, DataType, DecimalType, Error, NumberKind, Primitive, Result, Value, codes};
 
@@ -16,10 +17,10 @@ pub enum Strictness {
 }
 
 /// Reads the whole text of one value, or gives `None` and may leave part of a row in the builder.
-type Parse = Box<dyn Fn(&[u8], &mut ColumnBuilder) -> Option<()> + Send + Sync>;
+pub(super) type Parse = Box<dyn Fn(&[u8], &mut ColumnBuilder) -> Option<()> + Send + Sync>;
 
 /// Reads the value at the start of the text, as it is written inside an array, and moves past it.
-type ParseQuoted = Box<dyn Fn(&mut &[u8], &mut ColumnBuilder) -> Option<()> + Send + Sync>;
+pub(super) type ParseQuoted = Box<dyn Fn(&mut &[u8], &mut ColumnBuilder) -> Option<()> + Send + Sync>;
 
 /// Reads values of one type as `toString` writes them. The caller removes a format's quotes and escapes, and knows
 /// its way of writing NULL. The builder must have been made for the same type.
@@ -33,7 +34,12 @@ impl TextParser {
         TextParser { data_type: data_type.clone(), parse: parser(data_type, strictness == Strictness::Exact) }
     }
 
-    /// Appends one row, or returns false and appends nothing.
+    /// Reads values as SQL writes them, with their quotes.
+pub fn of_literals(data_type: &DataType) -> TextParser {
+    TextParser { data_type: data_type.clone(), parse: whole(quoted_parser(data_type, true)) }
+}
+
+/// Appends one row, or returns false and appends nothing.
     #[inline]
     pub fn try_parse(&self, text: &[u8], builder: &mut ColumnBuilder) -> bool {
         let is_parsed = (self.parse)(text, builder).is_some();
@@ -51,9 +57,14 @@ impl TextParser {
     /// The error for a text that did not parse.
     #[cold]
     pub fn error(&self, text: &[u8]) -> Error {
+if let Some(json) = self.data_type.as_json()
+    && let Err(error) = JsonReader::new(json).and_then(|reader| reader.write_text(text, &mut Vec::new()))
+{
+    return error;
+}
         let code = match self.data_type.base() {
             DataType::Date | DataType::Date32 => codes::CANNOT_PARSE_DATE,
-            DataType::DateTime(_) | DataType::DateTime64(..) | DataType::Time => codes::CANNOT_PARSE_DATETIME,
+            DataType::DateTime(_) | DataType::DateTime64(..) | DataType::TimeOfDay | DataType::Time | DataType::Time64(_) => codes::CANNOT_PARSE_DATETIME,
             DataType::Bool => codes::CANNOT_PARSE_BOOL,
             DataType::Uuid => codes::CANNOT_PARSE_UUID,
             DataType::IPv4 => codes::CANNOT_PARSE_IPV4,
@@ -74,7 +85,7 @@ fn scalar<T: Primitive>(parse: impl Fn(&[u8]) -> Option<T> + Send + Sync + 'stat
     Box::new(move |text, builder| parse(text).map(|value| builder.numbers().push(value)))
 }
 
-fn parser(data_type: &DataType, exact: bool) -> Parse {
+pub(super) fn parser(data_type: &DataType, exact: bool) -> Parse {
     let fits = move |value: i64, most: i64| Some(value.clamp(0, most)).filter(|clamped| !exact || *clamped == value);
     let date = move |text: &[u8]| parse_date(text).filter(|date| date.1 || !exact).map(|date| date.0);
     match data_type.clone() {
@@ -112,7 +123,18 @@ fn parser(data_type: &DataType, exact: bool) -> Parse {
             scalar(move |text| Some(fits(ticks(text, 0, &zone, exact)?, u32::MAX.into())? as u32))
         }
         DataType::DateTime64(scale, zone) => scalar(move |text| ticks(text, scale, &zone, exact)),
-        DataType::Time => scalar(parse_time),
+        DataType::TimeOfDay => scalar(parse_time),
+DataType::Time => scalar(move |text| Some(signed_time(text, 0, exact)? as i32)),
+DataType::Time64(scale) => scalar(move |text| signed_time(text, scale, exact)),
+DataType::BFloat16 => scalar(|text| parse_f32(text).map(crate::to_bfloat16)),
+own @ (DataType::Dynamic(_) | DataType::Variant(_)) => Box::new(move |text, builder| dynamic::parse(&own, text, builder)),
+DataType::Json(json) => {
+    let reader = JsonReader::new(&json).ok();
+    Box::new(move |text, builder| {
+        let strings = builder.strings();
+        reader.as_ref()?.write_text(text, &mut strings.bytes).ok().map(|()| strings.end_row())
+    })
+}
         DataType::Uuid => scalar(parse_uuid),
         DataType::IPv4 => scalar(parse_ipv4),
         DataType::IPv6 => scalar(parse_ipv6),
@@ -120,17 +142,27 @@ fn parser(data_type: &DataType, exact: bool) -> Parse {
             let by_number = || parse_i64(text)?.try_into().ok().filter(|&number| names.name_of(number).is_some());
             names.number_of(text).or_else(by_number).map(|number| builder.push_value(&Value::Int(number.into())))
         }),
-        DataType::Array(_) | DataType::Tuple(_) | DataType::Map(_) => {
-            let inner = quoted_parser(data_type, exact);
-            // A failure after the last bracket comes when the row is already whole.
-            Box::new(move |mut text, builder| {
-                let rows = builder.len();
-                inner(&mut text, builder)?;
-                builder.truncate(rows + usize::from(text.trim_ascii().is_empty()));
-                (builder.len() > rows).then_some(())
-            })
-        }
+        DataType::Array(_) | DataType::Tuple(_) | DataType::Map(_) => whole(quoted_parser(data_type, exact)),
         integer => integer_parser(integer.number_kind().unwrap_or(NumberKind::I64), exact),
+    }
+}
+
+fn whole(inner: ParseQuoted) -> Parse {
+    // A failure after the last bracket comes when the row is already whole.
+    Box::new(move |mut text, builder| {
+        let rows = builder.len();
+        inner(&mut text, builder)?;
+        builder.truncate(rows + usize::from(text.trim_ascii().is_empty()));
+        (builder.len() > rows).then_some(())
+    })
+}
+
+/// In a file, `9:30` is half past nine, where ClickHouse's casts read minutes and seconds.
+fn signed_time(text: &[u8], scale: u8, exact: bool) -> Option<i64> {
+    let of_day = parse_time(text).filter(|_| exact).map(|microseconds| i128::from(microseconds) * 10i128.pow(scale.into()));
+    match of_day {
+        Some(scaled) if scaled % 1_000_000 == 0 && scale <= 6 => Some((scaled / 1_000_000) as i64),
+        _ => parse_signed_time(text, scale).filter(|time| time.1 || !exact).map(|time| time.0),
     }
 }
 
@@ -201,12 +233,12 @@ fn decimal_parser(decimal: DecimalType, exact: bool) -> Parse {
     }
 }
 
-fn eat(text: &mut &[u8], byte: u8) -> Option<()> {
+pub(super) fn eat(text: &mut &[u8], byte: u8) -> Option<()> {
     *text = text.trim_ascii_start().strip_prefix(&[byte])?;
     Some(())
 }
 
-fn quoted_parser(data_type: &DataType, exact: bool) -> ParseQuoted {
+pub(super) fn quoted_parser(data_type: &DataType, exact: bool) -> ParseQuoted {
     let value: ParseQuoted = match data_type.base() {
         DataType::Array(element) => list_parser(*b"[]", quoted_parser(element, exact)),
         DataType::Map(map) => list_parser(*b"{}", fields_parser(&[map.key.clone(), map.value.clone()], b':', exact)),
@@ -222,7 +254,8 @@ fn quoted_parser(data_type: &DataType, exact: bool) -> ParseQuoted {
                 })
             })
         }
-        scalar => token_parser(scalar, exact),
+        own if own.is_dynamic() => dynamic::quoted(own.clone()),
+scalar => token_parser(scalar, exact),
     };
     let (default, takes_null) = (data_type.default_value(), data_type.is_nullable() || !exact);
     Box::new(move |text, builder| {
@@ -281,11 +314,7 @@ fn token_parser(data_type: &DataType, exact: bool) -> ParseQuoted {
             let length = text.iter().position(|byte| b",:)]} \t\r\n".contains(byte)).unwrap_or(text.len());
             return parse(text.split_off(..length).filter(|_| !needs_quotes)?, builder);
         }
-        let mut end = 1;
-        while *text.get(end)? != quote || text.get(end + 1) == Some(&quote) {
-            end += if text[end] == b'\\' || text[end] == quote { 2 } else { 1 };
-        }
-        let inner = &text.split_off(..=end)?[1..end];
+        let inner = take_quoted(text)?;
         if memchr::memchr2(b'\\', quote, inner).is_none() {
             return parse(inner, builder);
         }
@@ -293,4 +322,13 @@ fn token_parser(data_type: &DataType, exact: bool) -> ParseQuoted {
         unescape(inner, Some(quote), &mut unescaped);
         parse(&unescaped, builder)
     })
+}
+
+/// Moves past the string whose quote starts the text, and gives its inside with the escapes as they are.
+pub(super) fn take_quoted<'a>(text: &mut &'a [u8]) -> Option<&'a [u8]> {
+    let (quote, mut end) = (*text.first()?, 1);
+    while *text.get(end)? != quote || text.get(end + 1) == Some(&quote) {
+        end += if text[end] == b'\\' || text[end] == quote { 2 } else { 1 };
+    }
+    Some(&text.split_off(..=end)?[1..end])
 }

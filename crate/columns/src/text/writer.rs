@@ -3,7 +3,8 @@
 use ethnum::{I256, U256};
 
 use super::*;
-use crate::{Column, DataType, NumberKind, Primitive, Value};
+use crate::dynamic::{deeper, split};
+use crate::{Column, DataType, NumberKind, Primitive, StringBuilder, Value, json};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Style {
@@ -15,7 +16,16 @@ pub enum Style {
     Quoted,
     /// As a field of CSV. A tuple is one field for each element.
     Csv,
-    Json,
+Json,
+/// JSON for web/src/values/decode.ts. What JSON cannot say is a string of a zero, a letter and its text: `n` for a
+/// bigint, `f` for a float that is not finite, `d` for a Date's milliseconds, and `s` for a string that starts so.
+JavaScript,
+}
+
+impl Style {
+    fn is_json(self) -> bool {
+        matches!(self, Style::Json | Style::JavaScript)
+    }
 }
 
 type WriteRow<'a> = Box<dyn Fn(usize, &mut Vec<u8>) + 'a>;
@@ -48,12 +58,22 @@ fn writer<'a>(data_type: &DataType, column: &'a Column, style: Style) -> WriteRo
     }
     let null: &[u8] = match style {
         Style::Quoted => b"NULL",
-        Style::Json => b"null",
+        Style::Json | Style::JavaScript => b"null",
         _ => b"\\N",
     };
     let write_string = string_writer(style);
     match data_type {
-        DataType::Nothing => Box::new(move |_, out| out.extend_from_slice(null)),
+_ if style == Style::JavaScript && let Some(marked) = marked_writer(data_type, column) => marked,
+DataType::Dynamic(_) | DataType::Variant(_) => dynamic_writer(column, style, null),
+DataType::Json(json) => {
+    let is_exact = json.is_exact;
+    let object: WriteRow<'a> = Box::new(move |row, out| {
+        let write = |out: &mut Vec<u8>| json::write_object(column.string_at(row), if style.is_json() { style } else { Style::Json }, out);
+        if is_exact && !style.is_json() { json::without_escaped_slashes(out, write) } else { write(out) }
+    });
+    if style.is_json() || style == Style::Raw { object } else { as_string(object, write_string) }
+}
+DataType::Nothing => Box::new(move |_, out| out.extend_from_slice(null)),
         DataType::LowCardinality(inner) => writer(inner, column, style),
         DataType::Nullable(inner) => {
             let (values, nulls) = column.split_nulls();
@@ -78,11 +98,11 @@ fn writer<'a>(data_type: &DataType, column: &'a Column, style: Style) -> WriteRo
             tuple_writer(&tuple.elements, None, column, style, b"")
         }
         DataType::Array(_) | DataType::Tuple(_) | DataType::Map(_) => match style {
-            Style::Json => composite_writer(data_type, column, Style::Json),
+            Style::Json | Style::JavaScript => composite_writer(data_type, column, style),
             Style::Csv => as_string(composite_writer(data_type, column, Style::Quoted), write_string),
             _ => composite_writer(data_type, column, Style::Quoted),
         },
-        DataType::Float32 | DataType::Float64 if style == Style::Json => {
+        float if float.is_float() && style == Style::Json => {
             let inner = number_writer(data_type, column);
             Box::new(move |row, out| {
                 let start = out.len();
@@ -114,8 +134,53 @@ fn string_writer(style: Style) -> fn(&[u8], &mut Vec<u8>) {
         Style::Escaped => write_escaped,
         Style::Quoted => write_quoted,
         Style::Csv => write_csv_quoted,
-        Style::Json => write_json_quoted,
+        Style::Json | Style::JavaScript => write_json_quoted, } }
+
+/// The rows of each type are written beforehand, by a writer of that type.
+fn dynamic_writer<'a>(column: &Column, style: Style, null: &'static [u8]) -> WriteRow<'a> {
+    let (mut texts, mut positions) = (StringBuilder::default(), vec![0; column.len()]);
+    texts.push(null);
+    for group in split(column) {
+        deeper(|| {
+            let write = match style == Style::Csv && group.data_type.as_tuple().is_some() {
+                true => as_string(writer(&group.data_type, &group.values, Style::Quoted), write_csv_quoted),
+                false => writer(&group.data_type, &group.values, style),
+            };
+            for (position, &row) in group.rows.iter().enumerate() {
+                positions[row as usize] = texts.len();
+                write(position, &mut texts.bytes);
+                texts.end_row();
+            }
+        });
     }
+    Box::new(move |row, out| out.extend_from_slice(texts.get(positions[row])))
+}
+
+/// For the types that have values which [`Style::JavaScript`] marks.
+fn marked_writer<'a>(data_type: &DataType, column: &'a Column) -> Option<WriteRow<'a>> {
+    let mark = |letter: u8, text: &[u8], out: &mut Vec<u8>| write_json_quoted(&[&[0, letter], text].concat(), out);
+    if data_type.is_string() {
+        return Some(Box::new(move |row, out| match column.string_at(row) {
+            text @ [0, ..] => mark(b's', text, out),
+            text => write_json_quoted(text, out),
+        }));
+    }
+    if data_type.time_zone().is_some() {
+        let per_second = 10i128.pow(if let DataType::DateTime64(scale, _) = data_type { (*scale).into() } else { 0 });
+        let milliseconds = move |row| (column.value(row).as_i128().unwrap_or(0) * 1000).div_euclid(per_second);
+        return Some(Box::new(move |row, out| mark(b'd', milliseconds(row).to_string().as_bytes(), out)));
+    }
+    let (digits, is_decimal) = (data_type.is_number().then(|| number_writer(data_type, column))?, data_type.as_decimal().is_some());
+    Some(Box::new(move |row, out| {
+        let start = out.len();
+        digits(row, out);
+        match column.value(row) {
+            Value::Float(number) if number.is_finite() => {}
+            Value::Float(_) => mark(b'f', &out.split_off(start).escape_ascii().to_string().replace("inf", "Infinity").into_bytes(), out),
+            whole if whole.as_i64().is_some_and(|number| number.unsigned_abs() < if is_decimal { 10u64.pow(15) } else { 1 << 53 }) => {}
+            _ => mark(if is_decimal { b's' } else { b'n' }, &out.split_off(start), out),
+        }
+    }))
 }
 
 /// Quotes what another writer writes.
@@ -142,7 +207,9 @@ fn formatted_writer<'a>(data_type: &DataType, column: &'a Column) -> Option<Writ
         DataType::DateTime64(scale, zone) => {
             each(column, move |ticks, out| write_date_time64(ticks, scale, &zone, out))
         }
-        DataType::Time => each(column, write_time),
+        DataType::TimeOfDay => each(column, write_time),
+DataType::Time => each(column, |seconds: i32, out| write_signed_time(seconds.into(), 0, out)),
+DataType::Time64(scale) => each(column, move |ticks, out| write_signed_time(ticks, scale, out)),
         DataType::Uuid => each(column, write_uuid),
         DataType::IPv4 => each(column, write_ipv4),
         DataType::IPv6 => each(column, write_ipv6),
@@ -176,10 +243,10 @@ fn number_writer<'a>(data_type: &DataType, column: &'a Column) -> WriteRow<'a> {
 fn composite_writer<'a>(data_type: &DataType, column: &'a Column, style: Style) -> WriteRow<'a> {
     let (brackets, element): (_, WriteRow<'a>) = match data_type {
         DataType::Tuple(tuple) => {
-            let names = tuple.names.as_deref().filter(|_| style == Style::Json);
+            let names = tuple.names.as_deref().filter(|_| style.is_json());
             let brackets = if names.is_some() {
                 b"{}"
-            } else if style == Style::Json {
+            } else if style.is_json() {
                 b"[]"
             } else {
                 b"()"
@@ -189,7 +256,7 @@ fn composite_writer<'a>(data_type: &DataType, column: &'a Column, style: Style) 
         DataType::Map(map) => {
             let entries = column.as_array().values.as_tuple();
             let key = match style {
-                Style::Json => as_string(writer(&map.key, &entries[0], Style::Raw), write_json_quoted),
+                Style::Json | Style::JavaScript => as_string(writer(&map.key, &entries[0], Style::Raw), write_json_quoted),
                 _ => writer(&map.key, &entries[0], style),
             };
             let value = writer(&map.value, &entries[1], style);

@@ -83,6 +83,42 @@ impl EnumType {
 pub struct TupleType {
     pub elements: Vec<DataType>,
     pub names: Option<Vec<String>>,
+/// Set for a geometric Point. It gives the arrays around it their names too.
+pub point_of: Option<PointOf>,
+}
+
+/// What an array of points is.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum PointOf {
+    Ring,
+    LineString,
+}
+
+impl DataType {
+    /// The geometric types, in the order of their names.
+    pub const GEOMETRIES: [(&'static str, PointOf, usize); 6] = [
+        ("LineString", PointOf::LineString, 1),
+        ("MultiLineString", PointOf::LineString, 2),
+        ("MultiPolygon", PointOf::Ring, 3),
+        ("Point", PointOf::Ring, 0),
+        ("Polygon", PointOf::Ring, 2),
+        ("Ring", PointOf::Ring, 1),
+    ];
+
+    pub fn geometry_name(&self) -> Option<&'static str> {
+        let (mut inner, mut depth) = (self, 0);
+        while let Some(element) = inner.as_array() {
+            (inner, depth) = (element, depth + 1);
+        }
+        let point_of = inner.as_tuple().filter(|tuple| tuple.elements == [DataType::Float64, DataType::Float64])?.point_of?;
+        let is_meant = |shape: &&(_, PointOf, usize)| shape.2 == depth && (depth == 0 || shape.1 == point_of);
+        DataType::GEOMETRIES.iter().find(is_meant).map(|shape| shape.0)
+    }
+
+    /// The Variant of all geometric types.
+    pub fn any_geometry() -> DataType {
+        DataType::variant(&DataType::GEOMETRIES.map(|(_, point_of, depth)| DataType::geometry(point_of, depth)))
+    }
 }
 
 impl TupleType {

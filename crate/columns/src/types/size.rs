@@ -26,7 +26,9 @@ impl DataType {
             DataType::Map(map) => count(&map.key).and_then(|()| count(&map.value)),
             DataType::Tuple(tuple) => tuple.elements.iter().try_for_each(count),
             DataType::AggregateFunction(aggregate) => aggregate.arguments.iter().try_for_each(count),
-            _ => Ok(()),
+            DataType::Variant(members) => members.iter().try_for_each(count),
+DataType::Json(json) => json.typed_paths.iter().try_for_each(|typed| count(&typed.1)),
+_ => Ok(()),
         }
     }
 }

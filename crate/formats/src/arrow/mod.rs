@@ -10,6 +10,7 @@ pub(crate) use import::{Imported, column_of};
 
 /// A field's metadata names here the type of values that Arrow has no type for.
 const TYPE_KEY: &str = "headrace.type";
+pub(crate) const JSON_EXTENSION: (&str, &str) = ("ARROW:extension:name", "arrow.json");
 pub(crate) const UUID_EXTENSION: (&str, &str) = ("ARROW:extension:name", "arrow.uuid");
 
 /// Little-endian numbers, which need not be aligned.

@@ -40,7 +40,7 @@ pub(super) fn narrowest(kinds: u16, array_depth: usize, zone: &TimeZone) -> Data
         MILLISECONDS => DataType::DateTime64(3, zone.clone()),
         MICROSECONDS => DataType::DateTime64(6, zone.clone()),
         NANOSECONDS => DataType::DateTime64(9, zone.clone()),
-        TIME => DataType::Time,
+        TIME => DataType::TimeOfDay,
         INT_ARRAY if kinds & STRING_ARRAY == 0 => nested(DataType::Int64, array_depth),
         FLOAT_ARRAY => nested(DataType::Float64, array_depth),
         STRING_ARRAY => nested(DataType::String, array_depth),

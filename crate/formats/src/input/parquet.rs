@@ -26,7 +26,7 @@ use super::parquet_footer::{without_private_fields, without_zero_offsets};
 use super::parquet_int96::{Int96Times, has_far_time};
 use super::pipe::{Outlet, Piece, read_pieces};
 use super::{Input, ReadOptions, Source, pause};
-use crate::arrow::{Imported, UUID_EXTENSION};
+use crate::arrow::{Imported, JSON_EXTENSION, UUID_EXTENSION};
 
 /// Most footers fit, and then take one request.
 const TAIL_BYTES: u64 = 64 << 10;
@@ -78,6 +78,9 @@ fn columns_of(metadata: &ArrowReaderMetadata, source: &Source) -> Imported {
         if stored.get_basic_info().logical_type_ref() == Some(&LogicalType::Uuid) {
             field.metadata_mut().insert(UUID_EXTENSION.0.to_string(), UUID_EXTENSION.1.to_string());
         }
+if stored.get_basic_info().logical_type_ref() == Some(&LogicalType::Json) {
+    field.metadata_mut().insert(JSON_EXTENSION.0.to_string(), JSON_EXTENSION.1.to_string());
+}
         field
     });
     let Imported { header, errors } = Imported::new(&Schema::new(fields.collect::<Vec<_>>()), &source.settings);
@@ -296,7 +299,7 @@ impl Input for Parquet {
         let is_stored_as_is =
             match (self.metadata.schema().field(column).data_type(), schema.column(leaf).physical_type()) {
                 (Arrow::Date64, Physical::INT32) | (Arrow::Null, _) => false,
-                (Arrow::Time32(_), _) if *data_type.base() == DataType::Time => false,
+                (Arrow::Time32(_), _) if *data_type.base() == DataType::TimeOfDay => false,
                 (stored, _) => !stored.is_nested(),
             };
         let of_group = |group: &RowGroupMetaData| bounds(group.column(leaf).statistics()?, data_type.base());

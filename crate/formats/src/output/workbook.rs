@@ -47,7 +47,7 @@ fn kind_of(data_type: &DataType) -> CellKind {
         DataType::Date | DataType::Date32 => CellKind::Time(CellStyle::Date),
         DataType::DateTime(_) | DataType::DateTime64(0, _) => CellKind::Time(CellStyle::DateTime),
         DataType::DateTime64(..) => CellKind::Time(CellStyle::Milliseconds),
-        DataType::Time => CellKind::Time(CellStyle::Time),
+        DataType::TimeOfDay => CellKind::Time(CellStyle::Time),
         number if number.is_float() => CellKind::Float,
         number if number.is_number() => CellKind::Exact,
         _ => CellKind::Text,

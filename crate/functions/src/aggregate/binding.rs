@@ -6,6 +6,7 @@ use headrace_columns::{DataType, Error, Result, Value, bail, error};
 
 use super::AggregateFunction;
 use super::combinators::{self, Combinator};
+use crate::casts::{Mode, cast_in_mode};
 use crate::framework::{Binder, Definition};
 use crate::{Expr, FunctionContext, Registry, cast};
 
@@ -153,13 +154,32 @@ pub fn bind_aggregate(
         return Ok(combinators::always_null());
     }
     let mut call = AggregateCall { name: definition.name, parameters, args, context, takes_parameters: false };
-    let floats = context.decimals_as_floats(&call.args);
-    let bound = bind(&mut call).or_else(|error| {
-        call.args = floats.ok_or_else(|| error.clone())?;
-        bind(&mut call).map_err(|_| error)
-    })?;
+    let written = call.args.clone();
+if context.settings.lenient_dynamic_values
+    && let (Some(by_key), [value]) = ([("min", "argMin"), ("max", "argMax")].iter().find(|pair| pair.0 == definition.name), &written[..])
+    && value.data_type().is_dynamic()
+{
+    return bind_aggregate(by_key.1, parameters, vec![value.clone(), context.call("dynamicSortKey", written.clone())?], context);
+}
+let bound = bind(&mut call).or_else(|error| {
+    let others = [context.decimals_as_floats(&written), dynamic_as(&DataType::Float64, &written, context), dynamic_as(&DataType::String, &written, context)];
+    let mut attempt = |args| {
+        call.args = args;
+        bind(&mut call).ok()
+    };
+    others.into_iter().flatten().find_map(&mut attempt).ok_or(error)
+})?;
     if !call.takes_parameters && !parameters.is_empty() {
         bail!(AGGREGATE_FUNCTION_DOESNT_ALLOW_PARAMETERS, "The aggregate function {name} takes no parameters");
     }
     Ok(if definition.handles_nulls { bound } else { combinators::propagate_nulls(bound) })
+}
+
+/// For an aggregate that takes no Dynamic: its values as one type, which each must fit.
+fn dynamic_as(target: &DataType, args: &[Expr], context: &FunctionContext) -> Option<Vec<Expr>> {
+    let convert = |arg: &Expr| match arg.data_type().is_dynamic() {
+        true => cast_in_mode(arg, &target.make_nullable(), Mode::Accurate, &context.settings).ok(),
+        false => Some(arg.clone()),
+    };
+    args.iter().any(|arg| arg.data_type().is_dynamic()).then(|| args.iter().map(convert).collect())?
 }

@@ -4,7 +4,9 @@
 //! convert, and its caller makes of those an error, a NULL or a default.
 
 pub(crate) mod best_effort;
+mod clock;
 mod conversion;
+mod dynamic;
 mod nested;
 mod numbers;
 mod order;
@@ -12,6 +14,7 @@ mod standard_text;
 mod temporal;
 mod text;
 
+pub(crate) use clock::as_number as time_as_number;
 pub(crate) use conversion::{Conversion, Mode};
 use headrace_columns::{Column, DataType, Result, Settings, Value};
 pub(crate) use text::without_padding;
@@ -77,7 +80,10 @@ pub(crate) fn cast_in_mode(expr: &Expr, target: &DataType, mode: Mode, settings:
             (false, _) => kernel,
         }
     };
-    let kernel = kernel.monotonic(order::monotonicity(from.base(), to.base()));
+    let mut kernel = kernel.monotonic(order::monotonicity(from.base(), to.base()));
+if from.is_dynamic() && (to.is_nullable() || mode == Mode::Wrapping) {
+    kernel = kernel.by_type(dynamic::by_type(&to, mode, settings));
+}
     let name = match mode {
         _ if is_plain => "CAST",
         Mode::Wrapping => "CAST",

@@ -35,6 +35,17 @@ pub(super) fn nullable(rules: Rules<'_>, from: &DataType, to: &DataType) -> Resu
     }))
 }
 
+/// A step for values, as one for a column that may be nullable. Its result is.
+pub(super) fn keeping_nulls(inner: Step) -> Step {
+    Step::new(inner.code, move |column| {
+        let (values, nulls) = column.split_nulls();
+        let (converted, failed) = inner.run(values);
+        let Some(nulls) = nulls else { return (converted.make_nullable(), failed) };
+        let failed = failed.and_then(|failed| failures(failed.iter().zip(nulls.iter()).map(|(a, null)| a & !null).collect()));
+        (Column::nullable(nulls.clone(), converted), failed)
+    })
+}
+
 pub(super) fn containers(rules: Rules<'_>, from: &DataType, to: &DataType) -> Result<Option<Step>> {
     let element_of = |container: &DataType| container.as_array().cloned().or(container.as_map().map(|map| map.entry()));
     match (from, to, element_of(from), element_of(to)) {

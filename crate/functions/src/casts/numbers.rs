@@ -233,3 +233,13 @@ fn to_enum(from: &DataType, names: &Arc<EnumType>, kind: NumberKind) -> Option<S
     });
     is_possible.then_some(step)
 }
+
+/// From Float32.
+pub(super) fn to_bfloat16(mode: Mode) -> Step {
+    Step::new((mode == Mode::Lossless).then_some(codes::CANNOT_CONVERT_TYPE), move |column| {
+        let floats = column.as_slice::<f32>().iter().copied();
+        let is_changed = |float: f32| u8::from(!float.is_nan() && headrace_columns::to_bfloat16(float) != float);
+        let changed = (mode == Mode::Lossless).then(|| floats.clone().map(is_changed).collect()).and_then(failures);
+        (floats.map(headrace_columns::to_bfloat16).collect(), changed)
+    })
+}

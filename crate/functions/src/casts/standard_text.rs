@@ -107,7 +107,7 @@ pub(super) fn parse(rules: Rules<'_>, to: &DataType) -> Step {
                 DataType::Interval(unit) if rounds => parse_count(text, *unit).map(Value::Int),
                 _ if parser.try_parse(text, builder) => return true,
                 DataType::Date | DataType::Date32 => parse_day(text).filter(fits).map(Value::Int),
-                DataType::Time => {
+                DataType::TimeOfDay => {
                     text.get(11..).filter(|_| parse_day(text).is_some()).and_then(text::parse_time).map(Value::Int)
                 }
                 DataType::Decimal(decimal) => {

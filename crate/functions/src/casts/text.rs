@@ -42,7 +42,7 @@ pub(super) fn from_text(rules: Rules<'_>, from: &DataType, to: &DataType) -> Opt
 
 fn parse(rules: Rules<'_>, to: &DataType) -> Step {
     if rules.mode.is_checked()
-        && (to.is_number() || to.is_temporal() || matches!(to, DataType::Interval(_) | DataType::Time))
+        && (to.is_number() || to.is_temporal() || matches!(to, DataType::Interval(_) | DataType::TimeOfDay))
     {
         return super::standard_text::parse(rules, to);
     }

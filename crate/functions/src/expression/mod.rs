@@ -5,6 +5,7 @@ mod dictionary_cache;
 mod invoke;
 mod pending;
 mod short_circuit;
+mod specialize;
 mod tree;
 
 pub use actions::ExpressionActions;

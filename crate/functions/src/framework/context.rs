@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use headrace_columns::host::Host;
-use headrace_columns::{DataType, Result, Settings, bail};
+use headrace_columns::{DataType, Error, Result, Settings, bail};
 
 use super::{Binder, Call, Definition, Registry};
 use crate::Expr;
@@ -16,6 +16,10 @@ const PREDICATES: &[&str] = &[
     "notILike", "match", "startsWith", "endsWith", "isFinite", "isInfinite", "isNaN", "notMatch", "matchCaseInsensitive",
     "notMatchCaseInsensitive", "array_contains", "array_has_all", "array_has_any",
 ];
+
+pub(crate) fn is_about_types(error: &Error) -> bool {
+    matches!(error.code().name, "ILLEGAL_TYPE_OF_ARGUMENT" | "CANNOT_CONVERT_TYPE" | "NO_COMMON_TYPE")
+}
 
 fn as_bool(own: &DataType) -> DataType {
     match own {
@@ -39,16 +43,11 @@ impl FunctionContext {
     /// The expression `name(args)`, for a scalar function.
     pub fn call(&self, name: &str, args: Vec<Expr>) -> Result<Expr> {
         let definition = Registry::get().require(name)?;
-        let bound = match self.decimals_as_floats(&args) {
-            None => self.bind(definition, name, args.clone()),
-            Some(floats) => self.bind(definition, name, args.clone()).or_else(|error| match error.code().name {
-                "ILLEGAL_TYPE_OF_ARGUMENT" | "CANNOT_CONVERT_TYPE" | "NO_COMMON_TYPE" => {
-                    self.bind(definition, name, floats).map_err(|_| error)
-                }
-                _ => Err(error),
-            }),
-        }?;
-        let is_test = self.settings.predicates_return_bool && PREDICATES.contains(&definition.name);
+        let bound = self.bind(definition, name, args.clone()).or_else(|error| {
+    let other_args = self.decimals_as_floats(&args).or_else(|| self.json_as_text(definition, &args));
+    other_args.filter(|_| is_about_types(&error)).and_then(|args| self.bind(definition, name, args).ok()).ok_or(error)
+})?;
+let is_test = self.settings.predicates_return_bool && PREDICATES.contains(&definition.name);
         let bound = if is_test { bound.retyped(as_bool(bound.data_type())) } else { bound };
         self.with_null_arrays(definition, &args, bound)
     }
@@ -70,7 +69,15 @@ impl FunctionContext {
         args.iter().map(convert).collect()
     }
 
-    fn bind(&self, definition: &'static Definition, name: &str, args: Vec<Expr>) -> Result<Expr> {
+    /// The functions of JSON text take a JSON value too. In standard SQL, so do all functions of text.
+fn json_as_text(&self, definition: &Definition, args: &[Expr]) -> Option<Vec<Expr>> {
+    let is_json = |arg: &Expr| arg.as_lambda().is_none() && arg.data_type().as_json().is_some();
+    let applies = args.iter().any(is_json) && (definition.family == "JSON" || self.settings.lenient_dynamic_values);
+    let text = |arg: &Expr| if is_json(arg) { self.call("toString", vec![arg.clone()]).ok() } else { Some(arg.clone()) };
+    applies.then(|| args.iter().map(text).collect())?
+}
+
+fn bind(&self, definition: &'static Definition, name: &str, args: Vec<Expr>) -> Result<Expr> {
         let Binder::Scalar(bind) = &definition.binder else {
             bail!(ILLEGAL_AGGREGATION, "The aggregate function {name} stands where a scalar function is needed");
         };
@@ -79,7 +86,11 @@ impl FunctionContext {
         if args.iter().skip(definition.lambda_parameters.is_some().into()).any(is_lambda) {
             bail!(ILLEGAL_TYPE_OF_ARGUMENT, "The function {name} takes no lambda there");
         }
-        if !definition.handles_nulls && args.iter().any(|arg| !is_lambda(arg) && arg.data_type().is_null()) {
+        let is_dynamic = |arg: &Expr| !is_lambda(arg) && arg.data_type().is_dynamic();
+if !definition.handles_nulls && !definition.takes_dynamic && args.iter().any(is_dynamic) {
+    return Call::new(definition, args, self).for_each_type();
+}
+if !definition.handles_nulls && args.iter().any(|arg| !is_lambda(arg) && arg.data_type().is_null()) {
             return Ok(Expr::null());
         }
         if !definition.handles_nulls && args.iter().any(is_nullable_tuple) {

@@ -45,7 +45,9 @@ pub struct Kernel {
     pub(crate) short_circuit: Option<ShortCircuit>,
     pub(crate) monotonic: Option<Arc<Monotonic>>,
     pub(crate) members: Option<Arc<Column>>,
-    /// Set for a call that waits for a subquery, and has no body yet.
+    /// Set for a call on a Dynamic argument, which is another call for each type of its values.
+pub(crate) by_type: Option<super::ByType>,
+/// Set for a call that waits for a subquery, and has no body yet.
     pub(crate) rebind: Option<Arc<Rebind>>,
 }
 
@@ -75,7 +77,7 @@ impl Kernel {
             folds: true,
             short_circuit: None,
             monotonic: None,
-            members: None,
+            members: None, by_type: None,
             rebind: None,
         }
     }

@@ -5,6 +5,7 @@
 
 mod call;
 mod context;
+mod dispatch;
 mod kernel;
 mod monotonic;
 mod null_arrays;
@@ -14,6 +15,8 @@ mod typed;
 
 pub use call::Call;
 pub use context::FunctionContext;
+pub(crate) use context::is_about_types;
+pub(crate) use dispatch::ByType;
 pub(crate) use kernel::KernelBody;
 pub use kernel::{Kernel, Lambda, ShortCircuit};
 pub use monotonic::Monotonic;

@@ -41,6 +41,7 @@ pub struct Definition {
     pub(crate) has_small_state: bool,
     pub(crate) handles_nulls: bool,
     pub(crate) sees_low_cardinality: bool,
+pub(crate) takes_dynamic: bool,
     arity: (usize, usize),
 }
 
@@ -80,7 +81,14 @@ impl Definition {
         self
     }
 
-    /// What the optimizer and pruning may take it to mean.
+    /// The binder sees Dynamic and Variant arguments, as those that handle NULLs do. Others are bound for each type
+/// that the values turn out to have.
+pub fn takes_dynamic(&mut self) -> &mut Self {
+    self.takes_dynamic = true;
+    self
+}
+
+/// What the optimizer and pruning may take it to mean.
     pub fn role(&mut self, role: impl Into<Option<Role>>) -> &mut Self {
         self.role = role.into();
         self
@@ -228,7 +236,7 @@ impl Registry {
             role: None,
             has_small_state: false,
             handles_nulls: false,
-            sees_low_cardinality: false,
+            sees_low_cardinality: false, takes_dynamic: false,
             arity,
         })
     }

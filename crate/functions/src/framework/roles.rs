@@ -31,7 +31,11 @@ pub enum Role {
     Cast,
     /// A sum or a difference. Integers wrap or fail.
     Additive,
-    /// An aggregate: the exact number of distinct values.
+    /// The packed value at the path that its constant second argument names, in a JSON object.
+JsonPath {
+    gives_objects: bool,
+},
+/// An aggregate: the exact number of distinct values.
     CountDistinct,
     /// An aggregate: the sum.
     Sum,
@@ -67,9 +71,10 @@ impl Relation {
 }
 
 impl Expr {
-    /// That of the function that it calls.
+    /// That of the function that it calls. A call on Dynamic values has none, since their bytes are not what it compares.
     pub fn role(&self) -> Option<Role> {
-        Registry::get().role_of(self.function_name()?)
+        let role = Registry::get().role_of(self.function_name()?);
+role.filter(|_| self.as_call().is_some_and(|call| call.kernel.by_type.is_none()))
     }
 
     /// The name that the registry has for a call. One that checks for overflow has another, so that it equals no call

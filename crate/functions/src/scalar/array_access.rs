@@ -31,7 +31,7 @@ fn array(call: &mut Call<'_>) -> Result<Expr> {
     // Literals such as 0.5 stay floats, as they do in `[0.5, 1.5]`, unless a decimal is beside them.
     let has_decimal = call.args.iter().any(|arg| arg.data_type().base().as_decimal().is_some());
     let strict = common_type_of(&call.args).ok().filter(|own| !has_decimal && *own.base() != DataType::Bool);
-    let element = strict.map_or_else(|| crate::common_type_in(&call.args, call.settings()), Ok)?;
+    let element = strict.map_or_else(|| crate::common_type_or_variant(&call.args, call.settings()), Ok)?;
     (0..call.args.len()).try_for_each(|position| call.cast(position, &element))?;
     let empty = Column::empty(&element);
     let kernel = Kernel::new(move |args, rows| {

@@ -5,7 +5,7 @@ use headrace_columns::{Column, DataType, Primitive, Result, StringBuilder, bail,
 use crate::casts::{Mode, cast_in_mode};
 use crate::framework::{Call, Kernel, ShortCircuit};
 use crate::numeric::{bits, reinterpret};
-use crate::{Expr, Registry, common_type_in};
+use crate::{Expr, Registry, common_type_or_variant};
 
 pub(super) fn register(registry: &mut Registry) {
     registry.family("Conditionals");
@@ -46,11 +46,16 @@ fn choose(call: &mut Call<'_>) -> Result<Expr> {
     if call.args.len().is_multiple_of(2) {
         bail!(NUMBER_OF_ARGUMENTS_DOESNT_MATCH, "The function {} takes an odd number of arguments", call.name());
     }
-    let mut otherwise = call.args[call.args.len() - 1].clone();
+    for position in (0..call.args.len() - 1).step_by(2) {
+    if call.type_of(position).is_dynamic() {
+        call.cast(position, &DataType::Bool)?;
+    }
+}
+let mut otherwise = call.args[call.args.len() - 1].clone();
     let values: Vec<Expr> = call.args.iter().skip(1).step_by(2).chain([&otherwise]).cloned().collect();
     let is_number = |value: &Expr| value.data_type().is_null() || value.data_type().base().is_number();
-    let (result, mode) = match common_type_in(&values, call.settings()) {
-        // ClickHouse makes a Variant of floats and long integers. A float serves, where it holds the integer exactly.
+    let (result, mode) = match common_type_or_variant(&values, call.settings()) {
+// Without a Variant of floats and long integers, a float serves where it holds the integer exactly.
         Err(_) if values.iter().all(is_number) && values.iter().any(|value| value.data_type().base().is_float()) => {
             let is_nullable = values.iter().any(|value| value.data_type().is_nullable());
             (if is_nullable { DataType::Float64.make_nullable() } else { DataType::Float64 }, Mode::Accurate)
@@ -69,7 +74,8 @@ fn choose(call: &mut Call<'_>) -> Result<Expr> {
     };
     let mut args = Vec::new();
     for position in (0..call.args.len() - 1).step_by(2) {
-        call.require(position, is_condition, "a number")?;
+        
+call.require(position, is_condition, "a number")?;
         let (condition, value) = (&call.args[position], &call.args[position + 1]);
         match condition.as_constant().map(|constant| constant.to_mask()[0]) {
             None => args.extend([condition.clone(), cast(value)?]),

@@ -13,6 +13,7 @@ mod conversions;
 mod dates;
 mod decimals;
 mod division;
+mod dynamic;
 mod elementwise;
 mod finance;
 mod geo;
@@ -29,11 +30,15 @@ pub(crate) mod rowwise;
 mod sets;
 mod standard_casts;
 mod strings;
+mod subcolumns;
 mod transform;
 mod tuple_reshaping;
 mod tuples;
 mod urls;
 mod vectors;
+
+pub(crate) use conditionals::select;
+pub use subcolumns::subcolumn;
 
 use crate::Registry;
 
@@ -62,7 +67,9 @@ pub(crate) fn register(registry: &mut Registry) {
     tuple_reshaping::register(registry);
     vectors::register(registry);
     bitmaps::register(registry);
-    json::register(registry);
+    dynamic::register(registry);
+subcolumns::register(registry);
+json::register(registry);
     urls::register(registry);
     addresses::register(registry);
     geo::register(registry);

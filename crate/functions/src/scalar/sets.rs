@@ -8,7 +8,7 @@ use headrace_columns::{Column, DataType, Result, Settings, bail, error};
 
 use super::compare_columns::compare;
 use crate::casts::{Conversion, Mode};
-use crate::framework::{Call, Kernel, Relation, Role};
+use crate::framework::{ByType, Call, Kernel, Relation, Role};
 use crate::{Expr, Registry};
 
 /// Up to this many numbers, comparing with each is faster than hashing.
@@ -35,7 +35,10 @@ pub(super) fn register(registry: &mut Registry) {
 
 fn bind(call: &mut Call<'_>, is_negated: bool, matches_nulls: bool) -> Result<Expr> {
     let left = call.type_of(0);
-    let is_three_valued = call.settings().three_valued_membership && !matches_nulls;
+    if left.is_dynamic() && !matches_nulls {
+    return of_dynamic(call, is_negated);
+}
+let is_three_valued = call.settings().three_valued_membership && !matches_nulls;
     let is_empty = |set: &Column| matches!(set, Column::Array(array) if array.values.is_empty());
     if is_three_valued && left.as_array().is_none() && call.args[1].as_constant().is_some_and(is_empty) {
         return Ok(Expr::flag(is_negated));
@@ -67,6 +70,26 @@ fn bind(call: &mut Call<'_>, is_negated: bool, matches_nulls: bool) -> Result<Ex
         true => call.apply("and", &[&answer, &call.apply("not", &[&unknown])?]),
         false => call.apply("or", &[&answer, &unknown]),
     }
+}
+
+/// A value is not in a set that cannot hold its type.
+fn of_dynamic(call: &Call<'_>, is_negated: bool) -> Result<Expr> {
+    let (name, context) = (call.name(), call.context.clone());
+    let mut args = call.args.clone();
+    if args[1].data_type().is_nullable() {
+        args[1] = call.apply("tuple", &[&args[1]])?;
+    }
+    let by_type = ByType::new(0, move |args| {
+        context.call(name, args.clone()).or_else(|_| {
+            let listed = args[1].data_type().as_tuple().map_or(0, |tuple| tuple.elements.len() as u64);
+            let member = |number| context.call("tupleElement", vec![args[1].clone(), Expr::number(number)]);
+            let equals = |number| context.compare_leniently("equals", Relation::Equal, vec![args[0].clone(), member(number)?]);
+            let tests = (1..=listed).map(equals).chain([Ok(Expr::flag(false)), Ok(Expr::flag(false))]);
+            let is_member = context.call("or", tests.collect::<Result<_>>()?)?;
+            if is_negated { context.call("not", vec![is_member]) } else { Ok(is_member) }
+        })
+    });
+    by_type.call(name, args, DataType::UInt8.make_nullable(), call.context)
 }
 
 /// NULL for the rows that might equal a member, were it not for a NULL, and false for others. None if there are none.

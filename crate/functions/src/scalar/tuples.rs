@@ -73,7 +73,12 @@ fn tuple_element(call: &mut Call<'_>) -> Result<Expr> {
     while let Some(element) = inner.as_array() {
         (inner, depth) = (element, depth + 1);
     }
-    let tuple = inner.base().as_tuple().ok_or_else(|| call.illegal_type(0, "a tuple, or an array of tuples"))?;
+    if inner.is_self_describing() {
+    let name = call.constant_string(1)?;
+    let found = super::subcolumn(call.args[0].clone(), &[name], call.context)?;
+    return found.ok_or_else(|| call.illegal_type(0, "a tuple, or an array of tuples"));
+}
+let tuple = inner.base().as_tuple().ok_or_else(|| call.illegal_type(0, "a tuple, or an array of tuples"))?;
     let count = tuple.elements.len() as i64;
     let index = if call.type_of(1).base().is_string() {
         tuple.position_of(&call.constant_string(1)?)

@@ -19,10 +19,10 @@ const STANDARD_TYPES: &[(&str, DataType)] = &[
     ("uhugeint", DataType::UInt128),
     ("float4", DataType::Float32),
     ("float,float8", DataType::Float64),
-    ("string,bpchar,json,jsonb", DataType::String),
+    ("string,bpchar", DataType::String),
     ("uuid", DataType::Uuid),
     ("date", DataType::Date32),
-    ("time", DataType::Time),
+    ("time", DataType::TimeOfDay),
     ("interval", DataType::Interval(IntervalKind::Microsecond)),
 ];
 
@@ -30,9 +30,9 @@ const STANDARD_TYPES: &[(&str, DataType)] = &[
 pub(crate) const ANY_NUMERIC: DecimalType = DecimalType { precision: 38, scale: 10 };
 
 /// Whether it is spelled as other databases do, such as `INTEGER` or `text`, rather than as ClickHouse does.
-/// `UUID`, which all spell alike, counts as standard.
+/// `UUID`, `JSON` and `Time`, which all spell alike, count as standard.
 pub fn is_standard_type_name(name: &TypeName) -> bool {
-    const OWN: [&str; 12] = [
+    const OWN: [&str; 14] = ["Dynamic", "Variant",
         "Nullable",
         "LowCardinality",
         "Array",
@@ -49,9 +49,8 @@ pub fn is_standard_type_name(name: &TypeName) -> bool {
     let name = name.name.as_str();
     let family = name.trim_end_matches(|last: char| last.is_ascii_digit());
     let is_interval = name.strip_prefix("Interval").is_some_and(|unit| !unit.is_empty());
-    name == "UUID"
-        || name != "Time64"
-            && !(SIMPLE_TYPES.iter().any(|simple| simple.0 == name) || OWN.contains(&family) || is_interval)
+    let is_geometry = name == "Geometry" || DataType::GEOMETRIES.iter().any(|shape| shape.0 == name);
+matches!(name, "UUID" | "Time") || name != "Time64" && !is_geometry && !(SIMPLE_TYPES.iter().any(|simple| simple.0 == name) || OWN.contains(&family) || is_interval)
 }
 
 /// None where the name means the same in both dialects.
@@ -73,7 +72,8 @@ pub(super) fn standard_type(args: &Arguments<'_>) -> Result<Option<DataType>> {
         "timestamp" | "datetime" if !names_zone => DataType::DateTime64(digits()?, zone.clone()),
         "timestamptz" => DataType::DateTime64(digits()?, zone.with_explicit(true)),
         "numeric" | "decimal" | "dec" if name.args.is_empty() => DataType::Decimal(ANY_NUMERIC),
-        "float" if matches!(args.number(0), Ok(..=24)) => DataType::Float32,
+        "jsonb" => args.json()?,
+"float" if matches!(args.number(0), Ok(..=24)) => DataType::Float32,
         other => {
             let known = STANDARD_TYPES.iter().find(|(names, _)| names.split(',').any(|name| name == other));
             return Ok(known.map(|known| known.1.clone()));

@@ -1,8 +1,8 @@
 //! The rows of VALUES.
 
-use headrace_columns::text::{Strictness, TextParser};
+use headrace_columns::text::{Strictness, TextParser, write_quoted};
 use headrace_columns::{Chunk, Column, ColumnBuilder, DataType, Field, Header, Result, Settings, bail};
-use headrace_functions::{cast, cast_column, literal_expr};
+use headrace_functions::{cast, cast_column, literal_expr, literal_value};
 use headrace_planner::{Context, constants};
 use headrace_sql::ast::{self, Literal};
 
@@ -35,8 +35,8 @@ async fn values_column(
     cells: &[Option<&ast::Expr>],
     field: &Field,
 ) -> Result<(Column, Vec<u8>)> {
-    let computed: Vec<&ast::Expr> =
-        cells.iter().flatten().copied().filter(|cell| cell.as_literal().is_none()).collect();
+    let is_plain = |cell: &ast::Expr| cell.as_literal().is_some_and(|literal| !matches!(literal, Literal::Array(_) | Literal::Tuple(_)) || literal_value(literal).is_ok());
+let computed: Vec<&ast::Expr> = cells.iter().flatten().copied().filter(|cell| !is_plain(cell)).collect();
     let mut computed = constants(context, &computed).await?.into_iter();
     let data_type = field.data_type.plain();
     // What the exact parser refuses goes through a cast, which rounds it or fails.
@@ -45,15 +45,26 @@ async fn values_column(
     let cast_string_to_date_time_mode = context.settings.date_time_input_format;
     let settings = Settings { cast_string_to_date_time_mode, ..(*context.settings).clone() };
     let mut is_missing = vec![0; cells.len()];
+// ClickHouse reads the type of a literal from its text: `42` is an Int64, and `'2020-01-01'` a Date.
+let infers = data_type.contains(&DataType::is_dynamic) && (data_type.as_variant().is_some() || !settings.lenient_dynamic_values);
+let literals = infers.then(|| TextParser::of_literals(&data_type));
     for (row, cell) in cells.iter().enumerate() {
-        let value = match cell.map(|cell| (cell, cell.as_literal())) {
-            Some((cell, Some(literal))) if parse_literal(sql, cell, literal, &data_type, &parser, &mut builder) => {
-                continue;
-            }
-            Some((_, Some(literal))) => Some(literal_expr(literal, &settings)?),
-            Some((_, None)) => computed.next(),
-            None => None,
-        };
+        let evaluated = cell.filter(|cell| !is_plain(cell)).and_then(|_| computed.next());
+let typed = cell.map_or(&[][..], |cell| &sql.as_bytes()[cell.span.start as usize..cell.span.end as usize]);
+let is_read = match cell.and_then(ast::Expr::as_literal) {
+    Some(Literal::String(text)) if let Some(literals) = &literals => {
+        let mut quoted = Vec::new();
+        write_quoted(text, &mut quoted);
+        literals.try_parse(&quoted, &mut builder)
+    }
+    _ if let Some(literals) = &literals => literals.try_parse(typed, &mut builder),
+    literal => literal.is_some_and(|literal| parse_literal(typed, literal, &data_type, &parser, &mut builder)),
+};
+let value = match (evaluated, cell.and_then(ast::Expr::as_literal)) {
+    _ if is_read => continue,
+    (None, Some(literal)) => Some(literal_expr(literal, &settings)?),
+    (evaluated, _) => evaluated,
+};
         // Only a cast of the expression sees the exact digits behind a literal such as 2.5.
         let value = match value {
             Some(number) if settings.checked_conversions && number.data_type().is_float() => {
@@ -86,15 +97,12 @@ async fn values_column(
 }
 
 /// Reads the literal as it was typed, so that a long number loses no digits on the way through a float.
-fn parse_literal(
-    sql: &str,
-    cell: &ast::Expr,
+fn parse_literal(typed: &[u8],
     literal: &Literal,
     data_type: &DataType,
     parser: &TextParser,
     builder: &mut ColumnBuilder,
 ) -> bool {
-    let typed = &sql.as_bytes()[cell.span.start as usize..cell.span.end as usize];
     let text = match (literal, data_type.base()) {
         (Literal::String(text), base) if base.is_string() || base.is_temporal() => text,
         (Literal::UInt(_) | Literal::Int(_) | Literal::Float(_) | Literal::Decimal(..), base) if base.is_number() => {

@@ -1,7 +1,7 @@
 //! What a query or a table amounts to: rows, and columns with names.
 
 use headrace_columns::{DataType, Result, bail};
-use headrace_functions::{Expr, FunctionContext, cast, common_type_in};
+use headrace_functions::{Expr, FunctionContext, cast, common_type_or_variant};
 
 use super::names::Named;
 use crate::plan::{Node, Source, Step};
@@ -46,7 +46,7 @@ pub(super) fn common_types(operands: &[Vec<Expr>], functions: &FunctionContext) 
         bail!(UNION_ALL_RESULT_STRUCTURES_MISMATCH, "One SELECT gives {width} columns, and another {}", other.len());
     }
     let at = |position: usize| operands.iter().map(|operand| operand[position].clone()).collect::<Vec<_>>();
-    (0..width).map(|position| common_type_in(&at(position), &functions.settings)).collect()
+    (0..width).map(|position| common_type_or_variant(&at(position), &functions.settings)).collect()
 }
 
 /// Standard SQL lets a list name only the first columns.

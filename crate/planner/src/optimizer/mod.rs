@@ -9,6 +9,7 @@ mod filters;
 mod invariants;
 mod join_order;
 mod join_search;
+mod json_paths;
 mod key_filters;
 mod limits;
 mod narrow_keys;
@@ -45,7 +46,10 @@ const PASSES: &[Pass] = &[
     required("decorrelate", decorrelation::join_with_domains),
     required("inline_shared", sharing::run),
     required("unused_columns", unused_columns::run),
-    optional("push_filters", filters::run),
+    optional("read_json_paths", json_paths::run),
+optional("push_filters", filters::run),
+// Conditions have now met the paths that subqueries select.
+optional("read_json_paths", json_paths::run),
     optional("order_joins", join_order::run),
     optional("simplify_aggregation", aggregates::run),
     optional("partial_aggregation", partial_aggregation::run),
@@ -79,7 +83,7 @@ fn disabled_passes(settings: &Settings) -> Result<Vec<&str>> {
     let known = || PASSES.iter().filter(|pass| pass.is_optional).map(|pass| pass.name);
     match names.iter().find(|&&name| known().all(|pass| pass != name)) {
         Some(name) => {
-            let list = known().collect::<Vec<_>>().join(", ");
+            let list = known().collect::<std::collections::BTreeSet<_>>().into_iter().collect::<Vec<_>>().join(", ");
             Err(error!(INVALID_SETTING_VALUE, "There is no pass {name} to leave out. The passes are {list}"))
         }
         None => Ok(names),

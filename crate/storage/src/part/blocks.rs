@@ -20,10 +20,21 @@ const WRITE_BYTES: usize = 1 << 20;
 /// Writing this many bytes takes about as long as working on a row.
 const BYTES_PER_EFFORT: usize = 16;
 
+/// A JSON column's subcolumns lie in its extent, each with blocks of its own.
+#[derive(Clone)]
 pub(super) struct Blocks {
     pages: usize,
-    /// The pages, the dictionary and the index. Those of a stored column are made when it is first read.
+    /// Where its pages, its dictionary and its index start among all blocks.
+    first: usize,
+    all: Arc<AllBlocks>,
+}
+
+struct AllBlocks {
+    count: usize,
+    /// Those of a stored column are made when it is first read.
     slots: OnceLock<Box<[Arc<Slot>]>>,
+    /// Which slots have a block, in a column that was made in memory.
+    is_filled: Vec<bool>,
     /// Absent until the column is stored.
     place: Mutex<Option<Place>>,
     directory: OnceLock<Box<[Entry]>>,
@@ -85,35 +96,57 @@ impl Blocks {
         dictionary: Option<Arc<Dictionary>>,
         index: Option<GranuleIndex>,
     ) -> Blocks {
-        let blocks = Blocks::new(pages.len(), None);
-        let pages = pages.into_iter().map(page_block).map(Some);
-        let all = pages.chain([dictionary.map(dictionary_block), index.map(index_block)]);
-        blocks.slots.get_or_init(|| all.map(|block| block.map(Slot::pinned).unwrap_or_default()).collect());
-        blocks
-    }
+        let count = pages.len();
+let pages = pages.into_iter().map(page_block).map(Some);
+let all = pages.chain([dictionary.map(dictionary_block), index.map(index_block)]);
+Blocks::of_slots(count, all.map(|block| (block.is_some(), block.map(Slot::pinned).unwrap_or_default())).collect())
+}
 
-    pub fn new(pages: usize, place: Option<Place>) -> Blocks {
-        Blocks { pages, slots: OnceLock::new(), place: Mutex::new(place), directory: OnceLock::new() }
-    }
+fn of_slots(pages: usize, slots: Vec<(bool, Arc<Slot>)>) -> Blocks {
+    let (is_filled, slots): (Vec<bool>, Vec<Arc<Slot>>) = slots.into_iter().unzip();
+    let (place, directory) = Default::default();
+    let all = AllBlocks { count: slots.len(), slots: slots.into_boxed_slice().into(), is_filled, place, directory };
+    Blocks { pages, first: 0, all: Arc::new(all) }
+}
 
-    pub fn place(&self) -> Option<Place> {
-        lock(&self.place).clone()
-    }
+/// The blocks of a JSON column's shared data and of its subcolumns, which are not stored yet, and then their list.
+pub fn joined(columns: &[&Blocks], list: Buffer<u8>) -> Blocks {
+    let slots = columns.iter().flat_map(|column| column.all.is_filled.iter().copied().zip(column.slots().iter().cloned()));
+    Blocks::of_slots(columns[0].pages, slots.chain([(true, Slot::pinned(page_block(list)))]).collect())
+}
 
-    pub fn page(&self, number: usize) -> Arc<Buffer<u8>> {
-        self.get(number, page_block)
+pub fn stored(pages: usize, subcolumns: Option<u32>, place: Place) -> Blocks {
+    let count = pages + 2 + subcolumns.map_or(0, |count| count as usize * (pages + 2) + 1);
+    let (slots, is_filled, directory) = Default::default();
+    Blocks { pages, first: 0, all: Arc::new(AllBlocks { count, slots, is_filled, place: Mutex::new(Some(place)), directory }) }
+}
+
+pub fn subcolumn(&self, number: usize) -> Blocks {
+    Blocks { first: (number + 1) * (self.pages + 2), ..self.clone() }
+}
+
+pub fn list_of_subcolumns(&self) -> Arc<Buffer<u8>> {
+    self.get(self.all.count - 1, page_block)
+}
+
+pub fn place(&self) -> Option<Place> {
+    lock(&self.all.place).clone()
+}
+
+pub fn page(&self, number: usize) -> Arc<Buffer<u8>> {
+        self.get(self.first + number, page_block)
     }
 
     pub fn dictionary(&self) -> Arc<Dictionary> {
-        self.get(self.pages, |bytes| dictionary_block(dictionary_of(bytes)))
+        self.get(self.first + self.pages, |bytes| dictionary_block(dictionary_of(bytes)))
     }
 
     pub fn index(&self) -> Arc<GranuleIndex> {
-        self.get(self.pages + 1, |bytes| index_block(GranuleIndex::from_bytes(&bytes)))
+        self.get(self.first + self.pages + 1, |bytes| index_block(GranuleIndex::from_bytes(&bytes)))
     }
 
     fn slots(&self) -> &[Arc<Slot>] {
-        self.slots.get_or_init(|| (0..self.pages + 2).map(|_| Arc::default()).collect())
+        self.all.slots.get_or_init(|| (0..self.all.count).map(|_| Arc::default()).collect())
     }
 
     fn get<T: Any + Send + Sync>(&self, block: usize, parse: fn(Buffer<u8>) -> Loaded) -> Arc<T> {
@@ -123,18 +156,18 @@ impl Blocks {
 
     fn read(&self, block: usize) -> Result<Buffer<u8>> {
         let place = self.place().expect("what is not in memory is stored");
-        let directory = match self.directory.get() {
+        let directory = match self.all.directory.get() {
             Some(directory) => directory,
             None => {
                 let read = self.read_directory(&place)?;
-                self.directory.get_or_init(|| read)
+                self.all.directory.get_or_init(|| read)
             }
         };
         read_checked(&place.extent, directory[block].bytes.clone(), directory[block].checksum)
     }
 
     fn directory_bytes(&self) -> u64 {
-        ((self.pages + 2) * ENTRY_BYTES) as u64
+        (self.all.count * ENTRY_BYTES) as u64
     }
 
     fn read_directory(&self, Place { extent, checksum }: &Place) -> Result<Box<[Entry]>> {
@@ -149,12 +182,18 @@ impl Blocks {
     }
 
     /// The pieces of each block of a column that is not stored yet.
-    pub fn contents(&self, has_dictionary: bool, has_index: bool) -> Contents<'_> {
-        let mut blocks: Vec<_> = (0..self.pages).map(|number| vec![Buffer::clone(&self.page(number))]).collect();
-        blocks.push(if has_dictionary { dictionary_bytes(&self.dictionary()) } else { Vec::new() });
-        blocks.push(if has_index { vec![self.index().to_bytes().into()] } else { Vec::new() });
-        Contents { column: self, blocks }
-    }
+    pub fn contents(&self) -> Contents<'_> {
+    let pieces = |(block, &is_filled): (usize, &bool)| {
+        let (number, column) = (block % (self.pages + 2), Blocks { first: block - block % (self.pages + 2), ..self.clone() });
+        match number.checked_sub(self.pages) {
+            _ if !is_filled => Vec::new(),
+            None => vec![Buffer::clone(&column.page(number))],
+            Some(0) => dictionary_bytes(&column.dictionary()),
+            Some(_) => vec![column.index().to_bytes().into()],
+        }
+    };
+    Contents { column: self, blocks: self.all.is_filled.iter().enumerate().map(pieces).collect() }
+}
 
     /// Copies a stored column nearer to the start of its file. Gives the extent that it has left, if there was room.
     pub async fn move_down(&self, effort: &mut Effort) -> Result<Option<Arc<Extent>>> {
@@ -168,7 +207,7 @@ impl Blocks {
             effort.spend(piece.len() / BYTES_PER_EFFORT).await;
         }
         let place = Place { extent: Arc::new(new), checksum };
-        *lock(&self.place) = Some(place);
+        *lock(&self.all.place) = Some(place);
         Ok(Some(old))
     }
 }
@@ -211,7 +250,7 @@ pub(super) async fn store(columns: Vec<Contents<'_>>, file: &Arc<DataFile>, effo
     file.write(offset, &pending)?;
     without_limit(|| {
         for ((Contents { column, .. }, extent), checksum) in columns.into_iter().zip(extents).zip(checksums) {
-            *lock(&column.place) = Some(Place { extent: Arc::new(extent), checksum });
+            *lock(&column.all.place) = Some(Place { extent: Arc::new(extent), checksum });
             column.slots().iter().for_each(Slot::allow_eviction);
         }
     });

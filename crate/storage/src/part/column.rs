@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
-use std::sync::{Arc, Mutex};
+use std::sync::{Arc, Mutex, OnceLock};
 
 use headrace_columns::slices::Effort;
 use headrace_columns::{Buffer, Column, DataType, Dictionary, DictionaryColumn, gather_vec, has_ones};
@@ -11,6 +11,7 @@ use headrace_transforms::Selection;
 use super::GRANULE_ROWS;
 use super::blocks::Blocks;
 use super::granules::GranuleIndex;
+use super::subcolumns::{PathReader, Subcolumns};
 use crate::codec::{Compressor, Node, NodeWriter, Picked, Scale, aligned_copy};
 use crate::keys::KeyIndex;
 
@@ -23,6 +24,8 @@ pub struct PartColumn {
     pub(crate) summary: Summary,
     /// The indexes of the keys that start with this column, each made when it is first needed.
     pub(crate) key_indexes: Mutex<Vec<Arc<KeyIndex>>>,
+/// Of a JSON column, once they have been asked for.
+pub(super) subcolumns: OnceLock<Subcolumns>,
 }
 
 pub(super) enum Values {
@@ -31,6 +34,8 @@ pub(super) enum Values {
     Plain(Column),
     /// Each row's number plus this.
     Counting(u64),
+/// A path of a JSON column that no one subcolumn holds.
+Path(PathReader),
 }
 
 /// What is known of a column without reading it.
@@ -47,12 +52,14 @@ pub struct Summary {
     /// The min/max of the whole part.
     pub range: Option<[f64; 2]>,
     pub distinct_bound: Option<u64>,
+/// How many a JSON column has.
+pub subcolumns: Option<u32>,
 }
 
 impl PartColumn {
     pub(super) fn new(values: Values, summary: Summary) -> PartColumn {
         static NEXT_ID: AtomicU64 = AtomicU64::new(0);
-        PartColumn { id: NEXT_ID.fetch_add(1, Relaxed), values, summary, key_indexes: Mutex::default() }
+        PartColumn { id: NEXT_ID.fetch_add(1, Relaxed), values, summary, key_indexes: Mutex::default(), subcolumns: OnceLock::new() }
     }
 
     pub(crate) fn unindexed(column: Column) -> PartColumn {
@@ -76,7 +83,7 @@ impl PartColumn {
             out.bytes.clear();
             out.column(&page, compressor.as_ref());
             pages.push(aligned_copy(&out.bytes));
-            if !matches!(data_type, DataType::AggregateFunction(_)) {
+            if !matches!(data_type.base(), DataType::AggregateFunction(_) | DataType::Json(_)) {
                 indexes.extend(GranuleIndex::of(&page));
             }
             effort.spend(page.len() / 2 + page.byte_size() / 16).await;
@@ -92,7 +99,7 @@ impl PartColumn {
             has_index: index.is_some(),
             is_without_nulls: column.split_nulls().1.is_none_or(|nulls| !has_ones(nulls)),
             range: index.as_ref().and_then(GranuleIndex::range),
-            distinct_bound: distinct_bound.map(|bound| bound.min(column.len() as u64)),
+            distinct_bound: distinct_bound.map(|bound| bound.min(column.len() as u64)), subcolumns: None,
         };
         PartColumn::new(Values::Encoded(Blocks::in_memory(pages, dictionary, index)), summary)
     }
@@ -132,10 +139,18 @@ impl PartColumn {
 
     /// The selection counts from the start of the range.
     pub(crate) fn select(&self, rows: Range<usize>, selection: &Selection) -> Column {
+match self.subcolumns() {
+    Some(subcolumns) => subcolumns.objects(rows, selection),
+    None => self.select_own(rows, selection),
+}
+}
+
+fn select_own(&self, rows: Range<usize>, selection: &Selection) -> Column {
         let blocks = match &self.values {
             Values::Encoded(blocks) => blocks,
             Values::Plain(column) => return selection.pick(&column.slice(rows.start, rows.len())),
-            Values::Counting(first) => return selection.pick(&rows.map(|row| first + row as u64).collect()),
+            Values::Path(reader) => return reader.select(rows, selection),
+Values::Counting(first) => return selection.pick(&rows.map(|row| first + row as u64).collect()),
         };
         let values = decode(blocks, rows, selection, &|node, rows, picked| node.read(rows, picked));
         let Some(dictionary) = self.dictionary() else { return values };

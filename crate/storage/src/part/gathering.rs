@@ -26,7 +26,7 @@ impl Gathering {
     pub fn new(data_type: &DataType) -> Gathering {
         let values = match Column::empty(data_type.base()) {
             Column::Number(numbers) => Values::Numbers(Numbers::new(numbers.kind())),
-            _ if data_type.base().is_string() => Values::Strings(Strings::default()),
+            _ if data_type.base().is_string() || data_type.is_dynamic() => Values::Strings(Strings::default()),
             _ => Values::Other(Vec::new()),
         };
         let has_flags = data_type.is_nullable() && !matches!(values, Values::Other(_));

@@ -9,8 +9,10 @@ mod granules;
 mod jobs;
 mod numbers;
 mod partition;
+mod shredding;
 mod storing;
 mod strings;
+mod subcolumns;
 
 use std::ops::Range;
 use std::sync::Arc;

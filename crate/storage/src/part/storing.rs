@@ -29,7 +29,7 @@ impl PartColumn {
     /// A column that the file has. None of it is read.
     pub fn stored(file: &Arc<DataFile>, location: Location, rows: usize, summary: Summary) -> Result<PartColumn> {
         let place = Place { extent: Arc::new(file.claim(location.bytes)?), checksum: location.checksum };
-        Ok(PartColumn::new(Values::Encoded(Blocks::new(rows.div_ceil(PAGE_ROWS), Some(place))), summary))
+        Ok(PartColumn::new(Values::Encoded(Blocks::stored(rows.div_ceil(PAGE_ROWS), summary.subcolumns, place)), summary))
     }
 
     pub fn location(&self) -> Option<Location> {
@@ -50,7 +50,7 @@ impl DataFile {
         let (mut batch, mut bytes) = (Vec::new(), 0);
         for (position, column) in columns.iter().enumerate() {
             if let Some(blocks) = column.blocks().filter(|blocks| blocks.place().is_none()) {
-                batch.push(blocks.contents(column.summary.has_dictionary, column.summary.has_index));
+                batch.push(blocks.contents());
                 bytes += column.summary.encoded_bytes;
             }
             if !batch.is_empty() && (bytes >= BATCH_BYTES || position + 1 == columns.len()) {

@@ -5,6 +5,7 @@
 
 mod convert;
 mod items;
+mod json;
 
 use convert::{Converter, MAX_SAFE_INTEGER};
 use headrace_columns::{

@@ -2,7 +2,7 @@
 
 use headrace_columns::{Error, Field, Result, error};
 
-use super::cursor::Cursor;
+use headrace_columns::json::Cursor;
 use super::shape::{Members, Place};
 use crate::input::guess::Habits;
 use crate::input::matching::positions;
@@ -93,7 +93,7 @@ pub(super) fn add_columns(
             let hints = source.hints()?;
             let hint = hints.position(name).map(|at| hints[at].data_type.clone());
             readings.push((Spelling::Plain, hint.is_none()));
-            fields.push(Field::new(name, hint.unwrap_or_else(|| shapes.0[0].1.data_type(&Habits::new(&[], source)))));
+            fields.push(Field::new(name, hint.unwrap_or_else(|| shapes.0[0].1.data_type(&Habits::new(&[], source), None))));
             Some(fields.len() - 1)
         } else {
             let is_free =

@@ -3,7 +3,7 @@
 use headrace_columns::{DataType, Result, bail};
 use headrace_functions::parse_type;
 
-use super::cursor::Cursor;
+use headrace_columns::json::Cursor;
 use super::envelope::Member;
 use crate::input::Source;
 use crate::input::bytes::{ByteStream, PIECE_BYTES};

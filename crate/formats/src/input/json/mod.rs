@@ -1,6 +1,5 @@
 //! The JSON formats.
 
-mod cursor;
 mod envelope;
 mod layout;
 mod node;
@@ -10,10 +9,10 @@ mod shape;
 
 use std::sync::Arc;
 
-use cursor::Cursor;
+use headrace_columns::json::Cursor;
 use envelope::{Constant, Member, Settled};
 use headrace_columns::text::write_json_quoted;
-use headrace_columns::{Field, Header, Result, Settings, bail, error};
+use headrace_columns::{DataType, Field, Header, JsonType, Result, Settings, bail, error};
 use headrace_pipeline::Pipe;
 use layout::{Layout, each_item};
 use parser::PieceParser;
@@ -149,13 +148,15 @@ pub(super) async fn open(mut source: Source, format: names::Json, mut header_row
             targets => targets,
         },
     };
-    let mut readings = vec![(Spelling::Plain, false); fields.len().max(targets.len())];
+    // ClickHouse makes a tuple of all the keys that objects have.
+let objects = source.settings.dialect.is_standard().then(|| DataType::from(JsonType::new(true, source.settings.session_timezone.clone())).make_nullable());
+let mut readings = vec![(Spelling::Plain, false); fields.len().max(targets.len())];
     for (index, at) in targets.iter().enumerate().filter_map(|(index, target)| Some((index, (*target)?))) {
         let name = fields.get(at).map_or_else(|| names[index].clone(), |field| field.name.clone());
         let stated = fields.get(at).or(hints.position(&name).map(|hint| &hints[hint])).map(|field| &field.data_type);
         let given = stated.or_else(|| layout.types.as_ref()?.get(index));
         let (data_type, spelling) = match (shape_of(index).map(|shape| (shape, shape.guess())), given) {
-            (Some((shape, None)), None) => (shape.data_type(&habits), Spelling::Plain),
+            (Some((shape, None)), None) => (shape.data_type(&habits, objects.as_ref()), Spelling::Plain),
             (shape, _) => habits.settle(shape.and_then(|shape| shape.1).unwrap_or(&Guess::default()), &name, given)?,
         };
         readings[at] = (spelling, given.is_none());

@@ -1,8 +1,8 @@
 //! Converting JSON values of one type, however deeply nested.
 
-use headrace_columns::{ColumnBuilder, DataType, Error, Result, Value, bail, error};
+use headrace_columns::{ColumnBuilder, DataType, Error, JsonType, Result, Settings, Value, bail, error};
 
-use super::cursor::Cursor;
+use headrace_columns::json::{Cursor, Json, JsonReader, Syntax};
 use super::shape::COORDINATES;
 use crate::input::spelling::{Spelling, ValueReader, wrongly_inferred};
 
@@ -20,12 +20,14 @@ pub(super) struct Node {
     skips_keys: bool,
     /// For the coordinates of GeoJSON, how many arrays deep the numbers lie. Otherwise 0.
     coordinate_depth: usize,
+/// For Dynamic, Variant and JSON.
+reader: Option<JsonReader>,
 }
 
 impl Node {
-    pub fn new(data_type: &DataType, spelling: Spelling, is_inferred: bool, skips_keys: bool) -> Node {
+    pub fn new(data_type: &DataType, spelling: Spelling, is_inferred: bool, skips_keys: bool, settings: &Settings) -> Node {
         let (base, child) =
-            (data_type.base(), |own: &DataType| Node::new(own, Spelling::Plain, is_inferred, skips_keys));
+            (data_type.base(), |own: &DataType| Node::new(own, Spelling::Plain, is_inferred, skips_keys, settings));
         let children = match base {
             DataType::Array(element) => vec![child(element)],
             DataType::Map(map) => vec![child(&map.key), child(&map.value)],
@@ -45,6 +47,13 @@ impl Node {
             is_inferred,
             skips_keys,
             coordinate_depth: 0,
+reader: base.is_self_describing().then(|| {
+    let own = base.as_json().and_then(|json| JsonReader::new(json).ok());
+    let mut reader = own.unwrap_or_else(|| JsonReader::of_values(JsonType::new(settings.lenient_dynamic_values, settings.session_timezone.clone())));
+    reader.infers_tuples = base.is_dynamic() && !settings.lenient_dynamic_values;
+reader.skips_duplicates = settings.type_json_skip_duplicated_paths;
+    reader
+}),
         }
     }
 
@@ -88,7 +97,13 @@ impl Node {
     }
 
     fn push_value(&self, cursor: &mut Cursor<'_>, builder: &mut ColumnBuilder, scratch: &mut Vec<u8>) -> Result<()> {
-        match (cursor.peek(), &self.base, builder) {
+        if let Some(reader) = &self.reader {
+    let holds_text = self.base.as_json().is_some_and(|json| !json.is_exact) && cursor.peek() == Some(b'"');
+    if !holds_text {
+        return reader.push(Json::read(cursor, &mut Vec::new(), Syntax::Lenient)?, &self.base, builder);
+    }
+}
+match (cursor.peek(), &self.base, builder) {
             (Some(b'"'), base, builder) if !self.is_inferred || base.is_string() || base.is_temporal() => {
                 self.push_text(cursor.string(scratch)?, builder)
             }

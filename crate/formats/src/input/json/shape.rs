@@ -3,12 +3,12 @@
 use headrace_columns::time::TimeZone;
 use headrace_columns::{DataType, Result, bail};
 
-use super::cursor::Cursor;
+use headrace_columns::json::Cursor;
 use crate::input::guess::{Guess, Habits, Reading};
 use crate::input::null_words::NullWords;
 use crate::input::spelling::Spelling;
 
-/// An object with more keys than this is a dictionary, and deeper values are no table's columns. Both stay JSON text.
+/// An object with more keys than this is a dictionary, and deeper values are no table's columns.
 const MOST_KEYS: usize = 256;
 const MOST_DEPTH: usize = 16;
 /// Finding a key takes time in the number of keys.
@@ -21,17 +21,26 @@ pub(super) enum Shape {
     /// Only nulls so far.
     #[default]
     Unknown,
-    Scalar(Guess),
-    Array(Box<Shape>),
+    /// With a bit for each of strings, truth values and numbers that were met.
+Scalar(Guess, u8), Array(Box<Shape>),
     Object(Members),
     /// The coordinates of GeoJSON, with their greatest depth. A point among polygons is wrapped in arrays to match.
     Coordinates(usize),
-    /// Values of several shapes, which are kept as JSON text.
-    Mixed,
+    /// Values of several shapes.
+Mixed,
+/// Objects with too many keys for a tuple.
+Dictionary,
 }
 
 #[derive(Default)]
-pub(super) struct Members(pub Vec<(String, Shape)>);
+pub(super) struct Members(pub Vec<(String, Shape)>, Variation);
+
+/// Whether objects differ in their keys.
+#[derive(Default)]
+struct Variation {
+objects: usize,
+keys: usize,
+}
 
 impl Members {
     /// Takes in an object, or an array whose positions count as its keys.
@@ -64,11 +73,10 @@ impl Members {
                 self.0[at].1 = Shape::Coordinates(1);
             }
             self.0[at].1.add(cursor, Place { depth: place.depth + 1, ..place })?;
-            count += 1;
-        }
-        Ok(())
-    }
-}
+            count += 1; }
+self.1.objects += 1;
+self.1.keys += count;
+Ok(()) } }
 
 #[derive(Clone, Copy)]
 pub(super) struct Place<'a> {
@@ -104,7 +112,7 @@ impl Shape {
             *self = match next {
                 Some(b'[') => Shape::Array(Box::default()),
                 Some(b'{') => Shape::Object(Members::default()),
-                _ => Shape::Scalar(Guess::default()),
+                _ => Shape::Scalar(Guess::default(), 0),
             };
         }
         match (&mut *self, next) {
@@ -116,15 +124,13 @@ impl Shape {
             }
             (Shape::Object(members), Some(b'{')) => {
                 members.add(cursor, place)?;
-                if members.0.len() > MOST_KEYS {
-                    *self = Shape::Mixed;
-                }
-            }
+                if members.0.len() > MOST_KEYS { *self = Shape::Dictionary; } }
+(Shape::Dictionary, Some(b'{')) => _ = cursor.value()?,
             (Shape::Coordinates(most), _) if let Some(depth) = depth_of_numbers(*cursor) => {
                 *most = depth.max(*most);
                 cursor.value()?;
             }
-            (Shape::Scalar(guess), Some(first)) if !matches!(first, b'[' | b'{') => {
+            (Shape::Scalar(guess, kinds), Some(first)) if !matches!(first, b'[' | b'{') => {
                 let mut scratch = Vec::new();
                 let (text, reading) = match first {
                     b'"' => (cursor.string(&mut scratch)?, Reading::Date),
@@ -132,6 +138,7 @@ impl Shape {
                 };
                 if place.depth > 1 || !place.nulls.is_null_among_values(text) {
                     guess.add(text, reading, place.line, place.zone);
+*kinds |= match first { b'"' => 1, b't' | b'f' => 2, _ => 4 };
                 }
             }
             _ => {
@@ -143,28 +150,44 @@ impl Shape {
     }
 
     pub fn guess(&self) -> Option<&Guess> {
-        if let Shape::Scalar(guess) = self { Some(guess) } else { None }
+        if let Shape::Scalar(guess, _) = self { Some(guess) } else { None }
     }
 
-    /// For a value inside a column, where only the plain spelling is read.
-    pub fn data_type(&self, habits: &Habits) -> DataType {
-        match self {
-            Shape::Scalar(guess) => match habits.settle(guess, "", None) {
-                Ok((data_type, Spelling::Plain)) => data_type,
-                _ => DataType::String.make_nullable(),
-            },
-            Shape::Coordinates(depth) => {
-                (0..*depth).fold(DataType::Float64.make_nullable(), |inner, _| DataType::array(inner))
-            }
-            Shape::Array(element) => DataType::array(element.data_type(habits)),
-            Shape::Object(members) if !members.0.is_empty() && members.0.iter().all(|member| !member.0.is_empty()) => {
-                let mut sorted: Vec<_> = members.0.iter().collect();
-                sorted.sort_unstable_by_key(|member| &member.0);
-                let (names, types) = sorted.iter().map(|(name, shape)| (name.clone(), shape.data_type(habits))).unzip();
-                DataType::named_tuple(names, types).make_nullable()
-            }
-            Shape::Unknown => habits.blank_type.clone(),
-            _ => DataType::String.make_nullable(),
+    /// Whether its values differ in their kinds, or its objects in their keys, at any depth.
+fn varies(&self) -> bool {
+    match self {
+        Shape::Unknown | Shape::Coordinates(_) => false,
+        Shape::Scalar(_, kinds) => kinds.count_ones() > 1,
+        Shape::Array(element) => element.varies(),
+        Shape::Object(Members(members, Variation { objects, keys })) => {
+            *keys != objects * members.len() || members.iter().any(|member| member.1.varies())
         }
+        Shape::Mixed | Shape::Dictionary => true,
     }
+}
+
+/// For a value inside a column, where only the plain spelling is read. Given a type for them, objects that vary get it.
+pub fn data_type(&self, habits: &Habits, objects: Option<&DataType>) -> DataType {
+    match (self, objects) {
+        (Shape::Scalar(guess, _), _) => match habits.settle(guess, "", None) {
+            Ok((data_type, Spelling::Plain)) => data_type,
+            _ => DataType::String.make_nullable(),
+        },
+        (Shape::Coordinates(depth), _) => (0..*depth).fold(DataType::Float64.make_nullable(), |inner, _| DataType::array(inner)),
+        (Shape::Array(element), _) => match &**element {
+            Shape::Mixed | Shape::Scalar(..) if element.varies() => DataType::array(DataType::dynamic()),
+            element => DataType::array(element.data_type(habits, objects)),
+        },
+        (Shape::Object(members), Some(json)) if self.varies() || members.0.iter().all(|member| member.0.is_empty()) => json.clone(),
+        (Shape::Object(members), _) if !members.0.is_empty() && members.0.iter().all(|member| !member.0.is_empty()) => {
+            let mut sorted: Vec<_> = members.0.iter().collect();
+            sorted.sort_unstable_by_key(|member| &member.0);
+            let (names, types) = sorted.iter().map(|(name, shape)| (name.clone(), shape.data_type(habits, objects))).unzip();
+            DataType::named_tuple(names, types).make_nullable()
+        }
+        (Shape::Dictionary | Shape::Mixed, Some(json)) => json.clone(),
+        (Shape::Unknown, _) => habits.blank_type.clone(),
+        _ => DataType::String.make_nullable(),
+    }
+}
 }

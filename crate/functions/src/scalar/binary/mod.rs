@@ -1,6 +1,7 @@
 //! Functions of the bytes of values: encodings, hashes and identifiers.
 
 mod digests;
+mod dynamic_bytes;
 mod encodings;
 mod hashes;
 mod identifiers;

@@ -171,7 +171,7 @@ fn register_present(registry: &mut Registry) {
         .doc("The date on which the statement began.", "today() = toDate(now())");
     registry
         .function("localtime", 0..=0, |call| {
-            crate::cast(&start(call, DataType::DateTime64(6, call.zone(0, 0)?))?, &DataType::Time, call.context)
+            crate::cast(&start(call, DataType::DateTime64(6, call.zone(0, 0)?))?, &DataType::TimeOfDay, call.context)
         })
         .any_case()
         .alias("current_time")

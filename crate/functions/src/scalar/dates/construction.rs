@@ -46,7 +46,7 @@ pub(super) fn register(registry: &mut Registry) {
         .function("make_time", 3..=3, |call| {
             call.args.splice(0..0, [2000, 1, 1].map(Expr::number));
             let time = call.context.call("make_timestamp", call.args.clone())?;
-            converted(call, &time, DataType::Time)
+            converted(call, &time, DataType::TimeOfDay)
         })
         .any_case()
         .doc("A time of day from its hour, minute and second.", "make_time(10, 20, 30.5)");

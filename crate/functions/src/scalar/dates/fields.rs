@@ -58,7 +58,7 @@ fn date_part(call: &mut Call<'_>) -> Result<Expr> {
     let needs_time =
         ["hour", "minute", "second", "millisecond", "microsecond", "nanosecond", "epoch"].contains(&&*field);
     let value = match own {
-        DataType::Time if needs_time => retyped(&call.args[1], DataType::DateTime64(6, TimeZone::utc())),
+        DataType::TimeOfDay if needs_time => retyped(&call.args[1], DataType::DateTime64(6, TimeZone::utc())),
         _ if own.is_date() && needs_time => converted(call, &call.args[1], DataType::DateTime64(0, TimeZone::utc()))?,
         _ if own.is_string() => converted(call, &call.args[1], DataType::DateTime64(6, call.zone(1, 2)?))?,
         _ if own.is_temporal() => call.args[1].clone(),

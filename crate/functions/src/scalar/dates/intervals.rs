@@ -122,9 +122,9 @@ pub(in crate::scalar) fn standard_operator(call: &mut Call<'_>, operator: Operat
         return Ok(None);
     }
     let (left, right) = (call.type_of(0), call.type_of(1));
-    let is_moment = |own: &DataType| own.is_temporal() || *own == DataType::Time;
+    let is_moment = |own: &DataType| own.is_temporal() || *own == DataType::TimeOfDay;
     let is_reversed = match operator {
-        Plus => is_interval(&left) && is_moment(&right) || left == DataType::Time && right.is_date(),
+        Plus => is_interval(&left) && is_moment(&right) || left == DataType::TimeOfDay && right.is_date(),
         Multiply => is_interval(&right),
         Minus | Divide => false,
     };
@@ -151,14 +151,14 @@ pub(in crate::scalar) fn standard_operator(call: &mut Call<'_>, operator: Operat
             align_intervals(call)?;
             call.apply("divide", &[&retyped(&call.args[0], DataType::Int64), &retyped(&call.args[1], DataType::Int64)])?
         }
-        Plus if left.is_date() && right == DataType::Time => {
+        Plus if left.is_date() && right == DataType::TimeOfDay => {
             call.apply("plus", &[a, &retyped(b, DataType::Interval(Microsecond))])?
         }
-        Minus if left == DataType::Time && right == DataType::Time => {
+        Minus if left == DataType::TimeOfDay && right == DataType::TimeOfDay => {
             let microseconds = call.apply("minus", &[&retyped(a, DataType::Int64), &retyped(b, DataType::Int64)])?;
             retyped(&microseconds, DataType::Interval(Microsecond))
         }
-        Plus | Minus if left == DataType::Time && unit_of(&right).is_some_and(|unit| unit > Nanosecond) => {
+        Plus | Minus if left == DataType::TimeOfDay && unit_of(&right).is_some_and(|unit| unit > Nanosecond) => {
             let moved = call.apply(call.name(), &[&retyped(a, DataType::Int64), &count_in(call, b, Microsecond)?])?;
             retyped(
                 &call
@@ -167,7 +167,7 @@ pub(in crate::scalar) fn standard_operator(call: &mut Call<'_>, operator: Operat
                         &[&moved, &Expr::constant(&Value::UInt(MICROSECONDS_PER_DAY), DataType::Int64)],
                     )
                     .and_then(|wrapped| converted(call, &wrapped, DataType::Int64))?,
-                DataType::Time,
+                DataType::TimeOfDay,
             )
         }
         _ => return Ok(None),

@@ -6,7 +6,7 @@ use headrace_columns::text::{Style, TextWriter};
 use headrace_columns::{DataType, EnumType, Result, Value, bail};
 
 use super::convert::Converter;
-use super::document::{Json, Kind, write_list};
+use headrace_columns::json::{Json, Kind, write_list};
 use crate::framework::{Call, Kernel};
 use crate::scalar::rowwise::{Out, Row, each_row, name_in, strings_type};
 use crate::{Expr, Registry, parse_type};
@@ -151,9 +151,7 @@ pub(super) fn register(registry: &mut Registry) {
                     Ok(())
                 })
             });
-            call.finish(Text, kernel)
-        })
-        .alias("to_json")
+            call.finish(Text, kernel) }).takes_dynamic() .alias("to_json")
         .any_case()
         .alias("row_to_json")
         .any_case()
@@ -176,7 +174,7 @@ fn named_type(call: &mut Call<'_>) -> Result<DataType> {
 }
 
 fn typed(call: &mut Call<'_>, result: &DataType) -> Result<Expr> {
-    let converter = Converter::new(&result.plain())?;
+    let converter = Converter::new(&result.plain(), call.settings())?;
     let append = move |found: Found<'_>, out: &mut Out| {
         converter.append(found.value, &mut out.0);
         Ok(())
@@ -187,7 +185,7 @@ fn typed(call: &mut Call<'_>, result: &DataType) -> Result<Expr> {
 
 fn keys_and_values(call: &mut Call<'_>) -> Result<Expr> {
     let value = named_type(call)?.plain();
-    let converter = Converter::new(&value)?;
+    let converter = Converter::new(&value, call.settings())?;
     let append = move |found: Found<'_>, out: &mut Out| {
         for entry in found.value.into_iter().flat_map(Json::entries) {
             let rows = out.inner().len();

@@ -1,7 +1,7 @@
 //! Functions that read JSON held in strings.
 
 mod convert;
-mod document;
+
 mod extract;
 mod operators;
 mod path;

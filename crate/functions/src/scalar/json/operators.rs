@@ -2,9 +2,12 @@
 
 use headrace_columns::{DataType, Error, Result, Value, bail, error};
 
-use super::document::{Json, Kind};
+use headrace_columns::json::{Json, Kind, LITERAL_DOT, NESTING_DOT, without_escaped_slashes};
+use headrace_columns::text::{Style, TextWriter};
+use crate::casts::cast_wrapping;
+use crate::scalar::subcolumns::json_value;
 use super::path;
-use crate::framework::{Call, Kernel};
+use crate::framework::{ByType, Call, Kernel};
 use crate::scalar::rowwise::{Row, each_row};
 use crate::{Expr, Registry};
 
@@ -17,12 +20,12 @@ const AS_JSON: Show = |value| Some(value.source().into());
 const AS_TEXT: Show = |value| (value.kind() != Kind::Null).then(|| value.string().into());
 
 pub(super) fn register(registry: &mut Registry) {
-    registry.function("json_extract", 2..=2, |call| one_step(call, AS_JSON)).any_case().doc(
+    registry.function("json_extract", 2..=2, |call| one_step(call, AS_JSON)).takes_dynamic().any_case().doc(
         "The operator `->`: the JSON at a key, an index from 0, or a JSONPath.",
         r#"json_extract('{"a":"b"}', 'a')"#,
     );
     registry
-        .function("json_extract_string", 2..=2, |call| one_step(call, AS_TEXT))
+        .function("json_extract_string", 2..=2, |call| path_as_text(call).unwrap_or_else(|| one_step(call, AS_TEXT))).takes_dynamic()
         .any_case()
         .doc("The operator `->>`: `json_extract` as text.", r#"json_extract_string('{"a":"b"}', '$.a')"#);
     registry
@@ -82,7 +85,46 @@ fn key_or_path<'a>(root: Json<'a>, text: &[u8]) -> Option<Json<'a>> {
     })
 }
 
+/// `->>` of plain keys into a JSON value reads that one path.
+fn path_as_text(call: &Call<'_>) -> Option<Result<Expr>> {
+    let (mut args, mut keys) = (&call.args[..], Vec::new());
+    let whole = loop {
+        let key = args[1].constant_value()?.as_bytes().filter(|key| !matches!(key, [b'$' | b'/', ..] | []))?.to_vec();
+        keys.insert(0, key.iter().map(|&byte| if byte == b'.' { LITERAL_DOT } else { byte }).collect::<Vec<u8>>());
+        match (args[0].args_of("json_extract"), args[0].args_of(JSON_TEXT)) {
+            (Some(inner), _) => args = inner,
+            (_, inner) => break inner.map_or(&args[0], |inner| &inner[0]),
+        }
+    };
+    whole.data_type().as_json()?;
+    let context = call.context.clone();
+    let as_text = ByType::new(0, move |args| {
+        let own = args[0].data_type().base();
+        match own.is_string() || own.number_kind().is_some() {
+            true => cast_wrapping(&args[0], &DataType::String.make_nullable(), &context),
+            false if own.is_dynamic() => context.call("json_extract_string", vec![json_text(&args[0])?, Expr::string("$")]),
+            false => json_text(&args[0]),
+        }
+    });
+    let value = json_value(whole.clone(), &keys.join(&NESTING_DOT), true, call.context);
+    Some(value.and_then(|value| as_text.call("dynamicText", vec![value], DataType::String.make_nullable(), call.context)))
+}
+
+const JSON_TEXT: &str = "JSONText";
+
+fn json_text(value: &Expr) -> Result<Expr> {
+    let own = value.data_type().base().clone();
+    let kernel = Kernel::new(move |args, rows| {
+        let writer = TextWriter::new(&own, &args[0], Style::Json);
+        each_row(&DataType::String, args, rows, &mut |row, out| out.with(|out| without_escaped_slashes(out, |out| writer.write(row.number, out))))
+    });
+    Expr::call(JSON_TEXT, vec![value.clone()], DataType::String, kernel)
+}
+
 fn one_step(call: &mut Call<'_>, show: Show) -> Result<Expr> {
+if call.type_of(0).is_self_describing() {
+    call.args[0] = json_text(&call.args[0])?;
+}
     if call.type_of(1).is_integer() {
         call.coerce("si")?;
         return bind(call, |root, row| element(root, row.int(1)), show);

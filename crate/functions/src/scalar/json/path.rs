@@ -4,7 +4,7 @@ use std::ops::Range;
 
 use headrace_columns::{DataType, Result, error};
 
-use super::document::{Json, Kind};
+use headrace_columns::json::{Json, Kind};
 use crate::framework::Call;
 use crate::scalar::rowwise::Out;
 use crate::{Expr, Registry};

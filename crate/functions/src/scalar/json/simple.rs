@@ -4,7 +4,7 @@ use headrace_columns::text::parse_f64;
 use headrace_columns::{DataType, Result};
 use memchr::memmem;
 
-use super::document::unescaped;
+use headrace_columns::json::unescaped;
 use crate::Registry;
 use crate::framework::Call;
 use crate::scalar::rowwise::{Out, name_in};

@@ -40,7 +40,9 @@ impl Ordering {
                 bail!(ILLEGAL_COLUMN, "The states of an aggregate function have no order");
             }
             let order = order_of(element)?;
-            elements.extend(keys.into_iter().map(|expr| OrderElement { expr, order, fill: element.fill.clone() }));
+for key in keys {
+    elements.push(OrderElement { expr: typer.sort_key(key)?, order, fill: element.fill.clone() });
+}
         }
         Ok(Ordering(elements))
     }

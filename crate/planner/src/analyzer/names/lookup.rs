@@ -1,7 +1,7 @@
 //! Finding the column, or the part of one, that a name means among some tables.
 
 use headrace_columns::{DataType, Result, bail};
-use headrace_functions::{Expr, FunctionContext};
+use headrace_functions::{Expr, FunctionContext, subcolumn};
 
 use super::{Named, ScopeTable, Tables, is_alike};
 
@@ -109,24 +109,4 @@ fn find_path<'a>(
     Ok(None)
 }
 
-pub fn subcolumn(whole: Expr, path: &[String], functions: &FunctionContext) -> Result<Option<Expr>> {
-    let Some((step, rest)) = path.split_first() else { return Ok(Some(whole)) };
-    let mut inner = whole.data_type().base();
-    while let Some(element) = inner.as_array() {
-        inner = element.base();
-    }
-    let part = match (step.as_str(), whole.data_type().without_low_cardinality()) {
-        _ if inner.as_tuple().is_some_and(|tuple| tuple.position_of(step).is_some()) => {
-            functions.call("tupleElement", vec![whole, Expr::string(step)])?
-        }
-        ("null", DataType::Nullable(_)) => functions.call("isNull", vec![whole])?,
-        ("size0", DataType::Array(_) | DataType::Map(_)) | ("size", DataType::String) => {
-            functions.call("length", vec![whole])?
-        }
-        ("size", nullable) if *nullable.base() == DataType::String => functions.call("length", vec![whole])?,
-        ("keys", DataType::Map(_)) => functions.call("mapKeys", vec![whole])?,
-        ("values", DataType::Map(_)) => functions.call("mapValues", vec![whole])?,
-        _ => return Ok(None),
-    };
-    subcolumn(part, rest, functions)
-}
+

@@ -48,7 +48,7 @@ impl Typer<'_> {
     #[inline(never)]
     fn leaf(&mut self, expr: &ast::Expr) -> Result<Expr> {
         match &expr.kind {
-            ExprKind::Literal(literal) => literal_expr(literal, self.settings()),
+            ExprKind::Literal(literal) => self.literal(literal),
             ExprKind::Parameter(parameter) => self.parameter(parameter),
             ExprKind::Subquery(query) => self.scalar_subquery(query),
             ExprKind::Matcher(matcher) => match <[Named; 1]>::try_from(self.expand(matcher)?) {
@@ -59,7 +59,16 @@ impl Typer<'_> {
         }
     }
 
-    /// A list in which an asterisk or `untuple` stands for many expressions.
+    /// The elements of an array may have no common type but a Variant.
+fn literal(&self, literal: &ast::Literal) -> Result<Expr> {
+    literal_expr(literal, self.settings()).or_else(|error| {
+        let (ast::Literal::Array(items) | ast::Literal::Tuple(items)) = literal else { return Err(error) };
+        let items = items.iter().map(|item| self.literal(item)).collect::<Result<Vec<_>>>()?;
+        self.call(if matches!(literal, ast::Literal::Array(_)) { "array" } else { "tuple" }, items)
+    })
+}
+
+/// A list in which an asterisk or `untuple` stands for many expressions.
     pub fn resolve_list(&mut self, exprs: &[ast::Expr]) -> Result<Vec<Expr>> {
         let mut resolved = Vec::with_capacity(exprs.len());
         for expr in exprs {

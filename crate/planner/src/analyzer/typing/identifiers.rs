@@ -3,11 +3,11 @@
 use std::rc::Rc;
 
 use headrace_columns::{Error, Result, error};
-use headrace_functions::Expr;
+use headrace_functions::{Expr, subcolumn};
 use headrace_sql::ast;
 
 use super::Typer;
-use crate::analyzer::names::{Named, find_in_list, subcolumn};
+use crate::analyzer::names::{Named, find_in_list};
 
 /// An alias that a name starts with.
 struct AliasUse {

@@ -126,7 +126,12 @@ impl<'a> Typer<'a> {
         cast(expr, target, self.functions())
     }
 
-    pub fn new_column(&mut self, name: &str, data_type: &DataType) -> Named {
+    /// What orders the values of an expression.
+pub fn sort_key(&self, key: Expr) -> Result<Expr> {
+    if key.data_type().is_dynamic() && self.settings().lenient_dynamic_values { self.call("dynamicSortKey", [key]) } else { Ok(key) }
+}
+
+pub fn new_column(&mut self, name: &str, data_type: &DataType) -> Named {
         Named { name: name.into(), expr: Expr::input(self.columns.add(name.into(), data_type), data_type.clone()) }
     }
 

@@ -39,8 +39,9 @@ impl Typer<'_> {
         let mut order_by = Vec::new();
         for element in &window.order_by {
             let order = order_of(element)?;
-            order_by
-                .extend(self.resolve_list(std::slice::from_ref(&element.expr))?.into_iter().map(|key| (key, order)));
+            for key in self.resolve_list(std::slice::from_ref(&element.expr))? {
+    order_by.push((self.sort_key(key)?, order));
+}
         }
         let partition_by = self.resolve_list(&window.partition_by)?;
         let (mut frame, mut bounds) = self.frame(window.frame.as_ref(), &order_by)?;

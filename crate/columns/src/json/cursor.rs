@@ -1,10 +1,11 @@
 //! Stepping through JSON text without building a tree.
 
-use headrace_columns::{Error, Result, bail, error};
 use memchr::memchr2;
 
+use crate::{Error, Result, bail, error};
+
 #[derive(Clone, Copy)]
-pub(super) struct Cursor<'a>(pub &'a [u8]);
+pub struct Cursor<'a>(pub &'a [u8]);
 
 impl<'a> Cursor<'a> {
     /// The next byte that is not a space.
@@ -47,7 +48,7 @@ impl<'a> Cursor<'a> {
 
     /// The text between the quotes, and whether it has escapes.
     #[inline]
-    fn raw_string(&mut self) -> Result<(&'a [u8], bool)> {
+    pub(super) fn raw_string(&mut self) -> Result<(&'a [u8], bool)> {
         if !self.eat(b'"') {
             return Err(self.unexpected("a string in double quotes"));
         }
@@ -129,13 +130,14 @@ impl<'a> Cursor<'a> {
     }
 }
 
-fn unescape<'b>(mut text: &[u8], out: &'b mut Vec<u8>) -> Option<&'b [u8]> {
+pub(super) fn unescape<'b>(mut text: &[u8], out: &'b mut Vec<u8>) -> Option<&'b [u8]> {
     out.clear();
     while let Some(at) = memchr::memchr(b'\\', text) {
         out.extend_from_slice(text.split_off(..at)?);
         let mut units = Vec::new();
         while let [b'\\', b'u', rest @ ..] = text {
-            units.push(u16::from_str_radix(str::from_utf8(rest.get(..4)?).ok()?, 16).ok()?);
+            let digit = |unit: u16, &byte: &u8| Some(unit << 4 | char::from(byte).to_digit(16)? as u16);
+units.push(rest.get(..4)?.iter().try_fold(0, digit)?);
             text = &rest[4..];
         }
         if units.is_empty() {

@@ -1,5 +1,7 @@
 //! ClickHouse's Native format: blocks of whole columns, each with its name and type.
 
+mod dynamic;
+
 use headrace_columns::binary::{read_bytes, read_length, write_length};
 use headrace_columns::{
     Block, Chunk, Column, DataType, Field, Header, NumberKind, Result, Settings, StringBuilder, bail, error,
@@ -25,14 +27,25 @@ pub(crate) fn write_block(header: &Header, chunk: &Chunk, out: &mut Vec<u8>) {
     write_length(header.len() as u64, out);
     write_length(chunk.rows() as u64, out);
     for (field, column) in header.iter().zip(chunk.columns()) {
-        let data_type = field.data_type.plain();
+        let data_type = without_dictionaries(&field.data_type);
         write_string(field.name.as_bytes(), out);
         write_string(data_type.to_string().as_bytes(), out);
-        write_column(&data_type, &column.flat(), out);
+        if chunk.rows() > 0 {
+let mut values = Vec::new();
+dynamic::write_column(&data_type, &column.flat(), out, &mut values);
+out.append(&mut values);
+}
     }
 }
 
-/// The values alone, of a flat column whose type has no LowCardinality.
+fn without_dictionaries(data_type: &DataType) -> DataType {
+    match data_type.as_variant() {
+        Some(members) => DataType::variant(&members.iter().map(without_dictionaries).collect::<Vec<_>>()),
+        None => data_type.without_low_cardinality().map_children(&without_dictionaries),
+    }
+}
+
+/// The values alone, of a flat column whose type has no LowCardinality. Dynamic and JSON stay in the form of their columns.
 pub fn write_column(data_type: &DataType, column: &Column, out: &mut Vec<u8>) {
     match (data_type, column) {
         (DataType::Nullable(inner), _) => {
@@ -49,7 +62,8 @@ pub fn write_column(data_type: &DataType, column: &Column, out: &mut Vec<u8>) {
             write_column(&element_of(data_type), &array.values, out);
         }
         (DataType::FixedString(length), _) => out.extend(crate::arrow::padded(column, *length)),
-        (DataType::IPv6, _) => out.extend(reversed(column.as_numbers().bytes(), 16)),
+        (DataType::BFloat16, _) => out.extend(column.as_numbers().bytes().chunks(4).flat_map(|float| &float[2..])),
+(DataType::IPv6, _) => out.extend(reversed(column.as_numbers().bytes(), 16)),
         (_, Column::Number(numbers)) => out.extend_from_slice(numbers.bytes()),
         _ => column.as_strings().iter().for_each(|text| write_string(text, out)),
     }
@@ -77,8 +91,10 @@ pub fn read_block(input: &mut &[u8], settings: &Settings) -> Result<Block> {
         let name = String::from_utf8_lossy(read_string(input)?);
         let data_type = parse_type(&String::from_utf8_lossy(read_string(input)?), settings)?;
         check_type(&data_type)?;
-        read_bytes(input, if rows == 0 { 0 } else { 8 * dictionaries_in(&data_type) })?;
-        columns.push(read_column(&data_type, rows, input)?);
+        columns.push(match rows {
+    0 => Column::empty(&data_type),
+    _ => dynamic::Layout::read(&data_type, input, settings, 0)?.read_column(rows, input)?,
+});
         fields.push(Field::new(name, data_type));
     }
     let rows = columns.first().map_or(0, Column::len);
@@ -111,16 +127,13 @@ pub fn read_column(data_type: &DataType, rows: u64, input: &mut &[u8]) -> Result
             let fields = tuple.elements.iter().map(|own| read_column(own, rows, input)).collect::<Result<_>>()?;
             Column::tuple(fields, rows as usize)
         }
-        DataType::Array(_) | DataType::Map(_) => {
-            let offsets: Vec<u32> = [0].into_iter().chain(indices(fixed(8)?, 8)).collect();
-            if !offsets.is_sorted() {
-                bail!(INCORRECT_DATA, "The offsets of an array fall");
-            }
+        DataType::Array(_) | DataType::Map(_) => { let offsets = read_offsets(rows, input)?;
             let values = read_column(&element_of(data_type), offsets[rows as usize].into(), input)?;
             Column::array(offsets, values)
         }
         DataType::FixedString(length) => Column::String(fixed(*length)?.chunks(*length).collect()),
-        DataType::IPv6 => numbers_of(NumberKind::U128, &reversed(fixed(16)?, 16)),
+        DataType::BFloat16 => indices(fixed(2)?, 2).map(|half| f32::from_bits(half << 16)).collect(),
+DataType::IPv6 => numbers_of(NumberKind::U128, &reversed(fixed(16)?, 16)),
         other => match other.number_kind() {
             Some(kind) => numbers_of(kind, fixed(kind.width())?),
             None => {
@@ -130,6 +143,14 @@ pub fn read_column(data_type: &DataType, rows: u64, input: &mut &[u8]) -> Result
             }
         },
     })
+}
+
+fn read_offsets(rows: u64, input: &mut &[u8]) -> Result<Vec<u32>> {
+    let offsets: Vec<u32> = [0].into_iter().chain(indices(read_bytes(input, rows.saturating_mul(8))?, 8)).collect();
+    if !offsets.is_sorted() {
+        bail!(INCORRECT_DATA, "The offsets of an array fall");
+    }
+    Ok(offsets)
 }
 
 fn indices(bytes: &[u8], width: usize) -> impl Iterator<Item = u32> {

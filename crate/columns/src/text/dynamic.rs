@@ -1,0 +1,127 @@
+//! Reading the text of a Dynamic or a Variant, whose type is found from the text itself.
+
+use super::parser::{ParseQuoted, eat, parser, quoted_parser, take_quoted};
+use super::{parse_f64, parse_i64, parse_u64};
+use crate::dynamic::{pack_row, tag_of};
+use crate::json::temporal_type;
+use crate::time::TimeZone;
+use crate::{ColumnBuilder, DataType, common_type};
+
+/// The order in which a Variant's members are tried on a text: the more particular ones first.
+pub(crate) fn by_parsing_priority(members: &[DataType]) -> Vec<&DataType> {
+    let rank = |member: &DataType| match member.base() {
+        DataType::String => 9,
+        DataType::FixedString(_) => 8,
+        DataType::Bool => 7,
+        DataType::DateTime64(..) | DataType::Time64(_) => 6,
+        own if own.is_temporal() || own.time_scale().is_some() => 4 + u8::from(!own.is_date()),
+        own if own.is_float() => 3,
+        DataType::Decimal(_) => 2,
+        own => u8::from(own.is_integer()),
+    };
+    let mut ordered: Vec<&DataType> = members.iter().collect();
+    ordered.sort_by_key(|member| (rank(member), member.number_kind().map(|kind| (kind.is_float(), (kind.width() as i8) * if kind.is_float() { -1 } else { 1 }))));
+    ordered
+}
+
+const MAX_DEPTH: usize = 32;
+
+fn word_type(word: &[u8]) -> Option<DataType> {
+    Some(match word {
+        b"true" | b"false" => DataType::Bool,
+        _ if word.eq_ignore_ascii_case(b"NULL") => DataType::null(),
+        // Its zeros would be lost.
+        [b'0', b'0'..=b'9', ..] => return None,
+        _ if parse_i64(word).is_some() => DataType::Int64,
+        _ if parse_u64(word).is_some() => DataType::UInt64,
+        _ if word.iter().all(|byte| byte.is_ascii_digit() || *byte == b'-') => return None,
+        _ => parse_f64(word).map(|_| DataType::Float64)?,
+    })
+}
+
+fn text_type(text: &[u8]) -> DataType {
+    temporal_type(text, &TimeZone::utc()).unwrap_or(DataType::String)
+}
+
+fn common(types: &[DataType]) -> DataType {
+    let all = |test: fn(&DataType) -> bool| types.iter().map(DataType::base).all(|own| test(own) || *own == DataType::Nothing);
+    let like = |own: DataType| if types.iter().any(DataType::is_nullable) { own.make_nullable() } else { own };
+    match common_type(types) {
+        Ok(common) if !types.contains(&DataType::Bool) || all(|own| *own == DataType::Bool) => common,
+        _ if all(|own| matches!(own, DataType::Int64 | DataType::Float64)) => like(DataType::Float64),
+        _ if all(|own| own.is_temporal() || own.is_string()) => like(DataType::String),
+        _ => DataType::dynamic(),
+    }
+}
+
+/// The type of the value at the start of the text, as it is written inside an array. It moves past the value.
+fn quoted_type(text: &mut &[u8], depth: usize) -> Option<DataType> {
+    *text = text.trim_ascii_start();
+    let first = *text.first().filter(|_| depth < MAX_DEPTH)?;
+    let close = match first {
+        b'[' => b']',
+        b'(' => b')',
+        b'{' => b'}',
+        b'\'' => return take_quoted(text).map(text_type),
+        _ => {
+            let length = text.iter().position(|byte| b",:)]} \t\r\n".contains(byte)).unwrap_or(text.len());
+            return word_type(text.split_off(..length)?);
+        }
+    };
+    eat(text, first)?;
+    let (mut keys, mut items) = (Vec::new(), Vec::new());
+    while eat(text, close).is_none() {
+        if first == b'{' {
+            keys.push(quoted_type(text, depth + 1).filter(|key| !key.is_nullable())?);
+            eat(text, b':')?;
+        }
+        items.push(quoted_type(text, depth + 1)?);
+        if eat(text, b',').is_none() {
+            eat(text, close)?;
+            break;
+        }
+    }
+    Some(match first {
+        b'[' => DataType::array(common(&items)),
+        b'(' => DataType::tuple(items),
+        _ => DataType::map(common(&keys), common(&items)),
+    })
+}
+
+/// Text is the type of what no value tells of, such as the elements of an empty array.
+fn without_nothing(own: &DataType) -> DataType {
+    if *own == DataType::Nothing { DataType::String } else { own.map_children(&without_nothing) }
+}
+
+fn push_as(data_type: &DataType, parse: impl FnOnce(&mut ColumnBuilder) -> Option<()>, builder: &mut ColumnBuilder) -> Option<()> {
+    let mut value = ColumnBuilder::new(data_type);
+    parse(&mut value)?;
+    pack_row(&tag_of(data_type), &value.finish(), 0, &mut builder.strings().bytes);
+    builder.strings().end_row();
+    Some(())
+}
+
+/// Appends a whole text to the strings of a Dynamic or a Variant.
+pub(super) fn parse(data_type: &DataType, text: &[u8], builder: &mut ColumnBuilder) -> Option<()> {
+    let mut attempt = |own: &DataType| push_as(own, |value| parser(own, true)(text, value), builder);
+    if let Some(members) = data_type.as_variant() {
+        return by_parsing_priority(members).into_iter().find_map(attempt);
+    }
+    let mut rest = text;
+    let found = quoted_type(&mut rest, 0).filter(|own| rest.is_empty() && !own.is_null() && !text.starts_with(b"'"));
+    attempt(&found.map_or_else(|| text_type(text), |own| without_nothing(&own))).or_else(|| attempt(&DataType::String))
+}
+
+pub(super) fn quoted(data_type: DataType) -> ParseQuoted {
+    Box::new(move |text, builder| {
+        let mut attempt = |own: &DataType| {
+            let mut rest = *text;
+            push_as(own, |value| quoted_parser(own, true)(&mut rest, value), builder).map(|()| rest)
+        };
+        *text = match data_type.as_variant() {
+            Some(members) => by_parsing_priority(members).into_iter().find_map(attempt)?,
+            None => attempt(&without_nothing(&quoted_type(&mut { *text }, 0)?))?,
+        };
+        Some(())
+    })
+}

@@ -1,0 +1,152 @@
+//! Conversions to and from Dynamic, Variant and JSON.
+
+use std::sync::Arc;
+
+use headrace_columns::dynamic::{check_packable, is_member, pack, split, unite};
+use headrace_columns::json::{Json, JsonReader, Syntax};
+use headrace_columns::text::{Strictness, Style, TextParser, TextWriter};
+use headrace_columns::{Column, DataType, JsonType, Result, Settings, StringBuilder, bail, codes};
+
+use super::conversion::{Failures, Rules, Step, failures};
+use super::text::parse_rows;
+use super::{Mode, cast_in_mode, nested};
+use crate::Expr;
+use crate::framework::{ByType, Kernel};
+
+/// At least one side is a Dynamic or a Variant.
+pub(super) fn step(rules: Rules<'_>, from: &DataType, to: &DataType) -> Result<Step> {
+    let holds_all = match (from.as_variant(), to.as_variant()) {
+        (_, None) => from.is_dynamic() && to.is_dynamic(),
+        (own, Some(members)) => own.is_some_and(|own| own.iter().all(|member| members.contains(member))),
+    };
+    let nullable = match (from.is_dynamic(), to.as_variant()) {
+        _ if holds_all && from.is_nullable() == to.is_nullable() => return Ok(Step::IDENTITY),
+        _ if holds_all => Step::total(Column::make_nullable),
+        (true, _) => return Ok(each_type(rules, to)),
+        (false, Some(members)) if *from.base() != DataType::Nothing => to_variant(rules, from, to, members)?,
+        (false, _) => {
+            check_packable(from)?;
+            packing(from.clone())
+        }
+    };
+    Ok(if to.is_nullable() { nullable } else { nullable.then(Step::total(|column| column.split_nulls().0.clone())) })
+}
+
+fn packing(from: DataType) -> Step {
+    Step::total(move |column| pack(column, &from))
+}
+
+fn to_variant(rules: Rules<'_>, from: &DataType, to: &DataType, members: &[DataType]) -> Result<Step> {
+    if members.iter().any(|member| is_member(from.base(), member)) {
+        return Ok(packing(from.clone()));
+    }
+    if from.base().is_string() {
+        let (parser, bare) = (TextParser::new(to.base(), Strictness::Exact), to.base().clone());
+        let parse = move |column: &Column| parse_rows(column, &bare, &|text, builder| parser.try_parse(text, builder));
+        return Ok(nested::keeping_nulls(Step::new(Some(codes::CANNOT_PARSE_TEXT), parse)));
+    }
+    // Each row becomes the first member that holds it unchanged.
+    let (exactly, from) = (Rules { mode: Mode::Lossless, ..rules }, from.base());
+    let is_alike = |member: &&DataType| !member.is_string() && member.is_temporal() == from.is_temporal();
+    let plain: Vec<DataType> = members.iter().map(DataType::plain).collect();
+    let steps: Vec<(Step, DataType)> = plain.iter().filter(is_alike).filter_map(|member| Some((exactly.step(from, member).ok()?, member.clone()))).collect();
+    if steps.is_empty() {
+        bail!(CANNOT_CONVERT_TYPE, "There is no conversion from {from} to {to}");
+    }
+    Ok(nested::keeping_nulls(Step::new(Some(codes::CANNOT_CONVERT_TYPE), move |column| {
+        let (mut pieces, mut open) = (Vec::new(), vec![1; column.len()]);
+        for (step, member) in &steps {
+            let (converted, failed) = step.run(column);
+            let fits = |&row: &u32| open[row as usize] == 1 && failed.as_ref().is_none_or(|failed| failed[row as usize] == 0);
+            let rows: Vec<u32> = (0..column.len() as u32).filter(fits).collect();
+            rows.iter().for_each(|&row| open[row as usize] = 0);
+            let packed = pack(&converted.take(&rows), member);
+            pieces.push((rows, packed));
+        }
+        (unite(&pieces, column.len(), &DataType::dynamic()), failures(open))
+    })))
+}
+
+/// A text that does not parse must fail, where a wrapping cast makes it NULL.
+fn step_of_group(rules: Rules<'_>, from: &DataType, to: &DataType) -> Result<Step> {
+    if to.is_dynamic() {
+        return rules.step(from, to);
+    }
+    let values = rules.step(from, to.base())?;
+    Ok(if to.is_nullable() { values.then(Step::total(Column::make_nullable)) } else { values })
+}
+
+/// In ClickHouse's CAST, NULL becomes the default of a type that has no NULL.
+fn each_type(rules: Rules<'_>, to: &DataType) -> Step {
+    let (mode, settings, to) = (rules.mode, rules.settings.clone(), to.clone());
+    Step::new(Some(codes::CANNOT_CONVERT_TYPE), move |column| {
+        let (mut pieces, mut failed) = (Vec::new(), vec![u8::from(!to.is_nullable() && mode != Mode::Wrapping); column.len()]);
+        for group in split(column) {
+            let (values, misfits): (Column, Failures) = match step_of_group(Rules { mode, settings: &settings }, &group.data_type, &to) {
+                Ok(step) => step.run(&group.values),
+                Err(_) => (Column::defaults(&to, group.rows.len()), Some(vec![1; group.rows.len()])),
+            };
+            for (position, &row) in group.rows.iter().enumerate() {
+                failed[row as usize] = misfits.as_ref().map_or(0, |misfits| misfits[position]);
+            }
+            pieces.push((group.rows, values));
+        }
+        (unite(&pieces, column.len(), &to).flat(), failures(failed))
+    })
+}
+
+/// What [`each_type`] does with a column of one type.
+pub(super) fn by_type(to: &DataType, mode: Mode, settings: &Settings) -> ByType {
+    let (to, settings) = (to.make_nullable(), settings.clone());
+    ByType::new(0, move |args| {
+        if mode != Mode::Wrapping || !args[0].data_type().base().is_string() || to.base().is_string() {
+            return cast_in_mode(&args[0], &to, mode, &settings);
+        }
+        let conversion = super::Conversion::new(args[0].data_type().base(), to.base(), mode, &settings)?;
+        let kernel = Kernel::new(move |args, _| conversion.apply(&args[0]).map_err(|(_, error)| error));
+        Expr::call("strictCast", args, to.base().clone(), kernel)
+    })
+}
+
+fn json_texts(from: DataType) -> Step {
+    Step::total(move |column| {
+        let (writer, mut texts) = (TextWriter::new(&from, column, Style::Json), StringBuilder::default());
+        for row in 0..column.len() {
+            writer.write(row, &mut texts.bytes);
+            texts.end_row();
+        }
+        texts.into()
+    })
+}
+
+fn reading(reader: JsonReader, to: DataType) -> Step {
+    Step::new(Some(codes::INCORRECT_DATA), move |column| {
+        parse_rows(column, &to, &|text, builder| {
+            let rows = builder.len();
+            let is_read = Json::whole(text, &mut Vec::new(), Syntax::Lenient).and_then(|json| match &to {
+                DataType::Json(_) => reader.write_object(json, &mut builder.strings().bytes).map(|()| builder.strings().end_row()),
+                _ => reader.push(json, &to, builder),
+            });
+            is_read.inspect_err(|_| builder.truncate(rows)).is_ok()
+        })
+    })
+}
+
+pub(super) fn to_json(rules: Rules<'_>, from: &DataType, to: &Arc<JsonType>) -> Result<Option<Step>> {
+    let mut reader = JsonReader::new(to)?;
+    reader.skips_duplicates = rules.settings.type_json_skip_duplicated_paths;
+    let parse = reading(reader, DataType::Json(to.clone()));
+    let is_object = from.as_map().is_some() || from.as_tuple().is_some_and(|tuple| tuple.names.is_some());
+    Ok(Some(match from {
+        DataType::Json(own) if own.typed_paths == to.typed_paths && (&own.skipped_paths, &own.skipped_patterns) == (&to.skipped_paths, &to.skipped_patterns) => Step::IDENTITY,
+        _ if from.is_string() => rules.step(from, &DataType::String)?.then(parse),
+        _ if is_object || from.as_json().is_some() || to.is_exact => json_texts(from.clone()).then(parse),
+        _ => return Ok(None),
+    }))
+}
+
+/// The value that the JSON spells, if it fits the type.
+pub(super) fn from_json(from: &DataType, to: &DataType) -> Option<Step> {
+    let reader = JsonReader::of_values(from.as_json()?.nested());
+    Some(json_texts(from.clone()).then(reading(reader, to.clone())))
+}
