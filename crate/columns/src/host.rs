@@ -32,7 +32,17 @@ pub trait Host: Send + Sync {
         bail!(ACCESS_DENIED, "This host does not let SQL reach a server")
     }
 
-    /// The one file that holds what queries spill, if the host has a disk. It starts empty, the engine empties it
+    /// The text in a normal form of Unicode, such as `NFC`.
+fn normalized(&self, _text: &str, _form: &str) -> Result<String> {
+    bail!(NOT_IMPLEMENTED, "This host cannot normalize text")
+}
+
+/// For each text, its place among all of them in a language's order. Texts that count as equal have one place.
+fn collation_ranks(&self, _texts: &[&str], _locale: &str) -> Result<Vec<u32>> {
+    bail!(NOT_IMPLEMENTED, "This host has no collations")
+}
+
+/// The one file that holds what queries spill, if the host has a disk. It starts empty, the engine empties it
     /// when no query needs it, and the host removes it when the engine ends.
     fn temporary_file(&self) -> Option<Arc<dyn DiskFile>> {
         None

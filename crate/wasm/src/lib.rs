@@ -8,6 +8,7 @@
 #[cfg(target_family = "wasm")]
 mod allocator;
 #[cfg(target_family = "wasm")]
+mod collation;
 mod compare_bytes;
 mod database;
 mod disk;

@@ -247,7 +247,7 @@ impl Reader<'_> {
             TUPLE => {
                 let elements = self.list(Reader::data_type);
                 let names = Some(self.list(Reader::text)).filter(|names| !names.is_empty());
-                let point_of = [None, Some(PointOf::Ring), Some(PointOf::LineString)][usize::from(self.byte())];
+                let point_of = [None, Some(PointOf::Ring), Some(PointOf::LineString), Some(PointOf::MultiPoint)][usize::from(self.byte())];
                 DataType::Tuple(Arc::new(crate::TupleType { elements, names, point_of }))
             }
             VARIANT => DataType::Variant(self.list(Reader::data_type).into()),

@@ -90,16 +90,15 @@ pub point_of: Option<PointOf>,
 /// What an array of points is.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum PointOf {
-    Ring,
-    LineString,
-}
+    Ring, LineString, MultiPoint, }
 
 impl DataType {
     /// The geometric types, in the order of their names.
-    pub const GEOMETRIES: [(&'static str, PointOf, usize); 6] = [
+    pub const GEOMETRIES: [(&'static str, PointOf, usize); 7] = [
         ("LineString", PointOf::LineString, 1),
         ("MultiLineString", PointOf::LineString, 2),
-        ("MultiPolygon", PointOf::Ring, 3),
+        ("MultiPoint", PointOf::MultiPoint, 1),
+("MultiPolygon", PointOf::Ring, 3),
         ("Point", PointOf::Ring, 0),
         ("Polygon", PointOf::Ring, 2),
         ("Ring", PointOf::Ring, 1),

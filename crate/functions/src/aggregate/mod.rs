@@ -6,6 +6,8 @@ mod binding;
 mod bits;
 mod collected;
 mod combinators;
+mod contents;
+mod decay;
 mod distinct;
 mod events;
 mod exact_sums;
@@ -151,4 +153,6 @@ pub(crate) fn register(registry: &mut Registry) {
     bits::register(registry);
     events::register(registry);
     series::register(registry);
+decay::register(registry);
+contents::register(registry);
 }

@@ -67,14 +67,7 @@ fn to_variant(rules: Rules<'_>, from: &DataType, to: &DataType, members: &[DataT
     })))
 }
 
-/// A text that does not parse must fail, where a wrapping cast makes it NULL.
-fn step_of_group(rules: Rules<'_>, from: &DataType, to: &DataType) -> Result<Step> {
-    if to.is_dynamic() {
-        return rules.step(from, to);
-    }
-    let values = rules.step(from, to.base())?;
-    Ok(if to.is_nullable() { values.then(Step::total(Column::make_nullable)) } else { values })
-}
+
 
 /// In ClickHouse's CAST, NULL becomes the default of a type that has no NULL.
 fn each_type(rules: Rules<'_>, to: &DataType) -> Step {
@@ -82,7 +75,7 @@ fn each_type(rules: Rules<'_>, to: &DataType) -> Step {
     Step::new(Some(codes::CANNOT_CONVERT_TYPE), move |column| {
         let (mut pieces, mut failed) = (Vec::new(), vec![u8::from(!to.is_nullable() && mode != Mode::Wrapping); column.len()]);
         for group in split(column) {
-            let (values, misfits): (Column, Failures) = match step_of_group(Rules { mode, settings: &settings }, &group.data_type, &to) {
+            let (values, misfits): (Column, Failures) = match (Rules { mode, settings: &settings }).step(&group.data_type, &to) {
                 Ok(step) => step.run(&group.values),
                 Err(_) => (Column::defaults(&to, group.rows.len()), Some(vec![1; group.rows.len()])),
             };
@@ -97,9 +90,10 @@ fn each_type(rules: Rules<'_>, to: &DataType) -> Step {
 
 /// What [`each_type`] does with a column of one type.
 pub(super) fn by_type(to: &DataType, mode: Mode, settings: &Settings) -> ByType {
-    let (to, settings) = (to.make_nullable(), settings.clone());
-    ByType::new(0, move |args| {
-        if mode != Mode::Wrapping || !args[0].data_type().base().is_string() || to.base().is_string() {
+    // A wrapping cast to a nullable type makes NULL of a text that does not parse.
+let may_be_nullable = mode != Mode::Wrapping || to.is_nullable();
+let (to, settings) = (to.make_nullable(), settings.clone());
+ByType::new(0, move |args| { if may_be_nullable || !args[0].data_type().base().is_string() || to.base().is_string() {
             return cast_in_mode(&args[0], &to, mode, &settings);
         }
         let conversion = super::Conversion::new(args[0].data_type().base(), to.base(), mode, &settings)?;

@@ -185,7 +185,13 @@ impl Registry {
         })
     }
 
-    /// The heading, in the reference, of the functions that follow.
+    /// A function that has been registered under this name or alias.
+pub(crate) fn defined(&mut self, name: &str) -> &mut Definition {
+    let is_meant = |definition: &&mut Definition| definition.name == name || definition.aliases.contains(&name);
+    self.definitions.iter_mut().find(is_meant).expect("the function is registered")
+}
+
+/// The heading, in the reference, of the functions that follow.
     pub(crate) fn family(&mut self, family: &'static str) {
         self.family = family;
     }

@@ -93,10 +93,11 @@ fn named_element(call: &mut Call<'_>) -> Result<Expr> {
 
 /// The values of one type. The other rows are NULL, or empty where the type has no NULL.
 pub(super) fn element(whole: Expr, wanted: &DataType) -> Result<Expr> {
-    let (result, member) = (wanted.make_nullable(), wanted.plain().base().clone());
+    let member = wanted.plain().base().clone();
+let result = if wanted.as_json().is_some() { wanted.clone() } else { wanted.make_nullable() };
     let (output, sought, args) = (result.plain(), member.clone(), vec![whole, Expr::string(&wanted.to_string())]);
     let kernel = Kernel::new(move |args, rows| {
-        let found = split(&args[0]).into_iter().filter(|group| is_member(&group.data_type, &sought));
+        let found = split(&args[0]).into_iter().filter(|group| is_member(&without_bounds(&group.data_type), &without_bounds(&sought)));
         let nullable = |values: Column| if output.is_nullable() { values.make_nullable() } else { values };
         Ok(unite(&found.map(|group| (group.rows, nullable(group.values))).collect::<Vec<_>>(), rows, &output))
     });
@@ -106,6 +107,14 @@ pub(super) fn element(whole: Expr, wanted: &DataType) -> Result<Expr> {
         _ => Ok(Expr::null()),
     });
     Expr::call("dynamicElement", args, result, kernel.sees_constants().by_type(by_type))
+}
+
+/// The objects in an array keep the bounds of the column that they were first read for.
+fn without_bounds(own: &DataType) -> DataType {
+    match own {
+        DataType::Json(json) => JsonType { max_paths: 0, max_types: 0, ..JsonType::clone(json) }.into(),
+        _ => own.map_children(&without_bounds),
+    }
 }
 
 fn sort_key(call: &mut Call<'_>) -> Result<Expr> {

@@ -78,15 +78,37 @@ pub(super) fn register(registry: &mut Registry) {
             call.finish(DataType::UInt8, kernel.sees_constants().unfolded())
         })
         .doc("Fails, with the given message, where the argument is true.", "throwIf(1 > 2, 'impossible')");
-    registry
+    for (example, summary) in [
+    ("getSetting('join_use_nulls')", "The value of a setting."),
+    ("getSettingOrDefault('no_such_setting', 5)", "The value of a setting, or else the second argument."),
+] {
+    let arity = 1 + usize::from(example.contains(','));
+    registry.function(super::rowwise::name_in(example), arity..=arity, setting).handles_nulls().doc(summary, example);
+}
+registry.function("currentUser", 0..=0, |_| Ok(Expr::string("default"))).alias("user").any_case().alias("current_user").any_case()
+    .doc("Gives `default`, since there are no users.", "currentUser()");
+registry
         .function("currentDatabase", 0..=0, |call| Ok(Expr::string(&call.context.database)))
         .alias("DATABASE")
         .any_case()
         .alias("SCHEMA")
         .any_case()
         .alias("current_database")
-        .any_case()
+        .any_case().alias("current_schema").any_case()
         .doc("The name of the current database.", "currentDatabase()");
+}
+
+fn setting(call: &mut Call<'_>) -> Result<Expr> {
+    let name = call.constant_string(0)?;
+    match (call.settings().list().into_iter().find(|setting| setting.name == name), call.args.get(1)) {
+        (Some(found), _) => match (found.type_name, found.value.parse::<u64>()) {
+            ("Bool", Ok(flag)) => Ok(Expr::constant(&Value::UInt(flag), DataType::Bool)),
+            ("UInt64", Ok(number)) => crate::literal_expr(&headrace_sql::ast::Literal::UInt(number), call.settings()),
+            _ => Ok(Expr::string(&found.value)),
+        },
+        (None, Some(default)) => Ok(default.clone()),
+        (None, None) => bail!(UNKNOWN_SETTING, "The setting {name} is unknown or not implemented"),
+    }
 }
 
 /// The elements of a named tuple each get a line, indented by their depth.

@@ -1,15 +1,18 @@
 //! Scalar functions, a file per family.
 
 mod addresses;
+mod aliases;
 mod arithmetic;
 mod array_access;
 mod arrays;
 mod binary;
 mod bitmaps;
+mod colors;
 mod compare_columns;
 mod comparison;
 mod conditionals;
 mod conversions;
+mod curves;
 mod dates;
 mod decimals;
 mod division;
@@ -17,6 +20,7 @@ mod dynamic;
 mod elementwise;
 mod finance;
 mod geo;
+mod iceberg;
 mod introspection;
 mod json;
 mod least_greatest;
@@ -74,4 +78,8 @@ json::register(registry);
     addresses::register(registry);
     geo::register(registry);
     finance::register(registry);
+colors::register(registry);
+curves::register(registry);
+iceberg::register(registry);
+aliases::register(registry);
 }

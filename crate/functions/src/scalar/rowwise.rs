@@ -138,7 +138,7 @@ pub(crate) fn each_row(result: &DataType, args: &[Column], rows: usize, body: &m
     Ok(out.0.finish())
 }
 
-pub(super) fn strings_type() -> DataType {
+pub(crate) fn strings_type() -> DataType {
     DataType::array(DataType::String)
 }
 

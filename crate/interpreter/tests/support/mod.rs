@@ -35,7 +35,17 @@ impl Host for NativeHost {
         (self.seeds.fetch_add(1, Ordering::Relaxed) + 1).wrapping_mul(0xd134_2543_de82_ef95)
     }
 
-    fn temporary_file(&self) -> Option<Arc<dyn DiskFile>> {
+    fn normalized(&self, text: &str, form: &str) -> Result<String> {
+    use unicode_normalization::UnicodeNormalization;
+    Ok(match form {
+        "NFC" => text.nfc().collect(),
+        "NFD" => text.nfd().collect(),
+        "NFKC" => text.nfkc().collect(),
+        _ => text.nfkd().collect(),
+    })
+}
+
+fn temporary_file(&self) -> Option<Arc<dyn DiskFile>> {
         self.temporary.get_or_init(|| Some(Arc::new(temporary::TemporaryFile::create().ok()?))).clone()
     }
 

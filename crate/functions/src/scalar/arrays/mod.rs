@@ -10,6 +10,7 @@ mod search;
 mod series;
 mod sets;
 mod standard;
+mod statistics;
 
 pub(super) use elements::element_type;
 pub(super) use lambdas::element_parameters;
@@ -29,4 +30,5 @@ pub(super) fn register(registry: &mut Registry) {
     registry.family("Arrays with lambdas");
     lambdas::register(registry);
     numeric::register(registry);
+    statistics::register(registry);
 }

@@ -42,14 +42,6 @@ pub(super) fn register(registry: &mut Registry) {
         running,
     );
     define(registry, "arrayDifference([1, 4, 9])", "Each element minus the one before; 0 for the first.", running);
-    registry
-        .function("arrayROCAUC", 2..=3, area_under_curve)
-        .alias("arrayAUC")
-        .doc("The area under the ROC curve of scores and labels.", "arrayROCAUC([0.1, 0.4, 0.8], [0, 1, 1])");
-    registry
-        .function("arrayAUCPR", 2..=2, area_under_curve)
-        .alias("arrayPRAUC")
-        .doc("The area under the precision-recall curve.", "arrayAUCPR([0.1, 0.4, 0.8], [0, 1, 1])");
 }
 
 /// Leaves one argument, an array of numbers, and gives the type of their sum.
@@ -138,33 +130,3 @@ fn running(call: &mut Call<'_>) -> Result<Expr> {
     cast_wrapping(&call.finish(call.type_of(0), kernel)?, &DataType::array(result), call.context)
 }
 
-fn area_under_curve(call: &mut Call<'_>) -> Result<Expr> {
-    call.coerce("aai")?;
-    for position in 0..2 {
-        let is_fit = |own: DataType| own.is_number() || own.as_enum().is_some() || own == DataType::Nothing;
-        is_fit(element_type(call, position)?)
-            .then_some(())
-            .ok_or_else(|| call.illegal_type(position, "an array of numbers"))?;
-        call.cast(position, &DataType::array(DataType::Float64))?;
-    }
-    let is_roc = call.name() == "arrayROCAUC";
-    call.by_row(DataType::Float64, move |row, out| {
-        let [scores, labels] = [0, 1].map(|at| &row.elements(at).0.as_slice::<f64>()[row.elements(at).1]);
-        if scores.len() != labels.len() {
-            bail!(BAD_ARGUMENTS, "There must be as many labels as scores");
-        }
-        let order = crate::aggregate::ascending(scores);
-        let (mut area, mut hits, mut misses) = (0.0, 0.0, 0.0);
-        for tied in order.chunk_by(|&a, &b| scores[a as usize] == scores[b as usize]).rev() {
-            let new_hits = tied.iter().filter(|&&at| labels[at as usize] > 0.0).count() as f64;
-            let new_misses = tied.len() as f64 - new_hits;
-            (hits, misses) = (hits + new_hits, misses + new_misses);
-            area += if is_roc { new_misses * (hits - new_hits / 2.0) } else { hits / (hits + misses) * new_hits };
-        }
-        out.number(match is_roc {
-            true if row.optional_int(2) == Some(0) => area,
-            true => area / hits / misses,
-            false => area / f64::max(hits, 1.0),
-        })
-    })
-}

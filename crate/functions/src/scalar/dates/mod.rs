@@ -12,7 +12,11 @@ mod parts;
 mod patterns;
 mod period;
 mod standard_patterns;
+mod times;
 mod truncation;
+mod windows;
+
+pub(super) use times::time_operator;
 
 pub(super) use arithmetic::operator;
 use headrace_columns::{DataType, Result};
@@ -26,6 +30,7 @@ pub(super) fn register(registry: &mut Registry) {
     parts::register(registry);
     fields::register(registry);
     truncation::register(registry);
+    windows::register(registry);
     arithmetic::register(registry);
     difference::register(registry);
     construction::register(registry);

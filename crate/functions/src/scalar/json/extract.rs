@@ -134,7 +134,14 @@ pub(super) fn register(registry: &mut Registry) {
         .alias("JSON_ARRAY_LENGTH")
         .any_case()
         .doc("The size of the array that the text is; or NULL.", "JSONArrayLength('[1,2]')");
-    registry
+    registry.rowwise("prettyPrintJSON", "s|i", Text, |row, out| {
+    let mut nodes = Vec::new();
+    let (Some(json), Ok(indent @ 0..=32)) = (Json::parse(row.text(0), &mut nodes), usize::try_from(row.optional_int(1).unwrap_or(4))) else {
+        bail!(BAD_ARGUMENTS, "prettyPrintJSON takes JSON, and an indent of up to 32 spaces");
+    };
+    out.with(|out| write_indented(json, indent, 0, out))
+}).doc("JSON with a line for each value.", "length(prettyPrintJSON('[1,2]'))");
+registry
         .function("JSONMergePatch", 1.., |call| {
             call.coerce("s")?;
             call.by_row(Text, merge_patches)
@@ -231,6 +238,25 @@ fn by_position(container: Json<'_>, position: i64) -> Option<Found<'_>> {
     let at = usize::try_from(if position < 0 { position + container.children().count() as i64 } else { position - 1 })
         .ok()?;
     Some(Found { value: Some(container.children().nth(at)?), key: container.entries().nth(at).map(|entry| entry.0) })
+}
+
+fn write_indented(json: Json<'_>, indent: usize, depth: usize, out: &mut Vec<u8>) {
+    if json.children().next().is_none() {
+        return json.write(out);
+    }
+    let new_line = |depth: usize, out: &mut Vec<u8>| out.extend([b'\n'].into_iter().chain(std::iter::repeat_n(b' ', indent * depth)));
+    let (mut keys, source) = (json.entries(), json.source());
+    for (position, child) in json.children().enumerate() {
+        out.push(if position == 0 { source[0] } else { b',' });
+        new_line(depth + 1, out);
+        if let Some((key, _)) = keys.next() {
+            key.write(out);
+            out.extend_from_slice(b": ");
+        }
+        write_indented(child, indent, depth + 1, out);
+    }
+    new_line(depth, out);
+    out.extend(source.last());
 }
 
 fn merge_patches(row: &Row<'_>, out: &mut Out) -> Result<()> {

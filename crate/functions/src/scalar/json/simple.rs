@@ -20,7 +20,7 @@ macro_rules! names {
 pub(super) fn register(registry: &mut Registry) {
     let mut add = |(example, alias), result: DataType, read: Read| {
         let bind = move |call: &mut Call<'_>| {
-            call.coerce("s")?;
+            call.coerce("es")?;
             let marker = memmem::Finder::new(&format!("\"{}\":", call.constant_string(1)?)).into_owned();
             call.by_row(result.clone(), move |row, out| {
                 read(marker.find(row.text(0)).map(|at| &row.text(0)[at + marker.needle().len()..]), out)

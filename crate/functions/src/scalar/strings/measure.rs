@@ -81,6 +81,9 @@ fn map_lengths<T>(column: &Column, convert: impl Fn(u32) -> T) -> Vec<T> {
 }
 
 fn emptiness(call: &mut Call<'_>, wanted: bool) -> Result<Expr> {
+    if call.type_of(0).as_json().is_some() {
+        call.args[0] = call.args[0].retyped(call.nullable_like(0, &DataType::String));
+    }
     use DataType::*;
     let own = call.require(0, |own| has_length(own) || matches!(own, Uuid | IPv4 | IPv6), "a string, array or map")?;
     let kernel = Kernel::new(move |args, rows| {

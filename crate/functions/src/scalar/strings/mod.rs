@@ -16,7 +16,9 @@ mod reshape;
 mod search;
 mod similarity;
 mod slices;
+mod sparse_grams;
 mod split;
+mod unicode;
 mod utf8;
 
 pub(super) use similarity::edit_distance;
@@ -31,6 +33,7 @@ pub(super) fn register(registry: &mut Registry) {
     reshape::register(registry);
     characters::register(registry);
     joining::register(registry);
+unicode::register(registry);
     registry.family("Searching in strings");
     search::register(registry);
     like::register(registry);
@@ -39,6 +42,7 @@ pub(super) fn register(registry: &mut Registry) {
     regexp_flags::register(registry);
     registry.family("Splitting strings");
     split::register(registry);
+sparse_grams::register(registry);
     parsing::register(registry);
     registry.family("Comparing strings");
     similarity::register(registry);

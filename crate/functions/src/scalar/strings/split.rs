@@ -48,7 +48,7 @@ pub(super) fn register(registry: &mut Registry) {
         .alias("splitByAlpha")
         .doc("The runs of ASCII letters.", "alphaTokens('ab1cd')");
     registry
-        .function("tokens", 1..=3, tokens)
+        .function("tokens", 1..=5, tokens)
         .doc("The words of a text, or the tokens of a named tokenizer.", "tokens('a big, black cat')");
     registry
         .rowwise("ngrams", "si", strings_type(), |row, out| ngrams(row.text(0), row.int(1), out))
@@ -68,7 +68,8 @@ pub(super) fn register(registry: &mut Registry) {
                 &[&call.apply(on_arrays, &[&words(0)?, &words(1)?])?, &call.apply("notEmpty", &[&words(1)?])?],
             )
         };
-        registry.function(name_in(example), 2..=3, bind).doc(summary, example);
+        let alias = match on_arrays { "hasAny" => "hasAnyToken", "hasAll" => "hasAllToken", _ => "matchPhrase" };
+registry.function(name_in(example), 2..=3, bind).alias(alias).doc(summary, example);
     }
     registry
         .rowwise("reverseBySeparator", "s|s", DataType::String, |row, out| {
@@ -128,9 +129,28 @@ fn ngrams(text: &[u8], size: i64, out: &mut Out) -> Result<()> {
 }
 
 fn tokens(call: &mut Call<'_>) -> Result<Expr> {
+if call.type_of(0).as_array().is_some_and(|element| element.base().is_string()) {
+    let parameter = crate::ColumnId::parameter(0);
+    let text = call.apply("assumeNotNull", &[&Expr::input(parameter, call.type_of(0).as_array().cloned().unwrap_or(DataType::String))])?;
+    let each = Expr::lambda(vec![parameter], call.context.call("tokens", [&[text], &call.args[1..]].concat())?);
+    return call.apply("arrayFlatten", &[&call.apply("arrayMap", &[&each, &call.args[0]])?]);
+}
+// A tokenizer may have its arguments in brackets, as in an index.
+if let Some((name, arguments)) = (call.args.len() == 2).then(|| call.constant_string(1)).transpose()?.as_deref().and_then(|text| text.split_once('(')) {
+    let listed = headrace_sql::parse_data_type(&format!("{name}({arguments}")).map_err(headrace_columns::Error::without_span)?;
+    call.args[1] = Expr::string(name);
+    for argument in listed.args {
+        let headrace_sql::ast::TypeArg::Literal(literal) = argument else { bail!(BAD_ARGUMENTS, "A tokenizer takes literals") };
+        call.args.push(crate::literal_expr(&literal, call.settings())?);
+    }
+}
     let tokenizer = if call.args.len() > 1 { call.constant_string(1)? } else { "splitByNonAlpha".into() };
-    call.coerce(if tokenizer == "ngrams" { "ssi" } else { "ssS" })?;
-    match tokenizer.as_str() {
+    call.coerce(if tokenizer == "splitByString" { "ssS" } else { "ssi" })?;
+if call.args.len() > 3 && tokenizer != "sparseGrams" {
+    bail!(NUMBER_OF_ARGUMENTS_DOESNT_MATCH, "The tokenizer '{tokenizer}' takes at most one argument");
+}
+match tokenizer.as_str() {
+"sparseGrams" => call.by_row(strings_type(), |row, out| super::sparse_grams::pieces(row, 2, out)),
         "splitByNonAlpha" => call.by_row(strings_type(), |row, out| {
             emit(&mut row.text(0).split(separates_tokens).filter(|word| !word.is_empty()), None, out)
         }),

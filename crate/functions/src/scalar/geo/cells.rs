@@ -2,7 +2,7 @@
 
 use headrace_columns::{Column, DataType, Result, Value, bail};
 
-use super::rowwise::{Out, Row, strings_type};
+use crate::scalar::rowwise::{Out, Row, strings_type};
 use crate::framework::Call;
 use crate::{Expr, Registry};
 
@@ -12,7 +12,6 @@ const SPANS: [f64; 2] = [360.0, 180.0];
 
 pub(super) fn register(registry: &mut Registry) {
     use DataType::{Float64, String as Text, UInt8};
-    registry.family("Geography");
     registry.function("pointInPolygon", 2.., in_polygon).doc(
         "Whether a point is in a ring, and in none of its holes.",
         "pointInPolygon((1, 1), [(0, 0), (4, 0), (0, 4)])",
