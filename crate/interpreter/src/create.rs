@@ -108,7 +108,7 @@ async fn create_function_table(
     let name = written.name.clone();
     let (mode, temporary, columns, comment) =
         (written.mode, written.temporary, written.columns.clone(), written.comment.clone());
-    create_view(context, committer, &CreateView { name, mode, temporary, columns, query, comment })
+    create_view(context, committer, &CreateView { name, mode, temporary, columns, query, comment, dictionary: None })
         .await
         .map_err(|error| error.without_span())
 }

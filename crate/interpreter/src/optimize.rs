@@ -6,7 +6,7 @@ use headrace_planner::Context;
 use headrace_sql::ast;
 use headrace_storage::{Folding, Optimization, TableDefinition, TableSink, Written};
 
-use crate::alter::partition_id;
+use crate::alter::{partition_id, without_expired};
 use crate::commits::Committer;
 use crate::insert::column_names;
 use crate::names::{catalog_with, holder_of};
@@ -30,7 +30,7 @@ pub(crate) async fn run_optimize(context: &Context, committer: &Committer<'_>, o
     pipe.resize(1);
     pipe.add_transform(Header::default(), sink.on_threads(context.execution.max_threads), 1);
     CompletedExecutor::new(pipe.into(), &context.execution).run().await?;
-    committer.commit_tables(&catalog_with(context, &id, table.with_parts(written.take()?))?).await
+    let optimized = without_expired(context, table.with_parts(written.take()?), &[]).await?; committer.commit_tables(&catalog_with(context, &id, optimized)?).await
 }
 
 async fn distinct_columns(context: &Context, definition: &TableDefinition, listed: &[ast::Expr]) -> Result<Vec<usize>> {

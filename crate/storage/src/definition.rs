@@ -8,7 +8,7 @@ use headrace_columns::{DataType, Dialect, Field, Header};
 use headrace_functions::Expr;
 use headrace_sql::ast::{self, DefaultKind};
 
-use crate::{DataFile, Folding, TableId};
+use crate::{DataFile, Folding, SkipIndex, TableId};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum EngineKind {
@@ -28,7 +28,7 @@ pub struct ColumnSchema {
     pub is_required: bool,
     pub default: Option<ast::ColumnDefault>,
     pub comment: String,
-    pub codecs: Vec<ast::Expr>,
+    pub codecs: Vec<ast::Expr>, pub ttl: Option<ast::Expr>,
 }
 
 impl ColumnSchema {
@@ -41,7 +41,7 @@ impl ColumnSchema {
             is_required: false,
             default: None,
             comment: String::new(),
-            codecs: Vec::new(),
+            codecs: Vec::new(), ttl: None,
         }
     }
 
@@ -108,14 +108,16 @@ pub struct TableDefinition {
     pub key_expressions: Vec<Expr>,
     pub sorting_key: Vec<SortKey>,
     pub partition_key: Vec<Expr>,
-    pub folding: Option<Folding>,
+    pub skip_indexes: Vec<SkipIndex>, pub folding: Option<Folding>,
     pub feed: Option<Feed>,
     /// Where its columns go, in a persistent database.
     pub data_file: Option<Arc<DataFile>>,
 }
 
 impl TableDefinition {
-    pub fn position_in_header(&self, column: &str) -> Option<usize> {
+    pub fn has_ttl(&self) -> bool { !self.statement.storage.ttl.is_empty() || self.statement.columns.iter().any(|column| column.ttl.is_some()) }
+
+pub fn position_in_header(&self, column: &str) -> Option<usize> {
         self.stored_fields().iter().position(|field| field.name == column)
     }
 

@@ -6,9 +6,11 @@ use headrace_columns::sort::SortKey;
 use headrace_columns::dynamic::tag_of;
 use headrace_columns::json::shown_path;
 use headrace_columns::{Chunk, Column, DataType, Field, Header, Result};
+use headrace_functions::{Expr, FunctionContext};
 use headrace_pipeline::Pipe;
 
 use crate::paging::cache_capacity;
+use crate::pruning::PartFilter;
 use crate::{EngineKind, Lineage, Part, PartColumn, ReadRequest, Table, TableDefinition};
 
 #[derive(Clone)]
@@ -28,6 +30,8 @@ impl StoredTable {
         let mut definition = TableDefinition::clone(&self.definition);
         (definition.sorting_key, definition.partition_key, definition.feed) = Default::default();
         (definition.engine, definition.folding) = (EngineKind::Memory, None);
+(definition.statement.storage.ttl, definition.skip_indexes) = Default::default();
+definition.statement.columns.iter_mut().for_each(|column| column.ttl = None);
         let parts = (!block.is_empty()).then(|| Arc::new(Part::unindexed(block))).into_iter();
         StoredTable { definition: Arc::new(definition), parts: parts.collect() }
     }
@@ -42,7 +46,13 @@ impl StoredTable {
         self.with_parts(parts)
     }
 
-    pub fn byte_size(&self) -> u64 {
+    /// For each part, false if its indexes show that no row meets the condition.
+pub fn parts_that_may_meet(&self, condition: &Expr, context: &FunctionContext) -> Vec<bool> {
+let mut filter = PartFilter::new(&self.definition, std::slice::from_ref(condition), context);
+self.parts.iter().map(|part| filter.mask(part).contains(&1)).collect()
+}
+
+pub fn byte_size(&self) -> u64 {
         self.parts.iter().map(|part| part.byte_size()).sum()
     }
 

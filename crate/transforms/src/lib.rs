@@ -2,6 +2,7 @@
 
 pub mod aggregate;
 mod array_join;
+mod collating;
 mod distinct;
 mod expression;
 pub mod fill;
@@ -18,6 +19,7 @@ mod tail;
 pub mod window;
 
 pub use array_join::ArrayJoinTransform;
+pub use collating::CollatingTransform;
 pub use distinct::{SeenRows, add_distinct, add_limit_by};
 pub use expression::ExpressionTransform;
 pub use filter::{Conditions, FilterTransform, Remainder, Selection};

@@ -187,8 +187,12 @@ lenient_dynamic_values: bool = false,
     read_uncommitted: bool = true,
     /// Whether a NULL that is inserted into a column without NULL becomes its default, rather than an error.
     insert_null_as_default: bool = true,
+/// The same for a NULL in a file or in VALUES, also where a table function reads it.
+input_format_null_as_default: bool = true,
     /// Whether an INSERT folds its own rows as the table's engine would in a merge.
     optimize_on_insert: bool = true,
+/// Whether a scan skips the pages that a table's indexes rule out.
+use_skip_indexes: bool = true,
     /// The rows that an INSERT gathers before it passes them to materialized views.
     min_insert_block_size_rows: u64 = 1_048_449,
     /// Whether every table that folds rows is read as with FINAL.

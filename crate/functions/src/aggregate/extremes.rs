@@ -26,7 +26,7 @@ pub(super) fn register(registry: &mut Registry) {
             if matches!(pick, Least | Greatest) && matches!(own, DataType::AggregateFunction(_)) {
                 return Err(call.illegal_type(0, "of a type that has an order"));
             }
-            call.finish(own.clone(), picking(pick, &own))
+            call.finish(own.clone(), picking_in(call, pick, &own))
         });
         match definition.doc(summary, example).name {
             "any" => definition.alias("any_value").any_case().alias("first_value").any_case(),
@@ -61,14 +61,14 @@ pub(super) fn register(registry: &mut Registry) {
         "SELECT anyLastRespectNulls(arrayJoin([1, NULL]))",
     );
     registry
-        .aggregate("argMin", 2..=2, |call| call.finish(call.type_of(0), picking_by(Least, call.type_of(0))))
+        .aggregate("argMin", 2..=2, |call| call.finish(call.type_of(0), picking_by(call, Least, call.type_of(0))))
         .alias("arg_min")
         .any_case()
         .alias("min_by")
         .any_case()
         .doc("The first argument where the second is least.", "SELECT argMin(number, -number) FROM numbers(5)");
     registry
-        .aggregate("argMax", 2..=2, |call| call.finish(call.type_of(0), picking_by(Greatest, call.type_of(0))))
+        .aggregate("argMax", 2..=2, |call| call.finish(call.type_of(0), picking_by(call, Greatest, call.type_of(0))))
         .alias("arg_max")
         .any_case()
         .alias("max_by")
@@ -83,19 +83,23 @@ pub(super) fn register(registry: &mut Registry) {
 }
 
 fn with_key(call: &mut AggregateCall<'_>, pick: Pick) -> Result<BoundAggregate> {
-    let parts = vec![(picking_by(pick, call.type_of(0)), 0..2), (picking(pick, &call.type_of(1)), 1..2)];
+    let parts = vec![(picking_by(call, pick, call.type_of(0)), 0..2), (picking_in(call, pick, &call.type_of(1)), 1..2)];
     call.finish(DataType::tuple(call.types()), combine(parts, |both| Ok(Column::tuple(both.to_vec(), both[0].len()))))
 }
 
 pub(super) fn picking(pick: Pick, data_type: &DataType) -> Function {
     match data_type.number_kind().filter(|kind| kind.width() <= 8) {
         Some(kind) => PickNumber { pick, kind, default: Column::defaults(data_type, 1).flat() }.into_function(),
-        None => picking_by(pick, data_type.clone()),
+        None => PickRow { pick, result: data_type.clone(), gaps_are_least: false }.into_function(),
     }
 }
 
-fn picking_by(pick: Pick, result: DataType) -> Function {
-    PickRow { pick, result }.into_function()
+fn picking_in(call: &AggregateCall<'_>, pick: Pick, data_type: &DataType) -> Function {
+if data_type.number_kind().is_some() { picking(pick, data_type) } else { picking_by(call, pick, data_type.clone()) }
+}
+
+fn picking_by(call: &AggregateCall<'_>, pick: Pick, result: DataType) -> Function {
+    PickRow { gaps_are_least: matches!(pick, Pick::Greatest) && !call.context.settings.nan_is_greatest, pick, result }.into_function()
 }
 
 const SIGN: u64 = 1 << 63;
@@ -197,6 +201,8 @@ impl Accumulator for PickNumber {
 
 /// Gives the first argument of the row whose last argument is best.
 struct PickRow {
+/// Inside an array or a tuple, ClickHouse lets NULL and NaN lose either way.
+gaps_are_least: bool,
     pick: Pick,
     result: DataType,
 }
@@ -272,7 +278,7 @@ impl Accumulator for PickRow {
                 Column::String(_) | Column::Dictionary(_) => keys.string_at(row),
                 _ => {
                     scratch.clear();
-                    write_sort_key(&keys, row, &mut scratch);
+                    write_sort_key(&keys, row, self.gaps_are_least, &mut scratch);
                     &scratch[..]
                 }
             };
@@ -311,11 +317,11 @@ impl Accumulator for PickRow {
     }
 }
 
-/// Appends bytes that compare as the row does, with NULL last.
-fn write_sort_key(column: &Column, row: usize, out: &mut Vec<u8>) {
+/// Appends bytes that compare as the row does, with NULL and NaN last unless `gaps_are_least`.
+fn write_sort_key(column: &Column, row: usize, gaps_are_least: bool, out: &mut Vec<u8>) {
     match column {
         Column::Number(numbers) if numbers.kind().is_float() => {
-            out.extend(ranks(&numbers.slice(row, 1), 0)[0].to_be_bytes());
+            let rank = ranks(&numbers.slice(row, 1), 0)[0]; out.extend(if rank == u64::MAX && gaps_are_least { 0 } else { rank }.to_be_bytes());
         }
         Column::Number(numbers) => {
             let first = out.len();
@@ -329,17 +335,17 @@ fn write_sort_key(column: &Column, row: usize, out: &mut Vec<u8>) {
         Column::Array(array) => {
             for element in array.range(row) {
                 out.push(1);
-                write_sort_key(&array.values, element, out);
+                write_sort_key(&array.values, element, gaps_are_least, out);
             }
             out.push(0);
         }
-        Column::Tuple(tuple) => tuple.fields.iter().for_each(|field| write_sort_key(field, row, out)),
+        Column::Tuple(tuple) => tuple.fields.iter().for_each(|field| write_sort_key(field, row, gaps_are_least, out)),
         Column::Nullable(nullable) => {
-            out.push(nullable.nulls[row]);
+            out.push(nullable.nulls[row] ^ u8::from(gaps_are_least));
             if nullable.nulls[row] == 0 {
-                write_sort_key(&nullable.values, row, out);
+                write_sort_key(&nullable.values, row, gaps_are_least, out);
             }
         }
-        Column::Const(constant) => write_sort_key(&constant.value, 0, out),
+        Column::Const(constant) => write_sort_key(&constant.value, 0, gaps_are_least, out),
     }
 }

@@ -47,7 +47,8 @@ pub(super) fn to_time(mode: Mode, from: &DataType, to: &DataType) -> Option<Step
                 }
             };
             failed.push(u8::from(can_fail && (ticks < least || ticks > greatest || mode == Mode::Lossless && !is_exact)));
-            times.push_value(&Value::WideInt(ticks.clamp(least, greatest)));
+            let whole = |bound: I256| bound / after * after;
+times.push_value(&Value::WideInt(if ticks < least { whole(least) } else if ticks > greatest { whole(greatest) } else { ticks }));
         }
         (times.finish(), failures(failed))
     }))

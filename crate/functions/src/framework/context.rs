@@ -44,7 +44,8 @@ impl FunctionContext {
     pub fn call(&self, name: &str, args: Vec<Expr>) -> Result<Expr> {
         let definition = Registry::get().require(name)?;
         let bound = self.bind(definition, name, args.clone()).or_else(|error| {
-    let other_args = self.decimals_as_floats(&args).or_else(|| self.json_as_text(definition, &args));
+    if error.code().name == "ILLEGAL_COLUMN" { return self.for_each_last_text(definition, &args).unwrap_or(Err(error)); }
+let other_args = self.decimals_as_floats(&args).or_else(|| self.json_as_text(definition, &args));
     other_args.filter(|_| is_about_types(&error)).and_then(|args| self.bind(definition, name, args).ok()).ok_or(error)
 })?;
 let is_test = self.settings.predicates_return_bool && PREDICATES.contains(&definition.name);

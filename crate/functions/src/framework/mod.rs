@@ -12,6 +12,7 @@ mod null_arrays;
 mod registry;
 mod roles;
 mod typed;
+mod varying;
 
 pub use call::Call;
 pub use context::FunctionContext;

@@ -27,7 +27,9 @@ pub enum Role {
     PatternTest {
         is_negated: bool,
     },
-    /// The first argument in the call's type. Integers wrap.
+    /// Whether the array has an element that equals the second argument.
+HasElement,
+/// The first argument in the call's type. Integers wrap.
     Cast,
     /// A sum or a difference. Integers wrap or fail.
     Additive,

@@ -10,7 +10,7 @@ use crate::framework::Call;
 type Color = [f64; 3];
 
 const RGB_TO_CONES: [Color; 3] = [[0.4122214708, 0.5363325363, 0.0514459929], [0.2119034982, 0.6806995451, 0.1073969566], [0.0883024619, 0.2817188376, 0.6299787005]];
-const CONES_TO_LAB: [Color; 3] = [[0.2104542553, 0.7936177850, -0.0040720468], [1.9779984951, -2.4285922050, 0.4505937099], [0.0259040371, 0.7827717662, -0.8086757660]];
+const CONES_TO_LAB: [Color; 3] = [[0.2104542553, 0.7936177850, -0.0040720468], [1.9779984951, -2.4285922050, 0.45059370996], [0.0259040371, 0.7827717662, -0.8086757660]];
 const LAB_TO_CONES: [Color; 3] = [[1.0, 0.3963377774, 0.2158037573], [1.0, -0.1055613458, -0.0638541728], [1.0, -0.0894841775, -1.2914855480]];
 const CONES_TO_RGB: [Color; 3] = [[4.0767416621, -3.3077115913, 0.2309699292], [-1.2684380046, 2.6097574011, -0.3413193965], [-0.0041960863, -0.7034186147, 1.7076147010]];
 
@@ -34,7 +34,9 @@ fn to_lch(rgb: Color, gamma: f64) -> Color {
 }
 
 fn from_lch([lightness, chroma, hue]: Color, gamma: f64) -> Color {
-    from_lab([lightness, chroma * cos(hue.to_radians()), chroma * sin(hue.to_radians())], gamma)
+    // With as many digits as ClickHouse has, so that a server gives the same colours.
+let radians = hue * 0.017_453_292_51;
+from_lab([lightness, chroma * cos(radians), chroma * sin(radians)], gamma)
 }
 
 pub(super) fn register(registry: &mut Registry) {

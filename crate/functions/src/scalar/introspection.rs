@@ -114,7 +114,7 @@ fn setting(call: &mut Call<'_>) -> Result<Expr> {
 /// The elements of a named tuple each get a line, indented by their depth.
 fn pretty_name(data_type: &DataType, depth: usize) -> String {
     match data_type {
-        DataType::Array(element) => format!("Array({})", pretty_name(element, depth)),
+        _ if data_type.geometry_name().is_some() => data_type.to_string(), DataType::Array(element) => format!("Array({})", pretty_name(element, depth)),
         DataType::Map(map) => format!("Map({}, {})", pretty_name(&map.key, depth), pretty_name(&map.value, depth)),
         DataType::Tuple(tuple) => {
             let element = |(position, own): (usize, &DataType)| match &tuple.names {

@@ -15,6 +15,7 @@ mod conversions;
 mod curves;
 mod dates;
 mod decimals;
+mod dictionaries;
 mod division;
 mod dynamic;
 mod elementwise;
@@ -59,7 +60,7 @@ pub(crate) fn register(registry: &mut Registry) {
     logic::register(registry);
     conditionals::register(registry);
     nulls::register(registry);
-    sets::register(registry);
+    sets::register(registry); dictionaries::register(registry);
     conversions::register(registry);
     tuples::register(registry);
     elementwise::register(registry);

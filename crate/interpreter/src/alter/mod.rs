@@ -3,6 +3,7 @@
 mod columns;
 mod draft;
 mod elements;
+mod expiry;
 mod partitions;
 mod rows;
 
@@ -10,9 +11,10 @@ use std::borrow::Cow;
 
 use columns::{add_column, change_column, check_views_of};
 use draft::Draft;
+pub(crate) use expiry::without_expired;
 use headrace_columns::{Result, bail};
 use headrace_planner::Context;
-use headrace_sql::ast::{Alter, AlterCommand, ElementKind, TableElement};
+use headrace_sql::ast::{Alter, AlterCommand, ElementChange, ElementKind, TableElement};
 use headrace_storage::{Catalog, ColumnSchema, Entry, StoredTable};
 pub(crate) use partitions::partition_id;
 use partitions::{split_parts, transfer_partition};
@@ -49,7 +51,8 @@ pub(crate) async fn run_alter(
         bail!(NOT_IMPLEMENTED, "{} is a view: change it with CREATE OR REPLACE VIEW", name.name);
     }
     let (mut catalog, mut blank) = (context.catalog.clone(), Vec::new());
-    for command in commands {
+    check_renames(commands)?;
+for command in commands {
         let command = &*with_identity(&mut catalog, &name.name, command)?;
         let is_about_rows = matches!(
             command,
@@ -59,13 +62,14 @@ pub(crate) async fn run_alter(
                 | AlterCommand::TransferPartition { .. }
         );
         let id = if is_about_rows { holder_of(context, name)?.0 } else { id_of(context, name) };
-        let table = catalog.table(&id)?.clone();
+        // What has expired must not come back because its time or its rule changes.
+let table = without_expired(context, StoredTable::clone(catalog.table(&id)?), &[]).await?;
         let changed = match command {
             AlterCommand::Update { assignments, partition, condition } => {
                 update(context, &table, assignments, partition, condition).await?
             }
             AlterCommand::Delete { partition, condition } => delete(context, &table, partition, condition).await?,
-            AlterCommand::DropPartition(partition) => {
+            AlterCommand::MaterializeTtl => table.clone(), AlterCommand::DropPartition(partition) => {
                 table.with_parts(split_parts(context, &table, partition).await?.1)
             }
             AlterCommand::TransferPartition { transfer, partition, other } => {
@@ -92,6 +96,13 @@ pub(crate) async fn run_alter(
     committer.commit_tables(&catalog).await
 }
 
+/// ClickHouse does not take commands in their order, so which column an UPDATE would mean is in doubt.
+fn check_renames(commands: &[AlterCommand]) -> Result<()> {
+let renames = |command: &AlterCommand| matches!(command, AlterCommand::Change { change: ElementChange::Rename(_), .. });
+if commands.iter().any(renames) && commands.iter().any(|command| matches!(command, AlterCommand::Update { .. })) {
+bail!(NOT_IMPLEMENTED, "UPDATE and RENAME COLUMN in one ALTER are not implemented: write two statements"); }
+Ok(()) }
+
 /// The `blank` columns have the same value in every row.
 async fn redefine(
     context: &Context,
@@ -115,7 +126,8 @@ async fn redefine(
         }
         AlterCommand::ModifyOrderBy(key) => draft.extend_key(key, table.definition.engine, blank)?,
         AlterCommand::ModifySettings(changes) => draft.change_settings(changes),
-        AlterCommand::ModifyComment(comment) => {
+        AlterCommand::ModifyTtl(rules) => draft.statement.storage.ttl.clone_from(rules), 
+AlterCommand::ModifyComment(comment) => {
             draft.statement.comment = Some(comment.clone()).filter(|own| !own.is_empty())
         }
         AlterCommand::ModifyQuery(query) => {

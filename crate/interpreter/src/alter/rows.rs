@@ -44,7 +44,7 @@ fn unqualify(expr: &mut ast::Expr, definition: &TableDefinition) {
 }
 
 /// An expression about a row, as one over the table's header.
-async fn over_header(context: &Context, expr: &ast::Expr, definition: &TableDefinition) -> Result<Expr> {
+pub(super) async fn over_header(context: &Context, expr: &ast::Expr, definition: &TableDefinition) -> Result<Expr> {
     let (mut expr, zone) = (expr.clone(), &context.settings.session_timezone);
     unqualify(&mut expr, definition);
     let fields: Vec<Field> =
@@ -72,7 +72,7 @@ async fn rows_where(
     })
 }
 
-async fn mutate(
+pub(super) async fn mutate(
     context: &Context,
     table: &StoredTable,
     mutation: Mutation,

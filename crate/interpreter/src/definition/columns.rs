@@ -36,9 +36,7 @@ pub(crate) async fn declared_columns(
 ) -> Result<Vec<ColumnSchema>> {
     let (mut columns, mut untyped) = (known.to_vec(), Vec::new());
     for column in written {
-        if column.ttl.is_some() {
-            bail!(NOT_IMPLEMENTED, "TTL is not implemented");
-        }
+        
         let data_type = column.data_type.as_ref().map(|name| resolve_type(name, &context.settings)).transpose()?;
         let data_type =
             data_type.map(|named| if is_implicitly_nullable(context, column) { named.make_nullable() } else { named });
@@ -53,7 +51,7 @@ pub(crate) async fn declared_columns(
                 is_required,
                 default,
                 comment,
-                codecs: column.codecs.clone(),
+                codecs: column.codecs.clone(), ttl: column.ttl.clone(),
             }
         };
         let is_nested =

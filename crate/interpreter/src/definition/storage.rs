@@ -7,7 +7,7 @@ use headrace_columns::{DataType, Field, Header, Result, Settings, bail};
 use headrace_functions::Expr;
 use headrace_planner::{Context, expression_over};
 use headrace_sql::ast::{self, ColumnDef, CreateTable, OrderByElement};
-use headrace_storage::{Catalog, ColumnSchema, EngineKind, Origin, TableDefinition};
+use headrace_storage::{Catalog, ColumnSchema, EngineKind, Origin, SkipIndex, TableDefinition};
 
 use super::columns::check_names;
 use super::engines::{GROWTH_SETTING, engine_of, folding_of, version_in_key};
@@ -20,7 +20,7 @@ pub(crate) fn inherit(statement: &mut CreateTable, other: &CreateTable) {
         if own.order_by.is_none() && own.primary_key.is_none() {
             (own.order_by, own.primary_key) = (inherited.order_by, inherited.primary_key);
         }
-        own.engine = own.engine.take().or(inherited.engine);
+        own.engine = own.engine.take().or(inherited.engine); own.sample_by = own.sample_by.take().or(inherited.sample_by); if own.ttl.is_empty() { own.ttl = inherited.ttl; } statement.indexes.extend(other.indexes.iter().cloned());
         own.partition_by = own.partition_by.take().or(inherited.partition_by);
         own.settings.extend(inherited.settings.into_iter().filter(|setting| setting.name != GROWTH_SETTING));
     }
@@ -36,9 +36,7 @@ fn ascending(expr: &ast::Expr) -> OrderByElement {
 }
 
 fn settle_keys(storage: &mut ast::Storage, kind: EngineKind) -> Result<()> {
-    if storage.ttl.is_some() {
-        bail!(NOT_IMPLEMENTED, "TTL is not implemented");
-    }
+    if !storage.ttl.is_empty() && kind != EngineKind::MergeTree { bail!(BAD_ARGUMENTS, "Only the MergeTree engines take TTL"); }
     let has_keys = storage.order_by.is_some() || storage.primary_key.is_some() || storage.partition_by.is_some();
     if has_keys && kind != EngineKind::MergeTree {
         bail!(BAD_ARGUMENTS, "Only the MergeTree engines take ORDER BY, PRIMARY KEY and PARTITION BY");
@@ -69,9 +67,7 @@ fn spelled_out(column: &ColumnSchema) -> Result<ColumnDef> {
         default: column.default.clone(),
         comment: Some(column.comment.clone()).filter(|comment| !comment.is_empty()),
         codecs: column.codecs.clone(),
-        ttl: None,
-    })
-}
+        ttl: column.ttl.clone(), }) }
 
 /// Compiles a table's keys. They must give the same values for good, so they see nothing of the session.
 struct Keys {
@@ -145,7 +141,13 @@ pub(crate) async fn define(
     for key in storage.partition_by.iter().flat_map(key_elements) {
         partition_key.push(keys.compile(&key).await?);
     }
-    let (header, feed) = (Header::new(fields), feed_of(&statement, &origin.database)?);
+    let mut skip_indexes = Vec::new();
+for index in &statement.indexes { for element in key_elements(&index.expr) {
+// One on an ALIAS column or with a SQL function is only noted.
+let subject = expression_over(&keys.context, &element, &keys.stored).await.ok().filter(Expr::is_deterministic);
+skip_indexes.extend(subject.and_then(|subject| SkipIndex::new(index.kind(), &subject)));
+} }
+let (header, feed) = (Header::new(fields), feed_of(&statement, &origin.database)?);
     let mut definition = TableDefinition {
         statement,
         origin,
@@ -155,7 +157,7 @@ pub(crate) async fn define(
         key_expressions,
         sorting_key,
         partition_key,
-        folding: None,
+        skip_indexes, folding: None,
         feed,
         data_file: context.catalog.data_file.clone(),
     };
@@ -169,5 +171,20 @@ pub(super) async fn check_unused_parts(context: &Context, definition: &TableDefi
     for expr in indexes.iter().map(|index| &index.expr).chain(&storage.sample_by) {
         expression_over(context, expr, &all).await?;
     }
-    super::engines::check_settings(definition)
+    check_ttl(context, definition).await?; super::engines::check_settings(definition)
+}
+
+async fn check_ttl(context: &Context, definition: &TableDefinition) -> Result<()> {
+let CreateTable { columns, storage, keys, .. } = &definition.statement;
+if definition.has_ttl() && !keys.is_empty() { bail!(NOT_IMPLEMENTED, "TTL on a table with a primary, unique or foreign key is not implemented"); }
+let (context, fields) = (context_at(context, &definition.origin), definition.stored_fields());
+for column in columns.iter().filter(|column| column.ttl.is_some()) {
+if definition.position_in_header(&column.name).is_none_or(|position| definition.is_in_a_key(position)) {
+bail!(ILLEGAL_COLUMN, "The column {} is in a key or is not stored, and cannot have a TTL", column.name); } }
+for time in storage.ttl.iter().map(|rule| &rule.time).chain(columns.iter().flat_map(|column| &column.ttl)) {
+let value = expression_over(&context, time, fields).await?;
+if !value.data_type().base().is_temporal() || value.inputs().is_empty() || !value.is_deterministic() {
+bail!(BAD_TTL_EXPRESSION, "The TTL {time} must be a date or a time that follows from the row"); } }
+for expr in columns.iter().filter_map(ColumnDef::unexpired_value).chain(storage.row_is_alive()) { expression_over(&context, &expr, fields).await?; }
+Ok(())
 }

@@ -1,7 +1,7 @@
 //! The rows of VALUES.
 
 use headrace_columns::text::{Strictness, TextParser, write_quoted};
-use headrace_columns::{Chunk, Column, ColumnBuilder, DataType, Field, Header, Result, Settings, bail};
+use headrace_columns::{Chunk, Column, ColumnBuilder, DataType, Field, Header, Result, Settings, Value, bail};
 use headrace_functions::{cast, cast_column, literal_expr, literal_value};
 use headrace_planner::{Context, constants};
 use headrace_sql::ast::{self, Literal};
@@ -44,7 +44,7 @@ let computed: Vec<&ast::Expr> = cells.iter().flatten().copied().filter(|cell| !i
     let (parser, mut builder) = (TextParser::new(&data_type, strictness), ColumnBuilder::new(&data_type));
     let cast_string_to_date_time_mode = context.settings.date_time_input_format;
     let settings = Settings { cast_string_to_date_time_mode, ..(*context.settings).clone() };
-    let mut is_missing = vec![0; cells.len()];
+    let mut is_missing = vec![0; cells.len()]; let takes_nulls = settings.insert_null_as_default && settings.input_format_null_as_default;
 // ClickHouse reads the type of a literal from its text: `42` is an Int64, and `'2020-01-01'` a Date.
 let infers = data_type.contains(&DataType::is_dynamic) && (data_type.as_variant().is_some() || !settings.lenient_dynamic_values);
 let literals = infers.then(|| TextParser::of_literals(&data_type));
@@ -78,13 +78,16 @@ let value = match (evaluated, cell.and_then(ast::Expr::as_literal)) {
             }
             // A cast to a nullable type would make NULL of text that does not parse.
             Some((value, from)) if !value.is_null_at(0) => {
-                let converted = cast_column(value.split_nulls().0, &from.plain(), data_type.base(), &settings);
+                let (value, from, to) = (value.split_nulls().0, from.plain(), data_type.base());
+let converted = cast_column(value, &from, to, &settings).or_else(|error| {
+let value = (takes_nulls && from.contains(&DataType::is_nullable)).then(|| with_defaults(value.value(0), &from, to, &settings));
+value.flatten().map(|value| Column::from_values(to, &[value])).ok_or(error) });
                 let span = cell.map(|cell| cell.span).unwrap_or_default();
                 let converted =
                     converted.map_err(|error| error.context(format_args!("column {}", field.name)).at(span))?;
                 builder.append(&if data_type.is_nullable() { converted.make_nullable() } else { converted });
             }
-            Some(_) if !settings.insert_null_as_default => {
+            Some(_) if !takes_nulls => {
                 return Err(null_refused(&field.name).at(cell.map(|cell| cell.span).unwrap_or_default()));
             }
             _ => {
@@ -112,4 +115,19 @@ fn parse_literal(typed: &[u8],
         _ => return false,
     };
     parser.try_parse(text, builder)
+}
+
+/// The value in another type, with a default for each NULL inside it that the type cannot hold.
+fn with_defaults(value: Value, from: &DataType, to: &DataType, settings: &Settings) -> Option<Value> {
+let element = |own: &DataType| own.base().as_array().cloned().or(own.base().as_map().map(|map| map.entry()));
+Some(match (value, from.base().as_tuple().zip(to.base().as_tuple())) {
+(Value::Null, _) => to.default_value(),
+(Value::Array(items), _) => { let (from, to) = (element(from)?, element(to)?);
+ Value::Array(items.into_iter().map(|item| with_defaults(item, &from, &to, settings)).collect::<Option<_>>()?) }
+(Value::Tuple(items), Some((from, to))) if items.len() == to.elements.len() && (from.names.is_none() || from.names == to.names) => {
+ let fields = items.into_iter().zip(from.elements.iter().zip(&to.elements));
+ Value::Tuple(fields.map(|(item, (from, to))| with_defaults(item, from, to, settings)).collect::<Option<_>>()?) }
+
+(plain, _) => cast_column(&Column::from_values(from.base(), &[plain]), from.base(), to.base(), settings).ok()?.value(0),
+})
 }

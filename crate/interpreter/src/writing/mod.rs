@@ -16,6 +16,7 @@ use headrace_transforms::{ExpressionTransform, SquashingTransform};
 pub(crate) use views::check_acyclic;
 use views::{Tap, Views};
 
+use crate::alter::without_expired;
 use crate::completion::{CheckConstraints, Given, completed_row};
 use crate::definition::plan_feed;
 
@@ -80,7 +81,9 @@ pub(crate) async fn write(
             feed_views(context, catalog, &views, &tap).await?;
         }
     }
-    catalog.set(&views.holder.database, &views.holder.name, Some(table.with_parts(written.take()?).into()))
+    let mut changed = table.with_parts(written.take()?);
+if changed.definition.has_ttl() { changed = Box::pin(without_expired(context, changed, &table.parts)).await?; }
+catalog.set(&views.holder.database, &views.holder.name, Some(changed.into()))
 }
 
 pub(crate) async fn write_block(

@@ -24,7 +24,7 @@ use tables::external_table;
 use typing::Typer;
 
 use crate::Context;
-use crate::plan::{Limit, Node, Plan, Step};
+use crate::plan::Plan;
 
 /// One analysis of a statement's query or expressions.
 pub(crate) struct Analyzer<'a>(Typer<'a>);
@@ -43,12 +43,7 @@ impl<'a> Analyzer<'a> {
         let settings = self.0.settings_with(&query.last_select().settings)?;
         let mut relation = clauses::query(&mut self.0, query, Some(0))?;
         relation.columns.iter().try_for_each(|column| column.expr.data_type().check_size())?;
-        if settings.limit > 0 || settings.offset > 0 {
-            let rows = if settings.limit == 0 { u64::MAX } else { settings.limit };
-            relation
-                .node
-                .wrap(|node| Node::passing(Step::Limit(Limit { rows, offset: settings.offset, ties: None }), node));
-        }
+        relation.limit_by_settings(&settings);
         let mut plan = self.0.plan_of(relation);
         plan.functions.settings = settings;
         Ok(plan)

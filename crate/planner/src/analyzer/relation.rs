@@ -1,10 +1,10 @@
 //! What a query or a table amounts to: rows, and columns with names.
 
-use headrace_columns::{DataType, Result, bail};
+use headrace_columns::{DataType, Result, Settings, bail};
 use headrace_functions::{Expr, FunctionContext, cast, common_type_or_variant};
 
 use super::names::Named;
-use crate::plan::{Node, Source, Step};
+use crate::plan::{Limit, Node, Source, Step};
 
 /// Each column is an output of the node, or the same in every row.
 pub(super) struct Relation {
@@ -17,7 +17,12 @@ impl Relation {
         !self.node.outer_columns().is_empty()
     }
 
-    pub fn exprs(&self) -> Vec<Expr> {
+    /// Applies the settings `limit` and `offset`.
+pub fn limit_by_settings(&mut self, settings: &Settings) { if settings.limit > 0 || settings.offset > 0 {
+let rows = if settings.limit == 0 { u64::MAX } else { settings.limit };
+self.node.wrap(|node| Node::passing(Step::Limit(Limit { rows, offset: settings.offset, ties: None }), node)); } }
+
+pub fn exprs(&self) -> Vec<Expr> {
         self.columns.iter().map(|column| column.expr.clone()).collect()
     }
 

@@ -9,7 +9,7 @@ use headrace_transforms::Conditions;
 use headrace_transforms::join::{Inequality, JoinDescription, JoinKey, KeyFilter, add_join};
 
 use super::budget;
-use super::positions::{add_expression, header_of, position, position_or_push, positions, refuse_totals};
+use super::positions::{add_expression, header_of, position, position_or_push, positions};
 use crate::plan::{Comparison, Join, Node, Plan, Relation, alternatives};
 
 /// Each has a hash table of its own.
@@ -105,7 +105,7 @@ pub(super) fn join(
     [mut left, mut right]: [Pipeline; 2],
     key_filters: Vec<Arc<KeyFilter>>,
 ) -> Result<Pipeline> {
-    [&left, &right].into_iter().try_for_each(|side| refuse_totals(side, "a join"))?;
+    
     let ids = [&node.children[0].outputs[..], &node.children[1].outputs[..]];
     let mut sides = Sides { plan, ids, exprs: ids.map(|side| plan.columns.inputs(side)) };
     let (mut keys, mut asof, mut residual) = (Vec::new(), None, Vec::new());
@@ -151,6 +151,5 @@ pub(super) fn join(
         block_rows: plan.functions.settings.block_rows(),
         budget: budget(plan, plan.functions.settings.max_bytes_before_external_join),
     };
-    add_join(&mut left, right, description, plan.columns.header(&node.outputs));
-    Ok(left)
+    add_join(&mut left, right, description, plan.columns.header(&node.outputs))?; Ok(left)
 }

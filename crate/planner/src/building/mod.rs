@@ -22,10 +22,10 @@ use headrace_transforms::join::KeyFilter;
 use headrace_transforms::sort::{Boundary, SortDescription, add_sorting};
 use headrace_transforms::spill::Budget;
 use headrace_transforms::{
-    ArrayJoinTransform, Conditions, FilterTransform, LimitTransform, RowNumberTransform, TailLimitTransform,
+    ArrayJoinTransform, CollatingTransform, Conditions, FilterTransform, LimitTransform, RowNumberTransform, TailLimitTransform,
     add_distinct, add_intersect_or_except, add_limit_by,
 };
-use positions::{add_expression, position, positions, refuse_totals, sort_keys};
+use positions::{add_expression, position, positions,  sort_keys};
 use results::Results;
 use schedule::Schedule;
 use stages::{CreatingSets, Preparation, Rounds};
@@ -213,15 +213,19 @@ impl<'a> Builder<'a> {
                     (position(ids, array), plan.columns.data_type(element).clone())
                 };
                 let transform = ArrayJoinTransform::new(kept, arrays.iter().map(typed).collect(), *is_left, block_rows);
-                refuse_totals(&inputs[0], "ARRAY JOIN")?;
-                inputs[0].add_per_stream(header, || transform.clone().into_processor());
+                inputs[0].add_simple_transform(header, &mut |_| Ok(Some(transform.clone().into_processor())))?;
             }
             Step::RowNumber(_) => {
                 inputs[0].resize(1);
                 inputs[0]
                     .add_simple_transform(header, &mut |_| Ok(Some(RowNumberTransform::default().into_processor())))?;
             }
-            Step::DependentJoin(_) | Step::Recursive(_) => bail!(LOGICAL_ERROR, "{} cannot be built here", step.name()),
+            Step::Collating { key, locale, .. } => {
+let (key, host) = (position(ids, *key), &plan.functions.host);
+inputs[0].resize(1);
+inputs[0].add_simple_transform(header, &mut |_| Ok(Some(CollatingTransform::new(key, locale.clone(), host.clone()).into_processor())))?;
+}
+Step::DependentJoin(_) | Step::Recursive(_) => bail!(LOGICAL_ERROR, "{} cannot be built here", step.name()),
         }
         Ok(inputs.remove(0))
     }

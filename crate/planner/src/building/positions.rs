@@ -3,7 +3,7 @@
 use std::collections::HashMap;
 
 use headrace_columns::sort::SortKey;
-use headrace_columns::{Field, Header, Result, bail};
+use headrace_columns::{Field, Header, Result};
 use headrace_functions::{ColumnId, Expr, ExpressionActions};
 use headrace_pipeline::{QueryPipelineBuilder as Pipeline, SimpleTransform};
 use headrace_transforms::ExpressionTransform;
@@ -47,9 +47,4 @@ pub(super) fn add_expression(pipeline: &mut Pipeline, ids: &[ColumnId], exprs: &
     pipeline.add_simple_transform(header, &mut |_| Ok(Some(ExpressionTransform(actions.clone()).into_processor())))
 }
 
-pub(super) fn refuse_totals(pipeline: &Pipeline, clause: &str) -> Result<()> {
-    if pipeline.has_totals() {
-        bail!(NOT_IMPLEMENTED, "Passing the row of WITH TOTALS through {clause} is not implemented");
-    }
-    Ok(())
-}
+

@@ -96,7 +96,7 @@ fn provide(editor: &mut Editor<'_>, node: &mut Node, id: ColumnId, path: &Path, 
         | Step::TailLimit { .. }
         | Step::LimitBy { .. }
         | Step::ArrayJoin { .. }
-        | Step::RowNumber(_) => id,
+        | Step::Collating { .. } | Step::RowNumber(_) => id,
         Step::Nothing
         | Step::Aggregating(_)
         | Step::Totals(_)

@@ -54,7 +54,7 @@ fn push_limits(node: &mut Node, needed: Option<u64>, links: &mut Links) {
         | Step::TailLimit { .. }
         | Step::LimitBy { .. }
         | Step::ArrayJoin { .. }
-        | Step::RowNumber(_)
+        | Step::Collating { .. } | Step::RowNumber(_)
         | Step::Join(_)
         | Step::DependentJoin(_)
         | Step::IntersectOrExcept { .. }

@@ -64,7 +64,7 @@ fn prune(node: &mut Node, wanted: &HashSet<ColumnId>, needs: &mut Needs) {
         | Step::TailLimit { .. }
         | Step::LimitBy { .. }
         | Step::ArrayJoin { .. }
-        | Step::RowNumber(_)
+        | Step::Collating { .. } | Step::RowNumber(_)
         | Step::IntersectOrExcept { .. }
         | Step::Recursive(_) => (true, false),
     };

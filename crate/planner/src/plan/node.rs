@@ -65,7 +65,7 @@ impl Node {
             Step::Aggregating(step) => step.outputs(),
             Step::Window(window) => inputs.chain(window.calls.iter().map(|call| call.id)).collect(),
             Step::ArrayJoin { arrays, .. } => inputs.chain(arrays.iter().map(|&(element, _)| element)).collect(),
-            Step::RowNumber(id) => inputs.chain([*id]).collect(),
+            Step::RowNumber(id) | Step::Collating { ranks: id, .. } => inputs.chain([*id]).collect(),
             Step::IntersectOrExcept { .. } => self.children[0].outputs.clone(),
             Step::Filter(_)
             | Step::Totals(_)

@@ -39,6 +39,9 @@ pub enum AlterCommand {
     ModifySettings(Vec<Setting>),
     ModifyQuery(Query),
     ModifyComment(String),
+/// No rules are `REMOVE TTL`.
+ModifyTtl(Vec<super::TtlRule>),
+MaterializeTtl,
     DropPartition(Partition),
     TransferPartition {
         transfer: Transfer,
@@ -85,7 +88,7 @@ pub enum ColumnProperty {
     Materialized,
     Alias,
     Codec,
-    Comment,
+    Comment, Ttl,
 }
 
 #[derive(Clone, Debug, PartialEq)]

@@ -2,6 +2,8 @@
 
 mod alter;
 mod change;
+mod dictionary;
+mod expiry;
 mod expr;
 mod query;
 mod statement;
@@ -10,6 +12,8 @@ mod walk;
 
 pub use alter::*;
 pub use change::*;
+pub use dictionary::*;
+pub use expiry::*;
 pub use expr::*;
 pub use query::*;
 pub use statement::*;

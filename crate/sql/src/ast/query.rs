@@ -202,7 +202,7 @@ pub enum GroupBy {
     Rollup(Vec<Expr>),
     Cube(Vec<Expr>),
     GroupingSets(Vec<Vec<Expr>>),
-    All,
+    All, RollupOfAll, CubeOfAll,
 }
 
 impl GroupBy {
@@ -210,7 +210,7 @@ impl GroupBy {
         match self {
             GroupBy::Keys(keys) | GroupBy::Rollup(keys) | GroupBy::Cube(keys) => keys.iter().collect(),
             GroupBy::GroupingSets(sets) => sets.iter().flatten().collect(),
-            GroupBy::All => Vec::new(),
+            GroupBy::All | GroupBy::RollupOfAll | GroupBy::CubeOfAll => Vec::new(),
         }
     }
 }

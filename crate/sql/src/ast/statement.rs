@@ -68,7 +68,8 @@ pub enum StatementKind {
         if_exists: bool,
     },
     Change(Box<Change>),
-    /// `ANALYZE` or `VACUUM`, which have nothing to do: parts keep their own statistics, and hold no dead rows.
+    /// `ANALYZE`, `VACUUM` or `SYSTEM RELOAD DICTIONARY`, which have nothing to do: parts keep their own statistics and
+/// hold no dead rows, and dictionaries are never stale.
     Analyze(Option<TableName>),
     Begin,
     Commit,
@@ -213,8 +214,7 @@ pub struct Storage {
     /// One element per key: `ORDER BY (a, b DESC)` has two, and `ORDER BY tuple()` none.
     pub order_by: Option<Vec<OrderByElement>>,
     pub sample_by: Option<Expr>,
-    /// The clause's text after `TTL`.
-    pub ttl: Option<String>,
+    pub ttl: Vec<super::TtlRule>,
     pub settings: Vec<Setting>,
 }
 
@@ -315,6 +315,23 @@ pub struct IndexDef {
     pub granularity: Option<u64>,
 }
 
+impl IndexDef {
+/// The name of its type.
+pub fn kind(&self) -> &str { self.index_type.as_function().map(|call| call.name.as_str()).or(self.index_type.as_name()).unwrap_or_default() }
+
+/// The value of `name = …` among the arguments of its type.
+pub fn option(&self, name: &str) -> Option<&Expr> {
+let mut pairs = self.index_type.as_function()?.args.iter().filter_map(Expr::as_function);
+pairs.find(|pair| pair.name == "equals" && pair.args[0].as_name() == Some(name))?.args.get(1)
+}
+
+/// Of a text index, with its arguments.
+pub fn tokenizer(&self) -> Option<String> {
+let tokenizer = self.option("tokenizer")?;
+Some(match tokenizer.as_literal() { Some(super::Literal::String(name)) => String::from_utf8_lossy(name).into(), _ => tokenizer.to_string() })
+}
+}
+
 #[derive(Clone, Debug, PartialEq)]
 pub struct ProjectionDef {
     pub name: String,
@@ -341,6 +358,8 @@ pub struct CreateView {
     pub columns: Vec<ColumnDef>,
     pub query: Query,
     pub comment: Option<String>,
+/// Makes it `CREATE DICTIONARY`.
+pub dictionary: Option<super::Dictionary>,
 }
 
 #[derive(Clone, Debug, PartialEq)]
@@ -355,7 +374,8 @@ pub struct Show {
 pub enum ShowKind {
     Databases,
     Tables { database: Option<String>, temporary: bool },
-    Columns(TableName),
+    Dictionaries,
+Columns(TableName),
     Functions,
     Settings { changed: bool },
 }

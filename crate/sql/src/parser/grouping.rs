@@ -69,7 +69,7 @@ impl Parser<'_> {
                 (0..count).rev().map(subset).collect()
             }
             GroupBy::GroupingSets(sets) => sets,
-            GroupBy::All => Vec::new(),
+            GroupBy::All | GroupBy::RollupOfAll | GroupBy::CubeOfAll => Vec::new(),
         })
     }
 

@@ -6,6 +6,7 @@ mod change;
 mod column;
 mod constraint;
 mod create;
+mod dictionary;
 mod from;
 mod grouping;
 mod insert;

@@ -245,7 +245,8 @@ impl Parser<'_> {
             select.group_by = Some(match select.group_by.take() {
                 Some(GroupBy::Keys(keys)) if self.keywords("ROLLUP") => GroupBy::Rollup(keys),
                 Some(GroupBy::Keys(keys)) if self.keywords("CUBE") => GroupBy::Cube(keys),
-                Some(GroupBy::All) => return Err(self.unsupported("GROUP BY ALL with ROLLUP or CUBE")),
+                Some(GroupBy::All) if self.keywords("ROLLUP") => GroupBy::RollupOfAll,
+Some(GroupBy::All) if self.keywords("CUBE") => GroupBy::CubeOfAll,
                 _ => return Err(self.expected("TOTALS, or ROLLUP or CUBE after a list of keys")),
             });
         }
@@ -291,9 +292,12 @@ impl Parser<'_> {
 
     /// The modifiers after a sort key.
     pub(super) fn order_of(&mut self, expr: Expr) -> Result<OrderByElement> {
-        let descending = self.choice(&[("DESC", true), ("DESCENDING", true), ("ASC", false), ("ASCENDING", false)]);
+        let locale = |parser: &mut Self| if parser.is_string(0) { parser.string() } else { parser.name() };
+// Standard SQL has it before the direction, and ClickHouse after.
+let collation = self.after("COLLATE", locale)?;
+let descending = self.choice(&[("DESC", true), ("DESCENDING", true), ("ASC", false), ("ASCENDING", false)]);
         let nulls_first = self.choice(&[("NULLS FIRST", true), ("NULLS LAST", false)]);
-        let collation = self.after("COLLATE", Self::string)?;
+        let collation = self.after("COLLATE", locale)?.or(collation);
         let fill = self.after("WITH FILL", |parser| {
             Ok(Box::new(Fill {
                 from: parser.after("FROM", Self::aliased_expr)?,

@@ -45,7 +45,10 @@ impl Parser<'_> {
                 parser.keywords("ANALYZE");
                 parser.is_name(0).then(|| parser.table_name()).transpose().map(StatementKind::Analyze)
             },
-            "RENAME" => Self::rename,
+            "SYSTEM" if self.at_keywords("SYSTEM RELOAD") && is_one_of(self.text(2), "DICTIONARY DICTIONARIES") => |parser| {
+let names_one = parser.keywords("RELOAD DICTIONARY") || !parser.keywords("RELOAD DICTIONARIES");
+names_one.then(|| parser.table_name()).transpose().map(StatementKind::Analyze) },
+"RENAME" => Self::rename,
             "EXCHANGE" => Self::exchange,
             "DROP" => Self::drop,
             "TRUNCATE" => Self::truncate,
@@ -135,7 +138,7 @@ impl Parser<'_> {
         let temporary = self.keywords("TEMPORARY");
         self.skip(usize::from(self.at_keywords("MATERIALIZED VIEW")));
         let object = self.text(0).to_ascii_uppercase();
-        if !is_one_of(&object, "TABLE VIEW DATABASE SCHEMA FUNCTION INDEX SEQUENCE") {
+        if !is_one_of(&object, "TABLE VIEW DICTIONARY DATABASE SCHEMA FUNCTION INDEX SEQUENCE") {
             return Err(self.unknown_object("DROP"));
         }
         self.advance();
@@ -153,7 +156,7 @@ impl Parser<'_> {
                 names: self.list(Self::table_name)?,
                 if_exists,
                 temporary,
-                view: object == "VIEW",
+                view: object != "TABLE",
                 cascade: self.cascade(),
             },
         };
@@ -168,7 +171,7 @@ impl Parser<'_> {
     }
 
     pub(super) fn unknown_object(&self, verb: &str) -> headrace_columns::Error {
-        let known = "DICTIONARY USER ROLE ROW POLICY QUOTA SETTINGS PROFILE INDEX NAMED WORKLOAD RESOURCE LIVE WINDOW SEQUENCE SCHEMA TRIGGER TYPE MACRO EXTENSION";
+        let known = "USER ROLE ROW POLICY QUOTA SETTINGS PROFILE INDEX NAMED WORKLOAD RESOURCE LIVE WINDOW SEQUENCE SCHEMA TRIGGER TYPE MACRO EXTENSION";
         match is_one_of(self.text(0), known) {
             true => self.unsupported(&format!("{verb} {}", self.text(0).to_ascii_uppercase())),
             false => self.expected("TABLE, VIEW, DATABASE or FUNCTION"),
@@ -200,7 +203,7 @@ impl Parser<'_> {
             .choice(&[
                 ("CREATE TEMPORARY TABLE", ()),
                 ("CREATE TABLE", ()),
-                ("CREATE VIEW", ()),
+                ("CREATE VIEW", ()), ("CREATE DICTIONARY", ()),
                 ("CREATE", ()),
                 ("TABLE", ()),
             ])
@@ -217,7 +220,7 @@ impl Parser<'_> {
             let mut table = self.table_name()?;
             table.database = self.in_database()?.or(table.database);
             ShowKind::Columns(table)
-        } else if self.keywords("FUNCTIONS") {
+        } else if self.keywords("DICTIONARIES") { ShowKind::Dictionaries } else if self.keywords("FUNCTIONS") {
             ShowKind::Functions
         } else if self.keywords("SETTINGS") {
             ShowKind::Settings { changed }
@@ -255,9 +258,9 @@ impl Parser<'_> {
         if self.keywords("DATABASE") {
             return self.name().map(StatementKind::ExistsDatabase);
         }
-        self.refuse(&["DICTIONARY"])?;
+        
         self.keywords("TEMPORARY");
-        let view = self.choice(&[("TABLE", false), ("VIEW", true)]) == Some(true);
+        let view = self.choice(&[("TABLE", false), ("VIEW", true), ("DICTIONARY", true)]) == Some(true);
         Ok(StatementKind::ExistsTable { table: self.table_name()?, view })
     }
 

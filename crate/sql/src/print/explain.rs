@@ -122,7 +122,7 @@ fn select_node(select: &Select) -> Node {
     let group_by = select.group_by.as_ref().and_then(|group_by| match group_by {
         GroupBy::Keys(keys) | GroupBy::Rollup(keys) | GroupBy::Cube(keys) => Some(expr_list(keys)),
         GroupBy::GroupingSets(sets) => Some(list(sets.iter().map(|keys| expr_list(keys)).collect())),
-        GroupBy::All => None,
+        GroupBy::All | GroupBy::RollupOfAll | GroupBy::CubeOfAll => None,
     });
     let children = vec![
         (!select.with.is_empty()).then(|| list(select.with.iter().map(with_item).collect())),

@@ -49,7 +49,9 @@ impl Slot {
         Arc::new(Slot(Mutex::new(State { held: Some(value), bytes, ..State::default() })))
     }
 
-    /// A failure to load fails the task. Other threads wait for the one that loads.
+    pub fn held(&self) -> Option<Arc<Value>> { let mut state = lock(&self.0); state.is_recent = true; state.held.clone() }
+
+/// A failure to load fails the task. Other threads wait for the one that loads.
     pub fn get(self: &Arc<Slot>, load: &dyn Fn() -> Result<Loaded>) -> Arc<Value> {
         let mut state = lock(&self.0);
         state.is_recent = true;

@@ -14,6 +14,7 @@ use super::granules::GranuleIndex;
 use super::subcolumns::{PathReader, Subcolumns};
 use crate::codec::{Compressor, Node, NodeWriter, Picked, Scale, aligned_copy};
 use crate::keys::KeyIndex;
+use crate::skipping::PageFilters;
 
 /// As many as a block has by default.
 pub(crate) const PAGE_ROWS: usize = 2 * GRANULE_ROWS;
@@ -24,6 +25,8 @@ pub struct PartColumn {
     pub(crate) summary: Summary,
     /// The indexes of the keys that start with this column, each made when it is first needed.
     pub(crate) key_indexes: Mutex<Vec<Arc<KeyIndex>>>,
+/// Those of the skip indexes on it.
+pub(crate) page_filters: Mutex<Vec<PageFilters>>,
 /// Of a JSON column, once they have been asked for.
 pub(super) subcolumns: OnceLock<Subcolumns>,
 }
@@ -59,7 +62,7 @@ pub subcolumns: Option<u32>,
 impl PartColumn {
     pub(super) fn new(values: Values, summary: Summary) -> PartColumn {
         static NEXT_ID: AtomicU64 = AtomicU64::new(0);
-        PartColumn { id: NEXT_ID.fetch_add(1, Relaxed), values, summary, key_indexes: Mutex::default(), subcolumns: OnceLock::new() }
+        PartColumn { id: NEXT_ID.fetch_add(1, Relaxed), values, summary, key_indexes: Mutex::default(), page_filters: Mutex::default(), subcolumns: OnceLock::new() }
     }
 
     pub(crate) fn unindexed(column: Column) -> PartColumn {

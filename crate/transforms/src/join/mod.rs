@@ -9,6 +9,7 @@ mod key_filter;
 mod probe;
 mod ranges;
 mod spilling;
+mod totals;
 
 use std::sync::{Arc, OnceLock};
 
@@ -16,6 +17,9 @@ use build::JoinTable;
 use groups::Keys;
 use headrace_columns::{Chunk, Header};
 use headrace_pipeline::{QueryPipelineBuilder, Transform};
+use headrace_columns::Result;
+use headrace_pipeline::{SimpleTransform, StreamKind};
+use totals::JoinedTotals;
 pub use key_filter::{KeyBits, KeyFilter};
 use spilling::{BuildSink, Join, JoiningTransform};
 
@@ -110,12 +114,15 @@ pub fn add_join(
     left: &mut QueryPipelineBuilder,
     mut right: QueryPipelineBuilder,
     description: JoinDescription,
-    header: Header,
-) {
-    let [probes, builders] = [left.stream_count(), right.stream_count()];
-    let join = Arc::new(Join::new(description, [left.header().clone(), right.header().clone()], [probes, builders]));
-    right.add_per_stream(Header::default(), || BuildSink::new(join.clone(), builders).into_processor());
-    left.drop_totals();
-    left.run_after(right);
-    left.add_per_stream(header, || JoiningTransform::new(join.clone(), probes).into_processor());
+    header: Header, ) -> Result<()> {
+let [probes, builders] = [left.stream_count(), right.stream_count()];
+let totals = JoinedTotals::of(left, &right, &description.outputs);
+let join = Arc::new(Join::new(description, [left.header().clone(), right.header().clone()], [probes, builders]));
+right.add_per_stream(Header::default(), || BuildSink::new(join.clone(), builders).into_processor());
+totals.iter().for_each(|totals| totals.prepare(left, &mut right));
+left.run_after(right);
+left.add_simple_transform(header, &mut |kind| Ok(match kind {
+StreamKind::Main => Some(JoiningTransform::new(join.clone(), probes).into_processor()),
+StreamKind::Totals => totals.clone().map(SimpleTransform::into_processor),
+}))
 }

@@ -183,7 +183,7 @@ _ if data_type.is_dynamic() || matches!(data_type, DataType::Json(_)) => {
                     .zip(&types.elements)
                     .for_each(|(field, own)| self.absorb(hashes, field, own, keys));
             }
-            (Column::Tuple(_), _) => vec![EMPTY; keys.len()],
+            (Column::Tuple(_), _) if hashes.is_some() => return, (Column::Tuple(_), _) => vec![EMPTY; keys.len()],
             (Column::Array(array), _) => array.ranges().map(|range| self.of_integer(range.len() as u64)).collect(),
             (Column::Nullable(nullable), _) => {
                 let mut values = None;

@@ -38,9 +38,10 @@ fn window(call: &mut Call<'_>, intervals: usize) -> Result<Expr> {
         bail!(BAD_ARGUMENTS, "The window must have the unit of the hop, and be no shorter");
     }
     let mut start = call.apply("toStartOfInterval", &[&call.args[0], &call.args[1]])?;
-    if unit == IntervalKind::Day {
-        start = crate::cast(&start, call.args[0].data_type(), call.context)?;
-    }
+    match unit {
+IntervalKind::Day => start = crate::cast(&start, call.args[0].data_type(), call.context)?,
+IntervalKind::Week | IntervalKind::Month | IntervalKind::Quarter | IntervalKind::Year if !call.settings().extended_date_range => start = call.apply("toDate", &[&start])?,
+_ => {} }
     let end = call.apply("plus", &[&start, &call.args[1]])?;
     call.apply("tuple", &[&call.apply("minus", &[&end, &call.args[intervals]])?, &end])
 }

@@ -179,7 +179,7 @@ fn find(reading: Reading, text: &[u8], needle: &[u8], start: Option<i64>) -> usi
 
 fn positions<'a>(reading: Reading, row: &Row<'a>) -> impl Iterator<Item = usize> + use<'a> {
     let text = row.text(0);
-    row.texts(1).map(move |needle| find(reading, text, needle, None))
+    row.texts(1).map(move |needle| if text.is_empty() { 0 } else { find(reading, text, needle, None) })
 }
 
 fn count(reading: Reading, row: &Row<'_>, out: &mut Out) -> Result<()> {
@@ -208,8 +208,12 @@ fn has_token(call: &mut Call<'_>) -> Result<Expr> {
         }
         bail!(BAD_ARGUMENTS, "The token that {} looks for must not hold spaces or punctuation", call.name());
     }
-    let found = call.by_row(DataType::UInt8, move |row, out| {
-        out.flag(!token.is_empty() && reading.fold(row.text(0)).split(separates_tokens).any(|own| own == token))
-    })?;
+    let (pieces, finder) = (vec![[b" ", &token[..], b" "].concat()], Finder::new(&token).into_owned());
+let kernel = Kernel::new(move |args, rows| {
+let (texts, mut flags) = (args[0].flat(), vec![0u8; rows]);
+let texts = if reading.ignores_case { super::reshape::with_bytes(texts.as_strings(), <[u8]>::to_ascii_lowercase) } else { texts.as_strings().clone() };
+if !token.is_empty() { find_in_rows(&texts, &finder, &mut |row, _| flags[row] = texts.get(row).split(separates_tokens).any(|own| own == token).into()); }
+Ok(Column::from(flags)) });
+let found = call.finish(DataType::UInt8, kernel.sees_constants().reads_ahead().with_pieces(Some(pieces)))?;
     if or_null { crate::cast(&found, &DataType::UInt8.make_nullable(), call.context) } else { Ok(found) }
 }

@@ -63,10 +63,12 @@ pub(super) fn register(registry: &mut Registry) {
                 DataType::Array(_) if position == 1 => Ok(call.args[1].clone()),
                 _ => call.context.call("tokens", [&call.args[position..=position], &call.args[2..]].concat()),
             };
-            call.apply(
-                "and",
-                &[&call.apply(on_arrays, &[&words(0)?, &words(1)?])?, &call.apply("notEmpty", &[&words(1)?])?],
-            )
+            let wanted = words(1)?;
+let exact = call.apply("and", &[&call.apply(on_arrays, &[&words(0)?, &wanted])?, &call.apply("notEmpty", &[&wanted])?])?;
+match (word_by_word(call, &wanted, if on_arrays == "hasAny" { "or" } else { "and" }), on_arrays) {
+(Some(has_words), "hasSubstr") => call.apply("and", &[&has_words, &exact]),
+(has_words, _) => Ok(has_words.unwrap_or(exact)),
+}
         };
         let alias = match on_arrays { "hasAny" => "hasAnyToken", "hasAll" => "hasAllToken", _ => "matchPhrase" };
 registry.function(name_in(example), 2..=3, bind).alias(alias).doc(summary, example);
@@ -90,6 +92,15 @@ registry.function(name_in(example), 2..=3, bind).alias(alias).doc(summary, examp
         .alias("array_to_string")
         .any_case()
         .doc("Joins the texts of the elements that are not NULL.", "arrayStringConcat(['a', 'b'], ', ')");
+}
+
+/// A few constant words are found faster one by one, and an index knows of that.
+fn word_by_word(call: &Call<'_>, words: &Expr, connective: &str) -> Option<Expr> {
+let words = &words.as_constant()?.split_nulls().0.as_array().values;
+let is_plain = call.args.len() == 2 && call.type_of(0) == DataType::String && (1..=16).contains(&words.len());
+let has = |row| call.apply("hasToken", &[&call.args[0], &Expr::constant(&words.value(row), DataType::String)]).ok();
+let tests = (is_plain && matches!(words, Column::String(_))).then(|| (0..words.len()).map(has).collect::<Option<Vec<_>>>())??;
+call.context.call(connective, [tests, vec![Expr::flag(connective == "and")]].concat()).ok()
 }
 
 fn is_space(byte: &u8) -> bool {

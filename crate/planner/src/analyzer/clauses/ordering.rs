@@ -8,7 +8,7 @@ use headrace_sql::ast;
 use super::grouping_keys::{Coverage, result_keys};
 use super::stage::Stage;
 use crate::analyzer::names::{Named, ScopeTable, Tables};
-use crate::analyzer::typing::{Typer, order_of};
+use crate::analyzer::typing::Typer;
 use crate::plan::{FilledKey, Filling, OrderKey, Sorting, Step};
 
 pub(super) struct Ordering(Vec<OrderElement>);
@@ -39,9 +39,9 @@ impl Ordering {
             if keys.iter().any(|key| key.data_type().contains(&|part| matches!(part, DataType::AggregateFunction(_)))) {
                 bail!(ILLEGAL_COLUMN, "The states of an aggregate function have no order");
             }
-            let order = order_of(element)?;
+            
 for key in keys {
-    elements.push(OrderElement { expr: typer.sort_key(key)?, order, fill: element.fill.clone() });
+    let (expr, order) = typer.sort_key(key, element)?; elements.push(OrderElement { expr, order, fill: element.fill.clone() });
 }
         }
         Ok(Ordering(elements))

@@ -5,6 +5,7 @@ mod external;
 mod functions;
 mod recursive;
 mod reshaping;
+mod sampling;
 mod stored;
 mod values;
 
@@ -42,10 +43,7 @@ pub(super) fn table_expr(typer: &mut Typer<'_>, table: &ast::TableExpr) -> Resul
         _ => None,
     };
     let source = aliased.as_deref().unwrap_or(&table.source);
-    let (node, mut found) = table_source(typer, table, source)?;
-    if table.sample.is_some() {
-        bail!(SAMPLING_NOT_SUPPORTED, "SAMPLE is not implemented");
-    }
+    let (mut node, mut found) = table_source(typer, table, source)?; sampling::sample(typer, table.sample.as_ref(), &mut node, &mut found)?;
     found = with_names(typer, found, table)?;
     found.source =
         table.alias.as_ref().filter(|_| !typer.settings().standard_name_resolution).map(|_| Rc::new(source.clone()));

@@ -1,7 +1,7 @@
 //! Calls of aggregate functions, and the keys that ROLLUP and its kin make nullable.
 
-use headrace_columns::sort::SortOrder;
-use headrace_columns::{Result, bail, error};
+
+use headrace_columns::{Result, bail};
 use headrace_functions::aggregate::WrittenAggregate;
 use headrace_functions::{Expr, Registry};
 use headrace_sql::ast;
@@ -9,12 +9,7 @@ use headrace_sql::ast;
 use super::expressions::is_asterisk;
 use super::{AggregateUse, Deferred, Typer};
 
-pub fn order_of(element: &ast::OrderByElement) -> Result<SortOrder> {
-    if element.collation.is_some() {
-        return Err(error!(NOT_IMPLEMENTED, "COLLATE is not implemented").at(element.expr.span));
-    }
-    Ok(SortOrder { descending: element.descending, nulls_first: element.nulls_first })
-}
+
 
 impl Typer<'_> {
     pub(super) fn aggregate_call(&mut self, function: &ast::Function, whole: &ast::Expr) -> Result<Expr> {
@@ -69,7 +64,7 @@ impl Typer<'_> {
     ) -> Result<AggregateUse> {
         let mut name = function.name.clone();
         let counts_rows =
-            name.get(..5).is_some_and(|start| start.eq_ignore_ascii_case("count")) && !name.contains("Distinct");
+            name.get(..5).is_some_and(|start| start.eq_ignore_ascii_case("count")) && !name.contains("Distinct") && !name.contains("Merge");
         let skipped = usize::from(counts_rows && function.args.get(..1).is_some_and(is_asterisk));
         let args = self.resolve_list(&function.args[skipped..])?;
         let parameters =
@@ -84,7 +79,7 @@ impl Typer<'_> {
                 base.trim_end_matches("_respect_nulls").trim_end_matches("RespectNulls")
             );
         }
-        let order_by = function.order_by.iter().map(|key| Ok((self.resolve(&key.expr).and_then(|value| self.sort_key(value))?, order_of(key)?)));
+        let order_by = function.order_by.iter().map(|key| self.resolve(&key.expr).and_then(|value| self.sort_key(value, key)));
         let mut call = WrittenAggregate { name, parameters, args, order_by: order_by.collect::<Result<_>>()? };
         let bound = call.bind(may_be_empty, self.functions()).inspect_err(|_| _ = self.need_values_of(&call.args))?;
         let text = self.name_of(whole, &mut 0);

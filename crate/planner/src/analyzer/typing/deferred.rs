@@ -24,6 +24,8 @@ pub enum Deferred {
     /// Like `arrayJoin`, but several go through their arrays side by side.
     Unnest(Expr),
     Correlated(CorrelatedUse),
+/// What sorts as the key does in a language.
+Collated { key: Expr, locale: String, place: u32 },
     /// A call that is not deterministic. Those at different places in the text are different.
     Once {
         call: Expr,
@@ -96,7 +98,7 @@ impl Deferred {
             Deferred::Window(window) => window.text.hash(&mut hasher),
             Deferred::ArrayJoin(array) | Deferred::Unnest(array) => array.hash(&mut hasher),
             Deferred::Correlated(subquery) => subquery.text.hash(&mut hasher),
-            Deferred::Once { call, place } => (call, place).hash(&mut hasher),
+            Deferred::Once { call, place } | Deferred::Collated { key: call, place, .. } => (call, place).hash(&mut hasher),
         }
         hasher.finish()
     }
@@ -185,7 +187,7 @@ impl Typer<'_> {
             Deferred::Correlated(subquery) => {
                 columns.add("subquery".into(), subquery.value.as_ref().map_or(&DataType::UInt8, Expr::data_type))
             }
-            Deferred::Once { call, .. } => columns.add_for(call),
+            Deferred::Once { call, .. } => columns.add_for(call), Deferred::Collated { key, .. } => columns.add("collated".into(), &with_ranks(&key.data_type().plain())),
         });
         self.columns.input(id)
     }
@@ -214,3 +216,5 @@ impl Typer<'_> {
         failure.map_or(Ok(inlined), Err)
     }
 }
+
+fn with_ranks(data_type: &DataType) -> DataType { if *data_type == DataType::String { DataType::UInt32 } else { data_type.map_children(&with_ranks) } }

@@ -175,7 +175,7 @@ impl Typer<'_> {
     }
 
     /// A subquery that is written twice in one SELECT, and reads no outer row, runs once.
-    fn once_for(&mut self, text: &str, analyze: impl FnOnce(&mut Self) -> Result<Expr>) -> Result<Expr> {
+    pub(super) fn once_for(&mut self, text: &str, analyze: impl FnOnce(&mut Self) -> Result<Expr>) -> Result<Expr> {
         self.size.subqueries += 1;
         if let Some(known) = self.scope().subqueries.get(text) {
             return Ok(known.clone());
@@ -200,7 +200,7 @@ impl Typer<'_> {
         Ok(placeholder)
     }
 
-    pub(super) fn defer_correlated(&mut self, text: String, node: Node, value: Option<Expr>) -> Result<Expr> {
+    pub(super) fn defer_correlated(&mut self, text: String, mut node: Node, value: Option<Expr>) -> Result<Expr> { node.discard_totals();
         let outer = node.outer_columns();
         if outer.iter().any(|&id| !self.columns.contains(id)) {
             bail!(NOT_IMPLEMENTED, "A subquery that reads the parameter of a lambda is not implemented");

@@ -6,7 +6,7 @@ use headrace_functions::{Expr, Registry, common_type_in};
 use headrace_sql::ast::{self, NullsAction};
 use headrace_transforms::window::{Bound, Folding, Frame, FrameUnits, WindowKind};
 
-use super::{AggregateUse, Deferred, Typer, WindowUse, order_of};
+use super::{AggregateUse, Deferred, Typer, WindowUse};
 use crate::analyzer::names::is_alike;
 
 const WHOLE_PARTITION: Frame =
@@ -38,9 +38,9 @@ impl Typer<'_> {
         let window = self.with_base(window, self.scope().windows.len())?;
         let mut order_by = Vec::new();
         for element in &window.order_by {
-            let order = order_of(element)?;
+            
             for key in self.resolve_list(std::slice::from_ref(&element.expr))? {
-    order_by.push((self.sort_key(key)?, order));
+    order_by.push(self.sort_key(key, element)?);
 }
         }
         let partition_by = self.resolve_list(&window.partition_by)?;
@@ -85,7 +85,7 @@ impl Typer<'_> {
     }
 
     /// A window may build on one of the first `visible` named ones.
-    fn with_base(&self, window: &ast::Window, visible: usize) -> Result<ast::Window> {
+    pub(super) fn with_base(&self, window: &ast::Window, visible: usize) -> Result<ast::Window> {
         let Some(name) = &window.base else { return Ok(window.clone()) };
         let named = &self.scope().windows[..visible];
         let position = named
