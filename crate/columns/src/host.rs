@@ -33,16 +33,16 @@ pub trait Host: Send + Sync {
     }
 
     /// The text in a normal form of Unicode, such as `NFC`.
-fn normalized(&self, _text: &str, _form: &str) -> Result<String> {
-    bail!(NOT_IMPLEMENTED, "This host cannot normalize text")
-}
+    fn normalized(&self, _text: &str, _form: &str) -> Result<String> {
+        bail!(NOT_IMPLEMENTED, "This host cannot normalize text")
+    }
 
-/// For each text, its place among all of them in a language's order. Texts that count as equal have one place.
-fn collation_ranks(&self, _texts: &[&str], _locale: &str) -> Result<Vec<u32>> {
-    bail!(NOT_IMPLEMENTED, "This host has no collations")
-}
+    /// For each text, its place among all of them in a language's order. Texts that count as equal have one place.
+    fn collation_ranks(&self, _texts: &[&str], _locale: &str) -> Result<Vec<u32>> {
+        bail!(NOT_IMPLEMENTED, "This host has no collations")
+    }
 
-/// The one file that holds what queries spill, if the host has a disk. It starts empty, the engine empties it
+    /// The one file that holds what queries spill, if the host has a disk. It starts empty, the engine empties it
     /// when no query needs it, and the host removes it when the engine ends.
     fn temporary_file(&self) -> Option<Arc<dyn DiskFile>> {
         None

@@ -68,7 +68,7 @@ fn lenient(types: &[DataType]) -> Option<DataType> {
     bases.dedup();
     let inner = match bases[..] {
         [] | [_] => return common_type(types).ok(),
-_ if bases.iter().any(|own| own.is_dynamic()) => return common_type(types).ok(),
+        _ if bases.iter().any(|own| own.is_dynamic()) => return common_type(types).ok(),
         _ if bases.iter().all(|own| own.is_number()) => numbers(&bases),
         [DataType::Array(_), ..] => {
             DataType::array(lenient(&bases.iter().map(|own| own.as_array().cloned()).collect::<Option<Vec<_>>>()?)?)

@@ -30,7 +30,8 @@ pub(crate) async fn run_optimize(context: &Context, committer: &Committer<'_>, o
     pipe.resize(1);
     pipe.add_transform(Header::default(), sink.on_threads(context.execution.max_threads), 1);
     CompletedExecutor::new(pipe.into(), &context.execution).run().await?;
-    let optimized = without_expired(context, table.with_parts(written.take()?), &[]).await?; committer.commit_tables(&catalog_with(context, &id, optimized)?).await
+    let optimized = without_expired(context, table.with_parts(written.take()?), &[]).await?;
+    committer.commit_tables(&catalog_with(context, &id, optimized)?).await
 }
 
 async fn distinct_columns(context: &Context, definition: &TableDefinition, listed: &[ast::Expr]) -> Result<Vec<usize>> {

@@ -17,7 +17,10 @@ const DESCRIPTION: [&str; 7] =
 pub(crate) async fn run_show(context: &Context, output: &Output<'_>, show: &Show) -> Result<()> {
     let (source, searched) = match &show.what {
         ShowKind::Databases => ("name FROM system.databases WHERE 1".into(), "name"),
-        ShowKind::Dictionaries => ("name FROM system.tables WHERE engine = 'Dictionary' AND database = currentDatabase()".into(), "name"), ShowKind::Functions => ("* FROM system.functions WHERE 1".into(), "name"),
+        ShowKind::Dictionaries => {
+            ("name FROM system.tables WHERE engine = 'Dictionary' AND database = currentDatabase()".into(), "name")
+        }
+        ShowKind::Functions => ("* FROM system.functions WHERE 1".into(), "name"),
         ShowKind::Settings { changed } => {
             (format!("name, type, value FROM system.settings WHERE changed >= {}", u8::from(*changed)), "name")
         }
@@ -80,7 +83,8 @@ pub(crate) async fn describe_table(context: &Context, output: &Output<'_>, sourc
             kind,
             default,
             text(&column.comment),
-            text(codecs.join(", ")), text(column.ttl.as_ref().map_or(String::new(), ToString::to_string)),
+            text(codecs.join(", ")),
+            text(column.ttl.as_ref().map_or(String::new(), ToString::to_string)),
         ]
     };
     output

@@ -107,7 +107,8 @@ fn tables(catalog: &Catalog, dialect: Dialect) -> Block {
             text(name),
             text(name),
             text(match table.is_some_and(|table| table.definition.feed.is_some()) {
-                true => "MaterializedView", false if matches!(entry, Entry::View(view) if view.statement.dictionary.is_some()) => "Dictionary",
+                true => "MaterializedView",
+                false if matches!(entry, Entry::View(view) if view.statement.dictionary.is_some()) => "Dictionary",
                 false => storage.engine.as_ref().map_or("View", |engine| &engine.name),
             }),
             number(database == Catalog::TEMPORARY),

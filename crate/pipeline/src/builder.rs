@@ -87,14 +87,20 @@ impl QueryPipelineBuilder {
     }
 
     /// The pipe has one stream.
-pub fn take_totals_from(&mut self, pipe: Pipe) { self.drop_totals(); self.totals = self.absorb(pipe).pop(); }
+    pub fn take_totals_from(&mut self, pipe: Pipe) {
+        self.drop_totals();
+        self.totals = self.absorb(pipe).pop();
+    }
 
-/// Makes a main stream of the totals, behind this processor.
-pub fn end_totals_in(&mut self, processor: Box<dyn Processor>) {
-if let Some(totals) = self.totals.take() { let ended = self.add_node(processor, vec![totals], 1); self.streams.extend(ended); }
-}
+    /// Makes a main stream of the totals, behind this processor.
+    pub fn end_totals_in(&mut self, processor: Box<dyn Processor>) {
+        if let Some(totals) = self.totals.take() {
+            let ended = self.add_node(processor, vec![totals], 1);
+            self.streams.extend(ended);
+        }
+    }
 
-pub fn drop_totals(&mut self) {
+    pub fn drop_totals(&mut self) {
         if let Some(totals) = self.totals.take() {
             self.add_node(Box::new(Null("NullSink")), vec![totals], 0);
         }

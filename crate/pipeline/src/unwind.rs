@@ -26,8 +26,6 @@ pub async fn catch_panics_in<T>(future: impl Future<Output = Result<T>>) -> Resu
     poll_fn(|task| catch_panic(|| Ok(future.as_mut().poll(task)?))?.map(Ok)).await
 }
 
-
-
 /// Locks even after a panic under the lock: that panic has failed the query already.
 pub fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
     mutex.lock().unwrap_or_else(PoisonError::into_inner)

@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use headrace_columns::{Chunk, Column, Header, Result, bail};
-use headrace_formats::{BadRows, NULL_MARK,  ReadOptions, United};
+use headrace_formats::{BadRows, NULL_MARK, ReadOptions, United};
 use headrace_functions::{ColumnId, ExpressionActions};
 use headrace_pipeline::{Pipe, SimpleTransform};
 use headrace_storage::{GranuleFilter, ReadRequest, Table};
@@ -76,10 +76,10 @@ impl Table for FileTable {
                 columns.extend(others);
             }
             let marks_missing = !request.context.settings.input_format_null_as_default;
-let names: Vec<String> = columns.iter().filter(|_| marks_missing).map(|&at| self.header()[at].name.clone()).collect();
-let is_widened = columns.len() > wanted || marks_missing;
-            let options =
-                ReadOptions { columns, marks_missing, row_groups: None, bad_rows, streams, block_rows };
+            let names: Vec<String> =
+                columns.iter().filter(|_| marks_missing).map(|&at| self.header()[at].name.clone()).collect();
+            let is_widened = columns.len() > wanted || marks_missing;
+            let options = ReadOptions { columns, marks_missing, row_groups: None, bad_rows, streams, block_rows };
             let mut pipe = self.files.read(self.wanted_files(request), &options)?;
             if is_widened {
                 let header: Header = pipe.header()[..wanted].iter().cloned().collect();
@@ -90,9 +90,11 @@ let is_widened = columns.len() > wanted || marks_missing;
     }
 }
 
-struct FirstColumns { count: usize,
-/// The columns whose marks of missing values end the chunk. None may mark a NULL.
-marked: Vec<String> }
+struct FirstColumns {
+    count: usize,
+    /// The columns whose marks of missing values end the chunk. None may mark a NULL.
+    marked: Vec<String>,
+}
 
 impl SimpleTransform for FirstColumns {
     fn name(&self) -> &'static str {
@@ -101,7 +103,10 @@ impl SimpleTransform for FirstColumns {
 
     fn transform(&mut self, chunk: Chunk) -> Result<Chunk> {
         for (name, marks) in self.marked.iter().zip(&chunk.columns()[chunk.columns().len() - self.marked.len()..]) {
-if marks.flat().as_slice::<u8>().contains(&NULL_MARK) { bail!(CANNOT_INSERT_NULL_IN_ORDINARY_COLUMN, "The column {name} cannot hold NULL"); } }
-Ok(Chunk::new(chunk.columns()[..self.count].to_vec(), chunk.rows()))
+            if marks.flat().as_slice::<u8>().contains(&NULL_MARK) {
+                bail!(CANNOT_INSERT_NULL_IN_ORDINARY_COLUMN, "The column {name} cannot hold NULL");
+            }
+        }
+        Ok(Chunk::new(chunk.columns()[..self.count].to_vec(), chunk.rows()))
     }
 }

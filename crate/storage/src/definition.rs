@@ -28,7 +28,8 @@ pub struct ColumnSchema {
     pub is_required: bool,
     pub default: Option<ast::ColumnDefault>,
     pub comment: String,
-    pub codecs: Vec<ast::Expr>, pub ttl: Option<ast::Expr>,
+    pub codecs: Vec<ast::Expr>,
+    pub ttl: Option<ast::Expr>,
 }
 
 impl ColumnSchema {
@@ -41,7 +42,8 @@ impl ColumnSchema {
             is_required: false,
             default: None,
             comment: String::new(),
-            codecs: Vec::new(), ttl: None,
+            codecs: Vec::new(),
+            ttl: None,
         }
     }
 
@@ -108,16 +110,19 @@ pub struct TableDefinition {
     pub key_expressions: Vec<Expr>,
     pub sorting_key: Vec<SortKey>,
     pub partition_key: Vec<Expr>,
-    pub skip_indexes: Vec<SkipIndex>, pub folding: Option<Folding>,
+    pub skip_indexes: Vec<SkipIndex>,
+    pub folding: Option<Folding>,
     pub feed: Option<Feed>,
     /// Where its columns go, in a persistent database.
     pub data_file: Option<Arc<DataFile>>,
 }
 
 impl TableDefinition {
-    pub fn has_ttl(&self) -> bool { !self.statement.storage.ttl.is_empty() || self.statement.columns.iter().any(|column| column.ttl.is_some()) }
+    pub fn has_ttl(&self) -> bool {
+        !self.statement.storage.ttl.is_empty() || self.statement.columns.iter().any(|column| column.ttl.is_some())
+    }
 
-pub fn position_in_header(&self, column: &str) -> Option<usize> {
+    pub fn position_in_header(&self, column: &str) -> Option<usize> {
         self.stored_fields().iter().position(|field| field.name == column)
     }
 

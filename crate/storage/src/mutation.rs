@@ -30,8 +30,8 @@ pub struct Mutation {
     pub condition: Option<Expr>,
     /// The id of the one partition to change.
     pub partition: Option<String>,
-/// For each part, whether to leave it alone. It may be empty.
-pub spared: Vec<bool>,
+    /// For each part, whether to leave it alone. It may be empty.
+    pub spared: Vec<bool>,
     /// Computed on the rows that change, for the errors that they raise.
     pub checks: Vec<Expr>,
 }
@@ -48,7 +48,9 @@ impl Mutation {
     ) -> Result<Pipe> {
         let mut filter = PartFilter::new(&table.definition, self.condition.as_slice(), context);
         let task_of = |(place, part): (usize, &Arc<Part>)| {
-            (self.partition.as_ref().is_none_or(|only| *only == part.partition.id) && self.spared.get(place) != Some(&true)).then(|| (place, filter.mask(part)))
+            (self.partition.as_ref().is_none_or(|only| *only == part.partition.id)
+                && self.spared.get(place) != Some(&true))
+            .then(|| (place, filter.mask(part)))
         };
         let tasks: Vec<_> = table.parts.iter().enumerate().filter_map(task_of).collect();
         let columns = self.columns.iter().flatten().zip(new.iter());

@@ -74,9 +74,10 @@ pub(crate) fn read(table: &StoredTable, request: &ReadRequest<'_>) -> Result<Pip
         Some(_) => usize::MAX,
         None => FEW_ROWS,
     };
-    let indexes = &table.definition.skip_indexes; let uses_indexes = !indexes.is_empty() && request.context.settings.use_skip_indexes;
-let demand = uses_indexes.then(|| Demand::of_all(&request.filters, indexes, request.context)).flatten();
-let mut sources = Vec::new();
+    let indexes = &table.definition.skip_indexes;
+    let uses_indexes = !indexes.is_empty() && request.context.settings.use_skip_indexes;
+    let demand = uses_indexes.then(|| Demand::of_all(&request.filters, indexes, request.context)).flatten();
+    let mut sources = Vec::new();
     for mut tasks in queues.into_iter().filter(|tasks| !tasks.blocks.is_empty()) {
         let is_backward = request.in_order == Some(Direction::Backward);
         if is_backward {
@@ -94,7 +95,8 @@ let mut sources = Vec::new();
                 total_rows: if stream == 0 { tasks.rows() as u64 } else { 0 },
                 tasks: tasks.clone(),
                 columns: request.columns.clone(),
-                demand: demand.clone(), packed: packed.clone(),
+                demand: demand.clone(),
+                packed: packed.clone(),
                 conditions: conditions.clone(),
                 top: request.top.clone(),
                 key_filters: request
@@ -128,7 +130,8 @@ struct PartsSource {
     total_rows: u64,
     tasks: Arc<Tasks>,
     columns: Vec<usize>,
-    demand: Option<Demand>, packed: PackedConditions,
+    demand: Option<Demand>,
+    packed: PackedConditions,
     conditions: Conditions,
     top: Option<TopHint>,
     key_filters: Vec<KeyTest>,
@@ -192,8 +195,10 @@ impl Source for PartsSource {
         let (block, rest) = self.paused.take().unzip();
         let block = block.unwrap_or_else(|| self.tasks.next.fetch_add(1, Relaxed));
         let Some((part, rows)) = self.tasks.blocks.get(block) else { return Ok(None) };
-        if rest.is_none() && self.demand.as_ref().is_some_and(|demand| !demand.may_be_met(part, rows)) { return Ok(Some(Chunk::default())); }
-let bytes = Cell::new(0);
+        if rest.is_none() && self.demand.as_ref().is_some_and(|demand| !demand.may_be_met(part, rows)) {
+            return Ok(Some(Chunk::default()));
+        }
+        let bytes = Cell::new(0);
         let fetch = |column: usize, selection: &Selection| {
             let values = part.columns[column].select(rows.clone(), selection);
             bytes.set(bytes.get() + values.byte_size() as u64);

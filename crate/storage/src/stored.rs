@@ -2,9 +2,9 @@
 
 use std::sync::Arc;
 
-use headrace_columns::sort::SortKey;
 use headrace_columns::dynamic::tag_of;
 use headrace_columns::json::shown_path;
+use headrace_columns::sort::SortKey;
 use headrace_columns::{Chunk, Column, DataType, Field, Header, Result};
 use headrace_functions::{Expr, FunctionContext};
 use headrace_pipeline::Pipe;
@@ -30,8 +30,8 @@ impl StoredTable {
         let mut definition = TableDefinition::clone(&self.definition);
         (definition.sorting_key, definition.partition_key, definition.feed) = Default::default();
         (definition.engine, definition.folding) = (EngineKind::Memory, None);
-(definition.statement.storage.ttl, definition.skip_indexes) = Default::default();
-definition.statement.columns.iter_mut().for_each(|column| column.ttl = None);
+        (definition.statement.storage.ttl, definition.skip_indexes) = Default::default();
+        definition.statement.columns.iter_mut().for_each(|column| column.ttl = None);
         let parts = (!block.is_empty()).then(|| Arc::new(Part::unindexed(block))).into_iter();
         StoredTable { definition: Arc::new(definition), parts: parts.collect() }
     }
@@ -47,12 +47,12 @@ definition.statement.columns.iter_mut().for_each(|column| column.ttl = None);
     }
 
     /// For each part, false if its indexes show that no row meets the condition.
-pub fn parts_that_may_meet(&self, condition: &Expr, context: &FunctionContext) -> Vec<bool> {
-let mut filter = PartFilter::new(&self.definition, std::slice::from_ref(condition), context);
-self.parts.iter().map(|part| filter.mask(part).contains(&1)).collect()
-}
+    pub fn parts_that_may_meet(&self, condition: &Expr, context: &FunctionContext) -> Vec<bool> {
+        let mut filter = PartFilter::new(&self.definition, std::slice::from_ref(condition), context);
+        self.parts.iter().map(|part| filter.mask(part).contains(&1)).collect()
+    }
 
-pub fn byte_size(&self) -> u64 {
+    pub fn byte_size(&self) -> u64 {
         self.parts.iter().map(|part| part.byte_size()).sum()
     }
 
@@ -110,28 +110,37 @@ impl Table for StoredTable {
     }
 
     fn with_path(&self, column: usize, path: &[u8], gives_objects: bool) -> Option<Arc<dyn Table>> {
-    let Field { name, data_type } = &self.header()[column];
-    let shown = String::from_utf8_lossy(&shown_path(path).collect::<Vec<u8>>()).into_owned();
-    let tag = tag_of(&data_type.as_json()?.below(&shown).into());
-    let of_part = |part: &Arc<Part>| part.columns[column].path_columns(path, gives_objects.then_some(&tag));
-    let found: Vec<Vec<(DataType, Arc<PartColumn>)>> = self.parts.iter().map(of_part).collect::<Option<_>>()?;
-    let mut types: Vec<&DataType> = Vec::new();
-    for (own, _) in found.iter().flatten() {
-        types.extend((!types.contains(&own)).then_some(own));
-    }
-    let widened = |(part, found): (&Arc<Part>, &Vec<(DataType, Arc<PartColumn>)>)| {
-        let of_type = |wanted: &&DataType| match found.iter().find(|(own, _)| own == *wanted) {
-            Some((_, column)) => column.clone(),
-            None => Arc::new(PartColumn::unindexed(Column::defaults(wanted, part.rows))),
+        let Field { name, data_type } = &self.header()[column];
+        let shown = String::from_utf8_lossy(&shown_path(path).collect::<Vec<u8>>()).into_owned();
+        let tag = tag_of(&data_type.as_json()?.below(&shown).into());
+        let of_part = |part: &Arc<Part>| part.columns[column].path_columns(path, gives_objects.then_some(&tag));
+        let found: Vec<Vec<(DataType, Arc<PartColumn>)>> = self.parts.iter().map(of_part).collect::<Option<_>>()?;
+        let mut types: Vec<&DataType> = Vec::new();
+        for (own, _) in found.iter().flatten() {
+            types.extend((!types.contains(&own)).then_some(own));
+        }
+        let widened = |(part, found): (&Arc<Part>, &Vec<(DataType, Arc<PartColumn>)>)| {
+            let of_type = |wanted: &&DataType| match found.iter().find(|(own, _)| own == *wanted) {
+                Some((_, column)) => column.clone(),
+                None => Arc::new(PartColumn::unindexed(Column::defaults(wanted, part.rows))),
+            };
+            Arc::new(Part {
+                columns: part.columns.iter().cloned().chain(types.iter().map(of_type)).collect(),
+                ..Part::clone(part)
+            })
         };
-        Arc::new(Part { columns: part.columns.iter().cloned().chain(types.iter().map(of_type)).collect(), ..Part::clone(part) })
-    };
-    let fields = types.iter().map(|&own| Field::new(format!("{name}.{shown}.:{}", own.base()), own.clone()));
-    let definition = TableDefinition { header: self.header().iter().cloned().chain(fields).collect(), ..TableDefinition::clone(&self.definition) };
-    Some(Arc::new(StoredTable { definition: Arc::new(definition), parts: self.parts.iter().zip(&found).map(widened).collect() }))
-}
+        let fields = types.iter().map(|&own| Field::new(format!("{name}.{shown}.:{}", own.base()), own.clone()));
+        let definition = TableDefinition {
+            header: self.header().iter().cloned().chain(fields).collect(),
+            ..TableDefinition::clone(&self.definition)
+        };
+        Some(Arc::new(StoredTable {
+            definition: Arc::new(definition),
+            parts: self.parts.iter().zip(&found).map(widened).collect(),
+        }))
+    }
 
-fn read(&self, request: &ReadRequest<'_>) -> Result<Pipe> {
+    fn read(&self, request: &ReadRequest<'_>) -> Result<Pipe> {
         crate::scan::read(self, request)
     }
 }

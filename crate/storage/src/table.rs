@@ -56,12 +56,12 @@ pub trait Table: Send + Sync {
     }
 
     /// The same table with more columns at its end, if it keeps this JSON column's paths apart. They are nullable, and in
-/// each row at most one has a value: that at the path.
-fn with_path(&self, _column: usize, _path: &[u8], _gives_objects: bool) -> Option<Arc<dyn Table>> {
-    None
-}
+    /// each row at most one has a value: that at the path.
+    fn with_path(&self, _column: usize, _path: &[u8], _gives_objects: bool) -> Option<Arc<dyn Table>> {
+        None
+    }
 
-fn read(&self, request: &ReadRequest<'_>) -> Result<Pipe>;
+    fn read(&self, request: &ReadRequest<'_>) -> Result<Pipe>;
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

@@ -43,7 +43,9 @@ fn map_strings(column: &Column, map: &mut dyn FnMut(&StringColumn) -> Column) ->
     let mapped = match values {
         Column::String(strings) => map(strings),
         Column::Array(array) => Column::array(array.offsets.clone(), map_strings(&array.values, map)),
-        Column::Tuple(tuple) => Column::tuple(tuple.fields.iter().map(|field| map_strings(field, map)).collect(), values.len()),
+        Column::Tuple(tuple) => {
+            Column::tuple(tuple.fields.iter().map(|field| map_strings(field, map)).collect(), values.len())
+        }
         other => other.clone(),
     };
     if let Some(nulls) = nulls { Column::nullable(nulls.clone(), mapped) } else { mapped }
@@ -63,7 +65,8 @@ impl Transform for CollatingTransform {
     fn finish(&mut self) -> Result<()> {
         let strings = self.strings.strings();
         let texts: Vec<_> = (0..strings.len()).map(|number| String::from_utf8_lossy(strings.get(number))).collect();
-        self.ranks = Some(self.host.collation_ranks(&texts.iter().map(|text| &**text).collect::<Vec<_>>(), &self.locale)?);
+        self.ranks =
+            Some(self.host.collation_ranks(&texts.iter().map(|text| &**text).collect::<Vec<_>>(), &self.locale)?);
         Ok(())
     }
 

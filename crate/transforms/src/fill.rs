@@ -189,7 +189,9 @@ impl FillingTransform {
     fn filled_row(&mut self) -> Result<Vec<Column>> {
         let mut row: Vec<Column> = self.header.iter().map(|field| Column::defaults(&field.data_type, 1)).collect();
         // Before the first real row, a row of defaults stands for the one before.
-let previous = self.previous.get_or_insert_with(|| row.clone()); let values = self.description.interpolation.run(previous, 1)?; self.description.interpolated.iter().zip(values).for_each(|(&column, value)| row[column] = value);
+        let previous = self.previous.get_or_insert_with(|| row.clone());
+        let values = self.description.interpolation.run(previous, 1)?;
+        self.description.interpolated.iter().zip(values).for_each(|(&column, value)| row[column] = value);
         for (key, series) in self.description.prefix.iter().filter_map(|key| Some((key, self.series.as_ref()?))) {
             row[key.column] = series.columns()[key.column].clone();
         }

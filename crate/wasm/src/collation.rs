@@ -25,7 +25,8 @@ pub fn ranks(texts: &[&str], locale: &str) -> Result<Vec<u32>> {
     without_limit(|| {
         // A browser takes a language that it does not know for its own.
         let collator = Collator::new(locale).ok().filter(|_| Collator::supported(locale).length() > 0);
-        let collator = collator.ok_or_else(|| error!(BAD_ARGUMENTS, "There is no collation for the locale '{locale}'"))?;
+        let collator =
+            collator.ok_or_else(|| error!(BAD_ARGUMENTS, "There is no collation for the locale '{locale}'"))?;
         let texts: Vec<JsValue> = texts.iter().map(|&text| text.into()).collect();
         let compare = |a: usize, b: usize| collator.compare(&texts[a], &texts[b]).cmp(&0);
         order.sort_by(|&a, &b| compare(a, b));

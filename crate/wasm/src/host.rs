@@ -119,14 +119,14 @@ impl Host for WorkerHost {
     }
 
     fn normalized(&self, text: &str, form: &str) -> Result<String> {
-    Ok(without_limit(|| js_sys::JsString::from(text).normalize(form).into()))
-}
+        Ok(without_limit(|| js_sys::JsString::from(text).normalize(form).into()))
+    }
 
-fn collation_ranks(&self, texts: &[&str], locale: &str) -> Result<Vec<u32>> {
-    crate::collation::ranks(texts, locale)
-}
+    fn collation_ranks(&self, texts: &[&str], locale: &str) -> Result<Vec<u32>> {
+        crate::collation::ranks(texts, locale)
+    }
 
-fn file(&self, name: &str) -> Result<Arc<dyn File>> {
+    fn file(&self, name: &str) -> Result<Arc<dyn File>> {
         let files = lock(&self.files);
         match files.get(name) {
             Some(file) => Ok(file.clone()),

@@ -18,17 +18,37 @@ pub struct PackedField {
 #[serde(tag = "kind", rename_all = "camelCase")]
 enum Layout {
     Bool,
-    Integer { width: usize, signed: bool },
-    Float { width: usize },
-    Decimal { width: usize, scale: u8 },
-    Time { width: usize, scale: u8 },
+    Integer {
+        width: usize,
+        signed: bool,
+    },
+    Float {
+        width: usize,
+    },
+    Decimal {
+        width: usize,
+        scale: u8,
+    },
+    Time {
+        width: usize,
+        scale: u8,
+    },
     Text,
-/// As text, in [`Style::JavaScript`].
-Json,
-Nullable { inner: Box<Layout> },
-    Array { inner: Box<Layout> },
-    Map { fields: Vec<Layout> },
-    Tuple { fields: Vec<Layout>, names: Option<Vec<String>> },
+    /// As text, in [`Style::JavaScript`].
+    Json,
+    Nullable {
+        inner: Box<Layout>,
+    },
+    Array {
+        inner: Box<Layout>,
+    },
+    Map {
+        fields: Vec<Layout>,
+    },
+    Tuple {
+        fields: Vec<Layout>,
+        names: Option<Vec<String>>,
+    },
 }
 
 /// Types that are numbers in the engine and strings in JavaScript.
@@ -47,7 +67,7 @@ fn layout(data_type: &DataType) -> Layout {
             Layout::Tuple { fields: tuple.elements.iter().map(layout).collect(), names: tuple.names.clone() }
         }
         _ if data_type.is_self_describing() => Layout::Json,
-(_, None) => Layout::Text,
+        (_, None) => Layout::Text,
         _ if is_written_as_text(data_type) => Layout::Text,
         (DataType::Bool, _) => Layout::Bool,
         (DataType::Decimal(decimal), Some((width, _))) => Layout::Decimal { width, scale: decimal.scale },
@@ -92,7 +112,11 @@ fn pack_column(data_type: &DataType, column: &Column, out: &mut Vec<u8>) {
             tuple.elements.iter().zip(column.as_tuple()).for_each(|(element, field)| pack_column(element, field, out));
         }
         _ if is_written_as_text(data_type) || data_type.is_self_describing() => {
-let writer = TextWriter::new(data_type, column, if data_type.is_self_describing() { Style::JavaScript } else { Style::Raw });
+            let writer = TextWriter::new(
+                data_type,
+                column,
+                if data_type.is_self_describing() { Style::JavaScript } else { Style::Raw },
+            );
             let mut strings = StringBuilder::with_capacity(column.len(), 10 * column.len());
             for row in 0..column.len() {
                 writer.write(row, &mut strings.bytes);

@@ -95,7 +95,8 @@ pub fn unite(pieces: &[(Vec<u32>, Column)], rows: usize, data_type: &DataType) -
     for &row in pieces.iter().flat_map(|piece| &piece.0) {
         positions[row as usize] = next.next().unwrap_or_default();
     }
-    let columns: Vec<Column> = [Column::empty(data_type)].into_iter().chain(pieces.iter().map(|piece| piece.1.flat())).collect();
+    let columns: Vec<Column> =
+        [Column::empty(data_type)].into_iter().chain(pieces.iter().map(|piece| piece.1.flat())).collect();
     Column::concat(&columns).take_or_default(&positions, data_type)
 }
 

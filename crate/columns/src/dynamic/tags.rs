@@ -5,7 +5,9 @@ use std::sync::Arc;
 
 use super::ordered::{read_number, read_string, string_length, take, write_number, write_string};
 use crate::time::TimeZone;
-use crate::{AggregateType, DataType, DecimalType, EnumType, IntervalKind, JsonType, NumberKind, PointOf, Result, bail};
+use crate::{
+    AggregateType, DataType, DecimalType, EnumType, IntervalKind, JsonType, NumberKind, PointOf, Result, bail,
+};
 
 // The families are numbered in the order of their names, with gaps for more.
 const AGGREGATE_FUNCTION: u8 = 4;
@@ -32,10 +34,31 @@ const VARIANT: u8 = 164;
 static WITHOUT_PARAMETERS: [(u8, DataType); 25] = {
     use DataType::*;
     [
-        (INT64, Int64), (STRING, String), (FLOAT64, Float64), (BOOL, Bool), (12, BFloat16), (20, Date), (24, Date32),
-        (56, Float32), (64, IPv4), (68, IPv6), (72, Int128), (76, Int16), (80, Int256), (84, Int32), (92, Int8),
-        (108, Nothing), (120, Time), (128, TimeOfDay), (136, UInt128), (140, UInt16), (144, UInt256), (148, UInt32),
-        (152, UInt64), (156, UInt8), (160, Uuid),
+        (INT64, Int64),
+        (STRING, String),
+        (FLOAT64, Float64),
+        (BOOL, Bool),
+        (12, BFloat16),
+        (20, Date),
+        (24, Date32),
+        (56, Float32),
+        (64, IPv4),
+        (68, IPv6),
+        (72, Int128),
+        (76, Int16),
+        (80, Int256),
+        (84, Int32),
+        (92, Int8),
+        (108, Nothing),
+        (120, Time),
+        (128, TimeOfDay),
+        (136, UInt128),
+        (140, UInt16),
+        (144, UInt256),
+        (148, UInt32),
+        (152, UInt64),
+        (156, UInt8),
+        (160, Uuid),
     ]
 };
 
@@ -247,7 +270,8 @@ impl Reader<'_> {
             TUPLE => {
                 let elements = self.list(Reader::data_type);
                 let names = Some(self.list(Reader::text)).filter(|names| !names.is_empty());
-                let point_of = [None, Some(PointOf::Ring), Some(PointOf::LineString), Some(PointOf::MultiPoint)][usize::from(self.byte())];
+                let point_of = [None, Some(PointOf::Ring), Some(PointOf::LineString), Some(PointOf::MultiPoint)]
+                    [usize::from(self.byte())];
                 DataType::Tuple(Arc::new(crate::TupleType { elements, names, point_of }))
             }
             VARIANT => DataType::Variant(self.list(Reader::data_type).into()),

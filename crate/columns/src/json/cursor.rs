@@ -137,7 +137,7 @@ pub(super) fn unescape<'b>(mut text: &[u8], out: &'b mut Vec<u8>) -> Option<&'b 
         let mut units = Vec::new();
         while let [b'\\', b'u', rest @ ..] = text {
             let digit = |unit: u16, &byte: &u8| Some(unit << 4 | char::from(byte).to_digit(16)? as u16);
-units.push(rest.get(..4)?.iter().try_fold(0, digit)?);
+            units.push(rest.get(..4)?.iter().try_fold(0, digit)?);
             text = &rest[4..];
         }
         if units.is_empty() {

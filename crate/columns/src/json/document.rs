@@ -175,7 +175,9 @@ impl<'a> Json<'a> {
             b'"' => Kind::String,
             b'[' => Kind::Array,
             b'{' => Kind::Object,
-            _ if source.iter().any(|byte| b".eEIN".contains(byte)) => Kind::Float(parse_f64(source).unwrap_or(f64::NAN)),
+            _ if source.iter().any(|byte| b".eEIN".contains(byte)) => {
+                Kind::Float(parse_f64(source).unwrap_or(f64::NAN))
+            }
             _ => parse_i64(source).map(Kind::Int).or(parse_u64(source).map(Kind::UInt)).unwrap_or(Kind::String),
         }
     }

@@ -15,5 +15,5 @@ pub use object::{
     write_object_at, write_value_at,
 };
 pub use reading::JsonReader;
-pub(crate) use writing::write_object;
 pub use writing::without_escaped_slashes;
+pub(crate) use writing::write_object;

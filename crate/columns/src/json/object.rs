@@ -65,7 +65,9 @@ impl ObjectWriter {
 
 #[inline]
 pub fn is_same_path(stored: &[u8], wanted: &[u8]) -> bool {
-    let fits = |(&stored, &wanted): (&u8, &u8)| stored == wanted || matches!((stored, wanted), (LITERAL_DOT, b'.') | (b'.', NESTING_DOT));
+    let fits = |(&stored, &wanted): (&u8, &u8)| {
+        stored == wanted || matches!((stored, wanted), (LITERAL_DOT, b'.') | (b'.', NESTING_DOT))
+    };
     stored.len() == wanted.len() && stored.iter().zip(wanted).all(fits)
 }
 
@@ -82,7 +84,8 @@ pub fn shown_path(path: &[u8]) -> impl Iterator<Item = u8> {
 /// Appends the object at a path, which is empty if there is none.
 pub fn write_object_at(object: &[u8], path: &[u8], out: &mut Vec<u8>) {
     let below = entries(object).filter(|entry| is_below(entry.path, path));
-    let mut inside: Vec<Entry<'_>> = below.map(|entry| Entry { path: &entry.path[path.len() + 1..], ..entry }).collect();
+    let mut inside: Vec<Entry<'_>> =
+        below.map(|entry| Entry { path: &entry.path[path.len() + 1..], ..entry }).collect();
     inside.sort_by_key(|entry| entry.path);
     let mut writer = ObjectWriter::default();
     inside.into_iter().for_each(|entry| writer.push(entry, out));

@@ -19,8 +19,8 @@ pub struct JsonReader {
     defaults: Vec<u8>,
     /// Whether the first of two values at one path stays, where that would be an error.
     pub skips_duplicates: bool,
-/// Whether a Dynamic value gets the type that ClickHouse infers for a column of a file: an object is a tuple.
-pub infers_tuples: bool,
+    /// Whether a Dynamic value gets the type that ClickHouse infers for a column of a file: an object is a tuple.
+    pub infers_tuples: bool,
 }
 
 /// The entries of an object so far, as ranges of `bytes`.
@@ -53,14 +53,29 @@ fn misfit(json: Json<'_>, data_type: &DataType) -> Error {
 impl JsonReader {
     pub fn new(json: &JsonType) -> Result<JsonReader> {
         let patterns = (!json.skipped_patterns.is_empty()).then(|| RegexSet::new(&json.skipped_patterns)).transpose();
-        let patterns = patterns.map_err(|problem| error!(CANNOT_COMPILE_REGEXP, "Cannot compile SKIP REGEXP: {problem}"))?;
+        let patterns =
+            patterns.map_err(|problem| error!(CANNOT_COMPILE_REGEXP, "Cannot compile SKIP REGEXP: {problem}"))?;
         let defaults = super::default_object(json);
-        Ok(JsonReader { json: json.clone(), nested: json.nested(), patterns, defaults, skips_duplicates: false, infers_tuples: false })
+        Ok(JsonReader {
+            json: json.clone(),
+            nested: json.nested(),
+            patterns,
+            defaults,
+            skips_duplicates: false,
+            infers_tuples: false,
+        })
     }
 
     /// For values that lie in no JSON column. Their objects are of this type.
     pub fn of_values(objects: JsonType) -> JsonReader {
-        JsonReader { nested: objects.clone(), json: objects, patterns: None, defaults: Vec::new(), skips_duplicates: false, infers_tuples: false }
+        JsonReader {
+            nested: objects.clone(),
+            json: objects,
+            patterns: None,
+            defaults: Vec::new(),
+            skips_duplicates: false,
+            infers_tuples: false,
+        }
     }
 
     /// Appends the object that a text is.
@@ -107,11 +122,14 @@ impl JsonReader {
             leaves.path.truncate(length);
             leaves.path.extend(key.string().iter().map(|&byte| if byte == b'.' { dot } else { byte }));
             let kind = value.kind();
-            let takes_object = |own: &DataType| own.as_map().is_some() || own.base().as_tuple().is_some() || own.is_self_describing();
+            let takes_object =
+                |own: &DataType| own.as_map().is_some() || own.base().as_tuple().is_some() || own.is_self_describing();
             match self.json.type_at(&leaves.path).filter(|own| kind != Kind::Object || takes_object(own)) {
                 Some(own) => {
                     let path = text_of(&leaves.path);
-                    leaves.add(|out| self.pack_as(value, own, out).map_err(|error| error.context(format_args!("path {path}"))))?
+                    leaves.add(|out| {
+                        self.pack_as(value, own, out).map_err(|error| error.context(format_args!("path {path}")))
+                    })?
                 }
                 None if self.is_skipped(&leaves.path) => {}
                 None if kind == Kind::Object && value.children().next().is_some() => {
@@ -134,7 +152,9 @@ impl JsonReader {
             Kind::Float(number) if number.is_infinite() && json.source().last().is_some_and(u8::is_ascii_digit) => {
                 return Err(misfit(json, &DataType::Float64));
             }
-            Kind::Float(number) => whole_number(number).filter(|_| self.json.is_exact).map_or(Scalar::Float(number), Scalar::Int).pack(out),
+            Kind::Float(number) => {
+                whole_number(number).filter(|_| self.json.is_exact).map_or(Scalar::Float(number), Scalar::Int).pack(out)
+            }
             _ => match (Inference { objects: &self.nested, infers_tuples: self.infers_tuples }).type_of(json) {
                 DataType::String => Scalar::String(&json.string()).pack(out),
                 own => {
@@ -172,7 +192,9 @@ impl JsonReader {
             }
             (DataType::Variant(members), ColumnBuilder::String(strings)) => {
                 // A string stays one if it may, unless it is a date or the like.
-                let is_text = |member: &DataType| member.base().is_string() || member.base().number_kind().is_some() && !member.base().is_number();
+                let is_text = |member: &DataType| {
+                    member.base().is_string() || member.base().number_kind().is_some() && !member.base().is_number()
+                };
                 let mut candidates = by_parsing_priority(members);
                 candidates.sort_by_key(|member| is_text(member) != (kind == Kind::String));
                 if !candidates.into_iter().any(|member| self.pack_as(json, member, &mut strings.bytes).is_ok()) {
@@ -183,7 +205,8 @@ impl JsonReader {
             (DataType::Json(own), ColumnBuilder::String(strings)) => {
                 match **own == self.json {
                     true => self.write_object(json, &mut strings.bytes)?,
-                    false => JsonReader { skips_duplicates: self.skips_duplicates, ..JsonReader::new(own)? }.write_object(json, &mut strings.bytes)?,
+                    false => JsonReader { skips_duplicates: self.skips_duplicates, ..JsonReader::new(own)? }
+                        .write_object(json, &mut strings.bytes)?,
                 }
                 strings.end_row();
             }
@@ -200,17 +223,23 @@ impl JsonReader {
                 }
                 offsets.push(*rows as u32);
             }
-            (DataType::Tuple(tuple), ColumnBuilder::Tuple { fields, rows }) if matches!(kind, Kind::Array | Kind::Object) => {
+            (DataType::Tuple(tuple), ColumnBuilder::Tuple { fields, rows })
+                if matches!(kind, Kind::Array | Kind::Object) =>
+            {
                 let names = tuple.names.as_ref().filter(|_| kind == Kind::Object);
                 let fits = match names {
-                    Some(names) => json.entries().all(|(key, _)| names.iter().any(|name| *name.as_bytes() == *key.string())),
+                    Some(names) => {
+                        json.entries().all(|(key, _)| names.iter().any(|name| *name.as_bytes() == *key.string()))
+                    }
                     None => kind == Kind::Array && json.children().count() == fields.len(),
                 };
                 if !fits {
                     return Err(misfit(json, data_type));
                 }
                 for (position, (own, field)) in tuple.elements.iter().zip(fields).enumerate() {
-                    match names.map_or_else(|| json.children().nth(position), |names| json.get(names[position].as_bytes())) {
+                    match names
+                        .map_or_else(|| json.children().nth(position), |names| json.get(names[position].as_bytes()))
+                    {
                         Some(child) => self.push(child, own, field)?,
                         None => field.push_value(&own.default_value()),
                     }
@@ -224,7 +253,8 @@ impl JsonReader {
 }
 
 fn push_scalar(json: Json<'_>, data_type: &DataType, builder: &mut ColumnBuilder) -> Option<()> {
-    let parse = |text: &[u8], builder| TextParser::new(data_type, Strictness::Exact).try_parse(text, builder).then_some(());
+    let parse =
+        |text: &[u8], builder| TextParser::new(data_type, Strictness::Exact).try_parse(text, builder).then_some(());
     match (json.kind(), data_type) {
         (_, DataType::DateTime64(3, _)) if let Some(ms) = json.instant() => builder.push_value(&Value::Int(ms)),
         (_, _) if let Some(ms) = json.instant() => {

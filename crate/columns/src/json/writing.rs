@@ -1,9 +1,9 @@
 //! From the object of a JSON column to text.
 
 use super::{ROOT, entries, shown_path};
+use crate::ColumnBuilder;
 use crate::dynamic::{Scalar, deeper, read_tag, split_tag, unpack_row};
 use crate::text::{Style, TextWriter, write_f64, write_i64, write_json_quoted};
-use crate::ColumnBuilder;
 
 /// Takes the backslashes from before the slashes of the JSON that `write` appends.
 pub fn without_escaped_slashes(out: &mut Vec<u8>, write: impl FnOnce(&mut Vec<u8>)) {

@@ -37,8 +37,8 @@ pub(super) const STANDARD_DEFAULTS: &[(&str, &str)] = &[
     ("predicates_return_bool", "1"),
     ("round_halves_away_from_zero", "1"),
     ("three_valued_membership", "1"),
-("use_variant_as_common_type", "0"),
-("lenient_dynamic_values", "1"),
+    ("use_variant_as_common_type", "0"),
+    ("lenient_dynamic_values", "1"),
     // Text.
     ("like_escapes_any_character", "1"),
     // Dates and times.

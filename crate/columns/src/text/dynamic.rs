@@ -20,7 +20,14 @@ pub(crate) fn by_parsing_priority(members: &[DataType]) -> Vec<&DataType> {
         own => u8::from(own.is_integer()),
     };
     let mut ordered: Vec<&DataType> = members.iter().collect();
-    ordered.sort_by_key(|member| (rank(member), member.number_kind().map(|kind| (kind.is_float(), (kind.width() as i8) * if kind.is_float() { -1 } else { 1 }))));
+    ordered.sort_by_key(|member| {
+        (
+            rank(member),
+            member
+                .number_kind()
+                .map(|kind| (kind.is_float(), (kind.width() as i8) * if kind.is_float() { -1 } else { 1 })),
+        )
+    });
     ordered
 }
 
@@ -44,7 +51,9 @@ fn text_type(text: &[u8]) -> DataType {
 }
 
 fn common(types: &[DataType]) -> DataType {
-    let all = |test: fn(&DataType) -> bool| types.iter().map(DataType::base).all(|own| test(own) || *own == DataType::Nothing);
+    let all = |test: fn(&DataType) -> bool| {
+        types.iter().map(DataType::base).all(|own| test(own) || *own == DataType::Nothing)
+    };
     let like = |own: DataType| if types.iter().any(DataType::is_nullable) { own.make_nullable() } else { own };
     match common_type(types) {
         Ok(common) if !types.contains(&DataType::Bool) || all(|own| *own == DataType::Bool) => common,
@@ -93,7 +102,11 @@ fn without_nothing(own: &DataType) -> DataType {
     if *own == DataType::Nothing { DataType::String } else { own.map_children(&without_nothing) }
 }
 
-fn push_as(data_type: &DataType, parse: impl FnOnce(&mut ColumnBuilder) -> Option<()>, builder: &mut ColumnBuilder) -> Option<()> {
+fn push_as(
+    data_type: &DataType,
+    parse: impl FnOnce(&mut ColumnBuilder) -> Option<()>,
+    builder: &mut ColumnBuilder,
+) -> Option<()> {
     let mut value = ColumnBuilder::new(data_type);
     parse(&mut value)?;
     pack_row(&tag_of(data_type), &value.finish(), 0, &mut builder.strings().bytes);

@@ -12,8 +12,11 @@ mod number;
 mod parser;
 mod writer;
 
+pub use date::{
+    LAST_TIME, parse_date, parse_date_time, parse_signed_time, parse_time, write_date, write_date_time,
+    write_date_time64, write_signed_time, write_time,
+};
 pub(crate) use dynamic::by_parsing_priority;
-pub use date::{LAST_TIME, parse_date, parse_date_time, parse_signed_time, parse_time, write_signed_time, write_date, write_date_time, write_date_time64, write_time};
 pub use escape::{unescape, write_csv_quoted, write_escaped, write_json_quoted, write_quoted, write_quoted_with};
 pub use identifier::{parse_ipv4, parse_ipv6, parse_uuid, write_ipv4, write_ipv6, write_uuid};
 pub use interval::Interval;

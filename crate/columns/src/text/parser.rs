@@ -35,11 +35,11 @@ impl TextParser {
     }
 
     /// Reads values as SQL writes them, with their quotes.
-pub fn of_literals(data_type: &DataType) -> TextParser {
-    TextParser { data_type: data_type.clone(), parse: whole(quoted_parser(data_type, true)) }
-}
+    pub fn of_literals(data_type: &DataType) -> TextParser {
+        TextParser { data_type: data_type.clone(), parse: whole(quoted_parser(data_type, true)) }
+    }
 
-/// Appends one row, or returns false and appends nothing.
+    /// Appends one row, or returns false and appends nothing.
     #[inline]
     pub fn try_parse(&self, text: &[u8], builder: &mut ColumnBuilder) -> bool {
         let is_parsed = (self.parse)(text, builder).is_some();
@@ -57,14 +57,18 @@ pub fn of_literals(data_type: &DataType) -> TextParser {
     /// The error for a text that did not parse.
     #[cold]
     pub fn error(&self, text: &[u8]) -> Error {
-if let Some(json) = self.data_type.as_json()
-    && let Err(error) = JsonReader::new(json).and_then(|reader| reader.write_text(text, &mut Vec::new()))
-{
-    return error;
-}
+        if let Some(json) = self.data_type.as_json()
+            && let Err(error) = JsonReader::new(json).and_then(|reader| reader.write_text(text, &mut Vec::new()))
+        {
+            return error;
+        }
         let code = match self.data_type.base() {
             DataType::Date | DataType::Date32 => codes::CANNOT_PARSE_DATE,
-            DataType::DateTime(_) | DataType::DateTime64(..) | DataType::TimeOfDay | DataType::Time | DataType::Time64(_) => codes::CANNOT_PARSE_DATETIME,
+            DataType::DateTime(_)
+            | DataType::DateTime64(..)
+            | DataType::TimeOfDay
+            | DataType::Time
+            | DataType::Time64(_) => codes::CANNOT_PARSE_DATETIME,
             DataType::Bool => codes::CANNOT_PARSE_BOOL,
             DataType::Uuid => codes::CANNOT_PARSE_UUID,
             DataType::IPv4 => codes::CANNOT_PARSE_IPV4,
@@ -124,17 +128,19 @@ pub(super) fn parser(data_type: &DataType, exact: bool) -> Parse {
         }
         DataType::DateTime64(scale, zone) => scalar(move |text| ticks(text, scale, &zone, exact)),
         DataType::TimeOfDay => scalar(parse_time),
-DataType::Time => scalar(move |text| Some(signed_time(text, 0, exact)? as i32)),
-DataType::Time64(scale) => scalar(move |text| signed_time(text, scale, exact)),
-DataType::BFloat16 => scalar(|text| parse_f32(text).map(crate::to_bfloat16)),
-own @ (DataType::Dynamic(_) | DataType::Variant(_)) => Box::new(move |text, builder| dynamic::parse(&own, text, builder)),
-DataType::Json(json) => {
-    let reader = JsonReader::new(&json).ok();
-    Box::new(move |text, builder| {
-        let strings = builder.strings();
-        reader.as_ref()?.write_text(text, &mut strings.bytes).ok().map(|()| strings.end_row())
-    })
-}
+        DataType::Time => scalar(move |text| Some(signed_time(text, 0, exact)? as i32)),
+        DataType::Time64(scale) => scalar(move |text| signed_time(text, scale, exact)),
+        DataType::BFloat16 => scalar(|text| parse_f32(text).map(crate::to_bfloat16)),
+        own @ (DataType::Dynamic(_) | DataType::Variant(_)) => {
+            Box::new(move |text, builder| dynamic::parse(&own, text, builder))
+        }
+        DataType::Json(json) => {
+            let reader = JsonReader::new(&json).ok();
+            Box::new(move |text, builder| {
+                let strings = builder.strings();
+                reader.as_ref()?.write_text(text, &mut strings.bytes).ok().map(|()| strings.end_row())
+            })
+        }
         DataType::Uuid => scalar(parse_uuid),
         DataType::IPv4 => scalar(parse_ipv4),
         DataType::IPv6 => scalar(parse_ipv6),
@@ -159,7 +165,8 @@ fn whole(inner: ParseQuoted) -> Parse {
 
 /// In a file, `9:30` is half past nine, where ClickHouse's casts read minutes and seconds.
 fn signed_time(text: &[u8], scale: u8, exact: bool) -> Option<i64> {
-    let of_day = parse_time(text).filter(|_| exact).map(|microseconds| i128::from(microseconds) * 10i128.pow(scale.into()));
+    let of_day =
+        parse_time(text).filter(|_| exact).map(|microseconds| i128::from(microseconds) * 10i128.pow(scale.into()));
     match of_day {
         Some(scaled) if scaled % 1_000_000 == 0 && scale <= 6 => Some((scaled / 1_000_000) as i64),
         _ => parse_signed_time(text, scale).filter(|time| time.1 || !exact).map(|time| time.0),
@@ -255,7 +262,7 @@ pub(super) fn quoted_parser(data_type: &DataType, exact: bool) -> ParseQuoted {
             })
         }
         own if own.is_dynamic() => dynamic::quoted(own.clone()),
-scalar => token_parser(scalar, exact),
+        scalar => token_parser(scalar, exact),
     };
     let (default, takes_null) = (data_type.default_value(), data_type.is_nullable() || !exact);
     Box::new(move |text, builder| {

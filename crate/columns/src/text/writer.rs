@@ -16,10 +16,10 @@ pub enum Style {
     Quoted,
     /// As a field of CSV. A tuple is one field for each element.
     Csv,
-Json,
-/// JSON for web/src/values/decode.ts. What JSON cannot say is a string of a zero, a letter and its text: `n` for a
-/// bigint, `f` for a float that is not finite, `d` for a Date's milliseconds, and `s` for a string that starts so.
-JavaScript,
+    Json,
+    /// JSON for web/src/values/decode.ts. What JSON cannot say is a string of a zero, a letter and its text: `n` for a
+    /// bigint, `f` for a float that is not finite, `d` for a Date's milliseconds, and `s` for a string that starts so.
+    JavaScript,
 }
 
 impl Style {
@@ -63,17 +63,23 @@ fn writer<'a>(data_type: &DataType, column: &'a Column, style: Style) -> WriteRo
     };
     let write_string = string_writer(style);
     match data_type {
-_ if style == Style::JavaScript && let Some(marked) = marked_writer(data_type, column) => marked,
-DataType::Dynamic(_) | DataType::Variant(_) => dynamic_writer(column, style, null),
-DataType::Json(json) => {
-    let is_exact = json.is_exact;
-    let object: WriteRow<'a> = Box::new(move |row, out| {
-        let write = |out: &mut Vec<u8>| json::write_object(column.string_at(row), if style.is_json() { style } else { Style::Json }, out);
-        if is_exact && !style.is_json() { json::without_escaped_slashes(out, write) } else { write(out) }
-    });
-    if style.is_json() || style == Style::Raw { object } else { as_string(object, write_string) }
-}
-DataType::Nothing => Box::new(move |_, out| out.extend_from_slice(null)),
+        _ if style == Style::JavaScript
+            && let Some(marked) = marked_writer(data_type, column) =>
+        {
+            marked
+        }
+        DataType::Dynamic(_) | DataType::Variant(_) => dynamic_writer(column, style, null),
+        DataType::Json(json) => {
+            let is_exact = json.is_exact;
+            let object: WriteRow<'a> = Box::new(move |row, out| {
+                let write = |out: &mut Vec<u8>| {
+                    json::write_object(column.string_at(row), if style.is_json() { style } else { Style::Json }, out)
+                };
+                if is_exact && !style.is_json() { json::without_escaped_slashes(out, write) } else { write(out) }
+            });
+            if style.is_json() || style == Style::Raw { object } else { as_string(object, write_string) }
+        }
+        DataType::Nothing => Box::new(move |_, out| out.extend_from_slice(null)),
         DataType::LowCardinality(inner) => writer(inner, column, style),
         DataType::Nullable(inner) => {
             let (values, nulls) = column.split_nulls();
@@ -134,7 +140,9 @@ fn string_writer(style: Style) -> fn(&[u8], &mut Vec<u8>) {
         Style::Escaped => write_escaped,
         Style::Quoted => write_quoted,
         Style::Csv => write_csv_quoted,
-        Style::Json | Style::JavaScript => write_json_quoted, } }
+        Style::Json | Style::JavaScript => write_json_quoted,
+    }
+}
 
 /// The rows of each type are written beforehand, by a writer of that type.
 fn dynamic_writer<'a>(column: &Column, style: Style, null: &'static [u8]) -> WriteRow<'a> {
@@ -170,14 +178,23 @@ fn marked_writer<'a>(data_type: &DataType, column: &'a Column) -> Option<WriteRo
         let milliseconds = move |row| (column.value(row).as_i128().unwrap_or(0) * 1000).div_euclid(per_second);
         return Some(Box::new(move |row, out| mark(b'd', milliseconds(row).to_string().as_bytes(), out)));
     }
-    let (digits, is_decimal) = (data_type.is_number().then(|| number_writer(data_type, column))?, data_type.as_decimal().is_some());
+    let (digits, is_decimal) =
+        (data_type.is_number().then(|| number_writer(data_type, column))?, data_type.as_decimal().is_some());
     Some(Box::new(move |row, out| {
         let start = out.len();
         digits(row, out);
         match column.value(row) {
             Value::Float(number) if number.is_finite() => {}
-            Value::Float(_) => mark(b'f', &out.split_off(start).escape_ascii().to_string().replace("inf", "Infinity").into_bytes(), out),
-            whole if whole.as_i64().is_some_and(|number| number.unsigned_abs() < if is_decimal { 10u64.pow(15) } else { 1 << 53 }) => {}
+            Value::Float(_) => mark(
+                b'f',
+                &out.split_off(start).escape_ascii().to_string().replace("inf", "Infinity").into_bytes(),
+                out,
+            ),
+            whole
+                if whole
+                    .as_i64()
+                    .is_some_and(|number| number.unsigned_abs() < if is_decimal { 10u64.pow(15) } else { 1 << 53 }) => {
+            }
             _ => mark(if is_decimal { b's' } else { b'n' }, &out.split_off(start), out),
         }
     }))
@@ -208,8 +225,8 @@ fn formatted_writer<'a>(data_type: &DataType, column: &'a Column) -> Option<Writ
             each(column, move |ticks, out| write_date_time64(ticks, scale, &zone, out))
         }
         DataType::TimeOfDay => each(column, write_time),
-DataType::Time => each(column, |seconds: i32, out| write_signed_time(seconds.into(), 0, out)),
-DataType::Time64(scale) => each(column, move |ticks, out| write_signed_time(ticks, scale, out)),
+        DataType::Time => each(column, |seconds: i32, out| write_signed_time(seconds.into(), 0, out)),
+        DataType::Time64(scale) => each(column, move |ticks, out| write_signed_time(ticks, scale, out)),
         DataType::Uuid => each(column, write_uuid),
         DataType::IPv4 => each(column, write_ipv4),
         DataType::IPv6 => each(column, write_ipv6),
@@ -256,7 +273,9 @@ fn composite_writer<'a>(data_type: &DataType, column: &'a Column, style: Style) 
         DataType::Map(map) => {
             let entries = column.as_array().values.as_tuple();
             let key = match style {
-                Style::Json | Style::JavaScript => as_string(writer(&map.key, &entries[0], Style::Raw), write_json_quoted),
+                Style::Json | Style::JavaScript => {
+                    as_string(writer(&map.key, &entries[0], Style::Raw), write_json_quoted)
+                }
                 _ => writer(&map.key, &entries[0], style),
             };
             let value = writer(&map.value, &entries[1], style);

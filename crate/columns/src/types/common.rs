@@ -23,13 +23,13 @@ fn least(mut types: Vec<&DataType>) -> Option<DataType> {
     };
     let all = |test: &dyn Fn(&DataType) -> bool| types.iter().all(|data_type| test(data_type));
     let max_types = |own: &&DataType| if let DataType::Dynamic(most) = own.base() { Some(*most) } else { None };
-if let Some(most) = types.iter().filter_map(max_types).max() {
-    return Some(DataType::Dynamic(most).make_nullable());
-}
-if !all(&|data_type| !data_type.is_dynamic()) {
-    return Some(DataType::variant(&types.into_iter().cloned().collect::<Vec<_>>()));
-}
-let is_low_cardinality = |data_type: &DataType| matches!(data_type, DataType::LowCardinality(_));
+    if let Some(most) = types.iter().filter_map(max_types).max() {
+        return Some(DataType::Dynamic(most).make_nullable());
+    }
+    if !all(&|data_type| !data_type.is_dynamic()) {
+        return Some(DataType::variant(&types.into_iter().cloned().collect::<Vec<_>>()));
+    }
+    let is_low_cardinality = |data_type: &DataType| matches!(data_type, DataType::LowCardinality(_));
 
     if !all(&|data_type| !is_low_cardinality(data_type)) {
         let inner = least(types.iter().map(|data_type| data_type.without_low_cardinality()).collect())?;
@@ -55,17 +55,22 @@ let is_low_cardinality = |data_type: &DataType| matches!(data_type, DataType::Lo
             Some(DataType::String)
         }
         _ if all(&DataType::is_temporal) => Some(dates_and_times(&types)),
-DataType::Json(json) => all(&|other| other.as_json().is_some_and(|other| other.typed_paths == json.typed_paths)).then(|| first.clone()),
-_ if all(&|data_type| data_type.time_scale().is_some()) => types.iter().filter_map(|time| time.time_scale()).max().map(DataType::Time64),
-_ if all(&|data_type| data_type.is_temporal() || matches!(data_type, DataType::Time | DataType::Time64(_))) => {
-    let zone = types.iter().find_map(|data_type| data_type.time_zone())?;
-    let dated = |own: &&DataType| match own {
-        DataType::Time => DataType::DateTime(zone.clone()),
-        DataType::Time64(scale) => DataType::DateTime64(*scale, zone.clone()),
-        other => (*other).clone(),
-    };
-    Some(dates_and_times(&types.iter().map(dated).collect::<Vec<_>>().iter().collect::<Vec<_>>()))
-}
+        DataType::Json(json) => {
+            all(&|other| other.as_json().is_some_and(|other| other.typed_paths == json.typed_paths))
+                .then(|| first.clone())
+        }
+        _ if all(&|data_type| data_type.time_scale().is_some()) => {
+            types.iter().filter_map(|time| time.time_scale()).max().map(DataType::Time64)
+        }
+        _ if all(&|data_type| data_type.is_temporal() || matches!(data_type, DataType::Time | DataType::Time64(_))) => {
+            let zone = types.iter().find_map(|data_type| data_type.time_zone())?;
+            let dated = |own: &&DataType| match own {
+                DataType::Time => DataType::DateTime(zone.clone()),
+                DataType::Time64(scale) => DataType::DateTime64(*scale, zone.clone()),
+                other => (*other).clone(),
+            };
+            Some(dates_and_times(&types.iter().map(dated).collect::<Vec<_>>().iter().collect::<Vec<_>>()))
+        }
         _ if all(&|data_type| matches!(data_type, DataType::IPv4 | DataType::IPv6)) => Some(DataType::IPv6),
         DataType::Interval(_) => intervals(&types),
         _ if !all(&|data_type| data_type.as_decimal().is_none()) => decimals(&types),
@@ -144,12 +149,12 @@ fn numbers(types: &[&DataType]) -> Option<DataType> {
             _ => return None,
         };
         let width = if **data_type == DataType::BFloat16 { 2 } else { data_type.number_kind()?.width() };
-*widest = width.max(*widest);
+        *widest = width.max(*widest);
     }
     if float > 0 {
         return match signed.max(unsigned) {
             0..=1 if float == 2 => Some(DataType::BFloat16),
-0..=2 if float <= 4 => Some(DataType::Float32),
+            0..=2 if float <= 4 => Some(DataType::Float32),
             0..=4 => Some(DataType::Float64),
             _ => None,
         };

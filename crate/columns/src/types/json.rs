@@ -40,7 +40,9 @@ impl JsonType {
 
     /// The type of the object at a path.
     pub fn below(&self, path: &str) -> JsonType {
-        let inside = |(typed, own): &(String, DataType)| Some((typed.strip_prefix(path)?.strip_prefix('.')?.into(), own.clone()));
+        let inside = |(typed, own): &(String, DataType)| {
+            Some((typed.strip_prefix(path)?.strip_prefix('.')?.into(), own.clone()))
+        };
         JsonType { typed_paths: self.typed_paths.iter().filter_map(inside).collect(), ..self.clone() }
     }
 

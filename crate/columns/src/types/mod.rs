@@ -34,9 +34,11 @@ pub enum DataType {
     Int64,
     Int128,
     Int256,
-/// Kept as a Float32 whose low half is zero.
-BFloat16,
-Float32, Float64, Decimal(DecimalType),
+    /// Kept as a Float32 whose low half is zero.
+    BFloat16,
+    Float32,
+    Float64,
+    Decimal(DecimalType),
     String,
     /// Kept as strings that all have this length.
     FixedString(usize),
@@ -49,11 +51,11 @@ Float32, Float64, Decimal(DecimalType),
     /// Ticks of 10^-scale seconds since 1970 in an `i64`.
     DateTime64(u8, TimeZone),
     /// Standard SQL's TIME: microseconds since midnight in an `i64`, up to 24:00.
-TimeOfDay,
-/// Seconds in an `i32`, within a thousand hours either side of midnight.
-Time,
-/// The same in ticks of 10^-scale seconds, in an `i64`.
-Time64(u8),
+    TimeOfDay,
+    /// Seconds in an `i32`, within a thousand hours either side of midnight.
+    Time,
+    /// The same in ticks of 10^-scale seconds, in an `i64`.
+    Time64(u8),
     Interval(IntervalKind),
     Enum8(Arc<EnumType>),
     Enum16(Arc<EnumType>),
@@ -72,14 +74,14 @@ Time64(u8),
     Map(Arc<MapType>),
     /// Kept as strings that hold serialized states.
     AggregateFunction(Arc<AggregateType>),
-/// Values of any types, kept as strings in the form of [`crate::dynamic`]. The number is its `max_types`.
-///
-/// SQL's Dynamic and Variant are these inside `Nullable`, which their names leave out.
-Dynamic(u8),
-/// A Dynamic of only these types, which are in the order of their names.
-Variant(Arc<[DataType]>),
-/// Kept as strings in the form of [`crate::json::entries`].
-Json(Arc<JsonType>),
+    /// Values of any types, kept as strings in the form of [`crate::dynamic`]. The number is its `max_types`.
+    ///
+    /// SQL's Dynamic and Variant are these inside `Nullable`, which their names leave out.
+    Dynamic(u8),
+    /// A Dynamic of only these types, which are in the order of their names.
+    Variant(Arc<[DataType]>),
+    /// Kept as strings in the form of [`crate::json::entries`].
+    Json(Arc<JsonType>),
 }
 
 impl DataType {
@@ -107,32 +109,32 @@ impl DataType {
 
     pub const DEFAULT_MAX_TYPES: u8 = 32;
 
-pub fn dynamic() -> DataType {
-    DataType::Dynamic(DataType::DEFAULT_MAX_TYPES).make_nullable()
-}
-
-/// Variants among the types give their own members.
-pub fn variant(types: &[DataType]) -> DataType {
-    let mut members = std::collections::BTreeMap::new();
-    for own in types {
-        let without_null = match own {
-            DataType::LowCardinality(_) => own.map_children(&|inner| inner.base().clone()),
-            _ => own.base().clone(),
-        };
-        let listed = without_null.as_variant().unwrap_or(std::slice::from_ref(&without_null));
-        members.extend(listed.iter().map(|member| (member.to_string(), member.clone())));
+    pub fn dynamic() -> DataType {
+        DataType::Dynamic(DataType::DEFAULT_MAX_TYPES).make_nullable()
     }
-    members.remove("Nothing");
-    DataType::Variant(members.into_values().collect()).make_nullable()
-}
 
-/// A point, or arrays of points this deep.
-pub fn geometry(point_of: PointOf, depth: usize) -> DataType {
-    let point = TupleType { elements: vec![DataType::Float64; 2], names: None, point_of: Some(point_of) };
-    (0..depth).fold(DataType::Tuple(Arc::new(point)), |inner, _| DataType::array(inner))
-}
+    /// Variants among the types give their own members.
+    pub fn variant(types: &[DataType]) -> DataType {
+        let mut members = std::collections::BTreeMap::new();
+        for own in types {
+            let without_null = match own {
+                DataType::LowCardinality(_) => own.map_children(&|inner| inner.base().clone()),
+                _ => own.base().clone(),
+            };
+            let listed = without_null.as_variant().unwrap_or(std::slice::from_ref(&without_null));
+            members.extend(listed.iter().map(|member| (member.to_string(), member.clone())));
+        }
+        members.remove("Nothing");
+        DataType::Variant(members.into_values().collect()).make_nullable()
+    }
 
-/// The plain integer or float type of a physical kind.
+    /// A point, or arrays of points this deep.
+    pub fn geometry(point_of: PointOf, depth: usize) -> DataType {
+        let point = TupleType { elements: vec![DataType::Float64; 2], names: None, point_of: Some(point_of) };
+        (0..depth).fold(DataType::Tuple(Arc::new(point)), |inner, _| DataType::array(inner))
+    }
+
+    /// The plain integer or float type of a physical kind.
     pub fn number(kind: NumberKind) -> DataType {
         match kind {
             NumberKind::U8 => DataType::UInt8,
@@ -164,12 +166,16 @@ pub fn geometry(point_of: PointOf, depth: usize) -> DataType {
             UInt256 => NumberKind::U256,
             Int8 | Enum8(_) => NumberKind::I8,
             Int16 | Enum16(_) => NumberKind::I16,
-            Int32 | Date32 | Time => NumberKind::I32, Int64 | DateTime64(..) | TimeOfDay | Time64(_) | Interval(_) => NumberKind::I64,
+            Int32 | Date32 | Time => NumberKind::I32,
+            Int64 | DateTime64(..) | TimeOfDay | Time64(_) | Interval(_) => NumberKind::I64,
             Int128 => NumberKind::I128,
             Int256 => NumberKind::I256,
-            BFloat16 | Float32 => NumberKind::F32, Float64 => NumberKind::F64, Decimal(decimal) => decimal.kind(),
+            BFloat16 | Float32 => NumberKind::F32,
+            Float64 => NumberKind::F64,
+            Decimal(decimal) => decimal.kind(),
             LowCardinality(inner) => return inner.number_kind(),
-            String | FixedString(_) | Nullable(_) | Array(_) | Tuple(_) | Map(_) | AggregateFunction(_) | Dynamic(_) | Variant(_) | Json(_) => return None,
+            String | FixedString(_) | Nullable(_) | Array(_) | Tuple(_) | Map(_) | AggregateFunction(_)
+            | Dynamic(_) | Variant(_) | Json(_) => return None,
         })
     }
 
@@ -218,36 +224,36 @@ pub fn geometry(point_of: PointOf, depth: usize) -> DataType {
     }
 
     /// The digits after the second, of any of the three types that have a time and no date.
-pub fn time_scale(&self) -> Option<u8> {
-    match self {
-        DataType::Time => Some(0),
-        DataType::TimeOfDay => Some(6),
-        DataType::Time64(scale) => Some(*scale),
-        _ => None,
+    pub fn time_scale(&self) -> Option<u8> {
+        match self {
+            DataType::Time => Some(0),
+            DataType::TimeOfDay => Some(6),
+            DataType::Time64(scale) => Some(*scale),
+            _ => None,
+        }
     }
-}
 
-/// Dynamic or Variant. It looks through Nullable.
-pub fn is_dynamic(&self) -> bool {
-    matches!(self.base(), DataType::Dynamic(_) | DataType::Variant(_))
-}
+    /// Dynamic or Variant. It looks through Nullable.
+    pub fn is_dynamic(&self) -> bool {
+        matches!(self.base(), DataType::Dynamic(_) | DataType::Variant(_))
+    }
 
-/// Dynamic, Variant or JSON: each value tells its own types. It looks through Nullable.
-pub fn is_self_describing(&self) -> bool {
-    self.is_dynamic() || self.as_json().is_some()
-}
+    /// Dynamic, Variant or JSON: each value tells its own types. It looks through Nullable.
+    pub fn is_self_describing(&self) -> bool {
+        self.is_dynamic() || self.as_json().is_some()
+    }
 
-/// It looks through Nullable.
-pub fn as_variant(&self) -> Option<&[DataType]> {
-    if let DataType::Variant(members) = self.base() { Some(members) } else { None }
-}
+    /// It looks through Nullable.
+    pub fn as_variant(&self) -> Option<&[DataType]> {
+        if let DataType::Variant(members) = self.base() { Some(members) } else { None }
+    }
 
-/// It looks through Nullable.
-pub fn as_json(&self) -> Option<&Arc<JsonType>> {
-    if let DataType::Json(json) = self.base() { Some(json) } else { None }
-}
+    /// It looks through Nullable.
+    pub fn as_json(&self) -> Option<&Arc<JsonType>> {
+        if let DataType::Json(json) = self.base() { Some(json) } else { None }
+    }
 
-pub fn as_decimal(&self) -> Option<DecimalType> {
+    pub fn as_decimal(&self) -> Option<DecimalType> {
         if let DataType::Decimal(decimal) = self { Some(*decimal) } else { None }
     }
 
@@ -326,8 +332,10 @@ pub fn as_decimal(&self) -> Option<DecimalType> {
         match self {
             DataType::DateTime(own) if !own.is_explicit() => DataType::DateTime(zone.clone()),
             DataType::DateTime64(scale, own) if !own.is_explicit() => DataType::DateTime64(*scale, zone.clone()),
-DataType::Json(json) if json.zone != *zone => DataType::Json(Arc::new(JsonType { zone: zone.clone(), ..JsonType::clone(json) })),
-other => other.map_children(&|child| child.in_session_zone(zone)),
+            DataType::Json(json) if json.zone != *zone => {
+                DataType::Json(Arc::new(JsonType { zone: zone.clone(), ..JsonType::clone(json) }))
+            }
+            other => other.map_children(&|child| child.in_session_zone(zone)),
         }
     }
 
@@ -340,7 +348,8 @@ other => other.map_children(&|child| child.in_session_zone(zone)),
             DataType::Map(map) => DataType::map(change(&map.key), change(&map.value)),
             DataType::Tuple(tuple) => DataType::Tuple(Arc::new(TupleType {
                 elements: tuple.elements.iter().map(change).collect(),
-                names: tuple.names.clone(), point_of: tuple.point_of,
+                names: tuple.names.clone(),
+                point_of: tuple.point_of,
             })),
             leaf => leaf.clone(),
         }
@@ -366,7 +375,7 @@ other => other.map_children(&|child| child.in_session_zone(zone)),
             DataType::LowCardinality(inner) => inner.default_value(),
             DataType::FixedString(length) => Value::String(vec![0; *length]),
             DataType::Array(_) | DataType::Map(_) => Value::Array(Vec::new()),
-DataType::Json(json) => Value::String(crate::json::default_object(json)),
+            DataType::Json(json) => Value::String(crate::json::default_object(json)),
             DataType::Tuple(tuple) => Value::Tuple(tuple.elements.iter().map(DataType::default_value).collect()),
             DataType::Enum8(entries) | DataType::Enum16(entries) => {
                 Value::Int(entries.entries().first().map_or(0, |entry| entry.1.into()))

@@ -65,7 +65,9 @@ impl Display for DataType {
         use DataType::*;
         match self {
             Nothing | Bool | UInt8 | UInt16 | UInt32 | UInt64 | UInt128 | UInt256 | Int8 | Int16 | Int32 | Int64
-            | Int128 | Int256 | BFloat16 | Float32 | Float64 | Time | String | Date | Date32 | IPv4 | IPv6 => write!(f, "{self:?}"),
+            | Int128 | Int256 | BFloat16 | Float32 | Float64 | Time | String | Date | Date32 | IPv4 | IPv6 => {
+                write!(f, "{self:?}")
+            }
             Uuid => f.write_str("UUID"),
             Decimal(decimal) => write!(f, "Decimal({}, {})", decimal.precision, decimal.scale),
             FixedString(length) => write!(f, "FixedString({length})"),
@@ -76,14 +78,19 @@ impl Display for DataType {
             }
             DateTime64(scale, _) => write!(f, "DateTime64({scale})"),
             TimeOfDay => f.write_str("Time64(6)"),
-Time64(scale) => write!(f, "Time64({scale})"),
-Dynamic(DataType::DEFAULT_MAX_TYPES) => f.write_str("Dynamic"),
-Dynamic(max_types) => write!(f, "Dynamic(max_types={max_types})"),
-Variant(members) if members.iter().filter_map(DataType::geometry_name).count() == DataType::GEOMETRIES.len() && members.len() == DataType::GEOMETRIES.len() => f.write_str("Geometry"),
-Variant(members) => write!(f, "Variant({})", list(members.iter().map(DataType::to_string))),
-Json(json) => json.fmt(f),
-Array(_) | Tuple(_) if let Some(name) = self.geometry_name() => f.write_str(name),
-Nullable(inner) if inner.is_dynamic() => inner.fmt(f),
+            Time64(scale) => write!(f, "Time64({scale})"),
+            Dynamic(DataType::DEFAULT_MAX_TYPES) => f.write_str("Dynamic"),
+            Dynamic(max_types) => write!(f, "Dynamic(max_types={max_types})"),
+            Variant(members)
+                if members.iter().filter_map(DataType::geometry_name).count() == DataType::GEOMETRIES.len()
+                    && members.len() == DataType::GEOMETRIES.len() =>
+            {
+                f.write_str("Geometry")
+            }
+            Variant(members) => write!(f, "Variant({})", list(members.iter().map(DataType::to_string))),
+            Json(json) => json.fmt(f),
+            Array(_) | Tuple(_) if let Some(name) = self.geometry_name() => f.write_str(name),
+            Nullable(inner) if inner.is_dynamic() => inner.fmt(f),
             Interval(kind) => write!(f, "Interval{}", kind.name()),
             Enum8(entries) => write!(f, "Enum8({})", enum_entries(entries)),
             Enum16(entries) => write!(f, "Enum16({})", enum_entries(entries)),

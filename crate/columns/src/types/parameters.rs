@@ -83,14 +83,17 @@ impl EnumType {
 pub struct TupleType {
     pub elements: Vec<DataType>,
     pub names: Option<Vec<String>>,
-/// Set for a geometric Point. It gives the arrays around it their names too.
-pub point_of: Option<PointOf>,
+    /// Set for a geometric Point. It gives the arrays around it their names too.
+    pub point_of: Option<PointOf>,
 }
 
 /// What an array of points is.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum PointOf {
-    Ring, LineString, MultiPoint, }
+    Ring,
+    LineString,
+    MultiPoint,
+}
 
 impl DataType {
     /// The geometric types, in the order of their names.
@@ -98,7 +101,7 @@ impl DataType {
         ("LineString", PointOf::LineString, 1),
         ("MultiLineString", PointOf::LineString, 2),
         ("MultiPoint", PointOf::MultiPoint, 1),
-("MultiPolygon", PointOf::Ring, 3),
+        ("MultiPolygon", PointOf::Ring, 3),
         ("Point", PointOf::Ring, 0),
         ("Polygon", PointOf::Ring, 2),
         ("Ring", PointOf::Ring, 1),
@@ -109,7 +112,8 @@ impl DataType {
         while let Some(element) = inner.as_array() {
             (inner, depth) = (element, depth + 1);
         }
-        let point_of = inner.as_tuple().filter(|tuple| tuple.elements == [DataType::Float64, DataType::Float64])?.point_of?;
+        let point_of =
+            inner.as_tuple().filter(|tuple| tuple.elements == [DataType::Float64, DataType::Float64])?.point_of?;
         let is_meant = |shape: &&(_, PointOf, usize)| shape.2 == depth && (depth == 0 || shape.1 == point_of);
         DataType::GEOMETRIES.iter().find(is_meant).map(|shape| shape.0)
     }

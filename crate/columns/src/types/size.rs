@@ -27,8 +27,8 @@ impl DataType {
             DataType::Tuple(tuple) => tuple.elements.iter().try_for_each(count),
             DataType::AggregateFunction(aggregate) => aggregate.arguments.iter().try_for_each(count),
             DataType::Variant(members) => members.iter().try_for_each(count),
-DataType::Json(json) => json.typed_paths.iter().try_for_each(|typed| count(&typed.1)),
-_ => Ok(()),
+            DataType::Json(json) => json.typed_paths.iter().try_for_each(|typed| count(&typed.1)),
+            _ => Ok(()),
         }
     }
 }

@@ -77,10 +77,11 @@ impl Exporter {
 
 /// Strings, JSON, or the names of an enum, with nothing under a NULL.
 fn texts_of(data_type: &DataType, column: &Column) -> StringColumn {
-    if let (Column::String(strings), false) = (column, data_type.is_self_describing()) { return strings.clone();
+    if let (Column::String(strings), false) = (column, data_type.is_self_describing()) {
+        return strings.clone();
     }
     let style = if data_type.is_dynamic() { Style::Json } else { Style::Raw };
-let (writer, mut texts) = (TextWriter::new(data_type, column.split_nulls().0, style), StringBuilder::default());
+    let (writer, mut texts) = (TextWriter::new(data_type, column.split_nulls().0, style), StringBuilder::default());
     for row in 0..column.len() {
         if !column.is_null_at(row) {
             writer.write(row, &mut texts.bytes);
@@ -111,13 +112,18 @@ fn fixed_bytes(data_type: &DataType, stored: &Arrow, values: &Column) -> Result<
             bytes
         }
         DataType::Time | DataType::Time64(_) => {
-    let scale = data_type.time_scale().unwrap_or(0);
-    let (factor, day) = (10i64.pow(u32::from(if scale > 6 { 9 } else { 6 } - scale)), 86_400 * 10i64.pow(scale.into()));
-    let ticks = (0..numbers.len()).map(|row| numbers.value(row).as_i64().filter(|ticks| (0..=day).contains(ticks)));
-    let outside = || error!(VALUE_IS_OUT_OF_RANGE_OF_DATA_TYPE, "{stored} holds only times of day");
-    ticks.map(|ticks| Ok((ticks.ok_or_else(outside)? * factor).to_le_bytes())).collect::<Result<Vec<_>>>()?.concat()
-}
-DataType::Decimal(_) => resized(numbers.bytes(), numbers.kind().width(), numbers.kind().width().max(16)),
+            let scale = data_type.time_scale().unwrap_or(0);
+            let (factor, day) =
+                (10i64.pow(u32::from(if scale > 6 { 9 } else { 6 } - scale)), 86_400 * 10i64.pow(scale.into()));
+            let ticks =
+                (0..numbers.len()).map(|row| numbers.value(row).as_i64().filter(|ticks| (0..=day).contains(ticks)));
+            let outside = || error!(VALUE_IS_OUT_OF_RANGE_OF_DATA_TYPE, "{stored} holds only times of day");
+            ticks
+                .map(|ticks| Ok((ticks.ok_or_else(outside)? * factor).to_le_bytes()))
+                .collect::<Result<Vec<_>>>()?
+                .concat()
+        }
+        DataType::Decimal(_) => resized(numbers.bytes(), numbers.kind().width(), numbers.kind().width().max(16)),
         _ => numbers.bytes().to_vec(),
     })
 }
@@ -135,11 +141,11 @@ fn field_of(name: &str, data_type: &DataType, is_utf8: bool) -> ArrowField {
         DataType::Bool => Arrow::Boolean,
         DataType::String if !is_utf8 => Arrow::Binary,
         DataType::String | DataType::Enum8(_) | DataType::Enum16(_) => Arrow::Utf8,
-_ if base.is_self_describing() => Arrow::Utf8,
+        _ if base.is_self_describing() => Arrow::Utf8,
         DataType::FixedString(length) => Arrow::FixedSizeBinary(*length as i32),
         DataType::Date | DataType::Date32 => Arrow::Date32,
         DataType::Time64(7..) => Arrow::Time64(TimeUnit::Nanosecond),
-DataType::TimeOfDay | DataType::Time | DataType::Time64(_) => Arrow::Time64(TimeUnit::Microsecond),
+        DataType::TimeOfDay | DataType::Time | DataType::Time64(_) => Arrow::Time64(TimeUnit::Microsecond),
         DataType::DateTime(zone) => Arrow::Timestamp(TimeUnit::Millisecond, Some(zone.name().into())),
         DataType::DateTime64(scale, zone) => {
             let units = [TimeUnit::Millisecond, TimeUnit::Microsecond, TimeUnit::Nanosecond];
@@ -175,7 +181,7 @@ DataType::TimeOfDay | DataType::Time | DataType::Time64(_) => Arrow::Time64(Time
     let note = match (base, &stored) {
         (DataType::Uuid, _) => Some((UUID_EXTENSION.0.to_string(), UUID_EXTENSION.1.to_string())),
         (DataType::FixedString(_), _) => None,
-_ if base.is_self_describing() => Some((JSON_EXTENSION.0.to_string(), JSON_EXTENSION.1.to_string())),
+        _ if base.is_self_describing() => Some((JSON_EXTENSION.0.to_string(), JSON_EXTENSION.1.to_string())),
         (DataType::IPv4, _) | (_, Arrow::FixedSizeBinary(_)) => Some((TYPE_KEY.to_string(), base.to_string())),
         _ => None,
     };

@@ -10,13 +10,13 @@ use headrace_columns::{
 };
 use headrace_functions::parse_type;
 
+use super::JSON_EXTENSION;
 use super::{TYPE_KEY, UUID_EXTENSION, numbers_of, reversed};
 use crate::input::distinct_names;
 use crate::native::element_of;
 use headrace_columns::json::JsonReader;
 use headrace_columns::{JsonType, StringBuilder};
 use headrace_pipeline::fail_task;
-use super::JSON_EXTENSION;
 
 /// The columns of a file. One whose type we cannot read is listed as text, and fails whatever reads it.
 #[derive(Clone)]
@@ -73,8 +73,10 @@ fn type_of(field: &ArrowField, settings: &Settings) -> Result<DataType> {
         Arrow::Float64 => DataType::Float64,
         Arrow::Date32 => DataType::Date32,
         Arrow::Date64 => DataType::DateTime64(3, utc()),
-        Arrow::Time32(_) | Arrow::Time64(TimeUnit::Microsecond) if settings.input_format_lenient_inference => DataType::TimeOfDay,
-Arrow::Time32(unit) | Arrow::Time64(unit) => DataType::Time64(scale_of(unit)),
+        Arrow::Time32(_) | Arrow::Time64(TimeUnit::Microsecond) if settings.input_format_lenient_inference => {
+            DataType::TimeOfDay
+        }
+        Arrow::Time32(unit) | Arrow::Time64(unit) => DataType::Time64(scale_of(unit)),
         // An offset such as +02:00 names no zone, and the instants are the same in UTC.
         Arrow::Timestamp(unit, zone) => DataType::DateTime64(
             scale_of(unit),
@@ -86,10 +88,12 @@ Arrow::Time32(unit) | Arrow::Time64(unit) => DataType::Time64(scale_of(unit)),
         | Arrow::Decimal256(digits, scale @ 0..) => {
             DataType::Decimal(DecimalType::new((*digits).into(), *scale as u64)?)
         }
-        Arrow::Utf8 | Arrow::LargeUtf8 | Arrow::Utf8View if field.metadata().get(JSON_EXTENSION.0).is_some_and(|name| name == JSON_EXTENSION.1) => {
-    JsonType::new(true, settings.session_timezone.clone()).into()
-}
-Arrow::Utf8 | Arrow::LargeUtf8 | Arrow::Utf8View | Arrow::Binary | Arrow::LargeBinary | Arrow::BinaryView => {
+        Arrow::Utf8 | Arrow::LargeUtf8 | Arrow::Utf8View
+            if field.metadata().get(JSON_EXTENSION.0).is_some_and(|name| name == JSON_EXTENSION.1) =>
+        {
+            JsonType::new(true, settings.session_timezone.clone()).into()
+        }
+        Arrow::Utf8 | Arrow::LargeUtf8 | Arrow::Utf8View | Arrow::Binary | Arrow::LargeBinary | Arrow::BinaryView => {
             DataType::String
         }
         Arrow::FixedSizeBinary(length @ 1..) => {
@@ -174,18 +178,20 @@ fn offsets_of(data: &ArrayData) -> (Vec<u32>, usize, usize) {
 fn values_of(data: &ArrayData, data_type: &DataType) -> Column {
     let (rows, start) = (data.len(), data.offset());
     match (data.data_type(), data_type) {
-(_, DataType::Json(json)) => {
-    let (texts, mut objects) = (values_of(data, &DataType::String), StringBuilder::default());
-    let reader = JsonReader::new(json).unwrap_or_else(|error| fail_task(error));
-    for row in 0..rows {
-        if data.is_valid(row) {
-            reader.write_text(texts.string_at(row), &mut objects.bytes).unwrap_or_else(|error| fail_task(error));
+        (_, DataType::Json(json)) => {
+            let (texts, mut objects) = (values_of(data, &DataType::String), StringBuilder::default());
+            let reader = JsonReader::new(json).unwrap_or_else(|error| fail_task(error));
+            for row in 0..rows {
+                if data.is_valid(row) {
+                    reader
+                        .write_text(texts.string_at(row), &mut objects.bytes)
+                        .unwrap_or_else(|error| fail_task(error));
+                }
+                objects.end_row();
+            }
+            objects.into()
         }
-        objects.end_row();
-    }
-    objects.into()
-}
-(Arrow::Boolean, _) => (start..start + rows).map(|bit| data.buffers()[0][bit / 8] >> (bit % 8) & 1).collect(),
+        (Arrow::Boolean, _) => (start..start + rows).map(|bit| data.buffers()[0][bit / 8] >> (bit % 8) & 1).collect(),
         (Arrow::Float16, _) => {
             let half = <Float16Type as ArrowPrimitiveType>::Native::from_bits;
             data.buffer::<u16>(0)[..rows].iter().map(|&bits| half(bits).to_f32()).collect()

@@ -78,9 +78,9 @@ fn columns_of(metadata: &ArrowReaderMetadata, source: &Source) -> Imported {
         if stored.get_basic_info().logical_type_ref() == Some(&LogicalType::Uuid) {
             field.metadata_mut().insert(UUID_EXTENSION.0.to_string(), UUID_EXTENSION.1.to_string());
         }
-if stored.get_basic_info().logical_type_ref() == Some(&LogicalType::Json) {
-    field.metadata_mut().insert(JSON_EXTENSION.0.to_string(), JSON_EXTENSION.1.to_string());
-}
+        if stored.get_basic_info().logical_type_ref() == Some(&LogicalType::Json) {
+            field.metadata_mut().insert(JSON_EXTENSION.0.to_string(), JSON_EXTENSION.1.to_string());
+        }
         field
     });
     let Imported { header, errors } = Imported::new(&Schema::new(fields.collect::<Vec<_>>()), &source.settings);

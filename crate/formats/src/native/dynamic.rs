@@ -25,7 +25,11 @@ pub(super) fn write_column(data_type: &DataType, column: &Column, prefix: &mut V
             let groups = split(column);
             let (members, null, width) = match data_type.as_variant() {
                 Some(members) => (members.to_vec(), u8::MAX.into(), 1),
-                None => (groups.iter().map(|group| group.data_type.clone()).collect(), groups.len(), index_width(groups.len())),
+                None => (
+                    groups.iter().map(|group| group.data_type.clone()).collect(),
+                    groups.len(),
+                    index_width(groups.len()),
+                ),
             };
             if data_type.as_variant().is_some() {
                 prefix.extend(0u64.to_le_bytes());
@@ -42,7 +46,8 @@ pub(super) fn write_column(data_type: &DataType, column: &Column, prefix: &mut V
             out.extend(numbers.iter().flat_map(|&number| (number as u64).to_le_bytes().into_iter().take(width)));
             for (number, member) in members.iter().enumerate() {
                 let rows: Vec<u32> = (0..column.len() as u32).filter(|&row| numbers[row as usize] == number).collect();
-                let pieces: Vec<_> = split(&column.take(&rows)).into_iter().map(|group| (group.rows, group.values)).collect();
+                let pieces: Vec<_> =
+                    split(&column.take(&rows)).into_iter().map(|group| (group.rows, group.values)).collect();
                 write_column(&member.plain(), &unite(&pieces, rows.len(), &member.plain()).flat(), prefix, out);
             }
         }
@@ -50,7 +55,9 @@ pub(super) fn write_column(data_type: &DataType, column: &Column, prefix: &mut V
             out.extend((0..column.len()).map(|row| u8::from(column.is_null_at(row))));
             write_column(inner, column.split_nulls().0, prefix, out);
         }
-        DataType::Tuple(tuple) => tuple.elements.iter().zip(column.as_tuple()).for_each(|(own, field)| write_column(own, field, prefix, out)),
+        DataType::Tuple(tuple) => {
+            tuple.elements.iter().zip(column.as_tuple()).for_each(|(own, field)| write_column(own, field, prefix, out))
+        }
         DataType::Json(_) => {
             prefix.extend(JSON_AS_TEXT.to_le_bytes());
             let (writer, mut text) = (TextWriter::new(data_type, column, Style::Raw), Vec::new());
@@ -77,12 +84,18 @@ pub(super) enum Layout {
     Members(Vec<Option<(DataType, Layout)>>, usize),
     Text(JsonType),
     /// A column for each path, and then perhaps shared data.
-    Paths { paths: Vec<(Vec<u8>, DataType, Layout)>, has_shared: bool },
+    Paths {
+        paths: Vec<(Vec<u8>, DataType, Layout)>,
+        has_shared: bool,
+    },
 }
 
 fn shared_data() -> Error {
     let setting = "output_format_native_use_flattened_dynamic_and_json_serialization";
-    error!(NOT_IMPLEMENTED, "Reading the shared data of a Dynamic or JSON column is not implemented. Write it with {setting} = 1")
+    error!(
+        NOT_IMPLEMENTED,
+        "Reading the shared data of a Dynamic or JSON column is not implemented. Write it with {setting} = 1"
+    )
 }
 
 fn read_names(input: &mut &[u8]) -> Result<Vec<Vec<u8>>> {
@@ -105,26 +118,36 @@ impl Layout {
                 if version == Some(1) {
                     read_length(input)?;
                 }
-                let mut members: Vec<Option<DataType>> = data_type.as_variant().into_iter().flatten().cloned().map(Some).collect();
+                let mut members: Vec<Option<DataType>> =
+                    data_type.as_variant().into_iter().flatten().cloned().map(Some).collect();
                 if version.is_some() {
                     let mut names = read_names(input)?;
                     if version != Some(FLATTENED) {
                         names.push(b"SharedVariant".into());
                         names.sort();
                     }
-                    let named = |name: &Vec<u8>| (name != b"SharedVariant").then(|| parse_type(&String::from_utf8_lossy(name), settings)).transpose();
+                    let named = |name: &Vec<u8>| {
+                        (name != b"SharedVariant")
+                            .then(|| parse_type(&String::from_utf8_lossy(name), settings))
+                            .transpose()
+                    };
                     members = names.iter().map(named).collect::<Result<_>>()?;
                 }
-                if version.is_some_and(|version| !(1..=FLATTENED).contains(&version)) || version != Some(FLATTENED) && read_u64(input)? != 0 {
+                if version.is_some_and(|version| !(1..=FLATTENED).contains(&version))
+                    || version != Some(FLATTENED) && read_u64(input)? != 0
+                {
                     bail!(NOT_IMPLEMENTED, "This version of the Native format of {data_type} is not implemented");
                 }
                 members.iter().flatten().try_for_each(|member| check_type(member).and(check_packable(member)))?;
                 let width = if version == Some(FLATTENED) { index_width(members.len()) } else { 1 };
-                let with_layout = |member: Option<DataType>| member.map(|own| Ok((own.plain(), inner(&own, input)?))).transpose();
+                let with_layout =
+                    |member: Option<DataType>| member.map(|own| Ok((own.plain(), inner(&own, input)?))).transpose();
                 Layout::Members(members.into_iter().map(with_layout).collect::<Result<_>>()?, width)
             }
             DataType::Nullable(own) => Layout::Nullable(Box::new(inner(own, input)?)),
-            DataType::Tuple(tuple) => Layout::Tuple(tuple.elements.iter().map(|own| inner(own, input)).collect::<Result<_>>()?),
+            DataType::Tuple(tuple) => {
+                Layout::Tuple(tuple.elements.iter().map(|own| inner(own, input)).collect::<Result<_>>()?)
+            }
             DataType::Json(json) => match read_u64(input)? {
                 JSON_AS_TEXT => Layout::Text(JsonType::clone(json)),
                 version @ (0 | 2 | FLATTENED) => {
@@ -133,7 +156,8 @@ impl Layout {
                     }
                     let typed = json.typed_paths.iter().map(|(path, own)| (path.clone().into_bytes(), own.clone()));
                     let all = typed.chain(read_names(input)?.into_iter().map(|path| (path, json.dynamic())));
-                    let paths = all.map(|(path, own)| Ok((path, own.plain(), inner(&own, input)?))).collect::<Result<_>>()?;
+                    let paths =
+                        all.map(|(path, own)| Ok((path, own.plain(), inner(&own, input)?))).collect::<Result<_>>()?;
                     Layout::Paths { paths, has_shared: version != FLATTENED }
                 }
                 _ => return Err(shared_data()),
@@ -154,14 +178,19 @@ impl Layout {
                 let values = element.read_column(offsets[rows as usize].into(), input)?;
                 Column::array(offsets, values)
             }
-            Layout::Tuple(fields) => Column::tuple(fields.iter().map(|field| field.read_column(rows, input)).collect::<Result<_>>()?, rows as usize),
+            Layout::Tuple(fields) => Column::tuple(
+                fields.iter().map(|field| field.read_column(rows, input)).collect::<Result<_>>()?,
+                rows as usize,
+            ),
             Layout::Members(members, width) => {
                 let mut rows_of = vec![Vec::new(); members.len()];
                 for (number, row) in indices(read_bytes(input, rows.saturating_mul(*width as u64))?, *width).zip(0..) {
                     rows_of.get_mut(number as usize).into_iter().for_each(|rows| rows.push(row));
                 }
                 let mut pieces = Vec::new();
-                for (member, rows) in members.iter().zip(rows_of).filter(|(member, rows)| member.is_some() || !rows.is_empty()) {
+                for (member, rows) in
+                    members.iter().zip(rows_of).filter(|(member, rows)| member.is_some() || !rows.is_empty())
+                {
                     let (own, layout) = member.as_ref().ok_or_else(shared_data)?;
                     let values = layout.read_column(rows.len() as u64, input)?;
                     pieces.push((rows, pack(&values, own)));
@@ -172,13 +201,18 @@ impl Layout {
                 let (reader, mut objects) = (JsonReader::new(json)?, StringBuilder::default());
                 for _ in 0..rows {
                     // What lies under a NULL may be empty.
-                    reader.write_text(Some(read_string(input)?).filter(|text| !text.is_empty()).unwrap_or(b"{}"), &mut objects.bytes)?;
+                    reader.write_text(
+                        Some(read_string(input)?).filter(|text| !text.is_empty()).unwrap_or(b"{}"),
+                        &mut objects.bytes,
+                    )?;
                     objects.end_row();
                 }
                 objects.into()
             }
             Layout::Paths { paths, has_shared } => {
-                let read = |(path, own, layout): &(Vec<u8>, DataType, Layout)| Ok((path.clone(), pack(&layout.read_column(rows, input)?, own)));
+                let read = |(path, own, layout): &(Vec<u8>, DataType, Layout)| {
+                    Ok((path.clone(), pack(&layout.read_column(rows, input)?, own)))
+                };
                 let mut columns: Vec<(Vec<u8>, Column)> = paths.iter().map(read).collect::<Result<_>>()?;
                 if *has_shared && read_offsets(rows, input)?.last() != Some(&0) {
                     return Err(shared_data());

@@ -31,10 +31,10 @@ pub(crate) fn write_block(header: &Header, chunk: &Chunk, out: &mut Vec<u8>) {
         write_string(field.name.as_bytes(), out);
         write_string(data_type.to_string().as_bytes(), out);
         if chunk.rows() > 0 {
-let mut values = Vec::new();
-dynamic::write_column(&data_type, &column.flat(), out, &mut values);
-out.append(&mut values);
-}
+            let mut values = Vec::new();
+            dynamic::write_column(&data_type, &column.flat(), out, &mut values);
+            out.append(&mut values);
+        }
     }
 }
 
@@ -63,7 +63,7 @@ pub fn write_column(data_type: &DataType, column: &Column, out: &mut Vec<u8>) {
         }
         (DataType::FixedString(length), _) => out.extend(crate::arrow::padded(column, *length)),
         (DataType::BFloat16, _) => out.extend(column.as_numbers().bytes().chunks(4).flat_map(|float| &float[2..])),
-(DataType::IPv6, _) => out.extend(reversed(column.as_numbers().bytes(), 16)),
+        (DataType::IPv6, _) => out.extend(reversed(column.as_numbers().bytes(), 16)),
         (_, Column::Number(numbers)) => out.extend_from_slice(numbers.bytes()),
         _ => column.as_strings().iter().for_each(|text| write_string(text, out)),
     }
@@ -92,9 +92,9 @@ pub fn read_block(input: &mut &[u8], settings: &Settings) -> Result<Block> {
         let data_type = parse_type(&String::from_utf8_lossy(read_string(input)?), settings)?;
         check_type(&data_type)?;
         columns.push(match rows {
-    0 => Column::empty(&data_type),
-    _ => dynamic::Layout::read(&data_type, input, settings, 0)?.read_column(rows, input)?,
-});
+            0 => Column::empty(&data_type),
+            _ => dynamic::Layout::read(&data_type, input, settings, 0)?.read_column(rows, input)?,
+        });
         fields.push(Field::new(name, data_type));
     }
     let rows = columns.first().map_or(0, Column::len);
@@ -127,13 +127,14 @@ pub fn read_column(data_type: &DataType, rows: u64, input: &mut &[u8]) -> Result
             let fields = tuple.elements.iter().map(|own| read_column(own, rows, input)).collect::<Result<_>>()?;
             Column::tuple(fields, rows as usize)
         }
-        DataType::Array(_) | DataType::Map(_) => { let offsets = read_offsets(rows, input)?;
+        DataType::Array(_) | DataType::Map(_) => {
+            let offsets = read_offsets(rows, input)?;
             let values = read_column(&element_of(data_type), offsets[rows as usize].into(), input)?;
             Column::array(offsets, values)
         }
         DataType::FixedString(length) => Column::String(fixed(*length)?.chunks(*length).collect()),
         DataType::BFloat16 => indices(fixed(2)?, 2).map(|half| f32::from_bits(half << 16)).collect(),
-DataType::IPv6 => numbers_of(NumberKind::U128, &reversed(fixed(16)?, 16)),
+        DataType::IPv6 => numbers_of(NumberKind::U128, &reversed(fixed(16)?, 16)),
         other => match other.number_kind() {
             Some(kind) => numbers_of(kind, fixed(kind.width())?),
             None => {

@@ -155,20 +155,30 @@ pub fn bind_aggregate(
     }
     let mut call = AggregateCall { name: definition.name, parameters, args, context, takes_parameters: false };
     let written = call.args.clone();
-if context.settings.lenient_dynamic_values
-    && let (Some(by_key), [value]) = ([("min", "argMin"), ("max", "argMax")].iter().find(|pair| pair.0 == definition.name), &written[..])
-    && value.data_type().is_dynamic()
-{
-    return bind_aggregate(by_key.1, parameters, vec![value.clone(), context.call("dynamicSortKey", written.clone())?], context);
-}
-let bound = bind(&mut call).or_else(|error| {
-    let others = [context.decimals_as_floats(&written), dynamic_as(&DataType::Float64, &written, context), dynamic_as(&DataType::String, &written, context)];
-    let mut attempt = |args| {
-        call.args = args;
-        bind(&mut call).ok()
-    };
-    others.into_iter().flatten().find_map(&mut attempt).ok_or(error)
-})?;
+    if context.settings.lenient_dynamic_values
+        && let (Some(by_key), [value]) =
+            ([("min", "argMin"), ("max", "argMax")].iter().find(|pair| pair.0 == definition.name), &written[..])
+        && value.data_type().is_dynamic()
+    {
+        return bind_aggregate(
+            by_key.1,
+            parameters,
+            vec![value.clone(), context.call("dynamicSortKey", written.clone())?],
+            context,
+        );
+    }
+    let bound = bind(&mut call).or_else(|error| {
+        let others = [
+            context.decimals_as_floats(&written),
+            dynamic_as(&DataType::Float64, &written, context),
+            dynamic_as(&DataType::String, &written, context),
+        ];
+        let mut attempt = |args| {
+            call.args = args;
+            bind(&mut call).ok()
+        };
+        others.into_iter().flatten().find_map(&mut attempt).ok_or(error)
+    })?;
     if !call.takes_parameters && !parameters.is_empty() {
         bail!(AGGREGATE_FUNCTION_DOESNT_ALLOW_PARAMETERS, "The aggregate function {name} takes no parameters");
     }

@@ -28,14 +28,25 @@ pub(super) fn register(registry: &mut Registry) {
         .doc("The paths of the values, in order.", r#"SELECT distinctJSONPaths('{"a":1}'::JSON)"#);
     registry
         .aggregate("distinctJSONPathsAndTypes", 1..=1, |call| {
-            sorted_distinct(call, "JSONAllPathsWithTypes", "groupUniqArrayArray", DataType::map(DataType::String, strings_type()), |pairs, range| {
-                let mut types: BTreeMap<&[u8], BTreeSet<&[u8]>> = BTreeMap::new();
-                for at in range {
-                    types.entry(pairs.as_tuple()[0].string_at(at)).or_default().insert(pairs.as_tuple()[1].string_at(at));
-                }
-                let entry = |(path, types): (&[u8], BTreeSet<&[u8]>)| Value::Tuple(vec![text(path), Value::Array(types.into_iter().map(text).collect())]);
-                Value::Array(types.into_iter().map(entry).collect())
-            })
+            sorted_distinct(
+                call,
+                "JSONAllPathsWithTypes",
+                "groupUniqArrayArray",
+                DataType::map(DataType::String, strings_type()),
+                |pairs, range| {
+                    let mut types: BTreeMap<&[u8], BTreeSet<&[u8]>> = BTreeMap::new();
+                    for at in range {
+                        types
+                            .entry(pairs.as_tuple()[0].string_at(at))
+                            .or_default()
+                            .insert(pairs.as_tuple()[1].string_at(at));
+                    }
+                    let entry = |(path, types): (&[u8], BTreeSet<&[u8]>)| {
+                        Value::Tuple(vec![text(path), Value::Array(types.into_iter().map(text).collect())])
+                    };
+                    Value::Array(types.into_iter().map(entry).collect())
+                },
+            )
         })
         .doc("A map from each path to the types that it has.", r#"SELECT distinctJSONPathsAndTypes('{"a":1}'::JSON)"#);
 }
@@ -49,7 +60,13 @@ fn sorted(strings: &Column, range: Range<usize>) -> BTreeSet<&[u8]> {
 }
 
 /// `finish` gets the distinct items that the function `items` finds in a group's values.
-fn sorted_distinct(call: &AggregateCall<'_>, items: &str, gathering: &str, result: DataType, finish: fn(&Column, Range<usize>) -> Value) -> Result<BoundAggregate> {
+fn sorted_distinct(
+    call: &AggregateCall<'_>,
+    items: &str,
+    gathering: &str,
+    result: DataType,
+    finish: fn(&Column, Range<usize>) -> Value,
+) -> Result<BoundAggregate> {
     let items = call.context.call(items, call.args.clone())?;
     let items = items.data_type().as_map().map_or(items.clone(), |map| items.retyped(DataType::array(map.entry())));
     let gathered = bind_aggregate(gathering, &[], vec![items], call.context)?;

@@ -18,13 +18,31 @@ enum Wanted {
 
 pub(super) fn register(registry: &mut Registry) {
     for (wanted, example, summary) in [
-        (Wanted::Sum, "SELECT exponentialTimeDecayedSum(1)(1, number * 1000) FROM numbers(3)", "The sum of values at times. Each shrinks by e in the parameter's time."),
-        (Wanted::Count, "SELECT exponentialTimeDecayedCount(1)(number * 1000) FROM numbers(3)", "The count of times, which decays so."),
-        (Wanted::Avg, "SELECT exponentialTimeDecayedAvg(1)(5, number) FROM numbers(3)", "The mean, with weights that decay so."),
-        (Wanted::Max, "SELECT exponentialTimeDecayedMax(1)(5, number) FROM numbers(3)", "The greatest of values that decay so."),
+        (
+            Wanted::Sum,
+            "SELECT exponentialTimeDecayedSum(1)(1, number * 1000) FROM numbers(3)",
+            "The sum of values at times. Each shrinks by e in the parameter's time.",
+        ),
+        (
+            Wanted::Count,
+            "SELECT exponentialTimeDecayedCount(1)(number * 1000) FROM numbers(3)",
+            "The count of times, which decays so.",
+        ),
+        (
+            Wanted::Avg,
+            "SELECT exponentialTimeDecayedAvg(1)(5, number) FROM numbers(3)",
+            "The mean, with weights that decay so.",
+        ),
+        (
+            Wanted::Max,
+            "SELECT exponentialTimeDecayedMax(1)(5, number) FROM numbers(3)",
+            "The greatest of values that decay so.",
+        ),
     ] {
         let arity = if wanted == Wanted::Count { 1 } else { 2 };
-        registry.aggregate(name_in(&example["SELECT ".len()..]), arity..=arity, move |call| bind(call, wanted)).doc(summary, example);
+        registry
+            .aggregate(name_in(&example["SELECT ".len()..]), arity..=arity, move |call| bind(call, wanted))
+            .doc(summary, example);
     }
 }
 
@@ -79,11 +97,18 @@ impl Accumulator for Decay {
             return *state = if later.weight == 0.0 { earlier } else { later };
         }
         let factor = libm::exp((earlier.time - later.time) / self.length);
-        let value = if self.wanted == Wanted::Max { later.value.max(earlier.value * factor) } else { later.value + earlier.value * factor };
+        let value = if self.wanted == Wanted::Max {
+            later.value.max(earlier.value * factor)
+        } else {
+            later.value + earlier.value * factor
+        };
         *state = State { time: later.time, value, weight: later.weight + earlier.weight * factor };
     }
 
     fn results(&self, states: &[State]) -> Result<Column> {
-        Ok(states.iter().map(|state| if self.wanted == Wanted::Avg { state.value / state.weight } else { state.value }).collect())
+        Ok(states
+            .iter()
+            .map(|state| if self.wanted == Wanted::Avg { state.value / state.weight } else { state.value })
+            .collect())
     }
 }

@@ -95,11 +95,12 @@ pub(super) fn picking(pick: Pick, data_type: &DataType) -> Function {
 }
 
 fn picking_in(call: &AggregateCall<'_>, pick: Pick, data_type: &DataType) -> Function {
-if data_type.number_kind().is_some() { picking(pick, data_type) } else { picking_by(call, pick, data_type.clone()) }
+    if data_type.number_kind().is_some() { picking(pick, data_type) } else { picking_by(call, pick, data_type.clone()) }
 }
 
 fn picking_by(call: &AggregateCall<'_>, pick: Pick, result: DataType) -> Function {
-    PickRow { gaps_are_least: matches!(pick, Pick::Greatest) && !call.context.settings.nan_is_greatest, pick, result }.into_function()
+    PickRow { gaps_are_least: matches!(pick, Pick::Greatest) && !call.context.settings.nan_is_greatest, pick, result }
+        .into_function()
 }
 
 const SIGN: u64 = 1 << 63;
@@ -201,8 +202,8 @@ impl Accumulator for PickNumber {
 
 /// Gives the first argument of the row whose last argument is best.
 struct PickRow {
-/// Inside an array or a tuple, ClickHouse lets NULL and NaN lose either way.
-gaps_are_least: bool,
+    /// Inside an array or a tuple, ClickHouse lets NULL and NaN lose either way.
+    gaps_are_least: bool,
     pick: Pick,
     result: DataType,
 }
@@ -321,7 +322,8 @@ impl Accumulator for PickRow {
 fn write_sort_key(column: &Column, row: usize, gaps_are_least: bool, out: &mut Vec<u8>) {
     match column {
         Column::Number(numbers) if numbers.kind().is_float() => {
-            let rank = ranks(&numbers.slice(row, 1), 0)[0]; out.extend(if rank == u64::MAX && gaps_are_least { 0 } else { rank }.to_be_bytes());
+            let rank = ranks(&numbers.slice(row, 1), 0)[0];
+            out.extend(if rank == u64::MAX && gaps_are_least { 0 } else { rank }.to_be_bytes());
         }
         Column::Number(numbers) => {
             let first = out.len();

@@ -24,10 +24,10 @@ pub(super) fn register(registry: &mut Registry) {
         .any_case()
         .doc("One-way analysis of variance.", "SELECT analysisOfVariance(number, number % 3) FROM numbers(10)");
     registry.aggregate("studentTTestOneSample", 2..=2, one_sample).doc(
-    "Student's t-test of one sample against a mean.",
-    "SELECT studentTTestOneSample(number, 3) FROM numbers(10)",
-);
-registry.aggregate("mannWhitneyUTest", 2..=2, rank_test).doc(
+        "Student's t-test of one sample against a mean.",
+        "SELECT studentTTestOneSample(number, 3) FROM numbers(10)",
+    );
+    registry.aggregate("mannWhitneyUTest", 2..=2, rank_test).doc(
         "The Mann-Whitney rank test: 'two-sided', 'greater' or 'less'.",
         "SELECT mannWhitneyUTest('less')(number, number % 2) FROM numbers(10)",
     );
@@ -97,7 +97,11 @@ fn one_sample(call: &mut AggregateCall<'_>) -> Result<BoundAggregate> {
         let [values, means] = pair(args, rows);
         let (size, mean, squares) = summary(&values);
         let t = (mean - means.first().unwrap_or(&f64::NAN)) / (squares / (size - 1.0) / size).sqrt();
-        let outcome = if t.is_finite() { [t, incomplete_beta((size - 1.0) / (size - 1.0 + t * t), (size - 1.0) / 2.0, 0.5)] } else { [f64::NAN; 2] };
+        let outcome = if t.is_finite() {
+            [t, incomplete_beta((size - 1.0) / (size - 1.0 + t * t), (size - 1.0) / 2.0, 0.5)]
+        } else {
+            [f64::NAN; 2]
+        };
         out.0.push_value(&Value::Tuple(outcome.map(Value::Float).to_vec()));
         Ok(())
     })

@@ -153,6 +153,6 @@ pub(crate) fn register(registry: &mut Registry) {
     bits::register(registry);
     events::register(registry);
     series::register(registry);
-decay::register(registry);
-contents::register(registry);
+    decay::register(registry);
+    contents::register(registry);
 }

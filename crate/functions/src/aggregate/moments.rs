@@ -201,12 +201,18 @@ pub(super) fn centered_sums(x: &[f64], y: &[f64]) -> [f64; 6] {
 }
 
 fn stable(call: &mut AggregateCall<'_>, formula: Formula, is_matrix: bool) -> Result<BoundAggregate> {
-    float_result(call)?; let fewest_rows = if call.name.contains("Pop") { 1 } else { 2 }; let result = if is_matrix { DataType::array(DataType::array(DataType::Float64)) } else { DataType::Float64 };
+    float_result(call)?;
+    let fewest_rows = if call.name.contains("Pop") { 1 } else { 2 };
+    let result = if is_matrix { DataType::array(DataType::array(DataType::Float64)) } else { DataType::Float64 };
     from_rows(call, result, move |args, rows, out| {
         let of =
             |x: &Column, y: &Column| formula(&centered_sums(&x.as_slice()[rows.clone()], &y.as_slice()[rows.clone()]));
         if !is_matrix {
-            return out.number(if rows.len() < fewest_rows { f64::INFINITY } else { of(&args[0], &args[args.len() - 1]) });
+            return out.number(if rows.len() < fewest_rows {
+                f64::INFINITY
+            } else {
+                of(&args[0], &args[args.len() - 1])
+            });
         }
         for x in args {
             out.inner().append(&Column::array(vec![0, args.len() as u32], args.iter().map(|y| of(x, y)).collect()));

@@ -69,8 +69,9 @@ pub(super) fn register(registry: &mut Registry) {
             call.cast_to_floats(0..2)?;
             from_rows(call, DataType::Float64, |args, rows, out| {
                 let [x, y] = pair(args, rows);
-let (x, y): (Vec<f64>, Vec<f64>) = x.iter().zip(y.iter()).filter(|(x, y)| !x.is_nan() && !y.is_nan()).map(|(x, y)| (*x, *y)).unzip();
-let (size, x, y) = (x.len() as f64, ranks(&x), ranks(&y));
+                let (x, y): (Vec<f64>, Vec<f64>) =
+                    x.iter().zip(y.iter()).filter(|(x, y)| !x.is_nan() && !y.is_nan()).map(|(x, y)| (*x, *y)).unzip();
+                let (size, x, y) = (x.len() as f64, ranks(&x), ranks(&y));
                 let squares: f64 = x.iter().zip(y).map(|(x, y)| (x - y).powi(2)).sum();
                 out.number(1.0 - 6.0 * squares / (size * (size * size - 1.0)))
             })

@@ -355,7 +355,11 @@ fn average(call: &mut AggregateCall<'_>) -> Result<BoundAggregate> {
         count_in_microseconds(call, unit)?;
     }
     let own = call.type_of(0);
-    if own.is_temporal() || own.time_scale().is_some() || matches!(own, DataType::Interval(_)) { let wide = if matches!(own, DataType::DateTime64(..) | DataType::Time64(_) | DataType::TimeOfDay | DataType::Interval(_)) {
+    if own.is_temporal() || own.time_scale().is_some() || matches!(own, DataType::Interval(_)) {
+        let wide = if matches!(
+            own,
+            DataType::DateTime64(..) | DataType::Time64(_) | DataType::TimeOfDay | DataType::Interval(_)
+        ) {
             NumberKind::I128
         } else {
             NumberKind::I64

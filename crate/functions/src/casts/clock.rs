@@ -26,7 +26,11 @@ pub(super) fn to_time(mode: Mode, from: &DataType, to: &DataType) -> Option<Step
         _ => from.time_scale()?,
     };
     let (before, after) = (power(scale_before), power(to.time_scale()?));
-    let greatest = if *to == DataType::TimeOfDay { after * I256::from(SECONDS_PER_DAY) } else { after * I256::from(LAST_TIME + 1) - 1 };
+    let greatest = if *to == DataType::TimeOfDay {
+        after * I256::from(SECONDS_PER_DAY)
+    } else {
+        after * I256::from(LAST_TIME + 1) - 1
+    };
     let least = if *to == DataType::TimeOfDay { I256::ZERO } else { -greatest };
     let (from, to, can_fail) = (from.clone(), to.clone(), mode != Mode::Wrapping || *to == DataType::TimeOfDay);
     Some(Step::new(can_fail.then_some(codes::VALUE_IS_OUT_OF_RANGE_OF_DATA_TYPE), move |column| {
@@ -46,9 +50,9 @@ pub(super) fn to_time(mode: Mode, from: &DataType, to: &DataType) -> Option<Step
                     (own.saturating_mul(after) / before, own.saturating_mul(after) % before == 0)
                 }
             };
-            failed.push(u8::from(can_fail && (ticks < least || ticks > greatest || mode == Mode::Lossless && !is_exact)));
-            let whole = |bound: I256| bound / after * after;
-times.push_value(&Value::WideInt(if ticks < least { whole(least) } else if ticks > greatest { whole(greatest) } else { ticks }));
+            failed
+                .push(u8::from(can_fail && (ticks < least || ticks > greatest || mode == Mode::Lossless && !is_exact)));
+            times.push_value(&Value::WideInt(ticks.clamp(least, greatest)));
         }
         (times.finish(), failures(failed))
     }))

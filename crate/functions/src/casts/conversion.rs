@@ -113,12 +113,12 @@ impl Rules<'_> {
                 (vec![0u8; column.len()].into(), failures(vec![1; column.len()]))
             })),
             _ if from.is_dynamic() || to.is_dynamic() => Some(dynamic::step(self, from, to)?),
-(Nullable(_), _) | (_, Nullable(_)) => Some(nested::nullable(self, from, to)?),
-(_, Json(json)) => dynamic::to_json(self, from, json)?,
-(Json(_), String) => Some(text::to_text(from)),
-(Json(_), _) => dynamic::from_json(from, to),
-(_, BFloat16) => Some(self.step(from, &Float32)?.then(numbers::to_bfloat16(self.mode))),
-(BFloat16, _) => Some(self.step(&Float32, to)?),
+            (Nullable(_), _) | (_, Nullable(_)) => Some(nested::nullable(self, from, to)?),
+            (_, Json(json)) => dynamic::to_json(self, from, json)?,
+            (Json(_), String) => Some(text::to_text(from)),
+            (Json(_), _) => dynamic::from_json(from, to),
+            (_, BFloat16) => Some(self.step(from, &Float32)?.then(numbers::to_bfloat16(self.mode))),
+            (BFloat16, _) => Some(self.step(&Float32, to)?),
             (String | FixedString(_), _) => text::from_text(self, from, to),
             (AggregateFunction(_), _) => None,
             (_, String) if from.contains(&|part| matches!(part, AggregateFunction(_))) => None,
@@ -127,10 +127,10 @@ impl Rules<'_> {
             (Enum8(_) | Enum16(_) | Bool, FixedString(_)) => Some(text::to_text(from).then(self.step(&String, to)?)),
             (Array(_) | Tuple(_) | Map(_), _) => nested::containers(self, from, to)?,
             (DateTime(_) | DateTime64(..), TimeOfDay) => Some(temporal::to_time_of_day(from)),
-(TimeOfDay, Interval(IntervalKind::Microsecond)) => Some(Step::IDENTITY),
-(_, Time | Time64(_)) | (Time | Time64(_), TimeOfDay) => clock::to_time(self.mode, from, to),
-(Time | Time64(_), _) => Some(self.step(&clock::as_number(from), to)?),
-(TimeOfDay, _) | (_, TimeOfDay) => None,
+            (TimeOfDay, Interval(IntervalKind::Microsecond)) => Some(Step::IDENTITY),
+            (_, Time | Time64(_)) | (Time | Time64(_), TimeOfDay) => clock::to_time(self.mode, from, to),
+            (Time | Time64(_), _) => Some(self.step(&clock::as_number(from), to)?),
+            (TimeOfDay, _) | (_, TimeOfDay) => None,
             _ if to.is_temporal() => temporal::to_temporal(self, from, to),
             _ => numbers::between_numbers(self.mode, from, to),
         };
@@ -178,11 +178,12 @@ impl Conversion {
     #[cold]
     fn error(&self, column: &Column, row: usize) -> Error {
         if let (true, Some(json), false) = (self.from.base().is_string(), self.to.as_json(), column.is_null_at(row))
-    && let Err(error) = JsonReader::new(json).and_then(|reader| reader.write_text(column.flat().split_nulls().0.string_at(row), &mut Vec::new()))
-{
-    return error;
-}
-let code = match self.step.code {
+            && let Err(error) = JsonReader::new(json)
+                .and_then(|reader| reader.write_text(column.flat().split_nulls().0.string_at(row), &mut Vec::new()))
+        {
+            return error;
+        }
+        let code = match self.step.code {
             _ if column.is_null_at(row) && !self.from.is_null() => codes::CANNOT_INSERT_NULL_IN_ORDINARY_COLUMN,
             code => code.unwrap_or(codes::CANNOT_CONVERT_TYPE),
         };

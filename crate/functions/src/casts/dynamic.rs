@@ -49,7 +49,11 @@ fn to_variant(rules: Rules<'_>, from: &DataType, to: &DataType, members: &[DataT
     let (exactly, from) = (Rules { mode: Mode::Lossless, ..rules }, from.base());
     let is_alike = |member: &&DataType| !member.is_string() && member.is_temporal() == from.is_temporal();
     let plain: Vec<DataType> = members.iter().map(DataType::plain).collect();
-    let steps: Vec<(Step, DataType)> = plain.iter().filter(is_alike).filter_map(|member| Some((exactly.step(from, member).ok()?, member.clone()))).collect();
+    let steps: Vec<(Step, DataType)> = plain
+        .iter()
+        .filter(is_alike)
+        .filter_map(|member| Some((exactly.step(from, member).ok()?, member.clone())))
+        .collect();
     if steps.is_empty() {
         bail!(CANNOT_CONVERT_TYPE, "There is no conversion from {from} to {to}");
     }
@@ -57,7 +61,8 @@ fn to_variant(rules: Rules<'_>, from: &DataType, to: &DataType, members: &[DataT
         let (mut pieces, mut open) = (Vec::new(), vec![1; column.len()]);
         for (step, member) in &steps {
             let (converted, failed) = step.run(column);
-            let fits = |&row: &u32| open[row as usize] == 1 && failed.as_ref().is_none_or(|failed| failed[row as usize] == 0);
+            let fits =
+                |&row: &u32| open[row as usize] == 1 && failed.as_ref().is_none_or(|failed| failed[row as usize] == 0);
             let rows: Vec<u32> = (0..column.len() as u32).filter(fits).collect();
             rows.iter().for_each(|&row| open[row as usize] = 0);
             let packed = pack(&converted.take(&rows), member);
@@ -67,18 +72,18 @@ fn to_variant(rules: Rules<'_>, from: &DataType, to: &DataType, members: &[DataT
     })))
 }
 
-
-
 /// In ClickHouse's CAST, NULL becomes the default of a type that has no NULL.
 fn each_type(rules: Rules<'_>, to: &DataType) -> Step {
     let (mode, settings, to) = (rules.mode, rules.settings.clone(), to.clone());
     Step::new(Some(codes::CANNOT_CONVERT_TYPE), move |column| {
-        let (mut pieces, mut failed) = (Vec::new(), vec![u8::from(!to.is_nullable() && mode != Mode::Wrapping); column.len()]);
+        let (mut pieces, mut failed) =
+            (Vec::new(), vec![u8::from(!to.is_nullable() && mode != Mode::Wrapping); column.len()]);
         for group in split(column) {
-            let (values, misfits): (Column, Failures) = match (Rules { mode, settings: &settings }).step(&group.data_type, &to) {
-                Ok(step) => step.run(&group.values),
-                Err(_) => (Column::defaults(&to, group.rows.len()), Some(vec![1; group.rows.len()])),
-            };
+            let (values, misfits): (Column, Failures) =
+                match (Rules { mode, settings: &settings }).step(&group.data_type, &to) {
+                    Ok(step) => step.run(&group.values),
+                    Err(_) => (Column::defaults(&to, group.rows.len()), Some(vec![1; group.rows.len()])),
+                };
             for (position, &row) in group.rows.iter().enumerate() {
                 failed[row as usize] = misfits.as_ref().map_or(0, |misfits| misfits[position]);
             }
@@ -91,9 +96,10 @@ fn each_type(rules: Rules<'_>, to: &DataType) -> Step {
 /// What [`each_type`] does with a column of one type.
 pub(super) fn by_type(to: &DataType, mode: Mode, settings: &Settings) -> ByType {
     // A wrapping cast to a nullable type makes NULL of a text that does not parse.
-let may_be_nullable = mode != Mode::Wrapping || to.is_nullable();
-let (to, settings) = (to.make_nullable(), settings.clone());
-ByType::new(0, move |args| { if may_be_nullable || !args[0].data_type().base().is_string() || to.base().is_string() {
+    let may_be_nullable = mode != Mode::Wrapping || to.is_nullable();
+    let (to, settings) = (to.make_nullable(), settings.clone());
+    ByType::new(0, move |args| {
+        if may_be_nullable || !args[0].data_type().base().is_string() || to.base().is_string() {
             return cast_in_mode(&args[0], &to, mode, &settings);
         }
         let conversion = super::Conversion::new(args[0].data_type().base(), to.base(), mode, &settings)?;
@@ -118,7 +124,9 @@ fn reading(reader: JsonReader, to: DataType) -> Step {
         parse_rows(column, &to, &|text, builder| {
             let rows = builder.len();
             let is_read = Json::whole(text, &mut Vec::new(), Syntax::Lenient).and_then(|json| match &to {
-                DataType::Json(_) => reader.write_object(json, &mut builder.strings().bytes).map(|()| builder.strings().end_row()),
+                DataType::Json(_) => {
+                    reader.write_object(json, &mut builder.strings().bytes).map(|()| builder.strings().end_row())
+                }
                 _ => reader.push(json, &to, builder),
             });
             is_read.inspect_err(|_| builder.truncate(rows)).is_ok()
@@ -132,7 +140,12 @@ pub(super) fn to_json(rules: Rules<'_>, from: &DataType, to: &Arc<JsonType>) -> 
     let parse = reading(reader, DataType::Json(to.clone()));
     let is_object = from.as_map().is_some() || from.as_tuple().is_some_and(|tuple| tuple.names.is_some());
     Ok(Some(match from {
-        DataType::Json(own) if own.typed_paths == to.typed_paths && (&own.skipped_paths, &own.skipped_patterns) == (&to.skipped_paths, &to.skipped_patterns) => Step::IDENTITY,
+        DataType::Json(own)
+            if own.typed_paths == to.typed_paths
+                && (&own.skipped_paths, &own.skipped_patterns) == (&to.skipped_paths, &to.skipped_patterns) =>
+        {
+            Step::IDENTITY
+        }
         _ if from.is_string() => rules.step(from, &DataType::String)?.then(parse),
         _ if is_object || from.as_json().is_some() || to.is_exact => json_texts(from.clone()).then(parse),
         _ => return Ok(None),

@@ -81,9 +81,9 @@ pub(crate) fn cast_in_mode(expr: &Expr, target: &DataType, mode: Mode, settings:
         }
     };
     let mut kernel = kernel.monotonic(order::monotonicity(from.base(), to.base()));
-if from.is_dynamic() && (to.is_nullable() || mode == Mode::Wrapping) {
-    kernel = kernel.by_type(dynamic::by_type(&to, mode, settings));
-}
+    if from.is_dynamic() && (to.is_nullable() || mode == Mode::Wrapping) {
+        kernel = kernel.by_type(dynamic::by_type(&to, mode, settings));
+    }
     let name = match mode {
         _ if is_plain => "CAST",
         Mode::Wrapping => "CAST",

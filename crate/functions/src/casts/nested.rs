@@ -41,7 +41,8 @@ pub(super) fn keeping_nulls(inner: Step) -> Step {
         let (values, nulls) = column.split_nulls();
         let (converted, failed) = inner.run(values);
         let Some(nulls) = nulls else { return (converted.make_nullable(), failed) };
-        let failed = failed.and_then(|failed| failures(failed.iter().zip(nulls.iter()).map(|(a, null)| a & !null).collect()));
+        let failed =
+            failed.and_then(|failed| failures(failed.iter().zip(nulls.iter()).map(|(a, null)| a & !null).collect()));
         (Column::nullable(nulls.clone(), converted), failed)
     })
 }

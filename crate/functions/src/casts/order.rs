@@ -12,7 +12,7 @@ pub(super) fn monotonicity(from: &DataType, to: &DataType) -> Option<Monotonic> 
     let is_scaled = from.as_decimal().is_some() || matches!(from, DataType::DateTime64(..));
     match to {
         _ if from == to => Some(everywhere),
-_ if from.is_self_describing() => None,
+        _ if from.is_self_describing() => None,
         _ if from.is_temporal() && to.is_temporal() => Some(between_moments(from, to)),
         // To a date, small numbers are days and large ones seconds.
         DataType::DateTime(_) | DataType::DateTime64(..) => from.is_number().then_some(everywhere),

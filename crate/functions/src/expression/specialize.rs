@@ -27,7 +27,9 @@ impl Expr {
             }
             _ => Kernel::new(move |args, _| {
                 let packed = args.iter().zip(&types).map(|(arg, own)| dynamic::pack(arg, own));
-                let or_else = |first: Column, later: Column| select(first.split_nulls().1.expect("it is nullable"), &later, &first);
+                let or_else = |first: Column, later: Column| {
+                    select(first.split_nulls().1.expect("it is nullable"), &later, &first)
+                };
                 Ok(packed.reduce(or_else).expect("there are pieces"))
             })
             .sees_nulls(),
@@ -64,7 +66,11 @@ impl Expr {
             if typed.data_type().is_nullable() {
                 return Ok(typed);
             }
-            let typed = if typed.data_type().base().can_be_nullable() { typed } else { crate::cast(&typed, &DataType::dynamic(), context)? };
+            let typed = if typed.data_type().base().can_be_nullable() {
+                typed
+            } else {
+                crate::cast(&typed, &DataType::dynamic(), context)?
+            };
             context.call("if", vec![context.call("isNull", vec![piece.clone()])?, Expr::null(), typed])
         };
         Some(pieces.iter().map(on_piece).collect::<Result<Vec<Expr>>>().and_then(|mut typed| {

@@ -280,9 +280,11 @@ impl Expr {
     }
 
     /// See [`Kernel::with_pieces`].
-pub fn pieces(&self) -> Option<&[Vec<u8>]> { self.as_call()?.kernel.pieces.as_deref() }
+    pub fn pieces(&self) -> Option<&[Vec<u8>]> {
+        self.as_call()?.kernel.pieces.as_deref()
+    }
 
-/// See [`Kernel::with_members`].
+    /// See [`Kernel::with_members`].
     pub fn members(&self) -> Option<&Column> {
         self.as_call()?.kernel.members.as_deref()
     }

@@ -7,7 +7,8 @@ use super::{Definition, FunctionContext, Kernel};
 use crate::Expr;
 use crate::casts::{cast, cast_wrapping};
 
-pub struct Call<'a> { pub(super) definition: &'static Definition,
+pub struct Call<'a> {
+    pub(super) definition: &'static Definition,
     /// The arguments, nullable ones included. A binder may change them before [`Self::finish`].
     pub args: Vec<Expr>,
     pub context: &'a FunctionContext,

@@ -44,11 +44,16 @@ impl FunctionContext {
     pub fn call(&self, name: &str, args: Vec<Expr>) -> Result<Expr> {
         let definition = Registry::get().require(name)?;
         let bound = self.bind(definition, name, args.clone()).or_else(|error| {
-    if error.code().name == "ILLEGAL_COLUMN" { return self.for_each_last_text(definition, &args).unwrap_or(Err(error)); }
-let other_args = self.decimals_as_floats(&args).or_else(|| self.json_as_text(definition, &args));
-    other_args.filter(|_| is_about_types(&error)).and_then(|args| self.bind(definition, name, args).ok()).ok_or(error)
-})?;
-let is_test = self.settings.predicates_return_bool && PREDICATES.contains(&definition.name);
+            if error.code().name == "ILLEGAL_COLUMN" {
+                return self.for_each_last_text(definition, &args).unwrap_or(Err(error));
+            }
+            let other_args = self.decimals_as_floats(&args).or_else(|| self.json_as_text(definition, &args));
+            other_args
+                .filter(|_| is_about_types(&error))
+                .and_then(|args| self.bind(definition, name, args).ok())
+                .ok_or(error)
+        })?;
+        let is_test = self.settings.predicates_return_bool && PREDICATES.contains(&definition.name);
         let bound = if is_test { bound.retyped(as_bool(bound.data_type())) } else { bound };
         self.with_null_arrays(definition, &args, bound)
     }
@@ -71,14 +76,15 @@ let is_test = self.settings.predicates_return_bool && PREDICATES.contains(&defin
     }
 
     /// The functions of JSON text take a JSON value too. In standard SQL, so do all functions of text.
-fn json_as_text(&self, definition: &Definition, args: &[Expr]) -> Option<Vec<Expr>> {
-    let is_json = |arg: &Expr| arg.as_lambda().is_none() && arg.data_type().as_json().is_some();
-    let applies = args.iter().any(is_json) && (definition.family == "JSON" || self.settings.lenient_dynamic_values);
-    let text = |arg: &Expr| if is_json(arg) { self.call("toString", vec![arg.clone()]).ok() } else { Some(arg.clone()) };
-    applies.then(|| args.iter().map(text).collect())?
-}
+    fn json_as_text(&self, definition: &Definition, args: &[Expr]) -> Option<Vec<Expr>> {
+        let is_json = |arg: &Expr| arg.as_lambda().is_none() && arg.data_type().as_json().is_some();
+        let applies = args.iter().any(is_json) && (definition.family == "JSON" || self.settings.lenient_dynamic_values);
+        let text =
+            |arg: &Expr| if is_json(arg) { self.call("toString", vec![arg.clone()]).ok() } else { Some(arg.clone()) };
+        applies.then(|| args.iter().map(text).collect())?
+    }
 
-fn bind(&self, definition: &'static Definition, name: &str, args: Vec<Expr>) -> Result<Expr> {
+    fn bind(&self, definition: &'static Definition, name: &str, args: Vec<Expr>) -> Result<Expr> {
         let Binder::Scalar(bind) = &definition.binder else {
             bail!(ILLEGAL_AGGREGATION, "The aggregate function {name} stands where a scalar function is needed");
         };
@@ -88,10 +94,10 @@ fn bind(&self, definition: &'static Definition, name: &str, args: Vec<Expr>) -> 
             bail!(ILLEGAL_TYPE_OF_ARGUMENT, "The function {name} takes no lambda there");
         }
         let is_dynamic = |arg: &Expr| !is_lambda(arg) && arg.data_type().is_dynamic();
-if !definition.handles_nulls && !definition.takes_dynamic && args.iter().any(is_dynamic) {
-    return Call::new(definition, args, self).for_each_type();
-}
-if !definition.handles_nulls && args.iter().any(|arg| !is_lambda(arg) && arg.data_type().is_null()) {
+        if !definition.handles_nulls && !definition.takes_dynamic && args.iter().any(is_dynamic) {
+            return Call::new(definition, args, self).for_each_type();
+        }
+        if !definition.handles_nulls && args.iter().any(|arg| !is_lambda(arg) && arg.data_type().is_null()) {
             return Ok(Expr::null());
         }
         if !definition.handles_nulls && args.iter().any(is_nullable_tuple) {
@@ -132,6 +138,7 @@ fn is_nullable_tuple(arg: &Expr) -> bool {
 fn keeps_low_cardinality(definition: &Definition, args: &[Expr], is_low_cardinality: fn(&Expr) -> bool) -> bool {
     let varying: Vec<&Expr> = args.iter().filter(|arg| !arg.is_constant()).collect();
     definition.lambda_parameters.is_none()
+        && !definition.name.starts_with("JSON")
         && args.iter().any(is_low_cardinality)
         && varying.len() <= 1
         && varying.into_iter().all(is_low_cardinality)

@@ -32,7 +32,13 @@ impl ByType {
     }
 
     /// The call, whose results are cast to `result`. NULL gives NULL, or else the default.
-    pub fn call(self, name: &'static str, args: Vec<Expr>, result: DataType, context: &FunctionContext) -> Result<Expr> {
+    pub fn call(
+        self,
+        name: &'static str,
+        args: Vec<Expr>,
+        result: DataType,
+        context: &FunctionContext,
+    ) -> Result<Expr> {
         let ids: Vec<ColumnId> = (0..args.len() as u32).map(ColumnId).collect();
         let input = |(arg, &id): (&Expr, &ColumnId)| match arg.as_constant() {
             Some(_) => arg.clone(),
@@ -75,8 +81,16 @@ impl Call<'_> {
     /// Binds a call that has a Dynamic or a Variant among its arguments.
     pub(crate) fn for_each_type(&self) -> Result<Expr> {
         let (name, context, role) = (self.name(), self.context.clone(), super::Registry::get().role_of(self.name()));
+        let position = self
+            .args
+            .iter()
+            .position(|arg| arg.as_lambda().is_none() && arg.data_type().is_dynamic())
+            .unwrap_or_default();
         self.dispatch(move |args| match role {
-            Some(Role::Comparison(relation)) if context.settings.lenient_dynamic_values => context.compare_leniently(name, relation, args),
+            Some(Role::Comparison(relation)) if context.settings.lenient_dynamic_values => {
+                context.compare_leniently(name, relation, args)
+            }
+            _ if context.settings.lenient_dynamic_values => context.call_leniently(name, args, position),
             _ => context.call(name, args),
         })
     }
@@ -87,22 +101,30 @@ impl Call<'_> {
         let members = self.args[by_type.position].data_type().as_variant();
         let probe = |own: &DataType| {
             let stand_in = |(arg, id): (&Expr, u32)| match arg.data_type() {
-                DataType::Nullable(inner) if members.is_none() && inner.is_dynamic() => Expr::input(ColumnId(id), own.clone()),
+                DataType::Nullable(inner) if members.is_none() && inner.is_dynamic() => {
+                    Expr::input(ColumnId(id), own.clone())
+                }
                 _ if arg.data_type().is_null() => Expr::input(ColumnId(id), own.clone()),
                 _ => arg.clone(),
             };
             let args: Vec<Expr> = self.args.iter().zip(0..).map(stand_in).collect();
             by_type.bind_for(&args, Expr::input(ColumnId(0), own.plain())).map(|bound| bound.data_type().base().clone())
         };
-        let outcomes: Vec<Result<DataType>> = members.map_or_else(|| samples(self.context), <[_]>::to_vec).iter().map(probe).collect();
+        let outcomes: Vec<Result<DataType>> =
+            members.map_or_else(|| samples(self.context), <[_]>::to_vec).iter().map(probe).collect();
         let mut types: Vec<DataType> = outcomes.iter().flatten().cloned().collect();
         types.dedup();
         let result = match &types[..] {
-            [] if let Some(Err(error)) = outcomes.first().filter(|_| members.is_some() || !outcomes.iter().any(|outcome| outcome.as_ref().is_err_and(is_about_types))) => {
+            [] if let Some(Err(error)) = outcomes.first().filter(|_| {
+                members.is_some() || !outcomes.iter().any(|outcome| outcome.as_ref().is_err_and(is_about_types))
+            }) =>
+            {
                 return Err(error.clone());
             }
             [only] if only.can_be_nullable() => only.make_nullable(),
-            _ if members.is_some() && !types.iter().any(|own| matches!(own, DataType::Dynamic(_))) => DataType::variant(&types),
+            _ if members.is_some() && !types.iter().any(|own| matches!(own, DataType::Dynamic(_))) => {
+                DataType::variant(&types)
+            }
             _ => DataType::dynamic(),
         };
         by_type.call(self.name(), self.args.clone(), result, self.context)
@@ -110,6 +132,31 @@ impl Call<'_> {
 }
 
 impl FunctionContext {
+    /// Where the function does not take the value at this position, a text is read as a number or a time, and a number
+    /// as its text.
+    fn call_leniently(&self, name: &str, args: Vec<Expr>, position: usize) -> Result<Expr> {
+        self.call(name, args.clone()).or_else(|error| {
+            let (own, time) =
+                (args[position].data_type(), DataType::DateTime64(6, self.settings.session_timezone.clone()));
+            let is_about_times =
+                super::Registry::get().find(name).is_some_and(|function| function.family == "Dates and times");
+            let targets = match own.base() {
+                _ if !is_about_types(&error) => Vec::new(),
+                DataType::String if is_about_times => vec![time],
+                DataType::String => vec![DataType::Float64, time],
+                base if base.is_number() => vec![DataType::String],
+                _ => Vec::new(),
+            };
+            let read_as = |target: &DataType| {
+                let mut args = args.clone();
+                let target = if own.is_nullable() { target.make_nullable() } else { target.clone() };
+                args[position] = cast_in_mode(&args[position], &target, Mode::Inserted, &self.settings).ok()?;
+                self.call(name, args).ok()
+            };
+            targets.iter().find_map(read_as).ok_or(error)
+        })
+    }
+
     /// A text is read as what it is compared with. Values that still cannot be compared are unequal, and have no order.
     pub(crate) fn compare_leniently(&self, name: &str, relation: Relation, args: Vec<Expr>) -> Result<Expr> {
         if args.iter().any(|arg| arg.data_type().is_dynamic()) {
@@ -120,8 +167,12 @@ impl FunctionContext {
         }
         let read_as = |text: &Expr, other: &Expr| {
             let target = match other.data_type().base() {
-                own if own.is_temporal() => DataType::DateTime64(6, own.time_zone().unwrap_or(&self.settings.session_timezone).clone()),
-                own if own.is_number() && !own.is_float() && *own != DataType::Bool => DataType::Decimal(DecimalType { precision: 76, scale: 30 }),
+                own if own.is_temporal() => {
+                    DataType::DateTime64(6, own.time_zone().unwrap_or(&self.settings.session_timezone).clone())
+                }
+                own if own.is_number() && !own.is_float() && *own != DataType::Bool => {
+                    DataType::Decimal(DecimalType { precision: 76, scale: 30 })
+                }
                 own => own.clone(),
             };
             match text.data_type().base().is_string() {
@@ -131,7 +182,8 @@ impl FunctionContext {
         };
         let compared = (|| self.call(name, vec![read_as(&args[0], &args[1])?, read_as(&args[1], &args[0])?]))();
         let flag = if self.settings.predicates_return_bool { DataType::Bool } else { DataType::UInt8 };
-        let compared = compared.unwrap_or_else(|_| Expr::constant(&headrace_columns::Value::Null, flag.make_nullable()));
+        let compared =
+            compared.unwrap_or_else(|_| Expr::constant(&headrace_columns::Value::Null, flag.make_nullable()));
         if !relation.is_equality() {
             return Ok(compared);
         }

@@ -44,10 +44,11 @@ pub struct Kernel {
     pub(crate) folds: bool,
     pub(crate) short_circuit: Option<ShortCircuit>,
     pub(crate) monotonic: Option<Arc<Monotonic>>,
-    pub(crate) members: Option<Arc<Column>>, pub(crate) pieces: Option<Arc<[Vec<u8>]>>,
+    pub(crate) members: Option<Arc<Column>>,
+    pub(crate) pieces: Option<Arc<[Vec<u8>]>>,
     /// Set for a call on a Dynamic argument, which is another call for each type of its values.
-pub(crate) by_type: Option<super::ByType>,
-/// Set for a call that waits for a subquery, and has no body yet.
+    pub(crate) by_type: Option<super::ByType>,
+    /// Set for a call that waits for a subquery, and has no body yet.
     pub(crate) rebind: Option<Arc<Rebind>>,
 }
 
@@ -77,7 +78,9 @@ impl Kernel {
             folds: true,
             short_circuit: None,
             monotonic: None,
-            members: None, pieces: None, by_type: None,
+            members: None,
+            pieces: None,
+            by_type: None,
             rebind: None,
         }
     }
@@ -136,10 +139,12 @@ impl Kernel {
     }
 
     /// For a test of a text: what every text that passes has in it, but for the case of ASCII letters. Spaces and
-/// punctuation in a piece stand for any of their kind, or for an end of the text.
-pub fn with_pieces(self, pieces: Option<Vec<Vec<u8>>>) -> Kernel { Kernel { pieces: pieces.map(Arc::from), ..self } }
+    /// punctuation in a piece stand for any of their kind, or for an end of the text.
+    pub fn with_pieces(self, pieces: Option<Vec<Vec<u8>>>) -> Kernel {
+        Kernel { pieces: pieces.map(Arc::from), ..self }
+    }
 
-pub fn short_circuit(self, rule: ShortCircuit) -> Kernel {
+    pub fn short_circuit(self, rule: ShortCircuit) -> Kernel {
         Kernel { short_circuit: Some(rule), ..self }
     }
 }

@@ -41,7 +41,7 @@ pub struct Definition {
     pub(crate) has_small_state: bool,
     pub(crate) handles_nulls: bool,
     pub(crate) sees_low_cardinality: bool,
-pub(crate) takes_dynamic: bool,
+    pub(crate) takes_dynamic: bool,
     arity: (usize, usize),
 }
 
@@ -82,13 +82,13 @@ impl Definition {
     }
 
     /// The binder sees Dynamic and Variant arguments, as those that handle NULLs do. Others are bound for each type
-/// that the values turn out to have.
-pub fn takes_dynamic(&mut self) -> &mut Self {
-    self.takes_dynamic = true;
-    self
-}
+    /// that the values turn out to have.
+    pub fn takes_dynamic(&mut self) -> &mut Self {
+        self.takes_dynamic = true;
+        self
+    }
 
-/// What the optimizer and pruning may take it to mean.
+    /// What the optimizer and pruning may take it to mean.
     pub fn role(&mut self, role: impl Into<Option<Role>>) -> &mut Self {
         self.role = role.into();
         self
@@ -186,12 +186,12 @@ impl Registry {
     }
 
     /// A function that has been registered under this name or alias.
-pub(crate) fn defined(&mut self, name: &str) -> &mut Definition {
-    let is_meant = |definition: &&mut Definition| definition.name == name || definition.aliases.contains(&name);
-    self.definitions.iter_mut().find(is_meant).expect("the function is registered")
-}
+    pub(crate) fn defined(&mut self, name: &str) -> &mut Definition {
+        let is_meant = |definition: &&mut Definition| definition.name == name || definition.aliases.contains(&name);
+        self.definitions.iter_mut().find(is_meant).expect("the function is registered")
+    }
 
-/// The heading, in the reference, of the functions that follow.
+    /// The heading, in the reference, of the functions that follow.
     pub(crate) fn family(&mut self, family: &'static str) {
         self.family = family;
     }
@@ -242,7 +242,8 @@ pub(crate) fn defined(&mut self, name: &str) -> &mut Definition {
             role: None,
             has_small_state: false,
             handles_nulls: false,
-            sees_low_cardinality: false, takes_dynamic: false,
+            sees_low_cardinality: false,
+            takes_dynamic: false,
             arity,
         })
     }

@@ -28,16 +28,16 @@ pub enum Role {
         is_negated: bool,
     },
     /// Whether the array has an element that equals the second argument.
-HasElement,
-/// The first argument in the call's type. Integers wrap.
+    HasElement,
+    /// The first argument in the call's type. Integers wrap.
     Cast,
     /// A sum or a difference. Integers wrap or fail.
     Additive,
     /// The packed value at the path that its constant second argument names, in a JSON object.
-JsonPath {
-    gives_objects: bool,
-},
-/// An aggregate: the exact number of distinct values.
+    JsonPath {
+        gives_objects: bool,
+    },
+    /// An aggregate: the exact number of distinct values.
     CountDistinct,
     /// An aggregate: the sum.
     Sum,
@@ -76,7 +76,7 @@ impl Expr {
     /// That of the function that it calls. A call on Dynamic values has none, since their bytes are not what it compares.
     pub fn role(&self) -> Option<Role> {
         let role = Registry::get().role_of(self.function_name()?);
-role.filter(|_| self.as_call().is_some_and(|call| call.kernel.by_type.is_none()))
+        role.filter(|_| self.as_call().is_some_and(|call| call.kernel.by_type.is_none()))
     }
 
     /// The name that the registry has for a call. One that checks for overflow has another, so that it equals no call

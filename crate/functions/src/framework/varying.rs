@@ -11,13 +11,24 @@ use crate::{ColumnId, Expr, ExpressionActions};
 impl FunctionContext {
     /// `None` unless the last argument is such a text, and the result has one type for any.
     pub(super) fn for_each_last_text(&self, definition: &'static Definition, args: &[Expr]) -> Option<Result<Expr>> {
-        let (last, others) = args.split_last().filter(|(last, _)| *last.data_type().base() == DataType::String && !last.is_constant())?;
+        let (last, others) = args
+            .split_last()
+            .filter(|(last, _)| *last.data_type().base() == DataType::String && !last.is_constant())?;
         let ids: Vec<ColumnId> = (0..others.len() as u32).map(ColumnId).collect();
-        let input = |(arg, &id): (&Expr, &ColumnId)| if arg.is_constant() { arg.clone() } else { Expr::input(id, arg.data_type().base().clone()) };
+        let input = |(arg, &id): (&Expr, &ColumnId)| {
+            if arg.is_constant() { arg.clone() } else { Expr::input(id, arg.data_type().base().clone()) }
+        };
         let (inputs, context): (Vec<Expr>, _) = (others.iter().zip(&ids).map(input).collect(), self.clone());
         let bind = move |text: &str| context.call(definition.name, [&inputs[..], &[Expr::string(text)]].concat());
-        let result = bind("UTC").ok().filter(|_| definition.family == "Dates and times" || definition.name == "toString")?.data_type().clone();
-        if *bind("Asia/Tokyo").ok()?.data_type() != result || last.is_pending() || others.iter().any(|arg| arg.as_lambda().is_some()) {
+        let result = bind("UTC")
+            .ok()
+            .filter(|_| definition.family == "Dates and times" || definition.name == "toString")?
+            .data_type()
+            .clone();
+        if *bind("Asia/Tokyo").ok()?.data_type() != result
+            || last.is_pending()
+            || others.iter().any(|arg| arg.as_lambda().is_some())
+        {
             return None;
         }
         let output = result.clone();
@@ -31,7 +42,11 @@ impl FunctionContext {
             for (text, group) in texts.iter().zip(groups) {
                 let bound = bind(&String::from_utf8_lossy(text))?;
                 if *bound.data_type() != output {
-                    bail!(ILLEGAL_COLUMN, "The last argument of {} must be constant, since it decides the type", definition.name);
+                    bail!(
+                        ILLEGAL_COLUMN,
+                        "The last argument of {} must be constant, since it decides the type",
+                        definition.name
+                    );
                 }
                 let columns: Vec<_> = args[..ids.len()].iter().map(|arg| arg.take(&group)).collect();
                 let values = ExpressionActions::new(&ids, &[bound])?.run(&columns, group.len())?.remove(0);

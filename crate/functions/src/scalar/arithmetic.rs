@@ -70,9 +70,9 @@ fn exceeds_bigint(call: &Call<'_>, operator: Operator) -> bool {
 
 fn bind(call: &mut Call<'_>, operator: Operator) -> Result<Expr> {
     if let Some(bound) = dates::time_operator(call, operator)? {
-return Ok(bound);
-}
-if let Some(bound) = dates::standard_operator(call, operator)? {
+        return Ok(bound);
+    }
+    if let Some(bound) = dates::standard_operator(call, operator)? {
         return Ok(bound);
     }
     let types = call.types();

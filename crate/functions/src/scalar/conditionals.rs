@@ -47,15 +47,15 @@ fn choose(call: &mut Call<'_>) -> Result<Expr> {
         bail!(NUMBER_OF_ARGUMENTS_DOESNT_MATCH, "The function {} takes an odd number of arguments", call.name());
     }
     for position in (0..call.args.len() - 1).step_by(2) {
-    if call.type_of(position).is_dynamic() {
-        call.cast(position, &DataType::Bool)?;
+        if call.type_of(position).is_dynamic() {
+            call.cast(position, &DataType::Bool)?;
+        }
     }
-}
-let mut otherwise = call.args[call.args.len() - 1].clone();
+    let mut otherwise = call.args[call.args.len() - 1].clone();
     let values: Vec<Expr> = call.args.iter().skip(1).step_by(2).chain([&otherwise]).cloned().collect();
     let is_number = |value: &Expr| value.data_type().is_null() || value.data_type().base().is_number();
     let (result, mode) = match common_type_or_variant(&values, call.settings()) {
-// Without a Variant of floats and long integers, a float serves where it holds the integer exactly.
+        // Without a Variant of floats and long integers, a float serves where it holds the integer exactly.
         Err(_) if values.iter().all(is_number) && values.iter().any(|value| value.data_type().base().is_float()) => {
             let is_nullable = values.iter().any(|value| value.data_type().is_nullable());
             (if is_nullable { DataType::Float64.make_nullable() } else { DataType::Float64 }, Mode::Accurate)
@@ -74,8 +74,7 @@ let mut otherwise = call.args[call.args.len() - 1].clone();
     };
     let mut args = Vec::new();
     for position in (0..call.args.len() - 1).step_by(2) {
-        
-call.require(position, is_condition, "a number")?;
+        call.require(position, is_condition, "a number")?;
         let (condition, value) = (&call.args[position], &call.args[position + 1]);
         match condition.as_constant().map(|constant| constant.to_mask()[0]) {
             None => args.extend([condition.clone(), cast(value)?]),

@@ -15,7 +15,10 @@ enum Target {
     Fixed(DataType),
     /// Of this many bytes. The scale is an argument.
     Decimal(usize),
-    DateTime, DateTime64, Time64, }
+    DateTime,
+    DateTime64,
+    Time64,
+}
 
 /// The names of a family's four functions, each with its example.
 type Names = [(&'static str, &'static str); 4];
@@ -48,7 +51,7 @@ static FAMILIES: [(Names, Target); 28] = {
         (names!("Int128", "'-42'"), Fixed(Int128)),
         (names!("Int256", "'-42'"), Fixed(Int256)),
         (names!("BFloat16", "'2.5'"), Fixed(BFloat16)),
-(names!("Float32", "'2.5'"), Fixed(Float32)),
+        (names!("Float32", "'2.5'"), Fixed(Float32)),
         (names!("Float64", "'2.5'"), Fixed(Float64)),
         (names!("Decimal32", "'2.75', 2"), Target::Decimal(4)),
         (names!("Decimal64", "'2.75', 2"), Target::Decimal(8)),
@@ -59,8 +62,8 @@ static FAMILIES: [(Names, Target); 28] = {
         (names!("DateTime", "'2024-03-01 10:20:30'"), Target::DateTime),
         (names!("DateTime64", "'2024-03-01 10:20:30.5', 3"), Target::DateTime64),
         (names!("Time", "'10:20:30'"), Fixed(Time)),
-(names!("Time64", "'10:20:30.5', 3"), Target::Time64),
-(names!("UUID", "'61f0c404-5cb3-11e7-907b-a6006ad3dba0'"), Fixed(Uuid)),
+        (names!("Time64", "'10:20:30.5', 3"), Target::Time64),
+        (names!("UUID", "'61f0c404-5cb3-11e7-907b-a6006ad3dba0'"), Fixed(Uuid)),
         (names!("IPv4", "'192.0.2.1'"), Fixed(IPv4)),
         (names!("IPv6", "'2001:db8::1'"), Fixed(IPv6)),
     ]
@@ -101,7 +104,9 @@ pub(super) fn register(registry: &mut Registry) {
                 call.require(0, DataType::is_temporal, "a date or time")?;
                 call.move_to_zone(0, 1)?;
             }
-            cast_wrapping(&call.args[0], &result_type(call, &DataType::String), call.context) }).takes_dynamic()
+            cast_wrapping(&call.args[0], &result_type(call, &DataType::String), call.context)
+        })
+        .takes_dynamic()
         .doc("The text of a value; of a time, in the given zone.", "toString([1, 2])");
     registry
         .function("toFixedString", 2..=2, |call| {
@@ -136,9 +141,9 @@ fn register_casts(registry: &mut Registry) {
                 return Ok(special);
             }
             if let Some(parsed) = super::dynamic::parsed_by_inference(call, &target)? {
-    return Ok(parsed);
-}
-if may_keep_nullable && call.settings().cast_keep_nullable && call.type_of(0).is_nullable() {
+                return Ok(parsed);
+            }
+            if may_keep_nullable && call.settings().cast_keep_nullable && call.type_of(0).is_nullable() {
                 target = target.make_nullable();
             }
             cast_in_mode(&call.args[0], &target, mode, call.settings())
@@ -225,11 +230,16 @@ fn register_intervals(registry: &mut Registry) {
 
 fn cast_first(call: &mut Call<'_>, target: &DataType) -> Result<Expr> {
     let mode = if call.settings().checked_conversions { Mode::Bounded } else { Mode::Wrapping };
-    cast_in_mode(&call.args[0], &result_type(call, target), mode, call.settings()) }
+    cast_in_mode(&call.args[0], &result_type(call, target), mode, call.settings())
+}
 
 /// To ClickHouse a Dynamic is not nullable, so its NULL becomes a default.
 fn result_type(call: &Call<'_>, target: &DataType) -> DataType {
-    if call.type_of(0).is_dynamic() && !call.settings().cast_keep_nullable { target.clone() } else { call.nullable_like(0, target) }
+    if call.type_of(0).is_dynamic() && !call.settings().cast_keep_nullable {
+        target.clone()
+    } else {
+        call.nullable_like(0, target)
+    }
 }
 
 /// The type, and how many arguments it took to say it, the value included.
@@ -252,8 +262,10 @@ fn target_type(call: &Call<'_>, target: &Target) -> Result<(DataType, usize)> {
         Target::Decimal(width) => {
             (DataType::Decimal(DecimalType::of_width(*width, call.constant_integer(1)? as u64)?), 2)
         }
-        Target::Time64 => (DataType::Time64(if has_scale { call.constant_scale(1)? } else { 3 }), 1 + usize::from(has_scale)),
-Target::DateTime | Target::DateTime64 => {
+        Target::Time64 => {
+            (DataType::Time64(if has_scale { call.constant_scale(1)? } else { 3 }), 1 + usize::from(has_scale))
+        }
+        Target::DateTime | Target::DateTime64 => {
             let (zone, used) = zone_at(1 + usize::from(has_scale))?;
             match (target, if has_scale { Some(call.constant_scale(1)?) } else { None }) {
                 (Target::DateTime, None | Some(0)) => (DataType::DateTime(zone), used),
@@ -292,7 +304,8 @@ fn convert(call: &mut Call<'_>, target: &Target) -> Result<Expr> {
 /// Whether `toDate` or `toDateTime` must give the wider type of its kind, to hold whatever its argument may be.
 fn needs_range(call: &Call<'_>, narrow: &DataType) -> bool {
     let (value, own) = (&call.args[0], call.type_of(0));
-    let may_be_outside = own.is_string() || own.is_dynamic() || matches!(own, DataType::Date32 | DataType::DateTime64(..));
+    let may_be_outside =
+        own.is_string() || own.is_dynamic() || matches!(own, DataType::Date32 | DataType::DateTime64(..));
     let fits = || cast_in_mode(value, &call.nullable_like(0, narrow), Mode::Bounded, call.settings()).is_ok();
     match narrow {
         DataType::Date | DataType::DateTime(_) if value.is_constant() => may_be_outside && !fits(),

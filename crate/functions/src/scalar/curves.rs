@@ -14,10 +14,18 @@ enum Curve {
 
 pub(super) fn register(registry: &mut Registry) {
     registry.family("Space-filling curves");
-    registry.function("mortonEncode", 1.., |call| encode(call, Curve::Morton)).doc("The bits of up to eight numbers, interleaved.", "mortonEncode(1, 2, 3)");
-    registry.function("mortonDecode", 2..=2, |call| decode(call, Curve::Morton)).doc("Undoes `mortonEncode` of so many numbers.", "mortonDecode(3, 53)");
-    registry.function("hilbertEncode", 1.., |call| encode(call, Curve::Hilbert)).doc("The place of one or two numbers on Hilbert's curve.", "hilbertEncode(3, 4)");
-    registry.function("hilbertDecode", 2..=2, |call| decode(call, Curve::Hilbert)).doc("Undoes `hilbertEncode` of so many numbers.", "hilbertDecode(2, 31)");
+    registry
+        .function("mortonEncode", 1.., |call| encode(call, Curve::Morton))
+        .doc("The bits of up to eight numbers, interleaved.", "mortonEncode(1, 2, 3)");
+    registry
+        .function("mortonDecode", 2..=2, |call| decode(call, Curve::Morton))
+        .doc("Undoes `mortonEncode` of so many numbers.", "mortonDecode(3, 53)");
+    registry
+        .function("hilbertEncode", 1.., |call| encode(call, Curve::Hilbert))
+        .doc("The place of one or two numbers on Hilbert's curve.", "hilbertEncode(3, 4)");
+    registry
+        .function("hilbertDecode", 2..=2, |call| decode(call, Curve::Hilbert))
+        .doc("Undoes `hilbertEncode` of so many numbers.", "hilbertDecode(2, 31)");
 }
 
 impl Curve {
@@ -25,12 +33,19 @@ impl Curve {
     fn factors(self, given: &Value) -> Result<Vec<u32>> {
         let (most, range) = if self == Curve::Morton { (8, 1..=8) } else { (2, 0..=32) };
         let factors: Option<Vec<u64>> = match given.as_list() {
-            Some(listed) => listed.iter().map(|factor| factor.as_u64().filter(|factor| range.contains(factor))).collect(),
+            Some(listed) => {
+                listed.iter().map(|factor| factor.as_u64().filter(|factor| range.contains(factor))).collect()
+            }
             None => given.as_u64().map(|count| vec![*range.start(); count.min(most + 1) as usize]),
         };
         match factors.filter(|factors| (1..=most).contains(&(factors.len() as u64))) {
             Some(factors) => Ok(factors.into_iter().map(|factor| factor as u32).collect()),
-            None => bail!(ARGUMENT_OUT_OF_BOUND, "The curve takes 1 to {most} coordinates, and factors from {} to {}", range.start(), range.end()),
+            None => bail!(
+                ARGUMENT_OUT_OF_BOUND,
+                "The curve takes 1 to {most} coordinates, and factors from {} to {}",
+                range.start(),
+                range.end()
+            ),
         }
     }
 }
@@ -64,7 +79,10 @@ fn encode(call: &mut Call<'_>, curve: Curve) -> Result<Expr> {
         let coordinate = |at: usize| row.get::<u64>(first + at);
         out.number(match (curve, &factors[..]) {
             (Curve::Morton, _) => {
-                let spread = |at| morton_places(&factors, at).fold(0, |code, (bit, place)| code | (coordinate(at) >> bit & 1) << place);
+                let spread = |at| {
+                    morton_places(&factors, at)
+                        .fold(0, |code, (bit, place)| code | (coordinate(at) >> bit & 1) << place)
+                };
                 (0..factors.len()).fold(0, |code, at| code | spread(at))
             }
             (_, [shift]) => coordinate(0) << shift,
@@ -92,7 +110,9 @@ fn decode(call: &mut Call<'_>, curve: Curve) -> Result<Expr> {
     call.by_row(DataType::tuple(vec![DataType::UInt64; factors.len()]), move |row, out| {
         let code = row.get::<u64>(1);
         let coordinates: Vec<u64> = match (curve, &factors[..]) {
-            (Curve::Morton, _) => (0..factors.len()).map(|at| morton_places(&factors, at).fold(0, |own, (bit, place)| own | (code >> place & 1) << bit)).collect(),
+            (Curve::Morton, _) => (0..factors.len())
+                .map(|at| morton_places(&factors, at).fold(0, |own, (bit, place)| own | (code >> place & 1) << bit))
+                .collect(),
             (_, [shift]) => vec![code >> shift],
             _ => {
                 let point = (0..32).fold([0, 0], |point, level| {

@@ -78,18 +78,30 @@ fn row(call: &mut Call<'_>) -> Result<Expr> {
     }
     let (types, index) = (key.as_tuple().map_or(Vec::new(), |tuple| tuple.elements.to_vec()), OnceLock::new());
     let kernel = Kernel::new(move |args, rows| {
-        let index = index.get_or_init(|| Index::new(&types, elements(&args[1]).flat().split_nulls().0.as_tuple(), elements(&args[1]).len()));
+        let index = index.get_or_init(|| {
+            Index::new(&types, elements(&args[1]).flat().split_nulls().0.as_tuple(), elements(&args[1]).len())
+        });
         let mut found = index.first_rows(args[0].flat().as_tuple(), rows);
         if let [_, _, point, starts, ends] = args {
             let (point, starts, ends) = (point.flat(), elements(starts), elements(ends));
             for (row, found) in found.iter_mut().enumerate() {
                 let is_beyond = |bounds: &Column, at: usize, side: Ordering| {
-                    !bounds.is_null_at(at) && compare_rows(&point, row, bounds.split_nulls().0, at, Ordering::Greater) == side
+                    !bounds.is_null_at(at)
+                        && compare_rows(&point, row, bounds.split_nulls().0, at, Ordering::Greater) == side
                 };
                 let chain = std::iter::successors(Some(*found), |&at| index.next.get(at as usize).copied());
                 let candidates = chain.take_while(|&at| at != NOT_FOUND).map(|at| at as usize);
-                let holding = candidates.filter(|&at| !is_beyond(starts, at, Ordering::Less) && !is_beyond(ends, at, Ordering::Greater));
-                let order = |a: &usize, b: &usize| compare_rows(starts, *a, starts, *b, Ordering::Less).then(compare_rows(ends, *a, ends, *b, Ordering::Greater));
+                let holding = candidates
+                    .filter(|&at| !is_beyond(starts, at, Ordering::Less) && !is_beyond(ends, at, Ordering::Greater));
+                let order = |a: &usize, b: &usize| {
+                    compare_rows(starts, *a, starts, *b, Ordering::Less).then(compare_rows(
+                        ends,
+                        *a,
+                        ends,
+                        *b,
+                        Ordering::Greater,
+                    ))
+                };
                 *found = holding.min_by(order).map_or(NOT_FOUND, |at| at as u32);
             }
         }

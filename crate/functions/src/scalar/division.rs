@@ -81,10 +81,10 @@ fn bind(call: &mut Call<'_>, wanted: Wanted, on_zero: OnZero) -> Result<Expr> {
     let dividend = call.type_of(0);
     let is_remainder = matches!(wanted, Wanted::Remainder | Wanted::PositiveRemainder);
     if is_remainder && dividend == DataType::Time {
-    call.cast(0, &DataType::Int32)?;
-    return bind(call, wanted, on_zero);
-}
-if is_remainder && matches!(dividend, DataType::Date | DataType::DateTime(_)) {
+        call.cast(0, &DataType::Int32)?;
+        return bind(call, wanted, on_zero);
+    }
+    if is_remainder && matches!(dividend, DataType::Date | DataType::DateTime(_)) {
         call.cast(0, &DataType::number(dividend.number_kind().unwrap_or(NumberKind::U32)))?;
     }
     if call.settings().integer_check_overflow && call.types().iter().all(DataType::is_integer) {

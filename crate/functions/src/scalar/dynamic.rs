@@ -13,13 +13,30 @@ use crate::{Expr, Registry, parse_type};
 
 pub(super) fn register(registry: &mut Registry) {
     registry.family("Dynamic, Variant and JSON values");
-    registry.function("dynamicType", 1..=1, dynamic_type).handles_nulls().doc("The type of the value, or `None`.", "dynamicType('a'::Dynamic)");
-    registry.function("variantType", 1..=1, variant_type).handles_nulls().doc("The member that the value is, as an enum.", "variantType('a'::Variant(String, UInt8))");
-    registry.function("dynamicElement", 2..=2, named_element).handles_nulls().doc("The value if it has this type, or else NULL.", "dynamicElement('a'::Dynamic, 'String')");
-    registry.function("variantElement", 2..=3, named_element).handles_nulls().doc("The value if it is this member, or else NULL.", "variantElement('a'::Variant(String, UInt8), 'UInt8')");
-    registry.function("dynamicSortKey", 1..=1, sort_key).takes_dynamic().doc("A string that orders Dynamic values, with numbers of all types together.", "dynamicSortKey(toInt8(1)::Dynamic) < dynamicSortKey(toFloat64(1.5)::Dynamic)");
     registry
-        .function("JSONAllPaths", 1..=1, |call| list(call, strings_type(), |entry, _| Value::String(shown_path(entry.path).collect())))
+        .function("dynamicType", 1..=1, dynamic_type)
+        .handles_nulls()
+        .doc("The type of the value, or `None`.", "dynamicType('a'::Dynamic)");
+    registry
+        .function("variantType", 1..=1, variant_type)
+        .handles_nulls()
+        .doc("The member that the value is, as an enum.", "variantType('a'::Variant(String, UInt8))");
+    registry
+        .function("dynamicElement", 2..=2, named_element)
+        .handles_nulls()
+        .doc("The value if it has this type, or else NULL.", "dynamicElement('a'::Dynamic, 'String')");
+    registry
+        .function("variantElement", 2..=3, named_element)
+        .handles_nulls()
+        .doc("The value if it is this member, or else NULL.", "variantElement('a'::Variant(String, UInt8), 'UInt8')");
+    registry.function("dynamicSortKey", 1..=1, sort_key).takes_dynamic().doc(
+        "A string that orders Dynamic values, with numbers of all types together.",
+        "dynamicSortKey(toInt8(1)::Dynamic) < dynamicSortKey(toFloat64(1.5)::Dynamic)",
+    );
+    registry
+        .function("JSONAllPaths", 1..=1, |call| {
+            list(call, strings_type(), |entry, _| Value::String(shown_path(entry.path).collect()))
+        })
         .doc("The paths of a JSON value.", r#"JSONAllPaths('{"a":{"b":1}}'::JSON)"#);
     registry
         .function("JSONAllPathsWithTypes", 1..=1, |call| {
@@ -37,13 +54,17 @@ pub(super) fn register(registry: &mut Registry) {
                 Value::String(text)
             })
         })
-        .doc("The values of a JSON value as text, in the order of their paths.", r#"JSONAllValues('{"a":1,"b":"x"}'::JSON)"#);
+        .doc(
+            "The values of a JSON value as text, in the order of their paths.",
+            r#"JSONAllValues('{"a":1,"b":"x"}'::JSON)"#,
+        );
 }
 
 fn list(call: &mut Call<'_>, result: DataType, item: fn(Entry<'_>, &JsonType) -> Value) -> Result<Expr> {
     let json = call.type_of(0).as_json().cloned().ok_or_else(|| call.illegal_type(0, "JSON"))?;
     call.by_row(result, move |row, out| {
-        let is_listed = |entry: &Entry<'_>| entry.path != ROOT && (!entry.value.is_empty() || json.type_at(entry.path).is_some());
+        let is_listed =
+            |entry: &Entry<'_>| entry.path != ROOT && (!entry.value.is_empty() || json.type_at(entry.path).is_some());
         entries(row.text(0)).filter(is_listed).for_each(|entry| out.inner().push_value(&item(entry, &json)));
         Ok(())
     })
@@ -71,7 +92,9 @@ fn variant_type(call: &mut Call<'_>) -> Result<Expr> {
     let members = call.type_of(0).as_variant().map(<[_]>::to_vec).ok_or_else(|| call.illegal_type(0, "a Variant"))?;
     let numbered = members.iter().zip(0..).map(|(member, number)| (member.to_string(), i16::from(number as u8 as i8)));
     let result = DataType::Enum8(Arc::new(EnumType::new(numbered.chain([("None".into(), -1)]).collect())?));
-    let number = move |own: &DataType| Value::Int(members.iter().position(|member| is_member(own, member)).map_or(-1, |at| at as i64));
+    let number = move |own: &DataType| {
+        Value::Int(members.iter().position(|member| is_member(own, member)).map_or(-1, |at| at as i64))
+    };
     call.finish(result.clone(), by_tag(result, Value::Int(-1), number))
 }
 
@@ -87,17 +110,21 @@ fn named_element(call: &mut Call<'_>) -> Result<Expr> {
     match (super::subcolumn(call.args[0].clone(), &[format!(":{name}")], call.context)?, call.args.get(2)) {
         (Some(found), _) => Ok(found),
         (None, Some(default)) => Ok(default.clone()),
-        (None, None) => bail!(ILLEGAL_TYPE_OF_ARGUMENT, "{inner} has no member {}", parse_type(&name, call.settings())?),
+        (None, None) => {
+            bail!(ILLEGAL_TYPE_OF_ARGUMENT, "{inner} has no member {}", parse_type(&name, call.settings())?)
+        }
     }
 }
 
 /// The values of one type. The other rows are NULL, or empty where the type has no NULL.
 pub(super) fn element(whole: Expr, wanted: &DataType) -> Result<Expr> {
     let member = wanted.plain().base().clone();
-let result = if wanted.as_json().is_some() { wanted.clone() } else { wanted.make_nullable() };
+    let result = if wanted.as_json().is_some() { wanted.clone() } else { wanted.make_nullable() };
     let (output, sought, args) = (result.plain(), member.clone(), vec![whole, Expr::string(&wanted.to_string())]);
     let kernel = Kernel::new(move |args, rows| {
-        let found = split(&args[0]).into_iter().filter(|group| is_member(&without_bounds(&group.data_type), &without_bounds(&sought)));
+        let found = split(&args[0])
+            .into_iter()
+            .filter(|group| is_member(&without_bounds(&group.data_type), &without_bounds(&sought)));
         let nullable = |values: Column| if output.is_nullable() { values.make_nullable() } else { values };
         Ok(unite(&found.map(|group| (group.rows, nullable(group.values))).collect::<Vec<_>>(), rows, &output))
     });
@@ -125,10 +152,13 @@ fn sort_key(call: &mut Call<'_>) -> Result<Expr> {
             Some(Scalar::Int(number)) => Some(number as f64),
             Some(Scalar::Float(number)) => Some(number),
             Some(_) => None,
-            None => split(&Column::String([packed].into_iter().collect())).pop().filter(|group| group.data_type.is_number()).and_then(|group| {
-                let scale = group.data_type.as_decimal().map_or(0, |decimal| decimal.scale);
-                Some(group.values.value(0).as_f64()? / 10f64.powi(scale.into()))
-            }),
+            None => split(&Column::String([packed].into_iter().collect()))
+                .pop()
+                .filter(|group| group.data_type.is_number())
+                .and_then(|group| {
+                    let scale = group.data_type.as_decimal().map_or(0, |decimal| decimal.scale);
+                    Some(group.values.value(0).as_f64()? / 10f64.powi(scale.into()))
+                }),
         };
         number.into_iter().for_each(|number| Scalar::Float(number).pack(out.bytes()));
         out.write(packed)
@@ -159,4 +189,3 @@ pub(super) fn parsed_by_inference(call: &Call<'_>, target: &DataType) -> Result<
     });
     Expr::call("parseDynamic", vec![call.args[0].clone()], target, kernel).map(Some)
 }
-

@@ -13,11 +13,19 @@ pub(super) fn register(registry: &mut Registry) {
     registry
         .function("icebergBucket", 2..=2, |call| {
             let count = Expr::number(width(call)? as u64);
-            let positive = call.apply("bitAnd", &[&call.apply("icebergHash", &[&call.args[1]])?, &Expr::constant(&Value::Int(i32::MAX.into()), DataType::Int32)])?;
+            let positive = call.apply(
+                "bitAnd",
+                &[
+                    &call.apply("icebergHash", &[&call.args[1]])?,
+                    &Expr::constant(&Value::Int(i32::MAX.into()), DataType::Int32),
+                ],
+            )?;
             call.apply("toUInt32", &[&call.apply("modulo", &[&positive, &count])?])
         })
         .doc("The bucket of a value, among so many.", "icebergBucket(5, 34)");
-    registry.function("icebergTruncate", 2..=2, truncate).doc("A number rounded down to a multiple, or a string cut to a length.", "icebergTruncate(10, 27)");
+    registry
+        .function("icebergTruncate", 2..=2, truncate)
+        .doc("A number rounded down to a multiple, or a string cut to a length.", "icebergTruncate(10, 27)");
     for (example, unit) in [
         ("icebergYear(toDate('2024-03-01'))", "year"),
         ("icebergMonth(toDate('2024-03-01'))", "month"),
@@ -25,7 +33,10 @@ pub(super) fn register(registry: &mut Registry) {
         ("icebergHour(toDateTime('2024-03-01 10:20:30'))", "hour"),
     ] {
         let bind = move |call: &mut Call<'_>| {
-            let (own, utc) = (call.require(0, DataType::is_temporal, "a date or a time")?, DataType::DateTime64(6, TimeZone::utc().with_explicit(true)));
+            let (own, utc) = (
+                call.require(0, DataType::is_temporal, "a date or a time")?,
+                DataType::DateTime64(6, TimeZone::utc().with_explicit(true)),
+            );
             if !own.is_date() {
                 call.cast(0, &utc)?;
             }
@@ -39,7 +50,9 @@ pub(super) fn register(registry: &mut Registry) {
 fn width(call: &Call<'_>) -> Result<i64> {
     match call.constant_integer(0)? {
         width if width > 0 && width <= i32::MAX.into() => Ok(width),
-        width => bail!(BAD_ARGUMENTS, "The first argument of {} must be positive and fit 32 bits, not {width}", call.name()),
+        width => {
+            bail!(BAD_ARGUMENTS, "The first argument of {} must be positive and fit 32 bits, not {width}", call.name())
+        }
     }
 }
 
@@ -54,7 +67,10 @@ fn truncate(call: &mut Call<'_>) -> Result<Expr> {
             out.0.push_value(&Value::WideInt(unscaled - unscaled.rem_euclid(width.into())));
             Ok(())
         }),
-        _ if own.is_integer() => call.apply("minus", &[value, &call.apply("positiveModulo", &[value, &call.args[0]])?]),
+        _ if own.is_integer() => {
+            let lower = call.apply("minus", &[value, &call.apply("positiveModulo", &[value, &call.args[0]])?])?;
+            if own.is_unsigned() { call.apply("toUInt64", &[&lower]) } else { Ok(lower) }
+        }
         _ => Err(call.illegal_type(1, "an integer, a decimal or a string")),
     }
 }

@@ -79,22 +79,32 @@ pub(super) fn register(registry: &mut Registry) {
         })
         .doc("Fails, with the given message, where the argument is true.", "throwIf(1 > 2, 'impossible')");
     for (example, summary) in [
-    ("getSetting('join_use_nulls')", "The value of a setting."),
-    ("getSettingOrDefault('no_such_setting', 5)", "The value of a setting, or else the second argument."),
-] {
-    let arity = 1 + usize::from(example.contains(','));
-    registry.function(super::rowwise::name_in(example), arity..=arity, setting).handles_nulls().doc(summary, example);
-}
-registry.function("currentUser", 0..=0, |_| Ok(Expr::string("default"))).alias("user").any_case().alias("current_user").any_case()
-    .doc("Gives `default`, since there are no users.", "currentUser()");
-registry
+        ("getSetting('join_use_nulls')", "The value of a setting."),
+        ("getSettingOrDefault('no_such_setting', 5)", "The value of a setting, or else the second argument."),
+    ] {
+        let arity = 1 + usize::from(example.contains(','));
+        registry
+            .function(super::rowwise::name_in(example), arity..=arity, setting)
+            .handles_nulls()
+            .doc(summary, example);
+    }
+    registry
+        .function("currentUser", 0..=0, |_| Ok(Expr::string("default")))
+        .alias("user")
+        .any_case()
+        .alias("current_user")
+        .any_case()
+        .doc("Gives `default`, since there are no users.", "currentUser()");
+    registry
         .function("currentDatabase", 0..=0, |call| Ok(Expr::string(&call.context.database)))
         .alias("DATABASE")
         .any_case()
         .alias("SCHEMA")
         .any_case()
         .alias("current_database")
-        .any_case().alias("current_schema").any_case()
+        .any_case()
+        .alias("current_schema")
+        .any_case()
         .doc("The name of the current database.", "currentDatabase()");
 }
 
@@ -114,7 +124,8 @@ fn setting(call: &mut Call<'_>) -> Result<Expr> {
 /// The elements of a named tuple each get a line, indented by their depth.
 fn pretty_name(data_type: &DataType, depth: usize) -> String {
     match data_type {
-        _ if data_type.geometry_name().is_some() => data_type.to_string(), DataType::Array(element) => format!("Array({})", pretty_name(element, depth)),
+        _ if data_type.geometry_name().is_some() => data_type.to_string(),
+        DataType::Array(element) => format!("Array({})", pretty_name(element, depth)),
         DataType::Map(map) => format!("Map({}, {})", pretty_name(&map.key, depth), pretty_name(&map.value, depth)),
         DataType::Tuple(tuple) => {
             let element = |(position, own): (usize, &DataType)| match &tuple.names {

@@ -57,15 +57,20 @@ fn extreme(call: &mut Call<'_>, wanted: Ordering) -> Result<Expr> {
         call.args.len() == 2 && [DataType::Int64, DataType::UInt64].iter().all(|own| call.types().contains(own));
     let result = unify(call)?;
     let relation = if wanted == Ordering::Less { Relation::LessOrEqual } else { Relation::GreaterOrEqual };
-// Inside an array or a tuple too, ClickHouse lets NULL and NaN lose either way.
-let has_gaps = result.base().number_kind().is_none() && !result.base().is_string() && !call.settings().nan_is_greatest;
+    // Inside an array or a tuple too, ClickHouse lets NULL and NaN lose either way.
+    let has_gaps =
+        result.base().number_kind().is_none() && !result.base().is_string() && !call.settings().nan_is_greatest;
     let is_float = result.base().is_float() && !call.settings().nan_is_greatest;
     let order = if result.base().is_float() && !is_float { compare_with_nan } else { compare };
     let kernel = Kernel::new(move |args, _| {
         let better = |best: Column, next: &Column| {
             let ((best_values, best_nulls), (values, nulls)) = (values_and_nulls(&best), values_and_nulls(next));
             let beats = |row| u8::from(relation.holds(compare_rows(&values, row, &best_values, row, wanted.reverse())));
-let mut wins = if has_gaps { (0..values.len()).map(beats).collect() } else { order(relation, &values, &best_values).to_mask().to_vec() };
+            let mut wins = if has_gaps {
+                (0..values.len()).map(beats).collect()
+            } else {
+                order(relation, &values, &best_values).to_mask().to_vec()
+            };
             let mut also = |flags: Column, operation: fn(u8, u8) -> u8| {
                 let flags = flags.to_mask();
                 if flags.contains(&1) {

@@ -60,7 +60,8 @@ pub(crate) fn register(registry: &mut Registry) {
     logic::register(registry);
     conditionals::register(registry);
     nulls::register(registry);
-    sets::register(registry); dictionaries::register(registry);
+    sets::register(registry);
+    dictionaries::register(registry);
     conversions::register(registry);
     tuples::register(registry);
     elementwise::register(registry);
@@ -73,14 +74,14 @@ pub(crate) fn register(registry: &mut Registry) {
     vectors::register(registry);
     bitmaps::register(registry);
     dynamic::register(registry);
-subcolumns::register(registry);
-json::register(registry);
+    subcolumns::register(registry);
+    json::register(registry);
     urls::register(registry);
     addresses::register(registry);
     geo::register(registry);
     finance::register(registry);
-colors::register(registry);
-curves::register(registry);
-iceberg::register(registry);
-aliases::register(registry);
+    colors::register(registry);
+    curves::register(registry);
+    iceberg::register(registry);
+    aliases::register(registry);
 }

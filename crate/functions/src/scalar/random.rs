@@ -30,57 +30,57 @@ impl Generator {
 
     /// With the version and the variant in their places. The low half is what is written first.
     /// By the method of Marsaglia and Tsang.
-fn gamma(&mut self, shape: f64) -> f64 {
-    if !(shape > 0.0 && shape.is_finite()) {
-        return f64::NAN;
-    }
-    if shape < 1.0 {
-        return self.gamma(shape + 1.0) * self.fraction().powf(1.0 / shape);
-    }
-    let d = shape - 1.0 / 3.0;
-    loop {
-        let x = self.normal();
-        let v = (1.0 + x / (9.0 * d).sqrt()).powi(3);
-        if v > 0.0 && self.fraction().ln() < x * x / 2.0 + d * (1.0 - v + v.ln()) {
-            return d * v;
+    fn gamma(&mut self, shape: f64) -> f64 {
+        if !(shape > 0.0 && shape.is_finite()) {
+            return f64::NAN;
+        }
+        if shape < 1.0 {
+            return self.gamma(shape + 1.0) * self.fraction().powf(1.0 / shape);
+        }
+        let d = shape - 1.0 / 3.0;
+        loop {
+            let x = self.normal();
+            let v = (1.0 + x / (9.0 * d).sqrt()).powi(3);
+            if v > 0.0 && self.fraction().ln() < x * x / 2.0 + d * (1.0 - v + v.ln()) {
+                return d * v;
+            }
         }
     }
-}
 
-fn chi_squared(&mut self, freedom: f64) -> f64 {
-    2.0 * self.gamma(freedom / 2.0)
-}
-
-/// Each round draws the median of the trials' uniform numbers, which settles half of them.
-fn binomial(&mut self, mut trials: f64, mut chance: f64) -> f64 {
-    let mut successes = 0.0;
-    while (1.0..f64::INFINITY).contains(&trials) {
-        let rank = (trials / 2.0).floor() + 1.0;
-        let (below, above) = (self.gamma(rank), self.gamma(trials + 1.0 - rank));
-        let median = below / (below + above);
-        (successes, trials, chance) = match median < chance {
-            true => (successes + rank, trials - rank, (chance - median) / (1.0 - median)),
-            false => (successes, rank - 1.0, chance / median),
-        };
+    fn chi_squared(&mut self, freedom: f64) -> f64 {
+        2.0 * self.gamma(freedom / 2.0)
     }
-    successes
-}
 
-/// Counts arrivals: many at once while the time that is left is long.
-fn poisson(&mut self, mut mean: f64) -> f64 {
-    let mut count = 0.0;
-    while mean > 0.0 && mean.is_finite() {
-        let arrivals = (mean * 0.875).floor().max(1.0);
-        let time = self.gamma(arrivals);
-        if time >= mean {
-            return count + self.binomial(arrivals - 1.0, mean / time);
+    /// Each round draws the median of the trials' uniform numbers, which settles half of them.
+    fn binomial(&mut self, mut trials: f64, mut chance: f64) -> f64 {
+        let mut successes = 0.0;
+        while (1.0..f64::INFINITY).contains(&trials) {
+            let rank = (trials / 2.0).floor() + 1.0;
+            let (below, above) = (self.gamma(rank), self.gamma(trials + 1.0 - rank));
+            let median = below / (below + above);
+            (successes, trials, chance) = match median < chance {
+                true => (successes + rank, trials - rank, (chance - median) / (1.0 - median)),
+                false => (successes, rank - 1.0, chance / median),
+            };
         }
-        (count, mean) = (count + arrivals, mean - time);
+        successes
     }
-    count
-}
 
-fn uuid(&mut self, first_half: u64, version: u64) -> u128 {
+    /// Counts arrivals: many at once while the time that is left is long.
+    fn poisson(&mut self, mut mean: f64) -> f64 {
+        let mut count = 0.0;
+        while mean > 0.0 && mean.is_finite() {
+            let arrivals = (mean * 0.875).floor().max(1.0);
+            let time = self.gamma(arrivals);
+            if time >= mean {
+                return count + self.binomial(arrivals - 1.0, mean / time);
+            }
+            (count, mean) = (count + arrivals, mean - time);
+        }
+        count
+    }
+
+    fn uuid(&mut self, first_half: u64, version: u64) -> u128 {
         u128::from(first_half & !0xf000 | version << 12) | u128::from(self.next() >> 2 | 1 << 63) << 64
     }
 
@@ -199,16 +199,58 @@ fn register_distributions(registry: &mut Registry) {
             registry.function(name, count..=count + 1, bind).doc(summary, example);
         };
     let float = || DataType::Float64;
-let count = || DataType::UInt64;
-define("randPoisson", 1, count(), |random, mean, _| random.poisson(mean), "A draw from Poisson's distribution of this mean.", "randPoisson(0)");
-define("randChiSquared", 1, float(), |random, freedom, _| random.chi_squared(freedom), "A draw from the chi-squared distribution.", "randChiSquared(3) > 0");
-define("randStudentT", 1, float(), |random, freedom, _| random.normal() / (random.chi_squared(freedom) / freedom).sqrt(), "A draw from Student's t-distribution.", "isFinite(randStudentT(3))");
-define("randFisherF", 2, float(), |random, upper, lower| random.chi_squared(upper) / upper / (random.chi_squared(lower) / lower), "A draw from the F-distribution.", "randFisherF(3, 4) > 0");
-define("randBinomial", 2, count(), Generator::binomial, "The successes in so many trials of this chance.", "randBinomial(5, 1)");
-define("randNegativeBinomial", 2, count(), |random, successes, chance| {
-    let mean = random.gamma(successes) * (1.0 - chance) / chance;
-    random.poisson(mean)
-}, "The failures before so many successes of this chance.", "randNegativeBinomial(5, 1)");
+    let count = || DataType::UInt64;
+    define(
+        "randPoisson",
+        1,
+        count(),
+        |random, mean, _| random.poisson(mean),
+        "A draw from Poisson's distribution of this mean.",
+        "randPoisson(0)",
+    );
+    define(
+        "randChiSquared",
+        1,
+        float(),
+        |random, freedom, _| random.chi_squared(freedom),
+        "A draw from the chi-squared distribution.",
+        "randChiSquared(3) > 0",
+    );
+    define(
+        "randStudentT",
+        1,
+        float(),
+        |random, freedom, _| random.normal() / (random.chi_squared(freedom) / freedom).sqrt(),
+        "A draw from Student's t-distribution.",
+        "isFinite(randStudentT(3))",
+    );
+    define(
+        "randFisherF",
+        2,
+        float(),
+        |random, upper, lower| random.chi_squared(upper) / upper / (random.chi_squared(lower) / lower),
+        "A draw from the F-distribution.",
+        "randFisherF(3, 4) > 0",
+    );
+    define(
+        "randBinomial",
+        2,
+        count(),
+        Generator::binomial,
+        "The successes in so many trials of this chance.",
+        "randBinomial(5, 1)",
+    );
+    define(
+        "randNegativeBinomial",
+        2,
+        count(),
+        |random, successes, chance| {
+            let mean = random.gamma(successes) * (1.0 - chance) / chance;
+            random.poisson(mean)
+        },
+        "The failures before so many successes of this chance.",
+        "randNegativeBinomial(5, 1)",
+    );
     define(
         "randUniform",
         2,

@@ -173,6 +173,12 @@ impl Call<'_> {
     /// To Int64. A float is cut to its whole part, as positions in ClickHouse are.
     pub(super) fn cast_to_index(&mut self, position: usize) -> Result<()> {
         self.require(position, |own| own.is_integer() || own.is_float(), "an integer")?;
+        // The greatest unsigned ones would count from the end.
+        if self.type_of(position) == DataType::UInt64
+            && self.args[position].constant_value().is_some_and(|value| value.as_u64() > Some(i64::MAX as u64))
+        {
+            self.args[position] = Expr::number(i64::MAX as u64);
+        }
         self.cast(position, &DataType::Int64)
     }
 

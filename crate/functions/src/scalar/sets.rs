@@ -36,9 +36,9 @@ pub(super) fn register(registry: &mut Registry) {
 fn bind(call: &mut Call<'_>, is_negated: bool, matches_nulls: bool) -> Result<Expr> {
     let left = call.type_of(0);
     if left.is_dynamic() && !matches_nulls {
-    return of_dynamic(call, is_negated);
-}
-let is_three_valued = call.settings().three_valued_membership && !matches_nulls;
+        return of_dynamic(call, is_negated);
+    }
+    let is_three_valued = call.settings().three_valued_membership && !matches_nulls;
     let is_empty = |set: &Column| matches!(set, Column::Array(array) if array.values.is_empty());
     if is_three_valued && left.as_array().is_none() && call.args[1].as_constant().is_some_and(is_empty) {
         return Ok(Expr::flag(is_negated));
@@ -83,7 +83,8 @@ fn of_dynamic(call: &Call<'_>, is_negated: bool) -> Result<Expr> {
         context.call(name, args.clone()).or_else(|_| {
             let listed = args[1].data_type().as_tuple().map_or(0, |tuple| tuple.elements.len() as u64);
             let member = |number| context.call("tupleElement", vec![args[1].clone(), Expr::number(number)]);
-            let equals = |number| context.compare_leniently("equals", Relation::Equal, vec![args[0].clone(), member(number)?]);
+            let equals =
+                |number| context.compare_leniently("equals", Relation::Equal, vec![args[0].clone(), member(number)?]);
             let tests = (1..=listed).map(equals).chain([Ok(Expr::flag(false)), Ok(Expr::flag(false))]);
             let is_member = context.call("or", tests.collect::<Result<_>>()?)?;
             if is_negated { context.call("not", vec![is_member]) } else { Ok(is_member) }

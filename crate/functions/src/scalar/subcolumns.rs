@@ -13,7 +13,12 @@ pub(super) fn register(registry: &mut Registry) {
     registry
         .function("getSubcolumn", 2..=2, |call| {
             let path = call.constant_string(1)?;
-            let steps: Vec<String> = path.replace("[]", ".[]").split('.').filter(|step| !step.is_empty()).map(|step| step.replace('`', "")).collect();
+            let steps: Vec<String> = path
+                .replace("[]", ".[]")
+                .split('.')
+                .filter(|step| !step.is_empty())
+                .map(|step| step.replace('`', ""))
+                .collect();
             let found = subcolumn(call.args[0].clone(), &steps, call.context)?;
             found.ok_or_else(|| error!(ILLEGAL_COLUMN, "The type {} has no subcolumn {path}", call.type_of(0)))
         })
@@ -22,7 +27,10 @@ pub(super) fn register(registry: &mut Registry) {
     registry
         .function("JSONValueAt", 2..=2, |call| value_at(call, false))
         .role(Role::JsonPath { gives_objects: false })
-        .doc("The value at a path of a JSON value, as a Dynamic. An object gives NULL.", r#"JSONValueAt('{"a":{"b":1}}'::JSON, 'a.b')"#);
+        .doc(
+            "The value at a path of a JSON value, as a Dynamic. An object gives NULL.",
+            r#"JSONValueAt('{"a":{"b":1}}'::JSON, 'a.b')"#,
+        );
     registry
         .function("JSONValueOrObjectAt", 2..=2, |call| value_at(call, true))
         .role(Role::JsonPath { gives_objects: true })
@@ -34,7 +42,8 @@ fn value_at(call: &mut Call<'_>, gives_objects: bool) -> Result<Expr> {
     let json = own.as_json().ok_or_else(|| call.illegal_type(0, "JSON"))?;
     call.require(1, DataType::is_string, "a string")?;
     let path = call.constant(1)?.as_bytes().unwrap_or_default().to_vec();
-    let tag = gives_objects.then(|| tag_of(&json.below(&String::from_utf8_lossy(&shown_path(&path).collect::<Vec<u8>>())).into()));
+    let tag = gives_objects
+        .then(|| tag_of(&json.below(&String::from_utf8_lossy(&shown_path(&path).collect::<Vec<u8>>())).into()));
     let kernel = Kernel::new(move |args, rows| {
         let mut packed = StringBuilder::with_capacity(rows, 0);
         for row in 0..rows {
@@ -93,17 +102,22 @@ impl Path<'_> {
         let part = match (step.as_str(), own.base()) {
             (_, DataType::Json(json)) => return self.in_json(whole, json),
             (_, DataType::Dynamic(_) | DataType::Variant(_)) => return self.in_dynamic(whole),
-            (_, DataType::Tuple(tuple)) if tuple.position_of(step).is_some() => call("tupleElement", vec![whole, Expr::string(step)])?,
+            (_, DataType::Tuple(tuple)) if tuple.position_of(step).is_some() => {
+                call("tupleElement", vec![whole, Expr::string(step)])?
+            }
             _ if self.steps.len() == 1 && inner.as_tuple().is_some_and(|tuple| tuple.position_of(step).is_some()) => {
                 call("tupleElement", vec![whole, Expr::string(step)])?
             }
             ("null", _) if own.is_nullable() => call("isNull", vec![whole])?,
             (_, DataType::Array(_) | DataType::Map(_)) if is_size => call("length", vec![whole])?,
             ("size", DataType::String) => call("length", vec![whole])?,
-            ("keys" | "values", DataType::Map(_)) => call(if step == "keys" { "mapKeys" } else { "mapValues" }, vec![whole])?,
+            ("keys" | "values", DataType::Map(_)) => {
+                call(if step == "keys" { "mapKeys" } else { "mapValues" }, vec![whole])?
+            }
             (_, DataType::Array(element)) => {
                 let parameter = ColumnId::parameter(0);
-                let body = Path { arrays: self.arrays + 1, ..self }.follow(Expr::input(parameter, DataType::clone(element)))?;
+                let body = Path { arrays: self.arrays + 1, ..self }
+                    .follow(Expr::input(parameter, DataType::clone(element)))?;
                 return body.map(|body| call("arrayMap", vec![Expr::lambda(vec![parameter], body), whole])).transpose();
             }
             _ => return Ok(None),
@@ -146,17 +160,28 @@ impl Path<'_> {
         };
         if let Some(named) = named {
             let is_known = |members: &[DataType]| members.iter().any(|member| member.to_string() == named.to_string());
-            return if whole.data_type().as_variant().is_none_or(is_known) { self.after(1).follow(element(whole, &named)?) } else { Ok(None) };
+            return if whole.data_type().as_variant().is_none_or(is_known) {
+                self.after(1).follow(element(whole, &named)?)
+            } else {
+                Ok(None)
+            };
         }
         if !settings.lenient_dynamic_values {
             return Ok(None);
         }
         let (key, context) = (step.clone(), self.context.clone());
         let member = ByType::new(0, move |args| {
-            let has_members = args[0].data_type().is_self_describing() || args[0].data_type().base().as_tuple().is_some();
-            let found = if has_members { subcolumn(args[0].clone(), std::slice::from_ref(&key), &context)? } else { None };
+            let has_members =
+                args[0].data_type().is_self_describing() || args[0].data_type().base().as_tuple().is_some();
+            let found =
+                if has_members { subcolumn(args[0].clone(), std::slice::from_ref(&key), &context)? } else { None };
             Ok(found.unwrap_or_else(Expr::null))
         });
-        self.after(1).follow(member.call("tupleElement", vec![whole, Expr::string(step)], DataType::dynamic(), self.context)?)
+        self.after(1).follow(member.call(
+            "tupleElement",
+            vec![whole, Expr::string(step)],
+            DataType::dynamic(),
+            self.context,
+        )?)
     }
 }

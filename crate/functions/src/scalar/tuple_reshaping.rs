@@ -93,7 +93,10 @@ fn leaves(call: &mut Call<'_>, prefix: &str) -> Result<Vec<(String, Expr)>> {
             own if own.contains(&|inner| inner.as_array().is_some_and(|element| element.as_tuple().is_some())) => {
                 bail!(NOT_IMPLEMENTED, "flattenTuple of arrays of tuples is not implemented")
             }
-            own if own.base().as_tuple().is_some() && own.is_nullable() => { bail!(NOT_IMPLEMENTED, "flattenTuple of a nullable tuple inside another is not implemented") } _ => all.push((format!("{prefix}{name}"), field)),
+            own if own.base().as_tuple().is_some() && own.is_nullable() => {
+                bail!(NOT_IMPLEMENTED, "flattenTuple of a nullable tuple inside another is not implemented")
+            }
+            _ => all.push((format!("{prefix}{name}"), field)),
         }
     }
     Ok(all)

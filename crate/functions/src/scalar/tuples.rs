@@ -74,11 +74,11 @@ fn tuple_element(call: &mut Call<'_>) -> Result<Expr> {
         (inner, depth) = (element, depth + 1);
     }
     if inner.is_self_describing() {
-    let name = call.constant_string(1)?;
-    let found = super::subcolumn(call.args[0].clone(), &[name], call.context)?;
-    return found.ok_or_else(|| call.illegal_type(0, "a tuple, or an array of tuples"));
-}
-let tuple = inner.base().as_tuple().ok_or_else(|| call.illegal_type(0, "a tuple, or an array of tuples"))?;
+        let name = call.constant_string(1)?;
+        let found = super::subcolumn(call.args[0].clone(), &[name], call.context)?;
+        return found.ok_or_else(|| call.illegal_type(0, "a tuple, or an array of tuples"));
+    }
+    let tuple = inner.base().as_tuple().ok_or_else(|| call.illegal_type(0, "a tuple, or an array of tuples"))?;
     let count = tuple.elements.len() as i64;
     let index = if call.type_of(1).base().is_string() {
         tuple.position_of(&call.constant_string(1)?)

@@ -28,7 +28,8 @@ impl Arguments<'_> {
     }
 
     pub(super) fn variant(&self) -> Result<DataType> {
-        let members = (0..self.name.args.len().max(1)).map(|position| self.data_type(position)).collect::<Result<Vec<_>>>()?;
+        let members =
+            (0..self.name.args.len().max(1)).map(|position| self.data_type(position)).collect::<Result<Vec<_>>>()?;
         if let Some(member) = members.iter().find(|member| member.is_nullable()) {
             bail!(BAD_ARGUMENTS, "{member} cannot be inside a Variant, which has its own NULL");
         }
@@ -43,8 +44,12 @@ impl Arguments<'_> {
         let mut json = JsonType::new(self.settings.dialect.is_standard(), self.settings.session_timezone.clone());
         for (position, arg) in self.name.args.iter().enumerate() {
             match arg {
-                TypeArg::Setting(name, most) if name == "max_dynamic_paths" => json.max_paths = within(name, *most, MOST_PATHS)? as u32,
-                TypeArg::Setting(name, most) if name == "max_dynamic_types" => json.max_types = within(name, *most, MOST_TYPES)? as u8,
+                TypeArg::Setting(name, most) if name == "max_dynamic_paths" => {
+                    json.max_paths = within(name, *most, MOST_PATHS)? as u32
+                }
+                TypeArg::Setting(name, most) if name == "max_dynamic_types" => {
+                    json.max_types = within(name, *most, MOST_TYPES)? as u8
+                }
                 TypeArg::Named(path, _) if json.type_at(path.as_bytes()).is_some() => {
                     bail!(BAD_ARGUMENTS, "The path {path} has two types")
                 }
@@ -56,13 +61,18 @@ impl Arguments<'_> {
                 }
                 TypeArg::Skip(path) => json.skipped_paths.push(path.clone()),
                 TypeArg::SkipPattern(pattern) => json.skipped_patterns.push(pattern.clone()),
-                _ => return Err(self.expected(position, "a path and its type, SKIP, max_dynamic_paths or max_dynamic_types")),
+                _ => {
+                    return Err(
+                        self.expected(position, "a path and its type, SKIP, max_dynamic_paths or max_dynamic_types")
+                    );
+                }
             }
         }
         json.typed_paths.sort_by(|a, b| a.0.cmp(&b.0));
         json.skipped_paths.sort();
         for (path, _) in &json.typed_paths {
-            if json.skipped_paths.iter().any(|skipped| path == skipped || is_below(path.as_bytes(), skipped.as_bytes())) {
+            if json.skipped_paths.iter().any(|skipped| path == skipped || is_below(path.as_bytes(), skipped.as_bytes()))
+            {
                 bail!(BAD_ARGUMENTS, "The path {path} has a type, and is skipped");
             }
         }

@@ -33,7 +33,7 @@ const SIMPLE_TYPES: &[(&str, &str, DataType)] = &[
     ("Int128", "", DataType::Int128),
     ("Int256", "", DataType::Int256),
     ("BFloat16", "", DataType::BFloat16),
-("Float32", "float,real,single", DataType::Float32),
+    ("Float32", "float,real,single", DataType::Float32),
     ("Float64", "double,double precision", DataType::Float64),
     (
         "String",
@@ -46,7 +46,7 @@ const SIMPLE_TYPES: &[(&str, &str, DataType)] = &[
     ("Date", "date", DataType::Date),
     ("Date32", "date32", DataType::Date32),
     ("Time", "time", DataType::Time),
-("UUID", "", DataType::Uuid),
+    ("UUID", "", DataType::Uuid),
     ("IPv4", "inet4", DataType::IPv4),
     ("IPv6", "inet6", DataType::IPv6),
 ];
@@ -124,17 +124,17 @@ fn named_type(name: &TypeName, settings: &Settings) -> Result<DataType> {
             Err(_) => DataType::DateTime(args.at_most(1)?.zone(0)?),
         },
         (_, "time64") => match args.at_most(1)?.number_or(0, 3)? {
-    6 if settings.dialect.is_standard() => DataType::TimeOfDay,
-    scale @ 0..=9 => DataType::Time64(scale as u8),
-    scale => bail!(ARGUMENT_OUT_OF_BOUND, "A Time64 has at most 9 digits after the second, not {scale}"),
-},
-("Dynamic", _) => args.dynamic()?,
-("Variant", _) => args.variant()?,
-(_, "json") => args.json()?,
-(_, "geometry") => DataType::any_geometry(),
-(own, _) if let Some(&(_, point_of, depth)) = DataType::GEOMETRIES.iter().find(|shape| shape.0 == own) => {
-    DataType::geometry(point_of, depth)
-}
+            6 if settings.dialect.is_standard() => DataType::TimeOfDay,
+            scale @ 0..=9 => DataType::Time64(scale as u8),
+            scale => bail!(ARGUMENT_OUT_OF_BOUND, "A Time64 has at most 9 digits after the second, not {scale}"),
+        },
+        ("Dynamic", _) => args.dynamic()?,
+        ("Variant", _) => args.variant()?,
+        (_, "json") => args.json()?,
+        (_, "geometry") => DataType::any_geometry(),
+        (own, _) if let Some(&(_, point_of, depth)) = DataType::GEOMETRIES.iter().find(|shape| shape.0 == own) => {
+            DataType::geometry(point_of, depth)
+        }
         (_, "datetime64") => args.date_time64()?,
         ("Enum8", _) => args.enumeration(Some(1))?,
         ("Enum16", _) => args.enumeration(Some(2))?,

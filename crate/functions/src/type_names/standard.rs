@@ -32,7 +32,9 @@ pub(crate) const ANY_NUMERIC: DecimalType = DecimalType { precision: 38, scale: 
 /// Whether it is spelled as other databases do, such as `INTEGER` or `text`, rather than as ClickHouse does.
 /// `UUID`, `JSON` and `Time`, which all spell alike, count as standard.
 pub fn is_standard_type_name(name: &TypeName) -> bool {
-    const OWN: [&str; 14] = ["Dynamic", "Variant",
+    const OWN: [&str; 14] = [
+        "Dynamic",
+        "Variant",
         "Nullable",
         "LowCardinality",
         "Array",
@@ -50,7 +52,10 @@ pub fn is_standard_type_name(name: &TypeName) -> bool {
     let family = name.trim_end_matches(|last: char| last.is_ascii_digit());
     let is_interval = name.strip_prefix("Interval").is_some_and(|unit| !unit.is_empty());
     let is_geometry = name == "Geometry" || DataType::GEOMETRIES.iter().any(|shape| shape.0 == name);
-matches!(name, "UUID" | "Time") || name != "Time64" && !is_geometry && !(SIMPLE_TYPES.iter().any(|simple| simple.0 == name) || OWN.contains(&family) || is_interval)
+    matches!(name, "UUID" | "Time")
+        || name != "Time64"
+            && !is_geometry
+            && !(SIMPLE_TYPES.iter().any(|simple| simple.0 == name) || OWN.contains(&family) || is_interval)
 }
 
 /// None where the name means the same in both dialects.
@@ -73,7 +78,7 @@ pub(super) fn standard_type(args: &Arguments<'_>) -> Result<Option<DataType>> {
         "timestamptz" => DataType::DateTime64(digits()?, zone.with_explicit(true)),
         "numeric" | "decimal" | "dec" if name.args.is_empty() => DataType::Decimal(ANY_NUMERIC),
         "jsonb" => args.json()?,
-"float" if matches!(args.number(0), Ok(..=24)) => DataType::Float32,
+        "float" if matches!(args.number(0), Ok(..=24)) => DataType::Float32,
         other => {
             let known = STANDARD_TYPES.iter().find(|(names, _)| names.split(',').any(|name| name == other));
             return Ok(known.map(|known| known.1.clone()));

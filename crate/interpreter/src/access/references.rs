@@ -4,8 +4,8 @@ use std::collections::BTreeSet;
 
 use headrace_sql::ast::{
     AlterCommand, Assignment, Change, ChangeKind, ColumnDef, ConflictAction, CreateSource, CreateTable, ElementChange,
-    Expr, ExprKind, Insert, InsertSource, Literal, MergeAction, Part, Partition, Query, Statement, StatementKind, TableElement,
-    TableName, TableSource, Transformer, WithItem,
+    Expr, ExprKind, Insert, InsertSource, Literal, MergeAction, Part, Partition, Query, Statement, StatementKind,
+    TableElement, TableName, TableSource, Transformer, WithItem,
 };
 
 #[derive(Default)]
@@ -13,8 +13,8 @@ pub(super) struct References {
     /// Each with its database, if it names one.
     pub tables: BTreeSet<(Option<String>, String)>,
     pub functions: BTreeSet<String>,
-/// Set where a name is computed.
-pub may_be_any: bool,
+    /// Set where a name is computed.
+    pub may_be_any: bool,
 }
 
 impl References {
@@ -97,10 +97,14 @@ impl<'a> Finder<'a> {
             ExprKind::Function(function) => {
                 self.function(&function.name);
                 match function.dictionary().map(Expr::as_literal) {
-Some(Some(Literal::String(name))) => { let TableName { database, name, .. } = TableName::in_text(&String::from_utf8_lossy(name), expr.span); self.found.tables.insert((database, name)); }
-named => self.found.may_be_any |= named.is_some(),
-}
-// Only analysis can tell whether the right side of IN is a column or a table.
+                    Some(Some(Literal::String(name))) => {
+                        let TableName { database, name, .. } =
+                            TableName::in_text(&String::from_utf8_lossy(name), expr.span);
+                        self.found.tables.insert((database, name));
+                    }
+                    named => self.found.may_be_any |= named.is_some(),
+                }
+                // Only analysis can tell whether the right side of IN is a column or a table.
                 match function.set().map(|set| &set.kind) {
                     Some(ExprKind::Identifier(parts)) if parts.len() == 1 => self.table(None, &parts[0]),
                     Some(ExprKind::Identifier(parts)) if parts.len() == 2 => self.table(Some(&parts[0]), &parts[1]),
@@ -246,7 +250,8 @@ named => self.found.may_be_any |= named.is_some(),
             Some(CreateSource::Function(call)) => {
                 let source = TableSource::Function(call.clone());
                 let References { tables, functions, may_be_any } = References::of_part(Part::Table(&source), false);
-                self.found.tables.extend(tables); self.found.may_be_any |= may_be_any;
+                self.found.tables.extend(tables);
+                self.found.may_be_any |= may_be_any;
                 self.found.functions.extend(functions);
             }
             Some(CreateSource::Query { query, .. }) => self.query(query, None),
@@ -291,7 +296,11 @@ named => self.found.may_be_any |= named.is_some(),
                 self.named(other);
             }
             AlterCommand::ModifyQuery(query) => self.query(query, None),
-            AlterCommand::ModifyOrderBy(_) | AlterCommand::ModifySettings(_) | AlterCommand::ModifyTtl(_) | AlterCommand::MaterializeTtl | AlterCommand::ModifyComment(_) => {}
+            AlterCommand::ModifyOrderBy(_)
+            | AlterCommand::ModifySettings(_)
+            | AlterCommand::ModifyTtl(_)
+            | AlterCommand::MaterializeTtl
+            | AlterCommand::ModifyComment(_) => {}
         }
     }
 }

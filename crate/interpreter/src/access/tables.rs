@@ -103,7 +103,8 @@ impl<'a> Resolver<'a> {
     }
 
     pub fn read(&mut self, references: &References, current: &'a str) {
-        self.used.is_everything |= references.may_be_any; for (database, name) in &references.tables {
+        self.used.is_everything |= references.may_be_any;
+        for (database, name) in &references.tables {
             let is_hidden = database.is_none() && self.read_table(Catalog::TEMPORARY, name, current);
             if !is_hidden {
                 self.read_table(database.as_deref().unwrap_or(current), name, current);

@@ -71,8 +71,13 @@ impl Draft {
         }
         let old = std::mem::replace(&mut self.columns[position].0.name, new.into());
         let statement = &mut self.statement;
-        let of_columns = self.columns.iter_mut().flat_map(|(column, _)| column.default.iter_mut().map(|default| &mut default.expr).chain(&mut column.ttl));
-let uses = of_columns.chain(statement.storage.ttl.iter_mut().flat_map(|rule| rule.condition.iter_mut().chain([&mut rule.time]))).chain(&mut statement.storage.sample_by)
+        let of_columns = self
+            .columns
+            .iter_mut()
+            .flat_map(|(column, _)| column.default.iter_mut().map(|default| &mut default.expr).chain(&mut column.ttl));
+        let uses = of_columns
+            .chain(statement.storage.ttl.iter_mut().flat_map(|rule| rule.condition.iter_mut().chain([&mut rule.time])))
+            .chain(&mut statement.storage.sample_by)
             .chain(statement.indexes.iter_mut().map(|index| &mut index.expr))
             .chain(statement.constraints.iter_mut().map(|constraint| &mut constraint.expr))
             .chain(statement.storage.engine.iter_mut().flat_map(|engine| &mut engine.args));
@@ -99,7 +104,8 @@ let uses = of_columns.chain(statement.storage.ttl.iter_mut().flat_map(|rule| rul
         let kind = column.default.as_ref().map(|default| default.kind);
         match (property, kind) {
             (ColumnProperty::Codec, _) if !column.codecs.is_empty() => column.codecs.clear(),
-            (ColumnProperty::Ttl, _) if column.ttl.is_some() => column.ttl = None, (ColumnProperty::Comment, _) if !column.comment.is_empty() => column.comment.clear(),
+            (ColumnProperty::Ttl, _) if column.ttl.is_some() => column.ttl = None,
+            (ColumnProperty::Comment, _) if !column.comment.is_empty() => column.comment.clear(),
             (ColumnProperty::Default, Some(DefaultKind::Default))
             | (ColumnProperty::Materialized, Some(DefaultKind::Materialized))
             | (ColumnProperty::Alias, Some(DefaultKind::Alias)) => column.default = None,
@@ -217,9 +223,12 @@ async fn modify_column(
     written: &ColumnDef,
     definition: &TableDefinition,
 ) -> Result<()> {
-    if written.identity.is_some() { bail!(NOT_IMPLEMENTED, "Giving a column an identity is not implemented"); }
+    if written.identity.is_some() {
+        bail!(NOT_IMPLEMENTED, "Giving a column an identity is not implemented");
+    }
     let column = &mut draft.columns[position].0;
-    column.default = written.default.clone().or(column.default.take()); column.ttl = written.ttl.clone().or(column.ttl.take());
+    column.default = written.default.clone().or(column.default.take());
+    column.ttl = written.ttl.clone().or(column.ttl.take());
     column.comment = written.comment.clone().unwrap_or(std::mem::take(&mut column.comment));
     if !written.codecs.is_empty() {
         column.codecs.clone_from(&written.codecs);

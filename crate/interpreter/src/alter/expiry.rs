@@ -13,23 +13,36 @@ use super::rows::{mutate, over_header};
 
 /// The `settled` parts are left alone unless all of their rows have expired, so that an INSERT rewrites no more than
 /// its merges have.
-pub(crate) async fn without_expired(context: &Context, mut table: StoredTable, settled: &[Arc<Part>]) -> Result<StoredTable> {
+pub(crate) async fn without_expired(
+    context: &Context,
+    mut table: StoredTable,
+    settled: &[Arc<Part>],
+) -> Result<StoredTable> {
     let definition = table.definition.clone();
     if !definition.has_ttl() {
         return Ok(table);
     }
     let context = &context.in_dialect(definition.origin.dialect);
-    let (functions, settled): (_, HashSet<usize>) = (context.functions(), settled.iter().map(|part| Arc::as_ptr(part).addr()).collect());
-    let spared = |table: &StoredTable| table.parts.iter().map(|part| settled.contains(&Arc::as_ptr(part).addr())).collect();
-    let expired = async |is_alive: &ast::Expr| functions.call("not", vec![over_header(context, is_alive, &definition).await?]);
+    let (functions, settled): (_, HashSet<usize>) =
+        (context.functions(), settled.iter().map(|part| Arc::as_ptr(part).addr()).collect());
+    let spared =
+        |table: &StoredTable| table.parts.iter().map(|part| settled.contains(&Arc::as_ptr(part).addr())).collect();
+    let expired =
+        async |is_alive: &ast::Expr| functions.call("not", vec![over_header(context, is_alive, &definition).await?]);
     if let Some(is_alive) = definition.statement.storage.row_is_alive() {
-        let mut may_live = table.parts_that_may_meet(&over_header(context, &is_alive, &definition).await?, &functions).into_iter();
+        let mut may_live =
+            table.parts_that_may_meet(&over_header(context, &is_alive, &definition).await?, &functions).into_iter();
         table.parts.retain(|_| may_live.next() == Some(true));
-        let mutation = Mutation { condition: Some(expired(&is_alive).await?), spared: spared(&table), ..Mutation::default() };
+        let mutation =
+            Mutation { condition: Some(expired(&is_alive).await?), spared: spared(&table), ..Mutation::default() };
         table = mutate(context, &table, mutation, definition.clone()).await?;
     }
     for column in &definition.statement.columns {
-        let (Some(time), Some(value), Some(position)) = (&column.ttl, column.unexpired_value(), definition.position_in_header(&column.name)) else { continue };
+        let (Some(time), Some(value), Some(position)) =
+            (&column.ttl, column.unexpired_value(), definition.position_in_header(&column.name))
+        else {
+            continue;
+        };
         let mut columns: Vec<Rewritten> = (0..definition.header.len()).map(Rewritten::Kept).collect();
         let value = over_header(context, &value, &definition).await?;
         columns[position] = Rewritten::Computed(cast(&value, &definition.header[position].data_type, &functions)?);

@@ -52,7 +52,7 @@ pub(crate) async fn run_alter(
     }
     let (mut catalog, mut blank) = (context.catalog.clone(), Vec::new());
     check_renames(commands)?;
-for command in commands {
+    for command in commands {
         let command = &*with_identity(&mut catalog, &name.name, command)?;
         let is_about_rows = matches!(
             command,
@@ -63,13 +63,14 @@ for command in commands {
         );
         let id = if is_about_rows { holder_of(context, name)?.0 } else { id_of(context, name) };
         // What has expired must not come back because its time or its rule changes.
-let table = without_expired(context, StoredTable::clone(catalog.table(&id)?), &[]).await?;
+        let table = without_expired(context, StoredTable::clone(catalog.table(&id)?), &[]).await?;
         let changed = match command {
             AlterCommand::Update { assignments, partition, condition } => {
                 update(context, &table, assignments, partition, condition).await?
             }
             AlterCommand::Delete { partition, condition } => delete(context, &table, partition, condition).await?,
-            AlterCommand::MaterializeTtl => table.clone(), AlterCommand::DropPartition(partition) => {
+            AlterCommand::MaterializeTtl => table.clone(),
+            AlterCommand::DropPartition(partition) => {
                 table.with_parts(split_parts(context, &table, partition).await?.1)
             }
             AlterCommand::TransferPartition { transfer, partition, other } => {
@@ -98,10 +99,13 @@ let table = without_expired(context, StoredTable::clone(catalog.table(&id)?), &[
 
 /// ClickHouse does not take commands in their order, so which column an UPDATE would mean is in doubt.
 fn check_renames(commands: &[AlterCommand]) -> Result<()> {
-let renames = |command: &AlterCommand| matches!(command, AlterCommand::Change { change: ElementChange::Rename(_), .. });
-if commands.iter().any(renames) && commands.iter().any(|command| matches!(command, AlterCommand::Update { .. })) {
-bail!(NOT_IMPLEMENTED, "UPDATE and RENAME COLUMN in one ALTER are not implemented: write two statements"); }
-Ok(()) }
+    let renames =
+        |command: &AlterCommand| matches!(command, AlterCommand::Change { change: ElementChange::Rename(_), .. });
+    if commands.iter().any(renames) && commands.iter().any(|command| matches!(command, AlterCommand::Update { .. })) {
+        bail!(NOT_IMPLEMENTED, "UPDATE and RENAME COLUMN in one ALTER are not implemented: write two statements");
+    }
+    Ok(())
+}
 
 /// The `blank` columns have the same value in every row.
 async fn redefine(
@@ -126,8 +130,8 @@ async fn redefine(
         }
         AlterCommand::ModifyOrderBy(key) => draft.extend_key(key, table.definition.engine, blank)?,
         AlterCommand::ModifySettings(changes) => draft.change_settings(changes),
-        AlterCommand::ModifyTtl(rules) => draft.statement.storage.ttl.clone_from(rules), 
-AlterCommand::ModifyComment(comment) => {
+        AlterCommand::ModifyTtl(rules) => draft.statement.storage.ttl.clone_from(rules),
+        AlterCommand::ModifyComment(comment) => {
             draft.statement.comment = Some(comment.clone()).filter(|own| !own.is_empty())
         }
         AlterCommand::ModifyQuery(query) => {

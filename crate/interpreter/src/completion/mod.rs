@@ -93,9 +93,10 @@ impl Completion<'_> {
             bail!(CYCLIC_ALIASES, "The default of {} depends on itself", self.columns[column].name);
         }
         self.open.push(column);
-        let value = self.substitute(&default)?;
+        // The cast comes first, or it would be tried on the defaults of other columns, which no row may have.
+        let value = self.substitute(&cast(&default, data_type, &self.functions)?)?;
         self.open.pop();
-        cast(&value, data_type, &self.functions)
+        Ok(value)
     }
 
     /// A part of a Nested column is as long as the parts that are given.
@@ -221,7 +222,8 @@ pub(crate) async fn completed_row(
     given.iter().for_each(|given| marks[given.target].clone_from(&given.is_missing));
     for (column, marks) in definition.columns.iter().zip(marks) {
         let needs_value = column.is_required && column.default.is_none();
-        let refuses_null = !column.data_type.is_nullable() && !(context.settings.insert_null_as_default && context.settings.input_format_null_as_default);
+        let refuses_null = !column.data_type.is_nullable()
+            && !(context.settings.insert_null_as_default && context.settings.input_format_null_as_default);
         if let Some(marks) = marks.filter(|marks| needs_value || refuses_null && !marks.is_constant()) {
             checks.push((marks, Check::NotNull { column: column.name.clone(), needs_value }));
         }

@@ -36,7 +36,6 @@ pub(crate) async fn declared_columns(
 ) -> Result<Vec<ColumnSchema>> {
     let (mut columns, mut untyped) = (known.to_vec(), Vec::new());
     for column in written {
-        
         let data_type = column.data_type.as_ref().map(|name| resolve_type(name, &context.settings)).transpose()?;
         let data_type =
             data_type.map(|named| if is_implicitly_nullable(context, column) { named.make_nullable() } else { named });
@@ -51,7 +50,8 @@ pub(crate) async fn declared_columns(
                 is_required,
                 default,
                 comment,
-                codecs: column.codecs.clone(), ttl: column.ttl.clone(),
+                codecs: column.codecs.clone(),
+                ttl: column.ttl.clone(),
             }
         };
         let is_nested =

@@ -20,7 +20,12 @@ pub(crate) fn inherit(statement: &mut CreateTable, other: &CreateTable) {
         if own.order_by.is_none() && own.primary_key.is_none() {
             (own.order_by, own.primary_key) = (inherited.order_by, inherited.primary_key);
         }
-        own.engine = own.engine.take().or(inherited.engine); own.sample_by = own.sample_by.take().or(inherited.sample_by); if own.ttl.is_empty() { own.ttl = inherited.ttl; } statement.indexes.extend(other.indexes.iter().cloned());
+        own.engine = own.engine.take().or(inherited.engine);
+        own.sample_by = own.sample_by.take().or(inherited.sample_by);
+        if own.ttl.is_empty() {
+            own.ttl = inherited.ttl;
+        }
+        statement.indexes.extend(other.indexes.iter().cloned());
         own.partition_by = own.partition_by.take().or(inherited.partition_by);
         own.settings.extend(inherited.settings.into_iter().filter(|setting| setting.name != GROWTH_SETTING));
     }
@@ -36,7 +41,9 @@ fn ascending(expr: &ast::Expr) -> OrderByElement {
 }
 
 fn settle_keys(storage: &mut ast::Storage, kind: EngineKind) -> Result<()> {
-    if !storage.ttl.is_empty() && kind != EngineKind::MergeTree { bail!(BAD_ARGUMENTS, "Only the MergeTree engines take TTL"); }
+    if !storage.ttl.is_empty() && kind != EngineKind::MergeTree {
+        bail!(BAD_ARGUMENTS, "Only the MergeTree engines take TTL");
+    }
     let has_keys = storage.order_by.is_some() || storage.primary_key.is_some() || storage.partition_by.is_some();
     if has_keys && kind != EngineKind::MergeTree {
         bail!(BAD_ARGUMENTS, "Only the MergeTree engines take ORDER BY, PRIMARY KEY and PARTITION BY");
@@ -67,7 +74,9 @@ fn spelled_out(column: &ColumnSchema) -> Result<ColumnDef> {
         default: column.default.clone(),
         comment: Some(column.comment.clone()).filter(|comment| !comment.is_empty()),
         codecs: column.codecs.clone(),
-        ttl: column.ttl.clone(), }) }
+        ttl: column.ttl.clone(),
+    })
+}
 
 /// Compiles a table's keys. They must give the same values for good, so they see nothing of the session.
 struct Keys {
@@ -142,12 +151,15 @@ pub(crate) async fn define(
         partition_key.push(keys.compile(&key).await?);
     }
     let mut skip_indexes = Vec::new();
-for index in &statement.indexes { for element in key_elements(&index.expr) {
-// One on an ALIAS column or with a SQL function is only noted.
-let subject = expression_over(&keys.context, &element, &keys.stored).await.ok().filter(Expr::is_deterministic);
-skip_indexes.extend(subject.and_then(|subject| SkipIndex::new(index.kind(), &subject)));
-} }
-let (header, feed) = (Header::new(fields), feed_of(&statement, &origin.database)?);
+    for index in &statement.indexes {
+        for element in key_elements(&index.expr) {
+            // One on an ALIAS column or with a SQL function is only noted.
+            let subject =
+                expression_over(&keys.context, &element, &keys.stored).await.ok().filter(Expr::is_deterministic);
+            skip_indexes.extend(subject.and_then(|subject| SkipIndex::new(index.kind(), &subject)));
+        }
+    }
+    let (header, feed) = (Header::new(fields), feed_of(&statement, &origin.database)?);
     let mut definition = TableDefinition {
         statement,
         origin,
@@ -157,7 +169,8 @@ let (header, feed) = (Header::new(fields), feed_of(&statement, &origin.database)
         key_expressions,
         sorting_key,
         partition_key,
-        skip_indexes, folding: None,
+        skip_indexes,
+        folding: None,
         feed,
         data_file: context.catalog.data_file.clone(),
     };
@@ -171,20 +184,29 @@ pub(super) async fn check_unused_parts(context: &Context, definition: &TableDefi
     for expr in indexes.iter().map(|index| &index.expr).chain(&storage.sample_by) {
         expression_over(context, expr, &all).await?;
     }
-    check_ttl(context, definition).await?; super::engines::check_settings(definition)
+    check_ttl(context, definition).await?;
+    super::engines::check_settings(definition)
 }
 
 async fn check_ttl(context: &Context, definition: &TableDefinition) -> Result<()> {
-let CreateTable { columns, storage, keys, .. } = &definition.statement;
-if definition.has_ttl() && !keys.is_empty() { bail!(NOT_IMPLEMENTED, "TTL on a table with a primary, unique or foreign key is not implemented"); }
-let (context, fields) = (context_at(context, &definition.origin), definition.stored_fields());
-for column in columns.iter().filter(|column| column.ttl.is_some()) {
-if definition.position_in_header(&column.name).is_none_or(|position| definition.is_in_a_key(position)) {
-bail!(ILLEGAL_COLUMN, "The column {} is in a key or is not stored, and cannot have a TTL", column.name); } }
-for time in storage.ttl.iter().map(|rule| &rule.time).chain(columns.iter().flat_map(|column| &column.ttl)) {
-let value = expression_over(&context, time, fields).await?;
-if !value.data_type().base().is_temporal() || value.inputs().is_empty() || !value.is_deterministic() {
-bail!(BAD_TTL_EXPRESSION, "The TTL {time} must be a date or a time that follows from the row"); } }
-for expr in columns.iter().filter_map(ColumnDef::unexpired_value).chain(storage.row_is_alive()) { expression_over(&context, &expr, fields).await?; }
-Ok(())
+    let CreateTable { columns, storage, keys, .. } = &definition.statement;
+    if definition.has_ttl() && !keys.is_empty() {
+        bail!(NOT_IMPLEMENTED, "TTL on a table with a primary, unique or foreign key is not implemented");
+    }
+    let (context, fields) = (context_at(context, &definition.origin), definition.stored_fields());
+    for column in columns.iter().filter(|column| column.ttl.is_some()) {
+        if definition.position_in_header(&column.name).is_none_or(|position| definition.is_in_a_key(position)) {
+            bail!(ILLEGAL_COLUMN, "The column {} is in a key or is not stored, and cannot have a TTL", column.name);
+        }
+    }
+    for time in storage.ttl.iter().map(|rule| &rule.time).chain(columns.iter().flat_map(|column| &column.ttl)) {
+        let value = expression_over(&context, time, fields).await?;
+        if !value.data_type().base().is_temporal() || value.inputs().is_empty() || !value.is_deterministic() {
+            bail!(BAD_TTL_EXPRESSION, "The TTL {time} must be a date or a time that follows from the row");
+        }
+    }
+    for expr in columns.iter().filter_map(ColumnDef::unexpired_value).chain(storage.row_is_alive()) {
+        expression_over(&context, &expr, fields).await?;
+    }
+    Ok(())
 }

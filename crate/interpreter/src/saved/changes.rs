@@ -89,7 +89,7 @@ impl Commit {
             summary.plain_bytes,
         ]);
         let subcolumns = summary.subcolumns.map_or(0, |count| u64::from(count) + 1);
-let flags = u64::from(summary.has_dictionary) | u64::from(summary.is_without_nulls) << 1 | subcolumns << 2;
+        let flags = u64::from(summary.has_dictionary) | u64::from(summary.is_without_nulls) << 1 | subcolumns << 2;
         self.numbers(&[flags, summary.has_index.into()]);
         // The low bits of a float are mostly zeros.
         let range = summary.range.map(|ends| ends.map(|end| end.to_bits().swap_bytes()));

@@ -86,7 +86,11 @@ impl Items<'_> {
             plain_bytes,
             has_dictionary: flags & 1 != 0,
             is_without_nulls: flags & 2 != 0,
-subcolumns: u32::try_from(flags >> 2).ok().filter(|count| *count < 1 << 22).ok_or_else(malformed)?.checked_sub(1),
+            subcolumns: u32::try_from(flags >> 2)
+                .ok()
+                .filter(|count| *count < 1 << 22)
+                .ok_or_else(malformed)?
+                .checked_sub(1),
             has_index: self.number()? == 1,
             range: self.list(Items::number)?.first_chunk().map(|ends| ends.map(float)),
             distinct_bound: self.list(Items::number)?.pop(),

@@ -82,8 +82,10 @@ pub(crate) async fn write(
         }
     }
     let mut changed = table.with_parts(written.take()?);
-if changed.definition.has_ttl() { changed = Box::pin(without_expired(context, changed, &table.parts)).await?; }
-catalog.set(&views.holder.database, &views.holder.name, Some(changed.into()))
+    if changed.definition.has_ttl() {
+        changed = Box::pin(without_expired(context, changed, &table.parts)).await?;
+    }
+    catalog.set(&views.holder.database, &views.holder.name, Some(changed.into()))
 }
 
 pub(crate) async fn write_block(

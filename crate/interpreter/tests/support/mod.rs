@@ -36,16 +36,16 @@ impl Host for NativeHost {
     }
 
     fn normalized(&self, text: &str, form: &str) -> Result<String> {
-    use unicode_normalization::UnicodeNormalization;
-    Ok(match form {
-        "NFC" => text.nfc().collect(),
-        "NFD" => text.nfd().collect(),
-        "NFKC" => text.nfkc().collect(),
-        _ => text.nfkd().collect(),
-    })
-}
+        use unicode_normalization::UnicodeNormalization;
+        Ok(match form {
+            "NFC" => text.nfc().collect(),
+            "NFD" => text.nfd().collect(),
+            "NFKC" => text.nfkc().collect(),
+            _ => text.nfkd().collect(),
+        })
+    }
 
-fn temporary_file(&self) -> Option<Arc<dyn DiskFile>> {
+    fn temporary_file(&self) -> Option<Arc<dyn DiskFile>> {
         self.temporary.get_or_init(|| Some(Arc::new(temporary::TemporaryFile::create().ok()?))).clone()
     }
 

@@ -18,11 +18,15 @@ impl Relation {
     }
 
     /// Applies the settings `limit` and `offset`.
-pub fn limit_by_settings(&mut self, settings: &Settings) { if settings.limit > 0 || settings.offset > 0 {
-let rows = if settings.limit == 0 { u64::MAX } else { settings.limit };
-self.node.wrap(|node| Node::passing(Step::Limit(Limit { rows, offset: settings.offset, ties: None }), node)); } }
+    pub fn limit_by_settings(&mut self, settings: &Settings) {
+        if settings.limit > 0 || settings.offset > 0 {
+            let rows = if settings.limit == 0 { u64::MAX } else { settings.limit };
+            self.node
+                .wrap(|node| Node::passing(Step::Limit(Limit { rows, offset: settings.offset, ties: None }), node));
+        }
+    }
 
-pub fn exprs(&self) -> Vec<Expr> {
+    pub fn exprs(&self) -> Vec<Expr> {
         self.columns.iter().map(|column| column.expr.clone()).collect()
     }
 

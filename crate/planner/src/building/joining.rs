@@ -105,7 +105,6 @@ pub(super) fn join(
     [mut left, mut right]: [Pipeline; 2],
     key_filters: Vec<Arc<KeyFilter>>,
 ) -> Result<Pipeline> {
-    
     let ids = [&node.children[0].outputs[..], &node.children[1].outputs[..]];
     let mut sides = Sides { plan, ids, exprs: ids.map(|side| plan.columns.inputs(side)) };
     let (mut keys, mut asof, mut residual) = (Vec::new(), None, Vec::new());
@@ -151,5 +150,6 @@ pub(super) fn join(
         block_rows: plan.functions.settings.block_rows(),
         budget: budget(plan, plan.functions.settings.max_bytes_before_external_join),
     };
-    add_join(&mut left, right, description, plan.columns.header(&node.outputs))?; Ok(left)
+    add_join(&mut left, right, description, plan.columns.header(&node.outputs))?;
+    Ok(left)
 }

@@ -22,10 +22,10 @@ use headrace_transforms::join::KeyFilter;
 use headrace_transforms::sort::{Boundary, SortDescription, add_sorting};
 use headrace_transforms::spill::Budget;
 use headrace_transforms::{
-    ArrayJoinTransform, CollatingTransform, Conditions, FilterTransform, LimitTransform, RowNumberTransform, TailLimitTransform,
-    add_distinct, add_intersect_or_except, add_limit_by,
+    ArrayJoinTransform, CollatingTransform, Conditions, FilterTransform, LimitTransform, RowNumberTransform,
+    TailLimitTransform, add_distinct, add_intersect_or_except, add_limit_by,
 };
-use positions::{add_expression, position, positions,  sort_keys};
+use positions::{add_expression, position, positions, sort_keys};
 use results::Results;
 use schedule::Schedule;
 use stages::{CreatingSets, Preparation, Rounds};
@@ -221,11 +221,13 @@ impl<'a> Builder<'a> {
                     .add_simple_transform(header, &mut |_| Ok(Some(RowNumberTransform::default().into_processor())))?;
             }
             Step::Collating { key, locale, .. } => {
-let (key, host) = (position(ids, *key), &plan.functions.host);
-inputs[0].resize(1);
-inputs[0].add_simple_transform(header, &mut |_| Ok(Some(CollatingTransform::new(key, locale.clone(), host.clone()).into_processor())))?;
-}
-Step::DependentJoin(_) | Step::Recursive(_) => bail!(LOGICAL_ERROR, "{} cannot be built here", step.name()),
+                let (key, host) = (position(ids, *key), &plan.functions.host);
+                inputs[0].resize(1);
+                inputs[0].add_simple_transform(header, &mut |_| {
+                    Ok(Some(CollatingTransform::new(key, locale.clone(), host.clone()).into_processor()))
+                })?;
+            }
+            Step::DependentJoin(_) | Step::Recursive(_) => bail!(LOGICAL_ERROR, "{} cannot be built here", step.name()),
         }
         Ok(inputs.remove(0))
     }

@@ -46,5 +46,3 @@ pub(super) fn add_expression(pipeline: &mut Pipeline, ids: &[ColumnId], exprs: &
     let actions = ExpressionActions::new(ids, exprs)?;
     pipeline.add_simple_transform(header, &mut |_| Ok(Some(ExpressionTransform(actions.clone()).into_processor())))
 }
-
-

@@ -80,7 +80,8 @@ impl Domain<'_> {
             | Step::Filling(_)
             | Step::Limit(_)
             | Step::TailLimit { .. }
-            | Step::Collating { .. } | Step::RowNumber(_)
+            | Step::Collating { .. }
+            | Step::RowNumber(_)
             | Step::Recursive(_) => {
                 bail!(NOT_IMPLEMENTED, "A correlated subquery with this {} step is not implemented", node.step.name())
             }

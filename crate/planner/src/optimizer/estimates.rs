@@ -169,7 +169,8 @@ impl Estimator {
             | Step::Filling(_)
             | Step::TailLimit { .. }
             | Step::LimitBy { .. }
-            | Step::Collating { .. } | Step::RowNumber(_)
+            | Step::Collating { .. }
+            | Step::RowNumber(_)
             | Step::IntersectOrExcept { .. } => inputs.remove(0),
         }
     }

@@ -109,7 +109,8 @@ impl Pushdown<'_> {
             | Step::Filling(_)
             | Step::Limit(_)
             | Step::TailLimit { .. }
-            | Step::Collating { .. } | Step::RowNumber(_)
+            | Step::Collating { .. }
+            | Step::RowNumber(_)
             | Step::DependentJoin(_)
             | Step::IntersectOrExcept { .. }
             | Step::Recursive(_) => {}

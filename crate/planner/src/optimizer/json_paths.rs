@@ -22,10 +22,17 @@ type Added = HashMap<(ColumnId, Path), Vec<ColumnId>>;
 
 pub(super) fn run(plan: &mut Plan) -> Result<()> {
     let has_json = |node: &Node| match &node.step {
-        Step::Read(read) => read.table().is_some_and(|table| table.header().iter().any(|field| field.data_type.as_json().is_some())),
+        Step::Read(read) => {
+            read.table().is_some_and(|table| table.header().iter().any(|field| field.data_type.as_json().is_some()))
+        }
         _ => false,
     };
-    edit_trees(plan, |editor, _, tree| if tree.descendants().any(has_json) { rewrite(editor, tree, &mut Added::new()) } else { Ok(()) })
+    edit_trees(
+        plan,
+        |editor, _, tree| {
+            if tree.descendants().any(has_json) { rewrite(editor, tree, &mut Added::new()) } else { Ok(()) }
+        },
+    )
 }
 
 fn as_path(call: &Expr) -> Option<(ColumnId, Path)> {
@@ -69,14 +76,21 @@ fn rewrite(editor: &mut Editor<'_>, node: &mut Node, added: &mut Added) -> Resul
 }
 
 /// Makes the node give the subcolumns of a path, if the JSON column comes unchanged from a table that has them.
-fn provide(editor: &mut Editor<'_>, node: &mut Node, id: ColumnId, path: &Path, added: &mut Added) -> Option<Vec<ColumnId>> {
+fn provide(
+    editor: &mut Editor<'_>,
+    node: &mut Node,
+    id: ColumnId,
+    path: &Path,
+    added: &mut Added,
+) -> Option<Vec<ColumnId>> {
     let source = match &mut node.step {
         Step::Read(read) => {
             let key = (id, path.clone());
             if !added.contains_key(&key) {
                 let table = read.table()?.with_path(read.position(id)?, &path.bytes, path.gives_objects)?;
                 let fields = &table.header()[read.ids.len()..];
-                let ids: Vec<ColumnId> = fields.iter().map(|field| editor.columns.add(field.name.clone(), &field.data_type)).collect();
+                let ids: Vec<ColumnId> =
+                    fields.iter().map(|field| editor.columns.add(field.name.clone(), &field.data_type)).collect();
                 read.ids.extend(&ids);
                 read.source = Source::Table(table);
                 added.insert(key.clone(), ids);
@@ -96,7 +110,8 @@ fn provide(editor: &mut Editor<'_>, node: &mut Node, id: ColumnId, path: &Path, 
         | Step::TailLimit { .. }
         | Step::LimitBy { .. }
         | Step::ArrayJoin { .. }
-        | Step::Collating { .. } | Step::RowNumber(_) => id,
+        | Step::Collating { .. }
+        | Step::RowNumber(_) => id,
         Step::Nothing
         | Step::Aggregating(_)
         | Step::Totals(_)
@@ -129,14 +144,16 @@ fn group_by_pieces(editor: &mut Editor<'_>, node: &mut Node) -> Result<()> {
     for (id, key) in std::mem::take(&mut step.keys) {
         // Two pieces that can hold the same value would split its group.
         let is_apart = |pieces: &&[Expr]| {
-            let is_unique = |piece: &Expr| pieces.iter().filter(|other| other.data_type() == piece.data_type()).count() == 1;
+            let is_unique =
+                |piece: &Expr| pieces.iter().filter(|other| other.data_type() == piece.data_type()).count() == 1;
             pieces.iter().all(|piece| !piece.data_type().is_dynamic() && is_unique(piece))
         };
         let Some(pieces) = key.dynamic_pieces().filter(is_apart) else {
             step.keys.push((id, key));
             continue;
         };
-        let ids: Vec<ColumnId> = pieces.iter().map(|piece| editor.columns.add(editor.columns.name(id), piece.data_type())).collect();
+        let ids: Vec<ColumnId> =
+            pieces.iter().map(|piece| editor.columns.add(editor.columns.name(id), piece.data_type())).collect();
         step.keys.extend(ids.iter().copied().zip(pieces.iter().cloned()));
         values.push((id, Expr::dynamic_of(editor.columns.inputs(&ids), editor.columns.data_type(id))?));
     }

@@ -70,7 +70,8 @@ fn link_sources(node: &mut Node, id: ColumnId, link: Link) -> bool {
         | Step::TailLimit { .. }
         | Step::LimitBy { .. }
         | Step::ArrayJoin { .. }
-        | Step::Collating { .. } | Step::RowNumber(_)
+        | Step::Collating { .. }
+        | Step::RowNumber(_)
         | Step::DependentJoin(_)
         | Step::IntersectOrExcept { .. }
         | Step::Recursive(_) => Vec::new(),

@@ -54,7 +54,8 @@ fn push_limits(node: &mut Node, needed: Option<u64>, links: &mut Links) {
         | Step::TailLimit { .. }
         | Step::LimitBy { .. }
         | Step::ArrayJoin { .. }
-        | Step::Collating { .. } | Step::RowNumber(_)
+        | Step::Collating { .. }
+        | Step::RowNumber(_)
         | Step::Join(_)
         | Step::DependentJoin(_)
         | Step::IntersectOrExcept { .. }

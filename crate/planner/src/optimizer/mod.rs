@@ -47,9 +47,9 @@ const PASSES: &[Pass] = &[
     required("inline_shared", sharing::run),
     required("unused_columns", unused_columns::run),
     optional("read_json_paths", json_paths::run),
-optional("push_filters", filters::run),
-// Conditions have now met the paths that subqueries select.
-optional("read_json_paths", json_paths::run),
+    optional("push_filters", filters::run),
+    // Conditions have now met the paths that subqueries select.
+    optional("read_json_paths", json_paths::run),
     optional("order_joins", join_order::run),
     optional("simplify_aggregation", aggregates::run),
     optional("partial_aggregation", partial_aggregation::run),

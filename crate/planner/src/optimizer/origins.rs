@@ -36,7 +36,8 @@ fn origin_of(node: &Node, id: ColumnId) -> Option<Origin<'_>> {
         | Step::TailLimit { .. }
         | Step::LimitBy { .. }
         | Step::ArrayJoin { .. }
-        | Step::Collating { .. } | Step::RowNumber(_) => (id, false),
+        | Step::Collating { .. }
+        | Step::RowNumber(_) => (id, false),
         Step::Nothing
         | Step::Totals(_)
         | Step::Filling(_)

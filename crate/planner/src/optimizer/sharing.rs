@@ -59,7 +59,8 @@ fn is_better_repeated(tree: &Node) -> bool {
         | Step::TailLimit { .. }
         | Step::LimitBy { .. }
         | Step::ArrayJoin { .. }
-        | Step::Collating { .. } | Step::RowNumber(_)
+        | Step::Collating { .. }
+        | Step::RowNumber(_)
         | Step::Join(_)
         | Step::DependentJoin(_)
         | Step::IntersectOrExcept { .. }

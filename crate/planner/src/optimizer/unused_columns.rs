@@ -64,7 +64,8 @@ fn prune(node: &mut Node, wanted: &HashSet<ColumnId>, needs: &mut Needs) {
         | Step::TailLimit { .. }
         | Step::LimitBy { .. }
         | Step::ArrayJoin { .. }
-        | Step::Collating { .. } | Step::RowNumber(_)
+        | Step::Collating { .. }
+        | Step::RowNumber(_)
         | Step::IntersectOrExcept { .. }
         | Step::Recursive(_) => (true, false),
     };

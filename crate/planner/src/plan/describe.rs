@@ -38,7 +38,8 @@ impl Step {
             Step::Limit(_) | Step::TailLimit { .. } => "Limit",
             Step::LimitBy { .. } => "LimitBy",
             Step::ArrayJoin { .. } => "ArrayJoin",
-            Step::RowNumber(_) => "RowNumber", Step::Collating { .. } => "Collating",
+            Step::RowNumber(_) => "RowNumber",
+            Step::Collating { .. } => "Collating",
             Step::Join(_) => "Join",
             Step::DependentJoin(_) => "DependentJoin",
             Step::Union(_) => "Union",
@@ -119,7 +120,8 @@ impl Plan {
             | Step::Limit(_)
             | Step::TailLimit { .. }
             | Step::ArrayJoin { .. }
-            | Step::Collating { .. } | Step::RowNumber(_)
+            | Step::Collating { .. }
+            | Step::RowNumber(_)
             | Step::Union(_)
             | Step::IntersectOrExcept { .. } => Vec::new(),
         }

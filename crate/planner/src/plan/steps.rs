@@ -51,8 +51,12 @@ pub(crate) enum Step {
         is_left: bool,
     },
     RowNumber(ColumnId),
-/// Adds `ranks`, which sort as the strings of `key` do in a language.
-Collating { ranks: ColumnId, key: ColumnId, locale: String },
+    /// Adds `ranks`, which sort as the strings of `key` do in a language.
+    Collating {
+        ranks: ColumnId,
+        key: ColumnId,
+        locale: String,
+    },
     Join(Join),
     /// A join whose right side reads the row on its left. The optimizer makes plain joins of it.
     DependentJoin(Join),

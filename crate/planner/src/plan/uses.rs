@@ -88,7 +88,8 @@ impl Step {
             Step::ArrayJoin { arrays, .. } => {
                 ids.extend(arrays.iter_mut().flat_map(|(element, array)| [element, array]))
             }
-            Step::RowNumber(id) => ids.push(id), Step::Collating { ranks, key, .. } => ids.extend([ranks, key]),
+            Step::RowNumber(id) => ids.push(id),
+            Step::Collating { ranks, key, .. } => ids.extend([ranks, key]),
             Step::Join(join) | Step::DependentJoin(join) => {
                 ids.extend(join.key_filters.iter_mut().map(|(id, _)| id).chain(&mut join.mark))
             }
@@ -128,7 +129,8 @@ impl Node {
             Step::IntersectOrExcept { .. } | Step::Recursive(_) => {
                 used.extend(self.children.iter().flat_map(|child| &child.outputs))
             }
-            Step::Collating { key, .. } => used.push(*key), Step::DependentJoin(_) => used.extend(self.children[1].outer_columns()),
+            Step::Collating { key, .. } => used.push(*key),
+            Step::DependentJoin(_) => used.extend(self.children[1].outer_columns()),
             Step::Nothing
             | Step::Read(_)
             | Step::Expression(_)

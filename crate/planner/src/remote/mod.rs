@@ -88,9 +88,9 @@ impl RemoteTable {
         if let Some(limit) = request.limit.filter(|_| sent == request.filters.len()) {
             sql = format!("{sql} LIMIT {limit}");
         }
-if columns.iter().any(|&column| self.header[column].data_type.contains(&DataType::is_self_describing)) {
-    sql += " SETTINGS output_format_native_use_flattened_dynamic_and_json_serialization = 1";
-}
+        if columns.iter().any(|&column| self.header[column].data_type.contains(&DataType::is_self_describing)) {
+            sql += " SETTINGS output_format_native_use_flattened_dynamic_and_json_serialization = 1";
+        }
         Ok(sql)
     }
 }

@@ -39,9 +39,9 @@ pub enum AlterCommand {
     ModifySettings(Vec<Setting>),
     ModifyQuery(Query),
     ModifyComment(String),
-/// No rules are `REMOVE TTL`.
-ModifyTtl(Vec<super::TtlRule>),
-MaterializeTtl,
+    /// No rules are `REMOVE TTL`.
+    ModifyTtl(Vec<super::TtlRule>),
+    MaterializeTtl,
     DropPartition(Partition),
     TransferPartition {
         transfer: Transfer,
@@ -88,7 +88,8 @@ pub enum ColumnProperty {
     Materialized,
     Alias,
     Codec,
-    Comment, Ttl,
+    Comment,
+    Ttl,
 }
 
 #[derive(Clone, Debug, PartialEq)]

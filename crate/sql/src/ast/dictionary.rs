@@ -39,7 +39,9 @@ impl Dictionary {
         let has_key = self.keys.iter().map(|key| Expr::call("isNotNull", vec![name(key)], Span::default()));
         let keys = self.keys.iter().chain(self.range.iter().flatten()).map(name).collect();
         Query::from(Select {
-            where_clause: has_key.chain(self.condition.clone()).reduce(|a, b| Expr::call("and", vec![a, b], Span::default())),
+            where_clause: has_key
+                .chain(self.condition.clone())
+                .reduce(|a, b| Expr::call("and", vec![a, b], Span::default())),
             limit_by: Some(LimitBy { limit: Expr::literal(Literal::UInt(1), Span::default()), offset: None, keys }),
             ..Select::of(columns.iter().map(value).collect(), source)
         })
@@ -49,7 +51,9 @@ impl Dictionary {
 impl Function {
     /// The argument that names a dictionary, in `dictGet` and its kin.
     pub fn dictionary(&self) -> Option<&Expr> {
-        self.args.first().filter(|_| self.name.starts_with("dictGet") || matches!(&*self.name, "dictHas" | "dictIsIn" | "dictionary"))
+        self.args.first().filter(|_| {
+            self.name.starts_with("dictGet") || matches!(&*self.name, "dictHas" | "dictIsIn" | "dictionary")
+        })
     }
 }
 

@@ -202,7 +202,9 @@ pub enum GroupBy {
     Rollup(Vec<Expr>),
     Cube(Vec<Expr>),
     GroupingSets(Vec<Vec<Expr>>),
-    All, RollupOfAll, CubeOfAll,
+    All,
+    RollupOfAll,
+    CubeOfAll,
 }
 
 impl GroupBy {

@@ -69,7 +69,7 @@ pub enum StatementKind {
     },
     Change(Box<Change>),
     /// `ANALYZE`, `VACUUM` or `SYSTEM RELOAD DICTIONARY`, which have nothing to do: parts keep their own statistics and
-/// hold no dead rows, and dictionaries are never stale.
+    /// hold no dead rows, and dictionaries are never stale.
     Analyze(Option<TableName>),
     Begin,
     Commit,
@@ -316,20 +316,25 @@ pub struct IndexDef {
 }
 
 impl IndexDef {
-/// The name of its type.
-pub fn kind(&self) -> &str { self.index_type.as_function().map(|call| call.name.as_str()).or(self.index_type.as_name()).unwrap_or_default() }
+    /// The name of its type.
+    pub fn kind(&self) -> &str {
+        self.index_type.as_function().map(|call| call.name.as_str()).or(self.index_type.as_name()).unwrap_or_default()
+    }
 
-/// The value of `name = …` among the arguments of its type.
-pub fn option(&self, name: &str) -> Option<&Expr> {
-let mut pairs = self.index_type.as_function()?.args.iter().filter_map(Expr::as_function);
-pairs.find(|pair| pair.name == "equals" && pair.args[0].as_name() == Some(name))?.args.get(1)
-}
+    /// The value of `name = …` among the arguments of its type.
+    pub fn option(&self, name: &str) -> Option<&Expr> {
+        let mut pairs = self.index_type.as_function()?.args.iter().filter_map(Expr::as_function);
+        pairs.find(|pair| pair.name == "equals" && pair.args[0].as_name() == Some(name))?.args.get(1)
+    }
 
-/// Of a text index, with its arguments.
-pub fn tokenizer(&self) -> Option<String> {
-let tokenizer = self.option("tokenizer")?;
-Some(match tokenizer.as_literal() { Some(super::Literal::String(name)) => String::from_utf8_lossy(name).into(), _ => tokenizer.to_string() })
-}
+    /// Of a text index, with its arguments.
+    pub fn tokenizer(&self) -> Option<String> {
+        let tokenizer = self.option("tokenizer")?;
+        Some(match tokenizer.as_literal() {
+            Some(super::Literal::String(name)) => String::from_utf8_lossy(name).into(),
+            _ => tokenizer.to_string(),
+        })
+    }
 }
 
 #[derive(Clone, Debug, PartialEq)]
@@ -358,8 +363,8 @@ pub struct CreateView {
     pub columns: Vec<ColumnDef>,
     pub query: Query,
     pub comment: Option<String>,
-/// Makes it `CREATE DICTIONARY`.
-pub dictionary: Option<super::Dictionary>,
+    /// Makes it `CREATE DICTIONARY`.
+    pub dictionary: Option<super::Dictionary>,
 }
 
 #[derive(Clone, Debug, PartialEq)]
@@ -375,7 +380,7 @@ pub enum ShowKind {
     Databases,
     Tables { database: Option<String>, temporary: bool },
     Dictionaries,
-Columns(TableName),
+    Columns(TableName),
     Functions,
     Settings { changed: bool },
 }

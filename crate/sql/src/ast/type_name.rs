@@ -19,10 +19,10 @@ pub enum TypeArg {
     /// `'a' = 1`. An element without a number is a string [`TypeArg::Literal`].
     EnumPair(Vec<u8>, i64),
     Literal(Literal),
-/// `max_dynamic_paths = 10`.
-Setting(String, u64),
-/// `SKIP a.b`, in JSON.
-Skip(String),
-/// `SKIP REGEXP 'a.*'`, in JSON.
-SkipPattern(String),
+    /// `max_dynamic_paths = 10`.
+    Setting(String, u64),
+    /// `SKIP a.b`, in JSON.
+    Skip(String),
+    /// `SKIP REGEXP 'a.*'`, in JSON.
+    SkipPattern(String),
 }

@@ -18,7 +18,8 @@ const PROPERTIES: &[(&str, ColumnProperty)] = &[
     ("MATERIALIZED", ColumnProperty::Materialized),
     ("ALIAS", ColumnProperty::Alias),
     ("CODEC", ColumnProperty::Codec),
-    ("COMMENT", ColumnProperty::Comment), ("TTL", ColumnProperty::Ttl),
+    ("COMMENT", ColumnProperty::Comment),
+    ("TTL", ColumnProperty::Ttl),
 ];
 
 const TRANSFERS: &[(&str, Transfer)] = &[
@@ -77,13 +78,13 @@ impl Parser<'_> {
     }
 
     pub(super) fn rename(&mut self) -> Result<StatementKind> {
-        
         if self.keywords("DATABASE") {
             let name = self.name()?;
             self.expect_keywords("TO")?;
             return Ok(StatementKind::RenameDatabase { name, to: self.name()? });
         }
-        self.choice(&[("TABLE", ()), ("DICTIONARY", ())]); Ok(StatementKind::RenameTables { pairs: self.list(|parser| parser.table_pair("TO"))?, exchange: false })
+        self.choice(&[("TABLE", ()), ("DICTIONARY", ())]);
+        Ok(StatementKind::RenameTables { pairs: self.list(|parser| parser.table_pair("TO"))?, exchange: false })
     }
 
     pub(super) fn exchange(&mut self) -> Result<StatementKind> {
@@ -132,9 +133,13 @@ impl Parser<'_> {
             AlterCommand::ModifySettings(self.settings()?)
         } else if self.keywords("RESET SETTING") {
             AlterCommand::ModifySettings(self.list(|parser| Ok(Setting { name: parser.name()?, value: None }))?)
-        } else if self.keywords("MODIFY TTL") { AlterCommand::ModifyTtl(self.ttl_rules()?)
-} else if self.keywords("REMOVE TTL") { AlterCommand::ModifyTtl(Vec::new())
-} else if self.keywords("MATERIALIZE TTL") { AlterCommand::MaterializeTtl } else if self.keywords("MODIFY QUERY") {
+        } else if self.keywords("MODIFY TTL") {
+            AlterCommand::ModifyTtl(self.ttl_rules()?)
+        } else if self.keywords("REMOVE TTL") {
+            AlterCommand::ModifyTtl(Vec::new())
+        } else if self.keywords("MATERIALIZE TTL") {
+            AlterCommand::MaterializeTtl
+        } else if self.keywords("MODIFY QUERY") {
             AlterCommand::ModifyQuery(self.query()?)
         } else if self.keywords("MODIFY COMMENT") {
             AlterCommand::ModifyComment(self.string()?)

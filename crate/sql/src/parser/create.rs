@@ -15,7 +15,10 @@ impl Parser<'_> {
             self.create_table(mode, temporary)
         } else if !temporary && self.keywords("MATERIALIZED VIEW") {
             self.create_materialized_view(mode)
-        } else if !temporary && self.keywords("DICTIONARY") { let mode = self.if_not_exists(mode); self.create_dictionary(mode) } else if self.keywords("VIEW") {
+        } else if !temporary && self.keywords("DICTIONARY") {
+            let mode = self.if_not_exists(mode);
+            self.create_dictionary(mode)
+        } else if self.keywords("VIEW") {
             self.create_view(mode, temporary)
         } else if let Some(is_unique) = self.choice(&[("INDEX", false), ("UNIQUE INDEX", true)]) {
             self.create_index(is_unique)
@@ -58,7 +61,15 @@ impl Parser<'_> {
         self.expect_keywords("AS")?;
         let query = self.query()?;
         let comment = self.after("COMMENT", Self::string)?.or(comment);
-        Ok(StatementKind::CreateView(Box::new(CreateView { name, mode, temporary, columns, query, comment, dictionary: None })))
+        Ok(StatementKind::CreateView(Box::new(CreateView {
+            name,
+            mode,
+            temporary,
+            columns,
+            query,
+            comment,
+            dictionary: None,
+        })))
     }
 
     fn create_materialized_view(&mut self, mode: CreateMode) -> Result<StatementKind> {
@@ -214,7 +225,8 @@ impl Parser<'_> {
                 storage.order_by = Some(self.sorting_key()?);
             } else if storage.sample_by.is_none() && self.keywords("SAMPLE BY") {
                 storage.sample_by = Some(self.expr()?);
-            } else if storage.ttl.is_empty() && self.keywords("TTL") { storage.ttl = self.ttl_rules()?;
+            } else if storage.ttl.is_empty() && self.keywords("TTL") {
+                storage.ttl = self.ttl_rules()?;
             } else if storage.settings.is_empty() && self.keywords("SETTINGS") {
                 storage.settings = self.settings()?;
             } else if table.comment.is_none() && self.keywords("COMMENT") {
@@ -253,14 +265,20 @@ impl Parser<'_> {
     }
 
     /// Without those that only move or recompress rows.
-pub(super) fn ttl_rules(&mut self) -> Result<Vec<TtlRule>> { Ok(self.list(Self::ttl_rule)?.into_iter().flatten().collect()) }
+    pub(super) fn ttl_rules(&mut self) -> Result<Vec<TtlRule>> {
+        Ok(self.list(Self::ttl_rule)?.into_iter().flatten().collect())
+    }
 
-fn ttl_rule(&mut self) -> Result<Option<TtlRule>> {
-let time = self.expr()?;
-if self.keywords("TO DISK") || self.keywords("TO VOLUME") || self.keywords("RECOMPRESS") { return self.expr().map(|_| None); }
-self.keywords("DELETE");
-let condition = self.after("WHERE", Self::expr)?;
-if self.at_keywords("GROUP BY") { return Err(self.unsupported("TTL with GROUP BY")); }
-Ok(Some(TtlRule { time, condition }))
-}
+    fn ttl_rule(&mut self) -> Result<Option<TtlRule>> {
+        let time = self.expr()?;
+        if self.keywords("TO DISK") || self.keywords("TO VOLUME") || self.keywords("RECOMPRESS") {
+            return self.expr().map(|_| None);
+        }
+        self.keywords("DELETE");
+        let condition = self.after("WHERE", Self::expr)?;
+        if self.at_keywords("GROUP BY") {
+            return Err(self.unsupported("TTL with GROUP BY"));
+        }
+        Ok(Some(TtlRule { time, condition }))
+    }
 }

@@ -24,7 +24,9 @@ impl Parser<'_> {
                 layout = self.parenthesized(Self::layout)?;
             } else if self.keywords("LIFETIME") {
                 // A dictionary is never stale.
-                self.parenthesized(|parser| if parser.is_word(0) { parser.bounds(Self::literal).map(drop) } else { parser.literal().map(drop) })?;
+                self.parenthesized(|parser| {
+                    if parser.is_word(0) { parser.bounds(Self::literal).map(drop) } else { parser.literal().map(drop) }
+                })?;
             } else if self.keywords("RANGE") {
                 range = Some(self.parenthesized(|parser| parser.bounds(Self::name))?);
             } else if self.keywords("COMMENT") {
@@ -35,9 +37,12 @@ impl Parser<'_> {
         }
         let (source, condition) = source.ok_or_else(|| self.expected("SOURCE"))?;
         let parent = attributes.iter().find(|(.., is_parent)| *is_parent).map(|(column, ..)| column.name.clone());
-        let expressions = attributes.iter().filter_map(|(column, value, _)| Some((column.name.clone(), value.clone()?))).collect();
+        let expressions =
+            attributes.iter().filter_map(|(column, value, _)| Some((column.name.clone(), value.clone()?))).collect();
         let columns: Vec<ColumnDef> = attributes.into_iter().map(|(column, ..)| column).collect();
-        if let Some(unknown) = keys.iter().chain(range.iter().flatten()).find(|key| columns.iter().all(|column| column.name != **key)) {
+        if let Some(unknown) =
+            keys.iter().chain(range.iter().flatten()).find(|key| columns.iter().all(|column| column.name != **key))
+        {
             return Err(error!(BAD_ARGUMENTS, "The dictionary has no attribute {unknown}").at(name.span));
         }
         if layout.ends_with("RANGE_HASHED") != range.is_some() {
@@ -45,13 +50,22 @@ impl Parser<'_> {
         }
         let dictionary = Dictionary { keys, source, condition, expressions, parent, range, layout };
         let (query, dictionary) = (dictionary.query(&columns), Some(dictionary));
-        Ok(StatementKind::CreateView(Box::new(CreateView { name, mode, temporary: false, columns, query, comment, dictionary })))
+        Ok(StatementKind::CreateView(Box::new(CreateView {
+            name,
+            mode,
+            temporary: false,
+            columns,
+            query,
+            comment,
+            dictionary,
+        })))
     }
 
     /// With its EXPRESSION, and whether it is HIERARCHICAL.
     fn attribute(&mut self) -> Result<(ColumnDef, Option<Expr>, bool)> {
         let name = self.name()?;
-        let (mut column, mut value, mut is_parent) = (ColumnDef { data_type: Some(self.type_name()?), ..ColumnDef::named(name) }, None, false);
+        let (mut column, mut value, mut is_parent) =
+            (ColumnDef { data_type: Some(self.type_name()?), ..ColumnDef::named(name) }, None, false);
         loop {
             if let Some(expr) = self.after("DEFAULT", Self::expr)? {
                 column.default = Some(ColumnDefault { kind: DefaultKind::Default, expr, dialect: None });
@@ -102,7 +116,13 @@ impl Parser<'_> {
                 "WHERE" => condition = Some(self.quoted(|parser| parser.expr())?),
                 "HOST" if is_one_of(self.text(0), "'localhost' '127.0.0.1'") => self.skip(1),
                 "PORT" | "USER" | "PASSWORD" | "INVALIDATE_QUERY" | "UPDATE_FIELD" | "UPDATE_LAG" => _ = self.expr()?,
-                _ => return Err(error!(NOT_IMPLEMENTED, "The source of a dictionary is a TABLE or a QUERY of this database").at(self.since(span))),
+                _ => {
+                    return Err(error!(
+                        NOT_IMPLEMENTED,
+                        "The source of a dictionary is a TABLE or a QUERY of this database"
+                    )
+                    .at(self.since(span)));
+                }
             }
         }
         let table = table.map(|name| DictionarySource::Table(TableName { database, name, span }));

@@ -11,12 +11,12 @@ impl Parser<'_> {
         loop {
             let span = self.span();
             if let Some(step) = self.json_step()? {
-    self.deepen(1)?;
-    let step = Expr::literal(Literal::String(step.into_bytes()), self.since(span));
-    operand = self.call("getSubcolumn", vec![operand, step], start);
-    continue;
-}
-if self.eat(&Token::LBracket) {
+                self.deepen(1)?;
+                let step = Expr::literal(Literal::String(step.into_bytes()), self.since(span));
+                operand = self.call("getSubcolumn", vec![operand, step], start);
+                continue;
+            }
+            if self.eat(&Token::LBracket) {
                 operand = self.subscript(operand, start)?;
                 continue;
             }
@@ -44,21 +44,21 @@ if self.eat(&Token::LBracket) {
     }
 
     /// `.:Type`, `.^object`, `.@path` or `[]`, as a part of a name.
-pub(super) fn json_step(&mut self) -> Result<Option<String>> {
-    if self.at(&Token::LBracket) && self.is(1, &Token::RBracket) {
-        self.skip(2);
-        return Ok(Some("[]".into()));
+    pub(super) fn json_step(&mut self) -> Result<Option<String>> {
+        if self.at(&Token::LBracket) && self.is(1, &Token::RBracket) {
+            self.skip(2);
+            return Ok(Some("[]".into()));
+        }
+        if !(self.at(&Token::Period) && matches!(self.text(1), ":" | "^" | "@") && self.is_word(2)) {
+            return Ok(None);
+        }
+        self.advance();
+        let mark = self.advance();
+        let name = if mark == ":" && self.is(1, &Token::LParen) { self.type_name()?.to_string() } else { self.name()? };
+        Ok(Some(format!("{mark}{name}")))
     }
-    if !(self.at(&Token::Period) && matches!(self.text(1), ":" | "^" | "@") && self.is_word(2)) {
-        return Ok(None);
-    }
-    self.advance();
-    let mark = self.advance();
-    let name = if mark == ":" && self.is(1, &Token::LParen) { self.type_name()?.to_string() } else { self.name()? };
-    Ok(Some(format!("{mark}{name}")))
-}
 
-/// `a[i]`, and in the standard dialect `a[i:j]`, of which either end may be left out.
+    /// `a[i]`, and in the standard dialect `a[i:j]`, of which either end may be left out.
     fn subscript(&mut self, array: Expr, start: Span) -> Result<Expr> {
         let (is_standard, span) = (self.dialect.is_standard(), self.span());
         let is_open = is_standard && self.at(&Token::Colon);

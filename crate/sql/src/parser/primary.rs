@@ -48,10 +48,10 @@ impl Parser<'_> {
                 break self.matcher(parts)?;
             }
             parts.push(self.name()?);
-while let Some(step) = self.json_step()? {
-    parts.push(step);
-}
-if !(self.at(&Token::Period) && (self.is_name(1) || self.is(1, &Token::Mul))) {
+            while let Some(step) = self.json_step()? {
+                parts.push(step);
+            }
+            if !(self.at(&Token::Period) && (self.is_name(1) || self.is(1, &Token::Mul))) {
                 break ExprKind::Identifier(parts);
             }
             self.advance();

@@ -246,7 +246,7 @@ impl Parser<'_> {
                 Some(GroupBy::Keys(keys)) if self.keywords("ROLLUP") => GroupBy::Rollup(keys),
                 Some(GroupBy::Keys(keys)) if self.keywords("CUBE") => GroupBy::Cube(keys),
                 Some(GroupBy::All) if self.keywords("ROLLUP") => GroupBy::RollupOfAll,
-Some(GroupBy::All) if self.keywords("CUBE") => GroupBy::CubeOfAll,
+                Some(GroupBy::All) if self.keywords("CUBE") => GroupBy::CubeOfAll,
                 _ => return Err(self.expected("TOTALS, or ROLLUP or CUBE after a list of keys")),
             });
         }
@@ -293,9 +293,9 @@ Some(GroupBy::All) if self.keywords("CUBE") => GroupBy::CubeOfAll,
     /// The modifiers after a sort key.
     pub(super) fn order_of(&mut self, expr: Expr) -> Result<OrderByElement> {
         let locale = |parser: &mut Self| if parser.is_string(0) { parser.string() } else { parser.name() };
-// Standard SQL has it before the direction, and ClickHouse after.
-let collation = self.after("COLLATE", locale)?;
-let descending = self.choice(&[("DESC", true), ("DESCENDING", true), ("ASC", false), ("ASCENDING", false)]);
+        // Standard SQL has it before the direction, and ClickHouse after.
+        let collation = self.after("COLLATE", locale)?;
+        let descending = self.choice(&[("DESC", true), ("DESCENDING", true), ("ASC", false), ("ASCENDING", false)]);
         let nulls_first = self.choice(&[("NULLS FIRST", true), ("NULLS LAST", false)]);
         let collation = self.after("COLLATE", locale)?.or(collation);
         let fill = self.after("WITH FILL", |parser| {

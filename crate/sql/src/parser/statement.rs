@@ -45,10 +45,13 @@ impl Parser<'_> {
                 parser.keywords("ANALYZE");
                 parser.is_name(0).then(|| parser.table_name()).transpose().map(StatementKind::Analyze)
             },
-            "SYSTEM" if self.at_keywords("SYSTEM RELOAD") && is_one_of(self.text(2), "DICTIONARY DICTIONARIES") => |parser| {
-let names_one = parser.keywords("RELOAD DICTIONARY") || !parser.keywords("RELOAD DICTIONARIES");
-names_one.then(|| parser.table_name()).transpose().map(StatementKind::Analyze) },
-"RENAME" => Self::rename,
+            "SYSTEM" if self.at_keywords("SYSTEM RELOAD") && is_one_of(self.text(2), "DICTIONARY DICTIONARIES") => {
+                |parser| {
+                    let names_one = parser.keywords("RELOAD DICTIONARY") || !parser.keywords("RELOAD DICTIONARIES");
+                    names_one.then(|| parser.table_name()).transpose().map(StatementKind::Analyze)
+                }
+            }
+            "RENAME" => Self::rename,
             "EXCHANGE" => Self::exchange,
             "DROP" => Self::drop,
             "TRUNCATE" => Self::truncate,
@@ -203,7 +206,8 @@ names_one.then(|| parser.table_name()).transpose().map(StatementKind::Analyze) }
             .choice(&[
                 ("CREATE TEMPORARY TABLE", ()),
                 ("CREATE TABLE", ()),
-                ("CREATE VIEW", ()), ("CREATE DICTIONARY", ()),
+                ("CREATE VIEW", ()),
+                ("CREATE DICTIONARY", ()),
                 ("CREATE", ()),
                 ("TABLE", ()),
             ])
@@ -220,7 +224,9 @@ names_one.then(|| parser.table_name()).transpose().map(StatementKind::Analyze) }
             let mut table = self.table_name()?;
             table.database = self.in_database()?.or(table.database);
             ShowKind::Columns(table)
-        } else if self.keywords("DICTIONARIES") { ShowKind::Dictionaries } else if self.keywords("FUNCTIONS") {
+        } else if self.keywords("DICTIONARIES") {
+            ShowKind::Dictionaries
+        } else if self.keywords("FUNCTIONS") {
             ShowKind::Functions
         } else if self.keywords("SETTINGS") {
             ShowKind::Settings { changed }
@@ -258,7 +264,7 @@ names_one.then(|| parser.table_name()).transpose().map(StatementKind::Analyze) }
         if self.keywords("DATABASE") {
             return self.name().map(StatementKind::ExistsDatabase);
         }
-        
+
         self.keywords("TEMPORARY");
         let view = self.choice(&[("TABLE", false), ("VIEW", true), ("DICTIONARY", true)]) == Some(true);
         Ok(StatementKind::ExistsTable { table: self.table_name()?, view })

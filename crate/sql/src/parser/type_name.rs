@@ -29,15 +29,16 @@ impl Parser<'_> {
         if !self.is_word(0) {
             return Err(self.expected("a data type"));
         }
-        
+
         let mut name = match COMPOUND_NAMES.iter().find(|name| self.keywords(name)) {
             Some(name) => name.to_string(),
             None => self.name()?,
         };
         let mut args = Vec::new();
         if self.at(&Token::LParen) {
-            let rule = if name.eq_ignore_ascii_case("JSON") || name == "Dynamic" { Self::json_arg } else { Self::type_arg };
-args = self.nested(2, |parser| parser.parenthesized_list(rule))?;
+            let rule =
+                if name.eq_ignore_ascii_case("JSON") || name == "Dynamic" { Self::json_arg } else { Self::type_arg };
+            args = self.nested(2, |parser| parser.parenthesized_list(rule))?;
         }
         if let Some(sign) = self.choice(&[("SIGNED", "SIGNED"), ("UNSIGNED", "UNSIGNED")]) {
             name = format!("{} {sign}", name.to_ascii_uppercase());
@@ -64,22 +65,26 @@ args = self.nested(2, |parser| parser.parenthesized_list(rule))?;
     }
 
     fn json_arg(&mut self) -> Result<TypeArg> {
-    if self.at_keywords("SKIP REGEXP") && self.is_string(2) {
-        self.skip(2);
-        return self.string().map(TypeArg::SkipPattern);
+        if self.at_keywords("SKIP REGEXP") && self.is_string(2) {
+            self.skip(2);
+            return self.string().map(TypeArg::SkipPattern);
+        }
+        if self.keywords("SKIP") {
+            return self.dotted_name().map(TypeArg::Skip);
+        }
+        let name = self.dotted_name()?;
+        if !self.eat(&Token::Eq) {
+            return Ok(TypeArg::Named(name, self.type_name()?));
+        }
+        let invalid = self.expected("a whole number");
+        if let Literal::UInt(number) = self.signed_number()? {
+            Ok(TypeArg::Setting(name, number))
+        } else {
+            Err(invalid)
+        }
     }
-    if self.keywords("SKIP") {
-        return self.dotted_name().map(TypeArg::Skip);
-    }
-    let name = self.dotted_name()?;
-    if !self.eat(&Token::Eq) {
-        return Ok(TypeArg::Named(name, self.type_name()?));
-    }
-    let invalid = self.expected("a whole number");
-    if let Literal::UInt(number) = self.signed_number()? { Ok(TypeArg::Setting(name, number)) } else { Err(invalid) }
-}
 
-fn type_arg(&mut self) -> Result<TypeArg> {
+    fn type_arg(&mut self) -> Result<TypeArg> {
         let is_compound = COMPOUND_NAMES.iter().any(|name| self.at_keywords(name)) || self.is_keyword(1, "UNSIGNED");
         if self.is_word(0) && self.is_word(1) && !is_compound {
             return Ok(TypeArg::Named(self.name()?, self.type_name()?));

@@ -56,9 +56,9 @@ impl Display for AlterCommand {
             Self::ModifyOrderBy(keys) => write!(f, "MODIFY ORDER BY {}", sorting_key(keys)),
             Self::ModifySettings(settings) => write!(f, "MODIFY SETTING {}", List(settings)),
             Self::ModifyTtl(rules) if rules.is_empty() => f.write_str("REMOVE TTL"),
-Self::ModifyTtl(rules) => write!(f, "MODIFY TTL {}", List(rules)),
-Self::MaterializeTtl => f.write_str("MATERIALIZE TTL"),
-Self::ModifyQuery(query) => write!(f, "MODIFY QUERY {query}"),
+            Self::ModifyTtl(rules) => write!(f, "MODIFY TTL {}", List(rules)),
+            Self::MaterializeTtl => f.write_str("MATERIALIZE TTL"),
+            Self::ModifyQuery(query) => write!(f, "MODIFY QUERY {query}"),
             Self::ModifyComment(comment) => write!(f, "MODIFY COMMENT {}", string(comment)),
             Self::DropPartition(partition) => write!(f, "DROP {partition}"),
             Self::TransferPartition { transfer, partition, other } => {

@@ -261,12 +261,12 @@ impl Display for TypeArg {
         match self {
             TypeArg::Type(data_type) => data_type.fmt(f),
             TypeArg::Named(name, data_type) if name.eq_ignore_ascii_case("SKIP") => write!(f, "`{name}` {data_type}"),
-TypeArg::Named(name, data_type) => write!(f, "{} {data_type}", Name(name)),
+            TypeArg::Named(name, data_type) => write!(f, "{} {data_type}", Name(name)),
             TypeArg::EnumPair(name, number) => write!(f, "{} = {number}", Quoted(name, b'\'')),
             TypeArg::Literal(literal) => literal.fmt(f),
-TypeArg::Setting(name, value) => write!(f, "{}={value}", Name(name)),
-TypeArg::Skip(path) => write!(f, "SKIP {}", Quoted(path.as_bytes(), b'`')),
-TypeArg::SkipPattern(pattern) => write!(f, "SKIP REGEXP {}", Quoted(pattern.as_bytes(), b'\'')),
+            TypeArg::Setting(name, value) => write!(f, "{}={value}", Name(name)),
+            TypeArg::Skip(path) => write!(f, "SKIP {}", Quoted(path.as_bytes(), b'`')),
+            TypeArg::SkipPattern(pattern) => write!(f, "SKIP REGEXP {}", Quoted(pattern.as_bytes(), b'\'')),
         }
     }
 }

@@ -186,7 +186,9 @@ impl Display for GroupBy {
                 separated(f, sets, ", ", |f, keys| write!(f, "({})", List(keys)))?;
                 f.write_str(")")
             }
-            GroupBy::All => f.write_str("ALL"), GroupBy::RollupOfAll => f.write_str("ALL WITH ROLLUP"), GroupBy::CubeOfAll => f.write_str("ALL WITH CUBE"),
+            GroupBy::All => f.write_str("ALL"),
+            GroupBy::RollupOfAll => f.write_str("ALL WITH ROLLUP"),
+            GroupBy::CubeOfAll => f.write_str("ALL WITH CUBE"),
         }
     }
 }

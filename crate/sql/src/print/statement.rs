@@ -265,7 +265,10 @@ impl Display for Storage {
 }
 
 impl Display for TtlRule {
-fn fmt(&self, f: &mut Formatter<'_>) -> fmt::Result { self.time.fmt(f)?; clause(f, " DELETE WHERE ", self.condition.as_ref()) }
+    fn fmt(&self, f: &mut Formatter<'_>) -> fmt::Result {
+        self.time.fmt(f)?;
+        clause(f, " DELETE WHERE ", self.condition.as_ref())
+    }
 }
 
 impl Display for Engine {
@@ -300,8 +303,10 @@ impl Display for ColumnDef {
 
 impl Display for CreateView {
     fn fmt(&self, f: &mut Formatter<'_>) -> fmt::Result {
-        if let Some(dictionary) = &self.dictionary { return write_dictionary(f, self, dictionary); }
-write_create(f, self.mode, self.temporary, "VIEW")?;
+        if let Some(dictionary) = &self.dictionary {
+            return write_dictionary(f, self, dictionary);
+        }
+        write_create(f, self.mode, self.temporary, "VIEW")?;
         self.name.fmt(f)?;
         write_elements(f, &self.columns.iter().map(ToString::to_string).collect::<Vec<_>>())?;
         line(f, "COMMENT ", shown(&self.comment.as_deref().map(string)))?;
@@ -310,26 +315,28 @@ write_create(f, self.mode, self.temporary, "VIEW")?;
 }
 
 fn write_dictionary(f: &mut Formatter<'_>, view: &CreateView, dictionary: &Dictionary) -> fmt::Result {
-let attribute = |column: &ColumnDef| {
-  let computed = dictionary.expressions.iter().find(|(name, _)| *name == column.name);
-  let computed = computed.map_or(String::new(), |(_, value)| format!(" EXPRESSION {value}"));
-  format!("{column}{computed}{}", flag(dictionary.parent.as_ref() == Some(&column.name), " HIERARCHICAL"))
-};
-write_create(f, view.mode, false, "DICTIONARY")?;
-view.name.fmt(f)?;
-write_elements(f, &view.columns.iter().map(attribute).collect::<Vec<_>>())?;
-line(f, "PRIMARY KEY ", Some(&Names(&dictionary.keys, ", ")))?;
-match &dictionary.source {
-  DictionarySource::Table(table) => {
-    line(f, "SOURCE(CLICKHOUSE(TABLE ", Some(&string(&table.name)))?;
-    clause(f, " DB ", table.database.as_deref().map(string))
-  }
-  DictionarySource::Query(query) => line(f, "SOURCE(CLICKHOUSE(QUERY ", Some(&string(&query.to_string()))),
-}?;
-clause(f, " WHERE ", dictionary.condition.as_ref().map(ToString::to_string).as_deref().map(string))?;
-write!(f, ")) LIFETIME(0) LAYOUT({}())", dictionary.layout)?;
-if let Some([start, end]) = &dictionary.range { write!(f, " RANGE(MIN {} MAX {})", Name(start), Name(end))?; }
-line(f, "COMMENT ", shown(&view.comment.as_deref().map(string)))
+    let attribute = |column: &ColumnDef| {
+        let computed = dictionary.expressions.iter().find(|(name, _)| *name == column.name);
+        let computed = computed.map_or(String::new(), |(_, value)| format!(" EXPRESSION {value}"));
+        format!("{column}{computed}{}", flag(dictionary.parent.as_ref() == Some(&column.name), " HIERARCHICAL"))
+    };
+    write_create(f, view.mode, false, "DICTIONARY")?;
+    view.name.fmt(f)?;
+    write_elements(f, &view.columns.iter().map(attribute).collect::<Vec<_>>())?;
+    line(f, "PRIMARY KEY ", Some(&Names(&dictionary.keys, ", ")))?;
+    match &dictionary.source {
+        DictionarySource::Table(table) => {
+            line(f, "SOURCE(CLICKHOUSE(TABLE ", Some(&string(&table.name)))?;
+            clause(f, " DB ", table.database.as_deref().map(string))
+        }
+        DictionarySource::Query(query) => line(f, "SOURCE(CLICKHOUSE(QUERY ", Some(&string(&query.to_string()))),
+    }?;
+    clause(f, " WHERE ", dictionary.condition.as_ref().map(ToString::to_string).as_deref().map(string))?;
+    write!(f, ")) LIFETIME(0) LAYOUT({}())", dictionary.layout)?;
+    if let Some([start, end]) = &dictionary.range {
+        write!(f, " RANGE(MIN {} MAX {})", Name(start), Name(end))?;
+    }
+    line(f, "COMMENT ", shown(&view.comment.as_deref().map(string)))
 }
 
 impl Display for Show {
@@ -342,7 +349,7 @@ impl Display for Show {
             }
             ShowKind::Columns(table) => write!(f, "SHOW COLUMNS FROM {table}"),
             ShowKind::Dictionaries => f.write_str("SHOW DICTIONARIES"),
-ShowKind::Functions => f.write_str("SHOW FUNCTIONS"),
+            ShowKind::Functions => f.write_str("SHOW FUNCTIONS"),
             ShowKind::Settings { changed } => write!(f, "SHOW {}SETTINGS", flag(*changed, "CHANGED ")),
         }?;
         if let Some(like) = &self.like {

@@ -49,9 +49,13 @@ impl Slot {
         Arc::new(Slot(Mutex::new(State { held: Some(value), bytes, ..State::default() })))
     }
 
-    pub fn held(&self) -> Option<Arc<Value>> { let mut state = lock(&self.0); state.is_recent = true; state.held.clone() }
+    pub fn held(&self) -> Option<Arc<Value>> {
+        let mut state = lock(&self.0);
+        state.is_recent = true;
+        state.held.clone()
+    }
 
-/// A failure to load fails the task. Other threads wait for the one that loads.
+    /// A failure to load fails the task. Other threads wait for the one that loads.
     pub fn get(self: &Arc<Slot>, load: &dyn Fn() -> Result<Loaded>) -> Arc<Value> {
         let mut state = lock(&self.0);
         state.is_recent = true;

@@ -97,43 +97,51 @@ impl Blocks {
         index: Option<GranuleIndex>,
     ) -> Blocks {
         let count = pages.len();
-let pages = pages.into_iter().map(page_block).map(Some);
-let all = pages.chain([dictionary.map(dictionary_block), index.map(index_block)]);
-Blocks::of_slots(count, all.map(|block| (block.is_some(), block.map(Slot::pinned).unwrap_or_default())).collect())
-}
+        let pages = pages.into_iter().map(page_block).map(Some);
+        let all = pages.chain([dictionary.map(dictionary_block), index.map(index_block)]);
+        Blocks::of_slots(
+            count,
+            all.map(|block| (block.is_some(), block.map(Slot::pinned).unwrap_or_default())).collect(),
+        )
+    }
 
-fn of_slots(pages: usize, slots: Vec<(bool, Arc<Slot>)>) -> Blocks {
-    let (is_filled, slots): (Vec<bool>, Vec<Arc<Slot>>) = slots.into_iter().unzip();
-    let (place, directory) = Default::default();
-    let all = AllBlocks { count: slots.len(), slots: slots.into_boxed_slice().into(), is_filled, place, directory };
-    Blocks { pages, first: 0, all: Arc::new(all) }
-}
+    fn of_slots(pages: usize, slots: Vec<(bool, Arc<Slot>)>) -> Blocks {
+        let (is_filled, slots): (Vec<bool>, Vec<Arc<Slot>>) = slots.into_iter().unzip();
+        let (place, directory) = Default::default();
+        let all = AllBlocks { count: slots.len(), slots: slots.into_boxed_slice().into(), is_filled, place, directory };
+        Blocks { pages, first: 0, all: Arc::new(all) }
+    }
 
-/// The blocks of a JSON column's shared data and of its subcolumns, which are not stored yet, and then their list.
-pub fn joined(columns: &[&Blocks], list: Buffer<u8>) -> Blocks {
-    let slots = columns.iter().flat_map(|column| column.all.is_filled.iter().copied().zip(column.slots().iter().cloned()));
-    Blocks::of_slots(columns[0].pages, slots.chain([(true, Slot::pinned(page_block(list)))]).collect())
-}
+    /// The blocks of a JSON column's shared data and of its subcolumns, which are not stored yet, and then their list.
+    pub fn joined(columns: &[&Blocks], list: Buffer<u8>) -> Blocks {
+        let slots =
+            columns.iter().flat_map(|column| column.all.is_filled.iter().copied().zip(column.slots().iter().cloned()));
+        Blocks::of_slots(columns[0].pages, slots.chain([(true, Slot::pinned(page_block(list)))]).collect())
+    }
 
-pub fn stored(pages: usize, subcolumns: Option<u32>, place: Place) -> Blocks {
-    let count = pages + 2 + subcolumns.map_or(0, |count| count as usize * (pages + 2) + 1);
-    let (slots, is_filled, directory) = Default::default();
-    Blocks { pages, first: 0, all: Arc::new(AllBlocks { count, slots, is_filled, place: Mutex::new(Some(place)), directory }) }
-}
+    pub fn stored(pages: usize, subcolumns: Option<u32>, place: Place) -> Blocks {
+        let count = pages + 2 + subcolumns.map_or(0, |count| count as usize * (pages + 2) + 1);
+        let (slots, is_filled, directory) = Default::default();
+        Blocks {
+            pages,
+            first: 0,
+            all: Arc::new(AllBlocks { count, slots, is_filled, place: Mutex::new(Some(place)), directory }),
+        }
+    }
 
-pub fn subcolumn(&self, number: usize) -> Blocks {
-    Blocks { first: (number + 1) * (self.pages + 2), ..self.clone() }
-}
+    pub fn subcolumn(&self, number: usize) -> Blocks {
+        Blocks { first: (number + 1) * (self.pages + 2), ..self.clone() }
+    }
 
-pub fn list_of_subcolumns(&self) -> Arc<Buffer<u8>> {
-    self.get(self.all.count - 1, page_block)
-}
+    pub fn list_of_subcolumns(&self) -> Arc<Buffer<u8>> {
+        self.get(self.all.count - 1, page_block)
+    }
 
-pub fn place(&self) -> Option<Place> {
-    lock(&self.all.place).clone()
-}
+    pub fn place(&self) -> Option<Place> {
+        lock(&self.all.place).clone()
+    }
 
-pub fn page(&self, number: usize) -> Arc<Buffer<u8>> {
+    pub fn page(&self, number: usize) -> Arc<Buffer<u8>> {
         self.get(self.first + number, page_block)
     }
 
@@ -183,17 +191,18 @@ pub fn page(&self, number: usize) -> Arc<Buffer<u8>> {
 
     /// The pieces of each block of a column that is not stored yet.
     pub fn contents(&self) -> Contents<'_> {
-    let pieces = |(block, &is_filled): (usize, &bool)| {
-        let (number, column) = (block % (self.pages + 2), Blocks { first: block - block % (self.pages + 2), ..self.clone() });
-        match number.checked_sub(self.pages) {
-            _ if !is_filled => Vec::new(),
-            None => vec![Buffer::clone(&column.page(number))],
-            Some(0) => dictionary_bytes(&column.dictionary()),
-            Some(_) => vec![column.index().to_bytes().into()],
-        }
-    };
-    Contents { column: self, blocks: self.all.is_filled.iter().enumerate().map(pieces).collect() }
-}
+        let pieces = |(block, &is_filled): (usize, &bool)| {
+            let (number, column) =
+                (block % (self.pages + 2), Blocks { first: block - block % (self.pages + 2), ..self.clone() });
+            match number.checked_sub(self.pages) {
+                _ if !is_filled => Vec::new(),
+                None => vec![Buffer::clone(&column.page(number))],
+                Some(0) => dictionary_bytes(&column.dictionary()),
+                Some(_) => vec![column.index().to_bytes().into()],
+            }
+        };
+        Contents { column: self, blocks: self.all.is_filled.iter().enumerate().map(pieces).collect() }
+    }
 
     /// Copies a stored column nearer to the start of its file. Gives the extent that it has left, if there was room.
     pub async fn move_down(&self, effort: &mut Effort) -> Result<Option<Arc<Extent>>> {

@@ -205,9 +205,9 @@ async fn encoded(
         column = column.take_in_slices(order, effort).await;
     }
     let encoded = Arc::new(match data_type.as_json() {
-    Some(json) => super::shredding::encode(&column, json, effort).await,
-    None => PartColumn::encode(&column, &data_type, effort).await,
-});
+        Some(json) => super::shredding::encode(&column, json, effort).await,
+        None => PartColumn::encode(&column, &data_type, effort).await,
+    });
     drop(column);
     if let Some(file) = data_file {
         file.store(std::slice::from_ref(&encoded), effort).await.unwrap_or_else(|error| fail_task(error));

@@ -25,10 +25,10 @@ pub struct PartColumn {
     pub(crate) summary: Summary,
     /// The indexes of the keys that start with this column, each made when it is first needed.
     pub(crate) key_indexes: Mutex<Vec<Arc<KeyIndex>>>,
-/// Those of the skip indexes on it.
-pub(crate) page_filters: Mutex<Vec<PageFilters>>,
-/// Of a JSON column, once they have been asked for.
-pub(super) subcolumns: OnceLock<Subcolumns>,
+    /// Those of the skip indexes on it.
+    pub(crate) page_filters: Mutex<Vec<PageFilters>>,
+    /// Of a JSON column, once they have been asked for.
+    pub(super) subcolumns: OnceLock<Subcolumns>,
 }
 
 pub(super) enum Values {
@@ -37,8 +37,8 @@ pub(super) enum Values {
     Plain(Column),
     /// Each row's number plus this.
     Counting(u64),
-/// A path of a JSON column that no one subcolumn holds.
-Path(PathReader),
+    /// A path of a JSON column that no one subcolumn holds.
+    Path(PathReader),
 }
 
 /// What is known of a column without reading it.
@@ -55,14 +55,21 @@ pub struct Summary {
     /// The min/max of the whole part.
     pub range: Option<[f64; 2]>,
     pub distinct_bound: Option<u64>,
-/// How many a JSON column has.
-pub subcolumns: Option<u32>,
+    /// How many a JSON column has.
+    pub subcolumns: Option<u32>,
 }
 
 impl PartColumn {
     pub(super) fn new(values: Values, summary: Summary) -> PartColumn {
         static NEXT_ID: AtomicU64 = AtomicU64::new(0);
-        PartColumn { id: NEXT_ID.fetch_add(1, Relaxed), values, summary, key_indexes: Mutex::default(), page_filters: Mutex::default(), subcolumns: OnceLock::new() }
+        PartColumn {
+            id: NEXT_ID.fetch_add(1, Relaxed),
+            values,
+            summary,
+            key_indexes: Mutex::default(),
+            page_filters: Mutex::default(),
+            subcolumns: OnceLock::new(),
+        }
     }
 
     pub(crate) fn unindexed(column: Column) -> PartColumn {
@@ -102,7 +109,8 @@ impl PartColumn {
             has_index: index.is_some(),
             is_without_nulls: column.split_nulls().1.is_none_or(|nulls| !has_ones(nulls)),
             range: index.as_ref().and_then(GranuleIndex::range),
-            distinct_bound: distinct_bound.map(|bound| bound.min(column.len() as u64)), subcolumns: None,
+            distinct_bound: distinct_bound.map(|bound| bound.min(column.len() as u64)),
+            subcolumns: None,
         };
         PartColumn::new(Values::Encoded(Blocks::in_memory(pages, dictionary, index)), summary)
     }
@@ -142,18 +150,18 @@ impl PartColumn {
 
     /// The selection counts from the start of the range.
     pub(crate) fn select(&self, rows: Range<usize>, selection: &Selection) -> Column {
-match self.subcolumns() {
-    Some(subcolumns) => subcolumns.objects(rows, selection),
-    None => self.select_own(rows, selection),
-}
-}
+        match self.subcolumns() {
+            Some(subcolumns) => subcolumns.objects(rows, selection),
+            None => self.select_own(rows, selection),
+        }
+    }
 
-fn select_own(&self, rows: Range<usize>, selection: &Selection) -> Column {
+    fn select_own(&self, rows: Range<usize>, selection: &Selection) -> Column {
         let blocks = match &self.values {
             Values::Encoded(blocks) => blocks,
             Values::Plain(column) => return selection.pick(&column.slice(rows.start, rows.len())),
             Values::Path(reader) => return reader.select(rows, selection),
-Values::Counting(first) => return selection.pick(&rows.map(|row| first + row as u64).collect()),
+            Values::Counting(first) => return selection.pick(&rows.map(|row| first + row as u64).collect()),
         };
         let values = decode(blocks, rows, selection, &|node, rows, picked| node.read(rows, picked));
         let Some(dictionary) = self.dictionary() else { return values };

@@ -104,8 +104,9 @@ pub(super) async fn encode(column: &Column, json: &JsonType, effort: &mut Effort
     }
 
     let paths = paths.strings();
-    let (typed, mut common): (Vec<usize>, Vec<usize>) =
-        (0..paths.len()).filter(|&path| counts[path] * RAREST >= rows).partition(|&path| json.type_at(paths.get(path)).is_some());
+    let (typed, mut common): (Vec<usize>, Vec<usize>) = (0..paths.len())
+        .filter(|&path| counts[path] * RAREST >= rows)
+        .partition(|&path| json.type_at(paths.get(path)).is_some());
     common.sort_by_key(|&path| (std::cmp::Reverse(counts[path]), paths.get(path)));
     common.truncate(json.max_paths as usize);
     common.extend(typed);
@@ -114,7 +115,8 @@ pub(super) async fn encode(column: &Column, json: &JsonType, effort: &mut Effort
     common.iter().zip(0u32..).for_each(|(&path, place)| places[path] = Some(place));
 
     let mut leaves: Vec<Leaves> = common.iter().map(|_| Leaves::default()).collect();
-    let (mut shared, mut writer, mut path_of_entry) = (StringBuilder::with_capacity(rows, 0), ObjectWriter::default(), path_of_entry.into_iter());
+    let (mut shared, mut writer, mut path_of_entry) =
+        (StringBuilder::with_capacity(rows, 0), ObjectWriter::default(), path_of_entry.into_iter());
     for row in 0..rows {
         let before = path_of_entry.len();
         for (entry, path) in entries(object_at(row)).zip(&mut path_of_entry) {
@@ -135,10 +137,16 @@ pub(super) async fn encode(column: &Column, json: &JsonType, effort: &mut Effort
     for (&path, leaves) in common.iter().zip(leaves) {
         for leaf in leaves.list {
             let (path, data_type) = (paths.get(path).into(), leaf.data_type.clone());
-            subcolumns.push(Subcolumn { path, tag: tag_of(data_type.base()), data_type, column: leaf.encode(rows, effort).await.into() });
+            subcolumns.push(Subcolumn {
+                path,
+                tag: tag_of(data_type.base()),
+                data_type,
+                column: leaf.encode(rows, effort).await.into(),
+            });
         }
     }
-    let shared_paths = SharedPaths::of((0..paths.len()).filter(|&path| places[path].is_none()).map(|path| paths.get(path)));
+    let shared_paths =
+        SharedPaths::of((0..paths.len()).filter(|&path| places[path].is_none()).map(|path| paths.get(path)));
     let all = [&shared].into_iter().chain(subcolumns.iter().map(|subcolumn| &*subcolumn.column));
     let blocks: Vec<&Blocks> = all.clone().filter_map(PartColumn::blocks).collect();
     let summary = Summary {

@@ -29,7 +29,10 @@ impl PartColumn {
     /// A column that the file has. None of it is read.
     pub fn stored(file: &Arc<DataFile>, location: Location, rows: usize, summary: Summary) -> Result<PartColumn> {
         let place = Place { extent: Arc::new(file.claim(location.bytes)?), checksum: location.checksum };
-        Ok(PartColumn::new(Values::Encoded(Blocks::stored(rows.div_ceil(PAGE_ROWS), summary.subcolumns, place)), summary))
+        Ok(PartColumn::new(
+            Values::Encoded(Blocks::stored(rows.div_ceil(PAGE_ROWS), summary.subcolumns, place)),
+            summary,
+        ))
     }
 
     pub fn location(&self) -> Option<Location> {

@@ -33,7 +33,11 @@ fn checksum(path: &[u8]) -> u32 {
 
 impl SharedPaths {
     pub fn of<'a>(paths: impl Iterator<Item = &'a [u8]>) -> SharedPaths {
-        let leading = |path: &'a [u8]| (0..=path.len()).filter(move |&end| path.get(end).is_none_or(|&byte| byte == b'.')).map(move |end| checksum(&path[..end]));
+        let leading = |path: &'a [u8]| {
+            (0..=path.len())
+                .filter(move |&end| path.get(end).is_none_or(|&byte| byte == b'.'))
+                .map(move |end| checksum(&path[..end]))
+        };
         let mut checksums: Vec<u32> = paths.flat_map(leading).take(MOST_SHARED_PATHS).collect();
         let is_whole = checksums.len() < MOST_SHARED_PATHS;
         checksums.sort_unstable();
@@ -49,7 +53,9 @@ impl SharedPaths {
 /// docs/persistence.md has the layout.
 pub(super) fn list_bytes(subcolumns: &[Subcolumn], shared: &SharedPaths) -> Buffer<u8> {
     let summaries = || subcolumns.iter().map(|subcolumn| subcolumn.column.summary);
-    let flags = |own: Summary| u8::from(own.has_dictionary) | u8::from(own.has_index) << 1 | u8::from(own.is_without_nulls) << 2;
+    let flags = |own: Summary| {
+        u8::from(own.has_dictionary) | u8::from(own.has_index) << 1 | u8::from(own.is_without_nulls) << 2
+    };
     let end = |side: usize| summaries().map(|own| own.range.map_or(f64::NAN, |range| range[side])).collect();
     let fields = vec![
         Column::String(subcolumns.iter().map(|subcolumn| &subcolumn.path).collect()),
@@ -61,7 +67,13 @@ pub(super) fn list_bytes(subcolumns: &[Subcolumn], shared: &SharedPaths) -> Buff
     ];
     let mut out = NodeWriter::default();
     out.column(&Column::tuple(fields, subcolumns.len()), None);
-    out.column(&Column::tuple(shared.0.iter().cloned().map(Column::from).collect(), shared.0.as_ref().map_or(0, |all| all.len())), None);
+    out.column(
+        &Column::tuple(
+            shared.0.iter().cloned().map(Column::from).collect(),
+            shared.0.as_ref().map_or(0, |all| all.len()),
+        ),
+        None,
+    );
     aligned_copy(&out.bytes)
 }
 
@@ -87,7 +99,8 @@ impl PartColumn {
                 has_dictionary: flag(0),
                 has_index: flag(1),
                 is_without_nulls: flag(2),
-                range: Some([3, 4].map(|field| fields[field].as_slice::<f64>()[number])).filter(|range| !range[0].is_nan()),
+                range: Some([3, 4].map(|field| fields[field].as_slice::<f64>()[number]))
+                    .filter(|range| !range[0].is_nan()),
                 distinct_bound: Some(fields[5].as_slice()[number]).filter(|&bound| bound != u64::MAX),
                 ..Summary::default()
             };
@@ -105,7 +118,11 @@ impl PartColumn {
 
     /// For a JSON column: nullable columns with their types, of which the first that is not NULL has a path's value.
     /// Given the tag of their type, objects count as values.
-    pub(crate) fn path_columns(&self, path: &[u8], object_tag: Option<&[u8]>) -> Option<Vec<(DataType, Arc<PartColumn>)>> {
+    pub(crate) fn path_columns(
+        &self,
+        path: &[u8],
+        object_tag: Option<&[u8]>,
+    ) -> Option<Vec<(DataType, Arc<PartColumn>)>> {
         let all = self.subcolumns()?;
         let is_needed = |subcolumn: &&Subcolumn| match is_same_path(&subcolumn.path, path) {
             true => !subcolumn.data_type.is_null(),
@@ -113,7 +130,9 @@ impl PartColumn {
         };
         let list: Vec<Subcolumn> = all.list.iter().filter(is_needed).cloned().collect();
         let shared = all.shared_paths.may_have(path).then(|| all.shared.clone());
-        if shared.is_none() && list.iter().all(|subcolumn| subcolumn.path == list[0].path && subcolumn.path.len() == path.len()) {
+        if shared.is_none()
+            && list.iter().all(|subcolumn| subcolumn.path == list[0].path && subcolumn.path.len() == path.len())
+        {
             return Some(list.into_iter().map(|subcolumn| (subcolumn.data_type, subcolumn.column)).collect());
         }
         let reader = PathReader { list, shared, path: path.into(), object_tag: object_tag.map(Vec::from) };
@@ -174,11 +193,17 @@ fn assemble(list: &[Subcolumn], shared: Option<&PartColumn>, rows: Range<usize>,
     }
 
     let shared = shared.map(|shared| shared.select(rows, selection));
-    let (mut objects, mut writer, mut found) = (StringBuilder::with_capacity(selection.len(), 0), ObjectWriter::default(), Vec::new());
+    let (mut objects, mut writer, mut found) =
+        (StringBuilder::with_capacity(selection.len(), 0), ObjectWriter::default(), Vec::new());
     for (row, ends) in starts.windows(2).enumerate() {
-        let entry = |&[_, number, value]: &[u32; 3]| Entry { path: &list[number as usize].path, value: packed.get(value as usize) };
+        let entry = |&[_, number, value]: &[u32; 3]| Entry {
+            path: &list[number as usize].path,
+            value: packed.get(value as usize),
+        };
         found.extend(by_row[ends[0]..ends[1]].iter().map(entry));
-        if let Some(rest) = shared.as_ref().map(|shared| shared.split_nulls().0.string_at(row)).filter(|rest| !rest.is_empty()) {
+        if let Some(rest) =
+            shared.as_ref().map(|shared| shared.split_nulls().0.string_at(row)).filter(|rest| !rest.is_empty())
+        {
             found.extend(entries(rest));
             found.sort_by_key(|entry| entry.path);
         }

@@ -20,7 +20,9 @@ fn item(bytes: &[u8], is_word: bool) -> u64 {
 pub(super) fn of_values(column: &Column) -> Vec<u64> {
     match column.flat().split_nulls().0 {
         Column::Array(array) => of_values(&array.values),
-        Column::Number(numbers) => numbers.bytes().chunks(numbers.kind().width()).map(|bytes| item(bytes, true)).collect(),
+        Column::Number(numbers) => {
+            numbers.bytes().chunks(numbers.kind().width()).map(|bytes| item(bytes, true)).collect()
+        }
         strings => strings.as_strings().iter().map(|bytes| item(bytes, true)).collect(),
     }
 }

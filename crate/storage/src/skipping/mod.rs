@@ -36,7 +36,9 @@ impl SkipIndex {
         let own = subject.data_type().base();
         let is_fit = match holds_words {
             true => *own == headrace_columns::DataType::String,
-            false => matches!(kind, "bloom_filter" | "set") && items::equals_by_bytes(own.as_array().unwrap_or(own).base()),
+            false => {
+                matches!(kind, "bloom_filter" | "set") && items::equals_by_bytes(own.as_array().unwrap_or(own).base())
+            }
         };
         let (column, subject) = on_one_column(subject).filter(|_| is_fit)?;
         Some(SkipIndex { column, subject, holds_words })
@@ -52,7 +54,11 @@ impl SkipIndex {
             let mut all = lock(&column.page_filters);
             let known = all.iter().position(|own| own.0 == self.subject && own.1 == self.holds_words);
             let place = known.unwrap_or_else(|| {
-                all.push((self.subject.clone(), self.holds_words, (0..part.rows.div_ceil(PAGE_ROWS)).map(|_| Arc::default()).collect()));
+                all.push((
+                    self.subject.clone(),
+                    self.holds_words,
+                    (0..part.rows.div_ceil(PAGE_ROWS)).map(|_| Arc::default()).collect(),
+                ));
                 all.len() - 1
             });
             all[place].2[page].clone()
@@ -63,7 +69,8 @@ impl SkipIndex {
         // Reading and allocating may evict, which must not find the slot locked.
         let rows = page * PAGE_ROWS..part.rows.min((page + 1) * PAGE_ROWS);
         let values = self.values(&column.read(rows)).ok()?;
-        let filter = Arc::new(Bloom::of(if self.holds_words { items::of_texts(&values) } else { items::of_values(&values) }));
+        let filter =
+            Arc::new(Bloom::of(if self.holds_words { items::of_texts(&values) } else { items::of_values(&values) }));
         slot.get(&|| Ok((filter.clone(), filter.byte_size())));
         Some(filter)
     }
@@ -76,7 +83,8 @@ impl SkipIndex {
 
 fn on_one_column(expr: &Expr) -> Option<(usize, Expr)> {
     let [id] = expr.inputs()[..] else { return None };
-    let on_first = expr.replace(&mut |part| (part.as_input() == Some(id)).then(|| Expr::input(ColumnId(0), part.data_type().plain())));
+    let on_first = expr
+        .replace(&mut |part| (part.as_input() == Some(id)).then(|| Expr::input(ColumnId(0), part.data_type().plain())));
     Some((id.0 as usize, on_first.retyped(on_first.data_type().plain())))
 }
 
@@ -91,7 +99,8 @@ pub(crate) enum Demand {
 
 impl Demand {
     pub fn of_all(conditions: &[Expr], indexes: &[SkipIndex], context: &FunctionContext) -> Option<Demand> {
-        let demands: Vec<Demand> = conditions.iter().filter_map(|condition| Demand::of(condition, indexes, context)).collect();
+        let demands: Vec<Demand> =
+            conditions.iter().filter_map(|condition| Demand::of(condition, indexes, context)).collect();
         (!demands.is_empty()).then_some(Demand::All(demands))
     }
 
@@ -106,21 +115,31 @@ impl Demand {
             lists.iter().all(|list| !list.is_empty()).then(|| Demand::Items(index.clone(), lists))
         };
         let with_value = |subject: &Expr, data_type: &headrace_columns::DataType, value: &Expr| {
-            let is_comparable = value.data_type().base() == data_type || (data_type.is_integer() && value.data_type().base().is_integer());
+            let is_comparable = value.data_type().base() == data_type
+                || (data_type.is_integer() && value.data_type().base().is_integer());
             let value = cast(value, data_type, context).ok().filter(|_| is_comparable)?;
             with_members(subject, &value.as_constant()?.flat())
         };
         match (Shape::of(condition), condition.children()) {
             (Shape::All(parts), _) => Demand::of_all(parts, indexes, context),
             (Shape::Never, _) => Some(Demand::Any(Vec::new())),
-            (Shape::Any(parts), _) => parts.iter().map(|part| Demand::of(part, indexes, context)).collect::<Option<_>>().map(Demand::Any),
-            (Shape::Comparison { subject, relation: Relation::Equal, bound, .. }, _) if subject.data_type().base().as_array().is_none() => {
+            (Shape::Any(parts), _) => {
+                parts.iter().map(|part| Demand::of(part, indexes, context)).collect::<Option<_>>().map(Demand::Any)
+            }
+            (Shape::Comparison { subject, relation: Relation::Equal, bound, .. }, _)
+                if subject.data_type().base().as_array().is_none() =>
+            {
                 with_value(subject, subject.data_type().base(), bound)
             }
-            (Shape::Membership { subject, members, .. }, _) if subject.data_type().base().as_array().is_none() => with_members(subject, members),
-            (_, [array, element]) if condition.role() == Some(Role::HasElement) => with_value(array, array.data_type().base().as_array()?.base(), element),
+            (Shape::Membership { subject, members, .. }, _) if subject.data_type().base().as_array().is_none() => {
+                with_members(subject, members)
+            }
+            (_, [array, element]) if condition.role() == Some(Role::HasElement) => {
+                with_value(array, array.data_type().base().as_array()?.base(), element)
+            }
             (_, [text, ..]) => {
-                let (pieces, index) = (condition.pieces()?, indexes.iter().find(|index| index.holds_words && index.is_on(text))?);
+                let (pieces, index) =
+                    (condition.pieces()?, indexes.iter().find(|index| index.holds_words && index.is_on(text))?);
                 let items: Vec<u64> = pieces.iter().flat_map(|piece| items::of_piece(piece)).collect();
                 (!items.is_empty()).then(|| Demand::Items(index.clone(), [items].into()))
             }
@@ -133,7 +152,9 @@ impl Demand {
             Demand::All(parts) => parts.iter().all(|demand| demand.may_be_met(part, rows)),
             Demand::Any(parts) => parts.iter().any(|demand| demand.may_be_met(part, rows)),
             Demand::Items(index, lists) => (rows.start / PAGE_ROWS..rows.end.div_ceil(PAGE_ROWS)).any(|page| {
-                index.filter(part, page).is_none_or(|filter| lists.iter().any(|list| list.iter().all(|&item| filter.may_have(item))))
+                index
+                    .filter(part, page)
+                    .is_none_or(|filter| lists.iter().any(|list| list.iter().all(|&item| filter.may_have(item))))
             }),
         }
     }

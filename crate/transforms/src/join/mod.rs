@@ -15,13 +15,13 @@ use std::sync::{Arc, OnceLock};
 
 use build::JoinTable;
 use groups::Keys;
+use headrace_columns::Result;
 use headrace_columns::{Chunk, Header};
 use headrace_pipeline::{QueryPipelineBuilder, Transform};
-use headrace_columns::Result;
 use headrace_pipeline::{SimpleTransform, StreamKind};
-use totals::JoinedTotals;
 pub use key_filter::{KeyBits, KeyFilter};
 use spilling::{BuildSink, Join, JoiningTransform};
+use totals::JoinedTotals;
 
 use crate::Conditions;
 use crate::spill::Budget;
@@ -114,15 +114,18 @@ pub fn add_join(
     left: &mut QueryPipelineBuilder,
     mut right: QueryPipelineBuilder,
     description: JoinDescription,
-    header: Header, ) -> Result<()> {
-let [probes, builders] = [left.stream_count(), right.stream_count()];
-let totals = JoinedTotals::of(left, &right, &description.outputs);
-let join = Arc::new(Join::new(description, [left.header().clone(), right.header().clone()], [probes, builders]));
-right.add_per_stream(Header::default(), || BuildSink::new(join.clone(), builders).into_processor());
-totals.iter().for_each(|totals| totals.prepare(left, &mut right));
-left.run_after(right);
-left.add_simple_transform(header, &mut |kind| Ok(match kind {
-StreamKind::Main => Some(JoiningTransform::new(join.clone(), probes).into_processor()),
-StreamKind::Totals => totals.clone().map(SimpleTransform::into_processor),
-}))
+    header: Header,
+) -> Result<()> {
+    let [probes, builders] = [left.stream_count(), right.stream_count()];
+    let totals = JoinedTotals::of(left, &right, &description.outputs);
+    let join = Arc::new(Join::new(description, [left.header().clone(), right.header().clone()], [probes, builders]));
+    right.add_per_stream(Header::default(), || BuildSink::new(join.clone(), builders).into_processor());
+    totals.iter().for_each(|totals| totals.prepare(left, &mut right));
+    left.run_after(right);
+    left.add_simple_transform(header, &mut |kind| {
+        Ok(match kind {
+            StreamKind::Main => Some(JoiningTransform::new(join.clone(), probes).into_processor()),
+            StreamKind::Totals => totals.clone().map(SimpleTransform::into_processor),
+        })
+    })
 }

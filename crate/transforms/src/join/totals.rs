@@ -18,8 +18,11 @@ fn defaults(header: &Header) -> Chunk {
 
 impl JoinedTotals {
     pub fn of(left: &QueryPipelineBuilder, right: &QueryPipelineBuilder, outputs: &[usize]) -> Option<JoinedTotals> {
-        (left.has_totals() || right.has_totals())
-            .then(|| JoinedTotals { right: right.header().clone(), of_right: Arc::default(), outputs: outputs.into() })
+        (left.has_totals() || right.has_totals()).then(|| JoinedTotals {
+            right: right.header().clone(),
+            of_right: Arc::default(),
+            outputs: outputs.into(),
+        })
     }
 
     /// Afterwards the left side has totals, and the right side does not end before it has put its own aside.
@@ -39,7 +42,8 @@ impl SimpleTransform for JoinedTotals {
 
     fn transform(&mut self, left: Chunk) -> Result<Chunk> {
         let right = self.of_right.get_or_init(|| defaults(&self.right)).columns().iter();
-        let both: Vec<Column> = left.columns().iter().cloned().chain(right.map(|value| value.slice(0, 1).repeat(left.rows()))).collect();
+        let both: Vec<Column> =
+            left.columns().iter().cloned().chain(right.map(|value| value.slice(0, 1).repeat(left.rows()))).collect();
         Ok(Chunk::new(self.outputs.iter().map(|&position| both[position].clone()).collect(), left.rows()))
     }
 }

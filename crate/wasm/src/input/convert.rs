@@ -2,8 +2,8 @@
 
 use std::ops::RangeInclusive;
 
-use headrace_columns::text::{Strictness, TextParser, parse_u64};
 use headrace_columns::json::{Json, JsonReader, Syntax};
+use headrace_columns::text::{Strictness, TextParser, parse_u64};
 use headrace_columns::time::{CivilDate, TimeZone};
 use headrace_columns::{ColumnBuilder, DataType, Error, JsonType, Result, Value, bail, error, to_bfloat16};
 
@@ -20,8 +20,8 @@ pub struct Converter {
     /// The values of a plain integer type of up to 64 bits.
     integers: Option<RangeInclusive<i128>>,
     children: Vec<Converter>,
-/// For Dynamic, Variant and JSON.
-reader: Option<JsonReader>,
+    /// For Dynamic, Variant and JSON.
+    reader: Option<JsonReader>,
 }
 
 impl Converter {
@@ -40,11 +40,13 @@ impl Converter {
             _ => None,
         };
         let reader = match &data_type {
-    DataType::Json(json) => JsonReader::new(json).ok(),
-    DataType::Dynamic(_) | DataType::Variant(_) => Some(JsonReader::of_values(JsonType::new(true, TimeZone::utc()))),
-    _ => None,
-};
-Converter { reader, parser: TextParser::new(&data_type, Strictness::Exact), data_type, integers, children }
+            DataType::Json(json) => JsonReader::new(json).ok(),
+            DataType::Dynamic(_) | DataType::Variant(_) => {
+                Some(JsonReader::of_values(JsonType::new(true, TimeZone::utc())))
+            }
+            _ => None,
+        };
+        Converter { reader, parser: TextParser::new(&data_type, Strictness::Exact), data_type, integers, children }
     }
 
     /// Appends one value, and takes its contents from `rest`. After an error the builder is of no use.
@@ -59,12 +61,15 @@ Converter { reader, parser: TextParser::new(&data_type, Strictness::Exact), data
                 nulls.push(0);
             }
             // A string for a JSON column is its text, if it is an object or an array.
-(_, own, builder) if let Some(reader) = &self.reader && !(own.as_json().is_some() && matches!(item, Item::Text([b'{' | b'[', ..]))) => {
-    let mut text = Vec::new();
-    write_json(item, rest, &mut text)?;
-    reader.push(Json::whole(&text, &mut Vec::new(), Syntax::WithInstants)?, own, builder)?;
-}
-(Item::Text(text), _, builder) => self.parser.parse(text, builder)?,
+            (_, own, builder)
+                if let Some(reader) = &self.reader
+                    && !(own.as_json().is_some() && matches!(item, Item::Text([b'{' | b'[', ..]))) =>
+            {
+                let mut text = Vec::new();
+                write_json(item, rest, &mut text)?;
+                reader.push(Json::whole(&text, &mut Vec::new(), Syntax::WithInstants)?, own, builder)?;
+            }
+            (Item::Text(text), _, builder) => self.parser.parse(text, builder)?,
             (Item::Bytes(bytes), text, builder) if text.is_string() => self.parser.parse(bytes, builder)?,
             (Item::Bytes(bytes), DataType::Array(_), builder) => {
                 self.push(Item::Array(bytes.len()), &mut Items::new(Encoding::UInt8, bytes), builder)?;
@@ -135,7 +140,7 @@ Converter { reader, parser: TextParser::new(&data_type, Strictness::Exact), data
                 .map(|number| Value::Int(number as i64)),
             (Item::Float(number), DataType::Float64) => Some(Value::Float(number)),
             (Item::Float(number), DataType::BFloat16) => Some(Value::Float(to_bfloat16(number as f32).into())),
-(Item::Float(number), DataType::Float32) => {
+            (Item::Float(number), DataType::Float32) => {
                 ((number as f32).is_finite() == number.is_finite()).then_some(Value::Float(number))
             }
             (Item::Integer(number), DataType::Float64) => {

@@ -10,9 +10,13 @@ pub fn write_json(item: Item<'_>, rest: &mut Items<'_>, out: &mut Vec<u8>) -> Re
     match item {
         Item::Missing | Item::Null => out.extend_from_slice(b"null"),
         Item::Float(number) if number.is_nan() => out.extend_from_slice(b"NaN"),
-        Item::Float(number) if number.is_infinite() => out.extend_from_slice(if number < 0.0 { b"-Infinity" } else { b"Infinity" }),
+        Item::Float(number) if number.is_infinite() => {
+            out.extend_from_slice(if number < 0.0 { b"-Infinity" } else { b"Infinity" })
+        }
         // A large number must not come back as a bigint.
-        Item::Float(number) if number.abs() > super::convert::MAX_SAFE_INTEGER => out.extend(format!("{number:e}").bytes()),
+        Item::Float(number) if number.abs() > super::convert::MAX_SAFE_INTEGER => {
+            out.extend(format!("{number:e}").bytes())
+        }
         Item::Bool(_) | Item::Float(_) | Item::Integer(_) | Item::Digits(_) => out.extend(item.to_string().bytes()),
         Item::Text(text) => write_json_quoted(text, out),
         Item::Date(ms) if ms.is_finite() => out.extend(format!("{}ms", ms as i64).bytes()),
@@ -23,7 +27,9 @@ pub fn write_json(item: Item<'_>, rest: &mut Items<'_>, out: &mut Vec<u8>) -> Re
             for position in 0..length {
                 out.extend((position > 0).then_some(b','));
                 if has_keys {
-                    let Item::Text(key) = rest.next() else { bail!(TYPE_MISMATCH, "JSON cannot hold a Map whose keys are not strings") };
+                    let Item::Text(key) = rest.next() else {
+                        bail!(TYPE_MISMATCH, "JSON cannot hold a Map whose keys are not strings")
+                    };
                     write_json_quoted(key, out);
                     out.push(b':');
                 }

@@ -60,7 +60,11 @@ impl Leaf {
             self.builder.strings().push(layout.text_of(cell.padded));
             return Ok(());
         }
-        let is_empty = cell.text.is_empty() && !((self.is_string || cell.is_quoted && self.field.data_type.as_variant().is_some_and(|types| types.contains(&DataType::String))) && (cell.is_quoted || layout.dialect != Dialect::Csv));
+        let is_empty = cell.text.is_empty()
+            && !((self.is_string
+                || cell.is_quoted
+                    && self.field.data_type.as_variant().is_some_and(|types| types.contains(&DataType::String)))
+                && (cell.is_quoted || layout.dialect != Dialect::Csv));
         if !(is_empty || cell.is_null() || is_named_null) {
             let text = if self.has_own_escapes && !cell.is_quoted { cell.text } else { cell.value(scratch) };
             let text = layout.text_of(text);

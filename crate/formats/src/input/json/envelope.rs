@@ -2,13 +2,13 @@
 
 use headrace_columns::{Error, Field, Result, error};
 
-use headrace_columns::json::Cursor;
 use super::shape::{Members, Place};
 use crate::input::guess::Habits;
 use crate::input::matching::positions;
 use crate::input::null_words::NullWords;
 use crate::input::spelling::Spelling;
 use crate::input::{Note, NoteKind, Source, distinct_names};
+use headrace_columns::json::Cursor;
 
 /// More than this is a document of its own, and not worth a copy in every row.
 const MOST_REPEATED_BYTES: usize = 4 << 10;
@@ -93,7 +93,10 @@ pub(super) fn add_columns(
             let hints = source.hints()?;
             let hint = hints.position(name).map(|at| hints[at].data_type.clone());
             readings.push((Spelling::Plain, hint.is_none()));
-            fields.push(Field::new(name, hint.unwrap_or_else(|| shapes.0[0].1.data_type(&Habits::new(&[], source), None))));
+            fields.push(Field::new(
+                name,
+                hint.unwrap_or_else(|| shapes.0[0].1.data_type(&Habits::new(&[], source), None)),
+            ));
             Some(fields.len() - 1)
         } else {
             let is_free =

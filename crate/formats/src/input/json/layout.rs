@@ -3,10 +3,10 @@
 use headrace_columns::{DataType, Result, bail};
 use headrace_functions::parse_type;
 
-use headrace_columns::json::Cursor;
 use super::envelope::Member;
 use crate::input::Source;
 use crate::input::bytes::{ByteStream, PIECE_BYTES};
+use headrace_columns::json::Cursor;
 
 #[derive(Default)]
 pub(in crate::input) struct Layout {

@@ -9,8 +9,8 @@ mod shape;
 
 use std::sync::Arc;
 
-use headrace_columns::json::Cursor;
 use envelope::{Constant, Member, Settled};
+use headrace_columns::json::Cursor;
 use headrace_columns::text::write_json_quoted;
 use headrace_columns::{DataType, Field, Header, JsonType, Result, Settings, bail, error};
 use headrace_pipeline::Pipe;
@@ -149,8 +149,12 @@ pub(super) async fn open(mut source: Source, format: names::Json, mut header_row
         },
     };
     // ClickHouse makes a tuple of all the keys that objects have.
-let objects = source.settings.dialect.is_standard().then(|| DataType::from(JsonType::new(true, source.settings.session_timezone.clone())).make_nullable());
-let mut readings = vec![(Spelling::Plain, false); fields.len().max(targets.len())];
+    let objects = source
+        .settings
+        .dialect
+        .is_standard()
+        .then(|| DataType::from(JsonType::new(true, source.settings.session_timezone.clone())).make_nullable());
+    let mut readings = vec![(Spelling::Plain, false); fields.len().max(targets.len())];
     for (index, at) in targets.iter().enumerate().filter_map(|(index, target)| Some((index, (*target)?))) {
         let name = fields.get(at).map_or_else(|| names[index].clone(), |field| field.name.clone());
         let stated = fields.get(at).or(hints.position(&name).map(|hint| &hints[hint])).map(|field| &field.data_type);

@@ -2,9 +2,9 @@
 
 use headrace_columns::{ColumnBuilder, DataType, Error, JsonType, Result, Settings, Value, bail, error};
 
-use headrace_columns::json::{Cursor, Json, JsonReader, Syntax};
 use super::shape::COORDINATES;
 use crate::input::spelling::{Spelling, ValueReader, wrongly_inferred};
+use headrace_columns::json::{Cursor, Json, JsonReader, Syntax};
 
 /// Reads the values of one type.
 pub(super) struct Node {
@@ -20,12 +20,18 @@ pub(super) struct Node {
     skips_keys: bool,
     /// For the coordinates of GeoJSON, how many arrays deep the numbers lie. Otherwise 0.
     coordinate_depth: usize,
-/// For Dynamic, Variant and JSON.
-reader: Option<JsonReader>,
+    /// For Dynamic, Variant and JSON.
+    reader: Option<JsonReader>,
 }
 
 impl Node {
-    pub fn new(data_type: &DataType, spelling: Spelling, is_inferred: bool, skips_keys: bool, settings: &Settings) -> Node {
+    pub fn new(
+        data_type: &DataType,
+        spelling: Spelling,
+        is_inferred: bool,
+        skips_keys: bool,
+        settings: &Settings,
+    ) -> Node {
         let (base, child) =
             (data_type.base(), |own: &DataType| Node::new(own, Spelling::Plain, is_inferred, skips_keys, settings));
         let children = match base {
@@ -47,13 +53,18 @@ impl Node {
             is_inferred,
             skips_keys,
             coordinate_depth: 0,
-reader: base.is_self_describing().then(|| {
-    let own = base.as_json().and_then(|json| JsonReader::new(json).ok());
-    let mut reader = own.unwrap_or_else(|| JsonReader::of_values(JsonType::new(settings.lenient_dynamic_values, settings.session_timezone.clone())));
-    reader.infers_tuples = base.is_dynamic() && !settings.lenient_dynamic_values;
-reader.skips_duplicates = settings.type_json_skip_duplicated_paths;
-    reader
-}),
+            reader: base.is_self_describing().then(|| {
+                let own = base.as_json().and_then(|json| JsonReader::new(json).ok());
+                let mut reader = own.unwrap_or_else(|| {
+                    JsonReader::of_values(JsonType::new(
+                        settings.lenient_dynamic_values,
+                        settings.session_timezone.clone(),
+                    ))
+                });
+                reader.infers_tuples = base.is_dynamic() && !settings.lenient_dynamic_values;
+                reader.skips_duplicates = settings.type_json_skip_duplicated_paths;
+                reader
+            }),
         }
     }
 
@@ -98,12 +109,12 @@ reader.skips_duplicates = settings.type_json_skip_duplicated_paths;
 
     fn push_value(&self, cursor: &mut Cursor<'_>, builder: &mut ColumnBuilder, scratch: &mut Vec<u8>) -> Result<()> {
         if let Some(reader) = &self.reader {
-    let holds_text = self.base.as_json().is_some_and(|json| !json.is_exact) && cursor.peek() == Some(b'"');
-    if !holds_text {
-        return reader.push(Json::read(cursor, &mut Vec::new(), Syntax::Lenient)?, &self.base, builder);
-    }
-}
-match (cursor.peek(), &self.base, builder) {
+            let holds_text = self.base.as_json().is_some_and(|json| !json.is_exact) && cursor.peek() == Some(b'"');
+            if !holds_text {
+                return reader.push(Json::read(cursor, &mut Vec::new(), Syntax::Lenient)?, &self.base, builder);
+            }
+        }
+        match (cursor.peek(), &self.base, builder) {
             (Some(b'"'), base, builder) if !self.is_inferred || base.is_string() || base.is_temporal() => {
                 self.push_text(cursor.string(scratch)?, builder)
             }

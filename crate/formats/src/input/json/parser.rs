@@ -5,11 +5,11 @@ use std::sync::Arc;
 use headrace_columns::{Chunk, Column, ColumnBuilder, Error, Result, error};
 
 use super::Json;
-use headrace_columns::json::Cursor;
 use super::node::{Node, unknown};
 use crate::input::NULL_MARK;
 use crate::input::bytes::Rows;
 use crate::input::{BadRow, Columns, ReadOptions};
+use headrace_columns::json::Cursor;
 
 /// How strings formats write NULL.
 const NULL_WORD: &[u8] = "ᴺᵁᴸᴸ".as_bytes();
@@ -41,8 +41,10 @@ impl Slot {
     #[inline]
     fn after_null_word<'a>(&self, input: &Json, mut cursor: Cursor<'a>, scratch: &mut Vec<u8>) -> Option<Cursor<'a>> {
         let is_string = cursor.peek() == Some(b'"');
-        let takes_usual_words =
-            self.node.is_nullable && !self.node.base.is_self_describing() && !self.node.base.is_string() && self.node.base.as_enum().is_none();
+        let takes_usual_words = self.node.is_nullable
+            && !self.node.base.is_self_describing()
+            && !self.node.base.is_string()
+            && self.node.base.as_enum().is_none();
         let may_be_usual = takes_usual_words && matches!(cursor.0, [b'"', b'N' | b'n' | b'#', ..]);
         if !(may_be_usual || input.is_strings || input.nulls.has_named()) {
             return None;
@@ -68,7 +70,8 @@ impl PieceParser {
         let skips_keys = matches!(input.source.columns, Columns::Structure(_));
         let slot = |at: usize| {
             let (data_type, (spelling, is_inferred)) = (&input.header[at].data_type, input.readings[at]);
-            let node = Node::new(data_type, spelling, is_inferred, skips_keys, &input.source.settings).named(&input.header[at].name);
+            let node = Node::new(data_type, spelling, is_inferred, skips_keys, &input.source.settings)
+                .named(&input.header[at].name);
             Slot { node, builder: ColumnBuilder::new(data_type), missing: Vec::new() }
         };
         let slots = (0..input.header.len()).map(|at| options.columns.contains(&at).then(|| slot(at))).collect();

@@ -3,10 +3,10 @@
 use headrace_columns::time::TimeZone;
 use headrace_columns::{DataType, Result, bail};
 
-use headrace_columns::json::Cursor;
 use crate::input::guess::{Guess, Habits, Reading};
 use crate::input::null_words::NullWords;
 use crate::input::spelling::Spelling;
+use headrace_columns::json::Cursor;
 
 /// An object with more keys than this is a dictionary, and deeper values are no table's columns.
 const MOST_KEYS: usize = 256;
@@ -22,14 +22,15 @@ pub(super) enum Shape {
     #[default]
     Unknown,
     /// With a bit for each of strings, truth values and numbers that were met.
-Scalar(Guess, u8), Array(Box<Shape>),
+    Scalar(Guess, u8),
+    Array(Box<Shape>),
     Object(Members),
     /// The coordinates of GeoJSON, with their greatest depth. A point among polygons is wrapped in arrays to match.
     Coordinates(usize),
     /// Values of several shapes.
-Mixed,
-/// Objects with too many keys for a tuple.
-Dictionary,
+    Mixed,
+    /// Objects with too many keys for a tuple.
+    Dictionary,
 }
 
 #[derive(Default)]
@@ -38,8 +39,8 @@ pub(super) struct Members(pub Vec<(String, Shape)>, Variation);
 /// Whether objects differ in their keys.
 #[derive(Default)]
 struct Variation {
-objects: usize,
-keys: usize,
+    objects: usize,
+    keys: usize,
 }
 
 impl Members {
@@ -73,10 +74,13 @@ impl Members {
                 self.0[at].1 = Shape::Coordinates(1);
             }
             self.0[at].1.add(cursor, Place { depth: place.depth + 1, ..place })?;
-            count += 1; }
-self.1.objects += 1;
-self.1.keys += count;
-Ok(()) } }
+            count += 1;
+        }
+        self.1.objects += 1;
+        self.1.keys += count;
+        Ok(())
+    }
+}
 
 #[derive(Clone, Copy)]
 pub(super) struct Place<'a> {
@@ -124,8 +128,11 @@ impl Shape {
             }
             (Shape::Object(members), Some(b'{')) => {
                 members.add(cursor, place)?;
-                if members.0.len() > MOST_KEYS { *self = Shape::Dictionary; } }
-(Shape::Dictionary, Some(b'{')) => _ = cursor.value()?,
+                if members.0.len() > MOST_KEYS {
+                    *self = Shape::Dictionary;
+                }
+            }
+            (Shape::Dictionary, Some(b'{')) => _ = cursor.value()?,
             (Shape::Coordinates(most), _) if let Some(depth) = depth_of_numbers(*cursor) => {
                 *most = depth.max(*most);
                 cursor.value()?;
@@ -138,7 +145,11 @@ impl Shape {
                 };
                 if place.depth > 1 || !place.nulls.is_null_among_values(text) {
                     guess.add(text, reading, place.line, place.zone);
-*kinds |= match first { b'"' => 1, b't' | b'f' => 2, _ => 4 };
+                    *kinds |= match first {
+                        b'"' => 1,
+                        b't' | b'f' => 2,
+                        _ => 4,
+                    };
                 }
             }
             _ => {
@@ -154,40 +165,49 @@ impl Shape {
     }
 
     /// Whether its values differ in their kinds, or its objects in their keys, at any depth.
-fn varies(&self) -> bool {
-    match self {
-        Shape::Unknown | Shape::Coordinates(_) => false,
-        Shape::Scalar(_, kinds) => kinds.count_ones() > 1,
-        Shape::Array(element) => element.varies(),
-        Shape::Object(Members(members, Variation { objects, keys })) => {
-            *keys != objects * members.len() || members.iter().any(|member| member.1.varies())
+    fn varies(&self) -> bool {
+        match self {
+            Shape::Unknown | Shape::Coordinates(_) => false,
+            Shape::Scalar(_, kinds) => kinds.count_ones() > 1,
+            Shape::Array(element) => element.varies(),
+            Shape::Object(Members(members, Variation { objects, keys })) => {
+                *keys != objects * members.len() || members.iter().any(|member| member.1.varies())
+            }
+            Shape::Mixed | Shape::Dictionary => true,
         }
-        Shape::Mixed | Shape::Dictionary => true,
     }
-}
 
-/// For a value inside a column, where only the plain spelling is read. Given a type for them, objects that vary get it.
-pub fn data_type(&self, habits: &Habits, objects: Option<&DataType>) -> DataType {
-    match (self, objects) {
-        (Shape::Scalar(guess, _), _) => match habits.settle(guess, "", None) {
-            Ok((data_type, Spelling::Plain)) => data_type,
+    /// For a value inside a column, where only the plain spelling is read. Given a type for them, objects that vary get it.
+    pub fn data_type(&self, habits: &Habits, objects: Option<&DataType>) -> DataType {
+        match (self, objects) {
+            (Shape::Scalar(guess, _), _) => match habits.settle(guess, "", None) {
+                Ok((data_type, Spelling::Plain)) => data_type,
+                _ => DataType::String.make_nullable(),
+            },
+            (Shape::Coordinates(depth), _) => {
+                (0..*depth).fold(DataType::Float64.make_nullable(), |inner, _| DataType::array(inner))
+            }
+            (Shape::Array(element), _) => match &**element {
+                Shape::Mixed | Shape::Scalar(..) if element.varies() => DataType::array(DataType::dynamic()),
+                element => DataType::array(element.data_type(habits, objects)),
+            },
+            (Shape::Object(members), Some(json))
+                if self.varies() || members.0.iter().all(|member| member.0.is_empty()) =>
+            {
+                json.clone()
+            }
+            (Shape::Object(members), _)
+                if !members.0.is_empty() && members.0.iter().all(|member| !member.0.is_empty()) =>
+            {
+                let mut sorted: Vec<_> = members.0.iter().collect();
+                sorted.sort_unstable_by_key(|member| &member.0);
+                let (names, types) =
+                    sorted.iter().map(|(name, shape)| (name.clone(), shape.data_type(habits, objects))).unzip();
+                DataType::named_tuple(names, types).make_nullable()
+            }
+            (Shape::Dictionary | Shape::Mixed, Some(json)) => json.clone(),
+            (Shape::Unknown, _) => habits.blank_type.clone(),
             _ => DataType::String.make_nullable(),
-        },
-        (Shape::Coordinates(depth), _) => (0..*depth).fold(DataType::Float64.make_nullable(), |inner, _| DataType::array(inner)),
-        (Shape::Array(element), _) => match &**element {
-            Shape::Mixed | Shape::Scalar(..) if element.varies() => DataType::array(DataType::dynamic()),
-            element => DataType::array(element.data_type(habits, objects)),
-        },
-        (Shape::Object(members), Some(json)) if self.varies() || members.0.iter().all(|member| member.0.is_empty()) => json.clone(),
-        (Shape::Object(members), _) if !members.0.is_empty() && members.0.iter().all(|member| !member.0.is_empty()) => {
-            let mut sorted: Vec<_> = members.0.iter().collect();
-            sorted.sort_unstable_by_key(|member| &member.0);
-            let (names, types) = sorted.iter().map(|(name, shape)| (name.clone(), shape.data_type(habits, objects))).unzip();
-            DataType::named_tuple(names, types).make_nullable()
         }
-        (Shape::Dictionary | Shape::Mixed, Some(json)) => json.clone(),
-        (Shape::Unknown, _) => habits.blank_type.clone(),
-        _ => DataType::String.make_nullable(),
     }
-}
 }

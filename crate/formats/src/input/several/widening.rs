@@ -29,8 +29,8 @@ fn combined(a: &DataType, b: &DataType, falls_to_text: bool) -> DataType {
     let base = match (a.base(), b.base()) {
         (DataType::Nothing, other) | (other, DataType::Nothing) => other.clone(),
         (json @ DataType::Json(_), _) | (DataType::Tuple(_), json @ DataType::Json(_)) => json.clone(),
-(dynamic, _) if dynamic.is_dynamic() => dynamic.clone(),
-(DataType::Array(a), DataType::Array(b)) => DataType::array(inner(a, b)),
+        (dynamic, _) if dynamic.is_dynamic() => dynamic.clone(),
+        (DataType::Array(a), DataType::Array(b)) => DataType::array(inner(a, b)),
         (DataType::Map(a), DataType::Map(b)) => DataType::map(inner(&a.key, &b.key), inner(&a.value, &b.value)),
         (DataType::Tuple(a), DataType::Tuple(b)) if a.names.is_some() && b.names.is_some() => {
             tuples(a, b, falls_to_text)

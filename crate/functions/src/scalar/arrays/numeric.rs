@@ -129,4 +129,3 @@ fn running(call: &mut Call<'_>) -> Result<Expr> {
     });
     cast_wrapping(&call.finish(call.type_of(0), kernel)?, &DataType::array(result), call.context)
 }
-

@@ -21,7 +21,11 @@ pub(super) fn register(registry: &mut Registry) {
             make_comparable(call, false)?;
             call.by_row(result.clone(), body)
         };
-        registry.function(name_in(example), 2..=2, bind).role((name_in(example) == "has").then_some(crate::Role::HasElement)).handles_nulls().doc(summary, example);
+        registry
+            .function(name_in(example), 2..=2, bind)
+            .role((name_in(example) == "has").then_some(crate::Role::HasElement))
+            .handles_nulls()
+            .doc(summary, example);
     };
     for_value("has([1, 2], 2)", UInt8, "Whether an element, or a map's key, equals the value.", |row, out| {
         out.flag(matches(row).next().is_some())

@@ -168,16 +168,30 @@ fn combine(call: &mut Call<'_>) -> Result<Expr> {
 
 /// The type of the values that all these types can hold. `common` holds those of any.
 fn narrowest(types: &[DataType], common: &DataType) -> DataType {
-let inside = |part: &dyn Fn(&DataType) -> Option<DataType>, common: &DataType| {
- types.iter().map(|own| part(own.base())).collect::<Option<Vec<_>>>().map_or(common.clone(), |parts| narrowest(&parts, common)) };
-let base = match common.base() {
-DataType::Array(element) => DataType::array(inside(&|own| own.as_array().cloned(), element)),
-DataType::Tuple(tuple) if tuple.names.is_none() => {
- let field = |(position, common)| inside(&|own| own.as_tuple()?.elements.get::<usize>(position).cloned(), common);
- DataType::tuple(tuple.elements.iter().enumerate().map(field).collect()) }
-base => {
- let width = |own: &&DataType| own.base().number_kind().map_or(usize::MAX, |kind| kind.width());
- types.iter().min_by_key(width).filter(|_| types.iter().all(|own| own.base().is_integer())).unwrap_or(base).base().clone() }
-};
-if types.iter().all(DataType::is_nullable) { base.make_nullable() } else { base }
+    let inside = |part: &dyn Fn(&DataType) -> Option<DataType>, common: &DataType| {
+        types
+            .iter()
+            .map(|own| part(own.base()))
+            .collect::<Option<Vec<_>>>()
+            .map_or(common.clone(), |parts| narrowest(&parts, common))
+    };
+    let base = match common.base() {
+        DataType::Array(element) => DataType::array(inside(&|own| own.as_array().cloned(), element)),
+        DataType::Tuple(tuple) if tuple.names.is_none() => {
+            let field =
+                |(position, common)| inside(&|own| own.as_tuple()?.elements.get::<usize>(position).cloned(), common);
+            DataType::tuple(tuple.elements.iter().enumerate().map(field).collect())
+        }
+        base => {
+            let width = |own: &&DataType| own.base().number_kind().map_or(usize::MAX, |kind| kind.width());
+            types
+                .iter()
+                .min_by_key(width)
+                .filter(|_| types.iter().all(|own| own.base().is_integer()))
+                .unwrap_or(base)
+                .base()
+                .clone()
+        }
+    };
+    if types.iter().all(DataType::is_nullable) { base.make_nullable() } else { base }
 }

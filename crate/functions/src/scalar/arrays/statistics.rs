@@ -12,21 +12,32 @@ fn floats_type() -> DataType {
 }
 
 pub(super) fn register(registry: &mut Registry) {
-    registry.function("arrayROCAUC", 2..=4, |call| area_under_curve(call, true)).alias("arrayAUC")
+    registry
+        .function("arrayROCAUC", 2..=4, |call| area_under_curve(call, true))
+        .alias("arrayAUC")
         .doc("The area under the ROC curve of scores and labels.", "arrayROCAUC([0.1, 0.4, 0.8], [0, 1, 1])");
-    registry.function("arrayAUCPR", 2..=3, |call| area_under_curve(call, false)).alias("arrayPRAUC")
+    registry
+        .function("arrayAUCPR", 2..=3, |call| area_under_curve(call, false))
+        .alias("arrayPRAUC")
         .doc("The area under the curve of precision and recall.", "arrayAUCPR([0.1, 0.4, 0.8], [0, 1, 1])");
-    registry.function("arrayNormalizedGini", 2..=2, gini)
-        .doc("The Gini coefficient of predictions, that of the labels, and their quotient.", "arrayNormalizedGini([0.9, 0.3], [3, 1])");
-    registry.function("seriesOutliersDetectTukey", 1..=4, outliers)
-        .doc("How far each value lies beyond Tukey's fences. Their two percentiles and their factor may follow.", "seriesOutliersDetectTukey([1, 2, 3, 4, 100, 5, 6])");
-    registry.function("arrayAutocorrelation", 1..=2, autocorrelation)
-        .doc("The correlation of a series with itself at each lag from 0, or at so many.", "arrayAutocorrelation([1, 2, 3, 4, 5])");
+    registry.function("arrayNormalizedGini", 2..=2, gini).doc(
+        "The Gini coefficient of predictions, that of the labels, and their quotient.",
+        "arrayNormalizedGini([0.9, 0.3], [3, 1])",
+    );
+    registry.function("seriesOutliersDetectTukey", 1..=4, outliers).doc(
+        "How far each value lies beyond Tukey's fences. Their two percentiles and their factor may follow.",
+        "seriesOutliersDetectTukey([1, 2, 3, 4, 100, 5, 6])",
+    );
+    registry.function("arrayAutocorrelation", 1..=2, autocorrelation).doc(
+        "The correlation of a series with itself at each lag from 0, or at so many.",
+        "arrayAutocorrelation([1, 2, 3, 4, 5])",
+    );
 }
 
 fn as_floats(call: &mut Call<'_>, positions: impl IntoIterator<Item = usize>) -> Result<()> {
     positions.into_iter().try_for_each(|position| {
-        let is_numeric = |element: &DataType| element.is_number() || element.as_enum().is_some() || *element == DataType::Nothing;
+        let is_numeric =
+            |element: &DataType| element.is_number() || element.as_enum().is_some() || *element == DataType::Nothing;
         if !call.type_of(position).as_array().is_some_and(is_numeric) {
             return Err(call.illegal_type(position, "an array of numbers"));
         }
@@ -100,9 +111,16 @@ fn outliers(call: &mut Call<'_>) -> Result<Expr> {
     call.coerce("_f")?;
     call.by_row(floats_type(), |row, out| {
         let values = floats(row, 0);
-        let [low, high, factor] = if row.args.len() > 1 { [1, 2, 3].map(|at| row.get::<f64>(at)) } else { [0.25, 0.75, 1.5] };
-        if values.len() < 4 || [low, high].iter().any(|level| !(0.02..=0.98).contains(level)) || !(0.0..).contains(&factor) {
-            bail!(BAD_ARGUMENTS, "Tukey's fences need four values, percentiles from 0.02 to 0.98, and a factor that is not negative");
+        let [low, high, factor] =
+            if row.args.len() > 1 { [1, 2, 3].map(|at| row.get::<f64>(at)) } else { [0.25, 0.75, 1.5] };
+        if values.len() < 4
+            || [low, high].iter().any(|level| !(0.02..=0.98).contains(level))
+            || !(0.0..).contains(&factor)
+        {
+            bail!(
+                BAD_ARGUMENTS,
+                "Tukey's fences need four values, percentiles from 0.02 to 0.98, and a factor that is not negative"
+            );
         }
         let order = ascending(values);
         let [first, third] = [low, high].map(|level| {
@@ -110,7 +128,9 @@ fn outliers(call: &mut Call<'_>) -> Result<Expr> {
             if rank.fract() == 0.0 { (at(rank - 1.0) + at(rank)) / 2.0 } else { at(rank.floor()) }
         });
         let reach = factor * (third - first);
-        values.iter().try_for_each(|value| out.number((value - (first - reach)).min(0.0) + (value - (third + reach)).max(0.0)))
+        values
+            .iter()
+            .try_for_each(|value| out.number((value - (first - reach)).min(0.0) + (value - (third + reach)).max(0.0)))
     })
 }
 
@@ -119,10 +139,14 @@ fn autocorrelation(call: &mut Call<'_>) -> Result<Expr> {
     call.coerce("_i")?;
     call.by_row(floats_type(), |row, out| {
         let values = floats(row, 0);
-        let Ok(lags) = row.optional_int(1).map_or(Ok(values.len()), usize::try_from) else { bail!(BAD_ARGUMENTS, "The number of lags is negative") };
+        let Ok(lags) = row.optional_int(1).map_or(Ok(values.len()), usize::try_from) else {
+            bail!(BAD_ARGUMENTS, "The number of lags is negative")
+        };
         let mean = values.iter().sum::<f64>() / values.len() as f64;
-        let covariance = |lag: usize| values.iter().zip(&values[lag..]).map(|(a, b)| (a - mean) * (b - mean)).sum::<f64>();
+        let covariance =
+            |lag: usize| values.iter().zip(&values[lag..]).map(|(a, b)| (a - mean) * (b - mean)).sum::<f64>();
         let variance = covariance(0);
-        (0..lags.min(values.len())).try_for_each(|lag| headrace_columns::watch::check().and_then(|()| out.number(covariance(lag) / variance)))
+        (0..lags.min(values.len()))
+            .try_for_each(|lag| headrace_columns::watch::check().and_then(|()| out.number(covariance(lag) / variance)))
     })
 }

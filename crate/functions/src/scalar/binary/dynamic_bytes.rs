@@ -27,16 +27,23 @@ fn write_hashed(data_type: &DataType, column: &Column, row: usize, out: &mut Vec
     };
     match (data_type.base(), column) {
         _ if !data_type.contains(&DataType::is_self_describing) => write_row(column, row, out),
-        (own, _) if own.is_dynamic() => write_packed(if column.is_null_at(row) { &[] } else { column.split_nulls().0.string_at(row) }, own.as_variant(), out),
+        (own, _) if own.is_dynamic() => write_packed(
+            if column.is_null_at(row) { &[] } else { column.split_nulls().0.string_at(row) },
+            own.as_variant(),
+            out,
+        ),
         (own, Column::Nullable(nullable)) => {
             out.push(nullable.nulls[row]);
             if nullable.nulls[row] == 0 {
                 write_hashed(own, &nullable.values, row, out);
             }
         }
-        (DataType::Tuple(tuple), _) => tuple.elements.iter().zip(column.as_tuple()).for_each(|(own, field)| write_hashed(own, field, row, out)),
+        (DataType::Tuple(tuple), _) => {
+            tuple.elements.iter().zip(column.as_tuple()).for_each(|(own, field)| write_hashed(own, field, row, out))
+        }
         (own, Column::Array(array)) => {
-            let element = own.as_map().map_or_else(|| own.as_array().cloned().unwrap_or(DataType::Nothing), |map| map.entry());
+            let element =
+                own.as_map().map_or_else(|| own.as_array().cloned().unwrap_or(DataType::Nothing), |map| map.entry());
             write_length(array.range(row).len() as u64, out);
             array.range(row).for_each(|at| write_hashed(&element, &array.values, at, out));
         }
@@ -53,7 +60,10 @@ fn write_hashed(data_type: &DataType, column: &Column, row: usize, out: &mut Vec
 /// ClickHouse's binary encoding of the types that JSON text gives. Any other is written as its name.
 fn write_type_code(data_type: &DataType, out: &mut Vec<u8>) {
     use DataType::*;
-    const IN_ORDER: [DataType; 17] = [Nothing, UInt8, UInt16, UInt32, UInt64, UInt128, UInt256, Int8, Int16, Int32, Int64, Int128, Int256, Float32, Float64, Date, Date32];
+    const IN_ORDER: [DataType; 17] = [
+        Nothing, UInt8, UInt16, UInt32, UInt64, UInt128, UInt256, Int8, Int16, Int32, Int64, Int128, Int256, Float32,
+        Float64, Date, Date32,
+    ];
     match data_type {
         _ if let Some(code) = IN_ORDER.iter().position(|plain| plain == data_type) => out.push(code as u8),
         DateTime(_) => out.push(0x11),

@@ -47,7 +47,9 @@ pub(super) fn register(registry: &mut Registry) {
         let is_keyed = name.ends_with("Keyed");
         let summary = if is_keyed { "The hash of the arguments after the key." } else { "The hash of the arguments." };
         registry
-            .function(name, usize::from(is_keyed).., move |call| bind(call, algorithm, is_keyed)).takes_dynamic().doc(summary, example);
+            .function(name, usize::from(is_keyed).., move |call| bind(call, algorithm, is_keyed))
+            .takes_dynamic()
+            .doc(summary, example);
     };
     macro_rules! named {
         ($name:literal) => {
@@ -111,10 +113,10 @@ fn bind(call: &mut Call<'_>, algorithm: Algorithm, is_keyed: bool) -> Result<Exp
         bail!(BAD_ARGUMENTS, "The key of {} must be a tuple of two UInt64", call.name());
     }
     let types = call.types();
-if types.iter().any(|own| matches!(own, DataType::Dynamic(_))) {
-    return call.for_each_type();
-}
-if algorithm.width == 16 && types.iter().any(|own| own.contains(&DataType::is_nullable)) {
+    if types.iter().any(|own| matches!(own, DataType::Dynamic(_))) {
+        return call.for_each_type();
+    }
+    if algorithm.width == 16 && types.iter().any(|own| own.contains(&DataType::is_nullable)) {
         bail!(NOT_IMPLEMENTED, "The function {} is not implemented for NULL inside an array or tuple", call.name());
     }
     let kernel = Kernel::new(move |args, rows| {
@@ -169,13 +171,19 @@ impl Algorithm {
     fn absorb(&self, hashes: &mut Option<Vec<u128>>, column: &Column, data_type: &DataType, keys: &[Key]) {
         let is_scaled = matches!(data_type, DataType::Decimal(_) | DataType::DateTime64(..) | DataType::Interval(_));
         let own: Vec<u128> = match (column, data_type) {
-_ if data_type.is_dynamic() || matches!(data_type, DataType::Json(_)) => {
-    return self.absorb(hashes, &super::dynamic_bytes::hashed_bytes(column, data_type), &DataType::String, keys);
-}
-(_, DataType::BFloat16) => {
-    let halves: Column = column.as_slice::<f32>().iter().map(|float| (float.to_bits() >> 16) as u16).collect();
-    return self.absorb(hashes, &halves, &DataType::UInt16, keys);
-}
+            _ if data_type.is_dynamic() || matches!(data_type, DataType::Json(_)) => {
+                return self.absorb(
+                    hashes,
+                    &super::dynamic_bytes::hashed_bytes(column, data_type),
+                    &DataType::String,
+                    keys,
+                );
+            }
+            (_, DataType::BFloat16) => {
+                let halves: Column =
+                    column.as_slice::<f32>().iter().map(|float| (float.to_bits() >> 16) as u16).collect();
+                return self.absorb(hashes, &halves, &DataType::UInt16, keys);
+            }
             (Column::Tuple(tuple), DataType::Tuple(types)) if !types.elements.is_empty() => {
                 return tuple
                     .fields
@@ -183,7 +191,8 @@ _ if data_type.is_dynamic() || matches!(data_type, DataType::Json(_)) => {
                     .zip(&types.elements)
                     .for_each(|(field, own)| self.absorb(hashes, field, own, keys));
             }
-            (Column::Tuple(_), _) if hashes.is_some() => return, (Column::Tuple(_), _) => vec![EMPTY; keys.len()],
+            (Column::Tuple(_), _) if hashes.is_some() => return,
+            (Column::Tuple(_), _) => vec![EMPTY; keys.len()],
             (Column::Array(array), _) => array.ranges().map(|range| self.of_integer(range.len() as u64)).collect(),
             (Column::Nullable(nullable), _) => {
                 let mut values = None;

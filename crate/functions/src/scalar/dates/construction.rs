@@ -146,7 +146,7 @@ fn cast_to_floats(call: &mut Call<'_>, count: usize) -> Result<()> {
 fn from_parts(call: &mut Call<'_>, count: usize, result: DataType) -> Result<Expr> {
     cast_to_floats(call, count)?;
     let has_clickhouse_range = call.name() == "makeDateTime64" && !call.settings().extended_date_range;
-let (result, is_checked) = (widened(call, result), call.settings().extended_date_range);
+    let (result, is_checked) = (widened(call, result), call.settings().extended_date_range);
     let data_type = result.clone();
     let kernel = Kernel::new(move |args, rows| {
         let columns: Vec<&[f64]> = args[..count].iter().map(Column::as_slice).collect();
@@ -159,10 +159,16 @@ let (result, is_checked) = (widened(call, result), call.settings().extended_date
                 let month = if date.year == parts[0] as i32 { date.month } else { 0 };
                 (parts[1], parts[2]) = (month.into(), date.day.into());
             }
-            if has_clickhouse_range && !(1900.0..2300.0).contains(&parts[0]) { parts[0] = if parts[0] < 1900.0 { -1.0 } else { parts[0] + 10_000.0 }; }
-let ticks = assemble_if_valid(parts, &data_type, is_checked)?;
-if ticks == i64::MAX && parts[0] < 2300.0 { bail!(DECIMAL_OVERFLOW, "The year {} is beyond {data_type}", parts[0]); }
-Ok(ticks) }; Ok(column_of((0..rows).map(value).collect::<Result<_>>()?, &data_type))
+            if has_clickhouse_range && !(1900.0..2300.0).contains(&parts[0]) {
+                parts[0] = if parts[0] < 1900.0 { -1.0 } else { parts[0] + 10_000.0 };
+            }
+            let ticks = assemble_if_valid(parts, &data_type, is_checked)?;
+            if ticks == i64::MAX && parts[0] < 2300.0 {
+                bail!(DECIMAL_OVERFLOW, "The year {} is beyond {data_type}", parts[0]);
+            }
+            Ok(ticks)
+        };
+        Ok(column_of((0..rows).map(value).collect::<Result<_>>()?, &data_type))
     });
     call.finish(result, kernel)
 }
@@ -199,6 +205,20 @@ fn change(call: &mut Call<'_>, part: usize) -> Result<Expr> {
         own => own,
     };
     let result = widened(call, result);
+    // A late Date stops at the last DateTime, where a cast would wrap.
+    if call.type_of(0) == DataType::Date
+        && let DataType::DateTime(zone) = &result
+    {
+        call.cast(0, &DataType::DateTime64(0, zone.clone()))?;
+        call.args[0] = call.apply(
+            "if",
+            &[
+                &call.apply("greater", &[&call.args[0], &Expr::number(u32::MAX.into())])?,
+                &crate::cast(&Expr::number(u32::MAX.into()), call.args[0].data_type(), call.context)?,
+                &call.args[0],
+            ],
+        )?;
+    }
     call.cast(0, &result)?;
     let data_type = result.clone();
     let kernel = Kernel::new(move |args, _| {

@@ -18,7 +18,13 @@ pub(in crate::scalar) fn time_operator(call: &Call<'_>, operator: Operator) -> R
         (Operator::Plus, _, true) => (1, 0),
         _ => return Ok(None),
     };
-    let cast = |value: &Expr, to: &DataType| cast_wrapping(value, &if value.data_type().is_nullable() { to.make_nullable() } else { to.clone() }, call.context);
+    let cast = |value: &Expr, to: &DataType| {
+        cast_wrapping(
+            value,
+            &if value.data_type().is_nullable() { to.make_nullable() } else { to.clone() },
+            call.context,
+        )
+    };
     let seconds = |position: usize| cast(&call.args[position], &time_as_number(&call.type_of(position)));
     let (own, zone) = (call.type_of(time), call.settings().session_timezone.clone());
     let scale = own.time_scale().unwrap_or(0);
@@ -34,14 +40,26 @@ pub(in crate::scalar) fn time_operator(call: &Call<'_>, operator: Operator) -> R
             // Months have the lengths that they had in 1970.
             let finest = [IntervalKind::Nanosecond, IntervalKind::Microsecond, IntervalKind::Millisecond];
             let digits = finest.iter().position(|&fine| fine == unit).map_or(scale, |at| scale.max(9 - 3 * at as u8));
-            let instant = cast(&seconds(time)?, &DataType::DateTime64(digits, headrace_columns::time::TimeZone::utc()))?;
+            let instant =
+                cast(&seconds(time)?, &DataType::DateTime64(digits, headrace_columns::time::TimeZone::utc()))?;
             let result = if digits > scale { DataType::Time64(digits) } else { own };
-            cast(&cast(&call.apply(call.name(), &[&instant, &call.args[other]])?, &time_as_number(&DataType::Time64(digits)))?, &result)?
+            cast(
+                &cast(
+                    &call.apply(call.name(), &[&instant, &call.args[other]])?,
+                    &time_as_number(&DataType::Time64(digits)),
+                )?,
+                &result,
+            )?
         }
         date if date.is_date() && operator == Operator::Plus => {
-            let result = if date == DataType::Date && own == DataType::Time { DataType::DateTime(zone.clone()) } else { DataType::DateTime64(scale, zone.clone()) };
+            let result = if date == DataType::Date && own == DataType::Time {
+                DataType::DateTime(zone.clone())
+            } else {
+                DataType::DateTime64(scale, zone.clone())
+            };
             let midnight = cast(&call.args[other], &DataType::DateTime64(scale, zone.clone()))?;
-            let sum = call.apply("plus", &[&cast(&midnight, &time_as_number(&DataType::Time64(scale)))?, &seconds(time)?])?;
+            let sum =
+                call.apply("plus", &[&cast(&midnight, &time_as_number(&DataType::Time64(scale)))?, &seconds(time)?])?;
             cast(&cast(&sum, &DataType::DateTime64(scale, zone))?, &result)?
         }
         _ => return Ok(None),

@@ -77,8 +77,12 @@ fn register_calendar_days(registry: &mut Registry) {
                 true => DataType::Date32,
                 false => date_result(call.settings().enable_extended_results_for_datetime_functions, &own),
             };
-            let last_day = if name == "toStartOfISOYear" && result == DataType::Date { u16::MAX.into() } else { calendar::LAST_DAY };
-let (output, monotonic) = (result.clone(), Monotonic::in_moment(0, &own));
+            let last_day = if name == "toStartOfISOYear" && result == DataType::Date {
+                u16::MAX.into()
+            } else {
+                calendar::LAST_DAY
+            };
+            let (output, monotonic) = (result.clone(), Monotonic::in_moment(0, &own));
             let kernel = Kernel::new(move |args, _| {
                 let days = calendar::local_days(&args[0], &own)
                     .into_iter()

@@ -7,11 +7,20 @@ use crate::{Expr, Registry};
 
 pub(super) fn register(registry: &mut Registry) {
     for (example, summary) in [
-        ("tumble(toDateTime('2024-03-01 10:20:30'), INTERVAL 1 HOUR)", "The start and the end of the window of this length around a time."),
+        (
+            "tumble(toDateTime('2024-03-01 10:20:30'), INTERVAL 1 HOUR)",
+            "The start and the end of the window of this length around a time.",
+        ),
         ("tumbleStart(toDateTime('2024-03-01 10:20:30'), INTERVAL 1 HOUR)", "The start of a `tumble` window."),
         ("tumbleEnd(toDateTime('2024-03-01 10:20:30'), INTERVAL 1 HOUR)", "The end of a `tumble` window."),
-        ("hop(toDateTime('2024-03-01 10:20:30'), INTERVAL 1 HOUR, INTERVAL 3 HOUR)", "The window of the second length that ends with the time's `tumble` window of the first."),
-        ("hopStart(toDateTime('2024-03-01 10:20:30'), INTERVAL 1 HOUR, INTERVAL 3 HOUR)", "The start of a `hop` window."),
+        (
+            "hop(toDateTime('2024-03-01 10:20:30'), INTERVAL 1 HOUR, INTERVAL 3 HOUR)",
+            "The window of the second length that ends with the time's `tumble` window of the first.",
+        ),
+        (
+            "hopStart(toDateTime('2024-03-01 10:20:30'), INTERVAL 1 HOUR, INTERVAL 3 HOUR)",
+            "The start of a `hop` window.",
+        ),
         ("hopEnd(toDateTime('2024-03-01 10:20:30'), INTERVAL 1 HOUR, INTERVAL 3 HOUR)", "The end of a `hop` window."),
     ] {
         registry.function(crate::scalar::rowwise::name_in(example), 1..=4, bind).doc(summary, example);
@@ -29,7 +38,11 @@ fn bind(call: &mut Call<'_>) -> Result<Expr> {
 
 fn window(call: &mut Call<'_>, intervals: usize) -> Result<Expr> {
     if !(1..=2).contains(&call.args.len().saturating_sub(intervals)) {
-        bail!(NUMBER_OF_ARGUMENTS_DOESNT_MATCH, "The function {} takes a time, {intervals} of intervals, and perhaps a zone", call.name());
+        bail!(
+            NUMBER_OF_ARGUMENTS_DOESNT_MATCH,
+            "The function {} takes a time, {intervals} of intervals, and perhaps a zone",
+            call.name()
+        );
     }
     call.require(0, |own| own.time_zone().is_some(), "a time")?;
     call.move_to_zone(0, intervals + 1)?;
@@ -39,9 +52,14 @@ fn window(call: &mut Call<'_>, intervals: usize) -> Result<Expr> {
     }
     let mut start = call.apply("toStartOfInterval", &[&call.args[0], &call.args[1]])?;
     match unit {
-IntervalKind::Day => start = crate::cast(&start, call.args[0].data_type(), call.context)?,
-IntervalKind::Week | IntervalKind::Month | IntervalKind::Quarter | IntervalKind::Year if !call.settings().extended_date_range => start = call.apply("toDate", &[&start])?,
-_ => {} }
+        IntervalKind::Day => start = crate::cast(&start, call.args[0].data_type(), call.context)?,
+        IntervalKind::Week | IntervalKind::Month | IntervalKind::Quarter | IntervalKind::Year
+            if !call.settings().extended_date_range =>
+        {
+            start = call.apply("toDate", &[&start])?
+        }
+        _ => {}
+    }
     let end = call.apply("plus", &[&start, &call.args[1]])?;
     call.apply("tuple", &[&call.apply("minus", &[&end, &call.args[intervals]])?, &end])
 }

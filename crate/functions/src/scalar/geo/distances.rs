@@ -22,14 +22,20 @@ enum Unit {
 
 pub(super) fn register(registry: &mut Registry) {
     for (unit, example, summary) in [
-        (Unit::SphereMetres, "round(greatCircleDistance(13.4, 52.5, 2.35, 48.86))", "The metres between two longitudes and latitudes, on a sphere."),
+        (
+            Unit::SphereMetres,
+            "round(greatCircleDistance(13.4, 52.5, 2.35, 48.86))",
+            "The metres between two longitudes and latitudes, on a sphere.",
+        ),
         (Unit::EllipsoidMetres, "round(geoDistance(13.4, 52.5, 2.35, 48.86))", "The same on the WGS 84 ellipsoid."),
         (Unit::Degrees, "round(greatCircleAngle(0, 0, 45, 0))", "The angle between them at the centre, in degrees."),
     ] {
         let bind = move |call: &mut crate::framework::Call<'_>| {
             let is_narrow = !call.types().contains(&DataType::Float64);
             call.coerce("f")?;
-            let wide = call.by_row(DataType::Float64, move |row, out| out.number(distance(unit, [0, 1, 2, 3].map(|at| row.get(at)))))?;
+            let wide = call.by_row(DataType::Float64, move |row, out| {
+                out.number(distance(unit, [0, 1, 2, 3].map(|at| row.get(at))))
+            })?;
             if is_narrow { call.apply("toFloat32", &[&wide]) } else { Ok(wide) }
         };
         registry.function(name_in(&example["round(".len()..]), 4..=4, bind).doc(summary, example);
@@ -64,7 +70,10 @@ fn distance(unit: Unit, [lon1, lat1, lon2, lat2]: [f64; 4]) -> f64 {
         let squares = |step: f64| {
             let wave = |times: f64| cos(times * (step * (PI / STEPS) - PI / 2.0));
             match unit {
-                Unit::EllipsoidMetres => [111_132.09 - 566.05 * wave(2.0) + 1.2 * wave(4.0), 111_415.13 * wave(1.0) - 94.55 * wave(3.0) + 0.12 * wave(5.0)],
+                Unit::EllipsoidMetres => [
+                    111_132.09 - 566.05 * wave(2.0) + 1.2 * wave(4.0),
+                    111_415.13 * wave(1.0) - 94.55 * wave(3.0) + 0.12 * wave(5.0),
+                ],
                 _ => [degree, degree * wave(1.0)],
             }
             .map(|length| length * length)

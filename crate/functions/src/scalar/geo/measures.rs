@@ -8,20 +8,28 @@ use crate::Registry;
 use crate::scalar::rowwise::{Out, name_in};
 
 pub(super) fn register(registry: &mut Registry) {
-    let mut add = |example: &'static str, summary, result: Option<DataType>, body: fn(Shape, &[u8], &mut Out) -> Result<()>| {
-        registry.function(name_in(example), 1..=1, move |call| call.on_shape(result.clone(), body)).doc(summary, example);
-    };
+    let mut add =
+        |example: &'static str, summary, result: Option<DataType>, body: fn(Shape, &[u8], &mut Out) -> Result<()>| {
+            registry
+                .function(name_in(example), 1..=1, move |call| call.on_shape(result.clone(), body))
+                .doc(summary, example);
+        };
     macro_rules! of_square {
         ($($name:literal),*) => { [$(concat!($name, "([(0, 0), (0, 2), (2, 2), (2, 0), (0, 0)])")),*] };
     }
     let number = Some(DataType::Float64);
     for example in of_square!("polygonAreaCartesian", "areaCartesian") {
-        add(example, "The area of closed rings, where the outer ones run clockwise.", number.clone(), |shape, _, out| {
-            out.number(area(&shape, |ring| doubled_area(ring) / 2.0))
-        });
+        add(
+            example,
+            "The area of closed rings, where the outer ones run clockwise.",
+            number.clone(),
+            |shape, _, out| out.number(area(&shape, |ring| doubled_area(ring) / 2.0)),
+        );
     }
     for example in of_square!("polygonAreaSpherical", "areaSpherical") {
-        add(example, "The same on a sphere of radius 1.", number.clone(), |shape, _, out| out.number(area(&shape, spherical_area)));
+        add(example, "The same on a sphere of radius 1.", number.clone(), |shape, _, out| {
+            out.number(area(&shape, spherical_area))
+        });
     }
     for example in of_square!("polygonPerimeterCartesian", "perimeterCartesian", "lengthCartesian") {
         add(example, "The length of all its lines.", number.clone(), |shape, _, out| {
@@ -29,12 +37,25 @@ pub(super) fn register(registry: &mut Registry) {
         });
     }
     for example in of_square!("polygonPerimeterSpherical", "perimeterSpherical", "lengthSpherical") {
-        add(example, "The same on a sphere of radius 1.", number.clone(), |shape, _, out| out.number(length(&shape, arc)));
+        add(example, "The same on a sphere of radius 1.", number.clone(), |shape, _, out| {
+            out.number(length(&shape, arc))
+        });
     }
-    add("polygonConvexHullCartesian([(0, 0), (0, 2), (1, 1), (2, 2), (2, 0)])", "The least convex polygon around its points.", Some(type_named("Polygon")), |shape, _, out| {
-        out.0.push_value(&Shape { name: "Polygon", polygons: vec![vec![convex_hull(shape.lines().flatten().copied().collect())]] }.value());
-        Ok(())
-    });
+    add(
+        "polygonConvexHullCartesian([(0, 0), (0, 2), (1, 1), (2, 2), (2, 0)])",
+        "The least convex polygon around its points.",
+        Some(type_named("Polygon")),
+        |shape, _, out| {
+            out.0.push_value(
+                &Shape {
+                    name: "Polygon",
+                    polygons: vec![vec![convex_hull(shape.lines().flatten().copied().collect())]],
+                }
+                .value(),
+            );
+            Ok(())
+        },
+    );
     add("flipCoordinates((1.5, 2.5))", "The shape with x and y exchanged.", None, |mut shape, _, out| {
         shape.polygons.iter_mut().flatten().flatten().for_each(|point| point.reverse());
         out.0.push_value(&shape.value());
@@ -75,7 +96,9 @@ fn convex_hull(mut points: Vec<Point>) -> Vec<Point> {
         hull.pop();
         let start = hull.len();
         for &point in &points {
-            while let [.., a, b] = hull[start..] && doubled_area(&[a, b, point, a]) <= 0.0 {
+            while let [.., a, b] = hull[start..]
+                && doubled_area(&[a, b, point, a]) <= 0.0
+            {
                 hull.pop();
             }
             hull.push(point);

@@ -30,15 +30,21 @@ impl Shape {
             value.as_list().unwrap_or_default().iter().map(item).collect()
         }
         let value = (depth_of(name)..3).fold(column.value(row), |inner, _| Value::Array(vec![inner]));
-        let point: fn(&Value) -> Point = |point| [0, 1].map(|at| point.as_list().and_then(|pair| pair[at].as_f64()).unwrap_or(0.0));
-        let lines = |polygon: &Value| polygon.as_list().unwrap_or_default().iter().map(|line| list(line, point)).collect();
+        let point: fn(&Value) -> Point =
+            |point| [0, 1].map(|at| point.as_list().and_then(|pair| pair[at].as_f64()).unwrap_or(0.0));
+        let lines =
+            |polygon: &Value| polygon.as_list().unwrap_or_default().iter().map(|line| list(line, point)).collect();
         Shape { name, polygons: value.as_list().unwrap_or_default().iter().map(lines).collect() }
     }
 
     pub fn value(&self) -> Value {
-        let line = |points: &Vec<Point>| Value::Array(points.iter().map(|point| Value::Tuple(point.map(Value::Float).into())).collect());
-        let whole = Value::Array(self.polygons.iter().map(|lines| Value::Array(lines.iter().map(line).collect())).collect());
-        (depth_of(self.name)..3).fold(whole, |outer, _| outer.as_list().and_then(<[_]>::first).cloned().unwrap_or(Value::Null))
+        let line = |points: &Vec<Point>| {
+            Value::Array(points.iter().map(|point| Value::Tuple(point.map(Value::Float).into())).collect())
+        };
+        let whole =
+            Value::Array(self.polygons.iter().map(|lines| Value::Array(lines.iter().map(line).collect())).collect());
+        (depth_of(self.name)..3)
+            .fold(whole, |outer, _| outer.as_list().and_then(<[_]>::first).cloned().unwrap_or(Value::Null))
     }
 
     pub fn lines(&self) -> impl Iterator<Item = &Vec<Point>> {
@@ -66,7 +72,11 @@ pub(super) fn doubled_area(ring: &[Point]) -> f64 {
 impl Call<'_> {
     /// A function of a shape, and perhaps of a string. Its result is of the shape's type unless one is given.
     /// Plain arrays of pairs count as rings and polygons.
-    pub(super) fn on_shape(&mut self, result: Option<DataType>, body: fn(Shape, &[u8], &mut Out) -> Result<()>) -> Result<Expr> {
+    pub(super) fn on_shape(
+        &mut self,
+        result: Option<DataType>,
+        body: fn(Shape, &[u8], &mut Out) -> Result<()>,
+    ) -> Result<Expr> {
         let own = self.type_of(0);
         let depth = std::iter::successors(own.as_array(), |inner| inner.as_array()).count();
         let unnamed = DataType::geometry(PointOf::Ring, depth);

@@ -13,13 +13,22 @@ const KINDS: [&str; 6] = ["Point", "LineString", "Polygon", "MultiPoint", "Multi
 
 pub(super) fn register(registry: &mut Registry) {
     let text = || Some(DataType::String);
-    registry.function("wkt", 1..=1, move |call| call.on_shape(text(), |shape, _, out| out.with(|out| write_text(shape, out))))
+    registry
+        .function("wkt", 1..=1, move |call| {
+            call.on_shape(text(), |shape, _, out| out.with(|out| write_text(shape, out)))
+        })
         .any_case()
         .doc("A shape as well-known text.", "wkt((1.5, 2.5))");
-    registry.function("wkb", 1..=1, move |call| call.on_shape(text(), |shape, _, out| out.with(|out| write_binary(&shape, out))))
+    registry
+        .function("wkb", 1..=1, move |call| {
+            call.on_shape(text(), |shape, _, out| out.with(|out| write_binary(&shape, out)))
+        })
         .any_case()
         .doc("A shape as well-known binary.", "hex(wkb((1.5, 2.5)))");
-    registry.function("svg", 1..=2, move |call| call.on_shape(text(), |shape, style, out| out.with(|out| write_svg(shape, style, out))))
+    registry
+        .function("svg", 1..=2, move |call| {
+            call.on_shape(text(), |shape, style, out| out.with(|out| write_svg(shape, style, out)))
+        })
         .any_case()
         .doc("A shape as SVG, with an optional style.", "svg((1.5, 2.5))");
     macro_rules! readers {
@@ -33,14 +42,19 @@ pub(super) fn register(registry: &mut Registry) {
         "MultiLineString" "MULTILINESTRING((1 2,3 4))" "ST_MLineFromWKB", "MultiPolygon" "MULTIPOLYGON(((0 0,0 1,1 1,0 0)))" "ST_MPolyFromWKB"
     ) {
         reader(registry, of_text, read_text).doc("The shape that well-known text spells.", of_text);
-        let definition = reader(registry, of_binary, read_binary).doc("The shape that well-known binary holds.", of_binary);
+        let definition =
+            reader(registry, of_binary, read_binary).doc("The shape that well-known binary holds.", of_binary);
         definition.aliases.extend((!alias.is_empty()).then_some(alias));
     }
     let ring = "readWKTRing('POLYGON((0 0,0 1,1 1,0 0))')";
     reader(registry, ring, read_text).doc("The ring of a polygon without holes.", ring);
 }
 
-fn reader<'a>(registry: &'a mut Registry, example: &'static str, read: fn(&[u8]) -> Option<Shape>) -> &'a mut crate::framework::Definition {
+fn reader<'a>(
+    registry: &'a mut Registry,
+    example: &'static str,
+    read: fn(&[u8]) -> Option<Shape>,
+) -> &'a mut crate::framework::Definition {
     let wanted = &name_in(example)["readWKT".len()..];
     registry.function(name_in(example), 1..=1, move |call| {
         call.coerce("s")?;
@@ -51,7 +65,11 @@ fn reader<'a>(registry: &'a mut Registry, example: &'static str, read: fn(&[u8])
             });
             let shown = || String::from_utf8_lossy(&row.text(0)[..row.text(0).len().min(40)]);
             let shape = shape.filter(|shape| wanted.is_empty() || shape.name == wanted);
-            push(&shape.ok_or_else(|| error!(CANNOT_PARSE_TEXT, "Cannot read '{}' as {}", shown(), type_named(wanted)))?, out)
+            push(
+                &shape
+                    .ok_or_else(|| error!(CANNOT_PARSE_TEXT, "Cannot read '{}' as {}", shown(), type_named(wanted)))?,
+                out,
+            )
         })
     })
 }
@@ -134,7 +152,10 @@ fn read_text(mut text: &[u8]) -> Option<Shape> {
         depth => vec![vec![line(&mut text).filter(|points| depth == 1 || points.len() == 1)?]],
     };
     // A polygon always has its outer ring.
-    polygons.iter_mut().filter(|lines| lines.is_empty() && name.ends_with("Polygon")).for_each(|lines| lines.push(Vec::new()));
+    polygons
+        .iter_mut()
+        .filter(|lines| lines.is_empty() && name.ends_with("Polygon"))
+        .for_each(|lines| lines.push(Vec::new()));
     text.trim_ascii().is_empty().then_some(Shape { name, polygons })
 }
 
@@ -176,7 +197,8 @@ fn take_shape(bytes: &mut &[u8], may_be_multi: bool) -> Option<Shape> {
     let name = *KINDS.get((number(bytes, 4)? as usize).checked_sub(1)?)?;
     if let Some(single) = name.strip_prefix("Multi") {
         let part = |bytes: &mut &[u8]| take_shape(bytes, false).filter(|part| part.name == single)?.polygons.pop();
-        let parts: Vec<Vec<Vec<Point>>> = (0..number(bytes, 4).filter(|_| may_be_multi)?).map(|_| part(bytes)).collect::<Option<_>>()?;
+        let parts: Vec<Vec<Vec<Point>>> =
+            (0..number(bytes, 4).filter(|_| may_be_multi)?).map(|_| part(bytes)).collect::<Option<_>>()?;
         let polygons = match single {
             "Point" => vec![vec![parts.concat().concat()]],
             "LineString" => vec![parts.concat()],
@@ -185,8 +207,11 @@ fn take_shape(bytes: &mut &[u8], may_be_multi: bool) -> Option<Shape> {
         return Some(Shape { name, polygons });
     }
     let point = |bytes: &mut &[u8]| Some([f64::from_bits(number(bytes, 8)?), f64::from_bits(number(bytes, 8)?)]);
-    let line = |bytes: &mut &[u8]| (0..if name == "Point" { 1 } else { number(bytes, 4)? }).map(|_| point(bytes)).collect::<Option<Vec<Point>>>();
-    let lines = (0..if name == "Polygon" { number(bytes, 4)? } else { 1 }).map(|_| line(bytes)).collect::<Option<_>>()?;
+    let line = |bytes: &mut &[u8]| {
+        (0..if name == "Point" { 1 } else { number(bytes, 4)? }).map(|_| point(bytes)).collect::<Option<Vec<Point>>>()
+    };
+    let lines =
+        (0..if name == "Polygon" { number(bytes, 4)? } else { 1 }).map(|_| line(bytes)).collect::<Option<_>>()?;
     Some(Shape { name, polygons: vec![lines] })
 }
 
@@ -194,7 +219,9 @@ fn write_svg(mut shape: Shape, style: &[u8], out: &mut Vec<u8>) {
     // ClickHouse writes the style as it is, which lets it close the attribute.
     let style = String::from_utf8_lossy(style).replace('&', "&amp;").replace('"', "&quot;").replace('<', "&lt;");
     let digits = |coordinate: f64| format!("{coordinate:.5e}").parse::<f64>().unwrap_or(coordinate).to_string();
-    let joined = |line: &[Point], separator: &str| line.iter().map(|point| point.map(digits).join(",")).collect::<Vec<_>>().join(separator);
+    let joined = |line: &[Point], separator: &str| {
+        line.iter().map(|point| point.map(digits).join(",")).collect::<Vec<_>>().join(separator)
+    };
     shape.close_rings();
     let has_area = shape.has_area();
     for lines in &mut shape.polygons {
@@ -203,8 +230,11 @@ fn write_svg(mut shape: Shape, style: &[u8], out: &mut Vec<u8>) {
                 ring.reverse();
             }
         }
-        let circle = |point: &Point| format!(r#"<circle cx="{}" cy="{}" r="5" style="{style}"/>"#, digits(point[0]), digits(point[1]));
-        let polyline = |line: &Vec<Point>| format!(r#"<polyline points="{}" style="{style};fill:none"/>"#, joined(line, " "));
+        let circle = |point: &Point| {
+            format!(r#"<circle cx="{}" cy="{}" r="5" style="{style}"/>"#, digits(point[0]), digits(point[1]))
+        };
+        let polyline =
+            |line: &Vec<Point>| format!(r#"<polyline points="{}" style="{style};fill:none"/>"#, joined(line, " "));
         let text: String = match shape.name {
             "Point" | "MultiPoint" => lines[0].iter().map(circle).collect(),
             "Ring" => format!(r#"<polygon points="{}" style="{style}"/>"#, joined(&lines[0], " ")),

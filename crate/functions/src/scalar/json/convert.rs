@@ -3,8 +3,8 @@
 use headrace_columns::text::{Strictness, TextParser, parse_decimal, parse_f64};
 use headrace_columns::{ColumnBuilder, DataType, I256, JsonType, Result, Settings, Value, bail};
 
-use headrace_columns::json::{Json, JsonReader, Kind};
 use crate::numeric::bounds;
+use headrace_columns::json::{Json, JsonReader, Kind};
 
 pub(super) struct Converter {
     data_type: DataType,
@@ -14,15 +14,18 @@ pub(super) struct Converter {
     parser: Option<TextParser>,
     /// The least and greatest value of an integer type.
     bounds: Option<(I256, I256)>,
-/// For Dynamic, Variant and JSON.
-reader: Option<JsonReader>, }
+    /// For Dynamic, Variant and JSON.
+    reader: Option<JsonReader>,
+}
 
 impl Converter {
     pub fn new(data_type: &DataType, settings: &Settings) -> Result<Converter> {
-let objects = || JsonType::new(settings.dialect.is_standard(), settings.session_timezone.clone());
-let inner = match data_type {
+        let objects = || JsonType::new(settings.dialect.is_standard(), settings.session_timezone.clone());
+        let inner = match data_type {
             DataType::Nullable(inner) | DataType::Array(inner) => vec![Converter::new(inner, settings)?],
-            DataType::Tuple(tuple) => tuple.elements.iter().map(|element| Converter::new(element, settings)).collect::<Result<_>>()?,
+            DataType::Tuple(tuple) => {
+                tuple.elements.iter().map(|element| Converter::new(element, settings)).collect::<Result<_>>()?
+            }
             DataType::Map(map) if map.key == DataType::String => vec![Converter::new(&map.value, settings)?],
             DataType::Map(_) | DataType::AggregateFunction(_) | DataType::Nothing | DataType::Interval(_) => {
                 bail!(ILLEGAL_TYPE_OF_ARGUMENT, "A value of the type {data_type} cannot be read from JSON")
@@ -33,7 +36,9 @@ let inner = match data_type {
             data_type: data_type.clone(),
             default: data_type.default_value(),
             parser: inner.is_empty().then(|| TextParser::new(data_type, Strictness::Cast)),
-            bounds: data_type.number_kind().filter(|_| data_type.is_integer()).map(bounds), reader: data_type.is_self_describing().then(|| JsonReader::of_values(objects())), inner,
+            bounds: data_type.number_kind().filter(|_| data_type.is_integer()).map(bounds),
+            reader: data_type.is_self_describing().then(|| JsonReader::of_values(objects())),
+            inner,
         })
     }
 
@@ -57,7 +62,7 @@ let inner = match data_type {
                 suits || kind == Kind::Null
             }
             _ if kind == Kind::Null => false,
-(own, builder) if let Some(reader) = &self.reader => reader.push(json, own, builder).is_ok(),
+            (own, builder) if let Some(reader) = &self.reader => reader.push(json, own, builder).is_ok(),
             (DataType::Array(_), ColumnBuilder::Array { offsets, values }) => {
                 let suiting = json
                     .children()
@@ -116,9 +121,12 @@ let inner = match data_type {
                     ticks.map(|(ticks, _)| builder.push_value(&Value::WideInt(ticks))).is_some()
                 }
                 _ if kind != Kind::String && own.as_decimal().is_none() => false,
-// A cast holds a decimal only to its machine number, and ClickHouse holds this one to its precision.
-_ if let Some(decimal) = own.as_decimal() => parse_decimal(&json.string(), decimal.precision, decimal.scale)
-    .map(|(unscaled, _)| builder.push_value(&Value::WideInt(unscaled))).is_some(),
+                // A cast holds a decimal only to its machine number, and ClickHouse holds this one to its precision.
+                _ if let Some(decimal) = own.as_decimal() => {
+                    parse_decimal(&json.string(), decimal.precision, decimal.scale)
+                        .map(|(unscaled, _)| builder.push_value(&Value::WideInt(unscaled)))
+                        .is_some()
+                }
                 _ => self.parser.as_ref().is_some_and(|parser| parser.try_parse(&json.string(), builder)),
             },
         }

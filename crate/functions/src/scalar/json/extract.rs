@@ -6,10 +6,10 @@ use headrace_columns::text::{Style, TextWriter};
 use headrace_columns::{DataType, EnumType, Result, Value, bail};
 
 use super::convert::Converter;
-use headrace_columns::json::{Json, Kind, write_list};
 use crate::framework::{Call, Kernel};
 use crate::scalar::rowwise::{Out, Row, each_row, name_in, strings_type};
 use crate::{Expr, Registry, parse_type};
+use headrace_columns::json::{Json, Kind, write_list};
 
 /// The value at the end of the path, and its key.
 #[derive(Clone, Copy, Default)]
@@ -134,14 +134,18 @@ pub(super) fn register(registry: &mut Registry) {
         .alias("JSON_ARRAY_LENGTH")
         .any_case()
         .doc("The size of the array that the text is; or NULL.", "JSONArrayLength('[1,2]')");
-    registry.rowwise("prettyPrintJSON", "s|i", Text, |row, out| {
-    let mut nodes = Vec::new();
-    let (Some(json), Ok(indent @ 0..=32)) = (Json::parse(row.text(0), &mut nodes), usize::try_from(row.optional_int(1).unwrap_or(4))) else {
-        bail!(BAD_ARGUMENTS, "prettyPrintJSON takes JSON, and an indent of up to 32 spaces");
-    };
-    out.with(|out| write_indented(json, indent, 0, out))
-}).doc("JSON with a line for each value.", "length(prettyPrintJSON('[1,2]'))");
-registry
+    registry
+        .rowwise("prettyPrintJSON", "s|i", Text, |row, out| {
+            let mut nodes = Vec::new();
+            let (Some(json), Ok(indent @ 0..=32)) =
+                (Json::parse(row.text(0), &mut nodes), usize::try_from(row.optional_int(1).unwrap_or(4)))
+            else {
+                bail!(BAD_ARGUMENTS, "prettyPrintJSON takes JSON, and an indent of up to 32 spaces");
+            };
+            out.with(|out| write_indented(json, indent, 0, out))
+        })
+        .doc("JSON with a line for each value.", "length(prettyPrintJSON('[1,2]'))");
+    registry
         .function("JSONMergePatch", 1.., |call| {
             call.coerce("s")?;
             call.by_row(Text, merge_patches)
@@ -158,7 +162,10 @@ registry
                     Ok(())
                 })
             });
-            call.finish(Text, kernel) }).takes_dynamic() .alias("to_json")
+            call.finish(Text, kernel)
+        })
+        .takes_dynamic()
+        .alias("to_json")
         .any_case()
         .alias("row_to_json")
         .any_case()
@@ -244,7 +251,9 @@ fn write_indented(json: Json<'_>, indent: usize, depth: usize, out: &mut Vec<u8>
     if json.children().next().is_none() {
         return json.write(out);
     }
-    let new_line = |depth: usize, out: &mut Vec<u8>| out.extend([b'\n'].into_iter().chain(std::iter::repeat_n(b' ', indent * depth)));
+    let new_line = |depth: usize, out: &mut Vec<u8>| {
+        out.extend([b'\n'].into_iter().chain(std::iter::repeat_n(b' ', indent * depth)))
+    };
     let (mut keys, source) = (json.entries(), json.source());
     for (position, child) in json.children().enumerate() {
         out.push(if position == 0 { source[0] } else { b',' });

@@ -2,14 +2,14 @@
 
 use headrace_columns::{DataType, Error, Result, Value, bail, error};
 
-use headrace_columns::json::{Json, Kind, LITERAL_DOT, NESTING_DOT, without_escaped_slashes};
-use headrace_columns::text::{Style, TextWriter};
-use crate::casts::cast_wrapping;
-use crate::scalar::subcolumns::json_value;
 use super::path;
+use crate::casts::cast_wrapping;
 use crate::framework::{ByType, Call, Kernel};
 use crate::scalar::rowwise::{Row, each_row};
+use crate::scalar::subcolumns::json_value;
 use crate::{Expr, Registry};
+use headrace_columns::json::{Json, Kind, LITERAL_DOT, NESTING_DOT, without_escaped_slashes};
+use headrace_columns::text::{Style, TextWriter};
 
 /// From the document to the value that the other arguments name.
 type Follow = for<'a> fn(Json<'a>, &Row<'_>) -> Option<Json<'a>>;
@@ -25,7 +25,8 @@ pub(super) fn register(registry: &mut Registry) {
         r#"json_extract('{"a":"b"}', 'a')"#,
     );
     registry
-        .function("json_extract_string", 2..=2, |call| path_as_text(call).unwrap_or_else(|| one_step(call, AS_TEXT))).takes_dynamic()
+        .function("json_extract_string", 2..=2, |call| path_as_text(call).unwrap_or_else(|| one_step(call, AS_TEXT)))
+        .takes_dynamic()
         .any_case()
         .doc("The operator `->>`: `json_extract` as text.", r#"json_extract_string('{"a":"b"}', '$.a')"#);
     registry
@@ -102,12 +103,17 @@ fn path_as_text(call: &Call<'_>) -> Option<Result<Expr>> {
         let own = args[0].data_type().base();
         match own.is_string() || own.number_kind().is_some() {
             true => cast_wrapping(&args[0], &DataType::String.make_nullable(), &context),
-            false if own.is_dynamic() => context.call("json_extract_string", vec![json_text(&args[0])?, Expr::string("$")]),
+            false if own.is_dynamic() => {
+                context.call("json_extract_string", vec![json_text(&args[0])?, Expr::string("$")])
+            }
             false => json_text(&args[0]),
         }
     });
     let value = json_value(whole.clone(), &keys.join(&NESTING_DOT), true, call.context);
-    Some(value.and_then(|value| as_text.call("dynamicText", vec![value], DataType::String.make_nullable(), call.context)))
+    Some(
+        value
+            .and_then(|value| as_text.call("dynamicText", vec![value], DataType::String.make_nullable(), call.context)),
+    )
 }
 
 const JSON_TEXT: &str = "JSONText";
@@ -116,15 +122,17 @@ fn json_text(value: &Expr) -> Result<Expr> {
     let own = value.data_type().base().clone();
     let kernel = Kernel::new(move |args, rows| {
         let writer = TextWriter::new(&own, &args[0], Style::Json);
-        each_row(&DataType::String, args, rows, &mut |row, out| out.with(|out| without_escaped_slashes(out, |out| writer.write(row.number, out))))
+        each_row(&DataType::String, args, rows, &mut |row, out| {
+            out.with(|out| without_escaped_slashes(out, |out| writer.write(row.number, out)))
+        })
     });
     Expr::call(JSON_TEXT, vec![value.clone()], DataType::String, kernel)
 }
 
 fn one_step(call: &mut Call<'_>, show: Show) -> Result<Expr> {
-if call.type_of(0).is_self_describing() {
-    call.args[0] = json_text(&call.args[0])?;
-}
+    if call.type_of(0).is_self_describing() {
+        call.args[0] = json_text(&call.args[0])?;
+    }
     if call.type_of(1).is_integer() {
         call.coerce("si")?;
         return bind(call, |root, row| element(root, row.int(1)), show);

@@ -4,10 +4,10 @@ use std::ops::Range;
 
 use headrace_columns::{DataType, Result, error};
 
-use headrace_columns::json::{Json, Kind};
 use crate::framework::Call;
 use crate::scalar::rowwise::Out;
 use crate::{Expr, Registry};
+use headrace_columns::json::{Json, Kind};
 
 pub(super) fn register(registry: &mut Registry) {
     registry

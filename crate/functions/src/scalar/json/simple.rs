@@ -4,10 +4,10 @@ use headrace_columns::text::parse_f64;
 use headrace_columns::{DataType, Result};
 use memchr::memmem;
 
-use headrace_columns::json::unescaped;
 use crate::Registry;
 use crate::framework::Call;
 use crate::scalar::rowwise::{Out, name_in};
+use headrace_columns::json::unescaped;
 
 type Read = fn(Option<&[u8]>, &mut Out) -> Result<()>;
 

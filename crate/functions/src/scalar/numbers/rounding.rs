@@ -196,7 +196,9 @@ fn round_down(call: &mut Call<'_>) -> Result<Expr> {
         let raise = |lower: Column, bound: Column| {
             select(&compare(Relation::GreaterOrEqual, &values, &bound).to_mask(), &bound, &lower)
         };
-        let rounded = order.iter().map(|&position| bounds.slice(position, 1).repeat(rows)).reduce(raise);
+        let keep_nan =
+            |rounded: Column| select(&compare(Relation::NotEqual, &values, &values).to_mask(), &values, &rounded);
+        let rounded = order.iter().map(|&position| bounds.slice(position, 1).repeat(rows)).reduce(raise).map(keep_nan);
         rounded
             .ok_or_else(|| headrace_columns::error!(ILLEGAL_COLUMN, "The function roundDown needs at least one bound"))
     });

@@ -142,12 +142,15 @@ fn bind(call: &mut Call<'_>) -> Result<Expr> {
         _ => None,
     };
     let is_fixed = fixed.is_some();
-let pieces = match call.args[1].constant_value() {
-// A regular expression folds more than ASCII letters.
-Some(Value::String(pattern)) if !negated && !(ignores_case && matches!(fixed, Some(Matcher::Regex(_)))) => {
-let padded: Vec<Token> = [Token::Byte(b' ')].into_iter().chain(tokens(&pattern, escape)?).chain([Token::Byte(b' ')]).collect();
-Some(padded.split(|token| !matches!(token, Token::Byte(_))).map(literal).collect()) }
-_ => None };
+    let pieces = match call.args[1].constant_value() {
+        // A regular expression folds more than ASCII letters.
+        Some(Value::String(pattern)) if !negated && !(ignores_case && matches!(fixed, Some(Matcher::Regex(_)))) => {
+            let padded: Vec<Token> =
+                [Token::Byte(b' ')].into_iter().chain(tokens(&pattern, escape)?).chain([Token::Byte(b' ')]).collect();
+            Some(padded.split(|token| !matches!(token, Token::Byte(_))).map(literal).collect())
+        }
+        _ => None,
+    };
     let kernel = Kernel::new(move |args, rows| {
         let strings = args[0].flat();
         let mut flags = fixed.as_ref().map(|matcher| matcher.run(strings.as_strings())).unwrap_or_default();
@@ -159,5 +162,8 @@ _ => None };
         flags.iter_mut().for_each(|flag| *flag ^= u8::from(negated));
         Ok(Column::from(flags))
     });
-    call.finish(DataType::UInt8, if is_fixed { kernel.reads_ahead() } else { kernel }.sees_constants().with_pieces(pieces))
+    call.finish(
+        DataType::UInt8,
+        if is_fixed { kernel.reads_ahead() } else { kernel }.sees_constants().with_pieces(pieces),
+    )
 }

@@ -12,7 +12,9 @@ const ENTITIES: [(u8, &str); 5] =
     [(b'<', "&lt;"), (b'>', "&gt;"), (b'&', "&amp;"), (b'"', "&quot;"), (b'\'', "&apos;")];
 
 pub(super) fn register(registry: &mut Registry) {
-    registry.rewriting("decodeHTMLComponent", decode_html).doc("The text with characters in place of HTML's entities.", "decodeHTMLComponent('5 &euro; &lt; &#163;9')");
+    registry
+        .rewriting("decodeHTMLComponent", decode_html)
+        .doc("The text with characters in place of HTML's entities.", "decodeHTMLComponent('5 &euro; &lt; &#163;9')");
     registry
         .rewriting("encodeXMLComponent", |text, out| {
             for &byte in text {
@@ -110,12 +112,17 @@ fn entity_at(text: &[u8]) -> Option<(char, usize)> {
 }
 
 fn decode_html(mut text: &[u8], out: &mut Vec<u8>) {
-    static BY_NAME: LazyLock<HashMap<&[u8], &str>> =
-        LazyLock::new(|| without_limit(|| entities::ENTITIES.iter().map(|own| (own.entity.as_bytes(), own.characters)).collect()));
+    static BY_NAME: LazyLock<HashMap<&[u8], &str>> = LazyLock::new(|| {
+        without_limit(|| entities::ENTITIES.iter().map(|own| (own.entity.as_bytes(), own.characters)).collect())
+    });
     const LONGEST: usize = "&CounterClockwiseContourIntegral;".len();
     while let Some(start) = memchr::memchr(b'&', text) {
         out.extend_from_slice(text.split_off(..start).unwrap_or_default());
-        let named = text.iter().take(LONGEST).position(|&byte| byte == b';').and_then(|end| Some((*BY_NAME.get(&text[..=end])?, end + 1)));
+        let named = text
+            .iter()
+            .take(LONGEST)
+            .position(|&byte| byte == b';')
+            .and_then(|end| Some((*BY_NAME.get(&text[..=end])?, end + 1)));
         let mut room = [0; 4];
         let numbered = entity_at(text).map(|(character, length)| (&*character.encode_utf8(&mut room), length));
         let (characters, length) = named.or(numbered).unwrap_or(("&", 1));

@@ -33,7 +33,7 @@ pub(super) fn register(registry: &mut Registry) {
     reshape::register(registry);
     characters::register(registry);
     joining::register(registry);
-unicode::register(registry);
+    unicode::register(registry);
     registry.family("Searching in strings");
     search::register(registry);
     like::register(registry);
@@ -42,7 +42,7 @@ unicode::register(registry);
     regexp_flags::register(registry);
     registry.family("Splitting strings");
     split::register(registry);
-sparse_grams::register(registry);
+    sparse_grams::register(registry);
     parsing::register(registry);
     registry.family("Comparing strings");
     similarity::register(registry);

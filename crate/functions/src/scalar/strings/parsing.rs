@@ -35,41 +35,44 @@ fn key_value_pairs(row: &Row<'_>, out: &mut Out) -> Result<()> {
         bail!(BAD_ARGUMENTS, "The delimiters and the quote must differ, with at most 8 delimiters of pairs");
     }
     // What a quote inside a word does: it spoils the word, is a character like any other, or starts the word anew.
-let strategy = row.optional_text(4).unwrap_or(b"promote").to_ascii_lowercase();
-if !matches!(&strategy[..], b"invalid" | b"accept" | b"promote") {
-    bail!(BAD_ARGUMENTS, "The strategy for a quote must be 'invalid', 'accept' or 'promote'");
-}
-// A word that is quoted, or else runs to a delimiter or a quote. A quote that is never closed ends the text.
+    let strategy = row.optional_text(4).unwrap_or(b"promote").to_ascii_lowercase();
+    if !matches!(&strategy[..], b"invalid" | b"accept" | b"promote") {
+        bail!(BAD_ARGUMENTS, "The strategy for a quote must be 'invalid', 'accept' or 'promote'");
+    }
+    // A word that is quoted, or else runs to a delimiter or a quote. A quote that is never closed ends the text.
     let word = |text: &mut &[u8], is_key: bool| -> Option<Option<Vec<u8>>> {
-    let is_end = |byte: &u8| between.contains(byte) || (is_key && *byte == assign) || (*byte == quote && strategy != b"accept");
-    if text.first() != Some(&quote) {
-        let word = text.split_off(..text.iter().position(is_end).unwrap_or(text.len()))?;
+        let is_end = |byte: &u8| {
+            between.contains(byte) || (is_key && *byte == assign) || (*byte == quote && strategy != b"accept")
+        };
         if text.first() != Some(&quote) {
-            return Some(Some(word.to_vec()));
+            let word = text.split_off(..text.iter().position(is_end).unwrap_or(text.len()))?;
+            if text.first() != Some(&quote) {
+                return Some(Some(word.to_vec()));
+            }
+            if strategy == b"invalid" {
+                *text = &text[1..];
+                return Some(None);
+            }
         }
-        if strategy == b"invalid" {
-            *text = &text[1..];
-            return Some(None);
+        *text = &text[1..];
+        let word = text.split_off(..=memchr::memchr(quote, text)?)?;
+        Some(Some(word[..word.len() - 1].to_vec()))
+    };
+    let mut text = row.text(0);
+    while let Some(start) = text.iter().position(|byte| !between.contains(byte) && *byte != assign) {
+        text = &text[start..];
+        let Some(key) = word(&mut text, true) else { break };
+        if let (Some(key), Some(rest)) = (key.filter(|key| !key.is_empty()), text.strip_prefix(&[assign])) {
+            text = rest;
+            let Some(value) = word(&mut text, false) else { break };
+            if let Some(value) = value {
+                out.inner().push_value(&Value::Tuple(vec![Value::String(key), Value::String(value)]));
+                text = &text[text.iter().position(|byte| between.contains(byte)).unwrap_or(text.len())..];
+            }
         }
     }
-    *text = &text[1..];
-    let word = text.split_off(..=memchr::memchr(quote, text)?)?;
-    Some(Some(word[..word.len() - 1].to_vec()))
-};
-let mut text = row.text(0);
-while let Some(start) = text.iter().position(|byte| !between.contains(byte) && *byte != assign) {
-    text = &text[start..];
-    let Some(key) = word(&mut text, true) else { break };
-    if let (Some(key), Some(rest)) = (key.filter(|key| !key.is_empty()), text.strip_prefix(&[assign])) {
-        text = rest;
-        let Some(value) = word(&mut text, false) else { break };
-        if let Some(value) = value {
-            out.inner().push_value(&Value::Tuple(vec![Value::String(key), Value::String(value)]));
-            text = &text[text.iter().position(|byte| between.contains(byte)).unwrap_or(text.len())..];
-        }
-    }
+    Ok(())
 }
-Ok(()) }
 
 const UNITS: [(&str, f64); 10] = [
     ("years year yr y", 365.0 * 86400.0),

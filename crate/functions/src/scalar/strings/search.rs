@@ -209,11 +209,20 @@ fn has_token(call: &mut Call<'_>) -> Result<Expr> {
         bail!(BAD_ARGUMENTS, "The token that {} looks for must not hold spaces or punctuation", call.name());
     }
     let (pieces, finder) = (vec![[b" ", &token[..], b" "].concat()], Finder::new(&token).into_owned());
-let kernel = Kernel::new(move |args, rows| {
-let (texts, mut flags) = (args[0].flat(), vec![0u8; rows]);
-let texts = if reading.ignores_case { super::reshape::with_bytes(texts.as_strings(), <[u8]>::to_ascii_lowercase) } else { texts.as_strings().clone() };
-if !token.is_empty() { find_in_rows(&texts, &finder, &mut |row, _| flags[row] = texts.get(row).split(separates_tokens).any(|own| own == token).into()); }
-Ok(Column::from(flags)) });
-let found = call.finish(DataType::UInt8, kernel.sees_constants().reads_ahead().with_pieces(Some(pieces)))?;
+    let kernel = Kernel::new(move |args, rows| {
+        let (texts, mut flags) = (args[0].flat(), vec![0u8; rows]);
+        let texts = if reading.ignores_case {
+            super::reshape::with_bytes(texts.as_strings(), <[u8]>::to_ascii_lowercase)
+        } else {
+            texts.as_strings().clone()
+        };
+        if !token.is_empty() {
+            find_in_rows(&texts, &finder, &mut |row, _| {
+                flags[row] = texts.get(row).split(separates_tokens).any(|own| own == token).into()
+            });
+        }
+        Ok(Column::from(flags))
+    });
+    let found = call.finish(DataType::UInt8, kernel.sees_constants().reads_ahead().with_pieces(Some(pieces)))?;
     if or_null { crate::cast(&found, &DataType::UInt8.make_nullable(), call.context) } else { Ok(found) }
 }

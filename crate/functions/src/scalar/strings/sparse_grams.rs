@@ -10,11 +10,24 @@ use crate::scalar::rowwise::{Out, Row, name_in, strings_type};
 
 pub(super) fn register(registry: &mut Registry) {
     let hashes = || DataType::array(DataType::UInt32);
-    let mut add = |example: &'static str, summary, result, body| _ = registry.rowwise(name_in(example), "s|iii", result, body).doc(summary, example);
-    add("sparseGrams('alice')", "The sparse grams of a text. Their least and greatest length may follow.", strings_type(), |row, out| pieces(row, 1, out));
-    add("sparseGramsUTF8('alice')", "`sparseGrams` in code points.", strings_type(), |row, out| each_gram(row, 1, true, &mut |gram| out.piece(gram)));
-    add("sparseGramsHashes('alice')", "The hashes of `sparseGrams`.", hashes(), |row, out| each_gram(row, 1, false, &mut |gram| _ = out.number(hash(gram))));
-    add("sparseGramsHashesUTF8('alice')", "The hashes of `sparseGramsUTF8`.", hashes(), |row, out| each_gram(row, 1, true, &mut |gram| _ = out.number(hash(gram))));
+    let mut add = |example: &'static str, summary, result, body| {
+        _ = registry.rowwise(name_in(example), "s|iii", result, body).doc(summary, example)
+    };
+    add(
+        "sparseGrams('alice')",
+        "The sparse grams of a text. Their least and greatest length may follow.",
+        strings_type(),
+        |row, out| pieces(row, 1, out),
+    );
+    add("sparseGramsUTF8('alice')", "`sparseGrams` in code points.", strings_type(), |row, out| {
+        each_gram(row, 1, true, &mut |gram| out.piece(gram))
+    });
+    add("sparseGramsHashes('alice')", "The hashes of `sparseGrams`.", hashes(), |row, out| {
+        each_gram(row, 1, false, &mut |gram| _ = out.number(hash(gram)))
+    });
+    add("sparseGramsHashesUTF8('alice')", "The hashes of `sparseGramsUTF8`.", hashes(), |row, out| {
+        each_gram(row, 1, true, &mut |gram| _ = out.number(hash(gram)))
+    });
 }
 
 pub(super) fn pieces(row: &Row<'_>, first_option: usize, out: &mut Out) -> Result<()> {
@@ -35,12 +48,18 @@ fn hash(bytes: &[u8]) -> u32 {
 }
 
 fn each_gram(row: &Row<'_>, first_option: usize, is_utf8: bool, give: &mut dyn FnMut(&[u8])) -> Result<()> {
-    let [shortest, longest, cutoff] = [(0, 3), (1, 100), (2, 0)].map(|(at, default)| row.optional_int(first_option + at).unwrap_or(default));
+    let [shortest, longest, cutoff] =
+        [(0, 3), (1, 100), (2, 0)].map(|(at, default)| row.optional_int(first_option + at).unwrap_or(default));
     if shortest < 3 || longest < shortest || cutoff != 0 && !(shortest..=longest).contains(&cutoff) {
-        bail!(BAD_ARGUMENTS, "Sparse grams have at least 3 characters, and a cutoff between their least and greatest length");
+        bail!(
+            BAD_ARGUMENTS,
+            "Sparse grams have at least 3 characters, and a cutoff between their least and greatest length"
+        );
     }
     let text = row.text(0);
-    let starts: Vec<usize> = (0..=text.len()).filter(|&at| !is_utf8 || text.get(at).is_none_or(|&byte| utf8::starts_code_point(byte))).collect();
+    let starts: Vec<usize> = (0..=text.len())
+        .filter(|&at| !is_utf8 || text.get(at).is_none_or(|&byte| utf8::starts_code_point(byte)))
+        .collect();
     // The n-grams that no later one has yet exceeded, each with its first character.
     let mut open: Vec<(usize, u32)> = Vec::new();
     for (first, end) in (usize::try_from(shortest - 1).unwrap_or(usize::MAX)..starts.len()).enumerate() {

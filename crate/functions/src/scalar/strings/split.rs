@@ -64,14 +64,21 @@ pub(super) fn register(registry: &mut Registry) {
                 _ => call.context.call("tokens", [&call.args[position..=position], &call.args[2..]].concat()),
             };
             let wanted = words(1)?;
-let exact = call.apply("and", &[&call.apply(on_arrays, &[&words(0)?, &wanted])?, &call.apply("notEmpty", &[&wanted])?])?;
-match (word_by_word(call, &wanted, if on_arrays == "hasAny" { "or" } else { "and" }), on_arrays) {
-(Some(has_words), "hasSubstr") => call.apply("and", &[&has_words, &exact]),
-(has_words, _) => Ok(has_words.unwrap_or(exact)),
-}
+            let exact = call.apply(
+                "and",
+                &[&call.apply(on_arrays, &[&words(0)?, &wanted])?, &call.apply("notEmpty", &[&wanted])?],
+            )?;
+            match (word_by_word(call, &wanted, if on_arrays == "hasAny" { "or" } else { "and" }), on_arrays) {
+                (Some(has_words), "hasSubstr") => call.apply("and", &[&has_words, &exact]),
+                (has_words, _) => Ok(has_words.unwrap_or(exact)),
+            }
         };
-        let alias = match on_arrays { "hasAny" => "hasAnyToken", "hasAll" => "hasAllToken", _ => "matchPhrase" };
-registry.function(name_in(example), 2..=3, bind).alias(alias).doc(summary, example);
+        let alias = match on_arrays {
+            "hasAny" => "hasAnyToken",
+            "hasAll" => "hasAllToken",
+            _ => "matchPhrase",
+        };
+        registry.function(name_in(example), 2..=3, bind).alias(alias).doc(summary, example);
     }
     registry
         .rowwise("reverseBySeparator", "s|s", DataType::String, |row, out| {
@@ -96,11 +103,12 @@ registry.function(name_in(example), 2..=3, bind).alias(alias).doc(summary, examp
 
 /// A few constant words are found faster one by one, and an index knows of that.
 fn word_by_word(call: &Call<'_>, words: &Expr, connective: &str) -> Option<Expr> {
-let words = &words.as_constant()?.split_nulls().0.as_array().values;
-let is_plain = call.args.len() == 2 && call.type_of(0) == DataType::String && (1..=16).contains(&words.len());
-let has = |row| call.apply("hasToken", &[&call.args[0], &Expr::constant(&words.value(row), DataType::String)]).ok();
-let tests = (is_plain && matches!(words, Column::String(_))).then(|| (0..words.len()).map(has).collect::<Option<Vec<_>>>())??;
-call.context.call(connective, [tests, vec![Expr::flag(connective == "and")]].concat()).ok()
+    let words = &words.as_constant()?.split_nulls().0.as_array().values;
+    let is_plain = call.args.len() == 2 && call.type_of(0) == DataType::String && (1..=16).contains(&words.len());
+    let has = |row| call.apply("hasToken", &[&call.args[0], &Expr::constant(&words.value(row), DataType::String)]).ok();
+    let tests = (is_plain && matches!(words, Column::String(_)))
+        .then(|| (0..words.len()).map(has).collect::<Option<Vec<_>>>())??;
+    call.context.call(connective, [tests, vec![Expr::flag(connective == "and")]].concat()).ok()
 }
 
 fn is_space(byte: &u8) -> bool {
@@ -140,28 +148,39 @@ fn ngrams(text: &[u8], size: i64, out: &mut Out) -> Result<()> {
 }
 
 fn tokens(call: &mut Call<'_>) -> Result<Expr> {
-if call.type_of(0).as_array().is_some_and(|element| element.base().is_string()) {
-    let parameter = crate::ColumnId::parameter(0);
-    let text = call.apply("assumeNotNull", &[&Expr::input(parameter, call.type_of(0).as_array().cloned().unwrap_or(DataType::String))])?;
-    let each = Expr::lambda(vec![parameter], call.context.call("tokens", [&[text], &call.args[1..]].concat())?);
-    return call.apply("arrayFlatten", &[&call.apply("arrayMap", &[&each, &call.args[0]])?]);
-}
-// A tokenizer may have its arguments in brackets, as in an index.
-if let Some((name, arguments)) = (call.args.len() == 2).then(|| call.constant_string(1)).transpose()?.as_deref().and_then(|text| text.split_once('(')) {
-    let listed = headrace_sql::parse_data_type(&format!("{name}({arguments}")).map_err(headrace_columns::Error::without_span)?;
-    call.args[1] = Expr::string(name);
-    for argument in listed.args {
-        let headrace_sql::ast::TypeArg::Literal(literal) = argument else { bail!(BAD_ARGUMENTS, "A tokenizer takes literals") };
-        call.args.push(crate::literal_expr(&literal, call.settings())?);
+    if call.type_of(0).as_array().is_some_and(|element| element.base().is_string()) {
+        let parameter = crate::ColumnId::parameter(0);
+        let text = call.apply(
+            "assumeNotNull",
+            &[&Expr::input(parameter, call.type_of(0).as_array().cloned().unwrap_or(DataType::String))],
+        )?;
+        let each = Expr::lambda(vec![parameter], call.context.call("tokens", [&[text], &call.args[1..]].concat())?);
+        return call.apply("arrayFlatten", &[&call.apply("arrayMap", &[&each, &call.args[0]])?]);
     }
-}
+    // A tokenizer may have its arguments in brackets, as in an index.
+    if let Some((name, arguments)) = (call.args.len() == 2)
+        .then(|| call.constant_string(1))
+        .transpose()?
+        .as_deref()
+        .and_then(|text| text.split_once('('))
+    {
+        let listed = headrace_sql::parse_data_type(&format!("{name}({arguments}"))
+            .map_err(headrace_columns::Error::without_span)?;
+        call.args[1] = Expr::string(name);
+        for argument in listed.args {
+            let headrace_sql::ast::TypeArg::Literal(literal) = argument else {
+                bail!(BAD_ARGUMENTS, "A tokenizer takes literals")
+            };
+            call.args.push(crate::literal_expr(&literal, call.settings())?);
+        }
+    }
     let tokenizer = if call.args.len() > 1 { call.constant_string(1)? } else { "splitByNonAlpha".into() };
     call.coerce(if tokenizer == "splitByString" { "ssS" } else { "ssi" })?;
-if call.args.len() > 3 && tokenizer != "sparseGrams" {
-    bail!(NUMBER_OF_ARGUMENTS_DOESNT_MATCH, "The tokenizer '{tokenizer}' takes at most one argument");
-}
-match tokenizer.as_str() {
-"sparseGrams" => call.by_row(strings_type(), |row, out| super::sparse_grams::pieces(row, 2, out)),
+    if call.args.len() > 3 && tokenizer != "sparseGrams" {
+        bail!(NUMBER_OF_ARGUMENTS_DOESNT_MATCH, "The tokenizer '{tokenizer}' takes at most one argument");
+    }
+    match tokenizer.as_str() {
+        "sparseGrams" => call.by_row(strings_type(), |row, out| super::sparse_grams::pieces(row, 2, out)),
         "splitByNonAlpha" => call.by_row(strings_type(), |row, out| {
             emit(&mut row.text(0).split(separates_tokens).filter(|word| !word.is_empty()), None, out)
         }),

@@ -7,14 +7,24 @@ use crate::scalar::rowwise::name_in;
 use crate::{Expr, Registry};
 
 pub(super) fn register(registry: &mut Registry) {
-    for example in ["length(normalizeUTF8NFC('é'))", "length(normalizeUTF8NFD('é'))", "length(normalizeUTF8NFKC('²'))", "length(normalizeUTF8NFKD('²'))"] {
+    for example in [
+        "length(normalizeUTF8NFC('é'))",
+        "length(normalizeUTF8NFD('é'))",
+        "length(normalizeUTF8NFKC('²'))",
+        "length(normalizeUTF8NFKD('²'))",
+    ] {
         let name = name_in(&example["length(".len()..]);
-        registry.function(name, 1..=1, move |call| normalize(call, &name["normalizeUTF8".len()..])).doc("The text in this normal form of Unicode.", example);
+        registry
+            .function(name, 1..=1, move |call| normalize(call, &name["normalizeUTF8".len()..]))
+            .doc("The text in this normal form of Unicode.", example);
     }
     registry
         .function("removeDiacriticsUTF8", 1..=1, |call| {
             let apart = call.apply("normalizeUTF8NFD", &[&call.args[0]])?;
-            call.apply("normalizeUTF8NFC", &[&call.apply("replaceRegexpAll", &[&apart, &Expr::string(r"\p{Mn}"), &Expr::string("")])?])
+            call.apply(
+                "normalizeUTF8NFC",
+                &[&call.apply("replaceRegexpAll", &[&apart, &Expr::string(r"\p{Mn}"), &Expr::string("")])?],
+            )
         })
         .alias("removeAccentsUTF8")
         .alias("strip_accents")

@@ -52,10 +52,10 @@ impl Grouping {
                 Some(cube(keys.len())?)
             }
             GroupBy::RollupOfAll | GroupBy::CubeOfAll => {
-projection.iter().for_each(|column| collect_free_parts(typer, &column.expr, &mut keys));
-Some(if *group_by == GroupBy::CubeOfAll { cube(keys.len())? } else { rollup(keys.len()) })
-}
-GroupBy::All => {
+                projection.iter().for_each(|column| collect_free_parts(typer, &column.expr, &mut keys));
+                Some(if *group_by == GroupBy::CubeOfAll { cube(keys.len())? } else { rollup(keys.len()) })
+            }
+            GroupBy::All => {
                 projection.iter().for_each(|column| collect_free_parts(typer, &column.expr, &mut keys));
                 if keys.is_empty() && projection.iter().all(|column| column.expr.is_constant()) {
                     if !select.projection.iter().any(names_a_column) {
@@ -218,7 +218,9 @@ fn position_or_push(keys: &mut Vec<Expr>, key: Expr) -> usize {
     })
 }
 
-fn rollup(keys: usize) -> Vec<Vec<usize>> { (0..=keys).rev().map(|count| (0..count).collect()).collect() }
+fn rollup(keys: usize) -> Vec<Vec<usize>> {
+    (0..=keys).rev().map(|count| (0..count).collect()).collect()
+}
 
 fn cube(keys: usize) -> Result<Vec<Vec<usize>>> {
     if keys > MAX_CUBE_KEYS {

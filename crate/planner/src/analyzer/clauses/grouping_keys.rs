@@ -46,9 +46,12 @@ impl Coverage {
                     && all(&window.partition_by)
                     && window.order_by.iter().all(|(key, _)| self.covers(typer, key))
             }
-            Some(Deferred::ArrayJoin(inner) | Deferred::Unnest(inner) | Deferred::Once { call: inner, .. } | Deferred::Collated { key: inner, .. }) => {
-                self.covers(typer, inner)
-            }
+            Some(
+                Deferred::ArrayJoin(inner)
+                | Deferred::Unnest(inner)
+                | Deferred::Once { call: inner, .. }
+                | Deferred::Collated { key: inner, .. },
+            ) => self.covers(typer, inner),
             Some(Deferred::Correlated(subquery)) => all(&typer.columns.inputs(&subquery.outer)),
         }
     }

@@ -39,10 +39,11 @@ impl Ordering {
             if keys.iter().any(|key| key.data_type().contains(&|part| matches!(part, DataType::AggregateFunction(_)))) {
                 bail!(ILLEGAL_COLUMN, "The states of an aggregate function have no order");
             }
-            
-for key in keys {
-    let (expr, order) = typer.sort_key(key, element)?; elements.push(OrderElement { expr, order, fill: element.fill.clone() });
-}
+
+            for key in keys {
+                let (expr, order) = typer.sort_key(key, element)?;
+                elements.push(OrderElement { expr, order, fill: element.fill.clone() });
+            }
         }
         Ok(Ordering(elements))
     }

@@ -73,8 +73,10 @@ fn scope_of(typer: &Typer<'_>, select: &ast::Select, parent: Option<usize>, decl
 #[inline(never)]
 fn clauses(typer: &mut Typer<'_>, select: &ast::Select, stage: &mut Stage) -> Result<Vec<Named>> {
     if let Some(condition) = &select.where_clause {
-        let replaced = (!typer.settings().standard_name_resolution).then(|| with_replacements(condition, select)).flatten();
-let resolved = typer.resolve(replaced.as_ref().unwrap_or(condition))?; stage.add_filter(typer, &resolved, "WHERE").map_err(|error| error.at(condition.span))?;
+        let replaced =
+            (!typer.settings().standard_name_resolution).then(|| with_replacements(condition, select)).flatten();
+        let resolved = typer.resolve(replaced.as_ref().unwrap_or(condition))?;
+        stage.add_filter(typer, &resolved, "WHERE").map_err(|error| error.at(condition.span))?;
     }
     let deferred = typer.deferred.of_select().len();
     let mut projection = projection_of(typer, select, &Coverage::everything())?;
@@ -132,22 +134,33 @@ let resolved = typer.resolve(replaced.as_ref().unwrap_or(condition))?; stage.add
 
 /// In ClickHouse, what `* REPLACE` gives a name is what the name means in WHERE.
 fn with_replacements(condition: &ast::Expr, select: &ast::Select) -> Option<ast::Expr> {
-fn replace(expr: &mut ast::Expr, name_means: &dyn Fn(&str) -> Option<ast::ExprKind>) {
-  match &mut expr.kind {
-    ast::ExprKind::Identifier(parts) => { if let Some(meant) = name_means(&parts.join(".")) { expr.kind = meant; } }
-    ast::ExprKind::Lambda(lambda) => {
-      let ast::Lambda { parameters, body } = &mut **lambda;
-      replace(body, &|name| name_means(name).filter(|_| parameters.iter().all(|own| own != name)));
+    fn replace(expr: &mut ast::Expr, name_means: &dyn Fn(&str) -> Option<ast::ExprKind>) {
+        match &mut expr.kind {
+            ast::ExprKind::Identifier(parts) => {
+                if let Some(meant) = name_means(&parts.join(".")) {
+                    expr.kind = meant;
+                }
+            }
+            ast::ExprKind::Lambda(lambda) => {
+                let ast::Lambda { parameters, body } = &mut **lambda;
+                replace(body, &|name| name_means(name).filter(|_| parameters.iter().all(|own| own != name)));
+            }
+            _ => expr.children_mut().into_iter().for_each(|child| replace(child, name_means)),
+        }
     }
-    _ => expr.children_mut().into_iter().for_each(|child| replace(child, name_means)),
-  }
-}
-let mut replaced = Vec::new();
-for item in &select.projection { if let ast::ExprKind::Matcher(matcher) = &item.kind { for transformer in &matcher.transformers {
- if let ast::Transformer::Replace { replacements, .. } = transformer { replaced.extend(replacements); } } } }
-let mut condition = replaced.first().map(|_| condition.clone())?;
-replace(&mut condition, &|name| replaced.iter().find(|(own, _)| own == name).map(|(_, value)| value.kind.clone()));
-Some(condition)
+    let mut replaced = Vec::new();
+    for item in &select.projection {
+        if let ast::ExprKind::Matcher(matcher) = &item.kind {
+            for transformer in &matcher.transformers {
+                if let ast::Transformer::Replace { replacements, .. } = transformer {
+                    replaced.extend(replacements);
+                }
+            }
+        }
+    }
+    let mut condition = replaced.first().map(|_| condition.clone())?;
+    replace(&mut condition, &|name| replaced.iter().find(|(own, _)| own == name).map(|(_, value)| value.kind.clone()));
+    Some(condition)
 }
 
 fn projection_of(typer: &mut Typer<'_>, select: &ast::Select, coverage: &Coverage) -> Result<Vec<Named>> {

@@ -95,10 +95,11 @@ impl Stage {
             Some(Deferred::ArrayJoin(array)) => self.add_array_join(typer, vec![(id, array)], false),
             Some(Deferred::Unnest(array)) => self.add_unnests(typer, id, &array),
             Some(Deferred::Collated { key, locale, .. }) => {
-let key = self.materialize(typer, &[key])?[0];
-self.add(Step::Collating { ranks: id, key, locale });
-Ok(()) }
-Some(Deferred::Once { call, .. }) => {
+                let key = self.materialize(typer, &[key])?[0];
+                self.add(Step::Collating { ranks: id, key, locale });
+                Ok(())
+            }
+            Some(Deferred::Once { call, .. }) => {
                 let call = self.provide(typer, &call)?;
                 // A step for each call would make a wide row of random columns a deep plan.
                 match &mut self.node {

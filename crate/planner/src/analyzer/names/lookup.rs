@@ -108,5 +108,3 @@ fn find_path<'a>(
     }
     Ok(None)
 }
-
-

@@ -5,7 +5,7 @@ mod scope;
 mod tables;
 
 use headrace_functions::Expr;
-pub(super) use lookup::{find_in_list};
+pub(super) use lookup::find_in_list;
 pub(super) use scope::{CommonTable, Frame, Scope, Scopes, SharedTable, WorkingTable};
 pub(super) use tables::{ColumnRef, ScopeTable, Tables};
 

@@ -14,8 +14,7 @@ use crate::analyzer::relation::Relation;
 use crate::analyzer::typing::Typer;
 use crate::plan::Node;
 
-const NAMES: &str =
-    "dictionary file format generate_series generateSeries null numbers numbers_mt remote unnest url values view zeros zeros_mt";
+const NAMES: &str = "dictionary file format generate_series generateSeries null numbers numbers_mt remote unnest url values view zeros zeros_mt";
 
 /// Whether its rows are single values, to which SQL gives no name.
 pub(super) fn gives_plain_values(function: &str) -> bool {
@@ -37,8 +36,11 @@ pub(super) fn called_table(
             let arguments = args.iter().map(|argument| view_argument(typer, argument)).collect::<Result<_>>()?;
             stored::view(typer, &view, arguments)?
         }
-        ("dictionary", [name], _) => { let (name, _) = typer.dictionary_named(name)?; return stored::named_table(typer, &name, false); }
-("unnest", arrays @ [_, ..], _) => return elements(typer, arrays, "unnest", has_ordinality).map(all_shown),
+        ("dictionary", [name], _) => {
+            let (name, _) = typer.dictionary_named(name)?;
+            return stored::named_table(typer, &name, false);
+        }
+        ("unnest", arrays @ [_, ..], _) => return elements(typer, arrays, "unnest", has_ordinality).map(all_shown),
         ("generate_series" | "generateseries", args @ ([_, _] | [_, _, _]), _) => match series(typer, args)? {
             Some(relation) => relation,
             None => {
@@ -102,8 +104,12 @@ fn generated_table(typer: &mut Typer<'_>, function: &ast::Function) -> Result<Ar
 
 fn counts(typer: &mut Typer<'_>, args: &[ast::Expr]) -> Result<Vec<u64>> {
     let mut counts = Vec::new();
-for arg in args { for value in typer.resolve_list(std::slice::from_ref(arg))? { counts.push(typer.count_in(&value, arg, "An argument of a sequence")?); } }
-Ok(counts)
+    for arg in args {
+        for value in typer.resolve_list(std::slice::from_ref(arg))? {
+            counts.push(typer.count_in(&value, arg, "An argument of a sequence")?);
+        }
+    }
+    Ok(counts)
 }
 
 fn numbers(typer: &mut Typer<'_>, args: &[ast::Expr], is_parallel: bool) -> Result<Numbers> {

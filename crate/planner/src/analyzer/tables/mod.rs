@@ -43,7 +43,8 @@ pub(super) fn table_expr(typer: &mut Typer<'_>, table: &ast::TableExpr) -> Resul
         _ => None,
     };
     let source = aliased.as_deref().unwrap_or(&table.source);
-    let (mut node, mut found) = table_source(typer, table, source)?; sampling::sample(typer, table.sample.as_ref(), &mut node, &mut found)?;
+    let (mut node, mut found) = table_source(typer, table, source)?;
+    sampling::sample(typer, table.sample.as_ref(), &mut node, &mut found)?;
     found = with_names(typer, found, table)?;
     found.source =
         table.alias.as_ref().filter(|_| !typer.settings().standard_name_resolution).map(|_| Rc::new(source.clone()));

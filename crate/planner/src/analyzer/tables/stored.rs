@@ -80,10 +80,13 @@ pub(super) fn view(typer: &mut Typer<'_>, view: &View, arguments: Vec<(String, E
         };
         let column = typer.new_column(&field.name, &field.data_type);
         let value = match view.statement.columns.get(position).filter(|_| view.statement.dictionary.is_some()) {
-Some(attribute) if !field.data_type.is_nullable() && source.expr.data_type().is_nullable() => or_default(typer, &source.expr, attribute, &field.data_type)?,
-_ => source.expr.clone(),
-};
-computed.extend(column.expr.as_input().zip(Some(typer.cast(&value, &field.data_type)?))); declared.push(column);
+            Some(attribute) if !field.data_type.is_nullable() && source.expr.data_type().is_nullable() => {
+                or_default(typer, &source.expr, attribute, &field.data_type)?
+            }
+            _ => source.expr.clone(),
+        };
+        computed.extend(column.expr.as_input().zip(Some(typer.cast(&value, &field.data_type)?)));
+        declared.push(column);
     }
     node = Node::expression(node, computed);
     Ok(Relation { node, columns: declared })
@@ -91,10 +94,13 @@ computed.extend(column.expr.as_input().zip(Some(typer.cast(&value, &field.data_t
 
 /// A NULL in a dictionary's source becomes the attribute's default.
 fn or_default(typer: &mut Typer<'_>, value: &Expr, attribute: &ast::ColumnDef, data_type: &DataType) -> Result<Expr> {
-let zero = Expr::constant(&data_type.default_value(), data_type.clone());
-let default = attribute.default.as_ref().map_or(Ok(zero), |default| typer.constant(&default.expr, "The default of an attribute"))?;
-let present = typer.cast(&typer.call("assumeNotNull", [value.clone()])?, data_type)?;
-typer.call("if", [typer.call("isNull", [value.clone()])?, typer.cast(&default, data_type)?, present])
+    let zero = Expr::constant(&data_type.default_value(), data_type.clone());
+    let default = attribute
+        .default
+        .as_ref()
+        .map_or(Ok(zero), |default| typer.constant(&default.expr, "The default of an attribute"))?;
+    let present = typer.cast(&typer.call("assumeNotNull", [value.clone()])?, data_type)?;
+    typer.call("if", [typer.call("isNull", [value.clone()])?, typer.cast(&default, data_type)?, present])
 }
 
 fn stored_table(
@@ -108,8 +114,13 @@ fn stored_table(
     let shared = Arc::new(StoredTable::clone(&stored));
     let wants_folding = is_final || settings.r#final;
     let folded = wants_folding.then(|| FinalTable::of(&shared, settings.do_not_merge_across_partitions_select_final));
-    let relation = match folded.flatten() { Some(folded) => read(typer, folded, name), None if is_final => return Err(nothing_to_fold()), None => read(typer, shared, name), };
-let Relation { node, columns } = without_expired(typer, relation, &stored.definition).map_err(Error::without_span)?;
+    let relation = match folded.flatten() {
+        Some(folded) => read(typer, folded, name),
+        None if is_final => return Err(nothing_to_fold()),
+        None => read(typer, shared, name),
+    };
+    let Relation { node, columns } =
+        without_expired(typer, relation, &stored.definition).map_err(Error::without_span)?;
     let schemas = || stored.definition.columns.iter().filter(|schema| schema.is_stored()).zip(&columns);
     let of_kind = |is_ordinary: bool| {
         schemas().filter(move |(schema, _)| schema.is_ordinary() == is_ordinary).map(|(_, column)| column.clone())
@@ -121,9 +132,9 @@ let Relation { node, columns } = without_expired(typer, relation, &stored.defini
     typer.simple_aggregates.extend(simple);
     add_alias_columns(typer, &mut table, &stored.definition.columns)?;
     for index in stored.definition.statement.indexes.iter().filter(|index| index.kind() == "text") {
-over_columns(typer, &table.columns, &stored.definition, |typer| typer.note_text_index(index))?;
-}
-if Rc::ptr_eq(named, &stored) {
+        over_columns(typer, &table.columns, &stored.definition, |typer| typer.note_text_index(index))?;
+    }
+    if Rc::ptr_eq(named, &stored) {
         Ok((node, table))
     } else {
         through_view(typer, node, &table, &named.definition.columns)
@@ -131,30 +142,46 @@ if Rc::ptr_eq(named, &stored) {
 }
 
 /// Analyzes a part of a table's definition.
-pub(super) fn over_columns<T>(typer: &mut Typer<'_>, columns: &[Named], definition: &TableDefinition, analyze: impl FnOnce(&mut Typer<'_>) -> Result<T>) -> Result<T> {
-let mut scope = typer.new_scope(None);
-scope.functions.settings = settings_in(definition.origin.dialect, &scope.functions.settings);
-scope.tables = Tables::of(ScopeTable::of(columns.to_vec()));
-typer.in_scope(scope, analyze).map_err(Error::without_span)
+pub(super) fn over_columns<T>(
+    typer: &mut Typer<'_>,
+    columns: &[Named],
+    definition: &TableDefinition,
+    analyze: impl FnOnce(&mut Typer<'_>) -> Result<T>,
+) -> Result<T> {
+    let mut scope = typer.new_scope(None);
+    scope.functions.settings = settings_in(definition.origin.dialect, &scope.functions.settings);
+    scope.tables = Tables::of(ScopeTable::of(columns.to_vec()));
+    typer.in_scope(scope, analyze).map_err(Error::without_span)
 }
 
 /// What has expired is not seen, whether or not a write has removed it yet.
 fn without_expired(typer: &mut Typer<'_>, mut relation: Relation, definition: &TableDefinition) -> Result<Relation> {
-if !definition.has_ttl() { return Ok(relation); }
-let stored = relation.columns.clone();
-let compile = |typer: &mut Typer<'_>, expr: &ast::Expr| over_columns(typer, &stored, definition, |typer| typer.resolve(expr).and_then(|value| typer.inline_deferred(&value)));
-if let Some(is_alive) = definition.statement.storage.row_is_alive() {
-  relation.node = Node::filter(relation.node, conjuncts(&compile(typer, &is_alive)?));
-}
-let mut added = Vec::new();
-for (written, column) in definition.statement.columns.iter().filter_map(|own| Some((own.unexpired_value()?, definition.position_in_header(&own.name)?))) {
-  let (value, column) = (compile(typer, &written)?, &mut relation.columns[column]);
-  let value = typer.cast(&value, column.expr.data_type())?;
-  *column = typer.new_column(&column.name, value.data_type());
-  added.extend(column.expr.as_input().zip(Some(value)));
-}
-relation.node = Node::extend(relation.node, added, &typer.columns);
-Ok(relation)
+    if !definition.has_ttl() {
+        return Ok(relation);
+    }
+    let stored = relation.columns.clone();
+    let compile = |typer: &mut Typer<'_>, expr: &ast::Expr| {
+        over_columns(typer, &stored, definition, |typer| {
+            typer.resolve(expr).and_then(|value| typer.inline_deferred(&value))
+        })
+    };
+    if let Some(is_alive) = definition.statement.storage.row_is_alive() {
+        relation.node = Node::filter(relation.node, conjuncts(&compile(typer, &is_alive)?));
+    }
+    let mut added = Vec::new();
+    for (written, column) in definition
+        .statement
+        .columns
+        .iter()
+        .filter_map(|own| Some((own.unexpired_value()?, definition.position_in_header(&own.name)?)))
+    {
+        let (value, column) = (compile(typer, &written)?, &mut relation.columns[column]);
+        let value = typer.cast(&value, column.expr.data_type())?;
+        *column = typer.new_column(&column.name, value.data_type());
+        added.extend(column.expr.as_input().zip(Some(value)));
+    }
+    relation.node = Node::extend(relation.node, added, &typer.columns);
+    Ok(relation)
 }
 
 fn add_alias_columns(typer: &mut Typer<'_>, table: &mut ScopeTable, schemas: &[ColumnSchema]) -> Result<()> {

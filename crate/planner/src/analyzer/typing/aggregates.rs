@@ -1,6 +1,5 @@
 //! Calls of aggregate functions, and the keys that ROLLUP and its kin make nullable.
 
-
 use headrace_columns::{Result, bail};
 use headrace_functions::aggregate::WrittenAggregate;
 use headrace_functions::{Expr, Registry};
@@ -8,8 +7,6 @@ use headrace_sql::ast;
 
 use super::expressions::is_asterisk;
 use super::{AggregateUse, Deferred, Typer};
-
-
 
 impl Typer<'_> {
     pub(super) fn aggregate_call(&mut self, function: &ast::Function, whole: &ast::Expr) -> Result<Expr> {
@@ -63,8 +60,9 @@ impl Typer<'_> {
         may_be_empty: bool,
     ) -> Result<AggregateUse> {
         let mut name = function.name.clone();
-        let counts_rows =
-            name.get(..5).is_some_and(|start| start.eq_ignore_ascii_case("count")) && !name.contains("Distinct") && !name.contains("Merge");
+        let counts_rows = name.get(..5).is_some_and(|start| start.eq_ignore_ascii_case("count"))
+            && !name.contains("Distinct")
+            && !name.contains("Merge");
         let skipped = usize::from(counts_rows && function.args.get(..1).is_some_and(is_asterisk));
         let args = self.resolve_list(&function.args[skipped..])?;
         let parameters =
@@ -79,7 +77,8 @@ impl Typer<'_> {
                 base.trim_end_matches("_respect_nulls").trim_end_matches("RespectNulls")
             );
         }
-        let order_by = function.order_by.iter().map(|key| self.resolve(&key.expr).and_then(|value| self.sort_key(value, key)));
+        let order_by =
+            function.order_by.iter().map(|key| self.resolve(&key.expr).and_then(|value| self.sort_key(value, key)));
         let mut call = WrittenAggregate { name, parameters, args, order_by: order_by.collect::<Result<_>>()? };
         let bound = call.bind(may_be_empty, self.functions()).inspect_err(|_| _ = self.need_values_of(&call.args))?;
         let text = self.name_of(whole, &mut 0);

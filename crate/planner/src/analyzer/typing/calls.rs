@@ -26,7 +26,7 @@ impl Typer<'_> {
             None => self.resolve_list(&function.args)?,
         };
         let args = self.with_text_index(&function.name, args)?;
-self.simple_aggregate_type(&function.name, &args)
+        self.simple_aggregate_type(&function.name, &args)
             .map_or_else(|| self.scalar_call(&function.name, args, whole), Ok)
     }
 
@@ -53,8 +53,10 @@ self.simple_aggregate_type(&function.name, &args)
             bail!(BAD_ARGUMENTS, "Only an aggregate function takes ORDER BY or WITHIN GROUP, and {name} is none");
         }
         if let Some(window) = &function.over {
-            if name == "nonNegativeDerivative" { return self.derivative(&function.args, window, whole).map(Some); }
-return self.window_call(function, window, whole).map(Some);
+            if name == "nonNegativeDerivative" {
+                return self.derivative(&function.args, window, whole).map(Some);
+            }
+            return self.window_call(function, window, whole).map(Some);
         }
         if let Some(lambda) = self.named_lambda(name) {
             let args = self.resolve_list(&function.args)?;
@@ -77,9 +79,11 @@ return self.window_call(function, window, whole).map(Some);
                 self.sequence_call(name, sequence, whole)?
             }
             _ if let Some(dictionary) = function.dictionary() => self.dictionary_call(function, dictionary)?,
-("rowNumberInAllBlocks", []) => self.row_number_from_zero(whole)?,
-("formatRow" | "formatRowNoNewline", [format, values @ ..]) if !values.is_empty() => self.formatted_row(format, values, name == "formatRow")?,
-("arrayJoin", [array]) => self.array_join_call(array, false)?,
+            ("rowNumberInAllBlocks", []) => self.row_number_from_zero(whole)?,
+            ("formatRow" | "formatRowNoNewline", [format, values @ ..]) if !values.is_empty() => {
+                self.formatted_row(format, values, name == "formatRow")?
+            }
+            ("arrayJoin", [array]) => self.array_join_call(array, false)?,
             (_, [array]) if name.eq_ignore_ascii_case("unnest") => self.array_join_call(array, true)?,
             ("compareAny" | "compareAll", [left, comparison, candidates]) => {
                 self.quantified(left, comparison, candidates, name == "compareAll")?
@@ -184,10 +188,16 @@ return self.window_call(function, window, whole).map(Some);
     /// A lambda with an alias, or an SQL function.
     fn named_lambda(&self, name: &str) -> Option<Rc<ast::Lambda>> {
         let frames = || self.scopes.enclosing().into_iter().flat_map(|scope| self.scopes[scope].frames.iter().rev());
-let definitions = |name: &str| frames().filter_map(|frame| frame.aliases.get(name)).collect::<Vec<_>>();
-// An alias may stand for another.
-let names = std::iter::successors(Some(name), |&name| definitions(name).first()?.as_name().filter(|next| *next != name));
-let aliased = names.take(super::MAX_DEPTH).flat_map(definitions).find_map(|definition| match &definition.kind { ExprKind::Lambda(lambda) => Some(&**lambda), _ => None });
+        let definitions = |name: &str| frames().filter_map(|frame| frame.aliases.get(name)).collect::<Vec<_>>();
+        // An alias may stand for another.
+        let names = std::iter::successors(Some(name), |&name| {
+            definitions(name).first()?.as_name().filter(|next| *next != name)
+        });
+        let aliased =
+            names.take(super::MAX_DEPTH).flat_map(definitions).find_map(|definition| match &definition.kind {
+                ExprKind::Lambda(lambda) => Some(&**lambda),
+                _ => None,
+            });
         aliased.cloned().or_else(|| self.context.sql_function(name)).map(Rc::new)
     }
 

@@ -44,12 +44,16 @@ impl Typer<'_> {
     }
 
     pub fn constant_count(&mut self, expr: &ast::Expr, what: &str) -> Result<u64> {
-        let constant = self.constant(expr, what)?; self.count_in(&constant, expr, what) }
+        let constant = self.constant(expr, what)?;
+        self.count_in(&constant, expr, what)
+    }
 
-/// `constant` is what `expr` has come to.
-pub fn count_in(&mut self, constant: &Expr, expr: &ast::Expr, what: &str) -> Result<u64> {
-if !constant.is_constant() { self.constant(expr, what)?; }
-let count = match constant.constant_value() {
+    /// `constant` is what `expr` has come to.
+    pub fn count_in(&mut self, constant: &Expr, expr: &ast::Expr, what: &str) -> Result<u64> {
+        if !constant.is_constant() {
+            self.constant(expr, what)?;
+        }
+        let count = match constant.constant_value() {
             _ if !constant.data_type().base().is_native_number() => None,
             Some(Value::Float(number)) => (number >= 0.0 && number.fract() == 0.0).then_some(number as u64),
             value => value.and_then(|value| value.as_u64()),

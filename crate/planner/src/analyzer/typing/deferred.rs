@@ -24,8 +24,12 @@ pub enum Deferred {
     /// Like `arrayJoin`, but several go through their arrays side by side.
     Unnest(Expr),
     Correlated(CorrelatedUse),
-/// What sorts as the key does in a language.
-Collated { key: Expr, locale: String, place: u32 },
+    /// What sorts as the key does in a language.
+    Collated {
+        key: Expr,
+        locale: String,
+        place: u32,
+    },
     /// A call that is not deterministic. Those at different places in the text are different.
     Once {
         call: Expr,
@@ -98,7 +102,9 @@ impl Deferred {
             Deferred::Window(window) => window.text.hash(&mut hasher),
             Deferred::ArrayJoin(array) | Deferred::Unnest(array) => array.hash(&mut hasher),
             Deferred::Correlated(subquery) => subquery.text.hash(&mut hasher),
-            Deferred::Once { call, place } | Deferred::Collated { key: call, place, .. } => (call, place).hash(&mut hasher),
+            Deferred::Once { call, place } | Deferred::Collated { key: call, place, .. } => {
+                (call, place).hash(&mut hasher)
+            }
         }
         hasher.finish()
     }
@@ -187,7 +193,8 @@ impl Typer<'_> {
             Deferred::Correlated(subquery) => {
                 columns.add("subquery".into(), subquery.value.as_ref().map_or(&DataType::UInt8, Expr::data_type))
             }
-            Deferred::Once { call, .. } => columns.add_for(call), Deferred::Collated { key, .. } => columns.add("collated".into(), &with_ranks(&key.data_type().plain())),
+            Deferred::Once { call, .. } => columns.add_for(call),
+            Deferred::Collated { key, .. } => columns.add("collated".into(), &with_ranks(&key.data_type().plain())),
         });
         self.columns.input(id)
     }
@@ -217,4 +224,6 @@ impl Typer<'_> {
     }
 }
 
-fn with_ranks(data_type: &DataType) -> DataType { if *data_type == DataType::String { DataType::UInt32 } else { data_type.map_children(&with_ranks) } }
+fn with_ranks(data_type: &DataType) -> DataType {
+    if *data_type == DataType::String { DataType::UInt32 } else { data_type.map_children(&with_ranks) }
+}

@@ -21,10 +21,15 @@ impl Typer<'_> {
     #[inline(never)]
     pub(super) fn dictionary_call(&mut self, function: &ast::Function, name: &ast::Expr) -> Result<Expr> {
         let (table, view) = self.dictionary_named(name)?;
-        let Some(dictionary) = &view.statement.dictionary else { bail!(BAD_ARGUMENTS, "{table} is a view, not a dictionary") };
+        let Some(dictionary) = &view.statement.dictionary else {
+            bail!(BAD_ARGUMENTS, "{table} is a view, not a dictionary")
+        };
         let rows = Rows { all: self.dictionary_rows(table, dictionary)?, view: &view, dictionary };
         let (args, width) = (self.resolve_list(&function.args[1..])?, 1 + usize::from(dictionary.range.is_some()));
-        let typed = function.name.strip_prefix("dictGet").map(|rest| rest.trim_end_matches("OrDefault").trim_end_matches("OrNull"));
+        let typed = function
+            .name
+            .strip_prefix("dictGet")
+            .map(|rest| rest.trim_end_matches("OrDefault").trim_end_matches("OrNull"));
         match (&*function.name, &args[..]) {
             ("dictHas", key) if key.len() == width => {
                 let position = self.dictionary_row(&rows, key)?;
@@ -35,9 +40,13 @@ impl Typer<'_> {
                 let ancestors = self.hierarchy(&rows, key)?;
                 self.bind("has", vec![ancestors, ancestor.clone()])
             }
-            (name, [attributes, rest @ ..]) if let Some(typed) = typed && rest.len() == width + usize::from(name.ends_with("OrDefault")) => {
+            (name, [attributes, rest @ ..])
+                if let Some(typed) = typed
+                    && rest.len() == width + usize::from(name.ends_with("OrDefault")) =>
+            {
                 let declared = (!typed.is_empty()).then(|| parse_type(typed, self.settings())).transpose();
-                let declared = declared.map_err(|_| error!(UNKNOWN_FUNCTION, "The function {name} is unknown or not implemented"))?;
+                let declared = declared
+                    .map_err(|_| error!(UNKNOWN_FUNCTION, "The function {name} is unknown or not implemented"))?;
                 let position = self.dictionary_row(&rows, &rest[..width])?;
                 let default = name.ends_with("OrNull").then(Expr::null).or(rest.get(width).cloned());
                 let value = self.attributes(&rows, attributes, &position, default)?;
@@ -48,7 +57,11 @@ impl Typer<'_> {
                     _ => Ok(value),
                 }
             }
-            (name, _) => bail!(NUMBER_OF_ARGUMENTS_DOESNT_MATCH, "The function {name} does not take {} arguments for this dictionary", function.args.len()),
+            (name, _) => bail!(
+                NUMBER_OF_ARGUMENTS_DOESNT_MATCH,
+                "The function {name} does not take {} arguments for this dictionary",
+                function.args.len()
+            ),
         }
     }
 
@@ -57,9 +70,15 @@ impl Typer<'_> {
             ExprKind::Identifier(parts) if parts.len() == 2 => parts.join("."),
             _ => self.constant_text(name, "The name of a dictionary")?,
         };
-        let id = self.context.catalog.resolve(&ast::TableName::in_text(&text, name.span), &self.functions().database, self.settings());
+        let id = self.context.catalog.resolve(
+            &ast::TableName::in_text(&text, name.span),
+            &self.functions().database,
+            self.settings(),
+        );
         match self.context.catalog.find(&id.database, &id.name) {
-            Some(Entry::View(view)) => Ok((ast::TableName { database: Some(id.database), name: id.name, span: name.span }, view.clone())),
+            Some(Entry::View(view)) => {
+                Ok((ast::TableName { database: Some(id.database), name: id.name, span: name.span }, view.clone()))
+            }
             _ => Err(error!(BAD_ARGUMENTS, "There is no dictionary {text}").at(name.span)),
         }
     }
@@ -69,7 +88,8 @@ impl Typer<'_> {
         self.once_for(&text, |typer| {
             let relation = (typer.plan_table)(typer, &ast::TableSource::Table(table))?;
             let column = |name: &String| relation.columns.iter().find(|column| column.name == *name);
-            let keys = dictionary.keys.iter().filter_map(column).map(|key| typer.call("assumeNotNull", [key.expr.clone()]));
+            let keys =
+                dictionary.keys.iter().filter_map(column).map(|key| typer.call("assumeNotNull", [key.expr.clone()]));
             let key = typer.call("tuple", keys.collect::<Result<Vec<_>>>()?)?;
             let row = typer.call("tuple", [vec![key], relation.exprs()].concat())?;
             typer.pending_value(&text, SubplanKind::Set, relation.node, row.retyped(row.data_type().plain()))
@@ -81,8 +101,12 @@ impl Typer<'_> {
         let names = || rows.view.statement.columns.iter().map(|column| column.name.as_str());
         let in_any_case = self.settings().case_insensitive_names;
         let number = attribute.map_or(Ok(1), |name| {
-            let found = names().position(|own| own == name).or(names().position(|own| in_any_case && own.eq_ignore_ascii_case(name)));
-            found.map(|position| position + 2).ok_or_else(|| error!(BAD_ARGUMENTS, "The dictionary has no attribute {name}").suggest(name, names()))
+            let found = names()
+                .position(|own| own == name)
+                .or(names().position(|own| in_any_case && own.eq_ignore_ascii_case(name)));
+            found
+                .map(|position| position + 2)
+                .ok_or_else(|| error!(BAD_ARGUMENTS, "The dictionary has no attribute {name}").suggest(name, names()))
         })?;
         let values = self.bind("tupleElement", vec![rows.all.clone(), Expr::number(number as u64)])?;
         let element = values.data_type().as_array().cloned().unwrap_or(DataType::Nothing);
@@ -117,8 +141,10 @@ impl Typer<'_> {
         }
         given.extend(key_and_point.get(1).cloned());
         types.extend(bounds.first().map(|(_, bound)| bound.clone()));
-        let converted: Vec<Expr> = given.iter().zip(&types).map(|(value, own)| self.as_key(value, own)).collect::<Result<_>>()?;
-        let mut plain: Vec<Expr> = converted.iter().map(|value| self.call("assumeNotNull", [value.clone()])).collect::<Result<_>>()?;
+        let converted: Vec<Expr> =
+            given.iter().zip(&types).map(|(value, own)| self.as_key(value, own)).collect::<Result<_>>()?;
+        let mut plain: Vec<Expr> =
+            converted.iter().map(|value| self.call("assumeNotNull", [value.clone()])).collect::<Result<_>>()?;
         let point = plain.split_off(rows.dictionary.keys.len());
         let key = self.call("tuple", plain)?.retyped(key_type.clone());
         let args = [key, keys].into_iter().chain(point).chain(bounds.into_iter().map(|(values, _)| values));
@@ -134,10 +160,12 @@ impl Typer<'_> {
     /// One attribute, or a tuple of several. Without `default`, a missing key gets that of the attribute.
     fn attributes(&mut self, rows: &Rows<'_>, names: &Expr, position: &Expr, default: Option<Expr>) -> Result<Expr> {
         if names.data_type().as_tuple().is_some() {
-            let defaults = default.as_ref().filter(|own| !own.data_type().is_null()).map(|own| self.elements(own)).transpose()?;
+            let defaults =
+                default.as_ref().filter(|own| !own.data_type().is_null()).map(|own| self.elements(own)).transpose()?;
             let (mut values, mut labels) = (Vec::new(), Vec::new());
             for (number, name) in self.elements(names)?.into_iter().enumerate() {
-                let default = defaults.as_ref().map_or(default.clone(), |all| all.get(number).map(|own| own.expr.clone()));
+                let default =
+                    defaults.as_ref().map_or(default.clone(), |all| all.get(number).map(|own| own.expr.clone()));
                 values.push(self.attributes(rows, &name.expr, position, default)?);
                 labels.extend(name.expr.constant_value().and_then(|value| value.as_str().map(String::from)));
             }
@@ -145,7 +173,8 @@ impl Typer<'_> {
             return Ok(self.bind("tuple", values)?.retyped(DataType::named_tuple(labels, types)));
         }
         let name = names.constant_value().and_then(|value| value.as_str().map(String::from));
-        let name = name.ok_or_else(|| error!(ILLEGAL_TYPE_OF_ARGUMENT, "The name of an attribute must be a constant string"))?;
+        let name =
+            name.ok_or_else(|| error!(ILLEGAL_TYPE_OF_ARGUMENT, "The name of an attribute must be a constant string"))?;
         let (values, data_type) = self.dictionary_column(rows, Some(&name))?;
         let value = self.bind("arrayElement", vec![values, position.clone()])?;
         let column = rows.view.statement.columns.iter().find(|column| column.name.eq_ignore_ascii_case(&name));
@@ -154,7 +183,8 @@ impl Typer<'_> {
             (None, Some(declared)) => self.constant(&declared.expr, "The default of an attribute")?,
             (None, None) => return Ok(value),
         };
-        let default = self.cast(&default, &if default.data_type().is_nullable() { data_type.make_nullable() } else { data_type })?;
+        let default = self
+            .cast(&default, &if default.data_type().is_nullable() { data_type.make_nullable() } else { data_type })?;
         let is_missing = self.bind("equals", vec![position.clone(), Expr::flag(false)])?;
         self.bind("if", vec![is_missing, default, value])
     }
@@ -163,9 +193,11 @@ impl Typer<'_> {
         let (Some(parent), [name]) = (&rows.dictionary.parent, &rows.dictionary.keys[..]) else {
             bail!(UNSUPPORTED_METHOD, "A hierarchy needs a key of one attribute, and another that is HIERARCHICAL");
         };
-        let ((keys, data_type), (parents, _)) = (self.dictionary_column(rows, Some(name))?, self.dictionary_column(rows, Some(parent))?);
+        let ((keys, data_type), (parents, _)) =
+            (self.dictionary_column(rows, Some(name))?, self.dictionary_column(rows, Some(parent))?);
         let key = self.as_key(key, &data_type)?;
-        let found = self.bind("dictionaryAncestors", vec![self.call("assumeNotNull", [key.clone()])?, keys, parents])?;
+        let found =
+            self.bind("dictionaryAncestors", vec![self.call("assumeNotNull", [key.clone()])?, keys, parents])?;
         self.bind("if", vec![self.call("isNull", [key])?, self.call("array", [])?, found])
     }
 }

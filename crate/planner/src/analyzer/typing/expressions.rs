@@ -60,15 +60,15 @@ impl Typer<'_> {
     }
 
     /// The elements of an array may have no common type but a Variant.
-fn literal(&self, literal: &ast::Literal) -> Result<Expr> {
-    literal_expr(literal, self.settings()).or_else(|error| {
-        let (ast::Literal::Array(items) | ast::Literal::Tuple(items)) = literal else { return Err(error) };
-        let items = items.iter().map(|item| self.literal(item)).collect::<Result<Vec<_>>>()?;
-        self.call(if matches!(literal, ast::Literal::Array(_)) { "array" } else { "tuple" }, items)
-    })
-}
+    fn literal(&self, literal: &ast::Literal) -> Result<Expr> {
+        literal_expr(literal, self.settings()).or_else(|error| {
+            let (ast::Literal::Array(items) | ast::Literal::Tuple(items)) = literal else { return Err(error) };
+            let items = items.iter().map(|item| self.literal(item)).collect::<Result<Vec<_>>>()?;
+            self.call(if matches!(literal, ast::Literal::Array(_)) { "array" } else { "tuple" }, items)
+        })
+    }
 
-/// A list in which an asterisk or `untuple` stands for many expressions.
+    /// A list in which an asterisk or `untuple` stands for many expressions.
     pub fn resolve_list(&mut self, exprs: &[ast::Expr]) -> Result<Vec<Expr>> {
         let mut resolved = Vec::with_capacity(exprs.len());
         for expr in exprs {

@@ -37,12 +37,15 @@ impl Typer<'_> {
     }
 
     pub(super) fn elements(&self, tuple: &Expr) -> Result<Vec<Named>> {
-if tuple.data_type().as_map().is_some() { return self.elements(&super::as_array(tuple.clone())?); }
-// Those of an array of tuples are arrays.
-let innermost = std::iter::successors(Some(tuple.data_type()), |own| own.base().as_array()).last();
-let Some(tuple_type) = innermost.and_then(|own| own.base().as_tuple()) else {
-bail!(ILLEGAL_TYPE_OF_ARGUMENT, "Only a tuple has elements to expand, not {}", tuple.data_type()); };
-let element = |position: usize| {
+        if tuple.data_type().as_map().is_some() {
+            return self.elements(&super::as_array(tuple.clone())?);
+        }
+        // Those of an array of tuples are arrays.
+        let innermost = std::iter::successors(Some(tuple.data_type()), |own| own.base().as_array()).last();
+        let Some(tuple_type) = innermost.and_then(|own| own.base().as_tuple()) else {
+            bail!(ILLEGAL_TYPE_OF_ARGUMENT, "Only a tuple has elements to expand, not {}", tuple.data_type());
+        };
+        let element = |position: usize| {
             let name =
                 tuple_type.names.as_ref().map_or_else(|| (position + 1).to_string(), |names| names[position].clone());
             Ok(Named { name, expr: self.call("tupleElement", [tuple.clone(), Expr::number(position as u64 + 1)])? })

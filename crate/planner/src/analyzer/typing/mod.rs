@@ -23,7 +23,6 @@ mod written_keys;
 use std::collections::HashMap;
 use std::sync::Arc;
 
-
 pub(super) use calls::{as_array, is_condition};
 pub(super) use deferred::{AggregateUse, CorrelatedUse, Deferrals, Deferred, WindowUse};
 use headrace_columns::{DataType, Result, Settings, bail, watch};
@@ -73,8 +72,8 @@ pub(super) struct Typer<'a> {
     /// The functions of the columns that are a SimpleAggregateFunction, which `DataType` does not tell.
     pub simple_aggregates: HashMap<ColumnId, String>,
     /// By what they are on.
-text_indexes: HashMap<Expr, text_search::TextIndex>,
-/// The text and the placeholder of each subquery whose value is pending.
+    text_indexes: HashMap<Expr, text_search::TextIndex>,
+    /// The text and the placeholder of each subquery whose value is pending.
     pending: HashMap<SubqueryId, (String, Expr)>,
     size: Size,
     plan_query: PlanQuery,
@@ -92,7 +91,8 @@ impl<'a> Typer<'a> {
             deferred: Deferrals::new(),
             subplans: Vec::new(),
             simple_aggregates: HashMap::new(),
-            text_indexes: HashMap::new(), pending: HashMap::new(),
+            text_indexes: HashMap::new(),
+            pending: HashMap::new(),
             size: Size::default(),
             plan_query,
             plan_table,
@@ -132,9 +132,7 @@ impl<'a> Typer<'a> {
         cast(expr, target, self.functions())
     }
 
-    
-
-pub fn new_column(&mut self, name: &str, data_type: &DataType) -> Named {
+    pub fn new_column(&mut self, name: &str, data_type: &DataType) -> Named {
         Named { name: name.into(), expr: Expr::input(self.columns.add(name.into(), data_type), data_type.clone()) }
     }
 
@@ -146,10 +144,20 @@ pub fn new_column(&mut self, name: &str, data_type: &DataType) -> Named {
 
     pub fn query(&mut self, query: &ast::Query, parent: usize) -> Result<Relation> {
         let mut relation = (self.plan_query)(self, query, Some(parent))?;
-// Unlike other settings, these hold only for the query that has them.
-let own: Vec<_> = query.last_select().settings.iter().filter(|own| matches!(&*own.name, "limit" | "offset")).cloned().collect();
-if !own.is_empty() { let mut settings = Settings::of(self.settings().dialect); crate::apply_settings(&mut settings, &own)?; relation.limit_by_settings(&settings); }
-Ok(relation)
+        // Unlike other settings, these hold only for the query that has them.
+        let own: Vec<_> = query
+            .last_select()
+            .settings
+            .iter()
+            .filter(|own| matches!(&*own.name, "limit" | "offset"))
+            .cloned()
+            .collect();
+        if !own.is_empty() {
+            let mut settings = Settings::of(self.settings().dialect);
+            crate::apply_settings(&mut settings, &own)?;
+            relation.limit_by_settings(&settings);
+        }
+        Ok(relation)
     }
 
     /// A subquery of the query that is being analyzed.

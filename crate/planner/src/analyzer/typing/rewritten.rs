@@ -17,9 +17,14 @@ impl Typer<'_> {
     /// The rise of a metric since the row before, per second or per interval. 0 where it has not risen.
     pub(super) fn derivative(&mut self, args: &[ast::Expr], window: &ast::Window, whole: &ast::Expr) -> Result<Expr> {
         let ([metric, time] | [metric, time, _]) = args else {
-            bail!(NUMBER_OF_ARGUMENTS_DOESNT_MATCH, "The function nonNegativeDerivative takes a metric, a time and perhaps an interval");
+            bail!(
+                NUMBER_OF_ARGUMENTS_DOESNT_MATCH,
+                "The function nonNegativeDerivative takes a metric, a time and perhaps an interval"
+            );
         };
-        if !self.resolve(metric)?.data_type().base().is_number() || self.resolve(time)?.data_type().base().time_zone().is_none() {
+        if !self.resolve(metric)?.data_type().base().is_number()
+            || self.resolve(time)?.data_type().base().time_zone().is_none()
+        {
             bail!(BAD_ARGUMENTS, "The function nonNegativeDerivative takes a number and a DateTime");
         }
         let window = ast::Window { frame: None, ..self.with_base(window, self.scope().windows.len())? };
@@ -41,7 +46,9 @@ impl Typer<'_> {
         const SECONDS: [f64; 8] = [1e-9, 1e-6, 1e-3, 1.0, 60.0, 3600.0, 86_400.0, 604_800.0];
         let constant = self.constant(interval, "The interval")?;
         match (constant.data_type(), constant.constant_value().and_then(|value| value.as_f64())) {
-            (DataType::Interval(unit), Some(count)) if let Some(seconds) = SECONDS.get(*unit as usize) => Ok(count * seconds),
+            (DataType::Interval(unit), Some(count)) if let Some(seconds) = SECONDS.get(*unit as usize) => {
+                Ok(count * seconds)
+            }
             _ => bail!(BAD_ARGUMENTS, "{interval} is not an interval of a fixed length"),
         }
     }
@@ -54,11 +61,15 @@ impl Typer<'_> {
     /// `formatRow`: each row by itself in an output format.
     pub(super) fn formatted_row(&mut self, format: &ast::Expr, values: &[ast::Expr], ends_line: bool) -> Result<Expr> {
         let (format, columns) = (self.constant_text(format, "A format")?, self.resolve_projection(values)?);
-        let header: Header = columns.iter().map(|column| Field::new(&column.name, column.expr.data_type().clone())).collect();
+        let header: Header =
+            columns.iter().map(|column| Field::new(&column.name, column.expr.data_type().clone())).collect();
         let settings = self.functions().settings.clone();
         output_format(&format, &header, &settings)?;
         // Calls with equal arguments count as equal, so one argument tells all that the kernel knows.
-        let description = Expr::string(&format!("{format} {ends_line} {:?}", columns.iter().map(|column| &column.name).collect::<Vec<_>>()));
+        let description = Expr::string(&format!(
+            "{format} {ends_line} {:?}",
+            columns.iter().map(|column| &column.name).collect::<Vec<_>>()
+        ));
         let kernel = Kernel::new(move |args, rows| {
             let (chunk, mut texts) = (Chunk::new(args[1..].to_vec(), rows), StringBuilder::default());
             for row in 0..rows {

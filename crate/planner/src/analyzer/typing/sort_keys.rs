@@ -12,7 +12,9 @@ impl Typer<'_> {
     pub fn sort_key(&mut self, key: Expr, element: &ast::OrderByElement) -> Result<(Expr, SortOrder)> {
         let key = match &element.collation {
             Some(locale) => self.collated(key, locale, element)?,
-            None if key.data_type().is_dynamic() && self.settings().lenient_dynamic_values => self.call("dynamicSortKey", [key])?,
+            None if key.data_type().is_dynamic() && self.settings().lenient_dynamic_values => {
+                self.call("dynamicSortKey", [key])?
+            }
             None => key,
         };
         Ok((key, SortOrder { descending: element.descending, nulls_first: element.nulls_first }))
@@ -21,7 +23,11 @@ impl Typer<'_> {
     fn collated(&mut self, key: Expr, name: &str, element: &ast::OrderByElement) -> Result<Expr> {
         let is_text = |own: &DataType| own.is_string() || own.as_enum().is_some() || own.is_dynamic();
         fn as_text(own: &DataType, is_text: &dyn Fn(&DataType) -> bool) -> DataType {
-            if !own.is_nullable() && is_text(own) { DataType::String } else { own.map_children(&|child| as_text(child, is_text)) }
+            if !own.is_nullable() && is_text(own) {
+                DataType::String
+            } else {
+                own.map_children(&|child| as_text(child, is_text))
+            }
         }
         let is_opaque = |own: &DataType| own.as_json().is_some() || matches!(own, DataType::AggregateFunction(_));
         if !key.data_type().contains(&is_text) || key.data_type().contains(&is_opaque) {

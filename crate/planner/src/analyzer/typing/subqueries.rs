@@ -200,7 +200,8 @@ impl Typer<'_> {
         Ok(placeholder)
     }
 
-    pub(super) fn defer_correlated(&mut self, text: String, mut node: Node, value: Option<Expr>) -> Result<Expr> { node.discard_totals();
+    pub(super) fn defer_correlated(&mut self, text: String, mut node: Node, value: Option<Expr>) -> Result<Expr> {
+        node.discard_totals();
         let outer = node.outer_columns();
         if outer.iter().any(|&id| !self.columns.contains(id)) {
             bail!(NOT_IMPLEMENTED, "A subquery that reads the parameter of a lambda is not implemented");

@@ -26,7 +26,10 @@ impl Typer<'_> {
     /// The arguments of a search, with what an index on the first implies.
     #[inline(never)]
     pub(super) fn with_text_index(&mut self, function: &str, mut args: Vec<Expr>) -> Result<Vec<Expr>> {
-        let searches = matches!(function, "hasToken" | "hasAnyToken" | "hasAnyTokens" | "hasAllToken" | "hasAllTokens" | "hasPhrase" | "matchPhrase");
+        let searches = matches!(
+            function,
+            "hasToken" | "hasAnyToken" | "hasAnyTokens" | "hasAllToken" | "hasAllTokens" | "hasPhrase" | "matchPhrase"
+        );
         let index = args.first().filter(|_| searches && args.len() == 2).and_then(|text| self.text_indexes.get(text));
         let Some(TextIndex { tokenizer, preprocessor }) = index.cloned() else { return Ok(args) };
         if let Some(preprocessor) = &preprocessor {

@@ -38,10 +38,9 @@ impl Typer<'_> {
         let window = self.with_base(window, self.scope().windows.len())?;
         let mut order_by = Vec::new();
         for element in &window.order_by {
-            
             for key in self.resolve_list(std::slice::from_ref(&element.expr))? {
-    order_by.push(self.sort_key(key, element)?);
-}
+                order_by.push(self.sort_key(key, element)?);
+            }
         }
         let partition_by = self.resolve_list(&window.partition_by)?;
         let (mut frame, mut bounds) = self.frame(window.frame.as_ref(), &order_by)?;
