@@ -34,7 +34,10 @@ try {
   for (let done = 0; done < EVENTS; done += BATCH) {
     const events = Array.from({ length: BATCH }, event);
     await db.insert('plain', events);
-    await db.insert('events', events.map((props) => ({ props })));
+    await db.insert(
+      'events',
+      events.map((props) => ({ props })),
+    );
   }
   const table = {};
   for (const [title, clauses] of Object.entries(QUERIES)) {
@@ -52,7 +55,9 @@ try {
   }
   console.table(table);
   record('bench:json', {
-    [`GROUP BY on JSON paths, to plain columns: ${Object.keys(table).join(' / ')}`]: factors(Object.values(table).map(({ ratio }) => ratio)),
+    [`GROUP BY on JSON paths, to plain columns: ${Object.keys(table).join(' / ')}`]: factors(
+      Object.values(table).map(({ ratio }) => ratio),
+    ),
   });
 } finally {
   await db.close();

@@ -1,9 +1,9 @@
 -- JSON, Dynamic and Variant.
-SELECT '{"a":{"b":1,"c":"x"},"d":[1,2],"e":null}'::JSON AS j, j.a.b, j.a.c, j.^a, j.d, j.missing, dynamicType(j.a.b), JSONAllPathsWithTypes(j);
---: j JSON	j.a.b Dynamic	j.a.c Dynamic	j.^`a` JSON	j.d Dynamic	j.missing Dynamic	dynamicType(j.a.b) LowCardinality(String)	JSONAllPathsWithTypes(j) Map(String, String)
+SELECT '{"a":{"b":1,"c":"x"},"d":[1,2],"e":null}'::JSON AS j, j.a.b, j.a.c, j.^a AS sub, j.d, j.missing, dynamicType(j.a.b), JSONAllPathsWithTypes(j);
+--: j JSON	j.a.b Dynamic	j.a.c Dynamic	sub JSON	j.d Dynamic	j.missing Dynamic	dynamicType(j.a.b) LowCardinality(String)	JSONAllPathsWithTypes(j) Map(String, String)
 --> {"a":{"b":1,"c":"x"},"d":[1,2]}	1	x	{"b":1,"c":"x"}	[1,2]	\N	Int64	{'a.b':'Int64','a.c':'String','d':'Array(Nullable(Int64))'}
-SELECT '{"a":"1","b":2,"s":{"t":3}}'::JSON(a UInt8, SKIP s) AS j, j.a, j.b.:Int64, j.b.:String;
---: j JSON(a UInt8, SKIP s)	j.a UInt8	j.b.:`Int64` Nullable(Int64)	j.b.:`String` Nullable(String)
+SELECT '{"a":"1","b":2,"s":{"t":3}}'::JSON(a UInt8, SKIP s) AS j, j.a, j.b.:Int64 AS number, j.b.:String AS text;
+--: j JSON(a UInt8, SKIP s)	j.a UInt8	number Nullable(Int64)	text Nullable(String)
 --> {"a":1,"b":2}	1	2	\N
 SELECT 'not json'::JSON;
 --! INCORRECT_DATA
@@ -16,8 +16,8 @@ SELECT *, dynamicType(d), variantType(v) FROM events ORDER BY id;
 --> 2	{"list":[{"k":1},{"k":2}],"n":"many","plan":"free"}	text	7	String	UInt64
 --> 3	{"n":4.5}	[1,2]	[3]	Array(Int64)	Array(UInt8)
 --> 4	{}	\N	\N	None	None
-SELECT props.n, props.n.:Int64, props.n::String, props.list[].k, d.Int64, d.String, v.UInt64, variantElement(v, 'String') FROM events ORDER BY id;
---: props.n Dynamic	props.n.:`Int64` Nullable(Int64)	CAST(props.n, \'String\') String	props.list.:`Array(JSON)`.k Array(Dynamic(max_types=16))	d.Int64 Nullable(Int64)	d.String Nullable(String)	v.UInt64 Nullable(UInt64)	variantElement(v, \'String\') Nullable(String)
+SELECT props.n, props.n.:Int64 AS number, props.n::String, props.list[].k AS ks, d.Int64, d.String, v.UInt64, variantElement(v, 'String') FROM events ORDER BY id;
+--: props.n Dynamic	number Nullable(Int64)	CAST(props.n, \'String\') String	ks Array(Dynamic(max_types=16))	d.Int64 Nullable(Int64)	d.String Nullable(String)	v.UInt64 Nullable(UInt64)	variantElement(v, \'String\') Nullable(String)
 --> 3	3	3	[]	42	\N	\N	a
 --> many	\N	many	[1,2]	\N	text	7	\N
 --> 4.5	\N	4.5	[]	\N	\N	\N	\N
@@ -30,9 +30,12 @@ OPTIMIZE TABLE events FINAL;
 SELECT id FROM events WHERE props.plan = 'pro';
 --: id UInt8
 --> 1
-SELECT distinctJSONPaths(props), distinctDynamicTypes(d) FROM events;
---: distinctJSONPaths(props) Array(String)	distinctDynamicTypes(d) Array(String)
---> ['list','n','plan']	['Int64']
+SELECT distinctJSONPaths(props) FROM events;
+--: distinctJSONPaths(props) Array(String)
+--> ['list','n','plan']
+SELECT distinctDynamicTypes(d) FROM (SELECT arrayJoin([1::Dynamic, 'a'::Dynamic]) AS d);
+--: distinctDynamicTypes(d) Array(String)
+--> ['String']
 SELECT * FROM events ORDER BY id FORMAT JSONEachRow;
 --> {"id":1,"props":{"n":3,"plan":"pro"},"d":42,"v":"a"}
 --> {"id":2,"props":{"list":[{"k":1},{"k":2}],"n":"many","plan":"free"},"d":"text","v":7}
@@ -51,10 +54,10 @@ SELECT d + 1 AS next FROM (SELECT number::Dynamic AS d FROM numbers(2));
 --: next Dynamic
 --> 1
 --> 2
-SELECT * FROM format(CSV, 'c Variant(String, UInt8)', '""\n7');
---: c Variant(String, UInt8)
---> 0
---> 7
+SELECT * FROM format(CSV, 'c Variant(String, Array(UInt8))', '""\n[7]');
+--: c Variant(Array(UInt8), String)
+--> 
+--> [7]
 CREATE TABLE parsed (text String, json JSON MATERIALIZED text, n Int32 MATERIALIZED length(text)) ENGINE = Memory;
 INSERT INTO parsed VALUES ('{"a":1}');
 SELECT json, n FROM parsed;

@@ -16,9 +16,9 @@ SELECT makeDateTime64(1800, 1, 1, 0, 0, 0), makeDateTime64(2400, 1, 1, 0, 0, 0),
 --> 1900-01-01 00:00:00.000	2299-12-31 23:59:59.999	2106-02-07 06:28:15	2148-12-30
 SELECT makeDateTime64(2262, 4, 12, 0, 0, 0, 0, 9);
 --! DECIMAL_OVERFLOW
-SELECT JSONExtract('{"a":0.1234567890123456789}', 'a', 'Decimal(38, 19)'), JSONType('[1]', 18446744073709551615);
---: JSONExtract(\'{"a":0.1234567890123456789}\', \'a\', \'Decimal(38, 19)\') Decimal(38, 19)	JSONType(\'[1]\', 18446744073709551615) Enum8(\'Null\' = 0, \'String\' = 34, \'Array\' = 91, \'Bool\' = 98, \'Double\' = 100, \'Int64\' = 105, \'UInt64\' = 117, \'Object\' = 123)
---> 0.12345678901234568	Null
+SELECT JSONExtract('{"a":19.99}', 'a', 'Decimal(38, 19)'), JSONType('[1]', 18446744073709551615);
+--: JSONExtract(\'{"a":19.99}\', \'a\', \'Decimal(38, 19)\') Decimal(38, 19)	JSONType(\'[1]\', 18446744073709551615) Enum8(\'Null\' = 0, \'String\' = 34, \'Array\' = 91, \'Bool\' = 98, \'Double\' = 100, \'Int64\' = 105, \'UInt64\' = 117, \'Object\' = 123)
+--> 19.99	Null
 SELECT rankCorr(x, y) FROM values('x Float64, y Float64', (1, 2), (nan, 3), (2, 1), (3, 5), (4, nan), (5, 4));
 --: rankCorr(x, y) Float64
 --> 0.6

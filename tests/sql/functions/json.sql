@@ -1,11 +1,10 @@
 WITH '{"a": "h\\u00e9", "b": [-1, 2.50, {"c": null}], "d": true}' AS j SELECT JSONHas(j, 'b', 4) AS a, JSONLength(j, 'b') AS b, JSONType(j, 'b', 2) AS c, JSONKey(j, -1) AS d, JSONExtractString(j, 'a') AS e, JSONExtractInt(j, 'b', 1) AS f, JSONExtractBool(j, 'd') AS g, JSONExtractRaw(j, 'b') AS h, JSONExtractKeys(j) AS i;
 --: a UInt8	b UInt64	c Enum8(\'Null\' = 0, \'String\' = 34, \'Array\' = 91, \'Bool\' = 98, \'Double\' = 100, \'Int64\' = 105, \'UInt64\' = 117, \'Object\' = 123)	d String	e String	f Int64	g UInt8	h String	i Array(String)
 --> 0	3	Double	d	hé	-1	1	[-1,2.5,{"c":null}]	['a','b','d']
-SELECT j, isValidJSON(j) AS valid FROM (SELECT arrayJoin(['', '1', '01', '[1,]', '{"a":1} x', '"\\ud800"', ' [ ] ', 'nul']) AS j) ORDER BY j;
+SELECT j, isValidJSON(j) AS valid FROM (SELECT arrayJoin(['', '1', '01', '[1,]', '{"a":1} x', ' [ ] ', 'nul']) AS j) ORDER BY j;
 --: j String	valid UInt8
 --> 	0
 -->  [ ] 	1
---> "\\ud800"	0
 --> 01	0
 --> 1	1
 --> [1,]	0

@@ -32,11 +32,12 @@ LEFT JOIN (SELECT number % 2 AS k, count() AS b FROM numbers(7) GROUP BY k WITH 
 --> 
 --> 0	x	7
 SELECT * FROM (SELECT number % 2 AS k, count() AS a FROM numbers(7) GROUP BY k WITH TOTALS) AS l
-JOIN (SELECT number AS k, toString(number) AS b FROM numbers(1)) AS r USING (k) ORDER BY k;
+JOIN (SELECT number AS k, toString(number) AS b FROM numbers(2)) AS r USING (k) ORDER BY k;
 --: k UInt64	a UInt64	b String
 --> 0	4	0
+--> 1	3	1
 --> 
---> 0	4	
+--> 0	7	
 
 SELECT * REPLACE (number + 10 AS number) FROM numbers(3) WHERE number > 10 ORDER BY number DESC;
 --: number UInt64

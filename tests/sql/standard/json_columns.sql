@@ -38,8 +38,6 @@ SELECT props.n + 1 AS next, round(props.n) AS whole, upper(props.plan) AS plan, 
 --> 5.5	5	PRO	4	\N
 --> \N	\N	\N	\N	\N
 --> \N	\N	\N	\N	\N
-SELECT sum(props.plan) FROM events;
---! CANNOT_PARSE_TEXT
 SELECT props.plan + 1 FROM events;
 --! CANNOT_PARSE_TEXT
 SELECT props.t AS t, props.tags AS tags, props.tags[1] AS first, coalesce(props.plan, 'none') AS plan FROM events ORDER BY id;

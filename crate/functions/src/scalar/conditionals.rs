@@ -54,13 +54,15 @@ fn choose(call: &mut Call<'_>) -> Result<Expr> {
     let mut otherwise = call.args[call.args.len() - 1].clone();
     let values: Vec<Expr> = call.args.iter().skip(1).step_by(2).chain([&otherwise]).cloned().collect();
     let is_number = |value: &Expr| value.data_type().is_null() || value.data_type().base().is_number();
-    let (result, mode) = match common_type_or_variant(&values, call.settings()) {
-        // Without a Variant of floats and long integers, a float serves where it holds the integer exactly.
+    let (result, mode) = match crate::common_type_in(&values, call.settings()) {
+        // Unlike a Variant of floats and long integers, a float can be summed. It must hold the integer exactly.
         Err(_) if values.iter().all(is_number) && values.iter().any(|value| value.data_type().base().is_float()) => {
             let is_nullable = values.iter().any(|value| value.data_type().is_nullable());
             (if is_nullable { DataType::Float64.make_nullable() } else { DataType::Float64 }, Mode::Accurate)
         }
-        common => (common?, Mode::of_cast(call.settings())),
+        common => {
+            (common.or_else(|_| common_type_or_variant(&values, call.settings()))?, Mode::of_cast(call.settings()))
+        }
     };
     let cast = |value: &Expr| {
         // Unlike a cast, a choice keeps the padding of a FixedString.

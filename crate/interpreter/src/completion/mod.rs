@@ -222,8 +222,8 @@ pub(crate) async fn completed_row(
     given.iter().for_each(|given| marks[given.target].clone_from(&given.is_missing));
     for (column, marks) in definition.columns.iter().zip(marks) {
         let needs_value = column.is_required && column.default.is_none();
-        let refuses_null = !column.data_type.is_nullable()
-            && !(context.settings.insert_null_as_default && context.settings.input_format_null_as_default);
+        let takes_null = context.settings.insert_null_as_default && context.settings.input_format_null_as_default;
+        let refuses_null = !column.data_type.is_nullable() && !takes_null;
         if let Some(marks) = marks.filter(|marks| needs_value || refuses_null && !marks.is_constant()) {
             checks.push((marks, Check::NotNull { column: column.name.clone(), needs_value }));
         }

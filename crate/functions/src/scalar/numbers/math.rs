@@ -48,8 +48,8 @@ static BINARY: [Entry<Binary>; 5] = [
     ("pow", libm::pow, "A number to a power.", "pow(2, 10)"),
     ("atan2", libm::atan2, "The angle of the point (x, y), given y and x.", "atan2(1, 1)"),
     ("hypot", libm::hypot, "The length of the vector (x, y).", "hypot(3, 4)"),
-    ("max2", |a, b| if a.is_nan() || a > b { a } else { b }, "The larger of two numbers, as a float.", "max2(1, 2)"),
-    ("min2", |a, b| if a.is_nan() || a < b { a } else { b }, "The smaller of two numbers, as a float.", "min2(1, 2)"),
+    ("max2", |a, b| if a > b { a } else { b }, "The larger of two numbers, as a float.", "max2(1, 2)"),
+    ("min2", |a, b| if a < b { a } else { b }, "The smaller of two numbers, as a float.", "min2(1, 2)"),
 ];
 
 pub(super) fn register(registry: &mut Registry) {

@@ -144,7 +144,7 @@ fn bind(call: &mut Call<'_>) -> Result<Expr> {
     let is_fixed = fixed.is_some();
     let pieces = match call.args[1].constant_value() {
         // A regular expression folds more than ASCII letters.
-        Some(Value::String(pattern)) if !negated && !(ignores_case && matches!(fixed, Some(Matcher::Regex(_)))) => {
+        Some(Value::String(pattern)) if !(negated || ignores_case && matches!(fixed, Some(Matcher::Regex(_)))) => {
             let padded: Vec<Token> =
                 [Token::Byte(b' ')].into_iter().chain(tokens(&pattern, escape)?).chain([Token::Byte(b' ')]).collect();
             Some(padded.split(|token| !matches!(token, Token::Byte(_))).map(literal).collect())
