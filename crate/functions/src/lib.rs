@@ -17,4 +17,4 @@ pub use expression::{ColumnId, Expr, ExprKind, ExpressionActions, SubqueryId, Su
 pub use framework::{FunctionContext, Monotonic, Registry, Relation, Role};
 pub use literals::{literal_expr, literal_value};
 pub use scalar::subcolumn;
-pub use type_names::{is_standard_type_name, parse_type, resolve_type};
+pub use type_names::{is_standard_type_name, lasting_type_name, parse_type, resolve_type};

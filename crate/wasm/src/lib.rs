@@ -7,8 +7,8 @@
 
 #[cfg(target_family = "wasm")]
 mod allocator;
-#[cfg(target_family = "wasm")]
 mod collation;
+#[cfg(target_family = "wasm")]
 mod compare_bytes;
 mod database;
 mod disk;

@@ -41,7 +41,10 @@ impl Arguments<'_> {
     }
 
     pub(super) fn json(&self) -> Result<DataType> {
-        let mut json = JsonType::new(self.settings.dialect.is_standard(), self.settings.session_timezone.clone());
+        let mut json = JsonType::new(
+            self.settings.dialect.is_standard() || self.name.name.eq_ignore_ascii_case("jsonb"),
+            self.settings.session_timezone.clone(),
+        );
         for (position, arg) in self.name.args.iter().enumerate() {
             match arg {
                 TypeArg::Setting(name, most) if name == "max_dynamic_paths" => {

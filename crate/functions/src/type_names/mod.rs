@@ -130,7 +130,8 @@ fn named_type(name: &TypeName, settings: &Settings) -> Result<DataType> {
         },
         ("Dynamic", _) => args.dynamic()?,
         ("Variant", _) => args.variant()?,
-        (_, "json") => args.json()?,
+        (_, "json" | "jsonb") => args.json()?,
+        ("TimeOfDay", _) => args.at_most(0).map(|_| DataType::TimeOfDay)?,
         (_, "geometry") => DataType::any_geometry(),
         (own, _) if let Some(&(_, point_of, depth)) = DataType::GEOMETRIES.iter().find(|shape| shape.0 == own) => {
             DataType::geometry(point_of, depth)
@@ -146,6 +147,33 @@ fn named_type(name: &TypeName, settings: &Settings) -> Result<DataType> {
             return Err(error!(UNKNOWN_TYPE, "There is no type {}", name.name).suggest(&name.name, known));
         }
     })
+}
+
+/// `JSON` and `Time64(6)` mean other types in the standard dialect. This gives those names that mean them in any, for
+/// storing. `text` is the name of `data_type`, or of one that holds it.
+pub fn lasting_type_name(text: &str, data_type: &DataType) -> Result<TypeName> {
+    fn rename(name: &mut TypeName, data_type: &DataType) {
+        match &*name.name {
+            "JSON" if data_type.contains(&|own| own.as_json().is_some_and(|json| json.is_exact)) => {
+                name.name = "JSONB".into()
+            }
+            "Time64"
+                if name.args == [TypeArg::Literal(Literal::UInt(6))]
+                    && data_type.contains(&|own| *own == DataType::TimeOfDay) =>
+            {
+                *name = TypeName { name: "TimeOfDay".into(), args: Vec::new() }
+            }
+            _ => {}
+        }
+        for arg in &mut name.args {
+            if let TypeArg::Type(inner) | TypeArg::Named(_, inner) = arg {
+                rename(inner, data_type);
+            }
+        }
+    }
+    let mut name = headrace_sql::parse_data_type(text)?;
+    rename(&mut name, data_type);
+    Ok(name)
 }
 
 struct Arguments<'a> {

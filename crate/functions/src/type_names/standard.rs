@@ -53,7 +53,7 @@ pub fn is_standard_type_name(name: &TypeName) -> bool {
     let is_interval = name.strip_prefix("Interval").is_some_and(|unit| !unit.is_empty());
     let is_geometry = name == "Geometry" || DataType::GEOMETRIES.iter().any(|shape| shape.0 == name);
     matches!(name, "UUID" | "Time")
-        || name != "Time64"
+        || !matches!(name, "Time64" | "TimeOfDay")
             && !is_geometry
             && !(SIMPLE_TYPES.iter().any(|simple| simple.0 == name) || OWN.contains(&family) || is_interval)
 }
@@ -77,7 +77,7 @@ pub(super) fn standard_type(args: &Arguments<'_>) -> Result<Option<DataType>> {
         "timestamp" | "datetime" if !names_zone => DataType::DateTime64(digits()?, zone.clone()),
         "timestamptz" => DataType::DateTime64(digits()?, zone.with_explicit(true)),
         "numeric" | "decimal" | "dec" if name.args.is_empty() => DataType::Decimal(ANY_NUMERIC),
-        "jsonb" => args.json()?,
+        
         "float" if matches!(args.number(0), Ok(..=24)) => DataType::Float32,
         other => {
             let known = STANDARD_TYPES.iter().find(|(names, _)| names.split(',').any(|name| name == other));

@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use headrace_columns::sort::{SortKey, SortOrder};
 use headrace_columns::{DataType, Field, Header, Result, Settings, bail};
-use headrace_functions::Expr;
+use headrace_functions::{Expr, lasting_type_name};
 use headrace_planner::{Context, expression_over};
 use headrace_sql::ast::{self, ColumnDef, CreateTable, OrderByElement};
 use headrace_storage::{Catalog, ColumnSchema, EngineKind, Origin, SkipIndex, TableDefinition};
@@ -68,7 +68,7 @@ fn spelled_out(column: &ColumnSchema) -> Result<ColumnDef> {
     }
     Ok(ColumnDef {
         name: column.name.clone(),
-        data_type: Some(headrace_sql::parse_data_type(&column.type_name())?),
+        data_type: Some(lasting_type_name(&column.type_name(), &column.data_type)?),
         not_null: column.is_required,
         identity: None,
         default: column.default.clone(),

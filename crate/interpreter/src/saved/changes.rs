@@ -5,8 +5,9 @@ use std::sync::Arc;
 
 use headrace_columns::binary::write_length;
 use headrace_columns::slices::{Effort, Sliced};
-use headrace_columns::{DataType, Dialect, Result, error};
+use headrace_columns::{DataType, Dialect, Field, Result, error};
 use headrace_formats::native::write_column;
+use headrace_functions::lasting_type_name;
 use headrace_pipeline::{ExecutionContext, lock};
 use headrace_sql::ast::{Expr, ExprKind};
 use headrace_storage::{Catalog, DataFile, Entry, Location, Part, PartColumn, StoredTable};
@@ -177,7 +178,9 @@ impl<'a> ChangeWriter<'a> {
                     self.commit.item(tag::VIEW, &[database, name, &statement_of(entry)?, &view.home]);
                     let fields = view.header.as_deref().unwrap_or_default();
                     self.commit.numbers(&[fields.len() as u64]);
-                    fields.iter().for_each(|field| self.commit.texts(&[&field.name, &field.data_type.to_string()]));
+                    for Field { name, data_type } in fields {
+                        self.commit.texts(&[name, &lasting_type_name(&data_type.to_string(), data_type)?.to_string()]);
+                    }
                     self.commit.dialects(database, name, &[view.dialect]);
                 }
                 Some(entry @ Entry::Table(table)) => {

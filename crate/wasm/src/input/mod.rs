@@ -9,7 +9,7 @@ mod json;
 
 use convert::{Converter, MAX_SAFE_INTEGER};
 use headrace_columns::{
-    Column, ColumnBuilder, DataType, Error, Field, NumberKind, Result, Settings, bail, error, with_number,
+    Column, ColumnBuilder, DataType, Error, Field, JsonType, NumberKind, Result, Settings, bail, error, with_number,
 };
 use headrace_interpreter::{InsertRows, Parameters};
 use items::{Encoding, Item, Items};
@@ -78,6 +78,7 @@ impl InsertRows for EncodedRows {
         };
         headrace_sql::parse_data_type(name)
             .and_then(|name| headrace_functions::resolve_type(&name, &Settings::clickhouse()))
+            .map(|own| with_exact_json(&own))
             .map_err(Error::without_span)
     }
 
@@ -141,4 +142,12 @@ fn copy_numbers<T: headrace_columns::Primitive>(bytes: &[u8], rows: usize) -> Co
     let view = unsafe { std::slice::from_raw_parts_mut(numbers.as_mut_ptr().cast::<u8>(), size_of_val(&numbers[..])) };
     view.copy_from_slice(bytes);
     numbers.into()
+}
+
+/// JavaScript's objects come back as they were, in either dialect.
+fn with_exact_json(data_type: &DataType) -> DataType {
+    match data_type {
+        DataType::Json(json) => JsonType { is_exact: true, ..JsonType::clone(json) }.into(),
+        other => other.map_children(&with_exact_json),
+    }
 }

@@ -1,6 +1,7 @@
 //! The type that holds the values of two columns of one name, and conversions that change no value.
 
-use headrace_columns::{Column, DataType, Result, Settings, TupleType, Value, common_type, error};
+use headrace_columns::time::TimeZone;
+use headrace_columns::{Column, DataType, JsonType, Result, Settings, TupleType, Value, common_type, error};
 use headrace_functions::cast_inserted;
 
 /// Any part that only text could hold both of stays as `own` has it.
@@ -32,12 +33,31 @@ fn combined(a: &DataType, b: &DataType, falls_to_text: bool) -> DataType {
         (dynamic, _) if dynamic.is_dynamic() => dynamic.clone(),
         (DataType::Array(a), DataType::Array(b)) => DataType::array(inner(a, b)),
         (DataType::Map(a), DataType::Map(b)) => DataType::map(inner(&a.key, &b.key), inner(&a.value, &b.value)),
+        (a @ DataType::Tuple(_), b @ DataType::Tuple(_)) if kinds_differ(a, b) => {
+            JsonType::new(true, TimeZone::utc()).into()
+        }
         (DataType::Tuple(a), DataType::Tuple(b)) if a.names.is_some() && b.names.is_some() => {
             tuples(a, b, falls_to_text)
         }
         (a, b) => scalars(a, b).unwrap_or_else(|| if falls_to_text { DataType::String } else { a.clone() }),
     };
     if a.is_nullable() || b.is_nullable() { base.make_nullable() } else { base }
+}
+
+/// Whether two objects have a key at which only JSON could hold the values of both.
+fn kinds_differ(a: &DataType, b: &DataType) -> bool {
+    let is_text = |own: &DataType| own.is_string() || own.is_temporal();
+    match (a.base(), b.base()) {
+        (DataType::Tuple(a), DataType::Tuple(b)) => a
+            .names
+            .iter()
+            .flatten()
+            .zip(&a.elements)
+            .any(|(name, own)| b.position_of(name).is_some_and(|at| kinds_differ(own, &b.elements[at]))),
+        (DataType::Array(a), DataType::Array(b)) => kinds_differ(a, b),
+        (DataType::Nothing, _) | (_, DataType::Nothing) | (DataType::Map(_), DataType::Map(_)) => false,
+        (a, b) => scalars(a, b).is_none() && !(is_text(a) && is_text(b)),
+    }
 }
 
 /// Elements go by name, and one that only one side has may be NULL.
