@@ -77,7 +77,7 @@ pub(super) fn standard_type(args: &Arguments<'_>) -> Result<Option<DataType>> {
         "timestamp" | "datetime" if !names_zone => DataType::DateTime64(digits()?, zone.clone()),
         "timestamptz" => DataType::DateTime64(digits()?, zone.with_explicit(true)),
         "numeric" | "decimal" | "dec" if name.args.is_empty() => DataType::Decimal(ANY_NUMERIC),
-        
+
         "float" if matches!(args.number(0), Ok(..=24)) => DataType::Float32,
         other => {
             let known = STANDARD_TYPES.iter().find(|(names, _)| names.split(',').any(|name| name == other));
