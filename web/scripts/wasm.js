@@ -6,11 +6,16 @@ import { copyFileSync, existsSync, mkdirSync, mkdtempSync, readdirSync, readFile
 import { renameSync, rmSync, statSync, utimesSync } from 'node:fs';
 import path from 'node:path';
 
+import { checkExceptions } from './exceptions.js';
 import { fail, inRoot, output, start } from './shell.js';
 import { cache, cEnv, tool, WASM_TARGET, wasmEnv } from './toolchain.js';
 
 const link = (...args) => args.map((arg) => `-Clink-arg=${arg}`);
-const COMMON_FLAGS = ['-Cpanic=unwind', ...link('-zstack-size=4194304')];
+// Node 20 and Safari before 18.4 have only the first form of exceptions, which newer compilers no longer choose.
+const UNWINDING = ['-Cpanic=unwind', '-Cllvm-args=-wasm-use-legacy-eh'];
+const COMMON_FLAGS = [...UNWINDING, ...link('-zstack-size=4194304')];
+/** A panic's file and line cost about 2% of the download. A quick build has them. */
+const RELEASE_FLAGS = ['-Zlocation-detail=none'];
 const THREAD_EXPORTS = ['__wasm_init_tls', '__tls_size', '__tls_align', '__tls_base', '__heap_base'];
 
 export const RUST_FLAGS = {
@@ -25,7 +30,9 @@ export const RUST_FLAGS = {
 
 // Browsers optimize a whole function at a time, once it is hot. A loop that is inlined into its one large caller stays
 // slow for longer, and then gets worse registers.
-const OPTIMIZER_FLAGS = ['-O3', '--one-caller-inline-max-function-size=30', '--strip-debug', '--strip-producers'];
+const OPTIMIZER_FLAGS = ['-O3', '--one-caller-inline-max-function-size=30'];
+// Copies of a generic function then stand side by side, and compress better.
+const PACKING_FLAGS = ['--reorder-functions-by-name', '--strip-debug', '--strip-producers'];
 
 const KEPT_BUILDS = 16;
 const builds = path.join(cache, 'builds');
@@ -47,14 +54,16 @@ async function compile(build, profile, into) {
   // Builds with different flags would evict each other from one folder.
   const folder = inRoot('target', build);
   const target = ['--target', WASM_TARGET, '--target-dir', folder, '-Zbuild-std=std,panic_unwind'];
-  const env = { ...wasmEnv, ...cEnv(build === 'mt'), RUSTC_BOOTSTRAP: '1', RUSTFLAGS: RUST_FLAGS[build].join(' ') };
+  const RUSTFLAGS = [...RUST_FLAGS[build], ...(profile === 'release' ? RELEASE_FLAGS : [])].join(' ');
+  const env = { ...wasmEnv, ...cEnv(build === 'mt'), RUSTC_BOOTSTRAP: '1', RUSTFLAGS };
   await start(tool('cargo'), ['build', '-p', 'headrace-wasm', '--profile', profile, ...target], env);
 
   const compiled = `${folder}/${WASM_TARGET}/${profile}/headrace_wasm.wasm`;
   const flags = ['--target', 'web', '--no-typescript', '--omit-default-module-path', '--out-name', 'headrace'];
   await start(tool('wasm-bindgen'), [compiled, ...flags, '--out-dir', into]);
   const bound = `${into}/headrace_bg.wasm`;
-  if (profile === 'release') await start(tool('wasm-opt'), [...OPTIMIZER_FLAGS, bound, '-o', bound]);
+  if (profile === 'release') await start(tool('wasm-opt'), [...OPTIMIZER_FLAGS, ...PACKING_FLAGS, bound, '-o', bound]);
+  checkExceptions(bound);
 }
 
 function forgetOldBuilds() {

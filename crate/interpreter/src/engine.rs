@@ -151,6 +151,7 @@ impl Engine {
                 }
                 // Counting allocates, and nothing may fail after a commit.
                 let writes = writes_of(statement).len();
+                execution.progress.set_affected_rows(0);
                 let returned = execute_query(&context, &committer, &output, &request.sql, statement).await?;
                 ticket.release(writes);
                 if position + 1 == writing_span {

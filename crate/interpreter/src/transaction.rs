@@ -25,6 +25,10 @@ pub(crate) fn begin(committer: &Committer<'_>) -> Result<()> {
 pub(crate) async fn end_transaction(committer: &Committer<'_>, keeps_changes: bool) -> Result<()> {
     committer
         .commit(&|session| {
+            let must_succeed = keeps_changes && committer.context.settings.throw_on_commit_of_failed_transaction;
+            if must_succeed && session.transaction.as_ref().is_some_and(|open| open.has_failed) {
+                bail!(INVALID_TRANSACTION, "A write of this transaction has failed, so it cannot be committed");
+            }
             if let Some(undone) = session.transaction.take().filter(|ended| ended.has_failed || !keeps_changes) {
                 session.catalog = undone.catalog_before.clone();
             }

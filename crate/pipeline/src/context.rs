@@ -35,6 +35,7 @@ pub struct Progress {
     rows: AtomicU64,
     bytes: AtomicU64,
     total_rows: AtomicU64,
+    affected_rows: AtomicU64,
     /// The bits of an `f64`, or 0.
     time_limit_ms: Arc<AtomicU64>,
 }
@@ -53,6 +54,19 @@ impl Progress {
                 _ = counter.fetch_update(Relaxed, Relaxed, |sum| Some(sum.saturating_add(amount)));
             }
         }
+    }
+
+    /// The rows that the present statement has inserted, updated or deleted.
+    pub fn affected_rows(&self) -> u64 {
+        self.affected_rows.load(Relaxed)
+    }
+
+    pub fn add_affected_rows(&self, rows: u64) {
+        self.affected_rows.fetch_add(rows, Relaxed);
+    }
+
+    pub fn set_affected_rows(&self, rows: u64) {
+        self.affected_rows.store(rows, Relaxed);
     }
 
     pub fn get(&self) -> ReadProgress {

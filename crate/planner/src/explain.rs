@@ -11,7 +11,7 @@ use crate::optimizer::optimize;
 use crate::plan::{ListedStep, Plan};
 use crate::{Context, QueryPlan, plan_query};
 
-const OPTIONS: [&str; 7] = ["header", "actions", "description", "indexes", "optimize", "graph", "compact"];
+const OPTIONS: [&str; 8] = ["header", "actions", "description", "indexes", "optimize", "graph", "compact", "json"];
 
 /// A row for each line.
 pub async fn explain(context: &Context, explain: &ast::Explain) -> Result<Block> {
@@ -25,6 +25,7 @@ pub async fn explain(context: &Context, explain: &ast::Explain) -> Result<Block>
     let text = match (explain.kind, &explain.statement.kind) {
         (ExplainKind::Ast, _) => headrace_sql::explain_ast(&explain.statement),
         (ExplainKind::Syntax, _) => explain.statement.to_string(),
+        (ExplainKind::Plan, _) if option("json") == Some(true) => crate::export::export(context, &explain.statement)?,
         (kind, StatementKind::Query(query)) => {
             let mut plan = plan_query(context, query).await?;
             let wants_optimizing = option("optimize") != Some(false);

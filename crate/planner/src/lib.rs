@@ -5,6 +5,7 @@ mod analyzer;
 mod building;
 mod context;
 mod explain;
+mod export;
 mod file_table;
 mod gathering;
 mod glob;

@@ -11,9 +11,19 @@ use headrace_pipeline::{Pipe, ReadProgress, Source};
 use crate::pruning::Shape;
 use crate::{ReadRequest, Table};
 
+pub enum Generated<'a> {
+    Rows(&'a Block),
+    /// The first, the step and the count.
+    Numbers([u64; 3]),
+}
+
 pub struct BlockTable(pub Block);
 
 impl Table for BlockTable {
+    fn generated(&self) -> Option<Generated<'_>> {
+        Some(Generated::Rows(&self.0))
+    }
+
     fn step_name(&self) -> &'static str {
         "ReadFromStorage"
     }
@@ -141,6 +151,10 @@ fn related_values(relation: Relation, bound: i128) -> Range<i128> {
 }
 
 impl Table for Numbers {
+    fn generated(&self) -> Option<Generated<'_>> {
+        Some(Generated::Numbers([self.start, self.step, self.count]))
+    }
+
     fn step_name(&self) -> &'static str {
         "ReadFromSystemNumbers"
     }

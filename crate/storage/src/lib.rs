@@ -26,7 +26,7 @@ pub use catalog::{Catalog, Entry, SqlFunction, TableId, View, match_name};
 pub use definition::{ColumnSchema, EngineKind, Feed, Origin, TableDefinition};
 pub use edits::RowId;
 pub use folding::{Combination, FinalTable, Folding, Sums};
-pub use generated::{BlockTable, Numbers};
+pub use generated::{BlockTable, Generated, Numbers};
 pub use keys::KeyedRows;
 pub use merge::Optimization;
 pub use mutation::{Mutation, Rewritten};

@@ -144,6 +144,7 @@ impl MutateSource {
             let candidates = if may_match { Selection::All(rows.len()) } else { Selection::Rows(Vec::new()) };
             let selection = self.conditions.select(candidates, &fetch)?;
             task.has_match |= !selection.is_empty();
+            self.shared.written.count(selection.len());
             task.searched.push_back((rows, selection));
             return Ok(false);
         }
@@ -230,7 +231,7 @@ impl Source for MutateSource {
         let Some(mut task) = self.task.take().or_else(|| self.next_task()) else {
             let mut parts = lock(&self.shared.parts);
             if self.shared.running.fetch_sub(1, Relaxed) == 1 {
-                *lock(&self.shared.written.0) = Some(std::mem::take(&mut *parts).concat());
+                *lock(&self.shared.written.parts) = Some(std::mem::take(&mut *parts).concat());
             }
             return Ok(None);
         };

@@ -10,6 +10,8 @@ use headrace_transforms::join::KeyFilter;
 use headrace_transforms::sort::Boundary;
 use headrace_transforms::{Conditions, FilterTransform};
 
+use crate::Generated;
+
 /// A table never changes: a write makes a new one.
 pub trait Table: Send + Sync {
     /// The name of the plan step that reads it.
@@ -28,6 +30,11 @@ pub trait Table: Send + Sync {
     /// Whether its rows are fetched or parsed, so that reading them twice costs more than keeping them.
     fn is_external(&self) -> bool {
         false
+    }
+
+    /// Its rows, if they are made up rather than stored.
+    fn generated(&self) -> Option<Generated<'_>> {
+        None
     }
 
     /// At most how many values a column has, if that is known.

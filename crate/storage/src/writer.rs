@@ -2,6 +2,7 @@
 
 use std::collections::{BTreeMap, BTreeSet, VecDeque};
 use std::ops::Range;
+use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 use std::sync::{Arc, Mutex};
 
 use headrace_columns::{Chunk, Result, Settings, bail, codes, error};
@@ -17,11 +18,23 @@ const MAX_PARTITIONS_PER_INSERT: usize = 10_000;
 
 /// Holds a table's next parts once the pipeline that makes them has finished.
 #[derive(Clone, Default)]
-pub struct Written(pub(crate) Arc<Mutex<Option<Vec<Arc<Part>>>>>);
+pub struct Written {
+    pub(crate) parts: Arc<Mutex<Option<Vec<Arc<Part>>>>>,
+    rows: Arc<AtomicU64>,
+}
 
 impl Written {
+    /// Those that were inserted, updated or deleted.
+    pub fn affected_rows(&self) -> u64 {
+        self.rows.load(Relaxed)
+    }
+
+    pub(crate) fn count(&self, rows: usize) {
+        self.rows.fetch_add(rows as u64, Relaxed);
+    }
+
     pub fn take(&self) -> Result<Vec<Arc<Part>>> {
-        lock(&self.0).take().ok_or_else(|| error!(LOGICAL_ERROR, "A pipeline ended before its parts were written"))
+        lock(&self.parts).take().ok_or_else(|| error!(LOGICAL_ERROR, "A pipeline ended before its parts were written"))
     }
 }
 
@@ -160,7 +173,7 @@ impl TableSink {
                 }
             }
         } else {
-            *lock(&self.written.0) = Some(std::mem::take(&mut self.parts));
+            *lock(&self.written.parts) = Some(std::mem::take(&mut self.parts));
             return Ok(false);
         }
         Ok(true)
@@ -177,6 +190,7 @@ impl Transform for TableSink {
     }
 
     fn consume(&mut self, chunk: Chunk) -> Result<()> {
+        self.written.count(chunk.rows());
         let definition = self.definition.clone();
         let TableDefinition { engine, header, sorting_key, folding, .. } = &*definition;
         if *engine == EngineKind::Null {

@@ -56,6 +56,7 @@ enum Reply {
         totals: JsValue,
         progress: Counters,
         peak_memory: f64,
+        affected_rows: f64,
         trace: Option<Box<PackedTrace>>,
     },
     Failure {
@@ -98,6 +99,7 @@ impl Job {
             totals: run.output.totals.take().map_or(JsValue::UNDEFINED, copy_out),
             progress: self.counters(),
             peak_memory: run.call.peak_memory() as f64,
+            affected_rows: self.progress.affected_rows() as f64,
             trace: run.call.take_trace().map(|trace| Box::new(trace.into())),
         };
         if !run.is_done {

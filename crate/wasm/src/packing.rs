@@ -34,6 +34,8 @@ enum Layout {
         scale: u8,
     },
     Text,
+    /// As text, like `2024-03-01`.
+    Date,
     /// As text, in [`Style::JavaScript`].
     Json,
     Nullable {
@@ -68,6 +70,7 @@ fn layout(data_type: &DataType) -> Layout {
         }
         _ if data_type.is_self_describing() => Layout::Json,
         (_, None) => Layout::Text,
+        (DataType::Date | DataType::Date32, _) => Layout::Date,
         _ if is_written_as_text(data_type) => Layout::Text,
         (DataType::Bool, _) => Layout::Bool,
         (DataType::Decimal(decimal), Some((width, _))) => Layout::Decimal { width, scale: decimal.scale },

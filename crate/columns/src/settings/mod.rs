@@ -185,6 +185,8 @@ lenient_dynamic_values: bool = false,
     create_as_select_nullable: bool = false,
     /// Under `readonly`, whether a query sees the changes of the open transaction. A watch does not.
     read_uncommitted: bool = true,
+    /// Whether COMMIT of a transaction that has failed is an error, rather than rolling it back.
+    throw_on_commit_of_failed_transaction: bool = false,
     /// Whether a NULL that is inserted into a column without NULL becomes its default, rather than an error.
     insert_null_as_default: bool = true,
 /// The same for a NULL in a file or in VALUES, also where a table function reads it.
@@ -257,6 +259,16 @@ use_skip_indexes: bool = true,
     output_format_compression: Choice = Choice::of(&["none", "gzip", "zstd"]),
     /// Whether JSONEachRow writes its rows as one array.
     output_format_json_array_of_rows: bool = false,
+    /// Whether JSON has integers of 64 bits and more as strings.
+    output_format_json_quote_64bit_integers: bool = false,
+    /// Whether JSON has Float64 values as strings.
+    output_format_json_quote_64bit_floats: bool = false,
+    /// Whether JSON has decimals as strings.
+    output_format_json_quote_decimals: bool = false,
+    /// Whether JSON has a named tuple as an object, rather than an array.
+    output_format_json_named_tuples_as_objects: bool = true,
+    /// How text formats write a time: in its zone, as ISO 8601 in UTC, or as seconds since 1970.
+    date_time_output_format: Choice = Choice::of(&["simple", "iso", "unix_timestamp"]),
     /// Whether Parquet marks strings as UTF-8, rather than as bytes.
     output_format_parquet_string_as_string: bool = true,
     /// Whether Arrow marks strings as UTF-8, rather than as bytes.

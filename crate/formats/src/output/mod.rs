@@ -2,6 +2,7 @@
 
 mod binary;
 mod compressed;
+mod forms;
 mod json;
 mod pretty;
 mod rows;
@@ -35,8 +36,21 @@ pub trait OutputFormat: Send {
 
 /// Finds a format by any of its names, in any case.
 pub fn output_format(name: &str, header: &Header, settings: &Settings) -> Result<Box<dyn OutputFormat>> {
+    let (format, _) = Format::named(name)?;
+    let mut writer = plain_format(name, header, settings)?;
+    let is_binary =
+        matches!(format, Format::Xlsx | Format::Parquet | Format::Arrow | Format::ArrowStream | Format::Native);
+    let forms = forms::Forms::of(settings, matches!(format, Format::Json(_)));
+    if !is_binary && let Some(converted) = forms.header(header) {
+        let body = plain_format(name, &converted, settings)?;
+        writer = Box::new(forms::InForms { forms, header: header.clone(), heading: writer, body });
+    }
+    compressed::wrap(writer, settings.output_format_compression.as_str())
+}
+
+fn plain_format(name: &str, header: &Header, settings: &Settings) -> Result<Box<dyn OutputFormat>> {
     let (format, header_rows) = Format::named(name)?;
-    let writer: Box<dyn OutputFormat> = match format {
+    Ok(match format {
         Format::Delimited(dialect) => Box::new(Rows::delimited(header, dialect, header_rows, settings)?),
         Format::Json(json) => match json.layout {
             JsonLayout::EachRow => Box::new(json::each_row(header, json, header_rows, settings)),
@@ -54,8 +68,7 @@ pub fn output_format(name: &str, header: &Header, settings: &Settings) -> Result
         Format::Vertical => Box::new(vertical::Vertical::new(header)),
         Format::Markdown => Box::new(Rows::markdown(header)),
         Format::Null => Box::new(Null),
-    };
-    compressed::wrap(writer, settings.output_format_compression.as_str())
+    })
 }
 
 struct Null;

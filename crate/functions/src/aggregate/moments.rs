@@ -48,6 +48,16 @@ fn standardized(moment: f64, variance: f64, power: f64) -> f64 {
     if variance > 0.0 { moment / variance.powf(power) } else { f64::NAN }
 }
 
+fn adjusted_skewness(m: &[f64]) -> f64 {
+    let n = m[0];
+    if n < 3.0 { f64::NAN } else { standardized(third(m), population(m), 1.5) * (n * (n - 1.0)).sqrt() / (n - 2.0) }
+}
+
+fn excess_kurtosis(m: &[f64]) -> f64 {
+    let (n, plain) = (m[0], standardized(fourth(m), population(m), 2.0));
+    if n < 4.0 { f64::NAN } else { (n - 1.0) * ((n + 1.0) * plain - 3.0 * (n - 1.0)) / ((n - 2.0) * (n - 3.0)) }
+}
+
 fn correlation(m: &[f64]) -> f64 {
     (m[0] * m[5] - m[1] * m[3]) / ((m[0] * m[2] - m[1] * m[1]) * (m[0] * m[4] - m[3] * m[3])).sqrt()
 }
@@ -69,6 +79,8 @@ pub(super) fn register(registry: &mut Registry) {
         ("skewSamp(7)", &[], Fourths, |m| standardized(third(m), sample(m), 1.5), "The skewness of a sample."),
         ("kurtPop(7)", &[], Fourths, |m| standardized(fourth(m), population(m), 2.0), "The kurtosis of a population."),
         ("kurtSamp(7)", &[], Fourths, |m| standardized(fourth(m), sample(m), 2.0), "The kurtosis of a sample."),
+        ("skewness(7)", &[], Fourths, adjusted_skewness, "The skewness, adjusted for the size of the sample."),
+        ("kurtosis(7)", &[], Fourths, excess_kurtosis, "The excess kurtosis, adjusted for the size of the sample."),
         ("covarPop(7, 8)", &["COVAR_POP"], Pairs, COVARIANCE, "The covariance of a population."),
         ("covarSamp(7, 8)", &["COVAR_SAMP"], Pairs, SAMPLE_COVARIANCE, "The covariance of a sample."),
         ("corr(7, 8)", &[], Pairs, correlation, "Pearson's correlation coefficient."),
@@ -96,7 +108,7 @@ pub(super) fn register(registry: &mut Registry) {
                 },
             )
         });
-        if example.starts_with("corr") || example.starts_with("regr") {
+        if ["corr", "regr", "skewness", "kurtosis"].iter().any(|name| example.starts_with(name)) {
             definition.any_case();
         }
         aliases.iter().fold(definition.doc(summary, example), |definition, alias| definition.alias(alias).any_case());
@@ -155,6 +167,36 @@ pub(super) fn register(registry: &mut Registry) {
             })
         })
         .doc("A sum of floats that makes up for rounding.", "sumKahan(0.1)");
+    type OfValues = fn(&[f64]) -> f64;
+    let of_values: [(&str, OfValues, &str); _] = [
+        ("product(7)", |values| values.iter().product(), "The product, as a float."),
+        (
+            "geomean(4)",
+            |values| (values.iter().map(|value| value.ln()).sum::<f64>() / values.len() as f64).exp(),
+            "The geometric mean.",
+        ),
+        ("mad(7)", median_deviation, "The median distance from the median."),
+    ];
+    for (example, formula, summary) in of_values {
+        let bind = move |call: &mut AggregateCall<'_>| {
+            float_result(call)?;
+            from_rows(call, DataType::Float64, move |args, rows, out| out.number(formula(&args[0].as_slice()[rows])))
+        };
+        registry.aggregate(name_in(example), 1..=1, bind).any_case().doc(summary, example);
+    }
+}
+
+fn median_deviation(values: &[f64]) -> f64 {
+    fn median(mut values: Vec<f64>) -> f64 {
+        let (middle, is_even) = (values.len() / 2, values.len().is_multiple_of(2));
+        let (below, &mut upper, _) = values.select_nth_unstable_by(middle, f64::total_cmp);
+        if is_even { below.iter().copied().fold(f64::NEG_INFINITY, f64::max).midpoint(upper) } else { upper }
+    }
+    if values.is_empty() {
+        return f64::NAN;
+    }
+    let center = median(values.to_vec());
+    median(values.iter().map(|value| (value - center).abs()).collect())
 }
 
 fn determination(m: &[f64]) -> f64 {

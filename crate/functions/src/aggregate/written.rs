@@ -12,7 +12,7 @@ use crate::framework::empty_is_null;
 use crate::{Expr, FunctionContext, Registry, cast};
 
 /// The standard's statistics, which are NULL where ClickHouse's are NaN.
-const STATISTICS: &str = "stddev stddev_samp stddev_pop variance var_samp var_pop covar_samp covar_pop corr \
+const STATISTICS: &str = "stddev stddev_samp stddev_pop variance var_samp var_pop covar_samp covar_pop corr skewness kurtosis \
     regr_avgx regr_avgy regr_sxx regr_syy regr_sxy regr_slope regr_intercept regr_r2";
 
 /// Two of these that are equal compute the same.
@@ -33,7 +33,10 @@ impl WrittenAggregate {
         let (is_filtered, is_distinct) = (suffixes.ends_with("If"), suffixes.starts_with("Distinct"));
         let lowercase = typed.to_ascii_lowercase();
         let is_statistic = settings.dialect.is_standard() && STATISTICS.split(' ').any(|name| name == lowercase);
-        let meant = Registry::get().meaning(typed, settings.dialect);
+        // DuckDB's `quantile(x, 0.5)`. ClickHouse's has the level as a parameter.
+        let has_level = self.parameters.is_empty() && self.args.len() == 2 + usize::from(is_filtered);
+        let is_discrete = settings.dialect.is_standard() && lowercase == "quantile" && has_level;
+        let meant = if is_discrete { "percentile_disc" } else { Registry::get().meaning(typed, settings.dialect) };
         let function = Registry::get().find(meant).map_or(meant, |definition| definition.name).to_owned();
         self.name = format!("{}{suffixes}", if is_statistic { &lowercase } else { &function });
 

@@ -62,6 +62,13 @@ pub struct CallNode {
     place: usize,
 }
 
+impl CallNode {
+    /// The type that its function gave it, before any [`Expr::retyped`].
+    pub fn bound_type(&self) -> &DataType {
+        &self.bound_type
+    }
+}
+
 #[derive(Clone)]
 pub struct LambdaNode {
     pub parameters: Vec<ColumnId>,

@@ -78,7 +78,25 @@ pub(super) async fn mutate(
     mutation: Mutation,
     definition: Arc<TableDefinition>,
 ) -> Result<StoredTable> {
-    let (written, execution) = (Written::default(), &context.execution);
+    rewrite(context, table, mutation, definition, &Written::default()).await
+}
+
+/// For UPDATE and DELETE, whose rows are counted.
+async fn change_rows(context: &Context, table: &StoredTable, mutation: Mutation) -> Result<StoredTable> {
+    let written = Written::default();
+    let changed = rewrite(context, table, mutation, table.definition.clone(), &written).await?;
+    context.execution.progress.add_affected_rows(written.affected_rows());
+    Ok(changed)
+}
+
+async fn rewrite(
+    context: &Context,
+    table: &StoredTable,
+    mutation: Mutation,
+    definition: Arc<TableDefinition>,
+    written: &Written,
+) -> Result<StoredTable> {
+    let execution = &context.execution;
     let pipe =
         mutation.pipe(table, &definition.header, &context.functions(), execution.max_threads, written.clone())?;
     CompletedExecutor::new(pipe.into(), execution).run().await?;
@@ -91,7 +109,7 @@ pub(super) async fn delete(
     partition: &Partition,
     condition: &ast::Expr,
 ) -> Result<StoredTable> {
-    mutate(context, table, rows_where(context, table, partition, condition).await?, table.definition.clone()).await
+    change_rows(context, table, rows_where(context, table, partition, condition).await?).await
 }
 
 pub(super) async fn update(
@@ -115,7 +133,7 @@ pub(super) async fn update(
         checks,
         ..rows_where(context, table, partition, condition).await?
     };
-    mutate(context, table, mutation, definition.clone()).await
+    change_rows(context, table, mutation).await
 }
 
 /// The new value of each column of the header that changes, and expressions to compute for the errors that they

@@ -9,16 +9,7 @@ use headrace_storage::{Catalog, StoredTable, TableId};
 use crate::names::name_of;
 
 pub(super) fn aliased(table: TableName, alias: &str) -> TableExpr {
-    let source = ast::TableSource::Table(table);
-    TableExpr {
-        source,
-        alias: Some(alias.into()),
-        column_aliases: Vec::new(),
-        is_lateral: false,
-        has_ordinality: false,
-        is_final: false,
-        sample: None,
-    }
+    TableExpr { alias: Some(alias.into()), ..TableExpr::of(ast::TableSource::Table(table)) }
 }
 
 pub(super) fn only(first: TableExpr) -> FromClause {

@@ -34,6 +34,8 @@ pub(super) struct Target {
     pub catalog: Catalog,
     /// The rows that were written or deleted.
     pub returned: Vec<Chunk>,
+    /// How many they are. Those of a DELETE are kept only for RETURNING.
+    pub affected_rows: usize,
 }
 
 impl Target {
@@ -45,7 +47,7 @@ impl Target {
 pub(super) fn target_of(context: &Context, name: &TableName, alias: &Option<String>) -> Result<Target> {
     let (id, table) = holder_of(context, name)?;
     let (alias, catalog) = (alias.clone().unwrap_or_else(|| name.name.clone()), context.catalog.clone());
-    Ok(Target { id, table: table.clone(), alias, catalog, returned: Vec::new() })
+    Ok(Target { id, table: table.clone(), alias, catalog, returned: Vec::new(), affected_rows: 0 })
 }
 
 /// `rows` is a query without its result columns, in which `alias` is a table with row ids.
@@ -92,6 +94,7 @@ pub(super) async fn update_rows(
     let rows = Chunk::new(columns, chunk.rows());
     check_changed_parts(context, &table, &table.holding_only(&rows)).await?;
     target.set(table.with_values(&found.ids, &rows, &changed, &context.execution).await)?;
+    target.affected_rows += rows.rows();
     target.returned.push(rows);
     Ok(())
 }
@@ -103,6 +106,7 @@ pub(super) async fn delete_rows(
     is_returned: bool,
 ) -> Result<()> {
     let table = target.catalog.table(&target.id)?.clone();
+    target.affected_rows += ids.len();
     target.returned.extend(is_returned.then(|| table.rows_at(ids)));
     target.set(table.without_rows(ids, &context.execution).await)
 }
@@ -131,12 +135,15 @@ pub(super) async fn finish(
         let chunk = Chunk::new(chunk.columns()[..shown].to_vec(), chunk.rows());
         returned = Some(Block { header: header[..shown].iter().cloned().collect(), chunk });
     }
+    // The rows that were only staged have been counted too.
+    context.execution.progress.set_affected_rows(target.affected_rows as u64);
     committer.commit_tables(&target.catalog).await.map(|()| returned)
 }
 
 /// The rows have every column of the table's header.
 pub(super) async fn append_rows(context: &Context, target: &mut Target, chunk: Chunk) -> Result<()> {
     let definition = &target.table.definition;
+    target.affected_rows += chunk.rows();
     target.returned.push(chunk.clone());
     let block = Block { header: definition.header.clone(), chunk };
     write_block(context, &mut target.catalog, &target.id, block, &Given::stored(definition)).await

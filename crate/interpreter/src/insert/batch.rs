@@ -69,6 +69,16 @@ impl QueuedInsert {
         self.is_made.get()
     }
 
+    fn row_count(&self) -> u64 {
+        match &self.rows {
+            Rows::OfProgram(rows) => rows.row_count() as u64,
+            Rows::Values(_, script) => match as_insert(script) {
+                Some(Insert { source: InsertSource::Values(rows), .. }) => rows.len() as u64,
+                _ => 0,
+            },
+        }
+    }
+
     fn settings(&self) -> &[(String, String)] {
         match &self.rows {
             Rows::OfProgram(_) => &[],
@@ -112,6 +122,9 @@ impl QueuedInsert {
             execution.yield_now().await;
         }
         ticket.turn(&used).await;
+        if self.is_made() {
+            execution.progress.set_affected_rows(self.row_count());
+        }
         self.is_made()
     }
 
@@ -121,7 +134,9 @@ impl QueuedInsert {
         let mut others = self.gather(committer, limit.get());
         limit.set((2 * limit.get()).clamp(1, MAX_INSERTS));
         while !others.is_empty() {
-            if catch_panics_in(self.make(committer, &others)).await.is_ok() {
+            let is_made = catch_panics_in(self.make(committer, &others)).await.is_ok();
+            committer.context.execution.progress.set_affected_rows(if is_made { self.row_count() } else { 0 });
+            if is_made {
                 committer.ticket.release(usize::MAX);
                 for (number, insert) in &others {
                     insert.is_made.set(true);

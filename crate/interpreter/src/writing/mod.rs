@@ -81,6 +81,7 @@ pub(crate) async fn write(
             feed_views(context, catalog, &views, &tap).await?;
         }
     }
+    execution.progress.add_affected_rows(written.affected_rows());
     let mut changed = table.with_parts(written.take()?);
     if changed.definition.has_ttl() {
         changed = Box::pin(without_expired(context, changed, &table.parts)).await?;

@@ -116,7 +116,13 @@ impl Editor<'_> {
             step.aggregates.iter().filter(is_plain).find(|own| own.name == name && own.bound.args == bound.args);
         let id = known.map(|known| known.id).unwrap_or_else(|| {
             let id = self.columns.add(name.into(), &bound.result_type);
-            step.aggregates.push(Aggregate { id, name: name.into(), bound, state: None });
+            step.aggregates.push(Aggregate {
+                id,
+                name: name.into(),
+                bound,
+                state: None,
+                signature: Default::default(),
+            });
             id
         });
         Some(self.columns.input(id))

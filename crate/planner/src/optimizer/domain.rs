@@ -223,7 +223,8 @@ fn top_with_ties(
 ) -> Result<Node> {
     let rank = editor.columns.add("rank".into(), &DataType::UInt64);
     let frame = Frame { units: FrameUnits::Rows, start: Bound::Unbounded, end: Bound::Unbounded, exclusion: None };
-    let call = WindowCall { id: rank, kind: WindowKind::Rank, args: Vec::new(), frame, bounds: Vec::new() };
+    let call =
+        WindowCall { aggregate: None, id: rank, kind: WindowKind::Rank, args: Vec::new(), frame, bounds: Vec::new() };
     let window = Window { partition_by: carried.to_vec(), order_by, calls: vec![call] };
     sort_for_window(&mut input, &window);
     let is_within = editor.functions.call("lessOrEquals", vec![editor.columns.input(rank), Expr::number(rows)])?;

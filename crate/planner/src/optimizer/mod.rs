@@ -77,6 +77,13 @@ pub(crate) fn optimize(plan: &mut Plan, wants_optional: bool) -> Result<()> {
     Ok(())
 }
 
+/// For a plan that will run elsewhere, on other rows than those of its tables.
+pub(crate) fn optimize_without_statistics(plan: &mut Plan) -> Result<()> {
+    let is_wanted =
+        |pass: &&Pass| !pass.is_optional || ["lift_correlated_filters", "push_filters"].contains(&pass.name);
+    PASSES.iter().filter(is_wanted).try_for_each(|pass| (pass.run)(plan))
+}
+
 fn disabled_passes(settings: &Settings) -> Result<Vec<&str>> {
     let names: Vec<&str> =
         settings.query_plan_disabled_passes.split([',', ' ']).filter(|name| !name.is_empty()).collect();

@@ -62,7 +62,7 @@ fn split(editor: &mut Editor<'_>, aggregates: &[Aggregate]) -> Option<(Vec<Aggre
         partial.id = editor.columns.add(editor.columns.name(whole.id), &partial.bound.result_type);
         let bound = bind_aggregate(&name, &[], vec![editor.columns.input(partial.id)], editor.functions).ok()?;
         (bound.result_type == whole.bound.result_type)
-            .then_some((Aggregate { id: whole.id, name, bound, state: None }, partial))
+            .then_some((Aggregate { id: whole.id, name, bound, state: None, signature: Default::default() }, partial))
     };
     aggregates.iter().map(split_one).collect()
 }

@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use headrace_columns::Column;
 use headrace_columns::sort::{SortKey, SortOrder};
-use headrace_functions::aggregate::BoundAggregate;
+use headrace_functions::aggregate::{BoundAggregate, WrittenAggregate};
 use headrace_functions::{ColumnId, Expr, SubqueryId};
 use headrace_storage::{Direction, Table};
 use headrace_transforms::RowCount;
@@ -126,6 +126,21 @@ pub(crate) struct Aggregate {
     pub bound: BoundAggregate,
     /// The column of serialized states, where totals need one.
     pub state: Option<ColumnId>,
+    pub signature: Signature,
+}
+
+/// What a call of an aggregate says besides its name and its arguments. Only an exported plan needs it.
+#[derive(Clone, Default)]
+pub(crate) struct Signature {
+    pub parameters: Vec<Expr>,
+    /// Of its own ORDER BY, whose keys are the last arguments.
+    pub orders: Vec<SortOrder>,
+}
+
+impl Signature {
+    pub fn of(call: &WrittenAggregate) -> Signature {
+        Signature { parameters: call.parameters.clone(), orders: call.order_by.iter().map(|key| key.1).collect() }
+    }
 }
 
 #[derive(Clone)]
@@ -207,6 +222,8 @@ pub(crate) struct Sorting {
 pub(crate) struct WindowCall {
     pub id: ColumnId,
     pub kind: WindowKind,
+    /// If it is an aggregate: its name and signature.
+    pub aggregate: Option<(String, Signature)>,
     pub args: Vec<ColumnId>,
     pub frame: Frame,
     /// For a frame with computed bounds: its key, its start and its end.

@@ -88,6 +88,20 @@ pub struct TableExpr {
     pub sample: Option<Sample>,
 }
 
+impl TableExpr {
+    pub fn of(source: TableSource) -> TableExpr {
+        TableExpr {
+            source,
+            alias: None,
+            column_aliases: Vec::new(),
+            is_lateral: false,
+            has_ordinality: false,
+            is_final: false,
+            sample: None,
+        }
+    }
+}
+
 #[derive(Clone, Debug, PartialEq)]
 pub enum TableSource {
     Table(TableName),

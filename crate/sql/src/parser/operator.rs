@@ -116,6 +116,7 @@ const STANDARD_OPERATORS: &[(&str, &str, Precedence)] = &[
     ("#>", "json_extract_at", Json),
     ("#>>", "json_extract_text_at", Json),
     ("^", "power", Power),
+    ("* *", "power", Power),
 ];
 
 impl Parser<'_> {

@@ -2,7 +2,7 @@
 
 use headrace_columns::text::Interval;
 use headrace_columns::time::TimeZone;
-use headrace_columns::{DataType, IntervalKind, Result, bail};
+use headrace_columns::{DataType, IntervalKind, Result, Value, bail};
 
 use super::arithmetic::unit_of;
 use super::intervals::{converted, retyped};
@@ -23,6 +23,27 @@ pub(super) fn register(registry: &mut Registry) {
         .function("epoch", 1..=1, |call| call.apply("date_part", &[&Expr::string("epoch"), &call.args[0]]))
         .any_case()
         .doc("The seconds since 1970, or those of an interval.", "epoch(toDate('1969-12-31'))");
+    registry
+        .function("epoch_ms", 1..=1, |call| match call.type_of(0).base() {
+            own if own.is_integer() => {
+                call.apply("fromUnixTimestamp64Milli", &[&converted(call, &call.args[0], DataType::Int64)?])
+            }
+            DataType::DateTime64(4.., _) => {
+                let ticks = call.apply("toUnixTimestamp64Micro", &[&call.args[0]])?;
+                let rounded = call.apply("round", &[&ticks, &Expr::constant(&Value::Int(-3), DataType::Int8)])?;
+                call.apply("intDiv", &[&rounded, &Expr::constant(&Value::Int(1000), DataType::Int64)])
+            }
+            own if own.is_temporal() => {
+                let time = converted(call, &call.args[0], DataType::DateTime64(3, TimeZone::utc()))?;
+                call.apply("toUnixTimestamp64Milli", &[&time])
+            }
+            _ => Err(call.illegal_type(0, "a date, a time or an integer")),
+        })
+        .any_case()
+        .doc(
+            "The milliseconds since 1970 of a date or a time, or the time of such a number.",
+            "epoch_ms(toDate('1969-12-31'))",
+        );
 }
 
 /// The field's own name, for a plural or an abbreviation.

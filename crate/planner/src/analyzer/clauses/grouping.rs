@@ -10,7 +10,7 @@ use super::grouping_keys::KeyReader;
 use super::stage::Stage;
 use crate::analyzer::names::Named;
 use crate::analyzer::typing::{AggregateUse, Deferred, Typer, without_marks};
-use crate::plan::{Aggregate, Aggregating, GroupingSets, Phase, Step, Totals};
+use crate::plan::{Aggregate, Aggregating, GroupingSets, Phase, Signature, Step, Totals};
 
 /// A cube of n keys makes 2^n sets.
 const MAX_CUBE_KEYS: usize = 12;
@@ -138,10 +138,11 @@ pub(super) fn add_aggregation(
     stage.clause = "another aggregate";
     let mut aggregates = Vec::new();
     for (id, AggregateUse { call, mut bound, .. }) in uses {
+        let signature = Signature::of(&call);
         let name = call.name;
         bound.args = stage.provide_all(typer, &bound.args)?;
         let state = with_totals.then(|| typer.columns.add(format!("{name}State"), &DataType::String));
-        aggregates.push(Aggregate { id, name, bound, state });
+        aggregates.push(Aggregate { id, name, bound, state, signature });
     }
     let sets = sets.map(|sets| GroupingSets {
         number: typer.columns.add("grouping_set".into(), &DataType::UInt32),

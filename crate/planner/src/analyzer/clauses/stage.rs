@@ -225,7 +225,7 @@ impl Stage {
         let mut calls = Vec::new();
         for (id, call) in alike {
             let (args, bounds) = (self.materialize(typer, &call.args)?, self.materialize(typer, &call.bounds)?);
-            calls.push(WindowCall { id, args, kind: call.kind, frame: call.frame, bounds });
+            calls.push(WindowCall { id, args, kind: call.kind, aggregate: call.aggregate, frame: call.frame, bounds });
         }
         let partition_by = self.materialize(typer, &window.partition_by)?;
         let (keys, orders): (Vec<Expr>, Vec<SortOrder>) = window.order_by.iter().cloned().unzip();

@@ -17,6 +17,14 @@ pub fn external_table(typer: &mut Typer<'_>, function: &ast::Function) -> Result
         ("format", 1..=3) => {
             (FileLocation::Inline(typer.constant_text(&args[args.len() - 1], "The data")?), &args[..args.len() - 1])
         }
+        ("read_csv" | "read_csv_auto" | "read_json" | "read_json_auto" | "read_parquet", 1..) => {
+            if let Some(option) = args[1..].iter().find(|option| !only_asks_to_detect(option)) {
+                bail!(NOT_IMPLEMENTED, "{} does not take {option}. Use file() with settings, or load()", function.name);
+            }
+            let name = typer.constant_text(&args[0], "The name of a file")?;
+            let is_url = name.starts_with("http://") || name.starts_with("https://");
+            (if is_url { FileLocation::Url(name) } else { FileLocation::Registered(name) }, &[][..])
+        }
         ("remote", 2..=3) => {
             let url = typer.constant_text(&args[0], "The URL of a server")?;
             return Ok(Some(External::Remote { url, name: remote_name(typer, &args[1..])?, settings }));
@@ -30,6 +38,18 @@ pub fn external_table(typer: &mut Typer<'_>, function: &ast::Function) -> Result
     let (format, structure) = (unless_auto(0, "A format")?, unless_auto(1, "A structure")?);
     let structure = structure.map(|text| parse_structure(&text, &settings)).transpose()?;
     Ok(Some(External::File { location, format, structure, settings }))
+}
+
+/// Whether an option of DuckDB's readers asks for what happens anyway.
+fn only_asks_to_detect(option: &ast::Expr) -> bool {
+    let Some([name, value]) = option.as_function().filter(|call| call.name == "equals").map(|call| &call.args[..])
+    else {
+        return false;
+    };
+    matches!(
+        (name.as_name(), &*value.to_string()),
+        (Some("auto_detect"), "true") | (Some("format"), "'auto'") | (Some("sample_size"), _)
+    )
 }
 
 /// `database.table`, or `database, table`.

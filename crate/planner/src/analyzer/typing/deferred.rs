@@ -12,7 +12,7 @@ use headrace_functions::{ColumnId, Expr};
 use headrace_transforms::window::{Frame, WindowKind};
 
 use super::Typer;
-use crate::plan::Node;
+use crate::plan::{Node, Signature};
 
 #[derive(Clone, PartialEq)]
 pub enum Deferred {
@@ -60,6 +60,7 @@ pub struct WindowUse {
     /// For a frame with computed bounds: its key, its start and its end.
     pub bounds: Vec<Expr>,
     pub kind: WindowKind,
+    pub aggregate: Option<(String, Signature)>,
     pub args: Vec<Expr>,
 }
 

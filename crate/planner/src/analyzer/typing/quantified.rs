@@ -92,6 +92,7 @@ impl Typer<'_> {
                 name: name.into(),
                 bound,
                 state: None,
+                signature: Default::default(),
             });
         }
         let summary = Node::passing(Step::Aggregating(Aggregating { aggregates, ..Aggregating::default() }), node);

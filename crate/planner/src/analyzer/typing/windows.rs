@@ -8,6 +8,7 @@ use headrace_transforms::window::{Bound, Folding, Frame, FrameUnits, WindowKind}
 
 use super::{AggregateUse, Deferred, Typer, WindowUse};
 use crate::analyzer::names::is_alike;
+use crate::plan::Signature;
 
 const WHOLE_PARTITION: Frame =
     Frame { units: FrameUnits::Rows, start: Bound::Unbounded, end: Bound::Unbounded, exclusion: None };
@@ -45,6 +46,7 @@ impl Typer<'_> {
         let partition_by = self.resolve_list(&window.partition_by)?;
         let (mut frame, mut bounds) = self.frame(window.frame.as_ref(), &order_by)?;
         let name = function.name.to_ascii_lowercase().replace('_', "");
+        let mut signature = None;
         let Computation { kind, args, result_type, nullable_offset } = match self.positional(&name, function)? {
             Some(positional) => positional,
             None if is_aggregate(&function.name) => {
@@ -53,6 +55,7 @@ impl Typer<'_> {
                     || matches!(frame.start, Bound::Offset(by) if by > 0.0)
                     || matches!(frame.end, Bound::Offset(by) if by < 0.0);
                 let aggregate = self.aggregate_use(function, whole, may_be_empty)?;
+                signature = Some((aggregate.call.name.clone(), Signature::of(&aggregate.call)));
                 self.over_frames(aggregate)?
             }
             None => {
@@ -77,7 +80,8 @@ impl Typer<'_> {
             self.name_of(whole, &mut 0),
             function.nulls.map_or(String::new(), |action| format!(" {action:?} nulls"))
         );
-        let call = WindowUse { text, result_type, partition_by, order_by, frame, bounds, kind, args };
+        let call =
+            WindowUse { text, result_type, partition_by, order_by, frame, bounds, kind, aggregate: signature, args };
         let result = self.defer(Deferred::Window(Box::new(call)));
         let Some(offset) = nullable_offset else { return Ok(result) };
         self.call("if", [self.call("isNull", [offset])?, Expr::null(), result])
