@@ -52,10 +52,8 @@ pub fn is_standard_type_name(name: &TypeName) -> bool {
     let family = name.trim_end_matches(|last: char| last.is_ascii_digit());
     let is_interval = name.strip_prefix("Interval").is_some_and(|unit| !unit.is_empty());
     let is_geometry = name == "Geometry" || DataType::GEOMETRIES.iter().any(|shape| shape.0 == name);
-    matches!(name, "UUID" | "Time")
-        || !matches!(name, "Time64" | "TimeOfDay")
-            && !is_geometry
-            && !(SIMPLE_TYPES.iter().any(|simple| simple.0 == name) || OWN.contains(&family) || is_interval)
+    let is_simple = matches!(name, "Time64" | "TimeOfDay") || SIMPLE_TYPES.iter().any(|simple| simple.0 == name);
+    matches!(name, "UUID" | "Time") || !(is_simple || is_geometry || is_interval || OWN.contains(&family))
 }
 
 /// None where the name means the same in both dialects.
