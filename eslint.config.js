@@ -8,6 +8,7 @@ export default defineConfig(
   js.configs.recommended,
   { rules: { eqeqeq: ['error', 'smart'], 'prefer-const': 'error' } },
   { files: ['**/*.js'], languageOptions: { globals: globals.node } },
+  { files: ['examples/**/*.js'], languageOptions: { globals: globals.serviceworker } },
   // These hold functions that run in the page.
   { files: ['tests/{apps,browser,bench,hunt}/**/*.js'], languageOptions: { globals: globals.browser } },
   {

@@ -45,6 +45,13 @@ test("Vite's dev server", async ({ browser }) => {
   }
 });
 
+test("Vite's dev server with a cacheDir and a base of its own", async ({ page }) => {
+  const app = await installApp('vite', { name: 'vite-cache' });
+  const options = { ...viteOptions(app), cacheDir: '.cache/vite', base: '/app/', server: { host: '127.0.0.1' } };
+  const vite = await (await createServer(options)).listen();
+  await expectAnswer(page, vite.resolvedUrls.local[0], false).finally(() => page.close().then(() => vite.close()));
+});
+
 test('webpack 5', async ({ page }) => {
   const app = await installApp('webpack');
   const stats = await promisify(webpack)({ mode: 'production', context: app, output: { path: `${app}/dist` } });

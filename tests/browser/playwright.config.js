@@ -3,7 +3,15 @@ import { defineConfig } from '@playwright/test';
 import { inRoot } from '../../web/scripts/shell.js';
 import { chromiumArguments, findChromium } from '../../web/scripts/toolchain.js';
 
-const CORE = ['queries.spec.js', 'responsiveness.spec.js', 'tabs.spec.js'];
+const CORE = ['queries.spec.js', 'responsiveness.spec.js'];
+const WITHOUT_HEADERS = ['examples.spec.js', 'react.spec.js'];
+
+const projectsOf = (otherBrowserName, testMatch) =>
+  [true, false].map((isolated) => ({
+    name: `${otherBrowserName}, ${isolated ? '' : 'not '}isolated`,
+    use: { isolated, otherBrowserName },
+    testMatch,
+  }));
 
 export default defineConfig({
   outputDir: inRoot('target/playwright'),
@@ -14,9 +22,12 @@ export default defineConfig({
   forbidOnly: !!process.env.CI,
   use: { launchOptions: { executablePath: findChromium(), args: chromiumArguments } },
   projects: [
-    { name: 'isolated', use: { isolated: true } },
+    { name: 'isolated', use: { isolated: true }, testIgnore: WITHOUT_HEADERS },
     { name: 'not isolated', use: { isolated: false } },
-    { name: 'Firefox, isolated', use: { isolated: true, inFirefox: true }, testMatch: CORE },
-    { name: 'Firefox, not isolated', use: { isolated: false, inFirefox: true }, testMatch: CORE },
+    ...projectsOf('Firefox', [...CORE, 'tabs.spec.js']),
+    // It has no OPFS, and so no tabs that share a database.
+    ...(process.platform === 'linux'
+      ? projectsOf('WebKit', [...CORE, 'files.spec.js', 'robustness.spec.js', 'storage.spec.js'])
+      : []),
   ],
 });

@@ -5,37 +5,43 @@ import { test as base } from '@playwright/test';
 import { ensureFirefox } from '../../web/scripts/peers.js';
 import { packageMount, serve } from '../../web/scripts/server.js';
 import { inRoot } from '../../web/scripts/shell.js';
+import { launchWebKit } from './webkit.js';
 
 export { expect } from '@playwright/test';
 
+const LAUNCHERS = {
+  Firefox: async () =>
+    (await import('puppeteer-core')).launch({ browser: 'firefox', executablePath: ensureFirefox(), timeout: 120_000 }),
+  WebKit: launchWebKit,
+};
+
 export const test = base.extend({
   isolated: [false, { option: true }],
-  inFirefox: [false, { option: true, scope: 'worker' }],
+  /** `Firefox` or `WebKit`, in the place of Chromium. */
+  otherBrowserName: [undefined, { option: true, scope: 'worker' }],
 
-  /** Playwright drives only its own build of Firefox, so Puppeteer drives the system's. */
-  firefox: [
-    async ({ inFirefox }, use) => {
-      if (!inFirefox) return use(undefined);
-      const { launch } = await import('puppeteer-core');
-      const browser = await launch({ browser: 'firefox', executablePath: ensureFirefox(), timeout: 120_000 });
+  /** Playwright drives only its own builds of those, so other drivers drive the system's. */
+  otherBrowser: [
+    async ({ otherBrowserName }, use) => {
+      const browser = await LAUNCHERS[otherBrowserName]?.();
       await use(browser);
-      await browser.close();
+      await browser?.close();
     },
     { scope: 'worker' },
   ],
 
-  /** In Firefox, tests keep to what both drivers have: `goto`, `evaluate` and `evaluateHandle`. */
-  async page({ page, firefox }, use) {
-    const own = await firefox?.newPage();
+  /** In the other browsers, tests keep to what all drivers have: `goto`, `evaluate` and `evaluateHandle`. */
+  async page({ page, otherBrowser }, use) {
+    const own = await otherBrowser?.newPage();
     await use(own ?? page);
     await own?.close();
   },
 
   /** Opens another tab of the same browser. */
-  async newTab({ context, firefox }, use) {
+  async newTab({ context, otherBrowser }, use) {
     const tabs = [];
     await use(async () => {
-      const tab = await (firefox ?? context).newPage();
+      const tab = await (otherBrowser ?? context).newPage();
       tabs.push(tab);
       return tab;
     });

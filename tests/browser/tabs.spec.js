@@ -20,9 +20,9 @@ const test = base.extend({
   },
 
   /** Starts a browser whose tabs can be frozen. */
-  async freezable({ inFirefox }, use) {
+  async freezable({ otherBrowserName }, use) {
     let browser;
-    await use(async () => (browser = inFirefox ? undefined : await launchFreezable()));
+    await use(async () => (browser = otherBrowserName ? undefined : await launchFreezable()));
     await browser?.close();
   },
 });
@@ -84,8 +84,12 @@ test('each tab sees the commits of the others, and has its own session', async (
 });
 
 for (const [ending, end] of Object.entries(ENDINGS)) {
-  test(`when the leader ${ending}, calls under way run once in the next`, async ({ join, freezable, inFirefox }) => {
-    test.skip(inFirefox && ['is frozen', 'crashes'].includes(ending), 'Only Chromium can be told to');
+  test(`when the leader ${ending}, calls under way run once in the next`, async ({
+    join,
+    freezable,
+    otherBrowserName,
+  }) => {
+    test.skip(otherBrowserName && ['is frozen', 'crashes'].includes(ending), 'Only Chromium can be told to');
     const browser = ending === 'is frozen' ? await freezable() : undefined;
     const [a, b, c] = [await join({}, browser), await join({}, browser), await join({}, browser)];
     await run(a, 'CREATE DATABASE d; CREATE TABLE t (n INTEGER); INSERT INTO t VALUES (1)');
@@ -165,11 +169,11 @@ test('a transaction and temporary tables are not lost in silence', async ({ join
   expect(await run(b, 'DROP TABLE hidden; SELECT n FROM hidden')).toBe('1\n');
 });
 
-test('a tab that goes with an open transaction holds nobody up', async ({ join, freezable, inFirefox }) => {
+test('a tab that goes with an open transaction holds nobody up', async ({ join, freezable, otherBrowserName }) => {
   const browser = await freezable();
   const a = await join({}, browser);
   await run(a, 'CREATE TABLE t (n INTEGER)');
-  for (const ending of inFirefox ? ['is closed'] : ['is closed', 'is frozen']) {
+  for (const ending of otherBrowserName ? ['is closed'] : ['is closed', 'is frozen']) {
     const b = await join({}, browser);
     await run(b, 'BEGIN; INSERT INTO t VALUES (100)');
     await ENDINGS[ending](b);

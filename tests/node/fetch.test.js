@@ -112,3 +112,17 @@ it('changes nothing for a GET', async () => {
   const response = await fetch('http://headrace.invalid/?query=CREATE+DATABASE+never');
   assert.match(await response.text(), /READONLY/);
 });
+
+it('takes the settings that clients send for the form of a result', async () => {
+  const own = await open({ threads: 1 });
+  const ask = (settings) =>
+    createFetch(own)(`http://localhost/?default_format=JSONEachRow&${settings}`, {
+      method: 'POST',
+      body: "SELECT toInt64(1) AS n, toDateTime(0, 'Asia/Tokyo') AS t",
+    });
+  const settings =
+    'output_format_json_quote_64bit_integers=1&date_time_output_format=iso&output_format_json_quote_denormals=0';
+  assert.deepEqual(await (await ask(settings)).json(), { n: '1', t: '1970-01-01T00:00:00Z' });
+  assert.match(await (await ask('output_format_json_quote_denormals=1')).text(), /UNKNOWN_SETTING/);
+  await own.close();
+});

@@ -53,7 +53,7 @@ onBothBuilds('insert', (db) => {
 
   it('makes no table from data that has no types or no shape', async () => {
     await failsWith(db.insert('never', []), 'CANNOT_EXTRACT_TABLE_STRUCTURE');
- await failsWith(db.insert('never', [{ v: 1 }, { v: 'a' }]), 'NO_COMMON_TYPE', /Column v/);
+    await failsWith(db.insert('never', [{ v: 1 }, { v: 'a' }]), 'NO_COMMON_TYPE', /Column v/);
 
     await failsWith(db.insert('never', [{ v: 0.5 }, { v: 2n ** 60n + 1n }]), 'VALUE_IS_OUT_OF_RANGE_OF_DATA_TYPE');
     await failsWith(db.insert('never', { a: [1], b: [] }), 'SIZES_OF_COLUMNS_DOESNT_MATCH');

@@ -27,7 +27,8 @@ onBothBuilds('JSON columns', (db, threads) => {
     ]);
   });
 
-  test('a Dynamic column keeps the kinds of its values', async () => { await db.exec('CREATE TABLE mixed (v Dynamic)');
+  test('a Dynamic column keeps the kinds of its values', async () => {
+    await db.exec('CREATE TABLE mixed (v Dynamic)');
     const rows = [{ v: 1 }, { v: 'a' }, { v: true }, { v: null }, { v: [1.5] }];
     await db.insert('mixed', rows);
     assert.deepEqual(await rowsOf(db, 'SELECT * FROM mixed'), rows);
@@ -83,14 +84,20 @@ onBothBuilds('JSON columns', (db, threads) => {
   });
 
   test('the types of the standard dialect stay themselves in a saved database', async () => {
-await db.exec(`CREATE TABLE shifts AS SELECT TIME '09:30' AS at, '{}'::JSON AS j; CREATE VIEW seen AS SELECT * FROM shifts`);
-const rows = await withOpen({ threads, from: await db.save() }, async (copy) => {
-await copy.insert('shifts', [{ at: '10:00:00', j: { none: null, day: '2024-03-01' } }]);
-return rowsOf(copy, 'SELECT * FROM seen ORDER BY at'); });
-assert.deepEqual(rows, [{ at: '09:30:00', j: {} }, { at: '10:00:00', j: { none: null, day: '2024-03-01' } }]);
-});
+    await db.exec(
+      `CREATE TABLE shifts AS SELECT TIME '09:30' AS at, '{}'::JSON AS j; CREATE VIEW seen AS SELECT * FROM shifts`,
+    );
+    const rows = await withOpen({ threads, from: await db.save() }, async (copy) => {
+      await copy.insert('shifts', [{ at: '10:00:00', j: { none: null, day: '2024-03-01' } }]);
+      return rowsOf(copy, 'SELECT * FROM seen ORDER BY at');
+    });
+    assert.deepEqual(rows, [
+      { at: '09:30:00', j: {} },
+      { at: '10:00:00', j: { none: null, day: '2024-03-01' } },
+    ]);
+  });
 
-test('times of day and BFloat16 are plain values', async () => {
+  test('times of day and BFloat16 are plain values', async () => {
     const [row] = await rowsOf(
       db,
       `SELECT '-100:00:01'::Time64(0) AS a, '10:00:00.5'::Time64(3) AS b, TIME '09:30' AS c, toBFloat16(1.5) AS d`,

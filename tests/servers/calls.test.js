@@ -71,6 +71,14 @@ for (const [title, options] of Object.entries(backends)) {
       assert.equal(await valueOf(db, 'SELECT count() FROM strict'), 0);
     });
 
+    it('have changed rows when they resolve', async () => {
+      await db.exec(`
+        CREATE TABLE changed (id UInt64, n UInt64) ENGINE = MergeTree ORDER BY id;
+        INSERT INTO changed SELECT number, 1 FROM numbers(1000000);
+        ALTER TABLE changed UPDATE n = 2 WHERE id < 10`);
+      assert.equal(await valueOf(db, 'SELECT sum(n) FROM changed'), 1_000_010);
+    });
+
     it('stream blocks', async () => {
       let [blocks, sum] = [0, 0];
       for await (const block of db.stream('SELECT number, toString(number) AS text FROM numbers(300000)')) {
@@ -151,6 +159,36 @@ describe('a server', () => {
     await until(async () => (await running()) === 0);
   });
 
+  it('reports the progress of a query while it runs', async () => {
+    const [controller, counts] = [new AbortController(), []];
+    const onProgress = ({ rowsRead }) => counts.push(rowsRead) === 2 && controller.abort();
+    await assert.rejects(db.query(ENDLESS, { signal: controller.signal, onProgress }), { name: 'AbortError' });
+    assert.ok(counts[1] > counts[0]);
+    await until(async () => (await running()) === 0);
+  });
+
+  it("is watched for another client's changes, and calls back only for those", async () => {
+    const [watcher, seen] = [await open({ server: { url: server.url, pollIntervalMs: 10 } }), []];
+    watcher.watch('SELECT count() FROM watched', (result) => seen.push(result.arrays()[0][0]), {
+      onError: (error) => seen.push(error.type),
+    });
+    for (const [at, change] of [
+      'SELECT 1',
+      'CREATE TABLE watched (n UInt8) ENGINE = Memory',
+      'INSERT INTO watched VALUES (1)',
+    ].entries()) {
+      await until(() => seen.length >= at);
+      await db.exec(change);
+      await until(() => seen.length > at);
+    }
+    await failsWith(
+      new Promise((_, onError) => watcher.watch('DROP TABLE watched', () => {}, { onError })),
+      'READONLY',
+    );
+    await watcher.close();
+    assert.deepEqual(seen, ['UNKNOWN_TABLE', 0, 1]);
+  });
+
   it('refuses a wrong password at open, which the error does not show', async () => {
     const error = await open({ server: { url: server.url, username: 'reader', password: 'hunter2' } }).catch(
       (thrown) => thrown,
@@ -162,10 +200,14 @@ describe('a server', () => {
   it('names the calls that need the engine', async () => {
     assert.deepEqual(db.info, { build: 'server', threads: 0, dialect: 'clickhouse' });
     await failsWith(db.registerFile('a.csv', 'n\n1\n'), 'NOT_IMPLEMENTED', /registerFile/);
-    await failsWith(db.load('t', new Blob(['n\n1\n'])), 'NOT_IMPLEMENTED', /load/);
+
     await failsWith(db.save(), 'NOT_IMPLEMENTED', /save/);
     await failsWith(db.memory(), 'NOT_IMPLEMENTED', /memory/);
-    assert.throws(() => db.watch('SELECT 1', () => {}), { type: 'NOT_IMPLEMENTED', message: /watch/ });
+    await failsWith(
+      db.transaction(() => {}),
+      'NOT_IMPLEMENTED',
+      /transaction/,
+    );
     await failsWith(db.profile('SELECT 1'), 'NOT_IMPLEMENTED', /profile/);
     await failsWith(db.query('SELECT count() GROUP BY dummy WITH TOTALS'), 'NOT_IMPLEMENTED', /TOTALS/);
   });

@@ -3,8 +3,10 @@
 import os
 import re
 import sys
+import tempfile
 import threading
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
+from typing import IO
 from urllib.parse import parse_qsl, urlsplit
 
 from chdb import session
@@ -13,9 +15,17 @@ clickhouse = session.Session()
 one_at_a_time = threading.Lock()
 
 
-def execute(fields: dict[str, str], body: str) -> bytes:
+def statement_of(head: str | None, body: bytes, scratch: IO[bytes]) -> str:
+    """chdb takes only text, so binary rows go by way of a file."""
+    if head is None or not head.endswith(" FORMAT Native"):
+        return body.decode() if head is None else f"{head}\n{body.decode()}"
+    scratch.write(body)
+    scratch.flush()
+    return f"{head.removesuffix(' FORMAT Native')} FROM INFILE '{scratch.name}' FORMAT Native"
+
+
+def execute(fields: dict[str, str], sql: str) -> bytes:
     """Fields that are not the interface's own are settings, which last for this one statement."""
-    sql = f"{fields.pop('query')}\n{body}" if "query" in fields else body
     output_format = fields.pop("default_format", "TabSeparated")
     database = fields.pop("database", "default")
     params = {name.removeprefix("param_"): text for name, text in fields.items() if name.startswith("param_")}
@@ -35,10 +45,10 @@ def execute(fields: dict[str, str], body: str) -> bytes:
 class Handler(BaseHTTPRequestHandler):
     def do_POST(self) -> None:
         fields = dict(parse_qsl(urlsplit(self.path).query, keep_blank_values=True))
-        body = self.rfile.read(int(self.headers["Content-Length"])).decode()
+        body = self.rfile.read(int(self.headers["Content-Length"]))
         try:
-            with one_at_a_time:
-                status, answer = 200, execute(fields, body)
+            with one_at_a_time, tempfile.NamedTemporaryFile() as scratch:
+                status, answer = 200, execute(fields, statement_of(fields.pop("query", None), body, scratch))
         except RuntimeError as error:
             status, answer = 500, f"{error}\n".encode()
         self.send_response(status)

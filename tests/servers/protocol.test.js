@@ -3,10 +3,11 @@
 import assert from 'node:assert/strict';
 import { it } from 'node:test';
 
+import { gzipSync } from 'node:zlib';
 import { open } from 'headrace';
 
 import { failsWith } from '../node/support.js';
-import { startMock } from './support.js';
+import { startMock, until } from './support.js';
 
 const TAG = 'dngjzjnxkvlwkeua';
 const EXCEPTION = 'Code: 241. DB::Exception: Too much. (MEMORY_LIMIT_EXCEEDED) (version 25.11.1.1 (official build))\n';
@@ -41,6 +42,16 @@ const FAULTS = {
   'a framed exception at the end': [tagged, (response) => response.end(frame(TAG)), 'MEMORY_LIMIT_EXCEEDED'],
   'a bare exception at the end': [{}, (response) => response.end(EXCEPTION), 'MEMORY_LIMIT_EXCEEDED'],
   'a lost connection between two blocks': [tagged, (response) => breakOff(response, rows), 'NETWORK_ERROR'],
+  'a framed exception whose header a page is not shown': [
+    {},
+    (response) => response.end(frame(TAG)),
+    'MEMORY_LIMIT_EXCEEDED',
+  ],
+  'a very long bare exception': [
+    {},
+    (response) => response.end(EXCEPTION.replace('Too', 'o'.repeat(50_000))),
+    'RECEIVED_ERROR_FROM_REMOTE_IO_SERVER',
+  ],
   'half a block': [tagged, (response) => response.end(rows.subarray(0, 100)), 'CANNOT_READ_ALL_DATA'],
 };
 
@@ -53,6 +64,52 @@ for (const [title, [headers, finish, type]] of Object.entries(FAULTS)) {
     await failsWith(drain(db.stream('SELECT 2')), type);
   });
 }
+
+it('reads a gzip body, and fails one that is cut off', async (context) => {
+  const whole = gzipSync('1\n'.repeat(100_000));
+  const bodies = [whole, whole.subarray(0, -8), whole.subarray(0, 100)];
+  const db = await connect(context, (response) =>
+    response.writeHead(200, { 'Content-Encoding': 'gzip' }).end(bodies.shift()),
+  );
+  assert.equal((await db.queryText('SELECT 2')).length, 200_000);
+  while (bodies.length > 0) await failsWith(db.queryText('SELECT 2'), 'NETWORK_ERROR');
+});
+
+it("is not held to the time limit of Node's fetch", async (context) => {
+  context.mock.method(globalThis, 'fetch', () => Promise.reject(new Error('Headers Timeout Error')));
+  const db = await connect(context, (response) => response.end('2\n'));
+  assert.equal(await db.queryText('SELECT 2'), '2\n');
+});
+
+it('stops a query by taking its id if KILL is refused, and warns if that is too', async (context) => {
+  const [warn, asked] = [context.mock.method(console, 'warn', () => {}), []];
+  const denied = 'Code: 497. DB::Exception: Not enough privileges. (ACCESS_DENIED)';
+  let [controller, mayReplace] = [];
+  const mock = await startMock((response, { sql, fields }) => {
+    const replaces = fields.has('replace_running_query');
+    if (sql === 'SELECT 2' || replaces) asked.push(fields.get('query_id'));
+    if (sql === 'SELECT 2') controller.abort();
+    else if (sql.startsWith('KILL') || (replaces && !mayReplace)) response.writeHead(403).end(denied);
+    else response.end(rows);
+  });
+  context.after(mock.stop);
+  const db = await open({ server: { url: mock.url } });
+  for (mayReplace of [true, false]) {
+    controller = new AbortController();
+    await assert.rejects(db.query('SELECT 2', { signal: controller.signal }), { name: 'AbortError' });
+    await until(() => asked.length === (mayReplace ? 2 : 4));
+  }
+  await until(() => warn.mock.callCount() > 0);
+  assert.deepEqual([asked[1], asked[3], warn.mock.callCount()], [asked[0], asked[2], 1]);
+  assert.match(warn.mock.calls[0].arguments[0], new RegExp(`${asked[2]}.*Not enough privileges`));
+});
+
+it('kills a statement that a gateway has given up on', async (context) => {
+  const asked = [];
+  const db = await connect(context, (response, { sql }) => response.writeHead(asked.push(sql) === 1 ? 504 : 200).end());
+  await failsWith(db.query('SELECT 2'), 'RECEIVED_ERROR_FROM_REMOTE_IO_SERVER', /504/);
+  await until(() => asked[1]?.startsWith('KILL QUERY'));
+});
 
 it('takes a frame with another tag for data', async (context) => {
   const db = await connect(context, (response) => response.writeHead(200, tagged).end(frame('aaaaaaaaaaaaaaaa')));

@@ -7,6 +7,6 @@ ensurePackages();
 const cargo = nativeCargo();
 run(cargo, ['fmt', '--all', '--check']);
 runPackage('prettier', ['--check', '**/*.{js,ts,tsx,css,html}']);
-runPackage('tsc', ['-p', 'web']);
+for (const project of ['web', 'examples']) runPackage('tsc', ['-p', project]);
 runPackage('eslint', ['--max-warnings', '0', '.']);
 run(cargo, ['clippy', '--workspace', '--all-targets', '--', '-D', 'warnings']);

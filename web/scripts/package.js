@@ -18,30 +18,46 @@ const wasmBytes = (build) => statSync(inRoot(`pkg/headrace.${build}.wasm`)).size
 const lazyImports = {
   name: 'lazy-imports',
   setup: (build) =>
-    build.onResolve({ filter: /^\.+\/(server-backend|tabs)\.js$/ }, ({ path }) => ({
+    build.onResolve({ filter: /^\.+\/(server-backend|server-engine|tabs)\.js$/ }, ({ path }) => ({
       path: `./${basename(path)}`,
       external: true,
     })),
 };
 
+/** Takes transport.node.ts in the place of transport.ts. */
+const nodeTransport = {
+  name: 'node-transport',
+  setup: (build) =>
+    build.onResolve({ filter: /\/transport\.js$/ }, () => ({ path: inRoot('web/src/clickhouse/transport.node.ts') })),
+};
+
+/** Node prints the line of an uncaught error, so its files keep their lines short. */
+const forNode = { platform: 'node', plugins: [nodeTransport] };
+
 async function bundleEntries(esbuild) {
-  // A page without a bundler loads these as they are. Names stay, for stack traces.
+  const build = (names, options) =>
+    esbuild.build({
+      ...bundleOptions,
+      outdir: 'pkg',
+      entryPoints: names.map((name) => `web/src/${name}.ts`),
+      ...options,
+    });
+  // A page without a bundler loads these as they are.
   // No lineLimit: Vite misses an `import.meta.url` that is broken across lines.
-  const compact = { minifyWhitespace: true, minifySyntax: true };
-  const shared = { ...bundleOptions, ...compact, plugins: [lazyImports], outdir: 'pkg' };
-  await esbuild.build({ ...shared, entryPoints: ['index', 'fetch', 'tabs'].map((name) => `web/src/${name}.ts`) });
-  // Like a worker's, its errors are made anew in the page.
-  await esbuild.build({ ...shared, entryPoints: ['web/src/server-backend.ts'], minify: true });
-  await esbuild.build({ ...shared, entryPoints: ['web/src/index.node.ts'], platform: 'node' });
+  await build(['index', 'tabs', 'server-backend', 'server-engine'], { minify: true, plugins: [lazyImports] });
+  await build(['index.node'], forNode);
+  await build(['fetch', 'react', 'kysely', 'mosaic'], { packages: 'external' });
+  // It is a classic script, in a page and as a service worker.
+  await build(['isolate'], { format: 'iife' });
 }
 
 async function bundleWorkers(esbuild, build, bindings) {
   const sharedPages = build === 'mt' ? readFileSync(bindings, 'utf8').match(/initial:\s*(\d+)/)[1] : '0';
-  const shared = { ...bundleOptions, minify: true, alias: { 'headrace-bindings': bindings } };
+  const shared = { ...bundleOptions, alias: { 'headrace-bindings': bindings } };
   for (const [platform, suffix] of Object.entries({ browser: '', node: '.node' })) {
     await esbuild.build({
       ...shared,
-      platform,
+      ...(platform === 'node' ? forNode : { minify: true }),
       define: { SHARED_MEMORY_PAGES: sharedPages, WASM_BYTES: String(wasmBytes(build)) },
       entryPoints: [`web/src/worker/${platform}.ts`],
       outfile: `pkg/worker.${build}${suffix}.js`,

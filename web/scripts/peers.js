@@ -1,5 +1,5 @@
-// Finds or installs the programs that the package is tested against: Firefox, a ClickHouse server, chdb, DuckDB and
-// bundlers.
+// Finds or installs the programs that the package is tested against: Firefox, WebKit, a ClickHouse server, chdb,
+// DuckDB and bundlers.
 
 import { existsSync, mkdirSync, readdirSync, rmSync } from 'node:fs';
 import path from 'node:path';
@@ -16,6 +16,24 @@ export function ensureFirefox() {
   const find = () => process.env.FIREFOX_PATH ?? which(['firefox-esr', 'firefox']) ?? onMac;
   if (!find()) aptInstall('--no-install-recommends', 'firefox-esr');
   return find() ?? fail('Install Firefox (Debian: apt install firefox-esr), or set FIREFOX_PATH.');
+}
+
+/** WebKitGTK's driver, its small browser, and what gives them a display. Only Linux has them. */
+export function ensureWebKit() {
+  const find = () => {
+    const folders = readdirSync('/usr/lib').flatMap((name) =>
+      ['4.1', '4.0'].map((api) => `/usr/lib/${name}/webkit2gtk-${api}`),
+    );
+    const found = {
+      driver: which('WebKitWebDriver'),
+      xvfb: which('xvfb-run'),
+      browser: which('MiniBrowser', folders.join(path.delimiter)),
+    };
+    return Object.values(found).every(Boolean) && which('xauth') ? found : undefined;
+  };
+  if (process.platform !== 'linux') return undefined;
+  if (!find()) aptInstall('--no-install-recommends', 'webkit2gtk-driver', 'xvfb', 'xauth');
+  return find() ?? fail('Install WebKitGTK (Debian: apt install webkit2gtk-driver xvfb xauth).');
 }
 
 /** Debian's package is unpacked and not installed, which would start it as a service. */
@@ -74,7 +92,7 @@ export const ensureTpcds = () =>
 
 const PEERS = {
   node: [ensureDuckDB],
-  browser: [ensureFirefox],
+  browser: [ensureFirefox, ensureWebKit],
   servers: [ensureClickHouse, ensureChdb],
   docs: [ensureChdb],
   apps: [ensureClickHouse, () => ensurePackages('tests/apps')],

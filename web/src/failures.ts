@@ -28,6 +28,7 @@ const CODES = {
   ACCESS_DENIED: 497,
   NOT_A_LEADER: 529,
   CANNOT_EXTRACT_TABLE_STRUCTURE: 636,
+  INVALID_TRANSACTION: 649,
 };
 
 export type FailureType = keyof typeof CODES;

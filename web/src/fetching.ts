@@ -1,6 +1,7 @@
 // Fetching a file: redirects, retries, and errors that name it without its secrets.
 
 import { messageOf } from './failures.js';
+import { pause } from './pause.js';
 import type { HeaderList } from './protocol.js';
 
 export interface Target {
@@ -68,18 +69,6 @@ export function checked(response: Response, url: string): Response {
 }
 
 export const discard = (response: Response) => void response.body?.cancel().catch(() => {});
-
-function pause(ms: number, signal?: AbortSignal): Promise<void> {
-  return new Promise((resolve) => {
-    const end = () => {
-      clearTimeout(timer);
-      signal?.removeEventListener('abort', end);
-      resolve();
-    };
-    const timer = setTimeout(end, ms);
-    signal?.addEventListener('abort', end);
-  });
-}
 
 export async function retried<T>(attempt: () => Promise<T>, signal?: AbortSignal): Promise<T> {
   for (const delayMs of RETRY_DELAYS_MS) {

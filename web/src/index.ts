@@ -4,10 +4,9 @@ import { startWorker } from './browser-worker.js';
 import type { Database } from './client/database.js';
 import { deleteOn, openOn, type OpenOptions } from './client/open.js';
 
-export * from './api.js';
+import { viteAssets } from './vite.js';
 
-// Vite's dev server moves this module into its cache, and leaves the other files in the package.
-const viteRoot = /^(.*\/node_modules\/)\.vite\/deps\//.exec(import.meta.url)?.[1];
+export * from './api.js';
 
 /** Next.js makes each of the URLs below an object that holds only a path. */
 const absolute = (url: URL) => new URL(url.href, location.href);
@@ -18,8 +17,8 @@ function deviceGibibytes(): number {
 }
 
 /** Starts a database in a worker, or joins a persistent one that is open already. */
-export function open(options: OpenOptions = {}): Promise<Database> {
-  const assetsUrl = options.assetsUrl ?? (viteRoot && `${viteRoot}headrace/pkg/`);
+export async function open(options: OpenOptions = {}): Promise<Database> {
+  const assetsUrl = options.assetsUrl ?? (await viteAssets(import.meta.url));
   return openOn(
     { ...options, assetsUrl },
     {

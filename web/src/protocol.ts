@@ -2,7 +2,7 @@
 
 /** How a column's buffers are laid out. crate/wasm/src/packing.rs writes it. */
 export type Layout =
-  | { kind: 'bool' | 'text' | 'json' }
+  | { kind: 'bool' | 'text' | 'date' | 'json' }
   | { kind: 'integer'; width: number; signed: boolean }
   | { kind: 'float'; width: number }
   | { kind: 'decimal' | 'time'; width: number; scale: number }
@@ -171,6 +171,7 @@ export interface Output {
   totals?: Bytes;
   progress: Progress;
   peakMemory: number;
+  affectedRows?: number;
   trace?: PackedTrace;
   /** All that is known of a load whose engine went before it had answered. */
   counts?: { rowCount: number; skippedCount: number };

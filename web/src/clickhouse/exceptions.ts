@@ -1,6 +1,6 @@
 // A server's exceptions: in the body of a refusal, or after the rows that it had already sent.
 
-import { failure, type FailureType } from '../failures.js';
+import { failure, type FailureType, messageOf } from '../failures.js';
 import type { Bytes, Failure } from '../protocol.js';
 
 /** A failure on its way to the call that it ends. */
@@ -8,9 +8,22 @@ export class Fault extends Error {
   constructor(readonly failure: Failure) {
     super(failure.message);
   }
+
+  /** Each file of the package has its own copy of this class. */
+  static override [Symbol.hasInstance](thrown: unknown): boolean {
+    return thrown instanceof Error && 'failure' in thrown;
+  }
 }
 
 export const fault = (type: FailureType, message: string) => new Fault(failure(type, message));
+
+/** A HeadraceError comes from another file of the package, and so is known by its name. */
+export function failureOf(thrown: unknown, otherwise: FailureType = 'LOGICAL_ERROR'): Failure {
+  if (thrown instanceof Fault) return thrown.failure;
+  if (!(thrown instanceof Error && thrown.name === 'HeadraceError')) return failure(otherwise, messageOf(thrown));
+  const { code, type, message } = thrown as Error & Failure;
+  return { code, type, message: message.split(` (${type})`)[0] };
+}
 
 /** Servers before version 21 give only the number. */
 const OLD_NAMES: Record<number, string | undefined> = {
@@ -45,10 +58,11 @@ export const TAIL_BYTES = 1 << 15;
 
 /**
  * Since version 25.11 an exception is framed by the tag from the response's header, which no data can imitate. Before,
- * it is bare text at the end of the body.
+ * it is bare text at the end of the body. A page on another origin may not be shown the header.
  */
 export function trailingException(tail: Bytes, tag: string | null, isCut: boolean): Failure | undefined {
   const text = new TextDecoder().decode(tail);
+  tag ??= /\n\d+ ([a-z]{16})\r\n__exception__\r\n$/.exec(text)?.[1] ?? null;
   if (tag) {
     const [, framed] = text.split(`\r\n__exception__\r\n${tag}\r\n`);
     if (framed === undefined) return undefined;
@@ -57,5 +71,10 @@ export function trailingException(tail: Bytes, tag: string | null, isCut: boolea
   }
   if (!isCut && !(text.endsWith('\n') && ENDING.test(text))) return undefined;
   const last = [...text.matchAll(new RegExp(HEAD, 'g'))].at(-1);
-  return last && parseException(text.slice(last.index));
+  if (last) return parseException(text.slice(last.index));
+  // Its start lies before the tail.
+  const isLong = tail.length === TAIL_BYTES && ENDING.test(text);
+  return isLong
+    ? failure('RECEIVED_ERROR_FROM_REMOTE_IO_SERVER', `The server failed: …${text.slice(-200).trim()}`)
+    : undefined;
 }

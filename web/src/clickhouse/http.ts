@@ -4,6 +4,7 @@ import { messageOf } from '../failures.js';
 import type { Bytes, HeaderList } from '../protocol.js';
 import { joined } from '../values/bytes.js';
 import { Fault, fault, parseException, TAIL_BYTES, trailingException } from './exceptions.js';
+import { post as transmit } from './transport.js';
 
 export interface Endpoint {
   url: string;
@@ -19,11 +20,39 @@ export interface Answer {
 
 const KILL_TIMEOUT_MS = 5000;
 
-function post({ url, headers }: Endpoint, search: [string, string][], body: BodyInit, signal: AbortSignal) {
+/** A request that fails sooner has hardly reached the server. */
+const UNDER_WAY_MS = 1000;
+const GATEWAY_TIMEOUT = 504;
+
+export type Body = string | Blob;
+
+export const newQueryId = () => crypto.getRandomValues(new BigUint64Array(2)).join('-');
+
+function post({ url, headers }: Endpoint, search: [string, string][], body: Body, signal: AbortSignal) {
   const target = new URL(url);
-  for (const [name, value] of search) target.searchParams.set(name, value);
-  // A redirect would take the query, and perhaps the credentials, to a server that nobody chose.
-  return fetch(target, { method: 'POST', headers, body, signal, redirect: 'error' });
+  for (const [name, value] of new Map(search)) target.searchParams.set(name, value);
+  return transmit(target, headers, body, signal);
+}
+
+/** A server notices a lost connection only when it next writes to it. */
+async function stopQuery(endpoint: Endpoint, id: string): Promise<void> {
+  async function problemOf(sql: string, search: [string, string][]): Promise<string | undefined> {
+    try {
+      const response = await post(endpoint, search, sql, AbortSignal.timeout(KILL_TIMEOUT_MS));
+      return response.ok ? void (await response.text()) : (await refusal(endpoint, response)).message;
+    } catch (thrown) {
+      return messageOf(thrown);
+    }
+  }
+  const problem = await problemOf(`KILL QUERY WHERE query_id = '${id}' ASYNC`, []);
+  // A query that takes the id of another ends it, and needs no grant.
+  const replacing: [string, string][] = [
+    ['query_id', id],
+    ['replace_running_query', '1'],
+  ];
+  if (problem === undefined || (await problemOf('SELECT 1', replacing)) === undefined) return;
+  // The call has been rejected already, so nothing else can tell.
+  console.warn(`Headrace could not stop the query ${id}, which may run on: ${problem}`);
 }
 
 /** Only the origin is named: the rest of a URL may hold a secret. */
@@ -71,25 +100,23 @@ async function* piecesOf(endpoint: Endpoint, { reader, tag, hasWaited, onEnd }: 
 export async function send(
   endpoint: Endpoint,
   search: [string, string][],
-  body: BodyInit,
+  body: Body,
   signal: AbortSignal,
+  id = newQueryId(),
 ): Promise<Answer> {
   signal.throwIfAborted();
-  const id = crypto.getRandomValues(new BigUint64Array(2)).join('-');
+  const startedAt = performance.now();
   let reader: Reading['reader'];
-  // A server notices a lost connection only when it next writes to it.
   function kill(): void {
-    // Node's fetch may stop following its signal after a garbage collection, and a server that cannot write ignores KILL.
+    // A server that cannot write ignores KILL.
     void reader?.cancel().catch(() => {});
-    const sql = `KILL QUERY WHERE query_id = '${id}' ASYNC`;
-    void post(endpoint, [], sql, AbortSignal.timeout(KILL_TIMEOUT_MS))
-      .then((response) => response.text())
-      .catch(() => {});
+    void stopQuery(endpoint, id);
   }
   signal.addEventListener('abort', kill);
   const onEnd = () => signal.removeEventListener('abort', kill);
   const response = await post(endpoint, [...search, ['query_id', id]], body, signal).catch((thrown) => {
     onEnd();
+    if (!signal.aborted && performance.now() - startedAt > UNDER_WAY_MS) kill();
     throw unreachable(endpoint, 'Cannot reach', thrown);
   });
   const isPage = response.headers.get('Content-Type')?.startsWith('text/html');
@@ -105,5 +132,6 @@ export async function send(
     return { headers: response.headers, pieces: piecesOf(endpoint, { reader, tag, hasWaited, onEnd: onLastByte }) };
   }
   onEnd();
+  if (response.status === GATEWAY_TIMEOUT) kill();
   throw await refusal(endpoint, response);
 }

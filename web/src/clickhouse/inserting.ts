@@ -22,7 +22,8 @@ function newType({ name, type, problem }: EncodedColumn): string {
 const tskvName = (name: string) => name.replace(/[\\=\t\n]/g, '\\$&');
 
 /** TSKV names each field, so one that is left out gets the column's default. */
-function rowsAsTskv({ columns, batchRows }: EncodedRows, types: Type[]): Blob {
+function rowsAsTskv({ columns, batchRows }: EncodedRows, types: Type[], hasWideDates: boolean): Blob {
+  const style = { writeInstant: isoInstant, hasWideDates };
   let first = 1;
   const batches = batchRows.map((rows, batch) => {
     const lines = Array.from({ length: rows }, (): string[] => []);
@@ -30,7 +31,7 @@ function rowsAsTskv({ columns, batchRows }: EncodedRows, types: Type[]): Blob {
       const key = `${tskvName(name)}=`;
       readBatch(encoding, batches[batch]).forEach((value, row) => {
         try {
-          if (value !== undefined) lines[row].push(key + literal(value, types[index], isoInstant));
+          if (value !== undefined) lines[row].push(key + literal(value, types[index], style));
         } catch (thrown) {
           if (thrown instanceof Fault) thrown.failure.message += ` (row ${first + row}, column ${name})`;
           throw thrown;
@@ -59,7 +60,7 @@ export async function insert(session: Session, table: string, rows: EncodedRows)
     if (type === undefined) throw fault('NO_SUCH_COLUMN_IN_TABLE', `The table ${table} has no column ${column.name}`);
     return parseType(type);
   });
-  const body = rowsAsTskv(rows, types);
+  const body = await session.withDates((hasWideDates) => rowsAsTskv(rows, types, hasWideDates));
   if (!existing) {
     const structure = columns.map((column, index) => `${quotedName(column.name)} ${types[index].text}`);
     await session.execute(`CREATE TABLE ${target} (${structure.join(', ')}) ENGINE = MergeTree ORDER BY tuple()`);
@@ -70,5 +71,5 @@ export async function insert(session: Session, table: string, rows: EncodedRows)
   if (types.some((type) => contains(type, (part) => part.kind === 'time' && part.width === 8))) {
     search.push(['date_time_input_format', 'best_effort']);
   }
-  await session.execute(body, search);
+  await session.write(body, search);
 }

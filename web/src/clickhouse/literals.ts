@@ -8,6 +8,12 @@ import type { Type } from './types.js';
 /** Writes a DateTime64, given its seconds since 1970 and the nine digits after them. */
 export type InstantWriter = (seconds: number, fraction: string) => string;
 
+export interface Style {
+  writeInstant: InstantWriter;
+  /** Whether the server takes the years 0 to 9999. Others clamp what lies outside 1900 to 2299. */
+  hasWideDates: boolean;
+}
+
 const ISO_INSTANT = /^(\d{4}-\d\d-\d\d[T ]\d\d:\d\d:\d\d)(?:\.(\d{1,9}))?(Z|[+-]\d\d:\d\d)$/;
 const NUMBER = /^([+-]?)(\d*)\.?(\d*)(?:e([+-]?\d{1,3}))?$/i;
 const DEFAULTS: Partial<Record<Type['kind'], unknown>> = {
@@ -82,10 +88,13 @@ function decimalText(value: unknown, type: Type & { kind: 'decimal' }): string {
   return `${sign === '-' ? sign : ''}${padded.slice(0, point)}${type.scale > 0 ? '.' : ''}${padded.slice(point)}`;
 }
 
-function dateText(value: unknown, type: Type & { width: number }): string {
+const daysOf = ({ hasWideDates }: Style) =>
+  hasWideDates ? ['0000-01-01', '9999-12-31'] : ['1900-01-01', '2299-12-31'];
+
+function dateText(value: unknown, type: Type & { width: number }, style: Style): string {
   if (!(value instanceof Date) && typeof value !== 'string') throw mismatch(type, value);
   const ms = new Date(value).getTime();
-  const [first, last] = type.width === 2 ? ['1970-01-01', '2149-06-06'] : ['1900-01-01', '2299-12-31'];
+  const [first, last] = type.width === 2 ? ['1970-01-01', '2149-06-06'] : daysOf(style);
   const day = Number.isNaN(ms) ? '' : dayText(ms);
   if (day < first || day > last || (typeof value === 'string' && value !== day)) throw outOfRange(type, value);
   return day;
@@ -94,9 +103,11 @@ function dateText(value: unknown, type: Type & { width: number }): string {
 /** Ten digits, so that no server takes it for a date. */
 export const timestampText = (seconds: number) => String(seconds).padStart(10, '0');
 
-function timeText(value: unknown, type: Type & { kind: 'time' }, writeInstant: InstantWriter): string {
+function timeText(value: unknown, type: Type & { kind: 'time' }, style: Style): string {
   const isWide = type.width === 8;
-  const [first, end] = isWide ? [-2_208_988_800, type.scale === 9 ? 9_223_372_036 : 10_413_792_000] : [0, 2 ** 32];
+  const [firstDay, lastDay] = daysOf(style).map((day) => Date.parse(day) / 1000);
+  const most = Math.floor(2 ** 63 / 10 ** type.scale);
+  const [first, end] = isWide ? [Math.max(firstDay, -most), Math.min(lastDay + 86_400, most)] : [0, 2 ** 32];
   const iso = typeof value === 'string' ? ISO_INSTANT.exec(value) : null;
   let ms: number;
   if (iso) ms = Date.parse(iso[1].replace(' ', 'T') + iso[3]);
@@ -113,7 +124,7 @@ function timeText(value: unknown, type: Type & { kind: 'time' }, writeInstant: I
   if (!(seconds >= first && seconds < end) || /[1-9]/.test(iso?.[2]?.slice(type.scale) ?? ''))
     throw outOfRange(type, value);
   const fraction = iso ? (iso[2] ?? '') : String(ms - 1000 * seconds).padStart(3, '0');
-  return isWide ? writeInstant(seconds, fraction.slice(0, type.scale).padEnd(9, '0')) : timestampText(seconds);
+  return isWide ? style.writeInstant(seconds, fraction.slice(0, type.scale).padEnd(9, '0')) : timestampText(seconds);
 }
 
 function stringText(value: unknown, type: Type): string {
@@ -142,19 +153,19 @@ function elementsOf(value: unknown, type: Type & { kind: 'tuple' }): unknown[] {
 }
 
 /** As a field of TSV or a parameter, or if it is nested, as an element of an array. Objects come as Maps. */
-export function literal(value: unknown, type: Type, writeInstant: InstantWriter, isNested = false): string {
-  if (type.kind === 'dictionary') return literal(value, type.inner, writeInstant, isNested);
+export function literal(value: unknown, type: Type, style: Style, isNested = false): string {
+  if (type.kind === 'dictionary') return literal(value, type.inner, style, isNested);
   if (value == null) {
     if (['nullable', 'dynamic', 'unknown'].includes(type.kind)) return isNested ? 'NULL' : '\\N';
     throw fault('CANNOT_INSERT_NULL_IN_ORDINARY_COLUMN', cannotHold(type, value));
   }
   const quoted = (text: string) => (isNested ? `'${text}'` : text);
-  const element = (own: unknown, ownType: Type) => literal(own, ownType, writeInstant, true);
+  const element = (own: unknown, ownType: Type) => literal(own, ownType, style, true);
   const isComposite = type.kind === 'array' || 'fields' in type;
   if (isComposite && typeof value === 'string' && !isNested && !/[\t\n]/.test(value)) return value;
   switch (type.kind) {
     case 'nullable':
-      return literal(value, type.inner, writeInstant, isNested);
+      return literal(value, type.inner, style, isNested);
     case 'integer':
       return integerText(value, type);
     case 'float':
@@ -166,9 +177,9 @@ export function literal(value: unknown, type: Type, writeInstant: InstantWriter,
     case 'decimal':
       return decimalText(value, type);
     case 'date':
-      return quoted(dateText(value, type));
+      return quoted(dateText(value, type, style));
     case 'time':
-      return quoted(timeText(value, type, writeInstant));
+      return quoted(timeText(value, type, style));
     case 'bool': {
       const text = typeof value === 'boolean' ? String(value) : stringText(value, type);
       if (!/^(true|false|0|1)$/i.test(text)) throw outOfRange(type, value);

@@ -49,7 +49,8 @@ function layoutOf(type: Type): Layout {
     case 'tuple':
       return { ...type, fields: type.fields.map(layoutOf) };
     case 'bool':
-      return { kind: 'bool' };
+    case 'date':
+      return { kind: type.kind };
     case 'integer':
     case 'float':
     case 'decimal':

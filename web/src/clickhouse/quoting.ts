@@ -38,3 +38,7 @@ export function unquoted(token: string): string {
   const inside = token.slice(1, -1).replace(/\\[^]|(['"`])\1/g, (pair) => (pair === quote + quote ? quote : pair));
   return new TextDecoder('utf-8', { ignoreBOM: true }).decode(unescapedBytes(inside));
 }
+
+export const quotedString = (text: string) => `'${escaped(text)}'`;
+
+export const stringList = (texts: string[]) => texts.map(quotedString).join(', ');

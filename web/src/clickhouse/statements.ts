@@ -1,5 +1,6 @@
 // The statements of a script. The HTTP interface takes one at a time.
 
+import { unquoted } from './quoting.js';
 import { isWord, nesting, type Token, tokensOf } from './tokens.js';
 
 export interface Statement {
@@ -28,14 +29,14 @@ export function endsInFormat(outer: Token[]): boolean {
   return !isTableName && !outer.some((token) => /^(SELECT|VALUES)$/i.test(token.text));
 }
 
-export function statementsOf(sql: string): Statement[] {
+export function statementsOf(sql: string, isStandard = false, from = 0): Statement[] {
   const statements: Statement[] = [];
   let [tokens, outer, depth]: [Token[], Token[], number] = [[], [], 0];
   const finish = (end: number) => {
     if (tokens[0]) statements.push({ start: tokens[0].start, text: sql.slice(tokens[0].start, end), tokens, outer });
     [tokens, outer, depth] = [[], [], 0];
   };
-  for (const token of tokensOf(sql)) {
+  for (const token of tokensOf(sql, isStandard, from)) {
     if (token.text === ';') {
       finish(tokens.at(-1)?.end ?? 0);
       continue;
@@ -51,14 +52,35 @@ export function statementsOf(sql: string): Statement[] {
   return statements;
 }
 
-/** The name and the type of each `{name:Type}`. */
-export function placeholdersOf({ tokens }: Statement): [name: string, type: string][] {
-  return tokens.flatMap((token, at): [string, string][] => {
+export interface Placeholder {
+  name: string;
+  type: string;
+  /** Where it lies in the script. */
+  start: number;
+  end: number;
+}
+
+/** Each `{name:Type}`. */
+export function placeholdersOf({ tokens }: Statement): Placeholder[] {
+  return tokens.flatMap((token, at): Placeholder[] => {
     if (token.text !== '{' || tokens[at + 2]?.text !== ':' || !/^[a-z_]/i.test(tokens[at + 1].text)) return [];
-    let type = '';
-    for (let next = at + 3; next < tokens.length && tokens[next].text !== '}'; next++) {
+    let [type, next] = ['', at + 3];
+    for (; next < tokens.length && tokens[next].text !== '}'; next++) {
       type += (type && tokens[next].start > tokens[next - 1].end ? ' ' : '') + tokens[next].text;
     }
-    return [[tokens[at + 1].text, type]];
+    return next < tokens.length ? [{ name: tokens[at + 1].text, type, start: token.start, end: tokens[next].end }] : [];
   });
+}
+
+/** Whatever in it could be a name, in lower case. */
+export function namesOf({ tokens }: Statement): string[] {
+  const names = tokens.filter(({ text }) => /^["`a-z_\u0080-\uffff]/i.test(text));
+  return [...new Set(names.map(({ text }) => unquoted(text).toLowerCase()))];
+}
+
+/** The format that ends it, as in `FORMAT CSV`. */
+export function formatOf({ outer }: Statement): string | undefined {
+  const formats = /^(JSON|CSV|TSV|TSKV|TabSep|Pretty|Vertical|Values|Markdown|Parquet|Arrow|RowBinary|XLSX$|Null$)/i;
+  const isLast = (at: number) => at + 1 === outer.length || isWord(outer[at + 1], 'SETTINGS');
+  return outer.find((token, at) => isWord(outer[at - 1], 'FORMAT') && formats.test(token.text) && isLast(at))?.text;
 }

@@ -7,6 +7,7 @@ export interface Token {
 }
 
 const LINE_COMMENT = /(?:--|\/\/|#[ !]).*/y;
+const STANDARD_LINE_COMMENT = /--.*/y;
 const HEREDOC = /(\$\w*\$)[^]*?\1/y;
 const WORD_OR_SIGN = /[\w$\u0080-\uffff]+|[^]/y;
 const BLANK = /\s+/y;
@@ -16,12 +17,13 @@ function endOf(pattern: RegExp, sql: string, start: number): number | undefined 
   return pattern.test(sql) ? pattern.lastIndex : undefined;
 }
 
-function endOfQuoted(sql: string, start: number): number | undefined {
+function endOfQuoted(sql: string, start: number, isStandard: boolean): number | undefined {
   const quote = sql[start];
   if (!'\'"`'.includes(quote)) return undefined;
+  const hasEscapes = !isStandard || quote !== "'" || /(^|\W)e$/i.test(sql.slice(Math.max(0, start - 2), start));
   let at = start + 1;
   while (at < sql.length && (sql[at] !== quote || sql[at + 1] === quote)) {
-    at += sql[at] === '\\' || sql[at] === quote ? 2 : 1;
+    at += (hasEscapes && sql[at] === '\\') || sql[at] === quote ? 2 : 1;
   }
   return Math.min(at + 1, sql.length);
 }
@@ -37,11 +39,16 @@ function endOfBlockComment(sql: string, start: number): number | undefined {
   return at;
 }
 
-export function* tokensOf(sql: string): Generator<Token, void> {
-  for (let start = 0, end; start < sql.length; start = end) {
-    end = endOf(BLANK, sql, start) ?? endOf(LINE_COMMENT, sql, start) ?? endOfBlockComment(sql, start);
+export function* tokensOf(sql: string, isStandard = false, from = 0): Generator<Token, void> {
+  const lineComment = isStandard ? STANDARD_LINE_COMMENT : LINE_COMMENT;
+  for (let start = from, end; start < sql.length; start = end) {
+    end = endOf(BLANK, sql, start) ?? endOf(lineComment, sql, start) ?? endOfBlockComment(sql, start);
     if (end !== undefined) continue;
-    end = endOfQuoted(sql, start) ?? endOf(HEREDOC, sql, start) ?? endOf(WORD_OR_SIGN, sql, start) ?? sql.length;
+    end =
+      endOfQuoted(sql, start, isStandard) ??
+      endOf(HEREDOC, sql, start) ??
+      endOf(WORD_OR_SIGN, sql, start) ??
+      sql.length;
     yield { text: sql.slice(start, end), start, end };
   }
 }

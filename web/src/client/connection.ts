@@ -13,8 +13,10 @@ import type {
   WithId,
   WorkerHandle,
 } from '../protocol.js';
+import { onAbort } from './aborting.js';
 import { clientError, HeadraceError } from './error.js';
 import type { Loan } from './lending.js';
+import { besideTransaction } from './transaction.js';
 
 export type EngineWorker = WorkerHandle<WithId<Request>, WithId<Reply>>;
 
@@ -29,15 +31,16 @@ export class Call<Answer extends Output | Done> {
   #waiting?: { resolve(answer: Answer): void; reject(reason: unknown): void };
   #unread?: Answer;
   #failure?: { reason: unknown };
-  readonly #onAbort = () => this.cancel(this.watchers.signal?.reason);
+  readonly #stopListening: () => void;
 
   constructor(
     private readonly connection: Connection,
-    readonly id: number,
+    /** A call that was held back gets a new one, since ids rise in the order of sending. */
+    public id: number,
     private readonly watchers: Watchers,
     private readonly sql?: string,
   ) {
-    watchers.signal?.addEventListener('abort', this.#onAbort);
+    this.#stopListening = onAbort(watchers.signal, () => this.cancel(watchers.signal?.reason));
   }
 
   get isAwaited(): boolean {
@@ -88,15 +91,21 @@ export class Call<Answer extends Output | Done> {
   }
 
   #end(): void {
-    this.watchers.signal?.removeEventListener('abort', this.#onAbort);
+    this.#stopListening();
     this.connection.forget(this);
   }
 }
+
+/** The way of a `db`, or of a transaction, to the engine. */
+export type Channel = Pick<Connection, 'start' | 'lend' | 'endLoan' | 'close' | 'exclusively'>;
 
 export class Connection {
   readonly #calls = new Map<number, Call<Output | Done>>();
   readonly #loans = new Map<number, Loan>();
   #nextId = 1;
+  /** While one channel has the connection to itself: what the others have asked for meanwhile. */
+  readonly #held = new Set<() => void>();
+  #owner?: Channel;
   /** Why no more calls are taken. */
   #ending?: HeadraceError;
   /** Called when it ends, with the reason. */
@@ -114,14 +123,58 @@ export class Connection {
     );
   }
 
-  start<Answer extends Output | Done>(request: Request, watchers: Watchers = {}, transfer?: ArrayBuffer[]) {
+  start<Answer extends Output | Done>(
+    request: Request,
+    watchers: Watchers = {},
+    transfer?: ArrayBuffer[],
+    channel?: Channel,
+  ): Call<Answer> {
     if (this.#ending) throw this.#ending;
     if (watchers.signal?.aborted) throw watchers.signal.reason;
+    if (channel && channel !== this.#owner) throw clientError('INVALID_TRANSACTION', 'The transaction has ended');
+    const isFree = channel === this.#owner || request.kind === 'close';
+    // A read must not overtake a write that is held back.
+    const allowed = isFree ? request : this.#held.size === 0 && besideTransaction(request);
     const id = this.#nextId++;
-    this.post({ ...request, id }, transfer);
+    if (allowed) this.post({ ...allowed, id }, transfer);
     const call = new Call<Answer>(this, id, watchers, request.kind === 'query' ? request.query.sql : undefined);
     this.#calls.set(id, call);
+    if (allowed) return call;
+    this.#held.add(() => {
+      if (!this.#calls.delete(id)) return;
+      this.#calls.set((call.id = this.#nextId++), call);
+      this.post({ ...request, id: call.id }, transfer);
+    });
     return call;
+  }
+
+  /** Until the task has ended, only the calls of its channel may write. */
+  async exclusively<T>(task: (channel: Channel) => Promise<T>): Promise<T> {
+    const channel: Channel = {
+      start: (request, watchers, transfer) => this.start(request, watchers, transfer, channel),
+      lend: (loan) => this.lend(loan),
+      endLoan: (lent) => this.endLoan(lent),
+      close: () => this.close(),
+      exclusively: () => Promise.reject(clientError('NOT_IMPLEMENTED', 'Nested transactions are not implemented')),
+    };
+    await new Promise((resolve) => {
+      this.#held.add(() => resolve((this.#owner = channel)));
+      this.#release();
+    });
+    try {
+      return await task(channel);
+    } finally {
+      this.#owner = undefined;
+      this.#release();
+    }
+  }
+
+  #release(): void {
+    for (const proceed of this.#held) {
+      if (this.#owner) return;
+      this.#held.delete(proceed);
+      proceed();
+    }
   }
 
   post(request: WithId<Request>, transfer?: ArrayBuffer[]): void {

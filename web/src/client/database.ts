@@ -4,11 +4,13 @@
 
 import type { Bytes, Done, Output, Progress, Query, Request } from '../protocol.js';
 import { joined } from '../values/bytes.js';
-import type { ExactForms } from '../values/decode.js';
+import type { DateForm, ExactForms } from '../values/decode.js';
 import { encodeValue } from '../values/encode.js';
-import { parameterType } from '../values/infer.js';
+
 import { encodeRows, type InsertData } from '../values/rows.js';
-import type { Call, Connection } from './connection.js';
+import { onAbort } from './aborting.js';
+import { bind, type Params } from './binding.js';
+import type { Call, Channel } from './connection.js';
 import { clientError } from './error.js';
 import { Files, type FileSources } from './files.js';
 import {
@@ -22,7 +24,9 @@ import {
 import { MEMORY_QUERY, type MemoryUse } from './memory.js';
 import { Result, type Row } from './result.js';
 import type { FileSource, PathOf } from './sources.js';
+import { type Sql, sql as fragment } from './sql.js';
 import { traceLimit, type TraceOption } from './trace.js';
+import { allOrNothing, COMMITTED_ONLY, type Transaction } from './transaction.js';
 import { keepWatching } from './watch.js';
 
 export interface Info {
@@ -38,8 +42,8 @@ export interface Info {
 }
 
 export interface CallOptions {
-  /** Values for `{name:Type}` in the SQL. */
-  params?: Record<string, unknown>;
+  /** Values for `{name:Type}` in the SQL, or an array of those for `$1`, `$2` and so on. */
+  params?: Params;
   /** Settings for this call alone. */
   settings?: Record<string, string | number | bigint | boolean | undefined>;
   /** Cancels the call, which then rejects with the signal's reason. */
@@ -51,11 +55,13 @@ export interface CallOptions {
 export interface QueryOptions extends CallOptions {
   /** Gives values in their exact form even where the plain one would do: all, or these kinds. */
   exact?: boolean | ExactForms;
+  /** Whether a DATE is a string like `2024-03-01`, or a `Date` at midnight in UTC. The default is that of `open`. */
+  dates?: DateForm;
   /** Records what the executor does, as the result's `trace`. */
   trace?: TraceOption;
 }
 
-export interface WatchOptions extends Pick<QueryOptions, 'params' | 'settings' | 'exact'> {
+export interface WatchOptions extends Pick<QueryOptions, 'params' | 'settings' | 'exact' | 'dates'> {
   /** Ends the watch. */
   signal?: AbortSignal;
   /** Called when a run or the callback fails. The watch goes on. The default writes to the console. */
@@ -117,8 +123,22 @@ const LEFT_EARLY = Symbol();
 // Where the symbol is missing, compilers of `await using` look for this one.
 const asyncDispose: symbol = Symbol.asyncDispose ?? Symbol.for('Symbol.asyncDispose');
 
+/** What `open` hands to a database besides its connection. */
+interface Setup {
+  info: Info;
+  dates?: DateForm;
+  pathOf?: PathOf;
+}
+
+export function checkDateForm(dates: unknown): void {
+  if (dates !== undefined && dates !== 'string' && dates !== 'Date') {
+    throw clientError('BAD_ARGUMENTS', "dates must be 'string' or 'Date'");
+  }
+}
+
 export class Database {
-  readonly #connection: Connection;
+  readonly #connection: Channel;
+  readonly #setup: Setup;
   readonly #files: Files;
   readonly info: Readonly<Info>;
   /** The threads that queries run on. */
@@ -127,74 +147,86 @@ export class Database {
   declare readonly [Symbol.asyncDispose]: () => Promise<void>;
 
   /** @internal */
-  constructor(connection: Connection, info: Info, pathOf?: PathOf) {
-    this.#files = new Files(connection, pathOf);
+  constructor(connection: Channel, setup: Setup) {
+    this.#files = new Files(connection, setup.pathOf);
     this.#connection = connection;
-    this.info = info;
-    this.threads = info.threads;
+    this.#setup = setup;
+    this.info = setup.info;
+    this.threads = setup.info.threads;
     Object.defineProperty(this, asyncDispose, { value: () => this.close() });
   }
 
-  #queryOf(sql: string, mode: Query['mode'], options: BytesOptions & QueryOptions): Query {
-    checkString(sql, 'The SQL');
+  /** Vue puts plain objects behind a proxy, through which private fields cannot be read. */
+  get [Symbol.toStringTag](): string {
+    return 'Database';
+  }
+
+  #resultOf<T>(output: Output, startedAt: number, { exact, dates = this.#setup.dates }: QueryOptions): Result<T> {
+    return new Result<T>(output, startedAt, exact, dates);
+  }
+
+  #queryOf(sql: string | Sql, mode: Query['mode'], options: BytesOptions & QueryOptions): Query {
+    checkDateForm(options.dates);
+    const dialect = String(options.settings?.dialect ?? this.info.dialect);
+    const { text, params } = bind(sql, options.params, dialect === 'standard');
     const output = {
       output_format_escape_formulas: options.escapeFormulas,
       output_format_compression: options.compression,
       output_trace_events: traceLimit(options.trace),
     };
     return {
-      sql,
+      sql: text,
       mode,
       format: options.format,
       settings: settingList(options.settings, output),
-      parameters: given(options.params).map(([name, value]) => [name, encodeValue(value, `parameter ${name}`)]),
+      parameters: given(params).map(([name, value]) => [name, encodeValue(value, `parameter ${name}`)]),
     };
   }
 
-  #start(sql: string, mode: Query['mode'], options: BytesOptions & QueryOptions): Call<Output> {
+  #start(sql: string | Sql, mode: Query['mode'], options: BytesOptions & QueryOptions): Call<Output> {
     const query = this.#queryOf(sql, mode, options);
     return this.#connection.start<Output>({ kind: 'query', query, wantsProgress: !!options.onProgress }, options);
   }
 
   /** Runs statements that are separated by semicolons, and discards their results. */
-  async exec(sql: string, options: CallOptions = {}): Promise<void> {
+  async exec(sql: string | Sql, options: CallOptions = {}): Promise<void> {
     await this.#start(sql, 'discard', options).next();
   }
 
   /** Runs a SELECT, discards its rows, and tells what each processor did: `EXPLAIN ANALYZE` as data. */
-  async profile(sql: string, options: CallOptions = {}): Promise<ProcessorProfile[]> {
+  async profile(sql: string | Sql, options: CallOptions = {}): Promise<ProcessorProfile[]> {
     const settings = { ...options.settings, output_processors_profile: true };
     return (await this.query<ProcessorProfile>(sql, { ...options, settings })).rows();
   }
 
   /** Runs one or more statements, and gives the result of the last. */
-  async query<T = Row>(sql: string, options: QueryOptions = {}): Promise<Result<T>> {
+  async query<T = Row>(sql: string | Sql, options: QueryOptions = {}): Promise<Result<T>> {
     const startedAt = performance.now();
-    return new Result<T>(await this.#start(sql, 'columns', options).next(), startedAt, options.exact);
+    return this.#resultOf<T>(await this.#start(sql, 'columns', options).next(), startedAt, options);
   }
 
   /** A template tag that binds its values as parameters, and gives the rows. */
-  readonly sql = async <T = Row>(strings: TemplateStringsArray, ...values: unknown[]): Promise<T[]> => {
-    if (!Array.isArray(strings.raw)) throw clientError('BAD_ARGUMENTS', 'sql is a template tag: db.sql`SELECT …`');
-    const params = Object.fromEntries(values.map((value, index) => [`p${index}`, value]));
-    const placeholder = (index: number) => `{p${index}:${parameterType(values[index])}}`;
-    // A piece with an escape that JavaScript does not know, such as \1, has only a raw form.
-    const pieces = strings.map((piece, index) => piece ?? strings.raw[index]);
-    const text = pieces.reduce((text, piece, index) => text + placeholder(index - 1) + piece);
-    return (await this.query<T>(text, { params })).rows();
-  };
+  readonly sql = async <T = Row>(strings: TemplateStringsArray, ...values: unknown[]): Promise<T[]> =>
+    (await this.query<T>(fragment(strings, ...values))).rows();
+
+  /** Keeps all that the task writes through `tx`, or none of it if it throws. Other calls see nothing of it until then. */
+  async transaction<T>(task: (tx: Transaction) => T | Promise<T>): Promise<T> {
+    this.#checkLocal('transaction');
+    if (typeof task !== 'function') throw clientError('BAD_ARGUMENTS', 'transaction() needs a function to call');
+    return this.#connection.exclusively((channel) => allOrNothing(new Database(channel, this.#setup), task));
+  }
 
   /** Gives the result a block at a time, as fast as they are taken. Leaving the loop cancels the query. */
-  stream<T = Row>(sql: string, options: QueryOptions = {}): AsyncIterableIterator<Result<T>> {
+  stream<T = Row>(sql: string | Sql, options: QueryOptions = {}): AsyncIterableIterator<Result<T>> {
     const startedAt = performance.now();
     return this.#streamed(
       () => this.#start(sql, 'stream', options),
-      (output) => new Result<T>(output, startedAt, options.exact),
+      (output) => this.#resultOf<T>(output, startedAt, options),
     );
   }
 
   /** Gives what `queryBytes` would, a piece at a time. */
-  streamBytes(sql: string, options: BytesOptions = {}): AsyncIterableIterator<Uint8Array<ArrayBuffer>> {
+  streamBytes(sql: string | Sql, options: BytesOptions = {}): AsyncIterableIterator<Uint8Array<ArrayBuffer>> {
     return this.#streamed(
       () => this.#start(sql, 'formattedStream', options),
       (output) => whole(output.buffers),
@@ -228,12 +260,12 @@ export class Database {
   }
 
   /** The results of all the statements, in a format. */
-  async queryBytes(sql: string, options: BytesOptions = {}): Promise<Uint8Array<ArrayBuffer>> {
+  async queryBytes(sql: string | Sql, options: BytesOptions = {}): Promise<Uint8Array<ArrayBuffer>> {
     return whole((await this.#start(sql, 'formatted', options).next()).buffers);
   }
 
   /** The results of all the statements as text, which is empty if they have none. */
-  async queryText(sql: string, options: FormatOptions = {}): Promise<string> {
+  async queryText(sql: string | Sql, options: FormatOptions = {}): Promise<string> {
     return new TextDecoder('utf-8', { ignoreBOM: true }).decode(await this.queryBytes(sql, options));
   }
 
@@ -271,23 +303,22 @@ export class Database {
   }
 
   /** Calls back with the query's result, now and whenever what it reads has changed. Gives the function that stops. */
-  watch<T = Row>(sql: string, callback: (result: Result<T>) => unknown, options: WatchOptions = {}): () => void {
-    this.#checkLocal('watch');
+  watch<T = Row>(sql: string | Sql, callback: (result: Result<T>) => unknown, options: WatchOptions = {}): () => void {
     if (typeof callback !== 'function') throw clientError('BAD_ARGUMENTS', 'watch() needs a function to call back');
-    const { signal, onError = console.error, exact } = options;
+    const { signal, onError = console.error } = options;
+    const query = this.#queryOf(sql, 'columns', options);
     // A query that wrote would set itself off without end.
-    const settings = { ...options.settings, readonly: 1, read_uncommitted: 0 };
-    const query = this.#queryOf(sql, 'columns', { ...options, settings });
+    query.settings.push(...COMMITTED_ONLY);
     const ask = async (request: Request, signal: AbortSignal) =>
       this.#connection.start<Output>(request, { signal }).next();
-    async function run(signal: AbortSignal): Promise<Result<T>> {
+    const run = async (signal: AbortSignal): Promise<Result<T>> => {
       const startedAt = performance.now();
-      return new Result<T>(await ask({ kind: 'query', query, wantsProgress: false }, signal), startedAt, exact);
-    }
+      return this.#resultOf<T>(await ask({ kind: 'query', query, wantsProgress: false }, signal), startedAt, options);
+    };
     const stopping = new AbortController();
     const stop = () => stopping.abort();
     if (signal?.aborted) stop();
-    signal?.addEventListener('abort', stop, { signal: stopping.signal });
+    else onAbort(stopping.signal, onAbort(signal, stop));
     const nextChange = (signal: AbortSignal) => ask({ kind: 'watch', query }, signal);
     void keepWatching({ nextChange, run, onResult: callback, onError }, stopping.signal);
     return stop;

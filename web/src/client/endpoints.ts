@@ -17,11 +17,13 @@ export interface ServerOptions extends Credentials {
   url: string | URL;
   /** The current database at the start. The default is the user's own. */
   database?: string;
+  /** How long a watch waits before it asks again. The default is 1000. */
+  pollIntervalMs?: number;
 }
 
 export type AllowedOrigin = string | ({ origin: string } & Credentials);
 
-const SERVER_OPTIONS = ['url', 'username', 'password', 'database', 'headers'];
+const SERVER_OPTIONS = ['url', 'username', 'password', 'database', 'headers', 'pollIntervalMs'];
 
 // No error here quotes what it was given, which may be a secret.
 
@@ -61,6 +63,7 @@ export function endpointOf(server: ServerOptions): Endpoint {
   const unknown = Object.keys(server).find((name) => !SERVER_OPTIONS.includes(name));
   if (unknown)
     throw clientError('BAD_ARGUMENTS', `server has no option ${unknown}. It takes ${SERVER_OPTIONS.join(', ')}`);
+  if (!((server.pollIntervalMs ?? 1) > 0)) throw clientError('BAD_ARGUMENTS', 'pollIntervalMs must be above 0');
   if (url.username || url.password) {
     throw clientError('BAD_ARGUMENTS', 'Give the credentials as username and password, and not in the url');
   }

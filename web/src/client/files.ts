@@ -1,7 +1,8 @@
 // Handing files to the engine's worker, for `load` and `registerFile`.
 
 import type { Done, Lent, Loading, LocalContents, Output } from '../protocol.js';
-import type { Connection, Watchers } from './connection.js';
+import { onAbort } from './aborting.js';
+import type { Channel, Watchers } from './connection.js';
 import { clientError } from './error.js';
 import { blobLoan, StreamLoan } from './lending.js';
 import { collected, type FileSource, type Held, hold, holdAll, identify, type PathOf } from './sources.js';
@@ -19,7 +20,7 @@ const transfersOf = (all: LocalContents[]) =>
 export class Files {
   /** Only Node has `pathOf`. */
   constructor(
-    private readonly connection: Connection,
+    private readonly connection: Channel,
     private readonly pathOf?: PathOf,
   ) {}
 
@@ -40,12 +41,10 @@ export class Files {
     const contents = held.map((source) => this.#contentsOf(source));
     const endLoans = () => contents.filter(isLent).forEach(({ lent }) => this.connection.endLoan(lent));
     const stream = held.find((source) => source instanceof StreamLoan);
+    const stopListening = onAbort(stream && options.signal, endLoans);
     try {
-      if (stream) {
-        // Until it gives something, a stream holds no other call up. It may itself come from a query of the table.
-        options.signal?.addEventListener('abort', endLoans);
-        await stream.begin();
-      }
+      // Until it gives something, a stream holds no other call up. It may itself come from a query of the table.
+      if (stream) await stream.begin();
       const request = {
         kind: 'load',
         loading: { ...loading, files, isList: isList(sources) },
@@ -54,7 +53,7 @@ export class Files {
       } as const;
       return await this.connection.start<Output>(request, options, transfersOf(contents)).next();
     } finally {
-      options.signal?.removeEventListener('abort', endLoans);
+      stopListening();
       endLoans();
     }
   }

@@ -2,8 +2,9 @@
 
 import { messageOf } from '../failures.js';
 import type { Done, DownloadProgress, EngineInfo, Output, SessionState } from '../protocol.js';
+import type { DateForm } from '../values/decode.js';
 import { Connection, type EngineWorker } from './connection.js';
-import { type CallOptions, Database, type Info, settingList } from './database.js';
+import { type CallOptions, checkDateForm, Database, type Info, settingList } from './database.js';
 import { type AllowedOrigin, endpointOf, originsOf, type ServerOptions } from './endpoints.js';
 import { clientError, HeadraceError } from './error.js';
 import type { PathOf } from './sources.js';
@@ -17,6 +18,8 @@ export interface OpenOptions {
   timezone?: string;
   /** Settings for the whole database, such as `{ dialect: 'clickhouse' }`. */
   settings?: CallOptions['settings'];
+  /** Whether a DATE is a string like `2024-03-01`, which is the default, or a `Date` at midnight in UTC. */
+  dates?: DateForm;
   /** The folder that serves the package's `.wasm` and worker files, if they are not beside its entry. */
   assetsUrl?: string | URL;
   /** Called as the engine's `.wasm` file arrives. */
@@ -58,6 +61,7 @@ const OPTIONS = [
   'memoryLimit',
   'timezone',
   'settings',
+  'dates',
   'assetsUrl',
   'onDownload',
   'allowedOrigins',
@@ -71,6 +75,7 @@ function check(options: OpenOptions): void {
     if (value === undefined || OPTIONS.includes(name)) continue;
     throw clientError('BAD_ARGUMENTS', `open() has no option ${name}. It takes ${OPTIONS.join(', ')}`);
   }
+  checkDateForm(options.dates);
   const { threads = 1, memoryLimit = 1, from, persist, settings = {} } = options;
   if (typeof settings !== 'object' || settings === null || Array.isArray(settings)) {
     throw clientError('BAD_ARGUMENTS', "settings must be an object, as in { settings: { dialect: 'clickhouse' } }");
@@ -150,8 +155,10 @@ function persistentName(name: string, { pathOf }: Pick<Platform, 'pathOf'>): str
     throw clientError('BAD_ARGUMENTS', "A persistent database needs a name, as in { persist: 'notes' }");
   }
   if (pathOf) return pathOf(name);
-  if (isSecureContext) return name;
-  const why = 'browsers keep files only for pages on HTTPS or localhost';
+  if (isSecureContext && navigator.locks && typeof navigator.storage?.getDirectory === 'function') return name;
+  const why = isSecureContext
+    ? 'this browser has no origin private file system (OPFS). Use save() and the option from'
+    : 'browsers keep files only for pages on HTTPS or localhost';
   throw clientError('CANNOT_OPEN_FILE', `Cannot open the database ${name}: ${why}`);
 }
 
@@ -175,22 +182,29 @@ async function join(name: string, options: OpenOptions, platform: Platform): Pro
   });
 }
 
-async function connect(server: ServerOptions, options: OpenOptions, { pathOf }: Platform): Promise<Database> {
+async function connect(server: ServerOptions, options: OpenOptions, platform: Platform): Promise<Database> {
   const local = Object.entries(options).find(
     ([name, value]) => ['from', 'persist'].includes(name) && value !== undefined,
   );
   if (local) throw clientError('BAD_ARGUMENTS', `The options server and ${local[0]} do not go together`);
   const [endpoint, settings] = [endpointOf(server), new Map(sessionSettings(options))];
-  if ((settings.get('dialect') ?? 'clickhouse').toLowerCase() !== 'clickhouse') {
-    throw clientError('NOT_IMPLEMENTED', "A server answers in ClickHouse's dialect, and in no other");
+  const dialect = (settings.get('dialect') ?? 'clickhouse').toLowerCase();
+  if (dialect !== 'clickhouse' && dialect !== 'standard') {
+    throw clientError('BAD_ARGUMENTS', "The dialect must be 'standard' or 'clickhouse'");
   }
-  settings.delete('dialect');
   if (server.database) settings.set('database', server.database);
   const { ServerBackend } = await import('../server-backend.js');
-  const connection = new Connection(new ServerBackend(endpoint, settings));
-  const db = new Database(connection, { build: 'server', threads: 0, dialect: 'clickhouse' }, pathOf);
+  const { memoryLimit, assetsUrl, onDownload } = options;
+  const startLocal = async () =>
+    (await startEngine(platform, { memoryLimit, assetsUrl, onDownload, threads: 1 })).connection;
+  const connection = new Connection(new ServerBackend(endpoint, settings, startLocal, server.pollIntervalMs));
+  const db = new Database(connection, {
+    info: { build: 'server', threads: 0, dialect },
+    dates: options.dates,
+    pathOf: platform.pathOf,
+  });
   // A wrong address or password shows now, and not at the first query.
-  await db.query('SELECT 1');
+  await db.query('SELECT 1', { settings: { dialect: 'clickhouse' } });
   return db;
 }
 
@@ -202,7 +216,7 @@ export async function openOn(options: OpenOptions, platform: Platform): Promise<
     : join(persistentName(options.persist, platform), options, platform));
   // The engine refuses any other name.
   const dialect = String(options.settings?.dialect).toLowerCase() === 'clickhouse' ? 'clickhouse' : 'standard';
-  return new Database(connection, { ...info, dialect }, platform.pathOf);
+  return new Database(connection, { info: { ...info, dialect }, dates: options.dates, pathOf: platform.pathOf });
 }
 
 export async function deleteOn(name: string, platform: Pick<Platform, 'pathOf'>, remove: (name: string) => unknown) {

@@ -1,7 +1,15 @@
 // A result, or one block of a streamed one. Its buffers become JavaScript's values only when they are asked for.
 
 import type { Bytes, Output, PackedField, PackedTrace } from '../protocol.js';
-import { type ColumnValues, decodeColumn, type ExactForms, toArrays, toObjects } from '../values/decode.js';
+import {
+  type ColumnValues,
+  type DateForm,
+  decodeColumn,
+  type ExactForms,
+  type Forms,
+  toArrays,
+  toObjects,
+} from '../values/decode.js';
 import { type Piece, unpack } from '../values/unpack.js';
 import { type Trace, unpackTrace } from './trace.js';
 
@@ -34,8 +42,10 @@ export class Result<T = Row> {
   readonly schema: Field[];
   readonly rowCount: number;
   readonly stats: Stats;
+  /** The rows that the statement inserted, updated or deleted. A server does not tell it of every statement. */
+  readonly affectedRows?: number;
   readonly #fields: PackedField[];
-  readonly #exact: ExactForms;
+  readonly #forms: Forms;
   readonly #pieces: Piece[][];
   readonly #totals?: Bytes;
   readonly #packedTrace?: PackedTrace;
@@ -43,21 +53,27 @@ export class Result<T = Row> {
   #columns?: ColumnValues[];
 
   /** @internal */
-  constructor(output: Output, startedAt: number, exact: boolean | ExactForms = false) {
+  constructor(output: Output, startedAt: number, exact: boolean | ExactForms = false, dates?: DateForm) {
     const { rowsRead, bytesRead } = output.progress;
     const { rows, columns } = unpack(output.schema, output.buffers);
     this.schema = output.schema.map(({ name, type }) => ({ name, type }));
     this.rowCount = rows;
     this.stats = { rowsRead, bytesRead, peakMemory: output.peakMemory, elapsedMs: performance.now() - startedAt };
     this.#fields = output.schema;
-    this.#exact = exact === true ? { integers: true, decimals: true, times: true } : exact || {};
+    this.affectedRows = output.affectedRows;
+    this.#forms = { ...(exact === true ? { integers: true, decimals: true, times: true } : exact), dates };
     this.#pieces = columns;
     this.#totals = output.totals;
     this.#packedTrace = output.trace;
   }
 
+  /** As with a database, it keeps Vue's proxy off. */
+  get [Symbol.toStringTag](): string {
+    return 'Result';
+  }
+
   #decode(pieces: Piece[][]): ColumnValues[] {
-    return this.#fields.map((field, index) => decodeColumn(field.layout, pieces[index], this.#exact));
+    return this.#fields.map((field, index) => decodeColumn(field.layout, pieces[index], this.#forms));
   }
 
   #values(): ColumnValues[] {

@@ -1,8 +1,8 @@
 // Runs what a request asks for, and answers as a ClickHouse server would.
 
-import { Fault } from '../clickhouse/exceptions.js';
+import { failureOf as asFailure } from '../clickhouse/exceptions.js';
 import type { Database } from '../client/database.js';
-import { failure, messageOf } from '../failures.js';
+
 import type { Bytes, Failure, Progress } from '../protocol.js';
 import { readRequest } from './requests.js';
 
@@ -16,13 +16,7 @@ const STATUSES: [types: RegExp, status: number][] = [
   [/^NOT_IMPLEMENTED$/, 501],
 ];
 
-/** This entry is bundled by itself, so it knows a HeadraceError by its name. */
-function failureOf(thrown: unknown): Failure {
-  if (thrown instanceof Fault) return thrown.failure;
-  if (!(thrown instanceof Error && thrown.name === 'HeadraceError')) return failure('BAD_ARGUMENTS', messageOf(thrown));
-  const { code, type, message } = thrown as Error & Failure;
-  return { code, type, message: message.split(` (${type})`)[0] };
-}
+const failureOf = (thrown: unknown) => asFailure(thrown, 'BAD_ARGUMENTS');
 
 const exceptionText = ({ code, type, message }: Failure) =>
   `Code: ${code}. DB::Exception: ${message.replace(/[.?]?$/, (mark) => mark || '.')} (${type})\n`;

@@ -21,6 +21,23 @@ export interface Asked {
 const NOT_SETTINGS =
   /^(param_.*|query|query_id|default_format|user|password|role|quota_key|session_(id|timeout|check)|close_session|buffer_size|wait_end_of_query|http_.*|add_http_cors_header|cancel_http_.*)$/;
 
+/** Settings that the engine lacks, each with the value that says what it does anyway. Other values are refused. */
+const AS_IT_IS = new Map([
+  ['output_format_json_quote_denormals', '0'],
+  ['output_format_json_escape_forward_slashes', '1'],
+  ['output_format_decimal_trailing_zeros', '0'],
+  ['output_format_json_validate_utf8', '0'],
+  ['input_format_with_names_use_header', '1'],
+  ['input_format_defaults_for_omitted_fields', '1'],
+  ['insert_deduplicate', '0'],
+  ['extremes', '0'],
+  ['max_result_rows', '0'],
+  ['max_result_bytes', '0'],
+]);
+
+const changesNothing = ([name, value]: [string, string]) =>
+  NOT_SETTINGS.test(name) || AS_IT_IS.get(name) === value.replace(/^true$/i, '1').replace(/^false$/i, '0');
+
 const BINARY_FORMATS = /^(Parquet|Arrow|ArrowStream|Native|XLSX)$/i;
 
 const strictUtf8 = new TextDecoder('utf-8', { fatal: true, ignoreBOM: true });
@@ -46,7 +63,7 @@ function parameterValue(text: string, type: Type): unknown {
 }
 
 function parametersOf(statements: Statement[], fields: URLSearchParams): Asked['params'] {
-  const given = statements.flatMap(placeholdersOf).flatMap(([name, type]) => {
+  const given = statements.flatMap(placeholdersOf).flatMap(({ name, type }) => {
     const text = fields.get(`param_${name}`);
     return text === null ? [] : [[name, parameterValue(text, parseType(type))] as const];
   });
@@ -87,7 +104,7 @@ export async function readRequest(request: Request): Promise<Asked> {
   if (statements.length === 0) throw fault('SYNTAX_ERROR', 'Empty query');
   const onlyReads = statements.every(isRead);
   if (!onlyReads && method !== 'POST') throw fault('READONLY', 'Only a POST request may change the database');
-  const asked = Object.fromEntries([...fields].filter(([name]) => !NOT_SETTINGS.test(name)));
+  const asked = Object.fromEntries([...fields].filter((field) => !changesNothing(field)));
   const settings: Asked['settings'] = { dialect: 'clickhouse', ...asked };
   const database = settings.database ?? headers.get('X-ClickHouse-Database');
   return {

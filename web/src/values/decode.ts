@@ -16,6 +16,12 @@ export interface ExactForms {
   times?: boolean;
 }
 
+export type DateForm = 'string' | 'Date';
+
+export interface Forms extends ExactForms {
+  dates?: DateForm;
+}
+
 const utf8 = new TextDecoder('utf-8', { fatal: true, ignoreBOM: true });
 
 const lossyUtf8 = new TextDecoder();
@@ -60,7 +66,7 @@ function strings(pieces: Piece[]): string[] | undefined {
   }
 }
 
-export function decodeColumn(layout: Layout, pieces: Piece[], exact: ExactForms): ColumnValues {
+export function decodeColumn(layout: Layout, pieces: Piece[], exact: Forms): ColumnValues {
   const child = (inner: Layout, index: number) => {
     const innerPieces = pieces.map((piece) => piece.children[index]);
     return decodeColumn(inner, innerPieces, exact);
@@ -80,6 +86,8 @@ export function decodeColumn(layout: Layout, pieces: Piece[], exact: ExactForms)
       return decimals(joinedBytes(pieces), layout.width, layout.scale, !!exact.decimals);
     case 'time':
       return times(joinedBytes(pieces), layout.width, layout.scale, !!exact.times);
+    case 'date':
+      return exact.dates === 'Date' ? strings(pieces)!.map((day) => new Date(day)) : strings(pieces)!;
     case 'text':
       return strings(pieces) ?? byteStrings(pieces);
     case 'json':

@@ -77,15 +77,15 @@ function tupleType(objects: Row[], unknown: string): string | undefined {
 }
 
 export function parameterType(value: unknown): string {
-  if (value === undefined) throw clientError('BAD_ARGUMENTS', 'A value in the sql template is undefined. Use null');
+  if (value === undefined) throw clientError('BAD_ARGUMENTS', 'A value in the SQL is undefined. Use null');
   // This refuses what has no SQL form, and values that hold themselves.
-  if (typeof value === 'object') encodeValue(value, 'in the sql template');
+  if (typeof value === 'object') encodeValue(value, 'in the SQL');
   try {
     return commonType([value], 'Nothing');
   } catch (thrown) {
     if (!(thrown instanceof NoCommonType)) throw thrown;
     // An unnamed tuple comes out of a result as an array of mixed values.
     if (Array.isArray(value)) return `Tuple(${value.map(parameterType).join(', ')})`;
-    throw clientError('NO_COMMON_TYPE', `A value in the sql template has no type: ${thrown.message}`);
+    throw clientError('NO_COMMON_TYPE', `A value in the SQL has no type: ${thrown.message}`);
   }
 }

@@ -52,6 +52,7 @@ class Reader {
         piece.children = inner.map((field) => this.piece(field, piece.offsets[rows]));
         break;
       }
+      case 'date':
       case 'json':
       case 'text':
         piece.offsets = this.words(rows + 1);

@@ -36,8 +36,12 @@ const fileOf = (access: Access): SyncFile => ({
   flush: () => access.flush(),
 });
 
-const topFolder = async (name: string) =>
-  (await navigator.storage.getDirectory()).getDirectoryHandle(name, { create: true });
+async function topFolder(name: string): Promise<FileSystemDirectoryHandle> {
+  const root = await navigator.storage.getDirectory().catch((cause: unknown) => {
+    throw new Error('the browser refuses its origin private file system (OPFS), as in a private window', { cause });
+  });
+  return root.getDirectoryHandle(name, { create: true });
+}
 
 export async function openOpfsTemporary(attempts = 3): Promise<Store> {
   const [folder, name] = [await topFolder('headrace-temporary'), crypto.randomUUID()];
