@@ -57,9 +57,13 @@ async function compressedSize(name) {
 }
 
 test('has at most 30 KB of JavaScript for a page to load, after brotli', async () => {
-  const files = ['index.js', 'worker.st.js', 'worker.mt.js', 'server-backend.js'];
-  const [entry, ...backends] = await Promise.all(files.map(compressedSize));
-  expect(entry + Math.max(...backends)).toBeLessThanOrEqual(30_000);
+  const files = ['index.js', 'worker.st.js', 'worker.mt.js'];
+  const [entry, ...workers] = await Promise.all(files.map(compressedSize));
+  expect(entry + Math.max(...workers)).toBeLessThanOrEqual(30_000);
+});
+
+test('has at most 16 KB in the place of the worker and the engine, for a server', async () => {
+  expect(await compressedSize('server-backend.js')).toBeLessThanOrEqual(16_000);
 });
 
 test('has at most 5 KB more for a persistent database', async () => {

@@ -36,6 +36,8 @@ SELECT id, score > 3, score >= 3, 3 < score, score < 3, score = score, score < i
 SELECT pay * 1.5, pay / 3, pay - id, round(pay, 1), floor(pay), round(score), round(id * 5, -1), -pay, abs(boss), id % 2, id / 2, greatest(boss, 2), least(pay, NULL) FROM people ORDER BY id
 SELECT CAST(pay AS INTEGER), CAST(pay AS TEXT), CAST(pay AS DECIMAL(5,1)), CAST(id AS BOOLEAN), CAST(ok AS TEXT), CAST(CAST(id AS TEXT) AS SMALLINT) FROM people ORDER BY id
 SELECT CAST(score AS INTEGER), CAST(score AS DECIMAL(3,0)) FROM people WHERE id <> 2 ORDER BY id
+SELECT count(DISTINCT score * 0), count(*) FILTER (WHERE score * 0 IN (SELECT abs(score) * 0 FROM people)) FROM people
+SELECT count(*), greatest(score * 0, 1) FROM people GROUP BY score * 0 ORDER BY 1, 2
 SELECT big + big FROM people -- fails
 SELECT CAST(big AS INTEGER) FROM people -- fails
 SELECT CAST(pay AS DECIMAL(4,2)) FROM people -- fails
@@ -51,11 +53,15 @@ SELECT v.n, unnest(string_to_array(v.s, ',')) AS part FROM (VALUES (1, 'a,b'), (
 -- Writes
 INSERT INTO people (id, pay) VALUES (6, 1000000) -- fails
 INSERT INTO people (name) VALUES ('no id') -- fails
+INSERT INTO people DEFAULT VALUES -- fails
+INSERT INTO people (id, name) VALUES (DEFAULT, 'no id') -- fails
 UPDATE people SET pay = pay * 10000 -- fails
 UPDATE people SET pay = round(pay / 3, 2), boss = extract(hour FROM seen) WHERE boss <> 9
-DELETE FROM people WHERE NOT ok AND id IN (SELECT id FROM teams)
+DELETE FROM people WHERE NOT ok
+ALTER TABLE people DELETE WHERE id + 7 IN (SELECT id FROM teams)
 ALTER TABLE people ADD COLUMN stars SMALLINT DEFAULT 3
 ALTER TABLE people RENAME COLUMN big TO huge
 INSERT INTO people (id) VALUES (2)
+ALTER TABLE people ADD COLUMN stars SMALLINT -- fails
 SELECT * FROM people ORDER BY id
 DROP TABLE teams

@@ -52,11 +52,19 @@ it('are those of the engine over many rows, plain and exact', async () => {
 });
 
 it('name a type that has no value in JavaScript', async () => {
-  await failsWith(db.query('SELECT 1::Dynamic AS d'), 'NOT_IMPLEMENTED', /Dynamic of the column d/);
-  await db.exec('CREATE TABLE mixed ENGINE = Memory AS SELECT 1::Dynamic AS d, 5 AS n');
+  await failsWith(db.query('SELECT sumState(1) AS d'), 'NOT_IMPLEMENTED', /AggregateFunction.* of the column d/);
+  await db.exec('CREATE TABLE mixed ENGINE = Memory AS SELECT sumState(1) AS d, 5 AS n');
   const remote = `remote('${server.url}', default.mixed)`;
-  await failsWith(engine.query(`SELECT d FROM ${remote}`), 'NOT_IMPLEMENTED', /Dynamic/);
+  await failsWith(engine.query(`SELECT d FROM ${remote}`), 'NOT_IMPLEMENTED', /AggregateFunction/);
   assert.equal(await valueOf(engine, `SELECT n FROM ${remote}`), 5);
+});
+
+it('carry JSON, Dynamic and times of day both ways', async () => {
+  await db.exec('CREATE TABLE events (props JSON, any Dynamic, at Time64(3)) ENGINE = Memory');
+  const rows = [{ props: { plan: 'pro', big: 2n ** 60n, tags: ['a'], user: { age: 7 } }, any: 5, at: '10:20:30.500' }];
+  await db.insert('events', rows);
+  assert.deepEqual((await db.query('SELECT * FROM events')).rows(), rows);
+  assert.deepEqual((await engine.query(`SELECT * FROM remote('${server.url}', default.events)`)).rows(), rows);
 });
 
 it('take the time zone and the database of open()', async () => {

@@ -62,16 +62,11 @@ class HeadraceConnection implements DatabaseConnection {
   }
 }
 
-class HeadraceCompiler extends PostgresQueryCompiler {
-  /** In a quoted name, a backslash starts an escape. */
-  protected override sanitizeIdentifier(identifier: string): string {
-    return super.sanitizeIdentifier(identifier).replaceAll('\\', '\\\\');
-  }
-}
-
 class HeadraceAdapter extends PostgresAdapter {
   /** Migrations run in a transaction, and only one of those writes at a time. */
   override async acquireMigrationLock(): Promise<void> {}
+
+  override async releaseMigrationLock(): Promise<void> {}
 }
 
 interface ColumnRow {
@@ -148,7 +143,7 @@ export class HeadraceDialect implements Dialect {
   }
 
   createQueryCompiler(): QueryCompiler {
-    return new HeadraceCompiler();
+    return new PostgresQueryCompiler();
   }
 
   createAdapter(): DialectAdapter {

@@ -4,7 +4,7 @@ import type { Bytes } from '../protocol.js';
 import { readTagged } from '../values/tagged.js';
 import { Fault, fault } from './exceptions.js';
 import { type InstantWriter, literal, timestampText } from './literals.js';
-import { escaped, quotedName } from './quoting.js';
+import { escaped, quotedName, quotedString } from './quoting.js';
 import type { Search } from './session.js';
 import { placeholdersOf, type Statement } from './statements.js';
 import { contains, parseType } from './types.js';
@@ -30,6 +30,12 @@ function parameterText(value: unknown, type: string, hasWideDates: boolean): str
 /** The text of a scalar is escaped already, and that of an array has quotes of its own. */
 function asLiteral(text: string, type: string): string {
   if (type === 'Identifier') return quotedName(text);
+  if (/^(Nullable\()?DateTime64/.test(type) && /^-?\d+\.\d+$/.test(text))
+    return `CAST(toDecimal128('${text}', 9) AS ${type})`;
+  // There is no cast from a text to a map.
+  if (contains(parseType(type), (part) => part.kind === 'map')) {
+    return `(SELECT * FROM format(TSV, ${quotedString(`value ${type}`)}, ${quotedString(text)}))`;
+  }
   const isScalar =
     !contains(parseType(type), (part) => part.kind === 'array' || 'fields' in part) && !text.includes("'");
   return `CAST(${text === '\\N' ? 'NULL' : `'${isScalar ? text : escaped(text)}'`} AS ${type})`;

@@ -20,7 +20,7 @@ function endOf(pattern: RegExp, sql: string, start: number): number | undefined 
 function endOfQuoted(sql: string, start: number, isStandard: boolean): number | undefined {
   const quote = sql[start];
   if (!'\'"`'.includes(quote)) return undefined;
-  const hasEscapes = !isStandard || quote !== "'" || /(^|\W)e$/i.test(sql.slice(Math.max(0, start - 2), start));
+  const hasEscapes = !isStandard || quote === '`' || /(^|\W)e$/i.test(sql.slice(Math.max(0, start - 2), start));
   let at = start + 1;
   while (at < sql.length && (sql[at] !== quote || sql[at + 1] === quote)) {
     at += (hasEscapes && sql[at] === '\\') || sql[at] === quote ? 2 : 1;

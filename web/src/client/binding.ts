@@ -18,18 +18,18 @@ const withEscapes = (quote: string) => `${quote}[^${quote}\\\\]*(?:\\\\[^][^${qu
 /** Comments, and then whatever else must be skipped whole. */
 const tokens = (comment: string, string: string) =>
   new RegExp(
-    String.raw`(${comment}.*|/\*[^]*?\*/)|(\$(?:[a-z_]\w*)?\$)[^]*?\2|${string}|${withEscapes('"')}|${withEscapes('`')}|[\w$]+|\S`,
+    String.raw`(${comment}.*|/\*[^]*?\*/)|(\$(?:[a-z_]\w*)?\$)[^]*?\2|${string}|${withEscapes('`')}|[\w$]+|\S`,
     'gi',
   );
-const STANDARD_TOKENS = tokens('--', `e${withEscapes("'")}|'[^']*'`);
-const CLICKHOUSE_TOKENS = tokens('(?:--|//|#[ !])', withEscapes("'"));
+const STANDARD_TOKENS = tokens('--', `e${withEscapes("'")}|'[^']*'|"[^"]*"`);
+const CLICKHOUSE_TOKENS = tokens('(?:--|//|#[ !])', `${withEscapes("'")}|${withEscapes('"')}`);
 
 const ENDS_KEYS = /^(LIMIT|OFFSET|HAVING|SETTINGS|SELECT|WINDOW|QUALIFY|;)$/;
 const OPERATOR = /^([^\w,);\0]|IN|IS|NOT|I?LIKE|BETWEEN|AND|OR)$/;
 
 /** No character of it can end a name, a string or a comment. */
 const quoted = (name: string) =>
-  `"${name.replace(/[\\"'`$*\0\n\r]/g, (sign) => `\\x${sign.charCodeAt(0).toString(16).padStart(2, '0')}`)}"`;
+  `\`${name.replace(/[\\"'`$*\0\n\r]/g, (sign) => `\\x${sign.charCodeAt(0).toString(16).padStart(2, '0')}`)}\``;
 
 const misuse = (message: string) => clientError('BAD_ARGUMENTS', message);
 

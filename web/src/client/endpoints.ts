@@ -1,6 +1,5 @@
 // The servers that an app names, and their credentials.
 
-import type { Endpoint } from '../clickhouse/http.js';
 import type { HeaderList } from '../protocol.js';
 import { clientError } from './error.js';
 import { headerList } from './sources.js';
@@ -23,11 +22,9 @@ export interface ServerOptions extends Credentials {
 
 export type AllowedOrigin = string | ({ origin: string } & Credentials);
 
-const SERVER_OPTIONS = ['url', 'username', 'password', 'database', 'headers', 'pollIntervalMs'];
-
 // No error here quotes what it was given, which may be a secret.
 
-function headersOf({ username, password, headers }: Credentials): HeaderList {
+export function headersOf({ username, password, headers }: Credentials): HeaderList {
   const list = headerList(headers);
   if (username === undefined && password === undefined) return list;
   const bytes = new TextEncoder().encode(`${username ?? 'default'}:${password ?? ''}`);
@@ -45,27 +42,4 @@ export function originsOf(allowedOrigins: AllowedOrigin[] = []): [string, Header
     }
     return [new URL(origin).origin, headersOf(credentials)];
   });
-}
-
-function httpUrl(url: string | URL | undefined): URL | undefined {
-  try {
-    // A page may have the server behind a path of its own origin.
-    const parsed = new URL(url ?? '', String(url).startsWith('/') ? globalThis.location?.href : undefined);
-    return /^https?:$/.test(parsed.protocol) ? parsed : undefined;
-  } catch {
-    return undefined;
-  }
-}
-
-export function endpointOf(server: ServerOptions): Endpoint {
-  const url = httpUrl(server?.url);
-  if (!url) throw clientError('BAD_ARGUMENTS', "server needs a url, as in { url: 'https://example.com:8443' }");
-  const unknown = Object.keys(server).find((name) => !SERVER_OPTIONS.includes(name));
-  if (unknown)
-    throw clientError('BAD_ARGUMENTS', `server has no option ${unknown}. It takes ${SERVER_OPTIONS.join(', ')}`);
-  if (!((server.pollIntervalMs ?? 1) > 0)) throw clientError('BAD_ARGUMENTS', 'pollIntervalMs must be above 0');
-  if (url.username || url.password) {
-    throw clientError('BAD_ARGUMENTS', 'Give the credentials as username and password, and not in the url');
-  }
-  return { url: url.href, headers: headersOf(server) };
 }

@@ -5,7 +5,7 @@ import type { Done, DownloadProgress, EngineInfo, Output, SessionState } from '.
 import type { DateForm } from '../values/decode.js';
 import { Connection, type EngineWorker } from './connection.js';
 import { type CallOptions, checkDateForm, Database, type Info, settingList } from './database.js';
-import { type AllowedOrigin, endpointOf, originsOf, type ServerOptions } from './endpoints.js';
+import { type AllowedOrigin, headersOf, originsOf, type ServerOptions } from './endpoints.js';
 import { clientError, HeadraceError } from './error.js';
 import type { PathOf } from './sources.js';
 
@@ -187,13 +187,16 @@ async function connect(server: ServerOptions, options: OpenOptions, platform: Pl
     ([name, value]) => ['from', 'persist'].includes(name) && value !== undefined,
   );
   if (local) throw clientError('BAD_ARGUMENTS', `The options server and ${local[0]} do not go together`);
-  const [endpoint, settings] = [endpointOf(server), new Map(sessionSettings(options))];
+  const settings = new Map(sessionSettings(options));
   const dialect = (settings.get('dialect') ?? 'clickhouse').toLowerCase();
   if (dialect !== 'clickhouse' && dialect !== 'standard') {
     throw clientError('BAD_ARGUMENTS', "The dialect must be 'standard' or 'clickhouse'");
   }
+  const { optionsProblem, ServerBackend, urlOf } = await import('../server-backend.js');
+  const problem = optionsProblem(server);
+  if (problem) throw clientError('BAD_ARGUMENTS', problem);
+  const endpoint = { url: urlOf(server)!.href, headers: headersOf(server) };
   if (server.database) settings.set('database', server.database);
-  const { ServerBackend } = await import('../server-backend.js');
   const { memoryLimit, assetsUrl, onDownload } = options;
   const startLocal = async () =>
     (await startEngine(platform, { memoryLimit, assetsUrl, onDownload, threads: 1 })).connection;

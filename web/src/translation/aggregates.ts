@@ -3,7 +3,7 @@
 import type { Type } from '../clickhouse/types.js';
 import { fitted, fittedDecimal } from './conversions.js';
 import type { Order, WindowCall } from './plan.js';
-import { baseOf, cast, familyOf, isNumber, numberOf, refusal, scaleOf, type Value, widthOf } from './values.js';
+import { asKey, baseOf, cast, familyOf, isNumber, numberOf, refusal, scaleOf, type Value, widthOf } from './values.js';
 
 export interface Aggregate {
   /** With its suffixes, as in `sumDistinctIfOrNull`. */
@@ -154,7 +154,10 @@ const NAME_AND_SUFFIXES = /^(.+?)(Distinct)?(If)?(?:OrNull)?$/;
 export function aggregate(call: Aggregate): string {
   const [, name, distinct, filtered] = NAME_AND_SUFFIXES.exec(call.name)!;
   const condition = filtered && call.args.at(-1)?.sql;
-  const args = filtered ? call.args.slice(0, -1) : call.args;
+  const areKeys = distinct || /^(uniq|mode)/.test(name);
+  const args = (filtered ? call.args.slice(0, -1) : call.args).map((arg) =>
+    areKeys ? { ...arg, sql: asKey(arg) } : arg,
+  );
   const countsRows = name === 'count' && args.length === 0 && condition;
   const own = new Aggregation(call, countsRows ? [{ sql: '1', type: call.result }] : args, condition, !!distinct);
   const isDistinctCount = name === 'count' && distinct;

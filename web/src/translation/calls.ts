@@ -68,7 +68,12 @@ const extreme =
   (name: string): Writer =>
   (args, result) => {
     const values = args.map((arg) => converted(arg, nullable(result), false)).join(', ');
-    return cast(`arrayReduce('${name}', [${values}])`, result);
+    const found = `arrayReduce('${name}', [${values}])`;
+    const takesNan = name === 'max' && familyOf(result) === 'float';
+    return cast(
+      takesNan ? `if(arrayExists(item -> ifNull(isNaN(item), 0), [${values}]), nan, ${found})` : found,
+      result,
+    );
   };
 
 const rounding =
@@ -180,12 +185,15 @@ for (const name of words(
 for (const name of words(`
   toYear toQuarter toMonth toDayOfMonth toDayOfWeek toDayOfYear toHour toMinute toSecond toISOWeek toISOYear toYYYYMM
   toYYYYMMDD`)) {
-  CALLS[name] = (args, result) => (isTemporal(args[0].type) ? named(name)(args, result) : undefined);
+  CALLS[name] = ([time, ...modes], result) => {
+    const args = [time, ...modes.map((mode) => ({ ...mode, sql: String(numberOf(mode) ?? mode.sql) }))];
+    return isTemporal(time.type) ? named(name)(args, result) : undefined;
+  };
 }
 for (const name of words(`
   length lengthUTF8 lower upper lowerUTF8 upperUTF8 leftUTF8 rightUTF8 positionUTF8 reverseUTF8 trimBoth trimLeft
   trimRight replaceAll replaceOne replaceRegexpAll replaceRegexpOne splitByChar splitByString arrayStringConcat hex
-  domain path bitAnd bitOr bitXor indexOf has hasAll hasAny`)) {
+  domain path bitAnd bitOr bitXor indexOf has hasAll hasAny reinterpretAsInt64`)) {
   CALLS[name] = named(name, hasNoDate);
 }
 for (const name of words(

@@ -74,6 +74,8 @@ function convertedValue(value: Value, to: Type, rounds: boolean): string | undef
     case 'integer interval':
     case 'interval integer':
       return fitted(sql, to);
+    case 'date integer':
+      return fitted(`toInt32(${sql})`, to);
     case 'float integer':
       return fitted(rounds ? `round(${sql})` : `trunc(${sql})`, to);
     case 'decimal integer':
@@ -97,7 +99,7 @@ function convertedValue(value: Value, to: Type, rounds: boolean): string | undef
     case 'integer decimal':
       return fittedDecimal(asDecimal(value), to);
     case 'decimal decimal':
-      return rounds || scaleOf(to) >= scaleOf(from) ? fittedDecimal(asDecimal(value), to) : undefined;
+      return fittedDecimal(rounds ? asDecimal(value) : `trunc(${asDecimal(value)}, ${scaleOf(to)})`, to);
     case 'float decimal':
     case 'string decimal':
       return rounds ? fittedDecimal(`toDecimal256(toString(${sql}), ${scaleOf(to) + 1})`, to) : undefined;

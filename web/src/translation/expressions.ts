@@ -5,7 +5,7 @@ import { call, isPredicate } from './calls.js';
 import { retyped } from './conversions.js';
 import { comparable, membership, membershipInRows } from './operators.js';
 import type { Expression, Node, Plan } from './plan.js';
-import { baseOf, cast, defaultOf, familyOf, literal, refusal, typeIn, type Value } from './values.js';
+import { asKey, baseOf, cast, defaultOf, familyOf, literal, refusal, typeIn, type Value } from './values.js';
 
 /** What a plan is translated for. */
 export interface Target {
@@ -75,7 +75,7 @@ export class Expressions {
     return conditions.map((condition) => this.value(condition).sql).join(' AND ');
   }
 
-  /** An equality stays plain, so that the server can hash it. Its hash takes NaN for equal to itself, and -0 not for 0. */
+  /** An equality stays plain, so that the server can hash it.  */
   joinCondition(condition: Expression): string {
     if (!('call' in condition) || !['equals', 'isNotDistinctFrom'].includes(condition.call))
       return this.value(condition).sql;

@@ -32,7 +32,10 @@ export async function loadThroughEngine(session: Session, loading: Loading, sour
   const existing = found.tables.find(({ name }) => qualified(name) === qualified(table));
   return scratch.inTurn(session.signal, async () => {
     // The engine fills in the defaults of the columns that a file lacks.
-    const problem = await scratch.copy({ ...found, tables: existing ? [existing] : [] }, true);
+    const problem = await scratch.copy(
+      { ...found, tables: existing ? [existing] : [] },
+      { needsDefaults: true, isStandard: session.isStandard(loading.settings) },
+    );
     if (problem) throw problem as Error;
     const { connection } = scratch;
     const contents = sources.map((source) => ('read' in source ? connection.lend(source) : source));

@@ -3,6 +3,7 @@
 import { childrenOf, parseType, type Type } from '../clickhouse/types.js';
 import { asDecimal, converted, fitted, fittedDecimal, nanosecondsOf } from './conversions.js';
 import {
+  asKey,
   baseOf,
   cast,
   familyOf,
@@ -147,7 +148,7 @@ export function membership([value, list]: Value[], literalOf: (member: Value) =>
 /** `rows` selects the one column `member`. */
 export function membershipInRows(value: Value, member: Value, rows: string): string {
   if (familyOf(value.type) === 'tuple' || familyOf(member.type) === 'tuple') throw refusal('IN with several columns');
-  const [left, right] = comparable(value, member);
+  const [left, right] = [value, member].map(asKey);
   const needsCommonType = baseOf(value.type).text !== baseOf(member.type).text && familyOf(value.type) !== 'integer';
   if (needsCommonType || familyOf(value.type) !== familyOf(member.type)) throw undefinedFor('IN', value, member);
   const found = `(${left} IN (SELECT ${right} FROM ${rows}))`;

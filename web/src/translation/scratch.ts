@@ -50,12 +50,22 @@ export async function catalogOf(session: Session, names: string[], search: Searc
   return { database, tables: [...tables.values()] };
 }
 
+/** A server would fill in a zero. */
+export const needsValue = ({ kind, type }: ServerColumn) =>
+  !kind && !/^(LowCardinality\()?(Nullable|Array|Map)/.test(type);
+
 function definitionOf(column: ServerColumn, needsDefaults: boolean): string {
   const { name, type, kind, expression } = column;
   const value = isOrdinary(column)
     ? needsDefaults && kind && `DEFAULT ${expression}`
     : `MATERIALIZED defaultValueOfTypeName(${quotedString(type)})`;
   return `${quotedName(name)} ${type} ${value || ''}`;
+}
+
+interface CopyOptions {
+  needsDefaults: boolean;
+  /** Whether a column without NULL and without a default must be given a value. */
+  isStandard: boolean;
 }
 
 const PLAIN: Search = [['dialect', 'clickhouse']];
@@ -121,16 +131,21 @@ export class Scratch {
   }
 
   /** Gives the error of a table that the engine cannot have. A statement may not have meant that one. */
-  async copy({ database, tables }: Catalog, needsDefaults = false): Promise<unknown> {
+  async copy({ database, tables }: Catalog, { needsDefaults, isStandard }: CopyOptions): Promise<unknown> {
     const databases = new Set([database, ...tables.map(({ name }) => name[0])]);
     await this.run([...databases].map((name) => `CREATE DATABASE IF NOT EXISTS ${quotedName(name)}`).join(';'));
     this.#database = database;
     let problem: unknown;
     for (const { name, columns } of tables) {
       const definitions = columns.map((column) => definitionOf(column, needsDefaults)).join(', ');
-      await this.run(`CREATE TABLE ${qualified(name)} (${definitions}) ENGINE = Memory`).catch(
-        (thrown) => (problem = thrown),
-      );
+      const required = isStandard ? columns.filter(needsValue) : [];
+      try {
+        await this.run(`CREATE TABLE ${qualified(name)} (${definitions}) ENGINE = Memory`);
+        const commands = required.map((column) => `ALTER COLUMN ${quotedName(column.name)} SET NOT NULL`).join(', ');
+        if (commands) await this.run(`ALTER TABLE ${qualified(name)} ${commands}`, { settings: [] });
+      } catch (thrown) {
+        problem = thrown;
+      }
     }
     return problem;
   }

@@ -5,7 +5,7 @@ import { failureOf, Fault } from '../clickhouse/exceptions.js';
 import type { Prepared } from '../clickhouse/querying.js';
 import { quotedName, quotedString } from '../clickhouse/quoting.js';
 import type { Search, Session } from '../clickhouse/session.js';
-import { endsInFormat, isRead, namesOf, type Statement } from '../clickhouse/statements.js';
+import { endsInFormat, namesOf, type Statement } from '../clickhouse/statements.js';
 import { isWord } from '../clickhouse/tokens.js';
 import type { HeadraceError } from '../client/error.js';
 import type { Bytes, Query } from '../protocol.js';
@@ -77,7 +77,7 @@ function formatter(
       scratch.withFile('answer', native, async () => {
         const hasRows = native.some((piece) => piece.length > 0);
         const source = hasRows ? "file('answer', 'Native')" : `format(TSV, ${structure}, '')`;
-        const sql = `SELECT ${columns.join(', ').replaceAll('\\x27', "''")} FROM ${source}`;
+        const sql = `SELECT ${columns.join(', ')} FROM ${source}`;
         const uncut = settings.filter(([name]) => name !== 'limit' && name !== 'offset');
         return (await scratch.run(sql, { mode: 'formatted', format, settings: uncut })).buffers;
       }),
@@ -97,15 +97,17 @@ export async function translate(
     session.server.scratch(),
     catalogOf(session, namesOf(statement), given),
   ]);
-  const search = [...given, ...ASSUMED];
+  const hasWord = (word: string) => statement.tokens.some((token) => isWord(token, word));
+  const depth: Search = hasWord('RECURSIVE') ? [['max_recursive_cte_evaluation_depth', '1000000']] : [];
+  const isInsert = hasWord('INSERT');
+  const search = [...depth, ...session.settings, ...given, ...ASSUMED];
   return scratch.inTurn(session.signal, async () => {
     const settings = await scratch.knownSettings([...session.settings, ...query.settings]);
     const options = { settings, parameters: query.parameters };
-    const hasWord = (word: string) => statement.tokens.some((token) => isWord(token, word));
-    const problem = await scratch.copy(
-      catalog,
-      !isRead(statement) && (hasWord('DEFAULT') || endsInFormat(statement.outer)),
-    );
+    const problem = await scratch.copy(catalog, {
+      needsDefaults: isInsert && (hasWord('DEFAULT') || endsInFormat(statement.outer)),
+      isStandard: isInsert,
+    });
     const planned = await exported(scratch, statement, options).catch((thrown: Fault) => {
       throw problem && thrown.failure.type === 'UNKNOWN_TABLE' ? (problem as Error) : thrown;
     });
@@ -142,11 +144,11 @@ export async function translate(
 /** The words that set it apart from the statements that can be translated. */
 function describe({ tokens }: Statement): string {
   const telling =
-    /^(RETURNING|CONFLICT|PRIMARY|UNIQUE|REFERENCES|CHECK|GENERATED|SERIAL|DEFAULT|TEMP|TEMPORARY|CASCADE|USING|FROM)$/i;
+    /^(RETURNING|CONFLICT|PRIMARY|UNIQUE|REFERENCES|CHECK|GENERATED|SERIAL|DEFAULT|TEMP|TEMPORARY|CASCADE|USING|FROM|SELECT)$/i;
   const word = tokens.slice(2).find(({ text }) => telling.test(text));
   const kind = tokens
     .slice(0, /^(CREATE|DROP|ALTER)$/i.test(tokens[0].text) ? 2 : 1)
     .map(({ text }) => text)
     .join(' ');
-  return `${kind}${word ? ` with ${word.text}` : ''}`.toUpperCase().replace(' WITH ', ' with ');
+  return kind.toUpperCase() + (word ? ` with ${word.text.toUpperCase().replace('SELECT', 'a subquery')}` : '');
 }

@@ -5,7 +5,7 @@ import { contains } from '../clickhouse/types.js';
 import { aggregate, frameOf, positional } from './aggregates.js';
 import { columnName, Expressions, type Target } from './expressions.js';
 import type { AggregateCall, Node, OrderKey, Plan, TableName } from './plan.js';
-import { cast, defaultOf, failingIf, literal, refusal, type Value } from './values.js';
+import { asKey, cast, defaultOf, failingIf, literal, refusal, type Value } from './values.js';
 
 /** A server keeps no order through a subquery. So its keys are carried along, for the step that needs it. */
 export interface Relation {
@@ -74,7 +74,12 @@ export class Steps {
     return needsCast ? cast(sql, type) : sql;
   }
 
+  #keys(ids: number[]): string {
+    return ids.map((id) => asKey(this.expressions.column(id))).join(', ');
+  }
+
   relation(node: Node): Relation {
+    if (node.step === 'other') throw refusal(node.name);
     const { expressions } = this;
     const inputs = node.step === 'recursive' ? [] : node.children.map((child) => this.relation(child));
     const [input, other] = inputs;
@@ -98,9 +103,13 @@ export class Steps {
       case 'sorting':
         return select(node.outputs, from, node.order);
       case 'distinct':
-        return select(node.outputs, `${from}${orderBy(input.order)} LIMIT 1 BY ${names(node.keys) || 1}`, input.order);
+        return select(
+          node.outputs,
+          `${from}${orderBy(input.order)} LIMIT 1 BY ${this.#keys(node.keys) || 1}`,
+          input.order,
+        );
       case 'limit': {
-        const kind = node.keys ? ` BY ${names(node.keys)}` : node.hasTies ? ' WITH TIES' : '';
+        const kind = node.keys ? ` BY ${this.#keys(node.keys)}` : node.hasTies ? ' WITH TIES' : '';
         return select(
           node.outputs,
           `${from}${orderBy(input.order)} LIMIT ${node.offset}, ${node.rows}${kind}`,
@@ -134,14 +143,16 @@ export class Steps {
         // Numbering the copies of a row makes them rows of their own.
         const [left, right] = [input, other].map(({ sql }, side) => {
           const ids = node.children[side].outputs;
-          return `(SELECT ${names(ids)}, row_number() OVER (PARTITION BY ${names(ids)}) FROM ${sql})`;
+          const keys = ids.map((id, at) => `${this.#keys([id])} AS _k${at}`);
+          return `(SELECT ${keys.join(', ')}, row_number() OVER (PARTITION BY ${this.#keys(ids)}) FROM ${sql})`;
         });
-        return select(node.outputs, `FROM (${left} ${node.step.toUpperCase()} DISTINCT ${right})`);
+        return select(
+          node.outputs.map((id) => [id, `_k${node.children[0].outputs.indexOf(id)}`]),
+          `FROM (${left} ${node.step.toUpperCase()} DISTINCT ${right})`,
+        );
       }
       case 'recursive':
         return this.#recursive(node);
-      case 'other':
-        throw refusal(node.name);
     }
   }
 
@@ -218,7 +229,7 @@ export class Steps {
     const ids = keys.map(([id]) => id);
     if (!sets)
       return grouped(
-        keys.map(([id, key]) => [id, expressions.exact(key)]),
+        keys.map(([id, key]) => [id, asKey(expressions.exactValue(key))]),
         `FROM ${input.sql}`,
         ids,
       );
@@ -230,7 +241,7 @@ export class Steps {
       'constant' in keys[at][1] ? expressions.exact(keys[at][1]) : defaultOf(expressions.column(ids[at]).type);
     const values = keys.map(([id, key], at): [number, string] => {
       const having = numbers.filter((number) => sets[number].includes(at));
-      return [id, `if(has([${having.join(', ')}], _set), ${expressions.exact(key)}, ${leftOut(at)})`];
+      return [id, `if(has([${having.join(', ')}], _set), ${asKey(expressions.exactValue(key))}, ${leftOut(at)})`];
     });
     const repeated = `FROM ${input.sql} ARRAY JOIN CAST([${numbers.filter((number) => !totals.includes(number)).join(', ')}] AS Array(UInt32)) AS _set`;
     const parts = [
@@ -249,7 +260,7 @@ export class Steps {
   }
 
   #window(node: Node<'window'>, from: string): Relation {
-    const keys = `${node.keys.length > 0 ? `PARTITION BY ${names(node.keys)}` : ''}${orderBy(node.order)}`;
+    const keys = `${node.keys.length > 0 ? `PARTITION BY ${this.#keys(node.keys)}` : ''}${orderBy(node.order)}`;
     const calls = node.calls.map((call): Selected => {
       const args = call.args.map((id) => this.expressions.column(id));
       if (call.isAggregate) return [call.id, this.#aggregate(call, args, [], ` OVER (${keys} ${frameOf(call)})`)];

@@ -118,3 +118,7 @@ export function literal(constant: Constant, type: Type, hasWideDates: boolean): 
 /** The number that a value is, if it is a constant. */
 export const numberOf = ({ constant }: Value): number | undefined =>
   typeof constant === 'string' && !Number.isNaN(Number(constant)) ? Number(constant) : undefined;
+
+/** A server hashes a float's bits, by which -0 is not 0 and one NaN not another. */
+export const asKey = ({ sql, type }: Value) =>
+  familyOf(type) === 'float' ? cast(`if(isNaN(${sql}), nan, ${sql} + 0)`, type) : sql;

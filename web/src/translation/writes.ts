@@ -7,8 +7,16 @@ import type { Search, Session } from '../clickhouse/session.js';
 
 import { converted } from './conversions.js';
 import { Expressions } from './expressions.js';
-import type { Exported, Node, Plan, TableName } from './plan.js';
-import { isOrdinary, type Scratch, type ServerColumn, type ServerTable, structureOf, UNSORTED } from './scratch.js';
+import type { Exported, Expression, Node, Plan, TableName } from './plan.js';
+import {
+  isOrdinary,
+  needsValue,
+  type Scratch,
+  type ServerColumn,
+  type ServerTable,
+  structureOf,
+  UNSORTED,
+} from './scratch.js';
 import { orderBy, qualified, type Steps } from './steps.js';
 import { refusal } from './values.js';
 
@@ -53,9 +61,7 @@ async function insert(
   const count = await writing.runLocally();
   const table = writing.tableOf(name)!;
   const columns = listed.length > 0 ? columnsNamed(table, listed) : table.columns.filter(isOrdinary);
-  const missing = table.columns.find(
-    (own) => !own.kind && !/^(LowCardinality\()?(Nullable|Array|Map)/.test(own.type) && !columns.includes(own),
-  );
+  const missing = table.columns.find((own) => needsValue(own) && !columns.includes(own));
   if (missing) throw fault('CANNOT_INSERT_NULL_IN_ORDINARY_COLUMN', `The column ${missing.name} needs a value`);
   const names = columns.map((column) => column.name);
   if (!plan) return scratch.upload(session, name, name, names, search).then(() => count);
@@ -107,21 +113,23 @@ async function mutate({ kind, table, columns = [], plan }: Of<'update' | 'delete
   const { session, search } = writing;
   const { root } = plan;
   await writing.runLocally();
-  if (root.step !== 'expression' || root.children[0].step !== 'read')
-    throw refusal(`A correlated subquery in ${kind.toUpperCase()}`);
+  const definitions = new Map<number, Expression>();
+  for (let node = root; node.step !== 'read'; [node] = node.children) {
+    if (node.step !== 'expression') throw refusal(`A correlated subquery in ${kind.toUpperCase()}`);
+    for (const [at, value] of node.values.entries()) {
+      if (!('column' in value && value.column === node.outputs[at])) definitions.set(node.outputs[at], value);
+    }
+  }
   // A server runs the subquery again for each part, and would see those that it has changed.
   if (plan.subplans.some(([, node]) => reads(node, table)))
     throw refusal(`A subquery of the same table in ${kind.toUpperCase()}`);
   const targets = columnsNamed(writing.tableOf(table)!, columns);
   const [condition, ...values] = await writing.withSteps(plan, (steps) => {
-    const own = new Expressions(
-      plan,
-      steps.expressions.target,
-      (node) => steps.relation(node).sql,
-      (id) => steps.stored(id, ''),
-    );
-    return root.values.map((value, at) =>
-      at === 0 ? own.value(value).sql : converted(own.value(value), own.type(targets[at - 1].type), true),
+    const sqlOf = (id: number): string =>
+      definitions.has(id) ? own.value(definitions.get(id)!).sql : steps.stored(id, '');
+    const own = new Expressions(plan, steps.expressions.target, (node) => steps.relation(node).sql, sqlOf);
+    return root.outputs.map((id, at) =>
+      at === 0 ? sqlOf(id) : converted(own.column(id), own.type(targets[at - 1].type), true),
     );
   });
   // A mutation that fails stays on the server and holds up the later ones, so its values are tried first.
