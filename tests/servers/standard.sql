@@ -24,6 +24,7 @@ SELECT DISTINCT ON (pay) id FROM people ORDER BY pay DESC, id DESC LIMIT 2 OFFSE
 -- Aggregates and windows
 SELECT count(*), sum(id), avg(id), min(name), max(born), stddev(pay), string_agg(name, ','), array_agg(id), bool_and(ok) FROM people WHERE id > 9
 SELECT count(DISTINCT pay), sum(DISTINCT pay), avg(pay), avg(big), count(*) FILTER (WHERE ok), sum(id) FILTER (WHERE id > 9), var_pop(id), mode() WITHIN GROUP (ORDER BY pay), median(id) FROM people
+SELECT max(score), min(score), arg_max(id, score), max(score) FILTER (WHERE id > 2) FROM people
 SELECT sum(big) FROM people -- fails
 SELECT array_agg(name ORDER BY born DESC NULLS FIRST), string_agg(name, '/' ORDER BY seen), percentile_disc(0.5) WITHIN GROUP (ORDER BY pay), percentile_cont(0.3) WITHIN GROUP (ORDER BY id DESC) FROM people
 SELECT array_agg(id) FROM (SELECT id FROM people ORDER BY name DESC) AS sorted
@@ -57,7 +58,7 @@ INSERT INTO people DEFAULT VALUES -- fails
 INSERT INTO people (id, name) VALUES (DEFAULT, 'no id') -- fails
 UPDATE people SET pay = pay * 10000 -- fails
 UPDATE people SET pay = round(pay / 3, 2), boss = extract(hour FROM seen) WHERE boss <> 9
-DELETE FROM people WHERE NOT ok
+DELETE FROM people WHERE NOT ok AND id IN (SELECT id FROM teams)
 ALTER TABLE people DELETE WHERE id + 7 IN (SELECT id FROM teams)
 ALTER TABLE people ADD COLUMN stars SMALLINT DEFAULT 3
 ALTER TABLE people RENAME COLUMN big TO huge

@@ -58,8 +58,7 @@ it('refuses by name what would not keep its meaning', async () => {
   for (const [statement, name] of [
     ['CREATE TABLE keyed (id INTEGER PRIMARY KEY)', /PRIMARY/],
     ['DELETE FROM people RETURNING id', /RETURNING/],
-    ['DELETE FROM people WHERE id = (SELECT min(id) FROM people)', /subquery/],
-    ['ALTER TABLE people DELETE WHERE id = (SELECT min(id) FROM people)', /same table/],
+    ['DELETE FROM people WHERE id = (SELECT min(id) FROM people)', /same table/],
     ['INSERT INTO people (id) VALUES ((SELECT max(id) + 1 FROM people))', /subquery/],
     ['SELECT md5(name) FROM people', /md5/i],
     ['SELECT id FROM people LIMIT (SELECT count(*) FROM people)', /LIMIT/],

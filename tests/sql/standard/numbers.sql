@@ -123,3 +123,20 @@ SELECT count(*) OVER (PARTITION BY f) AS n FROM zeros_of_both_signs;
 --: n UInt64
 --> 2
 --> 2
+-- NaN is the greatest in aggregates and windows too.
+CREATE TABLE with_nan (n INTEGER, x DOUBLE);
+INSERT INTO with_nan VALUES (1, 1), (2, 'NaN'), (3, 2), (4, NULL), (5, 'Infinity');
+SELECT max(x) AS a, min(x) AS b, arg_max(n, x) AS c, arg_min(n, x) AS d, max(CAST(x AS REAL)) AS e FROM with_nan;
+--: a Nullable(Float64)	b Nullable(Float64)	c Nullable(Int32)	d Nullable(Int32)	e Nullable(Float32)
+--> nan	1	2	1	nan
+SELECT n % 2 AS k, max(x) AS a FROM with_nan GROUP BY k ORDER BY k;
+--: k Nullable(Int16)	a Nullable(Float64)
+--> 0	nan
+--> 1	inf
+SELECT n, max(x) OVER (ORDER BY n ROWS 1 PRECEDING) AS a, min(x) OVER (ORDER BY n ROWS 1 PRECEDING) AS b, max(x) OVER () AS c FROM with_nan ORDER BY n;
+--: n Nullable(Int32)	a Nullable(Float64)	b Nullable(Float64)	c Nullable(Float64)
+--> 1	1	1	nan
+--> 2	nan	1	nan
+--> 3	nan	2	nan
+--> 4	2	2	nan
+--> 5	inf	inf	nan

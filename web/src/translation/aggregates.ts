@@ -119,10 +119,17 @@ function aggregateValue(name: string, own: Aggregation, { parameters, order, res
         ? own.of('avg', ...values)
         : `toFloat64(${own.exactSum()}) / ${own.of('count', ...values)}`;
     case 'min':
-    case 'max':
     case 'argMin':
-    case 'argMax':
       return own.of(name, ...values);
+    // A server's pass NaN over.
+    case 'max':
+      return family === 'float'
+        ? `if(ifNull(${own.of('max', `isNaN(${values[0]})`)}, 0), nan, ${own.of(name, ...values)})`
+        : own.of(name, ...values);
+    case 'argMax': {
+      const key = familyOf(args[1].type) === 'float' ? `if(isNaN(${values[1]}), inf, ${values[1]})` : values[1];
+      return own.of(name, values[0], key);
+    }
     case 'bool_and':
     case 'bool_or':
       return own.of(name === 'bool_and' ? 'min' : 'max', `${values[0]} != 0`);

@@ -81,7 +81,9 @@ export class Expressions {
       return this.value(condition).sql;
     const values = condition.args.map((arg) => this.value(arg));
     const isFloat = values.some(({ type }) => familyOf(type) === 'float');
-    const [left, right] = comparable(values[0], values[1]).map((sql) => (isFloat ? `(toFloat64(${sql}) + 0)` : sql));
+    const [left, right] = comparable(values[0], values[1]).map((sql) =>
+      isFloat ? asKey({ sql: `toFloat64(${sql})`, type: this.type('Nullable(Float64)') }) : sql,
+    );
     return `${condition.call}(${left}, ${right})`;
   }
 

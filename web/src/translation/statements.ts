@@ -70,8 +70,9 @@ function formatter(
   schema: Plan['columns'],
   settings: Search,
 ): Translated['inFormat'] {
-  const columns = schema.map(({ name, type }, at) => `CAST(_r${at}, ${quotedString(type)}) AS ${quotedName(name)}`);
-  const structure = quotedString(schema.map(({ type }, at) => `_r${at} ${type}`).join(', ')).replaceAll('\\x27', "''");
+  const text = (own: string) => `E${quotedString(own)}`;
+  const columns = schema.map(({ name, type }, at) => `CAST(_r${at}, ${text(type)}) AS ${quotedName(name)}`);
+  const structure = text(schema.map(({ type }, at) => `_r${at} ${type}`).join(', '));
   return (native, format) =>
     scratch.inTurn(session.signal, () =>
       scratch.withFile('answer', native, async () => {

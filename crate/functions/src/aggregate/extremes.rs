@@ -88,14 +88,25 @@ fn with_key(call: &mut AggregateCall<'_>, pick: Pick) -> Result<BoundAggregate> 
 }
 
 pub(super) fn picking(pick: Pick, data_type: &DataType) -> Function {
+    picking_with(pick, data_type, false)
+}
+
+fn picking_with(pick: Pick, data_type: &DataType, nan_wins: bool) -> Function {
     match data_type.number_kind().filter(|kind| kind.width() <= 8) {
-        Some(kind) => PickNumber { pick, kind, default: Column::defaults(data_type, 1).flat() }.into_function(),
+        Some(kind) => {
+            PickNumber { pick, kind, nan_wins, default: Column::defaults(data_type, 1).flat() }.into_function()
+        }
         None => PickRow { pick, result: data_type.clone(), gaps_are_least: false }.into_function(),
     }
 }
 
 fn picking_in(call: &AggregateCall<'_>, pick: Pick, data_type: &DataType) -> Function {
-    if data_type.number_kind().is_some() { picking(pick, data_type) } else { picking_by(call, pick, data_type.clone()) }
+    let nan_wins = pick == Pick::Greatest && call.context.settings.nan_is_greatest;
+    if data_type.number_kind().is_some() {
+        picking_with(pick, data_type, nan_wins)
+    } else {
+        picking_by(call, pick, data_type.clone())
+    }
 }
 
 fn picking_by(call: &AggregateCall<'_>, pick: Pick, result: DataType) -> Function {
@@ -105,10 +116,17 @@ fn picking_by(call: &AggregateCall<'_>, pick: Pick, result: DataType) -> Functio
 
 const SIGN: u64 = 1 << 63;
 
-/// Numbers of up to 64 bits as integers of the same order, XORed with `flip`. NaN is the greatest either way.
-fn ranks(numbers: &NumberColumn, flip: u64) -> Vec<u64> {
+/// Numbers of up to 64 bits as integers of the same order, XORed with `flip`. NaN is the greatest either way, or
+/// if it wins, the least. Both ranks are the bits of a NaN.
+fn ranks(numbers: &NumberColumn, flip: u64, nan_wins: bool) -> Vec<u64> {
     let of_float = |number: f64| match number.to_bits() {
-        _ if number.is_nan() => u64::MAX,
+        _ if number.is_nan() => {
+            if nan_wins {
+                0
+            } else {
+                u64::MAX
+            }
+        }
         bits => bits ^ ((bits as i64 >> 63) as u64 | SIGN) ^ flip,
     };
     let flip_integer = if numbers.kind().is_unsigned() { flip } else { flip ^ SIGN };
@@ -132,6 +150,7 @@ impl Pick {
 struct PickNumber {
     pick: Pick,
     kind: NumberKind,
+    nan_wins: bool,
     default: Column,
 }
 
@@ -159,10 +178,13 @@ impl Accumulator for PickNumber {
                     Pick::Last => column.slice(rows - 1, 1),
                     _ => narrowed(column.as_numbers(), self.pick).unwrap_or(column),
                 };
-                self.merge(&mut states[group as usize], ranks(candidates.as_numbers(), flip).into_iter().min());
+                self.merge(
+                    &mut states[group as usize],
+                    ranks(candidates.as_numbers(), flip, self.nan_wins).into_iter().min(),
+                );
             }
             Groups::Many(groups) => {
-                for (&group, rank) in groups.iter().zip(ranks(column.as_numbers(), flip)) {
+                for (&group, rank) in groups.iter().zip(ranks(column.as_numbers(), flip, self.nan_wins)) {
                     self.merge(&mut states[group as usize], Some(rank));
                 }
             }
@@ -181,7 +203,7 @@ impl Accumulator for PickNumber {
 
     fn results(&self, states: &[Option<u64>]) -> Result<Column> {
         let flip = self.pick.flip();
-        let default = ranks(self.default.as_numbers(), flip)[0];
+        let default = ranks(self.default.as_numbers(), flip, self.nan_wins)[0];
         let ranks = states.iter().map(|rank| rank.unwrap_or(default));
         let float = |rank: u64| match rank ^ flip {
             _ if rank == u64::MAX => f64::NAN,
@@ -269,7 +291,9 @@ impl Accumulator for PickRow {
         let keys = args[args.len() - 1].without_const();
         let is_ordered = matches!(self.pick, Pick::Least | Pick::Greatest);
         let ranks = match &keys {
-            Column::Number(numbers) if is_ordered && numbers.kind().width() <= 8 => ranks(numbers, self.pick.flip()),
+            Column::Number(numbers) if is_ordered && numbers.kind().width() <= 8 => {
+                ranks(numbers, self.pick.flip(), self.pick == Pick::Greatest && !self.gaps_are_least)
+            }
             _ => Vec::new(),
         };
         let (mut scratch, mut improved) = (Vec::new(), Vec::new());
@@ -322,7 +346,7 @@ impl Accumulator for PickRow {
 fn write_sort_key(column: &Column, row: usize, gaps_are_least: bool, out: &mut Vec<u8>) {
     match column {
         Column::Number(numbers) if numbers.kind().is_float() => {
-            let rank = ranks(&numbers.slice(row, 1), 0)[0];
+            let rank = ranks(&numbers.slice(row, 1), 0, false)[0];
             out.extend(if rank == u64::MAX && gaps_are_least { 0 } else { rank }.to_be_bytes());
         }
         Column::Number(numbers) => {

@@ -6,7 +6,7 @@
 mod json;
 mod steps;
 
-use headrace_columns::{Result, bail};
+use headrace_columns::{Error, Result, bail};
 use headrace_sql::ast::{
     self, Alter, AlterCommand, ColumnDef, CreateSource, ElementChange, ElementKind, InsertSource, Partition, Query,
     StatementKind, TableElement, TableName,
@@ -21,11 +21,18 @@ pub(crate) fn export(context: &Context, statement: &ast::Statement) -> Result<St
     let plan = |query: &Query| {
         let mut plan = plan_without_running(context, query)?;
         optimize_without_statistics(&mut plan)?;
-        Ok::<_, headrace_columns::Error>(("plan", steps::plan(&plan)))
+        Ok::<_, Error>(("plan", steps::plan(&plan)))
     };
     let table = |name: &TableName| {
         let id = context.catalog.resolve(name, &context.database, &context.settings);
         ("table", list([&id.database, &id.name], |part| text(part)))
+    };
+    // Without assignments it is a DELETE.
+    let mutation = |name: &TableName, condition: &ast::Expr, assignments: &[(String, ast::Expr)]| {
+        let selected = [condition].into_iter().chain(assignments.iter().map(|(_, value)| value)).cloned().collect();
+        let members =
+            vec![table(name), ("columns", list(assignments, |(name, _)| text(name))), plan(&select(name, selected))?];
+        Ok::<_, Error>((if assignments.is_empty() { "delete" } else { "update" }, members))
     };
     let (kind, mut members) = match &statement.kind {
         StatementKind::Query(query) => ("select", vec![plan(query)?]),
@@ -53,16 +60,9 @@ pub(crate) fn export(context: &Context, statement: &ast::Statement) -> Result<St
         StatementKind::Alter(alter) if let Alter { table: name, if_exists: false, commands } = &**alter => {
             match &commands[..] {
                 [AlterCommand::Update { assignments, partition: Partition::All, condition }] => {
-                    let (names, values): (Vec<_>, Vec<_>) = assignments.iter().cloned().unzip();
-                    let columns = ("columns", list(&names, |name| text(name)));
-                    (
-                        "update",
-                        vec![table(name), columns, plan(&select(name, [vec![condition.clone()], values].concat()))?],
-                    )
+                    mutation(name, condition, assignments)?
                 }
-                [AlterCommand::Delete { partition: Partition::All, condition }] => {
-                    ("delete", vec![table(name), plan(&select(name, vec![condition.clone()]))?])
-                }
+                [AlterCommand::Delete { partition: Partition::All, condition }] => mutation(name, condition, &[])?,
                 [AlterCommand::Add { element, .. }] if matches!(&**element, TableElement::Column(column, None) if is_plain_column(column)) => {
                     ("addColumn", vec![table(name)])
                 }
@@ -76,11 +76,28 @@ pub(crate) fn export(context: &Context, statement: &ast::Statement) -> Result<St
                 _ => ("other", Vec::new()),
             }
         }
+        StatementKind::Change(change) if let Some(assignments) = plain_assignments(change) => {
+            let always = ast::Expr::literal(ast::Literal::Bool(true), Default::default());
+            mutation(&change.table, change.condition.as_ref().unwrap_or(&always), &assignments)?
+        }
         other if means_the_same(other) => ("same", vec![("sql", text(&statement.to_string()))]),
         _ => ("other", Vec::new()),
     };
     members.push(("kind", text(kind)));
     Ok(object(members))
+}
+
+/// Those of an UPDATE, or none of a DELETE, if the statement has no clause but SET and WHERE.
+fn plain_assignments(change: &ast::Change) -> Option<Vec<(String, ast::Expr)>> {
+    let is_plain =
+        change.with.is_empty() && change.alias.is_none() && change.source.is_none() && change.returning.is_empty();
+    match &change.kind {
+        ast::ChangeKind::Delete if is_plain => Some(Vec::new()),
+        ast::ChangeKind::Update(all) if is_plain => {
+            all.iter().map(|(name, value)| Some((name.clone(), value.clone()?))).collect()
+        }
+        _ => None,
+    }
 }
 
 /// In both dialects, since it has no expression and no type.

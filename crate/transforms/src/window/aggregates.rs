@@ -22,7 +22,9 @@ pub enum Folding {
     /// The argument is Float64.
     Average,
     Min,
-    Max,
+    Max {
+        nan_wins: bool,
+    },
     First,
     Last,
 }
@@ -178,7 +180,11 @@ async fn chosen_rows(
     frames: &Frames,
     effort: &mut Effort,
 ) -> Vec<u32> {
-    let order = SortOrder { descending: folding == Folding::Max, nulls_first: false };
+    // NaN sorts beside the NULLs, which are left out here.
+    let order = SortOrder {
+        descending: matches!(folding, Folding::Max { .. }),
+        nulls_first: folding == Folding::Max { nan_wins: true },
+    };
     let rows: Vec<u32> =
         nulls.iter().zip(0..).map(|(&null, row)| if null == 0 { row } else { Column::NO_ROW }).collect();
     let choose = |earlier: u32, later: u32| match folding {

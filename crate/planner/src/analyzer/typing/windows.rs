@@ -212,7 +212,10 @@ impl Typer<'_> {
             }
             ("avg", Some(arg)) if arg.base().is_native_number() => (Folding::Average, like_result(&DataType::Float64)),
             ("min", Some(arg)) if arg.base() == result_type.base() => (Folding::Min, result_type.clone()),
-            ("max", Some(arg)) if arg.base() == result_type.base() => (Folding::Max, result_type.clone()),
+            ("max", Some(arg)) if arg.base() == result_type.base() => (
+                Folding::Max { nan_wins: self.settings().nan_is_greatest && arg.base().is_float() },
+                result_type.clone(),
+            ),
             ("any" | "first_value", Some(arg)) if arg.base() == result_type.base() => {
                 (Folding::First, result_type.clone())
             }
