@@ -48,7 +48,7 @@ try {
     const [own, peer] = [await measure('headrace', preaggregates), await measure('duckdb', preaggregates)];
     if (own.counts.join() !== peer.counts.join()) throw new Error('The engines selected different flights');
     const kinds = preaggregates
-      ? { 'a first brush': 'firsts', 'a move': 'later' }
+      ? { 'a whole drag': 'drags', 'its first position': 'firsts', 'a move': 'later' }
       : { 'a move without pre-aggregation': 'later' };
     for (const [title, kind] of Object.entries(kinds)) {
       const [headrace, duckdb] = [median(own[kind]), median(peer[kind])];

@@ -25,9 +25,6 @@ test('open takes settings, and info tells the dialect', async (context) => {
   await failsWith(open({ settings: 'clickhouse' }), 'BAD_ARGUMENTS');
 });
 
-test('a server has no standard dialect', () =>
-  failsWith(open({ server: { url: 'http://127.0.0.1:1' }, settings: { dialect: 'standard' } }), 'NOT_IMPLEMENTED'));
-
 test('a SET that is not awaited holds for the next call', async (context) => {
   const db = await opened(context);
   const [, text] = await Promise.all([db.exec("SET dialect = 'clickhouse'"), valueOf(db, String.raw`SELECT '\n'`)]);

@@ -79,6 +79,12 @@ for (const [title, options] of Object.entries(backends)) {
       assert.equal(await valueOf(db, 'SELECT sum(n) FROM changed'), 1_000_010);
     });
 
+    it('load a file', async () => {
+      await db.exec('CREATE TABLE loaded (n UInt8, s String) ENGINE = Memory');
+      assert.equal((await db.load('loaded', new Blob(['s;n\na;1\nb;2\n']))).rowCount, 2);
+      assert.equal(await db.queryText('SELECT * FROM loaded ORDER BY n'), '1\ta\n2\tb\n');
+    });
+
     it('stream blocks', async () => {
       let [blocks, sum] = [0, 0];
       for await (const block of db.stream('SELECT number, toString(number) AS text FROM numbers(300000)')) {

@@ -66,3 +66,9 @@ INSERT INTO people (id) VALUES (2)
 ALTER TABLE people ADD COLUMN stars SMALLINT -- fails
 SELECT * FROM people ORDER BY id
 DROP TABLE teams
+CREATE DATABASE other
+CREATE TABLE other."Odd's `name" (n INTEGER DEFAULT -1, "a\b" TEXT DEFAULT 'it''s \n', _c0 DATE DEFAULT '2024-01-02')
+INSERT INTO other."Odd's `name" (n) VALUES (DEFAULT), (2)
+SELECT * FROM OTHER."Odd's `name" WHERE "a\b" LIKE 'it%' ORDER BY n
+TRUNCATE other."Odd's `name"
+SELECT count(*) FROM other."Odd's `name"

@@ -20,7 +20,7 @@ import type { Database } from './client/database.js';
 import type { Transaction } from './client/transaction.js';
 
 const STANDARD = { dialect: 'standard' };
-const ROLLED_BACK = Symbol();
+const ROLLED_BACK = new Error('Kysely rolled the transaction back');
 
 class HeadraceConnection implements DatabaseConnection {
   #transaction?: { tx: Transaction; end(keeps: boolean): Promise<void> };
@@ -44,7 +44,7 @@ class HeadraceConnection implements DatabaseConnection {
       const ended: Promise<void> = this.db.transaction(
         (tx) =>
           new Promise<void>((commit, rollBack) => {
-            const end = (keeps: boolean) => (keeps ? commit() : rollBack(ROLLED_BACK as unknown as Error), ended);
+            const end = (keeps: boolean) => (keeps ? commit() : rollBack(ROLLED_BACK), ended);
             this.#transaction = { tx, end };
             onBegun();
           }),

@@ -24,13 +24,13 @@ const CONNECTORS = {
 
 const pause = (ms) => new Promise((resolve) => setTimeout(resolve, ms));
 
-/** Gives the milliseconds of the first brush on each chart and of the later moves, and the counts that were shown. */
+/** Gives the milliseconds of each chart's drag, of its first position and of the later ones, and the counts that were shown. */
 export async function brush(engine, { threads, rows, preaggregates, moves }) {
   const [parent, status] = ['main', 'output'].map((name) => document.body.appendChild(document.createElement(name)));
   const selection = await showDashboard(await CONNECTORS[engine](threads), { rows, parent, status, preaggregates });
   while (parent.querySelectorAll('.interval-x').length < parent.children.length || !status.textContent) await pause(20);
 
-  const [firsts, later, counts] = [[], [], []];
+  const [drags, firsts, later, counts] = [[], [], [], []];
   for (const { value: plot } of parent.children) {
     const [interval] = plot.interactors;
     for (let move = 0; move <= moves; move++) {
@@ -42,8 +42,9 @@ export async function brush(engine, { threads, rows, preaggregates, moves }) {
       counts.push(status.textContent);
       await pause(30);
     }
+    drags.push(later.slice(-moves).reduce((sum, ms) => sum + ms, firsts.at(-1)));
     interval.publish(undefined);
     await selection.pending('value');
   }
-  return { firsts, later, counts };
+  return { drags, firsts, later, counts };
 }

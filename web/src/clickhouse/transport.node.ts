@@ -43,11 +43,13 @@ export const post: typeof browserPost = async (url, given, body, signal) => {
   const bytes = typeof body === 'string' ? Buffer.from(body) : new Uint8Array(await body.arrayBuffer());
   const headers = { 'accept-encoding': 'gzip', ...Object.fromEntries(given), 'content-length': bytes.length };
   signal.throwIfAborted();
-  let incoming: IncomingMessage | undefined;
-  incoming = await new Promise<IncomingMessage>((resolve, reject) => {
-    const request = (url.protocol === 'https:' ? httpsRequest : httpRequest)(url, { method: 'POST', headers }, resolve);
+  const incoming = await new Promise<IncomingMessage>((resolve, reject) => {
+    let answer: IncomingMessage | undefined;
+    const request = (url.protocol === 'https:' ? httpsRequest : httpRequest)(url, { method: 'POST', headers }, (own) =>
+      resolve((answer = own)),
+    );
     // An answer that has come whole has given its socket back, for other requests.
-    const abort = () => incoming?.complete || request.destroy(new Error('aborted'));
+    const abort = () => answer?.complete || request.destroy(new Error('aborted'));
     signal.addEventListener('abort', abort);
     request.on('close', () => signal.removeEventListener('abort', abort));
     request.on('error', reject).end(bytes);

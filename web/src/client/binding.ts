@@ -84,12 +84,5 @@ export function bind(sql: string | Sql, params: Params = {}, isStandard: boolean
   }
   const [text, slots] = typeof sql === 'string' ? [sql, []] : [sql.strings.join(SLOT), sql.values];
   if (slots.length > 0 && text.split(SLOT).length > slots.length + 1) throw misuse('A fragment cannot hold U+0000');
-  const [likely, other] = isStandard ? [STANDARD_TOKENS, CLICKHOUSE_TOKENS] : [CLICKHOUSE_TOKENS, STANDARD_TOKENS];
-  try {
-    return bindWith(likely, text, slots, params);
-  } catch (thrown) {
-    // A SET may have changed the dialect, and with it where a string ends.
-    if (!text.includes("\\'")) throw thrown;
-    return bindWith(other, text, slots, params);
-  }
+  return bindWith(isStandard ? STANDARD_TOKENS : CLICKHOUSE_TOKENS, text, slots, params);
 }

@@ -30,16 +30,22 @@ export async function loadThroughEngine(session: Session, loading: Loading, sour
   ]);
   const table: TableName = [found.database, loading.table];
   const existing = found.tables.find(({ name }) => qualified(name) === qualified(table));
+  const isStandard = session.isStandard(loading.settings);
   return scratch.inTurn(session.signal, async () => {
     // The engine fills in the defaults of the columns that a file lacks.
     const problem = await scratch.copy(
       { ...found, tables: existing ? [existing] : [] },
-      { needsDefaults: true, isStandard: session.isStandard(loading.settings) },
+      { needsDefaults: true, isStandard },
     );
     if (problem) throw problem as Error;
     const { connection } = scratch;
     const contents = sources.map((source) => ('read' in source ? connection.lend(source) : source));
-    const inherited = await scratch.knownSettings([['dialect', 'clickhouse'], ...session.settings]);
+    const zone = isStandard ? 'UTC' : found.zone;
+    const inherited = await scratch.knownSettings([
+      ['dialect', 'clickhouse'],
+      ['session_timezone', zone],
+      ...session.settings,
+    ]);
     const own: Loading = {
       ...loading,
       replaces: false,

@@ -23,7 +23,11 @@ export interface ServerTable {
 }
 
 export interface Catalog {
+  /** The current one. */
   database: string;
+  /** Those that have one of the names. */
+  databases: string[];
+  zone: string;
   tables: ServerTable[];
 }
 
@@ -32,12 +36,16 @@ export const isOrdinary = ({ kind }: ServerColumn) => kind === '' || kind === 'D
 /** The tables that have one of these names, in lower case. */
 export async function catalogOf(session: Session, names: string[], search: Search = []): Promise<Catalog> {
   const list = stringList(['', ...names]);
-  const [[[database]], rows] = (await Promise.all([
-    session.rows('SELECT currentDatabase()', search),
+  const isOwn = (column: string) => `lower(${column}) NOT IN ('system', 'information_schema')`;
+  const [[general], rows] = (await Promise.all([
+    session.rows(
+      `SELECT currentDatabase(), timezone(), groupArrayIf(name, lowerUTF8(name) IN (${list}) AND ${isOwn('name')}) FROM system.databases`,
+      search,
+    ),
     session.rows(
       `SELECT database, table, name, type, default_kind, default_expression FROM system.columns
        WHERE lowerUTF8(table) IN (${list}) AND (database = currentDatabase() OR lowerUTF8(database) IN (${list}))
-         AND lower(database) NOT IN ('system', 'information_schema') AND default_kind != 'EPHEMERAL'`,
+         AND ${isOwn('database')} AND default_kind != 'EPHEMERAL'`,
       search,
     ),
   ])) as string[][][];
@@ -47,7 +55,8 @@ export async function catalogOf(session: Session, names: string[], search: Searc
     if (!tables.has(key)) tables.set(key, { name: [database, table], columns: [] });
     tables.get(key)!.columns.push({ name, type, kind, expression });
   }
-  return { database, tables: [...tables.values()] };
+  const [database, zone, databases] = general as unknown as [string, string, string[]];
+  return { database, databases, zone, tables: [...tables.values()] };
 }
 
 /** A server would fill in a zero. */
@@ -131,9 +140,10 @@ export class Scratch {
   }
 
   /** Gives the error of a table that the engine cannot have. A statement may not have meant that one. */
-  async copy({ database, tables }: Catalog, { needsDefaults, isStandard }: CopyOptions): Promise<unknown> {
-    const databases = new Set([database, ...tables.map(({ name }) => name[0])]);
-    await this.run([...databases].map((name) => `CREATE DATABASE IF NOT EXISTS ${quotedName(name)}`).join(';'));
+  async copy({ database, databases, tables }: Catalog, { needsDefaults, isStandard }: CopyOptions): Promise<unknown> {
+    await this.run(
+      [database, ...databases].map((name) => `CREATE DATABASE IF NOT EXISTS ${quotedName(name)}`).join(';'),
+    );
     this.#database = database;
     let problem: unknown;
     for (const { name, columns } of tables) {
