@@ -47,11 +47,7 @@ const FAULTS = {
     (response) => response.end(frame(TAG)),
     'MEMORY_LIMIT_EXCEEDED',
   ],
-  'a very long bare exception': [
-    {},
-    (response) => response.end(EXCEPTION.replace('Too', 'o'.repeat(50_000))),
-    'RECEIVED_ERROR_FROM_REMOTE_IO_SERVER',
-  ],
+
   'half a block': [tagged, (response) => response.end(rows.subarray(0, 100)), 'CANNOT_READ_ALL_DATA'],
 };
 
@@ -64,6 +60,11 @@ for (const [title, [headers, finish, type]] of Object.entries(FAULTS)) {
     await failsWith(drain(db.stream('SELECT 2')), type);
   });
 }
+
+it('fails a stream that ends in a very long bare exception', async (context) => {
+  const db = await connect(context, (response) => response.end(`1\n${EXCEPTION.replace('Too', 'o'.repeat(50_000))}`));
+  await failsWith(drain(db.streamBytes('SELECT 2')), 'RECEIVED_ERROR_FROM_REMOTE_IO_SERVER', /MEMORY_LIMIT_EXCEEDED/);
+});
 
 it('reads a gzip body, and fails one that is cut off', async (context) => {
   const whole = gzipSync('1\n'.repeat(100_000));
