@@ -50,7 +50,8 @@ onBothBuilds('saving', (db, threads) => {
       for (const params of tables) {
         const sql = 'SELECT toString(finalizeAggregation(state)), result FROM {name:Identifier}';
         const [[now, then]] = (await old.query(sql, { params })).arrays();
-        assert.equal(now, then, params.name);
+        // Of one row these were NaN, and are now infinite as in ClickHouse.
+        assert.equal(now, /(Samp|corr)Stable$/.test(params.name) ? 'inf' : then, params.name);
       }
     });
   });

@@ -44,3 +44,7 @@ SELECT nonNegativeDerivative(m, t) OVER (ORDER BY t), nonNegativeDerivative(m, t
 --> 2	120
 --> 0	0
 --> 0.25	15
+SELECT nonNegativeDerivative(m, t) OVER (ORDER BY t) AS d FROM values('t DateTime64(3), m Int32', ('2024-01-01 00:00:00.123', 1), ('2024-01-01 00:00:00.127', 3));
+--: d Float64
+--> 0
+--> 500

@@ -5,7 +5,7 @@ use std::sync::OnceLock;
 
 use headrace_columns::keys::{GroupTable, KeyEncoder, NOT_FOUND};
 use headrace_columns::sort::compare_rows;
-use headrace_columns::{Column, DataType, Result};
+use headrace_columns::{Column, DataType, Result, bail};
 
 use crate::framework::{Call, Kernel};
 use crate::{Expr, Registry};
@@ -67,6 +67,13 @@ fn require_table(call: &Call<'_>, position: usize, element: &DataType) -> Result
     }
 }
 
+fn check_lengths(keys: &Column, others: &[Column]) -> Result<()> {
+    if others.iter().any(|other| elements(other).len() != elements(keys).len()) {
+        bail!(SIZES_OF_ARRAYS_DONT_MATCH, "The arrays of a dictionary must have one length");
+    }
+    Ok(())
+}
+
 /// Of the ranges that hold the point, the one that starts first counts. A NULL leaves a range open.
 fn row(call: &mut Call<'_>) -> Result<Expr> {
     let key = call.require(0, |own| own.as_tuple().is_some(), "a tuple")?;
@@ -83,6 +90,7 @@ fn row(call: &mut Call<'_>) -> Result<Expr> {
         });
         let mut found = index.first_rows(args[0].flat().as_tuple(), rows);
         if let [_, _, point, starts, ends] = args {
+            check_lengths(&args[1], &args[3..])?;
             let (point, starts, ends) = (point.flat(), elements(starts), elements(ends));
             for (row, found) in found.iter_mut().enumerate() {
                 let is_beyond = |bounds: &Column, at: usize, side: Ordering| {
@@ -115,6 +123,7 @@ fn ancestors(call: &mut Call<'_>) -> Result<Expr> {
     (1..3).try_for_each(|table| require_table(call, table, &key))?;
     let (types, index) = ([key.clone()], OnceLock::new());
     let kernel = Kernel::new(move |args, rows| {
+        check_lengths(&args[1], &args[2..])?;
         let (keys, parents) = (elements(&args[1]).split_nulls().0, elements(&args[2]));
         let (index, parent_rows) = index.get_or_init(|| {
             let index = Index::new(&types, &[keys.flat()], keys.len());

@@ -28,17 +28,21 @@ impl Typer<'_> {
             bail!(BAD_ARGUMENTS, "The function nonNegativeDerivative takes a number and a DateTime");
         }
         let window = ast::Window { frame: None, ..self.with_base(window, self.scope().windows.len())? };
-        let mut change = |value: &ast::Expr| {
-            let value = ast::Expr::call("toFloat64", vec![value.clone()], value.span);
+        let scale =
+            if let DataType::DateTime64(scale, _) = self.resolve(time)?.data_type().base() { *scale } else { 0 };
+        let mut change = |conversion: &str, value: &ast::Expr| {
+            let value = ast::Expr::call(conversion, vec![value.clone()], value.span);
             let one = ast::Expr::literal(ast::Literal::UInt(1), value.span);
             let before = over("lag", vec![value.clone(), one, value.clone()], window.clone(), whole);
             self.resolve(&ast::Expr::call("minus", vec![value, before], whole.span))
         };
-        let (rise, seconds) = (change(metric)?, change(time)?);
+        // As floats, times would lose their last digits before they are subtracted.
+        let (rise, ticks) = (change("toFloat64", metric)?, change("reinterpretAsInt64", time)?);
         let unit = args.get(2).map_or(Ok(1.0), |interval| self.seconds_of(interval))?;
         let float = |number| Expr::constant(&headrace_columns::Value::Float(number), DataType::Float64);
+        let seconds = self.call("divide", [ticks, float(10f64.powi(scale.into()))])?;
         let is_positive = |value: &Expr| self.call("greater", [value.clone(), float(0.0)]);
-        let rate = self.call("divide", [self.call("multiply", [rise.clone(), float(unit)])?, seconds.clone()])?;
+        let rate = self.call("multiply", [self.call("divide", [rise.clone(), seconds.clone()])?, float(unit)])?;
         self.call("if", [self.call("and", [is_positive(&rise)?, is_positive(&seconds)?])?, rate, float(0.0)])
     }
 
