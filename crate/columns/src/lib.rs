@@ -1,5 +1,6 @@
 //! Data types, values, columns and the kernels over them, with the errors and settings that every layer shares.
 
+pub mod allocation_failure;
 mod block;
 mod buffer;
 pub mod codes;
@@ -10,7 +11,6 @@ pub mod host;
 pub mod json;
 pub mod keys;
 mod primitive;
-pub mod refusal;
 mod settings;
 pub mod slices;
 pub mod sort;

@@ -6,7 +6,7 @@ use std::sync::{Arc, LazyLock};
 use jiff::Timestamp;
 use jiff::tz::{AmbiguousOffset, Offset};
 
-use crate::refusal::without_limit;
+use crate::allocation_failure::without_limit;
 use crate::{Result, error};
 
 pub const SECONDS_PER_DAY: i64 = 86_400;

@@ -4,7 +4,7 @@ use headrace_columns::{Header, Result, bail, error};
 use headrace_pipeline::{CompletedExecutor, Pipe};
 use headrace_planner::Context;
 use headrace_sql::ast;
-use headrace_storage::{Folding, Optimization, TableDefinition, TableSink, Written};
+use headrace_storage::{MergeMode, Optimization, TableDefinition, TableSink, Written};
 
 use crate::alter::{partition_id, without_expired};
 use crate::commits::Committer;
@@ -14,7 +14,7 @@ use crate::names::{catalog_with, holder_of};
 pub(crate) async fn run_optimize(context: &Context, committer: &Committer<'_>, optimize: &ast::Optimize) -> Result<()> {
     let (id, table) = holder_of(context, &optimize.table)?;
     let definition = &table.definition;
-    if optimize.cleanup && !matches!(definition.folding, Some(Folding::Replacing { is_deleted: Some(_), .. })) {
+    if optimize.cleanup && !matches!(definition.merge_mode, Some(MergeMode::Replacing { is_deleted: Some(_), .. })) {
         bail!(BAD_ARGUMENTS, "CLEANUP is for a ReplacingMergeTree with a column that marks deleted rows");
     }
     let optimization = Optimization {

@@ -128,7 +128,7 @@ pub(crate) fn context_of(
     }
     let started_ms = execution.host.now_ms();
     execution.limit_time(started_ms, time_limit(&settings, statement)?);
-    memory::refuse_allocation(settings.memory_tracker_fault_at_allocation);
+    memory::fail_allocation(settings.memory_tracker_fault_at_allocation);
     Ok(Context {
         settings,
         catalog,

@@ -108,10 +108,10 @@ fn json_that_is_not_one_table_is_refused() {
 fn a_table_takes_columns_by_name_and_in_its_own_types() {
     let database = Database::new(1);
     database.text("CREATE TABLE t (id UInt8, city String DEFAULT 'none') ENGINE = Memory");
-    let refusal = |name, text: &str| database.load("t", name, text, &[]).unwrap_err().to_string();
-    assert_has(&refusal("a.csv", "Key,Town Name\n1,Oslo\n"), &["Key, Town Name", "id, city"]);
-    assert_has(&refusal("a.json", r#"[{"id":1,"town":"Oslo"}]"#), &["id, town", "id, city"]);
-    assert_has(&refusal("a.csv", "id,city\n1,Oslo\n300,Rome\n"), &["line 3, column id: 300,Rome"]);
+    let error_of = |name, text: &str| database.load("t", name, text, &[]).unwrap_err().to_string();
+    assert_has(&error_of("a.csv", "Key,Town Name\n1,Oslo\n"), &["Key, Town Name", "id, city"]);
+    assert_has(&error_of("a.json", r#"[{"id":1,"town":"Oslo"}]"#), &["id, town", "id, city"]);
+    assert_has(&error_of("a.csv", "id,city\n1,Oslo\n300,Rome\n"), &["line 3, column id: 300,Rome"]);
     database.load("t", "a.csv", "City,ID\nOslo,1\n,2\n", &[]).unwrap();
     database.load("t", "a.jsonl", r#"{"id":3}"#, &[]).unwrap();
     database.register_file("b.csv", "city,id\n1.50,4\n");

@@ -234,7 +234,7 @@ fn exports_hold_only_rows_that_load() {
 }
 
 #[test]
-fn a_refusal_gives_the_real_reason() {
+fn a_load_error_gives_the_real_reason() {
     let cases: [(&[u8], &str); 7] = [
         (b"\x89PNG\r\n\x1a\n\0\0\0\rIHDR", "a PNG image"),
         (b"%PDF-1.7\n1 0 obj\n", "a PDF"),
@@ -330,9 +330,9 @@ fn a_workbook_that_we_write_gives_the_same_rows() {
 
 #[test]
 fn what_a_sheet_cannot_hold_is_an_error() {
-    let refusal = |query: &str| Database::standard(1).run(&format!("{query} FORMAT XLSX")).err().unwrap().to_string();
-    assert_has(&refusal("SELECT 1 FROM numbers(1048576) SETTINGS max_block_size = 1048576"), &["1048575 rows"]);
-    assert_has(&refusal("SELECT repeat('é', 32768) AS s"), &["32767 characters", "column s"]);
+    let error_of = |query: &str| Database::standard(1).run(&format!("{query} FORMAT XLSX")).err().unwrap().to_string();
+    assert_has(&error_of("SELECT 1 FROM numbers(1048576) SETTINGS max_block_size = 1048576"), &["1048575 rows"]);
+    assert_has(&error_of("SELECT repeat('é', 32768) AS s"), &["32767 characters", "column s"]);
 }
 
 #[test]

@@ -161,16 +161,16 @@ fn an_archive_is_its_files() {
     );
     database.register_file("x.zip", archive.clone());
     assert_eq!(database.text("SELECT DISTINCT _path FROM file('x.zip') WHERE y = 2"), "x.zip/y=2/b.parquet\n");
-    let refusal = |bytes: &[u8], settings| database.load("u", "", bytes, settings).unwrap_err();
-    assert_has(refusal(&archive, &[("input_format_max_decompressed_bytes", "1000")]), &["TOO_MANY_BYTES"]);
-    assert_has(refusal(&archive[..archive.len() - 30], &[]), &["cut short"]);
+    let error_of = |bytes: &[u8], settings| database.load("u", "", bytes, settings).unwrap_err();
+    assert_has(error_of(&archive, &[("input_format_max_decompressed_bytes", "1000")]), &["TOO_MANY_BYTES"]);
+    assert_has(error_of(&archive[..archive.len() - 30], &[]), &["cut short"]);
     let mut stored = zip::archive(&[
         ("a.csv", "SELECT 1 AS n FORMAT CSVWithNames"),
         ("b.csv", "SELECT 12345 AS n FORMAT CSVWithNames"),
     ]);
     let digits = stored.windows(5).position(|window| window == b"12345").unwrap();
     stored[digits] = b'9';
-    assert_has(refusal(&stored, &[]), &["checksum", "in b.csv"]);
+    assert_has(error_of(&stored, &[]), &["checksum", "in b.csv"]);
 }
 
 #[test]

@@ -2,7 +2,7 @@
 
 use headrace_columns::{Chunk, Result};
 
-use crate::{Pace, Ports, Processor, Status};
+use crate::{BatchSizer, Ports, Processor, Status};
 
 /// One chunk in, at most one out.
 pub trait SimpleTransform: Send + 'static {
@@ -13,7 +13,7 @@ pub trait SimpleTransform: Send + 'static {
 
     /// True if a row may take long. The transform must then keep no state: it may be given parts of a chunk, and
     /// the same rows twice.
-    fn is_paced(&self) -> bool {
+    fn needs_batching(&self) -> bool {
         false
     }
 
@@ -82,7 +82,7 @@ struct SimpleAdapter {
     transform: Box<dyn SimpleTransform>,
     input: Option<Chunk>,
     output: Option<Chunk>,
-    pace: Option<Pace>,
+    batch_sizer: Option<BatchSizer>,
     /// What has become of the rows before those of `input`.
     pieces: Vec<Chunk>,
 }
@@ -92,8 +92,8 @@ const MAX_JOINED_BYTES: usize = 8 << 20;
 
 impl SimpleAdapter {
     fn boxed(transform: Box<dyn SimpleTransform>) -> Box<dyn Processor> {
-        let pace = transform.is_paced().then(Pace::default);
-        Box::new(SimpleAdapter { transform, input: None, output: None, pace, pieces: Vec::new() })
+        let batch_sizer = transform.needs_batching().then(BatchSizer::default);
+        Box::new(SimpleAdapter { transform, input: None, output: None, batch_sizer, pieces: Vec::new() })
     }
 }
 
@@ -121,14 +121,15 @@ impl Processor for SimpleAdapter {
 
     fn work(&mut self) -> Result<()> {
         let Some(chunk) = self.input.take() else { return Ok(()) };
-        let Some(pace) = &mut self.pace else {
+        let Some(batch_sizer) = &mut self.batch_sizer else {
             self.output = Some(self.transform.transform(chunk)?);
             return Ok(());
         };
-        let rows = pace.share_of(chunk.rows(), &mut |rows| self.transform.transform(chunk.slice(0, rows)).map(drop))?;
+        let rows = batch_sizer
+            .batch_rows(chunk.rows(), &mut |rows| self.transform.transform(chunk.slice(0, rows)).map(drop))?;
         self.input = (rows < chunk.rows()).then(|| chunk.slice(rows, chunk.rows() - rows));
         let share = if self.input.is_some() { chunk.slice(0, rows) } else { chunk };
-        let piece = pace.timed(rows, || self.transform.transform(share))?;
+        let piece = batch_sizer.timed(rows, || self.transform.transform(share))?;
         self.pieces.extend(Some(piece).filter(|piece| !piece.is_empty()));
         if self.input.is_none() || self.pieces.iter().map(Chunk::byte_size).sum::<usize>() > MAX_JOINED_BYTES {
             self.output = if self.pieces.len() > 1 { Some(Chunk::concat(&self.pieces)) } else { self.pieces.pop() };

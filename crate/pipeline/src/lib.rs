@@ -1,13 +1,13 @@
 //! Processors, the graph that connects them, and the executors that run it. Knows no SQL.
 
 mod adapters;
+mod batch_size;
 mod builder;
 mod context;
 mod executor;
 mod explain;
 mod graph;
 pub mod memory;
-mod pace;
 mod pipe;
 mod pool;
 mod port;
@@ -19,12 +19,12 @@ mod trace;
 mod unwind;
 
 pub use adapters::{SimpleTransform, Sink, Transform};
+pub use batch_size::BatchSizer;
 pub use builder::{QueryPipelineBuilder, StreamKind};
 pub use context::{ExecutionContext, Progress, ReadProgress};
-pub use executor::{CompletedExecutor, PipelineExecutor, PullingExecutor, PushingExecutor, PushingInput, Step};
+pub use executor::{CompletedExecutor, PipelineExecutor, PullingExecutor, PushingExecutor, PushingInput, StepOutcome};
 pub use graph::ProcessorProfile;
-pub use headrace_columns::refusal::fail_task;
-pub use pace::Pace;
+pub use headrace_columns::allocation_failure::fail_task;
 pub use pipe::Pipe;
 pub use pool::ThreadPool;
 pub use port::{InputPort, OutputPort, Ports};

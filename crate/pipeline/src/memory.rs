@@ -1,4 +1,4 @@
-//! Counting the memory in use, and refusing what exceeds the limit.
+//! Counting the memory in use, and failing allocations that exceed the limit.
 //!
 //! A program installs [`CountingAllocator`] as its global allocator, and [`out_of_memory`] as its allocation error
 //! hook. Without them the counts stay at 0.
@@ -8,8 +8,8 @@ use std::cell::Cell;
 use std::sync::atomic::{AtomicI64, AtomicUsize, Ordering::Relaxed};
 use std::sync::{Mutex, OnceLock};
 
-use headrace_columns::refusal::may_refuse;
-pub use headrace_columns::refusal::without_limit;
+use headrace_columns::allocation_failure::allocation_may_fail;
+pub use headrace_columns::allocation_failure::without_limit;
 
 use crate::lock;
 
@@ -47,7 +47,7 @@ fn own_shard() -> &'static AtomicI64 {
     &SHARDS[((&raw const on_stack).addr() >> 20) % SHARDS.len()].0
 }
 
-/// Records a change in the bytes used, unless it is refused.
+/// Records a change in the bytes used, unless the allocation must fail.
 #[inline]
 fn count(bytes: i64) -> bool {
     let shard = own_shard();
@@ -58,7 +58,7 @@ fn count(bytes: i64) -> bool {
 fn flush(shard: &AtomicI64, bytes: i64) -> bool {
     let batch = shard.swap(0, Relaxed);
     let (mut used, limit) = (USED.fetch_add(batch, Relaxed) + batch, LIMIT.load(Relaxed));
-    if bytes > 0 && used > limit && may_refuse() {
+    if bytes > 0 && used > limit && allocation_may_fail() {
         let allowance = if bytes < BATCH { SMALL_ALLOWANCE } else { 0 };
         // An allocation that cannot fit anyway leaves the cache alone.
         while used > limit && used - allowance - EVICTABLE.load(Relaxed) <= limit && evict_one() {
@@ -91,13 +91,13 @@ fn counted(bytes: i64, allocate: impl Fn() -> *mut u8) -> *mut u8 {
 
 #[cold]
 fn is_fault_due() -> bool {
-    may_refuse() && UNTIL_FAULT.fetch_update(Relaxed, Relaxed, |left| left.checked_sub(1)) == Ok(1)
+    allocation_may_fail() && UNTIL_FAULT.fetch_update(Relaxed, Relaxed, |left| left.checked_sub(1)) == Ok(1)
 }
 
 /// The host has no more memory. The cache goes, and code that must not fail gets the reserve.
 #[cold]
 fn last_resort(bytes: i64, allocate: &dyn Fn() -> *mut u8) -> *mut u8 {
-    if may_refuse() {
+    if allocation_may_fail() {
         while evict_one() {}
     } else {
         release_reserve();
@@ -170,7 +170,7 @@ pub fn heap_size() -> u64 {
     0
 }
 
-/// How many of the bytes in use are a cache, which is dropped before an allocation is refused.
+/// How many of the bytes in use are a cache, which is dropped before an allocation fails.
 pub fn evictable() -> u64 {
     EVICTABLE.load(Relaxed).max(0) as u64
 }
@@ -180,14 +180,14 @@ pub fn count_evictable(bytes: i64) {
     EVICTABLE.fetch_add(bytes, Relaxed);
 }
 
-/// The hook drops one entry of the cache, or gives false. It runs inside any allocation that may be refused, so
+/// The hook drops one entry of the cache, or gives false. It runs inside any allocation that may fail, so
 /// whoever holds a lock that it waits for must do so [`without_limit`].
 pub fn set_eviction_hook(hook: fn() -> bool) {
     EVICTION_HOOK.get_or_init(|| hook);
 }
 
-/// For tests: refuses the allocation of this number from now, whichever call makes it. 0 refuses none.
-pub fn refuse_allocation(number: u64) {
+/// For tests: fails the allocation of this number from now, whichever call makes it. 0 fails none.
+pub fn fail_allocation(number: u64) {
     UNTIL_FAULT.store(number.try_into().unwrap_or(usize::MAX), Relaxed);
 }
 
@@ -221,6 +221,6 @@ impl PeakWatch {
 impl Drop for PeakWatch {
     fn drop(&mut self) {
         WATCHES.fetch_sub(1, Relaxed);
-        refuse_allocation(0);
+        fail_allocation(0);
     }
 }

@@ -32,7 +32,7 @@ pub enum Status {
 ///   one processor never overlap.
 /// - No call should take much over 10 ms: the longest one is how long a query takes to be cancelled. Work that
 ///   grows with the input is [`Sliced`](headrace_columns::slices::Sliced), and work of unknown cost has a
-///   [`Pace`](crate::Pace).
+///   [`BatchSizer`](crate::BatchSizer).
 /// - Demand flows upstream. A processor asks for input only once one of its outputs is needed, which is what lets
 ///   a gate hold back everything before it.
 /// - An error or a panic fails the whole pipeline. A processor may be dropped at any point, and is once it finishes.

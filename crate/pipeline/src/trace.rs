@@ -60,7 +60,7 @@ pub(crate) struct Recorder {
 }
 
 impl Recorder {
-    /// Events are filed under the lock, where the memory limit refuses nothing, so their number needs its own.
+    /// Events are filed under the lock, where the memory limit is not enforced, so their number needs its own.
     const MOST_EVENTS: u64 = 1_000_000;
 
     pub fn new(limit: u64, started_ms: f64) -> Recorder {

@@ -1,4 +1,4 @@
-//! Turning panics and refused allocations into errors.
+//! Turning panics and allocation failures into errors.
 
 use std::any::Any;
 use std::future::poll_fn;
@@ -6,16 +6,16 @@ use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::pin::pin;
 use std::sync::{Mutex, MutexGuard, PoisonError};
 
-use headrace_columns::refusal::{with_refusal, without_limit};
+use headrace_columns::allocation_failure::{with_limit_enforced, without_limit};
 use headrace_columns::{Error, Result, error};
 
 use crate::memory::{self, OutOfMemory};
 
-/// Runs a task. Only inside one does the memory limit refuse allocations. A refusal becomes
+/// Runs a task. Only inside one does the memory limit fail allocations. An allocation failure becomes
 /// `MEMORY_LIMIT_EXCEEDED`, and any other panic `LOGICAL_ERROR`.
 pub fn catch_panic<T>(task: impl FnOnce() -> Result<T>) -> Result<T> {
     memory::take_failure();
-    let outcome = catch_unwind(AssertUnwindSafe(|| with_refusal(true, task)));
+    let outcome = catch_unwind(AssertUnwindSafe(|| with_limit_enforced(true, task)));
     let outcome = outcome.unwrap_or_else(|panic| Err(without_limit(|| error_of(panic))));
     outcome.map_err(|error| if memory::take_failure() { memory_error() } else { error })
 }

@@ -6,7 +6,9 @@ use std::task::Waker;
 
 use headrace_columns::host::{File, Host};
 use headrace_columns::{Chunk, Result, bail};
-use headrace_pipeline::{ExecutionContext, Pipe, Ports, Processor, PullingExecutor, Source, Status, Step, ThreadPool};
+use headrace_pipeline::{
+    ExecutionContext, Pipe, Ports, Processor, PullingExecutor, Source, Status, StepOutcome, ThreadPool,
+};
 
 struct StoppedClock;
 
@@ -29,7 +31,7 @@ fn executor_of(source: Box<dyn Processor>) -> PullingExecutor {
     PullingExecutor::new(Pipe::new(Default::default(), vec![source]).into(), &context)
 }
 
-fn step(executor: &mut PullingExecutor) -> Result<Step> {
+fn step(executor: &mut PullingExecutor) -> Result<StepOutcome> {
     executor.execute_step(f64::INFINITY, Waker::noop())
 }
 
@@ -52,7 +54,7 @@ fn a_source_runs_only_as_fast_as_its_chunks_are_taken() {
     let made = Arc::<AtomicU64>::default();
     let mut executor = executor_of(Counter(made.clone()).into_processor());
     for taken in 1..=5 {
-        assert_eq!([step(&mut executor).unwrap(), step(&mut executor).unwrap()], [Step::Ready; 2]);
+        assert_eq!([step(&mut executor).unwrap(), step(&mut executor).unwrap()], [StepOutcome::Ready; 2]);
         assert_eq!(made.load(Ordering::Relaxed), taken);
         assert!(executor.take_chunk().is_some());
     }

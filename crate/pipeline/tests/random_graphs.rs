@@ -10,7 +10,7 @@ use std::thread;
 use headrace_columns::host::{File, Host};
 use headrace_columns::{Chunk, DataType, Field, Header, Result, bail};
 use headrace_pipeline::{
-    AsyncSource, ExecutionContext, Pipe, PullingExecutor, QueryPipelineBuilder, SimpleTransform, Sink, Step,
+    AsyncSource, ExecutionContext, Pipe, PullingExecutor, QueryPipelineBuilder, SimpleTransform, Sink, StepOutcome,
     ThreadPool, Transform,
 };
 
@@ -100,7 +100,7 @@ impl AsyncSource for Hesitant {
 }
 
 struct DropThirds {
-    is_paced: bool,
+    needs_batching: bool,
     chance: Arc<Chance>,
 }
 
@@ -109,8 +109,8 @@ impl SimpleTransform for DropThirds {
         "DropThirds"
     }
 
-    fn is_paced(&self) -> bool {
-        self.is_paced
+    fn needs_batching(&self) -> bool {
+        self.needs_batching
     }
 
     fn transform(&mut self, chunk: Chunk) -> Result<Chunk> {
@@ -207,7 +207,7 @@ fn random_graph(chance: &Arc<Chance>, depth: usize) -> (QueryPipelineBuilder, Ve
     let (mut graph, mut values) = random_graph(chance, depth - 1);
     match chance.below(9) {
         0 => {
-            let make = || DropThirds { is_paced: chance.below(2) == 0, chance: chance.clone() }.into_processor();
+            let make = || DropThirds { needs_batching: chance.below(2) == 0, chance: chance.clone() }.into_processor();
             graph.add_per_stream(header(), make);
             values = drop_thirds(&values);
         }
@@ -244,11 +244,11 @@ fn pull_all(mut executor: PullingExecutor, chance: &Chance) -> Result<Vec<u64>> 
     let mut values = Vec::new();
     loop {
         match executor.execute_step(chance.now_ms() + chance.below(40) as f64, Waker::noop())? {
-            Step::Finished => return Ok(values),
-            Step::Ready => values.extend(values_of(&executor.take_chunk().expect("a chunk is ready"))),
-            Step::Yielded => _ = chance.below(2) == 0 && chance.wake_one(),
-            Step::Waiting if chance.wake_one() => {}
-            Step::Waiting => bail!(ABORTED, "It waits, and nothing will wake it"),
+            StepOutcome::Finished => return Ok(values),
+            StepOutcome::Ready => values.extend(values_of(&executor.take_chunk().expect("a chunk is ready"))),
+            StepOutcome::Yielded => _ = chance.below(2) == 0 && chance.wake_one(),
+            StepOutcome::Waiting if chance.wake_one() => {}
+            StepOutcome::Waiting => bail!(ABORTED, "It waits, and nothing will wake it"),
         }
     }
 }

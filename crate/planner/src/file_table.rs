@@ -34,7 +34,7 @@ impl FileTable {
         let mut row_groups = |file: usize| {
             let groups = Some(self.files.input(file).ok()?.row_groups()).filter(|&groups| groups > 0)?;
             let filter = filter.get_or_insert_with(|| GranuleFilter::new(&request.filters, request.context));
-            Some(filter.mask_of(groups, &|column| self.files.extremes(file, column)).to_vec())
+            Some(filter.mask_of(groups, &|column| self.files.min_max(file, column)).to_vec())
         };
         (0..self.files.file_count()).filter(|&file| !is_ruled_out(file)).map(|file| (file, row_groups(file))).collect()
     }

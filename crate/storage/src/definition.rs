@@ -8,7 +8,7 @@ use headrace_columns::{DataType, Dialect, Field, Header};
 use headrace_functions::Expr;
 use headrace_sql::ast::{self, DefaultKind};
 
-use crate::{DataFile, Folding, SkipIndex, TableId};
+use crate::{DataFile, MergeMode, SkipIndex, TableId};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum EngineKind {
@@ -111,7 +111,7 @@ pub struct TableDefinition {
     pub sorting_key: Vec<SortKey>,
     pub partition_key: Vec<Expr>,
     pub skip_indexes: Vec<SkipIndex>,
-    pub folding: Option<Folding>,
+    pub merge_mode: Option<MergeMode>,
     pub feed: Option<Feed>,
     /// Where its columns go, in a persistent database.
     pub data_file: Option<Arc<DataFile>>,

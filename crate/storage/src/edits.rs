@@ -3,9 +3,9 @@
 use std::sync::Arc;
 
 use headrace_columns::{Chunk, Column, DataType, Field, Header};
+use headrace_filters::Selection;
 use headrace_pipeline::ExecutionContext;
 use headrace_sql::ast::{self, ColumnDefault, DefaultKind, Literal};
-use headrace_transforms::Selection;
 
 use crate::part::GRANULE_ROWS;
 use crate::{ColumnSchema, Part, PartBuilder, PartColumn, StoredTable, TableDefinition};
@@ -52,7 +52,8 @@ impl StoredTable {
         let default = Some(ColumnDefault { kind: DefaultKind::Materialized, expr, dialect: None });
         definition.columns.push(ColumnSchema { default, ..ColumnSchema::plain(&field) });
         definition.header = stored.iter().cloned().chain([field]).collect();
-        (definition.key_expressions, definition.sorting_key, definition.folding, definition.feed) = Default::default();
+        (definition.key_expressions, definition.sorting_key, definition.merge_mode, definition.feed) =
+            Default::default();
         let numbered = |(place, part): (usize, &Arc<Part>)| {
             let ids = Arc::new(PartColumn::counting_from(RowId::new(place, 0).0));
             Arc::new(Part { columns: [&part.columns[..stored.len()], &[ids]].concat(), ..Part::clone(part) })
@@ -118,7 +119,7 @@ impl StoredTable {
             }
             let mut columns = part.columns.clone();
             changed.iter().zip(built(builder, execution).await.columns).for_each(|(&place, new)| columns[place] = new);
-            *part = Arc::new(Part { columns, is_folded: false, ..Part::clone(part) });
+            *part = Arc::new(Part { columns, is_merged: false, ..Part::clone(part) });
         }
         self.with_parts(parts)
     }

@@ -7,11 +7,11 @@ use std::sync::Arc;
 use headrace_columns::slices::{Effort, at_once};
 use headrace_columns::{Chunk, Result};
 
-use crate::folding::{KeyGroups, KeyRanges, Purpose, fold};
+use crate::merge_modes::{KeyGroups, KeyRanges, Purpose, merge_rows};
 use crate::part::{Jobs, MAX_PART_ROWS, max_part_bytes, rebuildable_bytes};
 use crate::{EngineKind, Lineage, Part, PartBuilder, TableDefinition};
 
-/// As in ClickHouse, a few small inserts stay parts of their own, and are not folded yet.
+/// As in ClickHouse, a few small inserts stay parts of their own, and their rows of equal keys are not merged yet.
 const MIN_PARTS: usize = 5;
 /// Parts that are this large together are merged at once, where that changes no row.
 const EAGER_ROWS: usize = 8192;
@@ -29,7 +29,7 @@ pub struct Optimization {
 /// How many of a partition's newest parts to merge now. A part joins those after it when they have nearly its size,
 /// so a row is rewritten only a logarithmic number of times.
 pub(crate) fn due(definition: &TableDefinition, parts: &[Arc<Part>], optimization: Option<&Optimization>) -> usize {
-    let changes_rows = definition.folding.is_some();
+    let changes_rows = definition.merge_mode.is_some();
     if optimization.is_some_and(|own| changes_rows || own.distinct_by.is_some()) {
         return parts.len();
     }
@@ -74,8 +74,8 @@ impl Merge {
     ) -> Merge {
         let level = parts.iter().map(|part| part.lineage.level).max().unwrap_or(0) + 1;
         let lineage = Lineage { first: parts[0].lineage.first, last: parts[parts.len() - 1].lineage.last, level };
-        let template = Part { partition: parts[0].partition.clone(), lineage, is_folded: true, ..Part::default() };
-        let input = if definition.folding.is_some() || optimization.distinct_by.is_some() {
+        let template = Part { partition: parts[0].partition.clone(), lineage, is_merged: true, ..Part::default() };
+        let input = if definition.merge_mode.is_some() || optimization.distinct_by.is_some() {
             let whole = |part: Arc<Part>| (part.clone(), std::iter::once(0..part.rows).collect());
             let ranges = KeyRanges::new(parts.into_iter().map(whole).collect(), &definition.sorting_key, block_rows);
             let all = 0..ranges.len();
@@ -123,7 +123,7 @@ impl Merge {
         let Some(range) = left.next() else { return Ok(None) };
         let purpose = if self.optimization.drops_deleted { Purpose::Cleanup } else { Purpose::Merge };
         let all: Vec<usize> = (0..self.definition.header.len()).collect();
-        let chunk = fold(&self.definition, &ranges.pieces(range), &all, purpose)?;
+        let chunk = merge_rows(&self.definition, &ranges.pieces(range), &all, purpose)?;
         let Some(columns) = self.optimization.distinct_by.as_ref().filter(|_| !chunk.is_empty()) else {
             return Ok(Some(chunk));
         };

@@ -6,9 +6,9 @@ use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
 use std::sync::{Arc, Mutex};
 
 use headrace_columns::{Buffer, Chunk, Column, Field, Header, Result};
+use headrace_filters::{Conditions, Selection};
 use headrace_functions::{ColumnId, Expr, ExpressionActions, FunctionContext};
 use headrace_pipeline::{Pipe, Source, lock};
-use headrace_transforms::{Conditions, Selection};
 
 use crate::part::{GRANULE_ROWS, rebuildable_bytes};
 use crate::pruning::PartFilter;
@@ -207,7 +207,7 @@ impl MutateSource {
                     Rewritten::Kept(old) => Some(part.columns[*old].clone()),
                     Rewritten::Computed(_) => built.next(),
                 });
-                Part { columns: columns.collect(), is_folded: false, ..Part::clone(&part) }
+                Part { columns: columns.collect(), is_merged: false, ..Part::clone(&part) }
             }
         };
         let changed = finished.into_iter().map(changed).filter(|part| part.rows > 0).map(Arc::new).collect();

@@ -6,11 +6,9 @@ use std::sync::Arc;
 use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
 
 use headrace_columns::{Chunk, Column, Result};
+use headrace_filters::{Boundary, Conditions, KeyFilter, Remainder, Selection};
 use headrace_functions::ColumnId;
 use headrace_pipeline::{Pipe, ReadProgress, Source};
-use headrace_transforms::join::KeyFilter;
-use headrace_transforms::sort::Boundary;
-use headrace_transforms::{Conditions, Remainder, Selection};
 
 use crate::codec::Outcome;
 use crate::packed_conditions::PackedConditions;
@@ -156,7 +154,7 @@ impl KeyTest {
         let Some(keys) = self.filter.get() else { return false };
         let Some(index) = part.columns[self.column].index() else { return false };
         (rows.start / GRANULE_ROWS..rows.end.div_ceil(GRANULE_ROWS)).all(|granule| {
-            let [low, high] = index.extremes.each_ref().map(|extreme| extreme.value(granule).as_i64());
+            let [low, high] = index.min_max.each_ref().map(|bound| bound.value(granule).as_i64());
             low.zip(high).is_some_and(|(low, high)| !keys.may_meet(low, high))
         })
     }
@@ -180,7 +178,7 @@ impl KeyTest {
 fn is_beyond(part: &Part, rows: &Range<usize>, top: &TopHint, boundary: &Column) -> bool {
     let (column, order) = (&part.columns[top.key.column], top.key.order);
     column.index().filter(|index| !(order.nulls_first && index.may_leave_out())).is_some_and(|index| {
-        let best = &index.extremes[usize::from(order.descending)];
+        let best = &index.min_max[usize::from(order.descending)];
         let mut granules = rows.start / GRANULE_ROWS..rows.end.div_ceil(GRANULE_ROWS);
         granules.all(|granule| !best.is_null_at(granule) && order.compare(best, granule, boundary, 0).is_gt())
     })

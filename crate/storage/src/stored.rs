@@ -29,7 +29,7 @@ impl StoredTable {
     pub fn holding_only(&self, block: &Chunk) -> StoredTable {
         let mut definition = TableDefinition::clone(&self.definition);
         (definition.sorting_key, definition.partition_key, definition.feed) = Default::default();
-        (definition.engine, definition.folding) = (EngineKind::Memory, None);
+        (definition.engine, definition.merge_mode) = (EngineKind::Memory, None);
         (definition.statement.storage.ttl, definition.skip_indexes) = Default::default();
         definition.statement.columns.iter_mut().for_each(|column| column.ttl = None);
         let parts = (!block.is_empty()).then(|| Arc::new(Part::unindexed(block))).into_iter();
@@ -39,7 +39,7 @@ impl StoredTable {
     /// With these parts of a table of the same shape as its newest.
     pub fn with_attached(&self, attached: &[Arc<Part>]) -> StoredTable {
         let renumbered = attached.iter().zip(self.next_insert()..).map(|(part, insert)| {
-            Arc::new(Part { lineage: Lineage::of_insert(insert), is_folded: false, ..Part::clone(part) })
+            Arc::new(Part { lineage: Lineage::of_insert(insert), is_merged: false, ..Part::clone(part) })
         });
         let mut parts: Vec<Arc<Part>> = self.parts.iter().cloned().chain(renumbered).collect();
         parts.sort_by(|a, b| a.partition.id.cmp(&b.partition.id));

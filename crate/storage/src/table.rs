@@ -4,11 +4,9 @@ use std::sync::Arc;
 
 use headrace_columns::sort::SortKey;
 use headrace_columns::{Header, Result};
+use headrace_filters::{Boundary, Conditions, FilterTransform, KeyFilter};
 use headrace_functions::{ColumnId, Expr, FunctionContext};
 use headrace_pipeline::{Pipe, SimpleTransform};
-use headrace_transforms::join::KeyFilter;
-use headrace_transforms::sort::Boundary;
-use headrace_transforms::{Conditions, FilterTransform};
 
 use crate::Generated;
 

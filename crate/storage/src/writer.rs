@@ -53,8 +53,8 @@ pub struct TableSink {
     /// With the places in `parts` of what it replaces.
     merge: Option<(Merge, Range<usize>)>,
     optimization: Option<Optimization>,
-    folds_inserts: bool,
-    is_folding_insert: bool,
+    merges_inserts: bool,
+    is_merging_insert: bool,
     block_rows: usize,
     has_input_ended: bool,
     written: Written,
@@ -73,8 +73,8 @@ impl TableSink {
             open_bytes: 0,
             merge: None,
             optimization: None,
-            folds_inserts: settings.optimize_on_insert && table.definition.folding.is_some(),
-            is_folding_insert: false,
+            merges_inserts: settings.optimize_on_insert && table.definition.merge_mode.is_some(),
+            is_merging_insert: false,
             block_rows: settings.block_rows(),
             has_input_ended: false,
             written,
@@ -91,7 +91,7 @@ impl TableSink {
     /// Those of the part that is being built. A merge that may be given up keeps its own, so that it fails alone.
     pub(crate) fn jobs(&self) -> Option<&Jobs> {
         match &self.merge {
-            Some((merge, _)) => merge.jobs().filter(|_| self.optimization.is_some() || self.is_folding_insert),
+            Some((merge, _)) => merge.jobs().filter(|_| self.optimization.is_some() || self.is_merging_insert),
             None => self.closing.front().map(|(_, builder)| builder.jobs()),
         }
     }
@@ -119,7 +119,7 @@ impl TableSink {
 
     /// A merge that only OPTIMIZE would insist on is given up if it fails, and its parts stay as they are.
     fn merging(&mut self, work: &dyn Fn(&mut TableSink) -> Result<()>) -> Result<()> {
-        let is_optional = self.optimization.is_none() && !self.is_folding_insert;
+        let is_optional = self.optimization.is_none() && !self.is_merging_insert;
         match catch_panic(|| work(self)) {
             Err(error) if is_optional && error.code() != codes::LOGICAL_ERROR => self.merge = None,
             outcome => outcome?,
@@ -144,9 +144,9 @@ impl TableSink {
         let (partition, lineage) = (Arc::new(partition), Lineage::of_insert(self.next_insert));
         self.next_insert += 1;
         self.parts.insert(place, Arc::new(Part { partition, lineage, ..built }));
-        if self.folds_inserts {
+        if self.merges_inserts {
             self.start_merge(place..place + 1);
-            self.is_folding_insert = true;
+            self.is_merging_insert = true;
         }
     }
 
@@ -165,7 +165,7 @@ impl TableSink {
             match due(&self.definition, &self.parts[places.clone()], self.optimization.as_ref()) {
                 0 => {}
                 count => {
-                    self.is_folding_insert = false;
+                    self.is_merging_insert = false;
                     self.merging(&|sink| {
                         sink.start_merge(places.end - count..places.end);
                         Ok(())
@@ -192,11 +192,11 @@ impl Transform for TableSink {
     fn consume(&mut self, chunk: Chunk) -> Result<()> {
         self.written.count(chunk.rows());
         let definition = self.definition.clone();
-        let TableDefinition { engine, header, sorting_key, folding, .. } = &*definition;
+        let TableDefinition { engine, header, sorting_key, merge_mode, .. } = &*definition;
         if *engine == EngineKind::Null {
             return Ok(());
         }
-        folding.iter().try_for_each(|folding| folding.check(&chunk))?;
+        merge_mode.iter().try_for_each(|merge_mode| merge_mode.check(&chunk))?;
         for (partition, rows) in self.partitioner.split(&chunk)? {
             let id = partition.id.clone();
             let new = || (partition, PartBuilder::new(header.clone(), sorting_key.clone()).for_table(&definition));

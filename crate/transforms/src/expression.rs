@@ -11,7 +11,7 @@ impl SimpleTransform for ExpressionTransform {
         "ExpressionTransform"
     }
 
-    fn is_paced(&self) -> bool {
+    fn needs_batching(&self) -> bool {
         !self.0.is_cheap()
     }
 

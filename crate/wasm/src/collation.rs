@@ -21,7 +21,7 @@ extern "C" {
 
 pub fn ranks(texts: &[&str], locale: &str) -> Result<Vec<u32>> {
     let (mut order, mut ranks): (Vec<usize>, _) = ((0..texts.len()).collect(), vec![0; texts.len()]);
-    // An allocation that is refused must not unwind through JavaScript.
+    // An allocation that fails must not unwind through JavaScript.
     without_limit(|| {
         // A browser takes a language that it does not know for its own.
         let collator = Collator::new(locale).ok().filter(|_| Collator::supported(locale).length() > 0);

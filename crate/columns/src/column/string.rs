@@ -3,7 +3,7 @@
 use std::sync::Arc;
 use std::sync::atomic::{AtomicU64, Ordering};
 
-use crate::refusal::{fail_task, without_limit};
+use crate::allocation_failure::{fail_task, without_limit};
 use crate::{Buffer, error};
 
 /// Row `i` is `bytes[offsets[i]..offsets[i + 1]]`. A slice keeps all the bytes, so the first offset need not be 0.

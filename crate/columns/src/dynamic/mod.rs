@@ -11,8 +11,8 @@ use std::cell::Cell;
 
 pub use tags::{Scalar, check_packable, read_tag, split_tag, tag_of};
 
+use crate::allocation_failure::fail_task;
 use crate::keys::{StringTable, hash_bytes};
-use crate::refusal::fail_task;
 use crate::{Column, ColumnBuilder, DataType, StringBuilder, error};
 
 /// Appends one row of a column that is not nullable, in any encoding.

@@ -56,9 +56,9 @@ impl Input for Converted {
         self.inner.row_groups()
     }
 
-    fn extremes(&self, column: usize) -> Option<[Column; 2]> {
+    fn min_max(&self, column: usize) -> Option<[Column; 2]> {
         let origin = self.origins[column]?;
-        (self.inner.header()[origin].data_type == self.header[column].data_type).then(|| self.inner.extremes(origin))?
+        (self.inner.header()[origin].data_type == self.header[column].data_type).then(|| self.inner.min_max(origin))?
     }
 }
 

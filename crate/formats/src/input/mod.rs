@@ -125,7 +125,7 @@ pub trait Input: Send + Sync {
     }
 
     /// A column's least and greatest value in each row group.
-    fn extremes(&self, _column: usize) -> Option<[Column; 2]> {
+    fn min_max(&self, _column: usize) -> Option<[Column; 2]> {
         None
     }
 }

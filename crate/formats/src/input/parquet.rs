@@ -292,7 +292,7 @@ impl Input for Parquet {
         self.groups().len()
     }
 
-    fn extremes(&self, column: usize) -> Option<[Column; 2]> {
+    fn min_max(&self, column: usize) -> Option<[Column; 2]> {
         let (schema, data_type) = (self.metadata.parquet_schema(), &self.columns.header[column].data_type);
         self.columns.check(&[column]).ok()?;
         let leaf = (0..schema.num_columns()).find(|&leaf| schema.get_column_root_idx(leaf) == column)?;

@@ -2,7 +2,7 @@
 
 use headrace_columns::{Column, NumberKind, Result};
 
-use super::extremes::{Pick, picking};
+use super::min_max::{Pick, picking};
 use super::states::Accumulator;
 use super::{AggregateCall, Groups};
 use crate::Registry;

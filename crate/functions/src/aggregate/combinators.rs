@@ -7,8 +7,8 @@ use headrace_columns::{AggregateType, Column, DataType, Result, Value, bail, com
 use super::adapter::{feeding, giving_states, on_columns, placeholders, taking_states};
 use super::binding::{innermost, parameter_values};
 use super::distinct::distinct;
-use super::extremes::{Pick, picking};
 use super::keyed::{KeyOrder, keyed};
+use super::min_max::{Pick, picking};
 use super::sliding::{row_count, with_sliding};
 use super::states::{Function, combine};
 use super::sums::{count_true, has_rows};

@@ -14,7 +14,7 @@ use super::combinators::skip_nulls;
 use super::frequencies::equal_runs;
 use super::sketches::{Estimator, estimated_distinct};
 use super::sliding::{distinct_count, with_sliding};
-use super::states::{Function, States, combine, deal, destinations, downcast, function};
+use super::states::{Function, States, combine, destinations, downcast, function, take_groups};
 use super::{AggregateCall, AggregateStates, BoundAggregate, Groups};
 use crate::Registry;
 use crate::framework::Role;
@@ -293,7 +293,7 @@ impl AggregateStates for Distinct {
 
     fn split(mut self: Box<Self>, parts: &[Vec<u32>]) -> Vec<States> {
         let destinations = destinations(parts, self.counts.len());
-        let counts: Vec<Vec<u64>> = parts.iter().map(|part| deal(&mut self.counts, part)).collect();
+        let counts: Vec<Vec<u64>> = parts.iter().map(|part| take_groups(&mut self.counts, part)).collect();
         let room = |counts: &Vec<u64>| Vec::with_capacity(counts.iter().sum::<u64>() as usize * self.width());
         let mut lists: Vec<Vec<u64>> = counts.iter().map(room).collect();
         for pair in self.pairs().chunks_exact(self.width()) {

@@ -146,7 +146,7 @@ impl Funnel {
 }
 
 #[derive(Clone, Copy)]
-enum Step {
+enum PatternItem {
     /// An event that meets any of these conditions.
     Event(u32),
     AnyEvents,
@@ -154,30 +154,30 @@ enum Step {
     Elapsed([Ordering; 2], u64),
 }
 
-fn parse_pattern(mut text: &str, conditions: usize) -> Result<Vec<Step>> {
+fn parse_pattern(mut text: &str, conditions: usize) -> Result<Vec<PatternItem>> {
     use Ordering::*;
-    let mut steps = vec![Step::AnyEvents];
+    let mut steps = vec![PatternItem::AnyEvents];
     while !text.is_empty() {
         let malformed = || error!(SYNTAX_ERROR, "Cannot read the pattern of events at '{text}'");
         let (step, rest) = match (text.strip_prefix(".*"), text.strip_prefix('.'), text.strip_prefix("(?")) {
-            (Some(rest), ..) => (Step::AnyEvents, rest),
-            (_, Some(rest), _) => (Step::Event(u32::MAX), rest),
+            (Some(rest), ..) => (PatternItem::AnyEvents, rest),
+            (_, Some(rest), _) => (PatternItem::Event(u32::MAX), rest),
             (.., inside) => {
                 let (inside, rest) = inside.and_then(|inside| inside.split_once(')')).ok_or_else(malformed)?;
                 let (operator, number) =
                     inside.split_at(inside.find(|own: char| own.is_ascii_digit()).ok_or_else(malformed)?);
                 let number: u64 = number.parse().map_err(|_| malformed())?;
                 let step = match operator {
-                    "" if (1..=conditions as u64).contains(&number) => Step::Event(1 << (number - 1)),
+                    "" if (1..=conditions as u64).contains(&number) => PatternItem::Event(1 << (number - 1)),
                     "" => bail!(BAD_ARGUMENTS, "The pattern names condition {number}, which is not there"),
-                    _ if matches!(steps.last(), Some(Step::Elapsed(..))) => {
+                    _ if matches!(steps.last(), Some(PatternItem::Elapsed(..))) => {
                         bail!(BAD_ARGUMENTS, "A time must follow an event")
                     }
-                    "t<=" => Step::Elapsed([Less, Equal], number),
-                    "t<" => Step::Elapsed([Less; 2], number),
-                    "t>=" => Step::Elapsed([Greater, Equal], number),
-                    "t>" => Step::Elapsed([Greater; 2], number),
-                    "t==" => Step::Elapsed([Equal; 2], number),
+                    "t<=" => PatternItem::Elapsed([Less, Equal], number),
+                    "t<" => PatternItem::Elapsed([Less; 2], number),
+                    "t>=" => PatternItem::Elapsed([Greater, Equal], number),
+                    "t>" => PatternItem::Elapsed([Greater; 2], number),
+                    "t==" => PatternItem::Elapsed([Equal; 2], number),
                     _ => return Err(malformed()),
                 };
                 (step, rest)
@@ -190,11 +190,11 @@ fn parse_pattern(mut text: &str, conditions: usize) -> Result<Vec<Step>> {
 }
 
 /// How many events the first match uses up, if there is one, and the times of the events of the longest attempt.
-fn find_match(steps: &[Step], events: &[Event]) -> Result<(Option<usize>, Vec<u64>)> {
+fn find_match(steps: &[PatternItem], events: &[Event]) -> Result<(Option<usize>, Vec<u64>)> {
     const MAX_TRIES: usize = 1_000_000;
     // An attempt is at a step and an event, after a last matched event and with some number of matched times.
     let (mut attempts, mut times, mut longest, mut tries) = (vec![(0, 0, 0, 0)], Vec::new(), Vec::new(), 0);
-    let is_timed = steps.iter().any(|step| matches!(step, Step::Elapsed(..)));
+    let is_timed = steps.iter().any(|step| matches!(step, PatternItem::Elapsed(..)));
     let mut visited = vec![false; if is_timed { 0 } else { (steps.len() + 1) * (events.len() + 1) }];
     while let Some((step, at, last, matched)) = attempts.pop() {
         tries += usize::from(is_timed);
@@ -206,12 +206,12 @@ fn find_match(steps: &[Step], events: &[Event]) -> Result<(Option<usize>, Vec<u6
         }
         times.truncate(matched);
         let Some(event) = events.get(at).filter(|_| step < steps.len()) else {
-            let needs_nothing = |step: &Step| {
+            let needs_nothing = |step: &PatternItem| {
                 matches!(
                     step,
-                    Step::AnyEvents
-                        | Step::Elapsed([Ordering::Less, _], _)
-                        | Step::Elapsed([Ordering::Greater, Ordering::Equal], 0)
+                    PatternItem::AnyEvents
+                        | PatternItem::Elapsed([Ordering::Less, _], _)
+                        | PatternItem::Elapsed([Ordering::Greater, Ordering::Equal], 0)
                 )
             };
             if steps[step..].iter().all(needs_nothing) {
@@ -220,16 +220,16 @@ fn find_match(steps: &[Step], events: &[Event]) -> Result<(Option<usize>, Vec<u6
             continue;
         };
         match steps[step] {
-            Step::Event(wanted) if event.met & wanted != 0 => {
+            PatternItem::Event(wanted) if event.met & wanted != 0 => {
                 times.extend((wanted != u32::MAX).then_some(event.time));
                 if times.len() > longest.len() {
                     longest.clone_from(&times);
                 }
                 attempts.push((step + 1, at + 1, at, times.len()));
             }
-            Step::Event(_) => {}
-            Step::AnyEvents => attempts.extend([(step, at + 1, last, matched), (step + 1, at, at, matched)]),
-            Step::Elapsed(allowed, duration) => match (event.time - events[last].time).cmp(&duration) {
+            PatternItem::Event(_) => {}
+            PatternItem::AnyEvents => attempts.extend([(step, at + 1, last, matched), (step + 1, at, at, matched)]),
+            PatternItem::Elapsed(allowed, duration) => match (event.time - events[last].time).cmp(&duration) {
                 order if allowed.contains(&order) => {
                     attempts.extend([(step, at + 1, last, matched), (step + 1, at, at, matched)])
                 }
@@ -247,7 +247,7 @@ fn sequence(call: &mut AggregateCall<'_>) -> Result<BoundAggregate> {
     let pattern = pattern.as_str().ok_or_else(|| error!(BAD_ARGUMENTS, "The pattern of events must be a string"))?;
     let mut steps = parse_pattern(pattern, call.args.len() - 1)?;
     for step in &mut steps {
-        if let Step::Elapsed(_, duration) = step {
+        if let PatternItem::Elapsed(_, duration) = step {
             *duration = duration.saturating_mul(ticks);
         }
     }

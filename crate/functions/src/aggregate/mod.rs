@@ -11,11 +11,11 @@ mod decay;
 mod distinct;
 mod events;
 mod exact_sums;
-mod extremes;
 mod frequencies;
 mod hypotheses;
 mod keyed;
 mod lists;
+mod min_max;
 mod moments;
 mod ordered;
 mod persist;
@@ -113,7 +113,7 @@ pub trait AggregateStates: Any + Send {
     /// Merges state `i` of the other, which the same function made, into state `targets[i]`.
     fn merge(&mut self, other: Box<dyn AggregateStates>, targets: &[u32]) -> Result<()>;
 
-    /// Deals the states out: `parts[p]` lists the groups that the `p`th result gets, in that order.
+    /// Partitions the states: `parts[p]` lists the groups that the `p`th result gets, in that order.
     fn split(self: Box<Self>, parts: &[Vec<u32>]) -> Vec<Box<dyn AggregateStates>>;
 
     /// The results of these groups. More rows may be added afterwards, as a running window does.
@@ -142,7 +142,7 @@ pub(crate) fn check_simple_aggregate(name: &str) -> Result<()> {
 
 pub(crate) fn register(registry: &mut Registry) {
     sums::register(registry);
-    extremes::register(registry);
+    min_max::register(registry);
     distinct::register(registry);
     quantiles::register(registry);
     ordered::register(registry);

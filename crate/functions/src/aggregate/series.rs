@@ -213,11 +213,11 @@ fn histogram(call: &mut AggregateCall<'_>) -> Result<BoundAggregate> {
         }
         compress(&mut bins, most);
         bins.dedup_by(|right, left| (right.0 == left.0).then(|| join(left, *right)).is_some());
-        let extreme = |pick: fn(f64, f64) -> f64| values.iter().copied().reduce(pick).unwrap_or(0.0);
+        let min_or_max = |pick: fn(f64, f64) -> f64| values.iter().copied().reduce(pick).unwrap_or(0.0);
         for (at, &(mean, weight)) in bins.iter().enumerate() {
             let (before, after) = (bins.get(at.wrapping_sub(1)), bins.get(at + 1));
-            let from = before.map_or_else(|| extreme(f64::min), |other| (mean + other.0) / 2.0);
-            let to = after.map_or_else(|| extreme(f64::max), |other| (mean + other.0) / 2.0);
+            let from = before.map_or_else(|| min_or_max(f64::min), |other| (mean + other.0) / 2.0);
+            let to = after.map_or_else(|| min_or_max(f64::max), |other| (mean + other.0) / 2.0);
             let smoothed = |other: Option<&(f64, f64)>| other.map_or(weight, |other| (other.1 + weight * 3.0) / 4.0);
             let height = (smoothed(before) + smoothed(after)) / 2.0;
             out.inner().push_value(&Value::Tuple([from, to, height].map(Value::Float).to_vec()));

@@ -30,7 +30,7 @@ pub(super) fn downcast<S: AggregateStates>(states: States) -> S {
 }
 
 /// Moves the items of each part out of a vector that is indexed by group.
-pub(super) fn deal<T: Default>(items: &mut [T], part: &[u32]) -> Vec<T> {
+pub(super) fn take_groups<T: Default>(items: &mut [T], part: &[u32]) -> Vec<T> {
     part.iter().map(|&group| std::mem::take(&mut items[group as usize])).collect()
 }
 
@@ -87,8 +87,10 @@ impl<A: Accumulator> AggregateStates for PerGroup<A> {
     fn split(mut self: Box<Self>, parts: &[Vec<u32>]) -> Vec<States> {
         let mut results: Vec<States> = Vec::new();
         for part in parts {
-            results
-                .push(Box::new(Self { accumulator: self.accumulator.clone(), states: deal(&mut self.states, part) }));
+            results.push(Box::new(Self {
+                accumulator: self.accumulator.clone(),
+                states: take_groups(&mut self.states, part),
+            }));
         }
         results
     }

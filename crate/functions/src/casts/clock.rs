@@ -5,7 +5,7 @@ use headrace_columns::time::SECONDS_PER_DAY;
 use headrace_columns::{ColumnBuilder, DataType, DecimalType, I256, Primitive, Value, codes};
 
 use super::Mode;
-use super::conversion::{Step, failures};
+use super::conversion::{CastKernel, failures};
 use crate::calendar::{local_seconds, scale_of};
 
 /// The number of seconds that has the same bits.
@@ -17,7 +17,7 @@ pub(crate) fn as_number(time: &DataType) -> DataType {
 }
 
 /// A number is seconds, and a date and time gives its wall clock. What lies outside the type is clamped, or fails.
-pub(super) fn to_time(mode: Mode, from: &DataType, to: &DataType) -> Option<Step> {
+pub(super) fn to_time(mode: Mode, from: &DataType, to: &DataType) -> Option<CastKernel> {
     let power = |scale: u8| I256::new(10).pow(scale.into());
     let scale_before = match from {
         DataType::Decimal(decimal) => decimal.scale,
@@ -33,7 +33,7 @@ pub(super) fn to_time(mode: Mode, from: &DataType, to: &DataType) -> Option<Step
     };
     let least = if *to == DataType::TimeOfDay { I256::ZERO } else { -greatest };
     let (from, to, can_fail) = (from.clone(), to.clone(), mode != Mode::Wrapping || *to == DataType::TimeOfDay);
-    Some(Step::new(can_fail.then_some(codes::VALUE_IS_OUT_OF_RANGE_OF_DATA_TYPE), move |column| {
+    Some(CastKernel::new(can_fail.then_some(codes::VALUE_IS_OUT_OF_RANGE_OF_DATA_TYPE), move |column| {
         let local = from.time_zone().map(|_| local_seconds(column, &from));
         let (mut times, mut failed) = (ColumnBuilder::new(&to), Vec::new());
         for row in 0..column.len() {

@@ -41,25 +41,25 @@ pub(crate) type Failures = Option<Vec<u8>>;
 type Run = dyn Fn(&Column) -> (Column, Failures) + Send + Sync;
 
 /// The work of a conversion, on flat columns.
-pub(super) struct Step {
+pub(super) struct CastKernel {
     /// None where the bits stay as they are.
     run: Option<Box<Run>>,
     /// None where it cannot fail.
     pub code: Option<&'static ErrorCode>,
 }
 
-impl Step {
-    pub const IDENTITY: Step = Step { run: None, code: None };
+impl CastKernel {
+    pub const IDENTITY: CastKernel = CastKernel { run: None, code: None };
 
-    pub fn total(run: impl Fn(&Column) -> Column + Send + Sync + 'static) -> Step {
-        Step::new(None, move |column| (run(column), None))
+    pub fn total(run: impl Fn(&Column) -> Column + Send + Sync + 'static) -> CastKernel {
+        CastKernel::new(None, move |column| (run(column), None))
     }
 
     pub fn new(
         code: Option<&'static ErrorCode>,
         run: impl Fn(&Column) -> (Column, Failures) + Send + Sync + 'static,
-    ) -> Step {
-        Step { run: Some(Box::new(run)), code }
+    ) -> CastKernel {
+        CastKernel { run: Some(Box::new(run)), code }
     }
 
     pub fn is_identity(&self) -> bool {
@@ -70,11 +70,11 @@ impl Step {
         self.run.as_ref().map_or_else(|| (column.clone(), None), |run| run(column))
     }
 
-    pub fn then(self, next: Step) -> Step {
+    pub fn then(self, next: CastKernel) -> CastKernel {
         if self.is_identity() {
             return next;
         }
-        Step::new(self.code.or(next.code), move |column| {
+        CastKernel::new(self.code.or(next.code), move |column| {
             let (middle, early) = self.run(column);
             let (converted, late) = next.run(&middle);
             (converted, either(early, late))
@@ -101,15 +101,15 @@ pub(super) struct Rules<'a> {
 }
 
 impl Rules<'_> {
-    pub fn step(self, from: &DataType, to: &DataType) -> Result<Step> {
+    pub fn step(self, from: &DataType, to: &DataType) -> Result<CastKernel> {
         use DataType::*;
         let step = match (from, to) {
-            _ if from == to => Some(Step::IDENTITY),
+            _ if from == to => Some(CastKernel::IDENTITY),
             (Nothing, _) => {
                 let to = to.clone();
-                Some(Step::total(move |column| Column::defaults(&to, column.len()).flat()))
+                Some(CastKernel::total(move |column| Column::defaults(&to, column.len()).flat()))
             }
-            (_, Nothing) => Some(Step::new(Some(codes::CANNOT_CONVERT_TYPE), |column| {
+            (_, Nothing) => Some(CastKernel::new(Some(codes::CANNOT_CONVERT_TYPE), |column| {
                 (vec![0u8; column.len()].into(), failures(vec![1; column.len()]))
             })),
             _ if from.is_dynamic() || to.is_dynamic() => Some(dynamic::step(self, from, to)?),
@@ -127,7 +127,7 @@ impl Rules<'_> {
             (Enum8(_) | Enum16(_) | Bool, FixedString(_)) => Some(text::to_text(from).then(self.step(&String, to)?)),
             (Array(_) | Tuple(_) | Map(_), _) => nested::containers(self, from, to)?,
             (DateTime(_) | DateTime64(..), TimeOfDay) => Some(temporal::to_time_of_day(from)),
-            (TimeOfDay, Interval(IntervalKind::Microsecond)) => Some(Step::IDENTITY),
+            (TimeOfDay, Interval(IntervalKind::Microsecond)) => Some(CastKernel::IDENTITY),
             (_, Time | Time64(_)) | (Time | Time64(_), TimeOfDay) => clock::to_time(self.mode, from, to),
             (Time | Time64(_), _) => Some(self.step(&clock::as_number(from), to)?),
             (TimeOfDay, _) | (_, TimeOfDay) => None,
@@ -139,7 +139,7 @@ impl Rules<'_> {
 }
 
 pub(crate) struct Conversion {
-    step: Step,
+    step: CastKernel,
     from: DataType,
     to: DataType,
 }

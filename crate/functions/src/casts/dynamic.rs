@@ -7,21 +7,21 @@ use headrace_columns::json::{Json, JsonReader, Syntax};
 use headrace_columns::text::{Strictness, Style, TextParser, TextWriter};
 use headrace_columns::{Column, DataType, JsonType, Result, Settings, StringBuilder, bail, codes};
 
-use super::conversion::{Failures, Rules, Step, failures};
+use super::conversion::{CastKernel, Failures, Rules, failures};
 use super::text::parse_rows;
 use super::{Mode, cast_in_mode, nested};
 use crate::Expr;
 use crate::framework::{ByType, Kernel};
 
 /// At least one side is a Dynamic or a Variant.
-pub(super) fn step(rules: Rules<'_>, from: &DataType, to: &DataType) -> Result<Step> {
+pub(super) fn step(rules: Rules<'_>, from: &DataType, to: &DataType) -> Result<CastKernel> {
     let holds_all = match (from.as_variant(), to.as_variant()) {
         (_, None) => from.is_dynamic() && to.is_dynamic(),
         (own, Some(members)) => own.is_some_and(|own| own.iter().all(|member| members.contains(member))),
     };
     let nullable = match (from.is_dynamic(), to.as_variant()) {
-        _ if holds_all && from.is_nullable() == to.is_nullable() => return Ok(Step::IDENTITY),
-        _ if holds_all => Step::total(Column::make_nullable),
+        _ if holds_all && from.is_nullable() == to.is_nullable() => return Ok(CastKernel::IDENTITY),
+        _ if holds_all => CastKernel::total(Column::make_nullable),
         (true, _) => return Ok(each_type(rules, to)),
         (false, Some(members)) if *from.base() != DataType::Nothing => to_variant(rules, from, to, members)?,
         (false, _) => {
@@ -29,27 +29,31 @@ pub(super) fn step(rules: Rules<'_>, from: &DataType, to: &DataType) -> Result<S
             packing(from.clone())
         }
     };
-    Ok(if to.is_nullable() { nullable } else { nullable.then(Step::total(|column| column.split_nulls().0.clone())) })
+    Ok(if to.is_nullable() {
+        nullable
+    } else {
+        nullable.then(CastKernel::total(|column| column.split_nulls().0.clone()))
+    })
 }
 
-fn packing(from: DataType) -> Step {
-    Step::total(move |column| pack(column, &from))
+fn packing(from: DataType) -> CastKernel {
+    CastKernel::total(move |column| pack(column, &from))
 }
 
-fn to_variant(rules: Rules<'_>, from: &DataType, to: &DataType, members: &[DataType]) -> Result<Step> {
+fn to_variant(rules: Rules<'_>, from: &DataType, to: &DataType, members: &[DataType]) -> Result<CastKernel> {
     if members.iter().any(|member| is_member(from.base(), member)) {
         return Ok(packing(from.clone()));
     }
     if from.base().is_string() {
         let (parser, bare) = (TextParser::new(to.base(), Strictness::Exact), to.base().clone());
         let parse = move |column: &Column| parse_rows(column, &bare, &|text, builder| parser.try_parse(text, builder));
-        return Ok(nested::keeping_nulls(Step::new(Some(codes::CANNOT_PARSE_TEXT), parse)));
+        return Ok(nested::keeping_nulls(CastKernel::new(Some(codes::CANNOT_PARSE_TEXT), parse)));
     }
     // Each row becomes the first member that holds it unchanged.
     let (exactly, from) = (Rules { mode: Mode::Lossless, ..rules }, from.base());
     let is_alike = |member: &&DataType| !member.is_string() && member.is_temporal() == from.is_temporal();
     let plain: Vec<DataType> = members.iter().map(DataType::plain).collect();
-    let steps: Vec<(Step, DataType)> = plain
+    let steps: Vec<(CastKernel, DataType)> = plain
         .iter()
         .filter(is_alike)
         .filter_map(|member| Some((exactly.step(from, member).ok()?, member.clone())))
@@ -57,7 +61,7 @@ fn to_variant(rules: Rules<'_>, from: &DataType, to: &DataType, members: &[DataT
     if steps.is_empty() {
         bail!(CANNOT_CONVERT_TYPE, "There is no conversion from {from} to {to}");
     }
-    Ok(nested::keeping_nulls(Step::new(Some(codes::CANNOT_CONVERT_TYPE), move |column| {
+    Ok(nested::keeping_nulls(CastKernel::new(Some(codes::CANNOT_CONVERT_TYPE), move |column| {
         let (mut pieces, mut open) = (Vec::new(), vec![1; column.len()]);
         for (step, member) in &steps {
             let (converted, failed) = step.run(column);
@@ -73,9 +77,9 @@ fn to_variant(rules: Rules<'_>, from: &DataType, to: &DataType, members: &[DataT
 }
 
 /// In ClickHouse's CAST, NULL becomes the default of a type that has no NULL.
-fn each_type(rules: Rules<'_>, to: &DataType) -> Step {
+fn each_type(rules: Rules<'_>, to: &DataType) -> CastKernel {
     let (mode, settings, to) = (rules.mode, rules.settings.clone(), to.clone());
-    Step::new(Some(codes::CANNOT_CONVERT_TYPE), move |column| {
+    CastKernel::new(Some(codes::CANNOT_CONVERT_TYPE), move |column| {
         let (mut pieces, mut failed) =
             (Vec::new(), vec![u8::from(!to.is_nullable() && mode != Mode::Wrapping); column.len()]);
         for group in split(column) {
@@ -108,8 +112,8 @@ pub(super) fn by_type(to: &DataType, mode: Mode, settings: &Settings) -> ByType 
     })
 }
 
-fn json_texts(from: DataType) -> Step {
-    Step::total(move |column| {
+fn json_texts(from: DataType) -> CastKernel {
+    CastKernel::total(move |column| {
         let (writer, mut texts) = (TextWriter::new(&from, column, Style::Json), StringBuilder::default());
         for row in 0..column.len() {
             writer.write(row, &mut texts.bytes);
@@ -119,8 +123,8 @@ fn json_texts(from: DataType) -> Step {
     })
 }
 
-fn reading(reader: JsonReader, to: DataType) -> Step {
-    Step::new(Some(codes::INCORRECT_DATA), move |column| {
+fn reading(reader: JsonReader, to: DataType) -> CastKernel {
+    CastKernel::new(Some(codes::INCORRECT_DATA), move |column| {
         parse_rows(column, &to, &|text, builder| {
             let rows = builder.len();
             let is_read = Json::whole(text, &mut Vec::new(), Syntax::Lenient).and_then(|json| match &to {
@@ -134,7 +138,7 @@ fn reading(reader: JsonReader, to: DataType) -> Step {
     })
 }
 
-pub(super) fn to_json(rules: Rules<'_>, from: &DataType, to: &Arc<JsonType>) -> Result<Option<Step>> {
+pub(super) fn to_json(rules: Rules<'_>, from: &DataType, to: &Arc<JsonType>) -> Result<Option<CastKernel>> {
     let mut reader = JsonReader::new(to)?;
     reader.skips_duplicates = rules.settings.type_json_skip_duplicated_paths;
     let parse = reading(reader, DataType::Json(to.clone()));
@@ -144,7 +148,7 @@ pub(super) fn to_json(rules: Rules<'_>, from: &DataType, to: &Arc<JsonType>) -> 
             if own.typed_paths == to.typed_paths
                 && (&own.skipped_paths, &own.skipped_patterns) == (&to.skipped_paths, &to.skipped_patterns) =>
         {
-            Step::IDENTITY
+            CastKernel::IDENTITY
         }
         _ if from.is_string() => rules.step(from, &DataType::String)?.then(parse),
         _ if is_object || from.as_json().is_some() || to.is_exact => json_texts(from.clone()).then(parse),
@@ -153,7 +157,7 @@ pub(super) fn to_json(rules: Rules<'_>, from: &DataType, to: &Arc<JsonType>) -> 
 }
 
 /// The value that the JSON spells, if it fits the type.
-pub(super) fn from_json(from: &DataType, to: &DataType) -> Option<Step> {
+pub(super) fn from_json(from: &DataType, to: &DataType) -> Option<CastKernel> {
     let reader = JsonReader::of_values(from.as_json()?.nested());
     Some(json_texts(from.clone()).then(reading(reader, to.clone())))
 }

@@ -3,10 +3,10 @@
 use headrace_columns::{Column, DataType, Result, TupleType, codes};
 
 use super::Mode;
-use super::conversion::{Rules, Step, either, failures};
+use super::conversion::{CastKernel, Rules, either, failures};
 
 /// At least one side is nullable.
-pub(super) fn nullable(rules: Rules<'_>, from: &DataType, to: &DataType) -> Result<Step> {
+pub(super) fn nullable(rules: Rules<'_>, from: &DataType, to: &DataType) -> Result<CastKernel> {
     let keeps_nulls = to.is_nullable();
     let target = to.base();
     let parses_or_null = keeps_nulls
@@ -17,10 +17,10 @@ pub(super) fn nullable(rules: Rules<'_>, from: &DataType, to: &DataType) -> Resu
     let inner =
         if parses_or_null { Rules { mode: Mode::Accurate, ..rules } } else { rules }.step(from.base(), target)?;
     if inner.is_identity() && keeps_nulls && from.is_nullable() {
-        return Ok(Step::IDENTITY);
+        return Ok(CastKernel::IDENTITY);
     }
     let code = inner.code.filter(|_| !parses_or_null).or((!keeps_nulls).then_some(codes::CANNOT_CONVERT_TYPE));
-    Ok(Step::new(code, move |column| {
+    Ok(CastKernel::new(code, move |column| {
         let (values, nulls) = column.split_nulls();
         let (converted, failed) = inner.run(values);
         let nulls = nulls.map_or_else(|| vec![0; column.len()], |nulls| nulls.to_vec());
@@ -36,8 +36,8 @@ pub(super) fn nullable(rules: Rules<'_>, from: &DataType, to: &DataType) -> Resu
 }
 
 /// A step for values, as one for a column that may be nullable. Its result is.
-pub(super) fn keeping_nulls(inner: Step) -> Step {
-    Step::new(inner.code, move |column| {
+pub(super) fn keeping_nulls(inner: CastKernel) -> CastKernel {
+    CastKernel::new(inner.code, move |column| {
         let (values, nulls) = column.split_nulls();
         let (converted, failed) = inner.run(values);
         let Some(nulls) = nulls else { return (converted.make_nullable(), failed) };
@@ -47,7 +47,7 @@ pub(super) fn keeping_nulls(inner: Step) -> Step {
     })
 }
 
-pub(super) fn containers(rules: Rules<'_>, from: &DataType, to: &DataType) -> Result<Option<Step>> {
+pub(super) fn containers(rules: Rules<'_>, from: &DataType, to: &DataType) -> Result<Option<CastKernel>> {
     let element_of = |container: &DataType| container.as_array().cloned().or(container.as_map().map(|map| map.entry()));
     match (from, to, element_of(from), element_of(to)) {
         (_, _, Some(from), Some(to)) => Ok(Some(arrays(rules.step(&from, &to)?))),
@@ -60,11 +60,11 @@ pub(super) fn containers(rules: Rules<'_>, from: &DataType, to: &DataType) -> Re
     }
 }
 
-fn arrays(element: Step) -> Step {
+fn arrays(element: CastKernel) -> CastKernel {
     if element.is_identity() {
         return element;
     }
-    Step::new(element.code, move |column| {
+    CastKernel::new(element.code, move |column| {
         let array = column.as_array();
         let (values, failed) = element.run(&array.values);
         let failed = failed.map(|failed| array.ranges().map(|range| u8::from(failed[range].contains(&1))).collect());
@@ -73,7 +73,7 @@ fn arrays(element: Step) -> Step {
 }
 
 /// Tuples that share a name go by names, and others by position.
-fn tuples(rules: Rules<'_>, from: &TupleType, to: &TupleType) -> Result<Option<Step>> {
+fn tuples(rules: Rules<'_>, from: &TupleType, to: &TupleType) -> Result<Option<CastKernel>> {
     let mut sources: Vec<Option<usize>> = to.names.iter().flatten().map(|name| from.position_of(name)).collect();
     let in_order: Vec<Option<usize>> = (0..from.elements.len()).map(Some).collect();
     if sources.iter().all(Option::is_none) {
@@ -85,11 +85,11 @@ fn tuples(rules: Rules<'_>, from: &TupleType, to: &TupleType) -> Result<Option<S
     let step_of = |(source, target): (&Option<usize>, &DataType)| {
         rules.step(source.map_or(&DataType::Nothing, |source| &from.elements[source]), target)
     };
-    let steps: Vec<Step> = sources.iter().zip(&to.elements).map(step_of).collect::<Result<_>>()?;
-    if sources == in_order && steps.iter().all(Step::is_identity) {
-        return Ok(Some(Step::IDENTITY));
+    let steps: Vec<CastKernel> = sources.iter().zip(&to.elements).map(step_of).collect::<Result<_>>()?;
+    if sources == in_order && steps.iter().all(CastKernel::is_identity) {
+        return Ok(Some(CastKernel::IDENTITY));
     }
-    Ok(Some(Step::new(steps.iter().find_map(|step| step.code), move |column| {
+    Ok(Some(CastKernel::new(steps.iter().find_map(|step| step.code), move |column| {
         let (mut fields, mut any_failed) = (Vec::new(), None);
         for (step, source) in steps.iter().zip(&sources) {
             let (field, failed) = step.run(source.map_or(column, |source| &column.as_tuple()[source]));
@@ -100,8 +100,8 @@ fn tuples(rules: Rules<'_>, from: &TupleType, to: &TupleType) -> Result<Option<S
     })))
 }
 
-fn keys_and_values_to_map() -> Step {
-    Step::new(Some(codes::TYPE_MISMATCH), |column| {
+fn keys_and_values_to_map() -> CastKernel {
+    CastKernel::new(Some(codes::TYPE_MISMATCH), |column| {
         let (keys, values) = (column.as_tuple()[0].as_array(), column.as_tuple()[1].as_array());
         let (mut offsets, mut key_rows, mut value_rows, mut failed) = (vec![0], Vec::new(), Vec::new(), Vec::new());
         for (keys, values) in keys.ranges().zip(values.ranges()) {

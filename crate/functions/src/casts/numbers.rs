@@ -7,13 +7,13 @@ use headrace_columns::text::{write_f32, write_f64};
 use headrace_columns::{Column, DataType, DecimalType, EnumType, I256, Primitive, codes};
 
 use super::Mode;
-use super::conversion::{Failures, Step, either, failures};
+use super::conversion::{CastKernel, Failures, either, failures};
 use super::standard_text::parse_rounded;
 use crate::numeric::{Integer, bits, bounds, convert, map, power_of_ten, with_signed};
 
 const IPV4_IN_IPV6: u128 = 0xffff << 32;
 
-pub(super) fn between_numbers(mode: Mode, from: &DataType, to: &DataType) -> Option<Step> {
+pub(super) fn between_numbers(mode: Mode, from: &DataType, to: &DataType) -> Option<CastKernel> {
     use DataType::*;
     let (source, target) = (from.number_kind()?, to.number_kind()?);
     let scale = match from {
@@ -22,22 +22,25 @@ pub(super) fn between_numbers(mode: Mode, from: &DataType, to: &DataType) -> Opt
         _ => None,
     };
     Some(match (from, to) {
-        (Uuid, UInt128) => Step::total(|column| map(column, |value: u128| value.rotate_left(64))),
-        (IPv6, UInt128) | (UInt128, IPv6) => Step::IDENTITY,
-        (IPv4, IPv6) => Step::total(|column| map(column, |address: u32| IPV4_IN_IPV6 | u128::from(address))),
-        (IPv6, IPv4) => Step::new(Some(codes::CANNOT_CONVERT_TYPE), |column| {
+        (Uuid, UInt128) => CastKernel::total(|column| map(column, |value: u128| value.rotate_left(64))),
+        (IPv6, UInt128) | (UInt128, IPv6) => CastKernel::IDENTITY,
+        (IPv4, IPv6) => CastKernel::total(|column| map(column, |address: u32| IPV4_IN_IPV6 | u128::from(address))),
+        (IPv6, IPv4) => CastKernel::new(Some(codes::CANNOT_CONVERT_TYPE), |column| {
             let is_foreign = |address: &u128| u8::from(address >> 32 != IPV4_IN_IPV6 >> 32);
             (convert(column, NumberKind::U32), failures(bits(column).iter().map(is_foreign).collect()))
         }),
         (Uuid | IPv6, _) | (_, Uuid | IPv6) => return None,
-        (_, Bool) if mode <= Mode::Accurate => Step::total(|column| column.to_mask().into()),
-        (_, Bool) => between_numbers(mode, from, &UInt8)?.then(Step::new(Some(codes::CANNOT_CONVERT_TYPE), |column| {
-            (column.clone(), outside(column, I256::ZERO, I256::ONE))
-        })),
+        (_, Bool) if mode <= Mode::Accurate => CastKernel::total(|column| column.to_mask().into()),
+        (_, Bool) => between_numbers(mode, from, &UInt8)?
+            .then(CastKernel::new(Some(codes::CANNOT_CONVERT_TYPE), |column| {
+                (column.clone(), outside(column, I256::ZERO, I256::ONE))
+            })),
         (_, Enum8(names) | Enum16(names)) => to_enum(from, names, target)?,
         (Interval(from), Interval(to)) => {
             let (from, to) = from.nanoseconds().zip(to.nanoseconds()).or(from.months().zip(to.months()))?;
-            Step::total(move |column| map(column, |count: i64| (i128::from(count) * from as i128 / to as i128) as i64))
+            CastKernel::total(move |column| {
+                map(column, |count: i64| (i128::from(count) * from as i128 / to as i128) as i64)
+            })
         }
         (_, Decimal(decimal)) if source.is_float() => float_to_decimal(mode, *decimal),
         (_, Decimal(decimal)) => {
@@ -46,7 +49,7 @@ pub(super) fn between_numbers(mode: Mode, from: &DataType, to: &DataType) -> Opt
         _ => match scale {
             Some(scale) if target.is_float() => {
                 let unit = power_of_ten(scale).as_f64();
-                Step::total(move |column| convert(&map(&convert(column, F64), |value: f64| value / unit), target))
+                CastKernel::total(move |column| convert(&map(&convert(column, F64), |value: f64| value / unit), target))
             }
             Some(scale) => rescale(source, scale, target, 0, bounds(target), mode),
             None if mode == Mode::Accurate && !from.is_number() => plain(Mode::Wrapping, source, target),
@@ -55,24 +58,24 @@ pub(super) fn between_numbers(mode: Mode, from: &DataType, to: &DataType) -> Opt
     })
 }
 
-fn plain(mode: Mode, from: NumberKind, to: NumberKind) -> Step {
+fn plain(mode: Mode, from: NumberKind, to: NumberKind) -> CastKernel {
     let code = Some(codes::CANNOT_CONVERT_TYPE);
     if from == to {
-        return Step::IDENTITY;
+        return CastKernel::IDENTITY;
     }
     if mode.is_checked() {
         return match (from.is_float(), to.is_float()) {
             (true, false) => {
                 // PostgreSQL and DuckDB both take the half of a float to the even side.
                 let whole = if mode == Mode::Rounded { f64::round_ties_even } else { f64::trunc };
-                Step::total(move |column| map(&convert(column, F64), whole)).then(plain(Mode::Accurate, F64, to))
+                CastKernel::total(move |column| map(&convert(column, F64), whole)).then(plain(Mode::Accurate, F64, to))
             }
             (false, true) => plain(Mode::Wrapping, from, to),
             _ => plain(Mode::Inserted, from, to),
         };
     }
     if from.is_float() && !to.is_float() && mode == Mode::Wrapping {
-        return Step::new(code, move |column| {
+        return CastKernel::new(code, move |column| {
             let not_finite =
                 bits(&convert(column, F64)).iter().map(|value: &f64| u8::from(!value.is_finite())).collect();
             (convert(column, to), failures(not_finite))
@@ -81,9 +84,9 @@ fn plain(mode: Mode, from: NumberKind, to: NumberKind) -> Step {
     let widens =
         to.width() > from.width() && (to.is_float() || !from.is_float()) && (from.is_unsigned() || !to.is_unsigned());
     if mode == Mode::Wrapping || widens {
-        return Step::total(move |column| convert(column, to));
+        return CastKernel::total(move |column| convert(column, to));
     }
-    Step::new(code, move |column| {
+    CastKernel::new(code, move |column| {
         let converted = convert(column, to);
         let failed = if from.is_float() {
             let may_round = mode == Mode::Inserted && to == F32;
@@ -140,15 +143,15 @@ pub(super) fn rescale(
     to_scale: u8,
     (least, greatest): (I256, I256),
     mode: Mode,
-) -> Step {
+) -> CastKernel {
     let factor = power_of_ten(from_scale.abs_diff(to_scale));
     if to_scale >= from_scale {
         let (least, greatest) = (least / factor, greatest / factor);
         let always_fits = least <= bounds(from).0 && greatest >= bounds(from).1 && from != NumberKind::U256;
         if always_fits && from == to && factor == 1 {
-            return Step::IDENTITY;
+            return CastKernel::IDENTITY;
         }
-        return Step::new((!always_fits).then_some(codes::DECIMAL_OVERFLOW), move |column| {
+        return CastKernel::new((!always_fits).then_some(codes::DECIMAL_OVERFLOW), move |column| {
             let scaled = if factor == 1 {
                 column.clone()
             } else {
@@ -177,17 +180,17 @@ pub(super) fn rescale(
         };
         (map(&values, whole), inexact)
     }
-    Step::new(Some(codes::DECIMAL_OVERFLOW), move |column| {
+    CastKernel::new(Some(codes::DECIMAL_OVERFLOW), move |column| {
         let (whole, inexact) = with_signed!(from.width(), T => divide::<T>(column, factor, mode));
         (convert(&whole, to), either(inexact, outside(&whole, least, greatest)))
     })
 }
 
 /// Takes the decimal that reads back as the same float. Where there is none, a cast rounds or cuts off digits.
-fn float_to_decimal(mode: Mode, decimal: DecimalType) -> Step {
+fn float_to_decimal(mode: Mode, decimal: DecimalType) -> CastKernel {
     let unit = power_of_ten(decimal.scale).as_f64();
     let limit = (decimal_bounds(mode, decimal).1.as_f64() + 1.0).min(I256::MAX.as_f64());
-    Step::new(Some(codes::DECIMAL_OVERFLOW), move |column| {
+    CastKernel::new(Some(codes::DECIMAL_OVERFLOW), move |column| {
         let is_single = column.as_numbers().kind() == F32;
         let narrowed = |value: f64| if is_single { f64::from(value as f32) } else { value };
         let scale = |&value: &f64| {
@@ -223,11 +226,11 @@ fn float_to_decimal(mode: Mode, decimal: DecimalType) -> Step {
     })
 }
 
-fn to_enum(from: &DataType, names: &Arc<EnumType>, kind: NumberKind) -> Option<Step> {
+fn to_enum(from: &DataType, names: &Arc<EnumType>, kind: NumberKind) -> Option<CastKernel> {
     let renumbers = |(name, number): &(String, i16)| names.number_of(name.as_bytes()).is_some_and(|own| own != *number);
     let is_possible = from.as_enum().map_or(from.is_native_number(), |own| !own.entries().iter().any(renumbers));
     let names = names.clone();
-    let step = Step::new(Some(codes::UNKNOWN_ELEMENT_OF_ENUM), move |column| {
+    let step = CastKernel::new(Some(codes::UNKNOWN_ELEMENT_OF_ENUM), move |column| {
         let is_unknown = |&number: &i64| u8::from(number.try_into().ok().and_then(|own| names.name_of(own)).is_none());
         (convert(column, kind), failures(bits(&convert(column, NumberKind::I64)).iter().map(is_unknown).collect()))
     });
@@ -235,8 +238,8 @@ fn to_enum(from: &DataType, names: &Arc<EnumType>, kind: NumberKind) -> Option<S
 }
 
 /// From Float32.
-pub(super) fn to_bfloat16(mode: Mode) -> Step {
-    Step::new((mode == Mode::Lossless).then_some(codes::CANNOT_CONVERT_TYPE), move |column| {
+pub(super) fn to_bfloat16(mode: Mode) -> CastKernel {
+    CastKernel::new((mode == Mode::Lossless).then_some(codes::CANNOT_CONVERT_TYPE), move |column| {
         let floats = column.as_slice::<f32>().iter().copied();
         let is_changed = |float: f32| u8::from(!float.is_nan() && headrace_columns::to_bfloat16(float) != float);
         let changed = (mode == Mode::Lossless).then(|| floats.clone().map(is_changed).collect()).and_then(failures);

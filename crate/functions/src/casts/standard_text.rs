@@ -6,16 +6,16 @@ use headrace_columns::{Column, ColumnBuilder, DataType, DecimalType, I256, Inter
 
 use super::Mode;
 use super::best_effort::Guesser;
-use super::conversion::{Rules, Step};
+use super::conversion::{CastKernel, Rules};
 use super::text::parse_rows;
 use crate::calendar::{intervals_of, is_interval, range_of, ticks_of};
 use crate::numeric::power_of_ten;
 
 /// A decimal has all the digits of its scale, a time no last zeros, and an interval its units.
-pub(super) fn to_text(from: &DataType) -> Step {
+pub(super) fn to_text(from: &DataType) -> CastKernel {
     let from = from.clone();
     if is_interval(&from) {
-        return Step::total(move |column| {
+        return CastKernel::total(move |column| {
             let mut texts = StringBuilder::with_capacity(column.len(), 8 * column.len());
             for interval in intervals_of(column, &from) {
                 interval.write(&mut texts.bytes);
@@ -27,7 +27,7 @@ pub(super) fn to_text(from: &DataType) -> Step {
     if !matches!(from, DataType::Decimal(_) | DataType::DateTime64(..)) && !from.is_float() {
         return super::text::to_text(&from);
     }
-    Step::total(move |column| {
+    CastKernel::total(move |column| {
         let writer = TextWriter::new(&from, column, Style::Raw);
         let (mut texts, mut text) = (StringBuilder::with_capacity(column.len(), 8 * column.len()), Vec::new());
         for row in 0..column.len() {
@@ -85,13 +85,13 @@ fn scientific(text: &[u8]) -> Vec<u8> {
 }
 
 /// Reads a number, a date, a time or an interval. Blanks around it are ignored, and it must fit.
-pub(super) fn parse(rules: Rules<'_>, to: &DataType) -> Step {
+pub(super) fn parse(rules: Rules<'_>, to: &DataType) -> CastKernel {
     let (parser, to, rounds) = (TextParser::new(to, Strictness::Exact), to.clone(), rules.mode == Mode::Rounded);
     let form = rules.settings.cast_string_to_date_time_mode.as_str();
     let zone = to.time_zone().cloned().unwrap_or_else(TimeZone::utc);
     let guesser =
         (form != "basic").then(|| Guesser { zone: zone.clone(), month_first: form == "best_effort_us", today: None });
-    Step::new(Some(parser.error(b"").code()), move |column| {
+    CastKernel::new(Some(parser.error(b"").code()), move |column| {
         let fits = |ticks: &i64| (range_of(&to).0..=range_of(&to).1).contains(ticks);
         let read = |text: &[u8], builder: &mut ColumnBuilder| {
             let text = text.trim_ascii();

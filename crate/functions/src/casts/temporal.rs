@@ -4,7 +4,7 @@ use headrace_columns::time::{SECONDS_PER_DAY, TimeZone};
 use headrace_columns::{Column, DataType, I256, NumberKind, codes};
 
 use super::Mode;
-use super::conversion::{Rules, Step, either, failures};
+use super::conversion::{CastKernel, Rules, either, failures};
 use super::numbers::{between_numbers, outside, rescale};
 use crate::calendar::{self, column_of, range_of, scale_of, ticks_per_second};
 use crate::numeric::{bits, bounds, convert, to_vec};
@@ -17,7 +17,7 @@ enum Overflow {
     Fail,
 }
 
-pub(super) fn to_temporal(rules: Rules<'_>, from: &DataType, to: &DataType) -> Option<Step> {
+pub(super) fn to_temporal(rules: Rules<'_>, from: &DataType, to: &DataType) -> Option<CastKernel> {
     let is_date_time64 = matches!(to, DataType::DateTime64(..));
     let overflow = match rules.settings.date_time_overflow_behavior.as_str() {
         _ if rules.mode >= Mode::Inserted || (rules.mode == Mode::Accurate && !from.is_temporal()) => Overflow::Fail,
@@ -27,7 +27,7 @@ pub(super) fn to_temporal(rules: Rules<'_>, from: &DataType, to: &DataType) -> O
         _ => Overflow::Clamp,
     };
     if from.time_zone().is_some() && from.number_kind() == to.number_kind() && scale_of(from) == scale_of(to) {
-        return Some(Step::IDENTITY);
+        return Some(CastKernel::IDENTITY);
     }
     if let (Some(decimal), true) = (from.as_decimal(), is_date_time64) {
         let kind = NumberKind::I64;
@@ -36,7 +36,7 @@ pub(super) fn to_temporal(rules: Rules<'_>, from: &DataType, to: &DataType) -> O
     let session = rules.settings.session_timezone.clone();
     if from.is_integer() || from.is_float() || from.as_enum().is_some() || matches!(from, DataType::Interval(_)) {
         let whole = match to {
-            _ if rules.mode <= Mode::Rounded || is_date_time64 => Step::IDENTITY,
+            _ if rules.mode <= Mode::Rounded || is_date_time64 => CastKernel::IDENTITY,
             DataType::Date => between_numbers(Mode::Lossless, from, &DataType::UInt32)?,
             _ => between_numbers(Mode::Lossless, from, &DataType::Int64)?,
         };
@@ -48,7 +48,7 @@ pub(super) fn to_temporal(rules: Rules<'_>, from: &DataType, to: &DataType) -> O
     }
     let (source, target) = (from.clone(), to.clone());
     let step = match to {
-        DataType::Date32 => Step::total(move |column| calendar::local_days(column, &source).into()),
+        DataType::Date32 => CastKernel::total(move |column| calendar::local_days(column, &source).into()),
         _ => fitting(to.clone(), overflow, move |column| from_temporal(column, &source, &target)),
     };
     let loses_digits = scale_of(from) > scale_of(to) || (to.is_date() && !from.is_date());
@@ -56,16 +56,16 @@ pub(super) fn to_temporal(rules: Rules<'_>, from: &DataType, to: &DataType) -> O
         return Some(step);
     }
     let (from, to) = (from.clone(), to.clone());
-    Some(Step::new(step.code, move |column| {
+    Some(CastKernel::new(step.code, move |column| {
         let (converted, failed) = step.run(column);
         let changed = from_temporal(&converted, &to, &from).into_iter().zip(to_vec::<i64>(column));
         (converted, either(failed, failures(changed.map(|(after, before)| u8::from(after != before)).collect())))
     }))
 }
 
-pub(super) fn to_time_of_day(from: &DataType) -> Step {
+pub(super) fn to_time_of_day(from: &DataType) -> CastKernel {
     let (from, unit) = (from.clone(), ticks_per_second(from));
-    Step::total(move |column| {
+    CastKernel::total(move |column| {
         let microseconds = |(local, ticks): (i64, i64)| {
             local.rem_euclid(SECONDS_PER_DAY) * 1_000_000 + ticks.rem_euclid(unit) * 1_000_000 / unit
         };
@@ -83,10 +83,14 @@ fn always_fits(from: &DataType, to: &DataType) -> bool {
     }
 }
 
-fn fitting(to: DataType, overflow: Overflow, values: impl Fn(&Column) -> Vec<i64> + Send + Sync + 'static) -> Step {
+fn fitting(
+    to: DataType,
+    overflow: Overflow,
+    values: impl Fn(&Column) -> Vec<i64> + Send + Sync + 'static,
+) -> CastKernel {
     let (least, greatest) = range_of(&to);
     let code = (overflow == Overflow::Fail).then_some(codes::VALUE_IS_OUT_OF_RANGE_OF_DATA_TYPE);
-    Step::new(code, move |column| {
+    CastKernel::new(code, move |column| {
         let mut values = values(column);
         // The ends of `i64` are where a multiplication saturated.
         let is_outside = |&value: &i64| u8::from(value < least.max(-i64::MAX) || value > greatest.min(i64::MAX - 1));

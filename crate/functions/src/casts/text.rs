@@ -5,12 +5,12 @@ use headrace_columns::{Column, ColumnBuilder, DataType, StringBuilder, StringCol
 
 use super::Mode;
 use super::best_effort::Guesser;
-use super::conversion::{Failures, Rules, Step};
+use super::conversion::{CastKernel, Failures, Rules};
 use crate::calendar::ticks_of;
 
-pub(super) fn to_text(from: &DataType) -> Step {
+pub(super) fn to_text(from: &DataType) -> CastKernel {
     let from = from.clone();
-    Step::total(move |column| {
+    CastKernel::total(move |column| {
         let writer = TextWriter::new(&from, column, Style::Raw);
         let mut texts = StringBuilder::with_capacity(column.len(), 8 * column.len());
         for row in 0..column.len() {
@@ -25,14 +25,14 @@ pub(crate) fn without_padding(text: &[u8]) -> &[u8] {
     &text[..text.iter().rposition(|&byte| byte != 0).map_or(0, |last| last + 1)]
 }
 
-pub(super) fn from_text(rules: Rules<'_>, from: &DataType, to: &DataType) -> Option<Step> {
+pub(super) fn from_text(rules: Rules<'_>, from: &DataType, to: &DataType) -> Option<CastKernel> {
     use DataType::*;
     let unpad =
-        || Step::total(|column| column.as_strings().iter().map(without_padding).collect::<StringColumn>().into());
+        || CastKernel::total(|column| column.as_strings().iter().map(without_padding).collect::<StringColumn>().into());
     Some(match (from, to) {
         (_, AggregateFunction(_)) => return None,
         (FixedString(_), String) => unpad(),
-        (FixedString(16), IPv6) => Step::total(|column| {
+        (FixedString(16), IPv6) => CastKernel::total(|column| {
             column.as_strings().iter().map(|bytes| u128::from_be_bytes(bytes.try_into().unwrap_or_default())).collect()
         }),
         (FixedString(_), _) => unpad().then(parse(rules, to)),
@@ -40,7 +40,7 @@ pub(super) fn from_text(rules: Rules<'_>, from: &DataType, to: &DataType) -> Opt
     })
 }
 
-fn parse(rules: Rules<'_>, to: &DataType) -> Step {
+fn parse(rules: Rules<'_>, to: &DataType) -> CastKernel {
     if rules.mode.is_checked()
         && (to.is_number() || to.is_temporal() || matches!(to, DataType::Interval(_) | DataType::TimeOfDay))
     {
@@ -56,7 +56,7 @@ fn parse(rules: Rules<'_>, to: &DataType) -> Step {
     let (to, dialect) = (to.clone(), rules.settings.cast_string_to_date_time_mode.as_str());
     if let Some(zone) = to.time_zone().filter(|_| !is_exact && dialect != "basic") {
         let guesser = Guesser { zone: zone.clone(), month_first: dialect == "best_effort_us", today: None };
-        return Step::new(Some(code), move |column| {
+        return CastKernel::new(Some(code), move |column| {
             parse_rows(column, &to, &|text, builder| {
                 let time = match parse_date_time(text, &guesser.zone) {
                     Some((seconds, nanoseconds, true)) if text.get(4) == Some(&b'-') => Some((seconds, nanoseconds)),
@@ -68,7 +68,7 @@ fn parse(rules: Rules<'_>, to: &DataType) -> Step {
             })
         });
     }
-    Step::new(Some(code), move |column| parse_rows(column, &to, &|text, builder| parser.try_parse(text, builder)))
+    CastKernel::new(Some(code), move |column| parse_rows(column, &to, &|text, builder| parser.try_parse(text, builder)))
 }
 
 pub(super) fn parse_rows(

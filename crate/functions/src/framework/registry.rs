@@ -4,7 +4,7 @@ use std::collections::HashMap;
 use std::ops::{Bound, RangeBounds};
 use std::sync::LazyLock;
 
-use headrace_columns::refusal::without_limit;
+use headrace_columns::allocation_failure::without_limit;
 use headrace_columns::{DataType, Dialect, Result, bail, error};
 
 use super::{Call, Role, TypedFunction};

@@ -17,7 +17,7 @@ pub(super) fn register(registry: &mut Registry) {
         ("greatest", Ordering::Greater, "The largest argument that is not NULL.", "greatest(3, 1, 2)"),
     ] {
         registry
-            .function(name, 1.., move |call| extreme(call, wanted))
+            .function(name, 1.., move |call| least_or_greatest(call, wanted))
             .any_case()
             .handles_nulls()
             .doc(summary, example);
@@ -52,7 +52,7 @@ fn unify(call: &mut Call<'_>) -> Result<DataType> {
     Ok(result)
 }
 
-fn extreme(call: &mut Call<'_>, wanted: Ordering) -> Result<Expr> {
+fn least_or_greatest(call: &mut Call<'_>, wanted: Ordering) -> Result<Expr> {
     let is_mixed_pair =
         call.args.len() == 2 && [DataType::Int64, DataType::UInt64].iter().all(|own| call.types().contains(own));
     let result = unify(call)?;
@@ -86,9 +86,9 @@ fn extreme(call: &mut Call<'_>, wanted: Ordering) -> Result<Expr> {
         };
         Ok(args[1..].iter().fold(args[0].clone(), better))
     });
-    let extreme = call.finish(result, kernel.cheap())?;
+    let chosen = call.finish(result, kernel.cheap())?;
     if !is_mixed_pair {
-        return Ok(extreme);
+        return Ok(chosen);
     }
-    cast(&extreme, if wanted == Ordering::Less { &DataType::Int64 } else { &DataType::UInt64 }, call.context)
+    cast(&chosen, if wanted == Ordering::Less { &DataType::Int64 } else { &DataType::UInt64 }, call.context)
 }

@@ -9,7 +9,7 @@ use crate::{Expr, Registry};
 pub(super) fn register(registry: &mut Registry) {
     registry.family("Tuples");
     registry
-        .function("tupleHammingDistance", 2..=2, |call| fold(call, "plus", pairwise(call, "notEquals")?))
+        .function("tupleHammingDistance", 2..=2, |call| reduce_terms(call, "plus", pairwise(call, "notEquals")?))
         .doc("How many elements differ.", "tupleHammingDistance((1, 2), (1, 3))");
     registry
         .function("tupleConcat", 1.., |call| {
@@ -74,7 +74,7 @@ pub(super) fn pairwise(call: &Call<'_>, operator: &str) -> Result<Vec<Expr>> {
     })
 }
 
-pub(super) fn fold(call: &Call<'_>, operator: &str, terms: Vec<Expr>) -> Result<Expr> {
+pub(super) fn reduce_terms(call: &Call<'_>, operator: &str, terms: Vec<Expr>) -> Result<Expr> {
     let Some((first, rest)) = terms.split_first() else { return Ok(Expr::flag(false)) };
     rest.iter().try_fold(first.clone(), |sum, term| call.apply(operator, &[&sum, term]))
 }

@@ -6,7 +6,7 @@ use headrace_columns::{DataType, Primitive, Result, Value, bail};
 
 use super::arrays::element_type;
 use super::rowwise::{Row, name_in};
-use super::tuple_reshaping::{fields, fold, pairwise};
+use super::tuple_reshaping::{fields, pairwise, reduce_terms};
 use crate::casts::cast_wrapping;
 use crate::framework::Call;
 use crate::{ColumnId, Expr, Registry};
@@ -94,14 +94,14 @@ fn of_tuples(call: &mut Call<'_>, metric: Metric, vectors: usize) -> Result<Expr
     let p = exponent(call, metric)?;
     call.args.truncate(vectors);
     let float = |number| Expr::constant(&Value::Float(number), DataType::Float64);
-    let dot = || fold(call, "plus", pairwise(call, "multiply")?);
+    let dot = || reduce_terms(call, "plus", pairwise(call, "multiply")?);
     match metric {
         Metric::Dot => return dot(),
         Metric::Cosine => {
             let norms = call.args.iter().map(|vector| call.apply("L2Norm", &[vector])).collect::<Result<_>>()?;
             return call.apply(
                 "minus",
-                &[&Expr::flag(true), &call.apply("divide", &[&dot()?, &fold(call, "multiply", norms)?])?],
+                &[&Expr::flag(true), &call.apply("divide", &[&dot()?, &reduce_terms(call, "multiply", norms)?])?],
             );
         }
         _ => {}
@@ -113,7 +113,7 @@ fn of_tuples(call: &mut Call<'_>, metric: Metric, vectors: usize) -> Result<Expr
         _ => call.apply("abs", &[own]),
     };
     let terms = coordinates.iter().map(term).collect::<Result<_>>()?;
-    let total = fold(call, if metric == Metric::Linf { "max2" } else { "plus" }, terms)?;
+    let total = reduce_terms(call, if metric == Metric::Linf { "max2" } else { "plus" }, terms)?;
     match metric {
         Metric::L2 => call.apply("sqrt", &[&total]),
         Metric::Lp => call.apply("pow", &[&total, &float(1.0 / p)]),

@@ -33,7 +33,7 @@ fn is_in_a_key(definition: &TableDefinition, name: &str) -> bool {
 }
 
 fn check_free(definition: &TableDefinition, name: &str) -> Result<()> {
-    let controls = definition.folding.iter().flat_map(|folding| folding.control_columns());
+    let controls = definition.merge_mode.iter().flat_map(|merge_mode| merge_mode.control_columns());
     if is_in_a_key(definition, name) || controls.into_iter().any(|own| definition.header[own].name == name) {
         bail!(ALTER_OF_COLUMN_IS_FORBIDDEN, "The column {name} is in a key, or tells the engine how to fold rows");
     }

@@ -21,8 +21,9 @@ fn check_same_shape(a: &TableDefinition, b: &TableDefinition) -> Result<()> {
     if shape(a) != shape(b) {
         bail!(INCOMPATIBLE_COLUMNS, "The tables must have the same columns, in the same order");
     }
-    let controls =
-        |own: &TableDefinition| own.folding.as_ref().map(|folding| folding.control_columns()).unwrap_or_default();
+    let controls = |own: &TableDefinition| {
+        own.merge_mode.as_ref().map(|merge_mode| merge_mode.control_columns()).unwrap_or_default()
+    };
     if a.sorting_key != b.sorting_key || a.partition_key != b.partition_key || controls(a) != controls(b) {
         bail!(BAD_ARGUMENTS, "The tables must have the same ORDER BY and PARTITION BY, and the same sign and version");
     }

@@ -7,7 +7,7 @@ use headrace_functions::{ColumnId, Expr, ExpressionActions};
 use headrace_pipeline::CompletedExecutor;
 use headrace_planner::{Context, expression_over};
 use headrace_sql::ast::{self, ExprKind, Partition};
-use headrace_storage::{ColumnSchema, Folding, Mutation, Part, Rewritten, StoredTable, TableDefinition, Written};
+use headrace_storage::{ColumnSchema, MergeMode, Mutation, Part, Rewritten, StoredTable, TableDefinition, Written};
 
 use super::draft::Draft;
 use super::partitions::partition_id;
@@ -168,9 +168,9 @@ pub(crate) async fn assigned_values(
         }
     }
     follow_with_materialized(context, definition, &mut values).await?;
-    let fixed = match definition.folding {
-        Some(Folding::Replacing { version, .. }) => version.into_iter().collect(),
-        ref other => other.iter().flat_map(Folding::control_columns).collect::<Vec<_>>(),
+    let fixed = match definition.merge_mode {
+        Some(MergeMode::Replacing { version, .. }) => version.into_iter().collect(),
+        ref other => other.iter().flat_map(MergeMode::control_columns).collect::<Vec<_>>(),
     };
     if let Some(key) =
         (0..values.len()).find(|own| values[*own].is_some() && (definition.is_in_a_key(*own) || fixed.contains(own)))
@@ -293,7 +293,7 @@ pub(super) async fn reshape(
     };
     let rearranged = |part: &Arc<Part>| {
         let columns = unchanged.iter().map(|&own| part.columns[own].clone()).collect();
-        Arc::new(Part { columns, is_folded: false, ..Part::clone(part) })
+        Arc::new(Part { columns, is_merged: false, ..Part::clone(part) })
     };
     Ok(StoredTable { definition: new, parts: table.parts.iter().map(rearranged).collect() })
 }

@@ -15,7 +15,7 @@ pub(crate) fn is_implicitly_nullable(context: &Context, column: &ColumnDef) -> b
         && column.data_type.as_ref().is_some_and(is_standard_type_name)
 }
 
-/// The table's columns, with NOT NULL on those that an engine sorts, partitions or folds by.
+/// The table's columns, with NOT NULL on those that an engine sorts, partitions or merges by.
 pub(crate) fn with_keys_not_null(context: &Context, table: &CreateTable) -> Vec<ColumnDef> {
     let storage = &table.storage;
     let keys = storage.order_by.iter().flatten().map(|key| &key.expr).chain(&storage.primary_key);

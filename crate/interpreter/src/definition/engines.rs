@@ -1,10 +1,10 @@
-//! Table engines by name, and what their arguments say about folding rows.
+//! Table engines by name, and what their arguments say about merging rows of equal keys.
 
 use headrace_columns::{DataType, Result, bail, error};
 use headrace_functions::aggregate::{bind_states, bind_to_types};
 use headrace_functions::{Expr, FunctionContext, literal_value};
 use headrace_sql::ast::{self, CreateTable, Literal, TypeArg, TypeName};
-use headrace_storage::{ColumnSchema, Combination, EngineKind, Folding, Sums, TableDefinition};
+use headrace_storage::{ColumnSchema, Combination, EngineKind, MergeMode, Sums, TableDefinition};
 
 use super::storage::key_elements;
 
@@ -77,7 +77,7 @@ pub(super) fn check_settings(definition: &TableDefinition) -> Result<()> {
         bail!(NOT_IMPLEMENTED, "Dropping repeated inserts (non_replicated_deduplication_window) is not implemented");
     }
     let is_aggregating = storage.engine.as_ref().is_some_and(|engine| unreplicated(engine).0 == "AggregatingMergeTree");
-    let Some(Folding::Combining(sums)) = &definition.folding else { return Ok(()) };
+    let Some(MergeMode::Combining(sums)) = &definition.merge_mode else { return Ok(()) };
     if !is_aggregating
         || sums.columns.is_empty()
         || definition.sorting_key.is_empty()
@@ -98,7 +98,7 @@ pub(super) fn check_settings(definition: &TableDefinition) -> Result<()> {
     }
 }
 
-pub(super) fn folding_of(definition: &TableDefinition, context: &FunctionContext) -> Result<Option<Folding>> {
+pub(super) fn merge_mode_of(definition: &TableDefinition, context: &FunctionContext) -> Result<Option<MergeMode>> {
     let Some((name, args)) = definition.statement.storage.engine.as_ref().map(unreplicated) else { return Ok(None) };
     let column = |arg: &ast::Expr, fits: fn(&DataType) -> bool, wanted: &str| {
         let position = position_of(definition, arg)?;
@@ -111,16 +111,16 @@ pub(super) fn folding_of(definition: &TableDefinition, context: &FunctionContext
     let version = |arg| column(arg, |own| own.is_integer() || own.is_temporal(), "an integer, a date or a time");
     let flag = |arg| column(arg, |own| matches!(own, DataType::UInt8 | DataType::Bool), "UInt8");
     Ok(Some(match name {
-        "ReplacingMergeTree" => Folding::Replacing {
+        "ReplacingMergeTree" => MergeMode::Replacing {
             version: args.first().map(version).transpose()?,
             is_deleted: args.get(1).map(flag).transpose()?,
         },
-        "CollapsingMergeTree" => Folding::Collapsing { sign: sign(&args[0])? },
+        "CollapsingMergeTree" => MergeMode::Collapsing { sign: sign(&args[0])? },
         "VersionedCollapsingMergeTree" => {
-            version(&args[1]).and(sign(&args[0])).map(|sign| Folding::VersionedCollapsing { sign })?
+            version(&args[1]).and(sign(&args[0])).map(|sign| MergeMode::VersionedCollapsing { sign })?
         }
         "SummingMergeTree" | "CoalescingMergeTree" | "AggregatingMergeTree" => {
-            Folding::Combining(sums_of(definition, name, args, context)?)
+            MergeMode::Combining(sums_of(definition, name, args, context)?)
         }
         _ => return Ok(None),
     }))

@@ -10,7 +10,7 @@ use headrace_sql::ast::{self, ColumnDef, CreateTable, OrderByElement};
 use headrace_storage::{Catalog, ColumnSchema, EngineKind, Origin, SkipIndex, TableDefinition};
 
 use super::columns::check_names;
-use super::engines::{GROWTH_SETTING, engine_of, folding_of, version_in_key};
+use super::engines::{GROWTH_SETTING, engine_of, merge_mode_of, version_in_key};
 use super::feeds::feed_of;
 
 /// `CREATE TABLE t AS other` takes what it does not say itself from the other table.
@@ -170,11 +170,11 @@ pub(crate) async fn define(
         sorting_key,
         partition_key,
         skip_indexes,
-        folding: None,
+        merge_mode: None,
         feed,
         data_file: context.catalog.data_file.clone(),
     };
-    definition.folding = folding_of(&definition, &keys.context.functions())?;
+    definition.merge_mode = merge_mode_of(&definition, &keys.context.functions())?;
     Ok(definition)
 }
 

@@ -222,7 +222,7 @@ impl<'a> ChangeWriter<'a> {
             }
             let lineage = part.lineage;
             self.commit.item(if self.data_file.is_some() { run::PAGED } else { run::INLINE }, &[]);
-            self.commit.numbers(&[part.rows as u64, lineage.first, lineage.last, lineage.level, part.is_folded.into()]);
+            self.commit.numbers(&[part.rows as u64, lineage.first, lineage.last, lineage.level, part.is_merged.into()]);
             match self.data_file {
                 Some(file) => self.paged_part(part, file).await?,
                 None => self.inline_part(part, table).await?,

@@ -56,7 +56,7 @@ impl<'a> Rebuilder<'a> {
         // A function of the key may have been corrected since the part was sorted.
         if !is_sorted(&part, definition) {
             let builder = PartBuilder::new(definition.header.clone(), definition.sorting_key.clone());
-            (part.columns, part.is_folded) = (self.rebuilt(builder, &part, &mut Ok).await?, false);
+            (part.columns, part.is_merged) = (self.rebuilt(builder, &part, &mut Ok).await?, false);
         }
         Ok(Part { partition: Arc::new(Partition::of_row(definition, &part.read_all(0..1))?), ..part })
     }

@@ -16,7 +16,7 @@ use super::records::{FileHeader, HEADER_BYTES, Kind, RecordReader, damaged};
 pub(super) struct SavedPart {
     pub rows: u64,
     pub lineage: Lineage,
-    pub is_folded: bool,
+    pub is_merged: bool,
     pub columns: SavedColumns,
 }
 
@@ -138,7 +138,7 @@ impl Items<'_> {
                 Some(kind @ (run::INLINE | run::PAGED)) => parts.push(Rc::new(SavedPart {
                     rows: self.number()?,
                     lineage: Lineage { first: self.number()?, last: self.number()?, level: self.number()? },
-                    is_folded: self.number()? == 1,
+                    is_merged: self.number()? == 1,
                     columns: match kind {
                         run::INLINE => SavedColumns::Inline(self.list(Items::number)?),
                         _ => SavedColumns::Paged { partition: self.bytes()?, columns: self.list(Items::paged_column)? },

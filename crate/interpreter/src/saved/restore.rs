@@ -115,7 +115,7 @@ async fn restore_part(reader: &mut Reader<'_>, definition: &Arc<TableDefinition>
     if rows == 0 || saved.lineage.last.max(saved.lineage.level) > i64::MAX as u64 {
         return Err(malformed());
     }
-    let mut part = Part { rows, lineage: saved.lineage, is_folded: saved.is_folded, ..Part::default() };
+    let mut part = Part { rows, lineage: saved.lineage, is_merged: saved.is_merged, ..Part::default() };
     match (&saved.columns, &mut reader.paged, &definition.data_file) {
         (SavedColumns::Inline(offsets), None, _) => reader.rebuilder.part(definition, offsets, part).await,
         (SavedColumns::Paged { partition, columns }, Some(known), Some(file))

@@ -14,7 +14,7 @@ use headrace_planner::{Context, QueryPlan};
 use headrace_storage::{Catalog, Entry, StoredTable, TableId, TableSink, Written};
 use headrace_transforms::{ExpressionTransform, SquashingTransform};
 pub(crate) use views::check_acyclic;
-use views::{Tap, Views};
+use views::{ViewBuffer, Views};
 
 use crate::alter::without_expired;
 use crate::completion::{CheckConstraints, Given, completed_row};
@@ -64,21 +64,22 @@ pub(crate) async fn write(
                 }
                 Rows::Chunks(header, next) => (header, Pulled::Chunks(next)),
             };
-            let tap = Tap::new(context.settings.min_insert_block_size_rows);
+            let view_buffer = ViewBuffer::new(context.settings.min_insert_block_size_rows);
             let (input, pipe) = PushingInput::new(header);
             let mut pipeline = QueryPipelineBuilder::from(pipe);
-            add_sink(context, &mut pipeline, &table, given, (!views.is_empty()).then_some(&tap), &written).await?;
+            add_sink(context, &mut pipeline, &table, given, (!views.is_empty()).then_some(&view_buffer), &written)
+                .await?;
             let mut executor = PushingExecutor::new(input, pipeline, execution);
             while let Some(chunk) = match &mut source {
                 Pulled::Pipeline(own) => own.pull().await?,
                 Pulled::Chunks(next) => next()?,
             } {
                 executor.push(chunk).await?;
-                feed_views(context, catalog, &views, &tap).await?;
+                feed_views(context, catalog, &views, &view_buffer).await?;
             }
             executor.finish().await?;
-            tap.close_block();
-            feed_views(context, catalog, &views, &tap).await?;
+            view_buffer.close_block();
+            feed_views(context, catalog, &views, &view_buffer).await?;
         }
     }
     execution.progress.add_affected_rows(written.affected_rows());
@@ -117,7 +118,7 @@ async fn add_sink(
     pipeline: &mut QueryPipelineBuilder,
     table: &StoredTable,
     given: &[Given],
-    tap: Option<&Tap>,
+    view_buffer: Option<&ViewBuffer>,
     written: &Written,
 ) -> Result<()> {
     let definition = &table.definition;
@@ -129,8 +130,8 @@ async fn add_sink(
     pipeline.add_per_stream(header, || ExpressionTransform(actions.clone()).into_processor());
     pipeline.add_per_stream(definition.header.clone(), || checks.clone().into_processor());
     pipeline.resize(1);
-    if let Some(tap) = tap {
-        pipeline.add_per_stream(definition.header.clone(), || tap.clone().into_processor());
+    if let Some(view_buffer) = view_buffer {
+        pipeline.add_per_stream(definition.header.clone(), || view_buffer.clone().into_processor());
     }
     pipeline.add_per_stream(definition.header.clone(), || SquashingTransform::new(MIN_BLOCK_ROWS).into_processor());
     let sink = TableSink::new(table, &context.settings, written.clone())?;
@@ -139,8 +140,8 @@ async fn add_sink(
 }
 
 /// Runs the views on each block that is ready.
-async fn feed_views(context: &Context, catalog: &mut Catalog, views: &Views, tap: &Tap) -> Result<()> {
-    while let Some(block) = tap.take_block() {
+async fn feed_views(context: &Context, catalog: &mut Catalog, views: &Views, view_buffer: &ViewBuffer) -> Result<()> {
+    while let Some(block) = view_buffer.take_block() {
         run_views(context, catalog, views, Rc::new(views.table.holding_only(&block))).await?;
     }
     Ok(())

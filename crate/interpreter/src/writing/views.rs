@@ -15,7 +15,7 @@ const MAX_CHAINED_VIEWS: usize = 32;
 
 /// Gathers the rows that pass through it into blocks for the views.
 #[derive(Clone)]
-pub(super) struct Tap {
+pub(super) struct ViewBuffer {
     min_rows: u64,
     gathered: Arc<Mutex<Gathered>>,
 }
@@ -28,9 +28,9 @@ struct Gathered {
     bytes: usize,
 }
 
-impl Tap {
-    pub fn new(min_rows: u64) -> Tap {
-        Tap { min_rows, gathered: Arc::default() }
+impl ViewBuffer {
+    pub fn new(min_rows: u64) -> ViewBuffer {
+        ViewBuffer { min_rows, gathered: Arc::default() }
     }
 
     /// The rows so far make a block, however few they are.
@@ -46,7 +46,7 @@ impl Tap {
     }
 }
 
-impl SimpleTransform for Tap {
+impl SimpleTransform for ViewBuffer {
     fn name(&self) -> &'static str {
         "CopyingDataToViewsTransform"
     }

@@ -9,7 +9,7 @@ use std::time::Duration;
 use headrace_columns::watch::{self, Watch};
 use headrace_columns::{Error, Result, bail, error};
 
-use super::Step;
+use super::StepOutcome;
 use crate::graph::ExecutingGraph;
 use crate::memory::{take_failure, without_limit};
 use crate::pool::spin_until;
@@ -181,17 +181,17 @@ impl Execution {
     }
 
     /// The driver's loop. It runs at least one task if there is one, however early the deadline.
-    pub fn step(self: &Arc<Self>, deadline_ms: f64, waker: &Waker, is_ready: &dyn Fn() -> bool) -> Result<Step> {
+    pub fn step(self: &Arc<Self>, deadline_ms: f64, waker: &Waker, is_ready: &dyn Fn() -> bool) -> Result<StepOutcome> {
         without_limit(|| {
             self.drive(deadline_ms, waker, is_ready).or_else(|error| {
                 self.cancel(error.clone());
                 // If the error came first, the caller's next query could fail for want of the same memory.
-                if self.wait_for_tasks() { Err(error) } else { Ok(Step::Yielded) }
+                if self.wait_for_tasks() { Err(error) } else { Ok(StepOutcome::Yielded) }
             })
         })
     }
 
-    fn drive(self: &Arc<Self>, deadline_ms: f64, waker: &Waker, is_ready: &dyn Fn() -> bool) -> Result<Step> {
+    fn drive(self: &Arc<Self>, deadline_ms: f64, waker: &Waker, is_ready: &dyn Fn() -> bool) -> Result<StepOutcome> {
         let mut state = self.lock();
         for node in std::mem::take(&mut state.to_update) {
             if state.error.is_none() && state.graph.nodes[node].is_idle() {
@@ -206,16 +206,16 @@ impl Execution {
                 return Err(error.clone());
             } else if is_ready() {
                 self.ask_for_help(&mut state);
-                return Ok(Step::Ready);
+                return Ok(StepOutcome::Ready);
             } else if state.graph.is_finished() {
-                return Ok(Step::Finished);
+                return Ok(StepOutcome::Finished);
             } else if now_ms >= deadline_ms {
                 // A branch that never runs out of work must not starve the others.
                 if let Some(task) = state.queue.pop_front() {
                     state.queue.push_back(task);
                 }
                 self.ask_for_help(&mut state);
-                return Ok(Step::Yielded);
+                return Ok(StepOutcome::Yielded);
             } else if let Some(node) = state.take_task(DRIVER) {
                 state = self.run_task(state, node, DRIVER, &mut || now_ms = self.context.host.now_ms());
             } else if state.running > 0 {
@@ -223,7 +223,7 @@ impl Execution {
                 now_ms = self.context.host.now_ms();
             } else if state.parked > 0 {
                 state.driver_waker = Some(waker.clone());
-                return Ok(Step::Waiting);
+                return Ok(StepOutcome::Waiting);
             } else {
                 return Err(error!(LOGICAL_ERROR, "The pipeline is stuck:{}", state.graph.dump()));
             }

@@ -21,7 +21,7 @@ use crate::{ExecutionContext, Pipe, PipelineTrace, ProcessorProfile, QueryPipeli
 
 /// Why a step returned.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Step {
+pub enum StepOutcome {
     Finished,
     /// It is the caller's turn: there is output to take, or room for input.
     Ready,
@@ -70,9 +70,9 @@ impl PipelineExecutor {
                 context.start_slice();
             }
             match self.execution.step(context.deadline_ms(), task.waker(), is_ready)? {
-                Step::Finished | Step::Ready => return Poll::Ready(Ok(())),
-                Step::Yielded => task.waker().wake_by_ref(),
-                Step::Waiting => {}
+                StepOutcome::Finished | StepOutcome::Ready => return Poll::Ready(Ok(())),
+                StepOutcome::Yielded => task.waker().wake_by_ref(),
+                StepOutcome::Waiting => {}
             }
             Poll::Pending
         })
@@ -100,7 +100,7 @@ impl CompletedExecutor {
     }
 
     /// Works until the deadline, by the host's clock.
-    pub fn execute_step(&mut self, deadline_ms: f64, waker: &Waker) -> Result<Step> {
+    pub fn execute_step(&mut self, deadline_ms: f64, waker: &Waker) -> Result<StepOutcome> {
         self.0.execution.step(deadline_ms, waker, &|| false)
     }
 

@@ -6,7 +6,7 @@ use std::task::Waker;
 
 use headrace_columns::{Chunk, Header, Result};
 
-use super::{PipelineExecutor, Step};
+use super::{PipelineExecutor, StepOutcome};
 use crate::{ExecutionContext, Ports, Processor, QueryPipelineBuilder, Status, lock};
 
 /// The chunks that the pool may produce before the caller takes any.
@@ -70,8 +70,8 @@ impl PullingExecutor {
         &self.header
     }
 
-    /// Works until the deadline, by the host's clock. After [`Step::Ready`], [`Self::take_chunk`] has one.
-    pub fn execute_step(&mut self, deadline_ms: f64, waker: &Waker) -> Result<Step> {
+    /// Works until the deadline, by the host's clock. After [`StepOutcome::Ready`], [`Self::take_chunk`] has one.
+    pub fn execute_step(&mut self, deadline_ms: f64, waker: &Waker) -> Result<StepOutcome> {
         self.executor.execution.step(deadline_ms, waker, &|| !lock(&self.chunks).is_empty())
     }
 

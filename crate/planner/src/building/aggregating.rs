@@ -3,13 +3,13 @@
 use std::sync::Arc;
 
 use headrace_columns::{Chunk, Column, DataType, Field, Header, Result};
+use headrace_filters::Boundary;
 use headrace_functions::{ColumnId, Expr};
 use headrace_pipeline::{QueryPipelineBuilder as Pipeline, Transform};
 use headrace_transforms::aggregate::{
     AggregateDescription, AggregatorParams, GroupingSetsTransform, TopGroups, TotalsColumn, TotalsTransform,
     add_aggregation,
 };
-use headrace_transforms::sort::Boundary;
 
 use super::grouping_budget;
 use super::positions::{add_expression, header_of, position, position_or_push};

@@ -3,10 +3,10 @@
 use std::sync::Arc;
 
 use headrace_columns::{DataType, Result, bail, common_type};
+use headrace_filters::{Conditions, KeyFilter};
 use headrace_functions::{ColumnId, Expr, cast};
 use headrace_pipeline::QueryPipelineBuilder as Pipeline;
-use headrace_transforms::Conditions;
-use headrace_transforms::join::{Inequality, JoinDescription, JoinKey, KeyFilter, add_join};
+use headrace_transforms::join::{Inequality, JoinDescription, JoinKey, add_join};
 
 use super::budget;
 use super::positions::{add_expression, header_of, position, position_or_push, positions};

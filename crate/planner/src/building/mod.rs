@@ -13,17 +13,17 @@ use std::collections::HashMap;
 use std::sync::Arc;
 
 use headrace_columns::{Chunk, Column, Result, bail};
+use headrace_filters::{Boundary, Conditions, FilterTransform, KeyFilter};
 use headrace_functions::{ColumnId, Expr, SubqueryValues};
 use headrace_pipeline::{
     CompletedExecutor, ExecutionContext, Pipe, QueryPipelineBuilder as Pipeline, SimpleTransform, StreamKind, Transform,
 };
 use headrace_storage::{ReadRequest, TopHint};
-use headrace_transforms::join::KeyFilter;
-use headrace_transforms::sort::{Boundary, SortDescription, add_sorting};
+use headrace_transforms::sort::{SortDescription, add_sorting};
 use headrace_transforms::spill::Budget;
 use headrace_transforms::{
-    ArrayJoinTransform, CollatingTransform, Conditions, FilterTransform, LimitTransform, RowNumberTransform,
-    TailLimitTransform, add_distinct, add_intersect_or_except, add_limit_by,
+    ArrayJoinTransform, CollatingTransform, LimitTransform, RowNumberTransform, TailLimitTransform, add_distinct,
+    add_intersect_or_except, add_limit_by,
 };
 use positions::{add_expression, position, positions, sort_keys};
 use results::Results;

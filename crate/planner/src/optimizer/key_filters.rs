@@ -1,8 +1,8 @@
 //! Passing the keys of a join's right side to the table that its left side reads, which then drops rows early.
 
 use headrace_columns::Result;
+use headrace_filters::KeyFilter;
 use headrace_functions::{ColumnId, Expr};
-use headrace_transforms::join::KeyFilter;
 
 use super::Links;
 use super::conditions::equality;

@@ -15,7 +15,7 @@ impl Parser<'_> {
     /// `x > ALL (…)` is `compareAll(x, 'greater', …)`, of a subquery or an array.
     pub(super) fn quantified_comparison(&mut self, left: Expr, function: &str) -> Result<Expr> {
         if !self.dialect.is_standard() {
-            return self.comparison_with_extreme(left, function);
+            return self.comparison_with_min_or_max(left, function);
         }
         let span = self.span();
         let all = self.advance().eq_ignore_ascii_case("ALL");
@@ -30,7 +30,7 @@ impl Parser<'_> {
     }
 
     /// ClickHouse compares with the maximum for `x > ALL (SELECT …)`, and so on.
-    fn comparison_with_extreme(&mut self, left: Expr, function: &str) -> Result<Expr> {
+    fn comparison_with_min_or_max(&mut self, left: Expr, function: &str) -> Result<Expr> {
         let span = self.span();
         let all = self.advance().eq_ignore_ascii_case("ALL");
         let (function, aggregate) = match (function, all) {

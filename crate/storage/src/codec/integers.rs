@@ -17,7 +17,7 @@ pub(crate) fn min_max<T: Lane>(values: &[T], kind: NumberKind) -> [T; 2] {
     // Adding the sign bit turns the order of signed numbers into that of unsigned ones.
     let sign = T::of(u64::from(!kind.is_unsigned()) << (8 * size_of::<T>() - 1));
     let widen = |[least, most]: [T; 2], value: &T| [least.min(value.plus(sign)), most.max(value.plus(sign))];
-    values.iter().fold([T::of(u64::MAX), T::of(0)], widen).map(|extreme| extreme.plus(sign))
+    values.iter().fold([T::of(u64::MAX), T::of(0)], widen).map(|bound| bound.plus(sign))
 }
 
 /// Puts a neighbouring value under each NULL, so that NULLs neither widen the range nor break a run.

@@ -36,9 +36,9 @@ impl ShortStrings {
     #[inline(always)]
     fn place_of(&self, key: [u64; 2]) -> usize {
         const ODD: u64 = 0x9e37_79b9_7f4a_7c15;
-        let folded = key[0].wrapping_mul(ODD) ^ key[1];
+        let mixed = key[0].wrapping_mul(ODD) ^ key[1];
         let mask = self.slots.len() - 1;
-        let mut place = ((folded ^ folded >> 32).wrapping_mul(ODD) >> 44) as usize & mask;
+        let mut place = ((mixed ^ mixed >> 32).wrapping_mul(ODD) >> 44) as usize & mask;
         loop {
             let (held, code) = self.slots[place];
             if (held[0] ^ key[0]) | (held[1] ^ key[1]) == 0 || code == UNKNOWN {

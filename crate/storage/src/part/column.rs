@@ -6,7 +6,7 @@ use std::sync::{Arc, Mutex, OnceLock};
 
 use headrace_columns::slices::Effort;
 use headrace_columns::{Buffer, Column, DataType, Dictionary, DictionaryColumn, gather_vec, has_ones};
-use headrace_transforms::Selection;
+use headrace_filters::Selection;
 
 use super::GRANULE_ROWS;
 use super::blocks::Blocks;

@@ -36,8 +36,8 @@ pub struct Part {
     pub columns: Vec<Arc<PartColumn>>,
     pub partition: Arc<Partition>,
     pub lineage: Lineage,
-    /// Whether folding its rows again would change nothing.
-    pub is_folded: bool,
+    /// Whether its rows of equal keys are already merged by the engine's mode, so that doing it again would change nothing.
+    pub is_merged: bool,
 }
 
 /// The numbers of the first and the last insert that a part holds, and how many merges deep it is.

@@ -6,7 +6,7 @@ use std::sync::Arc;
 use headrace_columns::dynamic::{pack_row, read_tag, with_nulls};
 use headrace_columns::json::{Entry, ObjectWriter, entries, is_below, is_same_path, shown_path, write_value_at};
 use headrace_columns::{Buffer, Column, DataType, StringBuilder, selected_rows};
-use headrace_transforms::Selection;
+use headrace_filters::Selection;
 
 use super::column::Values;
 use super::{PartColumn, Summary};

@@ -122,13 +122,13 @@ impl GranuleFilter {
     fn mask(&mut self, part: &Part) -> Buffer<u8> {
         self.mask_by(part.granules(), &|column| {
             let index = part.columns[column].index()?;
-            Some(Ranges::new(&index.extremes, index.has_nan.as_deref()))
+            Some(Ranges::new(&index.min_max, index.has_nan.as_deref()))
         })
     }
 
     /// For any runs of rows of which a column's least and greatest values may be known. They may have NaN besides.
-    pub fn mask_of(&mut self, granules: usize, extremes: &dyn Fn(usize) -> Option<[Column; 2]>) -> Buffer<u8> {
-        self.mask_by(granules, &|column| Some(Ranges::new(&extremes(column)?, None)))
+    pub fn mask_of(&mut self, granules: usize, min_max: &dyn Fn(usize) -> Option<[Column; 2]>) -> Buffer<u8> {
+        self.mask_by(granules, &|column| Some(Ranges::new(&min_max(column)?, None)))
     }
 
     fn mask_by(&mut self, granules: usize, ranges_of: &dyn Fn(usize) -> Option<Ranges>) -> Buffer<u8> {
@@ -136,7 +136,7 @@ impl GranuleFilter {
     }
 }
 
-/// Rules out the granules of a table's parts, by their extremes and by their partition's key.
+/// Rules out the granules of a table's parts, by their min/max and by their partition's key.
 pub(crate) struct PartFilter {
     granules: GranuleFilter,
     /// Conditions on nothing but the partition key.

@@ -38,16 +38,16 @@ impl Ranges {
             || is_float(&self.ends) && self.ends.value(granule).as_f64().is_some_and(f64::is_nan)
     }
 
-    fn through(mut self, step: &mut Step) -> Option<Ranges> {
+    fn through(mut self, call: &mut MonotonicCall) -> Option<Ranges> {
         let granules = self.granules();
         // If it fails here it may yet not fail on the rows that other conditions leave.
-        let results = step.actions.run(std::slice::from_ref(&self.ends), 2 * granules).ok()?.remove(0).flat();
+        let results = call.actions.run(std::slice::from_ref(&self.ends), 2 * granules).ok()?.remove(0).flat();
         let mut order: Vec<u32> = (0..2 * granules as u32).collect();
         for granule in 0..granules {
             let other = granules + granule;
             let is_lost = self.has_nan[granule] == 1 && !is_float(&results);
             let holds = || {
-                step.monotonic.holds_between(self.ends.split_nulls().0, granule, other)
+                call.monotonic.holds_between(self.ends.split_nulls().0, granule, other)
                     && !results.is_null_at(granule)
                     && !results.is_null_at(other)
             };
@@ -68,7 +68,7 @@ pub(super) fn on_input(call: &Expr) -> Option<ExpressionActions> {
     ExpressionActions::new(&[ColumnId(0)], &[call]).ok()
 }
 
-struct Step {
+struct MonotonicCall {
     actions: ExpressionActions,
     monotonic: Monotonic,
 }
@@ -76,21 +76,21 @@ struct Step {
 /// A column, and the monotonic functions that are applied to it in turn.
 pub(super) struct Chain {
     pub column: usize,
-    steps: Vec<Step>,
+    calls: Vec<MonotonicCall>,
 }
 
 impl Chain {
     pub fn of(expr: &Expr) -> Option<Chain> {
         if let Some(column) = expr.as_input() {
-            return Some(Chain { column: column.0 as usize, steps: Vec::new() });
+            return Some(Chain { column: column.0 as usize, calls: Vec::new() });
         }
         let monotonic = expr.monotonic()?.clone();
         let mut chain = Chain::of(&expr.children()[monotonic.subject])?;
-        chain.steps.push(Step { actions: on_input(expr)?, monotonic });
+        chain.calls.push(MonotonicCall { actions: on_input(expr)?, monotonic });
         Some(chain)
     }
 
     pub fn apply(&mut self, column: Ranges) -> Option<Ranges> {
-        self.steps.iter_mut().try_fold(column, Ranges::through)
+        self.calls.iter_mut().try_fold(column, Ranges::through)
     }
 }

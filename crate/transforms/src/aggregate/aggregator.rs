@@ -16,7 +16,7 @@ const CACHED_GROUPS: usize = 1 << 13;
 /// A table of more groups is given up in any case, so that no rehash is long.
 const MAX_GROUPS: usize = 1 << 17;
 const MANY_ROWS: usize = 1 << 18;
-/// Dealt rows wait until a stream has this many bytes of them: the longer they do, the fewer cache misses.
+/// Partitioned rows wait until a stream has this many bytes of them: the longer they do, the fewer cache misses.
 const MAX_WAITING_BYTES: usize = 32 << 20;
 /// What a new group takes for its place in a table, and again for each state.
 const BYTES_PER_GROUP: usize = 16;
@@ -32,7 +32,7 @@ pub(super) struct Aggregator {
 
 #[derive(Default)]
 struct Stream {
-    /// Gone once the stream deals its rows into buckets.
+    /// Gone once the stream partitions its rows into buckets.
     table: Option<Table>,
     index: DenseIndex,
     keys: Vec<u64>,

@@ -1,4 +1,4 @@
-//! The second level: rows and groups, dealt out by the top bits of their hash.
+//! The second level: rows and groups, partitioned by the top bits of their hash.
 
 use std::sync::atomic::{AtomicBool, AtomicUsize, Ordering::Relaxed};
 use std::sync::{Arc, Mutex};
@@ -29,7 +29,7 @@ enum Waiting {
 
 #[derive(Default)]
 struct Bucket {
-    /// Apart from the table, so that dealing never waits for aggregation.
+    /// Apart from the table, so that partitioning never waits for aggregation.
     waiting: Mutex<Vec<Waiting>>,
     table: Mutex<Option<Table>>,
 }
@@ -48,29 +48,29 @@ impl Default for Buckets {
 }
 
 /// The keys and their row numbers in the order of their buckets, and where each bucket starts.
-fn deal(keys: &[u64], width: usize) -> (Vec<u64>, Vec<u32>, [usize; BUCKETS + 1]) {
+fn partition(keys: &[u64], width: usize) -> (Vec<u64>, Vec<u32>, [usize; BUCKETS + 1]) {
     match width {
-        1 => deal_keys::<1>(keys, width),
-        2 => deal_keys::<2>(keys, width),
-        _ => deal_keys::<0>(keys, width),
+        1 => partition_keys::<1>(keys, width),
+        2 => partition_keys::<2>(keys, width),
+        _ => partition_keys::<0>(keys, width),
     }
 }
 
 #[inline(never)]
-fn deal_keys<const WIDTH: usize>(keys: &[u64], width: usize) -> (Vec<u64>, Vec<u32>, [usize; BUCKETS + 1]) {
+fn partition_keys<const WIDTH: usize>(keys: &[u64], width: usize) -> (Vec<u64>, Vec<u32>, [usize; BUCKETS + 1]) {
     let width = if WIDTH == 0 { width } else { WIDTH };
     let buckets: Vec<u8> = keys.chunks_exact(width).map(|key| (hash_key(key) >> (64 - BUCKET_BITS)) as u8).collect();
     let mut starts = [0; BUCKETS + 1];
     buckets.iter().for_each(|&bucket| starts[usize::from(bucket) % BUCKETS + 1] += 1);
     (0..BUCKETS).for_each(|bucket| starts[bucket + 1] += starts[bucket]);
-    let (mut dealt, mut rows, mut next) = (vec![0; keys.len()], vec![0; buckets.len()], starts);
+    let (mut partitioned, mut rows, mut next) = (vec![0; keys.len()], vec![0; buckets.len()], starts);
     for ((&bucket, key), row) in buckets.iter().zip(keys.chunks_exact(width)).zip(0..) {
         let place = &mut next[usize::from(bucket) % BUCKETS];
         rows[*place] = row;
-        dealt[*place * width..][..width].copy_from_slice(key);
+        partitioned[*place * width..][..width].copy_from_slice(key);
         *place += 1;
     }
-    (dealt, rows, starts)
+    (partitioned, rows, starts)
 }
 
 impl Buckets {
@@ -79,14 +79,14 @@ impl Buckets {
     }
 
     pub fn add_rows(&self, keys: &[u64], width: usize, values: &[Column]) {
-        let (keys, rows, starts) = deal(keys, width);
+        let (keys, rows, starts) = partition(keys, width);
         let batch = Arc::new(Batch { keys, values: values.iter().map(|column| column.take(&rows)).collect(), starts });
         self.buckets.iter().for_each(|bucket| lock(&bucket.waiting).push(Waiting::Rows(batch.clone())));
     }
 
     pub fn add_groups(&self, Partial { keys, states }: Partial, width: usize) {
         self.is_used.store(true, Relaxed);
-        let (keys, groups, starts) = deal(&keys, width);
+        let (keys, groups, starts) = partition(&keys, width);
         let parts: Vec<Vec<u32>> = starts.windows(2).map(|ends| groups[ends[0]..ends[1]].to_vec()).collect();
         let mut split: Vec<_> = states.into_iter().map(|states| states.split(&parts).into_iter()).collect();
         for (bucket, ends) in self.buckets.iter().zip(starts.windows(2)) {

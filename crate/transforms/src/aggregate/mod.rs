@@ -1,7 +1,7 @@
 //! GROUP BY.
 //!
 //! Each stream aggregates into a table of its own. While that stays small, the tables are merged at the end. Once it
-//! outgrows the cache the aggregation turns two-level: rows are dealt by hash into buckets, and each bucket is
+//! outgrows the cache the aggregation turns two-level: rows are partitioned by hash into buckets, and each bucket is
 //! aggregated once, in cache, by whichever thread takes it. If the groups outgrow memory, `spilling` takes over.
 
 mod aggregator;
@@ -20,13 +20,13 @@ use aggregator::Aggregator;
 pub use grouping_sets::GroupingSetsTransform;
 use headrace_columns::sort::SortOrder;
 use headrace_columns::{Chunk, DataType, Header};
+use headrace_filters::Boundary;
 use headrace_functions::aggregate::AggregateFunction;
 use headrace_pipeline::{Pipe, QueryPipelineBuilder, Source, Transform};
 use sink::AggregatingSink;
 use source::AggregatedSource;
 pub use totals::{TotalsColumn, TotalsTransform};
 
-use crate::sort::Boundary;
 use crate::spill::{Budget, Partitions};
 
 #[derive(Clone)]

@@ -4,10 +4,11 @@ use std::ops::Range;
 
 use headrace_columns::keys::{DenseIndex, GroupTable, KeyEncoder};
 use headrace_columns::{Chunk, Column, Result, count_ones, selected_rows};
+use headrace_filters::Boundary;
 use headrace_functions::aggregate::{AggregateStates, Groups};
 
 use super::{Aggregator, AggregatorParams};
-use crate::sort::{Boundary, run_starts};
+use crate::sort::run_starts;
 
 /// Runs of this many rows pay for being found, and runs of that many for a call of each aggregate.
 const MIN_RUN_ROWS: usize = if cfg!(debug_assertions) { 2 } else { 16 };

@@ -5,7 +5,6 @@
 mod build;
 mod candidates;
 mod groups;
-mod key_filter;
 mod probe;
 mod ranges;
 mod spilling;
@@ -17,13 +16,12 @@ use build::JoinTable;
 use groups::Keys;
 use headrace_columns::Result;
 use headrace_columns::{Chunk, Header};
+use headrace_filters::{Conditions, KeyFilter};
 use headrace_pipeline::{QueryPipelineBuilder, Transform};
 use headrace_pipeline::{SimpleTransform, StreamKind};
-pub use key_filter::{KeyBits, KeyFilter};
 use spilling::{BuildSink, Join, JoiningTransform};
 use totals::JoinedTotals;
 
-use crate::Conditions;
 use crate::spill::Budget;
 
 /// Which of a row's matches make rows of the result.

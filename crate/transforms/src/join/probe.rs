@@ -5,10 +5,10 @@ use std::sync::Arc;
 use std::sync::atomic::Ordering::Relaxed;
 
 use headrace_columns::{Chunk, Column, Result, bail};
+use headrace_filters::{Conditions, Remainder, Selection};
 
 use super::candidates::{Candidates, Pairs};
 use super::{HashJoin, Matches};
-use crate::{Conditions, Remainder, Selection};
 
 pub(super) struct Probe {
     join: Arc<HashJoin>,

@@ -1,7 +1,6 @@
 //! ORDER BY. Each stream sorts runs, or keeps only its best rows under a limit; the runs are then cut into ranges of
 //! keys, which are merged side by side and given out in turn. Runs that outgrow memory wait in the temporary file.
 
-mod boundary;
 mod merging;
 mod partial;
 mod spilled;
@@ -10,9 +9,9 @@ use std::ops::Range;
 use std::sync::Arc;
 use std::sync::atomic::AtomicBool;
 
-pub use boundary::Boundary;
 use headrace_columns::sort::{SortKey, sort_permutation};
 use headrace_columns::{Chunk, Column};
+use headrace_filters::Boundary;
 use headrace_pipeline::{Pipe, Transform};
 use merging::MergingSortedTransform;
 use partial::PartialSortingTransform;

@@ -5,9 +5,10 @@ use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 
 use headrace_columns::sort::compare_by_keys;
 use headrace_columns::{Chunk, Result};
+use headrace_filters::Boundary;
 use headrace_pipeline::Transform;
 
-use super::{Boundary, SortDescription, run_starts, sorted};
+use super::{SortDescription, run_starts, sorted};
 
 /// A run is this many blocks long.
 const RUN_BLOCKS: usize = 4;

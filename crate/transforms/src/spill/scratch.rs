@@ -4,8 +4,8 @@ use std::collections::BTreeMap;
 use std::ops::Range;
 use std::sync::{Arc, Mutex, Weak};
 
+use headrace_columns::allocation_failure::without_limit;
 use headrace_columns::host::DiskFile;
-use headrace_columns::refusal::without_limit;
 use headrace_columns::{Chunk, Result, bail, raw};
 use headrace_pipeline::lock;
 

@@ -9,11 +9,11 @@ use headrace_functions::aggregate::{are_small, sum_overflow, wide_sum_overflow};
 
 use super::frames::Frames;
 
-/// Frames up to this long are folded from left to right, so that floats round as they do in ClickHouse.
+/// Frames up to this long are aggregated from left to right, so that floats round as they do in ClickHouse.
 pub(super) const SHORT_FRAME: usize = 32;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Folding {
+pub enum LinearAggregate {
     Count,
     /// The argument has the result's type, which is 64 or 128 bits wide. A sum that is not `checked` wraps around.
     Sum {
@@ -37,16 +37,16 @@ async fn slide<T: Copy>(
     combine: impl Fn(T, T) -> T,
     effort: &mut Effort,
 ) -> Vec<T> {
-    let mut folded = Vec::new();
+    let mut results = Vec::new();
     for piece in &frames.pieces {
         let mut next = slide_over(values, piece, empty, &combine, effort).await;
-        folded.into_iter().zip(&mut next).for_each(|(before, value)| *value = combine(before, *value));
-        folded = next;
+        results.into_iter().zip(&mut next).for_each(|(before, value)| *value = combine(before, *value));
+        results = next;
     }
-    folded
+    results
 }
 
-/// In linear time: the rows before a moving cut are folded backwards once, and those after it forwards.
+/// In linear time: the rows before a moving cut are aggregated backwards once, and those after it forwards.
 async fn slide_over<T: Copy>(
     values: &[T],
     frames: &[Range<u32>],
@@ -56,10 +56,10 @@ async fn slide_over<T: Copy>(
 ) -> Vec<T> {
     let mut suffixes = values.to_vec();
     let (mut start, mut cut, mut end, mut after_cut) = (0, 0, 0, empty);
-    let mut fold_frame = |frame: &Range<u32>| {
+    let mut aggregate_frame = |frame: &Range<u32>| {
         let frame = frame.start as usize..frame.end as usize;
         if frame.len() <= SHORT_FRAME {
-            return values[frame].iter().fold(empty, |folded, &value| combine(folded, value));
+            return values[frame].iter().fold(empty, |results, &value| combine(results, value));
         }
         // A bound of months moves back where the last days of a month all land on one.
         let moves_back = frame.start < std::mem::replace(&mut start, frame.start) || frame.end < end;
@@ -69,16 +69,16 @@ async fn slide_over<T: Copy>(
             (frame.start..end - 1).rev().for_each(|row| suffixes[row] = combine(values[row], suffixes[row + 1]));
             (cut, after_cut) = (end, empty);
         }
-        after_cut = values[end..frame.end].iter().fold(after_cut, |folded, &value| combine(folded, value));
+        after_cut = values[end..frame.end].iter().fold(after_cut, |results, &value| combine(results, value));
         end = frame.end;
         if frame.start < cut { combine(suffixes[frame.start], after_cut) } else { after_cut }
     };
-    let mut folded = Vec::with_capacity(frames.len());
+    let mut results = Vec::with_capacity(frames.len());
     for frames in frames.chunks(SLICE_ROWS) {
         effort.spend(frames.len()).await;
-        folded.extend(frames.iter().map(&mut fold_frame));
+        results.extend(frames.iter().map(&mut aggregate_frame));
     }
-    folded
+    results
 }
 
 async fn sums<T: Primitive>(
@@ -94,8 +94,8 @@ async fn sums<T: Primitive>(
     slide(&values, frames, T::default(), add, effort).await
 }
 
-pub(super) async fn fold(
-    folding: Folding,
+pub(super) async fn aggregate_frames(
+    aggregate: LinearAggregate,
     args: &[Column],
     frames: &Frames,
     result_type: &DataType,
@@ -111,13 +111,13 @@ pub(super) async fn fold(
     let present_in = |piece: Range<u32>| present_before[piece.end as usize] - present_before[piece.start as usize];
     let counts = || (0..frames.len()).map(|row| frames.of(row).map(present_in).sum::<u32>());
     effort.spend(frames.len() / 4).await;
-    let folded: Column = match folding {
-        Folding::Count => return Ok(counts().map(u64::from).collect()),
-        Folding::Average => {
+    let results: Column = match aggregate {
+        LinearAggregate::Count => return Ok(counts().map(u64::from).collect()),
+        LinearAggregate::Average => {
             let sums = sums(values.as_slice::<f64>(), &nulls, frames, f64::add, effort).await;
             sums.into_iter().zip(counts()).map(|(sum, count)| sum / f64::from(count)).collect()
         }
-        Folding::Sum { checked } => {
+        LinearAggregate::Sum { checked } => {
             let numbers = values.as_numbers();
             let bits: Column = match numbers.kind() {
                 NumberKind::F64 => sums(values.as_slice::<f64>(), &nulls, frames, f64::add, effort).await.into(),
@@ -137,13 +137,15 @@ pub(super) async fn fold(
             Column::Number(bits.as_numbers().reinterpret(numbers.kind()))
         }
         _ => {
-            return Ok(column.take_or_default(&chosen_rows(folding, values, &nulls, frames, effort).await, result_type));
+            return Ok(
+                column.take_or_default(&chosen_rows(aggregate, values, &nulls, frames, effort).await, result_type)
+            );
         }
     };
     if result_type.is_nullable() {
-        return Ok(Column::nullable(counts().map(|count| u8::from(count == 0)).collect::<Vec<u8>>(), folded));
+        return Ok(Column::nullable(counts().map(|count| u8::from(count == 0)).collect::<Vec<u8>>(), results));
     }
-    Ok(folded)
+    Ok(results)
 }
 
 /// Fails if the sum of a frame does not fit the 64 bits of its values.
@@ -174,7 +176,7 @@ async fn check_wide_sums(numbers: &NumberColumn, nulls: &[u8], frames: &Frames, 
 }
 
 async fn chosen_rows(
-    folding: Folding,
+    aggregate: LinearAggregate,
     values: &Column,
     nulls: &[u8],
     frames: &Frames,
@@ -182,15 +184,15 @@ async fn chosen_rows(
 ) -> Vec<u32> {
     // NaN sorts beside the NULLs, which are left out here.
     let order = SortOrder {
-        descending: matches!(folding, Folding::Max { .. }),
-        nulls_first: folding == Folding::Max { nan_wins: true },
+        descending: matches!(aggregate, LinearAggregate::Max { .. }),
+        nulls_first: aggregate == LinearAggregate::Max { nan_wins: true },
     };
     let rows: Vec<u32> =
         nulls.iter().zip(0..).map(|(&null, row)| if null == 0 { row } else { Column::NO_ROW }).collect();
-    let choose = |earlier: u32, later: u32| match folding {
+    let choose = |earlier: u32, later: u32| match aggregate {
         _ if earlier == Column::NO_ROW || later == Column::NO_ROW => earlier.min(later),
-        Folding::First => earlier,
-        Folding::Last => later,
+        LinearAggregate::First => earlier,
+        LinearAggregate::Last => later,
         _ if order.compare(values, later as usize, values, earlier as usize).is_lt() => later,
         _ => earlier,
     };

@@ -12,7 +12,7 @@ mod spilled;
 use std::collections::VecDeque;
 use std::sync::Arc;
 
-pub use aggregates::Folding;
+pub use aggregates::LinearAggregate;
 pub use frames::{Bound, Exclusion, Frame, FrameUnits};
 use frames::{Frames, Layout};
 use headrace_columns::slices::{Effort, Sliced};
@@ -45,13 +45,13 @@ pub enum WindowKind {
     },
     Aggregate(Arc<dyn AggregateFunction>),
     /// An aggregate that takes linear time over any frame.
-    Folded(Folding),
+    Linear(LinearAggregate),
 }
 
 impl WindowKind {
     fn has_frames(&self) -> bool {
-        use WindowKind::{Aggregate, Folded, NthValue, Shifted};
-        matches!(self, Shifted { .. } | NthValue { .. } | Aggregate(_) | Folded(_))
+        use WindowKind::{Aggregate, Linear, NthValue, Shifted};
+        matches!(self, Shifted { .. } | NthValue { .. } | Aggregate(_) | Linear(_))
     }
 }
 
@@ -224,12 +224,12 @@ async fn over_frames(
     result_type: &DataType,
     effort: &mut Effort,
 ) -> Result<Column> {
-    use WindowKind::{Aggregate, Folded, NthValue, Shifted};
+    use WindowKind::{Aggregate, Linear, NthValue, Shifted};
     match kind {
         &Shifted { forward, skips_nulls } => Ok(positions::shifted(args, forward, skips_nulls, frames, effort).await),
         &NthValue { from_last, skips_nulls } => positions::nth_value(args, from_last, skips_nulls, frames, result_type),
         Aggregate(aggregate) => general::aggregate(&**aggregate, args, frames, effort).await,
-        Folded(folding) => aggregates::fold(*folding, args, frames, result_type, effort).await,
+        Linear(aggregate) => aggregates::aggregate_frames(*aggregate, args, frames, result_type, effort).await,
         _ => unreachable!("a rank has no frames"),
     }
 }

@@ -11,7 +11,7 @@ use headrace_functions::aggregate::{AggregateStates, Groups};
 
 use super::frames::{Frames, Layout};
 use super::spilled::SpilledPartition;
-use super::{Bound, Exclusion, Folding, Frame, FrameUnits, Window, WindowFunction, WindowKind, over_frames};
+use super::{Bound, Exclusion, Frame, FrameUnits, LinearAggregate, Window, WindowFunction, WindowKind, over_frames};
 use crate::spill::Outbox;
 
 pub(super) struct FrameFunction<'a> {
@@ -29,7 +29,7 @@ struct ContextReader<'a> {
 }
 
 enum Method {
-    /// For each step of [`steps`], the arguments that stand in for each page. No frame needs them if it is bounded.
+    /// For each partial of [`partials`], the arguments that stand in for each page. No frame needs them if it is bounded.
     Summaries(Vec<Vec<Chunk>>),
     /// The state of an aggregate over so many of the first rows, and the page that has the next row.
     Running { states: Box<dyn AggregateStates>, rows: u64, page: Option<(usize, Chunk)> },
@@ -38,25 +38,26 @@ enum Method {
 }
 
 /// A function whose summaries are rows of its own arguments, with how those are made from the function's.
-struct Step {
+struct PartialAggregate {
     kind: WindowKind,
     counts_values: bool,
     result_type: DataType,
 }
 
 /// A count is a sum of ones, and an average is a sum over a count.
-fn steps(function: &WindowFunction) -> Vec<Step> {
-    let sum = WindowKind::Folded(Folding::Sum { checked: false });
-    let count = Step { kind: sum.clone(), counts_values: true, result_type: DataType::UInt64 };
-    let own = |kind: WindowKind| Step { kind, counts_values: false, result_type: function.result_type.clone() };
+fn partials(function: &WindowFunction) -> Vec<PartialAggregate> {
+    let sum = WindowKind::Linear(LinearAggregate::Sum { checked: false });
+    let count = PartialAggregate { kind: sum.clone(), counts_values: true, result_type: DataType::UInt64 };
+    let own =
+        |kind: WindowKind| PartialAggregate { kind, counts_values: false, result_type: function.result_type.clone() };
     match function.kind {
-        WindowKind::Folded(Folding::Count) => vec![count],
-        WindowKind::Folded(Folding::Average) => vec![own(sum), count],
+        WindowKind::Linear(LinearAggregate::Count) => vec![count],
+        WindowKind::Linear(LinearAggregate::Average) => vec![own(sum), count],
         _ => vec![own(function.kind.clone())],
     }
 }
 
-impl Step {
+impl PartialAggregate {
     fn arguments(&self, function: &WindowFunction, chunk: &Chunk) -> Chunk {
         let args = chunk.select(&function.args);
         let is_counted = |row: usize| u64::from(!args.first().is_some_and(|arg| arg.is_null_at(row)));
@@ -77,8 +78,8 @@ impl Step {
         let mut whole = vec![0..0; args.rows()];
         whole[0] = 0..args.rows() as u32;
         let frames = Frames { pieces: vec![whole] };
-        let folded = over_frames(&self.kind, args.columns(), &frames, &self.result_type, effort).await?;
-        Ok(Chunk::new(vec![folded.take(&[0]).flat()], 1))
+        let results = over_frames(&self.kind, args.columns(), &frames, &self.result_type, effort).await?;
+        Ok(Chunk::new(vec![results.take(&[0]).flat()], 1))
     }
 }
 
@@ -134,12 +135,13 @@ impl<'a> FrameFunction<'a> {
             }
             Method::Summaries(summaries) => {
                 let mut results = Vec::new();
-                for (step, summaries) in steps(function).iter().zip(summaries.iter()) {
+                for (partial, summaries) in partials(function).iter().zip(summaries.iter()) {
                     let (before, after) = (&summaries[..context_pages.start], &summaries[context_pages.end..]);
-                    let args = Chunk::concat(&[before, &[step.arguments(function, &context)], after].concat());
+                    let args = Chunk::concat(&[before, &[partial.arguments(function, &context)], after].concat());
                     let shift: usize = before.iter().map(Chunk::rows).sum();
                     let frames = widened(&frames, frame, shift, args.rows());
-                    let all = over_frames(&step.kind, args.columns(), &frames, &step.result_type, &mut outbox.effort);
+                    let all =
+                        over_frames(&partial.kind, args.columns(), &frames, &partial.result_type, &mut outbox.effort);
                     results.push(all.await?.slice(shift + rows.start, rows.len()));
                 }
                 Ok(if let [sums, counts] = &results[..] { averages(sums, counts) } else { results.remove(0) })
@@ -242,12 +244,12 @@ async fn summarize_pages(
             reach = offsets.as_slice::<i64>().iter().fold(reach, |most, offset| offset.unsigned_abs().max(most));
         }
     }
-    let (steps, reach) = (steps(function), reach.try_into().unwrap_or(usize::MAX));
-    let mut summaries = vec![Vec::new(); steps.len()];
+    let (partials, reach) = (partials(function), reach.try_into().unwrap_or(usize::MAX));
+    let mut summaries = vec![Vec::new(); partials.len()];
     for info in &partition.pages {
         let chunk = outbox.read(&info.page).await?;
-        for (step, summaries) in steps.iter().zip(&mut summaries) {
-            summaries.push(step.summarize(&step.arguments(function, &chunk), reach, &mut outbox.effort).await?);
+        for (partial, summaries) in partials.iter().zip(&mut summaries) {
+            summaries.push(partial.summarize(&partial.arguments(function, &chunk), reach, &mut outbox.effort).await?);
         }
     }
     Ok(summaries)

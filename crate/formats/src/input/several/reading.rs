@@ -48,13 +48,13 @@ impl United {
         if let Origin::Constant(value) = &self.files[file].origins[column] { Some(value) } else { None }
     }
 
-    /// As [`Input::extremes`], for a column of the table.
-    pub fn extremes(&self, file: usize, column: usize) -> Option<[Column; 2]> {
+    /// As [`Input::min_max`], for a column of the table.
+    pub fn min_max(&self, file: usize, column: usize) -> Option<[Column; 2]> {
         let (input, wanted) = (self.input(file).ok()?, &self.header[column].data_type);
         let Origin::Read(own) = self.files[file].origins[column] else { return None };
         let convert =
             |values: &Column| cast_exactly(values, &input.header()[own].data_type, wanted, &self.settings).ok();
-        let [least, greatest] = input.extremes(own)?;
+        let [least, greatest] = input.min_max(own)?;
         Some([convert(&least)?, convert(&greatest)?])
     }
 

@@ -1,4 +1,4 @@
-//! Sums, extremes and differences of the elements of arrays, or of a lambda's values.
+//! Sums, minima, maxima and differences of the elements of arrays, or of a lambda's values.
 
 use headrace_columns::{Column, DataType, DecimalType, I256, NumberKind, Primitive, Result, bail, with_number};
 
@@ -32,8 +32,8 @@ pub(super) fn register(registry: &mut Registry) {
     define(registry, "arrayMax([2, 1])", "The greatest element.", |call| {
         call.apply("arrayReduce", &[&Expr::string("max"), &mapped(call)?])
     });
-    define(registry, "arrayMinIndex([2, 1])", "The position of the least element.", extreme_index);
-    define(registry, "arrayMaxIndex([2, 1])", "The position of the greatest element.", extreme_index);
+    define(registry, "arrayMinIndex([2, 1])", "The position of the least element.", min_or_max_index);
+    define(registry, "arrayMaxIndex([2, 1])", "The position of the greatest element.", min_or_max_index);
     define(registry, "arrayCumSum([1, 2, 3])", "The running sums.", running);
     define(
         registry,
@@ -50,7 +50,7 @@ fn numbers(call: &mut Call<'_>) -> Result<DataType> {
     sum_type(&element_type(call, 0)?).ok_or_else(|| call.illegal_type(0, "an array of numbers"))
 }
 
-fn extreme_index(call: &mut Call<'_>) -> Result<Expr> {
+fn min_or_max_index(call: &mut Call<'_>) -> Result<Expr> {
     call.args = vec![mapped(call)?];
     let descending = call.name().contains("Max");
     let kernel = Kernel::new(move |args, _| {

@@ -21,7 +21,7 @@ enum Combining {
     /// The hash of their bytes.
     Rehash,
     /// CityHash's mix of 128 bits to 64.
-    Fold,
+    Hash128To64,
     /// FarmHash's variant of that.
     Fingerprint,
     /// The integer hash of the first, XOR the second.
@@ -59,7 +59,7 @@ pub(super) fn register(registry: &mut Registry) {
             ($name, concat!("hex(", $name, "((toUInt64(1), toUInt64(2)), 'abc'))"))
         };
     }
-    define(named!("cityHash64"), 8, Fold, |_, bytes| naive_cityhash::cityhash64(bytes).into());
+    define(named!("cityHash64"), 8, Hash128To64, |_, bytes| naive_cityhash::cityhash64(bytes).into());
     define(named!("farmFingerprint64"), 8, Fingerprint, |_, bytes| farmhash::fingerprint64(bytes).into());
     define(named!("sipHash64"), 8, Rehash, siphash::hash64);
     define(named!(keyed "sipHash64Keyed"), 8, Rehash, siphash::hash64);
@@ -69,8 +69,8 @@ pub(super) fn register(registry: &mut Registry) {
     define(named!(keyed "sipHash128ReferenceKeyed"), 16, Rehash, siphash::reference_hash128);
     define(named!("halfMD5"), 8, Rehash, |_, bytes| u128::from_be_bytes(Md5::digest(bytes).into()) >> 64);
     define(named!("xxHash32"), 4, Xor, |_, bytes| xxhash_rust::xxh32::xxh32(bytes, 0).into());
-    define(named!("xxHash64"), 8, Fold, |_, bytes| xxhash_rust::xxh64::xxh64(bytes, 0).into());
-    define(named!("xxh3"), 8, Fold, |_, bytes| xxhash_rust::xxh3::xxh3_64(bytes).into());
+    define(named!("xxHash64"), 8, Hash128To64, |_, bytes| xxhash_rust::xxh64::xxh64(bytes, 0).into());
+    define(named!("xxh3"), 8, Hash128To64, |_, bytes| xxhash_rust::xxh3::xxh3_64(bytes).into());
     define(named!("murmurHash2_32"), 4, Xor, |_, bytes| murmur2::murmur2(bytes, 0).into());
     define(named!("murmurHash2_64"), 8, Xor, |_, bytes| murmur2::murmur64a(bytes, 0).into());
     define(named!("gccMurmurHash"), 8, Xor, |_, bytes| murmur2::murmur64a(bytes, 0xc70f_6907).into());
@@ -157,11 +157,11 @@ impl Algorithm {
                 bytes[self.width..][..16].copy_from_slice(&second.to_le_bytes());
                 (self.hash)(key, &bytes[..2 * self.width])
             }
-            Combining::Fold | Combining::Fingerprint => {
+            Combining::Hash128To64 | Combining::Fingerprint => {
                 let mix = |word: u64, shift: u32| (word ^ word >> shift).wrapping_mul(FOLDING_FACTOR);
                 let low = ((first ^ second) as u64).wrapping_mul(FOLDING_FACTOR);
                 let high = (second as u64 ^ low ^ low >> 47).wrapping_mul(FOLDING_FACTOR);
-                if self.combining == Combining::Fold { mix(high, 47) } else { mix(mix(high, 44), 41) }.into()
+                if self.combining == Combining::Hash128To64 { mix(high, 47) } else { mix(mix(high, 44), 41) }.into()
             }
             Combining::Xor => self.of_integer(first as u64) ^ second,
         }

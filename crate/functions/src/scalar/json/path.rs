@@ -38,26 +38,28 @@ pub(super) fn register(registry: &mut Registry) {
         .doc("All that the path selects, as a JSON array.", r#"JSON_QUERY('{"a":[1,2]}', '$.a[*]')"#);
 }
 
-pub(super) enum Step {
+pub(super) enum PathSegment {
     Key(String),
     Elements(Vec<Range<usize>>),
 }
 
-pub(super) fn parse(path: &str) -> Option<Vec<Step>> {
+pub(super) fn parse(path: &str) -> Option<Vec<PathSegment>> {
     let (mut steps, mut rest) = (Vec::new(), path.trim().strip_prefix('$')?.trim_start());
     while !rest.is_empty() {
         let (is_member, inside) = (rest.starts_with('.'), rest.strip_prefix(['.', '['])?.trim_start());
         let (step, after) = match inside.chars().next()? {
             quote @ ('"' | '\'' | '`') => {
-                inside[1..].split_once(quote).map(|(key, after)| (Step::Key(key.into()), after))?
+                inside[1..].split_once(quote).map(|(key, after)| (PathSegment::Key(key.into()), after))?
             }
             first => {
                 let is_word = |own: char| own.is_alphanumeric() || own == '_' || !own.is_ascii();
                 let end = inside.find(|own: char| if is_member { !is_word(own) } else { own == ']' });
                 let (word, after) = inside.split_at(end.unwrap_or(inside.len()));
                 match first {
-                    _ if is_word(first) && (is_member || !first.is_ascii_digit()) => (Step::Key(word.into()), after),
-                    _ => (Step::Elements(word.split(',').map(elements).collect::<Option<_>>()?), after),
+                    _ if is_word(first) && (is_member || !first.is_ascii_digit()) => {
+                        (PathSegment::Key(word.into()), after)
+                    }
+                    _ => (PathSegment::Elements(word.split(',').map(elements).collect::<Option<_>>()?), after),
                 }
             }
         };
@@ -86,16 +88,16 @@ fn bind(call: &mut Call<'_>, result: DataType, body: fn(&[Json<'_>], &mut Out) -
     })
 }
 
-pub(super) fn select<'a>(root: Json<'a>, steps: &[Step]) -> Vec<Json<'a>> {
+pub(super) fn select<'a>(root: Json<'a>, steps: &[PathSegment]) -> Vec<Json<'a>> {
     let mut found = vec![root];
     for step in steps {
         for value in std::mem::take(&mut found) {
             match step {
-                Step::Key(key) => found.extend(value.get(key.as_bytes())),
-                Step::Elements(ranges) if value.kind() == Kind::Array => {
+                PathSegment::Key(key) => found.extend(value.get(key.as_bytes())),
+                PathSegment::Elements(ranges) if value.kind() == Kind::Array => {
                     ranges.iter().for_each(|range| found.extend(value.children().take(range.end).skip(range.start)));
                 }
-                Step::Elements(_) => {}
+                PathSegment::Elements(_) => {}
             }
         }
     }

@@ -3,7 +3,7 @@
 use std::collections::HashMap;
 use std::sync::LazyLock;
 
-use headrace_columns::refusal::without_limit;
+use headrace_columns::allocation_failure::without_limit;
 use memchr::memmem;
 
 use crate::Registry;

@@ -51,9 +51,9 @@ impl Reading {
         if !self.is_utf8 || text.is_ascii() {
             return text.to_ascii_lowercase().into();
         }
-        let mut folded = Vec::with_capacity(text.len());
-        map_valid(text, &mut folded, |valid| valid.chars().filter_map(|own| own.to_lowercase().next()).collect());
-        folded.into()
+        let mut lowercase = Vec::with_capacity(text.len());
+        map_valid(text, &mut lowercase, |valid| valid.chars().filter_map(|own| own.to_lowercase().next()).collect());
+        lowercase.into()
     }
 
     pub fn length(self, text: &[u8]) -> usize {

@@ -83,7 +83,7 @@ fn add_prewhere(typer: &mut Typer<'_>, stage: &mut Stage, condition: &ast::Expr,
         bail!(ILLEGAL_PREWHERE, "PREWHERE needs a table, not a subquery");
     }
     match typer.resolve(condition) {
-        Ok(resolved) if is_condition(resolved.data_type()) && add_before_folding(typer, &mut stage.node, &resolved) => {
+        Ok(resolved) if is_condition(resolved.data_type()) && add_before_final(typer, &mut stage.node, &resolved) => {
             Ok(())
         }
         Ok(resolved) => stage.add_filter(typer, &resolved, "PREWHERE").map_err(|error| error.at(condition.span)),
@@ -94,8 +94,8 @@ fn add_prewhere(typer: &mut Typer<'_>, stage: &mut Stage, condition: &ast::Expr,
     }
 }
 
-/// Under FINAL, PREWHERE comes before the folding. False if the node reads no such table.
-fn add_before_folding(typer: &mut Typer<'_>, node: &mut Node, condition: &Expr) -> bool {
+/// Under FINAL, PREWHERE comes before rows of equal keys are merged. False if the node reads no such table.
+fn add_before_final(typer: &mut Typer<'_>, node: &mut Node, condition: &Expr) -> bool {
     let (Ok(condition), Step::Read(read)) = (typer.inline_deferred(condition), &mut node.step) else { return false };
     let in_table = condition.replace(&mut |part| {
         Some(Expr::input(ColumnId(read.position(part.as_input()?)? as u32), part.data_type().clone()))

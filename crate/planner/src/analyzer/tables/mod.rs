@@ -74,7 +74,7 @@ fn table_source(typer: &mut Typer<'_>, table: &ast::TableExpr, source: &TableSou
         TableSource::Table(name) => {
             return stored::named_table(typer, name, table.is_final).map_err(|error| error.at(name.span));
         }
-        _ if table.is_final => return Err(stored::nothing_to_fold()),
+        _ if table.is_final => return Err(stored::illegal_final()),
         TableSource::Subquery(query) if table.is_lateral => typer.subquery(query)?,
         TableSource::Subquery(query) => table_subquery(typer, query)?,
         TableSource::Function(call) => {

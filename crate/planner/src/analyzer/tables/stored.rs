@@ -18,7 +18,7 @@ use crate::analyzer::typing::Typer;
 use crate::context::settings_in;
 use crate::plan::{Node, conjuncts};
 
-pub(super) fn nothing_to_fold() -> Error {
+pub(super) fn illegal_final() -> Error {
     error!(ILLEGAL_FINAL, "FINAL needs an engine that folds rows, and this table has none")
 }
 
@@ -31,7 +31,7 @@ pub(super) fn named_table(typer: &mut Typer<'_>, name: &ast::TableName, is_final
     let is_stored = typer.context.catalog.find(&database, &spelled).is_some_and(|entry| entry.as_table().is_some());
     if is_final && (is_common || !is_stored) {
         typer.context.catalog.get(&database, &spelled)?;
-        return Err(nothing_to_fold());
+        return Err(illegal_final());
     }
     let plain = |relation: Relation| (relation.node, ScopeTable::of(relation.columns));
     let (node, mut table) = match common {
@@ -112,11 +112,12 @@ fn stored_table(
     let stored = typer.context.catalog.holder_of(named)?.clone();
     let settings = typer.settings().clone();
     let shared = Arc::new(StoredTable::clone(&stored));
-    let wants_folding = is_final || settings.r#final;
-    let folded = wants_folding.then(|| FinalTable::of(&shared, settings.do_not_merge_across_partitions_select_final));
-    let relation = match folded.flatten() {
-        Some(folded) => read(typer, folded, name),
-        None if is_final => return Err(nothing_to_fold()),
+    let wants_final = is_final || settings.r#final;
+    let final_table =
+        wants_final.then(|| FinalTable::of(&shared, settings.do_not_merge_across_partitions_select_final));
+    let relation = match final_table.flatten() {
+        Some(final_table) => read(typer, final_table, name),
+        None if is_final => return Err(illegal_final()),
         None => read(typer, shared, name),
     };
     let Relation { node, columns } =

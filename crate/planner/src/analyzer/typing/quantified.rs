@@ -27,7 +27,7 @@ impl Typer<'_> {
             let is_ordering =
                 ["less", "lessOrEquals", "greater", "greaterOrEquals", "equals", "notEquals"].contains(&&*comparison);
             if is_ordering && relation.columns.len() == 1 && !relation.is_correlated() {
-                self.any_extreme(&text, relation.node, &comparison, left, value, is_all)?
+                self.any_by_min_max(&text, relation.node, &comparison, left, value, is_all)?
             } else {
                 self.any_row(&text, relation.node, &comparison, left, value, is_all)?
             }
@@ -70,7 +70,7 @@ impl Typer<'_> {
     }
 
     /// If any value is less, greater or other than `left`, the least or the greatest one is.
-    fn any_extreme(
+    fn any_by_min_max(
         &mut self,
         text: &str,
         node: Node,

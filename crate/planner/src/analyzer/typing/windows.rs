@@ -4,7 +4,7 @@ use headrace_columns::{DataType, NumberKind, Result, Value, bail, error};
 use headrace_functions::aggregate::is_aggregate;
 use headrace_functions::{Expr, Registry, common_type_in};
 use headrace_sql::ast::{self, NullsAction};
-use headrace_transforms::window::{Bound, Folding, Frame, FrameUnits, WindowKind};
+use headrace_transforms::window::{Bound, Frame, FrameUnits, LinearAggregate, WindowKind};
 
 use super::{AggregateUse, Deferred, Typer, WindowUse};
 use crate::analyzer::names::is_alike;
@@ -188,7 +188,7 @@ impl Typer<'_> {
         Ok((self.cast(&self.call("ifNull", [rows.clone(), Expr::flag(true)])?, &DataType::Int64)?, Some(rows)))
     }
 
-    /// The common aggregates fold in linear time, however the frame slides.
+    /// The common aggregates take linear time, however the frame slides.
     fn over_frames(&self, AggregateUse { call, bound, .. }: AggregateUse) -> Result<Computation> {
         let result_type = bound.result_type.clone();
         if !call.order_by.is_empty() {
@@ -201,29 +201,33 @@ impl Typer<'_> {
             result_type.base().number_kind(),
             Some(NumberKind::U64 | NumberKind::I64 | NumberKind::F64 | NumberKind::I128)
         );
-        let (folding, arg_type) = match (name, args.first().map(|arg| arg.data_type().plain())) {
-            ("count", None) => return Ok(Computation::new(WindowKind::Folded(Folding::Count), args, result_type)),
+        let (aggregate, arg_type) = match (name, args.first().map(|arg| arg.data_type().plain())) {
+            ("count", None) => {
+                return Ok(Computation::new(WindowKind::Linear(LinearAggregate::Count), args, result_type));
+            }
             (_, Some(arg)) if arg.is_null() => {
                 return Ok(Computation::new(WindowKind::Aggregate(bound.function), bound.args, result_type));
             }
-            ("count", Some(arg)) => (Folding::Count, arg),
+            ("count", Some(arg)) => (LinearAggregate::Count, arg),
             ("sum", Some(arg)) if sums_natively && arg.base().is_number() => {
-                (Folding::Sum { checked: self.settings().check_sum_overflow }, like_result(result_type.base()))
+                (LinearAggregate::Sum { checked: self.settings().check_sum_overflow }, like_result(result_type.base()))
             }
-            ("avg", Some(arg)) if arg.base().is_native_number() => (Folding::Average, like_result(&DataType::Float64)),
-            ("min", Some(arg)) if arg.base() == result_type.base() => (Folding::Min, result_type.clone()),
+            ("avg", Some(arg)) if arg.base().is_native_number() => {
+                (LinearAggregate::Average, like_result(&DataType::Float64))
+            }
+            ("min", Some(arg)) if arg.base() == result_type.base() => (LinearAggregate::Min, result_type.clone()),
             ("max", Some(arg)) if arg.base() == result_type.base() => (
-                Folding::Max { nan_wins: self.settings().nan_is_greatest && arg.base().is_float() },
+                LinearAggregate::Max { nan_wins: self.settings().nan_is_greatest && arg.base().is_float() },
                 result_type.clone(),
             ),
             ("any" | "first_value", Some(arg)) if arg.base() == result_type.base() => {
-                (Folding::First, result_type.clone())
+                (LinearAggregate::First, result_type.clone())
             }
             ("anyLast" | "last_value", Some(arg)) if arg.base() == result_type.base() => {
-                (Folding::Last, result_type.clone())
+                (LinearAggregate::Last, result_type.clone())
             }
             _ => return Ok(Computation::new(WindowKind::Aggregate(bound.function), bound.args, result_type)),
         };
-        Ok(Computation::new(WindowKind::Folded(folding), vec![self.cast(&args[0], &arg_type)?], result_type))
+        Ok(Computation::new(WindowKind::Linear(aggregate), vec![self.cast(&args[0], &arg_type)?], result_type))
     }
 }

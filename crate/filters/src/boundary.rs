@@ -15,7 +15,7 @@ impl Boundary {
         lock(&self.0).clone()
     }
 
-    pub(super) fn tighten(&self, value: Column, order: SortOrder) {
+    pub fn tighten(&self, value: Column, order: SortOrder) {
         let mut known = lock(&self.0);
         if known.as_ref().is_none_or(|known| order.compare(&value, 0, known, 0).is_lt()) {
             *known = Some(value);

@@ -4,27 +4,27 @@ use std::sync::Arc;
 use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
 
 use headrace_columns::{Chunk, Header, Result};
+use headrace_filters::{Conditions, Selection};
 use headrace_functions::{ColumnId, Expr};
 use headrace_pipeline::{Pipe, ReadProgress, Source};
-use headrace_transforms::{Conditions, Selection};
 
-use super::{KeyRanges, Purpose, fold};
+use super::{KeyRanges, Purpose, merge_rows};
 use crate::pruning::PartFilter;
 use crate::{Part, ReadRequest, StoredTable, Table, TableDefinition};
 
 pub struct FinalTable {
     table: Arc<StoredTable>,
     by_partition: bool,
-    /// Rows that fail it take no part in the folding.
+    /// Rows that fail it take no part in the merge.
     prewhere: Option<Expr>,
 }
 
 impl FinalTable {
-    /// `None` if the table's engine folds nothing.
+    /// `None` if the table's engine keeps all rows of equal keys.
     pub fn of(table: &Arc<StoredTable>, by_partition: bool) -> Option<Arc<dyn Table>> {
-        let folding = table.definition.folding.as_ref()?;
-        let is_settled = folding.final_keeps_folded_rows()
-            && table.parts.iter().all(|part| part.is_folded)
+        let merge_mode = table.definition.merge_mode.as_ref()?;
+        let is_settled = merge_mode.final_keeps_merged_rows()
+            && table.parts.iter().all(|part| part.is_merged)
             && table.parts.windows(2).all(|pair| by_partition && pair[0].partition.id != pair[1].partition.id);
         Some(if is_settled {
             table.clone()
@@ -33,7 +33,7 @@ impl FinalTable {
         })
     }
 
-    /// A condition on the key drops all the rows of a key or none, so it can rule granules out before they are folded.
+    /// A condition on the key drops all the rows of a key or none, so it can rule granules out before they are merged.
     fn key_ranges(&self, request: &ReadRequest<'_>) -> Vec<KeyRanges> {
         let definition = &self.table.definition;
         let is_key = |id: &ColumnId| definition.sorting_key.iter().any(|key| key.column == id.0 as usize);
@@ -116,7 +116,7 @@ impl Source for FinalSource {
             let fetch = |column: usize, rows: &Selection| piece.part.columns[column].select(piece.rows.clone(), rows);
             piece.selection = self.prewhere.select(Selection::All(piece.rows.len()), &fetch)?;
         }
-        fold(&self.definition, &pieces, &self.columns, Purpose::Final).map(Some)
+        merge_rows(&self.definition, &pieces, &self.columns, Purpose::Final).map(Some)
     }
 
     fn progress(&mut self, chunk: &Chunk) -> ReadProgress {

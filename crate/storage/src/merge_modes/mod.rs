@@ -18,7 +18,7 @@ use crate::TableDefinition;
 
 /// Numbers are columns of the table's header.
 #[derive(Clone)]
-pub enum Folding {
+pub enum MergeMode {
     /// The last row of the highest version stays.
     Replacing {
         version: Option<usize>,
@@ -44,31 +44,31 @@ pub(crate) enum Purpose {
     Final,
 }
 
-impl Folding {
+impl MergeMode {
     /// The columns that say what happens to a row.
     pub fn control_columns(&self) -> Vec<usize> {
         match *self {
-            Folding::Replacing { version, is_deleted } => version.into_iter().chain(is_deleted).collect(),
-            Folding::Collapsing { sign } | Folding::VersionedCollapsing { sign } => vec![sign],
-            Folding::Combining(_) => Vec::new(),
+            MergeMode::Replacing { version, is_deleted } => version.into_iter().chain(is_deleted).collect(),
+            MergeMode::Collapsing { sign } | MergeMode::VersionedCollapsing { sign } => vec![sign],
+            MergeMode::Combining(_) => Vec::new(),
         }
     }
 
-    /// Whether FINAL gives all the rows of a part that is folded.
-    fn final_keeps_folded_rows(&self) -> bool {
-        !matches!(self, Folding::Replacing { is_deleted: Some(_), .. } | Folding::Collapsing { .. })
+    /// Whether FINAL gives all the rows of a part that is already merged.
+    fn final_keeps_merged_rows(&self) -> bool {
+        !matches!(self, MergeMode::Replacing { is_deleted: Some(_), .. } | MergeMode::Collapsing { .. })
     }
 
-    /// Fails for rows that could not be folded later.
+    /// Fails for rows that could not be merged later.
     pub(crate) fn check(&self, chunk: &Chunk) -> Result<()> {
         let column = |position: usize| chunk.columns()[position].flat();
         match *self {
-            Folding::Replacing { is_deleted: Some(flag), .. }
+            MergeMode::Replacing { is_deleted: Some(flag), .. }
                 if column(flag).as_slice::<u8>().iter().any(|&own| own > 1) =>
             {
                 bail!(INCORRECT_DATA, "The column that marks deleted rows must be 0 or 1")
             }
-            Folding::Collapsing { sign } | Folding::VersionedCollapsing { sign }
+            MergeMode::Collapsing { sign } | MergeMode::VersionedCollapsing { sign }
                 if column(sign).as_slice::<i8>().iter().any(|own| own.unsigned_abs() != 1) =>
             {
                 bail!(INCORRECT_DATA, "The sign column must be 1 or -1")
@@ -78,9 +78,9 @@ impl Folding {
     }
 }
 
-/// The wanted columns of the folded rows, in the order of the key. The pieces are oldest first, and hold every row of
+/// The wanted columns of the merged rows, in the order of the key. The pieces are oldest first, and hold every row of
 /// their keys.
-pub(crate) fn fold(
+pub(crate) fn merge_rows(
     definition: &TableDefinition,
     pieces: &[Piece],
     wanted: &[usize],
@@ -91,9 +91,9 @@ pub(crate) fn fold(
         return Ok(Chunk::default());
     }
     let fetch = |column: usize| Column::concat(&pieces.iter().map(|piece| piece.read(column)).collect::<Vec<_>>());
-    if let ([only], Some(folding)) = (pieces, &definition.folding)
-        && only.part.is_folded
-        && (purpose == Purpose::Merge || folding.final_keeps_folded_rows())
+    if let ([only], Some(merge_mode)) = (pieces, &definition.merge_mode)
+        && only.part.is_merged
+        && (purpose == Purpose::Merge || merge_mode.final_keeps_merged_rows())
     {
         return Ok(Chunk::new(wanted.iter().map(|&column| fetch(column)).collect(), rows));
     }
@@ -103,16 +103,16 @@ pub(crate) fn fold(
         Some(position) => keys[position].clone(),
         None => fetch(column),
     };
-    let kept = match &definition.folding {
+    let kept = match &definition.merge_mode {
         None => groups.iter().flatten().copied().collect(),
         // As in ClickHouse, rows without a key are not combined.
-        Some(Folding::Combining(_)) if keys.is_empty() => (0..rows as u32).collect(),
-        Some(Folding::Combining(sums)) => return sums.combine(&definition.header, &groups, &fetch, wanted),
-        Some(Folding::Replacing { version, is_deleted }) => {
+        Some(MergeMode::Combining(_)) if keys.is_empty() => (0..rows as u32).collect(),
+        Some(MergeMode::Combining(sums)) => return sums.combine(&definition.header, &groups, &fetch, wanted),
+        Some(MergeMode::Replacing { version, is_deleted }) => {
             newest_rows(&groups, version.map(fetch), is_deleted.filter(|_| purpose != Purpose::Merge).map(fetch))
         }
-        Some(Folding::Collapsing { sign }) => collapsed_rows(&groups, fetch(*sign).flat().as_slice(), purpose),
-        Some(Folding::VersionedCollapsing { sign }) => unmatched_rows(&groups, fetch(*sign).flat().as_slice()),
+        Some(MergeMode::Collapsing { sign }) => collapsed_rows(&groups, fetch(*sign).flat().as_slice(), purpose),
+        Some(MergeMode::VersionedCollapsing { sign }) => unmatched_rows(&groups, fetch(*sign).flat().as_slice()),
     };
     Ok(Chunk::new(wanted.iter().map(|&column| fetch(column).take(&kept)).collect(), kept.len()))
 }

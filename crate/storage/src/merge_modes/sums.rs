@@ -1,4 +1,4 @@
-//! Folding that computes one row from all the rows of a key.
+//! The merge modes that compute one row from all the rows of a key.
 
 use std::collections::BTreeMap;
 use std::sync::Arc;

@@ -156,12 +156,12 @@ struct PickNumber {
 
 /// The least or greatest of a block of narrow integers, found in vector lanes of their own width.
 fn narrowed(numbers: &NumberColumn, pick: Pick) -> Option<Column> {
-    fn extreme<T: Primitive + Ord>(values: &[T], pick: Pick) -> Column {
+    fn min_or_max<T: Primitive + Ord>(values: &[T], pick: Pick) -> Column {
         let (least, most) = values.iter().fold((values[0], values[0]), |(a, b), &value| (a.min(value), b.max(value)));
         vec![if pick == Pick::Least { least } else { most }].into()
     }
     with_number!(numbers.kind(), [U8 = u8, U16 = u16, U32 = u32, I16 = i16, I32 = i32],
-        T => Some(extreme(numbers.values::<T>(), pick)),
+        T => Some(min_or_max(numbers.values::<T>(), pick)),
         _ => None
     )
 }

@@ -2,9 +2,9 @@
 
 use std::ops::Range;
 
-use headrace_columns::{Buffer, Chunk, Column, Result, count_ones, error, selected_rows};
+use headrace_columns::{Buffer, Column, Result, count_ones, error, selected_rows};
 use headrace_functions::{ColumnId, Expr, ExpressionActions};
-use headrace_pipeline::{Pace, SimpleTransform};
+use headrace_pipeline::BatchSizer;
 
 /// While more than one row in this many is left, a cheap condition runs on all rows faster than they can be picked.
 const DENSE: usize = 8;
@@ -65,7 +65,7 @@ struct Condition {
 pub struct Conditions {
     /// The cheap ones come first.
     list: Vec<Condition>,
-    pace: Pace,
+    batch_sizer: BatchSizer,
 }
 
 /// A selection that [`Conditions::select_some`] has tested in part.
@@ -108,14 +108,14 @@ impl Conditions {
         };
         let mut compiled: Vec<Condition> = conditions.iter().map(compile).collect::<Result<_>>()?;
         compiled.sort_by_key(|condition| !condition.is_cheap);
-        Ok(Conditions { list: compiled, pace: Pace::default() })
+        Ok(Conditions { list: compiled, batch_sizer: BatchSizer::default() })
     }
 
     pub fn is_empty(&self) -> bool {
         self.list.is_empty()
     }
 
-    fn are_cheap(&self) -> bool {
+    pub(crate) fn are_cheap(&self) -> bool {
         self.list.last().is_none_or(|condition| condition.is_cheap)
     }
 
@@ -137,12 +137,15 @@ impl Conditions {
         }
         let (all, start) = (rest.selection.len(), rest.tested);
         let mut test = |selection| select(&mut self.list, selection, None, fetch);
-        let rows =
-            self.pace.share_of(all - start, &mut |rows| test(rest.selection.slice(start..start + rows)).map(drop))?;
+        let rows = self
+            .batch_sizer
+            .batch_rows(all - start, &mut |rows| test(rest.selection.slice(start..start + rows)).map(drop))?;
         if rows == all {
-            return self.pace.timed(rows, || test(rest.selection)).map(Ok);
+            return self.batch_sizer.timed(rows, || test(rest.selection)).map(Ok);
         }
-        if let Selection::Rows(passed) = self.pace.timed(rows, || test(rest.selection.slice(start..start + rows)))? {
+        if let Selection::Rows(passed) =
+            self.batch_sizer.timed(rows, || test(rest.selection.slice(start..start + rows)))?
+        {
             rest.passed.extend(passed);
         }
         rest.tested += rows;
@@ -174,27 +177,4 @@ fn select(
         selection.narrow(&mask);
     }
     Ok(selection)
-}
-
-#[derive(Clone)]
-pub struct FilterTransform {
-    pub conditions: Conditions,
-    /// The positions of the columns to pass on.
-    pub kept: Vec<usize>,
-}
-
-impl SimpleTransform for FilterTransform {
-    fn name(&self) -> &'static str {
-        "FilterTransform"
-    }
-
-    fn is_paced(&self) -> bool {
-        !self.conditions.are_cheap()
-    }
-
-    fn transform(&mut self, chunk: Chunk) -> Result<Chunk> {
-        let fetch = |column: usize, selection: &Selection| selection.pick(&chunk.columns()[column]);
-        let selection = self.conditions.select(Selection::All(chunk.rows()), &fetch)?;
-        Ok(Chunk::new(self.kept.iter().map(|&column| fetch(column, &selection)).collect(), selection.len()))
-    }
 }

@@ -50,7 +50,7 @@ impl KeyFilter {
         self.0.get()
     }
 
-    pub(super) async fn fill(&self, column: &Column, effort: &mut Effort) {
+    pub async fn fill(&self, column: &Column, effort: &mut Effort) {
         let column = column.flat();
         let mut keys: Vec<i64> = Vec::with_capacity(column.len());
         for rows in slices_of(0..column.len()) {

@@ -1,11 +1,11 @@
-//! Cutting sorted parts into ranges of keys, each small enough to fold at once and independent of the others.
+//! Cutting sorted parts into ranges of keys, each small enough to merge at once and independent of the others.
 
 use std::ops::Range;
 use std::sync::Arc;
 
 use headrace_columns::sort::{SortKey, compare_by_keys, sort_permutation};
 use headrace_columns::{Chunk, Column};
-use headrace_transforms::Selection;
+use headrace_filters::Selection;
 
 use crate::Part;
 

@@ -2,29 +2,29 @@
 
 use headrace_columns::{Result, watch};
 
-/// So few rows are never tried out.
+/// A block of no more rows than this needs no trial run.
 const FIRST_ROWS: usize = 32;
-const MOST_GROWTH: f64 = 32.0;
+const MAX_GROWTH: f64 = 32.0;
 const TARGET_MS: f64 = 5.0;
 /// Cutting a block costs a copy, so a little over the target is let through.
 const TOLERATED_MS: f64 = 12.0;
 
 #[derive(Clone)]
-pub struct Pace {
+pub struct BatchSizer {
     rows: usize,
     is_known: bool,
 }
 
-impl Default for Pace {
-    fn default() -> Pace {
-        Pace { rows: FIRST_ROWS, is_known: false }
+impl Default for BatchSizer {
+    fn default() -> BatchSizer {
+        BatchSizer { rows: FIRST_ROWS, is_known: false }
     }
 }
 
-impl Pace {
+impl BatchSizer {
     /// How many of these rows to take on now. At first it finds that out with `trial`, which works on so many of the
     /// first rows and discards the result. That way a block that proves fast is never cut.
-    pub fn share_of(&mut self, rows: usize, trial: &mut dyn FnMut(usize) -> Result<()>) -> Result<usize> {
+    pub fn batch_rows(&mut self, rows: usize, trial: &mut dyn FnMut(usize) -> Result<()>) -> Result<usize> {
         while !self.is_known && self.rows < rows {
             let tried = self.rows;
             self.timed(tried, || trial(tried))?;
@@ -38,7 +38,7 @@ impl Pace {
         let started_ms = watch::now_ms();
         let outcome = work();
         let elapsed_ms = watch::now_ms() - started_ms;
-        let fitting = (rows as f64 * (TARGET_MS / elapsed_ms.max(0.0)).min(MOST_GROWTH)) as usize;
+        let fitting = (rows as f64 * (TARGET_MS / elapsed_ms.max(0.0)).min(MAX_GROWTH)) as usize;
         self.rows = if elapsed_ms > TOLERATED_MS { fitting.max(1) } else { fitting.max(self.rows) };
         self.is_known |= elapsed_ms > TARGET_MS / 2.0;
         outcome
