@@ -135,7 +135,8 @@ impl Conditions {
         if rest.selection.is_empty() {
             return Ok(Ok(rest.selection));
         }
-        let (all, start) = (rest.selection.len(), rest.tested);
+        let all = rest.selection.len();
+        let start = rest.tested;
         let mut test = |selection| select(&mut self.list, selection, None, fetch);
         let rows = self
             .batch_sizer

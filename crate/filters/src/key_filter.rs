@@ -96,7 +96,9 @@ impl KeyBits {
     #[allow(clippy::unnecessary_cast)]
     #[inline(never)]
     pub fn mask(&self, column: &Column) -> Vec<u8> {
-        let (bits, bytes, least) = (&self.bits[..], &self.bytes[..], self.least as u32);
+        let bits = &self.bits[..];
+        let bytes = &self.bytes[..];
+        let least = self.least as u32;
         let numbers = column.split_nulls().0.as_numbers();
         if let (NumberKind::U16, 0, Some(bytes)) = (numbers.kind(), least, bytes.first_chunk::<{ 1 << 16 }>()) {
             return map_unrolled(numbers.values::<u16>(), |key| bytes[usize::from(key)]);

@@ -34,7 +34,8 @@ pub(crate) fn digits_of(number: I256) -> u8 {
 fn exact_constant(unscaled: I256, scale: u8) -> Expr {
     let precision = digits_of(unscaled).max(scale).min(DecimalType::MAX_PRECISION);
     let decimal = Expr::constant(&Value::WideInt(unscaled), DataType::Decimal(DecimalType { precision, scale }));
-    let (mut digits, mut shortest) = (Vec::new(), Vec::new());
+    let mut digits = Vec::new();
+    let mut shortest = Vec::new();
     write_decimal(unscaled, scale, &mut digits);
     let float = parse_f64(&digits).unwrap_or_default();
     write_f64(float, &mut shortest);

@@ -57,8 +57,8 @@ impl Committer<'_> {
             let before = self.ticket.committed();
             let mut next = before.clone();
             change(&mut next)?;
-            let (receipts, mut catalog) =
-                (self.claim.receipts_after(&before, &next, other_calls), next.committed_catalog().clone());
+            let receipts = self.claim.receipts_after(&before, &next, other_calls);
+            let mut catalog = next.committed_catalog().clone();
             catalog.receipts = receipts.encode();
             store.write(&catalog, &self.context.execution).await?;
             self.claim.keep(receipts);

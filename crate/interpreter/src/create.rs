@@ -39,7 +39,8 @@ fn place_for(context: &Context, name: &TableName, mode: CreateMode, is_temporary
 
 pub(crate) async fn create_table(context: &Context, committer: &Committer<'_>, written: &CreateTable) -> Result<()> {
     let Some(id) = place_for(context, &written.name, written.mode, written.temporary)? else { return Ok(()) };
-    let (mut written, mut catalog) = (written.clone(), context.catalog.clone());
+    let mut written = written.clone();
+    let mut catalog = context.catalog.clone();
     written.columns.iter_mut().try_for_each(|column| add_identity(&mut catalog, &id.name, column))?;
     if let Some(CreateSource::Function(call)) = &written.source {
         return create_function_table(context, committer, &written, call).await;
@@ -57,7 +58,8 @@ async fn with_new_table(context: &Context, id: TableId, written: &CreateTable) -
     if written.feed.is_some() {
         return create_materialized_view(context, &id, statement, columns).await;
     }
-    let (mut plan, mut implied) = (None, Vec::new());
+    let mut plan = None;
+    let mut implied = Vec::new();
     match &written.source {
         Some(CreateSource::Query { query, empty }) => {
             let planned = plan_query(context, query).await?;
@@ -106,8 +108,10 @@ async fn create_function_table(
 ) -> Result<()> {
     let query = headrace_sql::parse_query(&format!("SELECT * FROM {call}"))?;
     let name = written.name.clone();
-    let (mode, temporary, columns, comment) =
-        (written.mode, written.temporary, written.columns.clone(), written.comment.clone());
+    let mode = written.mode;
+    let temporary = written.temporary;
+    let columns = written.columns.clone();
+    let comment = written.comment.clone();
     create_view(context, committer, &CreateView { name, mode, temporary, columns, query, comment, dictionary: None })
         .await
         .map_err(|error| error.without_span())

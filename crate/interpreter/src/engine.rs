@@ -103,9 +103,12 @@ impl Engine {
         let ticket = Ticket::new(&self.member.queue, writes, &request.settings);
         let may_write = script.as_ref().is_none_or(|(statements, _)| Claim::span_of(statements) > 0);
         let claim = Claim::new(&self.member, self.call_number, may_write);
-        let (execution, outbox) = (self.execution(), Outbox::default());
-        let (progress, events) = (execution.progress.clone(), outbox.clone());
-        let (store, batch_limit) = (self.store.clone(), self.batch_limit.clone());
+        let execution = self.execution();
+        let outbox = Outbox::default();
+        let progress = execution.progress.clone();
+        let events = outbox.clone();
+        let store = self.store.clone();
+        let batch_limit = self.batch_limit.clone();
         let whole_script = script.as_ref().filter(|(_, parsed)| parsed.is_ok());
         let queued =
             whole_script.and_then(|(statements, _)| QueuedInsert::of_script(&request, statements, self.call_number));
@@ -168,7 +171,8 @@ impl Engine {
 
     /// Appends rows to a table of the current database, which it creates if it is absent.
     pub fn insert(&self, table: &str, rows: Box<dyn InsertRows>) -> Call {
-        let (rows, batch_limit): (Rc<dyn InsertRows>, _) = (rows.into(), self.batch_limit.clone());
+        let rows: Rc<dyn InsertRows> = rows.into();
+        let batch_limit = self.batch_limit.clone();
         let queued = QueuedInsert::of_rows(&named(table), &rows, self.call_number);
         self.write(table, queued.clone(), Vec::new(), async move |context, committer, output, name| {
             if let Some(insert) = queued
@@ -210,7 +214,8 @@ impl Engine {
     /// Fills a database that has no tables from a saved file, or a new engine from the files that it is to keep up to
     /// date from now on.
     pub fn open(&self, opening: Opening) -> Call {
-        let (member, opens_store) = (self.member.clone(), opening.persist.is_some());
+        let member = self.member.clone();
+        let opens_store = opening.persist.is_some();
         self.call(None, None, vec![Write::Session], Vec::new(), async move |context, committer, _| {
             let mut catalog = saved::open(context, committer.store, opening).await?;
             let receipts = std::mem::take(&mut catalog.receipts);
@@ -260,9 +265,12 @@ impl Engine {
     ) -> Call {
         let may_write = !writes.is_empty();
         let claim = Claim::new(&self.member, self.call_number, may_write);
-        let (ticket, store) = (Ticket::new(&self.member.queue, writes, &settings), self.store.clone());
-        let (execution, outbox) = (self.execution(), Outbox::default());
-        let (progress, events) = (execution.progress.clone(), outbox.clone());
+        let ticket = Ticket::new(&self.member.queue, writes, &settings);
+        let store = self.store.clone();
+        let execution = self.execution();
+        let outbox = Outbox::default();
+        let progress = execution.progress.clone();
+        let events = outbox.clone();
         queued.iter().for_each(|insert| ticket.offer(insert.clone()));
         let work = async move {
             if let Some(insert) = &queued

@@ -78,7 +78,8 @@ async fn first_where(
 }
 
 async fn check_unique(context: &Context, table: &StoredTable, key: &KeyDef, id: &TableId) -> Result<()> {
-    let (rows, checked) = (keyed_rows(context, table, &key.columns).await, checked_rows(context, id, key).await);
+    let rows = keyed_rows(context, table, &key.columns).await;
+    let checked = checked_rows(context, id, key).await;
     if let Some(row) = first_where(context, &rows, checked.as_ref(), &|row| rows.is_repeated(row)).await {
         let value = described(table, &key.columns, &rows, row);
         bail!(VIOLATED_CONSTRAINT, "Two rows of {} would have {value}, against the key {}", id.name, key.name);
@@ -98,7 +99,8 @@ async fn check_references(
         let keys = &table.definition.statement.keys;
         keys.iter().any(|unique| unique.is_unique() && are_same_columns(&unique.columns, columns))
     };
-    let (name, children) = (&key.name, catalog.table(child)?);
+    let name = &key.name;
+    let children = catalog.table(child)?;
     let Some(parents) = table_in(catalog, parent).filter(has_key) else {
         bail!(
             HAVE_DEPENDENT_OBJECTS,
@@ -113,8 +115,8 @@ async fn check_references(
     if !types_of(children, &key.columns).into_iter().zip(types_of(parents, columns)).all(are_alike) {
         bail!(TYPE_MISMATCH, "The columns of the foreign key {name} differ in type from those that it refers to");
     }
-    let (referring, referred) =
-        (keyed_rows(context, children, &key.columns).await, keyed_rows(context, parents, columns).await);
+    let referring = keyed_rows(context, children, &key.columns).await;
+    let referred = keyed_rows(context, parents, columns).await;
     let checked = checked_rows(context, child, key).await;
     if let Some(row) =
         first_where(context, &referring, checked.as_ref(), &|row| !referred.has_key_of(&referring, row)).await

@@ -25,7 +25,8 @@ pub(crate) async fn run_optimize(context: &Context, committer: &Committer<'_>, o
         },
         drops_deleted: optimize.cleanup,
     };
-    let (mut pipe, written) = (Pipe::empty(Header::default()), Written::default());
+    let mut pipe = Pipe::empty(Header::default());
+    let written = Written::default();
     let sink = TableSink::new(table, &context.settings, written.clone())?.optimizing(optimization);
     pipe.resize(1);
     pipe.add_transform(Header::default(), sink.on_threads(context.execution.max_threads), 1);

@@ -25,7 +25,8 @@ impl Output<'_> {
         if self.context.settings.output_processors_profile {
             return self.send_block(plan.profile(&self.context.execution).await?).await;
         }
-        let (header, mut execution) = (plan.header(), plan.execution(&self.context.execution));
+        let header = plan.header();
+        let mut execution = plan.execution(&self.context.execution);
         let trace_events = self.context.settings.output_trace_events;
         let is_traced = self.is_last && trace_events > 0;
         execution.times_processors = is_traced;

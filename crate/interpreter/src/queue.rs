@@ -54,7 +54,8 @@ fn dialect_writes_in(writes: &[Write]) -> usize {
 
 impl Queue {
     pub fn new(session: Session) -> Rc<RefCell<Queue>> {
-        let (versions, (places, writers, watchers)) = (vec![Version { first_call: 0, session }], Default::default());
+        let versions = vec![Version { first_call: 0, session }];
+        let (places, writers, watchers) = Default::default();
         Rc::new(RefCell::new(Queue { versions, places, writers, dialect_writes: 0, next_number: 0, watchers }))
     }
 
@@ -203,7 +204,8 @@ impl Ticket {
     pub fn commit(&self, change: &dyn Fn(&mut Session) -> Result<()>) -> Result<()> {
         let watchers = without_limit(|| {
             let queue = &mut *self.queue.borrow_mut();
-            let (own, mut changed) = (queue.version_of(self.number), Vec::new());
+            let own = queue.version_of(self.number);
+            let mut changed = Vec::new();
             for version in &queue.versions[own..] {
                 let mut session = version.session.clone();
                 change(&mut session)?;
@@ -229,8 +231,10 @@ impl Ticket {
         drop(self);
         poll_fn(|task| {
             let queue = &mut *watcher.queue.borrow_mut();
-            let (now, before) = (queue.session(), &seen);
-            let (catalog, catalog_before) = (now.committed_catalog(), before.committed_catalog());
+            let now = queue.session();
+            let before = &seen;
+            let catalog = now.committed_catalog();
+            let catalog_before = before.committed_catalog();
             let changes = catalog.changes_since(catalog_before);
             let committed = Session { catalog: catalog.clone(), ..now.clone() };
             let is_changed = |used: UsedTables| {

@@ -30,7 +30,8 @@ impl Request {
 
     /// The statements before the first that does not parse, and how parsing ended. `dialect` is the session's.
     pub(crate) fn parse(&self, mut dialect: Dialect) -> (Rc<[Statement]>, Result<()>) {
-        let (mut script, mut statements) = (Script::new(&self.sql), Vec::new());
+        let mut script = Script::new(&self.sql);
+        let mut statements = Vec::new();
         let identifier = |name: &str| self.parameters.as_ref()?.identifier(name).ok()?;
         let outcome = catch_panic(|| {
             while let Some(statement) = script.next_statement(self.dialect().unwrap_or(dialect), &identifier)? {

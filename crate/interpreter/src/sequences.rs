@@ -40,7 +40,8 @@ pub(crate) fn user_of<'a>(catalog: &'a Catalog, sequence: &str) -> Option<&'a st
 
 /// The sequences that are new or, with `None`, gone. One that was made for a column goes with the column.
 pub(crate) fn sequence_changes(old: &Catalog, new: &Catalog) -> Vec<(String, Option<Sequence>)> {
-    let (mut used_before, mut used_now) = (Vec::new(), Vec::new());
+    let mut used_before = Vec::new();
+    let mut used_now = Vec::new();
     for (database, name, entry) in new.changes_since(old) {
         used_before.extend(old.find(database, name).into_iter().flat_map(used_by));
         used_now.extend(entry.into_iter().flat_map(used_by));
@@ -84,7 +85,8 @@ pub(crate) fn add_identity(catalog: &mut Catalog, table: &str, column: &mut Colu
 
 /// The stem, with a number after it if it is taken.
 pub(crate) fn free_name(stem: &str, is_taken: &dyn Fn(&str) -> bool) -> String {
-    let (mut name, mut number) = (stem.to_owned(), 0);
+    let mut name = stem.to_owned();
+    let mut number = 0;
     while is_taken(&name) {
         number += 1;
         name = format!("{stem}{number}");

@@ -18,7 +18,8 @@ impl Session {
     pub fn new(initial: &[(String, String)], database: &str) -> Result<Session> {
         let mut settings = Settings::of(Dialect::Standard);
         initial.iter().try_for_each(|(name, value)| settings.set(name, &value.as_str().into()))?;
-        let (catalog, settings) = (Catalog::default(), Arc::new(settings));
+        let catalog = Catalog::default();
+        let settings = Arc::new(settings);
         Ok(Session { catalog, settings, database: database.into(), transaction: None })
     }
 

@@ -34,7 +34,8 @@ pub(crate) async fn run_show(context: &Context, output: &Output<'_>, show: &Show
             let columns = "name AS field, type, if(position(type, 'Nullable(') IN (1, 16), 'YES', 'NO') AS `null`, \
                 if(is_in_sorting_key, 'PRI SOR', '') AS key, nullIf(default_expression, '') AS default, '' AS extra";
             let id = id_of(context, table);
-            let (database, name) = (quote_string(&id.database), quote_string(&id.name));
+            let database = quote_string(&id.database);
+            let name = quote_string(&id.name);
             (format!("{columns} FROM system.columns WHERE database = {database} AND table = {name}"), "field")
         }
     };
@@ -75,8 +76,8 @@ pub(crate) async fn describe_table(context: &Context, output: &Output<'_>, sourc
         None => headrace_planner::describe(context, source).await?.iter().map(ColumnSchema::plain).collect(),
     };
     let row_of = |column: &ColumnSchema| {
-        let ([kind, default], codecs) =
-            (default_of(column), column.codecs.iter().map(ToString::to_string).collect::<Vec<_>>());
+        let [kind, default] = default_of(column);
+        let codecs = column.codecs.iter().map(ToString::to_string).collect::<Vec<_>>();
         vec![
             text(&column.name),
             text(column.type_name()),

@@ -47,8 +47,8 @@ fn a_read_does_not_see_or_hold_up_later_writes() {
 #[test]
 fn a_cancelled_write_leaves_the_queue_and_no_rows() {
     let database = database();
-    let (mut endless, mut next) =
-        (database.call(ENDLESS_INSERT), database.call("INSERT INTO t VALUES (2); SELECT * FROM t"));
+    let mut endless = database.call(ENDLESS_INSERT);
+    let mut next = database.call("INSERT INTO t VALUES (2); SELECT * FROM t");
     assert!(is_waiting(&mut endless) && is_waiting(&mut next));
     drop(endless);
     assert_eq!(text(&mut next), "2\n");
@@ -107,11 +107,13 @@ fn a_call_is_parsed_in_the_dialect_that_earlier_calls_leave() {
     const LENGTH: &str = r"SELECT octet_length('\n')";
     let database = Database::standard(1);
     assert_eq!(database.text(&format!("SET dialect = 'clickhouse'; {LENGTH}")), "1\n");
-    let (mut set, mut read) = (database.call("SET dialect = 'standard'"), database.call(LENGTH));
+    let mut set = database.call("SET dialect = 'standard'");
+    let mut read = database.call(LENGTH);
     assert!(is_waiting(&mut read));
     text(&mut set);
     assert_eq!(text(&mut read), "2\n");
-    let (mut failing, mut read) = (database.call("SELECT nothing; SET dialect = 'clickhouse'"), database.call(LENGTH));
+    let mut failing = database.call("SELECT nothing; SET dialect = 'clickhouse'");
+    let mut read = database.call(LENGTH);
     assert!(block_on(collect(&mut failing)).is_err());
     assert_eq!(text(&mut read), "2\n");
     let settings = vec![("dialect".into(), "clickhouse".into())];
@@ -123,7 +125,8 @@ fn writes_wait_for_their_table_in_any_case_and_for_its_foreign_keys() {
     let database = Database::standard(1);
     database.text("CREATE TABLE a (n INTEGER PRIMARY KEY); CREATE TABLE b (n INTEGER REFERENCES a)");
     let mut parent = database.call("INSERT INTO A VALUES (1)");
-    let (mut child, mut read) = (database.call("INSERT INTO b VALUES (1)"), database.call("SELECT * FROM a"));
+    let mut child = database.call("INSERT INTO b VALUES (1)");
+    let mut read = database.call("SELECT * FROM a");
     assert!(is_waiting(&mut child) && is_waiting(&mut read));
     text(&mut parent);
     text(&mut child);
@@ -154,7 +157,8 @@ fn a_cancelled_write_fails_its_transaction() {
 fn depends_on(database: &Database, write: &str, sql: &str) -> bool {
     let mut watcher = database.engine.next_change(Request { sql: sql.into(), ..Request::default() });
     assert!(is_waiting(&mut watcher));
-    let (mut earlier, mut later) = (database.call(write), database.call(sql));
+    let mut earlier = database.call(write);
+    let mut later = database.call(sql);
     // A call that only gives up its time slice is pending too, but not for ever.
     let waits = (0..1000).all(|_| is_waiting(&mut later));
     text(&mut earlier);
@@ -226,7 +230,8 @@ fn a_table_is_used_through_everything_that_can_name_it() {
         "UPDATE other SET a = 2 FROM t WHERE t.a = other.a",
         "CREATE OR REPLACE TABLE copied AS SELECT * FROM t",
     ] {
-        let (mut write, mut later) = (database.call("INSERT INTO t VALUES (1)"), database.call(sql));
+        let mut write = database.call("INSERT INTO t VALUES (1)");
+        let mut later = database.call(sql);
         assert!((0..1000).all(|_| is_waiting(&mut later)), "{sql}");
         text(&mut write);
         text(&mut later);
@@ -270,7 +275,8 @@ fn queued_inserts_do_what_they_would_in_turn() {
         CREATE TABLE tree (id INTEGER PRIMARY KEY, parent INTEGER REFERENCES tree (id));
         CREATE TABLE viewed (id INTEGER); CREATE MATERIALIZED VIEW blocks ENGINE = Memory AS SELECT count() AS n FROM viewed";
     let script_at = |step: u64| {
-        let (kind, id) = (step * step * 7919 % 1009 % 40, step * 104_729 % 211);
+        let kind = step * step * 7919 % 1009 % 40;
+        let id = step * 104_729 % 211;
         match kind {
             0 => "SELECT count(), sum(n) FROM a".into(),
             1 | 2 => format!("INSERT INTO b VALUES ({id})"),
@@ -286,7 +292,8 @@ fn queued_inserts_do_what_they_would_in_turn() {
     };
     let reads = ["a", "b", "c", "tree", "blocks"].map(|table| format!("SELECT * FROM {table} ORDER BY ALL"));
     let scripts: Vec<String> = (1..400).map(script_at).chain(reads).collect();
-    let (queued, in_turn) = (Database::standard(1), Database::standard(1));
+    let queued = Database::standard(1);
+    let in_turn = Database::standard(1);
     queued.text(schema);
     in_turn.text(schema);
     let expected: Vec<String> = scripts.iter().map(|sql| outcome_of(&mut in_turn.call(sql))).collect();

@@ -57,7 +57,8 @@ fn usual_spellings_read_as_they_do_with_a_space_after_them() {
         (Random::number, &["Decimal(5, 2)", "Decimal(18, 0)", "Decimal(18, 9)", "Decimal(3, 3)"]),
         (Random::time, &["Date", "Date32", "DateTime", "DateTime64(3)", "DateTime64(9)"]),
     ];
-    let (database, random) = (Database::standard(1), &mut Random(7));
+    let database = Database::standard(1);
+    let random = &mut Random(7);
     database.text("SET session_timezone = 'Europe/Berlin', input_format_allow_errors_num = 100000, max_block_size = 1");
     for (make, types) in cases.into_iter().chain([(Random::word as Maker, &["Bool", "Int8"][..])]) {
         let texts: Vec<String> = (0..1500).map(|_| make(random)).collect();
@@ -70,7 +71,8 @@ fn usual_spellings_read_as_they_do_with_a_space_after_them() {
             let read = |name: &str| {
                 database.text(&format!("SELECT * FROM file('{name}', 'CSV', 'n UInt32, x Nullable({data_type})')"))
             };
-            let (usual, spaced) = (read("usual"), read("spaced"));
+            let usual = read("usual");
+            let spaced = read("spaced");
             assert!(usual.lines().count() > 20, "{data_type}");
             assert_eq!(usual.lines().zip(spaced.lines()).find(|(a, b)| a != b), None, "{data_type}");
             assert_eq!(usual.len(), spaced.len(), "{data_type}");

@@ -46,14 +46,16 @@ fn row(database: &Database, function: &Definition) -> Result<String, String> {
     }
     let mut names: Vec<String> = [function.name].iter().chain(&function.aliases).map(|name| code(name)).collect();
     names.extend(function.standard_names.iter().map(|name| format!("{}†", code(name))));
-    let (summary, example) = (function.summary.replace('|', "\\|"), code(function.example));
+    let summary = function.summary.replace('|', "\\|");
+    let example = code(function.example);
     Ok(format!("| {} | {summary} | {example} | {} |\n", names.join(", "), result_of(database, function.example)?))
 }
 
 #[test]
 fn the_reference_is_current() {
     let database = Database::standard(1);
-    let (mut families, mut failures) = (BTreeMap::<_, String>::new(), Vec::new());
+    let mut families = BTreeMap::<_, String>::new();
+    let mut failures = Vec::new();
     for function in Registry::get().definitions() {
         let is_aggregate = matches!(function.binder, Binder::Aggregate(_));
         match row(&database, function) {

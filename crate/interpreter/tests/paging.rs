@@ -68,7 +68,8 @@ fn a_large_write_that_fails_leaves_nothing_behind() {
 fn a_damaged_block_fails_only_the_queries_that_read_it() {
     let disk = Disk::default();
     open(&disk).text(&format!("{}; {}", noise("t", 500), noise("u", 500)));
-    let (files, expected) = (disk.state().written.clone(), expected(500));
+    let files = disk.state().written.clone();
+    let expected = expected(500);
     let with_index = |table: &str| checksum(table) + " WHERE id >= 0 AND noise >= 0 AND word >= ''";
     let mut failures = 0;
     for position in (8..files[DATA].len()).step_by(251) {
@@ -143,7 +144,8 @@ fn holes_are_given_back_a_little_with_each_write() {
             ARRAY JOIN range({rows}) AS copy")
     };
     database.text(&format!("{}; {}; DROP TABLE first", wide("first", 700), wide("second", 500)));
-    let (sum, full) = (database.text("SELECT sum(a) FROM second"), disk.state().written[DATA].len());
+    let sum = database.text("SELECT sum(a) FROM second");
+    let full = disk.state().written[DATA].len();
     for table in 0..3 {
         let before = disk.state().bytes_written;
         database.text(&format!("CREATE TABLE t{table} (a UInt8) ENGINE = Memory"));

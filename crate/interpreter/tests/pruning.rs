@@ -164,9 +164,12 @@ fn fill(database: &Database, random: &mut Random) {
     ));
     for part in 0..PARTS {
         let instants = if random.below(3) == 0 { ENDS_OF_TIME } else { changes };
-        let (instant, integer) = (random.pick(instants), random.pick(ENDS_OF_INTEGERS));
-        let (seconds, step) = (random.pick("7; 200; 700; 5000; 20000; 3000000"), random.pick("1; 1; 9; 1000"));
-        let (before, odd) = (random.below(14), random.pick("nan; nan; inf; -inf; -0.0; 1.5"));
+        let instant = random.pick(instants);
+        let integer = random.pick(ENDS_OF_INTEGERS);
+        let seconds = random.pick("7; 200; 700; 5000; 20000; 3000000");
+        let step = random.pick("1; 1; 9; 1000");
+        let before = random.below(14);
+        let odd = random.pick("nan; nan; inf; -inf; -0.0; 1.5");
         let missing = random.pick("number % 3 = 0; number = 0; 1; 0");
         database.text(&format!(
             "INSERT INTO t SELECT {part}, n, n, n, n, n, n, f, f, if({missing}, NULL, f), toDecimal64(n % 1000000000000, 2) / 4,
@@ -206,12 +209,15 @@ fn condition(random: &mut Random, part: usize) -> String {
 #[test]
 fn pruning_changes_no_answer() {
     let rounds: u64 = std::env::var("PRUNING_ROUNDS").map_or(12, |rounds| rounds.parse().unwrap());
-    let (database, mut compared, mut faults) = (Database::new(1), 0, Vec::new());
+    let database = Database::new(1);
+    let mut compared = 0;
+    let mut faults = Vec::new();
     for seed in 0..rounds {
         let random = &mut Random(seed);
         fill(&database, random);
         for _ in 0..100 {
-            let (part, dialect) = (random.below(PARTS), random.pick("standard; clickhouse"));
+            let part = random.below(PARTS);
+            let dialect = random.pick("standard; clickhouse");
             let condition = condition(random, part);
             let count = |sql: String| {
                 let output = database.run(&format!("SET dialect = '{dialect}'; {sql}"));

@@ -50,7 +50,8 @@ fn every_kind_of_commit_reaches_the_others() {
 #[test]
 fn writes_run_in_the_order_of_their_calls_and_reads_do_not_wait() {
     let (a, b) = sessions();
-    let (first, mut second) = (call(&a, "INSERT INTO t VALUES (1)"), call(&b, "UPDATE t SET n = n * 10"));
+    let first = call(&a, "INSERT INTO t VALUES (1)");
+    let mut second = call(&b, "UPDATE t SET n = n * 10");
     assert!(is_waiting(&mut second));
     assert_eq!(run(&b, "SELECT count() FROM other"), "0\n");
     assert_eq!([finish(first), finish(second)], ["", ""]);
@@ -76,7 +77,8 @@ fn a_waiting_write_does_not_see_a_later_one_of_its_own_session() {
     let (a, b) = sessions();
     run(&a, "INSERT INTO other VALUES (5)");
     let earlier = call(&a, "INSERT INTO t VALUES (1)");
-    let (copy, truncate) = (call(&b, "INSERT INTO t SELECT n FROM other"), call(&b, "TRUNCATE other"));
+    let copy = call(&b, "INSERT INTO t SELECT n FROM other");
+    let truncate = call(&b, "TRUNCATE other");
     assert_eq!([earlier, truncate, copy].map(finish), ["", "", ""]);
     assert_eq!(run(&a, "SELECT sum(n) FROM t"), "6\n");
 }

@@ -81,7 +81,8 @@ fn all_files_load_or_none_and_the_error_names_the_file() {
 
 #[test]
 fn a_type_can_be_given_for_a_column_that_only_some_files_have() {
-    let (database, files) = (Database::standard(1), [("a.csv", "k,n\nx,1\n"), ("b.csv", "k,zip\ny,501\n")]);
+    let database = Database::standard(1);
+    let files = [("a.csv", "k,n\nx,1\n"), ("b.csv", "k,zip\ny,501\n")];
     assert_has(load_as(&database, &files, false, &[("schema_inference_hints", "zap String")]).unwrap_err(), &["zip?"]);
     load_as(&database, &files, false, &[("schema_inference_hints", "zip String")]).unwrap();
     assert_eq!(shown(&database, "t"), "k n zip|String Int64 String|x 1 -|y - 501");
@@ -96,7 +97,8 @@ fn files_under_one_header_keep_their_own_last_lines() {
 
 #[test]
 fn each_file_loses_its_own_line_of_totals() {
-    let (plain, summed) = ("shop,n\nA,1\nB,7\n", "shop,n\nC,10\nD,25\nGesamt,35\n");
+    let plain = "shop,n\nA,1\nB,7\n";
+    let summed = "shop,n\nC,10\nD,25\nGesamt,35\n";
     let database = Database::standard(1);
     let report = load(&database, &[("a.csv", plain), ("b.csv", plain), ("c.csv", summed), ("d.csv", plain)]).unwrap();
     assert_has(report, &["('totals',4,", "'c.csv')"]);

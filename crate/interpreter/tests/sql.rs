@@ -26,7 +26,8 @@ struct Case {
 }
 
 fn cases(text: &str) -> Vec<Case> {
-    let (mut cases, mut statement) = (Vec::<Case>::new(), Vec::new());
+    let mut cases = Vec::<Case>::new();
+    let mut statement = Vec::new();
     for (line, number) in text.split('\n').zip(1..) {
         if ["--:", "-->", "--!"].iter().any(|mark| line.starts_with(mark)) {
             cases.last_mut().expect("an answer follows a statement").expected.push(line.into());

@@ -55,7 +55,8 @@ fn long_frames_give_what_their_rows_do() {
             if(x = 7, nan, x / 7) AS f, intHash64(n) AS big, toString(x % 23) AS s, nullIf(x, 3) AS maybe FROM numbers(400)",
     );
     for frame in FRAMES {
-        let (mut over_frames, mut of_arrays) = (Vec::new(), Vec::new());
+        let mut over_frames = Vec::new();
+        let mut of_arrays = Vec::new();
         for (function, args) in CALLS {
             let listed: Vec<&str> = if args == "[x, w]" { vec![args] } else { args.split(", ").collect() };
             let arrays: Vec<String> = listed.iter().map(|arg| format!("groupArray({arg}) OVER frame")).collect();

@@ -106,7 +106,8 @@ impl ExecutingGraph {
             self.forget_last_expansion(node);
         }
         let shift = self.nodes.len();
-        let (connection, input) = (self.connections.len(), self.nodes[node].inputs.len());
+        let connection = self.connections.len();
+        let input = self.nodes[node].inputs.len();
         self.nodes[node].last_expansion = Some(Expansion { node: shift, connection, input });
         let sinks = self.add(pipe.nodes, Some(node));
         for stream in pipe.streams {

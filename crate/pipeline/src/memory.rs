@@ -57,7 +57,8 @@ fn count(bytes: i64) -> bool {
 #[inline(never)]
 fn flush(shard: &AtomicI64, bytes: i64) -> bool {
     let batch = shard.swap(0, Relaxed);
-    let (mut used, limit) = (USED.fetch_add(batch, Relaxed) + batch, LIMIT.load(Relaxed));
+    let mut used = USED.fetch_add(batch, Relaxed) + batch;
+    let limit = LIMIT.load(Relaxed);
     if bytes > 0 && used > limit && allocation_may_fail() {
         let allowance = if bytes < BATCH { SMALL_ALLOWANCE } else { 0 };
         // An allocation that cannot fit anyway leaves the cache alone.

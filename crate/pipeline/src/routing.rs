@@ -17,7 +17,8 @@ impl Processor for Resize {
     }
 
     fn prepare(&mut self, ports: &mut Ports<'_>) -> Result<Status> {
-        let (inputs, outputs) = (ports.input_count(), ports.output_count());
+        let inputs = ports.input_count();
+        let outputs = ports.output_count();
         let in_turn = |first: usize, count: usize| (first..count).chain(0..first);
         while !ports.all_outputs_finished() && !ports.all_inputs_finished() {
             let Some(output) = in_turn(self.next_output, outputs).find(|&port| ports.output(port).can_push()) else {

@@ -223,7 +223,8 @@ fn random_graph(chance: &Arc<Chance>, depth: usize) -> (QueryPipelineBuilder, Ve
             values = values.repeat(2);
         }
         6 => {
-            let ((mut side, side_values), count) = (random_graph(chance, chance.below(depth)), Arc::default());
+            let (mut side, side_values) = random_graph(chance, chance.below(depth));
+            let count = Arc::default();
             side.add_per_stream(Header::default(), || Count(Arc::clone(&count)).into_processor());
             graph.run_after(side);
             graph.add_per_stream(header(), || NeedsCount(count.clone(), side_values.len()).into_processor());

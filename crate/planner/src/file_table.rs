@@ -67,7 +67,8 @@ impl Table for FileTable {
 
     fn read(&self, request: &ReadRequest<'_>) -> Result<Pipe> {
         let bad_rows = Arc::new(BadRows::allowing(request.context.settings.input_format_allow_errors_num));
-        let (streams, block_rows) = (request.max_streams, request.block_rows());
+        let streams = request.max_streams;
+        let block_rows = request.block_rows();
         request.filtering(self.header(), |mut columns| {
             // Which rows are bad must not depend on the columns that a query happens to use.
             let wanted = columns.len();

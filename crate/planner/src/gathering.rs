@@ -17,7 +17,8 @@ use crate::remote::RemoteTable;
 /// Opens every such table that the text names with arguments that stand on their own. Any other, such as one in a view,
 /// analysis asks for when it gets there.
 pub(crate) async fn gather(context: &Context, parts: &[Part<'_>]) -> Inputs {
-    let (mut inputs, mut found) = (Inputs::default(), Vec::new());
+    let mut inputs = Inputs::default();
+    let mut found = Vec::new();
     parts.iter().for_each(|&part| find_external(context, part, &mut Vec::new(), &mut found));
     for external in found {
         add_table(context, &mut inputs, external).await;

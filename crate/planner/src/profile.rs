@@ -22,7 +22,8 @@ impl QueryPlan {
     }
 
     pub(crate) async fn explain_analyze(&self, database: &ExecutionContext) -> Result<String> {
-        let (profile, mut text) = (self.run_for_profile(database).await?, String::new());
+        let profile = self.run_for_profile(database).await?;
+        let mut text = String::new();
         for ListedStep { name, depth, number, .. } in self.0.steps() {
             let indent = "  ".repeat(depth);
             _ = writeln!(text, "{indent}({name})");

@@ -22,10 +22,12 @@ pub struct QueryTrace {
 
 impl QueryPlan {
     pub fn with_steps(&self, pipeline: PipelineTrace) -> QueryTrace {
-        let (mut steps, mut ancestors) = (Vec::new(), Vec::new());
+        let mut steps = Vec::new();
+        let mut ancestors = Vec::new();
         for ListedStep { name, details, outputs, depth, number } in self.0.steps() {
             ancestors.truncate(depth);
-            let (parent, header) = (ancestors.last().copied(), self.0.columns.header(outputs));
+            let parent = ancestors.last().copied();
+            let header = self.0.columns.header(outputs);
             let step = TraceStep { name, description: details, parent, header };
             steps.insert(steps.partition_point(|&(other, _)| other < number), (number, step));
             ancestors.push(number);

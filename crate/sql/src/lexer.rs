@@ -121,7 +121,9 @@ impl Lexer<'_> {
             // The window may have cut the last token short, and that may have split it, as in `1e+`.
             tokens.truncate(tokens.len().saturating_sub(3));
         }
-        let (mut chars, mut location, mut end) = (text.chars(), Location::new(1, 1), base);
+        let mut chars = text.chars();
+        let mut location = Location::new(1, 1);
+        let mut end = base;
         for TokenWithSpan { token, span } in tokens {
             while location != span.end {
                 let Some(c) = chars.next() else { break };

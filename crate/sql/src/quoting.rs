@@ -13,7 +13,8 @@ fn has_escapes(token: &[u8], dialect: Dialect) -> bool {
 pub(crate) fn quoted_length(text: &[u8], dialect: Dialect) -> Option<usize> {
     let has_escapes = has_escapes(text, dialect);
     let opening = usize::from(text[0].is_ascii_alphabetic());
-    let (quote, mut at) = (text[opening], opening + 1);
+    let quote = text[opening];
+    let mut at = opening + 1;
     loop {
         match *text.get(at)? {
             b'\\' if has_escapes => at += 2,

@@ -200,7 +200,8 @@ impl Catalog {
 
     /// The tables and views that are new, changed or, with `None`, gone.
     pub fn changes_since<'a>(&'a self, old: &'a Catalog) -> Vec<(&'a str, &'a str, Option<&'a Entry>)> {
-        let (mut gone, mut changed) = (Vec::new(), Vec::new());
+        let mut gone = Vec::new();
+        let mut changed = Vec::new();
         for database in self.databases.keys().chain(old.databases.keys().filter(|name| !self.has_database(name))) {
             let [before, after] = [old, self].map(|catalog| catalog.databases.get(database).map(|all| &**all));
             if before.map(std::ptr::from_ref) != after.map(std::ptr::from_ref) {

@@ -67,7 +67,8 @@ impl Database {
 
     /// Those whose names differ from this one in letter case at most.
     pub fn alike(&self, name: &str) -> Vec<(&str, &Entry)> {
-        let (hash, lowered) = (hash_of(name), name.to_lowercase());
+        let hash = hash_of(name);
+        let lowered = name.to_lowercase();
         let bucket = self.bucket(place_of(hash)).iter();
         let alike = bucket.filter(|named| named.hash == hash && named.name.to_lowercase() == lowered);
         alike.map(|named| (&*named.name, &named.entry)).collect()

@@ -46,7 +46,8 @@ async fn built(mut builder: PartBuilder, execution: &ExecutionContext) -> Part {
 impl StoredTable {
     /// The table for a query that finds rows: its last stored column, which `*` leaves out, holds their ids.
     pub fn with_row_ids(&self) -> StoredTable {
-        let (mut definition, stored) = (TableDefinition::clone(&self.definition), self.definition.stored_fields());
+        let mut definition = TableDefinition::clone(&self.definition);
+        let stored = self.definition.stored_fields();
         let field = Field::new(RowId::COLUMN, DataType::UInt64);
         let expr = ast::Expr::literal(Literal::UInt(0), Default::default());
         let default = Some(ColumnDefault { kind: DefaultKind::Materialized, expr, dialect: None });
@@ -100,7 +101,8 @@ impl StoredTable {
         execution: &ExecutionContext,
     ) -> StoredTable {
         let header: Header = changed.iter().map(|&column| self.definition.header[column].clone()).collect();
-        let (mut parts, mut done) = (self.parts.clone(), 0);
+        let mut parts = self.parts.clone();
+        let mut done = 0;
         for mut ids in by_part(ids) {
             let part = &mut parts[ids[0].part()];
             let mut builder = PartBuilder::new(header.clone(), Vec::new()).for_table(&self.definition);

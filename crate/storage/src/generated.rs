@@ -37,7 +37,8 @@ impl Table for BlockTable {
     }
 
     fn read(&self, request: &ReadRequest<'_>) -> Result<Pipe> {
-        let (Block { header, chunk }, block_rows) = (&self.0, request.block_rows());
+        let Block { header, chunk } = &self.0;
+        let block_rows = request.block_rows();
         request.filtering(header, |columns| {
             let all = Chunk::new(chunk.select(&columns), chunk.rows());
             let blocks =
@@ -75,7 +76,8 @@ impl Numbers {
     /// The runs of places in the sequence that can meet the filters, which gives an endless one an end. Runs that are
     /// less than a block apart become one.
     fn places(&self, filters: &[Expr], block_rows: u64) -> Vec<Range<u64>> {
-        let (start, step) = (i128::from(self.start), i128::from(self.step));
+        let start = i128::from(self.start);
+        let step = i128::from(self.step);
         let wraps = u128::from(self.step) * u128::from(self.count) > (1 << 64) - u128::from(self.start);
         if step == 0 || wraps {
             return std::iter::once(0..self.count).collect();
@@ -169,7 +171,9 @@ impl Table for Numbers {
 
     fn read(&self, request: &ReadRequest<'_>) -> Result<Pipe> {
         let block_rows = request.block_rows() as u64;
-        let (mut runs, mut blocks, mut rows) = (Vec::new(), 0, 0);
+        let mut runs = Vec::new();
+        let mut blocks = 0;
+        let mut rows = 0;
         for places in self.places(&request.filters, block_rows) {
             let length = places.end - places.start;
             runs.push(Run { first_block: blocks, places });
@@ -225,7 +229,8 @@ impl Source for NumbersSource {
         };
         let place = run.places.start.saturating_add((block - run.first_block).saturating_mul(self.block_rows));
         let rows = run.places.end.saturating_sub(place).min(self.block_rows) as usize;
-        let (first, step) = (self.start.wrapping_add(place.wrapping_mul(self.step)), self.step);
+        let first = self.start.wrapping_add(place.wrapping_mul(self.step));
+        let step = self.step;
         let column = self.column.as_ref().map(|data_type| match data_type {
             DataType::UInt8 => Column::from(vec![0u8; rows]),
             _ if step == 1 => (0..rows).map(|row| first.wrapping_add(row as u64)).collect(),

@@ -110,7 +110,8 @@ impl KeyedRows {
 
 impl KeyIndex {
     async fn of(part: &Part, columns: &[usize], execution: &ExecutionContext) -> Arc<KeyIndex> {
-        let (column_ids, cache) = (column_ids(part, columns), &part.columns[columns[0]].key_indexes);
+        let column_ids = column_ids(part, columns);
+        let cache = &part.columns[columns[0]].key_indexes;
         if let Some(index) = lock(cache).iter().find(|index| index.column_ids == column_ids) {
             return index.clone();
         }

@@ -33,7 +33,9 @@ pub(crate) fn due(definition: &TableDefinition, parts: &[Arc<Part>], optimizatio
     if optimization.is_some_and(|own| changes_rows || own.distinct_by.is_some()) {
         return parts.len();
     }
-    let (mut count, mut rows, mut bytes) = (0, 0, 0);
+    let mut count = 0;
+    let mut rows = 0;
+    let mut bytes = 0;
     let max_bytes = max_part_bytes().min(rebuildable_bytes());
     for part in parts.iter().rev() {
         let is_small = count == 0 || optimization.is_some() || 2 * part.rows <= 3 * rows;

@@ -133,7 +133,8 @@ impl MutateSource {
         let part = lock(&self.shared.parts)[*place][0].clone();
         let unsearched =
             part.granule_rows().into_iter().zip(granules.iter().map(|&may_match| may_match == 1)).collect();
-        let (builder, finished) = (self.new_builder(), Vec::new());
+        let builder = self.new_builder();
+        let finished = Vec::new();
         Some(Task { place: *place, part, unsearched, searched: VecDeque::new(), has_match: false, builder, finished })
     }
 

@@ -148,7 +148,9 @@ pub(crate) struct PackedConditions(Vec<ColumnTest>);
 impl PackedConditions {
     /// Also gives the conditions that it leaves to others.
     pub fn split(filters: &[Expr], parts: &[std::sync::Arc<Part>]) -> Result<(PackedConditions, Vec<Expr>)> {
-        let (mut by_column, mut tests, mut others) = (Vec::<(ColumnId, Vec<Test>, Vec<Expr>)>::new(), vec![], vec![]);
+        let mut by_column = Vec::<(ColumnId, Vec<Test>, Vec<Expr>)>::new();
+        let mut tests = vec![];
+        let mut others = vec![];
         let mut add = |id: ColumnId, kind: TestKind, conditions: &[Expr]| {
             let conditions = ExpressionActions::new(&[id], conditions);
             conditions.map(|conditions| tests.push(ColumnTest { column: id.0 as usize, kind, conditions, known: None }))

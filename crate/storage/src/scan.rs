@@ -176,7 +176,8 @@ impl KeyTest {
 
 /// Whether the index shows that all these rows lie beyond the boundary.
 fn is_beyond(part: &Part, rows: &Range<usize>, top: &TopHint, boundary: &Column) -> bool {
-    let (column, order) = (&part.columns[top.key.column], top.key.order);
+    let column = &part.columns[top.key.column];
+    let order = top.key.order;
     column.index().filter(|index| !(order.nulls_first && index.may_leave_out())).is_some_and(|index| {
         let best = &index.min_max[usize::from(order.descending)];
         let mut granules = rows.start / GRANULE_ROWS..rows.end.div_ceil(GRANULE_ROWS);

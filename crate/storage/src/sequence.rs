@@ -43,7 +43,8 @@ impl Sequence {
 
     /// `nextval(name)`: a new number for each row.
     pub fn next_value(&self, name: &str) -> Result<Expr> {
-        let (sequence, own_name) = (self.clone(), name.to_owned());
+        let sequence = self.clone();
+        let own_name = name.to_owned();
         let numbers = move |_: &[Column], rows: usize| {
             Ok((0..rows).map(|_| sequence.next(&own_name)).collect::<Result<Vec<i64>>>()?.into())
         };

@@ -102,8 +102,8 @@ impl TableSink {
     }
 
     fn start_merge(&mut self, places: Range<usize>) {
-        let (parts, optimization) =
-            (self.parts[places.clone()].to_vec(), self.optimization.clone().unwrap_or_default());
+        let parts = self.parts[places.clone()].to_vec();
+        let optimization = self.optimization.clone().unwrap_or_default();
         self.merge = Some((Merge::new(self.definition.clone(), parts, optimization, self.block_rows), places));
     }
 
@@ -141,7 +141,8 @@ impl TableSink {
 
     fn add_part(&mut self, partition: Partition, built: Part) {
         let place = self.places_of(&partition.id).end;
-        let (partition, lineage) = (Arc::new(partition), Lineage::of_insert(self.next_insert));
+        let partition = Arc::new(partition);
+        let lineage = Lineage::of_insert(self.next_insert);
         self.next_insert += 1;
         self.parts.insert(place, Arc::new(Part { partition, lineage, ..built }));
         if self.merges_inserts {

@@ -24,7 +24,8 @@ impl ArrayJoinTransform {
 
     /// The leading rows whose elements fill a block.
     fn next_rows(&mut self) -> Chunk {
-        let (rest, first) = (&self.rest, &self.rest.columns()[self.arrays[0].0]);
+        let rest = &self.rest;
+        let first = &self.rest.columns()[self.arrays[0].0];
         let fitting = match first.as_const() {
             Some(array) => self.block_rows / array.as_array().values.len().max(1),
             None => partition_point(0..rest.rows(), |row| first.as_array().offsets[row] as usize <= self.block_rows),

@@ -72,7 +72,8 @@ impl Transform for CollatingTransform {
 
     fn generate(&mut self) -> Result<Option<Chunk>> {
         let Some(chunk) = self.chunks.pop_front_if(|_| self.ranks.is_some()) else { return Ok(None) };
-        let (ranks, rows) = (self.numbered(&chunk), chunk.rows());
+        let ranks = self.numbered(&chunk);
+        let rows = chunk.rows();
         Ok(Some(Chunk::new(chunk.into_columns().into_iter().chain([ranks]).collect(), rows)))
     }
 }

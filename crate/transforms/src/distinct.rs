@@ -82,7 +82,8 @@ const MAX_UNSPILLED_LIMIT: u64 = 1 << 16;
 
 /// Leaves one stream. With a limit, it may stop reading once it has passed that many rows.
 pub fn add_distinct(pipeline: &mut QueryPipelineBuilder, keys: Vec<usize>, limit: Option<u64>, budget: &Budget) {
-    let (header, limit) = (pipeline.header().clone(), if keys.is_empty() { 1 } else { limit.unwrap_or(u64::MAX) });
+    let header = pipeline.header().clone();
+    let limit = if keys.is_empty() { 1 } else { limit.unwrap_or(u64::MAX) };
     let seen = |header: &Header| KeyCounts::new(header, keys.clone(), Rule::First, budget.clone());
     if pipeline.stream_count() > 1 {
         pipeline.add_per_stream(header.clone(), || PreliminaryDistinct { seen: seen(&header), limit }.into_processor());

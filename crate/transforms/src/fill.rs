@@ -130,7 +130,8 @@ impl FillingTransform {
 
     /// The next value of a key, if filling may go there.
     fn next_value(&mut self, position: usize, needs_end: bool) -> Result<Option<Column>> {
-        let (key, stale_from) = (&mut self.description.keys[position], &self.stale_from[position]);
+        let key = &mut self.description.keys[position];
+        let stale_from = &self.stale_from[position];
         let Some(value) =
             self.point[position].as_ref().filter(|_| !needs_end || key.to.is_some() || stale_from.is_some())
         else {

@@ -62,7 +62,8 @@ pub fn add_intersect_or_except(
     intersects: bool,
     budget: Budget,
 ) {
-    let (header, rule) = (left.header().clone(), Rule::Cancels { keeps_matches: intersects });
+    let header = left.header().clone();
+    let rule = Rule::Cancels { keeps_matches: intersects };
     let counts = Arc::new(Mutex::new(KeyCounts::new(&header, (0..header.len()).collect(), rule, budget)));
     right.resize(1);
     right.add_per_stream(Default::default(), || CountingSink(counts.clone()).into_processor());

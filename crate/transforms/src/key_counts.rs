@@ -41,7 +41,8 @@ impl Counts {
     }
 
     fn numbers(&mut self, rule: &Rule, keys: &[Column], rows: usize) -> Vec<u32> {
-        let (mut packed, mut numbers) = (Vec::new(), Vec::new());
+        let mut packed = Vec::new();
+        let mut numbers = Vec::new();
         self.encoder.encode(keys, rows, &mut packed);
         self.table.insert(&packed, &mut numbers);
         if !matches!(rule, Rule::First) {

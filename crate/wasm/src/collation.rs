@@ -20,7 +20,8 @@ extern "C" {
 }
 
 pub fn ranks(texts: &[&str], locale: &str) -> Result<Vec<u32>> {
-    let (mut order, mut ranks): (Vec<usize>, _) = ((0..texts.len()).collect(), vec![0; texts.len()]);
+    let mut order: Vec<usize> = (0..texts.len()).collect();
+    let mut ranks = vec![0; texts.len()];
     // An allocation that fails must not unwind through JavaScript.
     without_limit(|| {
         // A browser takes a language that it does not know for its own.

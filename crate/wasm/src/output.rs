@@ -43,7 +43,8 @@ pub struct Output {
 impl Output {
     pub fn new(mode: Mode, default_format: Option<String>) -> Output {
         let default_format = default_format.unwrap_or_else(|| "TSV".into());
-        let (header, writer) = (Header::default(), Writer::Nowhere);
+        let header = Header::default();
+        let writer = Writer::Nowhere;
         Output { mode, default_format, writer, header, buffers: Vec::new(), totals: None }
     }
 

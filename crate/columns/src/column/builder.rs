@@ -219,7 +219,8 @@ impl ColumnBuilder {
             }
             ColumnBuilder::String(strings) => strings.append(column.as_strings()),
             ColumnBuilder::Array { offsets, values } => {
-                let (array, start) = (column.as_array(), values.len() as u32);
+                let array = column.as_array();
+                let start = values.len() as u32;
                 values.append(&array.values);
                 checked_offset(values.len() as u64);
                 offsets.extend(array.offsets[1..].iter().map(|end| start + end));

@@ -118,7 +118,8 @@ pub fn gather_vec<T: Copy>(values: &[T], rows: &[u32]) -> Vec<T> {
 /// For lookups, which have no vector form. Wasm engines check for interrupts in each turn of a loop, so it takes eight in one.
 #[inline(always)]
 pub fn map_unrolled<K: Copy, T>(keys: &[K], look_up: impl Fn(K) -> T) -> Vec<T> {
-    let ((whole, rest), at) = (keys.as_chunks::<8>(), &look_up);
+    let (whole, rest) = keys.as_chunks::<8>();
+    let at = &look_up;
     let mut eights: Vec<[T; 8]> = Vec::with_capacity(keys.len().div_ceil(8));
     eights
         .extend(whole.iter().map(|&[a, b, c, d, e, f, g, h]| [at(a), at(b), at(c), at(d), at(e), at(f), at(g), at(h)]));

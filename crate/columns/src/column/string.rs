@@ -62,7 +62,8 @@ impl StringColumn {
 
     pub fn take(&self, rows: &[u32]) -> StringColumn {
         const WINDOW: usize = 32;
-        let (offsets, source) = (&*self.offsets, &*self.bytes);
+        let offsets = &*self.offsets;
+        let source = &*self.bytes;
         let total: u64 = rows.iter().map(|&row| u64::from(offsets[row as usize + 1] - offsets[row as usize])).sum();
         let total = checked_offset(total) as usize;
         let mut bytes = vec![0; total.saturating_add(WINDOW)];

@@ -68,7 +68,8 @@ pub struct Group {
 pub fn split(column: &Column) -> Vec<Group> {
     let column = column.without_const();
     let (values, nulls) = column.split_nulls();
-    let (mut tags, mut groups) = (StringTable::default(), Vec::<(DataType, Vec<u32>, ColumnBuilder)>::new());
+    let mut tags = StringTable::default();
+    let mut groups = Vec::<(DataType, Vec<u32>, ColumnBuilder)>::new();
     let mut last: (&[u8], usize) = (&[], 0);
     for row in (0..values.len()).filter(|&row| nulls.is_none_or(|nulls| nulls[row] == 0)) {
         let (tag, value) = split_tag(values.string_at(row));
@@ -91,7 +92,8 @@ pub fn split(column: &Column) -> Vec<Group> {
 
 /// Undoes [`split`] for a column that was made of each group. The other rows get the type's default.
 pub fn unite(pieces: &[(Vec<u32>, Column)], rows: usize, data_type: &DataType) -> Column {
-    let (mut positions, mut next) = (vec![Column::NO_ROW; rows], 0..);
+    let mut positions = vec![Column::NO_ROW; rows];
+    let mut next = 0..;
     for &row in pieces.iter().flat_map(|piece| &piece.0) {
         positions[row as usize] = next.next().unwrap_or_default();
     }

@@ -52,7 +52,8 @@ impl<'a> Cursor<'a> {
         if !self.eat(b'"') {
             return Err(self.unexpected("a string in double quotes"));
         }
-        let (mut end, mut has_escapes) = (0, false);
+        let mut end = 0;
+        let mut has_escapes = false;
         while let Some(distance) = self.0.get(end..).and_then(|rest| memchr2(b'"', b'\\', rest)) {
             end += distance;
             if self.0[end] == b'"' {
@@ -102,7 +103,9 @@ impl<'a> Cursor<'a> {
 
     /// The text of the next value. Inside it, only strings and the depth of brackets are looked at.
     pub fn value(&mut self) -> Result<&'a [u8]> {
-        let (first, start, mut depth) = (self.peek(), self.0, 0usize);
+        let first = self.peek();
+        let start = self.0;
+        let mut depth = 0usize;
         if !matches!(first, Some(b'"' | b'[' | b'{')) {
             return self.literal();
         }
@@ -124,7 +127,8 @@ impl<'a> Cursor<'a> {
 
     /// Moves past a row that did not parse: to the end of its line if that is where rows end.
     pub fn skip_row(&mut self, is_one_line: bool) {
-        let (mut ahead, line) = (*self, memchr::memchr(b'\n', self.0).map_or(self.0.len(), |end| end + 1));
+        let mut ahead = *self;
+        let line = memchr::memchr(b'\n', self.0).map_or(self.0.len(), |end| end + 1);
         let is_whole = ahead.value().is_ok_and(|row| !is_one_line || row.len() <= line);
         self.0 = if is_whole { ahead.0 } else { &self.0[line..] };
     }

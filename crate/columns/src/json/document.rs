@@ -62,7 +62,8 @@ impl Parser<'_, '_> {
         if depth >= MAX_DEPTH {
             bail!(TOO_DEEP_RECURSION, "The JSON is nested more than {MAX_DEPTH} levels deep");
         }
-        let (first, own) = (self.cursor.peek(), self.nodes.len());
+        let first = self.cursor.peek();
+        let own = self.nodes.len();
         let before = self.cursor;
         self.nodes.push(Node { start: self.position(), end: 0, next: 0 });
         let is_valid = match first {

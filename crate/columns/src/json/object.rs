@@ -104,7 +104,8 @@ pub fn write_value_at(object: &[u8], path: &[u8], object_tag: Option<&[u8]>, out
 
 /// The object with the defaults of the typed paths.
 pub fn default_object(json: &JsonType) -> Vec<u8> {
-    let (mut writer, mut out) = (ObjectWriter::default(), Vec::new());
+    let mut writer = ObjectWriter::default();
+    let mut out = Vec::new();
     for (path, own) in &json.typed_paths {
         let packed = dynamic::pack(&Column::defaults(own, 1), own).flat();
         writer.push(Entry { path: path.as_bytes(), value: packed.split_nulls().0.string_at(0) }, &mut out);

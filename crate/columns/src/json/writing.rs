@@ -23,7 +23,8 @@ pub(crate) fn write_object(object: &[u8], style: Style, out: &mut Vec<u8>) {
         return write_value(root.value, style, out);
     }
     // The keys of the objects that are open, outermost first.
-    let (mut open, mut key) = (Vec::<&[u8]>::new(), Vec::new());
+    let mut open = Vec::<&[u8]>::new();
+    let mut key = Vec::new();
     out.push(b'{');
     for (position, entry) in entries(object).enumerate() {
         let keys = entry.path.split(|&byte| byte == b'.');

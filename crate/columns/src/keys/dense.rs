@@ -102,7 +102,9 @@ impl DenseIndex {
             return true;
         }
         let missing = selected_rows(&groups.iter().map(|&group| u8::from(group == NOT_FOUND)).collect::<Vec<u8>>());
-        let (mut firsts, mut count, mut found) = (vec![0; missing.len()], 0, Vec::new());
+        let mut firsts = vec![0; missing.len()];
+        let mut count = 0;
+        let mut found = Vec::new();
         for &row in &missing {
             firsts[count] = row;
             count += usize::from(std::mem::take(&mut self.groups[self.places[row as usize] as usize]) == NOT_FOUND);
@@ -163,7 +165,9 @@ fn add_digit<T: Primitive + Into<i64>>(
     nulls: Option<&[u8]>,
     digit: Digit,
 ) -> Option<()> {
-    let (base, mut greatest, mut high_bits) = (digit.base(), 0, 0);
+    let base = digit.base();
+    let mut greatest = 0;
+    let mut high_bits = 0;
     let mut offset_of = |value: T, keep: u32| {
         if size_of::<T>() < 8 {
             // Values of 32 bits differ in those bits, so no two get one offset.
@@ -215,7 +219,8 @@ fn digit_for(key: &Column) -> Option<Digit> {
 /// Covers both, and as much again on a side where the values have moved on.
 fn widened(old: Digit, new: Digit) -> Digit {
     let end_of = |digit: Digit| i128::from(digit.least) + i128::from(digit.values);
-    let (mut least, mut end) = (i128::from(old.least.min(new.least)), end_of(old).max(end_of(new)));
+    let mut least = i128::from(old.least.min(new.least));
+    let mut end = end_of(old).max(end_of(new));
     let span = end - least;
     least -= if new.least < old.least { span } else { 0 };
     end += if end_of(new) > end_of(old) { span } else { 0 };

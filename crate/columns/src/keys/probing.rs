@@ -94,14 +94,17 @@ pub(super) fn insert_hashed<const WIDTH: usize>(
     keys: &[u64],
     groups: &mut [u32],
 ) {
-    let (width, mut hashes, mut differs) = (known::<WIDTH>(keys.len() / groups.len()), [0; BATCH], [1; BATCH]);
+    let width = known::<WIDTH>(keys.len() / groups.len());
+    let mut hashes = [0; BATCH];
+    let mut differs = [1; BATCH];
     hash_all::<WIDTH>(keys, width, &mut hashes);
     if !stored.is_empty() {
         read_first_slots(slots, &hashes, groups);
         to_candidates(groups, &hashes, slots.len() as u32 - 1);
         compare::<WIDTH>(stored, keys, width, groups, &mut differs);
     }
-    let (rows, count) = (selected_rows(&differs[..groups.len()]), stored.len() / width);
+    let rows = selected_rows(&differs[..groups.len()]);
+    let count = stored.len() / width;
     stored.resize((count + rows.len()) * width, 0);
     let count = insert_each::<WIDTH>(slots, stored, count, keys, &hashes, &rows, groups);
     stored.truncate(count * width);
@@ -119,9 +122,11 @@ fn insert_each<const WIDTH: usize>(
     groups: &mut [u32],
 ) -> usize {
     assert!(!slots.is_empty(), "this spares the loop its bounds checks");
-    let (width, mask) = (known::<WIDTH>(keys.len() / groups.len()), slots.len() - 1);
+    let width = known::<WIDTH>(keys.len() / groups.len());
+    let mask = slots.len() - 1;
     for row in rows.iter().map(|&row| row as usize) {
-        let (key, hash) = (&keys[row * width..][..width], hashes[row % BATCH]);
+        let key = &keys[row * width..][..width];
+        let hash = hashes[row % BATCH];
         groups[row] = search(slots, stored, key, hash).unwrap_or_else(|position| {
             stored[count * width..][..width].copy_from_slice(key);
             count += 1;
@@ -135,7 +140,9 @@ fn insert_each<const WIDTH: usize>(
 /// There is at least one key, and one that is stored.
 pub(super) fn find_hashed<const WIDTH: usize>(slots: &[u32], stored: &[u64], keys: &[u64], groups: &mut [u32]) {
     let width = known::<WIDTH>(keys.len() / groups.len());
-    let (mut hashes, mut differs, mut is_taken) = ([0; BATCH], [0; BATCH], [0; BATCH]);
+    let mut hashes = [0; BATCH];
+    let mut differs = [0; BATCH];
+    let mut is_taken = [0; BATCH];
     hash_all::<WIDTH>(keys, width, &mut hashes);
     read_first_slots(slots, &hashes, groups);
     is_taken.iter_mut().zip(&*groups).for_each(|(is_taken, &slot)| *is_taken = u8::from(slot != 0));
@@ -157,7 +164,8 @@ pub(super) fn insert_directly(slots: &mut [u32], stored: &mut Vec<u64>, keys: &[
     if !has_ones(&is_new) {
         return;
     }
-    let (rows, mut count) = (selected_rows(&is_new), stored.len());
+    let rows = selected_rows(&is_new);
+    let mut count = stored.len();
     stored.resize(count + rows.len(), 0);
     for row in rows.into_iter().map(|row| row as usize) {
         // An earlier row may have had the same key.

@@ -84,7 +84,8 @@ impl StringIds {
         let mut seen = vec![0u64; known.len().div_ceil(64)];
         let mut codes: Vec<usize> = pending.iter().map(|&row| coded.codes[row as usize] as usize).collect();
         codes.retain(|code| {
-            let (word, bit) = (&mut seen[code / 64], 1 << (code % 64));
+            let word = &mut seen[code / 64];
+            let bit = 1 << (code % 64);
             std::mem::replace(word, *word | bit) & bit == 0
         });
         let strings: Vec<&[u8]> = codes.iter().map(|&code| coded.dictionary.values().get(code)).collect();

@@ -40,7 +40,8 @@ pub(super) struct StringIndex {
 impl StringIndex {
     #[inline]
     pub fn find(&self, hash: u64, is_match: impl Fn(u32) -> bool) -> Option<u32> {
-        let (tag, mask) = (Self::tag(hash), self.slots.len().wrapping_sub(1));
+        let tag = Self::tag(hash);
+        let mask = self.slots.len().wrapping_sub(1);
         let mut position = tag as usize & mask;
         while let Some(&slot @ 1..) = self.slots.get(position) {
             if slot >> 32 == tag && is_match(slot as u32 - 1) {

@@ -64,7 +64,9 @@ pub(super) async fn sort_by_leading_keys(
     effort: &mut Effort,
 ) -> Option<(Vec<u64>, u32, usize)> {
     let row_bits = Some(rows).filter(|&rows| rows >= MIN_ROWS)?.next_power_of_two().ilog2();
-    let (mut packed, mut bits, mut fitting) = (vec![0u64; rows], 0, 0);
+    let mut packed = vec![0u64; rows];
+    let mut bits = 0;
+    let mut fitting = 0;
     for key in keys {
         let Some(ranks) = ranks(&columns[key.column], key.order) else { break };
         effort.spend(rows / 2).await;
@@ -93,7 +95,8 @@ pub(super) async fn sort_by_leading_keys(
     }
     packed.iter_mut().zip(0..).for_each(|(packed, row)| *packed = *packed << row_bits | row);
     if !packed.is_sorted() {
-        let (mut spare, digit_bits) = (vec![0; rows], bits.div_ceil(bits.div_ceil(DIGIT_BITS)));
+        let mut spare = vec![0; rows];
+        let digit_bits = bits.div_ceil(bits.div_ceil(DIGIT_BITS));
         for shift in (row_bits..row_bits + bits).step_by(digit_bits as usize) {
             distribute(&packed, &mut spare, shift, digit_bits);
             std::mem::swap(&mut packed, &mut spare);

@@ -19,7 +19,8 @@ pub async fn sort_in_slices(
     // Picking a few rows is faster than sorting all, however that is done.
     let packed = if limit > rows / 8 { packed::sort_by_leading_keys(columns, keys, rows, effort).await } else { None };
     let mut sorter = Sorter { permutation: Vec::new(), limit, ranked: Vec::new(), is_last_key: false, effort };
-    let (mut ties, keys_done) = (Vec::new(), packed.as_ref().map_or(0, |packed| packed.2));
+    let mut ties = Vec::new();
+    let keys_done = packed.as_ref().map_or(0, |packed| packed.2);
     match packed {
         Some((packed, row_bits, _)) => {
             sorter.permutation.extend(packed.iter().map(|packed| (packed & ((1 << row_bits) - 1)) as u32));
@@ -116,7 +117,8 @@ impl Sorter<'_> {
                     self.sort_by_rank(ranges, number_ranking(numbers, order)).await
                 }
                 Column::Number(numbers) if numbers.kind().width() == 16 => {
-                    let (wide, sign) = (numbers.bits::<u128>(), u64::from(!numbers.kind().is_unsigned()) << 63);
+                    let wide = numbers.bits::<u128>();
+                    let sign = u64::from(!numbers.kind().is_unsigned()) << 63;
                     for (shift, flip) in [(64, flip ^ sign), (0, flip)] {
                         ranges =
                             self.sort_by_rank(ranges, ranking(move |row| (wide[row] >> shift) as u64 ^ flip)).await;

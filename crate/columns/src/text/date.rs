@@ -13,8 +13,10 @@ fn two_digits(value: u32) -> [u8; 2] {
 /// Days outside the years 0 to 9999 are written as the nearest inside.
 pub fn write_date(days: i32, out: &mut Vec<u8>) {
     let date = CivilDate::from_days(days.clamp(FIRST_DAY as i32, LAST_DAY as i32));
-    let ([a, b], [c, d]) = (two_digits(date.year as u32 / 100), two_digits(date.year as u32 % 100));
-    let ([e, f], [g, h]) = (two_digits(date.month.into()), two_digits(date.day.into()));
+    let [a, b] = two_digits(date.year as u32 / 100);
+    let [c, d] = two_digits(date.year as u32 % 100);
+    let [e, f] = two_digits(date.month.into());
+    let [g, h] = two_digits(date.day.into());
     out.extend_from_slice(&[a, b, c, d, b'-', e, f, b'-', g, h]);
 }
 
@@ -22,7 +24,9 @@ pub fn write_date_time(seconds: i64, zone: &TimeZone, out: &mut Vec<u8>) {
     let local = zone.to_local(seconds).clamp(FIRST_DAY * SECONDS_PER_DAY, (LAST_DAY + 1) * SECONDS_PER_DAY - 1);
     write_date(local.div_euclid(SECONDS_PER_DAY) as i32, out);
     let time = local.rem_euclid(SECONDS_PER_DAY) as u32;
-    let ([a, b], [c, d], [e, f]) = (two_digits(time / 3600), two_digits(time / 60 % 60), two_digits(time % 60));
+    let [a, b] = two_digits(time / 3600);
+    let [c, d] = two_digits(time / 60 % 60);
+    let [e, f] = two_digits(time % 60);
     out.extend_from_slice(&[b' ', a, b, b':', c, d, b':', e, f]);
 }
 
@@ -79,14 +83,16 @@ pub fn write_signed_time(ticks: i64, scale: u8, out: &mut Vec<u8>) {
 pub fn parse_signed_time(text: &[u8], scale: u8) -> Option<(i64, bool)> {
     let mut cursor = Cursor(text);
     let sign = if cursor.eat(|byte| byte == b'-').is_some() { -1 } else { 1 };
-    let (mut seconds, mut is_exact) = (i64::from(cursor.number(1, if text.contains(&b':') { 3 } else { 9 })?), true);
+    let mut seconds = i64::from(cursor.number(1, if text.contains(&b':') { 3 } else { 9 })?);
+    let mut is_exact = true;
     for _ in 0..2 {
         if cursor.eat(|byte| byte == b':').is_some() {
             let next = cursor.number(2, 2)?;
             (seconds, is_exact) = (seconds * 60 + i64::from(next), is_exact && next < 60);
         }
     }
-    let (nanoseconds, tick) = (i64::from(cursor.fraction()), 10i64.pow(9 - u32::from(scale)));
+    let nanoseconds = i64::from(cursor.fraction());
+    let tick = 10i64.pow(9 - u32::from(scale));
     let ticks = seconds.min(LAST_TIME) * 10i64.pow(scale.into()) + nanoseconds / tick;
     cursor.0.is_empty().then_some((sign * ticks, is_exact && seconds <= LAST_TIME && nanoseconds % tick == 0))
 }
@@ -96,7 +102,8 @@ struct Cursor<'a>(&'a [u8]);
 impl Cursor<'_> {
     #[inline]
     fn number(&mut self, fewest: usize, most: usize) -> Option<u32> {
-        let (mut value, mut count) = (0, 0);
+        let mut value = 0;
+        let mut count = 0;
         while let (true, Some(digit @ b'0'..=b'9')) = (count < most, self.0.get(count)) {
             (value, count) = (value * 10 + u32::from(digit - b'0'), count + 1);
         }
@@ -131,7 +138,8 @@ impl Cursor<'_> {
 
     /// The nanoseconds of `.123`, if that comes next.
     fn fraction(&mut self) -> u32 {
-        let (mut nanoseconds, mut unit) = (0, 100_000_000);
+        let mut nanoseconds = 0;
+        let mut unit = 100_000_000;
         if self.eat(|byte| byte == b'.').is_some() {
             while let Some(digit) = self.number(1, 1) {
                 (nanoseconds, unit) = (nanoseconds + digit * unit, unit / 10);
@@ -180,7 +188,8 @@ pub fn parse_date_time(text: &[u8], zone: &TimeZone) -> Option<(i64, u32, bool)>
     }
     let mut cursor = Cursor(text);
     let (days, mut exists) = cursor.date()?;
-    let (mut local, mut nanoseconds) = (i64::from(days) * SECONDS_PER_DAY, 0);
+    let mut local = i64::from(days) * SECONDS_PER_DAY;
+    let mut nanoseconds = 0;
     if !cursor.0.is_empty() {
         cursor.eat(|byte| matches!(byte, b' ' | b'T' | b'_'));
         for (unit, limit, fewest) in [(3600, 24, 1), (60, 60, 0), (1, 60, 0)] {
@@ -206,7 +215,8 @@ fn parse_usual_form(text: &[u8]) -> Option<i64> {
     let [_, _, _, _, b'-', _, _, b'-', _, _, b' ' | b'T', _, _, b':', _, _, b':', _, _] = text else { return None };
     let mut greatest_digit = 0;
     let [century, year, month, day, hour, minute, second] = [0, 2, 5, 8, 11, 14, 17].map(|at| {
-        let (tens, ones) = (text[at].wrapping_sub(b'0'), text[at + 1].wrapping_sub(b'0'));
+        let tens = text[at].wrapping_sub(b'0');
+        let ones = text[at + 1].wrapping_sub(b'0');
         greatest_digit = greatest_digit.max(tens).max(ones);
         tens.wrapping_mul(10).wrapping_add(ones)
     });

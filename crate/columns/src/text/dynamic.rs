@@ -78,7 +78,8 @@ fn quoted_type(text: &mut &[u8], depth: usize) -> Option<DataType> {
         }
     };
     eat(text, first)?;
-    let (mut keys, mut items) = (Vec::new(), Vec::new());
+    let mut keys = Vec::new();
+    let mut items = Vec::new();
     while eat(text, close).is_none() {
         if first == b'{' {
             keys.push(quoted_type(text, depth + 1).filter(|key| !key.is_nullable())?);

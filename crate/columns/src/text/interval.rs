@@ -91,7 +91,8 @@ impl Interval {
             .filter(|(count, _)| *count != 0)
             .map(|(count, unit)| format!("{count} {unit}{}", if count.abs() == 1 { "" } else { "s" }))
             .collect();
-        let (sign, seconds) = (if self.nanoseconds < 0 { "-" } else { "" }, self.nanoseconds.abs() / SECOND);
+        let sign = if self.nanoseconds < 0 { "-" } else { "" };
+        let seconds = self.nanoseconds.abs() / SECOND;
         if self.nanoseconds != 0 || parts.is_empty() {
             parts.push(format!("{sign}{:02}:{:02}:{}", seconds / 3_600, seconds / 60 % 60, seconds % 60 / 10));
             out.extend(parts.join(" ").bytes());

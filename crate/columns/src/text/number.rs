@@ -38,7 +38,8 @@ fn write_shortest(text: &str, out: &mut Vec<u8>) {
 /// Writes `unscaled / 10^scale` without trailing zeros.
 pub fn write_decimal(unscaled: I256, scale: u8, out: &mut Vec<u8>) {
     out.extend(unscaled.is_negative().then_some(b'-'));
-    let (start, scale) = (out.len(), usize::from(scale));
+    let start = out.len();
+    let scale = usize::from(scale);
     match u64::try_from(unscaled.unsigned_abs()) {
         Ok(small) => write_u64(small, out),
         Err(_) => out.extend(unscaled.unsigned_abs().to_string().bytes()),
@@ -94,7 +95,8 @@ fn exceeds_u64(digits: &[u8]) -> bool {
 /// The sign, the magnitude modulo 2^256, and whether it overflowed.
 pub(super) fn parse_wide_integer(text: &[u8]) -> Option<(bool, U256, bool)> {
     let (negative, digits) = split_sign(text);
-    let (mut magnitude, mut overflowed) = (U256::ZERO, false);
+    let mut magnitude = U256::ZERO;
+    let mut overflowed = false;
     for &byte in digits {
         let (tens, carry) = magnitude.overflowing_mul(U256::new(10));
         let (sum, second_carry) = tens.overflowing_add(char::from(byte).to_digit(10)?.into());

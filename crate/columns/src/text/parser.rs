@@ -108,7 +108,8 @@ pub(super) fn parser(data_type: &DataType, exact: bool) -> Parse {
             Some(())
         }),
         DataType::FixedString(length) => Box::new(move |text, builder| {
-            let (padding, strings) = (length.checked_sub(text.len())?, builder.strings());
+            let padding = length.checked_sub(text.len())?;
+            let strings = builder.strings();
             strings.bytes.extend(text.iter().copied().chain(std::iter::repeat_n(0, padding)));
             strings.end_row();
             Some(())
@@ -264,7 +265,8 @@ pub(super) fn quoted_parser(data_type: &DataType, exact: bool) -> ParseQuoted {
         own if own.is_dynamic() => dynamic::quoted(own.clone()),
         scalar => token_parser(scalar, exact),
     };
-    let (default, takes_null) = (data_type.default_value(), data_type.is_nullable() || !exact);
+    let default = data_type.default_value();
+    let takes_null = data_type.is_nullable() || !exact;
     Box::new(move |text, builder| {
         *text = text.trim_ascii_start();
         if takes_null && text.get(..4).is_some_and(|word| word.eq_ignore_ascii_case(b"NULL")) {
@@ -333,7 +335,8 @@ fn token_parser(data_type: &DataType, exact: bool) -> ParseQuoted {
 
 /// Moves past the string whose quote starts the text, and gives its inside with the escapes as they are.
 pub(super) fn take_quoted<'a>(text: &mut &'a [u8]) -> Option<&'a [u8]> {
-    let (quote, mut end) = (*text.first()?, 1);
+    let quote = *text.first()?;
+    let mut end = 1;
     while *text.get(end)? != quote || text.get(end + 1) == Some(&quote) {
         end += if text[end] == b'\\' || text[end] == quote { 2 } else { 1 };
     }

@@ -46,7 +46,8 @@ impl<'a> TextWriter<'a> {
 
 /// A value as SQL writes it, for plans and messages: `'2024-03-01'`, `[1,NULL]`.
 pub fn sql_literal(data_type: &DataType, value: &Value) -> String {
-    let (column, mut text) = (Column::constant(data_type, value, 1), Vec::new());
+    let column = Column::constant(data_type, value, 1);
+    let mut text = Vec::new();
     writer(data_type, &column, Style::Quoted)(0, &mut text);
     String::from_utf8_lossy(&text).into_owned()
 }
@@ -91,7 +92,8 @@ fn writer<'a>(data_type: &DataType, column: &'a Column, style: Style) -> WriteRo
             Box::new(move |row, out| write_string(column.string_at(row), out))
         }
         DataType::Enum8(names) | DataType::Enum16(names) => {
-            let (names, numbers) = (names.clone(), column.as_numbers());
+            let names = names.clone();
+            let numbers = column.as_numbers();
             Box::new(move |row, out| {
                 let number = i16::from_value(&numbers.value(row));
                 match names.name_of(number) {
@@ -146,7 +148,8 @@ fn string_writer(style: Style) -> fn(&[u8], &mut Vec<u8>) {
 
 /// The rows of each type are written beforehand, by a writer of that type.
 fn dynamic_writer<'a>(column: &Column, style: Style, null: &'static [u8]) -> WriteRow<'a> {
-    let (mut texts, mut positions) = (StringBuilder::default(), vec![0; column.len()]);
+    let mut texts = StringBuilder::default();
+    let mut positions = vec![0; column.len()];
     texts.push(null);
     for group in split(column) {
         deeper(|| {
@@ -178,8 +181,8 @@ fn marked_writer<'a>(data_type: &DataType, column: &'a Column) -> Option<WriteRo
         let milliseconds = move |row| (column.value(row).as_i128().unwrap_or(0) * 1000).div_euclid(per_second);
         return Some(Box::new(move |row, out| mark(b'd', milliseconds(row).to_string().as_bytes(), out)));
     }
-    let (digits, is_decimal) =
-        (data_type.is_number().then(|| number_writer(data_type, column))?, data_type.as_decimal().is_some());
+    let digits = data_type.is_number().then(|| number_writer(data_type, column))?;
+    let is_decimal = data_type.as_decimal().is_some();
     Some(Box::new(move |row, out| {
         let start = out.len();
         digits(row, out);

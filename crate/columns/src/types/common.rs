@@ -110,12 +110,15 @@ fn intervals(types: &[&DataType]) -> Option<DataType> {
         .iter()
         .map(|data_type| if let DataType::Interval(kind) = data_type { Some(*kind) } else { None })
         .collect::<Option<_>>()?;
-    let (shortest, longest) = (*kinds.iter().min()?, *kinds.iter().max()?);
+    let shortest = *kinds.iter().min()?;
+    let longest = *kinds.iter().max()?;
     (shortest.months().is_some() == longest.months().is_some()).then_some(DataType::Interval(shortest))
 }
 
 fn decimals(types: &[&DataType]) -> Option<DataType> {
-    let (mut scale, mut width, mut integer_digits) = (0, 0, 0);
+    let mut scale = 0;
+    let mut width = 0;
+    let mut integer_digits = 0;
     for data_type in types {
         match data_type {
             DataType::Decimal(decimal) => {
@@ -140,7 +143,9 @@ fn decimals(types: &[&DataType]) -> Option<DataType> {
 }
 
 fn numbers(types: &[&DataType]) -> Option<DataType> {
-    let (mut signed, mut unsigned, mut float) = (0, 0, 0);
+    let mut signed = 0;
+    let mut unsigned = 0;
+    let mut float = 0;
     for data_type in types {
         let widest = match data_type {
             _ if data_type.is_unsigned() => &mut unsigned,

@@ -28,7 +28,8 @@ impl JsonType {
 
     pub fn new(is_exact: bool, zone: TimeZone) -> JsonType {
         let (typed_paths, skipped_paths, skipped_patterns) = Default::default();
-        let (max_paths, max_types) = (JsonType::DEFAULT_MAX_PATHS, DataType::DEFAULT_MAX_TYPES);
+        let max_paths = JsonType::DEFAULT_MAX_PATHS;
+        let max_types = DataType::DEFAULT_MAX_TYPES;
         JsonType { max_paths, max_types, typed_paths, skipped_paths, skipped_patterns, is_exact, zone }
     }
 

@@ -108,7 +108,8 @@ impl DataType {
     ];
 
     pub fn geometry_name(&self) -> Option<&'static str> {
-        let (mut inner, mut depth) = (self, 0);
+        let mut inner = self;
+        let mut depth = 0;
         while let Some(element) = inner.as_array() {
             (inner, depth) = (element, depth + 1);
         }

@@ -37,7 +37,9 @@ impl Exporter {
     }
 
     fn array(&self, data_type: &DataType, stored: &Arrow, column: &Column) -> Result<ArrayData> {
-        let ((values, nulls), data_type, rows) = (column.split_nulls(), data_type.base(), column.len());
+        let (values, nulls) = column.split_nulls();
+        let data_type = data_type.base();
+        let rows = column.len();
         let mut builder = ArrayData::builder(stored.clone()).len(rows);
         if let Some(nulls) = nulls.filter(|_| *stored != Arrow::Null) {
             builder = builder.nulls(Some(NullBuffer::new(BooleanBuffer::collect_bool(rows, |row| nulls[row] == 0))));
@@ -81,7 +83,8 @@ fn texts_of(data_type: &DataType, column: &Column) -> StringColumn {
         return strings.clone();
     }
     let style = if data_type.is_dynamic() { Style::Json } else { Style::Raw };
-    let (writer, mut texts) = (TextWriter::new(data_type, column.split_nulls().0, style), StringBuilder::default());
+    let writer = TextWriter::new(data_type, column.split_nulls().0, style);
+    let mut texts = StringBuilder::default();
     for row in 0..column.len() {
         if !column.is_null_at(row) {
             writer.write(row, &mut texts.bytes);
@@ -104,7 +107,8 @@ fn fixed_bytes(data_type: &DataType, stored: &Arrow, values: &Column) -> Result<
             numbers.values::<u32>().iter().flat_map(|&seconds| (i64::from(seconds) * 1000).to_le_bytes()).collect()
         }
         DataType::DateTime64(scale, _) => {
-            let (factor, mut bytes) = (10i64.pow((stored_scale(*scale) - scale).into()), Vec::new());
+            let factor = 10i64.pow((stored_scale(*scale) - scale).into());
+            let mut bytes = Vec::new();
             for ticks in numbers.values::<i64>() {
                 let overflow = || error!(VALUE_IS_OUT_OF_RANGE_OF_DATA_TYPE, "A time does not fit {stored}");
                 bytes.extend(ticks.checked_mul(factor).ok_or_else(overflow)?.to_le_bytes());
@@ -113,8 +117,8 @@ fn fixed_bytes(data_type: &DataType, stored: &Arrow, values: &Column) -> Result<
         }
         DataType::Time | DataType::Time64(_) => {
             let scale = data_type.time_scale().unwrap_or(0);
-            let (factor, day) =
-                (10i64.pow(u32::from(if scale > 6 { 9 } else { 6 } - scale)), 86_400 * 10i64.pow(scale.into()));
+            let factor = 10i64.pow(u32::from(if scale > 6 { 9 } else { 6 } - scale));
+            let day = 86_400 * 10i64.pow(scale.into());
             let ticks =
                 (0..numbers.len()).map(|row| numbers.value(row).as_i64().filter(|ticks| (0..=day).contains(ticks)));
             let outside = || error!(VALUE_IS_OUT_OF_RANGE_OF_DATA_TYPE, "{stored} holds only times of day");

@@ -28,7 +28,8 @@ pub(crate) struct Imported {
 impl Imported {
     pub fn new(schema: &Schema, settings: &Settings) -> Imported {
         let names = distinct_names(schema.fields().iter().map(|field| field.name().clone()));
-        let (mut fields, mut errors) = (Vec::new(), Vec::new());
+        let mut fields = Vec::new();
+        let mut errors = Vec::new();
         for (name, field) in names.into_iter().zip(schema.fields()) {
             let data_type = type_of(field, settings).map_err(|error| error.context(format_args!("column {name}")));
             errors.push(data_type.as_ref().err().cloned());
@@ -176,10 +177,12 @@ fn offsets_of(data: &ArrayData) -> (Vec<u32>, usize, usize) {
 }
 
 fn values_of(data: &ArrayData, data_type: &DataType) -> Column {
-    let (rows, start) = (data.len(), data.offset());
+    let rows = data.len();
+    let start = data.offset();
     match (data.data_type(), data_type) {
         (_, DataType::Json(json)) => {
-            let (texts, mut objects) = (values_of(data, &DataType::String), StringBuilder::default());
+            let texts = values_of(data, &DataType::String);
+            let mut objects = StringBuilder::default();
             let reader = JsonReader::new(json).unwrap_or_else(|error| fail_task(error));
             for row in 0..rows {
                 if data.is_valid(row) {

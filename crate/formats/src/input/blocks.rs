@@ -90,7 +90,8 @@ impl Messages {
             return if self.schema.is_some() { Ok(None) } else { Err(no_schema()) };
         }
         let message = arrow_ipc::root_as_message(read_bytes(input, length.into())?).map_err(unreadable)?;
-        let (body, version) = (Buffer::from(read_bytes(input, message.bodyLength() as u64)?), message.version());
+        let body = Buffer::from(read_bytes(input, message.bodyLength() as u64)?);
+        let version = message.version();
         if let Some(schema) = message.header_as_schema() {
             self.set_schema(schema, settings)?;
         }
@@ -126,7 +127,8 @@ struct Reader {
 
 impl Reader {
     fn new(source: &Source, is_native: bool) -> Reader {
-        let (stream, messages) = (ByteStream::binary(source), (!is_native).then(Messages::default));
+        let stream = ByteStream::binary(source);
+        let messages = (!is_native).then(Messages::default);
         Reader {
             file: source.file.clone(),
             stream,
@@ -183,7 +185,8 @@ impl Blocks {
             if header != self.header {
                 bail!(INCORRECT_DATA, "The blocks of the file differ in their columns");
             }
-            let (chunk, step) = (Chunk::new(chunk.select(&options.columns), chunk.rows()), options.block_rows);
+            let chunk = Chunk::new(chunk.select(&options.columns), chunk.rows());
+            let step = options.block_rows;
             let mut slices =
                 (0..chunk.rows()).step_by(step).map(move |at| chunk.slice(at, step.min(chunk.rows() - at)));
             outlet.send(Box::new(move || Ok(slices.next())), reader.stream.take_progress(), 0).await;

@@ -64,7 +64,8 @@ async fn arrived(file: &Arc<dyn File>, offset: u64, most: usize) -> Result<Vec<u
 
 /// Waits for the end of a stream, and finds it by bisection.
 pub(super) async fn final_size(file: &Arc<dyn File>) -> Result<u64> {
-    let (mut least, mut most) = (0, 1 << 48);
+    let mut least = 0;
+    let mut most = 1 << 48;
     while least < most {
         let middle = least + (most - least) / 2;
         if arrived(file, middle, 1).await?.is_empty() {
@@ -99,7 +100,8 @@ impl Inflater {
             // The end of a stream may show only after its last bytes.
             Inflater::Zstd { is_between_frames: true, .. } if input.is_empty() => Ok((0, Vec::new())),
             Inflater::Zstd { decoder, is_between_frames } => {
-                let (mut input, mut out) = (InBuffer::around(input), Vec::with_capacity(wanted));
+                let mut input = InBuffer::around(input);
+                let mut out = Vec::with_capacity(wanted);
                 // The decoder keeps the last byte of a frame untaken until it has given all that the frame holds.
                 *is_between_frames = decoder.run(&mut input, &mut OutBuffer::around(&mut out))? == 0;
                 if is_last && input.pos() == input.src.len() && !*is_between_frames {
@@ -155,7 +157,8 @@ fn count_lines(text: &[u8]) -> u64 {
 
 impl ByteStream {
     pub fn binary(source: &Source) -> ByteStream {
-        let (file, settings) = (source.file.clone(), source.settings.clone());
+        let file = source.file.clone();
+        let settings = source.settings.clone();
         let (ahead, inflater, decoder, compressed, carried) = Default::default();
         ByteStream {
             size: file.size(),
@@ -279,7 +282,8 @@ impl ByteStream {
     pub async fn append(&mut self, wanted: usize, out: &mut Vec<u8>) -> Result<()> {
         let start = out.len();
         while out.len() == start && !self.is_at_end() {
-            let (plain, is_last) = (self.next_plain(wanted).await?, self.is_at_end());
+            let plain = self.next_plain(wanted).await?;
+            let is_last = self.is_at_end();
             let Some(decoder) = &mut self.decoder else {
                 out.extend_from_slice(&plain);
                 continue;
@@ -319,7 +323,8 @@ impl ByteStream {
         wanted: usize,
         whole_rows: &(dyn Fn(&[u8]) -> usize + Sync),
     ) -> Result<Option<Rows>> {
-        let (mut text, mut is_one_row) = (std::mem::take(&mut self.carried), false);
+        let mut text = std::mem::take(&mut self.carried);
+        let mut is_one_row = false;
         loop {
             let most = self.settings.input_format_max_row_bytes;
             if text.len() as u64 > most && is_one_row {

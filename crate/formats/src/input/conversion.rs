@@ -80,7 +80,8 @@ impl ConvertingTransform {
             true => Ok(column.clone()),
             false => cast_inserted(column, &from.data_type.plain(), &target, self.rows, &self.input.settings),
         };
-        let (target, nulls) = (to.data_type.plain(), column.split_nulls().1);
+        let target = to.data_type.plain();
+        let nulls = column.split_nulls().1;
         let Some(nulls) = nulls.filter(|_| !target.is_nullable()) else { return Ok((cast(target)?, None)) };
         let mut values = cast(target.make_nullable())?.without_const().split_nulls().0.clone();
         if nulls.contains(&1) {
@@ -106,9 +107,11 @@ impl SimpleTransform for ConvertingTransform {
     }
 
     fn transform(&mut self, chunk: Chunk) -> Result<Chunk> {
-        let (rows, mut read) = (chunk.rows(), chunk.columns().iter());
+        let rows = chunk.rows();
+        let mut read = chunk.columns().iter();
         let all = |mark: u8| Column::from(vec![mark]).repeat(rows);
-        let (mut columns, mut marks) = (Vec::new(), Vec::new());
+        let mut columns = Vec::new();
+        let mut marks = Vec::new();
         for &at in &self.options.columns {
             let field = &self.input.header[at];
             let (values, missing) = match self.input.origins[at].and_then(|origin| Some((origin, read.next()?))) {

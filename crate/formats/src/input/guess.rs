@@ -184,7 +184,8 @@ impl Habits {
     pub fn settle(&self, guess: &Guess, name: &str, given: Option<&DataType>) -> Result<(DataType, Spelling)> {
         let [plain, american, european] = guess.kinds;
         let is_date = given.map_or((american | european) & NUMBERS == 0, |given| given.base().is_temporal());
-        let (set, shown) = (self.set[usize::from(is_date)], self.shown[usize::from(is_date)]);
+        let set = self.set[usize::from(is_date)];
+        let shown = self.shown[usize::from(is_date)];
         let spelling = match set.or(guess.evidence(is_date)).or(shown) {
             _ if given.is_some_and(|given| !is_date && !given.base().is_number()) => Spelling::Plain,
             Some(Spelling::European) if european != 0 && (plain == 0 || guess.doubt.is_some()) => Spelling::European,

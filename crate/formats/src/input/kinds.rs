@@ -100,7 +100,8 @@ fn array_kinds(text: &[u8], zone: &TimeZone) -> u16 {
 
 pub(super) fn time_kinds(text: &[u8], zone: &TimeZone) -> Option<u16> {
     let (seconds, nanoseconds, _) = parse_date_time(text, zone).filter(|time| time.2 && !text.starts_with(b"0000"))?;
-    let (is_date, days) = (text.len() == 10, zone.to_local(seconds).div_euclid(SECONDS_PER_DAY));
+    let is_date = text.len() == 10;
+    let days = zone.to_local(seconds).div_euclid(SECONDS_PER_DAY);
     let has_fraction = text.contains(&b'.');
     Some(
         bit(DATE, is_date && u16::try_from(days).is_ok())

@@ -44,6 +44,7 @@ pub(super) fn match_names(names: &[String], fields: &[Field], columns: &Columns)
 
 pub(super) fn mismatch(names: &[String], fields: &[Field]) -> Error {
     let columns: Vec<&str> = fields.iter().map(|field| field.name.as_str()).collect();
-    let (names, columns) = (names.join(", "), columns.join(", "));
+    let names = names.join(", ");
+    let columns = columns.join(", ");
     error!(INCORRECT_DATA, "The names in the file ({names}) do not match the columns ({columns})")
 }

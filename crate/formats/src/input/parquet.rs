@@ -49,7 +49,8 @@ fn unreadable(problem: impl ToString) -> Error {
 }
 
 pub(super) async fn open(source: &Source) -> Result<Parquet> {
-    let (file, size) = (source.file.clone(), source.file.size());
+    let file = source.file.clone();
+    let size = source.file.size();
     let mut tail = fetch(&file, size.saturating_sub(TAIL_BYTES), TAIL_BYTES as usize).await?;
     let footer = tail.last_chunk().and_then(|end| FooterTail::try_new(end).ok());
     let Some(length) = footer.map(|footer| footer.metadata_length() as u64 + 8).filter(|&length| length <= size) else {
@@ -276,7 +277,8 @@ impl Input for Parquet {
     }
 
     fn read(self: Arc<Self>, options: ReadOptions) -> Pipe {
-        let (header, streams) = (options.header(&self.columns.header), options.streams.min(self.groups().len()));
+        let header = options.header(&self.columns.header);
+        let streams = options.streams.min(self.groups().len());
         read_pieces(header, streams, |outlet| Box::pin(self.fetch_groups(options, outlet)))
     }
 
@@ -293,7 +295,8 @@ impl Input for Parquet {
     }
 
     fn min_max(&self, column: usize) -> Option<[Column; 2]> {
-        let (schema, data_type) = (self.metadata.parquet_schema(), &self.columns.header[column].data_type);
+        let schema = self.metadata.parquet_schema();
+        let data_type = &self.columns.header[column].data_type;
         self.columns.check(&[column]).ok()?;
         let leaf = (0..schema.num_columns()).find(|&leaf| schema.get_column_root_idx(leaf) == column)?;
         let is_stored_as_is =

@@ -29,7 +29,8 @@ pub(super) fn with_dictionaries(
     group: usize,
     columns: &[usize],
 ) -> Option<ArrowReaderMetadata> {
-    let (mut fields, mut has_any) = (metadata.schema().fields().to_vec(), false);
+    let mut fields = metadata.schema().fields().to_vec();
+    let mut has_any = false;
     for (leaf, chunk) in metadata.metadata().row_group(group).columns().iter().enumerate() {
         let column = metadata.parquet_schema().get_column_root_idx(leaf);
         let values = match fields[column].data_type() {

@@ -35,7 +35,8 @@ fn in_microseconds(field: &FieldRef, leaves: &mut dyn Iterator<Item = bool>) -> 
 
 impl Int96Times {
     pub fn find(metadata: &ArrowReaderMetadata) -> Result<Option<Int96Times>, ParquetError> {
-        let (schema, fields) = (metadata.parquet_schema(), metadata.schema().fields());
+        let schema = metadata.parquet_schema();
+        let fields = metadata.schema().fields();
         let of_column = |(column, field)| {
             let leaves = (0..schema.num_columns()).filter(|&leaf| schema.get_column_root_idx(leaf) == column);
             in_microseconds(field, &mut leaves.map(|leaf| schema.column(leaf).physical_type() == Physical::INT96))

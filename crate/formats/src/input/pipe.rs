@@ -134,7 +134,9 @@ impl Transform for ParsingTransform {
 
     fn generate(&mut self) -> Result<Option<Chunk>> {
         let Some((number, bytes, piece)) = &mut self.piece else { return Ok(None) };
-        let (number, bytes, outcome) = (*number, *bytes, piece());
+        let number = *number;
+        let bytes = *bytes;
+        let outcome = piece();
         if !matches!(outcome, Ok(Some(_))) {
             self.piece = None;
             self.release(bytes);

@@ -106,7 +106,8 @@ pub(super) struct ValueReader {
 
 impl ValueReader {
     pub fn new(data_type: &DataType, spelling: Spelling, is_inferred: bool) -> ValueReader {
-        let (is_date, is_number) = (data_type.is_temporal(), data_type.is_number() && *data_type != DataType::Bool);
+        let is_date = data_type.is_temporal();
+        let is_number = data_type.is_number() && *data_type != DataType::Bool;
         ValueReader {
             parser: TextParser::new(data_type, Strictness::Exact),
             spelling: if is_date || is_number { spelling } else { Spelling::Plain },
@@ -149,7 +150,8 @@ impl ValueReader {
         if self.currency.is_some() && amount.is_none() && self.is_inferred {
             return false;
         }
-        let (text, out) = (amount.as_deref().unwrap_or(text), &mut Vec::new());
+        let text = amount.as_deref().unwrap_or(text);
+        let out = &mut Vec::new();
         if self.spelling == Spelling::Plain {
             return self.push_plain(text, builder);
         }

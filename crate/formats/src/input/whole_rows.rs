@@ -41,9 +41,12 @@ fn take_line<'a>(text: &mut &'a [u8]) -> Result<Option<&'a [u8]>> {
 }
 
 fn piece(mut rows: Rows, take_row: TakeRow, options: &ReadOptions) -> Piece {
-    let (columns, block_rows) = (options.columns.len(), options.block_rows);
+    let columns = options.columns.len();
+    let block_rows = options.block_rows;
     Box::new(move || {
-        let (mut rest, mut strings, mut count) = (&rows.text[rows.start..], StringBuilder::default(), 0);
+        let mut rest = &rows.text[rows.start..];
+        let mut strings = StringBuilder::default();
+        let mut count = 0;
         while count < block_rows {
             match take_row(&mut rest) {
                 Ok(Some(row)) => strings.push(row),

@@ -60,7 +60,8 @@ pub(super) fn write_column(data_type: &DataType, column: &Column, prefix: &mut V
         }
         DataType::Json(_) => {
             prefix.extend(JSON_AS_TEXT.to_le_bytes());
-            let (writer, mut text) = (TextWriter::new(data_type, column, Style::Raw), Vec::new());
+            let writer = TextWriter::new(data_type, column, Style::Raw);
+            let mut text = Vec::new();
             for row in 0..column.len() {
                 text.clear();
                 writer.write(row, &mut text);
@@ -198,7 +199,8 @@ impl Layout {
                 unite(&pieces, rows as usize, &DataType::dynamic()).flat()
             }
             Layout::Text(json) => {
-                let (reader, mut objects) = (JsonReader::new(json)?, StringBuilder::default());
+                let reader = JsonReader::new(json)?;
+                let mut objects = StringBuilder::default();
                 for _ in 0..rows {
                     // What lies under a NULL may be empty.
                     reader.write_text(
@@ -218,7 +220,8 @@ impl Layout {
                     return Err(shared_data());
                 }
                 columns.sort_by(|a, b| a.0.cmp(&b.0));
-                let (mut writer, mut objects) = (ObjectWriter::default(), StringBuilder::default());
+                let mut writer = ObjectWriter::default();
+                let mut objects = StringBuilder::default();
                 for row in 0..rows as usize {
                     for (path, packed) in columns.iter().filter(|(_, packed)| !packed.is_null_at(row)) {
                         writer.push(Entry { path, value: packed.split_nulls().0.string_at(row) }, &mut objects.bytes);

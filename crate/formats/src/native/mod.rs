@@ -85,8 +85,10 @@ fn read_u64(input: &mut &[u8]) -> Result<u64> {
 
 /// Fails with CANNOT_READ_ALL_DATA if the input holds only a part of the block.
 pub fn read_block(input: &mut &[u8], settings: &Settings) -> Result<Block> {
-    let (width, rows) = (read_length(input)?, read_length(input)?);
-    let (mut fields, mut columns) = (Vec::new(), Vec::new());
+    let width = read_length(input)?;
+    let rows = read_length(input)?;
+    let mut fields = Vec::new();
+    let mut columns = Vec::new();
     for _ in 0..width {
         let name = String::from_utf8_lossy(read_string(input)?);
         let data_type = parse_type(&String::from_utf8_lossy(read_string(input)?), settings)?;

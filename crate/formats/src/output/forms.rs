@@ -84,7 +84,8 @@ impl Forms {
             DataType::DateTime64(scale, _) => DataType::Decimal(DecimalType { precision: 18, scale: *scale }),
             other => other.clone(),
         };
-        let (writer, mut texts) = (TextWriter::new(&written, column, Style::Raw), StringBuilder::default());
+        let writer = TextWriter::new(&written, column, Style::Raw);
+        let mut texts = StringBuilder::default();
         for row in 0..column.len() {
             let start = texts.bytes.len();
             writer.write(row, &mut texts.bytes);

@@ -60,7 +60,8 @@ fn indented<'a>(data_type: &DataType, column: &'a Column, depth: usize) -> Write
             let element = match data_type.as_map() {
                 Some(map) => {
                     let entries = array.values.as_tuple();
-                    let (key, value) = (as_string(&map.key, &entries[0]), indented(&map.value, &entries[1], depth + 1));
+                    let key = as_string(&map.key, &entries[0]);
+                    let value = indented(&map.value, &entries[1], depth + 1);
                     Box::new(move |entry, out: &mut Vec<u8>| {
                         key(entry, out);
                         out.extend(b": ");
@@ -137,7 +138,8 @@ impl Document {
             ),
         };
         let meta = header.iter().map(|field| {
-            let (name, data_type) = (quoted(&field.name), quoted(&field.data_type.to_string()));
+            let name = quoted(&field.name);
+            let data_type = quoted(&field.data_type.to_string());
             format!("\t\t{{\n\t\t\t\"name\": {name},\n\t\t\t\"type\": {data_type}\n\t\t}}")
         });
         let meta = meta.collect::<Vec<_>>().join(",\n");

@@ -131,7 +131,8 @@ fn csv_writer(null: String) -> ValueWriter {
         if !data_type.is_nullable() {
             return Box::new(move |row, out| writer.write(row, out));
         }
-        let (null, is_all_null) = (null.clone(), data_type.is_null());
+        let null = null.clone();
+        let is_all_null = data_type.is_null();
         Box::new(move |row, out| match is_all_null || column.is_null_at(row) {
             true => out.extend_from_slice(null.as_bytes()),
             false => writer.write(row, out),
@@ -157,7 +158,8 @@ fn escape_formulas(data_type: &mut DataType, column: &mut Column) {
     if data_type.base().is_string() && !values.as_strings().iter().any(needs_escape) {
         return;
     }
-    let (writer, mut texts) = (TextWriter::new(data_type.base(), values, Style::Raw), StringBuilder::default());
+    let writer = TextWriter::new(data_type.base(), values, Style::Raw);
+    let mut texts = StringBuilder::default();
     for row in 0..values.len() {
         let start = texts.bytes.len();
         writer.write(row, &mut texts.bytes);

@@ -21,7 +21,8 @@ impl Vertical {
         let widest = self.header.iter().map(|field| width(&field.name)).max().unwrap_or(0);
         for (field, column) in self.header.iter().zip(row.columns()) {
             let text = cell(&TextWriter::new(&field.data_type, column, Style::Raw), column, 0);
-            let (padding, words) = (" ".repeat(widest - width(&field.name)), in_words(&text, &field.data_type));
+            let padding = " ".repeat(widest - width(&field.name));
+            let words = in_words(&text, &field.data_type);
             out.extend(format!("{}: {padding}{text}{}\n", field.name, words.unwrap_or_default()).bytes());
         }
     }

@@ -223,7 +223,9 @@ impl OutputFormat for Workbook {
                 (field, column, start, TextWriter::new(&field.data_type, column, Style::Raw))
             })
             .collect();
-        let (mut xml, mut text, utc) = (Vec::new(), Vec::new(), TimeZone::utc());
+        let mut xml = Vec::new();
+        let mut text = Vec::new();
+        let utc = TimeZone::utc();
         for row in 0..chunk.rows() {
             self.rows += 1;
             let number = format!("{}\"", self.rows);

@@ -65,7 +65,8 @@ impl ZipWriter {
         let sizes =
             [checksum.sum().to_le_bytes(), size_field(encoder.total_out())?, size_field(encoder.total_in())?].concat();
         self.put(&[encoder.get_ref(), b"PK\x07\x08", &sizes], out);
-        let (name_length, offset) = ((name.len() as u16).to_le_bytes(), size_field(offset)?);
+        let name_length = (name.len() as u16).to_le_bytes();
+        let offset = size_field(offset)?;
         let entry: [&[u8]; 7] =
             [b"PK\x01\x02\x14\0", &PART_FIELDS, &sizes, &name_length, &[0; 12], &offset, name.as_bytes()];
         self.directory.extend(entry.concat());
@@ -75,8 +76,10 @@ impl ZipWriter {
 
     pub fn finish(&mut self, out: &mut Vec<u8>) -> Result<()> {
         self.end_part(out)?;
-        let (directory, parts) = (std::mem::take(&mut self.directory), self.parts.to_le_bytes());
-        let (length, offset) = (size_field(directory.len() as u64)?, size_field(self.written)?);
+        let directory = std::mem::take(&mut self.directory);
+        let parts = self.parts.to_le_bytes();
+        let length = size_field(directory.len() as u64)?;
+        let offset = size_field(self.written)?;
         self.put(&[&directory, b"PK\x05\x06", &[0; 4], &parts, &parts, &length, &offset, &[0; 2]], out);
         Ok(())
     }

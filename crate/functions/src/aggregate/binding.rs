@@ -49,7 +49,8 @@ impl AggregateCall<'_> {
     }
 
     pub(super) fn illegal_type(&self, position: usize, expected: &str) -> Error {
-        let (name, found) = (self.name, self.args[position].data_type());
+        let name = self.name;
+        let found = self.args[position].data_type();
         error!(ILLEGAL_TYPE_OF_ARGUMENT, "Argument {} of {name} must be {expected}, not {found}", position + 1)
     }
 
@@ -79,7 +80,8 @@ impl AggregateCall<'_> {
     /// The parameters, of which there must be from `fewest` to `most`. A binder that never asks takes none.
     pub(super) fn parameter_values(&mut self, fewest: usize, most: usize) -> Result<Vec<Value>> {
         self.takes_parameters = true;
-        let (name, given) = (self.name, self.parameters.len());
+        let name = self.name;
+        let given = self.parameters.len();
         if !(fewest..=most).contains(&given) {
             bail!(NUMBER_OF_ARGUMENTS_DOESNT_MATCH, "The aggregate function {name} cannot take {given} parameters");
         }

@@ -20,8 +20,8 @@ pub(super) fn register(registry: &mut Registry) {
         let bind = move |call: &mut AggregateCall<'_>| {
             let own =
                 call.require(0, |own| own.is_integer() && own.is_native_number(), "an integer of up to 64 bits")?;
-            let (kind, empty) =
-                (own.number_kind().unwrap_or(NumberKind::U64), if short == "BIT_AND" { u64::MAX } else { 0 });
+            let kind = own.number_kind().unwrap_or(NumberKind::U64);
+            let empty = if short == "BIT_AND" { u64::MAX } else { 0 };
             call.finish(own, Bits { operation, kind, empty }.into_function())
         };
         let definition =

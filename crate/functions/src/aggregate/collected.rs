@@ -32,7 +32,8 @@ pub(super) fn from_rows(
 type Body = dyn Fn(&[Column], Range<usize>, &mut Out) -> Result<()> + Send + Sync;
 
 fn from_rows_boxed(call: &AggregateCall<'_>, result: DataType, body: Box<Body>) -> Result<BoundAggregate> {
-    let (own, count) = (result.clone(), call.args.len());
+    let own = result.clone();
+    let count = call.args.len();
     let function = combine(vec![(collect(call.types(), u64::MAX), 0..count)], move |groups| {
         each_row(&own, groups, groups[0].len(), &mut |row, out| {
             let (rows, range) = row.elements(0);
@@ -59,7 +60,8 @@ enum ByGroup {
 }
 
 fn scatter<T: Primitive>(values: &[T], owners: &[u32], starts: &[u32]) -> Buffer<T> {
-    let (mut scattered, mut next) = (vec![T::default(); values.len()], starts.to_vec());
+    let mut scattered = vec![T::default(); values.len()];
+    let mut next = starts.to_vec();
     for (&group, &value) in owners.iter().zip(values) {
         let place = &mut next[group as usize];
         scattered[*place as usize] = value;

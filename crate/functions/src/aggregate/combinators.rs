@@ -150,7 +150,8 @@ pub(super) fn skip_nulls(bound: BoundAggregate) -> BoundAggregate {
         return bound;
     }
     let function = feeding(bound.function, |states, groups, args| {
-        let (mut present, mut values) = (Vec::new(), Vec::new());
+        let mut present = Vec::new();
+        let mut values = Vec::new();
         for arg in args.iter().map(Column::without_const) {
             let (own, nulls) = arg.split_nulls();
             if let Some(nulls) = nulls.filter(|nulls| has_ones(nulls)) {
@@ -319,7 +320,8 @@ fn bind_resample(inner: &str, call: &mut AggregateCall<'_>) -> Result<BoundAggre
             add_where(states, groups, &[&[numbers.into()], &args[..last]].concat(), &mask)
         });
     let spread = combine(vec![(by_interval, 0..last + 1)], move |entries| {
-        let (groups, entries) = (entries[0].len(), entries[0].as_array());
+        let groups = entries[0].len();
+        let entries = entries[0].as_array();
         let [numbers, values] = entries.values.as_tuple() else { unreachable!("an entry is a key and a value") };
         let mut empty = function.new_states();
         empty.grow(1);

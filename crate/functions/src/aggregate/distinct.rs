@@ -109,7 +109,8 @@ fn counting(call: &AggregateCall<'_>, function: Function) -> Result<BoundAggrega
 
 fn combine_bitmaps(call: &mut AggregateCall<'_>) -> Result<BoundAggregate> {
     call.args = vec![call.context.call("bitmapToArray", call.args.clone())?];
-    let (needs_all, needs_odd) = (call.name.ends_with("And"), call.name.ends_with("Xor"));
+    let needs_all = call.name.ends_with("And");
+    let needs_odd = call.name.ends_with("Xor");
     from_rows(call, DataType::UInt64, move |args, rows, out| {
         let runs = equal_runs(&args[0].slice(rows.start, rows.len()).as_array().values);
         out.count(
@@ -222,7 +223,8 @@ impl Distinct {
     }
 
     fn insert(&mut self, pairs: &[u64]) {
-        let (width, mut numbers) = (self.width(), Vec::new());
+        let width = self.width();
+        let mut numbers = Vec::new();
         if let Pairs::Listed(listed) = &self.pairs {
             let mut table = GroupTable::new(width);
             table.insert(listed, &mut numbers);
@@ -258,7 +260,8 @@ impl AggregateStates for Distinct {
     }
 
     fn add(&mut self, groups: Groups<'_>, args: &[Column]) -> Result<()> {
-        let (mut values, width) = (Vec::new(), self.shared.encoder.width());
+        let mut values = Vec::new();
+        let width = self.shared.encoder.width();
         self.shared.encoder.encode(args, groups.rows(), &mut values);
         for (number, batch) in values.chunks(BATCH * width).enumerate() {
             match (self.layout, groups) {

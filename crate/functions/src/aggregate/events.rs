@@ -81,7 +81,8 @@ fn sign_bit(times: &Column) -> u64 {
 /// In the order of time.
 fn events(args: &[Column], rows: Range<usize>) -> Vec<Event> {
     let times = args[0].slice(rows.start, rows.len());
-    let (order, sign) = (sorted_rows(&times), sign_bit(&times));
+    let order = sorted_rows(&times);
+    let sign = sign_bit(&times);
     let times: Vec<u64> = to_vec::<u64>(&times).into_iter().map(|time| time ^ sign).collect();
     let met =
         |row| args[1..].iter().rfold(0, |met, own| met << 1 | u32::from(own.as_slice::<u8>()[rows.start + row] != 0));
@@ -193,7 +194,10 @@ fn parse_pattern(mut text: &str, conditions: usize) -> Result<Vec<PatternItem>> 
 fn find_match(steps: &[PatternItem], events: &[Event]) -> Result<(Option<usize>, Vec<u64>)> {
     const MAX_TRIES: usize = 1_000_000;
     // An attempt is at a step and an event, after a last matched event and with some number of matched times.
-    let (mut attempts, mut times, mut longest, mut tries) = (vec![(0, 0, 0, 0)], Vec::new(), Vec::new(), 0);
+    let mut attempts = vec![(0, 0, 0, 0)];
+    let mut times = Vec::new();
+    let mut longest = Vec::new();
+    let mut tries = 0;
     let is_timed = steps.iter().any(|step| matches!(step, PatternItem::Elapsed(..)));
     let mut visited = vec![false; if is_timed { 0 } else { (steps.len() + 1) * (events.len() + 1) }];
     while let Some((step, at, last, matched)) = attempts.pop() {
@@ -261,7 +265,8 @@ fn sequence(call: &mut AggregateCall<'_>) -> Result<BoundAggregate> {
         match result {
             DataType::UInt8 => out.flag(find_match(&steps, &events)?.0.is_some()),
             DataType::UInt64 => {
-                let (mut rest, mut count) = (&events[..], 0);
+                let mut rest = &events[..];
+                let mut count = 0;
                 while !rest.is_empty()
                     && let Some(used) = find_match(&steps, rest)?.0
                 {

@@ -92,7 +92,8 @@ fn ranked(types: Vec<DataType>, weight: Function, limit: usize, with_counts: boo
             let heaviest_first = SortKey { column: 1, order: SortOrder::ASCENDING.reversed() };
             let keys = [SortKey { column: 0, order: SortOrder::ASCENDING }, heaviest_first];
             let order = sort_permutation(&[entries.owner_rows().into(), weights.clone()], &keys, values.len(), None);
-            let (mut offsets, mut rows) = (vec![0], Vec::new());
+            let mut offsets = vec![0];
+            let mut rows = Vec::new();
             for own in entries.ranges() {
                 rows.extend(order[own].iter().take(limit));
                 offsets.push(rows.len() as u32);
@@ -159,10 +160,12 @@ fn information_value(call: &mut AggregateCall<'_>) -> Result<BoundAggregate> {
 fn association(call: &mut AggregateCall<'_>) -> Result<BoundAggregate> {
     let name = call.name.to_owned();
     from_rows(call, DataType::Float64, move |args, rows, out| {
-        let (size, sides) = (rows.len() as f64, [0, 1].map(|side| args[side].slice(rows.start, rows.len())));
+        let size = rows.len() as f64;
+        let sides = [0, 1].map(|side| args[side].slice(rows.start, rows.len()));
         // For each side: how often each row's value occurs, and how many distinct values there are.
         let [(first, first_kinds), (second, second_kinds)] = sides.each_ref().map(|side| {
-            let (runs, mut counts) = (equal_runs(side), vec![0.0; rows.len()]);
+            let runs = equal_runs(side);
+            let mut counts = vec![0.0; rows.len()];
             runs.iter().for_each(|run| run.iter().for_each(|&row| counts[row as usize] = run.len() as f64));
             (counts, runs.len() as f64)
         });
@@ -191,7 +194,8 @@ fn association(call: &mut AggregateCall<'_>) -> Result<BoundAggregate> {
 
 /// The arguments are one map; or an array of keys and arrays of values, which may come as one tuple.
 fn by_key(call: &mut AggregateCall<'_>) -> Result<BoundAggregate> {
-    let (name, is_sum) = (call.name, call.name.starts_with("sum"));
+    let name = call.name;
+    let is_sum = call.name.starts_with("sum");
     let is_filtered = name.contains("Filtered");
     call.parameter_values(is_filtered.into(), is_filtered.into())?;
     let keeps_type = |own: &DataType| name.ends_with("Overflow") || own.base().as_decimal().is_some();
@@ -216,7 +220,8 @@ fn by_key(call: &mut AggregateCall<'_>) -> Result<BoundAggregate> {
     if types.len() < 2 {
         bail!(NUMBER_OF_ARGUMENTS_DOESNT_MATCH, "{name} takes an array of keys and at least one of values");
     }
-    let (mut parts, mut results) = (Vec::new(), vec![DataType::array(types[0].base().clone())]);
+    let mut parts = Vec::new();
+    let mut results = vec![DataType::array(types[0].base().clone())];
     for (position, own) in types[1..].iter().enumerate() {
         let (function, result_type) = bind_to_types(inner(own), &[], std::slice::from_ref(own.base()), call.context)?;
         results.push(DataType::array(result_type.clone()));

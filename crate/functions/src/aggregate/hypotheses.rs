@@ -43,7 +43,8 @@ fn test(
     let has_two_samples = call.name != "analysisOfVariance";
     let result = DataType::named_tuple(vec![statistic.into(), "p_value".into()], vec![DataType::Float64; 2]);
     from_rows(call, result, move |args, rows, out| {
-        let ([values, numbers], mut samples) = (pair(args, rows), vec![Vec::new(); 2]);
+        let [values, numbers] = pair(args, rows);
+        let mut samples = vec![Vec::new(); 2];
         for (value, number) in values.into_iter().zip(numbers) {
             let number = if has_two_samples { f64::from(number != 0.0) } else { number };
             if !(0.0..MAX_SAMPLES).contains(&number) {
@@ -63,8 +64,8 @@ fn summary(sample: &[f64]) -> (f64, f64, f64) {
 }
 
 fn t_test(samples: &[Vec<f64>], shares_variance: bool) -> [f64; 2] {
-    let ((m, first_mean, first_squares), (n, second_mean, second_squares)) =
-        (summary(&samples[0]), summary(&samples[1]));
+    let (m, first_mean, first_squares) = summary(&samples[0]);
+    let (n, second_mean, second_squares) = summary(&samples[1]);
     let (error, freedom) = if shares_variance {
         ((first_squares + second_squares) / (m + n - 2.0) * (1.0 / m + 1.0 / n), m + n - 2.0)
     } else {
@@ -83,7 +84,8 @@ fn f_test(samples: &[Vec<f64>]) -> [f64; 2] {
         .iter()
         .map(|sample| summary(sample))
         .fold((0.0, 0.0), |(between, within), own| (between + own.0 * (own.1 - mean).powi(2), within + own.2));
-    let (upper, lower) = (samples.len() as f64 - 1.0, size - samples.len() as f64);
+    let upper = samples.len() as f64 - 1.0;
+    let lower = size - samples.len() as f64;
     match between / upper / (within / lower) {
         f if f.is_finite() => [f, incomplete_beta(lower / (lower + upper * f), lower / 2.0, upper / 2.0)],
         _ => [f64::NAN; 2],
@@ -117,7 +119,9 @@ fn rank_test(call: &mut AggregateCall<'_>) -> Result<BoundAggregate> {
     };
     let continuity = if parameters.get(1).and_then(Value::as_u64) == Some(0) { 0.0 } else { 0.5 };
     test(call, "u_statistic", move |samples| {
-        let (m, n, ranks) = (samples[0].len() as f64, samples[1].len() as f64, ranks(&samples.concat()));
+        let m = samples[0].len() as f64;
+        let n = samples[1].len() as f64;
+        let ranks = ranks(&samples.concat());
         let u = ranks[..samples[0].len()].iter().sum::<f64>() - m * (m + 1.0) / 2.0;
         // The spread of the ranks themselves accounts for ties.
         let deviation = (m * n * summary(&ranks).2 / (m + n) / (m + n - 1.0)).sqrt();
@@ -132,9 +136,12 @@ fn incomplete_beta(x: f64, a: f64, b: f64) -> f64 {
     if x > (a + 1.0) / (a + b + 2.0) {
         return 1.0 - incomplete_beta(1.0 - x, b, a);
     }
-    let (mut fraction, mut upper, mut lower) = (1.0, 1.0, 0.0);
+    let mut fraction = 1.0;
+    let mut upper = 1.0;
+    let mut lower = 0.0;
     for step in 1..10_000 {
-        let (m, k) = (f64::from(step / 2), f64::from(step));
+        let m = f64::from(step / 2);
+        let k = f64::from(step);
         let term = x * if step % 2 == 0 { m * (b - m) } else { -(a + m) * (a + b + m) } / ((a + k - 1.0) * (a + k));
         (upper, lower) = (1.0 + term / upper, 1.0 / (1.0 + term * lower));
         fraction *= upper * lower;

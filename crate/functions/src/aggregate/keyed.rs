@@ -69,7 +69,8 @@ impl Keyed {
         let listed = match self.listed.take().filter(|listed| listed.0 == as_states) {
             Some(listed) => listed,
             None => {
-                let (count, columns) = (self.cells.len(), self.shared.encoder.decode(self.cells.keys()));
+                let count = self.cells.len();
+                let columns = self.shared.encoder.decode(self.cells.keys());
                 let (offsets, mut order) = order_by_group(columns[0].as_slice(), self.groups);
                 if self.shared.order == KeyOrder::Ascending {
                     let keys = [0, 1].map(|column| SortKey { column, order: SortOrder::ASCENDING });
@@ -108,7 +109,8 @@ impl AggregateStates for Keyed {
 
     fn split(self: Box<Self>, parts: &[Vec<u32>]) -> Vec<States> {
         let destinations = destinations(parts, self.groups);
-        let (mut cells, mut words) = (vec![Vec::new(); parts.len()], vec![Vec::new(); parts.len()]);
+        let mut cells = vec![Vec::new(); parts.len()];
+        let mut words = vec![Vec::new(); parts.len()];
         for (key, cell) in self.cells.keys().chunks_exact(self.shared.encoder.width()).zip(0..) {
             let (part, group) = destinations[key[0] as u32 as usize];
             if let Some(words) = words.get_mut(part as usize) {

@@ -80,7 +80,8 @@ pub(super) fn register(registry: &mut Registry) {
             let seed =
                 call.parameter_values(1, 2)?.get(1).and_then(Value::as_u64).unwrap_or(call.context.host.random_seed());
             choosing(call, move |_, rows| {
-                let (mut random, mut kept) = (Random(seed ^ rows.start as u64), Vec::new());
+                let mut random = Random(seed ^ rows.start as u64);
+                let mut kept = Vec::new();
                 for (seen, row) in rows.enumerate() {
                     match if seen < limit { seen } else { random.below(seen + 1) } {
                         place if place < kept.len() => kept[place] = row as u32,
@@ -176,7 +177,8 @@ fn concat(call: &mut AggregateCall<'_>) -> Result<BoundAggregate> {
 }
 
 fn insert_at(call: &mut AggregateCall<'_>) -> Result<BoundAggregate> {
-    let (parameters, own) = (call.parameter_values(0, 2)?, call.type_of(0));
+    let parameters = call.parameter_values(0, 2)?;
+    let own = call.type_of(0);
     call.require(1, DataType::is_unsigned, "an unsigned integer")?;
     call.cast(1, &DataType::UInt64)?;
     let filler = match call.parameters.first().filter(|filler| !filler.data_type().is_null()) {
@@ -210,7 +212,8 @@ fn intersect(call: &mut AggregateCall<'_>) -> Result<BoundAggregate> {
     call.require(0, |own| own.as_array().is_some(), "an array")?;
     from_rows(call, call.type_of(0), |args, rows, out| {
         let arrays = args[0].as_array();
-        let (start, end) = (arrays.offsets[rows.start] as usize, arrays.offsets[rows.end] as usize);
+        let start = arrays.offsets[rows.start] as usize;
+        let end = arrays.offsets[rows.end] as usize;
         let values = arrays.values.slice(start, end - start);
         let owner = |at: u32| arrays.offsets.partition_point(|&offset| offset <= at + start as u32);
         for equal in super::frequencies::equal_runs(&values) {
@@ -223,7 +226,8 @@ fn intersect(call: &mut AggregateCall<'_>) -> Result<BoundAggregate> {
 }
 
 fn moving(call: &mut AggregateCall<'_>) -> Result<BoundAggregate> {
-    let (window, is_mean) = (limit(call, 0, 1)?, call.name.ends_with("Avg"));
+    let window = limit(call, 0, 1)?;
+    let is_mean = call.name.ends_with("Avg");
     let own = call.require(0, DataType::is_number, "a number")?;
     let sum = sum_type(&own).filter(|_| !is_mean || own.as_decimal().is_some()).unwrap_or(DataType::Float64);
     let is_float = sum.is_float();
@@ -237,7 +241,8 @@ fn moving(call: &mut AggregateCall<'_>) -> Result<BoundAggregate> {
             window
         };
         let before = |at: usize| (at + 1).saturating_sub(window as usize);
-        let (mut floats, mut integers) = (vec![0.0], vec![0i128]);
+        let mut floats = vec![0.0];
+        let mut integers = vec![0i128];
         for (at, (float, integer)) in to_vec::<f64>(&values).into_iter().zip(to_vec::<i128>(&values)).enumerate() {
             floats.push(floats[at] + float);
             integers.push(integers[at].wrapping_add(integer));

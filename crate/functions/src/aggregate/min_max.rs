@@ -170,7 +170,8 @@ impl Accumulator for PickNumber {
     type State = Option<u64>;
 
     fn add(&self, states: &mut [Option<u64>], groups: Groups<'_>, args: &[Column]) -> Result<()> {
-        let (column, flip) = (args[0].flat(), self.pick.flip());
+        let column = args[0].flat();
+        let flip = self.pick.flip();
         match groups {
             Groups::One { group, rows } => {
                 let candidates = match self.pick {
@@ -275,7 +276,8 @@ impl PickRow {
             Column::Dictionary(coded) if is_ordered && coded.dictionary.is_sorted() => &coded.codes,
             _ => return (0..groups.rows()).collect(),
         };
-        let (mut best, flip) = (vec![u64::MAX; group_count], self.pick.flip() as u32);
+        let mut best = vec![u64::MAX; group_count];
+        let flip = self.pick.flip() as u32;
         for (row, &code) in codes.iter().enumerate() {
             let best = &mut best[groups.at(row)];
             *best = (*best).min(u64::from(code ^ flip) << 32 | row as u64);
@@ -296,7 +298,8 @@ impl Accumulator for PickRow {
             }
             _ => Vec::new(),
         };
-        let (mut scratch, mut improved) = (Vec::new(), Vec::new());
+        let mut scratch = Vec::new();
+        let mut improved = Vec::new();
         for row in self.candidates(&keys, groups, states.len()) {
             let key = match &keys {
                 _ if !is_ordered || !ranks.is_empty() => &[],
@@ -307,7 +310,8 @@ impl Accumulator for PickRow {
                     &scratch[..]
                 }
             };
-            let (rank, state) = (ranks.get(row).copied().unwrap_or(0), &mut states[groups.at(row)]);
+            let rank = ranks.get(row).copied().unwrap_or(0);
+            let state = &mut states[groups.at(row)];
             if self.beats(rank, key, state) {
                 if std::mem::replace(&mut state.pending, row as u32 + 1) == 0 {
                     improved.push(groups.at(row));
@@ -331,7 +335,8 @@ impl Accumulator for PickRow {
     }
 
     fn results(&self, states: &[Picked]) -> Result<Column> {
-        let (mut results, default) = (ColumnBuilder::new(&self.result), self.result.default_value());
+        let mut results = ColumnBuilder::new(&self.result);
+        let default = self.result.default_value();
         for state in states {
             match &state.value[..] {
                 [] => results.push_value(&default),

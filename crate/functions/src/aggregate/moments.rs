@@ -54,7 +54,8 @@ fn adjusted_skewness(m: &[f64]) -> f64 {
 }
 
 fn excess_kurtosis(m: &[f64]) -> f64 {
-    let (n, plain) = (m[0], standardized(fourth(m), population(m), 2.0));
+    let n = m[0];
+    let plain = standardized(fourth(m), population(m), 2.0);
     if n < 4.0 { f64::NAN } else { (n - 1.0) * ((n + 1.0) * plain - 3.0 * (n - 1.0)) / ((n - 2.0) * (n - 3.0)) }
 }
 
@@ -147,7 +148,8 @@ pub(super) fn register(registry: &mut Registry) {
         ("corrMatrix(7, 8)", correlation),
     ];
     for (example, formula) in centered {
-        let (arity, is_matrix) = (1 + usize::from(example.contains(',')), example.contains("Matrix"));
+        let arity = 1 + usize::from(example.contains(','));
+        let is_matrix = example.contains("Matrix");
         let summary =
             if is_matrix { "For every pair of arguments." } else { "By Welford's method, which loses fewer digits." };
         let arity = if is_matrix { 1..=usize::MAX } else { arity..=arity };
@@ -188,7 +190,8 @@ pub(super) fn register(registry: &mut Registry) {
 
 fn median_deviation(values: &[f64]) -> f64 {
     fn median(mut values: Vec<f64>) -> f64 {
-        let (middle, is_even) = (values.len() / 2, values.len().is_multiple_of(2));
+        let middle = values.len() / 2;
+        let is_even = values.len().is_multiple_of(2);
         let (below, &mut upper, _) = values.select_nth_unstable_by(middle, f64::total_cmp);
         if is_even { below.iter().copied().fold(f64::NEG_INFINITY, f64::max).midpoint(upper) } else { upper }
     }
@@ -234,9 +237,12 @@ fn pairwise(first: &Column, second: &Column, operation: impl Fn(f64, f64) -> f64
 
 /// The count and the sums of [`Pairs`], of the deviations from the means.
 pub(super) fn centered_sums(x: &[f64], y: &[f64]) -> [f64; 6] {
-    let (mut x_mean, mut y_mean) = (0.0, 0.0);
+    let mut x_mean = 0.0;
+    let mut y_mean = 0.0;
     x.iter().zip(y).fold([0.0; 6], |m, (x, y)| {
-        let (count, x_step, y_step) = (m[0] + 1.0, x - x_mean, y - y_mean);
+        let count = m[0] + 1.0;
+        let x_step = x - x_mean;
+        let y_step = y - y_mean;
         (x_mean, y_mean) = (x_mean + x_step / count, y_mean + y_step / count);
         [count, 0.0, m[2] + x_step * (x - x_mean), 0.0, m[4] + y_step * (y - y_mean), m[5] + x_step * (y - y_mean)]
     })

@@ -36,7 +36,8 @@ pub(super) fn register(registry: &mut Registry) {
 
 /// Keeps each group's rows, and feeds them to the function sorted by the keys.
 pub(super) fn in_order(bound: BoundAggregate, order_by: &[(Expr, SortOrder)]) -> BoundAggregate {
-    let (inner, arg_count) = (bound.function, bound.args.len());
+    let inner = bound.function;
+    let arg_count = bound.args.len();
     let args: Vec<Expr> = bound.args.into_iter().chain(order_by.iter().map(|(key, _)| key.clone())).collect();
     let by_group = SortKey { column: args.len(), order: SortOrder::ASCENDING };
     let by_keys = order_by.iter().zip(arg_count..).map(|(&(_, order), column)| SortKey { column, order });
@@ -44,7 +45,8 @@ pub(super) fn in_order(bound: BoundAggregate, order_by: &[(Expr, SortOrder)]) ->
     let types: Vec<DataType> = args.iter().map(|arg| arg.data_type().plain()).collect();
     let is_tuple = types.len() > 1;
     let function = combine(vec![(collect(types, u64::MAX), 0..args.len())], move |collected| {
-        let (group_count, groups) = (collected[0].len(), collected[0].as_array());
+        let group_count = collected[0].len();
+        let groups = collected[0].as_array();
         let owners = groups.owner_rows();
         let mut columns = if is_tuple { groups.values.as_tuple().to_vec() } else { vec![groups.values.clone()] };
         columns.push(owners.clone().into());
@@ -165,11 +167,14 @@ impl Sliding for SlidingPicks {
 }
 
 fn discrete(call: &mut AggregateCall<'_>) -> Result<BoundAggregate> {
-    let (fractions, own) = (Arc::new(fractions(call)?), call.type_of(0));
+    let fractions = Arc::new(fractions(call)?);
+    let own = call.type_of(0);
     let result = if fractions.is_array { DataType::array(own.clone()) } else { own.clone() };
-    let (of_frames, data_type) = (fractions.clone(), own.clone());
+    let of_frames = fractions.clone();
+    let data_type = own.clone();
     let function = combine(vec![(collect(call.types(), u64::MAX), 0..1)], move |groups| {
-        let (groups, mut picks) = (groups[0].as_array(), Picks::new(&fractions));
+        let groups = groups[0].as_array();
+        let mut picks = Picks::new(&fractions);
         for group in groups.ranges() {
             let order = sorted_rows(&groups.values.slice(group.start, group.len()));
             picks.add_group(order.len(), &|place| group.start as u32 + order[place]);
@@ -177,7 +182,9 @@ fn discrete(call: &mut AggregateCall<'_>) -> Result<BoundAggregate> {
         Ok(picks.finish(&groups.values, &own))
     });
     let function = with_sliding(function, call.types(), move |args| {
-        let (values, order, picks) = (args[0].clone(), sorted_rows(&args[0]), Picks::new(&of_frames));
+        let values = args[0].clone();
+        let order = sorted_rows(&args[0]);
+        let picks = Picks::new(&of_frames);
         let ranked = Ranked::new(order.len(), &mut order.iter().copied().zip(0..), Vec::new());
         Box::new(SlidingPicks { values, data_type: data_type.clone(), order, ranked, picks })
     });
@@ -186,7 +193,8 @@ fn discrete(call: &mut AggregateCall<'_>) -> Result<BoundAggregate> {
 
 fn mode(call: &mut AggregateCall<'_>) -> Result<BoundAggregate> {
     let descending = call.parameter_values(0, 1)?.first().and_then(Value::as_u64) == Some(1);
-    let (own, default) = (call.type_of(0), call.type_of(0).default_value());
+    let own = call.type_of(0);
+    let default = call.type_of(0).default_value();
     let bound = from_rows(call, own.clone(), move |args, rows, out| {
         let mut runs = equal_runs(&args[0].slice(rows.start, rows.len()));
         // Of equally long runs, `max_by_key` gives the last.

@@ -85,7 +85,9 @@ impl PowerSums {
         if origin == self.origin {
             return self;
         }
-        let (n, d, e) = (self.count as f64, self.origin[0] - origin[0], self.origin[1] - origin[1]);
+        let n = self.count as f64;
+        let d = self.origin[0] - origin[0];
+        let e = self.origin[1] - origin[1];
         let [x, xx, third, fourth, xy] = self.sums;
         let mut sums = [x + n * d, xx + d * (2.0 * x + n * d), 0.0, 0.0, 0.0];
         match powers {
@@ -95,7 +97,8 @@ impl PowerSums {
                 sums[3] = fourth + d * (4.0 * third + d * (6.0 * xx + d * (4.0 * x + n * d)));
             }
             Powers::Pairs => {
-                let (y, yy) = (third, fourth);
+                let y = third;
+                let yy = fourth;
                 sums[2] = y + n * e;
                 sums[3] = yy + e * (2.0 * y + n * e);
                 sums[4] = xy + d * y + e * (x + n * d);
@@ -136,7 +139,8 @@ fn add_terms<const N: usize>(
             let state = &mut states[group as usize];
             state.start_at(x[0], y[0]);
             // Partial sums run as vectors.
-            let (mut lanes, in_lanes) = ([[0.0; LANES]; N], rows - rows % (4 * LANES));
+            let mut lanes = [[0.0; LANES]; N];
+            let in_lanes = rows - rows % (4 * LANES);
             for (x, y) in x[..in_lanes].as_chunks::<LANES>().0.iter().zip(y.as_chunks::<LANES>().0) {
                 for lane in 0..LANES {
                     let terms = terms(x[lane] - state.origin[0], y[lane] - state.origin[1]);

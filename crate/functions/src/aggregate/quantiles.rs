@@ -180,12 +180,14 @@ impl Quantiles {
 
 /// A second argument has the weights.
 fn from_all_values(types: Vec<DataType>, quantiles: Arc<Quantiles>) -> Function {
-    let (arity, is_weighted) = (types.len(), types.len() > 1);
+    let arity = types.len();
+    let is_weighted = types.len() > 1;
     combine(vec![(collect(types, u64::MAX), 0..arity)], move |groups| {
         let arrays = groups[0].as_array();
         let values = if is_weighted { &arrays.values.as_tuple()[0] } else { &arrays.values };
         let weights = if is_weighted { to_vec::<f64>(&arrays.values.as_tuple()[1]) } else { Vec::new() };
-        let ((mut numbers, order), mut results) = (quantiles.numbers_of(values), Vec::new());
+        let (mut numbers, order) = quantiles.numbers_of(values);
+        let mut results = Vec::new();
         for own in arrays.ranges() {
             let weights = is_weighted.then(|| &weights[own.clone()]);
             quantiles.method.append(&mut numbers[own], weights, &quantiles.levels, &mut results);
@@ -271,12 +273,14 @@ impl Method {
     pub fn of_values(self, count: usize, value_at: &mut dyn FnMut(usize) -> f64, level: f64) -> f64 {
         /// ClickHouse counts timings in a histogram from this many on, and then rounds the rank the other way.
         const MANY_TIMINGS: f64 = 5673.0;
-        let (size, last) = (count as f64, count - 1);
+        let size = count as f64;
+        let last = count - 1;
         let mut nth = |place: f64| value_at((place as usize).min(last));
         match self {
             Method::Linear => {
                 let place = level * (size - 1.0);
-                let (below, share) = (place.floor(), place.fract());
+                let below = place.floor();
+                let share = place.fract();
                 if below + 1.0 == size {
                     nth(below)
                 } else {
@@ -299,7 +303,8 @@ impl Method {
     pub fn of_weighted(self, pairs: &[(f64, f64)], level: f64) -> Option<f64> {
         /// Up to this total weight, ClickHouse lists each timing as often as its weight says.
         const FEW_TIMINGS: f64 = 31.0;
-        let (total, last) = (pairs.iter().map(|pair| pair.1).sum::<f64>(), pairs.last()?.0);
+        let total = pairs.iter().map(|pair| pair.1).sum::<f64>();
+        let last = pairs.last()?.0;
         let running = || {
             pairs.iter().scan(0.0, |sum, &(value, weight)| {
                 *sum += weight;
@@ -311,7 +316,8 @@ impl Method {
             Method::Timing if total <= FEW_TIMINGS => at_rank((level * total).floor() + 1.0),
             Method::WeightedLinear => {
                 let rank = level * (total - 1.0) + 1.0;
-                let (below, above) = (at_rank(rank.floor()), at_rank(rank.ceil()));
+                let below = at_rank(rank.floor());
+                let above = at_rank(rank.ceil());
                 if below == above { below } else { (rank.ceil() - rank) * below + rank.fract() * above }
             }
             Method::Midpoints | Method::Digest | Method::Approximate => {

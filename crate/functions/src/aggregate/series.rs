@@ -71,7 +71,9 @@ pub(super) fn register(registry: &mut Registry) {
                 let [x, y] = pair(args, rows);
                 let (x, y): (Vec<f64>, Vec<f64>) =
                     x.iter().zip(y.iter()).filter(|(x, y)| !x.is_nan() && !y.is_nan()).map(|(x, y)| (*x, *y)).unzip();
-                let (size, x, y) = (x.len() as f64, ranks(&x), ranks(&y));
+                let size = x.len() as f64;
+                let x = ranks(&x);
+                let y = ranks(&y);
                 let squares: f64 = x.iter().zip(y).map(|(x, y)| (x - y).powi(2)).sum();
                 out.number(1.0 - 6.0 * squares / (size * (size * size - 1.0)))
             })
@@ -137,9 +139,13 @@ fn endpoints(args: &[Column], rows: &Range<usize>) -> (Column, Vec<u32>) {
 }
 
 fn intersections(call: &mut AggregateCall<'_>) -> Result<BoundAggregate> {
-    let (own, gives_position) = (require_intervals(call)?, call.name.ends_with("Position"));
+    let own = require_intervals(call)?;
+    let gives_position = call.name.ends_with("Position");
     from_rows(call, if gives_position { own } else { DataType::UInt64 }, move |args, rows, out| {
-        let ((points, order), mut open, mut most, mut position) = (endpoints(args, &rows), 0, 0, Value::Null);
+        let (points, order) = endpoints(args, &rows);
+        let mut open = 0;
+        let mut most = 0;
+        let mut position = Value::Null;
         for point in order.into_iter().map(|point| point as usize) {
             open += if point < rows.len() { -1 } else { 1 };
             if open > most {
@@ -155,7 +161,9 @@ fn covered_length(call: &mut AggregateCall<'_>) -> Result<BoundAggregate> {
     let result = if require_intervals(call)?.is_float() { DataType::Float64 } else { DataType::UInt64 };
     from_rows(call, result, |args, rows, out| {
         // Whichever of an interval's two points comes first opens it.
-        let ((points, order), mut is_open, mut open) = (endpoints(args, &rows), vec![false; rows.len()], 0);
+        let (points, order) = endpoints(args, &rows);
+        let mut is_open = vec![false; rows.len()];
+        let mut open = 0;
         let covered = order.windows(2).filter(|step| {
             let interval = &mut is_open[step[0] as usize % rows.len()];
             *interval = !*interval;
@@ -171,7 +179,8 @@ fn covered_length(call: &mut AggregateCall<'_>) -> Result<BoundAggregate> {
 
 /// From 1; equal values share the mean of their ranks.
 pub(super) fn ranks(values: &[f64]) -> Vec<f64> {
-    let (mut ranks, mut before) = (vec![0.0; values.len()], 0.0);
+    let mut ranks = vec![0.0; values.len()];
+    let mut before = 0.0;
     for tied in ascending(values).chunk_by(|&a, &b| values[a as usize] == values[b as usize]) {
         tied.iter().for_each(|&at| ranks[at as usize] = before + (tied.len() as f64 + 1.0) / 2.0);
         before += tied.len() as f64;
@@ -239,12 +248,14 @@ fn downsample(call: &mut AggregateCall<'_>) -> Result<BoundAggregate> {
         let mut order: Vec<usize> = ascending(&x).into_iter().map(|at| at as usize).collect();
         order.retain(|&at| !x[at].is_nan() && !y[at].is_nan());
         if order.len() > wanted {
-            let (size, mut kept) = ((order.len() - 2) as f64 / (wanted as f64 - 2.0), vec![order[0]]);
+            let size = (order.len() - 2) as f64 / (wanted as f64 - 2.0);
+            let mut kept = vec![order[0]];
             let bucket = |number: usize| {
                 &order[1 + (number as f64 * size) as usize..order.len().min(1 + ((number + 1) as f64 * size) as usize)]
             };
             for number in 0..wanted.saturating_sub(2) {
-                let (last, next) = (kept[number], bucket(number + 1));
+                let last = kept[number];
+                let next = bucket(number + 1);
                 let [next_x, next_y] =
                     [&x, &y].map(|axis| next.iter().map(|&at| axis[at]).sum::<f64>() / next.len() as f64);
                 let area =

@@ -182,8 +182,8 @@ pub(super) fn sum_in_lanes<T: Copy>(
             *sum = sum.wrapping_add(widen(value));
         }
     };
-    let ((whole_groups, last_groups), (whole_values, last_values)) =
-        (groups.as_chunks::<LANES>(), values.as_chunks::<LANES>());
+    let (whole_groups, last_groups) = groups.as_chunks::<LANES>();
+    let (whole_values, last_values) = values.as_chunks::<LANES>();
     whole_groups.iter().zip(whole_values).for_each(|(groups, values)| add(groups, values));
     add(last_groups, last_values);
     lanes.iter().map(|sums| sums.iter().fold(0i64, |total, &sum| total.wrapping_add(sum))).collect()
@@ -191,7 +191,8 @@ pub(super) fn sum_in_lanes<T: Copy>(
 
 /// Wasm adds 128 bits slowly, so a block whose sums surely fit 64 is added up in those first.
 fn add_as_64_bits(totals: &mut [i128], groups: Groups<'_>, column: &Column) {
-    let (values, fits) = (column.as_slice::<i64>(), are_small::<true>(column.as_numbers().bits()));
+    let values = column.as_slice::<i64>();
+    let fits = are_small::<true>(column.as_numbers().bits());
     match groups {
         Groups::One { group, .. } if fits => {
             totals[group as usize] = totals[group as usize].plus(values.iter().sum::<i64>().into());

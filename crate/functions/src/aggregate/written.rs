@@ -30,7 +30,8 @@ impl WrittenAggregate {
     pub fn bind(&mut self, may_be_empty: bool, context: &FunctionContext) -> Result<BoundAggregate> {
         let settings = &context.settings;
         let (typed, suffixes) = split_clauses(&self.name);
-        let (is_filtered, is_distinct) = (suffixes.ends_with("If"), suffixes.starts_with("Distinct"));
+        let is_filtered = suffixes.ends_with("If");
+        let is_distinct = suffixes.starts_with("Distinct");
         let lowercase = typed.to_ascii_lowercase();
         let is_statistic = settings.dialect.is_standard() && STATISTICS.split(' ').any(|name| name == lowercase);
         // DuckDB's `quantile(x, 0.5)`. ClickHouse's has the level as a parameter.

@@ -152,7 +152,8 @@ pub(crate) fn month_number(day: i32) -> i32 {
 /// The same day of a later month, or the last day of that month. The year stays within 0 to 9999.
 pub(crate) fn add_months(day: i32, months: i64) -> i32 {
     let target = i64::from(month_number(day)).saturating_add(months);
-    let (year, month) = (target.div_euclid(12).clamp(0, 9_999) as i32, target.rem_euclid(12) as u8 + 1);
+    let year = target.div_euclid(12).clamp(0, 9_999) as i32;
+    let month = target.rem_euclid(12) as u8 + 1;
     CivilDate { year, month, day: CivilDate::from_days(day).day.min(days_in_month(year, month)) }.to_days()
 }
 
@@ -187,7 +188,8 @@ pub(crate) fn is_interval(data_type: &DataType) -> bool {
 
 /// The rows of a flat column whose type [`is_interval`].
 pub(crate) fn intervals_of(column: &Column, data_type: &DataType) -> Vec<Interval> {
-    let (column, data_type) = (column.split_nulls().0, data_type.base());
+    let column = column.split_nulls().0;
+    let data_type = data_type.base();
     if let DataType::Interval(unit) = data_type {
         return column.as_slice().iter().map(|&count| Interval::of(count, *unit)).collect();
     }

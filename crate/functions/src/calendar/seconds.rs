@@ -72,7 +72,8 @@ impl Seconds {
         }
         let mut local: Vec<u32> = self.values.iter().map(|at| at.wrapping_add_signed(offsets[0].1)).collect();
         for pair in offsets.windows(2) {
-            let (since, step) = (pair[1].0, pair[1].1 - pair[0].1);
+            let since = pair[1].0;
+            let step = pair[1].1 - pair[0].1;
             for (local, &at) in local.iter_mut().zip(&self.values) {
                 *local = local.wrapping_add_signed(if at >= since { step } else { 0 });
             }
@@ -113,7 +114,8 @@ fn whole_seconds(ticks: &[i64], per_second: i64) -> Option<(i64, Vec<u32>)> {
     let shift = per_second.trailing_zeros();
     let reach = (per_second << 32).min(1 << (EXACT_BITS + shift));
     let origin_day = ticks.first()?.div_euclid(per_day) - reach / 2 / per_day;
-    let (origin, reciprocal) = (origin_day.checked_mul(per_day)?, 1.0 / (per_second >> shift) as f64);
+    let origin = origin_day.checked_mul(per_day)?;
+    let reciprocal = 1.0 / (per_second >> shift) as f64;
     origin.checked_add(reach)?;
     let mut excess = 0;
     let second_of = |&at: &i64| {

@@ -65,7 +65,8 @@ impl Guesser {
             scan.number(value, digits, self.month_first)?;
         }
         scan.year.or(scan.month).or(scan.day).filter(|part| *part > 0).or(scan.time.map(|time| time[0]))?;
-        let (month, day) = (scan.month.unwrap_or(1).max(1) as u8, scan.day.unwrap_or(1).max(1) as u8);
+        let month = scan.month.unwrap_or(1).max(1) as u8;
+        let day = scan.day.unwrap_or(1).max(1) as u8;
         let recent_year = |today: CivilDate| today.year - i32::from((month, day) > (today.month, today.day));
         let year = scan.year.map(|year| year as i32).or(self.today.map(recent_year))?;
         let [mut hour, minute, second] = scan.time.unwrap_or_default();

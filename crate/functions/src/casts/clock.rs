@@ -35,7 +35,8 @@ pub(super) fn to_time(mode: Mode, from: &DataType, to: &DataType) -> Option<Cast
     let (from, to, can_fail) = (from.clone(), to.clone(), mode != Mode::Wrapping || *to == DataType::TimeOfDay);
     Some(CastKernel::new(can_fail.then_some(codes::VALUE_IS_OUT_OF_RANGE_OF_DATA_TYPE), move |column| {
         let local = from.time_zone().map(|_| local_seconds(column, &from));
-        let (mut times, mut failed) = (ColumnBuilder::new(&to), Vec::new());
+        let mut times = ColumnBuilder::new(&to);
+        let mut failed = Vec::new();
         for row in 0..column.len() {
             let (ticks, is_exact) = match (column.value(row), &local) {
                 (Value::Float(seconds), _) => {

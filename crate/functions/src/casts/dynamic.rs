@@ -45,12 +45,14 @@ fn to_variant(rules: Rules<'_>, from: &DataType, to: &DataType, members: &[DataT
         return Ok(packing(from.clone()));
     }
     if from.base().is_string() {
-        let (parser, bare) = (TextParser::new(to.base(), Strictness::Exact), to.base().clone());
+        let parser = TextParser::new(to.base(), Strictness::Exact);
+        let bare = to.base().clone();
         let parse = move |column: &Column| parse_rows(column, &bare, &|text, builder| parser.try_parse(text, builder));
         return Ok(nested::keeping_nulls(CastKernel::new(Some(codes::CANNOT_PARSE_TEXT), parse)));
     }
     // Each row becomes the first member that holds it unchanged.
-    let (exactly, from) = (Rules { mode: Mode::Lossless, ..rules }, from.base());
+    let exactly = Rules { mode: Mode::Lossless, ..rules };
+    let from = from.base();
     let is_alike = |member: &&DataType| !member.is_string() && member.is_temporal() == from.is_temporal();
     let plain: Vec<DataType> = members.iter().map(DataType::plain).collect();
     let steps: Vec<(CastKernel, DataType)> = plain
@@ -62,7 +64,8 @@ fn to_variant(rules: Rules<'_>, from: &DataType, to: &DataType, members: &[DataT
         bail!(CANNOT_CONVERT_TYPE, "There is no conversion from {from} to {to}");
     }
     Ok(nested::keeping_nulls(CastKernel::new(Some(codes::CANNOT_CONVERT_TYPE), move |column| {
-        let (mut pieces, mut open) = (Vec::new(), vec![1; column.len()]);
+        let mut pieces = Vec::new();
+        let mut open = vec![1; column.len()];
         for (step, member) in &steps {
             let (converted, failed) = step.run(column);
             let fits =
@@ -78,10 +81,12 @@ fn to_variant(rules: Rules<'_>, from: &DataType, to: &DataType, members: &[DataT
 
 /// In ClickHouse's CAST, NULL becomes the default of a type that has no NULL.
 fn each_type(rules: Rules<'_>, to: &DataType) -> CastKernel {
-    let (mode, settings, to) = (rules.mode, rules.settings.clone(), to.clone());
+    let mode = rules.mode;
+    let settings = rules.settings.clone();
+    let to = to.clone();
     CastKernel::new(Some(codes::CANNOT_CONVERT_TYPE), move |column| {
-        let (mut pieces, mut failed) =
-            (Vec::new(), vec![u8::from(!to.is_nullable() && mode != Mode::Wrapping); column.len()]);
+        let mut pieces = Vec::new();
+        let mut failed = vec![u8::from(!to.is_nullable() && mode != Mode::Wrapping); column.len()];
         for group in split(column) {
             let (values, misfits): (Column, Failures) =
                 match (Rules { mode, settings: &settings }).step(&group.data_type, &to) {
@@ -101,7 +106,8 @@ fn each_type(rules: Rules<'_>, to: &DataType) -> CastKernel {
 pub(super) fn by_type(to: &DataType, mode: Mode, settings: &Settings) -> ByType {
     // A wrapping cast to a nullable type makes NULL of a text that does not parse.
     let may_be_nullable = mode != Mode::Wrapping || to.is_nullable();
-    let (to, settings) = (to.make_nullable(), settings.clone());
+    let to = to.make_nullable();
+    let settings = settings.clone();
     ByType::new(0, move |args| {
         if may_be_nullable || !args[0].data_type().base().is_string() || to.base().is_string() {
             return cast_in_mode(&args[0], &to, mode, &settings);
@@ -114,7 +120,8 @@ pub(super) fn by_type(to: &DataType, mode: Mode, settings: &Settings) -> ByType 
 
 fn json_texts(from: DataType) -> CastKernel {
     CastKernel::total(move |column| {
-        let (writer, mut texts) = (TextWriter::new(&from, column, Style::Json), StringBuilder::default());
+        let writer = TextWriter::new(&from, column, Style::Json);
+        let mut texts = StringBuilder::default();
         for row in 0..column.len() {
             writer.write(row, &mut texts.bytes);
             texts.end_row();

@@ -103,7 +103,8 @@ mod tests {
     /// The last value as SQL writes it, or the message of the error.
     fn insert(values: &[Value], from: &str, to: &str) -> String {
         let settings = Settings::clickhouse();
-        let (from, to) = (parse_type(from, &settings).unwrap(), parse_type(to, &settings).unwrap());
+        let from = parse_type(from, &settings).unwrap();
+        let to = parse_type(to, &settings).unwrap();
         match cast_inserted(&Column::from_values(&from, values), &from, &to, 10, &settings) {
             Ok(column) => headrace_columns::text::sql_literal(&to, &column.value(values.len() - 1)),
             Err(error) => error.message().into(),

@@ -90,7 +90,8 @@ fn tuples(rules: Rules<'_>, from: &TupleType, to: &TupleType) -> Result<Option<C
         return Ok(Some(CastKernel::IDENTITY));
     }
     Ok(Some(CastKernel::new(steps.iter().find_map(|step| step.code), move |column| {
-        let (mut fields, mut any_failed) = (Vec::new(), None);
+        let mut fields = Vec::new();
+        let mut any_failed = None;
         for (step, source) in steps.iter().zip(&sources) {
             let (field, failed) = step.run(source.map_or(column, |source| &column.as_tuple()[source]));
             fields.push(field);
@@ -103,7 +104,10 @@ fn tuples(rules: Rules<'_>, from: &TupleType, to: &TupleType) -> Result<Option<C
 fn keys_and_values_to_map() -> CastKernel {
     CastKernel::new(Some(codes::TYPE_MISMATCH), |column| {
         let (keys, values) = (column.as_tuple()[0].as_array(), column.as_tuple()[1].as_array());
-        let (mut offsets, mut key_rows, mut value_rows, mut failed) = (vec![0], Vec::new(), Vec::new(), Vec::new());
+        let mut offsets = vec![0];
+        let mut key_rows = Vec::new();
+        let mut value_rows = Vec::new();
+        let mut failed = Vec::new();
         for (keys, values) in keys.ranges().zip(values.ranges()) {
             failed.push(u8::from(keys.len() != values.len()));
             for (key, value) in keys.zip(values) {

@@ -15,7 +15,8 @@ const IPV4_IN_IPV6: u128 = 0xffff << 32;
 
 pub(super) fn between_numbers(mode: Mode, from: &DataType, to: &DataType) -> Option<CastKernel> {
     use DataType::*;
-    let (source, target) = (from.number_kind()?, to.number_kind()?);
+    let source = from.number_kind()?;
+    let target = to.number_kind()?;
     let scale = match from {
         Decimal(decimal) => Some(decimal.scale),
         DateTime64(scale, _) => Some(*scale),
@@ -118,7 +119,8 @@ fn signed_width(kind: NumberKind) -> usize {
 /// The rows of a column of integers that lie outside a range.
 pub(super) fn outside(column: &Column, least: I256, greatest: I256) -> Failures {
     fn scan<T: Integer>(column: &Column, least: I256, greatest: I256) -> Failures {
-        let (values, range) = (convert(column, T::KIND), T::truncated(least)..=T::truncated(greatest));
+        let values = convert(column, T::KIND);
+        let range = T::truncated(least)..=T::truncated(greatest);
         failures(bits::<T>(&values).iter().map(|value| u8::from(!range.contains(value))).collect())
     }
     let kind = column.as_numbers().kind();
@@ -164,11 +166,13 @@ pub(super) fn rescale(
         });
     }
     fn divide<T: Integer>(column: &Column, factor: I256, mode: Mode) -> (Column, Failures) {
-        let (values, factor) = (convert(column, T::KIND), T::truncated(factor));
+        let values = convert(column, T::KIND);
+        let factor = T::truncated(factor);
         let has_rest = |&value: &T| u8::from(value % factor != T::zero());
         let inexact =
             if mode >= Mode::Inserted { failures(bits(&values).iter().map(has_rest).collect()) } else { None };
-        let (rounds, one) = (mode == Mode::Rounded, T::truncated(I256::ONE));
+        let rounds = mode == Mode::Rounded;
+        let one = T::truncated(I256::ONE);
         let whole = |value: T| {
             let quotient = value / factor;
             let rest = (value - quotient * factor).magnitude();

@@ -29,7 +29,8 @@ pub(super) fn to_text(from: &DataType) -> CastKernel {
     }
     CastKernel::total(move |column| {
         let writer = TextWriter::new(&from, column, Style::Raw);
-        let (mut texts, mut text) = (StringBuilder::with_capacity(column.len(), 8 * column.len()), Vec::new());
+        let mut texts = StringBuilder::with_capacity(column.len(), 8 * column.len());
+        let mut text = Vec::new();
         for row in 0..column.len() {
             text.clear();
             writer.write(row, &mut text);
@@ -74,19 +75,23 @@ fn restyle(from: &DataType, column: &Column, row: usize, text: &mut Vec<u8>) {
 /// `0.00001` as `1e-05`.
 fn scientific(text: &[u8]) -> Vec<u8> {
     let mut parts = text.split(|&byte| byte == b'e');
-    let (mantissa, exponent) = (parts.next().unwrap_or_default(), parts.next().and_then(text::parse_i64));
+    let mantissa = parts.next().unwrap_or_default();
+    let exponent = parts.next().and_then(text::parse_i64);
     let whole = mantissa.iter().take_while(|&&byte| byte != b'.').filter(|byte| byte.is_ascii_digit()).count();
     let digits: String = mantissa.iter().filter(|byte| byte.is_ascii_digit()).map(|&byte| char::from(byte)).collect();
     let zeros = digits.len() - digits.trim_start_matches('0').len();
     let exponent = exponent.unwrap_or(0) + whole as i64 - 1 - zeros as i64;
     let (first, rest) = digits.trim_matches('0').split_at(1);
-    let (sign, point) = (if text[0] == b'-' { "-" } else { "" }, if rest.is_empty() { "" } else { "." });
+    let sign = if text[0] == b'-' { "-" } else { "" };
+    let point = if rest.is_empty() { "" } else { "." };
     format!("{sign}{first}{point}{rest}e{exponent:+03}").into_bytes()
 }
 
 /// Reads a number, a date, a time or an interval. Blanks around it are ignored, and it must fit.
 pub(super) fn parse(rules: Rules<'_>, to: &DataType) -> CastKernel {
-    let (parser, to, rounds) = (TextParser::new(to, Strictness::Exact), to.clone(), rules.mode == Mode::Rounded);
+    let parser = TextParser::new(to, Strictness::Exact);
+    let to = to.clone();
+    let rounds = rules.mode == Mode::Rounded;
     let form = rules.settings.cast_string_to_date_time_mode.as_str();
     let zone = to.time_zone().cloned().unwrap_or_else(TimeZone::utc);
     let guesser =

@@ -46,7 +46,8 @@ pub(super) fn to_temporal(rules: Rules<'_>, from: &DataType, to: &DataType) -> O
     if !from.is_temporal() {
         return None;
     }
-    let (source, target) = (from.clone(), to.clone());
+    let source = from.clone();
+    let target = to.clone();
     let step = match to {
         DataType::Date32 => CastKernel::total(move |column| calendar::local_days(column, &source).into()),
         _ => fitting(to.clone(), overflow, move |column| from_temporal(column, &source, &target)),

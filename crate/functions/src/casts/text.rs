@@ -53,7 +53,8 @@ fn parse(rules: Rules<'_>, to: &DataType) -> CastKernel {
             && !to.contains(&|part| part.as_decimal().is_some()));
     let parser = TextParser::new(to, if is_exact { Strictness::Exact } else { Strictness::Cast });
     let code = parser.error(b"").code();
-    let (to, dialect) = (to.clone(), rules.settings.cast_string_to_date_time_mode.as_str());
+    let to = to.clone();
+    let dialect = rules.settings.cast_string_to_date_time_mode.as_str();
     if let Some(zone) = to.time_zone().filter(|_| !is_exact && dialect != "basic") {
         let guesser = Guesser { zone: zone.clone(), month_first: dialect == "best_effort_us", today: None };
         return CastKernel::new(Some(code), move |column| {
@@ -76,7 +77,9 @@ pub(super) fn parse_rows(
     to: &DataType,
     parse: &dyn Fn(&[u8], &mut ColumnBuilder) -> bool,
 ) -> (Column, Failures) {
-    let (mut builder, default, mut failed) = (ColumnBuilder::new(to), to.default_value(), None);
+    let mut builder = ColumnBuilder::new(to);
+    let default = to.default_value();
+    let mut failed = None;
     builder.reserve(column.len());
     for (row, text) in column.as_strings().iter().enumerate() {
         if !parse(text, &mut builder) {

@@ -251,7 +251,8 @@ impl Compiler {
         let captures = inputs.iter().map(|&id| self.input_slot(id)).collect::<Result<_>>()?;
         inputs.extend(parameters);
         let program = ExpressionActions::new(&inputs, std::slice::from_ref(expr))?;
-        let (result, speculates) = (expr.data_type().clone(), expr.is_speculative());
+        let result = expr.data_type().clone();
+        let speculates = expr.is_speculative();
         Ok(Operand::Deferred(Box::new(Deferred { program, captures, result, speculates })))
     }
 }

@@ -61,7 +61,8 @@ impl DictionaryCache {
     #[inline(never)]
     pub fn map(&self, args: &[&DictionaryColumn], reads_ahead: bool, function: Function<'_>) -> Result<Option<Column>> {
         let Some(computed) = self.computed_for(args) else { return Ok(None) };
-        let (entries, rows) = (computed.positions.len(), args[0].codes.len());
+        let entries = computed.positions.len();
+        let rows = args[0].codes.len();
         let rows_seen = computed.rows_seen.fetch_add(rows, Ordering::Relaxed).saturating_add(rows);
         if let [only] = args
             && reads_ahead
@@ -107,10 +108,13 @@ impl DictionaryCache {
 }
 
 fn first_of_each_code(rows: &[u32], codes: &[u32], entries: usize) -> Vec<u32> {
-    let (mut firsts, mut seen, mut count) = (vec![0; rows.len()], vec![0u8; entries.div_ceil(8)], 0);
+    let mut firsts = vec![0; rows.len()];
+    let mut seen = vec![0u8; entries.div_ceil(8)];
+    let mut count = 0;
     for &row in rows {
         let code = codes[row as usize] as usize;
-        let (byte, bit) = (&mut seen[code / 8], 1 << (code % 8));
+        let byte = &mut seen[code / 8];
+        let bit = 1 << (code % 8);
         firsts[count] = row;
         count += usize::from(std::mem::replace(byte, *byte | bit) & bit == 0);
     }

@@ -71,7 +71,8 @@ fn on_values(kernel: &Kernel, args: Vec<Column>, rows: usize, cache: &Dictionary
     let coded: Option<Vec<_>> =
         varying.map(|arg| if let Column::Dictionary(coded) = arg { Some(coded) } else { None }).collect();
     let on_entries = |entries: Vec<Column>| {
-        let (rows, mut entries) = (entries[0].len(), entries.into_iter());
+        let rows = entries[0].len();
+        let mut entries = entries.into_iter();
         let entry_args =
             args.iter().filter_map(|arg| if arg.is_const() { Some(arg.repeat(rows)) } else { entries.next() });
         run(kernel, entry_args.collect(), rows)

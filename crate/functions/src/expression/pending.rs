@@ -43,7 +43,8 @@ impl Expr {
         context: &FunctionContext,
         bind: impl Fn(&FunctionContext, Vec<Expr>) -> Result<Expr> + Send + Sync + 'static,
     ) -> Result<Expr> {
-        let (context, data_type) = (context.clone(), like.data_type().clone());
+        let context = context.clone();
+        let data_type = like.data_type().clone();
         let mut kernel =
             Kernel::new(|_, _| bail!(LOGICAL_ERROR, "A call ran before its subquery")).sees_nulls().unfolded();
         kernel.cheap = like.is_cheap();

@@ -54,7 +54,8 @@ impl Expr {
     }
 
     fn on_pieces(&self, context: &FunctionContext) -> Option<Result<Expr>> {
-        let (call, result) = (self.as_call()?, self.data_type());
+        let call = self.as_call()?;
+        let result = self.data_type();
         if let Some(Role::NullTest { is_negated }) = self.role() {
             let tests = call.args[0].dynamic_pieces()?.iter().map(|piece| context.call(call.name, vec![piece.clone()]));
             return tests.reduce(|a, b| context.call(if is_negated { "or" } else { "and" }, vec![a?, b?]));

@@ -126,7 +126,8 @@ impl Expr {
     /// A Float64 constant that stands for a decimal constant.
     pub(crate) fn exact_float(value: f64, decimal: Expr) -> Expr {
         let float = Expr::constant(&Value::Float(value), DataType::Float64);
-        let (kind, exact) = (float.0.kind.clone(), Some(decimal));
+        let kind = float.0.kind.clone();
+        let exact = Some(decimal);
         Expr(Arc::new(Node { kind, data_type: DataType::Float64, exact, ..*float.0 }))
     }
 

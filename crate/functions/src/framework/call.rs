@@ -45,7 +45,8 @@ impl<'a> Call<'a> {
 
     /// `expected` completes "must be …", as in "a string".
     pub fn illegal_type(&self, position: usize, expected: &str) -> Error {
-        let (name, found) = (self.name(), self.args[position].data_type());
+        let name = self.name();
+        let found = self.args[position].data_type();
         error!(ILLEGAL_TYPE_OF_ARGUMENT, "Argument {} of {name} must be {expected}, not {found}", position + 1)
     }
 

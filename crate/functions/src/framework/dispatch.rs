@@ -45,7 +45,9 @@ impl ByType {
             None => Expr::input(id, arg.data_type().base().clone()),
         };
         let inputs: Vec<Expr> = args.iter().zip(&ids).map(input).collect();
-        let (by_type, output, settings) = (self.clone(), result.plain(), context.settings.clone());
+        let by_type = self.clone();
+        let output = result.plain();
+        let settings = context.settings.clone();
         let kernel = Kernel::new(move |args, rows| {
             let mut pieces = Vec::new();
             for group in split(&args[by_type.position]) {
@@ -80,7 +82,9 @@ fn samples(context: &FunctionContext) -> Vec<DataType> {
 impl Call<'_> {
     /// Binds a call that has a Dynamic or a Variant among its arguments.
     pub(crate) fn for_each_type(&self) -> Result<Expr> {
-        let (name, context, role) = (self.name(), self.context.clone(), super::Registry::get().role_of(self.name()));
+        let name = self.name();
+        let context = self.context.clone();
+        let role = super::Registry::get().role_of(self.name());
         let position = self
             .args
             .iter()
@@ -136,8 +140,8 @@ impl FunctionContext {
     /// as its text.
     fn call_leniently(&self, name: &str, args: Vec<Expr>, position: usize) -> Result<Expr> {
         self.call(name, args.clone()).or_else(|error| {
-            let (own, time) =
-                (args[position].data_type(), DataType::DateTime64(6, self.settings.session_timezone.clone()));
+            let own = args[position].data_type();
+            let time = DataType::DateTime64(6, self.settings.session_timezone.clone());
             let is_about_times =
                 super::Registry::get().find(name).is_some_and(|function| function.family == "Dates and times");
             let targets = match own.base() {

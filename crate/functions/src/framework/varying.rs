@@ -18,7 +18,8 @@ impl FunctionContext {
         let input = |(arg, &id): (&Expr, &ColumnId)| {
             if arg.is_constant() { arg.clone() } else { Expr::input(id, arg.data_type().base().clone()) }
         };
-        let (inputs, context): (Vec<Expr>, _) = (others.iter().zip(&ids).map(input).collect(), self.clone());
+        let inputs: Vec<Expr> = others.iter().zip(&ids).map(input).collect();
+        let context = self.clone();
         let bind = move |text: &str| context.call(definition.name, [&inputs[..], &[Expr::string(text)]].concat());
         let result = bind("UTC")
             .ok()
@@ -33,7 +34,8 @@ impl FunctionContext {
         }
         let output = result.clone();
         let kernel = Kernel::new(move |args, rows| {
-            let (mut texts, mut numbers) = (StringTable::default(), Vec::new());
+            let mut texts = StringTable::default();
+            let mut numbers = Vec::new();
             texts.insert_all(args[ids.len()].as_strings(), &mut numbers);
             let texts = texts.into_strings().finish();
             let mut groups = vec![Vec::new(); texts.len()];

@@ -52,10 +52,13 @@ pub(crate) fn zip<A: Primitive, R: Primitive>(a: &Column, b: &Column, mut functi
 #[inline(never)]
 pub(crate) fn zip_flags<A: Primitive>(a: &Column, b: &Column, flip: u8, test: impl Fn(A, A) -> bool) -> Column {
     const RUN: usize = 16;
-    let (left, right, mut flags) = (bits::<A>(a), bits::<A>(b), vec![0u8; a.len()]);
+    let left = bits::<A>(a);
+    let right = bits::<A>(b);
+    let mut flags = vec![0u8; a.len()];
     let flag = |a: A, b: A| u8::from(test(a, b)) ^ flip;
-    let (runs, left_runs, right_runs) =
-        (flags.as_chunks_mut::<RUN>().0, left.as_chunks::<RUN>().0, right.as_chunks::<RUN>().0);
+    let runs = flags.as_chunks_mut::<RUN>().0;
+    let left_runs = left.as_chunks::<RUN>().0;
+    let right_runs = right.as_chunks::<RUN>().0;
     match (left, right) {
         (_, &[b]) => runs.iter_mut().zip(left_runs).for_each(|(run, a)| *run = from_fn(|lane| flag(a[lane], b))),
         (&[a], _) => runs.iter_mut().zip(right_runs).for_each(|(run, b)| *run = from_fn(|lane| flag(a, b[lane]))),

@@ -154,7 +154,8 @@ fn subnet(address: u128, prefix: i64, out: &mut Out) -> Result<()> {
 
 fn parse(call: &mut Call<'_>) -> Result<Expr> {
     call.coerce("s")?;
-    let (is_v4, can_fail) = (call.name().starts_with("IPv4"), call.name().ends_with("Num"));
+    let is_v4 = call.name().starts_with("IPv4");
+    let can_fail = call.name().ends_with("Num");
     let result = if is_v4 { DataType::UInt32 } else { BYTES };
     let result = if call.name().ends_with("Null") { result.make_nullable() } else { result };
     let default = result.default_value();
@@ -178,7 +179,8 @@ fn parse(call: &mut Call<'_>) -> Result<Expr> {
 fn in_range(row: &Row<'_>, out: &mut Out) -> Result<()> {
     let test = || {
         let (network, prefix) = str::from_utf8(row.text(1)).ok()?.split_once('/')?;
-        let (address, is_v6) = (parse_ipv6(row.text(0))?, network.contains(':'));
+        let address = parse_ipv6(row.text(0))?;
+        let is_v6 = network.contains(':');
         let prefix =
             Some(u32::from(prefix.parse::<u8>().ok()?) + if is_v6 { 0 } else { 96 }).filter(|&prefix| prefix <= 128)?;
         Some(

@@ -168,7 +168,8 @@ fn negate(call: &mut Call<'_>) -> Result<Expr> {
         return elementwise::operator(call);
     }
     let mut kind = if matches!(own, DataType::Interval(_)) { NumberKind::I64 } else { kind_of(call, 0)? };
-    let (checks, before) = (call.settings().integer_check_overflow && own.is_integer(), kind);
+    let checks = call.settings().integer_check_overflow && own.is_integer();
+    let before = kind;
     // A narrow type says how small a literal is, and not what the result must fit.
     let widens =
         kind.is_unsigned() || checks && (kind.width() < 4 || call.args[0].is_constant() && is_least(&call.args[0]));
@@ -201,7 +202,8 @@ fn is_least(constant: &Expr) -> bool {
 }
 
 fn absolute(call: &mut Call<'_>) -> Result<Expr> {
-    let (own, kind) = (call.require(0, DataType::is_number, "a number")?, kind_of(call, 0)?);
+    let own = call.require(0, DataType::is_number, "a number")?;
+    let kind = kind_of(call, 0)?;
     let result = if own.is_integer() { DataType::number(NumberKind::integer(false, kind.width())) } else { own };
     if kind.is_unsigned() {
         return crate::cast(&call.args[0], &call.nullable_like(0, &result), call.context);

@@ -41,7 +41,8 @@ fn array(call: &mut Call<'_>) -> Result<Expr> {
         let Some(total) = args.len().checked_mul(rows).and_then(|total| u32::try_from(total).ok()) else {
             bail!(TOO_LARGE_ARRAY_SIZE, "The arrays of one block have too many elements");
         };
-        let (width, rows) = (args.len() as u32, rows as u32);
+        let width = args.len() as u32;
+        let rows = rows as u32;
         let order: Vec<u32> = (0..rows).flat_map(|row| (row..total).step_by(rows as usize)).collect();
         Ok(Column::array((0..=rows).map(|row| row * width).collect::<Vec<u32>>(), Column::concat(args).take(&order)))
     });
@@ -65,11 +66,13 @@ fn element(call: &mut Call<'_>, gives_null: bool) -> Result<Expr> {
         call.require(1, DataType::is_integer, "an integer")?;
         let is_unsigned = call.type_of(1).is_unsigned();
         let kernel = Kernel::new(move |args, rows| {
-            let (array, indexes) =
-                (args[0].as_const().unwrap_or(&args[0]).as_array(), convert(&args[1], NumberKind::I64));
-            let (indexes, last_row) = (bits::<i64>(&indexes), array.offsets.len() - 2);
+            let array = args[0].as_const().unwrap_or(&args[0]).as_array();
+            let indexes = convert(&args[1], NumberKind::I64);
+            let indexes = bits::<i64>(&indexes);
+            let last_row = array.offsets.len() - 2;
             let position = |row: usize| {
-                let (range, index) = (array.range(row.min(last_row)), indexes[row.min(indexes.len() - 1)]);
+                let range = array.range(row.min(last_row));
+                let index = indexes[row.min(indexes.len() - 1)];
                 let offset = if index < 0 && !is_unsigned { range.len() as i64 + index } else { index.wrapping_sub(1) };
                 if (offset as u64) < range.len() as u64 { range.start as u32 + offset as u32 } else { Column::NO_ROW }
             };

@@ -101,7 +101,9 @@ fn compare_strings_with(relation: Relation, strings: &StringColumn, constant: &[
         return strings.iter().map(|string| u8::from(relation.holds(string.cmp(constant)))).collect();
     }
     // Lengths settle most rows, and all of them for the empty string, without touching the bytes.
-    let (offsets, length, flip) = (strings.offsets(), constant.len() as u32, u8::from(relation == NotEqual));
+    let offsets = strings.offsets();
+    let length = constant.len() as u32;
+    let flip = u8::from(relation == NotEqual);
     let ends = offsets.iter().zip(&offsets[1..]);
     let mut flags: Vec<u8> = ends.map(|(start, end)| u8::from(end - start == length) ^ flip).collect();
     if length > 0 {

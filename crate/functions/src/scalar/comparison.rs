@@ -181,7 +181,8 @@ fn comparable_numbers(left: &DataType, right: &DataType) -> DataType {
 
 /// Tuples compare element by element, so that a NULL matters only where it would decide.
 fn tuples(call: &mut Call<'_>, relation: Relation) -> Result<Expr> {
-    let (left, right) = (super::tuples::elements(call, 0)?, super::tuples::elements(call, 1)?);
+    let left = super::tuples::elements(call, 0)?;
+    let right = super::tuples::elements(call, 1)?;
     if left.len() != right.len() {
         bail!(BAD_ARGUMENTS, "Tuples of {} and {} elements cannot be compared", left.len(), right.len());
     }
@@ -245,8 +246,8 @@ fn matching_nulls(call: &Call<'_>, equality: &Expr) -> Option<Result<Expr>> {
 pub(super) fn cast_all(call: &mut Call<'_>, common: &DataType) -> Result<()> {
     for position in 0..call.args.len() {
         let may_wrap = *call.type_of(position).base() == DataType::UInt256 && !common.base().is_float();
-        let (target, mode) =
-            (call.nullable_like(position, common), if may_wrap { Mode::Accurate } else { Mode::Wrapping });
+        let target = call.nullable_like(position, common);
+        let mode = if may_wrap { Mode::Accurate } else { Mode::Wrapping };
         let mode = if call.args[position].is_constant() && !may_wrap { Mode::of_cast(call.settings()) } else { mode };
         call.args[position] = cast_in_mode(&call.args[position], &target, mode, call.settings())?;
     }

@@ -77,7 +77,8 @@ fn choose(call: &mut Call<'_>) -> Result<Expr> {
     let mut args = Vec::new();
     for position in (0..call.args.len() - 1).step_by(2) {
         call.require(position, is_condition, "a number")?;
-        let (condition, value) = (&call.args[position], &call.args[position + 1]);
+        let condition = &call.args[position];
+        let value = &call.args[position + 1];
         match condition.as_constant().map(|constant| constant.to_mask()[0]) {
             None => args.extend([condition.clone(), cast(value)?]),
             Some(0) => {}
@@ -115,7 +116,8 @@ pub(crate) fn select(mask: &[u8], yes: &Column, no: &Column) -> Column {
             numbers.kind(),
         ),
         Column::Nullable(_) => {
-            let ((yes, yes_nulls), (no, no_nulls)) = (values_and_nulls(yes), values_and_nulls(no));
+            let (yes, yes_nulls) = values_and_nulls(yes);
+            let (no, no_nulls) = values_and_nulls(no);
             Column::nullable(select(mask, &yes_nulls, &no_nulls).to_mask(), select(mask, &yes, &no))
         }
         Column::String(_) | Column::Dictionary(_) => select_codes(mask, yes, no).unwrap_or_else(|| {

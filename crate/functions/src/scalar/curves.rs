@@ -52,7 +52,8 @@ impl Curve {
 
 /// For each bit of a coordinate, its place in a Morton code.
 fn morton_places(factors: &[u32], coordinate: usize) -> impl Iterator<Item = (u32, u32)> {
-    let (count, factor) = (factors.len() as u32, factors[coordinate]);
+    let count = factors.len() as u32;
+    let factor = factors[coordinate];
     (0..64 / count / factor).map(move |bit| (bit, (bit * factor + factor - 1) * count + coordinate as u32))
 }
 
@@ -87,13 +88,15 @@ fn encode(call: &mut Call<'_>, curve: Curve) -> Result<Expr> {
             }
             (_, [shift]) => coordinate(0) << shift,
             _ => {
-                let (mut point, mut code) = ([0, 1].map(|at| coordinate(at) << factors[at]), 0);
+                let mut point = [0, 1].map(|at| coordinate(at) << factors[at]);
+                let mut code = 0;
                 if (point[0] | point[1]) >> 32 != 0 {
                     return out.number(0u64);
                 }
                 point.reverse();
                 for level in (0..32).rev() {
-                    let (quadrant, mask) = (point.map(|own| own >> level & 1), (1 << level) - 1);
+                    let quadrant = point.map(|own| own >> level & 1);
+                    let mask = (1 << level) - 1;
                     code = code << 2 | (3 * quadrant[0]) ^ quadrant[1];
                     point = turn(point.map(|own| own & mask), quadrant, mask);
                 }

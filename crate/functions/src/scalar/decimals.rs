@@ -68,14 +68,16 @@ fn float_quotient(call: &Call<'_>) -> Result<Expr> {
     let (a, b, _) = operands(call);
     let factors = [a.max(b) - a, a.max(b) - b].map(|digits| power_of_ten(digits).as_f64());
     let kernel = Kernel::new(move |args, _| {
-        let (left, right) = (convert(&args[0], NumberKind::F64), convert(&args[1], NumberKind::F64));
+        let left = convert(&args[0], NumberKind::F64);
+        let right = convert(&args[1], NumberKind::F64);
         Ok(zip(&left, &right, |a: f64, b| a * factors[0] / (b * factors[1])))
     });
     call.finish(DataType::Float64, kernel.sees_constants().cheap().monotonic(monotonic_operand(call, Operator::Divide)))
 }
 
 pub(super) fn operator(call: &mut Call<'_>, operator: Operator) -> Result<Expr> {
-    let ((a, b, width), is_exact) = (operands(call), call.settings().exact_decimal_arithmetic);
+    let (a, b, width) = operands(call);
+    let is_exact = call.settings().exact_decimal_arithmetic;
     let scale = match operator {
         Operator::Divide if is_exact => return float_quotient(call),
         Operator::Plus | Operator::Minus => a.max(b),
@@ -91,7 +93,8 @@ pub(super) fn operator(call: &mut Call<'_>, operator: Operator) -> Result<Expr> 
     let is_sum = matches!(operator, Operator::Plus | Operator::Minus);
     call.cast(0, &decimal(width, if is_sum { scale } else { a })?)?;
     call.cast(1, &decimal(width, if is_sum { scale } else { b })?)?;
-    let (kind, checks) = (NumberKind::integer(true, width), call.settings().decimal_check_overflow);
+    let kind = NumberKind::integer(true, width);
+    let checks = call.settings().decimal_check_overflow;
     let kernel = Kernel::new(move |args, _| {
         let (left, right) = (&args[0], &args[1]);
         if operator == Operator::Divide {
@@ -137,7 +140,8 @@ fn surely_fits(operator: Operator, a: &Column, b: &Column, kind: NumberKind) -> 
 
 /// Computes in 256 bits, and fails unless each result fits the kind.
 fn exactly(a: &Column, b: &Column, kind: NumberKind, operation: &dyn Fn(I256, I256) -> Option<I256>) -> Result<Column> {
-    let ((least, greatest), mut overflows) = (bounds(kind), false);
+    let (least, greatest) = bounds(kind);
+    let mut overflows = false;
     let results = zip_compact(a, b, |a, b| {
         let result = operation(a, b).filter(|result| (least..=greatest).contains(result));
         overflows |= result.is_none();
@@ -177,12 +181,14 @@ fn precise(call: &mut Call<'_>, operator: Operator) -> Result<Expr> {
     let result = decimal(32, scale)?;
     let shift = i32::from(scale) - i32::from(a) + if operator == Operator::Divide { b.into() } else { -i32::from(b) };
     let kernel = Kernel::new(move |args, _| {
-        let (left, right) = (convert(&args[0], NumberKind::I256), convert(&args[1], NumberKind::I256));
+        let left = convert(&args[0], NumberKind::I256);
+        let right = convert(&args[1], NumberKind::I256);
         if operator == Operator::Divide {
             require_nonzero(&right)?;
         }
         let power = |exponent: i32| I256::new(10).checked_pow(exponent.max(0) as u32);
-        let (up, down) = (power(shift), power(-shift));
+        let up = power(shift);
+        let down = power(-shift);
         exactly(&left, &right, NumberKind::I256, &|a, b| {
             let scaled = a.checked_mul(up?)?;
             let whole = if operator == Operator::Divide { scaled.checked_div(b) } else { scaled.checked_mul(b) }?;

@@ -36,10 +36,13 @@ struct Index {
 impl Index {
     fn new(types: &[DataType], keys: &[Column], rows: usize) -> Index {
         let encoder = KeyEncoder::new(types);
-        let (mut table, mut words, mut groups) = (GroupTable::new(encoder.width()), Vec::new(), Vec::new());
+        let mut table = GroupTable::new(encoder.width());
+        let mut words = Vec::new();
+        let mut groups = Vec::new();
         encoder.encode(keys, rows, &mut words);
         table.insert(&words, &mut groups);
-        let (mut first, mut next) = (vec![NOT_FOUND; rows], vec![NOT_FOUND; rows]);
+        let mut first = vec![NOT_FOUND; rows];
+        let mut next = vec![NOT_FOUND; rows];
         for (row, &group) in groups.iter().enumerate().rev() {
             next[row] = std::mem::replace(&mut first[group as usize], row as u32);
         }
@@ -47,7 +50,8 @@ impl Index {
     }
 
     fn first_rows(&self, keys: &[Column], rows: usize) -> Vec<u32> {
-        let (mut words, mut groups) = (Vec::new(), Vec::new());
+        let mut words = Vec::new();
+        let mut groups = Vec::new();
         self.encoder.encode_for_lookup(keys, rows, &mut words);
         self.table.find(&words, &mut groups);
         groups.iter().map(|&group| self.first.get(group as usize).copied().unwrap_or(NOT_FOUND)).collect()
@@ -83,7 +87,8 @@ fn row(call: &mut Call<'_>) -> Result<Expr> {
         5 => (3..5).try_for_each(|bound| require_table(call, bound, &call.type_of(2)))?,
         _ => return Err(call.illegal_types()),
     }
-    let (types, index) = (key.as_tuple().map_or(Vec::new(), |tuple| tuple.elements.to_vec()), OnceLock::new());
+    let types = key.as_tuple().map_or(Vec::new(), |tuple| tuple.elements.to_vec());
+    let index = OnceLock::new();
     let kernel = Kernel::new(move |args, rows| {
         let index = index.get_or_init(|| {
             Index::new(&types, elements(&args[1]).flat().split_nulls().0.as_tuple(), elements(&args[1]).len())
@@ -91,7 +96,9 @@ fn row(call: &mut Call<'_>) -> Result<Expr> {
         let mut found = index.first_rows(args[0].flat().as_tuple(), rows);
         if let [_, _, point, starts, ends] = args {
             check_lengths(&args[1], &args[3..])?;
-            let (point, starts, ends) = (point.flat(), elements(starts), elements(ends));
+            let point = point.flat();
+            let starts = elements(starts);
+            let ends = elements(ends);
             for (row, found) in found.iter_mut().enumerate() {
                 let is_beyond = |bounds: &Column, at: usize, side: Ordering| {
                     !bounds.is_null_at(at)
@@ -121,17 +128,20 @@ fn row(call: &mut Call<'_>) -> Result<Expr> {
 fn ancestors(call: &mut Call<'_>) -> Result<Expr> {
     let key = call.require(0, DataType::is_integer, "an integer")?;
     (1..3).try_for_each(|table| require_table(call, table, &key))?;
-    let (types, index) = ([key.clone()], OnceLock::new());
+    let types = [key.clone()];
+    let index = OnceLock::new();
     let kernel = Kernel::new(move |args, rows| {
         check_lengths(&args[1], &args[2..])?;
-        let (keys, parents) = (elements(&args[1]).split_nulls().0, elements(&args[2]));
+        let keys = elements(&args[1]).split_nulls().0;
+        let parents = elements(&args[2]);
         let (index, parent_rows) = index.get_or_init(|| {
             let index = Index::new(&types, &[keys.flat()], keys.len());
             let mut parent_rows = index.first_rows(&[parents.split_nulls().0.flat()], parents.len());
             (0..parents.len()).filter(|&row| parents.is_null_at(row)).for_each(|row| parent_rows[row] = NOT_FOUND);
             (index, parent_rows)
         });
-        let (mut offsets, mut picked) = (vec![0], Vec::new());
+        let mut offsets = vec![0];
+        let mut picked = Vec::new();
         for mut at in index.first_rows(&[args[0].flat()], rows) {
             let start = picked.len();
             while at != NOT_FOUND && picked.len() - start < MAX_DEPTH && !picked[start..].contains(&at) {

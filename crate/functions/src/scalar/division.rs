@@ -99,7 +99,8 @@ fn bind(call: &mut Call<'_>, wanted: Wanted, on_zero: OnZero) -> Result<Expr> {
         }
     }
     let (a, b) = (kind_of(call, 0)?, kind_of(call, 1)?);
-    let (has_float, is_signed) = (a.is_float() || b.is_float(), !a.is_unsigned() || !b.is_unsigned());
+    let has_float = a.is_float() || b.is_float();
+    let is_signed = !a.is_unsigned() || !b.is_unsigned();
     let has_decimal = call.types().iter().any(|side| side.as_decimal().is_some());
     let widest = a.width().max(b.width());
     let mut result = DataType::number(match wanted {
@@ -230,7 +231,8 @@ fn by_constant(wanted: Wanted, a: &Column, b: &Column, kind: NumberKind) -> Opti
         NumberKind::U64 | NumberKind::I64 => bits::<u64>(a).iter().fold(0, |all, value| all | value) >> 32 == 0,
         _ => false,
     };
-    let (dividends, divisor) = (fits_32_bits.then(|| convert(a, NumberKind::U32))?, Divisor::new(value));
+    let dividends = fits_32_bits.then(|| convert(a, NumberKind::U32))?;
+    let divisor = Divisor::new(value);
     match wanted {
         Wanted::Quotient => Some(map(&dividends, |dividend| divisor.quotient(dividend))),
         Wanted::Remainder | Wanted::PositiveRemainder => Some(map(&dividends, |dividend| divisor.remainder(dividend))),
@@ -245,7 +247,8 @@ fn integers<T: Integer>(
     least: Option<I256>,
     undefined: &mut Vec<u8>,
 ) -> Column {
-    let (least, minus_one) = (least.map(T::truncated), !T::zero());
+    let least = least.map(T::truncated);
+    let minus_one = !T::zero();
     undefined.reserve(a.len());
     zip_compact(a, b, |a: T, b| {
         let quotient = a.checked_div(b).filter(|_| Some(a) != least || b != minus_one);

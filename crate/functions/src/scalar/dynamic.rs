@@ -49,7 +49,8 @@ pub(super) fn register(registry: &mut Registry) {
     registry
         .function("JSONAllValues", 1..=1, |call| {
             list(call, strings_type(), |entry, _| {
-                let (packed, mut text) = (Column::String([entry.value].into_iter().collect()), Vec::new());
+                let packed = Column::String([entry.value].into_iter().collect());
+                let mut text = Vec::new();
                 TextWriter::new(DataType::dynamic().base(), &packed, Style::Raw).write(0, &mut text);
                 Value::String(text)
             })
@@ -73,7 +74,8 @@ fn list(call: &mut Call<'_>, result: DataType, item: fn(Entry<'_>, &JsonType) ->
 /// A kernel that gives each row a value that follows from its type alone.
 fn by_tag(result: DataType, of_null: Value, of_type: impl Fn(&DataType) -> Value + Send + Sync + 'static) -> Kernel {
     Kernel::new(move |args, rows| {
-        let (mut values, mut positions) = (vec![of_null.clone()], vec![0; rows]);
+        let mut values = vec![of_null.clone()];
+        let mut positions = vec![0; rows];
         for group in split(&args[0]) {
             group.rows.iter().for_each(|&row| positions[row as usize] = values.len() as u32);
             values.push(of_type(&group.data_type));
@@ -120,7 +122,9 @@ fn named_element(call: &mut Call<'_>) -> Result<Expr> {
 pub(super) fn element(whole: Expr, wanted: &DataType) -> Result<Expr> {
     let member = wanted.plain().base().clone();
     let result = if wanted.as_json().is_some() { wanted.clone() } else { wanted.make_nullable() };
-    let (output, sought, args) = (result.plain(), member.clone(), vec![whole, Expr::string(&wanted.to_string())]);
+    let output = result.plain();
+    let sought = member.clone();
+    let args = vec![whole, Expr::string(&wanted.to_string())];
     let kernel = Kernel::new(move |args, rows| {
         let found = split(&args[0])
             .into_iter()
@@ -175,7 +179,8 @@ pub(super) fn parsed_by_inference(call: &Call<'_>, target: &DataType) -> Result<
     if !infers || !call.type_of(0).base().is_string() {
         return Ok(None);
     }
-    let (parser, target) = (TextParser::new(target, Strictness::Exact), target.clone());
+    let parser = TextParser::new(target, Strictness::Exact);
+    let target = target.clone();
     let output = target.clone();
     let kernel = Kernel::new(move |args, _| {
         let mut values = ColumnBuilder::new(&output);

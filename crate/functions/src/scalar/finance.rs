@@ -28,8 +28,10 @@ pub(super) fn register(registry: &mut Registry) {
 }
 
 fn bind(call: &mut Call<'_>) -> Result<Expr> {
-    let (has_rate, has_dates) = (call.name().contains("Present"), call.name().ends_with("Extended"));
-    let (flows_at, mut year) = (usize::from(has_rate), 365.0);
+    let has_rate = call.name().contains("Present");
+    let has_dates = call.name().ends_with("Extended");
+    let flows_at = usize::from(has_rate);
+    let mut year = 365.0;
     if has_dates && call.args.len() == 4 {
         year = match call.constant_string(3)?.as_str() {
             "ACT_365F" => 365.0,
@@ -51,8 +53,8 @@ fn bind(call: &mut Call<'_>) -> Result<Expr> {
         }
     }
     call.by_row(DataType::Float64, move |row, out| {
-        let (flows, option) =
-            (floats(row, flows_at), (after_arrays < row.args.len().min(3)).then(|| row.get::<f64>(after_arrays)));
+        let flows = floats(row, flows_at);
+        let option = (after_arrays < row.args.len().min(3)).then(|| row.get::<f64>(after_arrays));
         let years: Vec<f64> = match has_dates {
             true => floats(row, flows_at + 1).iter().map(|day| (day - floats(row, flows_at + 1)[0]) / year).collect(),
             false => (0..flows.len()).map(|at| at as f64 + f64::from(has_rate && option == Some(0.0))).collect(),

@@ -33,10 +33,8 @@ pub(super) fn register(registry: &mut Registry) {
         ("icebergHour(toDateTime('2024-03-01 10:20:30'))", "hour"),
     ] {
         let bind = move |call: &mut Call<'_>| {
-            let (own, utc) = (
-                call.require(0, DataType::is_temporal, "a date or a time")?,
-                DataType::DateTime64(6, TimeZone::utc().with_explicit(true)),
-            );
+            let own = call.require(0, DataType::is_temporal, "a date or a time")?;
+            let utc = DataType::DateTime64(6, TimeZone::utc().with_explicit(true));
             if !own.is_date() {
                 call.cast(0, &utc)?;
             }
@@ -58,7 +56,8 @@ fn width(call: &Call<'_>) -> Result<i64> {
 
 fn truncate(call: &mut Call<'_>) -> Result<Expr> {
     let width = width(call)?;
-    let (own, value) = (call.type_of(1), &call.args[1]);
+    let own = call.type_of(1);
+    let value = &call.args[1];
     match own {
         DataType::String => call.apply("leftUTF8", &[value, &call.args[0]]),
         DataType::FixedString(_) => call.apply("left", &[value, &call.args[0]]),

@@ -130,7 +130,8 @@ fn pretty_name(data_type: &DataType, depth: usize) -> String {
         DataType::Tuple(tuple) => {
             let element = |(position, own): (usize, &DataType)| match &tuple.names {
                 Some(names) => {
-                    let (indent, name) = ("    ".repeat(depth + 1), quote_identifier(&names[position]));
+                    let indent = "    ".repeat(depth + 1);
+                    let name = quote_identifier(&names[position]);
                     format!("\n{indent}{name} {}", pretty_name(own, depth + 1))
                 }
                 None => pretty_name(own, depth),

@@ -64,7 +64,8 @@ fn least_or_greatest(call: &mut Call<'_>, wanted: Ordering) -> Result<Expr> {
     let order = if result.base().is_float() && !is_float { compare_with_nan } else { compare };
     let kernel = Kernel::new(move |args, _| {
         let better = |best: Column, next: &Column| {
-            let ((best_values, best_nulls), (values, nulls)) = (values_and_nulls(&best), values_and_nulls(next));
+            let (best_values, best_nulls) = values_and_nulls(&best);
+            let (values, nulls) = values_and_nulls(next);
             let beats = |row| u8::from(relation.holds(compare_rows(&values, row, &best_values, row, wanted.reverse())));
             let mut wins = if has_gaps {
                 (0..values.len()).map(beats).collect()

@@ -64,7 +64,8 @@ fn connect(call: &mut Call<'_>, rule: ShortCircuit) -> Result<Expr> {
         // The result is NULL where it would be true if the NULLs were, and is not true as it is.
         let mut could_be_true = vec![u8::from(is_and); rows];
         for arg in args {
-            let (own, nulls) = (arg.to_mask(), values_and_nulls(arg).1.to_mask());
+            let own = arg.to_mask();
+            let nulls = values_and_nulls(arg).1.to_mask();
             for (flag, (own, null)) in could_be_true.iter_mut().zip(own.iter().zip(nulls.iter())) {
                 *flag = if is_and { *flag & (own | null) } else { *flag | own | null };
             }

@@ -142,7 +142,8 @@ fn as_map(entries: &Expr) -> Result<Expr> {
 
 /// A lambda over the entries of the first argument. Its parameters are ones that no lambda in SQL text gets.
 fn lambda(call: &Call<'_>, body: &dyn Fn(&[Expr; 2]) -> Result<Expr>) -> Result<Expr> {
-    let (map, ids) = (map_type(call, 0)?, [0, 1].map(|offset| ColumnId::parameter((1 << 20) + offset)));
+    let map = map_type(call, 0)?;
+    let ids = [0, 1].map(|offset| ColumnId::parameter((1 << 20) + offset));
     Ok(Expr::lambda(ids.to_vec(), body(&[Expr::input(ids[0], map.key), Expr::input(ids[1], map.value)])?))
 }
 

@@ -56,7 +56,8 @@ fn measured(
 ) -> (Column, bool) {
     // In a signed number, the highest bit that differs from the one below it is the last copy of the sign.
     let [left_mask, right_mask] = is_signed.map(|is_signed| if is_signed { u64::MAX } else { 0 });
-    let (mut left_marks, mut right_marks) = (0, 0);
+    let mut left_marks = 0;
+    let mut right_marks = 0;
     let mut results = vec![0; a.len()];
     let mut step = |result: &mut u64, left: u64, right: u64| {
         left_marks |= left ^ (left << 1 & left_mask);
@@ -104,7 +105,8 @@ fn all_fit(operator: Operator, operands: [&Column; 2], is_signed: [bool; 2], kin
 /// `abs` in the argument's own signed type, which cannot hold that of its least value.
 pub(super) fn checked_absolute(call: &Call<'_>, kind: NumberKind) -> Result<Expr> {
     fn absolute<T: Integer>(column: &Column, kind: NumberKind) -> Result<Column> {
-        let (values, least) = (convert(column, T::KIND), T::truncated(bounds(kind).0));
+        let values = convert(column, T::KIND);
+        let least = T::truncated(bounds(kind).0);
         if bits::<T>(&values).iter().fold(false, |any, &value| any | (value == least)) {
             return Err(overflow(kind));
         }

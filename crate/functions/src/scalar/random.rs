@@ -56,7 +56,8 @@ impl Generator {
         let mut successes = 0.0;
         while (1.0..f64::INFINITY).contains(&trials) {
             let rank = (trials / 2.0).floor() + 1.0;
-            let (below, above) = (self.gamma(rank), self.gamma(trials + 1.0 - rank));
+            let below = self.gamma(rank);
+            let above = self.gamma(trials + 1.0 - rank);
             let median = below / (below + above);
             (successes, trials, chance) = match median < chance {
                 true => (successes + rank, trials - rank, (chance - median) / (1.0 - median)),
@@ -305,7 +306,8 @@ fn register_strings(registry: &mut Registry) {
                 _ => DataType::String,
             };
             bind(call, result, move |random, args, _| {
-                let (lengths, mut texts): (Vec<u64>, _) = (to_vec(&args[0]), StringBuilder::default());
+                let lengths: Vec<u64> = to_vec(&args[0]);
+                let mut texts = StringBuilder::default();
                 if lengths.iter().fold(0, |total: u64, length| total.saturating_add(*length)) > MOST_BYTES {
                     bail!(TOO_LARGE_STRING_SIZE, "The random strings of one block would be too long");
                 }

@@ -74,7 +74,8 @@ fn bind(call: &mut Call<'_>, is_negated: bool, matches_nulls: bool) -> Result<Ex
 
 /// A value is not in a set that cannot hold its type.
 fn of_dynamic(call: &Call<'_>, is_negated: bool) -> Result<Expr> {
-    let (name, context) = (call.name(), call.context.clone());
+    let name = call.name();
+    let context = call.context.clone();
     let mut args = call.args.clone();
     if args[1].data_type().is_nullable() {
         args[1] = call.apply("tuple", &[&args[1]])?;
@@ -150,7 +151,8 @@ fn is_list(right: &DataType, key: &DataType) -> bool {
 }
 
 fn varying(call: &Call<'_>, matches_nulls: bool) -> Result<Expr> {
-    let (value, right) = (&call.args[0], call.type_of(1));
+    let value = &call.args[0];
+    let right = call.type_of(1);
     let matches = |candidate: &Expr| match matches_nulls {
         true => call.apply("isNotDistinctFrom", &[value, candidate]),
         false if call.settings().three_valued_membership => call.apply("equals", &[value, candidate]),
@@ -211,7 +213,8 @@ pub(super) fn convert_members(
     if let (Some(own), Some(wanted)) = (from.base().as_tuple(), to.base().as_tuple())
         && own.elements.len() != wanted.elements.len()
     {
-        let (own, wanted) = (own.elements.len(), wanted.elements.len());
+        let own = own.elements.len();
+        let wanted = wanted.elements.len();
         bail!(INCORRECT_ELEMENT_OF_SET, "The set has tuples of {own} elements, where {wanted} are needed");
     }
     let by_position = from.base().as_tuple().map(|tuple| DataType::tuple(tuple.elements.clone()));
@@ -258,11 +261,13 @@ fn membership(members: Column, key: &DataType, flip: u8) -> Kernel {
                 other => vec![other],
             };
             let encoder = KeyEncoder::new(key.as_tuple().map_or(std::slice::from_ref(key), |tuple| &tuple.elements));
-            let (mut table, mut keys) = (GroupTable::new(encoder.width()), Vec::new());
+            let mut table = GroupTable::new(encoder.width());
+            let mut keys = Vec::new();
             encoder.encode(&parts(&members), members.len(), &mut keys);
             table.insert(&keys, &mut Vec::new());
             Kernel::new(move |args, rows| {
-                let (mut keys, mut groups) = (Vec::new(), Vec::new());
+                let mut keys = Vec::new();
+                let mut groups = Vec::new();
                 encoder.encode_for_lookup(&parts(&args[0]), rows, &mut keys);
                 table.find(&keys, &mut groups);
                 Ok(groups.iter().map(|&group| u8::from(group != NOT_FOUND) ^ flip).collect())

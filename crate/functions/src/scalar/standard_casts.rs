@@ -12,7 +12,8 @@ use crate::type_names::{ANY_NUMERIC, is_standard_type_name};
 
 /// The whole cast, or None after any change to the value or the target that the plain cast needs.
 pub(super) fn standard_cast(call: &mut Call<'_>, target: &mut DataType) -> Result<Option<Expr>> {
-    let (from, name) = (call.args[0].exact().data_type().base().clone(), call.constant_string(1)?);
+    let from = call.args[0].exact().data_type().base().clone();
+    let name = call.constant_string(1)?;
     let is_standard = headrace_sql::parse_data_type(&name).is_ok_and(|name| is_standard_type_name(&name));
     let session = &call.settings().session_timezone;
     match &*target {

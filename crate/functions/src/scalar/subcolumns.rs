@@ -61,7 +61,8 @@ pub(super) fn json_value(whole: Expr, path: &[u8], gives_objects: bool, context:
 }
 
 fn object_at(whole: Expr, json: &JsonType, path: String) -> Result<Expr> {
-    let (args, result) = (vec![whole, Expr::string(&path)], json.below(&path).into());
+    let args = vec![whole, Expr::string(&path)];
+    let result = json.below(&path).into();
     let kernel = Kernel::new(move |args, rows| {
         let mut objects = StringBuilder::with_capacity(rows, 0);
         for row in 0..rows {
@@ -93,7 +94,8 @@ impl Path<'_> {
 
     fn follow(self, whole: Expr) -> Result<Option<Expr>> {
         let Some(step) = self.steps.first() else { return Ok(Some(whole)) };
-        let (own, call) = (whole.data_type().plain(), |name, args| self.context.call(name, args));
+        let own = whole.data_type().plain();
+        let call = |name, args| self.context.call(name, args);
         let mut inner = own.base();
         while let Some(element) = inner.as_array() {
             inner = element.base();
@@ -153,7 +155,8 @@ impl Path<'_> {
     }
 
     fn in_dynamic(self, whole: Expr) -> Result<Option<Expr>> {
-        let (step, settings) = (&self.steps[0], &self.context.settings);
+        let step = &self.steps[0];
+        let settings = &self.context.settings;
         let named = match step.strip_prefix(':') {
             Some(name) => Some(parse_type(name, settings)?),
             None => parse_type(step, settings).ok().filter(|own| step.contains('(') || own.to_string() == *step),
@@ -169,7 +172,8 @@ impl Path<'_> {
         if !settings.lenient_dynamic_values {
             return Ok(None);
         }
-        let (key, context) = (step.clone(), self.context.clone());
+        let key = step.clone();
+        let context = self.context.clone();
         let member = ByType::new(0, move |args| {
             let has_members =
                 args[0].data_type().is_self_describing() || args[0].data_type().base().as_tuple().is_some();

@@ -39,7 +39,8 @@ pub(super) fn register(registry: &mut Registry) {
 fn transform(call: &mut Call<'_>) -> Result<Expr> {
     let element =
         |position| call.type_of(position).as_array().cloned().ok_or_else(|| call.illegal_type(position, "an array"));
-    let (key, source) = (call.type_of(0), element(1)?);
+    let key = call.type_of(0);
+    let source = element(1)?;
     if call.args.len() == 3 {
         call.args.push(call.args[0].clone());
     }
@@ -58,23 +59,29 @@ fn transform(call: &mut Call<'_>) -> Result<Expr> {
     let (Some(sources), Some(targets)) = (call.args[1].as_constant(), call.args[2].as_constant()) else {
         bail!(ILLEGAL_COLUMN, "The arrays of transform must be constant");
     };
-    let (sources, targets) = (&sources.as_array().values, &targets.as_array().values);
+    let sources = &sources.as_array().values;
+    let targets = &targets.as_array().values;
     if sources.len() != targets.len() {
         bail!(BAD_ARGUMENTS, "The arrays of transform must have the same length");
     }
     let (sources, fits) = convert_members(sources, &source, &key, call.settings())?;
-    let (sources, targets) = (sources.filter(&fits), targets.filter(&fits));
+    let sources = sources.filter(&fits);
+    let targets = targets.filter(&fits);
     let encoder = KeyEncoder::new(std::slice::from_ref(&key));
-    let (mut table, mut keys, mut groups) = (GroupTable::new(encoder.width()), Vec::new(), Vec::new());
+    let mut table = GroupTable::new(encoder.width());
+    let mut keys = Vec::new();
+    let mut groups = Vec::new();
     encoder.encode(std::slice::from_ref(&sources), sources.len(), &mut keys);
     table.insert(&keys, &mut groups);
     let mut first_rows = Vec::new();
     for (row, &group) in (0..).zip(&groups) {
         first_rows.extend((group as usize == first_rows.len()).then_some(row));
     }
-    let (targets, data_type) = (targets.take(&first_rows), result.clone());
+    let targets = targets.take(&first_rows);
+    let data_type = result.clone();
     let kernel = Kernel::new(move |args, rows| {
-        let (mut keys, mut groups) = (Vec::new(), Vec::new());
+        let mut keys = Vec::new();
+        let mut groups = Vec::new();
         encoder.encode_for_lookup(&args[..1], rows, &mut keys);
         table.find(&keys, &mut groups);
         let is_found: Vec<u8> = groups.iter().map(|&group| u8::from(group != NOT_FOUND)).collect();

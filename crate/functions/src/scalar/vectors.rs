@@ -60,7 +60,8 @@ pub(super) fn register(registry: &mut Registry) {
         ("LpNormalize((3, 4), 3)", "normalizeLp", "LpNorm"),
     ] {
         let bind = move |call: &mut Call<'_>| {
-            let (vector, norm) = (&call.args[0], call.context.call(norm, call.args.clone())?);
+            let vector = &call.args[0];
+            let norm = call.context.call(norm, call.args.clone())?;
             let Some(element) = vector.data_type().as_array() else {
                 return call.apply("tupleDivideByNumber", &[vector, &norm]);
             };
@@ -153,7 +154,9 @@ impl Float for f64 {}
 /// Independent partial sums, so that the loop runs in vector lanes.
 #[inline(always)]
 fn sum_terms<T: Float>(a: &[T], b: &[T], term: impl Fn(T, T) -> T) -> f64 {
-    let ((a, a_rest), (b, b_rest), mut lanes) = (a.as_chunks::<8>(), b.as_chunks::<8>(), [T::default(); 8]);
+    let (a, a_rest) = a.as_chunks::<8>();
+    let (b, b_rest) = b.as_chunks::<8>();
+    let mut lanes = [T::default(); 8];
     for (a, b) in a.iter().zip(b) {
         (0..8).for_each(|lane| lanes[lane] = lanes[lane] + term(a[lane], b[lane]));
     }

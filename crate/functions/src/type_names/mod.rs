@@ -229,7 +229,8 @@ impl Arguments<'_> {
     }
 
     fn tuple(&self) -> Result<DataType> {
-        let (mut names, mut elements) = (Vec::new(), Vec::new());
+        let mut names = Vec::new();
+        let mut elements = Vec::new();
         for (position, arg) in self.name.args.iter().enumerate() {
             elements.push(match arg {
                 TypeArg::Named(name, _) if names.contains(name) => {

@@ -58,7 +58,8 @@ pub fn is_standard_type_name(name: &TypeName) -> bool {
 
 /// None where the name means the same in both dialects.
 pub(super) fn standard_type(args: &Arguments<'_>) -> Result<Option<DataType>> {
-    let (name, zone) = (args.name, &args.settings.session_timezone);
+    let name = args.name;
+    let zone = &args.settings.session_timezone;
     if let ("Array", [TypeArg::Type(element)]) = (name.name.as_str(), &name.args[..])
         && is_standard_type_name(element)
         && element.name != "UUID"

@@ -73,7 +73,8 @@ impl<'a> Use<'a> {
         mut writes: impl Iterator<Item = (u64, &'w Write, &'w str)>,
         session: &Session,
     ) -> Option<u64> {
-        let (used, mut last_harmless) = (OnceCell::new(), None);
+        let used = OnceCell::new();
+        let mut last_harmless = None;
         let found = writes.find(|&(_, write, current)| {
             // Until the session is settled, nobody knows what the names mean.
             let Write::Table(name) = write else { return true };

@@ -126,7 +126,8 @@ impl<'a> Finder<'a> {
 
     /// `recursive` is the name that the query's later operands know the query itself by.
     fn query(&mut self, query: &'a Query, recursive: Option<&'a str>) {
-        let (outer, in_any_case) = (self.hiding.len(), self.in_any_case);
+        let outer = self.hiding.len();
+        let in_any_case = self.in_any_case;
         self.in_any_case &= !query.last_select().settings.iter().any(|setting| affects_letter_case(&setting.name));
         match query {
             Query::Select(select) => {

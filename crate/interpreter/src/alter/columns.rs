@@ -262,7 +262,8 @@ async fn modify_column(
 
 /// Fails if the table has lost a column that a materialized view reads: every INSERT would fail from then on.
 pub(super) async fn check_views_of(context: &Context, id: &TableId, changed: &Catalog) -> Result<()> {
-    let (old, new) = (&context.catalog.table(id)?.definition, &changed.table(id)?.definition);
+    let old = &context.catalog.table(id)?.definition;
+    let new = &changed.table(id)?.definition;
     if old.columns.iter().all(|column| new.columns.iter().any(|own| own.name == column.name)) {
         return Ok(());
     }

@@ -23,8 +23,8 @@ pub(crate) async fn without_expired(
         return Ok(table);
     }
     let context = &context.in_dialect(definition.origin.dialect);
-    let (functions, settled): (_, HashSet<usize>) =
-        (context.functions(), settled.iter().map(|part| Arc::as_ptr(part).addr()).collect());
+    let functions = context.functions();
+    let settled: HashSet<usize> = settled.iter().map(|part| Arc::as_ptr(part).addr()).collect();
     let spared =
         |table: &StoredTable| table.parts.iter().map(|part| settled.contains(&Arc::as_ptr(part).addr())).collect();
     let expired =

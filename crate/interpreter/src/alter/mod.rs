@@ -50,7 +50,8 @@ pub(crate) async fn run_alter(
     if matches!(entry_named(context, name)?, Entry::View(_)) {
         bail!(NOT_IMPLEMENTED, "{} is a view: change it with CREATE OR REPLACE VIEW", name.name);
     }
-    let (mut catalog, mut blank) = (context.catalog.clone(), Vec::new());
+    let mut catalog = context.catalog.clone();
+    let mut blank = Vec::new();
     check_renames(commands)?;
     for command in commands {
         let command = &*with_identity(&mut catalog, &name.name, command)?;
@@ -114,7 +115,8 @@ async fn redefine(
     command: &AlterCommand,
     blank: &[String],
 ) -> Result<StoredTable> {
-    let (mut draft, mut partition) = (Draft::of(table), None);
+    let mut draft = Draft::of(table);
+    let mut partition = None;
     match command {
         AlterCommand::Add { element, if_not_exists } => match &**element {
             TableElement::Column(column, place) => {

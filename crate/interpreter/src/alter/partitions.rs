@@ -45,7 +45,8 @@ pub(crate) async fn partition_id(
         ast::Partition::Part(_) => bail!(NOT_IMPLEMENTED, "Only DROP takes a single part"),
         ast::Partition::Value(written) => written,
     };
-    let (value, key) = (constants(context, &[written]).await?.remove(0), &definition.partition_key);
+    let value = constants(context, &[written]).await?.remove(0);
+    let key = &definition.partition_key;
     let functions = context_at(context, &definition.origin).functions();
     let element =
         |position: usize| functions.call("tupleElement", vec![value.clone(), Expr::number(position as u64 + 1)]);
@@ -106,10 +107,11 @@ pub(super) async fn transfer_partition(
     other: &TableName,
 ) -> Result<StoredTable> {
     let other_id = holder_of(context, other)?.0;
-    let (own, other) = (catalog.table(id)?.clone(), catalog.table(&other_id)?.clone());
+    let own = catalog.table(id)?.clone();
+    let other = catalog.table(&other_id)?.clone();
     check_same_shape(&own.definition, &other.definition)?;
-    let ((own_meant, own_rest), others_meant) =
-        (split_parts(context, &own, partition).await?, split_parts(context, &other, partition).await?.0);
+    let (own_meant, own_rest) = split_parts(context, &own, partition).await?;
+    let others_meant = split_parts(context, &other, partition).await?.0;
     Ok(match transfer {
         Transfer::Attach => own.with_attached(&others_meant),
         Transfer::Replace => own.with_parts(own_rest).with_attached(&others_meant),

@@ -45,7 +45,8 @@ fn unqualify(expr: &mut ast::Expr, definition: &TableDefinition) {
 
 /// An expression about a row, as one over the table's header.
 pub(super) async fn over_header(context: &Context, expr: &ast::Expr, definition: &TableDefinition) -> Result<Expr> {
-    let (mut expr, zone) = (expr.clone(), &context.settings.session_timezone);
+    let mut expr = expr.clone();
+    let zone = &context.settings.session_timezone;
     unqualify(&mut expr, definition);
     let fields: Vec<Field> =
         definition.columns.iter().map(|own| Field::new(&own.name, own.data_type.in_session_zone(zone))).collect();
@@ -119,7 +120,8 @@ pub(super) async fn update(
     partition: &Partition,
     condition: &ast::Expr,
 ) -> Result<StoredTable> {
-    let (definition, mut compiled) = (&table.definition, Vec::new());
+    let definition = &table.definition;
+    let mut compiled = Vec::new();
     for (name, value) in assignments {
         compiled.push((name.as_str(), Some(over_header(context, value, definition).await?)));
     }
@@ -220,7 +222,8 @@ async fn follow_with_materialized(
     let from_ordinary = start_completion(context, definition, &ordinary).await?.header(definition)?;
     let is_affected =
         |position: usize| from_ordinary[position].inputs().iter().any(|id| values[id.0 as usize].is_some());
-    let (mut given, mut affected) = (Vec::new(), Vec::new());
+    let mut given = Vec::new();
+    let mut affected = Vec::new();
     for (position, (target, column, old)) in stored_columns(definition).enumerate() {
         match column.is_assignable() || !is_affected(position) {
             true => given.push(Given::new(target, values[position].clone().unwrap_or(old))),

@@ -119,7 +119,8 @@ fn conflict_keys<'a>(
 }
 
 async fn sort_rows(context: &Context, target: &Target, rows: &Chunk, keys: &[&KeyDef]) -> Sorted {
-    let (mut lookups, mut sorted) = (Vec::new(), Sorted::default());
+    let mut lookups = Vec::new();
+    let mut sorted = Sorted::default();
     for key in keys {
         let columns = rows.select(&target.table.definition.key_positions(&key.columns));
         lookups.push((columns, keyed_rows(context, &target.table, &key.columns).await));
@@ -152,7 +153,8 @@ async fn update_conflicting(
     mut assignments: Vec<Assignment>,
     mut condition: Option<ast::Expr>,
 ) -> Result<Vec<u32>> {
-    let (table, alias) = (target.table.clone(), target.alias.clone());
+    let table = target.table.clone();
+    let alias = target.alias.clone();
     for expr in assignments.iter_mut().filter_map(|(_, value)| value.as_mut()).chain(&mut condition) {
         qualify(context, expr, &alias, &table.definition.columns);
     }

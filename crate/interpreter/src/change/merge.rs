@@ -37,7 +37,9 @@ pub(super) async fn merge(
     with: &Select,
 ) -> Result<()> {
     let Some(source) = &change.source else { bail!(SYNTAX_ERROR, "MERGE needs USING") };
-    let (mut touched, mut deleted, mut inserted) = (HashSet::new(), Vec::new(), Vec::new());
+    let mut touched = HashSet::new();
+    let mut deleted = Vec::new();
+    let mut inserted = Vec::new();
     for (position, clause) in clauses.iter().enumerate() {
         let on = change.condition.clone();
         let (from, condition) = match clause.when {
@@ -95,7 +97,8 @@ async fn rows_to_insert(
     let (targets, mut projection): (Vec<usize>, Vec<ast::Expr>) = given.unzip();
     // A query needs a column, even if every value is a default.
     projection.push(flag(true));
-    let (block, mut staging) = (all_rows(context, catalog, Select { projection, ..rows }).await?, target.staging()?);
+    let block = all_rows(context, catalog, Select { projection, ..rows }).await?;
+    let mut staging = target.staging()?;
     let given = Given::plain(&targets, &block.header);
     write_block(context, &mut staging, &target.id, block, &given).await?;
     target.staged_rows(&staging)

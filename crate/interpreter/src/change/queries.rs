@@ -45,7 +45,8 @@ pub(super) async fn all_rows(context: &Context, catalog: &Catalog, select: Selec
     let context = Context { catalog: catalog.clone(), settings, ..context.clone() };
     let mut plan = plan_query(&context, &Query::Select(Box::new(select))).await?;
     plan.optimize()?;
-    let (header, execution) = (plan.header(), plan.execution(&context.execution));
+    let header = plan.header();
+    let execution = plan.execution(&context.execution);
     let chunks = PullingExecutor::running_ahead(plan.build_query_pipeline(&execution)?, &execution).pull_all().await?;
     let chunk = if chunks.is_empty() { header.empty_chunk() } else { Chunk::concat(&chunks) };
     Ok(Block { header, chunk })

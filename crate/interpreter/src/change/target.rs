@@ -46,7 +46,8 @@ impl Target {
 
 pub(super) fn target_of(context: &Context, name: &TableName, alias: &Option<String>) -> Result<Target> {
     let (id, table) = holder_of(context, name)?;
-    let (alias, catalog) = (alias.clone().unwrap_or_else(|| name.name.clone()), context.catalog.clone());
+    let alias = alias.clone().unwrap_or_else(|| name.name.clone());
+    let catalog = context.catalog.clone();
     Ok(Target { id, table: table.clone(), alias, catalog, returned: Vec::new(), affected_rows: 0 })
 }
 
@@ -76,7 +77,8 @@ pub(super) async fn update_rows(
     assignments: &[Assignment],
 ) -> Result<()> {
     let table = target.catalog.table(&target.id)?.clone();
-    let (width, Block { header, chunk }) = (table.definition.header.len(), &found.values);
+    let width = table.definition.header.len();
+    let Block { header, chunk } = &found.values;
     // The expressions read the old row, and after it the values that the query gave.
     let mut given = header.types().into_iter().zip(width as u32..).map(|(it, id)| Expr::input(ColumnId(id), it));
     let assigned = assignments.iter().map(|(name, value)| (name.as_str(), value.as_ref().and_then(|_| given.next())));

@@ -120,7 +120,8 @@ impl Completion<'_> {
         if let Some(value) = &self.values[column] {
             return Ok(value.clone());
         }
-        let (data_type, functions) = (&self.columns[column].data_type, self.functions.clone());
+        let data_type = &self.columns[column].data_type;
+        let functions = self.functions.clone();
         let value = match self.given.iter().find(|given| given.target == column) {
             None => self.default(column)?,
             Some(Given { value, is_missing, .. }) => {

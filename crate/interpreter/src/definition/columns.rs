@@ -34,14 +34,16 @@ pub(crate) async fn declared_columns(
     written: &[ColumnDef],
     known: &[ColumnSchema],
 ) -> Result<Vec<ColumnSchema>> {
-    let (mut columns, mut untyped) = (known.to_vec(), Vec::new());
+    let mut columns = known.to_vec();
+    let mut untyped = Vec::new();
     for column in written {
         let data_type = column.data_type.as_ref().map(|name| resolve_type(name, &context.settings)).transpose()?;
         let data_type =
             data_type.map(|named| if is_implicitly_nullable(context, column) { named.make_nullable() } else { named });
         let is_required = column.not_null && context.settings.dialect.is_standard();
         let schema = |name: String, data_type: DataType| {
-            let (default, comment) = (column.default.clone(), column.comment.clone().unwrap_or_default());
+            let default = column.default.clone();
+            let comment = column.comment.clone().unwrap_or_default();
             let simple_aggregate = column.data_type.as_ref().and_then(simple_aggregate_of);
             ColumnSchema {
                 name,

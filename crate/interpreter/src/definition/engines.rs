@@ -171,7 +171,9 @@ fn sums_of(definition: &TableDefinition, engine: &str, args: &[ast::Expr], conte
     let is_listed = |position: usize| listed.is_empty() || listed.iter().any(|name| is_named(position, name));
     let plain =
         |name: &str, data_type| combination(&TypeName { name: name.into(), args: Vec::new() }, data_type, context);
-    let (is_summing, mut sums, mut has_aggregates) = (engine == "SummingMergeTree", Sums::default(), false);
+    let is_summing = engine == "SummingMergeTree";
+    let mut sums = Sums::default();
+    let mut has_aggregates = false;
     for (position, column) in stored.iter().enumerate().filter(|(position, _)| !definition.is_in_a_key(*position)) {
         let combined = match (&column.data_type, &column.simple_aggregate) {
             _ if !is_listed(position) => continue,

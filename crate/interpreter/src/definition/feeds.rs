@@ -44,7 +44,8 @@ pub(crate) async fn plan_feed(
     origin: &Origin,
     catalog: &Catalog,
 ) -> Result<QueryPlan> {
-    let (catalog, database) = (catalog.without_temporary_tables(), origin.database.clone());
+    let catalog = catalog.without_temporary_tables();
+    let database = origin.database.clone();
     let context = context.in_dialect(feed.dialect.unwrap_or(context.settings.dialect));
     plan_query(&Context { catalog, database, parameters: None, ..context }, &feed.query).await
 }

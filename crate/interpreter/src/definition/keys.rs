@@ -71,7 +71,8 @@ pub(super) fn settle_enforced_keys(
             }
         }
     }
-    let (own_name, own_keys) = (statement.name.clone(), statement.keys.clone());
+    let own_name = statement.name.clone();
+    let own_keys = statement.keys.clone();
     for key in &mut statement.keys {
         let KeyKind::Foreign { table, columns: referred } = &mut key.kind else { continue };
         let is_itself = spelling(context, &table.name, [own_name.name.as_str()].into_iter()).is_some()

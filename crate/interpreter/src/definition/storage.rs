@@ -15,7 +15,8 @@ use super::feeds::feed_of;
 
 /// `CREATE TABLE t AS other` takes what it does not say itself from the other table.
 pub(crate) fn inherit(statement: &mut CreateTable, other: &CreateTable) {
-    let (own, inherited) = (&mut statement.storage, other.storage.clone());
+    let own = &mut statement.storage;
+    let inherited = other.storage.clone();
     if own.engine.is_none() || own.engine.as_ref().is_some_and(|engine| engine.name.ends_with("MergeTree")) {
         if own.order_by.is_none() && own.primary_key.is_none() {
             (own.order_by, own.primary_key) = (inherited.order_by, inherited.primary_key);
@@ -135,7 +136,9 @@ pub(crate) async fn define(
             .collect(),
         allows_nulls: storage.settings.iter().any(|setting| setting.name == "allow_nullable_key"),
     };
-    let (mut key_expressions, mut sorting_key, mut partition_key) = (Vec::new(), Vec::new(), Vec::new());
+    let mut key_expressions = Vec::new();
+    let mut sorting_key = Vec::new();
+    let mut partition_key = Vec::new();
     let version = version_in_key(storage).map(ascending);
     for key in storage.order_by.iter().flatten().chain(&version).filter(|key| !key_elements(&key.expr).is_empty()) {
         let value = keys.compile(&key.expr).await?;
@@ -159,7 +162,8 @@ pub(crate) async fn define(
             skip_indexes.extend(subject.and_then(|subject| SkipIndex::new(index.kind(), &subject)));
         }
     }
-    let (header, feed) = (Header::new(fields), feed_of(&statement, &origin.database)?);
+    let header = Header::new(fields);
+    let feed = feed_of(&statement, &origin.database)?;
     let mut definition = TableDefinition {
         statement,
         origin,
@@ -193,7 +197,8 @@ async fn check_ttl(context: &Context, definition: &TableDefinition) -> Result<()
     if definition.has_ttl() && !keys.is_empty() {
         bail!(NOT_IMPLEMENTED, "TTL on a table with a primary, unique or foreign key is not implemented");
     }
-    let (context, fields) = (context_at(context, &definition.origin), definition.stored_fields());
+    let context = context_at(context, &definition.origin);
+    let fields = definition.stored_fields();
     for column in columns.iter().filter(|column| column.ttl.is_some()) {
         if definition.position_in_header(&column.name).is_none_or(|position| definition.is_in_a_key(position)) {
             bail!(ILLEGAL_COLUMN, "The column {} is in a key or is not stored, and cannot have a TTL", column.name);

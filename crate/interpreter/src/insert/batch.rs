@@ -61,7 +61,8 @@ impl QueuedInsert {
     }
 
     pub fn of_script(request: &Rc<Request>, script: &Rc<[Statement]>, call: u32) -> Option<Rc<QueuedInsert>> {
-        let (table, rows) = (as_insert(script)?.table.clone(), Rows::Values(request.clone(), script.clone()));
+        let table = as_insert(script)?.table.clone();
+        let rows = Rows::Values(request.clone(), script.clone());
         Some(Rc::new(QueuedInsert { table, rows, call, is_made: false.into() }))
     }
 
@@ -99,8 +100,8 @@ impl QueuedInsert {
     }
 
     fn must_wait_for(&self, other: &QueuedInsert, session: &Session) -> bool {
-        let (write, current) =
-            (Write::Table(other.table.clone()), database_in(other.settings()).unwrap_or(&session.database));
+        let write = Write::Table(other.table.clone());
+        let current = database_in(other.settings()).unwrap_or(&session.database);
         self.used().first_dependency([(0, &write, current)].into_iter(), session).is_some()
     }
 
@@ -152,8 +153,10 @@ impl QueuedInsert {
 
     /// The inserts that may join this one, with the numbers of their calls.
     fn gather(&self, committer: &Committer<'_>, limit: usize) -> Vec<(u64, Rc<QueuedInsert>)> {
-        let (context, id) = (committer.context, id_of(committer.context, &self.table));
-        let (mut joining, mut passed) = (Vec::new(), Vec::<Rc<QueuedInsert>>::new());
+        let context = committer.context;
+        let id = id_of(committer.context, &self.table);
+        let mut joining = Vec::new();
+        let mut passed = Vec::<Rc<QueuedInsert>>::new();
         committer.ticket.visit_offers(|number, insert, [session, own_session]| {
             if joining.len() >= limit || !resolves_alike(session, own_session, &self.table) {
                 return ControlFlow::Break(());
@@ -185,7 +188,8 @@ impl QueuedInsert {
 
     async fn make(self: &Rc<Self>, committer: &Committer<'_>, others: &[(u64, Rc<QueuedInsert>)]) -> Result<()> {
         let context = committer.context;
-        let (id, mut catalog) = (id_of(context, &self.table), context.catalog.clone());
+        let id = id_of(context, &self.table);
+        let mut catalog = context.catalog.clone();
         let definition = catalog.table(&id)?.definition.clone();
         let mut named: Vec<(Vec<String>, &Rows)> = Vec::new();
         for insert in [self].into_iter().chain(others.iter().map(|(_, insert)| insert)) {
@@ -199,7 +203,8 @@ impl QueuedInsert {
         }
         for run in named.chunk_by(|a, b| a.0 == b.0) {
             let targets = positions_of(context, &definition, &run[0].0)?;
-            let (header, mut chunks) = (header_for(context, &definition, &targets), Vec::new());
+            let header = header_for(context, &definition, &targets);
+            let mut chunks = Vec::new();
             for (_, rows) in run {
                 match rows {
                     Rows::OfProgram(rows) => chunks.push(marked_chunk(&**rows, 0, &header)?),

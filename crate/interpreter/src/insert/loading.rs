@@ -105,8 +105,8 @@ struct Loader<'a> {
 impl Loader<'_> {
     async fn load(mut self, files: &FileSet) -> Result<(Catalog, Report)> {
         let Loader { context, name, .. } = self;
-        let (skips_rows, is_growing) =
-            (context.settings.input_format_allow_errors_num > 0, Growth::of(context, name).is_some());
+        let skips_rows = context.settings.input_format_allow_errors_num > 0;
+        let is_growing = Growth::of(context, name).is_some();
         // A row must not be skipped because of a wrong guess.
         self.is_thorough = skips_rows && (is_growing || find_entry(context, name).is_none());
         let mut joined = None;
@@ -155,7 +155,8 @@ impl Loader<'_> {
 
     async fn attempt(&mut self, files: &FileSet) -> Result<(Catalog, Report)> {
         let Loader { context, name, .. } = *self;
-        let (id, execution) = (id_of(context, name), &context.execution);
+        let id = id_of(context, name);
+        let execution = &context.execution;
         let mut growth = Growth::of(context, name);
         let mut hints = TableHints::default();
         let mut catalog = context.catalog.clone();
@@ -191,7 +192,8 @@ impl Loader<'_> {
         if !watcher.watched.is_empty() {
             pipe.add_per_stream(pipe.header().clone(), || watcher.clone().into_processor());
         }
-        let (given, read_before) = (Given::marked(&targets, united.header()), execution.progress.get().rows);
+        let given = Given::marked(&targets, united.header());
+        let read_before = execution.progress.get().rows;
         write(context, &mut catalog, &id, Rows::Pipeline(pipe.into()), &given, execution).await?;
         self.null_columns.extend(lock(&watcher.found).iter());
         let (skipped_count, skipped) = bad_rows.take();
@@ -212,7 +214,8 @@ impl Loader<'_> {
             .execution
             .in_time(async { Ok(files.infer_columns(&options).await.unwrap_or_default()) })
             .await?;
-        let (places, stated) = (match_columns(&incoming, &own), stated_types(&self.context.settings)?);
+        let places = match_columns(&incoming, &own);
+        let stated = stated_types(&self.context.settings)?;
         for (field, place) in incoming.iter().zip(&places).filter(|_| places.iter().any(Option::is_some)) {
             let Some(place) = *place else {
                 growth.add(field);

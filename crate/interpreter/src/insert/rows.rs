@@ -67,7 +67,8 @@ fn inferred_header(rows: &dyn InsertRows) -> Result<Header> {
 }
 
 pub(super) fn marked_chunk(rows: &dyn InsertRows, batch: usize, header: &Header) -> Result<Chunk> {
-    let (mut values, mut marks) = (Vec::new(), Vec::new());
+    let mut values = Vec::new();
+    let mut marks = Vec::new();
     for (column, field) in header.iter().enumerate() {
         let (read, missing) = rows.read(column, batch, &field.data_type)?;
         values.push(read);

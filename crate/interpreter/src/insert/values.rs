@@ -18,7 +18,8 @@ pub(super) async fn values_chunk(
     if let Some(row) = rows.iter().position(|row| row.len() != header.len()) {
         bail!(SYNTAX_ERROR, "Row {} has {} values for {} columns", row + 1, rows[row].len(), header.len());
     }
-    let (mut columns, mut marks) = (Vec::new(), Vec::new());
+    let mut columns = Vec::new();
+    let mut marks = Vec::new();
     for (position, field) in header.iter().enumerate() {
         let cells: Vec<Option<&ast::Expr>> = rows.iter().map(|row| row[position].as_ref()).collect();
         let (values, is_missing) = values_column(context, sql, &cells, field).await?;
@@ -45,7 +46,8 @@ async fn values_column(
     let data_type = field.data_type.plain();
     // What the exact parser refuses goes through a cast, which rounds it or fails.
     let strictness = if context.settings.checked_conversions { Strictness::Exact } else { Strictness::Cast };
-    let (parser, mut builder) = (TextParser::new(&data_type, strictness), ColumnBuilder::new(&data_type));
+    let parser = TextParser::new(&data_type, strictness);
+    let mut builder = ColumnBuilder::new(&data_type);
     let cast_string_to_date_time_mode = context.settings.date_time_input_format;
     let settings = Settings { cast_string_to_date_time_mode, ..(*context.settings).clone() };
     let mut is_missing = vec![0; cells.len()];
@@ -84,7 +86,9 @@ async fn values_column(
             }
             // A cast to a nullable type would make NULL of text that does not parse.
             Some((value, from)) if !value.is_null_at(0) => {
-                let (value, from, to) = (value.split_nulls().0, from.plain(), data_type.base());
+                let value = value.split_nulls().0;
+                let from = from.plain();
+                let to = data_type.base();
                 let converted = cast_column(value, &from, to, &settings).or_else(|error| {
                     let value = (takes_nulls && from.contains(&DataType::is_nullable))
                         .then(|| with_defaults(value.value(0), &from, to, &settings));

@@ -123,7 +123,8 @@ pub(super) async fn store_columns(
     columns: &[Arc<PartColumn>],
     execution: &ExecutionContext,
 ) -> Result<()> {
-    let (file, columns) = (file.clone(), columns.to_vec());
+    let file = file.clone();
+    let columns = columns.to_vec();
     in_slices(Sliced::new(async move { file.store(&columns, &mut Effort::default()).await }), execution).await
 }
 

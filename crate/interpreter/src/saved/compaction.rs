@@ -37,7 +37,8 @@ impl Compaction {
         let mut last: Vec<_> = stored.filter(|(bytes, _)| bytes.start >= used).collect();
         last.sort_unstable_by_key(|(bytes, _)| Reverse(bytes.start));
         last.dedup_by_key(|(bytes, _)| bytes.start);
-        let (mut moved, mut misfits) = (0, 0);
+        let mut moved = 0;
+        let mut misfits = 0;
         for (bytes, column) in last {
             if moved >= STEP_BYTES || misfits >= MAX_MISFITS {
                 break;

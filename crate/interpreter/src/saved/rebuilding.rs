@@ -62,8 +62,8 @@ impl<'a> Rebuilder<'a> {
     }
 
     async fn column(&mut self, field: &Field, mut offset: u64, mut left: u64) -> Result<Arc<PartColumn>> {
-        let (mut builder, data_type) =
-            (PartBuilder::new(Header::new(vec![field.clone()]), Vec::new()), field.data_type.plain());
+        let mut builder = PartBuilder::new(Header::new(vec![field.clone()]), Vec::new());
+        let data_type = field.data_type.plain();
         while left > 0 {
             let record =
                 self.records.record(offset)?.filter(|record| record.kind == Kind::Values).ok_or_else(malformed)?;

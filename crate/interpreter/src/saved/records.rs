@@ -185,7 +185,8 @@ impl RecordWriter<'_> {
             self.pending.extend_from_slice(bytes);
         }
         if kind == Kind::Commit || self.pending.len() >= WRITE_BYTES {
-            let (offset, bytes) = (self.offset, std::mem::take(&mut self.pending));
+            let offset = self.offset;
+            let bytes = std::mem::take(&mut self.pending);
             self.offset += bytes.len() as u64;
             match self.target {
                 Target::File(file) => file.write(offset, &bytes)?,

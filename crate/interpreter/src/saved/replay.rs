@@ -80,7 +80,9 @@ impl Items<'_> {
         let end = start.checked_add(self.number()?).ok_or_else(malformed)?;
         let location = Location { bytes: start..end, checksum: self.number()? as u32 };
         let float = |bits: u64| f64::from_bits(bits.swap_bytes());
-        let (encoded_bytes, plain_bytes, flags) = (self.number()?, self.number()?, self.number()?);
+        let encoded_bytes = self.number()?;
+        let plain_bytes = self.number()?;
+        let flags = self.number()?;
         let summary = Summary {
             encoded_bytes,
             plain_bytes,
@@ -123,12 +125,14 @@ impl Items<'_> {
     }
 
     fn parts(&mut self, before: &[Rc<SavedPart>]) -> Result<Vec<Rc<SavedPart>>> {
-        let (mut parts, mut kept) = (Vec::new(), 0);
+        let mut parts = Vec::new();
+        let mut kept = 0;
         loop {
             match self.tag() {
                 Some(run::END) => return Ok(parts),
                 Some(run::KEPT) => {
-                    let (first, count) = (self.number()?, self.number()?);
+                    let first = self.number()?;
+                    let count = self.number()?;
                     kept = count.saturating_add(kept);
                     if first.saturating_add(count).max(kept) > before.len() as u64 {
                         return Err(malformed());
@@ -153,7 +157,8 @@ impl Items<'_> {
 impl Replay {
     /// What follows the last whole commit is a write that was cut short, and is left out.
     pub async fn of(file: &dyn DiskFile, execution: &ExecutionContext) -> Result<Replay> {
-        let (header, size) = (FileHeader::read(file)?, file.size()?);
+        let header = FileHeader::read(file)?;
+        let size = file.size()?;
         let databases = Catalog::default().database_names().map(String::from).collect();
         let mut replay = Replay {
             version: header.version,
@@ -169,7 +174,8 @@ impl Replay {
             functions: BTreeMap::new(),
             entries: BTreeMap::new(),
         };
-        let (mut records, mut offset) = (RecordReader::new(file, size), HEADER_BYTES);
+        let mut records = RecordReader::new(file, size);
+        let mut offset = HEADER_BYTES;
         while let Some(record) = records.record(offset)? {
             offset = record.end;
             if record.kind == Kind::Commit {
@@ -217,12 +223,17 @@ impl Replay {
                 tag::DROP_FUNCTION => _ = self.functions.remove(&items.text()?),
                 tag::DROP_TABLE => _ = self.entries.remove(&items.id()?),
                 tag::VIEW => {
-                    let (id, statement, home) = (items.id()?, items.text()?, items.text()?);
+                    let id = items.id()?;
+                    let statement = items.text()?;
+                    let home = items.text()?;
                     let fields = items.list(|items| Ok((items.text()?, items.text()?)))?;
                     self.entries.insert(id, SavedEntry::View { statement, home, fields });
                 }
                 tag::DEFINITION => {
-                    let (id, statement, home, zone) = (items.id()?, items.text()?, items.text()?, items.text()?);
+                    let id = items.id()?;
+                    let statement = items.text()?;
+                    let home = items.text()?;
+                    let zone = items.text()?;
                     self.entries.insert(id, SavedEntry::Table { statement, home, zone, parts: Vec::new() });
                 }
                 tag::PARTS => match self.entries.get_mut(&items.id()?) {

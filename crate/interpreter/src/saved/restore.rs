@@ -34,7 +34,8 @@ pub(super) async fn restore(
     is_paged: bool,
 ) -> Result<Catalog> {
     let rebuilder = Rebuilder::new(context, RecordReader::new(file, replay.length));
-    let (mut catalog, mut reader) = (Catalog::default(), Reader { rebuilder, paged: is_paged.then(HashMap::new) });
+    let mut catalog = Catalog::default();
+    let mut reader = Reader { rebuilder, paged: is_paged.then(HashMap::new) };
     catalog.data_file = context.catalog.data_file.clone();
     if !replay.databases.contains("default") {
         catalog.drop_database("default");

@@ -56,7 +56,8 @@ async fn unlimited<T>(work: impl Future<Output = T>) -> T {
 
 /// The position and the contents of the log in use. `None` for a new database.
 async fn newest_log(logs: &[Arc<dyn DiskFile>; 2], execution: &ExecutionContext) -> Result<Option<(usize, Replay)>> {
-    let (mut newest, mut damage) = (None::<(usize, Replay)>, None);
+    let mut newest = None::<(usize, Replay)>;
+    let mut damage = None;
     for (position, file) in logs.iter().enumerate() {
         let size = file.size()?;
         if size == 0 || (size < HEADER_BYTES && FileHeader::may_be_torn(&**file)?) {
@@ -83,7 +84,8 @@ fn unless_disk_is_full(outcome: Result<()>) -> Result<()> {
 
 impl Store {
     pub(super) async fn open(PersistentFiles { logs, data }: PersistentFiles, context: &Context) -> Result<Store> {
-        let (data_file, execution) = (DataFile::new(data)?, &context.execution);
+        let data_file = DataFile::new(data)?;
+        let execution = &context.execution;
         let newest = unlimited(newest_log(&logs, execution)).await?;
         let mut catalog = Catalog::default();
         catalog.data_file = Some(data_file.clone());

@@ -51,7 +51,8 @@ pub(crate) async fn write(
     execution: &ExecutionContext,
 ) -> Result<()> {
     let views = Views::of(catalog, id)?;
-    let (table, written) = (catalog.table(&views.holder)?.clone(), Written::default());
+    let table = catalog.table(&views.holder)?.clone();
+    let written = Written::default();
     match rows {
         Rows::Pipeline(mut pipeline) if views.is_empty() => {
             add_sink(context, &mut pipeline, &table, given, None, &written).await?;

@@ -109,7 +109,8 @@ impl DiskFile for File {
             let others = disk.written.iter().map(Vec::len).sum::<usize>() - disk.written[self.1].len();
             let room = disk.capacity.map_or(usize::MAX, |all| all.saturating_sub(others + offset as usize));
             let count = room.min(if is_torn { bytes.len() / 2 } else { bytes.len() });
-            let (file, range) = (&mut disk.written[self.1], offset as usize..offset as usize + count);
+            let file = &mut disk.written[self.1];
+            let range = offset as usize..offset as usize + count;
             if count > 0 {
                 file.resize(file.len().max(range.end), 0);
                 file[range].copy_from_slice(&bytes[..count]);

@@ -72,7 +72,8 @@ impl Wake for Unpark {
 }
 
 pub fn block_on<T>(future: impl Future<Output = T>) -> T {
-    let (mut future, waker) = (pin!(future), Waker::from(Arc::new(Unpark(thread::current()))));
+    let mut future = pin!(future);
+    let waker = Waker::from(Arc::new(Unpark(thread::current())));
     loop {
         match future.as_mut().poll(&mut Context::from_waker(&waker)) {
             Poll::Ready(value) => return value,
@@ -132,7 +133,8 @@ impl Database {
 
     /// One with default settings.
     pub fn standard(threads: usize) -> Database {
-        let (host, pool) = (Arc::<NativeHost>::default(), ThreadPool::new());
+        let host = Arc::<NativeHost>::default();
+        let pool = ThreadPool::new();
         for pool in vec![pool.clone(); threads - 1] {
             thread::Builder::new().stack_size(32 << 20).spawn(move || pool.run_worker()).unwrap();
         }

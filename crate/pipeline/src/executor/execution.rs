@@ -105,7 +105,9 @@ impl Execution {
         state.is_shared = context.progress.get().total_rows > SOLO_ROWS;
         state.to_update = state.graph.add(pipe.nodes, None);
         let solo_until_ms = context.host.now_ms() + SOLO_MS;
-        let (state, generation, has_changed) = (Mutex::new(state), AtomicUsize::new(0), Condvar::new());
+        let state = Mutex::new(state);
+        let generation = AtomicUsize::new(0);
+        let has_changed = Condvar::new();
         Arc::new(Execution {
             context,
             state,
@@ -286,7 +288,8 @@ impl Execution {
         let retired = std::mem::take(&mut state.graph.retired);
         let node = &mut state.graph.nodes[number];
         let mut processor = node.processor.take().expect("a queued node has its processor");
-        let (status, counts_progress) = (node.status, node.counts_progress);
+        let status = node.status;
+        let counts_progress = node.counts_progress;
         node.work_calls += 1;
         node.threads |= 1 << (thread % 64);
         node.was_woken = false;

@@ -56,7 +56,9 @@ impl PullingExecutor {
 
     fn with_capacity(pipeline: QueryPipelineBuilder, context: &ExecutionContext, capacity: usize) -> PullingExecutor {
         let QueryPipelineBuilder { mut pipe, totals: totals_stream } = pipeline;
-        let (header, chunks, totals) = (pipe.header().clone(), Queue::default(), Queue::default());
+        let header = pipe.header().clone();
+        let chunks = Queue::default();
+        let totals = Queue::default();
         pipe.resize(1);
         let sink = pipe.nodes.len();
         pipe.add_transform(header.clone(), Box::new(QueueSink { queue: chunks.clone(), capacity }), 0);

@@ -24,7 +24,8 @@ pub(super) fn aggregate(
     boundary: Option<Arc<Boundary>>,
 ) -> Result<Pipeline> {
     let mut exprs: Vec<Expr> = step.keys.iter().map(|key| key.1.clone()).collect();
-    let (key_count, shift) = (exprs.len(), usize::from(step.sets.is_some()));
+    let key_count = exprs.len();
+    let shift = usize::from(step.sets.is_some());
     let describe = |aggregate: &Aggregate| AggregateDescription {
         function: aggregate.bound.function.clone(),
         args: aggregate.bound.args.iter().map(|arg| position_or_push(&mut exprs, arg, key_count) + shift).collect(),

@@ -107,7 +107,9 @@ pub(super) fn join(
 ) -> Result<Pipeline> {
     let ids = [&node.children[0].outputs[..], &node.children[1].outputs[..]];
     let mut sides = Sides { plan, ids, exprs: ids.map(|side| plan.columns.inputs(side)) };
-    let (mut keys, mut asof, mut residual) = (Vec::new(), None, Vec::new());
+    let mut keys = Vec::new();
+    let mut asof = None;
+    let mut residual = Vec::new();
     for condition in &join.conditions {
         if let Some(key) = sides.key(condition) {
             keys.push(key);

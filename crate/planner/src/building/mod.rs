@@ -50,7 +50,8 @@ impl Run {
         if self.plan.subplans.is_empty() {
             return Builder::new(&self, &mut Results::default()).build(root, 0);
         }
-        let (header, has_totals) = (self.plan.header(), root.has_totals());
+        let header = self.plan.header();
+        let has_totals = root.has_totals();
         let number = self.schedule.first_step_of_root + root.descendants().count();
         let preparation = Some(Preparation::new(&self, root, Results::default()));
         let mut pipeline = Pipeline::of_stages(Box::new(CreatingSets { run: self, preparation }), header, has_totals);
@@ -104,7 +105,8 @@ impl<'a> Builder<'a> {
 
     /// Steps are numbered in the order in which they are built, children first.
     fn build(&mut self, tree: &Node, mut number: usize) -> Result<Pipeline> {
-        let (mut pending, mut built) = (vec![(tree, false)], Vec::new());
+        let mut pending = vec![(tree, false)];
+        let mut built = Vec::new();
         while let Some((node, has_inputs)) = pending.pop() {
             let mut pipeline = if let Step::Recursive(step) = &node.step {
                 let rounds = Rounds::new(self.run, step, node, number, self.results);
@@ -135,8 +137,11 @@ impl<'a> Builder<'a> {
     }
 
     fn add_step(&mut self, node: &Node, mut inputs: Vec<Pipeline>) -> Result<Pipeline> {
-        let (plan, threads, step) = (&*self.run.plan, self.run.threads, self.with_values(&node.step)?);
-        let (header, block_rows) = (plan.columns.header(&node.outputs), plan.functions.settings.block_rows());
+        let plan = &*self.run.plan;
+        let threads = self.run.threads;
+        let step = self.with_values(&node.step)?;
+        let header = plan.columns.header(&node.outputs);
+        let block_rows = plan.functions.settings.block_rows();
         let ids = node.children.first().map_or(&[][..], |child| &child.outputs);
         match &*step {
             Step::Nothing => return Ok(Pipe::empty(header).into()),
@@ -167,7 +172,8 @@ impl<'a> Builder<'a> {
             }
             Step::Expression(exprs) => add_expression(&mut inputs[0], ids, exprs, header)?,
             Step::Filter(conditions) => {
-                let (conditions, kept) = (Conditions::new(ids, conditions)?, positions(ids, &node.outputs));
+                let conditions = Conditions::new(ids, conditions)?;
+                let kept = positions(ids, &node.outputs);
                 inputs[0].add_simple_transform(header, &mut |kind| {
                     let conditions = if kind == StreamKind::Main { conditions.clone() } else { Conditions::default() };
                     Ok(Some(FilterTransform { conditions, kept: kept.clone() }.into_processor()))
@@ -221,7 +227,8 @@ impl<'a> Builder<'a> {
                     .add_simple_transform(header, &mut |_| Ok(Some(RowNumberTransform::default().into_processor())))?;
             }
             Step::Collating { key, locale, .. } => {
-                let (key, host) = (position(ids, *key), &plan.functions.host);
+                let key = position(ids, *key);
+                let host = &plan.functions.host;
                 inputs[0].resize(1);
                 inputs[0].add_simple_transform(header, &mut |_| {
                     Ok(Some(CollatingTransform::new(key, locale.clone(), host.clone()).into_processor()))

@@ -26,7 +26,8 @@ impl Schedule {
     pub fn new(plan: &Plan) -> Schedule {
         let mut schedule = Schedule { subplans: Vec::new(), places: HashMap::new(), first_step_of_root: 0 };
         for subplan in &plan.subplans {
-            let (mut uses, mut working_tables) = (Vec::new(), Vec::new());
+            let mut uses = Vec::new();
+            let mut working_tables = Vec::new();
             for id in subplan.node.subqueries() {
                 match schedule.places.get(&id) {
                     Some(&place) => {

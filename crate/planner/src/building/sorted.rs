@@ -30,7 +30,8 @@ pub(super) fn add_window(
     let totals: Vec<Expr> = totals.collect();
     pipeline.resize(1);
     pipeline.add_simple_transform(header.clone(), &mut |kind| {
-        let (partition_by, order_by) = (positions(ids, &window.partition_by), sort_keys(ids, &window.order_by));
+        let partition_by = positions(ids, &window.partition_by);
+        let order_by = sort_keys(ids, &window.order_by);
         Ok(Some(match kind {
             StreamKind::Totals => ExpressionTransform(ExpressionActions::new(ids, &totals)?).into_processor(),
             StreamKind::Main => {
@@ -44,7 +45,8 @@ pub(super) fn add_window(
 pub(super) fn add_filling(plan: &Plan, filling: &Filling, pipeline: &mut Pipeline, ids: &[ColumnId]) -> Result<()> {
     let key_of = |FilledKey { key: (id, order), from, to, step, staleness, hits_every_value }: &FilledKey| {
         let compile = |expr: &Expr| ExpressionActions::new(&[*id], std::slice::from_ref(expr));
-        let (step, staleness) = (compile(step)?, staleness.as_ref().map(compile).transpose()?);
+        let step = compile(step)?;
+        let staleness = staleness.as_ref().map(compile).transpose()?;
         Ok(FillKey {
             column: position(ids, *id),
             order: *order,

@@ -30,7 +30,8 @@ impl Preparation {
             self.results.record(&run.plan, &run.plan.subplans[place], collector.take())?;
         }
         let Some(place) = self.waiting.pop() else { return Ok(None) };
-        let (tree, first_step) = (&run.plan.subplans[place].node, run.schedule.subplans[place].first_step);
+        let tree = &run.plan.subplans[place].node;
+        let first_step = run.schedule.subplans[place].first_step;
         let mut pipeline = Builder::new(run, &mut self.results).build(tree, first_step)?;
         let (_, collector) = self.running.insert((place, Collector::default()));
         pipeline.drop_totals();
@@ -105,7 +106,10 @@ impl Rounds {
         let distinct = step.is_distinct.then(|| SeenRows::new(&header, super::grouping_budget(&run.plan)));
         let round =
             RoundTransform { distinct: distinct.map(Mutex::new).map(Arc::new), collector: Collector::default() };
-        let (run, step, node, results) = (run.clone(), step.clone(), node.clone(), results.clone());
+        let run = run.clone();
+        let step = step.clone();
+        let node = node.clone();
+        let results = results.clone();
         Rounds { run, step, node, first_step, results, round, started: 0, preparation: None }
     }
 

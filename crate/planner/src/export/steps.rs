@@ -12,7 +12,8 @@ type Members = Vec<(&'static str, String)>;
 
 pub(super) fn plan(plan: &Plan) -> String {
     let column = |id| {
-        let (name, data_type) = (plan.columns.name(ColumnId(id)), plan.columns.data_type(ColumnId(id)));
+        let name = plan.columns.name(ColumnId(id));
+        let data_type = plan.columns.data_type(ColumnId(id));
         object(vec![("name", text(&name)), ("type", text(&data_type.to_string()))])
     };
     object(vec![

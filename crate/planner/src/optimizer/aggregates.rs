@@ -85,7 +85,9 @@ impl Editor<'_> {
             let base = expr.data_type().base();
             base.number_kind().filter(|kind| base.is_integer() && kind.width() <= 8)
         };
-        let (narrow, wide, offset) = (kind(values)?, kind(arg)?, constant.constant_value()?.as_i128()?);
+        let narrow = kind(values)?;
+        let wide = kind(arg)?;
+        let offset = constant.constant_value()?.as_i128()?;
         let is_small = || {
             let range = values.as_input().and_then(|id| range_of(input, id));
             range.is_some_and(|range| range.iter().all(|end| end.abs() < f64::from(u32::MAX)))
@@ -96,10 +98,8 @@ impl Editor<'_> {
         if !keeps_values || !keeps_nulls || offset.unsigned_abs() >> (8 * wide.width() - 2).min(31) != 0 {
             return None;
         }
-        let (sum, count) = (
-            self.shared_aggregate(step, &aggregate.name, vec![values.clone()])?,
-            self.shared_aggregate(step, "count", vec![values.clone()])?,
-        );
+        let sum = self.shared_aggregate(step, &aggregate.name, vec![values.clone()])?;
+        let count = self.shared_aggregate(step, "count", vec![values.clone()])?;
         let added = self.functions.call("multiply", vec![count, constant.clone()]).ok()?;
         cast(
             &self.functions.call(arg.function_name()?, vec![sum, added]).ok()?,

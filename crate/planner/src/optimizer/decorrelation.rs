@@ -23,7 +23,8 @@ fn lift_below(editor: &mut Editor<'_>, node: &mut Node) {
     node.children.iter_mut().for_each(|child| lift_below(editor, child));
     let (Step::DependentJoin(join), [left, right]) = (&node.step, &mut node.children[..]) else { return };
     if is_graftable(join, right) {
-        let (conditions, outputs) = (join.conditions.clone(), node.outputs.clone());
+        let conditions = join.conditions.clone();
+        let outputs = node.outputs.clone();
         graft(editor, right, std::mem::take(left));
         *node = Node::filter(std::mem::take(right), conditions);
         node.wrap(|all| Node::expression(all, outputs.iter().map(|&id| (id, editor.columns.input(id))).collect()));
@@ -35,7 +36,9 @@ fn lift_below(editor: &mut Editor<'_>, node: &mut Node) {
 
 /// The right side without the expressions and filters on its top that read the left, and those filters.
 fn lifted(editor: &Editor<'_>, right: &Node, outer: &[ColumnId]) -> Option<(Node, Vec<Expr>)> {
-    let (mut base, mut values, mut conditions) = (right, editor.columns.inputs(&right.outputs), Vec::new());
+    let mut base = right;
+    let mut values = editor.columns.inputs(&right.outputs);
+    let mut conditions = Vec::new();
     if !right.reads_any(outer) {
         return Some((right.clone(), conditions));
     }
@@ -107,7 +110,8 @@ fn decorrelate(editor: &mut Editor<'_>, node: &mut Node, subplans: &mut Vec<Subp
     decorrelate(editor, left, subplans)?;
     let outer = right.outer_columns();
     if !outer.is_empty() {
-        let (ids, name) = (left.outputs.clone(), || "outer rows".to_owned());
+        let ids = left.outputs.clone();
+        let name = || "outer rows".to_owned();
         let rows = share(editor, std::mem::take(left), subplans);
         *left = Node::read(rows.clone(), name(), ids.clone());
         let copies: Vec<ColumnId> = ids.iter().map(|&id| editor.columns.add_like(id)).collect();
@@ -126,7 +130,8 @@ fn decorrelate(editor: &mut Editor<'_>, node: &mut Node, subplans: &mut Vec<Subp
 
 /// Makes a subplan of the node, under new ids.
 fn share(editor: &mut Editor<'_>, node: Node, subplans: &mut Vec<Subplan>) -> Source {
-    let (id, node) = (editor.columns.next_subquery(), node.copy(&mut Default::default(), editor.columns));
+    let id = editor.columns.next_subquery();
+    let node = node.copy(&mut Default::default(), editor.columns);
     let source = Source::Shared { id, columns: node.outputs.clone() };
     subplans.push(Subplan { id, kind: SubplanKind::Shared, node });
     source

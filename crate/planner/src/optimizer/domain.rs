@@ -64,7 +64,8 @@ impl Domain<'_> {
                 node.step = Step::LimitBy { keys: carried.clone(), limit: limit.clone() }
             }
             Step::Limit(limit) if limit.offset == 0 => {
-                let (order, rows) = (limit.ties.take().unwrap_or_default(), limit.rows);
+                let order = limit.ties.take().unwrap_or_default();
+                let rows = limit.rows;
                 *node = top_with_ties(editor, node.children.remove(0), &carried, order, rows)?;
             }
             Step::Union(arms) => {
@@ -147,7 +148,8 @@ impl Domain<'_> {
         below: &[ColumnId],
     ) -> Result<Vec<ColumnId>> {
         let Step::Aggregating(step) = &mut node.step else { bail!(LOGICAL_ERROR, "This is no aggregation") };
-        let (written_keys, grouped) = (step.keys.len(), self.new_ids(editor));
+        let written_keys = step.keys.len();
+        let grouped = self.new_ids(editor);
         let mut empty_sets = Vec::new();
         for (number, set) in step.sets.iter_mut().flat_map(|sets| &mut sets.sets).enumerate() {
             empty_sets.extend(set.is_empty().then_some(number));
@@ -173,7 +175,8 @@ impl Domain<'_> {
             }
         }
         for aggregate in &mut step.aggregates {
-            let (mut states, data_type) = (aggregate.bound.function.new_states(), aggregate.bound.result_type.clone());
+            let mut states = aggregate.bound.function.new_states();
+            let data_type = aggregate.bound.result_type.clone();
             states.grow(1);
             let of_no_rows = Expr::from_column(&states.results(0..1)?, data_type.clone());
             if of_no_rows != Expr::from_column(&Column::defaults(&data_type, 1), data_type) {
@@ -182,7 +185,8 @@ impl Domain<'_> {
             }
         }
         node.outputs = node.available();
-        let (has_rows, values) = (add_mark(editor, node), self.read(editor));
+        let has_rows = add_mark(editor, node);
+        let values = self.read(editor);
         let carried = values.outputs.clone();
         let join = Join::left(same_values(editor, &carried, &grouped)?);
         let mut added = Vec::new();

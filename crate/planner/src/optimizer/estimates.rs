@@ -91,7 +91,9 @@ fn is_column(expr: &Expr) -> bool {
 /// refers to, as a calendar has, so no row is expected to find more matches than the other side has for each value.
 pub(super) fn join_selectivity(sides: [(&Estimate, &[ColumnId]); 2], conditions: &[Expr]) -> f64 {
     let [(left, left_ids), (right, right_ids)] = sides;
-    let (mut values, mut most_values, mut rest) = (1.0, 1.0f64, 1.0);
+    let mut values = 1.0;
+    let mut most_values = 1.0f64;
+    let mut rest = 1.0;
     for condition in conditions {
         if let Some(key) = Comparison::across(condition, left_ids, right_ids).filter(Comparison::is_equality) {
             let (a, b) = (left.of(key.left), right.of(key.right));
@@ -223,7 +225,8 @@ impl Estimator {
     /// The share of rows that each condition leaves, with its column if it has only one. The bounds on a column count
     /// together, as one range.
     fn shares(&self, input: &Estimate, conditions: &[Expr]) -> Vec<(Option<ColumnId>, f64)> {
-        let (mut shares, mut ranges) = (Vec::new(), Vec::<(ColumnId, f64, [f64; 2])>::new());
+        let mut shares = Vec::new();
+        let mut ranges = Vec::<(ColumnId, f64, [f64; 2])>::new();
         for condition in conditions {
             let only = if let [only] = condition.inputs()[..] { Some(only) } else { None };
             let Some((id, (below, is_upper))) = only.zip(self.bound(input, condition)) else {

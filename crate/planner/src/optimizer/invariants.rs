@@ -26,7 +26,8 @@ pub(super) fn check(plan: &Plan) -> Result<()> {
 
 /// `outer` has the columns that dependent joins around the node supply.
 fn check_node(plan: &Plan, node: &Node, outer: &HashSet<ColumnId>) -> Result<()> {
-    let (name, available) = (node.step.name(), HashSet::<ColumnId>::from_iter(node.available()));
+    let name = node.step.name();
+    let available = HashSet::<ColumnId>::from_iter(node.available());
     let mut given: HashSet<ColumnId> = node.children.iter().flat_map(|child| &child.outputs).copied().collect();
     if matches!(node.step, Step::Read(_)) {
         given.extend(&available);

@@ -67,7 +67,8 @@ fn mirrored(join: &Join) -> Option<Join> {
         }
         _ => return None,
     };
-    let (keeps_unmatched_left, keeps_unmatched_right) = (join.keeps_unmatched_right, join.keeps_unmatched_left);
+    let keeps_unmatched_left = join.keeps_unmatched_right;
+    let keeps_unmatched_right = join.keeps_unmatched_left;
     Some(Join { matches, keeps_unmatched_left, keeps_unmatched_right, ..join.clone() })
 }
 
@@ -89,7 +90,8 @@ fn join_all(inputs: Vec<(Node, Estimate)>, mut conditions: Vec<Expr>) -> (Node, 
         if right.1.rows > left.1.rows.max(MIN_ROWS_TO_SWAP) {
             std::mem::swap(&mut left, &mut right);
         }
-        let ((left, of_left), (right, of_right)) = (left, right);
+        let (left, of_left) = left;
+        let (right, of_right) = right;
         let between = take_within(&mut conditions, &[&left.outputs[..], &right.outputs].concat());
         let selectivity = join_selectivity([(&of_left, &left.outputs), (&of_right, &right.outputs)], &between);
         let rows = of_left.rows * of_right.rows * selectivity;

@@ -48,7 +48,8 @@ impl JoinGraph {
         let inputs = a.inputs | b.inputs;
         let is_between =
             |edge: &&Edge| edge.inputs & !inputs == 0 && edge.inputs & a.inputs != 0 && edge.inputs & b.inputs != 0;
-        let (mut rows, mut has_key) = (a.rows * b.rows, false);
+        let mut rows = a.rows * b.rows;
+        let mut has_key = false;
         for edge in self.edges.iter().filter(is_between) {
             (rows, has_key) = (rows * edge.selectivity, has_key || edge.has_key);
         }
@@ -75,7 +76,8 @@ impl JoinGraph {
                 second = (second - 1) & rest;
             }
         }
-        let (mut order, mut unvisited) = (Vec::new(), vec![all]);
+        let mut order = Vec::new();
+        let mut unvisited = vec![all];
         while let Some(set) = unvisited.pop() {
             if let (_, second @ 1..) = best[set]? {
                 order.push([(set ^ second) as Inputs, second as Inputs]);
@@ -88,8 +90,8 @@ impl JoinGraph {
 
     /// Inputs that a key connects come before any others.
     fn greedy(&self) -> Vec<[Inputs; 2]> {
-        let (mut groups, mut order) =
-            ((0..self.rows.len()).map(|number| self.input(number)).collect::<Vec<_>>(), Vec::new());
+        let mut groups = (0..self.rows.len()).map(|number| self.input(number)).collect::<Vec<_>>();
+        let mut order = Vec::new();
         while groups.len() > 1 {
             let ends = |edge: &Edge| {
                 let mut touched = (0..groups.len()).filter(|&group| groups[group].inputs & edge.inputs != 0);

@@ -25,7 +25,8 @@ fn push_key_filters(node: &mut Node, links: &mut Links) {
         else {
             continue;
         };
-        let (probed_type, built_type) = (probed.data_type().base(), built.data_type().base());
+        let probed_type = probed.data_type().base();
+        let built_type = built.data_type().base();
         let is_alike = probed_type == built_type && probed_type.number_kind().is_some_and(KeyFilter::supports);
         if let Some((probed, built)) = probed.as_input().zip(built.as_input()).filter(|_| is_alike) {
             let link = links.next();

@@ -36,7 +36,9 @@ fn push_limits(node: &mut Node, needed: Option<u64>, links: &mut Links) {
                 _ if needed.is_none() => {}
                 (Step::Read(read), keys) => read_for_top(sorting, read, &keys, links.next()),
                 (Step::Aggregating(step), keys) => {
-                    let (order, keeps_ties, link) = (sorting.keys[0].1, keys.len() > 1, links.next());
+                    let order = sorting.keys[0].1;
+                    let keeps_ties = keys.len() > 1;
+                    let link = links.next();
                     step.top = keys[0].map(|id| TopAggregate { id, order, keeps_ties, link });
                     sorting.boundary = Some(link);
                 }

@@ -133,7 +133,9 @@ fn below_joins(editor: &mut Editor<'_>, estimator: &Estimator, step: &mut Aggreg
     }
     let rows_at_top = estimator.tree(top).rows;
     let mut needed: Vec<ColumnId> = step.keys.iter().flat_map(|(_, key)| key.inputs()).collect();
-    let (mut node, mut path, mut best) = (&*top, Vec::new(), None);
+    let mut node = &*top;
+    let mut path = Vec::new();
+    let mut best = None;
     while let Step::Join(join) = &node.step
         && let Some(side) = node.children.iter().position(|child| child.has_outputs(&read)).filter(|_| join.is_inner())
     {

@@ -52,7 +52,8 @@ impl Step {
 impl Plan {
     /// Parents first. A plan with subplans starts with the step that runs them, and each has a step that keeps its rows.
     pub fn steps(&self) -> Vec<ListedStep<'_>> {
-        let (mut steps, mut next) = (Vec::new(), 0);
+        let mut steps = Vec::new();
+        let mut next = 0;
         if self.subplans.is_empty() {
             self.list(&self.root, 0, &mut next, &mut steps);
             return steps;
@@ -65,7 +66,8 @@ impl Plan {
                 SubplanKind::Set => "CreatingSet",
                 SubplanKind::Shared => "Materializing",
             };
-            let (details, number) = (format!("subquery{}", subplan.id.0), next + subplan.node.descendants().count());
+            let details = format!("subquery{}", subplan.id.0);
+            let number = next + subplan.node.descendants().count();
             steps.push(ListedStep { name, details, outputs: &subplan.node.outputs, depth: 1, number });
             self.list(&subplan.node, 2, &mut next, &mut steps);
             next += 1;
@@ -76,7 +78,8 @@ impl Plan {
     }
 
     fn list<'a>(&self, node: &'a Node, depth: usize, next: &mut usize, steps: &mut Vec<ListedStep<'a>>) {
-        let (place, details) = (steps.len(), self.details(&node.step).join(", "));
+        let place = steps.len();
+        let details = self.details(&node.step).join(", ");
         steps.push(ListedStep { name: node.step.name(), details, outputs: &node.outputs, depth, number: 0 });
         node.children.iter().for_each(|child| self.list(child, depth + 1, next, steps));
         steps[place].number = *next;

@@ -28,7 +28,8 @@ impl Node {
     }
 
     pub fn read(source: Source, name: String, ids: Vec<ColumnId>) -> Node {
-        let (filters, key_filters) = (Vec::new(), Vec::new());
+        let filters = Vec::new();
+        let key_filters = Vec::new();
         let read = Read { source, name, ids, filters, in_order: None, top: None, key_filters, limit: None };
         Node::new(Step::Read(Box::new(read)), Vec::new())
     }
@@ -88,7 +89,9 @@ impl Node {
 
     /// Takes a tree of inner joins apart: what it joins, from left to right, and all its conditions.
     pub fn into_inner_join_inputs(self) -> (Vec<Node>, Vec<Expr>) {
-        let (mut inputs, mut conditions, mut unvisited) = (Vec::new(), Vec::new(), vec![self]);
+        let mut inputs = Vec::new();
+        let mut conditions = Vec::new();
+        let mut unvisited = vec![self];
         while let Some(node) = unvisited.pop() {
             if let Step::Join(join) = &node.step
                 && join.is_inner()

@@ -41,7 +41,8 @@ impl RemoteTable {
     }
 
     fn described(url: String, name: String, description: &[Block], settings: &Settings) -> Result<RemoteTable> {
-        let (mut fields, mut unreadable) = (Vec::new(), Vec::new());
+        let mut fields = Vec::new();
+        let mut unreadable = Vec::new();
         for Block { header, chunk } in description {
             if header.len() < 3 || header[..3].iter().any(|field| field.data_type != DataType::String) {
                 bail!(INCORRECT_DATA, "The server's description of {name} is not that of a table");

@@ -32,7 +32,8 @@ impl Storage {
 impl ColumnDef {
     /// For a column with a TTL: its value, or its default once that has run out.
     pub fn unexpired_value(&self) -> Option<Expr> {
-        let (time, data_type) = (self.ttl.as_ref()?, self.data_type.as_ref()?);
+        let time = self.ttl.as_ref()?;
+        let data_type = self.data_type.as_ref()?;
         let call = |name, args| Expr::call(name, args, time.span);
         let type_name = Expr::literal(Literal::String(data_type.to_string().into_bytes()), time.span);
         let default = match &self.default {

@@ -274,7 +274,9 @@ pub struct Setting {
 
 impl From<TableSource> for TableExpr {
     fn from(source: TableSource) -> TableExpr {
-        let (is_lateral, has_ordinality, is_final) = (false, false, false);
+        let is_lateral = false;
+        let has_ordinality = false;
+        let is_final = false;
         TableExpr {
             source,
             alias: None,

@@ -42,7 +42,8 @@ impl Parser<'_> {
         if !self.keywords("TABLE") && !self.keywords("VIEW") {
             return Err(self.unknown_object("ALTER"));
         }
-        let (if_exists, table) = (self.keywords("IF EXISTS"), self.changed_table()?);
+        let if_exists = self.keywords("IF EXISTS");
+        let table = self.changed_table()?;
         if self.keywords("RENAME TO") {
             let mut new = self.table_name()?;
             new.database = new.database.or_else(|| table.database.clone());
@@ -59,7 +60,8 @@ impl Parser<'_> {
     pub(super) fn comment_on(&mut self) -> Result<StatementKind> {
         let is_column = self.choice(&[("ON TABLE", false), ("ON COLUMN", true)]);
         let is_column = is_column.ok_or_else(|| self.expected("ON TABLE or ON COLUMN"))?;
-        let (span, mut parts) = (self.span(), self.name_parts()?);
+        let span = self.span();
+        let mut parts = self.name_parts()?;
         let column = parts.pop_if(|_| is_column);
         let (Some(name), database, None) = (parts.pop(), parts.pop(), parts.pop()) else {
             return Err(self.expected("the name of a table"));
@@ -164,7 +166,8 @@ impl Parser<'_> {
             return Ok(vec![AlterCommand::Add { element: Box::new(self.table_constraint()?), if_not_exists: false }]);
         }
         let kind = self.choice(ELEMENT_KINDS).unwrap_or(ElementKind::Column);
-        let (if_not_exists, mut constraints) = (self.keywords("IF NOT EXISTS"), Vec::new());
+        let if_not_exists = self.keywords("IF NOT EXISTS");
+        let mut constraints = Vec::new();
         let element = match kind {
             ElementKind::Column => TableElement::Column(self.typed_column_def(&mut constraints)?, self.place()?),
             ElementKind::Index => TableElement::Index(self.index_def()?),

@@ -90,7 +90,8 @@ impl Parser<'_> {
                 parser.expect(&Token::Eq)?;
                 return Ok(vec![(name, parser.expr_or_default()?)]);
             }
-            let (start, names) = (parser.span(), parser.parenthesized_list(Self::dotted_name)?);
+            let start = parser.span();
+            let names = parser.parenthesized_list(Self::dotted_name)?;
             parser.expect(&Token::Eq)?;
             parser.keywords("ROW");
             if parser.is_query(0) {

@@ -62,7 +62,8 @@ impl Parser<'_> {
 
     fn references(&mut self) -> Result<KeyKind> {
         self.expect_keywords("REFERENCES")?;
-        let (table, columns) = (self.table_name()?, self.column_aliases()?);
+        let table = self.table_name()?;
+        let columns = self.column_aliases()?;
         self.keywords("MATCH SIMPLE");
         self.refuse(&["MATCH FULL", "MATCH PARTIAL"])?;
         while let Some(event) = self.choice(&[("ON DELETE", "ON DELETE"), ("ON UPDATE", "ON UPDATE")]) {

@@ -23,16 +23,19 @@ impl Parser<'_> {
         } else if let Some(is_unique) = self.choice(&[("INDEX", false), ("UNIQUE INDEX", true)]) {
             self.create_index(is_unique)
         } else if !temporary && self.keywords("SEQUENCE") {
-            let (mode, name) = (self.if_not_exists(mode), self.dotted_name()?);
+            let mode = self.if_not_exists(mode);
+            let name = self.dotted_name()?;
             Ok(StatementKind::CreateSequence { name, mode, options: self.sequence_options()? })
         } else if self.keywords("DATABASE") || self.keywords("SCHEMA") {
-            let (if_not_exists, name) = (self.keywords("IF NOT EXISTS"), self.name()?);
+            let if_not_exists = self.keywords("IF NOT EXISTS");
+            let name = self.name()?;
             self.refuse(&["ON CLUSTER"])?;
             let engine = self.after("ENGINE", Self::engine)?;
             self.after("COMMENT", Self::string)?;
             Ok(StatementKind::CreateDatabase { name, if_not_exists, engine })
         } else if self.keywords("FUNCTION") {
-            let (mode, name) = (self.if_not_exists(mode), self.name()?);
+            let mode = self.if_not_exists(mode);
+            let name = self.name()?;
             self.expect_keywords("AS")?;
             Ok(StatementKind::CreateFunction { name, mode, lambda: self.lambda()? })
         } else {
@@ -50,7 +53,8 @@ impl Parser<'_> {
     }
 
     fn create_view(&mut self, mode: CreateMode, temporary: bool) -> Result<StatementKind> {
-        let (mode, name) = (self.if_not_exists(mode), self.table_name()?);
+        let mode = self.if_not_exists(mode);
+        let name = self.table_name()?;
         self.refuse(&["ON CLUSTER"])?;
         let mut columns = Vec::new();
         if self.at(&Token::LParen) {
@@ -111,7 +115,9 @@ impl Parser<'_> {
 
     /// Gives the columns of a PRIMARY KEY without a name, which may yet turn out to be a sorting key.
     fn table_elements(&mut self, table: &mut CreateTable) -> Result<Option<Expr>> {
-        let (start, mut constraints, mut primary_keys) = (self.span(), Vec::new(), Vec::new());
+        let start = self.span();
+        let mut constraints = Vec::new();
+        let mut primary_keys = Vec::new();
         while !self.eat(&Token::RParen) {
             if self.at_index() && self.keywords("INDEX") {
                 table.indexes.push(self.index_def()?);
@@ -170,7 +176,8 @@ impl Parser<'_> {
 
     /// A column may be named `index`; an index has the word TYPE before the next comma.
     fn at_index(&self) -> bool {
-        let (mut depth, mut ahead) = (0, 2);
+        let mut depth = 0;
+        let mut ahead = 2;
         while self.at_keywords("INDEX") && !(depth == 0 && self.is_keyword(ahead, "TYPE")) {
             match self.peek(ahead) {
                 Token::LParen | Token::LBracket => depth += 1,
@@ -189,7 +196,8 @@ impl Parser<'_> {
     }
 
     pub(super) fn index_def(&mut self) -> Result<IndexDef> {
-        let (name, expr) = (self.name()?, self.expr()?);
+        let name = self.name()?;
+        let expr = self.expr()?;
         self.expect_keywords("TYPE")?;
         let index_type = self.expr()?;
         Ok(IndexDef { name, expr, index_type, granularity: self.granularity()? })
@@ -247,7 +255,8 @@ impl Parser<'_> {
 
     /// Tells `(a, b DESC)` from `(a + b) * 2`.
     fn at_key_list(&self) -> bool {
-        let (mut depth, mut ahead) = (0, 0);
+        let mut depth = 0;
+        let mut ahead = 0;
         loop {
             match self.peek(ahead) {
                 Token::LParen => depth += 1,

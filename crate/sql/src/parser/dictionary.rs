@@ -16,7 +16,10 @@ impl Parser<'_> {
         let attributes = self.parenthesized_list(Self::attribute)?;
         self.expect_keywords("PRIMARY KEY")?;
         let keys = if self.at(&Token::LParen) { self.parenthesized_list(Self::name)? } else { self.list(Self::name)? };
-        let (mut source, mut range, mut layout, mut comment) = (None, None, "HASHED".to_owned(), None);
+        let mut source = None;
+        let mut range = None;
+        let mut layout = "HASHED".to_owned();
+        let mut comment = None;
         loop {
             if self.keywords("SOURCE") {
                 source = Some(self.parenthesized(Self::dictionary_source)?);
@@ -49,7 +52,8 @@ impl Parser<'_> {
             return Err(error!(BAD_ARGUMENTS, "RANGE and LAYOUT(RANGE_HASHED()) go together").at(name.span));
         }
         let dictionary = Dictionary { keys, source, condition, expressions, parent, range, layout };
-        let (query, dictionary) = (dictionary.query(&columns), Some(dictionary));
+        let query = dictionary.query(&columns);
+        let dictionary = Some(dictionary);
         Ok(StatementKind::CreateView(Box::new(CreateView {
             name,
             mode,
@@ -64,8 +68,9 @@ impl Parser<'_> {
     /// With its EXPRESSION, and whether it is HIERARCHICAL.
     fn attribute(&mut self) -> Result<(ColumnDef, Option<Expr>, bool)> {
         let name = self.name()?;
-        let (mut column, mut value, mut is_parent) =
-            (ColumnDef { data_type: Some(self.type_name()?), ..ColumnDef::named(name) }, None, false);
+        let mut column = ColumnDef { data_type: Some(self.type_name()?), ..ColumnDef::named(name) };
+        let mut value = None;
+        let mut is_parent = false;
         loop {
             if let Some(expr) = self.after("DEFAULT", Self::expr)? {
                 column.default = Some(ColumnDefault { kind: DefaultKind::Default, expr, dialect: None });
@@ -102,7 +107,11 @@ impl Parser<'_> {
 
     /// With its WHERE.
     fn dictionary_source(&mut self) -> Result<(DictionarySource, Option<Expr>)> {
-        let (span, mut database, mut table, mut query, mut condition) = (self.span(), None, None, None, None);
+        let span = self.span();
+        let mut database = None;
+        let mut table = None;
+        let mut query = None;
+        let mut condition = None;
         if !self.keywords("CLICKHOUSE (") {
             return Err(self.unsupported("A dictionary whose source is not CLICKHOUSE(…), a table of this database,"));
         }
@@ -132,7 +141,8 @@ impl Parser<'_> {
 
     /// SQL inside a string.
     fn quoted<T>(&mut self, rule: fn(&mut Parser<'_>) -> Result<T>) -> Result<T> {
-        let (span, text) = (self.span(), self.string()?);
+        let span = self.span();
+        let text = self.string()?;
         let parsed = lex_statement(&text, 0, self.dialect).and_then(|lexed| {
             let mut inner = Parser::new(&text, lexed.tokens, self.dialect, self.parameters);
             inner.keeps_digits = self.keeps_digits;

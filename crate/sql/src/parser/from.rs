@@ -44,8 +44,11 @@ impl Parser<'_> {
         {
             return Ok(Some(JoinItem::Array { left, arrays: self.list(Self::loosely_aliased_expr)? }));
         }
-        let (start, first_token) = (self.span(), self.cursor.index());
-        let (mut kind, mut strictness, mut natural) = (Some(JoinKind::Comma), None, false);
+        let start = self.span();
+        let first_token = self.cursor.index();
+        let mut kind = Some(JoinKind::Comma);
+        let mut strictness = None;
+        let mut natural = false;
         if !self.eat(&Token::Comma) {
             self.choice(&[("GLOBAL", ()), ("LOCAL", ())]);
             natural = self.keywords("NATURAL");
@@ -186,7 +189,8 @@ fn with_commas_last(joins: Vec<JoinItem>) -> Vec<JoinItem> {
         }
         JoinItem::Array { .. } => false,
     };
-    let (mut regrouped, mut rest) = (Vec::new(), joins.into_iter().peekable());
+    let mut regrouped = Vec::new();
+    let mut rest = joins.into_iter().peekable();
     while let Some(item) = rest.next() {
         let after: Vec<JoinItem> = std::iter::from_fn(|| rest.next_if(|next| !is_comma(next))).collect();
         match item {

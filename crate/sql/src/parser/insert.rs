@@ -134,7 +134,8 @@ impl Parser<'_> {
             return Ok(OnConflict { target, action: ConflictAction::Nothing });
         }
         self.expect_keywords("DO UPDATE SET")?;
-        let (assignments, condition) = (self.assignments()?, self.after("WHERE", Self::expr)?);
+        let assignments = self.assignments()?;
+        let condition = self.after("WHERE", Self::expr)?;
         Ok(OnConflict { target, action: ConflictAction::Update { assignments, condition } })
     }
 }

@@ -187,7 +187,8 @@ impl Parser<'_> {
     }
 
     fn climb(&mut self, floor: Precedence) -> Result<Expr> {
-        let (start, weight_before) = (self.span(), self.cursor.index() + self.copied);
+        let start = self.span();
+        let weight_before = self.cursor.index() + self.copied;
         let mut left = self.prefixed()?;
         let mut previous = "";
         while let Some(&(text, function, precedence)) = self.next_operator().filter(|operator| operator.2 > floor) {

@@ -60,7 +60,8 @@ impl Parser<'_> {
 
     /// `a[i]`, and in the standard dialect `a[i:j]`, of which either end may be left out.
     fn subscript(&mut self, array: Expr, start: Span) -> Result<Expr> {
-        let (is_standard, span) = (self.dialect.is_standard(), self.span());
+        let is_standard = self.dialect.is_standard();
+        let span = self.span();
         let is_open = is_standard && self.at(&Token::Colon);
         let mut args = vec![array, if is_open { Expr::literal(Literal::UInt(1), span) } else { self.aliased_expr()? }];
         let mut function = if is_standard { "array_extract" } else { "arrayElement" };

@@ -33,7 +33,8 @@ impl Parser<'_> {
         }
         self.expect_keywords("ON")?;
         let on = self.list(Self::aliased_expr)?;
-        let (mut name, mut values) = ("name".to_owned(), vec!["value".to_owned()]);
+        let mut name = "name".to_owned();
+        let mut values = vec!["value".to_owned()];
         if self.keywords("INTO NAME") {
             name = self.name()?;
             self.choice(&[("VALUE", ()), ("VALUES", ())]).ok_or_else(|| self.expected("VALUE"))?;

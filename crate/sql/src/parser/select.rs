@@ -194,7 +194,8 @@ impl Parser<'_> {
         if !(self.is_word(0) && self.is_keyword(ahead, "AS") && self.is(body, &Token::LParen)) {
             return self.expected_lambda()?.map_or_else(|| self.aliased_expr(), Ok).map(WithItem::Expr);
         }
-        let (name, columns) = (self.name()?, self.column_aliases()?);
+        let name = self.name()?;
+        let columns = self.column_aliases()?;
         // The optimizer decides whether to keep a table's rows, and the answer is the same.
         self.skip(1 + hint);
         Ok(WithItem::Table { name, columns, query: self.parenthesized(Self::query)? })

@@ -215,7 +215,8 @@ impl Parser<'_> {
         {
             return self.table_name().map(StatementKind::ShowCreateTable);
         }
-        let (temporary, changed) = (self.keywords("TEMPORARY"), self.keywords("CHANGED"));
+        let temporary = self.keywords("TEMPORARY");
+        let changed = self.keywords("CHANGED");
         let what = if self.keywords("DATABASES") {
             ShowKind::Databases
         } else if self.keywords("TABLES") {
@@ -245,7 +246,8 @@ impl Parser<'_> {
             Some((negated, case_insensitive)) => Some(ShowLike { pattern: self.string()?, negated, case_insensitive }),
             None => None,
         };
-        let (where_clause, limit) = (self.after("WHERE", Self::expr)?, self.after("LIMIT", Self::expr)?);
+        let where_clause = self.after("WHERE", Self::expr)?;
+        let limit = self.after("LIMIT", Self::expr)?;
         Ok(StatementKind::Show(Box::new(Show { what, like, where_clause, limit })))
     }
 
@@ -294,7 +296,8 @@ impl Parser<'_> {
         ];
         let kind = self.choice(&kinds).unwrap_or(ExplainKind::Plan);
         let options = if self.is(1, &Token::Eq) { self.settings()? } else { Vec::new() };
-        let (start, mut settings) = (self.span(), Vec::new());
+        let start = self.span();
+        let mut settings = Vec::new();
         // A FORMAT at the end is the EXPLAIN's own.
         let explained = self.nested(4, |parser| parser.statement_kind(&mut settings))?;
         Ok(Explain {

@@ -195,7 +195,8 @@ impl Parser<'_> {
             };
             if let Some(unit) = leading_unit.or(quoted_unit) {
                 self.deepen(1)?;
-                let (count, span) = (args.remove(1), args.remove(0).span);
+                let count = args.remove(1);
+                let span = args.remove(0).span;
                 args.push(interval(unit, count, span));
             }
         }

@@ -31,7 +31,8 @@ impl Display for AlterCommand {
                 }
             }
             Self::Change { kind, name, if_exists, change } => {
-                let (kind, name) = (format!("{}{}", keyword(kind), flag(*if_exists, " IF EXISTS")), Name(name));
+                let kind = format!("{}{}", keyword(kind), flag(*if_exists, " IF EXISTS"));
+                let name = Name(name);
                 match change {
                     ElementChange::Drop => write!(f, "DROP {kind} {name}"),
                     ElementChange::Clear(partition) => write!(f, "CLEAR {kind} {name} IN {partition}"),

@@ -25,9 +25,11 @@ pub fn quote_identifier(name: &str) -> String {
 
 /// Printed SQL as a dialect reads it: in the standard one, a string with escapes needs the prefix `E`.
 pub fn for_dialect(printed: &str, dialect: Dialect) -> String {
-    let (mut text, mut rest) = (String::new(), printed);
+    let mut text = String::new();
+    let mut rest = printed;
     while let Some(start) = rest.find(['\'', '`']).filter(|_| dialect.is_standard()) {
-        let (bytes, mut end) = (rest.as_bytes(), start + 1);
+        let bytes = rest.as_bytes();
+        let mut end = start + 1;
         while end + 1 < bytes.len() && bytes[end] != bytes[start] {
             end += if bytes[end] == b'\\' { 2 } else { 1 };
         }

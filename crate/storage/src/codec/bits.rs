@@ -96,7 +96,8 @@ impl Width {
     }
 
     fn places(self, stripes: Range<usize>) -> impl Iterator<Item = Place> {
-        let (lane_bits, ones) = (8 * self.lane_bytes(), self.ones());
+        let lane_bits = 8 * self.lane_bytes();
+        let ones = self.ones();
         let mask = low_bits(self.0) * ones;
         stripes.map(move |stripe| {
             let shift = (stripe * self.0) & (lane_bits - 1);
@@ -139,11 +140,13 @@ impl Width {
 
     /// The bytes of these rows' lanes, each plus `addend`, which must not make one overflow.
     pub fn unpack(self, packed: &Buffer<u64>, rows: Range<usize>, addend: u64) -> Buffer<u8> {
-        let (start, length) = (rows.start * self.lane_bytes(), rows.len() * self.lane_bytes());
+        let start = rows.start * self.lane_bytes();
+        let length = rows.len() * self.lane_bytes();
         if self.0 == 8 * self.lane_bytes() && addend == 0 {
             return packed.clone().cast::<u8>().slice(start, length);
         }
-        let (packed, addend) = (packed.as_chunks::<STRIPE_WORDS>().0, addend * self.ones());
+        let packed = packed.as_chunks::<STRIPE_WORDS>().0;
+        let addend = addend * self.ones();
         let stripes = start / STRIPE_BYTES..(start + length).div_ceil(STRIPE_BYTES);
         let mut lanes: Vec<Stripe> = Vec::with_capacity(stripes.len());
         let count = stripes.len();
@@ -159,11 +162,14 @@ impl Width {
     /// The values of single rows, which count from `first`, each plus `base`.
     #[inline(never)]
     pub fn pick<L: Lane, T: Lane>(self, packed: &[L], first: usize, picked: &[u32], base: T) -> Buffer<T> {
-        let (lanes, lane_bits) = (STRIPE_BYTES / size_of::<L>(), 8 * size_of::<L>());
-        let (mask, bits) = (low_bits(self.0), self.0);
+        let lanes = STRIPE_BYTES / size_of::<L>();
+        let lane_bits = 8 * size_of::<L>();
+        let mask = low_bits(self.0);
+        let bits = self.0;
         let value_of = move |&row: &u32| {
             let row = first + row as usize;
-            let (bit, lane) = (row / lanes * bits, row % lanes);
+            let bit = row / lanes * bits;
+            let lane = row % lanes;
             let [low, high] = [bit, bit + bits - 1].map(|bit| packed[bit / lane_bits * lanes + lane].wide());
             let value = match lane_bits {
                 64 => low >> (bit % 64) | high << 1 << (63 - bit % 64),

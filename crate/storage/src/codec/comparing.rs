@@ -118,7 +118,8 @@ impl Node<'_> {
     }
 
     fn test_marked(self, rows: Range<usize>, wanted: &Ranges) -> Option<Outcome> {
-        let (marks, is_sparse) = (Marks::of(self), self.tag() == tag::SPARSE);
+        let marks = Marks::of(self);
+        let is_sparse = self.tag() == tag::SPARSE;
         // Unmarked sparse rows expand to 0, so where 0 is wanted the opposite is tested.
         let is_opposite = is_sparse && wanted.contains(0);
         let tested = if is_opposite { &wanted.clone().complement() } else { wanted };
@@ -134,7 +135,8 @@ impl Node<'_> {
     }
 
     fn test_frame(self, rows: Range<usize>, wanted: &Ranges) -> Option<Outcome> {
-        let (Frame { base, span, width, packed }, kind) = (Frame::of(self), self.kind());
+        let Frame { base, span, width, packed } = Frame::of(self);
+        let kind = self.kind();
         let unused_bits = 64 - 8 * kind.width();
         // Plain signed values count from 0, not from their least, and so wrap around.
         let (least, origin) = match (kind.is_unsigned(), self.tag()) {
@@ -147,7 +149,8 @@ impl Node<'_> {
             let ranges = set.0.iter().map(|range| range.start.max(least)..range.end.min(end));
             ranges.filter(|range| !range.is_empty()).collect()
         };
-        let (inside, outside) = (clipped(wanted), clipped(&wanted.clone().complement()));
+        let inside = clipped(wanted);
+        let outside = clipped(&wanted.clone().complement());
         if inside.is_empty() || outside.is_empty() {
             return Some(Outcome::Uniform(outside.is_empty()));
         }

@@ -36,7 +36,8 @@ pub(super) fn write(out: &mut NodeWriter, numbers: &NumberColumn) {
 }
 
 pub(super) fn read(node: Node<'_>, rows: Range<usize>, picked: Picked<'_>) -> Column {
-    let (digits, power) = (integers::read::<u32>(node.child(), rows, picked), divisor(node));
+    let digits = integers::read::<u32>(node.child(), rows, picked);
+    let power = divisor(node);
     let whole = digits.iter().map(|&digits| f64::from(digits as i32));
     if node.parameter() == 0 { whole.collect() } else { whole.map(|digits| digits / power).collect() }
 }

@@ -45,7 +45,8 @@ impl Symbols {
         const WINDOW: usize = 72;
         let symbols: &[[u8; 8]; 256] = table.as_chunks().0.first_chunk().expect("a whole table");
         let lengths: &[u8; 256] = table[8 * 256..].first_chunk().expect("a whole table");
-        let (mut text, mut end) = (vec![0; length + WINDOW], 0);
+        let mut text = vec![0; length + WINDOW];
+        let mut end = 0;
         while let [first, rest @ ..] = codes {
             let window: &mut [u8; WINDOW] = text[end..].first_chunk_mut().expect("the length is right");
             match codes.split_first_chunk::<8>() {
@@ -133,7 +134,8 @@ impl Compressor {
 
     /// Takes the first candidates that fit.
     fn new(candidates: Vec<Symbol>) -> Compressor {
-        let (mut symbols, mut by_byte) = (Vec::new(), [1 << 8 | Match::from(ESCAPE); 256]);
+        let mut symbols = Vec::new();
+        let mut by_byte = [1 << 8 | Match::from(ESCAPE); 256];
         let mut long = filled::<_, HASH_SLOTS>(Slot { bytes: 1, mask: 0, found: 0 });
         let mut pairs = Vec::new();
         for symbol in candidates {
@@ -169,7 +171,8 @@ impl Compressor {
     fn candidates(&self, sample: &StringColumn, may_join: bool) -> Vec<Symbol> {
         let mut seen: Vec<Symbol> = Vec::new();
         for string in sample.iter() {
-            let (mut start, mut previous) = (0, None::<Symbol>);
+            let mut start = 0;
+            let mut previous = None::<Symbol>;
             while start < string.len() {
                 let word = word_at(string, start);
                 let length = (self.longest(word, string.len() - start) >> 8) as u8;
@@ -192,8 +195,10 @@ impl Compressor {
 
     /// The codes of each string, unless they take more than two thirds of the text.
     pub(super) fn compress(&self, strings: &StringColumn) -> Option<StringColumn> {
-        let (bytes, room) = (strings.bytes(), strings.text().len() / 3 * 2);
-        let (mut codes, mut used) = (vec![0; room + 1], 0);
+        let bytes = strings.bytes();
+        let room = strings.text().len() / 3 * 2;
+        let mut codes = vec![0; room + 1];
+        let mut used = 0;
         let mut ends = Vec::with_capacity(strings.len() + 1);
         ends.push(0);
         for bounds in strings.offsets().windows(2) {

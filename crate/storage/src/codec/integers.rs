@@ -53,7 +53,9 @@ pub(super) fn write_wide(out: &mut NodeWriter, numbers: &NumberColumn) {
 }
 
 fn write_lanes<T: Lane>(out: &mut NodeWriter, numbers: &NumberColumn, may_skip_rows: bool) {
-    let (values, kind, rows) = (numbers.bits::<T>(), numbers.kind(), numbers.len());
+    let values = numbers.bits::<T>();
+    let kind = numbers.kind();
+    let rows = numbers.len();
     let [least, most] = min_max(values, kind);
     let needed = 64 - most.minus(least).wide().leading_zeros() as usize;
     // Numbers that stay as they are can be read without a copy, which is worth a few bits.
@@ -63,7 +65,8 @@ fn write_lanes<T: Lane>(out: &mut NodeWriter, numbers: &NumberColumn, may_skip_r
         let mut ends_run: Vec<u8> = Vec::with_capacity(rows);
         ends_run.extend(values.iter().zip(&values[1..]).map(|(value, next)| u8::from(value != next)));
         ends_run.push(1);
-        let (runs, mut best) = (count_ones(&ends_run), (tag::RUNS, ends_run));
+        let runs = count_ones(&ends_run);
+        let mut best = (tag::RUNS, ends_run);
         let mut kept = runs;
         if T::of(0).minus(least) <= most.minus(least) {
             let is_set: Vec<u8> = values.iter().map(|&value| u8::from(value != T::of(0))).collect();
@@ -147,7 +150,8 @@ fn widened<L: Lane, T: Lane>(lanes: &[L], picked: Picked<'_>, base: T) -> Buffer
 }
 
 fn read_marked<T: Lane>(node: Node<'_>, rows: Range<usize>, picked: Picked<'_>) -> Buffer<T> {
-    let (marks, values) = (Marks::of(node), node.child().next());
+    let marks = Marks::of(node);
+    let values = node.child().next();
     if let Some(picked) = picked.filter(|picked| !is_dense(&rows, picked, size_of::<T>().min(4))) {
         let places = marks.places(rows.start, picked);
         let found = read::<T>(values, 0..values.rows(), Some(&places));

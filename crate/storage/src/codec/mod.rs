@@ -79,7 +79,8 @@ pub(crate) struct NodeWriter {
 impl NodeWriter {
     /// A dictionary column is written as its codes.
     pub fn column(&mut self, column: &Column, compressor: Option<&Compressor>) {
-        let (rows, none) = (column.len(), NumberKind::U8);
+        let rows = column.len();
+        let none = NumberKind::U8;
         match column {
             Column::Number(numbers) => self.numbers(numbers),
             Column::Dictionary(coded) => self.numbers(&coded.codes.clone().into()),
@@ -204,7 +205,8 @@ impl<'a> Node<'a> {
             }
             tag::ARRAY => self.arrays(rows, picked),
             tag::TUPLE => {
-                let (mut fields, mut field) = (Vec::new(), self.child());
+                let mut fields = Vec::new();
+                let mut field = self.child();
                 while field.start < self.next().start {
                     fields.push(field.read(rows.clone(), picked));
                     field = field.next();
@@ -230,13 +232,15 @@ impl<'a> Node<'a> {
 
     fn arrays(self, rows: Range<usize>, picked: Picked<'_>) -> Column {
         let offsets = integers::read::<u32>(self.child(), rows.start..rows.end + 1, None);
-        let (first, values) = (offsets[0], self.child().next());
+        let first = offsets[0];
+        let values = self.child().next();
         let elements = first as usize..offsets[rows.len()] as usize;
         let Some(picked) = picked else {
             let offsets: Buffer<u32> = offsets.iter().map(|offset| offset - first).collect();
             return Column::array(offsets, values.read(elements, None));
         };
-        let (mut ends, mut wanted) = (vec![0], Vec::new());
+        let mut ends = vec![0];
+        let mut wanted = Vec::new();
         for &row in picked {
             wanted.extend(offsets[row as usize] - first..offsets[row as usize + 1] - first);
             ends.push(wanted.len() as u32);

@@ -81,13 +81,16 @@ fn expand<const WIDTH: usize, const ROWS: usize>(words: &[u64], stored: &[u8], s
     /// A word's values, and room for an offset that the compiler knows only by its mask.
     const WINDOW: usize = 512 + 16;
     let mut out: Vec<[[u64; WIDTH]; 8]> = Vec::with_capacity(words.len());
-    let (mut rest, mut padded) = (stored, [0; WINDOW]);
+    let mut rest = stored;
+    let mut padded = [0; WINDOW];
     out.extend(words.iter().map(|&word| {
         let window = rest.first_chunk::<WINDOW>().unwrap_or_else(|| {
             padded[..rest.len()].copy_from_slice(rest);
             &padded
         });
-        let (mut values, mut bits, mut used) = ([[0; WIDTH]; 8], word, 0);
+        let mut values = [[0; WIDTH]; 8];
+        let mut bits = word;
+        let mut used = 0;
         for group in values.as_flattened_mut().chunks_exact_mut(WIDTH * ROWS / 8) {
             let marks = bits as u8 & (u8::MAX >> (8 - ROWS));
             let source = window[used % 512..].first_chunk().expect("it is in the window");

@@ -8,7 +8,8 @@ use super::fsst::{Compressor, Symbols};
 use super::{Node, NodeWriter, Picked, integers, tag};
 
 pub(super) fn write(out: &mut NodeWriter, strings: &StringColumn, compressor: Option<&Compressor>) {
-    let (offsets, text) = (strings.offsets(), strings.text());
+    let offsets = strings.offsets();
+    let text = strings.text();
     if let Some(compressor) = compressor
         && let Some(codes) = compressor.compress(strings)
     {
@@ -34,7 +35,8 @@ pub(super) fn read(node: Node<'_>, rows: Range<usize>, picked: Picked<'_>) -> St
     if node.tag() == tag::TEXT {
         return stored;
     }
-    let (lengths, mut end) = (integers::read::<u32>(bytes.next(), rows, picked), 0);
+    let lengths = integers::read::<u32>(bytes.next(), rows, picked);
+    let mut end = 0;
     let mut offsets = Vec::with_capacity(lengths.len() + 1);
     offsets.push(0);
     offsets.extend(lengths.iter().map(|length| {

@@ -130,7 +130,8 @@ fn newest_rows(groups: &KeyGroups, version: Option<Column>, is_deleted: Option<C
 
 /// Of each key, at most the first row that cancels and the last that states.
 fn collapsed_rows(groups: &KeyGroups, signs: &[i8], purpose: Purpose) -> Vec<u32> {
-    let (mut kept, states) = (Vec::new(), |row: &&u32| signs[**row as usize] > 0);
+    let mut kept = Vec::new();
+    let states = |row: &&u32| signs[**row as usize] > 0;
     for rows in groups.iter() {
         let balance = (2 * rows.iter().filter(states).count()).cmp(&rows.len());
         if balance.is_eq() && !rows.last().is_some_and(|last| states(&last)) {

@@ -35,7 +35,8 @@ impl Sums {
         fetch: &dyn Fn(usize) -> Column,
         wanted: &[usize],
     ) -> Result<Chunk> {
-        let (numbers, firsts) = (groups.numbers(), groups.first_rows());
+        let numbers = groups.numbers();
+        let firsts = groups.first_rows();
         let is_needed = |column: &usize| self.drops_zeros || wanted.contains(column);
         let mut combined = BTreeMap::new();
         for (column, combination) in self.columns.iter().filter(|own| is_needed(&own.0)) {
@@ -69,7 +70,10 @@ impl Combination {
 
 /// A state that is alone in its group is not taken apart, which is most of them when a small part meets a large one.
 fn merge_states(function: &dyn AggregateFunction, values: &Column, groups: &KeyGroups) -> Result<Column> {
-    let (mut rows, mut numbers, mut places, mut merged) = (Vec::new(), Vec::new(), Vec::new(), 0);
+    let mut rows = Vec::new();
+    let mut numbers = Vec::new();
+    let mut places = Vec::new();
+    let mut merged = 0;
     for group in groups.iter() {
         if let [only] = group {
             places.push(*only);
@@ -98,7 +102,8 @@ fn sum_map(
     let elements = || map.iter().zip(&arrays).map(|(own, array)| (own, &array.as_array().values));
     let keys = elements().filter(|(own, _)| own.1.is_none()).map(|(_, values)| values.clone());
     let entries = KeyGroups::ascending(&[owners.clone()].into_iter().chain(keys).collect::<Vec<_>>(), owners.len());
-    let (entry_numbers, firsts) = (entries.numbers(), entries.first_rows());
+    let entry_numbers = entries.numbers();
+    let firsts = entries.first_rows();
     let mut columns = Vec::new();
     for ((column, combination), values) in elements() {
         columns.push(match combination.as_ref().zip(header[*column].data_type.as_array()) {

@@ -71,7 +71,8 @@ fn index_block(index: GranuleIndex) -> Loaded {
 
 /// The first offset tells where the text starts, and so how many offsets there are.
 fn dictionary_bytes(dictionary: &Dictionary) -> Vec<Buffer<u8>> {
-    let (offsets, text) = (dictionary.values().offsets(), dictionary.values().shared_text());
+    let offsets = dictionary.values().offsets();
+    let text = dictionary.values().shared_text();
     let start = size_of_val(offsets) as u32;
     vec![offsets.iter().map(|offset| offset - offsets[0] + start).collect::<Buffer<u32>>().cast(), text]
 }
@@ -179,7 +180,8 @@ impl Blocks {
     }
 
     fn read_directory(&self, Place { extent, checksum }: &Place) -> Result<Box<[Entry]>> {
-        let (length, mut end) = (extent.range.end - extent.range.start, 0);
+        let length = extent.range.end - extent.range.start;
+        let mut end = 0;
         let bytes = read_checked(extent, length.saturating_sub(self.directory_bytes())..length, *checksum)?;
         let entry = |&[ref length @ .., a, b, c, d]: &[u8; ENTRY_BYTES]| {
             let start = end;
@@ -192,8 +194,8 @@ impl Blocks {
     /// The pieces of each block of a column that is not stored yet.
     pub fn contents(&self) -> Contents<'_> {
         let pieces = |(block, &is_filled): (usize, &bool)| {
-            let (number, column) =
-                (block % (self.pages + 2), Blocks { first: block - block % (self.pages + 2), ..self.clone() });
+            let number = block % (self.pages + 2);
+            let column = Blocks { first: block - block % (self.pages + 2), ..self.clone() };
             match number.checked_sub(self.pages) {
                 _ if !is_filled => Vec::new(),
                 None => vec![Buffer::clone(&column.page(number))],
@@ -235,7 +237,9 @@ impl Contents<'_> {
 /// Writes columns end to end, so that small ones take one write, and lets their blocks be evicted.
 pub(super) async fn store(columns: Vec<Contents<'_>>, file: &Arc<DataFile>, effort: &mut Effort) -> Result<()> {
     let extents = file.allocate(&columns.iter().map(Contents::length).collect::<Vec<_>>());
-    let (mut offset, mut pending, mut checksums) = (extents[0].range.start, Vec::new(), Vec::new());
+    let mut offset = extents[0].range.start;
+    let mut pending = Vec::new();
+    let mut checksums = Vec::new();
     for column in &columns {
         let mut directory = Vec::new();
         for block in &column.blocks {

@@ -149,7 +149,8 @@ impl Building {
 
     /// Dictionaries are sorted meanwhile, since they need no order of the rows.
     async fn sort(&self, columns: &mut [Option<Unsorted>], key: Vec<SortKey>) -> Option<Vec<u32>> {
-        let (mut jobs, mut keys) = (Vec::new(), Vec::new());
+        let mut jobs = Vec::new();
+        let mut keys = Vec::new();
         for (position, slot) in columns.iter_mut().enumerate() {
             let is_strings = |column: &mut Unsorted| matches!(column, Unsorted::Gathered(own) if own.is_strings());
             if key.iter().any(|key| key.column == position) {
@@ -173,7 +174,8 @@ impl Building {
         if self.rows >= MIN_SHARED_ROWS {
             return self.jobs.run(jobs).await;
         }
-        let (mut results, mut effort) = (Vec::new(), Effort::default());
+        let mut results = Vec::new();
+        let mut effort = Effort::default();
         for (_, job) in jobs {
             results.push(job.await);
             effort.spend(self.rows).await;
@@ -183,7 +185,9 @@ impl Building {
 }
 
 async fn sorted(keys: Vec<(usize, Unsorted)>, mut key: Vec<SortKey>, rows: usize) -> Finished {
-    let (effort, mut positions, mut columns) = (&mut Effort::default(), Vec::new(), Vec::new());
+    let effort = &mut Effort::default();
+    let mut positions = Vec::new();
+    let mut columns = Vec::new();
     for (position, column) in keys {
         positions.push(position);
         columns.push(column.whole(effort).await);

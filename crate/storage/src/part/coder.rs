@@ -19,7 +19,8 @@ struct ShortStrings {
 #[inline(always)]
 fn short_key(window: &[u8; 16], length: usize) -> [u64; 2] {
     const MASKS: [[u64; 2]; 16] = {
-        let (mut masks, mut length) = ([[0; 2]; 16], 0);
+        let mut masks = [[0; 2]; 16];
+        let mut length = 0;
         while length < 16 {
             let mask = (1u128 << (8 * length)) - 1;
             masks[length] = [mask as u64, (mask >> 64) as u64];
@@ -27,7 +28,8 @@ fn short_key(window: &[u8; 16], length: usize) -> [u64; 2] {
         }
         masks
     };
-    let (bytes, [low, high]) = (u128::from_le_bytes(*window), MASKS[length % 16]);
+    let bytes = u128::from_le_bytes(*window);
+    let [low, high] = MASKS[length % 16];
     [bytes as u64 & low, (bytes >> 64) as u64 & high | (length as u64) << 56]
 }
 
@@ -110,7 +112,8 @@ impl Coder {
     }
 
     fn translate(&mut self, coded: &DictionaryColumn) -> Vec<u32> {
-        let (values, known) = (coded.dictionary.values(), &mut self.translation);
+        let values = coded.dictionary.values();
+        let known = &mut self.translation;
         if known.dictionary != coded.dictionary.id() {
             *known = Translation { dictionary: coded.dictionary.id(), ..Translation::default() };
         }

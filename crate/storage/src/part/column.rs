@@ -87,7 +87,9 @@ impl PartColumn {
             Column::String(strings) => (None, Compressor::trained_on(strings)),
             _ => (None, None),
         };
-        let (mut pages, mut indexes, mut out) = (Vec::new(), Vec::new(), NodeWriter::default());
+        let mut pages = Vec::new();
+        let mut indexes = Vec::new();
+        let mut out = NodeWriter::default();
         for start in (0..column.len()).step_by(PAGE_ROWS) {
             let page = column.slice(start, PAGE_ROWS.min(column.len() - start));
             out.bytes.clear();
@@ -139,7 +141,8 @@ impl PartColumn {
 
     /// The page that has all these rows, if one has, and their places in it.
     pub(crate) fn page_with(&self, rows: &Range<usize>) -> Option<(Arc<Buffer<u8>>, Range<usize>)> {
-        let (number, first) = (rows.start / PAGE_ROWS, rows.start % PAGE_ROWS);
+        let number = rows.start / PAGE_ROWS;
+        let first = rows.start % PAGE_ROWS;
         let blocks = self.blocks().filter(|_| !rows.is_empty() && first + rows.len() <= PAGE_ROWS)?;
         Some((blocks.page(number), first..first + rows.len()))
     }

@@ -80,7 +80,8 @@ impl Part {
 
     /// The rows of the granules whose byte in the mask is 1. Blocks end at multiples of their size, as pages do.
     pub(crate) fn blocks(&self, granules: &[u8], block_rows: usize) -> Vec<Range<usize>> {
-        let (mut blocks, mut start) = (Vec::new(), 0);
+        let mut blocks = Vec::new();
+        let mut start = 0;
         for run in granules.chunk_by(|a, b| a == b) {
             let end = self.rows.min(start + run.len() * GRANULE_ROWS);
             let starts = (start - start % block_rows..end).step_by(block_rows).filter(|_| run[0] == 1);

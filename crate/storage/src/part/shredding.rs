@@ -46,10 +46,13 @@ impl Leaf {
     }
 
     async fn encode(self, rows: usize, effort: &mut Effort) -> PartColumn {
-        let (values, mut gathering, mut done) = (self.values.finish(), Gathering::new(&self.data_type), 0);
+        let values = self.values.finish();
+        let mut gathering = Gathering::new(&self.data_type);
+        let mut done = 0;
         for start in (0..rows).step_by(SLICE_ROWS) {
             let length = SLICE_ROWS.min(rows - start);
-            let (mut positions, mut nulls) = (vec![Column::NO_ROW; length], vec![1; length]);
+            let mut positions = vec![Column::NO_ROW; length];
+            let mut nulls = vec![1; length];
             while let Some(&row) = self.rows.get(done).filter(|&&row| (row as usize) < start + length) {
                 (positions[row as usize - start], nulls[row as usize - start]) = (done as u32, 0);
                 done += 1;
@@ -88,10 +91,13 @@ impl Leaves {
 
 /// The column is flat.
 pub(super) async fn encode(column: &Column, json: &JsonType, effort: &mut Effort) -> PartColumn {
-    let ((objects, nulls), rows) = (column.split_nulls(), column.len());
+    let (objects, nulls) = column.split_nulls();
+    let rows = column.len();
     let object_at = |row: usize| if column.is_null_at(row) { &[][..] } else { objects.string_at(row) };
 
-    let (mut paths, mut counts, mut path_of_entry) = (StringTable::default(), Vec::<usize>::new(), Vec::new());
+    let mut paths = StringTable::default();
+    let mut counts = Vec::<usize>::new();
+    let mut path_of_entry = Vec::new();
     for row in 0..rows {
         let before = path_of_entry.len();
         for entry in entries(object_at(row)) {
@@ -115,8 +121,9 @@ pub(super) async fn encode(column: &Column, json: &JsonType, effort: &mut Effort
     common.iter().zip(0u32..).for_each(|(&path, place)| places[path] = Some(place));
 
     let mut leaves: Vec<Leaves> = common.iter().map(|_| Leaves::default()).collect();
-    let (mut shared, mut writer, mut path_of_entry) =
-        (StringBuilder::with_capacity(rows, 0), ObjectWriter::default(), path_of_entry.into_iter());
+    let mut shared = StringBuilder::with_capacity(rows, 0);
+    let mut writer = ObjectWriter::default();
+    let mut path_of_entry = path_of_entry.into_iter();
     for row in 0..rows {
         let before = path_of_entry.len();
         for (entry, path) in entries(object_at(row)).zip(&mut path_of_entry) {
@@ -136,7 +143,8 @@ pub(super) async fn encode(column: &Column, json: &JsonType, effort: &mut Effort
     let mut subcolumns = Vec::new();
     for (&path, leaves) in common.iter().zip(leaves) {
         for leaf in leaves.list {
-            let (path, data_type) = (paths.get(path).into(), leaf.data_type.clone());
+            let path = paths.get(path).into();
+            let data_type = leaf.data_type.clone();
             subcolumns.push(Subcolumn {
                 path,
                 tag: tag_of(data_type.base()),

@@ -50,7 +50,8 @@ impl PartColumn {
 impl DataFile {
     /// Writes those of the columns that it lacks, which may then be evicted. It does not flush.
     pub async fn store(self: &Arc<DataFile>, columns: &[Arc<PartColumn>], effort: &mut Effort) -> Result<()> {
-        let (mut batch, mut bytes) = (Vec::new(), 0);
+        let mut batch = Vec::new();
+        let mut bytes = 0;
         for (position, column) in columns.iter().enumerate() {
             if let Some(blocks) = column.blocks().filter(|blocks| blocks.place().is_none()) {
                 batch.push(blocks.contents());

@@ -91,7 +91,8 @@ impl PartColumn {
             return Some(known);
         }
         let bytes = blocks.list_of_subcolumns();
-        let (listed, checksums) = (Node::first(&bytes).read_all(), Node::first(&bytes).next().read_all());
+        let listed = Node::first(&bytes).read_all();
+        let checksums = Node::first(&bytes).next().read_all();
         let fields = listed.as_tuple();
         let subcolumn = |number: usize| {
             let flag = |bit: u8| fields[2].as_slice::<u8>()[number] >> bit & 1 == 1;
@@ -104,7 +105,8 @@ impl PartColumn {
                 distinct_bound: Some(fields[5].as_slice()[number]).filter(|&bound| bound != u64::MAX),
                 ..Summary::default()
             };
-            let (path, tag) = (fields[0].string_at(number).into(), fields[1].string_at(number));
+            let path = fields[0].string_at(number).into();
+            let tag = fields[1].string_at(number);
             let column = Arc::new(PartColumn::new(Values::Encoded(blocks.subcolumn(number)), summary));
             Subcolumn { path, data_type: read_tag(tag).make_nullable(), tag: tag.into(), column }
         };
@@ -169,7 +171,8 @@ impl PathReader {
 /// It is nullable if the shared data is.
 fn assemble(list: &[Subcolumn], shared: Option<&PartColumn>, rows: Range<usize>, selection: &Selection) -> Column {
     // Each value with its row and its subcolumn. Sorted by row, those of a row stay in the order of their paths.
-    let (mut packed, mut cells) = (StringBuilder::default(), Vec::<[u32; 3]>::new());
+    let mut packed = StringBuilder::default();
+    let mut cells = Vec::<[u32; 3]>::new();
     for (subcolumn, number) in list.iter().zip(0..) {
         let column = subcolumn.column.select(rows.clone(), selection);
         let (values, nulls) = column.split_nulls();
@@ -186,15 +189,17 @@ fn assemble(list: &[Subcolumn], shared: Option<&PartColumn>, rows: Range<usize>,
     let mut starts = vec![0; selection.len() + 1];
     cells.iter().for_each(|cell| starts[cell[0] as usize + 1] += 1);
     (1..starts.len()).for_each(|row| starts[row] += starts[row - 1]);
-    let (mut by_row, mut next) = (vec![[0; 3]; cells.len()], starts.clone());
+    let mut by_row = vec![[0; 3]; cells.len()];
+    let mut next = starts.clone();
     for cell in cells {
         by_row[next[cell[0] as usize]] = cell;
         next[cell[0] as usize] += 1;
     }
 
     let shared = shared.map(|shared| shared.select(rows, selection));
-    let (mut objects, mut writer, mut found) =
-        (StringBuilder::with_capacity(selection.len(), 0), ObjectWriter::default(), Vec::new());
+    let mut objects = StringBuilder::with_capacity(selection.len(), 0);
+    let mut writer = ObjectWriter::default();
+    let mut found = Vec::new();
     for (row, ends) in starts.windows(2).enumerate() {
         let entry = |&[_, number, value]: &[u32; 3]| Entry {
             path: &list[number as usize].path,

@@ -100,7 +100,8 @@ impl Check {
                 (0..granules).map(|granule| holds[granule] | holds[granules + granule]).collect()
             }
             Check::Spans { at_most, at_least } => {
-                let (at_most, at_least) = (on_ends(at_most)?, on_ends(at_least)?);
+                let at_most = on_ends(at_most)?;
+                let at_least = on_ends(at_least)?;
                 (0..granules).map(|granule| at_most[granule] & at_least[granules + granule]).collect()
             }
             Check::HasMember(set) => {

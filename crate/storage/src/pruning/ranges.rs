@@ -23,7 +23,8 @@ fn is_float(column: &Column) -> bool {
 impl Ranges {
     /// Without `has_nan`, any granule of floats may have one.
     pub fn new(min_max: &[Column; 2], has_nan: Option<&[u8]>) -> Ranges {
-        let (ends, granules) = (Column::concat(min_max).flat(), min_max[0].len());
+        let ends = Column::concat(min_max).flat();
+        let granules = min_max[0].len();
         let has_nan = has_nan.map_or_else(|| vec![is_float(&ends).into(); granules], <[u8]>::to_vec);
         Ranges { ends, is_unknown: vec![0; granules], has_nan }
     }

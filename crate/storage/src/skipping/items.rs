@@ -37,7 +37,8 @@ fn grams(word: &[u8]) -> impl Iterator<Item = u64> {
 
 /// Of each word in lower case, and of its runs.
 pub(super) fn of_texts(column: &Column) -> Vec<u64> {
-    let (mut distinct, mut lowered) = (StringTable::default(), Vec::new());
+    let mut distinct = StringTable::default();
+    let mut lowered = Vec::new();
     for text in column.flat().split_nulls().0.as_strings().iter() {
         lowered.clear();
         lowered.extend(text.iter().map(u8::to_ascii_lowercase));
@@ -50,7 +51,8 @@ pub(super) fn of_texts(column: &Column) -> Vec<u64> {
 /// What every text with this piece in it has. The first and the last word of the piece may be parts of longer ones.
 pub(super) fn of_piece(piece: &[u8]) -> Vec<u64> {
     let lowered = piece.to_ascii_lowercase();
-    let (last, mut items) = (words(&lowered).count() - 1, Vec::new());
+    let last = words(&lowered).count() - 1;
+    let mut items = Vec::new();
     for (position, word) in words(&lowered).enumerate().filter(|(_, word)| !word.is_empty()) {
         items.extend(grams(word).chain((position != 0 && position != last).then(|| item(word, true))));
     }

@@ -138,8 +138,8 @@ impl Demand {
                 with_value(array, array.data_type().base().as_array()?.base(), element)
             }
             (_, [text, ..]) => {
-                let (pieces, index) =
-                    (condition.pieces()?, indexes.iter().find(|index| index.holds_words && index.is_on(text))?);
+                let pieces = condition.pieces()?;
+                let index = indexes.iter().find(|index| index.holds_words && index.is_on(text))?;
                 let items: Vec<u64> = pieces.iter().flat_map(|piece| items::of_piece(piece)).collect();
                 (!items.is_empty()).then(|| Demand::Items(index.clone(), [items].into()))
             }

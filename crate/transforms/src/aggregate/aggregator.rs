@@ -55,7 +55,8 @@ impl Aggregator {
     pub fn add(&self, stream: usize, chunk: &Chunk) -> Result<()> {
         let stream = &mut *lock(&self.streams[stream]);
         let (key_columns, values) = chunk.columns().split_at(self.params.key_count());
-        let (width, rows) = (self.encoder.width(), chunk.rows());
+        let width = self.encoder.width();
+        let rows = chunk.rows();
         stream.rows = stream.rows.saturating_add(rows);
         if !key_columns.is_empty() {
             let bytes = chunk.flat_size() + rows * BYTES_PER_GROUP * (1 + self.params.aggregates.len());
@@ -124,7 +125,8 @@ impl Aggregator {
     pub fn take_tables(&self) -> Vec<Table> {
         let mut tables: Vec<Table> = self.streams.iter().filter_map(|stream| lock(stream).table.take()).collect();
         if let Some(certain) = &self.params.certain_keys {
-            let (mut table, mut keys) = (Table::new(&self.params, GroupTable::new(self.encoder.width())), Vec::new());
+            let mut table = Table::new(&self.params, GroupTable::new(self.encoder.width()));
+            let mut keys = Vec::new();
             self.encoder.encode(certain.columns(), certain.rows(), &mut keys);
             table.add_groups(&keys);
             tables.push(table);

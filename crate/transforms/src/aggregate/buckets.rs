@@ -63,7 +63,9 @@ fn partition_keys<const WIDTH: usize>(keys: &[u64], width: usize) -> (Vec<u64>, 
     let mut starts = [0; BUCKETS + 1];
     buckets.iter().for_each(|&bucket| starts[usize::from(bucket) % BUCKETS + 1] += 1);
     (0..BUCKETS).for_each(|bucket| starts[bucket + 1] += starts[bucket]);
-    let (mut partitioned, mut rows, mut next) = (vec![0; keys.len()], vec![0; buckets.len()], starts);
+    let mut partitioned = vec![0; keys.len()];
+    let mut rows = vec![0; buckets.len()];
+    let mut next = starts;
     for ((&bucket, key), row) in buckets.iter().zip(keys.chunks_exact(width)).zip(0..) {
         let place = &mut next[usize::from(bucket) % BUCKETS];
         rows[*place] = row;
@@ -98,7 +100,8 @@ impl Buckets {
 
     /// Aggregates what waits in a bucket, in the order of its arrival.
     pub fn drain(&self, aggregator: &Aggregator, number: usize) -> Result<()> {
-        let (bucket, width) = (&self.buckets[number], aggregator.encoder.width());
+        let bucket = &self.buckets[number];
+        let width = aggregator.encoder.width();
         let mut table = lock(&bucket.table);
         let waiting = std::mem::take(&mut *lock(&bucket.waiting));
         let size_of = |waiting: &Waiting| match waiting {

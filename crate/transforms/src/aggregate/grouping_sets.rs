@@ -40,7 +40,8 @@ impl Transform for GroupingSetsTransform {
         let Some((chunk, number)) = self.current.take().filter(|(_, number)| *number < self.sets.len()) else {
             return Ok(None);
         };
-        let (mut columns, rows) = (chunk.columns().to_vec(), chunk.rows());
+        let mut columns = chunk.columns().to_vec();
+        let rows = chunk.rows();
         for (key, data_type) in self.key_types.iter().enumerate().filter(|(key, _)| !self.sets[number].contains(key)) {
             columns[key] = Column::defaults(data_type, rows);
         }

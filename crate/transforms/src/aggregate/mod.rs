@@ -90,7 +90,8 @@ pub fn add_aggregation(
     threads: usize,
 ) -> QueryPipelineBuilder {
     let sources = if params.key_count() == 0 { 1 } else { threads };
-    let (params, stream_count) = (Arc::new(params), input.stream_count());
+    let params = Arc::new(params);
+    let stream_count = input.stream_count();
     let keys: Vec<usize> = (0..params.key_count()).collect();
     let aggregation = Arc::new(Aggregation {
         in_memory: RwLock::new(Some(Aggregator::new(params.clone(), stream_count))),

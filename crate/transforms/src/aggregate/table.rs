@@ -52,10 +52,12 @@ impl Table {
     /// are short.
     #[inline(never)]
     pub fn add_runs(&mut self, aggregator: &Aggregator, chunk: &Chunk) -> Result<bool> {
-        let (params, rows) = (&*aggregator.params, chunk.rows());
+        let params = &*aggregator.params;
+        let rows = chunk.rows();
         let (key_columns, values) = chunk.columns().split_at(params.key_count());
         let Some(mut starts) = starts_of_long_runs(key_columns, rows) else { return Ok(false) };
-        let (firsts, mut keys) = (key_columns.iter().map(|key| key.take(&starts)).collect::<Vec<_>>(), Vec::new());
+        let firsts = key_columns.iter().map(|key| key.take(&starts)).collect::<Vec<_>>();
+        let mut keys = Vec::new();
         aggregator.encoder.encode(&firsts, starts.len(), &mut keys);
         self.add_groups(&keys);
         let groups = std::mem::take(&mut self.numbers);
@@ -127,7 +129,8 @@ impl Table {
 
     /// [`Self::results`], perhaps without groups that a later sort has no room for.
     pub fn best_results(&mut self, aggregator: &Aggregator, groups: Range<usize>) -> Result<Chunk> {
-        let (params, encoder) = (&*aggregator.params, &aggregator.encoder);
+        let params = &*aggregator.params;
+        let encoder = &aggregator.encoder;
         let Some((top, boundary)) = params.top.as_ref().and_then(|top| Some((top, top.boundary.get()?))) else {
             return self.results(params, encoder, groups);
         };

@@ -42,7 +42,8 @@ fn as_codes(column: &Column) -> Column {
 
 /// `is_whole` if these are all the rows of the right side, so that they may filter the left one.
 pub(super) async fn build_table(join: Arc<HashJoin>, gathered: Vec<(Chunk, Vec<u64>)>, is_whole: bool) {
-    let (description, effort) = (&join.description, &mut Effort::default());
+    let description = &join.description;
+    let effort = &mut Effort::default();
     let (runs, chunks): (_, Vec<Chunk>) =
         gathered.into_iter().map(|(chunk, packed)| ((chunk.rows(), packed), chunk)).unzip();
     let (mut groups, group_of_row) = Groups::new(&join.keys, runs, effort).await;

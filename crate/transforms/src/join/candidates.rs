@@ -71,7 +71,8 @@ impl Candidates {
 
     #[inline(never)]
     pub fn next(&mut self, join: &HashJoin, chunk: &Chunk, has_matched: &[bool]) -> Pairs {
-        let (description, table) = (&join.description, join.table());
+        let description = &join.description;
+        let table = join.table();
         if table.groups.are_single_rows() && description.asof.is_none() {
             self.next_row = self.groups.len();
             if !self.groups.contains(&NOT_FOUND) {
@@ -159,7 +160,8 @@ impl Candidates {
 
 /// The one place, or none, of the closest row.
 fn closest(table: &JoinTable, asof: Inequality, left: &Chunk, row: usize, places: Range<usize>) -> Range<usize> {
-    let (own, other) = (&left.columns()[asof.left], &table.rows.columns()[asof.right]);
+    let own = &left.columns()[asof.left];
+    let other = &table.rows.columns()[asof.right];
     let split = partition_point(places.clone(), |place| {
         let order = SortOrder::ASCENDING.compare(other, table.groups.row_at(place) as usize, own, row);
         order.is_lt() || (order.is_eq() && asof.or_equal != asof.left_is_less)

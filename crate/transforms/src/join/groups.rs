@@ -109,7 +109,10 @@ pub(super) struct Groups {
 impl Groups {
     /// From runs of rows, each with its packed keys. Also gives the group of each row, for [`Self::arrange`].
     pub async fn new(keys: &Keys, runs: Vec<(usize, Vec<u64>)>, effort: &mut Effort) -> (Groups, Vec<u32>) {
-        let (mut rows, mut least, mut largest, width) = (0, u64::MAX, 0, keys.encoder.width());
+        let mut rows = 0;
+        let mut least = u64::MAX;
+        let mut largest = 0;
+        let width = keys.encoder.width();
         for (count, packed) in &runs {
             rows += count;
             (least, largest) = packed.iter().fold((least, largest), |(a, b), &key| (key.min(a), key.max(b)));
@@ -123,7 +126,8 @@ impl Groups {
             // A table that is mostly empty turns a miss away at the first slot.
             false => GroupTable::hashed(width, if rows < 1 << 14 { 2 * rows } else { rows.min(1 << 20) }),
         };
-        let (mut group_of_row, mut numbers) = (Vec::with_capacity(rows), Vec::new());
+        let mut group_of_row = Vec::with_capacity(rows);
+        let mut numbers = Vec::new();
         for (count, mut packed) in runs {
             count_from(origin, &mut packed);
             table.insert(&packed, &mut numbers);
@@ -149,7 +153,8 @@ impl Groups {
             effort.spend(slice.len() / 8).await;
             slice.for_each(|group| starts[group] += starts[group - 1]);
         }
-        let (mut next, mut by_group) = (starts.clone(), vec![0; order.len()]);
+        let mut next = starts.clone();
+        let mut by_group = vec![0; order.len()];
         for rows in order.chunks(SLICE_ROWS) {
             effort.spend(rows.len()).await;
             for &row in rows {

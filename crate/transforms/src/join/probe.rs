@@ -86,7 +86,8 @@ impl Probe {
     /// Records who has matched, and drops the pairs that the kind of join does not want.
     #[inline(never)]
     fn choose(&mut self, pairs: &mut Pairs) -> Result<()> {
-        let (description, used) = (&self.join.description, &self.join.table().used);
+        let description = &self.join.description;
+        let used = &self.join.table().used;
         if description.matches == Matches::All && !description.keeps_unmatched_left && used.is_empty() {
             return Ok(());
         }

@@ -113,7 +113,8 @@ impl RangeIndex {
         group_of_row: &[u32],
         effort: &mut Effort,
     ) -> RangeIndex {
-        let (mut scales, mut keys) = (Vec::new(), Vec::new());
+        let mut scales = Vec::new();
+        let mut keys = Vec::new();
         for &inequality in inequalities.iter().take(2) {
             let scale = Scale::new(inequality, right, effort).await;
             keys.push(Column::from(scale.keys(right, effort).await));
@@ -122,7 +123,8 @@ impl RangeIndex {
         let order = sort_in_slices(&keys[..1], &ASCENDING, right.rows(), None, effort).await;
         groups.arrange(group_of_row, Some(order), effort).await;
         let leaves = if keys.len() > 1 { right.rows().next_power_of_two() } else { 0 };
-        let (mut firsts, mut minima) = (Vec::with_capacity(right.rows()), vec![u64::MAX; 2 * leaves]);
+        let mut firsts = Vec::with_capacity(right.rows());
+        let mut minima = vec![u64::MAX; 2 * leaves];
         for places in slices_of(0..right.rows()) {
             let by_place = |key: usize| places.clone().map(move |place| (place, key));
             let key_at = |(place, key): (usize, usize)| keys[key].as_slice::<u64>()[groups.row_at(place) as usize];
@@ -152,7 +154,8 @@ impl RangeIndex {
             return places.start;
         };
         let leaves = self.minima.len() / 2;
-        let (mut node, mut height) = (leaves + places.start, 0);
+        let mut node = leaves + places.start;
+        let mut height = 0;
         // Up and to the right, to the first subtree that has a match.
         while self.minima[node] > bound {
             node += 1;

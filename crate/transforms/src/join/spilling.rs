@@ -181,7 +181,8 @@ async fn join_partitions(join: Arc<Join>, mut outbox: Outbox) -> Result<()> {
     let capacity = if join.description.allows_pieces() { join.partitions.capacity() } else { usize::MAX };
     while let Some(partition) = join.partitions.next(&mut outbox).await? {
         let [right, left] = &partition.sides;
-        let (mut start, mut bytes) = (0, 0usize);
+        let mut start = 0;
+        let mut bytes = 0usize;
         for (number, page) in right.iter().enumerate() {
             bytes = bytes.saturating_add(page.table_bytes());
             if bytes > capacity && number > start {

@@ -26,7 +26,8 @@ struct Ranges {
 impl Ranges {
     fn new(description: Arc<SortDescription>, runs: Vec<Chunk>) -> Ranges {
         let range_rows = 2 * description.block_rows.max(64);
-        let (mut places, mut samples) = (Vec::new(), Vec::new());
+        let mut places = Vec::new();
+        let mut samples = Vec::new();
         if runs.iter().map(Chunk::rows).sum::<usize>() > range_rows {
             let key_columns: Vec<usize> = description.keys.iter().map(|key| key.column).collect();
             for (number, run) in runs.iter().enumerate() {
@@ -55,7 +56,8 @@ impl Ranges {
         let rows = self.runs[run].rows();
         let Some(before) = range.checked_sub(1) else { return 0 };
         let Some(&(last_run, last_row)) = self.splitters.get(before) else { return rows };
-        let (own, last) = (self.runs[run].columns(), self.runs[last_run].columns());
+        let own = self.runs[run].columns();
+        let last = self.runs[last_run].columns();
         partition_point(0..rows, |row| {
             let by_keys = compare_by_keys(&self.description.keys, own, row, last, last_row);
             by_keys.then((run, row).cmp(&(last_run, last_row))).is_le()

@@ -35,8 +35,10 @@ pub struct SortDescription {
 
 /// Leaves one stream. Equal rows of one input stream keep their order.
 pub fn add_sorting(pipe: &mut Pipe, description: SortDescription, threads: usize) {
-    let (header, description) = (pipe.header().clone(), Arc::new(description));
-    let (streams, has_spilled) = (pipe.stream_count(), Arc::new(AtomicBool::new(false)));
+    let header = pipe.header().clone();
+    let description = Arc::new(description);
+    let streams = pipe.stream_count();
+    let has_spilled = Arc::new(AtomicBool::new(false));
     let partial = || PartialSortingTransform::new(description.clone(), streams, has_spilled.clone()).into_processor();
     pipe.add_per_stream(header.clone(), partial);
     let merging = MergingSortedTransform::new(header.clone(), description, threads, has_spilled);

@@ -55,7 +55,8 @@ impl PartialSortingTransform {
 
     fn keep_best(&mut self, limit: usize) {
         let best = sorted(&self.chunks, &self.description.keys, Some(limit));
-        let (first_key, worst) = (self.description.keys[0], best.slice(limit - 1, 1));
+        let first_key = self.description.keys[0];
+        let worst = best.slice(limit - 1, 1);
         self.description.boundary.tighten(worst.columns()[first_key.column].clone(), first_key.order);
         (self.chunks, self.rows, self.worst) = (vec![best], limit, Some(worst));
     }

@@ -83,8 +83,11 @@ impl RangeCutter {
     }
 
     fn cut(&mut self) -> Result<Vec<Chunk>> {
-        let (most_rows, most_bytes) = (2 * self.description.block_rows, self.description.budget.share(128));
-        let (mut pieces, mut rows, mut bytes) = (Vec::new(), 0, 0);
+        let most_rows = 2 * self.description.block_rows;
+        let most_bytes = self.description.budget.share(128);
+        let mut pieces = Vec::new();
+        let mut rows = 0;
+        let mut bytes = 0;
         while rows < most_rows
             && bytes < most_bytes
             && let Some((run, page, _)) = self.unread.pop_front()

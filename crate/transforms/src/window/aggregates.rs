@@ -55,7 +55,10 @@ async fn slide_over<T: Copy>(
     effort: &mut Effort,
 ) -> Vec<T> {
     let mut suffixes = values.to_vec();
-    let (mut start, mut cut, mut end, mut after_cut) = (0, 0, 0, empty);
+    let mut start = 0;
+    let mut cut = 0;
+    let mut end = 0;
+    let mut after_cut = empty;
     let mut aggregate_frame = |frame: &Range<u32>| {
         let frame = frame.start as usize..frame.end as usize;
         if frame.len() <= SHORT_FRAME {
@@ -150,7 +153,8 @@ pub(super) async fn aggregate_frames(
 
 /// Fails if the sum of a frame does not fit the 64 bits of its values.
 async fn check_sums(numbers: &NumberColumn, nulls: &[u8], frames: &Frames, effort: &mut Effort) -> Result<()> {
-    let (bits, is_signed) = (numbers.bits::<u64>(), !numbers.kind().is_unsigned());
+    let bits = numbers.bits::<u64>();
+    let is_signed = !numbers.kind().is_unsigned();
     if if is_signed { are_small::<true>(bits) } else { are_small::<false>(bits) } {
         return Ok(());
     }
@@ -162,7 +166,8 @@ async fn check_sums(numbers: &NumberColumn, nulls: &[u8], frames: &Frames, effor
 
 /// The same for 128 bits. The upper and the lower halves are summed apart, and neither sum can wrap.
 async fn check_wide_sums(numbers: &NumberColumn, nulls: &[u8], frames: &Frames, effort: &mut Effort) -> Result<()> {
-    let (bits, is_signed) = (numbers.bits::<u128>(), !numbers.kind().is_unsigned());
+    let bits = numbers.bits::<u128>();
+    let is_signed = !numbers.kind().is_unsigned();
     let upper_half = |bits: u128| if is_signed { (bits as i128 >> 64) as u128 } else { bits >> 64 };
     if bits.iter().all(|&value| (upper_half(value) as i128).unsigned_abs() < 1 << 30) {
         return Ok(());

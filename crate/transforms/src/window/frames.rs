@@ -63,7 +63,8 @@ enum RangeKeys {
 
 impl RangeKeys {
     fn new(column: &Column, descending: bool) -> RangeKeys {
-        let (numbers, sign) = (column.split_nulls().0.as_numbers(), if descending { -1 } else { 1 });
+        let numbers = column.split_nulls().0.as_numbers();
+        let sign = if descending { -1 } else { 1 };
         with_number!(numbers.kind(), [U8 = u8, U16 = u16, U32 = u32, U64 = u64, I8 = i8, I16 = i16, I32 = i32, I64 = i64],
             T => RangeKeys::Integers(numbers.values::<T>().iter().map(|&key| i128::from(key) * sign).collect()),
             _ => match numbers.kind() {
@@ -97,7 +98,8 @@ impl Layout {
     pub async fn new(chunk: &Chunk, partition_by: &[usize], order_by: &[SortKey], effort: &mut Effort) -> Layout {
         let rows = chunk.rows();
         let order_columns: Vec<usize> = order_by.iter().map(|key| key.column).collect();
-        let (mut peer_starts, mut first_runs) = (Vec::new(), Vec::new());
+        let mut peer_starts = Vec::new();
+        let mut first_runs = Vec::new();
         for slice in slices_of(0..rows) {
             // The row before tells whether the slice's first one starts a run.
             let before = usize::from(slice.start > 0);

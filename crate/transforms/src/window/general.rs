@@ -23,7 +23,8 @@ pub(super) async fn aggregate(
     effort: &mut Effort,
 ) -> Result<Column> {
     // The rows of all the frames that differ from the one before, and of those that do more than grow.
-    let (mut in_new_frames, mut in_moved_frames) = (0, 0);
+    let mut in_new_frames = 0;
+    let mut in_moved_frames = 0;
     for piece in &frames.pieces {
         for pair in piece.windows(2).filter(|pair| pair[0] != pair[1] || frames.pieces.len() > 1) {
             in_new_frames += pair[1].len() as u64;
@@ -56,7 +57,8 @@ async fn slide(
         states.add(Groups::Many(&Vec::from_iter(slice.start as u32..slice.end as u32)), &sliced(args, &slice))?;
         effort.spend(slice.len()).await;
     }
-    let (mut results, step) = (Vec::new(), SLICE_ROWS / 16);
+    let mut results = Vec::new();
+    let step = SLICE_ROWS / 16;
     for start in (0..rows).step_by(step) {
         results.push(states.results(start..rows.min(start + step))?);
         effort.spend(SLICE_ROWS).await;
@@ -80,7 +82,8 @@ async fn frame_by_frame(
         }
         number_of_row.push(distinct.len() as u32 - 1);
     }
-    let (mut results, mut rest) = (Vec::new(), &distinct[..]);
+    let mut results = Vec::new();
+    let mut rest = &distinct[..];
     while let Some(first) = rest.first() {
         let growing =
             1 + rest.windows(2).take_while(|pair| pair[1].start == first.start && pair[1].end >= pair[0].end).count();
@@ -116,7 +119,8 @@ async fn aggregate_pieces(
     frames: &Frames,
     effort: &mut Effort,
 ) -> Result<Column> {
-    let (mut results, mut rows) = (Vec::new(), 0..frames.len());
+    let mut results = Vec::new();
+    let mut rows = 0..frames.len();
     while !rows.is_empty() {
         let frames = &mut rows.by_ref().map(|row| frames.of(row).flatten().collect());
         results.push(aggregate_batch(function, args, frames, effort).await?);
@@ -131,7 +135,9 @@ async fn aggregate_batch(
     frames: &mut (dyn Iterator<Item = Vec<u32>> + Send),
     effort: &mut Effort,
 ) -> Result<Column> {
-    let (mut rows, mut groups, mut count) = (Vec::new(), Vec::new(), 0);
+    let mut rows = Vec::new();
+    let mut groups = Vec::new();
+    let mut count = 0;
     while rows.len() < BATCH_ROWS
         && let Some(frame) = frames.next()
     {

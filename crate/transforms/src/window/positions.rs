@@ -20,7 +20,8 @@ pub(super) struct Place {
 
 /// Without a `place`, the layout has whole partitions.
 pub(super) async fn rank(kind: &WindowKind, layout: &Layout, place: Option<Place>, effort: &mut Effort) -> Column {
-    let (mut whole, mut shares) = (Vec::<u64>::new(), Vec::<f64>::new());
+    let mut whole = Vec::<u64>::new();
+    let mut shares = Vec::<f64>::new();
     match kind {
         WindowKind::PercentRank | WindowKind::CumeDist => shares.reserve(layout.rows),
         _ => whole.reserve(layout.rows),
@@ -30,7 +31,8 @@ pub(super) async fn rank(kind: &WindowKind, layout: &Layout, place: Option<Place
         let rows = partition.len() as u64;
         let entire = Place { first_row: 0, first_run: 0, peers: 0..rows, partition_rows: rows };
         let place = place.as_ref().unwrap_or(&entire);
-        let (size, position_of) = (place.partition_rows, |row: usize| place.first_row + (row - partition.start) as u64);
+        let size = place.partition_rows;
+        let position_of = |row: usize| place.first_row + (row - partition.start) as u64;
         for run in runs.clone() {
             let peers = layout.rows_of(run..run + 1);
             let positions = position_of(peers.start)..position_of(peers.end);
@@ -52,7 +54,8 @@ pub(super) async fn rank(kind: &WindowKind, layout: &Layout, place: Option<Place
 
 /// The first tiles take one row more than the rest.
 fn tile_of(position: u64, rows: u64, tiles: u64) -> u64 {
-    let (small, large_tiles) = (rows / tiles, rows % tiles);
+    let small = rows / tiles;
+    let large_tiles = rows % tiles;
     match position.checked_sub(large_tiles * (small + 1)) {
         None => position / (small + 1) + 1,
         Some(beyond) => large_tiles + beyond / small + 1,
@@ -68,7 +71,8 @@ struct Counted {
 
 impl Counted {
     fn new(values: &Column, skips_nulls: bool) -> Counted {
-        let (mut rows, mut before) = (Vec::new(), Vec::new());
+        let mut rows = Vec::new();
+        let mut before = Vec::new();
         for row in 0..if skips_nulls { values.len() + 1 } else { 0 } {
             before.push(rows.len() as u32);
             rows.extend((row < values.len() && !values.is_null_at(row)).then_some(row as u32));
@@ -93,7 +97,8 @@ pub(super) async fn shifted(
     frames: &Frames,
     effort: &mut Effort,
 ) -> Column {
-    let (mut sources, counted) = (Vec::with_capacity(frames.len()), Counted::new(&args[0], skips_nulls));
+    let mut sources = Vec::with_capacity(frames.len());
+    let counted = Counted::new(&args[0], skips_nulls);
     for rows in slices_of(0..frames.len()) {
         let offsets = args[1].slice(rows.start, rows.len()).flat();
         for (&offset, row) in offsets.as_slice::<i64>().iter().zip(rows.start as u32..) {
@@ -121,14 +126,17 @@ pub(super) fn nth_value(
     frames: &Frames,
     result_type: &DataType,
 ) -> Result<Column> {
-    let (positions, counted) = (args[1].flat(), Counted::new(&args[0], skips_nulls));
+    let positions = args[1].flat();
+    let counted = Counted::new(&args[0], skips_nulls);
     let source_of = |(row, &position): (usize, &i64)| {
         if position <= 0 {
             bail!(BAD_ARGUMENTS, "The position of nth_value must be above 0, and it is {position}");
         }
-        let (mut pieces, mut skipped) = (frames.of(row), position - 1);
+        let mut pieces = frames.of(row);
+        let mut skipped = position - 1;
         while let Some(piece) = if from_last { pieces.next_back() } else { pieces.next() } {
-            let (first, end) = (counted.before(piece.start), counted.before(piece.end));
+            let first = counted.before(piece.start);
+            let end = counted.before(piece.end);
             if skipped < end - first {
                 return Ok(counted
                     .row(if from_last { end - 1 - skipped } else { first + skipped })

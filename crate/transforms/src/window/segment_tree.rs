@@ -46,7 +46,8 @@ pub(super) fn sliced(args: &[Column], rows: &Range<usize>) -> Vec<Column> {
 fn grows_with_rows(function: &dyn AggregateFunction, args: &[Column], frame: Range<usize>) -> Result<bool> {
     let mut states = function.new_states();
     states.grow(1);
-    let (mut sizes, quarter) = (Vec::new(), frame.start + frame.len() / 4);
+    let mut sizes = Vec::new();
+    let quarter = frame.start + frame.len() / 4;
     for rows in [frame.start..quarter, quarter..frame.end] {
         states.add(Groups::One { group: 0, rows: rows.len() }, &sliced(args, &rows))?;
         sizes.push(states.serialize(0..1)?.byte_size());
@@ -66,13 +67,16 @@ impl<'a> SegmentTree<'a> {
         if grows_with_rows(function, args, longest.start as usize..longest.end as usize)? {
             return Ok(None);
         }
-        let (mut levels, mut count, mut span): (Vec<Column>, _, _) = (Vec::new(), frames.len(), 1);
+        let mut levels: Vec<Column> = Vec::new();
+        let mut count = frames.len();
+        let mut span = 1;
         loop {
             let fan_out = if levels.is_empty() { LEAF_ROWS } else { FAN_OUT } as usize;
             let mut pieces = Vec::new();
             for slice in slices_of(0..count) {
                 let groups: Vec<u32> = (0..slice.len()).map(|at| (at / fan_out) as u32).collect();
-                let (mut states, made) = (function.new_states(), slice.len().div_ceil(fan_out));
+                let mut states = function.new_states();
+                let made = slice.len().div_ceil(fan_out);
                 states.grow(made);
                 match levels.last() {
                     None => states.add(Groups::Many(&groups), &sliced(args, &slice))?,
@@ -98,7 +102,8 @@ impl<'a> SegmentTree<'a> {
 
     /// Adds, in the order of their rows, the fewest states that make up a run of those of a level.
     fn cover(&self, level: usize, run: Range<u32>, group: u32, inputs: &mut Inputs) {
-        let (first, above) = (self.levels[level], run.start.div_ceil(FAN_OUT)..run.end / FAN_OUT);
+        let first = self.levels[level];
+        let above = run.start.div_ceil(FAN_OUT)..run.end / FAN_OUT;
         if above.is_empty() || level + 1 == self.levels.len() {
             return inputs.add(first + run.start..first + run.end, group);
         }
@@ -111,9 +116,11 @@ impl<'a> SegmentTree<'a> {
         let stored = self.states.dictionary.values();
         let effort_of_frame =
             2 * LEAF_ROWS as usize + stored.get(stored.len() - 1).len() * FAN_OUT as usize / BYTES_PER_EFFORT;
-        let (mut results, step) = (Vec::new(), (SLICE_ROWS / 4 / effort_of_frame).max(1));
+        let mut results = Vec::new();
+        let step = (SLICE_ROWS / 4 / effort_of_frame).max(1);
         for start in (0..frames.len()).step_by(step) {
-            let (rows, mut states) = (start..frames.len().min(start + step), self.function.new_states());
+            let rows = start..frames.len().min(start + step);
+            let mut states = self.function.new_states();
             states.grow(rows.len());
             for pieces in &frames.pieces {
                 let [mut before, mut between, mut after] = <[Inputs; 3]>::default();
@@ -128,7 +135,8 @@ impl<'a> SegmentTree<'a> {
                     self.cover(0, leaves, group, &mut between);
                 }
                 for (inputs, are_states) in [(before, false), (between, true), (after, false)] {
-                    let (Inputs { numbers, groups }, args) = (inputs, self.args.iter());
+                    let Inputs { numbers, groups } = inputs;
+                    let args = self.args.iter();
                     match are_states {
                         _ if numbers.is_empty() => {}
                         true => states.merge_serialized(

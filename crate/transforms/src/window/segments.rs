@@ -121,7 +121,8 @@ impl<'a> FrameFunction<'a> {
         let frames = layout.frames(frame, &context.select(&function.bounds), &mut outbox.effort).await;
         match &mut self.method {
             Method::AllRows => {
-                let (args, effort) = (context.select(&function.args), &mut outbox.effort);
+                let args = context.select(&function.args);
+                let effort = &mut outbox.effort;
                 let results = over_frames(&function.kind, &args, &frames, &function.result_type, effort).await?;
                 Ok(results.slice(rows.start, rows.len()))
             }
@@ -136,7 +137,8 @@ impl<'a> FrameFunction<'a> {
             Method::Summaries(summaries) => {
                 let mut results = Vec::new();
                 for (partial, summaries) in partials(function).iter().zip(summaries.iter()) {
-                    let (before, after) = (&summaries[..context_pages.start], &summaries[context_pages.end..]);
+                    let before = &summaries[..context_pages.start];
+                    let after = &summaries[context_pages.end..];
                     let args = Chunk::concat(&[before, &[partial.arguments(function, &context)], after].concat());
                     let shift: usize = before.iter().map(Chunk::rows).sum();
                     let frames = widened(&frames, frame, shift, args.rows());
@@ -153,7 +155,8 @@ impl<'a> FrameFunction<'a> {
     async fn run_on(&mut self, ends: &[u64], outbox: &mut Outbox) -> Result<Column> {
         let ContextReader { function, partition, .. } = self.reader;
         let Method::Running { states, rows, page } = &mut self.method else { unreachable!("only a running aggregate") };
-        let (mut results, mut result_of_row) = (Vec::new(), Vec::with_capacity(ends.len()));
+        let mut results = Vec::new();
+        let mut result_of_row = Vec::with_capacity(ends.len());
         for equal in ends.chunk_by(|a, b| a == b) {
             while *rows < equal[0] {
                 let number = partition.pages.partition_point(|info| info.first_row <= *rows) - 1;
@@ -185,7 +188,8 @@ impl ContextReader<'_> {
         pages: &Range<usize>,
         outbox: &mut Outbox,
     ) -> Result<(Chunk, Range<usize>, Layout)> {
-        let (partition, page_count) = (self.partition, self.partition.pages.len());
+        let partition = self.partition;
+        let page_count = self.partition.pages.len();
         let mut margins = [1usize; 2];
         loop {
             let around = pages.start.saturating_sub(margins[0])..page_count.min(pages.end + margins[1]);
@@ -244,7 +248,8 @@ async fn summarize_pages(
             reach = offsets.as_slice::<i64>().iter().fold(reach, |most, offset| offset.unsigned_abs().max(most));
         }
     }
-    let (partials, reach) = (partials(function), reach.try_into().unwrap_or(usize::MAX));
+    let partials = partials(function);
+    let reach = reach.try_into().unwrap_or(usize::MAX);
     let mut summaries = vec![Vec::new(); partials.len()];
     for info in &partition.pages {
         let chunk = outbox.read(&info.page).await?;

@@ -49,7 +49,9 @@ impl SpilledPartition {
             if self.rows == 0 || !window.are_peers(&self.last_row, 0, piece, 0) {
                 (self.last_peers_start, self.runs) = (self.rows, self.runs + 1);
             }
-            let (peers_start, first_run, leading_peers) = (self.last_peers_start, self.runs - 1, starts[1] as usize);
+            let peers_start = self.last_peers_start;
+            let first_run = self.runs - 1;
+            let leading_peers = starts[1] as usize;
             self.pages.push(PageInfo { page, first_row: self.rows, peers_start, first_run, leading_peers });
             if let [_, .., last_start, _] = starts[..] {
                 self.last_peers_start = self.rows + u64::from(last_start);
@@ -75,7 +77,8 @@ impl SpilledPartition {
 
     /// Where the run of peers ends that has the last row before this page.
     fn peers_end_at(&self, page: usize) -> u64 {
-        let (later, boundary) = (&self.pages[page..], self.first_row_of(page));
+        let later = &self.pages[page..];
+        let boundary = self.first_row_of(page);
         let continuing = later.partition_point(|info| info.peers_start < boundary);
         later[..continuing].last().map_or(boundary, |info| info.first_row + info.leading_peers as u64)
     }

@@ -32,7 +32,8 @@ impl EncodedParameters {
 impl Parameters for EncodedParameters {
     fn value(&self, name: &str, data_type: &DataType) -> Result<Option<Column>> {
         let Some(bytes) = self.bytes(name) else { return Ok(None) };
-        let (mut items, mut builder) = (Items::new(Encoding::Tagged, &bytes), ColumnBuilder::new(data_type));
+        let mut items = Items::new(Encoding::Tagged, &bytes);
+        let mut builder = ColumnBuilder::new(data_type);
         Converter::new(data_type)
             .push(items.next(), &mut items, &mut builder)
             .map_err(|error| error!(BAD_QUERY_PARAMETER, "{} (parameter {name})", error.message()))?;
@@ -92,7 +93,8 @@ impl InsertRows for EncodedRows {
 
     fn read(&self, column: usize, batch: usize, data_type: &DataType) -> Result<(Column, Vec<u8>)> {
         let EncodedColumn { name, encoding, batches, .. } = &self.columns[column];
-        let (field, first) = (Field::new(name, data_type.clone()), self.batch_rows[..batch].iter().sum());
+        let field = Field::new(name, data_type.clone());
+        let first = self.batch_rows[..batch].iter().sum();
         read_column(&field, *encoding, &batches[batch].0.to_vec(), self.batch_rows[batch], first)
     }
 }
@@ -116,9 +118,12 @@ fn read_column(
             return Ok((numbers.iter().map(|&number| number as i64).collect(), missing));
         }
     }
-    let (is_text, is_bool) = (field.data_type == DataType::String, field.data_type == DataType::Bool);
-    let (converter, default) = (Converter::new(&field.data_type), field.data_type.default_value());
-    let (mut items, mut builder) = (Items::new(encoding, bytes), ColumnBuilder::new(&field.data_type));
+    let is_text = field.data_type == DataType::String;
+    let is_bool = field.data_type == DataType::Bool;
+    let converter = Converter::new(&field.data_type);
+    let default = field.data_type.default_value();
+    let mut items = Items::new(encoding, bytes);
+    let mut builder = ColumnBuilder::new(&field.data_type);
     builder.reserve(rows);
     for (row, is_missing) in missing.iter_mut().enumerate() {
         match items.next() {

@@ -70,7 +70,8 @@ impl Heading<'_> {
     pub fn has_groups(&self, rows: &[Row<'_>]) -> bool {
         let [groups, names, _, ..] = rows else { return false };
         let pairs = || groups.cells.iter().zip(&names.cells).take(groups.filled_width().max(names.filled_width()));
-        let (gaps, merges) = (pairs().filter(|(group, _)| group.text.is_empty()).count(), self.merges_from(groups));
+        let gaps = pairs().filter(|(group, _)| group.text.is_empty()).count();
+        let merges = self.merges_from(groups);
         let is_shown = match gaps > 1 || !merges.is_empty() {
             true => merges.iter().any(|merge| merge.is_tall) || self.tops_typed_column(&rows[1..]),
             false => false,
@@ -87,7 +88,9 @@ impl Heading<'_> {
         {
             return false;
         }
-        let (mut known, mut unknown, mut texts) = (0, 0, 0);
+        let mut known = 0;
+        let mut unknown = 0;
+        let mut texts = 0;
         for (index, cell) in units.cells.iter().enumerate().filter(|(_, cell)| !is_empty(cell)) {
             let (typed, other) = self.count_typed(data, index, |cell| self.layout.reading(cell));
             match (typed > other, is_unit(cell.string().trim())) {
@@ -103,7 +106,8 @@ impl Heading<'_> {
     }
 
     fn is_typed(&self, cell: &Cell<'_>, reading: Reading) -> bool {
-        let (text, zone) = (self.layout.trimmed(cell.text), &self.source.settings.session_timezone);
+        let text = self.layout.trimmed(cell.text);
+        let zone = &self.source.settings.session_timezone;
         let amount =
             currency_in(text).filter(|_| self.layout.is_detected).and_then(|sign| without_currency(text, sign));
         let reading = if self.layout.is_stored_value(cell) { Reading::Literal } else { reading };
@@ -130,7 +134,8 @@ impl Heading<'_> {
     }
 
     fn tops_typed_column(&self, rows: &[Row<'_>]) -> bool {
-        let (layout, zone) = (self.layout, &self.source.settings.session_timezone);
+        let layout = self.layout;
+        let zone = &self.source.settings.session_timezone;
         let allows_misfits = layout.is_detected && self.is_text(&rows[0]);
         let tops = rows[0].cells.iter().enumerate();
         tops.filter(|(_, top)| !top.is_blank() && !self.is_typed(top, Reading::Anything)).any(|(index, _)| {
@@ -150,7 +155,8 @@ impl Heading<'_> {
 
     /// Whether the first row names the columns.
     pub fn has_names(&self, rows: &[Row<'_>]) -> bool {
-        let (first, is_text) = (&rows[0], self.is_text(&rows[0]));
+        let first = &rows[0];
+        let is_text = self.is_text(&rows[0]);
         if let Some(header) = self.source.columns.given() {
             let fields: Vec<Field> = header.iter().flat_map(|field| leaves(field, self.layout.dialect)).collect();
             let names = &first.strings()[..self.layout.width];
@@ -206,7 +212,9 @@ impl Heading<'_> {
 
 /// Puts the label of its group before each name that comes twice, and in place of one that is missing.
 pub(super) fn add_groups(names: &mut [String], groups: &Row<'_>) {
-    let (labels, plain, mut group) = (groups.strings(), names.to_vec(), "");
+    let labels = groups.strings();
+    let plain = names.to_vec();
+    let mut group = "";
     for (name, label) in names.iter_mut().zip(&labels) {
         if name.is_empty() {
             (*name, group) = (label.trim().into(), "");

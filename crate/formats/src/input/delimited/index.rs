@@ -76,15 +76,18 @@ impl Scanner {
                 (&padded, (1 << bytes.len()) - 1)
             }
         };
-        let (mut line_ends, mut returns) = (bits_of(block, b'\n'), bits_of(block, b'\r'));
-        let (mut ends, mut misplaced) = (bits_of(block, self.separator) | line_ends, 0);
+        let mut line_ends = bits_of(block, b'\n');
+        let mut returns = bits_of(block, b'\r');
+        let mut ends = bits_of(block, self.separator) | line_ends;
+        let mut misplaced = 0;
         if self.dialect == Dialect::Csv {
             let quotes = bits_of(block, b'"');
             let parity = [1, 2, 4, 8, 16, 32].iter().fold(quotes, |parity, shift| parity ^ parity << shift);
             let inside = parity ^ self.is_inside.wrapping_neg();
             self.quoted_line_ends |= line_ends & inside;
             (ends, line_ends, returns) = (ends & !inside, line_ends & !inside, returns & !inside);
-            let (opening, after_closing) = (quotes & inside, after(quotes & !inside, &mut self.after_closing));
+            let opening = quotes & inside;
+            let after_closing = after(quotes & !inside, &mut self.after_closing);
             misplaced = opening & !(after(ends, &mut self.after_end) | after_closing)
                 | after_closing & !(ends | returns | opening);
             self.is_inside = inside >> 63;
@@ -103,7 +106,8 @@ impl Scanner {
 /// The length of the whole rows at the start of the splitter's text.
 #[inline(never)]
 pub(super) fn whole_rows(splitter: &Splitter<'_>) -> Option<usize> {
-    let (mut scanner, mut length) = (Scanner::new(splitter), None);
+    let mut scanner = Scanner::new(splitter);
+    let mut length = None;
     for (bytes, start) in splitter.rest.chunks(64).zip((0..).step_by(64)) {
         let line_ends = scanner.scan(bytes)?.line_ends;
         length = line_ends.checked_ilog2().map(|last| start + last as usize + 1).or(length);
@@ -137,12 +141,16 @@ impl FieldIndex {
     /// Takes up to `most_rows` rows of the splitter's text, if all have the width and end in a line feed, and counts them.
     #[inline(never)]
     pub fn fill(&mut self, splitter: &Splitter<'_>, most_rows: usize) -> Option<usize> {
-        let (text, width, mut scanner) = (splitter.rest, self.width, Scanner::new(splitter));
-        let (mut rows, mut count) = (0, 1);
+        let text = splitter.rest;
+        let width = self.width;
+        let mut scanner = Scanner::new(splitter);
+        let mut rows = 0;
+        let mut count = 1;
         self.starts.resize(self.starts.len().max((most_rows * width).min(text.len()) + 65), 0);
         for (bytes, first) in text.chunks(64).zip((1u32..).step_by(64)) {
             let Block { mut ends, line_ends } = scanner.scan(bytes)?;
-            let (room, found) = (self.starts.get_mut(count..)?.first_chunk_mut::<64>()?, ends.count_ones() as usize);
+            let room = self.starts.get_mut(count..)?.first_chunk_mut::<64>()?;
+            let found = ends.count_ones() as usize;
             // Writing a few too many costs less than a branch for each.
             for eight in &mut room.as_chunks_mut::<8>().0[..found.div_ceil(8)] {
                 for start in eight {
@@ -202,7 +210,8 @@ impl<'a> Fields<'a> {
     /// The start and the length of a field without its quotes, and whether it has any.
     #[inline(always)]
     pub fn span(&self, row: usize) -> (usize, usize, bool) {
-        let (next, start) = (self.starts[row * self.width + 1] as usize, self.starts[row * self.width] as usize);
+        let next = self.starts[row * self.width + 1] as usize;
+        let start = self.starts[row * self.width] as usize;
         let mut length = next - 1 - start;
         if self.may_have_return && length > 0 && self.text[next - 2] == b'\r' {
             length -= 1;

@@ -49,7 +49,8 @@ pub(super) struct Layout {
 
 /// A splitter for the text, past the lines that the settings skip and any line that names the separator.
 fn splitter_for<'a>(source: &Source, dialect: Dialect, header_rows: usize, text: &'a [u8]) -> Result<Splitter<'a>> {
-    let (settings, is_detected) = (&source.settings, source.format.is_none());
+    let settings = &source.settings;
+    let is_detected = source.format.is_none();
     let mut splitter = Splitter { rest: text, dialect, separator: b'\t' };
     (0..settings.input_format_csv_skip_first_lines.min(text.len() as u64)).for_each(|_| splitter.skip_line());
     let mut separator = csv_separator(settings)?;
@@ -136,7 +137,8 @@ impl Layout {
         text: &[u8],
         mut splitter: Splitter<'_>,
     ) -> Result<usize> {
-        let (settings, is_detected) = (&source.settings, self.is_detected);
+        let settings = &source.settings;
+        let is_detected = self.is_detected;
         self.start = text.len() - splitter.rest.len();
         let all_rows = rows_of(splitter.clone(), is_detected);
         let heading = Heading { layout: self, source, text };

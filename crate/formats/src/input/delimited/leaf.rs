@@ -30,7 +30,8 @@ pub(super) struct Leaf {
 
 impl Leaf {
     pub fn new(field: Field, target: Option<&Target>, input: &Delimited) -> Leaf {
-        let (base, has_named_nulls) = (field.data_type.base(), input.layout.has_named_nulls());
+        let base = field.data_type.base();
+        let has_named_nulls = input.layout.has_named_nulls();
         let reader = |target: &Target| {
             ValueReader::new(base, target.spelling, target.is_inferred).with_currency(target.currency)
         };
@@ -95,7 +96,8 @@ impl Leaf {
     /// Going column by column keeps the branches predictable. `words` has room for a value of each row.
     #[inline(never)]
     pub fn push_all(&mut self, fields: Fields<'_>, input: &Delimited, words: &mut [u64]) -> Result<()> {
-        let (mut row, mut scratch) = (0, Vec::new());
+        let mut row = 0;
+        let mut scratch = Vec::new();
         loop {
             row += self.push_usual(fields.from(row), words);
             if row == fields.rows {
@@ -157,7 +159,8 @@ impl Leaf {
 
     /// Makes room for rows that are like those so far, up to this many in all.
     pub fn expect(&mut self, rows: usize) {
-        let (known, more) = (self.builder.len().max(1), rows.saturating_sub(self.builder.len()));
+        let known = self.builder.len().max(1);
+        let more = rows.saturating_sub(self.builder.len());
         self.builder.reserve(more);
         if let ColumnBuilder::String(strings) = &mut self.builder {
             strings.bytes.reserve((strings.bytes.len() / known + 1) * more);
@@ -171,7 +174,8 @@ impl Leaf {
 
     /// The values, and a byte for each row that is not 0 where the column's DEFAULT is wanted.
     pub fn finish(&mut self, rows: usize, marks_missing: bool) -> (Column, Vec<u8>) {
-        let (data_type, gaps) = (&self.field.data_type, std::mem::take(&mut self.gaps));
+        let data_type = &self.field.data_type;
+        let gaps = std::mem::take(&mut self.gaps);
         if self.reader.is_none() {
             return (Column::defaults(data_type, rows), vec![1; rows]);
         }

@@ -61,13 +61,15 @@ pub(super) async fn open(
     header_rows: usize,
     sheet: Option<Arc<SheetFacts>>,
 ) -> Result<Delimited> {
-    let (layout, ending) = (Layout::find(&source, dialect, header_rows, sheet).await?, Ending::new());
+    let layout = Layout::find(&source, dialect, header_rows, sheet).await?;
+    let ending = Ending::new();
     let (columns, is_sampled) = survey(&source, &layout, &ending).await?;
     let unquoted = columns.iter().filter(|column| !column.is_quoted_text(&layout));
     let mut habits = Habits::new(&unquoted.map(|column| &column.guess).collect::<Vec<_>>(), &source);
     // Semicolons are the separator where the comma is taken, and there a point marks thousands.
     habits.doubts_points = layout.separator == b';' && source.is_lenient();
-    let (mut targets, mut notes) = (Vec::new(), Vec::new());
+    let mut targets = Vec::new();
+    let mut notes = Vec::new();
     let mut settle = |column: &ColumnSurvey, leaf: usize, name: &str, given: Option<&DataType>| -> Result<_> {
         let (data_type, spelling) = match given {
             None if column.is_quoted_text(&layout) => (DataType::String.make_nullable(), Spelling::Plain),
@@ -95,7 +97,8 @@ pub(super) async fn open(
         }
         let names =
             distinct_names(layout.names.clone().unwrap_or_else(|| vec![String::new(); layout.width]).into_iter());
-        let (hints, mut fields) = (source.hints()?, Vec::new());
+        let hints = source.hints()?;
+        let mut fields = Vec::new();
         for (leaf, (name, column)) in names.into_iter().zip(&columns).enumerate() {
             let hint = hints.position(&name).map(|at| &hints[at].data_type);
             let given = hint.or(layout.types.as_ref().map(|types| &types[leaf]));

@@ -29,7 +29,8 @@ pub(super) struct PieceParser {
 
 impl PieceParser {
     pub fn new(input: Arc<Delimited>, options: ReadOptions, rows: Rows) -> PieceParser {
-        let (mut all, mut leaves_of_column) = (Vec::new(), Vec::new());
+        let mut all = Vec::new();
+        let mut leaves_of_column = Vec::new();
         for (position, column) in input.header.iter().enumerate() {
             let start = all.len();
             for field in leaves(column, input.layout.dialect) {
@@ -51,12 +52,16 @@ impl PieceParser {
 
     /// Stops before a tile with anything unusual, be it a blank row or a bad value, which is then dealt with in its turn.
     fn parse_regular_rows(&mut self) -> usize {
-        let (width, most_rows, start) = (self.input.targets.len(), self.options.block_rows, self.rows.start);
+        let width = self.input.targets.len();
+        let most_rows = self.options.block_rows;
+        let start = self.rows.start;
         if width == 0 {
             return 0;
         }
         let tile_rows = (TILE_FIELDS / width).max(MIN_TILE_ROWS);
-        let (mut index, mut words, mut rows) = (FieldIndex::new(width), vec![0; tile_rows], 0);
+        let mut index = FieldIndex::new(width);
+        let mut words = vec![0; tile_rows];
+        let mut rows = 0;
         while rows < most_rows
             && let Some(more) = self.parse_tile(&mut index, &mut words[..tile_rows.min(most_rows - rows)])
         {
@@ -73,7 +78,9 @@ impl PieceParser {
 
     /// Up to a row for each of the words.
     fn parse_tile(&mut self, index: &mut FieldIndex, words: &mut [u64]) -> Option<usize> {
-        let (input, text, width) = (&*self.input, &self.rows.text[self.rows.start..], self.input.targets.len());
+        let input = &*self.input;
+        let text = &self.rows.text[self.rows.start..];
+        let width = self.input.targets.len();
         let splitter = input.layout.splitter(text);
         let rows = index.fill(&splitter, words.len())?;
         for start in (0..rows).map(|row| index.row_start(row)) {
@@ -101,14 +108,17 @@ impl PieceParser {
 
     #[inline(never)]
     fn parse_row_by_row(&mut self) -> Result<Option<Chunk>> {
-        let (input, mut scratch, mut rows) = (&*self.input, Vec::new(), 0);
+        let input = &*self.input;
+        let mut scratch = Vec::new();
+        let mut rows = 0;
         let length = self.rows.text.len();
         let mut splitter = input.layout.splitter(&self.rows.text[self.rows.start..]);
         // Most rows are about as long as the first.
         let first_row = memchr::memchr(b'\n', splitter.rest).unwrap_or(length).max(input.targets.len()) + 1;
         let expected = self.options.block_rows.min(splitter.rest.len() / first_row * 9 / 8);
         self.leaves.iter_mut().filter(|leaf| leaf.reader.is_some()).for_each(|leaf| leaf.expect(expected));
-        let (layout, width) = (&input.layout, input.targets.len());
+        let layout = &input.layout;
+        let width = input.targets.len();
         let checks_quotes = layout.may_have_stray_quotes() && memchr::memchr(b'"', splitter.rest).is_some();
         while rows < self.options.block_rows {
             let gap = length - splitter.rest.len();
@@ -149,7 +159,8 @@ impl PieceParser {
                     }
                 }
             };
-            let (end, line) = (length - splitter.rest.len(), layout.shown_line(self.rows.line_at(start)));
+            let end = length - splitter.rest.len();
+            let line = layout.shown_line(self.rows.line_at(start));
             let column = leaf.map(|leaf| self.leaves[leaf].field.name.as_str());
             self.options.bad_rows.skip(BadRow::new(error, line, column, &self.rows.text[start..end]))?;
             self.leaves.iter_mut().for_each(|leaf| leaf.truncate(rows));
@@ -160,7 +171,9 @@ impl PieceParser {
 
     #[inline(never)]
     fn finish(&mut self, rows: usize) -> Chunk {
-        let (mut columns, mut marks, marks_missing) = (Vec::new(), Vec::new(), self.options.marks_missing);
+        let mut columns = Vec::new();
+        let mut marks = Vec::new();
+        let marks_missing = self.options.marks_missing;
         for &position in &self.options.columns {
             let leaves = self.leaves[self.leaves_of_column[position].clone()].iter_mut();
             let (values, missing): (Vec<_>, Vec<_>) = leaves.map(|leaf| leaf.finish(rows, marks_missing)).unzip();
@@ -214,7 +227,8 @@ fn parse_row(
     splitter: &mut Splitter<'_>,
     scratch: &mut Vec<u8>,
 ) -> Result<(), (Error, Option<usize>)> {
-    let (expected, mut has_ended) = (input.targets.len(), false);
+    let expected = input.targets.len();
+    let mut has_ended = false;
     for (index, target) in input.targets.iter().enumerate() {
         if has_ended {
             return Err((too_short(index, expected), None));

@@ -59,7 +59,8 @@ impl<'a> Pieces<'a> {
     }
 
     async fn judge_last_row(&mut self, text: &[u8], start: usize, line: u64) -> Result<Option<Note>> {
-        let (layout, (before, row)) = (self.layout, text.split_at(start));
+        let layout = self.layout;
+        let (before, row) = text.split_at(start);
         let Some(mut last) = LastRow::new(layout, row) else { return Ok(None) };
         if !last.has_label() {
             last.add_rows(before, PROBE_ROWS);
@@ -69,7 +70,8 @@ impl<'a> Pieces<'a> {
             last.forget_rows();
         }
         if self.given > 0 {
-            let (mut stream, mut left) = (ByteStream::text(self.source)?, self.given);
+            let mut stream = ByteStream::text(self.source)?;
+            let mut left = self.given;
             stream.skip(layout.start, PIECE_BYTES).await?;
             while left > 0
                 && let Some(rows) = stream.next_rows(PIECE_BYTES, &|text| layout.whole_rows(text)).await?

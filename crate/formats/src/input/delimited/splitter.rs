@@ -172,7 +172,8 @@ impl<'a> Splitter<'a> {
     #[inline]
     fn tsv_cell(&mut self) -> Cell<'a> {
         let escape = if self.dialect == Dialect::Tsv { b'\\' } else { b'\t' };
-        let (mut end, mut has_escapes) = (find_any(self.rest, b'\t', b'\n', escape), false);
+        let mut end = find_any(self.rest, b'\t', b'\n', escape);
+        let mut has_escapes = false;
         while self.rest.get(end) == Some(&b'\\') {
             (end, has_escapes) = (self.rest.len().min(end + 2), true);
             end += find_any(&self.rest[end..], b'\t', b'\n', escape);
@@ -206,7 +207,8 @@ impl<'a> Splitter<'a> {
     fn last_csv_row_end(&self) -> Option<usize> {
         // A final CR may be half of a CRLF.
         let text = self.rest.strip_suffix(b"\r").unwrap_or(self.rest);
-        let (mut at, mut row_end) = (0, None);
+        let mut at = 0;
+        let mut row_end = None;
         loop {
             let quote = find_quote(&text[at..]).map_or(text.len(), |distance| at + distance);
             row_end = memrchr2(b'\n', b'\r', &text[at..quote]).map(|distance| at + distance).or(row_end);

@@ -29,7 +29,8 @@ pub(super) struct ColumnSurvey {
 
 impl ColumnSurvey {
     fn add(&mut self, cell: &Cell<'_>, line: u64, layout: &Layout, zone: &TimeZone) {
-        let (text, mut reading) = (layout.trimmed(cell.text), layout.reading(cell));
+        let text = layout.trimmed(cell.text);
+        let mut reading = layout.reading(cell);
         if !layout.is_detected {
             return self.guess.add(text, reading, line, zone);
         }
@@ -96,7 +97,8 @@ impl ColumnSurvey {
 
 /// A survey for each field, and whether the file goes on after the rows that they come from.
 pub(super) async fn survey(source: &Source, layout: &Layout, ending: &Ending) -> Result<(Vec<ColumnSurvey>, bool)> {
-    let (mut columns, zone) = (vec![ColumnSurvey::default(); layout.width], &source.settings.session_timezone);
+    let mut columns = vec![ColumnSurvey::default(); layout.width];
+    let zone = &source.settings.session_timezone;
     let mut budget = source.sample_bytes(SAMPLE_BYTES as u64);
     let step = budget.clamp(1 << 12, PIECE_BYTES as u64) as usize;
     let mut pieces = Pieces::new(source, layout, ending, step).await?;

@@ -26,7 +26,8 @@ pub(in crate::input) fn totals_label_words(text: &str) -> Option<usize> {
 fn numbers_in(text: &[u8]) -> [(f64, i32); 2] {
     let text = text.trim_ascii();
     let amount = currency_in(text).and_then(|sign| without_currency(text, sign));
-    let (text, mut plain) = (amount.as_deref().unwrap_or(text), Vec::new());
+    let text = amount.as_deref().unwrap_or(text);
+    let mut plain = Vec::new();
     [Spelling::American, Spelling::European].map(|spelling| {
         let plain = spelling.number(text, &mut plain).unwrap_or_default();
         let decimals = plain.iter().skip_while(|&&byte| byte != b'.').skip(1).count();
@@ -153,7 +154,9 @@ impl<'a> LastRow<'a> {
 
     /// Once all rows are added: whether it is a row of totals, or may be one.
     pub fn verdict(&self, line: u64, follows_gap: bool) -> Option<Note> {
-        let (mut sums, mut others, mut is_set_apart) = (Vec::new(), 0, false);
+        let mut sums = Vec::new();
+        let mut others = 0;
+        let mut is_set_apart = false;
         for ((cell, numbers), column) in self.cells.iter().zip(&self.numbers).zip(&self.above) {
             let Some(numbers) = numbers else {
                 is_set_apart |= match self.layout.is_missing(cell) {

@@ -9,7 +9,8 @@ pub(super) type Window = [u8; 40];
 
 const ONES: u64 = u64::MAX / 255;
 const POWERS: [u64; 19] = {
-    let (mut powers, mut exponent) = ([1; 19], 1);
+    let mut powers = [1; 19];
+    let mut exponent = 1;
     while exponent < powers.len() {
         powers[exponent] = 10 * powers[exponent - 1];
         exponent += 1;
@@ -78,12 +79,14 @@ fn fixed_point(window: &Window, length: usize) -> Option<FixedPoint> {
         let others = word_at(window, at) ^ (ONES * u64::from(b'.'));
         (others.wrapping_sub(ONES) & !others & ONES << 7).trailing_zeros() as usize / 8
     };
-    let (count, mut whole_digits) = (length.wrapping_sub(sign), before_point(sign));
+    let count = length.wrapping_sub(sign);
+    let mut whole_digits = before_point(sign);
     if whole_digits == 8 && count > 8 {
         whole_digits += before_point(sign + 8);
     }
     let whole_digits = whole_digits.min(count);
-    let (mut unscaled, mut scale) = (whole_number(window, sign, whole_digits)?, 0);
+    let mut unscaled = whole_number(window, sign, whole_digits)?;
+    let mut scale = 0;
     if whole_digits < count {
         if count > 19 || window[sign + whole_digits] != b'.' {
             return None;
@@ -158,8 +161,8 @@ impl Times {
 
     #[inline(always)]
     pub fn read(&mut self, window: &Window, length: usize) -> Option<u64> {
-        let (days, [hour, _, _, minute, _, _, second, _]) =
-            (date(window)?, digit_pairs(word_at(window, 11), b"00:00:00")?);
+        let days = date(window)?;
+        let [hour, _, _, minute, _, _, second, _] = digit_pairs(word_at(window, 11), b"00:00:00")?;
         if !((19..=window.len()).contains(&length) && matches!(window[10], b' ' | b'T'))
             || (hour > 23) | (minute > 59) | (second > 59)
         {

@@ -39,7 +39,8 @@ pub(super) struct Constant {
 
 /// The members in the text from after the array's `]` to the end of the object. `None` if it is malformed.
 pub(super) fn members_after(text: &[u8]) -> Option<Vec<Member>> {
-    let (mut cursor, mut members) = (Cursor(text), Vec::new());
+    let mut cursor = Cursor(text);
+    let mut members = Vec::new();
     while cursor.has_item(false, b'}').ok()? {
         let key = String::from_utf8_lossy(cursor.key(&mut Vec::new()).ok()?).into_owned();
         members.push(Member { key, value: cursor.value().ok()?.to_vec() });
@@ -72,7 +73,8 @@ pub(super) fn add_columns(
     source: &Source,
 ) -> Result<(Vec<Constant>, Option<Note>)> {
     let Settled { fields, readings, taken } = settled;
-    let (mut constants, mut left_out) = (Vec::new(), Vec::new());
+    let mut constants = Vec::new();
+    let mut left_out = Vec::new();
     let is_wanted = source.settings.input_format_json_rows_key.is_empty();
     let is_inferred = is_wanted && source.columns.given().is_none();
     if is_inferred && members.iter().map(|member| member.value.len()).sum::<usize>() > MOST_REPEATED_BYTES {
@@ -81,7 +83,8 @@ pub(super) fn add_columns(
     for Member { key, value } in members {
         let column = if is_inferred {
             let names = distinct_names(fields.iter().map(|field| field.name.clone()).chain([key.clone()]));
-            let (name, mut shapes) = (&names[fields.len()], Members::default());
+            let name = &names[fields.len()];
+            let mut shapes = Members::default();
             let place = Place {
                 line: 1,
                 depth: 0,

@@ -36,7 +36,8 @@ fn string(cursor: &mut Cursor<'_>) -> Option<String> {
 
 /// Calls `visit` at each item of an array or object, with its key.
 pub(super) fn each_item<'a>(cursor: &mut Cursor<'a>, visit: &mut dyn FnMut(String, Cursor<'a>)) -> Result<()> {
-    let (is_object, mut is_first) = (cursor.eat(b'{'), true);
+    let is_object = cursor.eat(b'{');
+    let mut is_first = true;
     if !is_object && !cursor.eat(b'[') {
         return Err(cursor.unexpected("an object or an array"));
     }
@@ -72,7 +73,8 @@ fn first_item(mut cursor: Cursor<'_>) -> Option<u8> {
 fn described(mut meta: Cursor<'_>) -> Option<(Vec<String>, Vec<String>)> {
     let mut columns = Vec::new();
     each_item(&mut meta, &mut |_, mut column| {
-        let (mut name, mut data_type) = (None, None);
+        let mut name = None;
+        let mut data_type = None;
         _ = each_item(&mut column, &mut |key, mut value| match &key[..] {
             "name" => name = string(&mut value),
             "type" => data_type = string(&mut value),
@@ -97,7 +99,8 @@ impl Layout {
         while !(rows_key.is_empty() || is_all || members_of(Cursor(&text)).iter().any(|member| member.0 == *rows_key)) {
             (text, is_all) = ByteStream::text(source)?.head(text.len() * 4).await?;
         }
-        let (mut cursor, mut layout) = (Cursor(&text), Layout::default());
+        let mut cursor = Cursor(&text);
+        let mut layout = Layout::default();
         let types_of = |names: &[String]| names.iter().map(|name| parse_type(name, &source.settings).ok()).collect();
         let mut after_first = cursor;
         let first = after_first.value().ok();
@@ -204,7 +207,8 @@ impl Layout {
                 return (end + 1, false);
             }
         }
-        let (mut cursor, mut end) = (Cursor(text), 0);
+        let mut cursor = Cursor(text);
+        let mut end = 0;
         while cursor.has_row() {
             let mut ahead = cursor;
             match (ahead.value(), cursor.0[0]) {

@@ -49,13 +49,16 @@ pub(super) struct Json {
 /// The keys and shapes of the first rows, and unless there are more, the members that follow them.
 async fn survey(source: &Source, layout: &Layout, nulls: &NullWords) -> Result<(Members, Option<Vec<Member>>)> {
     let is_typed = source.columns.given().is_some() || layout.types.is_some();
-    let (mut members, mut budget) = (Members::default(), source.sample_bytes(if is_typed { 1 } else { SAMPLE_BYTES }));
-    let (mut pieces, mut first_error) = (Pieces::new(source, layout).await?, None);
+    let mut members = Members::default();
+    let mut budget = source.sample_bytes(if is_typed { 1 } else { SAMPLE_BYTES });
+    let mut pieces = Pieces::new(source, layout).await?;
+    let mut first_error = None;
     while budget > 0 {
         let Some(rows) = pieces.next().await? else { break };
         let mut cursor = Cursor(&rows.text);
         while cursor.has_row() {
-            let (start, line) = (cursor, rows.line_at(rows.text.len() - cursor.0.len()));
+            let start = cursor;
+            let line = rows.line_at(rows.text.len() - cursor.0.len());
             let place = Place {
                 line,
                 depth: 0,
@@ -90,7 +93,8 @@ async fn survey(source: &Source, layout: &Layout, nulls: &NullWords) -> Result<(
 /// A file that has an array for each column, as one that has an array for each row.
 async fn transposed(source: Source, has_names: bool) -> Result<Source> {
     let (text, _) = ByteStream::text(&source)?.head(usize::MAX).await?;
-    let (mut arrays, mut columns) = (Vec::new(), Vec::new());
+    let mut arrays = Vec::new();
+    let mut columns = Vec::new();
     each_item(&mut Cursor(&text), &mut |name, array| arrays.push((name, array)))?;
     let mut names = vec![Vec::new(); arrays.len()];
     for ((name, mut array), quoted) in arrays.into_iter().zip(&mut names) {
@@ -122,7 +126,8 @@ pub(super) async fn open(mut source: Source, format: names::Json, mut header_row
     let layout = Layout::find(&source, is_document, is_compact, header_rows).await?;
     let nulls = NullWords::of(&source)?;
     let (members, later_members) = survey(&source, &layout, &nulls).await?;
-    let (is_sampled, mut notes) = (later_members.is_none(), Vec::new());
+    let is_sampled = later_members.is_none();
+    let mut notes = Vec::new();
     let found: Vec<String> =
         layout.names.clone().unwrap_or_else(|| members.0.iter().map(|own| own.0.clone()).collect());
     let shape_of = |index: usize| match layout.is_compact {
@@ -131,7 +136,8 @@ pub(super) async fn open(mut source: Source, format: names::Json, mut header_row
     };
     let names = distinct_names(found.iter().cloned());
     let guesses: Vec<&Guess> = members.0.iter().filter_map(|member| member.1.guess()).collect();
-    let (habits, hints) = (Habits::new(&guesses, &source), source.hints()?);
+    let habits = Habits::new(&guesses, &source);
+    let hints = source.hints()?;
 
     let mut fields: Vec<Field> = source.columns.given().map(|header| header.to_vec()).unwrap_or_default();
     let targets = match &source.columns {
@@ -170,7 +176,8 @@ pub(super) async fn open(mut source: Source, format: names::Json, mut header_row
             fields.push(Field::new(name, data_type));
         }
     }
-    let (of_rows, beside) = (fields.len(), [layout.members.clone(), later_members.unwrap_or_default()].concat());
+    let of_rows = fields.len();
+    let beside = [layout.members.clone(), later_members.unwrap_or_default()].concat();
     let settled = Settled { fields: &mut fields, readings: &mut readings, taken: &targets };
     let (constants, note) = envelope::add_columns(&beside, settled, &source)?;
     notes.extend(note);

@@ -32,8 +32,8 @@ impl Node {
         skips_keys: bool,
         settings: &Settings,
     ) -> Node {
-        let (base, child) =
-            (data_type.base(), |own: &DataType| Node::new(own, Spelling::Plain, is_inferred, skips_keys, settings));
+        let base = data_type.base();
+        let child = |own: &DataType| Node::new(own, Spelling::Plain, is_inferred, skips_keys, settings);
         let children = match base {
             DataType::Array(element) => vec![child(element)],
             DataType::Map(map) => vec![child(&map.key), child(&map.value)],
@@ -43,7 +43,8 @@ impl Node {
             }
             _ => Vec::new(),
         };
-        let (default, text) = (data_type.default_value(), ValueReader::new(base, spelling, is_inferred));
+        let default = data_type.default_value();
+        let text = ValueReader::new(base, spelling, is_inferred);
         Node {
             base: base.clone(),
             default,
@@ -169,7 +170,8 @@ impl Node {
         rows: usize,
         scratch: &mut Vec<u8>,
     ) -> Result<()> {
-        let (is_object, mut count) = (cursor.eat(b'{') || !cursor.eat(b'['), 0);
+        let is_object = cursor.eat(b'{') || !cursor.eat(b'[');
+        let mut count = 0;
         while cursor.has_item(count == 0, if is_object { b'}' } else { b']' })? {
             let key = if is_object { cursor.key(scratch)? } else { &[] };
             let by_position = Some(count).filter(|&at| !is_object && !self.is_inferred && at < fields.len());

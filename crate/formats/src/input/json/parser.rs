@@ -69,7 +69,8 @@ impl PieceParser {
     pub fn new(input: Arc<Json>, options: ReadOptions, rows: Rows) -> PieceParser {
         let skips_keys = matches!(input.source.columns, Columns::Structure(_));
         let slot = |at: usize| {
-            let (data_type, (spelling, is_inferred)) = (&input.header[at].data_type, input.readings[at]);
+            let data_type = &input.header[at].data_type;
+            let (spelling, is_inferred) = input.readings[at];
             let node = Node::new(data_type, spelling, is_inferred, skips_keys, &input.source.settings)
                 .named(&input.header[at].name);
             Slot { node, builder: ColumnBuilder::new(data_type), missing: Vec::new() }
@@ -80,7 +81,9 @@ impl PieceParser {
 
     /// Takes up to a block of rows off the piece. `None` when it has no more.
     pub fn next_chunk(&mut self) -> Result<Option<Chunk>> {
-        let (text, mut scratch, mut rows) = (&self.rows.text, Vec::new(), 0);
+        let text = &self.rows.text;
+        let mut scratch = Vec::new();
+        let mut rows = 0;
         let mut cursor = Cursor(&text[self.rows.start..]);
         while rows < self.options.block_rows && (cursor.has_row() || !cursor.0.is_empty()) {
             let start = cursor;
@@ -90,8 +93,8 @@ impl PieceParser {
             };
             cursor = start;
             cursor.skip_row(self.input.layout.is_lines);
-            let (line, row) =
-                (self.rows.line_at(text.len() - start.0.len()), &start.0[..start.0.len() - cursor.0.len()]);
+            let line = self.rows.line_at(text.len() - start.0.len());
+            let row = &start.0[..start.0.len() - cursor.0.len()];
             let column = column.map(|at| self.input.header[at].name.as_str());
             self.options.bad_rows.skip(BadRow::new(error, line, column, row))?;
             for slot in self.slots.iter_mut().flatten() {
@@ -100,7 +103,8 @@ impl PieceParser {
             }
         }
         self.rows.start = text.len() - cursor.0.len();
-        let (mut columns, mut marks) = (Vec::new(), Vec::new());
+        let mut columns = Vec::new();
+        let mut marks = Vec::new();
         for &at in &self.options.columns {
             let slot = self.slots[at].as_mut().expect("each wanted column has a slot");
             columns.push(
@@ -120,7 +124,9 @@ fn parse_row(
     cursor: &mut Cursor<'_>,
     scratch: &mut Vec<u8>,
 ) -> Result<(), (Error, Option<usize>)> {
-    let (in_row, is_compact, mut count) = (|error| (error, None), input.layout.is_compact, 0);
+    let in_row = |error| (error, None);
+    let is_compact = input.layout.is_compact;
+    let mut count = 0;
     if !cursor.eat(if is_compact { b'[' } else { b'{' }) {
         return Err(in_row(cursor.unexpected(if is_compact { "an array" } else { "an object" })));
     }

@@ -28,7 +28,8 @@ impl<'a> Pieces<'a> {
         if self.has_ended {
             return Ok(None);
         }
-        let (layout, is_closed) = (self.layout, AtomicBool::new(false));
+        let layout = self.layout;
+        let is_closed = AtomicBool::new(false);
         let cut = |text: &[u8]| match layout.whole_rows(text) {
             (end, true) => end + usize::from(!is_closed.swap(true, Relaxed)),
             (end, false) => end,

@@ -46,7 +46,9 @@ struct Variation {
 impl Members {
     /// Takes in an object, or an array whose positions count as its keys.
     pub fn add(&mut self, cursor: &mut Cursor<'_>, place: Place<'_>) -> Result<()> {
-        let (is_object, mut scratch, mut count) = (cursor.eat(b'{'), Vec::new(), 0);
+        let is_object = cursor.eat(b'{');
+        let mut scratch = Vec::new();
+        let mut count = 0;
         if !is_object && !cursor.eat(b'[') {
             return Err(cursor.unexpected("an object or an array"));
         }
@@ -93,7 +95,8 @@ pub(super) struct Place<'a> {
 
 /// How deep the numbers lie in an array that has nothing else, and all at one depth.
 fn depth_of_numbers(mut cursor: Cursor<'_>) -> Option<usize> {
-    let (mut depth, mut found) = (0, None);
+    let mut depth = 0;
+    let mut found = None;
     for byte in cursor.value().ok().filter(|text| text.starts_with(b"["))? {
         match byte {
             b'[' if depth < MOST_DEPTH => depth += 1,

@@ -81,7 +81,8 @@ fn may_end_in_totals(rows: &[u8], separator: u8) -> bool {
         .enumerate()
         .find_map(|(at, field)| Some((at, number_in(field).filter(|&number| number != 0.0)?)));
     let Some((column, total)) = first_number else { return last.iter().any(|byte| matches!(byte, b'1'..=b'9')) };
-    let (mut sum, mut start) = (0.0, 0);
+    let mut sum = 0.0;
+    let mut start = 0;
     for end in memchr_iter(b'\n', rows) {
         let cell = fields(&rows[start..end], separator).nth(column).filter(|cell| !cell.is_empty());
         let Some(number) = cell.map_or(Some(0.0), number_in) else { return true };

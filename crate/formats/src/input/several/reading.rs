@@ -50,7 +50,8 @@ impl United {
 
     /// As [`Input::min_max`], for a column of the table.
     pub fn min_max(&self, file: usize, column: usize) -> Option<[Column; 2]> {
-        let (input, wanted) = (self.input(file).ok()?, &self.header[column].data_type);
+        let input = self.input(file).ok()?;
+        let wanted = &self.header[column].data_type;
         let Origin::Read(own) = self.files[file].origins[column] else { return None };
         let convert =
             |values: &Column| cast_exactly(values, &input.header()[own].data_type, wanted, &self.settings).ok();
@@ -71,7 +72,8 @@ impl United {
     }
 
     fn read_file(&self, index: usize, options: ReadOptions) -> Result<Pipe> {
-        let (file, input) = (&self.files[index], self.input(index)?.clone());
+        let file = &self.files[index];
+        let input = self.input(index)?.clone();
         let origins: Vec<Origin> = options.columns.iter().map(|&at| file.origins[at].clone()).collect();
         let columns =
             origins.iter().filter_map(|origin| if let Origin::Read(own) = origin { Some(*own) } else { None });
@@ -111,9 +113,12 @@ impl SimpleTransform for UnitingTransform {
     }
 
     fn transform(&mut self, chunk: Chunk) -> Result<Chunk> {
-        let (rows, read) = (chunk.rows(), chunk.columns());
+        let rows = chunk.rows();
+        let read = chunk.columns();
         let (values, marks) = read.split_at(if self.marks_missing { read.len() / 2 } else { read.len() });
-        let (mut columns, mut missing, mut next) = (Vec::new(), Vec::new(), 0);
+        let mut columns = Vec::new();
+        let mut missing = Vec::new();
+        let mut next = 0;
         for (origin, Field { name, data_type }) in self.origins.iter().zip(self.wanted.iter()) {
             let all = |mark: u8| Column::from(vec![mark]).repeat(rows);
             let (column, mark) = match origin {

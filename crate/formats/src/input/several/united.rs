@@ -80,7 +80,8 @@ fn unite(all: &mut Vec<Field>, columns: &[Field], is_first: bool) {
 
 /// The files' columns in the order in which they first appear, and then the folders'.
 fn united_columns(files: &[OpenFile], stated: &Header) -> Vec<Field> {
-    let (mut columns, mut folders) = (Vec::new(), Vec::new());
+    let mut columns = Vec::new();
+    let mut folders = Vec::new();
     for file in files {
         if file.input.is_ok() {
             let is_first = columns.is_empty();
@@ -99,7 +100,8 @@ fn united_columns(files: &[OpenFile], stated: &Header) -> Vec<Field> {
 
 /// Whether values of the one type are as good as their text for making those of the other.
 fn is_converted(own: &DataType, wanted: &DataType) -> bool {
-    let (own, wanted) = (own.base(), wanted.base());
+    let own = own.base();
+    let wanted = wanted.base();
     own == wanted || is_quantity(own) && is_quantity(wanted) || own.is_temporal() && wanted.is_temporal()
 }
 
@@ -129,7 +131,8 @@ impl FileSet {
     }
 
     async fn open_files(&self, options: &OpenOptions, leaves_blanks_untyped: bool) -> Result<United> {
-        let (mut files, mut skipped) = (Vec::new(), self.skipped.clone());
+        let mut files = Vec::new();
+        let mut skipped = self.skipped.clone();
         for member in &self.members {
             let file = match options.columns.given() {
                 Some(header) => open_with_columns(member, header, options).await,

@@ -54,7 +54,8 @@ pub(super) fn number_at(bytes: &[u8], offset: usize, width: usize) -> u64 {
 
 pub(in crate::input) async fn entries(archive: &Arc<dyn File>) -> Result<Vec<Entry>> {
     let directory = fetch_directory(archive).await?;
-    let (mut rest, mut entries) = (&directory[..], Vec::new());
+    let mut rest = &directory[..];
+    let mut entries = Vec::new();
     while rest.starts_with(b"PK\x01\x02") {
         entries.push(read_entry(&mut rest).map_err(|_| damaged("its directory ends inside an entry"))?);
     }
@@ -83,8 +84,9 @@ async fn fetch_directory(archive: &Arc<dyn File>) -> Result<Vec<u8>> {
     let Some(end) = memchr::memmem::rfind_iter(&tail, b"PK\x05\x06").find(is_end_record) else {
         return Err(damaged("it has no directory at its end"));
     };
-    let (mut disk, mut length, mut offset) =
-        (number_at(&tail, end + 4, 2), number_at(&tail, end + 12, 4), number_at(&tail, end + 16, 4));
+    let mut disk = number_at(&tail, end + 4, 2);
+    let mut length = number_at(&tail, end + 12, 4);
+    let mut offset = number_at(&tail, end + 16, 4);
     if let Some(locator) = end.checked_sub(ZIP64_LOCATOR_BYTES).filter(|&at| tail[at..].starts_with(b"PK\x06\x07")) {
         let record = fetch(archive, number_at(&tail, locator + 8, 8), ZIP64_END_RECORD_BYTES).await?;
         if !record.starts_with(b"PK\x06\x06") {
@@ -133,7 +135,8 @@ fn read_entry(rest: &mut &[u8]) -> Result<Entry> {
 
 #[inline]
 pub(in crate::input) fn check_expansion(what: &str, expanded: u64, size: u64, settings: &Settings) -> Result<()> {
-    let (most, ratio) = (settings.input_format_max_decompressed_bytes, settings.input_format_max_zip_ratio);
+    let most = settings.input_format_max_decompressed_bytes;
+    let ratio = settings.input_format_max_zip_ratio;
     if expanded > most {
         bail!(
             TOO_MANY_BYTES,

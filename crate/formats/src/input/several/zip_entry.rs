@@ -133,7 +133,8 @@ impl Cursor {
             out[..length].copy_from_slice(&input[..length]);
             return Ok((length, length));
         };
-        let (taken, written) = (inflater.total_in(), inflater.total_out());
+        let taken = inflater.total_in();
+        let written = inflater.total_out();
         inflater.decompress(input, out, FlushDecompress::None).map_err(|_| damaged("an entry cannot be inflated"))?;
         Ok(((inflater.total_in() - taken) as usize, (inflater.total_out() - written) as usize))
     }

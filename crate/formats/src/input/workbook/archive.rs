@@ -29,7 +29,8 @@ pub(super) fn damaged(problem: &str) -> Error {
 
 impl Archive {
     pub async fn open(source: &Source) -> Result<Archive> {
-        let (file, settings) = (source.file.clone(), source.settings.clone());
+        let file = source.file.clone();
+        let settings = source.settings.clone();
         if fetch(&file, 0, 2).await? != b"PK" {
             bail!(INCORRECT_DATA, "The file is no .xlsx workbook. Without the option `format`, its own is detected");
         }
@@ -53,7 +54,8 @@ impl Archive {
     pub async fn read_xml(&self, name: &str, visit: &mut (dyn FnMut(Event<'_>) -> Result<()> + Send)) -> Result<()> {
         let entry = self.part(name).ok_or_else(|| damaged(&format!("it has no part {name}")))?;
         self.check_size(entry.size)?;
-        let (part, mut xml) = (zip_entry::open(self.file.clone(), entry.clone())?, Vec::new());
+        let part = zip_entry::open(self.file.clone(), entry.clone())?;
+        let mut xml = Vec::new();
         for offset in (0..entry.size).step_by(SLICE_BYTES) {
             xml.extend_from_slice(&fetch(&part, offset, SLICE_BYTES).await?);
             let read = read_events(&xml, visit)?;

@@ -54,7 +54,8 @@ impl SheetFacts {
 
 /// `A` for 1, `AA` for 27.
 pub(crate) fn column_name(column: usize) -> String {
-    let (mut letters, mut rest) = (String::new(), column);
+    let mut letters = String::new();
+    let mut rest = column;
     while rest > 0 {
         letters.insert(0, char::from(b'A' + ((rest - 1) % 26) as u8));
         rest = (rest - 1) / 26;
@@ -89,7 +90,8 @@ impl Contents {
         let mut contents = Contents::default();
         let mut add_relationship = |event: Event<'_>| {
             if let Event::Start(b"Relationship", attributes) = event {
-                let (kind, target) = (attributes.text("Type"), attributes.text("Target"));
+                let kind = attributes.text("Type");
+                let target = attributes.text("Target");
                 contents.relationships.push(Relationship {
                     id: attributes.text("Id"),
                     kind: kind.rsplit('/').next().unwrap_or_default().into(),
@@ -169,7 +171,8 @@ pub(super) async fn open(source: Source) -> Result<Delimited> {
     if !archive.has("xl/workbook.xml") {
         return Err(not_a_workbook(&archive));
     }
-    let (contents, wanted) = (Contents::read(&archive).await?, &source.settings.input_format_sheet);
+    let contents = Contents::read(&archive).await?;
+    let wanted = &source.settings.input_format_sheet;
     let Sheet { name, part, .. } = contents.choose(wanted)?;
     let Some(part) = part else { bail!(BAD_ARGUMENTS, "The sheet '{name}' is a chart, and has no cells") };
     let mut shared = Shared { strings: SharedStrings::default(), styles: Vec::new(), is_1904: contents.is_1904 };

@@ -40,7 +40,8 @@ fn built_in(format: u32) -> Shown {
 /// What a format such as `[$-409]d mmm yyyy;@` shows.
 fn custom(code: &str) -> Shown {
     let code = code.to_ascii_lowercase().replace("general", "").replace("am/pm", "h");
-    let (mut letters, mut rest) = (String::new(), code.chars());
+    let mut letters = String::new();
+    let mut rest = code.chars();
     while let Some(next) = rest.next().filter(|&next| next != ';') {
         match next {
             '"' => _ = rest.find(|&inner| inner == '"'),
@@ -66,7 +67,9 @@ fn custom(code: &str) -> Shown {
 
 /// What each style of cells shows.
 pub(super) async fn read_styles(archive: &Archive, part: &str) -> Result<Vec<Shown>> {
-    let (mut formats, mut styles, mut section) = (BTreeMap::new(), Vec::new(), Vec::new());
+    let mut formats = BTreeMap::new();
+    let mut styles = Vec::new();
+    let mut section = Vec::new();
     let mut visit = |event: Event<'_>| {
         let Event::Start(name, attributes) = event else { return Ok(()) };
         let format = || attributes.text("numFmtId").parse::<u32>().unwrap_or(0);
@@ -114,7 +117,8 @@ fn is_as_short_as_can_be(text: &[u8]) -> bool {
 
 fn write_time(serial: f64, shown: Shown, is_1904: bool, out: &mut Vec<u8>) {
     let milliseconds = (serial * MILLISECONDS_PER_DAY as f64).round() as i64;
-    let (day, time) = (milliseconds / MILLISECONDS_PER_DAY, milliseconds % MILLISECONDS_PER_DAY);
+    let day = milliseconds / MILLISECONDS_PER_DAY;
+    let time = milliseconds % MILLISECONDS_PER_DAY;
     let is_clock = shown == Shown::Time && milliseconds <= MILLISECONDS_PER_DAY;
     if shown == Shown::Elapsed || is_clock {
         return write_clock(milliseconds, out);

@@ -123,7 +123,8 @@ impl Converter<'_> {
     }
 
     fn end_cell(&mut self) -> Result<()> {
-        let (Cell { column, kind, style, has_formula, has_value }, shared) = (&self.cell, self.shared);
+        let Cell { column, kind, style, has_formula, has_value } = &self.cell;
+        let shared = self.shared;
         let value = self.content.text.trim_ascii();
         let is_empty = !has_value || value.is_empty() && !matches!(kind, CellType::Text);
         if is_empty && !has_formula {
@@ -134,7 +135,8 @@ impl Converter<'_> {
         }
         self.text.extend(std::iter::repeat_n(b',', column - self.fields.max(1)));
         (self.fields, self.first_column) = (*column, self.first_column.min(*column));
-        let (start, row) = (self.text.len(), self.rows.len() as u64 + 1);
+        let start = self.text.len();
+        let row = self.rows.len() as u64 + 1;
         let malformed = || damaged(&format!("a cell in row {row} does not hold what its type says"));
         match kind {
             _ if is_empty || matches!(kind, CellType::Error) => {
@@ -171,7 +173,8 @@ impl Converter<'_> {
 
     fn add_merge(&mut self, range: &str) {
         let Some((first, last)) = range.split_once(':') else { return };
-        let ((left, top), (right, bottom)) = (position(first.as_bytes()), position(last.as_bytes()));
+        let (left, top) = position(first.as_bytes());
+        let (right, bottom) = position(last.as_bytes());
         if top <= LAST_HEADING_ROW && self.facts.merges.len() < MOST_MERGES {
             self.facts.merges.push(Merge { row: top, is_wide: right > left, is_tall: bottom > top });
         }
@@ -220,7 +223,8 @@ pub(super) async fn read_sheet(
     let padding = |row: &RowEnd| if row.fields > 0 || is_ours { width - row.fields.max(first_column) } else { 0 };
     let size = text.len() as u64 + rows.iter().map(|row| padding(row) as u64 + 1).sum::<u64>();
     archive.check_size(size)?;
-    let (mut csv, mut start) = (Vec::with_capacity(size as usize), 0);
+    let mut csv = Vec::with_capacity(size as usize);
+    let mut start = 0;
     for slice in rows.chunks(SLICE_ROWS) {
         for row in slice {
             csv.extend_from_slice(&text[row.end.min(start + first_column - 1)..row.end]);

@@ -46,7 +46,8 @@ fn without_codes(text: &str) -> String {
         let digits = text.strip_prefix("_x")?.get(..5)?.strip_suffix('_')?;
         u16::from_str_radix(digits, 16).ok().filter(|_| !digits.starts_with('+'))
     };
-    let (mut plain, mut rest) = (String::new(), text);
+    let mut plain = String::new();
+    let mut rest = text;
     while let Some(at) = rest.find("_x") {
         plain.push_str(&rest[..at]);
         rest = &rest[at..];
@@ -72,7 +73,8 @@ pub(super) struct SharedStrings {
 
 impl SharedStrings {
     pub async fn read(archive: &Archive, part: &str) -> Result<SharedStrings> {
-        let (mut strings, mut content) = (SharedStrings::default(), Content::default());
+        let mut strings = SharedStrings::default();
+        let mut content = Content::default();
         let mut visit = |event: Event<'_>| {
             content.take_in(&event);
             if let Event::End(b"si") = event {

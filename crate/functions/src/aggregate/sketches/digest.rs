@@ -43,7 +43,8 @@ impl Digest {
     }
 
     fn compress(&mut self) {
-        let (sorted, mut before) = (self.sorted(), 0.0);
+        let sorted = self.sorted();
+        let mut before = 0.0;
         let total: f64 = sorted.iter().map(|centroid| centroid.1).sum();
         self.0.clear();
         for (mean, weight) in sorted {
@@ -107,14 +108,16 @@ impl Accumulator for Digests {
         if !is_list_of_values(input) {
             return Digest::read(input);
         }
-        let (mut digest, state) = ([Digest::default()], Column::String([read_piece(input)?].into_iter().collect()));
+        let mut digest = [Digest::default()];
+        let state = Column::String([read_piece(input)?].into_iter().collect());
         let (owners, values) = read_rows(&self.types, Groups::One { group: 0, rows: 1 }, &state)?;
         self.add(&mut digest, Groups::Many(&owners), &values)?;
         Ok(std::mem::take(&mut digest[0]))
     }
 
     fn results(&self, digests: &[Digest]) -> Result<Column> {
-        let (Quantiles { method, levels, .. }, mut results) = (&*self.quantiles, Vec::new());
+        let Quantiles { method, levels, .. } = &*self.quantiles;
+        let mut results = Vec::new();
         for sorted in digests.iter().map(Digest::sorted) {
             results.extend(levels.iter().map(|&level| method.of_weighted(&sorted, level).unwrap_or(f64::NAN)));
         }

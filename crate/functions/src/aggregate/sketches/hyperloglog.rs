@@ -45,7 +45,8 @@ impl HyperLogLog {
         let filled = self.histogram[1..].iter().rfold(0.0, |sum, &count| 0.5 * (sum + f64::from(count)));
         let empty_share = f64::from(self.histogram[0]) / size;
         // The series x + x² + 2x⁴ + 4x⁸ + …
-        let (mut sigma, mut power) = (empty_share, empty_share);
+        let mut sigma = empty_share;
+        let mut power = empty_share;
         for doublings in 0..32 {
             power *= power;
             sigma += power * f64::from(1u32 << doublings);

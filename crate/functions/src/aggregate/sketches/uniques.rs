@@ -145,7 +145,8 @@ impl Accumulator for Uniques {
 
     fn read(&self, input: &mut &[u8]) -> Result<Sketch> {
         if is_list_of_values(input) {
-            let (mut sketch, state) = ([Sketch::default()], Column::String([*input].into_iter().collect()));
+            let mut sketch = [Sketch::default()];
+            let state = Column::String([*input].into_iter().collect());
             let (owners, values) = read_rows(&self.types, Groups::One { group: 0, rows: 1 }, &state)?;
             self.add(&mut sketch, Groups::Many(&owners), &values)?;
             return Ok(std::mem::take(&mut sketch[0]));

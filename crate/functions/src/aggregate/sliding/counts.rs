@@ -24,7 +24,9 @@ impl Counts {
         let values = if let [only] = args { only.clone() } else { Column::tuple(args.to_vec(), args[0].len()) };
         let is_equal =
             |&a: &u32, &b: &u32| compare_rows(&values, a as usize, &values, b as usize, Ordering::Greater).is_eq();
-        let (rows, mut value_of_row, mut starts) = (sorted_rows(&values), vec![0; values.len()], vec![0]);
+        let rows = sorted_rows(&values);
+        let mut value_of_row = vec![0; values.len()];
+        let mut starts = vec![0];
         for (run, value) in rows.chunk_by(is_equal).zip(0..) {
             run.iter().for_each(|&row| value_of_row[row as usize] = value);
             starts.push(starts[value as usize] + run.len() as u32);
@@ -161,9 +163,11 @@ pub(in crate::aggregate) fn most_frequent(
     with_weights: bool,
 ) -> Box<dyn Sliding> {
     let counts = Counts::new(&args[..1]);
-    let (weights, standings) = (vec![0; counts.in_frame.len()], vec![None; counts.in_frame.len()]);
+    let weights = vec![0; counts.in_frame.len()];
+    let standings = vec![None; counts.in_frame.len()];
     let (ranking, touched, results) = Default::default();
-    let (args, offsets) = (args.to_vec(), vec![0]);
+    let args = args.to_vec();
+    let offsets = vec![0];
     Box::new(MostFrequent {
         args,
         counts,

@@ -25,7 +25,8 @@ struct SlidingQuantiles {
 
 /// A second argument has the weights.
 pub(in crate::aggregate) fn quantiles(quantiles: Arc<Quantiles>, args: &[Column]) -> Box<dyn Sliding> {
-    let ((numbers, order), method) = (quantiles.numbers_of(&args[0]), quantiles.method);
+    let (numbers, order) = quantiles.numbers_of(&args[0]);
+    let method = quantiles.method;
     let weights: Vec<u64> = args.iter().skip(1).flat_map(to_vec::<f64>).map(|weight| weight as u64).collect();
     let joins_equals = args.len() > 1 && method.joins_equal_values();
     let mut sorted: Vec<f64> = Vec::new();
@@ -45,7 +46,8 @@ pub(in crate::aggregate) fn quantiles(quantiles: Arc<Quantiles>, args: &[Column]
 impl SlidingQuantiles {
     /// The values around a level with their weights, and at each end one that stands for all the others.
     fn pairs_around(&self, level: f64) -> Vec<(f64, f64)> {
-        let (ranked, total) = (&self.ranked, self.ranked.total());
+        let ranked = &self.ranked;
+        let total = self.ranked.total();
         let start_at = |rank: u64| ranked.ranks_of(ranked.place_at(rank)).start;
         let middle = start_at(((level * total as f64) as u64).min(total - 1));
         let mut rank = (0..NEIGHBOURS).fold(middle, |rank, _| start_at(rank.saturating_sub(1)));
@@ -68,7 +70,8 @@ impl Sliding for SlidingQuantiles {
     }
 
     fn note(&mut self, _: &[Range<u32>]) {
-        let (method, total) = (self.quantiles.method, self.ranked.total());
+        let method = self.quantiles.method;
+        let total = self.ranked.total();
         for &level in &self.quantiles.levels {
             let result = match total {
                 0 => f64::NAN,

@@ -17,7 +17,8 @@ pub(in crate::aggregate) struct Ranked {
 impl Ranked {
     /// `places` has rows with their places, in rising order of those.
     pub fn new(rows: usize, places: &mut dyn Iterator<Item = (u32, u32)>, weights: Vec<u64>) -> Ranked {
-        let (mut place_of_row, mut count) = (vec![NO_PLACE; rows], 0);
+        let mut place_of_row = vec![NO_PLACE; rows];
+        let mut count = 0;
         for (row, place) in places {
             (place_of_row[row as usize], count) = (place, place as usize + 1);
         }

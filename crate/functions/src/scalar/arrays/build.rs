@@ -104,9 +104,11 @@ fn range(call: &mut Call<'_>) -> Result<Expr> {
     }
     let wide = if element.is_unsigned() { DataType::UInt64 } else { DataType::Int64 };
     call.args = call.args.iter().map(|arg| cast(arg, &wide, call.context)).collect::<Result<_>>()?;
-    let (is_unsigned, kind) = (element.is_unsigned(), wide.number_kind());
+    let is_unsigned = element.is_unsigned();
+    let kind = wide.number_kind();
     let kernel = Kernel::new(move |args, rows| {
-        let (mut offsets, mut values) = (vec![0], Vec::new());
+        let mut offsets = vec![0];
+        let mut values = Vec::new();
         for number in 0..rows {
             let row = Row { args, number };
             let arg = |at| if is_unsigned { i128::from(row.get::<u64>(at)) } else { i128::from(row.int(at)) };
@@ -159,12 +161,14 @@ fn concat(call: &mut Call<'_>) -> Result<Expr> {
 }
 
 fn flatten(call: &mut Call<'_>) -> Result<Expr> {
-    let (mut element, mut depth) = (element_type(call, 0)?, 0);
+    let mut element = element_type(call, 0)?;
+    let mut depth = 0;
     while let Some(inner) = element.as_array() {
         (element, depth) = (inner.clone(), depth + 1);
     }
     let lift = |arrays: Column, _| {
-        let (outer, inner) = (arrays.as_array(), arrays.as_array().values.as_array());
+        let outer = arrays.as_array();
+        let inner = arrays.as_array().values.as_array();
         Column::array(
             outer.offsets.iter().map(|&at| inner.offsets[at as usize]).collect::<Vec<_>>(),
             inner.values.clone(),

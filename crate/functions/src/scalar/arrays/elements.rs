@@ -89,7 +89,8 @@ pub(super) fn pick_rows(
     (args, rows): (&[Column], usize),
     pick: &mut Pick<'_>,
 ) -> Result<Column> {
-    let (mut picks, mut offsets) = (Picks::default(), vec![0]);
+    let mut picks = Picks::default();
+    let mut offsets = vec![0];
     for number in 0..rows {
         pick(&Row { args, number }, &mut picks)?;
         offsets.push(if nested { picks.inner_ends.len() } else { picks.elements.len() } as u32);

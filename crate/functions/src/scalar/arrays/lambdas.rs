@@ -105,7 +105,8 @@ fn require_lambda(call: &Call<'_>) -> Result<()> {
 
 /// The lambda's values as arrays; or the only argument, if there is no lambda.
 pub(super) fn mapped(call: &Call<'_>) -> Result<Expr> {
-    let (name, lambda) = (call.name(), call.args[0].as_lambda());
+    let name = call.name();
+    let lambda = call.args[0].as_lambda();
     if lambda.is_some() == (call.args.len() == 1) {
         bail!(NUMBER_OF_ARGUMENTS_DOESNT_MATCH, "The function {name} takes a lambda and arrays, or one array");
     }
@@ -150,12 +151,15 @@ fn per_row<'a>(arrays: &'a Column, passes: &'a [u8]) -> impl Iterator<Item = &'a
 }
 
 fn find(call: &mut Call<'_>) -> Result<Expr> {
-    let (element, name) = (with_conditions(call)?, call.name());
-    let (gives_index, is_first) = (name.ends_with("Index"), name.contains("First"));
+    let element = with_conditions(call)?;
+    let name = call.name();
+    let gives_index = name.ends_with("Index");
+    let is_first = name.contains("First");
     let result = if name.ends_with("OrNull") { element.make_nullable() } else { element };
     let own = result.clone();
     let kernel = Kernel::new(move |args, _| {
-        let (arrays, passes) = (args[0].as_array(), args[1].as_array().values.to_mask());
+        let arrays = args[0].as_array();
+        let passes = args[1].as_array().values.to_mask();
         let found = arrays.ranges().map(|range| {
             let mut passing = range.clone().filter(|&at| passes[at] != 0);
             (range.start, if is_first { passing.next() } else { passing.next_back() })
@@ -174,7 +178,8 @@ fn fill(call: &mut Call<'_>) -> Result<Expr> {
     with_conditions(call)?;
     let is_reversed = call.name().contains("Reverse");
     let kernel = Kernel::new(move |args, _| {
-        let (arrays, passes) = (args[0].as_array(), args[1].as_array().values.to_mask());
+        let arrays = args[0].as_array();
+        let passes = args[1].as_array().values.to_mask();
         let mut sources: Vec<u32> = (0..passes.len() as u32).collect();
         for Range { start, end } in arrays.ranges() {
             for step in 1..end - start {
@@ -189,7 +194,8 @@ fn fill(call: &mut Call<'_>) -> Result<Expr> {
 }
 
 fn split(call: &mut Call<'_>) -> Result<Expr> {
-    let (element, after) = (with_conditions(call)?, usize::from(call.name().contains("Reverse")));
+    let element = with_conditions(call)?;
+    let after = usize::from(call.name().contains("Reverse"));
     let kernel = Kernel::new(move |args, rows| {
         let passes = args[1].as_array().values.to_mask();
         pick_rows((&args[0].as_array().values, &element), true, (args, rows), &mut |row, picks| {
@@ -203,7 +209,8 @@ fn split(call: &mut Call<'_>) -> Result<Expr> {
 
 /// The elements, ordered by row and then by these keys.
 pub(super) fn order_within_rows(keys: &Column, descending: bool) -> Vec<u32> {
-    let (keys, order) = (keys.as_array(), SortOrder { descending, nulls_first: false });
+    let keys = keys.as_array();
+    let order = SortOrder { descending, nulls_first: false };
     let sort_keys = [SortKey { column: 0, order: SortOrder::ASCENDING }, SortKey { column: 1, order }];
     sort_permutation(&[keys.owner_rows().into(), keys.values.clone()], &sort_keys, keys.values.len(), None)
 }
@@ -258,7 +265,8 @@ fn compact(call: &mut Call<'_>) -> Result<Expr> {
 /// Runs the lambda once per position, on all rows whose arrays are that long.
 fn fold(call: &mut Call<'_>) -> Result<Expr> {
     require_lambda(call)?;
-    let (last, result) = (call.args.len() - 1, call.args[0].data_type().plain());
+    let last = call.args.len() - 1;
+    let result = call.args[0].data_type().plain();
     if last < 2 {
         bail!(TOO_FEW_ARGUMENTS_FOR_FUNCTION, "arrayFold takes a lambda, arrays and a first value");
     }
@@ -267,9 +275,13 @@ fn fold(call: &mut Call<'_>) -> Result<Expr> {
     }
     let parameters = call.args[0].as_lambda().map_or(0, |lambda| lambda.parameters.len() - 1);
     let kernel = Kernel::higher_order(move |lambda, args, rows| {
-        let (arrays, values) = (aligned(&args[..last - 1])?, unpacked(values_of(&args[..last - 1]), parameters));
-        let (mut active, mut folded): (Vec<u32>, _) = ((0..rows as u32).collect(), args[last - 1].clone());
-        let (mut finished, mut places, mut done) = (vec![folded.slice(0, 0)], vec![0; rows], 0..);
+        let arrays = aligned(&args[..last - 1])?;
+        let values = unpacked(values_of(&args[..last - 1]), parameters);
+        let mut active: Vec<u32> = (0..rows as u32).collect();
+        let mut folded = args[last - 1].clone();
+        let mut finished = vec![folded.slice(0, 0)];
+        let mut places = vec![0; rows];
+        let mut done = 0..;
         for step in 0.. {
             let ends: Vec<u8> = active.iter().map(|&row| u8::from(arrays.range(row as usize).len() == step)).collect();
             if ends.contains(&1) {

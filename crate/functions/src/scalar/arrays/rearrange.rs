@@ -13,7 +13,8 @@ use crate::{Expr, Registry};
 pub(super) fn register(registry: &mut Registry) {
     // In a signature, `_` is the filler, and a final `2` asks for arrays of arrays.
     let mut add = |example, signature: &'static str, summary, pick: Rearrange| {
-        let (nested, signature) = (signature.ends_with('2'), signature.trim_end_matches('2'));
+        let nested = signature.ends_with('2');
+        let signature = signature.trim_end_matches('2');
         let filler_at = signature.replace('|', "").find('_');
         let definition = registry.function(name_in(example), arity(signature), move |call| {
             if call.type_of(0).is_null() {
@@ -114,7 +115,8 @@ fn chosen_size(row: &Row<'_>, own: &Range<usize>, least: i64) -> Result<usize> {
 fn arrangements(own: &Range<usize>, size: usize, any_order: bool, picks: &mut Picks) -> Result<()> {
     let ways = (0..size).map(|step| (own.len() - step) as f64 / if any_order { 1.0 } else { (step + 1) as f64 });
     check_size((ways.product::<f64>() * size as f64) as u64)?;
-    let (mut chosen, mut next) = (Vec::new(), own.start);
+    let mut chosen = Vec::new();
+    let mut next = own.start;
     loop {
         let end = if any_order { own.end } else { own.end - (size - chosen.len()).saturating_sub(1) };
         if chosen.len() == size {
@@ -149,7 +151,9 @@ fn slice(call: &mut Call<'_>) -> Result<Expr> {
 
 fn shuffle(call: &mut Call<'_>) -> Result<Expr> {
     call.coerce("ai")?;
-    let (element, host, name) = (element_type(call, 0)?, call.context.host.clone(), call.name());
+    let element = element_type(call, 0)?;
+    let host = call.context.host.clone();
+    let name = call.name();
     let has_limit = name != "arrayShuffle";
     if call.args.len() > 1 + usize::from(has_limit) {
         bail!(NOT_IMPLEMENTED, "A seed for {name} is not implemented");

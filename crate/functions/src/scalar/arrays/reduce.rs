@@ -116,9 +116,11 @@ fn reduce_in_ranges(call: &mut Call<'_>) -> Result<Expr> {
     let types = (2..call.args.len()).map(|position| element_type(call, position)).collect::<Result<Vec<_>>>()?;
     let (function, result) = named_aggregate(call, &types)?;
     let kernel = Kernel::new(move |args, _| {
-        let (ranges, arrays) = (args[1].as_array(), aligned(&args[2..])?);
+        let ranges = args[1].as_array();
+        let arrays = aligned(&args[2..])?;
         let [starts, lengths] = [0, 1].map(|field| ranges.values.as_tuple()[field].as_slice::<i64>());
-        let (mut owners, mut elements) = (Vec::new(), Vec::new());
+        let mut owners = Vec::new();
+        let mut elements = Vec::new();
         for (range, &row) in ranges.owner_rows().iter().enumerate() {
             let own = arrays.range(row as usize);
             let part = slice_range(own.len(), starts[range], Some(lengths[range]).filter(|&length| length >= 0));

@@ -70,7 +70,8 @@ pub(super) fn register(registry: &mut Registry) {
             make_comparable(call, false)?;
             call.args.insert(0, original);
             rearranged(call, usize::MAX, false, |row, own, _, picks| {
-                let ((values, _), (value, at)) = (row.elements(1), row.cell(2));
+                let (values, _) = row.elements(1);
+                let (value, at) = row.cell(2);
                 picks.add(own.filter(|&element| !is_equal(values, element, value, at)))
             })
         })
@@ -112,7 +113,8 @@ fn is_equal(a: &Column, a_row: usize, b: &Column, b_row: usize) -> bool {
 
 /// The positions, from 0, of the elements that equal the second argument.
 fn matches<'a>(row: &Row<'a>) -> impl Iterator<Item = usize> + use<'a> {
-    let ((values, Range { start, end }), (value, at)) = (row.elements(0), row.cell(1));
+    let (values, Range { start, end }) = row.elements(0);
+    let (value, at) = row.cell(1);
     (0..end - start).filter(move |position| is_equal(values, start + position, value, at))
 }
 

@@ -29,14 +29,17 @@ fn bind(call: &mut Call<'_>) -> Result<Expr> {
         return Err(call.illegal_types());
     }
     (0..if is_of_times { 2 } else { 3 }).try_for_each(|position| call.cast(position, &element))?;
-    let (step, ids) = (call.type_of(2), [ColumnId(0), ColumnId(1)]);
+    let step = call.type_of(2);
+    let ids = [ColumnId(0), ColumnId(1)];
     let next = call.apply("plus", &[&Expr::input(ids[0], element.clone()), &Expr::input(ids[1], step.clone())])?;
     let advance = ExpressionActions::new(&ids, &[cast(&next, &element, call.context)?])?;
     // Months differ in length, and so do the days of a zone that changes its clocks.
     let is_uneven = step.contains(&|part| matches!(part, DataType::Interval(unit) if *unit >= IntervalKind::Month))
         || element.time_zone().is_some_and(|zone| zone.fixed_offset().is_none());
     let kernel = Kernel::new(move |args, rows| {
-        let (mut advance, mut offsets, mut values) = (advance.clone(), vec![0], Vec::new());
+        let mut advance = advance.clone();
+        let mut offsets = vec![0];
+        let mut values = Vec::new();
         let seconds = advance.run(&[args[0].clone(), args[2].clone()], rows)?[0].flat();
         for row in 0..rows {
             let [start, stop, second] = [&args[0], &args[1], &seconds].map(|column| column.as_slice::<i64>()[row]);

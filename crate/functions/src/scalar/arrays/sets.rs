@@ -45,7 +45,9 @@ pub(super) fn register(registry: &mut Registry) {
 
 /// A number for each row, equal for identical rows, and how many numbers there are.
 pub(super) fn identities(types: &[DataType], columns: &[Column]) -> (Vec<u32>, usize) {
-    let (encoder, mut keys, mut numbers) = (KeyEncoder::new(types), Vec::new(), Vec::new());
+    let encoder = KeyEncoder::new(types);
+    let mut keys = Vec::new();
+    let mut numbers = Vec::new();
     encoder.encode(columns, columns[0].len(), &mut keys);
     let mut table = GroupTable::new(encoder.width());
     table.insert(&keys, &mut numbers);
@@ -55,7 +57,8 @@ pub(super) fn identities(types: &[DataType], columns: &[Column]) -> (Vec<u32>, u
 /// A rank for each element within its stretch, and the number of distinct values in each stretch.
 fn ranks(types: &[DataType], columns: &[Column], offsets: &[u32], is_dense: bool) -> (Vec<u32>, Vec<u32>) {
     let (mut numbers, count) = identities(types, columns);
-    let (mut seen, mut sizes) = (vec![(usize::MAX, 0); count], Vec::new());
+    let mut seen = vec![(usize::MAX, 0); count];
+    let mut sizes = Vec::new();
     for (stretch, ends) in offsets.windows(2).enumerate() {
         let mut distinct = 0;
         for number in &mut numbers[ends[0] as usize..ends[1] as usize] {
@@ -74,7 +77,8 @@ fn ranks(types: &[DataType], columns: &[Column], offsets: &[u32], is_dense: bool
 
 fn enumerate(call: &mut Call<'_>) -> Result<Expr> {
     let types = (0..call.args.len()).map(|position| element_type(call, position)).collect::<Result<Vec<_>>>()?;
-    let (only_counts, is_dense) = (call.name() == "arrayUniq", call.name().ends_with("Dense"));
+    let only_counts = call.name() == "arrayUniq";
+    let is_dense = call.name().ends_with("Dense");
     let kernel = Kernel::new(move |args, _| {
         let offsets = &aligned(args)?.offsets;
         let (ranks, sizes) = ranks(&types, &values_of(args), offsets, is_dense);
@@ -85,7 +89,8 @@ fn enumerate(call: &mut Call<'_>) -> Result<Expr> {
 
 /// The arguments are an optional depth at which counting restarts, then arrays, each with an optional depth.
 fn enumerate_nested(call: &mut Call<'_>) -> Result<Expr> {
-    let (mut restart, mut inputs) = (1, Vec::<(usize, usize)>::new());
+    let mut restart = 1;
+    let mut inputs = Vec::<(usize, usize)>::new();
     for (position, own) in call.types().iter().enumerate() {
         let depth = std::iter::successors(own.as_array(), |inner| inner.as_array()).count();
         let given = call.args[position].constant_value().and_then(|value| value.as_u64()).map(|depth| depth as usize);
@@ -102,7 +107,8 @@ fn enumerate_nested(call: &mut Call<'_>) -> Result<Expr> {
     let inside = |&(position, depth): &(usize, usize)| {
         (0..depth).fold(call.type_of(position), |own, _| own.as_array().unwrap_or(&own).clone())
     };
-    let (types, is_dense): (Vec<DataType>, _) = (inputs.iter().map(inside).collect(), call.name().contains("Dense"));
+    let types: Vec<DataType> = inputs.iter().map(inside).collect();
+    let is_dense = call.name().contains("Dense");
     let kernel = Kernel::new(move |args, _| {
         let mut columns: Vec<Column> = inputs.iter().map(|input| args[input.0].clone()).collect();
         let mut levels = Vec::new();
@@ -124,7 +130,8 @@ fn enumerate_nested(call: &mut Call<'_>) -> Result<Expr> {
 }
 
 fn combine(call: &mut Call<'_>) -> Result<Expr> {
-    let (name, count) = (call.name(), call.args.len());
+    let name = call.name();
+    let count = call.args.len();
     let own = (0..count).map(|position| element_type(call, position)).collect::<Result<Vec<_>>>()?;
     let element = unify(call, 0..count, 0..0)?;
     if name == "arrayIntersect" && own.iter().any(|other| other.base() != own[0].base() && other.as_decimal().is_some())

@@ -141,7 +141,8 @@ fn slice(call: &mut Call<'_>) -> Result<Expr> {
     rearranged(call, usize::MAX, false, |row, elements, _, picks| {
         let size = elements.len() as i64;
         let from_start = |position: i64| if position < 0 { size + 1 + position } else { position };
-        let (start, end) = ((from_start(row.int(1)) - 1).clamp(0, size), from_start(row.int(2)).clamp(0, size));
+        let start = (from_start(row.int(1)) - 1).clamp(0, size);
+        let end = from_start(row.int(2)).clamp(0, size);
         picks.add(elements.start + start as usize..elements.start + end as usize)
     })
 }
@@ -159,12 +160,15 @@ fn contains(call: &mut Call<'_>) -> Result<Expr> {
 
 /// NULL counts as an empty array.
 fn push(call: &mut Call<'_>, function: &str, array_at: usize) -> Result<Expr> {
-    let (array, element) = (&call.args[array_at], &call.args[1 - array_at]);
+    let array = &call.args[array_at];
+    let element = &call.args[1 - array_at];
     if array.data_type().is_null() { call.apply("array", &[element]) } else { call.apply(function, &[array, element]) }
 }
 
 fn split(row: &Row<'_>, out: &mut Out) -> Result<()> {
-    let (text, separator, mut start) = (row.text(0), row.text(1), 0);
+    let text = row.text(0);
+    let separator = row.text(1);
+    let mut start = 0;
     let is_inside_text = |&at: &usize| at > 0 && text.get(at).is_some_and(|next| next & 0xc0 != 0x80);
     for end in memmem::find_iter(text, separator).filter(|at| !separator.is_empty() || is_inside_text(at)) {
         out.piece(&text[start..end]);

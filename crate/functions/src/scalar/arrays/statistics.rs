@@ -69,7 +69,9 @@ fn area_under_curve(call: &mut Call<'_>, is_roc: bool) -> Result<Expr> {
         if given.len() != 3 + usize::from(is_roc) || given.iter().any(|count| *count < 0.0) {
             bail!(BAD_ARGUMENTS, "The offsets must be {} counts", 3 + usize::from(is_roc));
         }
-        let (mut area, mut hits, mut misses) = (0.0, given[0], given[1]);
+        let mut area = 0.0;
+        let mut hits = given[0];
+        let mut misses = given[1];
         for tied in ascending(scores).chunk_by(|&a, &b| scores[a as usize] == scores[b as usize]).rev() {
             let new_hits = tied.iter().filter(|&&at| labels[at as usize] > 0.0).count() as f64;
             let new_misses = tied.len() as f64 - new_hits;
@@ -88,7 +90,8 @@ fn gini(call: &mut Call<'_>) -> Result<Expr> {
     as_floats(call, [0, 1])?;
     call.by_row(DataType::tuple(vec![DataType::Float64; 3]), |row, out| {
         let [predicted, labels] = pairs(row)?;
-        let (count, total) = (labels.len() as f64, labels.iter().sum::<f64>());
+        let count = labels.len() as f64;
+        let total = labels.iter().sum::<f64>();
         let coefficient = |keys: &[f64]| {
             let order = ascending(&keys.iter().map(|key| -key).collect::<Vec<f64>>());
             let shares = order.iter().scan(0.0, |sum, &at| {
@@ -97,7 +100,8 @@ fn gini(call: &mut Call<'_>) -> Result<Expr> {
             });
             (shares.sum::<f64>() - (count + 1.0) / 2.0) / count
         };
-        let (found, best) = (coefficient(predicted), coefficient(labels));
+        let found = coefficient(predicted);
+        let best = coefficient(labels);
         out.0.push_value(&Value::Tuple([found, best, found / best].map(Value::Float).into()));
         Ok(())
     })

@@ -81,7 +81,8 @@ fn jump_hash(mut key: u64, buckets: i64) -> Result<i32> {
     if !(1..=i32::MAX.into()).contains(&buckets) {
         bail!(BAD_ARGUMENTS, "The number of buckets must be from 1 to {}", i32::MAX);
     }
-    let (mut bucket, mut next) = (0, 0);
+    let mut bucket = 0;
+    let mut next = 0;
     while next < buckets {
         bucket = next;
         key = key.wrapping_mul(2_862_933_555_777_941_757).wrapping_add(1);

@@ -122,7 +122,8 @@ fn to_digits(call: &mut Call<'_>, bits: usize) -> Result<Expr> {
     let own = call.require(0, |own| own.is_string() || own.number_kind().is_some(), "a number or a string")?;
     let is_in_order = own.number_kind().is_none() || own.is_float() || own.as_decimal().is_some();
     let kernel = Kernel::new(move |args, rows| {
-        let (mut texts, mut bytes) = (StringBuilder::default(), Vec::new());
+        let mut texts = StringBuilder::default();
+        let mut bytes = Vec::new();
         for row in 0..rows {
             bytes.clear();
             bytes.extend(bytes_at(&args[0], row));
@@ -162,7 +163,9 @@ fn change_base(text: &[u8], from: i64, to: i64) -> Result<Vec<u8>> {
     if ![from, to].iter().all(|base| (2..=36).contains(base)) {
         bail!(BAD_ARGUMENTS, "The bases of conv must be from 2 to 36");
     }
-    let (text, from, to) = (text.trim_ascii_start(), from as u64, to as u64);
+    let text = text.trim_ascii_start();
+    let from = from as u64;
+    let to = to as u64;
     let digits = text.strip_prefix(b"-").or(text.strip_prefix(b"+")).unwrap_or(text);
     let values = digits.iter().map_while(|&digit| char::from(digit).to_digit(from as u32));
     let magnitude = values.fold(0u64, |number, digit| number.saturating_mul(from).saturating_add(digit.into()));

@@ -225,7 +225,8 @@ impl Algorithm {
         };
         let element = data_type.as_array().cloned().or(data_type.as_map().map(|map| map.entry()));
         if let (Column::Array(array), Some(element)) = (column, element) {
-            let (owners, mut elements) = (array.owner_rows(), None);
+            let owners = array.owner_rows();
+            let mut elements = None;
             let element_keys: Vec<Key> = owners.iter().map(|&row| keys[row as usize]).collect();
             self.absorb(&mut elements, &array.values, &element, &element_keys);
             for (hash, row) in elements.into_iter().flatten().zip(owners.into_iter().map(|row| row as usize)) {

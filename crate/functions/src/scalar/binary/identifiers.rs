@@ -28,7 +28,8 @@ pub(super) fn register(registry: &mut Registry) {
             call.require(0, |own| *own == DataType::FixedString(16), "a FixedString(16)")?;
             let is_microsoft = is_microsoft(call)?;
             let text_of = move |bytes: &[u8]| {
-                let (bytes, mut text) = (reordered(bytes.try_into().unwrap_or_default(), is_microsoft), Vec::new());
+                let bytes = reordered(bytes.try_into().unwrap_or_default(), is_microsoft);
+                let mut text = Vec::new();
                 write_uuid(u128::from_be_bytes(bytes).rotate_left(64), &mut text);
                 text
             };
@@ -56,7 +57,8 @@ pub(super) fn register(registry: &mut Registry) {
         ("snowflakeIDToDateTime64", true, "snowflakeIDToDateTime64(7204436857747984384)"),
     ] {
         let bind = move |call: &mut Call<'_>| {
-            let (epoch, zone) = (epoch(call)?, call.zone(0, 2)?);
+            let epoch = epoch(call)?;
+            let zone = call.zone(0, 2)?;
             let milliseconds = (move |id: u64| ((id >> SNOWFLAKE_SHIFT) as i64).wrapping_add(epoch)).bind(call)?;
             call.args[0] = milliseconds.retyped(call.nullable_like(0, &DataType::DateTime64(3, zone.clone())));
             if !is_precise {

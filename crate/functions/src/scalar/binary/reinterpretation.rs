@@ -72,7 +72,8 @@ fn bind(call: &Call<'_>, target: DataType) -> Result<Expr> {
             if own == DataType::IPv6 { crate::numeric::map(&args[0], u128::swap_bytes) } else { args[0].clone() };
         let bytes_of = |row| match &source {
             Column::Array(array) => {
-                let (numbers, range) = (array.values.as_numbers(), array.range(row));
+                let numbers = array.values.as_numbers();
+                let range = array.range(row);
                 &numbers.bytes()[range.start * numbers.kind().width()..range.end * numbers.kind().width()]
             }
             other => bytes_at(other, row),

@@ -92,7 +92,8 @@ pub(in crate::scalar) fn operator(call: &mut Call<'_>, operator: Operator) -> Re
     match unit_of(&right) {
         // In PostgreSQL and DuckDB a date plus any interval is a timestamp.
         Some(unit) if left.is_date() && unit >= IntervalKind::Day && call.settings().time_difference_as_interval => {
-            let (day, zone) = (shift(call, unit, sign)?, call.zone(0, 2)?);
+            let day = shift(call, unit, sign)?;
+            let zone = call.zone(0, 2)?;
             converted(call, &day, DataType::DateTime64(0, zone))
         }
         Some(unit) if is_moment(&left) => shift(call, unit, sign),
@@ -152,7 +153,9 @@ fn append_interval(call: &Call<'_>, sign: i64) -> Result<Expr> {
 
 /// Moves the first argument by as many units as the second says.
 fn shift(call: &mut Call<'_>, unit: IntervalKind, sign: i64) -> Result<Expr> {
-    let (own, zone, needed) = (call.type_of(0), call.zone(0, 2)?, scale_for(unit));
+    let own = call.type_of(0);
+    let zone = call.zone(0, 2)?;
+    let needed = scale_for(unit);
     let is_checked = call.settings().extended_date_range;
     let result = match own {
         DataType::Date | DataType::Date32 if is_checked && unit >= IntervalKind::Day => DataType::Date32,
@@ -169,7 +172,8 @@ fn shift(call: &mut Call<'_>, unit: IntervalKind, sign: i64) -> Result<Expr> {
     call.cast(1, &DataType::Int64)?;
     call.cast(1, &DataType::Interval(unit))?;
     call.args.truncate(2);
-    let (data_type, monotonic) = (result.clone(), monotonic_shift(call, &result, unit, sign));
+    let data_type = result.clone();
+    let monotonic = monotonic_shift(call, &result, unit, sign);
     if is_checked {
         let kernel = Kernel::new(move |args, _| checked_shift(&args[0].flat(), &data_type, bits(&args[1]), unit, sign));
         let name = if sign > 0 { "checkedPlus" } else { "checkedMinus" };
@@ -191,7 +195,8 @@ fn monotonic_shift(call: &Call<'_>, data_type: &DataType, unit: IntervalKind, si
         }
         (Some(_), _) => return None,
     };
-    let (furthest, (least, greatest)) = (count * i128::from(ticks), range_of(data_type));
+    let furthest = count * i128::from(ticks);
+    let (least, greatest) = range_of(data_type);
     Some(Monotonic::in_argument(0).within(i128::from(least) - furthest.min(0)..=i128::from(greatest) - furthest.max(0)))
 }
 
@@ -213,8 +218,10 @@ fn checked_shift(
         } else {
             1_000_000_000 / ticks_per_second(data_type)
         };
-        let (step, mut values) = (sign * (nanoseconds / tick), to_vec::<i64>(column));
-        let (longest, mut fits) = (i64::MAX / step.abs(), true);
+        let step = sign * (nanoseconds / tick);
+        let mut values = to_vec::<i64>(column);
+        let longest = i64::MAX / step.abs();
+        let mut fits = true;
         let mut add = |value: &mut i64, count: i64| {
             let moved = value.wrapping_add(count.wrapping_mul(step));
             let has_wrapped = (moved < *value) != (count.wrapping_mul(step) < 0);

@@ -82,7 +82,8 @@ pub(super) fn register(registry: &mut Registry) {
         .doc("A DateTime64(6) from text, plus a span such as '01:30:00'.", "timestamp('2024-03-01', '10:20:30.5')");
     registry
         .function("toTimeWithFixedDate", 1..=2, |call| {
-            let (own, zone) = (time(call, 1)?, call.zone(0, 1)?);
+            let own = time(call, 1)?;
+            let zone = call.zone(0, 1)?;
             let result = DataType::DateTime(zone.clone());
             let kernel = Kernel::new(move |args, _| {
                 let on_second_day =
@@ -128,7 +129,8 @@ fn register_present(registry: &mut Registry) {
         Ok(Expr::constant(&ticks_at(call.context.started_ms, &data_type), data_type))
     }
     fn running(call: &Call<'_>, data_type: DataType) -> Result<Expr> {
-        let (host, own) = (call.context.host.clone(), data_type.clone());
+        let host = call.context.host.clone();
+        let own = data_type.clone();
         let kernel = Kernel::new(move |_, rows| Ok(Column::constant(&own, &ticks_at(host.now_ms(), &own), rows)));
         call.finish(data_type, kernel.nondeterministic())
     }
@@ -185,7 +187,8 @@ fn register_present(registry: &mut Registry) {
 /// `time AT TIME ZONE zone`. A time whose type names a zone is an instant, and gives what the clocks of
 /// `zone` show then. Any other is what those clocks show, and gives the instant.
 fn at_time_zone(call: &mut Call<'_>) -> Result<Expr> {
-    let (zone, session) = (TimeZone::named(&call.constant_string(0)?)?, call.settings().session_timezone.clone());
+    let zone = TimeZone::named(&call.constant_string(0)?)?;
+    let session = call.settings().session_timezone.clone();
     let own = call.require(1, DataType::is_temporal, "a date or time")?;
     let is_instant = own.time_zone().is_some_and(TimeZone::is_explicit);
     let (from, to) = if is_instant { (zone, session.clone()) } else { (call.zone(1, 2)?, zone) };
@@ -195,7 +198,8 @@ fn at_time_zone(call: &mut Call<'_>) -> Result<Expr> {
     // A time in a gap of the clocks becomes an instant before those of earlier times.
     let monotonic = to.fixed_offset().map(|_| Monotonic::in_moment(1, &source));
     let kernel = Kernel::new(move |args, _| {
-        let (times, unit) = (args[1].flat(), ticks_per_second(&source));
+        let times = args[1].flat();
+        let unit = ticks_per_second(&source);
         let moved = |(local, ticks): (i64, &i64)| {
             to.to_instant(local).saturating_mul(unit).saturating_add(ticks.rem_euclid(unit))
         };
@@ -232,7 +236,8 @@ fn register_zones(registry: &mut Registry) {
         .doc("The same instant, shown in another zone.", "toTimezone(toDateTime(0), 'Asia/Tokyo')");
     registry
         .function("timezoneOffset", 1..=2, |call| {
-            let (own, zone) = (time(call, 1)?, call.zone(0, 1)?);
+            let own = time(call, 1)?;
+            let zone = call.zone(0, 1)?;
             let kernel = Kernel::new(move |args, _| {
                 Ok(calendar::instants(&args[0], &own, &zone).iter().map(|&instant| zone.offset_at(instant)).collect())
             });
@@ -258,10 +263,12 @@ fn register_zones(registry: &mut Registry) {
     ] {
         let bind = move |call: &mut Call<'_>| {
             call.require(0, |own| own.time_zone().is_some_and(|zone| !zone.is_explicit()), "a time without a zone")?;
-            let (own, zone) = (moment(call, 0, usize::MAX)?, call.zone(0, 1)?);
+            let own = moment(call, 0, usize::MAX)?;
+            let zone = call.zone(0, 1)?;
             let data_type = own.clone();
             let kernel = Kernel::new(move |args, _| {
-                let (unit, (least, greatest)) = (ticks_per_second(&data_type), calendar::range_of(&data_type));
+                let unit = ticks_per_second(&data_type);
+                let (least, greatest) = calendar::range_of(&data_type);
                 let shift = |ticks: i64| {
                     let offset = i64::from(zone.offset_at(ticks.div_euclid(unit))) * unit;
                     ticks.saturating_add(if to_utc { -offset } else { offset }).clamp(least, greatest)

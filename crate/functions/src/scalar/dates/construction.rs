@@ -146,7 +146,8 @@ fn cast_to_floats(call: &mut Call<'_>, count: usize) -> Result<()> {
 fn from_parts(call: &mut Call<'_>, count: usize, result: DataType) -> Result<Expr> {
     cast_to_floats(call, count)?;
     let has_clickhouse_range = call.name() == "makeDateTime64" && !call.settings().extended_date_range;
-    let (result, is_checked) = (widened(call, result), call.settings().extended_date_range);
+    let result = widened(call, result);
+    let is_checked = call.settings().extended_date_range;
     let data_type = result.clone();
     let kernel = Kernel::new(move |args, rows| {
         let columns: Vec<&[f64]> = args[..count].iter().map(Column::as_slice).collect();
@@ -175,7 +176,8 @@ fn from_parts(call: &mut Call<'_>, count: usize, result: DataType) -> Result<Exp
 
 fn from_digits(call: &mut Call<'_>, result: DataType) -> Result<Expr> {
     cast_to_floats(call, 1)?;
-    let (result, is_checked) = (widened(call, result), call.settings().extended_date_range);
+    let result = widened(call, result);
+    let is_checked = call.settings().extended_date_range;
     let data_type = result.clone();
     let kernel = Kernel::new(move |args, _| {
         let value = |&number: &f64| {
@@ -228,8 +230,8 @@ fn change(call: &mut Call<'_>, part: usize) -> Result<Expr> {
             if !allowed[part].contains(&new) {
                 return if part == 0 && new > 0.0 { greatest } else { least };
             }
-            let (date, at) =
-                (CivilDate::from_days(local.div_euclid(SECONDS_PER_DAY) as i32), local.rem_euclid(SECONDS_PER_DAY));
+            let date = CivilDate::from_days(local.div_euclid(SECONDS_PER_DAY) as i32);
+            let at = local.rem_euclid(SECONDS_PER_DAY);
             let fraction = ticks.rem_euclid(ticks_per_second(&data_type));
             let mut parts =
                 [date.year.into(), date.month.into(), date.day.into(), at / 3_600, at / 60 % 60, at % 60, fraction]
@@ -293,8 +295,8 @@ fn register_day_numbers(registry: &mut Registry) {
             call.require(0, DataType::is_integer, "an integer")?;
             call.cast(0, &DataType::Int64)?;
             partial(call, DataType::String, gives_null, |column| {
-                let (days, (least, greatest)) =
-                    (map(column, |day: i64| day.saturating_sub(JULIAN_EPOCH.into())), range_of(&DataType::Date32));
+                let days = map(column, |day: i64| day.saturating_sub(JULIAN_EPOCH.into()));
+                let (least, greatest) = range_of(&DataType::Date32);
                 let mut texts = headrace_columns::StringBuilder::default();
                 let mut write = |day: &i64| {
                     text::write_date(*day as i32, &mut texts.bytes);

@@ -92,7 +92,8 @@ fn bind(call: &mut Call<'_>, counts_whole: bool) -> Result<Expr> {
             return Ok(days.map(|(from, to)| i64::from(to) - i64::from(from)).collect());
         }
         let distance = |(from, to): (Reading, Reading)| {
-            let ((from, from_rest), (to, to_rest)) = (from.position(unit), to.position(unit));
+            let (from, from_rest) = from.position(unit);
+            let (to, to_rest) = to.position(unit);
             let crossed = to.wrapping_sub(from);
             let is_short = counts_whole && (to_rest - from_rest).signum() == -crossed.signum();
             if is_short { crossed - crossed.signum() } else { crossed }
@@ -124,7 +125,8 @@ fn age(call: &mut Call<'_>) -> Result<Expr> {
                 (i64::from(month_number(day)), CivilDate::from_days(day), time.rem_euclid(DAY))
             });
             let rest = (i64::from(late.1.day) - i64::from(early.1.day)) * DAY + late.2 - early.2;
-            let (borrowed, sign) = (i64::from(rest < 0), (to - from).signum());
+            let borrowed = i64::from(rest < 0);
+            let sign = (to - from).signum();
             let month_length = i64::from(days_in_month(early.1.year, early.1.month)) * DAY;
             (sign * (late.0 - early.0 - borrowed), sign * (rest + borrowed * month_length))
         };
@@ -151,7 +153,8 @@ fn time_slots(call: &mut Call<'_>) -> Result<Expr> {
     (0..3).try_for_each(|position| call.cast(position, if position == 0 { &element } else { &seconds }))?;
     let result = DataType::array(element.clone());
     let kernel = Kernel::new(move |args, _| {
-        let (mut offsets, mut slots) = (vec![0], Vec::new());
+        let mut offsets = vec![0];
+        let mut slots = Vec::new();
         let spans = to_vec::<i64>(&args[0]).into_iter().zip(args[1].as_slice::<i64>());
         for ((start, &duration), &size) in spans.zip(args[2].as_slice::<i64>()) {
             if size <= 0 || duration < 0 {

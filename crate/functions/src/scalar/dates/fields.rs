@@ -72,7 +72,8 @@ pub(super) fn field_name(typed: &str) -> String {
 }
 
 fn date_part(call: &mut Call<'_>) -> Result<Expr> {
-    let (field, own) = (field_name(&call.constant_string(0)?), call.type_of(1));
+    let field = field_name(&call.constant_string(0)?);
+    let own = call.type_of(1);
     if is_interval(&own) {
         return of_interval(call, &field);
     }
@@ -126,7 +127,8 @@ fn date_part(call: &mut Call<'_>) -> Result<Expr> {
 fn of_interval(call: &Call<'_>, field: &str) -> Result<Expr> {
     let own = call.type_of(1);
     if let ("epoch", Some(length)) = (field, unit_of(&own).and_then(IntervalKind::nanoseconds)) {
-        let (count, length) = (retyped(&call.args[1], DataType::Int64), length as u64);
+        let count = retyped(&call.args[1], DataType::Int64);
+        let length = length as u64;
         return match length.checked_div(SECOND as u64).filter(|seconds| *seconds > 0) {
             Some(seconds) => call.apply("multiply", &[&count, &Expr::number(seconds)]),
             None => call.apply("divide", &[&count, &Expr::number(SECOND as u64 / length)]),

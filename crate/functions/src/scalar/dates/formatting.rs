@@ -88,13 +88,15 @@ fn date_name(call: &mut Call<'_>) -> Result<Expr> {
         "second" => number(Field::Second),
         other => bail!(BAD_ARGUMENTS, "The function dateName does not know the part '{other}'"),
     };
-    let (own, zone) = (moment(call, 1, 2)?, call.zone(1, 2)?);
+    let own = moment(call, 1, 2)?;
+    let zone = call.zone(1, 2)?;
     let kernel = Kernel::new(move |args, _| Ok(write(&args[1].flat(), &own, &zone, &[item])));
     call.finish(DataType::String, kernel.sees_constants())
 }
 
 fn by_pattern(call: &mut Call<'_>, syntax: Syntax) -> Result<Expr> {
-    let (own, zone) = (moment(call, 0, 2)?, call.zone(0, 2)?);
+    let own = moment(call, 0, 2)?;
+    let zone = call.zone(0, 2)?;
     let items = syntax.items(&call.constant_string(1)?, call.settings())?;
     let kernel = Kernel::new(move |args, _| Ok(write(&args[0].flat(), &own, &zone, &items)));
     call.finish(DataType::String, kernel.sees_constants())
@@ -114,8 +116,10 @@ fn write(column: &Column, data_type: &DataType, zone: &TimeZone, items: &[Item])
         calendar::local_seconds(column, data_type).into_iter().zip(instants).zip(to_vec::<i64>(column))
     {
         let clamped = local.clamp(calendar::FIRST_SECOND, calendar::LAST_SECOND);
-        let (day, at) = (clamped.div_euclid(SECONDS_PER_DAY) as i32, clamped.rem_euclid(SECONDS_PER_DAY) as i32);
-        let (date, out) = (CivilDate::from_days(day), &mut texts.bytes);
+        let day = clamped.div_euclid(SECONDS_PER_DAY) as i32;
+        let at = clamped.rem_euclid(SECONDS_PER_DAY) as i32;
+        let date = CivilDate::from_days(day);
+        let out = &mut texts.bytes;
         let name = |name: &'static str, is_full: bool| if is_full { name.as_bytes() } else { &name.as_bytes()[..3] };
         let mut start = out.len();
         for item in items {

@@ -203,13 +203,16 @@ fn scaled(call: &mut Call<'_>, operator: Operator) -> Result<Expr> {
         };
         return combined(call, parts.iter().map(times).collect::<Result<_>>()?);
     }
-    let (own, has_months) = (call.type_of(0), parts.iter().any(|part| unit_in(part) >= Month));
+    let own = call.type_of(0);
+    let has_months = parts.iter().any(|part| unit_in(part) >= Month);
     call.cast(1, &DataType::Float64)?;
     let kernel = Kernel::new(move |args, rows| {
-        let (mut months, mut microseconds) = (Vec::with_capacity(rows), Vec::with_capacity(rows));
+        let mut months = Vec::with_capacity(rows);
+        let mut microseconds = Vec::with_capacity(rows);
         for (interval, &factor) in intervals_of(&args[0], &own).into_iter().zip(args[1].as_slice::<f64>()) {
             let scale = |value: f64| if operator == Operator::Divide { value / factor } else { value * factor };
-            let (exact_months, day) = (scale(interval.months as f64), MICROSECONDS_PER_DAY as f64);
+            let exact_months = scale(interval.months as f64);
+            let day = MICROSECONDS_PER_DAY as f64;
             let own_length = interval.days as f64 * day + interval.nanoseconds as f64 / 1e3;
             let length = (scale(own_length) + exact_months.fract() * 30.0 * day).round_ties_even();
             if !(length.abs() < 9e18 && exact_months.abs() < 9e18) {

@@ -58,8 +58,10 @@ pub(super) fn register(registry: &mut Registry) {
         })
         .any_case()
         .doc("Reads a date by a pattern in PostgreSQL's syntax.", "to_date('01/03/1928', 'DD/MM/YYYY')");
-    let (mysql, joda) = (Method::Pattern(Syntax::MySql), Method::Pattern(Syntax::Joda));
-    let (day_first, month_first) = (Method::Guess { month_first: false }, Method::Guess { month_first: true });
+    let mysql = Method::Pattern(Syntax::MySql);
+    let joda = Method::Pattern(Syntax::Joda);
+    let day_first = Method::Guess { month_first: false };
+    let month_first = Method::Guess { month_first: true };
     for (names, method, is_precise) in [
         (family!("parseDateTime", "'01/03/2024', '%d/%m/%Y'"), mysql, false),
         (family!("parseDateTime64", "'2024-03-01 10:20:30.500000'"), mysql, true),
@@ -94,7 +96,9 @@ fn finish(call: &Call<'_>, data_type: DataType, on_failure: OnFailure, read: Box
     call.require(0, DataType::is_string, "a string")?;
     let result = if on_failure == OnFailure::Null { data_type.make_nullable() } else { data_type.clone() };
     let kernel = Kernel::new(move |args, rows| {
-        let (texts, mut values, mut nulls) = (args[0].flat(), Vec::with_capacity(rows), Vec::with_capacity(rows));
+        let texts = args[0].flat();
+        let mut values = Vec::with_capacity(rows);
+        let mut nulls = Vec::with_capacity(rows);
         for text in texts.as_strings().iter() {
             let ticks =
                 read(text).and_then(|(seconds, nanoseconds)| calendar::ticks_of(seconds, nanoseconds, &data_type));
@@ -177,7 +181,8 @@ fn take_name(text: &mut &[u8], names: &[&str], is_full: bool) -> Option<i32> {
 
 impl Reading {
     fn of(mut text: &[u8], items: &[Item], syntax: Syntax) -> Option<Reading> {
-        let (mut reading, text) = (Reading::default(), &mut text);
+        let mut reading = Reading::default();
+        let text = &mut text;
         for (position, item) in items.iter().enumerate() {
             match *item {
                 Item::Literal(byte) => *text = text.strip_prefix(&[byte])?,
@@ -273,7 +278,8 @@ impl Reading {
         } else if !names_day && (self.counts_weeks || self.weekday.is_some()) {
             new_year + 3 - weekday(new_year + 3) + 7 * (self.iso_week.unwrap_or(1) - 1) + self.weekday.unwrap_or(0)
         } else {
-            let (month, day) = (self.month.unwrap_or(1) as u8, self.day.unwrap_or(1));
+            let month = self.month.unwrap_or(1) as u8;
+            let day = self.day.unwrap_or(1);
             (day <= days_in_month(year, month).into()).then(|| first_of_month(year, month) + day - 1)?
         };
         let hour = self.hour + if self.is_half_day_hour && self.is_afternoon { 12 } else { 0 };

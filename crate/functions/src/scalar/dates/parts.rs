@@ -276,7 +276,8 @@ fn register_times(registry: &mut Registry) {
             let monotonic = Monotonic::in_moment(0, &own);
             let kernel = Kernel::new(move |args, _| {
                 let digits = |local: &i64| {
-                    let (day, at) = (local.div_euclid(SECONDS_PER_DAY), local.rem_euclid(SECONDS_PER_DAY) as u64);
+                    let day = local.div_euclid(SECONDS_PER_DAY);
+                    let at = local.rem_euclid(SECONDS_PER_DAY) as u64;
                     u64::from(year_month_day(day as i32) as u32) * 1_000_000
                         + at / 3_600 * 10_000
                         + at / 60 % 60 * 100
@@ -290,7 +291,8 @@ fn register_times(registry: &mut Registry) {
 }
 
 fn relative(call: &mut Call<'_>, length: i64) -> Result<Expr> {
-    let (own, zone) = (moment(call, 0, 1)?, call.zone(0, 1)?);
+    let own = moment(call, 0, 1)?;
+    let zone = call.zone(0, 1)?;
     let is_signed = call.settings().extended_date_range && !matches!(own, DataType::DateTime(_));
     // The count of hours jumps where a zone's offset stops being whole hours, or starts to.
     let monotonic = (length != 3_600 || zone.fixed_offset().is_some()).then(|| Monotonic::in_argument(0));

@@ -162,7 +162,8 @@ fn joda(mut pattern: &[u8], items: &mut Vec<Item>) -> Result<()> {
             items.push(Item::Literal(letter));
         } else {
             width = pattern.iter().take_while(|&&byte| byte == letter).count();
-            let (number, is_full) = (|field| Item::Number { field, width, pad: b'0' }, width > 3);
+            let number = |field| Item::Number { field, width, pad: b'0' };
+            let is_full = width > 3;
             items.push(match letter {
                 b'G' => Item::Era { is_full },
                 b'C' => number(Century),

@@ -31,7 +31,8 @@ pub(super) struct Period {
 
 impl Period {
     pub fn bind(self, call: &Call<'_>, position: usize, result: DataType) -> Result<Expr> {
-        let (own, output) = (call.type_of(position), result.clone());
+        let own = call.type_of(position);
+        let output = result.clone();
         // A period of several hours may start in a gap of the clocks, and then after the next one.
         let may_skip = self.unit == Hour && self.count > 1 && self.zone.fixed_offset().is_none();
         let monotonic = (!may_skip).then(|| Monotonic::in_moment(position, &own));
@@ -55,7 +56,9 @@ impl Period {
         }
         if self.unit < Second {
             let finest = 10i64.pow(scale_of(own).max(scale_of(result)).into());
-            let (up, step, down) = (finest / ticks_per_second(own), self.ticks(finest), finest / per_second);
+            let up = finest / ticks_per_second(own);
+            let step = self.ticks(finest);
+            let down = finest / per_second;
             let floored = |ticks: i64| floor(ticks.saturating_mul(up), step) / down;
             return clamped(to_vec(column).into_iter().map(floored).collect(), result);
         }
@@ -78,7 +81,8 @@ impl Period {
 
     /// [`Self::first_seconds`] in vectors, for a period that divides a day.
     fn floor_near_times(&self, column: &Column, own: &DataType, result: &DataType) -> Option<Column> {
-        let (step, per_second) = (self.ticks(1), ticks_per_second(result));
+        let step = self.ticks(1);
+        let per_second = ticks_per_second(result);
         let zone =
             own.time_zone().filter(|zone| step <= 3_600 || (zone.fixed_offset().is_some() && **zone == self.zone))?;
         let near = Seconds::of(column, own).filter(|_| !result.is_date())?;
@@ -116,7 +120,8 @@ impl Period {
     }
 
     fn first_seconds(&self, column: &Column, own: &DataType) -> Vec<i64> {
-        let (mut instants, step) = (calendar::instants(column, own, &self.zone), self.ticks(1));
+        let mut instants = calendar::instants(column, own, &self.zone);
+        let step = self.ticks(1);
         // As in ClickHouse, several minutes or seconds are counted from 1970 in UTC, not on the wall clock.
         if self.unit != Hour && self.count > 1 {
             return instants.into_iter().map(|instant| floor(instant, step)).collect();

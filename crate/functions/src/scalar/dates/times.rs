@@ -26,7 +26,8 @@ pub(in crate::scalar) fn time_operator(call: &Call<'_>, operator: Operator) -> R
         )
     };
     let seconds = |position: usize| cast(&call.args[position], &time_as_number(&call.type_of(position)));
-    let (own, zone) = (call.type_of(time), call.settings().session_timezone.clone());
+    let own = call.type_of(time);
+    let zone = call.settings().session_timezone.clone();
     let scale = own.time_scale().unwrap_or(0);
     Ok(Some(match call.type_of(other) {
         second if is_time(&second) && operator == Operator::Minus => {

@@ -82,7 +82,8 @@ fn register_calendar_days(registry: &mut Registry) {
             } else {
                 calendar::LAST_DAY
             };
-            let (output, monotonic) = (result.clone(), Monotonic::in_moment(0, &own));
+            let output = result.clone();
+            let monotonic = Monotonic::in_moment(0, &own);
             let kernel = Kernel::new(move |args, _| {
                 let days = calendar::local_days(&args[0], &own)
                     .into_iter()
@@ -150,7 +151,8 @@ fn date_result(keeps_range: bool, own: &DataType) -> DataType {
 fn start_of(call: &mut Call<'_>, count: i64, unit: IntervalKind) -> Result<Expr> {
     let own = if unit < Day { time(call, 1)? } else { moment(call, 0, 1)? };
     check_zone(call, 1, unit > Day)?;
-    let (zone, keeps_range) = (call.zone(0, 1)?, call.settings().enable_extended_results_for_datetime_functions);
+    let zone = call.zone(0, 1)?;
+    let keeps_range = call.settings().enable_extended_results_for_datetime_functions;
     let result = match own {
         _ if unit == Week && call.settings().extended_date_range => DataType::Date32,
         _ if unit > Day => date_result(keeps_range, &own),
@@ -172,7 +174,8 @@ fn date_trunc(call: &mut Call<'_>) -> Result<Expr> {
         "millennium" => (1_000, Year),
         _ => (1, call.constant_unit(0)?),
     };
-    let (own, zone) = (moment(call, 1, 2)?, call.zone(1, 2)?);
+    let own = moment(call, 1, 2)?;
+    let zone = call.zone(1, 2)?;
     if call.settings().extended_date_range {
         // A time stays a time, and a date a date.
         let result = match own {
@@ -201,7 +204,8 @@ fn bucket(call: &mut Call<'_>, unit: IntervalKind) -> Result<Expr> {
     let Some(count) = call.constant(0)?.as_i64().filter(|count| *count > 0) else {
         bail!(ARGUMENT_OUT_OF_BOUND, "The interval of a bucket must be positive");
     };
-    let (own, zone) = (moment(call, 1, usize::MAX)?, call.zone(1, usize::MAX)?);
+    let own = moment(call, 1, usize::MAX)?;
+    let zone = call.zone(1, usize::MAX)?;
     if call.args.len() == 2 {
         call.args.push(Expr::string(if unit >= Month { "2000-01-01" } else { "2000-01-03" }));
     }
@@ -214,7 +218,8 @@ fn bucket(call: &mut Call<'_>, unit: IntervalKind) -> Result<Expr> {
     for position in 1..3 {
         call.args[position] = converted(call, &call.args[position], result.clone())?;
     }
-    let (period, output) = (Period { count, unit, zone }, result.clone());
+    let period = Period { count, unit, zone };
+    let output = result.clone();
     let kernel = Kernel::new(move |args, _| period.floor_from(&args[1], &args[2], &output, true));
     call.finish(result.clone(), kernel.monotonic(Monotonic::in_moment(1, &result)))
 }
@@ -228,7 +233,8 @@ fn start_of_interval(call: &mut Call<'_>) -> Result<Expr> {
     }
     let has_origin = call.args.len() > 2 && call.type_of(2).is_temporal();
     let zone_at = 2 + usize::from(has_origin);
-    let (own, zone) = (moment(call, 0, zone_at)?, call.zone(0, zone_at)?);
+    let own = moment(call, 0, zone_at)?;
+    let zone = call.zone(0, zone_at)?;
     let unit = unit_of(&call.type_of(1)).ok_or_else(|| call.illegal_type(1, "an interval"))?;
     let Some(count) = call.constant(1)?.as_i64().filter(|count| *count > 0) else {
         bail!(ARGUMENT_OUT_OF_BOUND, "The interval of toStartOfInterval must be positive");

@@ -66,8 +66,10 @@ fn in_polygon(call: &mut Call<'_>) -> Result<Expr> {
         call.args.push(call.context.call("array", parts)?);
     }
     call.by_row(DataType::UInt8, move |row, out| {
-        let ((points, at), (polygons, mut own)) = (row.cell(0), row.elements(1));
-        let (point, polygons) = (coordinates(points, at), polygons.as_array());
+        let (points, at) = row.cell(0);
+        let (polygons, mut own) = row.elements(1);
+        let point = coordinates(points, at);
+        let polygons = polygons.as_array();
         let rings = polygons.values.as_array();
         out.flag(own.any(|polygon| {
             let mut parts = polygons.range(polygon).enumerate();
@@ -100,9 +102,12 @@ fn precision(given: Option<i64>) -> usize {
 }
 
 fn encode(point: [f64; 2], precision: usize, out: &mut Vec<u8>) {
-    let (mut centre, mut sizes, mut digit) = ([0.0; 2], SPANS, 0);
+    let mut centre = [0.0; 2];
+    let mut sizes = SPANS;
+    let mut digit = 0;
     for bit in 0..5 * precision {
-        let (axis, is_upper) = (bit % 2, point[bit % 2] >= centre[bit % 2]);
+        let axis = bit % 2;
+        let is_upper = point[bit % 2] >= centre[bit % 2];
         sizes[axis] /= 2.0;
         centre[axis] += sizes[axis] / if is_upper { 2.0 } else { -2.0 };
         digit = (digit << 1 | usize::from(is_upper)) & 31;
@@ -111,7 +116,8 @@ fn encode(point: [f64; 2], precision: usize, out: &mut Vec<u8>) {
 }
 
 fn decode(row: &Row<'_>, out: &mut Out) -> Result<()> {
-    let (mut centre, mut sizes) = ([0.0; 2], SPANS);
+    let mut centre = [0.0; 2];
+    let mut sizes = SPANS;
     for bit in 0..5 * row.text(0).len().min(MAX_PRECISION as usize) {
         let digit = DIGITS.iter().position(|&digit| digit == row.text(0)[bit / 5]).unwrap_or(31);
         sizes[bit % 2] /= 2.0;

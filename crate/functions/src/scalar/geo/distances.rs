@@ -63,7 +63,8 @@ fn arcsine_of_root(x: f64) -> f64 {
 
 fn distance(unit: Unit, [lon1, lat1, lon2, lat2]: [f64; 4]) -> f64 {
     let apart = |a: f64, b: f64| if (a - b).abs() > 180.0 { 360.0 - (a - b).abs() } else { (a - b).abs() };
-    let (north, east) = (apart(lat1, lat2), apart(lon1, lon2));
+    let north = apart(lat1, lat2);
+    let east = apart(lon1, lon2);
     let degree = if unit == Unit::Degrees { 1.0 } else { RADIUS * PI / 180.0 };
     if east < 13.0 {
         // The squared lengths of a degree northwards and eastwards, at a latitude.

@@ -73,7 +73,8 @@ fn length(shape: &Shape, of_edge: fn(Point, Point) -> f64) -> f64 {
 }
 
 fn arc(from: Point, to: Point) -> f64 {
-    let ([lon1, lat1], [lon2, lat2]) = (from.map(f64::to_radians), to.map(f64::to_radians));
+    let [lon1, lat1] = from.map(f64::to_radians);
+    let [lon2, lat2] = to.map(f64::to_radians);
     let haversine = |angle: f64| sin(angle / 2.0).powi(2);
     2.0 * asin(sqrt(haversine(lat2 - lat1) + cos(lat1) * cos(lat2) * haversine(lon2 - lon1)))
 }

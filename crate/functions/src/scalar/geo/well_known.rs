@@ -191,7 +191,8 @@ fn read_binary(mut bytes: &[u8]) -> Option<Shape> {
 fn take_shape(bytes: &mut &[u8], may_be_multi: bool) -> Option<Shape> {
     let is_big_endian = *bytes.split_off_first().filter(|order| **order <= 1)? == 0;
     let number = |bytes: &mut &[u8], width: usize| {
-        let (taken, add) = (bytes.split_off(..width)?.iter(), |number: u64, &byte: &u8| number << 8 | u64::from(byte));
+        let taken = bytes.split_off(..width)?.iter();
+        let add = |number: u64, &byte: &u8| number << 8 | u64::from(byte);
         Some(if is_big_endian { taken.fold(0, add) } else { taken.rfold(0, add) })
     };
     let name = *KINDS.get((number(bytes, 4)? as usize).checked_sub(1)?)?;

@@ -216,7 +216,8 @@ fn along_path(call: &mut Call<'_>, result: DataType, body: Box<Body>) -> Result<
     let is_padded = call.require(0, DataType::is_string, "a string")? != DataType::String;
     let is_key: Vec<bool> = call.types().iter().map(DataType::is_string).collect();
     (1..is_key.len()).filter(|&position| !is_key[position]).try_for_each(|position| call.cast_to_index(position))?;
-    let (own, ignores_case) = (result.clone(), call.name().ends_with("CaseInsensitive"));
+    let own = result.clone();
+    let ignores_case = call.name().ends_with("CaseInsensitive");
     let kernel = Kernel::new(move |args, rows| {
         let mut nodes = Vec::new();
         each_row(&own, args, rows, &mut |row, out| {
@@ -254,7 +255,8 @@ fn write_indented(json: Json<'_>, indent: usize, depth: usize, out: &mut Vec<u8>
     let new_line = |depth: usize, out: &mut Vec<u8>| {
         out.extend([b'\n'].into_iter().chain(std::iter::repeat_n(b' ', indent * depth)))
     };
-    let (mut keys, source) = (json.entries(), json.source());
+    let mut keys = json.entries();
+    let source = json.source();
     for (position, child) in json.children().enumerate() {
         out.push(if position == 0 { source[0] } else { b',' });
         new_line(depth + 1, out);

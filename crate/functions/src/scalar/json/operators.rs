@@ -88,7 +88,8 @@ fn key_or_path<'a>(root: Json<'a>, text: &[u8]) -> Option<Json<'a>> {
 
 /// `->>` of plain keys into a JSON value reads that one path.
 fn path_as_text(call: &Call<'_>) -> Option<Result<Expr>> {
-    let (mut args, mut keys) = (&call.args[..], Vec::new());
+    let mut args = &call.args[..];
+    let mut keys = Vec::new();
     let whole = loop {
         let key = args[1].constant_value()?.as_bytes().filter(|key| !matches!(key, [b'$' | b'/', ..] | []))?.to_vec();
         keys.insert(0, key.iter().map(|&byte| if byte == b'.' { LITERAL_DOT } else { byte }).collect::<Vec<u8>>());

@@ -44,9 +44,11 @@ pub(super) enum PathSegment {
 }
 
 pub(super) fn parse(path: &str) -> Option<Vec<PathSegment>> {
-    let (mut steps, mut rest) = (Vec::new(), path.trim().strip_prefix('$')?.trim_start());
+    let mut steps = Vec::new();
+    let mut rest = path.trim().strip_prefix('$')?.trim_start();
     while !rest.is_empty() {
-        let (is_member, inside) = (rest.starts_with('.'), rest.strip_prefix(['.', '['])?.trim_start());
+        let is_member = rest.starts_with('.');
+        let inside = rest.strip_prefix(['.', '['])?.trim_start();
         let (step, after) = match inside.chars().next()? {
             quote @ ('"' | '\'' | '`') => {
                 inside[1..].split_once(quote).map(|(key, after)| (PathSegment::Key(key.into()), after))?

@@ -74,7 +74,8 @@ fn string_length(text: &[u8]) -> Option<usize> {
 }
 
 fn raw_value(text: &[u8]) -> &[u8] {
-    let (mut at, mut depth) = (0, 0usize);
+    let mut at = 0;
+    let mut depth = 0usize;
     while let Some(byte) = text.get(at) {
         match byte {
             b',' | b'}' if depth == 0 => break,

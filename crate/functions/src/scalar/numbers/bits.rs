@@ -147,7 +147,8 @@ fn logic(call: &mut Call<'_>, operation: Logic) -> Result<Expr> {
     }
     let kind = common_kind(call)?;
     let kernel = Kernel::new(move |args, _| {
-        let (a, b) = (convert(&args[0], working_kind(kind)), convert(&args[1], working_kind(kind)));
+        let a = convert(&args[0], working_kind(kind));
+        let b = convert(&args[1], working_kind(kind));
         let combined = match kind.width() {
             ..=8 => zip(&a, &b, |a: u64, b| apply(operation, a, b)),
             _ => zip_compact(&a, &b, |a: U256, b| apply(operation, a, b)),
@@ -178,7 +179,8 @@ fn shift(call: &mut Call<'_>, operation: Shift) -> Result<Expr> {
         };
         bits::<T>(values).iter().zip(counts.iter().cycle()).map(shifted).collect()
     }
-    let (own, rotates) = (call.type_of(0), matches!(operation, Shift::RotateLeft | Shift::RotateRight));
+    let own = call.type_of(0);
+    let rotates = matches!(operation, Shift::RotateLeft | Shift::RotateRight);
     if own.is_string() && !rotates {
         call.require(1, DataType::is_integer, "an integer")?;
         let keeps_length = own != DataType::String;
@@ -195,7 +197,8 @@ fn shift(call: &mut Call<'_>, operation: Shift) -> Result<Expr> {
     let kernel = Kernel::new(move |args, _| {
         let own = if rotates { NumberKind::integer(false, kind.width()) } else { kind };
         let counts = if rotates { to_vec(&args[1].flat()) } else { shift_counts(&args[1])? };
-        let (values, width) = (convert(&convert(&args[0].flat(), own), working_kind(own)), 8 * kind.width() as u32);
+        let values = convert(&convert(&args[0].flat(), own), working_kind(own));
+        let width = 8 * kind.width() as u32;
         let shifted = with_number!(
             working_kind(own),
             [U64 = u64, I64 = i64, U256 = U256],
@@ -211,7 +214,8 @@ fn shift(call: &mut Call<'_>, operation: Shift) -> Result<Expr> {
 fn bytes_from(text: &[u8], first_bit: i64, length: i64) -> Vec<u8> {
     let byte =
         |position: i64| u16::from(usize::try_from(position).ok().and_then(|at| text.get(at)).copied().unwrap_or(0));
-    let (first, offset) = (first_bit.div_euclid(8), first_bit.rem_euclid(8));
+    let first = first_bit.div_euclid(8);
+    let offset = first_bit.rem_euclid(8);
     (first..first + length).map(|at| ((byte(at) << 8 | byte(at + 1)) >> (8 - offset)) as u8).collect()
 }
 
@@ -283,7 +287,8 @@ fn test(call: &mut Call<'_>, needs_all: bool) -> Result<Expr> {
 fn set_bits(call: &Call<'_>, as_powers: bool) -> Result<Expr> {
     let own = call.require(0, DataType::is_integer, "an integer")?;
     let kernel = Kernel::new(move |args, rows| {
-        let (mut offsets, mut positions) = (vec![0], Vec::new());
+        let mut offsets = vec![0];
+        let mut positions = Vec::new();
         for bytes in (0..rows).map(|row| bytes_at(&args[0], row)) {
             positions.extend((0..8 * bytes.len() as u64).filter(|bit| bytes[*bit as usize / 8] >> (bit % 8) & 1 == 1));
             offsets.push(positions.len() as u32);

@@ -71,7 +71,8 @@ fn decimal_string(call: &mut Call<'_>) -> Result<Expr> {
     call.require(1, DataType::is_integer, "an integer")?;
     let scale = own.as_decimal().map_or(0, |decimal| decimal.scale);
     let kernel = Kernel::new(move |args, _| {
-        let (floats, exact) = (convert(&args[0], NumberKind::F64), convert(&args[0], NumberKind::I256));
+        let floats = convert(&args[0], NumberKind::F64);
+        let exact = convert(&args[0], NumberKind::I256);
         let mut texts = StringBuilder::default();
         for (row, digits) in to_vec::<u64>(&args[1]).into_iter().enumerate() {
             let float = bits::<f64>(&floats)[row];
@@ -82,14 +83,16 @@ fn decimal_string(call: &mut Call<'_>) -> Result<Expr> {
                     "The function toDecimalString cannot write {float} with {digits} digits"
                 );
             }
-            let (out, digits) = (&mut texts.bytes, digits as u8);
+            let out = &mut texts.bytes;
+            let digits = digits as u8;
             if own.is_float() {
                 // The next float outwards breaks an exact tie away from zero.
                 let is_tie = (float * 2f64.powi(i32::from(digits) + 1)).abs() % 2.0 == 1.0 && digits < 15;
                 let float = if is_tie { f64::from_bits(float.to_bits() + 1) } else { float };
                 out.extend(format!("{float:.*}", usize::from(digits)).bytes());
             } else {
-                let (value, step) = (bits::<I256>(&exact)[row], power_of_ten(scale.saturating_sub(digits)));
+                let value = bits::<I256>(&exact)[row];
+                let step = power_of_ten(scale.saturating_sub(digits));
                 let start = out.len();
                 text::write_decimal(value.saturating_add(step / 2 * value.signum()) / step, scale.min(digits), out);
                 let written = out[start..].iter().rev().position(|&byte| byte == b'.');
@@ -113,9 +116,13 @@ fn midpoint(call: &mut Call<'_>) -> Result<Expr> {
     (0..call.args.len()).try_for_each(|position| call.cast(position, &result))?;
     let is_nullable = result.is_nullable();
     let kernel = Kernel::new(move |args, rows| {
-        let (mut floats, mut integers, mut counts) = (vec![0.0; rows], vec![I256::ZERO; rows], vec![0u32; rows]);
+        let mut floats = vec![0.0; rows];
+        let mut integers = vec![I256::ZERO; rows];
+        let mut counts = vec![0u32; rows];
         for (values, nulls) in args.iter().map(values_and_nulls) {
-            let (own_floats, own_integers, nulls) = (to_vec::<f64>(&values), to_vec::<I256>(&values), nulls.to_mask());
+            let own_floats = to_vec::<f64>(&values);
+            let own_integers = to_vec::<I256>(&values);
+            let nulls = nulls.to_mask();
             for row in (0..rows).filter(|&row| nulls[row] == 0) {
                 floats[row] += own_floats[row];
                 integers[row] = integers[row].wrapping_add(own_integers[row]);
@@ -126,7 +133,8 @@ fn midpoint(call: &mut Call<'_>) -> Result<Expr> {
             true => floats.iter().zip(&counts).map(|(sum, &count)| sum / f64::from(count)).collect(),
             false => integers.iter().zip(&counts).map(|(sum, &count)| sum / I256::from(count.max(1))).collect(),
         };
-        let (means, nulls) = (convert(&means, kind), counts.iter().map(|&count| u8::from(count == 0)));
+        let means = convert(&means, kind);
+        let nulls = counts.iter().map(|&count| u8::from(count == 0));
         Ok(if is_nullable { Column::nullable(nulls.collect::<Vec<u8>>(), means) } else { means })
     });
     call.finish(result, kernel)

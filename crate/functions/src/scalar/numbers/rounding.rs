@@ -98,7 +98,8 @@ fn bind(call: &mut Call<'_>, direction: Direction) -> Result<Expr> {
     call.require(1, DataType::is_integer, "an integer")?;
     let scale = i64::from(own.as_decimal().map_or(0, |decimal| decimal.scale));
     let kernel = Kernel::new(move |args, _| {
-        let (values, digits) = (args[0].flat(), convert(&args[1], NumberKind::I64));
+        let values = args[0].flat();
+        let digits = convert(&args[1], NumberKind::I64);
         if bits::<i64>(&digits).iter().any(|&digits| i16::try_from(digits).is_err()) {
             bail!(ARGUMENT_OUT_OF_BOUND, "The number of digits to round to is out of range");
         }
@@ -162,10 +163,12 @@ fn integers<T: Integer>(values: &Column, digits: &Column, scale: i64, direction:
         }
         _ => T::zero(),
     };
-    let (zero, greatest) = (T::zero(), T::truncated(greatest));
+    let zero = T::zero();
+    let greatest = T::truncated(greatest);
     zip_compact(&convert(values, T::KIND), &map(digits, step_of), |value: T, step| {
         let Some(quotient) = value.checked_div(step) else { return zero };
-        let (inward, rest) = (quotient * step, (value - quotient * step).magnitude());
+        let inward = quotient * step;
+        let rest = (value - quotient * step).magnitude();
         let goes_outward = match direction {
             Direction::Down => value < zero && rest != zero,
             Direction::Up => value > zero && rest != zero,
@@ -190,7 +193,8 @@ fn round_down(call: &mut Call<'_>) -> Result<Expr> {
     call.cast(1, &DataType::array(result.clone()))?;
     let kernel = Kernel::new(|args, rows| {
         let bounds = &args[1].as_const().unwrap_or(&args[1]).as_array().values;
-        let (mut order, keys): (Vec<usize>, Vec<f64>) = ((0..bounds.len()).collect(), to_vec(bounds));
+        let mut order: Vec<usize> = (0..bounds.len()).collect();
+        let keys: Vec<f64> = to_vec(bounds);
         order.sort_by(|&a, &b| keys[a].total_cmp(&keys[b]));
         let values = args[0].flat();
         let raise = |lower: Column, bound: Column| {

@@ -80,7 +80,8 @@ fn length(call: &mut Call<'_>) -> Result<Expr> {
 /// A run of rows that is all ASCII has the lengths of its offsets.
 fn character_counts(strings: &StringColumn) -> Vec<u64> {
     const RUN: usize = 16;
-    let (offsets, bytes) = (strings.offsets(), strings.bytes());
+    let offsets = strings.offsets();
+    let bytes = strings.bytes();
     let mut counts: Vec<u64> = offsets[1..].iter().zip(offsets).map(|(end, start)| u64::from(end - start)).collect();
     for (first, counts) in (0..).step_by(RUN).zip(counts.chunks_mut(RUN)) {
         if !utf8::is_ascii(&bytes[offsets[first] as usize..offsets[first + counts.len()] as usize]) {
@@ -135,7 +136,9 @@ fn translate(row: &Row<'_>, out: &mut Out) -> Result<()> {
 }
 
 fn split_part(row: &Row<'_>, out: &mut Out) -> Result<()> {
-    let (text, separator, number) = (row.text(0), row.text(1), row.int(2));
+    let text = row.text(0);
+    let separator = row.text(1);
+    let number = row.int(2);
     let separators = || memmem::find_iter(text, separator).take_while(|_| !separator.is_empty());
     let position = match number {
         0 => bail!(BAD_ARGUMENTS, "The pieces of split_part are numbered from 1, or from -1 at the end"),

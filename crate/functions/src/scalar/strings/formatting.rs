@@ -30,7 +30,9 @@ pub(super) fn register(registry: &mut Registry) {
 }
 
 fn format(row: &Row<'_>, out: &mut Out) -> Result<()> {
-    let (mut template, mut next, mut is_numbered) = (row.text(0), 0, None);
+    let mut template = row.text(0);
+    let mut next = 0;
+    let mut is_numbered = None;
     let malformed = || error!(BAD_ARGUMENTS, "A template has an unmatched brace, or mixes {{}} with {{0}}");
     loop {
         template = match template {
@@ -65,14 +67,16 @@ fn number(text: &mut &[u8]) -> usize {
 
 fn printf(row: &Row<'_>, out: &mut Out) -> Result<()> {
     const MAX_WIDTH: usize = 10_000;
-    let (mut template, mut args) = (row.text(0), row.args[1..].iter());
+    let mut template = row.text(0);
+    let mut args = row.args[1..].iter();
     while let Some(&byte) = template.split_off_first() {
         if byte != b'%' || template.first() == Some(&b'%') {
             template = &template[usize::from(byte == b'%')..];
             out.bytes().push(byte);
             continue;
         }
-        let (flags, width) = (take(&mut template, b"-+ #0"), number(&mut template));
+        let flags = take(&mut template, b"-+ #0");
+        let width = number(&mut template);
         let precision = (!take(&mut template, b".").is_empty()).then(|| number(&mut template));
         take(&mut template, b"hlLjzt");
         let Some(value) = args.next().map(|arg| arg.value(row.number)) else {
@@ -83,7 +87,8 @@ fn printf(row: &Row<'_>, out: &mut Out) -> Result<()> {
             bail!(BAD_ARGUMENTS, "A conversion in the template of printf does not suit its argument");
         };
         let padding = width.saturating_sub(sign.len() + utf8::count(&body));
-        let (spaces, zeros) = (&b" ".repeat(padding)[..], &b"0".repeat(padding)[..]);
+        let spaces = &b" ".repeat(padding)[..];
+        let zeros = &b"0".repeat(padding)[..];
         let pieces = match () {
             _ if flags.contains(&b'-') => [sign.as_bytes(), &body, spaces],
             _ if flags.contains(&b'0') && value.as_f64().is_some_and(f64::is_finite) => [sign.as_bytes(), zeros, &body],

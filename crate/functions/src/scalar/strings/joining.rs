@@ -71,7 +71,9 @@ fn operator(call: &mut Call<'_>) -> Result<Expr> {
 fn format(call: &mut Call<'_>) -> Result<Expr> {
     let template = call.constant_string(0).ok().filter(|template| template.contains('%') && !template.contains('{'));
     let Some(template) = template else { return call.context.call("format", call.args.clone()) };
-    let (mut pieces, mut rest, mut next) = (Vec::new(), &*template, 1);
+    let mut pieces = Vec::new();
+    let mut rest = &*template;
+    let mut next = 1;
     while let Some((before, after)) = rest.split_once('%') {
         pieces.push(Expr::string(before));
         match after.chars().next() {

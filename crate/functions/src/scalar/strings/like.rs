@@ -39,7 +39,8 @@ struct Escape {
 }
 
 fn tokens(pattern: &[u8], escape: Escape) -> Result<Vec<Token>> {
-    let (mut tokens, mut bytes) = (Vec::new(), pattern.iter().copied().peekable());
+    let mut tokens = Vec::new();
+    let mut bytes = pattern.iter().copied().peekable();
     while let Some(byte) = bytes.next() {
         tokens.push(match byte {
             _ if Some(byte) == escape.byte && bytes.peek().is_none() => {
@@ -128,7 +129,8 @@ fn as_regex(tokens: &[Token], ignores_case: bool) -> Result<Regex> {
 
 fn bind(call: &mut Call<'_>) -> Result<Expr> {
     call.coerce("es")?;
-    let (negated, ignores_case) = (call.name().starts_with("not"), matches!(call.name(), "ilike" | "notILike"));
+    let negated = call.name().starts_with("not");
+    let ignores_case = matches!(call.name(), "ilike" | "notILike");
     let escapes_anything = call.args.len() == 3 && call.settings().like_escapes_any_character;
     let byte = match call.args.get(2).map(|_| call.constant_string(2)).transpose()?.as_ref().map(String::as_bytes) {
         None => Some(b'\\'),
@@ -155,7 +157,8 @@ fn bind(call: &mut Call<'_>) -> Result<Expr> {
         let strings = args[0].flat();
         let mut flags = fixed.as_ref().map(|matcher| matcher.run(strings.as_strings())).unwrap_or_default();
         while flags.len() < rows {
-            let (start, pattern) = (flags.len(), args[1].string_at(flags.len()));
+            let start = flags.len();
+            let pattern = args[1].string_at(flags.len());
             let run = (start..rows).take_while(|&row| args[1].string_at(row) == pattern).count();
             flags.extend(Matcher::new(pattern, escape, ignores_case)?.run(&strings.as_strings().slice(start, run)));
         }

@@ -48,7 +48,8 @@ pub(super) fn register(registry: &mut Registry) {
 
 /// Runs of white space, and tags between two texts, become one space. CDATA is copied as it is.
 fn text_of_html(mut html: &[u8], out: &mut Vec<u8>) {
-    let (start, mut needs_space) = (out.len(), false);
+    let start = out.len();
+    let mut needs_space = false;
     while let [first, rest @ ..] = html {
         if let Some(data) = rest.strip_prefix(b"![CDATA[").filter(|_| *first == b'<') {
             out.extend_from_slice(&data[..memmem::find(data, b"]]>").unwrap_or(0)]);

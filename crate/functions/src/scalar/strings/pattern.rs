@@ -87,7 +87,9 @@ fn escaped(pattern: &[u8]) -> String {
 
 /// RE2 keeps `\w` and its like to ASCII, has no nested classes, and reads a stray brace as itself.
 fn translate(pattern: &str) -> String {
-    let (mut source, mut rest, mut class_start) = (String::new(), pattern, None);
+    let mut source = String::new();
+    let mut rest = pattern;
+    let mut class_start = None;
     while let Some(first) = rest.chars().next() {
         let (own, after) = rest.split_at(first.len_utf8());
         rest = after;

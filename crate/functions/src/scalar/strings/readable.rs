@@ -32,7 +32,8 @@ pub(super) fn register(registry: &mut Registry) {
     for example in ["parseReadableSize('1.5 KiB')", "parseReadableSizeOrNull('x')", "parseReadableSizeOrZero('x')"] {
         let bind = |call: &mut Call<'_>| {
             call.coerce("s")?;
-            let (or_null, can_fail) = (call.name().ends_with("Null"), call.name().ends_with("Size"));
+            let or_null = call.name().ends_with("Null");
+            let can_fail = call.name().ends_with("Size");
             call.by_row(if or_null { DataType::UInt64.make_nullable() } else { DataType::UInt64 }, move |row, out| {
                 let size = parse_size(row.text(0));
                 if size.is_none() && can_fail {
@@ -50,7 +51,8 @@ pub(super) fn register(registry: &mut Registry) {
 }
 
 fn scaled(row: &Row<'_>, base: f64, units: &[&str], out: &mut Out) -> Result<()> {
-    let (mut value, mut unit) = (row.get::<f64>(0), 0);
+    let mut value = row.get::<f64>(0);
+    let mut unit = 0;
     while unit + 1 < units.len() && value.abs() >= base {
         (value, unit) = (value / base, unit + 1);
     }
@@ -95,7 +97,8 @@ fn time_delta(row: &Row<'_>, out: &mut Out) -> Result<()> {
         },
         None => Ok(None),
     };
-    let (value, largest) = (row.get::<f64>(0), unit(1)?.unwrap_or(0));
+    let value = row.get::<f64>(0);
+    let largest = unit(1)?.unwrap_or(0);
     let smallest = unit(2)?.unwrap_or(if largest > SECONDS { UNITS.len() - 1 } else { SECONDS });
     if smallest < largest {
         bail!(BAD_ARGUMENTS, "The smallest unit of formatReadableTimeDelta is above the largest");
@@ -104,8 +107,9 @@ fn time_delta(row: &Row<'_>, out: &mut Out) -> Result<()> {
         write_f64(value, out.bytes());
         return Ok(());
     }
-    let (mut whole, mut nanoseconds, mut parts) =
-        (value.abs().trunc(), (value.abs().fract() * 1e9).round(), Vec::new());
+    let mut whole = value.abs().trunc();
+    let mut nanoseconds = (value.abs().fract() * 1e9).round();
+    let mut parts = Vec::new();
     for (position, &(name, seconds)) in UNITS.iter().enumerate().take(smallest + 1).skip(largest) {
         let count = if position <= SECONDS {
             let count = (whole / seconds).floor();

@@ -38,21 +38,25 @@ pub(super) fn register(registry: &mut Registry) {
     let summary = "The groups of the first match.";
     define(registry, "extractGroups('a=1', '(.)=(.)')", "es", strings_type(), extract_groups, summary);
     let table = DataType::array(strings_type());
-    let (vertical, summary): (Body, _) = (|s, row, out| all_groups(s, row, out, false), "The groups of each match.");
+    let vertical: Body = |s, row, out| all_groups(s, row, out, false);
+    let summary = "The groups of each match.";
     define(registry, "extractAllGroupsVertical('a=1 b=2', '(.)=(.)')", "es", table.clone(), vertical, summary)
         .alias("extractAllGroups");
-    let (horizontal, summary): (Body, _) = (|s, row, out| all_groups(s, row, out, true), "The matches of each group.");
+    let horizontal: Body = |s, row, out| all_groups(s, row, out, true);
+    let summary = "The matches of each group.";
     define(registry, "extractAllGroupsHorizontal('a=1 b=2', '(.)=(.)')", "es", table, horizontal, summary);
     let count: Body = |searcher, row, out| {
         out.count(searcher.pattern.regex.find_iter(row.text(0)).filter(|found| !found.is_empty()).count())
     };
     define(registry, "countMatches('a1b22', '[0-9]+')", "es", UInt64, count, "The number of matches.");
     define(registry, "countMatchesCaseInsensitive('aA', 'a')", "es", UInt64, count, "The number of matches.");
-    let (all, summary): (Body, _) = (|s, row, out| replace(s, row, out, true), "Replaces every match. \\1 is a group.");
+    let all: Body = |s, row, out| replace(s, row, out, true);
+    let summary = "Replaces every match. \\1 is a group.";
     define(registry, "replaceRegexpAll('a1b2', '[0-9]', '#')", "sss", Text, all, summary)
         .alias("REGEXP_REPLACE")
         .any_case();
-    let (one, summary): (Body, _) = (|s, row, out| replace(s, row, out, false), "Replaces the first match.");
+    let one: Body = |s, row, out| replace(s, row, out, false);
+    let summary = "Replaces the first match.";
     define(registry, "replaceRegexpOne('a1b2', '[0-9]', '#')", "sss", Text, one, summary);
     for (example, summary) in [
         ("multiMatchAny('hello', ['x', 'l+'])", "Whether any of the patterns occurs."),
@@ -153,12 +157,14 @@ fn multi_match(call: &mut Call<'_>) -> Result<Expr> {
 }
 
 fn extract(searcher: &mut Searcher<'_>, row: &Row<'_>, out: &mut Out) -> Result<()> {
-    let (text, group) = (row.text(0), searcher.pattern.group_count().min(1));
+    let text = row.text(0);
+    let group = searcher.pattern.group_count().min(1);
     out.write(searcher.find(text, 0).map_or(&[], |_| searcher.group(text, group)))
 }
 
 fn extract_group(searcher: &mut Searcher<'_>, row: &Row<'_>, out: &mut Out) -> Result<()> {
-    let (text, groups) = (row.text(0), searcher.pattern.group_count());
+    let text = row.text(0);
+    let groups = searcher.pattern.group_count();
     let group = row.optional_int(2).unwrap_or(groups.min(1) as i64);
     if !(0..=groups as i64).contains(&group) {
         bail!(INDEX_OF_POSITIONAL_ARGUMENT_IS_OUT_OF_RANGE, "The pattern has no group {group}");
@@ -167,7 +173,9 @@ fn extract_group(searcher: &mut Searcher<'_>, row: &Row<'_>, out: &mut Out) -> R
 }
 
 fn extract_all(searcher: &mut Searcher<'_>, row: &Row<'_>, out: &mut Out) -> Result<()> {
-    let (text, group, mut from) = (row.text(0), searcher.pattern.group_count().min(1), 0);
+    let text = row.text(0);
+    let group = searcher.pattern.group_count().min(1);
+    let mut from = 0;
     while let Some(found) = searcher.find(text, from).filter(|found| !found.is_empty()) {
         out.piece(searcher.group(text, group));
         from = found.end;
@@ -191,7 +199,10 @@ fn extract_groups(searcher: &mut Searcher<'_>, row: &Row<'_>, out: &mut Out) -> 
 }
 
 fn all_groups(searcher: &mut Searcher<'_>, row: &Row<'_>, out: &mut Out, by_group: bool) -> Result<()> {
-    let (text, groups, mut from, mut cells) = (row.text(0), required_groups(searcher)?, 0, Vec::new());
+    let text = row.text(0);
+    let groups = required_groups(searcher)?;
+    let mut from = 0;
+    let mut cells = Vec::new();
     while from < text.len()
         && let Some(found) = searcher.find(text, from)
     {
@@ -210,8 +221,11 @@ fn all_groups(searcher: &mut Searcher<'_>, row: &Row<'_>, out: &mut Out, by_grou
 }
 
 fn replace(searcher: &mut Searcher<'_>, row: &Row<'_>, out: &mut Out, replaces_all: bool) -> Result<()> {
-    let (text, template, out) = (row.text(0), row.text(2), out.bytes());
-    let (mut from, mut copied) = (0, 0);
+    let text = row.text(0);
+    let template = row.text(2);
+    let out = out.bytes();
+    let mut from = 0;
+    let mut copied = 0;
     while !searcher.pattern.is_empty
         && let Some(found) = searcher.find(text, from)
     {

@@ -123,7 +123,8 @@ fn group(searcher: &Searcher<'_>, row: &Row<'_>, number: usize) -> Value {
 }
 
 fn extract_all(searcher: &mut Searcher<'_>, row: &Row<'_>, out: &mut Out) -> Result<()> {
-    let (text, group) = (row.text(0), row.optional_int(2).unwrap_or(0));
+    let text = row.text(0);
+    let group = row.optional_int(2).unwrap_or(0);
     if !(0..=searcher.pattern.group_count() as i64).contains(&group) {
         bail!(INDEX_OF_POSITIONAL_ARGUMENT_IS_OUT_OF_RANGE, "The pattern has no group {group}");
     }
@@ -141,7 +142,8 @@ fn extract_all(searcher: &mut Searcher<'_>, row: &Row<'_>, out: &mut Out) -> Res
 
 /// An empty match separates only between two characters, and not right after another match.
 fn split(searcher: &mut Searcher<'_>, row: &Row<'_>, out: &mut Out) -> Result<()> {
-    let (text, mut start) = (row.text(0), 0);
+    let text = row.text(0);
+    let mut start = 0;
     for found in searcher.pattern.regex.find_iter(text) {
         let is_inside =
             found.start() > start && text.get(found.start()).is_some_and(|&next| utf8::starts_code_point(next));
@@ -159,7 +161,8 @@ fn similar_to(row: &Row<'_>, out: &mut Out) -> Result<()> {
     if utf8::count(escape) > 1 {
         bail!(BAD_ARGUMENTS, "The escape of SIMILAR TO must be one character");
     }
-    let (mut characters, mut in_class) = (utf8::code_points(row.text(0)), false);
+    let mut characters = utf8::code_points(row.text(0));
+    let mut in_class = false;
     out.write(b"^(?:")?;
     while let Some(character) = characters.next() {
         match character {

@@ -117,7 +117,8 @@ pub(super) fn as_texts(types: &[DataType], args: &[Column]) -> Vec<Column> {
         if data_type.is_string() {
             return arg.clone();
         }
-        let (writer, mut texts) = (TextWriter::new(data_type, arg, Style::Raw), StringBuilder::default());
+        let writer = TextWriter::new(data_type, arg, Style::Raw);
+        let mut texts = StringBuilder::default();
         for row in 0..arg.len() {
             writer.write(row, &mut texts.bytes);
             texts.end_row();
@@ -181,7 +182,8 @@ fn reverse(call: &mut Call<'_>) -> Result<Expr> {
 }
 
 fn capitalize_words(text: &str) -> String {
-    let (mut result, mut inside) = (String::new(), false);
+    let mut result = String::new();
+    let mut inside = false;
     for letter in text.chars() {
         let recased: String = if inside { letter.to_lowercase().collect() } else { letter.to_uppercase().collect() };
         // As in ClickHouse, a letter stays if its other case is of another length.

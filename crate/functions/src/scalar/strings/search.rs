@@ -169,7 +169,8 @@ fn skipped(start: Option<i64>) -> usize {
 }
 
 fn find(reading: Reading, text: &[u8], needle: &[u8], start: Option<i64>) -> usize {
-    let (text, skipped) = (reading.fold(text), skipped(start));
+    let text = reading.fold(text);
+    let skipped = skipped(start);
     if skipped > 0 && skipped > reading.length(&text) {
         return 0;
     }
@@ -200,7 +201,8 @@ pub(super) fn separates_tokens(byte: &u8) -> bool {
 
 fn has_token(call: &mut Call<'_>) -> Result<Expr> {
     call.coerce("es")?;
-    let (reading, or_null) = (Reading::of(call.name()), call.name().ends_with("OrNull"));
+    let reading = Reading::of(call.name());
+    let or_null = call.name().ends_with("OrNull");
     let token = reading.fold(call.constant(1)?.as_bytes().unwrap_or_default()).into_owned();
     if token.iter().any(separates_tokens) {
         if or_null {
@@ -208,9 +210,11 @@ fn has_token(call: &mut Call<'_>) -> Result<Expr> {
         }
         bail!(BAD_ARGUMENTS, "The token that {} looks for must not hold spaces or punctuation", call.name());
     }
-    let (pieces, finder) = (vec![[b" ", &token[..], b" "].concat()], Finder::new(&token).into_owned());
+    let pieces = vec![[b" ", &token[..], b" "].concat()];
+    let finder = Finder::new(&token).into_owned();
     let kernel = Kernel::new(move |args, rows| {
-        let (texts, mut flags) = (args[0].flat(), vec![0u8; rows]);
+        let texts = args[0].flat();
+        let mut flags = vec![0u8; rows];
         let texts = if reading.ignores_case {
             super::reshape::with_bytes(texts.as_strings(), <[u8]>::to_ascii_lowercase)
         } else {

@@ -45,7 +45,8 @@ pub(super) fn register(registry: &mut Registry) {
     add("stringJaccardIndexUTF8('né', 'ne')", None, Float64, jaccard, summary);
     add("jaroSimilarity('abc', 'abd')", None, Float64, |a, b, out| out.number(jaro(a, b)), "The Jaro similarity.");
     let winkler: Measure = |a, b, out| {
-        let (jaro, prefix) = (jaro(a, b), a.iter().zip(b).take(4).take_while(|(a, b)| a == b).count());
+        let jaro = jaro(a, b);
+        let prefix = a.iter().zip(b).take(4).take_while(|(a, b)| a == b).count();
         out.number(if jaro > 0.7 { jaro + prefix as f64 * 0.1 * (1.0 - jaro) } else { jaro })
     };
     add(
@@ -83,7 +84,8 @@ fn ngram_share(text: &Units<'_>, needle: &Units<'_>, is_search: bool, out: &mut 
         counts[number as usize] -= 1;
         counts[number as usize] >= 0
     };
-    let (shared, all) = (numbers.filter(take_one).count(), text.len() + needle.len());
+    let shared = numbers.filter(take_one).count();
+    let all = text.len() + needle.len();
     out.number(match is_search {
         true => 1.0 - (needle.len() - shared) as f32 / needle.len().max(1) as f32,
         false => (all - 2 * shared) as f32 / all.max(1) as f32,
@@ -118,7 +120,8 @@ fn check_now_and_then(round: usize) -> Result<()> {
 }
 
 fn with_swaps(a: &Units<'_>, b: &Units<'_>) -> Result<usize> {
-    let (mut older, mut last) = (Vec::new(), (0..=b.len()).collect::<Vec<usize>>());
+    let mut older = Vec::new();
+    let mut last = (0..=b.len()).collect::<Vec<usize>>();
     for i in 0..a.len() {
         check_now_and_then(i)?;
         let mut costs = vec![i + 1];
@@ -143,7 +146,8 @@ fn jaccard(a: &Units<'_>, b: &Units<'_>, out: &mut Out) -> Result<()> {
 }
 
 fn jaro(a: &Units<'_>, b: &Units<'_>) -> f64 {
-    let (reach, mut taken) = ((a.len().max(b.len()) / 2).saturating_sub(1), vec![false; b.len()]);
+    let reach = (a.len().max(b.len()) / 2).saturating_sub(1);
+    let mut taken = vec![false; b.len()];
     let finds_partner = |&i: &usize| {
         let partner = (i.saturating_sub(reach)..b.len().min(i + reach + 1)).find(|&j| !taken[j] && a[i] == b[j]);
         partner.map(|j| taken[j] = true).is_some()

@@ -122,7 +122,9 @@ fn substring(call: &mut Call<'_>) -> Result<Expr> {
     call.coerce("ei")?;
     let reading = Reading::of(if is_standard { "substringUTF8" } else { call.name() });
     call.by_row(DataType::String, move |row, out| {
-        let (text, mut offset, mut length) = (row.text(0), row.int(1), row.optional_int(2));
+        let text = row.text(0);
+        let mut offset = row.int(1);
+        let mut length = row.optional_int(2);
         if is_standard && offset == 0 {
             (offset, length) = (1, length.map(|length| length.max(1) - 1));
         }
@@ -138,7 +140,8 @@ fn size_for(reading: Reading, text: &[u8], position: i64) -> usize {
 
 fn end(call: &mut Call<'_>) -> Result<Expr> {
     call.coerce("si")?;
-    let (reading, is_left) = (Reading::of(call.name()), call.name().starts_with("left"));
+    let reading = Reading::of(call.name());
+    let is_left = call.name().starts_with("left");
     call.by_row(DataType::String, move |row, out| {
         let size = size_for(reading, row.text(0), if is_left { row.int(1) } else { -1 });
         let kept = slice_range(size, 1, Some(row.int(1))).len();
@@ -150,7 +153,9 @@ fn substring_index(call: &mut Call<'_>) -> Result<Expr> {
     call.coerce("ssi")?;
     let reading = Reading::of(call.name());
     call.by_row(DataType::String, move |row, out| {
-        let (text, delimiter, count) = (row.text(0), row.text(1), row.int(2));
+        let text = row.text(0);
+        let delimiter = row.text(1);
+        let count = row.int(2);
         if reading.length(delimiter) != 1 {
             bail!(BAD_ARGUMENTS, "The delimiter of substringIndex must be one character");
         }
@@ -168,7 +173,9 @@ fn overlay(call: &mut Call<'_>) -> Result<Expr> {
     call.coerce("ssi")?;
     let reading = Reading::of(call.name());
     call.by_row(DataType::String, move |row, out| {
-        let (text, patch, offset) = (row.text(0), row.text(1), row.int(2));
+        let text = row.text(0);
+        let patch = row.text(1);
+        let offset = row.int(2);
         let size = reading.length(text) as i64;
         let (before, rest) =
             text.split_at(reading.offset(text, clamped(if offset > 0 { offset - 1 } else { (size + offset).max(0) })));
@@ -180,7 +187,8 @@ fn overlay(call: &mut Call<'_>) -> Result<Expr> {
 fn pad(call: &mut Call<'_>) -> Result<Expr> {
     const MAX_LENGTH: i64 = 1_000_000;
     call.coerce("sis")?;
-    let (reading, is_left) = (Reading::of(call.name()), call.name().starts_with("left"));
+    let reading = Reading::of(call.name());
+    let is_left = call.name().starts_with("left");
     call.by_row(DataType::String, move |row, out| {
         if row.int(1) > MAX_LENGTH {
             bail!(TOO_LARGE_STRING_SIZE, "A padded string may have a length of at most {MAX_LENGTH}");
@@ -196,9 +204,11 @@ fn pad(call: &mut Call<'_>) -> Result<Expr> {
 
 fn trim(call: &mut Call<'_>) -> Result<Expr> {
     call.coerce("s")?;
-    let (from_start, from_end) = (call.name() != "trimRight", call.name() != "trimLeft");
+    let from_start = call.name() != "trimRight";
+    let from_end = call.name() != "trimLeft";
     call.by_row(DataType::String, move |row, out| {
-        let (mut text, unwanted) = (row.text(0), row.optional_text(1).unwrap_or(b" "));
+        let mut text = row.text(0);
+        let unwanted = row.optional_text(1).unwrap_or(b" ");
         if !unwanted.is_ascii() && str::from_utf8(unwanted).is_ok() {
             let is_unwanted = |character: &&[u8]| code_points(unwanted).any(|listed| listed == *character);
             if from_start {

@@ -38,7 +38,8 @@ pub(super) fn pieces(row: &Row<'_>, first_option: usize, out: &mut Out) -> Resul
 fn hash(bytes: &[u8]) -> u32 {
     static CHECKSUM: Crc<u32> = Crc::<u32>::new(&CRC_32_ISCSI);
     let (whole, rest) = bytes.split_at(bytes.len() / 8 * 8);
-    let (mut digest, mut last) = (CHECKSUM.digest_with_initial(0), [0; 8]);
+    let mut digest = CHECKSUM.digest_with_initial(0);
+    let mut last = [0; 8];
     let (start, length_at) = if whole.is_empty() { (0, 7) } else { (8 - rest.len(), 0) };
     last[start..start + rest.len()].copy_from_slice(rest);
     last[length_at] = rest.len() as u8;

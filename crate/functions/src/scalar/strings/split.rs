@@ -82,7 +82,8 @@ pub(super) fn register(registry: &mut Registry) {
     }
     registry
         .rowwise("reverseBySeparator", "s|s", DataType::String, |row, out| {
-            let (mut rest, separator) = (row.text(0), row.optional_text(1).unwrap_or(b"."));
+            let mut rest = row.text(0);
+            let separator = row.optional_text(1).unwrap_or(b".");
             if separator.is_empty() {
                 return out.with(|text| text.extend(rest.iter().rev()));
             }
@@ -130,7 +131,8 @@ fn split(row: &Row<'_>, out: &mut Out, into_bytes: bool, next: &NextSeparator<'_
     }
     let mut rest = Some(row.text(1));
     let mut pieces = std::iter::from_fn(|| {
-        let (text, separator) = (rest?, next(rest?));
+        let text = rest?;
+        let separator = next(rest?);
         rest = separator.as_ref().map(|separator| &text[separator.end..]);
         Some(separator.map_or(text, |separator| &text[..separator.start]))
     });
@@ -190,7 +192,9 @@ fn tokens(call: &mut Call<'_>) -> Result<Expr> {
         }),
         "splitByString" => call.by_row(strings_type(), |row, out| {
             let separators: Vec<&[u8]> = if row.args.len() > 2 { row.texts(2).collect() } else { vec![b" "] };
-            let (text, mut start, mut at) = (row.text(0), 0, 0);
+            let text = row.text(0);
+            let mut start = 0;
+            let mut at = 0;
             while at <= text.len() {
                 let separator = separators.iter().find(|own| !own.is_empty() && text[at..].starts_with(own));
                 if (separator.is_some() || at == text.len()) && at > start {

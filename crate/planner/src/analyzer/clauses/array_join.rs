@@ -14,7 +14,8 @@ pub(super) fn array_join_clause(
     written: &[ast::Expr],
     is_left: bool,
 ) -> Result<()> {
-    let (mut arrays, mut elements) = (Vec::new(), Vec::new());
+    let mut arrays = Vec::new();
+    let mut elements = Vec::new();
     for expr in written {
         if let Some(name) =
             expr.as_name().filter(|name| expr.alias.is_none() && typer.scope().frames[0].aliases.contains_key(*name))

@@ -69,7 +69,8 @@ fn item(typer: &mut Typer<'_>, table: &ast::TableExpr) -> Result<(Node, Tables)>
 
 /// Keys that take defaults do so one by one, so a subquery's constants and repeated columns need columns of their own.
 fn keep_keys_apart(typer: &mut Typer<'_>, stage: &mut Stage) {
-    let (mut tables, mut seen) = (std::mem::take(&mut typer.scope_mut().tables), HashSet::new());
+    let mut tables = std::mem::take(&mut typer.scope_mut().tables);
+    let mut seen = HashSet::new();
     let shared = tables.columns_mut().filter(|column| column.is_fixed() || !seen.insert(column.expr.clone()));
     with_own_columns(typer, &mut stage.node, shared);
     let scope = typer.scope_mut();

@@ -201,7 +201,8 @@ impl KeyReader {
 /// The alias and the column that a name could mean, where it could mean both and they differ.
 fn contest(typer: &Typer<'_>, name: &str, projection: &[Named]) -> Option<(Expr, Result<Named>)> {
     let is_alias = |column: &&Named| typer.scope().weak_aliases.contains(&column.name) && is_alike(&column.name, name);
-    let (alias, column) = (projection.iter().find(is_alias)?.expr.clone(), contested_column(typer, name)?);
+    let alias = projection.iter().find(is_alias)?.expr.clone();
+    let column = contested_column(typer, name)?;
     let is_gathered =
         |id: ColumnId| matches!(typer.deferred.get(id), Some(Deferred::Aggregate(_) | Deferred::Window(_)));
     (!column.as_ref().is_ok_and(|column| column.expr == alias) && !alias.inputs().into_iter().any(is_gathered))

@@ -99,7 +99,8 @@ fn kind_of(typer: &Typer<'_>, written: &ast::Join) -> Result<Join> {
     } else {
         JoinStrictness::All
     };
-    let (kind, strictness) = (written.kind, written.strictness.unwrap_or(default));
+    let kind = written.kind;
+    let strictness = written.strictness.unwrap_or(default);
     let matches = match (strictness, kind) {
         (JoinStrictness::All | JoinStrictness::Asof, _) | (_, JoinKind::Cross | JoinKind::Comma | JoinKind::Paste) => {
             Matches::All
@@ -115,7 +116,8 @@ fn kind_of(typer: &Typer<'_>, written: &ast::Join) -> Result<Join> {
         bail!(NOT_IMPLEMENTED, "ASOF JOIN is implemented only as INNER and LEFT");
     }
     let keeps = |side: JoinKind| (kind == side || kind == JoinKind::Full) && strictness != JoinStrictness::Semi;
-    let (keeps_unmatched_left, keeps_unmatched_right) = (keeps(JoinKind::Left), keeps(JoinKind::Right));
+    let keeps_unmatched_left = keeps(JoinKind::Left);
+    let keeps_unmatched_right = keeps(JoinKind::Right);
     let keeps_order = kind == JoinKind::Paste;
     Ok(Join { matches, keeps_unmatched_left, keeps_unmatched_right, is_asof, keeps_order, ..Join::inner(Vec::new()) })
 }
@@ -217,8 +219,8 @@ fn prepare_for_padding(
     shared: &mut [SharedColumn],
 ) -> Result<()> {
     let mut tables = std::mem::take(&mut typer.scope_mut().tables);
-    let ((left, right), (left_preferred, right_preferred)) =
-        (tables.list.split_at_mut(first_on_right.0), tables.preferred.split_at_mut(first_on_right.1));
+    let (left, right) = tables.list.split_at_mut(first_on_right.0);
+    let (left_preferred, right_preferred) = tables.preferred.split_at_mut(first_on_right.1);
     let (own, preferred) = if side == 0 { (left, left_preferred) } else { (right, right_preferred) };
     let visible = own.iter_mut().flat_map(|table| &mut table.columns).chain(preferred).map(|column| &mut column.expr);
     let mut added: Vec<(ColumnId, Expr)> = Vec::new();

@@ -92,7 +92,8 @@ impl Ordering {
 }
 
 fn filled_key(typer: &mut Typer<'_>, fill: &ast::Fill, key: OrderKey) -> Result<FilledKey> {
-    let (column, order) = (typer.columns.input(key.0), key.1);
+    let column = typer.columns.input(key.0);
+    let order = key.1;
     let data_type = column.data_type().plain();
     if !data_type.base().is_number() && !data_type.base().is_temporal() {
         bail!(INVALID_WITH_FILL_EXPRESSION, "WITH FILL needs numbers or dates, not {data_type}");
@@ -100,7 +101,8 @@ fn filled_key(typer: &mut Typer<'_>, fill: &ast::Fill, key: OrderKey) -> Result<
     let mut limit_of = |limit: &Option<ast::Expr>| -> Result<Option<Column>> {
         let Some(limit) = limit else { return Ok(None) };
         let constant = typer.constant(limit, "A bound of WITH FILL")?;
-        let (base, converted) = (constant.data_type().base(), typer.cast(&constant, &data_type)?);
+        let base = constant.data_type().base();
+        let converted = typer.cast(&constant, &data_type)?;
         let is_changed = data_type.base().is_integer()
             && typer.call("equals", [constant.clone(), converted.clone()])?.constant_value()
                 == Expr::flag(false).constant_value();

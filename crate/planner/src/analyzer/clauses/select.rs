@@ -100,7 +100,8 @@ fn clauses(typer: &mut Typer<'_>, select: &ast::Select, stage: &mut Stage) -> Re
             condition.as_ref().map(|condition| coverage.resolve(typer, |typer| Ok(vec![typer.resolve(condition)?])));
         Ok::<_, headrace_columns::Error>(resolved.transpose()?.and_then(|mut only| only.pop()))
     };
-    let (having, qualify) = (after_grouping(&select.having)?, after_grouping(&select.qualify)?);
+    let having = after_grouping(&select.having)?;
+    let qualify = after_grouping(&select.qualify)?;
     let ordering = Ordering::of(typer, select, &projection, &coverage)?;
     let limit_by = limits::limit_by_keys(typer, select, &projection, &coverage)?;
 

@@ -22,7 +22,8 @@ pub(super) fn set_operation(
     scope.functions.settings =
         typer.settings_with(&operation.operands[operation.operands.len() - 1].last_select().settings)?;
     typer.in_scope(scope, |typer| {
-        let (is_distinct, parent) = (is_distinct(typer, operation)?, Some(typer.scopes.current()));
+        let is_distinct = is_distinct(typer, operation)?;
+        let parent = Some(typer.scopes.current());
         let mut operands = Vec::new();
         for (position, operand) in operation.operands.iter().enumerate() {
             operands.push(match operand {

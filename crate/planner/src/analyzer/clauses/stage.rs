@@ -76,7 +76,8 @@ impl Stage {
     }
 
     fn provide_column(&mut self, typer: &mut Typer<'_>, id: ColumnId) -> Result<()> {
-        let (name, clause) = (typer.columns.name(id), self.clause);
+        let name = typer.columns.name(id);
+        let clause = self.clause;
         if typer.is_outer(id) || self.beside.contains(&id) {
             return Ok(());
         }
@@ -120,7 +121,8 @@ impl Stage {
     /// Makes each expression a column. Later clauses read the column rather than compute it again.
     pub fn materialize(&mut self, typer: &mut Typer<'_>, exprs: &[Expr]) -> Result<Vec<ColumnId>> {
         let provided = self.provide_all(typer, exprs)?;
-        let (mut ids, mut added) = (Vec::new(), Vec::new());
+        let mut ids = Vec::new();
+        let mut added = Vec::new();
         let mut fresh: HashMap<Expr, ColumnId> = HashMap::new();
         for (expr, provided) in exprs.iter().zip(provided) {
             let existing = provided
@@ -224,7 +226,8 @@ impl Stage {
         self.allows_windows = false;
         let mut calls = Vec::new();
         for (id, call) in alike {
-            let (args, bounds) = (self.materialize(typer, &call.args)?, self.materialize(typer, &call.bounds)?);
+            let args = self.materialize(typer, &call.args)?;
+            let bounds = self.materialize(typer, &call.bounds)?;
             calls.push(WindowCall { id, args, kind: call.kind, aggregate: call.aggregate, frame: call.frame, bounds });
         }
         let partition_by = self.materialize(typer, &window.partition_by)?;

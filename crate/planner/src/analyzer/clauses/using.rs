@@ -60,7 +60,8 @@ pub(super) fn shared_columns(
 fn written_columns(typer: &Typer<'_>, constraint: &JoinConstraint, right: &Tables) -> Result<Vec<(ast::Expr, String)>> {
     match constraint {
         JoinConstraint::Natural => {
-            let (right, in_any_case) = (right.shown(), typer.settings().case_insensitive_names);
+            let right = right.shown();
+            let in_any_case = typer.settings().case_insensitive_names;
             let is_on_right = |name: &String| {
                 right.iter().any(|column| column.name == *name || (in_any_case && is_alike(&column.name, name)))
             };

@@ -49,7 +49,8 @@ impl Tables {
 
     /// What `*` gives for one of its entries.
     pub fn shown_at(&self, column: ColumnRef) -> &Named {
-        let (plain, is_merged) = (self.at(column), self.using.contains(&column));
+        let plain = self.at(column);
+        let is_merged = self.using.contains(&column);
         self.preferred.iter().rfind(|merged| is_merged && merged.name == plain.name).unwrap_or(plain)
     }
 

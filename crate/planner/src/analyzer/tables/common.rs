@@ -11,8 +11,8 @@ use crate::plan::{Node, Source, Subplan, SubplanKind};
 
 /// `is_in_catalog` says whether the name could mean a real table instead.
 pub(super) fn common_table(typer: &mut Typer<'_>, name: &str, is_in_catalog: bool) -> Result<Option<Relation>> {
-    let (in_any_case, looks_back) =
-        (typer.settings().case_insensitive_names, typer.settings().standard_name_resolution && is_in_catalog);
+    let in_any_case = typer.settings().case_insensitive_names;
+    let looks_back = typer.settings().standard_name_resolution && is_in_catalog;
     for index in typer.scopes.enclosing() {
         let scope = &typer.scopes[index];
         if let Some(working) = &scope.working_table
@@ -69,7 +69,8 @@ fn declared_table(typer: &mut Typer<'_>, table: &CommonTable, scope: usize) -> R
 
 /// Each use has columns of its own.
 fn read_shared(typer: &mut Typer<'_>, table: &SharedTable, name: &str) -> Relation {
-    let (mut sources, mut ids) = (Vec::<ColumnId>::new(), Vec::new());
+    let mut sources = Vec::<ColumnId>::new();
+    let mut ids = Vec::new();
     let mut read = |column: &Named| {
         let Some(source) = column.expr.as_input() else { return column.clone() };
         let place = sources.iter().position(|&known| known == source).unwrap_or_else(|| {

@@ -10,7 +10,8 @@ use crate::analyzer::typing::Typer;
 
 /// `None` for a call of any other table function.
 pub fn external_table(typer: &mut Typer<'_>, function: &ast::Function) -> Result<Option<External>> {
-    let (args, settings) = (&function.args[..], typer.functions().settings.clone());
+    let args = &function.args[..];
+    let settings = typer.functions().settings.clone();
     let (location, options) = match (&*function.name.to_ascii_lowercase(), args.len()) {
         ("file", 1..=3) => (FileLocation::Registered(typer.constant_text(&args[0], "The name of a file")?), &args[1..]),
         ("url", 1..=3) => (FileLocation::Url(typer.constant_text(&args[0], "A URL")?), &args[1..]),
@@ -35,7 +36,8 @@ pub fn external_table(typer: &mut Typer<'_>, function: &ast::Function) -> Result
         let text = options.get(position).map(|text| typer.constant_text(text, what)).transpose()?;
         Ok::<_, Error>(text.filter(|text| text != "auto"))
     };
-    let (format, structure) = (unless_auto(0, "A format")?, unless_auto(1, "A structure")?);
+    let format = unless_auto(0, "A format")?;
+    let structure = unless_auto(1, "A structure")?;
     let structure = structure.map(|text| parse_structure(&text, &settings)).transpose()?;
     Ok(Some(External::File { location, format, structure, settings }))
 }

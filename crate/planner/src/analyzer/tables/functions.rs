@@ -82,7 +82,8 @@ fn view_argument(typer: &mut Typer<'_>, argument: &ast::Expr) -> Result<(String,
 }
 
 fn generated_table(typer: &mut Typer<'_>, function: &ast::Function) -> Result<Arc<dyn Table>> {
-    let (name, args) = (function.name.to_ascii_lowercase(), &function.args[..]);
+    let name = function.name.to_ascii_lowercase();
+    let args = &function.args[..];
     let is_parallel = name.ends_with("_mt");
     Ok(match (name.trim_end_matches("_mt"), args.len()) {
         ("numbers", 0..=3) => Arc::new(numbers(typer, args, is_parallel)?),
@@ -144,7 +145,9 @@ fn series(typer: &mut Typer<'_>, args: &[ast::Expr]) -> Result<Option<Relation>>
         arg.constant_value().filter(|_| arg.data_type().base().is_integer()).as_ref().and_then(Value::as_i64)
     };
     let Some(bounds) = resolved.iter().map(integer).collect::<Option<Vec<i64>>>() else { return Ok(None) };
-    let (start, stop, step) = (bounds[0], bounds[1], bounds.get(2).copied().unwrap_or(1));
+    let start = bounds[0];
+    let stop = bounds[1];
+    let step = bounds.get(2).copied().unwrap_or(1);
     if step == 0 {
         bail!(BAD_ARGUMENTS, "The step of generate_series must not be 0");
     }

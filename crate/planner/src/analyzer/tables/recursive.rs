@@ -41,11 +41,13 @@ pub(super) fn recursive_table(typer: &mut Typer<'_>, table: &CommonTable, scope:
         [only] => only.clone(),
         _ => ast::Query::SetOperation(ast::SetOperation { operands: operands.to_vec(), ..*operation }),
     };
-    let (start, step) = (united(&operation.operands[..first_step]), united(&operation.operands[first_step..]));
+    let start = united(&operation.operands[..first_step]);
+    let step = united(&operation.operands[first_step..]);
     let Relation { node, columns } = typer.query(&start, scope)?;
     let start = Relation { node, columns: renamed(columns, &table.columns, typer.functions())? };
 
-    let (id, is_read) = (typer.columns.next_subquery(), Rc::new(Cell::new(false)));
+    let id = typer.columns.next_subquery();
+    let is_read = Rc::new(Cell::new(false));
     let mut types: Vec<DataType> = start.columns.iter().map(|column| column.expr.data_type().clone()).collect();
     let mut widenings = 0;
     let (step, working) = loop {

@@ -106,7 +106,8 @@ pub(super) fn pivot(typer: &mut Typer<'_>, pivot: &ast::Pivot) -> Result<Relatio
         let using = if pivot.using.is_empty() { vec![call("count", [])] } else { pivot.using.clone() };
         let named: Vec<&ast::Expr> = pivot.on.iter().map(|on| &on.key).chain(&using).collect();
         let keys = pivot.group_by.clone().unwrap_or_else(|| source.others(&named));
-        let (mut projection, mut names) = (keys.clone(), Vec::new());
+        let mut projection = keys.clone();
+        let mut names = Vec::new();
         for (parts, conditions) in &cells {
             for aggregate in &using {
                 let mut filtered = ast::Expr { alias: None, ..aggregate.clone() };
@@ -159,7 +160,8 @@ fn pivot_values(typer: &mut Typer<'_>, source: &Source, on: &ast::PivotKey) -> R
     let count = values.constant_value().and_then(|list| list.as_list().map(<[_]>::len)).unwrap_or(0);
     let named = |position: u64| {
         let value = typer.call("arrayElement", [values.clone(), Expr::number(position)])?;
-        let (name, type_name) = (label(&value), value.data_type().to_string());
+        let name = label(&value);
+        let type_name = value.data_type().to_string();
         Ok((name.clone(), call("_CAST", [text(&name), text(&type_name)])))
     };
     (1..=count as u64).map(named).collect()
@@ -196,7 +198,8 @@ pub(super) fn unpivot(typer: &mut Typer<'_>, unpivot: &ast::Unpivot) -> Result<R
                 _ => listed.push(expr.clone()),
             }
         }
-        let (mut labels, mut values) = (Vec::new(), vec![Vec::new(); unpivot.values.len()]);
+        let mut labels = Vec::new();
+        let mut values = vec![Vec::new(); unpivot.values.len()];
         for expr in &listed {
             let plain = ast::Expr { alias: None, ..expr.clone() };
             let parts = plain
@@ -256,7 +259,8 @@ pub(super) fn summarize(typer: &mut Typer<'_>, query: &ast::Query) -> Result<Rel
 }
 
 fn statistics_of(described: &Named) -> ast::Expr {
-    let (value, data_type) = (column(&described.name), described.expr.data_type());
+    let value = column(&described.name);
+    let data_type = described.expr.data_type();
     let as_text = |applies: bool, statistic: ast::Expr| {
         let shown =
             if applies { call("toString", [statistic]) } else { ast::Expr::literal(Literal::Null, Span::default()) };

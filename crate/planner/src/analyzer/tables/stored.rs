@@ -71,7 +71,8 @@ pub(super) fn view(typer: &mut Typer<'_>, view: &View, arguments: Vec<(String, E
     let Relation { mut node, columns } = relation.map_err(Error::without_span)?;
     let Some(header) = &view.header else { return Ok(Relation { node, columns }) };
     let renames = view.statement.columns.iter().any(|column| column.data_type.is_none());
-    let (mut computed, mut declared) = (Vec::new(), Vec::new());
+    let mut computed = Vec::new();
+    let mut declared = Vec::new();
     for (position, field) in header.iter().enumerate() {
         let source =
             if renames { columns.get(position) } else { columns.iter().find(|column| column.name == field.name) };
@@ -176,7 +177,8 @@ fn without_expired(typer: &mut Typer<'_>, mut relation: Relation, definition: &T
         .iter()
         .filter_map(|own| Some((own.unexpired_value()?, definition.position_in_header(&own.name)?)))
     {
-        let (value, column) = (compile(typer, &written)?, &mut relation.columns[column]);
+        let value = compile(typer, &written)?;
+        let column = &mut relation.columns[column];
         let value = typer.cast(&value, column.expr.data_type())?;
         *column = typer.new_column(&column.name, value.data_type());
         added.extend(column.expr.as_input().zip(Some(value)));
@@ -217,7 +219,8 @@ fn through_view(
     target: &ScopeTable,
     schemas: &[ColumnSchema],
 ) -> Result<(Node, ScopeTable)> {
-    let (mut computed, mut shown) = (Vec::new(), Vec::new());
+    let mut computed = Vec::new();
+    let mut shown = Vec::new();
     for schema in schemas {
         let Some(source) = target.columns.iter().find(|column| column.name == schema.name) else {
             bail!(NOT_FOUND_COLUMN_IN_BLOCK, "The table of the view has no column {}", schema.name);

@@ -73,7 +73,8 @@ impl Typer<'_> {
     }
 
     pub(super) fn parameter(&mut self, parameter: &ast::Parameter) -> Result<Expr> {
-        let (name, data_type) = (&parameter.name, resolve_type(&parameter.data_type, self.settings())?);
+        let name = &parameter.name;
+        let data_type = resolve_type(&parameter.data_type, self.settings())?;
         let scopes = self.scopes.enclosing();
         if let Some(argument) = scopes.iter().find_map(|&scope| self.scopes[scope].view_arguments.get(name)) {
             return self.cast(argument, &data_type);

@@ -25,7 +25,8 @@ impl Typer<'_> {
             bail!(BAD_ARGUMENTS, "{table} is a view, not a dictionary")
         };
         let rows = Rows { all: self.dictionary_rows(table, dictionary)?, view: &view, dictionary };
-        let (args, width) = (self.resolve_list(&function.args[1..])?, 1 + usize::from(dictionary.range.is_some()));
+        let args = self.resolve_list(&function.args[1..])?;
+        let width = 1 + usize::from(dictionary.range.is_some());
         let typed = function
             .name
             .strip_prefix("dictGet")
@@ -115,7 +116,8 @@ impl Typer<'_> {
 
     /// NULL for a value that the type cannot hold, which so finds nothing.
     fn as_key(&self, value: &Expr, data_type: &DataType) -> Result<Expr> {
-        let (own, data_type) = (value.data_type().base(), data_type.base());
+        let own = value.data_type().base();
+        let data_type = data_type.base();
         let can_fail = own != data_type && own.is_number() && data_type.is_number();
         match can_fail {
             true => self.call("accurateCastOrNull", [value.clone(), Expr::string(&data_type.to_string())]),
@@ -126,7 +128,8 @@ impl Typer<'_> {
 
     /// From 1, and 0 where there is no such key. NULL for a NULL.
     fn dictionary_row(&mut self, rows: &Rows<'_>, key_and_point: &[Expr]) -> Result<Expr> {
-        let ((keys, key_type), key) = (self.dictionary_column(rows, None)?, &key_and_point[0]);
+        let (keys, key_type) = self.dictionary_column(rows, None)?;
+        let key = &key_and_point[0];
         let types = key_type.as_tuple().map_or(&[][..], |tuple| &tuple.elements);
         let mut given = match key.data_type().base().as_tuple() {
             Some(_) => self.elements(key)?.into_iter().map(|element| element.expr).collect(),
@@ -135,7 +138,8 @@ impl Typer<'_> {
         if given.len() != types.len() {
             bail!(TYPE_MISMATCH, "The key of the dictionary is {key_type}, not {}", key.data_type());
         }
-        let (mut types, mut bounds) = (types.to_vec(), Vec::new());
+        let mut types = types.to_vec();
+        let mut bounds = Vec::new();
         for bound in rows.dictionary.range.iter().flatten() {
             bounds.push(self.dictionary_column(rows, Some(bound))?);
         }
@@ -162,7 +166,8 @@ impl Typer<'_> {
         if names.data_type().as_tuple().is_some() {
             let defaults =
                 default.as_ref().filter(|own| !own.data_type().is_null()).map(|own| self.elements(own)).transpose()?;
-            let (mut values, mut labels) = (Vec::new(), Vec::new());
+            let mut values = Vec::new();
+            let mut labels = Vec::new();
             for (number, name) in self.elements(names)?.into_iter().enumerate() {
                 let default =
                     defaults.as_ref().map_or(default.clone(), |all| all.get(number).map(|own| own.expr.clone()));
@@ -193,8 +198,8 @@ impl Typer<'_> {
         let (Some(parent), [name]) = (&rows.dictionary.parent, &rows.dictionary.keys[..]) else {
             bail!(UNSUPPORTED_METHOD, "A hierarchy needs a key of one attribute, and another that is HIERARCHICAL");
         };
-        let ((keys, data_type), (parents, _)) =
-            (self.dictionary_column(rows, Some(name))?, self.dictionary_column(rows, Some(parent))?);
+        let (keys, data_type) = self.dictionary_column(rows, Some(name))?;
+        let (parents, _) = self.dictionary_column(rows, Some(parent))?;
         let key = self.as_key(key, &data_type)?;
         let found =
             self.bind("dictionaryAncestors", vec![self.call("assumeNotNull", [key.clone()])?, keys, parents])?;

@@ -33,7 +33,9 @@ impl Typer<'_> {
             FrameExclusion::Group => Exclusion::Group,
             FrameExclusion::Ties => Exclusion::Ties,
         });
-        let (mut bounds, mut edges, mut distances) = ([Bound::Unbounded; 2], [None, None], [0.0; 2]);
+        let mut bounds = [Bound::Unbounded; 2];
+        let mut edges = [None, None];
+        let mut distances = [0.0; 2];
         for (end, bound) in [&written.start, &written.end].into_iter().enumerate() {
             (bounds[end], distances[end]) = match bound {
                 FrameBound::UnboundedPreceding => (Bound::Unbounded, f64::NEG_INFINITY),
@@ -86,7 +88,8 @@ impl Typer<'_> {
             }
             _ => return Ok(None),
         };
-        let (key_type, offset_type) = (key.data_type().base(), offset.data_type().base());
+        let key_type = key.data_type().base();
+        let offset_type = offset.data_type().base();
         let is_interval = offset_type.contains(&|part| matches!(part, DataType::Interval(_)));
         let has_plain_bits =
             key_type.is_native_number() || key_type.is_date() || matches!(key_type, DataType::DateTime(_));

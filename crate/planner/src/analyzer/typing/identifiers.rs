@@ -71,7 +71,8 @@ impl Typer<'_> {
     }
 
     fn column_of(&self, scope: usize, parts: &[String]) -> Result<Option<Named>> {
-        let (own, is_outer) = (&self.scopes[scope], scope != self.scopes.current());
+        let own = &self.scopes[scope];
+        let is_outer = scope != self.scopes.current();
         let mut found = own.tables.find(parts, self.functions())?;
         if let Some(column) = found.as_mut().filter(|_| is_outer)
             && let Some(key) = own.nullable_keys.get(&column.expr)
@@ -83,7 +84,8 @@ impl Typer<'_> {
 
     /// The longest comes first.
     fn aliases_in(&self, scope: usize, frame: usize, parts: &[String]) -> Result<Vec<AliasUse>> {
-        let (own, mut found) = (&self.scopes[scope], Vec::new());
+        let own = &self.scopes[scope];
+        let mut found = Vec::new();
         for length in (1..=parts.len()).rev() {
             let typed = parts[..length].join(".");
             let Some((name, definition)) = own.frames[frame].alias(&typed, self.settings().case_insensitive_names)
@@ -151,7 +153,8 @@ impl Typer<'_> {
     }
 
     fn unknown_identifier(&self, parts: &[String]) -> Error {
-        let (name, scope) = (parts.join("."), self.scope());
+        let name = parts.join(".");
+        let scope = self.scope();
         if scope.frames[0].open.len() > 1 && scope.frames[0].open.contains(&name) {
             return error!(CYCLIC_ALIASES, "The alias {name} is defined by means of itself");
         }

@@ -27,7 +27,8 @@ impl Typer<'_> {
     }
 
     fn untuple(&mut self, tuple: &ast::Expr, alias: Option<&str>) -> Result<Vec<Named>> {
-        let (resolved, text) = (self.resolve(tuple)?, self.name_of(tuple, &mut 0));
+        let resolved = self.resolve(tuple)?;
+        let text = self.name_of(tuple, &mut 0);
         let text = tuple.alias.clone().unwrap_or(text);
         let name = |element: String| match alias {
             Some(alias) => format!("{alias}.{element}"),
@@ -83,7 +84,8 @@ impl Typer<'_> {
     }
 
     fn all_columns(&mut self, qualifier: &[String]) -> Result<Vec<Match>> {
-        let (tables, settings) = (&self.scope().tables.list, self.settings());
+        let tables = &self.scope().tables.list;
+        let settings = self.settings();
         let find = |in_any_case| {
             tables
                 .iter()
@@ -151,7 +153,8 @@ impl Typer<'_> {
                 }
             }
             Transformer::ApplyFunction { name, parameters } => {
-                let (args, parameters) = (vec![ast::Expr::identifier(" ", Span::default())], parameters.clone());
+                let args = vec![ast::Expr::identifier(" ", Span::default())];
+                let parameters = parameters.clone();
                 let call = ast::Function { name: name.clone(), parameters, args, ..ast::Function::default() };
                 let body = ast::Expr::new(ExprKind::Function(Box::new(call)), Span::default());
                 self.apply_to_all(&mut matches, &ast::Lambda { parameters: vec![" ".into()], body })?;

@@ -211,7 +211,8 @@ impl<'a> Typer<'a> {
 
     /// Analyzes something as if it stood in a scope that encloses the current one.
     fn in_outer_scope<T>(&mut self, scope: usize, analyze: impl FnOnce(&mut Self) -> T) -> T {
-        let (inner, deferred) = (self.scopes.return_to(scope), self.deferred.return_to(scope));
+        let inner = self.scopes.return_to(scope);
+        let deferred = self.deferred.return_to(scope);
         let result = analyze(self);
         self.scopes.enter(inner);
         self.deferred.resume(deferred);

@@ -19,11 +19,13 @@ impl Typer<'_> {
         candidates: &ast::Expr,
         is_all: bool,
     ) -> Result<Expr> {
-        let (left, comparison) = (self.resolve(left)?, self.constant_text(comparison, "A comparison")?);
+        let left = self.resolve(left)?;
+        let comparison = self.constant_text(comparison, "A comparison")?;
         let any = if let ExprKind::Subquery(query) = &candidates.kind {
             self.size.subqueries += 1;
             let relation = self.subquery(query)?;
-            let (value, text) = (self.as_one_value(&relation)?, format!("({query})"));
+            let value = self.as_one_value(&relation)?;
+            let text = format!("({query})");
             let is_ordering =
                 ["less", "lessOrEquals", "greater", "greaterOrEquals", "equals", "notEquals"].contains(&&*comparison);
             if is_ordering && relation.columns.len() == 1 && !relation.is_correlated() {
@@ -100,7 +102,8 @@ impl Typer<'_> {
         let all = self.pending_value(&format!("extremes of {text}"), SubplanKind::Scalar, summary, all)?;
         let [rows, values, least, greatest] =
             [1, 2, 3, 4].map(|element| self.call("tupleElement", [all.clone(), Expr::number(element)]));
-        let (rows, values) = (rows?, values?);
+        let rows = rows?;
+        let values = values?;
         let at_ends = [
             self.compare(comparison, left.clone(), least?, is_negated)?,
             self.compare(comparison, left, greatest?, is_negated)?,

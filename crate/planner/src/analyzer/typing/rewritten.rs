@@ -37,7 +37,8 @@ impl Typer<'_> {
             self.resolve(&ast::Expr::call("minus", vec![value, before], whole.span))
         };
         // As floats, times would lose their last digits before they are subtracted.
-        let (rise, ticks) = (change("toFloat64", metric)?, change("reinterpretAsInt64", time)?);
+        let rise = change("toFloat64", metric)?;
+        let ticks = change("reinterpretAsInt64", time)?;
         let unit = args.get(2).map_or(Ok(1.0), |interval| self.seconds_of(interval))?;
         let float = |number| Expr::constant(&headrace_columns::Value::Float(number), DataType::Float64);
         let seconds = self.call("divide", [ticks, float(10f64.powi(scale.into()))])?;
@@ -64,7 +65,8 @@ impl Typer<'_> {
 
     /// `formatRow`: each row by itself in an output format.
     pub(super) fn formatted_row(&mut self, format: &ast::Expr, values: &[ast::Expr], ends_line: bool) -> Result<Expr> {
-        let (format, columns) = (self.constant_text(format, "A format")?, self.resolve_projection(values)?);
+        let format = self.constant_text(format, "A format")?;
+        let columns = self.resolve_projection(values)?;
         let header: Header =
             columns.iter().map(|column| Field::new(&column.name, column.expr.data_type().clone())).collect();
         let settings = self.functions().settings.clone();
@@ -75,9 +77,11 @@ impl Typer<'_> {
             columns.iter().map(|column| &column.name).collect::<Vec<_>>()
         ));
         let kernel = Kernel::new(move |args, rows| {
-            let (chunk, mut texts) = (Chunk::new(args[1..].to_vec(), rows), StringBuilder::default());
+            let chunk = Chunk::new(args[1..].to_vec(), rows);
+            let mut texts = StringBuilder::default();
             for row in 0..rows {
-                let (mut writer, mut text) = (output_format(&format, &header, &settings)?, Vec::new());
+                let mut writer = output_format(&format, &header, &settings)?;
+                let mut text = Vec::new();
                 writer.prefix(&mut text)?;
                 writer.chunk(&chunk.slice(row, 1), &mut text)?;
                 writer.suffix(&mut text)?;

@@ -20,7 +20,8 @@ impl Typer<'_> {
         let text = format!("({query})");
         self.once_for(&text, |typer| {
             let mut relation = typer.subquery(query)?;
-            let (value, has_one_row) = (typer.as_one_value(&relation)?, relation.has_one_row(typer.functions()));
+            let value = typer.as_one_value(&relation)?;
+            let has_one_row = relation.has_one_row(typer.functions());
             let plain = value.data_type().without_low_cardinality();
             let is_correlated = relation.is_correlated();
             // ClickHouse's tuple is nullable only if there turns out to be no row.
@@ -80,7 +81,8 @@ impl Typer<'_> {
             let right = self.resolve(right)?;
             return self.bind(name, vec![left, right]);
         };
-        let (text, mut correlated) = (format!("IN {source}"), None);
+        let text = format!("IN {source}");
+        let mut correlated = None;
         let width = left.data_type().base().as_tuple().map_or(1, |tuple| tuple.elements.len());
         let set = self.once_for(&text, |typer| {
             let relation = match &source {
@@ -189,7 +191,8 @@ impl Typer<'_> {
 
     /// Makes a subplan of an expression over the node's rows.
     pub(super) fn pending_value(&mut self, text: &str, kind: SubplanKind, node: Node, value: Expr) -> Result<Expr> {
-        let (id, of_row) = (self.columns.next_subquery(), value.data_type().clone());
+        let id = self.columns.next_subquery();
+        let of_row = value.data_type().clone();
         if let Some(known) = self.inputs.values.get(&(id, text.into())) {
             return known.clone();
         }
@@ -239,7 +242,8 @@ impl Typer<'_> {
                 Some(query) => Some(ast::TableSource::Subquery(query)),
                 None if self.find_identifier(parts)?.is_some() => None,
                 None => {
-                    let (name, database) = (parts[parts.len() - 1].clone(), parts.get(1).map(|_| parts[0].clone()));
+                    let name = parts[parts.len() - 1].clone();
+                    let database = parts.get(1).map(|_| parts[0].clone());
                     Some(ast::TableSource::Table(ast::TableName { database, name, span: expr.span }))
                 }
             },

@@ -115,8 +115,8 @@ impl Typer<'_> {
     /// The functions that exist only over windows. `name` is in lower case, without underscores.
     fn positional(&mut self, name: &str, function: &ast::Function) -> Result<Option<Computation>> {
         let plain = |kind, result| Computation::new(kind, Vec::new(), result);
-        let (uses_nulls, skips_nulls) =
-            (self.settings().window_functions_use_nulls, function.nulls == Some(NullsAction::Ignore));
+        let uses_nulls = self.settings().window_functions_use_nulls;
+        let skips_nulls = function.nulls == Some(NullsAction::Ignore);
         let one = Expr::constant(&Value::Int(1), DataType::Int64);
         let value_of = |typer: &mut Self, value: &ast::Expr| {
             let value = typer.resolve(value)?;
@@ -134,14 +134,15 @@ impl Typer<'_> {
                 tiles => plain(WindowKind::Ntile(tiles), DataType::UInt64),
             },
             ("firstvalue" | "lastvalue", [value]) if uses_nulls && function.order_by.is_empty() => {
-                let (kind, value) =
-                    (WindowKind::NthValue { from_last: name == "lastvalue", skips_nulls }, value_of(self, value)?);
+                let kind = WindowKind::NthValue { from_last: name == "lastvalue", skips_nulls };
+                let value = value_of(self, value)?;
                 Computation::new(kind, vec![value.clone(), one], value.data_type().clone())
             }
             ("nthvalue", [value, position]) => {
-                let (value, (position, nullable_offset)) = (value_of(self, value)?, self.row_offset(position)?);
-                let (kind, result_type) =
-                    (WindowKind::NthValue { from_last: false, skips_nulls }, value.data_type().clone());
+                let value = value_of(self, value)?;
+                let (position, nullable_offset) = self.row_offset(position)?;
+                let kind = WindowKind::NthValue { from_last: false, skips_nulls };
+                let result_type = value.data_type().clone();
                 Computation { kind, args: vec![value, position], result_type, nullable_offset }
             }
             ("lag" | "lead" | "laginframe" | "leadinframe", [value, rest @ ..]) if rest.len() <= 2 => {
@@ -194,8 +195,8 @@ impl Typer<'_> {
         if !call.order_by.is_empty() {
             return Ok(Computation::new(WindowKind::Aggregate(bound.function), bound.args, result_type));
         }
-        let (name, args) =
-            (call.name.strip_suffix("OrNull").filter(|&name| name != "count").unwrap_or(&call.name), call.args);
+        let name = call.name.strip_suffix("OrNull").filter(|&name| name != "count").unwrap_or(&call.name);
+        let args = call.args;
         let like_result = |base: &DataType| if result_type.is_nullable() { base.make_nullable() } else { base.clone() };
         let sums_natively = matches!(
             result_type.base().number_kind(),

@@ -17,7 +17,8 @@ impl Typer<'_> {
         if self.scope().marks.is_none() {
             return self.bind(name, args);
         }
-        let (bound, name) = (self.bind(name, args.clone())?, Registry::get().require(name)?.name);
+        let bound = self.bind(name, args.clone())?;
+        let name = Registry::get().require(name)?.name;
         let is_as_written = bound.args_of(name).is_some_and(|own| own.len() == args.len() && !args.contains(&bound));
         if is_as_written || (bound.is_constant() && is_constant_in_clickhouse(name, &args)) {
             return Ok(bound);
@@ -25,7 +26,8 @@ impl Typer<'_> {
         let marks = self.scope_mut().marks.get_or_insert_default();
         let next = marks.len() as u64;
         let number = Expr::number(*marks.entry((name, args)).or_insert(next));
-        let (data_type, kernel) = (bound.data_type().clone(), Kernel::new(|args, _| Ok(args[0].clone())));
+        let data_type = bound.data_type().clone();
+        let kernel = Kernel::new(|args, _| Ok(args[0].clone()));
         Expr::call(MARK, vec![bound, number], data_type, kernel.sees_nulls().unfolded())
     }
 }
