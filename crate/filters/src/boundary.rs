@@ -40,7 +40,9 @@ impl Boundary {
             (Column::Nullable(nullable), Column::Nullable(bound)) if bound.nulls[0] == 0 => {
                 let mut mask = Boundary::mask(&nullable.values, &bound.values, order, keeps_ties);
                 let null_passes = u8::from(order.nulls_first);
-                mask.iter_mut().zip(&*nullable.nulls).for_each(|(own, null)| *own = *own & !null | null & null_passes);
+                mask.iter_mut()
+                    .zip(&*nullable.nulls)
+                    .for_each(|(passes, null)| *passes = *passes & !null | null & null_passes);
                 mask
             }
             _ => generic(),

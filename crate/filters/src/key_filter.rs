@@ -55,7 +55,7 @@ impl KeyFilter {
         let mut keys: Vec<i64> = Vec::with_capacity(column.len());
         for rows in slices_of(0..column.len()) {
             let piece = column.slice(rows.start, rows.len());
-            with_keys!(piece, own => keys.extend(own));
+            with_keys!(piece, piece_keys => keys.extend(piece_keys));
             effort.spend(rows.len() / 4).await;
         }
         let (least, greatest) = keys.iter().fold((i64::MAX, i64::MIN), |(a, b), &key| (a.min(key), b.max(key)));

@@ -11,14 +11,18 @@ pub fn common_type_of(exprs: &[Expr]) -> Result<DataType> {
     fn fits(value: &Value) -> bool {
         value.as_list().map_or(value.as_i64().is_some(), |elements| elements.iter().all(fits))
     }
-    fn made_signed(own: &DataType) -> DataType {
-        if *own == DataType::UInt64 { DataType::Int64 } else { own.map_children(&made_signed) }
+    fn made_signed(data_type: &DataType) -> DataType {
+        if *data_type == DataType::UInt64 { DataType::Int64 } else { data_type.map_children(&made_signed) }
     }
-    let own = |expr: &Expr| expr.data_type().clone();
+    let type_of = |expr: &Expr| expr.data_type().clone();
     let signed = |expr: &Expr| {
-        if expr.constant_value().is_some_and(|value| fits(&value)) { made_signed(expr.data_type()) } else { own(expr) }
+        if expr.constant_value().is_some_and(|value| fits(&value)) {
+            made_signed(expr.data_type())
+        } else {
+            type_of(expr)
+        }
     };
-    common_type(&exprs.iter().map(own).collect::<Vec<_>>())
+    common_type(&exprs.iter().map(type_of).collect::<Vec<_>>())
         .or_else(|error| common_type(&exprs.iter().map(signed).collect::<Vec<_>>()).map_err(|_| error))
 }
 
@@ -52,33 +56,36 @@ pub fn common_type_or_variant(exprs: &[Expr], settings: &Settings) -> Result<Dat
 }
 
 /// The type with room for whatever a text may say.
-fn for_text(own: &DataType) -> DataType {
-    match own {
-        DataType::Bool | DataType::UInt64 => own.clone(),
+fn for_text(data_type: &DataType) -> DataType {
+    match data_type {
+        DataType::Bool | DataType::UInt64 => data_type.clone(),
         DataType::Date => DataType::Date32,
         DataType::DateTime(zone) => DataType::DateTime64(0, zone.clone()),
-        DataType::Nullable(_) | DataType::LowCardinality(_) => own.plain().map_children(&for_text),
-        _ if own.is_integer() && own.is_native_number() => DataType::Int64,
-        _ => own.clone(),
+        DataType::Nullable(_) | DataType::LowCardinality(_) => data_type.plain().map_children(&for_text),
+        _ if data_type.is_integer() && data_type.is_native_number() => DataType::Int64,
+        _ => data_type.clone(),
     }
 }
 
 fn lenient(types: &[DataType]) -> Option<DataType> {
-    let mut bases: Vec<&DataType> = types.iter().map(DataType::base).filter(|own| **own != DataType::Nothing).collect();
+    let mut bases: Vec<&DataType> =
+        types.iter().map(DataType::base).filter(|data_type| **data_type != DataType::Nothing).collect();
     bases.dedup();
     let inner = match bases[..] {
         [] | [_] => return common_type(types).ok(),
-        _ if bases.iter().any(|own| own.is_dynamic()) => return common_type(types).ok(),
-        _ if bases.iter().all(|own| own.is_number()) => numbers(&bases),
-        [DataType::Array(_), ..] => {
-            DataType::array(lenient(&bases.iter().map(|own| own.as_array().cloned()).collect::<Option<Vec<_>>>()?)?)
-        }
+        _ if bases.iter().any(|data_type| data_type.is_dynamic()) => return common_type(types).ok(),
+        _ if bases.iter().all(|data_type| data_type.is_number()) => numbers(&bases),
+        [DataType::Array(_), ..] => DataType::array(lenient(
+            &bases.iter().map(|data_type| data_type.as_array().cloned()).collect::<Option<Vec<_>>>()?,
+        )?),
         [DataType::Tuple(first), ..] => {
-            let element = |own: &&DataType, position: usize| {
-                let tuple = own.as_tuple().filter(|tuple| tuple.elements.len() == first.elements.len())?;
+            let element = |data_type: &&DataType, position: usize| {
+                let tuple = data_type.as_tuple().filter(|tuple| tuple.elements.len() == first.elements.len())?;
                 Some(tuple.elements[position].clone())
             };
-            let at = |position| lenient(&bases.iter().map(|own| element(own, position)).collect::<Option<Vec<_>>>()?);
+            let at = |position| {
+                lenient(&bases.iter().map(|data_type| element(data_type, position)).collect::<Option<Vec<_>>>()?)
+            };
             let by_position = || (0..first.elements.len()).map(at).collect::<Option<_>>().map(DataType::tuple);
             return common_type(types).ok().or_else(by_position);
         }
@@ -91,24 +98,26 @@ fn lenient(types: &[DataType]) -> Option<DataType> {
 }
 
 /// The digits before the point that an integer or a decimal may have.
-pub(crate) fn whole_digits(own: &DataType) -> u8 {
-    match own.as_decimal() {
+pub(crate) fn whole_digits(data_type: &DataType) -> u8 {
+    match data_type.as_decimal() {
         Some(decimal) => decimal.precision - decimal.scale,
-        None => digits_of(own.number_kind().map_or(I256::ZERO, |kind| bounds(kind).1)),
+        None => digits_of(data_type.number_kind().map_or(I256::ZERO, |kind| bounds(kind).1)),
     }
 }
 
 /// For numbers of at least two types.
 fn numbers(types: &[&DataType]) -> DataType {
-    let not_bool = |own: &&DataType| if **own == DataType::Bool { DataType::UInt8 } else { (*own).clone() };
+    let not_bool =
+        |data_type: &&DataType| if **data_type == DataType::Bool { DataType::UInt8 } else { (*data_type).clone() };
     let strict = common_type(&types.iter().map(not_bool).collect::<Vec<_>>());
-    if types.iter().any(|own| own.is_float()) {
+    if types.iter().any(|data_type| data_type.is_float()) {
         return strict.unwrap_or(DataType::Float64);
     }
-    let Some(scale) = types.iter().filter_map(|own| own.as_decimal()).map(|decimal| decimal.scale).max() else {
-        let is_narrow = types.iter().all(|own| own.is_native_number());
+    let Some(scale) = types.iter().filter_map(|data_type| data_type.as_decimal()).map(|decimal| decimal.scale).max()
+    else {
+        let is_narrow = types.iter().all(|data_type| data_type.is_native_number());
         return strict.unwrap_or(DataType::number(if is_narrow { NumberKind::I128 } else { NumberKind::I256 }));
     };
-    let whole = types.iter().map(|own| whole_digits(own)).max().unwrap_or(0);
+    let whole = types.iter().map(|data_type| whole_digits(data_type)).max().unwrap_or(0);
     DataType::Decimal(DecimalType { precision: (whole + scale).min(DecimalType::MAX_PRECISION), scale })
 }

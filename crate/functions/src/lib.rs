@@ -8,6 +8,7 @@ pub mod expression;
 pub mod framework;
 mod literals;
 mod numeric;
+mod random;
 mod scalar;
 mod type_names;
 

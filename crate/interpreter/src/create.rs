@@ -28,7 +28,7 @@ fn place_for(context: &Context, name: &TableName, mode: CreateMode, is_temporary
     let catalog = &context.catalog;
     let database = spelling(context, database, catalog.database_names()).unwrap_or(database);
     let alike = catalog.database(database)?.alike(&name.name);
-    let existing = spelling(context, &name.name, alike.iter().map(|(own, _)| *own));
+    let existing = spelling(context, &name.name, alike.iter().map(|(candidate, _)| *candidate));
     match (mode, existing) {
         (CreateMode::Create, Some(taken)) => bail!(TABLE_ALREADY_EXISTS, "There is a table {taken} already"),
         (CreateMode::Replace, None) => bail!(UNKNOWN_TABLE, "There is no table {} to replace", name.name),
@@ -71,7 +71,7 @@ async fn with_new_table(context: &Context, id: TableId, written: &CreateTable) -
                 bail!(BAD_ARGUMENTS, "{} names are given for {} columns", written.columns.len(), implied.len());
             }
             implied.iter_mut().zip(&written.columns).for_each(|(column, named)| column.name.clone_from(&named.name));
-            plan = Some(planned).filter(|_| !empty);
+            plan = if *empty { None } else { Some(planned) };
         }
         Some(CreateSource::Table(other)) => match find_entry(context, other) {
             Some(Entry::View(_)) => bail!(INCORRECT_QUERY, "{} is a view: write AS SELECT * FROM it", other.name),

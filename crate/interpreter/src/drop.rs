@@ -67,8 +67,10 @@ pub(crate) async fn drop_index(
 ) -> Result<()> {
     let database = name.database.as_ref().unwrap_or(&context.database);
     let mut found = context.catalog.entries().filter_map(|(within, table, entry)| {
-        let statement =
-            &entry.as_table().filter(|_| within == database || within == Catalog::TEMPORARY)?.definition.statement;
+        if within != database && within != Catalog::TEMPORARY {
+            return None;
+        }
+        let statement = &entry.as_table()?.definition.statement;
         let index = spelling(context, &name.name, statement.indexes.iter().map(|index| index.name.as_str()));
         let keys = statement.keys.iter().filter(|key| key.is_unique()).map(|key| key.name.as_str());
         let key = spelling(context, &name.name, keys).map(|key| (ElementKind::Constraint, key));

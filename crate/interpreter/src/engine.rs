@@ -196,7 +196,8 @@ impl Engine {
         let ticket = Ticket::new(&self.member.queue, Vec::new(), &request.settings);
         let work = async move {
             let (statements, _) = request.parse(ticket.turn(&Use::session()).await.settings.dialect);
-            let uses: Vec<Use<'_>> = statements.iter().map(|own| Use::statement(own, &request.settings)).collect();
+            let uses: Vec<Use<'_>> =
+                statements.iter().map(|statement| Use::statement(statement, &request.settings)).collect();
             ticket.into_next_change(&uses).await;
             Ok(())
         };

@@ -129,7 +129,10 @@ async fn check_references(
             child.name
         );
     }
-    let Some(old_parents) = table_in(&context.catalog, parent).filter(|_| checked.is_some()) else {
+    if checked.is_none() {
+        return Ok(());
+    }
+    let Some(old_parents) = table_in(&context.catalog, parent) else {
         return Ok(());
     };
     let before = keyed_rows(context, old_parents, columns).await;

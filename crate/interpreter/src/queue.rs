@@ -89,8 +89,8 @@ impl Queue {
 
     /// An old catalog would keep its parts in memory.
     fn drop_if_unseen(&mut self, version: usize) {
-        if let [own, next, ..] = &self.versions[version..]
-            && self.places.range(own.first_call..next.first_call).next().is_none()
+        if let [current, next, ..] = &self.versions[version..]
+            && self.places.range(current.first_call..next.first_call).next().is_none()
         {
             self.versions[version + 1].first_call = self.versions[version].first_call;
             self.versions.remove(version);
@@ -143,12 +143,12 @@ impl Ticket {
     pub fn new(queue: &Rc<RefCell<Queue>>, writes: Vec<Write>, settings: CallSettings<'_>) -> Ticket {
         let database = database_in(settings).map(String::from);
         without_limit(|| {
-            let mut own = queue.borrow_mut();
-            let number = own.next_number;
-            own.next_number += 1;
+            let mut state = queue.borrow_mut();
+            let number = state.next_number;
+            state.next_number += 1;
             let place = Place { writes: Vec::new(), database, insert: None, waiting: Vec::new() };
-            own.places.insert(number, place);
-            own.add_writes(number, writes);
+            state.places.insert(number, place);
+            state.add_writes(number, writes);
             Ticket { queue: queue.clone(), number }
         })
     }
@@ -204,16 +204,16 @@ impl Ticket {
     pub fn commit(&self, change: &dyn Fn(&mut Session) -> Result<()>) -> Result<()> {
         let watchers = without_limit(|| {
             let queue = &mut *self.queue.borrow_mut();
-            let own = queue.version_of(self.number);
+            let own_version = queue.version_of(self.number);
             let mut changed = Vec::new();
-            for version in &queue.versions[own..] {
+            for version in &queue.versions[own_version..] {
                 let mut session = version.session.clone();
                 change(&mut session)?;
                 changed.push(Version { first_call: version.first_call.max(self.number), session });
             }
-            queue.versions.truncate(own + 1);
+            queue.versions.truncate(own_version + 1);
             queue.versions.extend(changed);
-            queue.drop_if_unseen(own);
+            queue.drop_if_unseen(own_version);
             Result::Ok(std::mem::take(&mut queue.watchers))
         })?;
         watchers.into_values().for_each(Waker::wake);

@@ -56,9 +56,9 @@ pub(crate) fn read_only() -> Error {
 pub(crate) fn check_allowed(statement: &Statement, session: &Session, request: &Request) -> Result<()> {
     let mut level = session.settings.readonly;
     if let Some((name, value)) = request.settings.iter().rfind(|setting| setting.0 == "readonly") {
-        let mut own = Settings::clickhouse();
-        own.set(name, &value.as_str().into())?;
-        level = own.readonly;
+        let mut adjusted = Settings::clickhouse();
+        adjusted.set(name, &value.as_str().into())?;
+        level = adjusted.readonly;
     }
     let is_allowed = match &statement.kind {
         _ if level == 0 => true,
@@ -92,9 +92,9 @@ fn time_limit(settings: &Settings, statement: Option<&Statement>) -> Result<f64>
     let Some(change) = changes.iter().rfind(|change| change.name == "max_execution_time") else {
         return Ok(settings.max_execution_time);
     };
-    let mut own = settings.clone();
-    apply_settings(&mut own, std::slice::from_ref(change))?;
-    Ok(own.max_execution_time)
+    let mut adjusted = settings.clone();
+    apply_settings(&mut adjusted, std::slice::from_ref(change))?;
+    Ok(adjusted.max_execution_time)
 }
 
 pub(crate) fn context_of(
@@ -113,8 +113,8 @@ pub(crate) fn context_of(
     }
     if !request.settings.is_empty() || !changes.is_empty() {
         let settings = Arc::make_mut(&mut settings);
-        let mut own = request.settings.iter().filter(|setting| setting.0 != "database");
-        own.try_for_each(|(name, value)| settings.set(name, &value.as_str().into()))?;
+        let mut overrides = request.settings.iter().filter(|setting| setting.0 != "database");
+        overrides.try_for_each(|(name, value)| settings.set(name, &value.as_str().into()))?;
         apply_settings(settings, changes)?;
     }
     let ends_transaction =

@@ -51,7 +51,7 @@ pub(crate) fn sequence_changes(old: &Catalog, new: &Catalog) -> Vec<(String, Opt
     if used_before.is_empty() && new.shares_sequences_with(old) {
         return Vec::new();
     }
-    let is_among = |names: &[String], name: &str| names.iter().any(|own| own.eq_ignore_ascii_case(name));
+    let is_among = |names: &[String], name: &str| names.iter().any(|candidate| candidate.eq_ignore_ascii_case(name));
     let is_used = |name: &str| {
         old.sequences().contains_key(name) && !is_among(&used_before, name)
             || is_among(&used_now, name)

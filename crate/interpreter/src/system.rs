@@ -255,9 +255,16 @@ fn functions(catalog: &Catalog) -> Block {
 }
 
 fn settings(settings: &Settings) -> Block {
-    let rows = settings.list().into_iter().zip(Settings::of(settings.dialect).list()).map(|(own, default)| {
-        let changed = number(own.value != default.value);
-        vec![text(own.name), text(own.value), changed, text(own.description), text(own.type_name), text(default.value)]
+    let rows = settings.list().into_iter().zip(Settings::of(settings.dialect).list()).map(|(setting, default)| {
+        let changed = number(setting.value != default.value);
+        vec![
+            text(setting.name),
+            text(setting.value),
+            changed,
+            text(setting.description),
+            text(setting.type_name),
+            text(default.value),
+        ]
     });
     let fields =
         [("name", Text), ("value", Text), ("changed", UInt8), ("description", Text), ("type", Text), ("default", Text)];

@@ -52,10 +52,14 @@ fn answer(database: &Database, sql: &str) -> (Vec<String>, String) {
         headrace_columns::text::write_escaped(text.as_bytes(), &mut bytes);
         String::from_utf8(bytes).unwrap()
     };
-    let header = output.header.filter(|_| !output.has_format).map(|header| {
-        let columns = header.iter().map(|field| escaped(format!("{} {}", field.name, field.data_type)));
-        format!("--: {}", columns.collect::<Vec<_>>().join("\t"))
-    });
+    let header = if !output.has_format {
+        output.header.map(|header| {
+            let columns = header.iter().map(|field| escaped(format!("{} {}", field.name, field.data_type)));
+            format!("--: {}", columns.collect::<Vec<_>>().join("\t"))
+        })
+    } else {
+        None
+    };
     let text = String::from_utf8_lossy(&output.bytes);
     (header.into_iter().chain(text.split_terminator('\n').map(|line| format!("--> {line}"))).collect(), String::new())
 }

@@ -217,10 +217,10 @@ impl ExecutingGraph {
 
     pub fn take_trace(&mut self) -> Option<PipelineTrace> {
         let recorder = self.journal.recorder.take()?;
-        let edge_of = |own: &Connection| TraceEdge {
-            producer: own.producer.node,
-            consumer: own.consumer.node,
-            rows: own.rows_pushed,
+        let edge_of = |connection: &Connection| TraceEdge {
+            producer: connection.producer.node,
+            consumer: connection.consumer.node,
+            rows: connection.rows_pushed,
         };
         Some(PipelineTrace {
             processors: self.profile(),

@@ -42,7 +42,7 @@ pub struct CountingAllocator<A>(pub A);
 
 /// Picked by the address of the stack, because a wasm thread allocates before it has thread-local storage.
 #[inline]
-fn own_shard() -> &'static AtomicI64 {
+fn thread_shard() -> &'static AtomicI64 {
     let on_stack = 0u8;
     &SHARDS[((&raw const on_stack).addr() >> 20) % SHARDS.len()].0
 }
@@ -50,7 +50,7 @@ fn own_shard() -> &'static AtomicI64 {
 /// Records a change in the bytes used, unless the allocation must fail.
 #[inline]
 fn count(bytes: i64) -> bool {
-    let shard = own_shard();
+    let shard = thread_shard();
     (shard.fetch_add(bytes, Relaxed) + bytes).abs() < BATCH || flush(shard, bytes)
 }
 

@@ -51,9 +51,11 @@ fn plan_text(plan: &Plan, with_headers: bool, with_details: bool) -> String {
         let indent = "  ".repeat(depth);
         let details = if with_details && !details.is_empty() { format!(" ({details})") } else { String::new() };
         _ = writeln!(text, "{indent}{name}{details}");
-        for (position, field) in plan.columns.header(outputs).iter().enumerate().filter(|_| with_headers) {
-            let label = if position == 0 { "Header:" } else { "" };
-            _ = writeln!(text, "{indent}{label:7} {} {}", field.name, field.data_type);
+        if with_headers {
+            for (position, field) in plan.columns.header(outputs).iter().enumerate() {
+                let label = if position == 0 { "Header:" } else { "" };
+                _ = writeln!(text, "{indent}{label:7} {} {}", field.name, field.data_type);
+            }
         }
     }
     text

@@ -77,8 +77,11 @@ impl Table for FileTable {
                 columns.extend(others);
             }
             let marks_missing = !request.context.settings.input_format_null_as_default;
-            let names: Vec<String> =
-                columns.iter().filter(|_| marks_missing).map(|&at| self.header()[at].name.clone()).collect();
+            let names: Vec<String> = if marks_missing {
+                columns.iter().map(|&at| self.header()[at].name.clone()).collect()
+            } else {
+                Vec::new()
+            };
             let is_widened = columns.len() > wanted || marks_missing;
             let options = ReadOptions { columns, marks_missing, row_groups: None, bad_rows, streams, block_rows };
             let mut pipe = self.files.read(self.wanted_files(request), &options)?;

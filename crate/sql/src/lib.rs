@@ -37,10 +37,11 @@ impl<'a> Script<'a> {
             let start = std::mem::replace(&mut self.offset, self.sql.len());
             let mut parsed = self.statement_at(start, dialect, parameters);
             // A statement that names another dialect in its own SETTINGS is written in that one.
-            if let Some(own) = parsed.as_ref().ok().and_then(|(statement, _)| own_dialect(statement.as_ref()?))
-                && own != dialect
+            if let Some(declared_dialect) =
+                parsed.as_ref().ok().and_then(|(statement, _)| declared_dialect_of(statement.as_ref()?))
+                && declared_dialect != dialect
             {
-                parsed = self.statement_at(start, own, parameters);
+                parsed = self.statement_at(start, declared_dialect, parameters);
             }
             let statement;
             (statement, self.offset) = parsed?;
@@ -67,7 +68,7 @@ impl<'a> Script<'a> {
     }
 }
 
-fn own_dialect(statement: &Statement) -> Option<Dialect> {
+fn declared_dialect_of(statement: &Statement) -> Option<Dialect> {
     let of_query = match &statement.kind {
         StatementKind::Query(query) => &query.last_select().settings[..],
         _ => &[],

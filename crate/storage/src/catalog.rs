@@ -43,7 +43,8 @@ pub fn match_name<'a>(name: &str, names: impl Iterator<Item = &'a str> + Clone) 
     names.clone().find(|candidate| *candidate == name).or_else(|| {
         let name = name.to_lowercase();
         let mut alike = names.filter(|candidate| candidate.to_lowercase() == name);
-        alike.next().filter(|_| alike.next().is_none())
+        let only = alike.next()?;
+        alike.next().is_none().then_some(only)
     })
 }
 
@@ -60,8 +61,8 @@ impl Entry {
 
     pub(crate) fn is_same_as(&self, other: &Entry) -> bool {
         match (self, other) {
-            (Entry::Table(own), Entry::Table(other)) => Rc::ptr_eq(own, other),
-            (Entry::View(own), Entry::View(other)) => Rc::ptr_eq(own, other),
+            (Entry::Table(this), Entry::Table(other)) => Rc::ptr_eq(this, other),
+            (Entry::View(this), Entry::View(other)) => Rc::ptr_eq(this, other),
             _ => false,
         }
     }
@@ -95,6 +96,13 @@ impl Default for Catalog {
             data_file: None,
         }
     }
+}
+
+pub struct MaterializedView<'a> {
+    pub database: &'a str,
+    pub name: &'a str,
+    pub table: &'a StoredTable,
+    pub feed: &'a Feed,
 }
 
 impl Catalog {
@@ -132,7 +140,7 @@ impl Catalog {
     /// The tables and views whose databases and names differ from these in letter case at most.
     pub fn alike(&self, database: &str, name: &str) -> Vec<(TableId, &Entry)> {
         let lowered = database.to_lowercase();
-        let databases = self.databases.iter().filter(|(own, _)| own.to_lowercase() == lowered);
+        let databases = self.databases.iter().filter(|(candidate, _)| candidate.to_lowercase() == lowered);
         databases
             .flat_map(|(database, all)| {
                 all.alike(name).into_iter().map(|(name, entry)| (TableId::new(database, name), entry))
@@ -140,11 +148,11 @@ impl Catalog {
             .collect()
     }
 
-    /// Every materialized view, with its database and name.
-    pub fn feeds(&self) -> impl Iterator<Item = (&str, &str, &StoredTable, &Feed)> {
+    /// Every materialized view.
+    pub fn materialized_views(&self) -> impl Iterator<Item = MaterializedView<'_>> {
         self.linked().filter_map(|(database, name, entry)| {
             let view = entry.as_table()?;
-            Some((database, name, &**view, view.definition.feed.as_ref()?))
+            Some(MaterializedView { database, name, table: view, feed: view.definition.feed.as_ref()? })
         })
     }
 
@@ -221,7 +229,9 @@ impl Catalog {
     pub fn get(&self, database: &str, name: &str) -> Result<&Entry> {
         let entries = self.database(database)?;
         let missing = || error!(UNKNOWN_TABLE, "There is no table {name} in the database {database}");
-        entries.get(name).ok_or_else(|| missing().suggest(name, entries.entries().into_iter().map(|(own, _)| own)))
+        entries
+            .get(name)
+            .ok_or_else(|| missing().suggest(name, entries.entries().into_iter().map(|(candidate, _)| candidate)))
     }
 
     /// The database that a name refers to: a temporary table hides one in the current database.
@@ -243,7 +253,7 @@ impl Catalog {
     pub fn in_any_case(&self, database: &str, name: &str) -> Option<TableId> {
         let database = match_name(database, self.databases.keys().map(String::as_str))?;
         let alike = self.databases[database].alike(name);
-        Some(TableId::new(database, match_name(name, alike.iter().map(|(own, _)| *own))?))
+        Some(TableId::new(database, match_name(name, alike.iter().map(|(candidate, _)| *candidate))?))
     }
 
     pub fn create_database(&mut self, name: &str) {
@@ -292,7 +302,7 @@ impl Catalog {
 
     /// With its name as it was created.
     pub fn sequence(&self, name: &str) -> Result<(&str, &Sequence)> {
-        let exact = self.sequences.get_key_value(name).map(|(own, _)| own.as_str());
+        let exact = self.sequences.get_key_value(name).map(|(candidate, _)| candidate.as_str());
         let found = exact.or_else(|| match_name(name, self.sequences.keys().map(String::as_str)));
         let name = found.ok_or_else(|| error!(UNKNOWN_TABLE, "There is no sequence {name}"))?;
         Ok((name, &self.sequences[name]))

@@ -38,7 +38,9 @@ fn place_of(hash: u64) -> usize {
 
 fn is_linked(entry: &Entry) -> bool {
     let definition = entry.as_table().map(|table| &table.definition);
-    definition.is_some_and(|own| own.feed.is_some() || !own.statement.keys.iter().all(|key| key.is_unique()))
+    definition.is_some_and(|definition| {
+        definition.feed.is_some() || !definition.statement.keys.iter().all(|key| key.is_unique())
+    })
 }
 
 impl Database {
@@ -81,7 +83,7 @@ impl Database {
 
     /// Adds, replaces or, with `None`, removes.
     pub(crate) fn set(&mut self, name: &str, entry: Option<Entry>) {
-        match (self.linked.binary_search_by(|own| (**own).cmp(name)), entry.as_ref().is_some_and(is_linked)) {
+        match (self.linked.binary_search_by(|linked| (**linked).cmp(name)), entry.as_ref().is_some_and(is_linked)) {
             (Err(place), true) => Rc::make_mut(&mut self.linked).insert(place, name.into()),
             (Ok(place), false) => drop(Rc::make_mut(&mut self.linked).remove(place)),
             _ => {}

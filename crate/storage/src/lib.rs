@@ -22,7 +22,7 @@ mod stored;
 mod table;
 mod writer;
 
-pub use catalog::{Catalog, Entry, SqlFunction, TableId, View, match_name};
+pub use catalog::{Catalog, Entry, MaterializedView, SqlFunction, TableId, View, match_name};
 pub use definition::{ColumnSchema, EngineKind, Feed, Origin, TableDefinition};
 pub use edits::RowId;
 pub use generated::{BlockTable, Generated, Numbers};

@@ -30,7 +30,7 @@ pub struct Optimization {
 /// so a row is rewritten only a logarithmic number of times.
 pub(crate) fn due(definition: &TableDefinition, parts: &[Arc<Part>], optimization: Option<&Optimization>) -> usize {
     let changes_rows = definition.merge_mode.is_some();
-    if optimization.is_some_and(|own| changes_rows || own.distinct_by.is_some()) {
+    if optimization.is_some_and(|optimization| changes_rows || optimization.distinct_by.is_some()) {
         return parts.len();
     }
     let mut count = 0;
@@ -126,8 +126,9 @@ impl Merge {
         let purpose = if self.optimization.drops_deleted { Purpose::Cleanup } else { Purpose::Merge };
         let all: Vec<usize> = (0..self.definition.header.len()).collect();
         let chunk = merge_rows(&self.definition, &ranges.pieces(range), &all, purpose)?;
-        let Some(columns) = self.optimization.distinct_by.as_ref().filter(|_| !chunk.is_empty()) else {
-            return Ok(Some(chunk));
+        let columns = match self.optimization.distinct_by.as_ref() {
+            Some(columns) if !chunk.is_empty() => columns,
+            _ => return Ok(Some(chunk)),
         };
         let mut firsts = KeyGroups::ascending(&chunk.select(columns), chunk.rows()).first_rows();
         firsts.sort_unstable();

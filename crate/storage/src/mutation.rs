@@ -141,7 +141,8 @@ impl MutateSource {
     /// True when the task is done.
     fn step(&mut self, task: &mut Task) -> Result<bool> {
         if let Some((rows, may_match)) = task.unsearched.pop_front() {
-            let fetch = |column: usize, own: &Selection| task.part.columns[column].select(rows.clone(), own);
+            let fetch =
+                |column: usize, selection: &Selection| task.part.columns[column].select(rows.clone(), selection);
             let candidates = if may_match { Selection::All(rows.len()) } else { Selection::Rows(Vec::new()) };
             let selection = self.conditions.select(candidates, &fetch)?;
             task.has_match |= !selection.is_empty();

@@ -162,7 +162,10 @@ impl KeyTest {
     /// A filter that lets most rows through is given up.
     fn narrow(&mut self, selection: &mut Selection, part: &Part, rows: &Range<usize>, bytes_read: &Cell<u64>) {
         let is_useful = self.tested < GRANULE_ROWS as u64 || self.passed * 4 < self.tested * 3;
-        if let Some(keys) = self.filter.get().filter(|_| is_useful && !selection.is_empty()) {
+        if is_useful
+            && !selection.is_empty()
+            && let Some(keys) = self.filter.get()
+        {
             self.tested += selection.len() as u64;
             let test = |values: &Column| {
                 bytes_read.set(bytes_read.get() + values.byte_size() as u64);

@@ -44,9 +44,9 @@ impl Sequence {
     /// `nextval(name)`: a new number for each row.
     pub fn next_value(&self, name: &str) -> Result<Expr> {
         let sequence = self.clone();
-        let own_name = name.to_owned();
+        let owned_name = name.to_owned();
         let numbers = move |_: &[Column], rows: usize| {
-            Ok((0..rows).map(|_| sequence.next(&own_name)).collect::<Result<Vec<i64>>>()?.into())
+            Ok((0..rows).map(|_| sequence.next(&owned_name)).collect::<Result<Vec<i64>>>()?.into())
         };
         // Equal calls would be computed once, so each gets an argument of its own.
         static CALLS: AtomicU64 = AtomicU64::new(0);

@@ -87,8 +87,11 @@ impl Table for StoredTable {
             self.parts.iter().map(|part| part.columns[column].summary.distinct_bound).sum::<Option<_>>()?;
         // Parts share their values, so the span of integers is often the closer bound.
         let is_whole = self.header()[column].data_type.base().number_kind().is_some_and(|kind| !kind.is_float());
-        let span =
-            self.value_range(column).filter(|_| is_whole).map(|[least, greatest]| (greatest - least + 1.0) as u64);
+        let span = if is_whole {
+            self.value_range(column).map(|[least, greatest]| (greatest - least + 1.0) as u64)
+        } else {
+            None
+        };
         Some(span.map_or(in_parts, |span| span.min(in_parts)))
     }
 
@@ -98,7 +101,7 @@ impl Table for StoredTable {
         summaries
             .clone()
             .all(|summary| summary.has_index)
-            .then(|| summaries.filter_map(|own| own.range).reduce(widen))?
+            .then(|| summaries.filter_map(|summary| summary.range).reduce(widen))?
     }
 
     fn is_without_nulls(&self, column: usize) -> bool {
@@ -116,11 +119,11 @@ impl Table for StoredTable {
         let of_part = |part: &Arc<Part>| part.columns[column].path_columns(path, gives_objects.then_some(&tag));
         let found: Vec<Vec<(DataType, Arc<PartColumn>)>> = self.parts.iter().map(of_part).collect::<Option<_>>()?;
         let mut types: Vec<&DataType> = Vec::new();
-        for (own, _) in found.iter().flatten() {
-            types.extend((!types.contains(&own)).then_some(own));
+        for (path_type, _) in found.iter().flatten() {
+            types.extend((!types.contains(&path_type)).then_some(path_type));
         }
         let widened = |(part, found): (&Arc<Part>, &Vec<(DataType, Arc<PartColumn>)>)| {
-            let of_type = |wanted: &&DataType| match found.iter().find(|(own, _)| own == *wanted) {
+            let of_type = |wanted: &&DataType| match found.iter().find(|(path_type, _)| path_type == *wanted) {
                 Some((_, column)) => column.clone(),
                 None => Arc::new(PartColumn::unindexed(Column::defaults(wanted, part.rows))),
             };
@@ -129,7 +132,9 @@ impl Table for StoredTable {
                 ..Part::clone(part)
             })
         };
-        let fields = types.iter().map(|&own| Field::new(format!("{name}.{shown}.:{}", own.base()), own.clone()));
+        let fields = types
+            .iter()
+            .map(|&path_type| Field::new(format!("{name}.{shown}.:{}", path_type.base()), path_type.clone()));
         let definition = TableDefinition {
             header: self.header().iter().cloned().chain(fields).collect(),
             ..TableDefinition::clone(&self.definition)

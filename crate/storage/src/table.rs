@@ -100,7 +100,7 @@ pub struct ReadRequest<'a> {
 
 impl ReadRequest<'_> {
     pub fn block_rows(&self) -> usize {
-        let limit = self.limit.filter(|_| self.filters.is_empty()).unwrap_or(u64::MAX);
+        let limit = if self.filters.is_empty() { self.limit.unwrap_or(u64::MAX) } else { u64::MAX };
         (self.context.settings.block_rows() as u64).min(limit).max(1) as usize
     }
 

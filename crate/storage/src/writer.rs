@@ -91,7 +91,13 @@ impl TableSink {
     /// Those of the part that is being built. A merge that may be given up keeps its own, so that it fails alone.
     pub(crate) fn jobs(&self) -> Option<&Jobs> {
         match &self.merge {
-            Some((merge, _)) => merge.jobs().filter(|_| self.optimization.is_some() || self.is_merging_insert),
+            Some((merge, _)) => {
+                if self.optimization.is_some() || self.is_merging_insert {
+                    merge.jobs()
+                } else {
+                    None
+                }
+            }
             None => self.closing.front().map(|(_, builder)| builder.jobs()),
         }
     }

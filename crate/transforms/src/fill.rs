@@ -35,7 +35,10 @@ impl FillKey {
 
     /// The last place on the grid that is not after a real value, across a gap that has gone stale.
     fn catch_up(&mut self, place: Option<Column>, value: &Column) -> Result<Column> {
-        let Some(mut place) = place.filter(|_| !self.hits_every_value) else { return Ok(value.clone()) };
+        if self.hits_every_value {
+            return Ok(value.clone());
+        }
+        let Some(mut place) = place else { return Ok(value.clone()) };
         for _ in 0..MAX_SKIPPED_STEPS {
             match self.after(&place)?.filter(|next| self.compare(next, value).is_le()) {
                 Some(next) => place = next,
@@ -111,17 +114,24 @@ impl FillingTransform {
         self.point.truncate(first);
         let mut target = target;
         for (position, key) in self.description.keys.iter().enumerate().skip(first) {
-            let own = target.and_then(|target| target[position].as_ref());
+            let in_real_row = target.and_then(|target| target[position].as_ref());
             // Only a place that has so far agreed with the real row starts from that row's values.
-            target =
-                target.filter(|_| key.from.as_ref().zip(own).is_none_or(|(from, own)| key.compare(from, own).is_eq()));
-            self.point.push(key.from.as_ref().or(own).cloned());
+            if target.is_some()
+                && key
+                    .from
+                    .as_ref()
+                    .zip(in_real_row)
+                    .is_some_and(|(from, real_value)| key.compare(from, real_value).is_ne())
+            {
+                target = None;
+            }
+            self.point.push(key.from.as_ref().or(in_real_row).cloned());
         }
     }
 
     fn compare_point(&self, target: &Point) -> (usize, Ordering) {
         let by_key = |(key, pair): (&FillKey, (&Option<Column>, &Option<Column>))| match pair {
-            (Some(own), Some(other)) => key.compare(own, other),
+            (Some(value), Some(other)) => key.compare(value, other),
             _ => Ordering::Equal,
         };
         let orders = self.description.keys.iter().zip(self.point.iter().zip(target)).map(by_key);
@@ -132,10 +142,9 @@ impl FillingTransform {
     fn next_value(&mut self, position: usize, needs_end: bool) -> Result<Option<Column>> {
         let key = &mut self.description.keys[position];
         let stale_from = &self.stale_from[position];
-        let Some(value) =
-            self.point[position].as_ref().filter(|_| !needs_end || key.to.is_some() || stale_from.is_some())
-        else {
-            return Ok(None);
+        let value = match self.point[position].as_ref() {
+            Some(value) if !needs_end || key.to.is_some() || stale_from.is_some() => value,
+            _ => return Ok(None),
         };
         let next = key.after(value)?;
         let is_fresh = |next: &Column| stale_from.as_ref().is_none_or(|stale| key.compare(next, stale).is_lt());
@@ -163,14 +172,14 @@ impl FillingTransform {
             return Ok(false);
         }
         for position in (level..self.point.len()).rev() {
-            let limit = target.and_then(|target| target[position].as_ref()).filter(|_| position == level);
+            let limit = if position == level { target.and_then(|target| target[position].as_ref()) } else { None };
             let Some(next) = self.next_value(position, limit.is_none())? else { continue };
             let order = limit.map_or(Ordering::Less, |limit| self.description.keys[position].compare(&next, limit));
             if order.is_gt() {
                 return Ok(false);
             }
             self.point[position] = Some(next);
-            self.restart_from(position + 1, target.filter(|_| order.is_eq()));
+            self.restart_from(position + 1, if order.is_eq() { target } else { None });
             let order = target.map_or(Ordering::Less, |target| self.compare_point(target).1);
             self.is_point_due = order.is_gt();
             return Ok(order.is_lt());
@@ -243,10 +252,10 @@ impl FillingTransform {
             return Ok(Some(row.into_columns()));
         }
         if !self.has_started {
-            self.start_series(Some(&target).filter(|_| !is_null));
+            self.start_series((!is_null).then_some(&target));
         }
 
-        if self.advance(Some(&target).filter(|_| !is_null))? {
+        if self.advance((!is_null).then_some(&target))? {
             return self.filled_row().map(Some);
         }
         self.pass_real_row(row, target).map(Some)

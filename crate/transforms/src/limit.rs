@@ -40,7 +40,9 @@ impl LimitTransform {
         let within = |row: u64| row.saturating_sub(self.rows_read).min(chunk.rows() as u64) as usize;
         let (start, mut end) = (within(self.offset), within(self.end));
         self.rows_read = self.rows_read.saturating_add(chunk.rows() as u64);
-        if let Some(keys) = self.ties.as_ref().filter(|_| self.rows_read >= self.end) {
+        if self.rows_read >= self.end
+            && let Some(keys) = self.ties.as_ref()
+        {
             if end > 0 {
                 self.last_row = Some(chunk.slice(end - 1, 1));
             }

@@ -32,7 +32,7 @@ struct Shard(Mutex<[FreeList; CLASSES]>);
 static SHARDS: [Shard; 16] = [const { Shard(Mutex::new([FreeList { first: null_mut(), len: 0 }; CLASSES])) }; 16];
 
 /// Picked by the address of the stack, because a wasm thread allocates before it has thread-local storage.
-fn own_shard() -> &'static Mutex<[FreeList; CLASSES]> {
+fn thread_shard() -> &'static Mutex<[FreeList; CLASSES]> {
     let on_stack = 0u8;
     &SHARDS[((&raw const on_stack).addr() >> 20) % SHARDS.len()].0
 }
@@ -69,7 +69,7 @@ unsafe impl GlobalAlloc for CachingAllocator {
     unsafe fn alloc(&self, layout: Layout) -> *mut u8 {
         let class = class_of(layout);
         if let Some((class, _)) = class
-            && let Ok(mut lists) = own_shard().try_lock()
+            && let Ok(mut lists) = thread_shard().try_lock()
             && let FreeList { first, len: len @ 1.. } = lists[class]
         {
             // SAFETY: `dealloc` wrote the address of the next block there.
@@ -88,7 +88,7 @@ unsafe impl GlobalAlloc for CachingAllocator {
     unsafe fn dealloc(&self, block: *mut u8, layout: Layout) {
         let class = class_of(layout);
         if let Some((class, rounded)) = class
-            && let Ok(mut lists) = own_shard().try_lock()
+            && let Ok(mut lists) = thread_shard().try_lock()
             && let FreeList { first, len: len @ ..MAX_BLOCKS_PER_CLASS } = lists[class]
             && len * rounded.size() < MAX_BYTES_PER_CLASS
         {

@@ -25,7 +25,10 @@ pub fn ranks(texts: &[&str], locale: &str) -> Result<Vec<u32>> {
     // An allocation that fails must not unwind through JavaScript.
     without_limit(|| {
         // A browser takes a language that it does not know for its own.
-        let collator = Collator::new(locale).ok().filter(|_| Collator::supported(locale).length() > 0);
+        let collator = match Collator::new(locale) {
+            Ok(collator) if Collator::supported(locale).length() > 0 => Some(collator),
+            _ => None,
+        };
         let collator =
             collator.ok_or_else(|| error!(BAD_ARGUMENTS, "There is no collation for the locale '{locale}'"))?;
         let texts: Vec<JsValue> = texts.iter().map(|&text| text.into()).collect();

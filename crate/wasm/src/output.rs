@@ -49,7 +49,8 @@ impl Output {
     }
 
     pub fn has_block(&self) -> bool {
-        matches!(self.mode, Mode::Stream | Mode::FormattedStream) && self.buffers.iter().any(|own| !own.is_empty())
+        matches!(self.mode, Mode::Stream | Mode::FormattedStream)
+            && self.buffers.iter().any(|buffer| !buffer.is_empty())
     }
 
     pub fn accept(&mut self, event: Event) -> Result<()> {

@@ -60,9 +60,9 @@ impl From<QueryTrace> for PackedTrace {
             let columns = step.header.iter().map(|field| (field.name.to_string(), field.data_type.to_string()));
             (step.name, step.description, step.parent, columns.collect())
         });
-        let processors = pipeline.processors.iter().map(|own| {
-            let threads = (0..64).filter(|thread| own.threads >> thread & 1 == 1).collect();
-            (own.name, own.step, own.work_calls as f64, own.busy_ms, threads)
+        let processors = pipeline.processors.iter().map(|processor| {
+            let threads = (0..64).filter(|thread| processor.threads >> thread & 1 == 1).collect();
+            (processor.name, processor.step, processor.work_calls as f64, processor.busy_ms, threads)
         });
         let events: Vec<f64> =
             pipeline.events.iter().flat_map(|&event| pack_event(event, pipeline.started_ms)).collect();

@@ -275,7 +275,7 @@ impl ColumnBuilder {
     pub(super) fn reserve_for(&mut self, columns: &[&Column]) {
         self.reserve(columns.iter().map(|column| column.len()).sum());
         if let ColumnBuilder::String(strings) = self {
-            let text_of = |column: &&Column| if let Column::String(own) = column { own.text().len() } else { 0 };
+            let text_of = |column: &&Column| if let Column::String(source) = column { source.text().len() } else { 0 };
             strings.bytes.reserve(columns.iter().map(text_of).fold(0, usize::saturating_add));
         }
     }

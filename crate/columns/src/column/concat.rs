@@ -25,7 +25,10 @@ impl Column {
             _ => {}
         }
         let mut nulls = Vec::with_capacity(filled.iter().map(|column| column.len()).sum());
-        filled.iter().filter_map(|column| column.split_nulls().1).for_each(|own| nulls.extend_from_slice(own));
+        filled
+            .iter()
+            .filter_map(|column| column.split_nulls().1)
+            .for_each(|column_nulls| nulls.extend_from_slice(column_nulls));
         let values: Vec<&Column> = filled.iter().map(|column| column.split_nulls().0).collect();
         Column::nullable(nulls, concat_filled(&values, effort).await)
     }
@@ -87,9 +90,9 @@ async fn concat_filled(columns: &[&Column], effort: &mut Effort) -> Column {
     let Column::Dictionary(first) = columns[0] else { return columns[0].repeat(rows) };
     let mut codes = Vec::with_capacity(rows);
     for column in columns {
-        if let Column::Dictionary(DictionaryColumn { codes: own, .. }) = column {
-            codes.extend_from_slice(own);
-            effort.spend(own.len() / 4).await;
+        if let Column::Dictionary(DictionaryColumn { codes: column_codes, .. }) = column {
+            codes.extend_from_slice(column_codes);
+            effort.spend(column_codes.len() / 4).await;
         }
     }
     Column::Dictionary(first.with_codes(codes.into()))

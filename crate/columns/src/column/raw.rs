@@ -74,8 +74,7 @@ fn write_column(column: &Column, out: &mut Vec<u8>) {
 /// Reads a chunk of `length` bytes, which `fill` provides.
 pub fn read_chunk(length: usize, fill: impl FnOnce(&mut [u8]) -> Result<()>) -> Result<Chunk> {
     let mut words = vec![0u128; length.div_ceil(size_of::<u128>())];
-    // SAFETY: the words span at least `length` bytes, and any bytes make valid words.
-    fill(unsafe { std::slice::from_raw_parts_mut(words.as_mut_ptr().cast::<u8>(), length) })?;
+    fill(&mut bytemuck::cast_slice_mut(&mut words)[..length])?;
     let (columns, rows) = Reader { bytes: Buffer::from(words).cast(), position: 0 }.columns();
     Ok(Chunk::new(columns, rows))
 }

@@ -219,9 +219,9 @@ impl Writer {
             Json(json) => {
                 self.0.extend([JSON, json.max_types, json.is_exact.into()]);
                 self.number(json.max_paths);
-                self.list(&json.typed_paths, |writer, (path, own)| {
+                self.list(&json.typed_paths, |writer, (path, path_type)| {
                     writer.text(path);
-                    writer.data_type(own);
+                    writer.data_type(path_type);
                 });
             }
             plain => self.0.extend(WITHOUT_PARAMETERS.iter().find(|entry| entry.1 == *plain).map(|entry| entry.0)),

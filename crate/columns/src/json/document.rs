@@ -63,7 +63,7 @@ impl Parser<'_, '_> {
             bail!(TOO_DEEP_RECURSION, "The JSON is nested more than {MAX_DEPTH} levels deep");
         }
         let first = self.cursor.peek();
-        let own = self.nodes.len();
+        let node_index = self.nodes.len();
         let before = self.cursor;
         self.nodes.push(Node { start: self.position(), end: 0, next: 0 });
         let is_valid = match first {
@@ -80,7 +80,7 @@ impl Parser<'_, '_> {
                 word => is_number(word),
             },
         };
-        (self.nodes[own].end, self.nodes[own].next) = (self.position(), self.nodes.len() as u32);
+        (self.nodes[node_index].end, self.nodes[node_index].next) = (self.position(), self.nodes.len() as u32);
         if is_valid { Ok(()) } else { Err(before.unexpected("a value")) }
     }
 

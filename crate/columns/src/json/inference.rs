@@ -94,18 +94,20 @@ impl Inference<'_> {
             [] => DataType::String,
             [only] if only.as_json().is_some() && !has_nulls => return only.clone(),
             [only] => only.clone(),
-            _ if all(&|own| matches!(own, DataType::Int64 | DataType::UInt64))
+            _ if all(&|data_type| matches!(data_type, DataType::Int64 | DataType::UInt64))
                 && present.iter().all(|element| !element.source().starts_with(b"-")) =>
             {
                 DataType::UInt64
             }
             _ if present.iter().all(fits_float) => DataType::Float64,
             _ if objects.is_exact => DataType::dynamic(),
-            _ if all(&|own| own.is_native_number() && *own != DataType::Bool) && types.contains(&DataType::Float64) => {
+            _ if all(&|data_type| data_type.is_native_number() && *data_type != DataType::Bool)
+                && types.contains(&DataType::Float64) =>
+            {
                 DataType::Float64
             }
             _ if all(&DataType::is_temporal) => crate::common_type(&types).unwrap_or(DataType::String),
-            _ if all(&|own| own.is_temporal() || own.is_string()) => DataType::String,
+            _ if all(&|data_type| data_type.is_temporal() || data_type.is_string()) => DataType::String,
             _ => DataType::dynamic(),
         };
         if self.infers_tuples && !has_nulls { common } else { common.make_nullable() }

@@ -96,7 +96,9 @@ pub fn write_object_at(object: &[u8], path: &[u8], out: &mut Vec<u8>) {
 pub fn write_value_at(object: &[u8], path: &[u8], object_tag: Option<&[u8]>, out: &mut Vec<u8>) {
     if let Some(entry) = entries(object).find(|entry| is_same_path(entry.path, path) && !entry.value.is_empty()) {
         out.extend_from_slice(entry.value);
-    } else if let Some(tag) = object_tag.filter(|_| entries(object).any(|entry| is_below(entry.path, path))) {
+    } else if let Some(tag) = object_tag
+        && entries(object).any(|entry| is_below(entry.path, path))
+    {
         out.extend_from_slice(tag);
         write_object_at(object, path, out);
     }
@@ -106,8 +108,8 @@ pub fn write_value_at(object: &[u8], path: &[u8], object_tag: Option<&[u8]>, out
 pub fn default_object(json: &JsonType) -> Vec<u8> {
     let mut writer = ObjectWriter::default();
     let mut out = Vec::new();
-    for (path, own) in &json.typed_paths {
-        let packed = dynamic::pack(&Column::defaults(own, 1), own).flat();
+    for (path, path_type) in &json.typed_paths {
+        let packed = dynamic::pack(&Column::defaults(path_type, 1), path_type).flat();
         writer.push(Entry { path: path.as_bytes(), value: packed.split_nulls().0.string_at(0) }, &mut out);
     }
     writer.end_object(&mut out);

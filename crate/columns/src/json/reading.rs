@@ -122,13 +122,14 @@ impl JsonReader {
             leaves.path.truncate(length);
             leaves.path.extend(key.string().iter().map(|&byte| if byte == b'.' { dot } else { byte }));
             let kind = value.kind();
-            let takes_object =
-                |own: &DataType| own.as_map().is_some() || own.base().as_tuple().is_some() || own.is_self_describing();
-            match self.json.type_at(&leaves.path).filter(|own| kind != Kind::Object || takes_object(own)) {
-                Some(own) => {
+            let takes_object = |data_type: &DataType| {
+                data_type.as_map().is_some() || data_type.base().as_tuple().is_some() || data_type.is_self_describing()
+            };
+            match self.json.type_at(&leaves.path).filter(|declared| kind != Kind::Object || takes_object(declared)) {
+                Some(declared) => {
                     let path = text_of(&leaves.path);
                     leaves.add(|out| {
-                        self.pack_as(value, own, out).map_err(|error| error.context(format_args!("path {path}")))
+                        self.pack_as(value, declared, out).map_err(|error| error.context(format_args!("path {path}")))
                     })?
                 }
                 None if self.is_skipped(&leaves.path) => {}
@@ -152,14 +153,15 @@ impl JsonReader {
             Kind::Float(number) if number.is_infinite() && json.source().last().is_some_and(u8::is_ascii_digit) => {
                 return Err(misfit(json, &DataType::Float64));
             }
-            Kind::Float(number) => {
-                whole_number(number).filter(|_| self.json.is_exact).map_or(Scalar::Float(number), Scalar::Int).pack(out)
-            }
+            Kind::Float(number) => match whole_number(number) {
+                Some(whole) if self.json.is_exact => Scalar::Int(whole).pack(out),
+                _ => Scalar::Float(number).pack(out),
+            },
             _ => match (Inference { objects: &self.nested, infers_tuples: self.infers_tuples }).type_of(json) {
                 DataType::String => Scalar::String(&json.string()).pack(out),
-                own => {
-                    own.check_size()?;
-                    deeper(|| self.pack_as(json, &own, out))?
+                inferred => {
+                    inferred.check_size()?;
+                    deeper(|| self.pack_as(json, &inferred, out))?
                 }
             },
         }
@@ -202,10 +204,10 @@ impl JsonReader {
                 }
                 strings.end_row();
             }
-            (DataType::Json(own), ColumnBuilder::String(strings)) => {
-                match **own == self.json {
+            (DataType::Json(json_type), ColumnBuilder::String(strings)) => {
+                match **json_type == self.json {
                     true => self.write_object(json, &mut strings.bytes)?,
-                    false => JsonReader { skips_duplicates: self.skips_duplicates, ..JsonReader::new(own)? }
+                    false => JsonReader { skips_duplicates: self.skips_duplicates, ..JsonReader::new(json_type)? }
                         .write_object(json, &mut strings.bytes)?,
                 }
                 strings.end_row();
@@ -226,7 +228,7 @@ impl JsonReader {
             (DataType::Tuple(tuple), ColumnBuilder::Tuple { fields, rows })
                 if matches!(kind, Kind::Array | Kind::Object) =>
             {
-                let names = tuple.names.as_ref().filter(|_| kind == Kind::Object);
+                let names = if kind == Kind::Object { tuple.names.as_ref() } else { None };
                 let fits = match names {
                     Some(names) => {
                         json.entries().all(|(key, _)| names.iter().any(|name| *name.as_bytes() == *key.string()))
@@ -236,12 +238,12 @@ impl JsonReader {
                 if !fits {
                     return Err(misfit(json, data_type));
                 }
-                for (position, (own, field)) in tuple.elements.iter().zip(fields).enumerate() {
+                for (position, (element_type, field)) in tuple.elements.iter().zip(fields).enumerate() {
                     match names
                         .map_or_else(|| json.children().nth(position), |names| json.get(names[position].as_bytes()))
                     {
-                        Some(child) => self.push(child, own, field)?,
-                        None => field.push_value(&own.default_value()),
+                        Some(child) => self.push(child, element_type, field)?,
+                        None => field.push_value(&element_type.default_value()),
                     }
                 }
                 *rows += 1;
@@ -269,8 +271,10 @@ fn push_scalar(json: Json<'_>, data_type: &DataType, builder: &mut ColumnBuilder
         }
         (_, DataType::String) => builder.strings().push(&json.string()),
         (Kind::Int(number), DataType::Int64) => builder.numbers().push(number),
-        (Kind::Bool(flag), own) if own.is_number() => parse(if flag { b"1" } else { b"0" }, builder)?,
-        (Kind::Float(number), own) if own.is_integer() => parse(whole_number(number)?.to_string().as_bytes(), builder)?,
+        (Kind::Bool(flag), data_type) if data_type.is_number() => parse(if flag { b"1" } else { b"0" }, builder)?,
+        (Kind::Float(number), data_type) if data_type.is_integer() => {
+            parse(whole_number(number)?.to_string().as_bytes(), builder)?
+        }
         _ => parse(&json.string(), builder)?,
     }
     Some(())

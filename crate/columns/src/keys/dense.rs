@@ -143,7 +143,7 @@ impl DenseIndex {
     /// Empties the index and makes it cover these keys, if they are close enough together.
     fn refit(&mut self, keys: &[Column], rows: usize) -> bool {
         let Some(tight) = keys.iter().map(digit_for).collect::<Option<Vec<Digit>>>() else { return false };
-        let entries = |digits: &[Digit]| digits.iter().fold(1u64, |all, own| all.saturating_mul(own.base().into()));
+        let entries = |digits: &[Digit]| digits.iter().fold(1u64, |all, digit| all.saturating_mul(digit.base().into()));
         let most = MAX_ENTRIES.min(MAX_ENTRIES_PER_ROW * rows as u64);
         let roomy: Vec<Digit> = tight.iter().zip(&self.digits).map(|(&new, &old)| widened(old, new)).collect();
         self.digits = if !roomy.is_empty() && entries(&roomy) <= most { roomy } else { tight };
@@ -196,7 +196,8 @@ fn add_digit<T: Primitive + Into<i64>>(
 fn digit_for(key: &Column) -> Option<Digit> {
     fn range_of<T: Primitive + Ord + Into<i64>>(values: &[T]) -> Option<(i64, i64)> {
         let first = *values.first()?;
-        let (least, most) = values.iter().fold((first, first), |(least, most), &own| (own.min(least), own.max(most)));
+        let (least, most) =
+            values.iter().fold((first, first), |(least, most), &value| (value.min(least), value.max(most)));
         Some((least.into(), most.into()))
     }
     let key = key.without_const();

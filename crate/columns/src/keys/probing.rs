@@ -29,8 +29,8 @@ fn candidate_in(slot: u32, hash: u32, mask: u32) -> u32 {
 
 #[inline(always)]
 fn has_key(stored: &[u64], group: u32, key: &[u64]) -> bool {
-    let own = &stored[group as usize * key.len()..][..key.len()];
-    own.iter().zip(key).fold(0, |difference, (a, b)| difference | (a ^ b)) == 0
+    let stored_key = &stored[group as usize * key.len()..][..key.len()];
+    stored_key.iter().zip(key).fold(0, |difference, (a, b)| difference | (a ^ b)) == 0
 }
 
 /// The key's group, or else the empty slot where it belongs.

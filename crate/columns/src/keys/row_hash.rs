@@ -9,11 +9,11 @@ use crate::{Column, NumberKind, with_number};
 pub fn hash_rows(columns: &[Column], rows: usize, seed: u64) -> Vec<u64> {
     let mut hashes = vec![mix(mix(seed + 1)); rows];
     for column in columns {
-        let own = match column.as_const() {
+        let column_hashes = match column.as_const() {
             Some(value) => vec![hash_values(value)[0]; rows],
             None => hash_values(column),
         };
-        hashes.iter_mut().zip(own).for_each(|(hash, own)| *hash = mix(mix(*hash ^ own)));
+        hashes.iter_mut().zip(column_hashes).for_each(|(hash, column_hash)| *hash = mix(mix(*hash ^ column_hash)));
     }
     hashes
 }

@@ -40,7 +40,9 @@ impl StringIds {
     /// The id of each row of a flat or dictionary-coded column. All adding must come before any reporting.
     pub fn ids(&self, column: &Column, unknown: Unknown) -> Buffer<u32> {
         let coded = if let Column::Dictionary(coded) = column { Some(coded) } else { None };
-        let base = self.base.get_or_init(|| coded.map(|coded| coded.dictionary.clone()).filter(|own| own.is_sorted()));
+        let base = self
+            .base
+            .get_or_init(|| coded.map(|coded| coded.dictionary.clone()).filter(|dictionary| dictionary.is_sorted()));
         match coded {
             Some(coded) if base.as_ref().is_some_and(|base| base.id() == coded.dictionary.id()) => coded.codes.clone(),
             Some(coded) => self.translate(coded, unknown).into(),
@@ -50,7 +52,9 @@ impl StringIds {
 
     pub fn strings(&self, ids: Vec<u32>) -> Column {
         let base_len = self.base_len();
-        if let Some(dictionary) = self.base().filter(|_| ids.iter().fold(0, |most, &id| id.max(most)) < base_len) {
+        if let Some(dictionary) = self.base()
+            && ids.iter().fold(0, |most, &id| id.max(most)) < base_len
+        {
             return Column::Dictionary(DictionaryColumn { codes: ids.into(), dictionary: dictionary.clone() });
         }
         let shards = self.shards.each_ref().map(|shard| shard.read().unwrap_or_else(PoisonError::into_inner));
@@ -99,7 +103,9 @@ impl StringIds {
     fn translation_of(&self, dictionary: &Arc<Dictionary>) -> Arc<[AtomicU32]> {
         let mut translations = self.translations.lock().unwrap_or_else(PoisonError::into_inner);
         translations.retain(|translation| translation.dictionary.strong_count() > 0);
-        if let Some(found) = translations.iter().rfind(|own| own.dictionary.as_ptr() == Arc::as_ptr(dictionary)) {
+        if let Some(found) =
+            translations.iter().rfind(|translation| translation.dictionary.as_ptr() == Arc::as_ptr(dictionary))
+        {
             return found.ids.clone();
         }
         let ids: Arc<[AtomicU32]> = (0..dictionary.values().len()).map(|_| AtomicU32::new(UNTRANSLATED)).collect();

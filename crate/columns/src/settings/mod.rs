@@ -325,9 +325,10 @@ impl Settings {
     /// What to `set`, in this order, to make these settings of any dialect's defaults.
     pub fn assignments(&self) -> Vec<(String, String)> {
         let pairs = self.list().into_iter().zip(Settings::of(self.dialect).list());
-        let set = pairs.filter(|(own, default)| own.value != default.value || self.chosen & bit_of(own.name) != 0);
+        let set = pairs
+            .filter(|(setting, default)| setting.value != default.value || self.chosen & bit_of(setting.name) != 0);
         let dialect = ("dialect".into(), self.dialect.name().into());
-        [dialect].into_iter().chain(set.map(|(own, _)| (own.name.into(), own.value))).collect()
+        [dialect].into_iter().chain(set.map(|(setting, _)| (setting.name.into(), setting.value))).collect()
     }
 
     fn assign(&mut self, name: &str, value: &Value) -> Result<()> {

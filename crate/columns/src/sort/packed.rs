@@ -73,11 +73,11 @@ pub(super) async fn sort_by_leading_keys(
         let all_bits = ranks.iter().fold(0, |all, rank| all | rank);
         // Such as those of whole numbers in floats, or of seconds in milliseconds.
         let zero_bits = all_bits.trailing_zeros() % 64;
-        let own_bits = 64 - all_bits.leading_zeros() - zero_bits;
-        let fits = bits + own_bits + row_bits <= 64 && own_bits <= TELLING_BITS + DIGIT_BITS;
+        let key_bits = 64 - all_bits.leading_zeros() - zero_bits;
+        let fits = bits + key_bits + row_bits <= 64 && key_bits <= TELLING_BITS + DIGIT_BITS;
         let kept_bits =
-            if fits { own_bits } else { TELLING_BITS.min(64 - row_bits).saturating_sub(bits).min(own_bits) };
-        let dropped_bits = zero_bits + own_bits - kept_bits;
+            if fits { key_bits } else { TELLING_BITS.min(64 - row_bits).saturating_sub(bits).min(key_bits) };
+        let dropped_bits = zero_bits + key_bits - kept_bits;
         if kept_bits > 0 {
             packed
                 .iter_mut()

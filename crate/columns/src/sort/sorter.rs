@@ -40,7 +40,7 @@ pub async fn sort_in_slices(
     for (position, key) in keys.iter().enumerate().skip(keys_done) {
         let column = &columns[key.column];
         sorter.is_last_key =
-            position + 1 == keys.len() && matches!(column, Column::Number(own) if own.kind().width() <= 8);
+            position + 1 == keys.len() && matches!(column, Column::Number(numbers) if numbers.kind().width() <= 8);
         ties = sorter.sort_ranges(ties, column, key.order).await;
     }
     sorter.permutation.truncate(limit);

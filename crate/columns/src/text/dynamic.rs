@@ -14,10 +14,10 @@ pub(crate) fn by_parsing_priority(members: &[DataType]) -> Vec<&DataType> {
         DataType::FixedString(_) => 8,
         DataType::Bool => 7,
         DataType::DateTime64(..) | DataType::Time64(_) => 6,
-        own if own.is_temporal() || own.time_scale().is_some() => 4 + u8::from(!own.is_date()),
-        own if own.is_float() => 3,
+        base if base.is_temporal() || base.time_scale().is_some() => 4 + u8::from(!base.is_date()),
+        base if base.is_float() => 3,
         DataType::Decimal(_) => 2,
-        own => u8::from(own.is_integer()),
+        base => u8::from(base.is_integer()),
     };
     let mut ordered: Vec<&DataType> = members.iter().collect();
     ordered.sort_by_key(|member| {
@@ -52,13 +52,15 @@ fn text_type(text: &[u8]) -> DataType {
 
 fn common(types: &[DataType]) -> DataType {
     let all = |test: fn(&DataType) -> bool| {
-        types.iter().map(DataType::base).all(|own| test(own) || *own == DataType::Nothing)
+        types.iter().map(DataType::base).all(|data_type| test(data_type) || *data_type == DataType::Nothing)
     };
-    let like = |own: DataType| if types.iter().any(DataType::is_nullable) { own.make_nullable() } else { own };
+    let like = |data_type: DataType| {
+        if types.iter().any(DataType::is_nullable) { data_type.make_nullable() } else { data_type }
+    };
     match common_type(types) {
-        Ok(common) if !types.contains(&DataType::Bool) || all(|own| *own == DataType::Bool) => common,
-        _ if all(|own| matches!(own, DataType::Int64 | DataType::Float64)) => like(DataType::Float64),
-        _ if all(|own| own.is_temporal() || own.is_string()) => like(DataType::String),
+        Ok(common) if !types.contains(&DataType::Bool) || all(|data_type| *data_type == DataType::Bool) => common,
+        _ if all(|data_type| matches!(data_type, DataType::Int64 | DataType::Float64)) => like(DataType::Float64),
+        _ if all(|data_type| data_type.is_temporal() || data_type.is_string()) => like(DataType::String),
         _ => DataType::dynamic(),
     }
 }
@@ -66,7 +68,10 @@ fn common(types: &[DataType]) -> DataType {
 /// The type of the value at the start of the text, as it is written inside an array. It moves past the value.
 fn quoted_type(text: &mut &[u8], depth: usize) -> Option<DataType> {
     *text = text.trim_ascii_start();
-    let first = *text.first().filter(|_| depth < MAX_DEPTH)?;
+    if depth >= MAX_DEPTH {
+        return None;
+    }
+    let first = *text.first()?;
     let close = match first {
         b'[' => b']',
         b'(' => b')',
@@ -99,8 +104,8 @@ fn quoted_type(text: &mut &[u8], depth: usize) -> Option<DataType> {
 }
 
 /// Text is the type of what no value tells of, such as the elements of an empty array.
-fn without_nothing(own: &DataType) -> DataType {
-    if *own == DataType::Nothing { DataType::String } else { own.map_children(&without_nothing) }
+fn without_nothing(data_type: &DataType) -> DataType {
+    if *data_type == DataType::Nothing { DataType::String } else { data_type.map_children(&without_nothing) }
 }
 
 fn push_as(
@@ -117,20 +122,22 @@ fn push_as(
 
 /// Appends a whole text to the strings of a Dynamic or a Variant.
 pub(super) fn parse(data_type: &DataType, text: &[u8], builder: &mut ColumnBuilder) -> Option<()> {
-    let mut attempt = |own: &DataType| push_as(own, |value| parser(own, true)(text, value), builder);
+    let mut attempt = |data_type: &DataType| push_as(data_type, |value| parser(data_type, true)(text, value), builder);
     if let Some(members) = data_type.as_variant() {
         return by_parsing_priority(members).into_iter().find_map(attempt);
     }
     let mut rest = text;
-    let found = quoted_type(&mut rest, 0).filter(|own| rest.is_empty() && !own.is_null() && !text.starts_with(b"'"));
-    attempt(&found.map_or_else(|| text_type(text), |own| without_nothing(&own))).or_else(|| attempt(&DataType::String))
+    let found = quoted_type(&mut rest, 0)
+        .filter(|data_type| rest.is_empty() && !data_type.is_null() && !text.starts_with(b"'"));
+    attempt(&found.map_or_else(|| text_type(text), |data_type| without_nothing(&data_type)))
+        .or_else(|| attempt(&DataType::String))
 }
 
 pub(super) fn quoted(data_type: DataType) -> ParseQuoted {
     Box::new(move |text, builder| {
-        let mut attempt = |own: &DataType| {
+        let mut attempt = |data_type: &DataType| {
             let mut rest = *text;
-            push_as(own, |value| quoted_parser(own, true)(&mut rest, value), builder).map(|()| rest)
+            push_as(data_type, |value| quoted_parser(data_type, true)(&mut rest, value), builder).map(|()| rest)
         };
         *text = match data_type.as_variant() {
             Some(members) => by_parsing_priority(members).into_iter().find_map(attempt)?,

@@ -50,7 +50,7 @@ impl Interval {
             Some(months) => (self.months, length, i128::from(months)),
             None => (length, self.months, unit.nanoseconds()?.into()),
         };
-        (total / step).try_into().ok().filter(|_| other == 0 && total % step == 0)
+        if other == 0 && total % step == 0 { (total / step).try_into().ok() } else { None }
     }
 
     /// Reads counts with units, a clock's `01:30:00`, and a last `ago`. A bare number is seconds.

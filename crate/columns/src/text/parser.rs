@@ -132,8 +132,8 @@ pub(super) fn parser(data_type: &DataType, exact: bool) -> Parse {
         DataType::Time => scalar(move |text| Some(signed_time(text, 0, exact)? as i32)),
         DataType::Time64(scale) => scalar(move |text| signed_time(text, scale, exact)),
         DataType::BFloat16 => scalar(|text| parse_f32(text).map(crate::to_bfloat16)),
-        own @ (DataType::Dynamic(_) | DataType::Variant(_)) => {
-            Box::new(move |text, builder| dynamic::parse(&own, text, builder))
+        data_type @ (DataType::Dynamic(_) | DataType::Variant(_)) => {
+            Box::new(move |text, builder| dynamic::parse(&data_type, text, builder))
         }
         DataType::Json(json) => {
             let reader = JsonReader::new(&json).ok();
@@ -166,8 +166,11 @@ fn whole(inner: ParseQuoted) -> Parse {
 
 /// In a file, `9:30` is half past nine, where ClickHouse's casts read minutes and seconds.
 fn signed_time(text: &[u8], scale: u8, exact: bool) -> Option<i64> {
-    let of_day =
-        parse_time(text).filter(|_| exact).map(|microseconds| i128::from(microseconds) * 10i128.pow(scale.into()));
+    let of_day = if exact {
+        parse_time(text).map(|microseconds| i128::from(microseconds) * 10i128.pow(scale.into()))
+    } else {
+        None
+    };
     match of_day {
         Some(scaled) if scaled % 1_000_000 == 0 && scale <= 6 => Some((scaled / 1_000_000) as i64),
         _ => parse_signed_time(text, scale).filter(|time| time.1 || !exact).map(|time| time.0),
@@ -229,7 +232,7 @@ fn integer_parser(kind: NumberKind, exact: bool) -> Parse {
 fn decimal_parser(decimal: DecimalType, exact: bool) -> Parse {
     // A cast holds a value only to what its machine number can take.
     let widest = [9, 18, 38, 76].into_iter().find(|digits| *digits >= decimal.precision);
-    let precision = widest.filter(|_| !exact).unwrap_or(decimal.precision);
+    let precision = if exact { decimal.precision } else { widest.unwrap_or(decimal.precision) };
     let parse = move |text: &[u8]| -> Option<I256> {
         parse_decimal(text, precision, decimal.scale).filter(|number| !exact || !number.1).map(|number| number.0)
     };
@@ -262,7 +265,7 @@ pub(super) fn quoted_parser(data_type: &DataType, exact: bool) -> ParseQuoted {
                 })
             })
         }
-        own if own.is_dynamic() => dynamic::quoted(own.clone()),
+        data_type if data_type.is_dynamic() => dynamic::quoted(data_type.clone()),
         scalar => token_parser(scalar, exact),
     };
     let default = data_type.default_value();
@@ -321,7 +324,8 @@ fn token_parser(data_type: &DataType, exact: bool) -> ParseQuoted {
         let quote = *text.first()?;
         if is_numeric || !matches!(quote, b'\'' | b'"') {
             let length = text.iter().position(|byte| b",:)]} \t\r\n".contains(byte)).unwrap_or(text.len());
-            return parse(text.split_off(..length).filter(|_| !needs_quotes)?, builder);
+            let word = text.split_off(..length)?;
+            return if needs_quotes { None } else { parse(word, builder) };
         }
         let inner = take_quoted(text)?;
         if memchr::memchr2(b'\\', quote, inner).is_none() {

@@ -263,7 +263,7 @@ fn number_writer<'a>(data_type: &DataType, column: &'a Column) -> WriteRow<'a> {
 fn composite_writer<'a>(data_type: &DataType, column: &'a Column, style: Style) -> WriteRow<'a> {
     let (brackets, element): (_, WriteRow<'a>) = match data_type {
         DataType::Tuple(tuple) => {
-            let names = tuple.names.as_deref().filter(|_| style.is_json());
+            let names = if style.is_json() { tuple.names.as_deref() } else { None };
             let brackets = if names.is_some() {
                 b"{}"
             } else if style.is_json() {

@@ -22,7 +22,7 @@ fn least(mut types: Vec<&DataType>) -> Option<DataType> {
         [first, ..] => first,
     };
     let all = |test: &dyn Fn(&DataType) -> bool| types.iter().all(|data_type| test(data_type));
-    let max_types = |own: &&DataType| if let DataType::Dynamic(most) = own.base() { Some(*most) } else { None };
+    let max_types = |member: &&DataType| if let DataType::Dynamic(most) = member.base() { Some(*most) } else { None };
     if let Some(most) = types.iter().filter_map(max_types).max() {
         return Some(DataType::Dynamic(most).make_nullable());
     }
@@ -64,7 +64,7 @@ fn least(mut types: Vec<&DataType>) -> Option<DataType> {
         }
         _ if all(&|data_type| data_type.is_temporal() || matches!(data_type, DataType::Time | DataType::Time64(_))) => {
             let zone = types.iter().find_map(|data_type| data_type.time_zone())?;
-            let dated = |own: &&DataType| match own {
+            let dated = |member: &&DataType| match member {
                 DataType::Time => DataType::DateTime(zone.clone()),
                 DataType::Time64(scale) => DataType::DateTime64(*scale, zone.clone()),
                 other => (*other).clone(),
@@ -86,7 +86,7 @@ fn tuples(tuples: &[&TupleType]) -> Option<DataType> {
     let elements = (0..first.elements.len())
         .map(|position| least(tuples.iter().map(|tuple| &tuple.elements[position]).collect()))
         .collect::<Option<_>>()?;
-    let names = first.names.clone().filter(|_| tuples.iter().all(|tuple| tuple.names == first.names));
+    let names = if tuples.iter().all(|tuple| tuple.names == first.names) { first.names.clone() } else { None };
     Some(DataType::Tuple(Arc::new(TupleType { elements, names, point_of: None })))
 }
 

@@ -41,8 +41,8 @@ impl JsonType {
 
     /// The type of the object at a path.
     pub fn below(&self, path: &str) -> JsonType {
-        let inside = |(typed, own): &(String, DataType)| {
-            Some((typed.strip_prefix(path)?.strip_prefix('.')?.into(), own.clone()))
+        let inside = |(typed, path_type): &(String, DataType)| {
+            Some((typed.strip_prefix(path)?.strip_prefix('.')?.into(), path_type.clone()))
         };
         JsonType { typed_paths: self.typed_paths.iter().filter_map(inside).collect(), ..self.clone() }
     }
@@ -76,7 +76,7 @@ impl Display for JsonType {
             true => format!("`{path}`"),
             false => quote_identifier(path).into_owned(),
         };
-        items.extend(self.typed_paths.iter().map(|(path, own)| format!("{} {own}", quoted(path))));
+        items.extend(self.typed_paths.iter().map(|(path, path_type)| format!("{} {path_type}", quoted(path))));
         items.extend(self.skipped_paths.iter().map(|path| format!("SKIP {}", quoted(path))));
         items.extend(self.skipped_patterns.iter().map(|pattern| format!("SKIP REGEXP {}", quote_string(pattern))));
         if items.is_empty() { f.write_str("JSON") } else { write!(f, "JSON({})", items.join(", ")) }

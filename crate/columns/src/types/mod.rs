@@ -116,10 +116,10 @@ impl DataType {
     /// Variants among the types give their own members.
     pub fn variant(types: &[DataType]) -> DataType {
         let mut members = std::collections::BTreeMap::new();
-        for own in types {
-            let without_null = match own {
-                DataType::LowCardinality(_) => own.map_children(&|inner| inner.base().clone()),
-                _ => own.base().clone(),
+        for data_type in types {
+            let without_null = match data_type {
+                DataType::LowCardinality(_) => data_type.map_children(&|inner| inner.base().clone()),
+                _ => data_type.base().clone(),
             };
             let listed = without_null.as_variant().unwrap_or(std::slice::from_ref(&without_null));
             members.extend(listed.iter().map(|member| (member.to_string(), member.clone())));
@@ -330,8 +330,10 @@ impl DataType {
     /// Puts dates and times that name no zone, at every depth, in the session's.
     pub fn in_session_zone(&self, zone: &TimeZone) -> DataType {
         match self {
-            DataType::DateTime(own) if !own.is_explicit() => DataType::DateTime(zone.clone()),
-            DataType::DateTime64(scale, own) if !own.is_explicit() => DataType::DateTime64(*scale, zone.clone()),
+            DataType::DateTime(old_zone) if !old_zone.is_explicit() => DataType::DateTime(zone.clone()),
+            DataType::DateTime64(scale, old_zone) if !old_zone.is_explicit() => {
+                DataType::DateTime64(*scale, zone.clone())
+            }
             DataType::Json(json) if json.zone != *zone => {
                 DataType::Json(Arc::new(JsonType { zone: zone.clone(), ..JsonType::clone(json) }))
             }

@@ -127,7 +127,7 @@ impl DataType {
 
 impl TupleType {
     pub fn position_of(&self, name: &str) -> Option<usize> {
-        self.names.as_ref()?.iter().position(|own| own == name)
+        self.names.as_ref()?.iter().position(|candidate| candidate == name)
     }
 }
 

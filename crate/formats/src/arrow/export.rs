@@ -41,7 +41,9 @@ impl Exporter {
         let data_type = data_type.base();
         let rows = column.len();
         let mut builder = ArrayData::builder(stored.clone()).len(rows);
-        if let Some(nulls) = nulls.filter(|_| *stored != Arrow::Null) {
+        if *stored != Arrow::Null
+            && let Some(nulls) = nulls
+        {
             builder = builder.nulls(Some(NullBuffer::new(BooleanBuffer::collect_bool(rows, |row| nulls[row] == 0))));
         }
         let buffers = match (stored, data_type) {
@@ -57,8 +59,8 @@ impl Exporter {
                 vec![Buffer::from_slice_ref(&*array.offsets)]
             }
             (Arrow::Struct(fields), DataType::Tuple(tuple)) => {
-                for ((own, field), column) in tuple.elements.iter().zip(fields).zip(values.as_tuple()) {
-                    builder = builder.add_child_data(self.array(own, field.data_type(), column)?);
+                for ((element_type, field), column) in tuple.elements.iter().zip(fields).zip(values.as_tuple()) {
+                    builder = builder.add_child_data(self.array(element_type, field.data_type(), column)?);
                 }
                 Vec::new()
             }
@@ -166,7 +168,9 @@ fn field_of(name: &str, data_type: &DataType, is_utf8: bool) -> ArrowField {
         }
         DataType::Tuple(tuple) => {
             let name = |at: usize| tuple.names.as_ref().map_or_else(|| (at + 1).to_string(), |names| names[at].clone());
-            Arrow::Struct(tuple.elements.iter().enumerate().map(|(at, own)| inner(&name(at), own)).collect())
+            Arrow::Struct(
+                tuple.elements.iter().enumerate().map(|(at, element_type)| inner(&name(at), element_type)).collect(),
+            )
         }
         number => match number.number_kind().expect("every other type is a number") {
             NumberKind::U8 => Arrow::UInt8,

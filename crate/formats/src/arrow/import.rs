@@ -229,7 +229,7 @@ fn values_of(data: &ArrayData, data_type: &DataType) -> Column {
         }
         (_, DataType::Tuple(tuple)) => {
             let fields = data.child_data().iter().zip(&tuple.elements);
-            Column::tuple(fields.map(|(field, own)| column_of(field, own).slice(start, rows)).collect(), rows)
+            Column::tuple(fields.map(|(field, array)| column_of(field, array).slice(start, rows)).collect(), rows)
         }
         (stored, _) => {
             let kind = data_type.number_kind().expect("every other type is a number");

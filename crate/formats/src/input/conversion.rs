@@ -82,7 +82,10 @@ impl ConvertingTransform {
         };
         let target = to.data_type.plain();
         let nulls = column.split_nulls().1;
-        let Some(nulls) = nulls.filter(|_| !target.is_nullable()) else { return Ok((cast(target)?, None)) };
+        let nulls = match nulls {
+            Some(nulls) if !target.is_nullable() => nulls,
+            _ => return Ok((cast(target)?, None)),
+        };
         let mut values = cast(target.make_nullable())?.without_const().split_nulls().0.clone();
         if nulls.contains(&1) {
             let rows = nulls.iter().zip(0..).map(|(&null, row)| if null == 0 { row } else { Column::NO_ROW });

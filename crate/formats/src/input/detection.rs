@@ -108,7 +108,7 @@ fn refuse_foreign(head: &[u8]) -> Result<()> {
 }
 
 fn starts_with_any_case(text: &[u8], start: &str) -> bool {
-    text.get(..start.len()).is_some_and(|own| own.eq_ignore_ascii_case(start.as_bytes()))
+    text.get(..start.len()).is_some_and(|prefix| prefix.eq_ignore_ascii_case(start.as_bytes()))
 }
 
 fn is_log(head: &[u8], is_named_so: bool) -> bool {

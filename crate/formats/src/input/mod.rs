@@ -95,7 +95,8 @@ pub struct ReadOptions {
 impl ReadOptions {
     /// The columns of the chunks that are read.
     fn header(&self, all: &Header) -> Header {
-        let marks = self.columns.iter().filter(|_| self.marks_missing).map(|_| Field::new("missing", DataType::UInt8));
+        let mark_count = if self.marks_missing { self.columns.len() } else { 0 };
+        let marks = (0..mark_count).map(|_| Field::new("missing", DataType::UInt8));
         self.columns.iter().map(|&at| all[at].clone()).chain(marks).collect()
     }
 }

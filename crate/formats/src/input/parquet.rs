@@ -91,7 +91,10 @@ fn columns_of(metadata: &ArrowReaderMetadata, source: &Source) -> Imported {
 /// ClickHouse takes a map that has no values for the plain groups that it is stored as, where Arrow makes a list of it.
 fn as_stored(field: &Field, stored: &Type) -> Field {
     let is_map = stored.get_basic_info().converted_type() == ConvertedType::MAP;
-    let Some(key) = field.data_type.as_array().filter(|_| is_map) else { return field.clone() };
+    if !is_map {
+        return field.clone();
+    }
+    let Some(key) = field.data_type.as_array() else { return field.clone() };
     let entries = &stored.get_fields()[0];
     let within =
         |group: &Type, inner: DataType| DataType::named_tuple(vec![group.get_fields()[0].name().into()], vec![inner]);
@@ -245,8 +248,9 @@ impl Parquet {
                     "A time of the file lies outside the years 1677 to 2262, unlike its first ones. Raise input_format_max_bytes_to_read_for_schema_inference to read all in microseconds"
                 ));
             }
-            let columns =
-                columns.iter_mut().map(|(place, own, known)| known.column_of(&batch.column(*place).to_data(), own));
+            let columns = columns
+                .iter_mut()
+                .map(|(place, data_type, known)| known.column_of(&batch.column(*place).to_data(), data_type));
             Ok(Some(Chunk::new(columns.collect(), batch.num_rows())))
         }))
     }
@@ -260,12 +264,14 @@ fn bounds(statistics: &Statistics, data_type: &DataType) -> Option<[Value; 2]> {
         return None;
     }
     Some(match statistics {
-        Statistics::Int32(own) => [*own.min_opt()?, *own.max_opt()?].map(|at| integer(at.into(), (at as u32).into())),
-        Statistics::Int64(own) => [*own.min_opt()?, *own.max_opt()?].map(|at| integer(at, at as u64)),
-        Statistics::Float(own) => [float((*own.min_opt()?).into())?, float((*own.max_opt()?).into())?],
-        Statistics::Double(own) => [float(*own.min_opt()?)?, float(*own.max_opt()?)?],
-        Statistics::ByteArray(own) if *data_type == DataType::String => {
-            [own.min_opt()?, own.max_opt()?].map(|text| Value::String(text.data().to_vec()))
+        Statistics::Int32(typed) => {
+            [*typed.min_opt()?, *typed.max_opt()?].map(|at| integer(at.into(), (at as u32).into()))
+        }
+        Statistics::Int64(typed) => [*typed.min_opt()?, *typed.max_opt()?].map(|at| integer(at, at as u64)),
+        Statistics::Float(typed) => [float((*typed.min_opt()?).into())?, float((*typed.max_opt()?).into())?],
+        Statistics::Double(typed) => [float(*typed.min_opt()?)?, float(*typed.max_opt()?)?],
+        Statistics::ByteArray(typed) if *data_type == DataType::String => {
+            [typed.min_opt()?, typed.max_opt()?].map(|text| Value::String(text.data().to_vec()))
         }
         _ => return None,
     })

@@ -16,8 +16,8 @@ fn is_all_coded(chunk: &ColumnChunkMetaData) -> bool {
     let is_coded =
         |pages: &EncodingMask| pages.is_only(Encoding::RLE_DICTIONARY) || pages.is_only(Encoding::PLAIN_DICTIONARY);
     let is_coded_by_list = || {
-        chunk.encodings().any(|own| matches!(own, Encoding::RLE_DICTIONARY | Encoding::PLAIN_DICTIONARY))
-            && !chunk.encodings().any(|own| matches!(own, Encoding::PLAIN | Encoding::DELTA_BYTE_ARRAY))
+        chunk.encodings().any(|encoding| matches!(encoding, Encoding::RLE_DICTIONARY | Encoding::PLAIN_DICTIONARY))
+            && !chunk.encodings().any(|encoding| matches!(encoding, Encoding::PLAIN | Encoding::DELTA_BYTE_ARRAY))
     };
     chunk.column_type() == Physical::BYTE_ARRAY
         && chunk.page_encoding_stats_mask().map_or_else(is_coded_by_list, is_coded)

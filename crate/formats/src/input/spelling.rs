@@ -69,7 +69,10 @@ impl Spelling {
             ([month, day, year], _) if !has(b'.') => (year, month.parse().ok()?, day),
             _ => return None,
         };
-        let day: u8 = day.parse().ok().filter(|_| year.len() == 4 && day.len() <= 2)?;
+        if year.len() != 4 || day.len() > 2 {
+            return None;
+        }
+        let day: u8 = day.parse().ok()?;
         out.clear();
         out.extend(format!("{year}-{month:02}-{day:02}").bytes());
         if !rest.is_empty() {
@@ -88,7 +91,7 @@ impl Spelling {
 
 fn named_month(word: &str) -> Option<usize> {
     let is_named = |month: &str| month.get(..word.len()).is_some_and(|start| start.eq_ignore_ascii_case(word));
-    MONTHS.split(' ').position(is_named).filter(|_| word.len() >= 3).map(|index| index + 1)
+    if word.len() >= 3 { MONTHS.split(' ').position(is_named).map(|index| index + 1) } else { None }
 }
 
 /// Reads the values of one column, refusing any that would be changed.
@@ -122,7 +125,7 @@ impl ValueReader {
 
     /// For numbers that each have this sign.
     pub fn with_currency(self, sign: Option<&'static str>) -> ValueReader {
-        ValueReader { currency: sign.filter(|_| self.is_number), ..self }
+        ValueReader { currency: if self.is_number { sign } else { None }, ..self }
     }
 
     /// Appends one row, or returns false and appends nothing.

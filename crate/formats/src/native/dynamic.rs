@@ -55,9 +55,11 @@ pub(super) fn write_column(data_type: &DataType, column: &Column, prefix: &mut V
             out.extend((0..column.len()).map(|row| u8::from(column.is_null_at(row))));
             write_column(inner, column.split_nulls().0, prefix, out);
         }
-        DataType::Tuple(tuple) => {
-            tuple.elements.iter().zip(column.as_tuple()).for_each(|(own, field)| write_column(own, field, prefix, out))
-        }
+        DataType::Tuple(tuple) => tuple
+            .elements
+            .iter()
+            .zip(column.as_tuple())
+            .for_each(|(element_type, field)| write_column(element_type, field, prefix, out)),
         DataType::Json(_) => {
             prefix.extend(JSON_AS_TEXT.to_le_bytes());
             let writer = TextWriter::new(data_type, column, Style::Raw);
@@ -108,7 +110,7 @@ impl Layout {
         if depth > MAX_DEPTH {
             bail!(TOO_DEEP_RECURSION, "A type is nested more than {MAX_DEPTH} levels deep");
         }
-        let inner = |own: &DataType, input: &mut &[u8]| Layout::read(own, input, settings, depth + 1);
+        let inner = |data_type: &DataType, input: &mut &[u8]| Layout::read(data_type, input, settings, depth + 1);
         Ok(match data_type {
             _ if !data_type.contains(&DataType::is_self_describing) => {
                 read_bytes(input, 8 * dictionaries_in(data_type))?;
@@ -141,24 +143,27 @@ impl Layout {
                 }
                 members.iter().flatten().try_for_each(|member| check_type(member).and(check_packable(member)))?;
                 let width = if version == Some(FLATTENED) { index_width(members.len()) } else { 1 };
-                let with_layout =
-                    |member: Option<DataType>| member.map(|own| Ok((own.plain(), inner(&own, input)?))).transpose();
+                let with_layout = |member: Option<DataType>| {
+                    member.map(|member_type| Ok((member_type.plain(), inner(&member_type, input)?))).transpose()
+                };
                 Layout::Members(members.into_iter().map(with_layout).collect::<Result<_>>()?, width)
             }
-            DataType::Nullable(own) => Layout::Nullable(Box::new(inner(own, input)?)),
-            DataType::Tuple(tuple) => {
-                Layout::Tuple(tuple.elements.iter().map(|own| inner(own, input)).collect::<Result<_>>()?)
-            }
+            DataType::Nullable(values_type) => Layout::Nullable(Box::new(inner(values_type, input)?)),
+            DataType::Tuple(tuple) => Layout::Tuple(
+                tuple.elements.iter().map(|element_type| inner(element_type, input)).collect::<Result<_>>()?,
+            ),
             DataType::Json(json) => match read_u64(input)? {
                 JSON_AS_TEXT => Layout::Text(JsonType::clone(json)),
                 version @ (0 | 2 | FLATTENED) => {
                     if version == 0 {
                         read_length(input)?;
                     }
-                    let typed = json.typed_paths.iter().map(|(path, own)| (path.clone().into_bytes(), own.clone()));
+                    let typed =
+                        json.typed_paths.iter().map(|(path, path_type)| (path.clone().into_bytes(), path_type.clone()));
                     let all = typed.chain(read_names(input)?.into_iter().map(|path| (path, json.dynamic())));
-                    let paths =
-                        all.map(|(path, own)| Ok((path, own.plain(), inner(&own, input)?))).collect::<Result<_>>()?;
+                    let paths = all
+                        .map(|(path, path_type)| Ok((path, path_type.plain(), inner(&path_type, input)?)))
+                        .collect::<Result<_>>()?;
                     Layout::Paths { paths, has_shared: version != FLATTENED }
                 }
                 _ => return Err(shared_data()),
@@ -192,9 +197,9 @@ impl Layout {
                 for (member, rows) in
                     members.iter().zip(rows_of).filter(|(member, rows)| member.is_some() || !rows.is_empty())
                 {
-                    let (own, layout) = member.as_ref().ok_or_else(shared_data)?;
+                    let (member_type, layout) = member.as_ref().ok_or_else(shared_data)?;
                     let values = layout.read_column(rows.len() as u64, input)?;
-                    pieces.push((rows, pack(&values, own)));
+                    pieces.push((rows, pack(&values, member_type)));
                 }
                 unite(&pieces, rows as usize, &DataType::dynamic()).flat()
             }
@@ -212,8 +217,8 @@ impl Layout {
                 objects.into()
             }
             Layout::Paths { paths, has_shared } => {
-                let read = |(path, own, layout): &(Vec<u8>, DataType, Layout)| {
-                    Ok((path.clone(), pack(&layout.read_column(rows, input)?, own)))
+                let read = |(path, path_type, layout): &(Vec<u8>, DataType, Layout)| {
+                    Ok((path.clone(), pack(&layout.read_column(rows, input)?, path_type)))
                 };
                 let mut columns: Vec<(Vec<u8>, Column)> = paths.iter().map(read).collect::<Result<_>>()?;
                 if *has_shared && read_offsets(rows, input)?.last() != Some(&0) {

@@ -55,7 +55,11 @@ pub fn write_column(data_type: &DataType, column: &Column, out: &mut Vec<u8>) {
         }
         (DataType::Tuple(tuple), _) if tuple.elements.is_empty() => out.extend((0..column.len()).map(|_| b'0')),
         (DataType::Tuple(tuple), _) => {
-            tuple.elements.iter().zip(column.as_tuple()).for_each(|(own, field)| write_column(own, field, out));
+            tuple
+                .elements
+                .iter()
+                .zip(column.as_tuple())
+                .for_each(|(element_type, field)| write_column(element_type, field, out));
         }
         (_, Column::Array(array)) => {
             out.extend(array.offsets[1..].iter().flat_map(|&end| u64::from(end).to_le_bytes()));
@@ -126,7 +130,11 @@ pub fn read_column(data_type: &DataType, rows: u64, input: &mut &[u8]) -> Result
         DataType::LowCardinality(inner) => read_coded(inner, rows, input)?,
         DataType::Tuple(tuple) if tuple.elements.is_empty() => Column::tuple(Vec::new(), fixed(1)?.len()),
         DataType::Tuple(tuple) => {
-            let fields = tuple.elements.iter().map(|own| read_column(own, rows, input)).collect::<Result<_>>()?;
+            let fields = tuple
+                .elements
+                .iter()
+                .map(|element_type| read_column(element_type, rows, input))
+                .collect::<Result<_>>()?;
             Column::tuple(fields, rows as usize)
         }
         DataType::Array(_) | DataType::Map(_) => {

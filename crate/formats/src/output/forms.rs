@@ -35,7 +35,7 @@ impl Forms {
     pub fn header(self, header: &Header) -> Option<Header> {
         let changes = |part: &DataType| {
             self.becomes_text(part)
-                || (self.drops_tuple_names && part.as_tuple().is_some_and(|own| own.names.is_some()))
+                || (self.drops_tuple_names && part.as_tuple().is_some_and(|tuple| tuple.names.is_some()))
         };
         let converted = |field: &Field| Field::new(&field.name, self.converted_type(&field.data_type.plain()));
         header.iter().any(|field| field.data_type.contains(&changes)).then(|| header.iter().map(converted).collect())
@@ -46,7 +46,9 @@ impl Forms {
             DataType::DateTime(_) | DataType::DateTime64(..) => self.times_as_iso || self.times_as_seconds,
             DataType::Float64 => self.quotes_doubles,
             DataType::Decimal(_) => self.quotes_decimals,
-            own => self.quotes_wide_integers && own.is_integer() && own.number_kind().is_some_and(|it| it.width() >= 8),
+            base => {
+                self.quotes_wide_integers && base.is_integer() && base.number_kind().is_some_and(|it| it.width() >= 8)
+            }
         }
     }
 
@@ -61,13 +63,18 @@ impl Forms {
     /// The column is flat, and the type has no LowCardinality.
     fn converted(self, data_type: &DataType, column: &Column) -> Column {
         match column {
-            Column::Nullable(own) => Column::nullable(own.nulls.clone(), self.converted(data_type.base(), &own.values)),
-            Column::Array(own) => {
-                Column::array(own.offsets.clone(), self.converted(&element_of(data_type), &own.values))
+            Column::Nullable(nullable) => {
+                Column::nullable(nullable.nulls.clone(), self.converted(data_type.base(), &nullable.values))
             }
-            Column::Tuple(own) if let Some(tuple) = data_type.as_tuple() => {
-                let fields =
-                    tuple.elements.iter().zip(&own.fields).map(|(element, field)| self.converted(element, field));
+            Column::Array(array) => {
+                Column::array(array.offsets.clone(), self.converted(&element_of(data_type), &array.values))
+            }
+            Column::Tuple(tuple_column) if let Some(tuple) = data_type.as_tuple() => {
+                let fields = tuple
+                    .elements
+                    .iter()
+                    .zip(&tuple_column.fields)
+                    .map(|(element, field)| self.converted(element, field));
                 Column::tuple(fields.collect(), column.len())
             }
             _ if self.becomes_text(data_type) => self.texts(data_type, column),

@@ -27,9 +27,11 @@ fn as_string<'a>(data_type: &DataType, column: &'a Column) -> WriteValue<'a> {
 
 /// All but scalars and arrays of them get a line for each member, `depth` tabs in.
 fn indented<'a>(data_type: &DataType, column: &'a Column, depth: usize) -> WriteValue<'a> {
-    let is_object = |own: &DataType| own.as_map().is_some() || own.as_tuple().is_some_and(|own| own.names.is_some());
+    let is_object = |data_type: &DataType| {
+        data_type.as_map().is_some() || data_type.as_tuple().is_some_and(|tuple| tuple.names.is_some())
+    };
     let is_composite =
-        |own: &DataType| matches!(own.base(), DataType::Array(_) | DataType::Tuple(_) | DataType::Map(_));
+        |data_type: &DataType| matches!(data_type.base(), DataType::Array(_) | DataType::Tuple(_) | DataType::Map(_));
     if !is_composite(data_type.as_array().unwrap_or(data_type)) {
         return styled(data_type, column, Style::Json);
     }

@@ -111,7 +111,8 @@ impl Rows {
         if self.escapes_formulas {
             types.iter_mut().zip(&mut columns).for_each(|(data_type, column)| escape_formulas(data_type, column));
         }
-        let writers: Vec<_> = types.iter().zip(&columns).map(|(own, column)| (self.writer)(own, column)).collect();
+        let writers: Vec<_> =
+            types.iter().zip(&columns).map(|(data_type, column)| (self.writer)(data_type, column)).collect();
         for row in 0..chunk.rows() {
             if row > 0 || self.written > 0 {
                 out.extend_from_slice(self.between_rows.as_bytes());

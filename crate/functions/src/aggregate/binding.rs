@@ -65,7 +65,7 @@ impl AggregateCall<'_> {
     /// Casts these arguments, which must be numbers, dates or times, to Float64.
     pub(super) fn cast_to_floats(&mut self, positions: std::ops::Range<usize>) -> Result<()> {
         positions.into_iter().try_for_each(|position| {
-            self.require(position, |own| own.is_number() || own.is_temporal(), "a number")?;
+            self.require(position, |data_type| data_type.is_number() || data_type.is_temporal(), "a number")?;
             self.cast(position, &DataType::Float64)
         })
     }

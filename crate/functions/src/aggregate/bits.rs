@@ -18,11 +18,14 @@ pub(super) fn register(registry: &mut Registry) {
     ];
     for (example, [short, long], operation) in table {
         let bind = move |call: &mut AggregateCall<'_>| {
-            let own =
-                call.require(0, |own| own.is_integer() && own.is_native_number(), "an integer of up to 64 bits")?;
-            let kind = own.number_kind().unwrap_or(NumberKind::U64);
+            let arg_type = call.require(
+                0,
+                |data_type| data_type.is_integer() && data_type.is_native_number(),
+                "an integer of up to 64 bits",
+            )?;
+            let kind = arg_type.number_kind().unwrap_or(NumberKind::U64);
             let empty = if short == "BIT_AND" { u64::MAX } else { 0 };
-            call.finish(own, Bits { operation, kind, empty }.into_function())
+            call.finish(arg_type, Bits { operation, kind, empty }.into_function())
         };
         let definition =
             registry.aggregate(name_in(example), 1..=1, bind).alias(short).any_case().alias(long).any_case();

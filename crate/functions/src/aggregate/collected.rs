@@ -32,10 +32,10 @@ pub(super) fn from_rows(
 type Body = dyn Fn(&[Column], Range<usize>, &mut Out) -> Result<()> + Send + Sync;
 
 fn from_rows_boxed(call: &AggregateCall<'_>, result: DataType, body: Box<Body>) -> Result<BoundAggregate> {
-    let own = result.clone();
+    let result_type = result.clone();
     let count = call.args.len();
     let function = combine(vec![(collect(call.types(), u64::MAX), 0..count)], move |groups| {
-        each_row(&own, groups, groups[0].len(), &mut |row, out| {
+        each_row(&result_type, groups, groups[0].len(), &mut |row, out| {
             let (rows, range) = row.elements(0);
             body(if count == 1 { std::slice::from_ref(rows) } else { rows.as_tuple() }, range, out)
         })
@@ -121,7 +121,7 @@ impl Collected {
     fn append(&mut self, owners: &[u32], values: &[Column]) {
         self.order = None;
         self.owners.extend_from_slice(owners);
-        self.columns.iter_mut().zip(values).for_each(|(column, own)| column.append(own));
+        self.columns.iter_mut().zip(values).for_each(|(column, added)| column.append(added));
     }
 
     fn by_group(&self) -> (Vec<u32>, ByGroup) {
@@ -140,13 +140,13 @@ impl Collected {
     fn rows_of(&mut self, groups: Range<usize>) -> (Vec<u32>, Vec<Column>) {
         let (offsets, order) = self.order.take().unwrap_or_else(|| self.by_group());
         let (start, end) = (offsets[groups.start], offsets[groups.end]);
-        let own_offsets = offsets[groups.start..=groups.end].iter().map(|offset| offset - start).collect();
+        let local_offsets = offsets[groups.start..=groups.end].iter().map(|offset| offset - start).collect();
         let columns = match &order {
             ByGroup::Rows(rows) => self.take(&rows[start as usize..end as usize]),
             ByGroup::Numbers(numbers) => vec![numbers.slice(start as usize, (end - start) as usize)],
         };
         self.order = Some((offsets, order));
-        (own_offsets, columns)
+        (local_offsets, columns)
     }
 }
 
@@ -212,7 +212,7 @@ impl AggregateStates for Collected {
             match &order {
                 ByGroup::Rows(rows) => {
                     let rows: Vec<u32> = part.iter().flat_map(|&group| &rows[rows_of(group)]).copied().collect();
-                    states.columns.iter_mut().zip(self.take(&rows)).for_each(|(column, own)| column.append(&own));
+                    states.columns.iter_mut().zip(self.take(&rows)).for_each(|(column, added)| column.append(&added));
                 }
                 ByGroup::Numbers(numbers) => {
                     states.columns[0].reserve(states.owners.len());

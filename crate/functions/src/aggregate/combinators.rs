@@ -153,12 +153,12 @@ pub(super) fn skip_nulls(bound: BoundAggregate) -> BoundAggregate {
         let mut present = Vec::new();
         let mut values = Vec::new();
         for arg in args.iter().map(Column::without_const) {
-            let (own, nulls) = arg.split_nulls();
+            let (arg_values, nulls) = arg.split_nulls();
             if let Some(nulls) = nulls.filter(|nulls| has_ones(nulls)) {
                 present.resize(nulls.len(), 1);
                 present.iter_mut().zip(nulls.iter()).for_each(|(row, null)| *row &= !null);
             }
-            values.push(own.clone());
+            values.push(arg_values.clone());
         }
         add_where(states, groups, &values, &present)
     });
@@ -200,7 +200,11 @@ fn or_empty(bound: BoundAggregate, gives_null: bool) -> BoundAggregate {
 
 fn bind_if(inner: &str, call: &mut AggregateCall<'_>) -> Result<BoundAggregate> {
     let last = call.args.len() - 1;
-    call.require(last, |own| matches!(own, DataType::UInt8 | DataType::Bool | DataType::Nothing), "a condition")?;
+    call.require(
+        last,
+        |data_type| matches!(data_type, DataType::UInt8 | DataType::Bool | DataType::Nothing),
+        "a condition",
+    )?;
     let mut bound = bind_aggregate(inner, call.parameters, call.args[..last].to_vec(), call.context)?;
     bound.function = if inner.eq_ignore_ascii_case("count") && bound.args.is_empty() {
         count_true()
@@ -213,7 +217,8 @@ fn bind_if(inner: &str, call: &mut AggregateCall<'_>) -> Result<BoundAggregate> 
     // With a condition, ClickHouse does not make a tuple nullable on account of other arguments.
     if bound.result_type.is_nullable() && call.args[0].data_type().as_tuple().is_some() && !inner.ends_with("OrNull") {
         bound.result_type = bound.result_type.base().clone();
-        bound.function = combine(vec![(bound.function, 0..bound.args.len())], |own| Ok(own[0].split_nulls().0.clone()));
+        bound.function =
+            combine(vec![(bound.function, 0..bound.args.len())], |results| Ok(results[0].split_nulls().0.clone()));
     }
     Ok(bound)
 }
@@ -251,8 +256,11 @@ fn bind_over_arrays(inner: &str, call: &mut AggregateCall<'_>, by_position: bool
 }
 
 pub(super) fn bind_map(inner: &str, call: &mut AggregateCall<'_>) -> Result<BoundAggregate> {
-    let own = call.type_of(0);
-    let Some(map) = own.as_map().filter(|_| call.args.len() == 1) else { return Err(call.illegal_type(0, "one map")) };
+    let arg_type = call.type_of(0);
+    let map = match arg_type.as_map() {
+        Some(map) if call.args.len() == 1 => map,
+        _ => return Err(call.illegal_type(0, "one map")),
+    };
     let (function, result) = bind_to_types(inner, call.parameters, std::slice::from_ref(&map.value), call.context)?;
     let by_key = feeding(keyed(map.key.clone(), KeyOrder::Ascending, function), |states, groups, args| {
         let maps = args[0].flat();
@@ -276,8 +284,8 @@ fn bind_merge(inner: &str, call: &mut AggregateCall<'_>) -> Result<BoundAggregat
     let (function, result) = match call.parameters {
         [] if !is_quantile => bind_states(&states, call.context)?,
         parameters => {
-            let own_name = |name| innermost(name).map_or("", |definition| definition.name);
-            let name = states.name.replacen(own_name(&states.name), own_name(inner), 1);
+            let innermost_name = |name| innermost(name).map_or("", |definition| definition.name);
+            let name = states.name.replacen(innermost_name(&states.name), innermost_name(inner), 1);
             bind_to_types(&name, parameters, &states.arguments, call.context)?
         }
     };
@@ -308,7 +316,11 @@ fn bind_resample(inner: &str, call: &mut AggregateCall<'_>) -> Result<BoundAggre
     }
     let intervals = (span / step + i128::from(span % step > 0)) as usize;
     let last = call.args.len() - 1;
-    call.require(last, |own| own.is_integer() || own.is_temporal() || own.as_enum().is_some(), "an integer")?;
+    call.require(
+        last,
+        |data_type| data_type.is_integer() || data_type.is_temporal() || data_type.as_enum().is_some(),
+        "an integer",
+    )?;
     let parameters = &call.parameters[..bounds.len() - 3];
     let (function, result) = bind_to_types(inner, parameters, &full_types(&call.args[..last]), call.context)?;
     let by_interval =

@@ -70,9 +70,9 @@ fn sorted_distinct(
     let items = call.context.call(items, call.args.clone())?;
     let items = items.data_type().as_map().map_or(items.clone(), |map| items.retyped(DataType::array(map.entry())));
     let gathered = bind_aggregate(gathering, &[], vec![items], call.context)?;
-    let own = result.clone();
+    let result_type = result.clone();
     let function = combine(vec![(gathered.function, 0..gathered.args.len())], move |groups| {
-        each_row(&own, groups, groups[0].len(), &mut |row, out| {
+        each_row(&result_type, groups, groups[0].len(), &mut |row, out| {
             out.0.push_value(&finish(row.elements(0).0, row.elements(0).1));
             Ok(())
         })

@@ -40,7 +40,7 @@ pub(super) fn register(registry: &mut Registry) {
 }
 
 fn require_conditions(call: &AggregateCall<'_>, first: usize) -> Result<()> {
-    let is_condition = |own: &DataType| matches!(own, DataType::UInt8 | DataType::Bool | DataType::Nothing);
+    let is_condition = |data_type: &DataType| matches!(data_type, DataType::UInt8 | DataType::Bool | DataType::Nothing);
     (first..call.args.len()).try_for_each(|position| call.require(position, is_condition, "a condition").map(drop))
 }
 
@@ -50,7 +50,7 @@ fn retention(call: &mut AggregateCall<'_>) -> Result<BoundAggregate> {
     let function = combine(counts, |counts| {
         let was_met = |counts: &Column, group: usize| counts.as_slice::<u64>()[group] > 0;
         let flags = (0..counts[0].len()).flat_map(|group| {
-            counts.iter().map(move |own| u8::from(was_met(&counts[0], group) && was_met(own, group)))
+            counts.iter().map(move |count| u8::from(was_met(&counts[0], group) && was_met(count, group)))
         });
         let offsets: Vec<u32> = (0..=counts[0].len()).map(|group| (group * counts.len()) as u32).collect();
         Ok(Column::array(offsets, flags.collect()))
@@ -67,7 +67,7 @@ struct Event {
 
 /// Gives the ticks in a unit of the durations: those of a DateTime64 are in seconds, like those of a DateTime.
 fn require_events(call: &AggregateCall<'_>) -> Result<u64> {
-    let is_time = |own: &DataType| own.is_unsigned() || own.is_temporal();
+    let is_time = |data_type: &DataType| data_type.is_unsigned() || data_type.is_temporal();
     let time = call.require(0, is_time, "an unsigned integer, a date or a time")?;
     require_conditions(call, 1)?;
     Ok(if let DataType::DateTime64(scale, _) = time { 10u64.pow(scale.into()) } else { 1 })
@@ -84,8 +84,11 @@ fn events(args: &[Column], rows: Range<usize>) -> Vec<Event> {
     let order = sorted_rows(&times);
     let sign = sign_bit(&times);
     let times: Vec<u64> = to_vec::<u64>(&times).into_iter().map(|time| time ^ sign).collect();
-    let met =
-        |row| args[1..].iter().rfold(0, |met, own| met << 1 | u32::from(own.as_slice::<u8>()[rows.start + row] != 0));
+    let met = |row| {
+        args[1..]
+            .iter()
+            .rfold(0, |met, condition| met << 1 | u32::from(condition.as_slice::<u8>()[rows.start + row] != 0))
+    };
     order.into_iter().map(|row| Event { time: times[row as usize], met: met(row as usize) }).collect()
 }
 
@@ -125,14 +128,16 @@ impl Funnel {
                 break;
             }
             let steps = (0..self.steps)
-                .flat_map(|step| same_time.iter().filter(move |own| own.met >> step & 1 != 0).map(move |_| step));
+                .flat_map(|step| same_time.iter().filter(move |event| event.met >> step & 1 != 0).map(move |_| step));
             for step in steps {
                 let is_repeat = self.deduplicates && step > 0 && step < reached.len();
                 if is_repeat || (self.is_ordered && !reached.is_empty() && step > reached.len()) {
                     return reached.len();
                 }
-                let in_time = |own: &&(u64, u64)| time - own.0 <= self.window && (!self.must_increase || own.1 < time);
-                let start = if step == 0 { Some(time) } else { reached.get(step - 1).filter(in_time).map(|own| own.0) };
+                let in_time =
+                    |chain: &&(u64, u64)| time - chain.0 <= self.window && (!self.must_increase || chain.1 < time);
+                let start =
+                    if step == 0 { Some(time) } else { reached.get(step - 1).filter(in_time).map(|chain| chain.0) };
                 match (start, reached.get_mut(step)) {
                     (Some(start), Some(earlier)) => *earlier = (start, time),
                     (start, _) => reached.extend(start.map(|start| (start, time))),
@@ -166,7 +171,7 @@ fn parse_pattern(mut text: &str, conditions: usize) -> Result<Vec<PatternItem>> 
             (.., inside) => {
                 let (inside, rest) = inside.and_then(|inside| inside.split_once(')')).ok_or_else(malformed)?;
                 let (operator, number) =
-                    inside.split_at(inside.find(|own: char| own.is_ascii_digit()).ok_or_else(malformed)?);
+                    inside.split_at(inside.find(|letter: char| letter.is_ascii_digit()).ok_or_else(malformed)?);
                 let number: u64 = number.parse().map_err(|_| malformed())?;
                 let step = match operator {
                     "" if (1..=conditions as u64).contains(&number) => PatternItem::Event(1 << (number - 1)),
@@ -209,19 +214,22 @@ fn find_match(steps: &[PatternItem], events: &[Event]) -> Result<(Option<usize>,
             continue;
         }
         times.truncate(matched);
-        let Some(event) = events.get(at).filter(|_| step < steps.len()) else {
-            let needs_nothing = |step: &PatternItem| {
-                matches!(
-                    step,
-                    PatternItem::AnyEvents
-                        | PatternItem::Elapsed([Ordering::Less, _], _)
-                        | PatternItem::Elapsed([Ordering::Greater, Ordering::Equal], 0)
-                )
-            };
-            if steps[step..].iter().all(needs_nothing) {
-                return Ok((Some(at), times));
+        let event = match events.get(at) {
+            Some(event) if step < steps.len() => event,
+            _ => {
+                let needs_nothing = |step: &PatternItem| {
+                    matches!(
+                        step,
+                        PatternItem::AnyEvents
+                            | PatternItem::Elapsed([Ordering::Less, _], _)
+                            | PatternItem::Elapsed([Ordering::Greater, Ordering::Equal], 0)
+                    )
+                };
+                if steps[step..].iter().all(needs_nothing) {
+                    return Ok((Some(at), times));
+                }
+                continue;
             }
-            continue;
         };
         match steps[step] {
             PatternItem::Event(wanted) if event.met & wanted != 0 => {

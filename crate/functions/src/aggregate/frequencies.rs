@@ -42,15 +42,16 @@ pub(super) fn register(registry: &mut Registry) {
         .doc("The most frequent value.", "anyHeavy(arrayJoin([1, 2, 2]))");
     registry
         .aggregate("singleValueOrNull", 1..=1, |call| {
-            let own = call.type_of(0);
-            let result = own.make_nullable();
+            let arg_type = call.type_of(0);
+            let result = arg_type.make_nullable();
             let only = combine(vec![(distinct(call.types(), Some(collect(call.types(), 2))), 0..1)], move |values| {
                 let values = values[0].as_array();
-                let rows = values.ranges().map(|own| if own.len() == 1 { own.start as u32 } else { Column::NO_ROW });
+                let rows =
+                    values.ranges().map(|range| if range.len() == 1 { range.start as u32 } else { Column::NO_ROW });
                 let pool = if result.is_nullable() { values.values.make_nullable() } else { values.values.clone() };
                 Ok(pool.take_or_default(&rows.collect::<Vec<_>>(), &result))
             });
-            call.finish(own.make_nullable(), only)
+            call.finish(arg_type.make_nullable(), only)
         })
         .doc("The only distinct value, or NULL.", "singleValueOrNull(7)");
     registry.aggregate("entropy", 1.., entropy).doc("The Shannon entropy, in bits.", "entropy(arrayJoin([1, 2]))");
@@ -94,8 +95,8 @@ fn ranked(types: Vec<DataType>, weight: Function, limit: usize, with_counts: boo
             let order = sort_permutation(&[entries.owner_rows().into(), weights.clone()], &keys, values.len(), None);
             let mut offsets = vec![0];
             let mut rows = Vec::new();
-            for own in entries.ranges() {
-                rows.extend(order[own].iter().take(limit));
+            for range in entries.ranges() {
+                rows.extend(order[range].iter().take(limit));
                 offsets.push(rows.len() as u32);
             }
             let counted = || {
@@ -117,12 +118,15 @@ fn top(call: &mut AggregateCall<'_>) -> Result<BoundAggregate> {
         call.require(1, DataType::is_integer, "an integer")?;
         call.cast(1, &DataType::UInt64)?;
     }
-    let own = call.type_of(0);
+    let arg_type = call.type_of(0);
     let weight = if is_weighted { sum(NumberKind::U64) } else { count() };
     let function = ranked(call.types(), weight, limit as usize, with_counts);
     let names = ["item", "count", "error"].map(String::from).to_vec();
-    let entry =
-        if with_counts { DataType::named_tuple(names, vec![own, DataType::UInt64, DataType::UInt64]) } else { own };
+    let entry = if with_counts {
+        DataType::named_tuple(names, vec![arg_type, DataType::UInt64, DataType::UInt64])
+    } else {
+        arg_type
+    };
     call.finish(DataType::array(entry), function)
 }
 
@@ -137,20 +141,21 @@ fn entropy(call: &mut AggregateCall<'_>) -> Result<BoundAggregate> {
             let total = counts.iter().sum::<u64>() as f64;
             counts.iter().map(|&count| count as f64 / total).fold(0.0, |entropy, share| entropy - share * share.log2())
         };
-        Ok(entries.ranges().map(|own| of_group(&entries.values.as_tuple()[1].as_slice()[own])).collect())
+        Ok(entries.ranges().map(|range| of_group(&entries.values.as_tuple()[1].as_slice()[range])).collect())
     });
     call.finish(DataType::Float64, with_sliding(function, call.types(), sliding::entropy))
 }
 
 fn information_value(call: &mut AggregateCall<'_>) -> Result<BoundAggregate> {
-    (0..call.args.len())
-        .try_for_each(|position| call.require(position, |own| *own == DataType::UInt8, "UInt8").map(drop))?;
+    (0..call.args.len()).try_for_each(|position| {
+        call.require(position, |data_type| *data_type == DataType::UInt8, "UInt8").map(drop)
+    })?;
     from_rows(call, DataType::array(DataType::Float64), |args, rows, out| {
         let tags = &args[args.len() - 1].as_slice::<u8>()[rows.clone()];
         args[..args.len() - 1].iter().try_for_each(|flags| {
             let [with, without] = [true, false].map(|tag| {
-                let tagged = flags.as_slice::<u8>()[rows.clone()].iter().zip(tags).filter(|own| (*own.1 != 0) == tag);
-                tagged.clone().filter(|own| *own.0 != 0).count() as f64 / tagged.count() as f64
+                let tagged = flags.as_slice::<u8>()[rows.clone()].iter().zip(tags).filter(|pair| (*pair.1 != 0) == tag);
+                tagged.clone().filter(|pair| *pair.0 != 0).count() as f64 / tagged.count() as f64
             });
             out.number((with - without) * (with / without).ln())
         })
@@ -198,8 +203,8 @@ fn by_key(call: &mut AggregateCall<'_>) -> Result<BoundAggregate> {
     let is_sum = call.name.starts_with("sum");
     let is_filtered = name.contains("Filtered");
     call.parameter_values(is_filtered.into(), is_filtered.into())?;
-    let keeps_type = |own: &DataType| name.ends_with("Overflow") || own.base().as_decimal().is_some();
-    let inner = |own: &DataType| if is_sum && keeps_type(own) { "sumWithOverflow" } else { &name[..3] };
+    let keeps_type = |value_type: &DataType| name.ends_with("Overflow") || value_type.base().as_decimal().is_some();
+    let inner = |value_type: &DataType| if is_sum && keeps_type(value_type) { "sumWithOverflow" } else { &name[..3] };
     match call.type_of(0) {
         DataType::Map(_) if !is_filtered => {
             return bind_map(if name.ends_with("Overflow") { "sumWithOverflow" } else { &name[..3] }, call);
@@ -222,10 +227,11 @@ fn by_key(call: &mut AggregateCall<'_>) -> Result<BoundAggregate> {
     }
     let mut parts = Vec::new();
     let mut results = vec![DataType::array(types[0].base().clone())];
-    for (position, own) in types[1..].iter().enumerate() {
-        let (function, result_type) = bind_to_types(inner(own), &[], std::slice::from_ref(own.base()), call.context)?;
+    for (position, value_type) in types[1..].iter().enumerate() {
+        let (function, result_type) =
+            bind_to_types(inner(value_type), &[], std::slice::from_ref(value_type.base()), call.context)?;
         results.push(DataType::array(result_type.clone()));
-        let bound = BoundAggregate { function, args: vec![Expr::input(ColumnId(0), own.clone())], result_type };
+        let bound = BoundAggregate { function, args: vec![Expr::input(ColumnId(0), value_type.clone())], result_type };
         parts.push((propagate_nulls(bound).function, position..position + 1));
     }
     let mut entries = keyed(
@@ -255,13 +261,13 @@ fn by_key(call: &mut AggregateCall<'_>) -> Result<BoundAggregate> {
             kept.iter_mut().zip(counts.iter()).for_each(|(kept, counts)| *kept |= counts);
         }
         let mut offsets = vec![0];
-        entries.ranges().for_each(|own| {
-            offsets.push(offsets[offsets.len() - 1] + kept[own].iter().map(|&flag| u32::from(flag)).sum::<u32>())
+        entries.ranges().for_each(|range| {
+            offsets.push(offsets[offsets.len() - 1] + kept[range].iter().map(|&flag| u32::from(flag)).sum::<u32>())
         });
         let arrays = [keys]
             .into_iter()
             .chain(values.as_tuple())
-            .map(|own| Column::array(offsets.clone(), own.split_nulls().0.filter(&kept)));
+            .map(|column| Column::array(offsets.clone(), column.split_nulls().0.filter(&kept)));
         Ok(Column::tuple(arrays.collect(), lists[0].len()))
     });
     call.finish(DataType::tuple(results), function)

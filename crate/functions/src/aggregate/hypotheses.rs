@@ -83,7 +83,7 @@ fn f_test(samples: &[Vec<f64>]) -> [f64; 2] {
     let (between, within) = samples
         .iter()
         .map(|sample| summary(sample))
-        .fold((0.0, 0.0), |(between, within), own| (between + own.0 * (own.1 - mean).powi(2), within + own.2));
+        .fold((0.0, 0.0), |(between, within), group| (between + group.0 * (group.1 - mean).powi(2), within + group.2));
     let upper = samples.len() as f64 - 1.0;
     let lower = size - samples.len() as f64;
     match between / upper / (within / lower) {

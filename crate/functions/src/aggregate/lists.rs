@@ -12,6 +12,7 @@ use super::states::{Function, combine};
 use super::sums::sum_type;
 use super::{AggregateCall, BoundAggregate};
 use crate::numeric::to_vec;
+use crate::random::Random;
 use crate::{ColumnId, Expr, ExpressionActions, Registry, cast};
 
 /// The most elements that a parameter or a position may ask for.
@@ -80,7 +81,7 @@ pub(super) fn register(registry: &mut Registry) {
             let seed =
                 call.parameter_values(1, 2)?.get(1).and_then(Value::as_u64).unwrap_or(call.context.host.random_seed());
             choosing(call, move |_, rows| {
-                let mut random = Random(seed ^ rows.start as u64);
+                let mut random = Random::new(seed ^ rows.start as u64);
                 let mut kept = Vec::new();
                 for (seen, row) in rows.enumerate() {
                     match if seen < limit { seen } else { random.below(seen + 1) } {
@@ -116,18 +117,6 @@ pub(super) fn register(registry: &mut Registry) {
             "The values as one string, with a separator and a limit.",
             "SELECT groupConcat(',')(number) FROM numbers(3)",
         );
-}
-
-/// SplitMix64.
-pub(crate) struct Random(pub u64);
-
-impl Random {
-    pub fn below(&mut self, bound: usize) -> usize {
-        self.0 = self.0.wrapping_add(0x9e37_79b9_7f4a_7c15);
-        let mixed = (self.0 ^ self.0 >> 30).wrapping_mul(0xbf58_476d_1ce4_e5b9);
-        let mixed = (mixed ^ mixed >> 27).wrapping_mul(0x94d0_49bb_1331_11eb);
-        ((mixed ^ mixed >> 31) % bound as u64) as usize
-    }
 }
 
 fn array_of(call: &AggregateCall<'_>) -> DataType {
@@ -178,12 +167,12 @@ fn concat(call: &mut AggregateCall<'_>) -> Result<BoundAggregate> {
 
 fn insert_at(call: &mut AggregateCall<'_>) -> Result<BoundAggregate> {
     let parameters = call.parameter_values(0, 2)?;
-    let own = call.type_of(0);
+    let arg_type = call.type_of(0);
     call.require(1, DataType::is_unsigned, "an unsigned integer")?;
     call.cast(1, &DataType::UInt64)?;
     let filler = match call.parameters.first().filter(|filler| !filler.data_type().is_null()) {
-        Some(filler) => cast(filler, &own, call.context)?.constant_value().unwrap_or(Value::Null),
-        None => own.default_value(),
+        Some(filler) => cast(filler, &arg_type, call.context)?.constant_value().unwrap_or(Value::Null),
+        None => arg_type.default_value(),
     };
     let size = parameters.get(1).and_then(Value::as_u64).filter(|&size| size > 0);
     from_rows(call, array_of(call), move |args, rows, out| {
@@ -209,7 +198,7 @@ fn insert_at(call: &mut AggregateCall<'_>) -> Result<BoundAggregate> {
 }
 
 fn intersect(call: &mut AggregateCall<'_>) -> Result<BoundAggregate> {
-    call.require(0, |own| own.as_array().is_some(), "an array")?;
+    call.require(0, |data_type| data_type.as_array().is_some(), "an array")?;
     from_rows(call, call.type_of(0), |args, rows, out| {
         let arrays = args[0].as_array();
         let start = arrays.offsets[rows.start] as usize;
@@ -228,8 +217,12 @@ fn intersect(call: &mut AggregateCall<'_>) -> Result<BoundAggregate> {
 fn moving(call: &mut AggregateCall<'_>) -> Result<BoundAggregate> {
     let window = limit(call, 0, 1)?;
     let is_mean = call.name.ends_with("Avg");
-    let own = call.require(0, DataType::is_number, "a number")?;
-    let sum = sum_type(&own).filter(|_| !is_mean || own.as_decimal().is_some()).unwrap_or(DataType::Float64);
+    let arg_type = call.require(0, DataType::is_number, "a number")?;
+    let sum = if !is_mean || arg_type.as_decimal().is_some() {
+        sum_type(&arg_type).unwrap_or(DataType::Float64)
+    } else {
+        DataType::Float64
+    };
     let is_float = sum.is_float();
     from_rows(call, DataType::array(sum), move |args, rows, out| {
         let values = args[0].slice(rows.start, rows.len());

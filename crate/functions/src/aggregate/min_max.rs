@@ -22,11 +22,11 @@ pub(super) fn register(registry: &mut Registry) {
     let mut add = |name, pick, summary, example| {
         registry.family("Aggregates: picking a row");
         let definition = registry.aggregate(name, 1..=1, move |call| {
-            let own = if name.ends_with("Nulls") { call.args[0].data_type().clone() } else { call.type_of(0) };
-            if matches!(pick, Least | Greatest) && matches!(own, DataType::AggregateFunction(_)) {
+            let arg_type = if name.ends_with("Nulls") { call.args[0].data_type().clone() } else { call.type_of(0) };
+            if matches!(pick, Least | Greatest) && matches!(arg_type, DataType::AggregateFunction(_)) {
                 return Err(call.illegal_type(0, "of a type that has an order"));
             }
-            call.finish(own.clone(), picking_in(call, pick, &own))
+            call.finish(arg_type.clone(), picking_in(call, pick, &arg_type))
         });
         match definition.doc(summary, example).name {
             "any" => definition.alias("any_value").any_case().alias("first_value").any_case(),
@@ -196,9 +196,9 @@ impl Accumulator for PickNumber {
     #[inline(always)]
     fn merge(&self, state: &mut Option<u64>, later: Option<u64>) {
         *state = match (self.pick, *state, later) {
-            (Pick::Least | Pick::Greatest, Some(own), Some(later)) => Some(own.min(later)),
-            (Pick::Last, own, later) => later.or(own),
-            (_, own, later) => own.or(later),
+            (Pick::Least | Pick::Greatest, Some(earlier), Some(later)) => Some(earlier.min(later)),
+            (Pick::Last, earlier, later) => later.or(earlier),
+            (_, earlier, later) => earlier.or(later),
         };
     }
 

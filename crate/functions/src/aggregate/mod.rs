@@ -41,7 +41,6 @@ pub use binding::{
 pub use combinators::{bind_states, bind_to_types};
 pub use exact_sums::{are_small, sum_overflow};
 use headrace_columns::{Column, Result, bail};
-pub(crate) use lists::Random;
 pub(crate) use quantiles::ascending;
 pub use sliding::Frames;
 pub(crate) use sums::sum_type;

@@ -211,10 +211,10 @@ fn determination(m: &[f64]) -> f64 {
 
 fn float_result(call: &mut AggregateCall<'_>) -> Result<DataType> {
     (0..call.args.len()).try_for_each(|position| call.require(position, DataType::is_number, "a number").map(drop))?;
-    if call.args.len() > 1 && call.types().iter().any(|own| own.as_decimal().is_some()) {
+    if call.args.len() > 1 && call.types().iter().any(|data_type| data_type.as_decimal().is_some()) {
         return Err(call.illegal_type(usize::from(call.type_of(0).as_decimal().is_none()), "an integer or a float"));
     }
-    let is_single = call.types().iter().all(|own| *own == DataType::Float32);
+    let is_single = call.types().iter().all(|data_type| *data_type == DataType::Float32);
     call.cast_to_floats(0..call.args.len())?;
     Ok(if is_single { DataType::Float32 } else { DataType::Float64 })
 }

@@ -87,12 +87,12 @@ fn fractions(call: &mut AggregateCall<'_>) -> Result<Fractions> {
 
 fn continuous(call: &mut AggregateCall<'_>) -> Result<BoundAggregate> {
     let Fractions { values, is_array, descending } = fractions(call)?;
-    let own = call.type_of(0);
-    if own.as_decimal().is_some() {
+    let arg_type = call.type_of(0);
+    if arg_type.as_decimal().is_some() {
         call.cast(0, &DataType::Float64)?;
-    } else if let DataType::Interval(unit) = own {
+    } else if let DataType::Interval(unit) = arg_type {
         count_in_microseconds(call, unit)?;
-    } else if own.is_date() {
+    } else if arg_type.is_date() {
         call.cast(0, &DataType::DateTime64(3, call.context.settings.session_timezone.clone()))?;
     }
     let level = |fraction: f64| Value::Float(if descending { 1.0 - fraction } else { fraction });
@@ -168,10 +168,10 @@ impl Sliding for SlidingPicks {
 
 fn discrete(call: &mut AggregateCall<'_>) -> Result<BoundAggregate> {
     let fractions = Arc::new(fractions(call)?);
-    let own = call.type_of(0);
-    let result = if fractions.is_array { DataType::array(own.clone()) } else { own.clone() };
+    let arg_type = call.type_of(0);
+    let result = if fractions.is_array { DataType::array(arg_type.clone()) } else { arg_type.clone() };
     let of_frames = fractions.clone();
-    let data_type = own.clone();
+    let data_type = arg_type.clone();
     let function = combine(vec![(collect(call.types(), u64::MAX), 0..1)], move |groups| {
         let groups = groups[0].as_array();
         let mut picks = Picks::new(&fractions);
@@ -179,7 +179,7 @@ fn discrete(call: &mut AggregateCall<'_>) -> Result<BoundAggregate> {
             let order = sorted_rows(&groups.values.slice(group.start, group.len()));
             picks.add_group(order.len(), &|place| group.start as u32 + order[place]);
         }
-        Ok(picks.finish(&groups.values, &own))
+        Ok(picks.finish(&groups.values, &arg_type))
     });
     let function = with_sliding(function, call.types(), move |args| {
         let values = args[0].clone();
@@ -193,9 +193,9 @@ fn discrete(call: &mut AggregateCall<'_>) -> Result<BoundAggregate> {
 
 fn mode(call: &mut AggregateCall<'_>) -> Result<BoundAggregate> {
     let descending = call.parameter_values(0, 1)?.first().and_then(Value::as_u64) == Some(1);
-    let own = call.type_of(0);
+    let arg_type = call.type_of(0);
     let default = call.type_of(0).default_value();
-    let bound = from_rows(call, own.clone(), move |args, rows, out| {
+    let bound = from_rows(call, arg_type.clone(), move |args, rows, out| {
         let mut runs = equal_runs(&args[0].slice(rows.start, rows.len()));
         // Of equally long runs, `max_by_key` gives the last.
         if !descending {
@@ -209,7 +209,7 @@ fn mode(call: &mut AggregateCall<'_>) -> Result<BoundAggregate> {
     })?;
     let tie = if descending { Tie::Greatest } else { Tie::Least };
     let function = with_sliding(bound.function, call.types(), move |args| {
-        Box::new(SlidingMode(most_frequent(args, 1, tie, false), own.clone()))
+        Box::new(SlidingMode(most_frequent(args, 1, tie, false), arg_type.clone()))
     });
     call.finish(bound.result_type, function)
 }
@@ -228,7 +228,8 @@ impl Sliding for SlidingMode {
 
     fn take_results(&mut self) -> Column {
         let arrays = self.0.take_results();
-        let rows = arrays.as_array().ranges().map(|own| if own.is_empty() { Column::NO_ROW } else { own.start as u32 });
+        let rows =
+            arrays.as_array().ranges().map(|range| if range.is_empty() { Column::NO_ROW } else { range.start as u32 });
         arrays.as_array().values.take_or_default(&rows.collect::<Vec<_>>(), &self.1)
     }
 }

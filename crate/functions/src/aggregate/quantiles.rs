@@ -108,17 +108,23 @@ pub(super) fn bind_levels(
     match call.type_of(0) {
         DataType::Interval(unit) if !picks_value => count_in_microseconds(call, unit)?,
         DataType::Interval(_) => {}
-        _ => _ = call.require(0, |own| own.is_number() || own.is_temporal(), "a number, a date or a time")?,
+        _ => {
+            _ = call.require(
+                0,
+                |data_type| data_type.is_number() || data_type.is_temporal(),
+                "a number, a date or a time",
+            )?
+        }
     }
-    let own = call.type_of(0);
-    let is_plain = own.is_integer() || own.is_float();
+    let arg_type = call.type_of(0);
+    let is_plain = arg_type.is_integer() || arg_type.is_float();
     let result = match method {
-        Timing | Digest | BFloat16 | Inclusive | Exclusive if own.as_decimal().is_some() => {
+        Timing | Digest | BFloat16 | Inclusive | Exclusive if arg_type.as_decimal().is_some() => {
             return Err(call.illegal_type(0, "an integer or a float"));
         }
         Timing => DataType::Float32,
         Inclusive | Exclusive => DataType::Float64,
-        _ if picks_value || matches!(method, Midpoints | Approximate) || !is_plain => own.clone(),
+        _ if picks_value || matches!(method, Midpoints | Approximate) || !is_plain => arg_type.clone(),
         Digest => DataType::Float32,
         _ => DataType::Float64,
     };
@@ -128,7 +134,7 @@ pub(super) fn bind_levels(
     let is_weighted = call.name.contains("Weighted");
     call.args.truncate(1 + usize::from(is_weighted));
     let kind = result.number_kind().unwrap_or(NumberKind::F64);
-    let quantiles = Arc::new(Quantiles { method, levels, is_list, picks_value, kind, value_type: own });
+    let quantiles = Arc::new(Quantiles { method, levels, is_list, picks_value, kind, value_type: arg_type });
     let function = match method {
         Digest | Approximate => digest(call.types(), quantiles.clone()),
         _ => from_all_values(call.types(), quantiles.clone()),
@@ -160,10 +166,10 @@ impl Quantiles {
     /// From a result for each level of each group. If those are places, `picked` has the values and their order.
     pub fn column_of(&self, results: Vec<f64>, picked: Option<(&Column, &[u32])>) -> Column {
         let offsets = (0..=results.len() as u32).step_by(self.levels.len());
-        let whole = |own: f64| match self.method {
-            _ if own.is_nan() => 0.0,
-            Method::Approximate => own.round_ties_even(),
-            _ => own,
+        let whole = |number: f64| match self.method {
+            _ if number.is_nan() => 0.0,
+            Method::Approximate => number.round_ties_even(),
+            _ => number,
         };
         let results = match picked {
             Some((values, order)) => {
@@ -188,9 +194,9 @@ fn from_all_values(types: Vec<DataType>, quantiles: Arc<Quantiles>) -> Function 
         let weights = if is_weighted { to_vec::<f64>(&arrays.values.as_tuple()[1]) } else { Vec::new() };
         let (mut numbers, order) = quantiles.numbers_of(values);
         let mut results = Vec::new();
-        for own in arrays.ranges() {
-            let weights = is_weighted.then(|| &weights[own.clone()]);
-            quantiles.method.append(&mut numbers[own], weights, &quantiles.levels, &mut results);
+        for range in arrays.ranges() {
+            let weights = is_weighted.then(|| &weights[range.clone()]);
+            quantiles.method.append(&mut numbers[range], weights, &quantiles.levels, &mut results);
         }
         Ok(quantiles.column_of(results, order.as_deref().map(|order| (values, order))))
     })
@@ -311,7 +317,7 @@ impl Method {
                 Some((value, weight, *sum))
             })
         };
-        let at_rank = |rank: f64| running().find(|own| own.2 >= rank).map_or(last, |own| own.0);
+        let at_rank = |rank: f64| running().find(|entry| entry.2 >= rank).map_or(last, |entry| entry.0);
         Some(match self {
             Method::Timing if total <= FEW_TIMINGS => at_rank((level * total).floor() + 1.0),
             Method::WeightedLinear => {

@@ -96,8 +96,8 @@ pub(super) fn pair(args: &[Column], rows: Range<usize>) -> [Vec<f64>; 2] {
     [&args[0], &args[args.len() - 1]].map(|arg| to_vec(&arg.slice(rows.start, rows.len())))
 }
 
-fn is_point(own: &DataType) -> bool {
-    own.is_native_number() || own.is_date() || matches!(own, DataType::DateTime(_))
+fn is_point(data_type: &DataType) -> bool {
+    data_type.is_native_number() || data_type.is_date() || matches!(data_type, DataType::DateTime(_))
 }
 
 /// How far `to` lies above `from`, exactly for integers.
@@ -127,8 +127,8 @@ fn delta_sum(call: &mut AggregateCall<'_>) -> Result<BoundAggregate> {
 }
 
 fn require_intervals(call: &AggregateCall<'_>) -> Result<DataType> {
-    let own = call.require(0, is_point, "a number or a time")?;
-    if call.type_of(1) == own { Ok(own) } else { Err(call.illegal_type(1, "of the type of the first")) }
+    let point_type = call.require(0, is_point, "a number or a time")?;
+    if call.type_of(1) == point_type { Ok(point_type) } else { Err(call.illegal_type(1, "of the type of the first")) }
 }
 
 /// The ends of a group's intervals, then their starts; and the order of all, with an end before an equal start.
@@ -139,9 +139,9 @@ fn endpoints(args: &[Column], rows: &Range<usize>) -> (Column, Vec<u32>) {
 }
 
 fn intersections(call: &mut AggregateCall<'_>) -> Result<BoundAggregate> {
-    let own = require_intervals(call)?;
+    let point_type = require_intervals(call)?;
     let gives_position = call.name.ends_with("Position");
-    from_rows(call, if gives_position { own } else { DataType::UInt64 }, move |args, rows, out| {
+    from_rows(call, if gives_position { point_type } else { DataType::UInt64 }, move |args, rows, out| {
         let (points, order) = endpoints(args, &rows);
         let mut open = 0;
         let mut most = 0;
@@ -264,7 +264,9 @@ fn downsample(call: &mut AggregateCall<'_>) -> Result<BoundAggregate> {
                     bucket(number).iter().copied().reduce(|best, at| if area(at) > area(best) { at } else { best }),
                 );
             }
-            kept.extend(order.last().filter(|_| wanted > 1));
+            if wanted > 1 {
+                kept.extend(order.last());
+            }
             order = kept;
         }
         let chosen: Vec<u32> = order.iter().map(|at| (rows.start + at) as u32).collect();
@@ -280,7 +282,7 @@ fn sparkbar(call: &mut AggregateCall<'_>) -> Result<BoundAggregate> {
         bail!(BAD_ARGUMENTS, "A sparkbar is from 2 to 1024 characters wide");
     };
     let bounds = parameters.get(1).and_then(Value::as_f64).zip(parameters.get(2).and_then(Value::as_f64));
-    call.require(0, |own| is_point(own) && !own.is_float(), "an integer or a time")?;
+    call.require(0, |data_type| is_point(data_type) && !data_type.is_float(), "an integer or a time")?;
     let is_whole = call.require(1, DataType::is_native_number, "a number")?.is_integer();
     let rounded = move |height: f64| if is_whole { height.trunc() } else { height };
     from_rows(call, DataType::String, move |args, rows, out| {

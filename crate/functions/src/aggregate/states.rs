@@ -170,7 +170,7 @@ impl AggregateStates for Combined {
     }
 
     fn add(&mut self, groups: Groups<'_>, args: &[Column]) -> Result<()> {
-        self.parts.iter_mut().try_for_each(|(part, own)| part.add(groups, &args[own.clone()]))
+        self.parts.iter_mut().try_for_each(|(part, arg_range)| part.add(groups, &args[arg_range.clone()]))
     }
 
     fn merge(&mut self, other: States, targets: &[u32]) -> Result<()> {

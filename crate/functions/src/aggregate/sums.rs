@@ -325,7 +325,7 @@ pub(crate) fn sum_type(data_type: &DataType) -> Option<DataType> {
 pub(super) fn bind_sum(call: &mut AggregateCall<'_>) -> Result<BoundAggregate> {
     let result = match call.type_of(0) {
         interval @ DataType::Interval(_) => interval,
-        own => sum_type(&own).ok_or_else(|| call.illegal_type(0, "a number"))?,
+        arg_type => sum_type(&arg_type).ok_or_else(|| call.illegal_type(0, "a number"))?,
     };
     let function = checked_sum(call, false).unwrap_or_else(|| sum(result.number_kind().unwrap_or(NumberKind::U64)));
     call.finish(result, function)
@@ -333,16 +333,21 @@ pub(super) fn bind_sum(call: &mut AggregateCall<'_>) -> Result<BoundAggregate> {
 
 /// Narrower integers need no check: their sums fit 64 bits for billions of rows.
 fn checked_sum(call: &AggregateCall<'_>, wide: bool) -> Option<Function> {
-    let own = call.type_of(0);
-    match own.number_kind().filter(|_| call.context.settings.check_sum_overflow)? {
-        kind @ (NumberKind::I64 | NumberKind::U64) if own.as_decimal().is_none() => Some(exact_sum(kind, wide)),
+    let arg_type = call.type_of(0);
+    if !call.context.settings.check_sum_overflow {
+        return None;
+    }
+    match arg_type.number_kind()? {
+        kind @ (NumberKind::I64 | NumberKind::U64) if arg_type.as_decimal().is_none() => Some(exact_sum(kind, wide)),
         kind => (kind.width() > 8).then(|| wide_sum(kind)),
     }
 }
 
 fn sum_with_overflow(call: &mut AggregateCall<'_>) -> Result<BoundAggregate> {
     let result = match call.require(0, DataType::is_number, "a number")? {
-        DataType::Decimal(own) => DataType::Decimal(DecimalType::of_width(own.kind().width(), own.scale.into())?),
+        DataType::Decimal(decimal) => {
+            DataType::Decimal(DecimalType::of_width(decimal.kind().width(), decimal.scale.into())?)
+        }
         DataType::Bool => DataType::UInt8,
         other => other,
     };
@@ -355,27 +360,27 @@ fn average(call: &mut AggregateCall<'_>) -> Result<BoundAggregate> {
     if let DataType::Interval(unit) = call.type_of(0) {
         count_in_microseconds(call, unit)?;
     }
-    let own = call.type_of(0);
-    if own.is_temporal() || own.time_scale().is_some() || matches!(own, DataType::Interval(_)) {
+    let arg_type = call.type_of(0);
+    if arg_type.is_temporal() || arg_type.time_scale().is_some() || matches!(arg_type, DataType::Interval(_)) {
         let wide = if matches!(
-            own,
+            arg_type,
             DataType::DateTime64(..) | DataType::Time64(_) | DataType::TimeOfDay | DataType::Interval(_)
         ) {
             NumberKind::I128
         } else {
             NumberKind::I64
         };
-        let result = own.number_kind().unwrap_or(wide);
+        let result = arg_type.number_kind().unwrap_or(wide);
         let mean = combine(vec![(sum(wide), 0..1), (count(), 0..0)], move |parts| {
             let means = to_vec::<f64>(&parts[0]).into_iter().zip(parts[1].as_slice::<u64>());
             Ok(convert(&means.map(|(sum, &count)| (sum / count as f64).round_ties_even()).collect(), result))
         });
-        return call.finish(own, mean);
+        return call.finish(arg_type, mean);
     }
-    if !own.is_number() {
-        bail!(ILLEGAL_TYPE_OF_ARGUMENT, "The argument of avg must be a number, a date or a time, not {own}");
+    if !arg_type.is_number() {
+        bail!(ILLEGAL_TYPE_OF_ARGUMENT, "The argument of avg must be a number, a date or a time, not {arg_type}");
     }
-    let unit = 10f64.powi(own.as_decimal().map_or(0, |decimal| decimal.scale.into()));
+    let unit = 10f64.powi(arg_type.as_decimal().map_or(0, |decimal| decimal.scale.into()));
     let total = match checked_sum(call, true) {
         Some(total) => total,
         None => bind_sum(call)?.function,

@@ -194,8 +194,10 @@ pub(crate) fn intervals_of(column: &Column, data_type: &DataType) -> Vec<Interva
         return column.as_slice().iter().map(|&count| Interval::of(count, *unit)).collect();
     }
     let mut sums = vec![Interval::default(); column.len()];
-    for (part, own) in column.as_tuple().iter().zip(data_type.as_tuple().iter().flat_map(|tuple| &tuple.elements)) {
-        for (sum, part) in sums.iter_mut().zip(intervals_of(part, own)) {
+    for (part, element_type) in
+        column.as_tuple().iter().zip(data_type.as_tuple().iter().flat_map(|tuple| &tuple.elements))
+    {
+        for (sum, part) in sums.iter_mut().zip(intervals_of(part, element_type)) {
             sum.months += part.months;
             sum.days += part.days;
             sum.nanoseconds += part.nanoseconds;

@@ -41,7 +41,7 @@ fn set_once<T>(part: &mut Option<T>, value: T) -> Option<()> {
 
 fn position_of(word: &[u8], names: &[&str]) -> Option<i64> {
     let starts = |name: &&str| name.as_bytes().get(..word.len()).is_some_and(|start| start.eq_ignore_ascii_case(word));
-    names.iter().position(starts).filter(|_| word.len() >= 3).map(|position| position as i64)
+    if word.len() >= 3 { names.iter().position(starts).map(|position| position as i64) } else { None }
 }
 
 impl Guesser {
@@ -73,7 +73,9 @@ impl Guesser {
         if month > 12 || day > days_in_month(year, month) || hour > 24 || minute > 59 || second > 60 {
             return None;
         }
-        if let Some(is_afternoon) = scan.is_afternoon.filter(|_| hour <= 12) {
+        if hour <= 12
+            && let Some(is_afternoon) = scan.is_afternoon
+        {
             hour = hour % 12 + 12 * i64::from(is_afternoon);
         }
         let local =

@@ -10,9 +10,9 @@ use crate::calendar::{local_seconds, scale_of};
 
 /// The number of seconds that has the same bits.
 pub(crate) fn as_number(time: &DataType) -> DataType {
-    match time.time_scale().filter(|_| *time != DataType::Time) {
-        Some(scale) => DataType::Decimal(DecimalType { precision: 18, scale }),
-        None => DataType::Int32,
+    match time.time_scale() {
+        Some(scale) if *time != DataType::Time => DataType::Decimal(DecimalType { precision: 18, scale }),
+        _ => DataType::Int32,
     }
 }
 
@@ -44,11 +44,11 @@ pub(super) fn to_time(mode: Mode, from: &DataType, to: &DataType) -> Option<Cast
                     (if seconds.is_nan() { I256::MAX } else { I256::from(scaled as i128) }, scaled.fract() == 0.0)
                 }
                 (value, local) => {
-                    let mut own = I256::from_value(&value);
+                    let mut count = I256::from_value(&value);
                     if let Some(local) = local {
-                        own = I256::from(local[row].rem_euclid(SECONDS_PER_DAY)) * before + own.rem_euclid(before);
+                        count = I256::from(local[row].rem_euclid(SECONDS_PER_DAY)) * before + count.rem_euclid(before);
                     }
-                    (own.saturating_mul(after) / before, own.saturating_mul(after) % before == 0)
+                    (count.saturating_mul(after) / before, count.saturating_mul(after) % before == 0)
                 }
             };
             failed

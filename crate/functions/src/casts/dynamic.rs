@@ -17,7 +17,9 @@ use crate::framework::{ByType, Kernel};
 pub(super) fn step(rules: Rules<'_>, from: &DataType, to: &DataType) -> Result<CastKernel> {
     let holds_all = match (from.as_variant(), to.as_variant()) {
         (_, None) => from.is_dynamic() && to.is_dynamic(),
-        (own, Some(members)) => own.is_some_and(|own| own.iter().all(|member| members.contains(member))),
+        (from_variant, Some(members)) => {
+            from_variant.is_some_and(|from_members| from_members.iter().all(|member| members.contains(member)))
+        }
     };
     let nullable = match (from.is_dynamic(), to.as_variant()) {
         _ if holds_all && from.is_nullable() == to.is_nullable() => return Ok(CastKernel::IDENTITY),
@@ -151,9 +153,10 @@ pub(super) fn to_json(rules: Rules<'_>, from: &DataType, to: &Arc<JsonType>) -> 
     let parse = reading(reader, DataType::Json(to.clone()));
     let is_object = from.as_map().is_some() || from.as_tuple().is_some_and(|tuple| tuple.names.is_some());
     Ok(Some(match from {
-        DataType::Json(own)
-            if own.typed_paths == to.typed_paths
-                && (&own.skipped_paths, &own.skipped_patterns) == (&to.skipped_paths, &to.skipped_patterns) =>
+        DataType::Json(from_json)
+            if from_json.typed_paths == to.typed_paths
+                && (&from_json.skipped_paths, &from_json.skipped_patterns)
+                    == (&to.skipped_paths, &to.skipped_patterns) =>
         {
             CastKernel::IDENTITY
         }

@@ -19,7 +19,8 @@ pub(super) fn nullable(rules: Rules<'_>, from: &DataType, to: &DataType) -> Resu
     if inner.is_identity() && keeps_nulls && from.is_nullable() {
         return Ok(CastKernel::IDENTITY);
     }
-    let code = inner.code.filter(|_| !parses_or_null).or((!keeps_nulls).then_some(codes::CANNOT_CONVERT_TYPE));
+    let inner_code = if parses_or_null { None } else { inner.code };
+    let code = inner_code.or((!keeps_nulls).then_some(codes::CANNOT_CONVERT_TYPE));
     Ok(CastKernel::new(code, move |column| {
         let (values, nulls) = column.split_nulls();
         let (converted, failed) = inner.run(values);

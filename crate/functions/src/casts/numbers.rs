@@ -97,7 +97,7 @@ fn plain(mode: Mode, from: NumberKind, to: NumberKind) -> CastKernel {
             };
             failures(bits(&convert(column, F64)).iter().zip(bits(&convert(&converted, F64))).map(changed).collect())
         } else if to.is_float() {
-            differing(column, &convert(&converted, from)).filter(|_| mode != Mode::Inserted || to == F64)
+            if mode != Mode::Inserted || to == F64 { differing(column, &convert(&converted, from)) } else { None }
         } else {
             let (least, greatest) = bounds(to);
             outside(column, least, greatest)
@@ -124,11 +124,11 @@ pub(super) fn outside(column: &Column, least: I256, greatest: I256) -> Failures 
         failures(bits::<T>(&values).iter().map(|value| u8::from(!range.contains(value))).collect())
     }
     let kind = column.as_numbers().kind();
-    let (own_least, own_greatest) = bounds(kind);
-    if least <= own_least && greatest >= own_greatest && kind != NumberKind::U256 {
+    let (kind_least, kind_greatest) = bounds(kind);
+    if least <= kind_least && greatest >= kind_greatest && kind != NumberKind::U256 {
         return None;
     }
-    with_signed!(signed_width(kind), T => scan::<T>(column, least.max(own_least), greatest.min(own_greatest)))
+    with_signed!(signed_width(kind), T => scan::<T>(column, least.max(kind_least), greatest.min(kind_greatest)))
 }
 
 /// ClickHouse's cast holds a decimal only to what its machine number can take.
@@ -231,11 +231,15 @@ fn float_to_decimal(mode: Mode, decimal: DecimalType) -> CastKernel {
 }
 
 fn to_enum(from: &DataType, names: &Arc<EnumType>, kind: NumberKind) -> Option<CastKernel> {
-    let renumbers = |(name, number): &(String, i16)| names.number_of(name.as_bytes()).is_some_and(|own| own != *number);
-    let is_possible = from.as_enum().map_or(from.is_native_number(), |own| !own.entries().iter().any(renumbers));
+    let renumbers = |(name, number): &(String, i16)| {
+        names.number_of(name.as_bytes()).is_some_and(|new_number| new_number != *number)
+    };
+    let is_possible =
+        from.as_enum().map_or(from.is_native_number(), |from_enum| !from_enum.entries().iter().any(renumbers));
     let names = names.clone();
     let step = CastKernel::new(Some(codes::UNKNOWN_ELEMENT_OF_ENUM), move |column| {
-        let is_unknown = |&number: &i64| u8::from(number.try_into().ok().and_then(|own| names.name_of(own)).is_none());
+        let is_unknown =
+            |&number: &i64| u8::from(number.try_into().ok().and_then(|number| names.name_of(number)).is_none());
         (convert(column, kind), failures(bits(&convert(column, NumberKind::I64)).iter().map(is_unknown).collect()))
     });
     is_possible.then_some(step)

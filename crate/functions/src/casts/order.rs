@@ -30,7 +30,7 @@ fn between_moments(from: &DataType, to: &DataType) -> Monotonic {
         true => i128::from(SECONDS_PER_DAY) * 1_000_000_000,
         false => i128::from(1_000_000_000 / ticks_per_second(data_type)),
     };
-    let zone = from.time_zone().or(to.time_zone()).filter(|_| from.is_date() != to.is_date());
+    let zone = if from.is_date() != to.is_date() { from.time_zone().or(to.time_zone()) } else { None };
     let has_offset = zone.is_some_and(|zone| zone.fixed_offset() != Some(0));
     let margin = if has_offset { tick(&DataType::Date) } else { 0 };
     let (least, greatest) = range_of(to);

@@ -112,9 +112,10 @@ pub(super) fn parse(rules: Rules<'_>, to: &DataType) -> CastKernel {
                 DataType::Interval(unit) if rounds => parse_count(text, *unit).map(Value::Int),
                 _ if parser.try_parse(text, builder) => return true,
                 DataType::Date | DataType::Date32 => parse_day(text).filter(fits).map(Value::Int),
-                DataType::TimeOfDay => {
-                    text.get(11..).filter(|_| parse_day(text).is_some()).and_then(text::parse_time).map(Value::Int)
+                DataType::TimeOfDay if parse_day(text).is_some() => {
+                    text.get(11..).and_then(text::parse_time).map(Value::Int)
                 }
+                DataType::TimeOfDay => None,
                 DataType::Decimal(decimal) => {
                     let cut = || text::parse_decimal(text, decimal.precision, decimal.scale).map(|number| number.0);
                     let unscaled = if rounds { parse_rounded(text, decimal.scale) } else { cut() };

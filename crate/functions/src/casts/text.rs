@@ -55,7 +55,10 @@ fn parse(rules: Rules<'_>, to: &DataType) -> CastKernel {
     let code = parser.error(b"").code();
     let to = to.clone();
     let dialect = rules.settings.cast_string_to_date_time_mode.as_str();
-    if let Some(zone) = to.time_zone().filter(|_| !is_exact && dialect != "basic") {
+    if !is_exact
+        && dialect != "basic"
+        && let Some(zone) = to.time_zone()
+    {
         let guesser = Guesser { zone: zone.clone(), month_first: dialect == "best_effort_us", today: None };
         return CastKernel::new(Some(code), move |column| {
             parse_rows(column, &to, &|text, builder| {

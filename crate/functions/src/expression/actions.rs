@@ -131,11 +131,13 @@ impl Operation {
         }
         let last_deferred = operands.iter().rposition(|operand| matches!(operand, Operand::Deferred(_)));
         let mut active =
-            kernel.short_circuit.filter(|_| last_deferred.is_some()).map(|rule| ActiveRows::new(rule, rows));
+            if last_deferred.is_some() { kernel.short_circuit.map(|rule| ActiveRows::new(rule, rows)) } else { None };
         let mut args = Vec::with_capacity(operands.len());
         for (position, operand) in operands.iter_mut().enumerate() {
             let arg = operand.run(slots, active.as_ref(), rows)?;
-            if let Some(active) = active.as_mut().filter(|_| Some(position) < last_deferred) {
+            if let Some(active) = active.as_mut()
+                && Some(position) < last_deferred
+            {
                 active.advance(&arg);
             }
             args.push(arg);

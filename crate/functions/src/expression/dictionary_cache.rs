@@ -72,7 +72,7 @@ impl DictionaryCache {
         }
         let codes = args[1..].iter().fold(args[0].codes.clone(), |codes, arg| {
             let size = arg.dictionary.values().len() as u32;
-            codes.iter().zip(&*arg.codes).map(|(earlier, own)| earlier * size + own).collect()
+            codes.iter().zip(&*arg.codes).map(|(earlier, code)| earlier * size + code).collect()
         });
         let known = &computed.positions[..];
         let position_of = |code: u32| known[code as usize].load(Ordering::Acquire);

@@ -26,7 +26,7 @@ impl Expr {
                 Kernel::new(move |args, _| Ok(dynamic::pack(&args[0], &only).split_nulls().0.clone()))
             }
             _ => Kernel::new(move |args, _| {
-                let packed = args.iter().zip(&types).map(|(arg, own)| dynamic::pack(arg, own));
+                let packed = args.iter().zip(&types).map(|(arg, data_type)| dynamic::pack(arg, data_type));
                 let or_else = |first: Column, later: Column| {
                     select(first.split_nulls().1.expect("it is nullable"), &later, &first)
                 };
@@ -60,7 +60,10 @@ impl Expr {
             let tests = call.args[0].dynamic_pieces()?.iter().map(|piece| context.call(call.name, vec![piece.clone()]));
             return tests.reduce(|a, b| context.call(if is_negated { "or" } else { "and" }, vec![a?, b?]));
         }
-        let by_type = call.kernel.by_type.as_ref().filter(|_| result.base().can_be_nullable())?;
+        if !result.base().can_be_nullable() {
+            return None;
+        }
+        let by_type = call.kernel.by_type.as_ref()?;
         let pieces = call.args[by_type.position].dynamic_pieces()?;
         let on_piece = |piece: &Expr| {
             let typed = by_type.bind_for(&call.args, piece.clone())?.specialized(context);

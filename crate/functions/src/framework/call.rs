@@ -99,8 +99,8 @@ impl<'a> Call<'a> {
         if !name.is_empty() {
             return TimeZone::named(&name);
         }
-        let own = self.args.get(of).and_then(|arg| arg.data_type().base().time_zone());
-        Ok(own.unwrap_or(&self.settings().session_timezone).clone())
+        let arg_zone = self.args.get(of).and_then(|arg| arg.data_type().base().time_zone());
+        Ok(arg_zone.unwrap_or(&self.settings().session_timezone).clone())
     }
 
     /// Shows a time in the zone that the argument `named_at` names, if that is there. Other types stay as they are.

@@ -21,10 +21,10 @@ pub(crate) fn is_about_types(error: &Error) -> bool {
     matches!(error.code().name, "ILLEGAL_TYPE_OF_ARGUMENT" | "CANNOT_CONVERT_TYPE" | "NO_COMMON_TYPE")
 }
 
-fn as_bool(own: &DataType) -> DataType {
-    match own {
+fn as_bool(data_type: &DataType) -> DataType {
+    match data_type {
         DataType::UInt8 => DataType::Bool,
-        DataType::Nullable(_) | DataType::LowCardinality(_) => own.map_children(&as_bool),
+        DataType::Nullable(_) | DataType::LowCardinality(_) => data_type.map_children(&as_bool),
         other => other.clone(),
     }
 }
@@ -48,10 +48,10 @@ impl FunctionContext {
                 return self.for_each_last_text(definition, &args).unwrap_or(Err(error));
             }
             let other_args = self.decimals_as_floats(&args).or_else(|| self.json_as_text(definition, &args));
-            other_args
-                .filter(|_| is_about_types(&error))
-                .and_then(|args| self.bind(definition, name, args).ok())
-                .ok_or(error)
+            match other_args {
+                Some(args) if is_about_types(&error) => self.bind(definition, name, args).map_err(|_| error),
+                _ => Err(error),
+            }
         })?;
         let is_test = self.settings.predicates_return_bool && PREDICATES.contains(&definition.name);
         let bound = if is_test { bound.retyped(as_bool(bound.data_type())) } else { bound };
@@ -60,8 +60,8 @@ impl FunctionContext {
 
     /// `n * 0.5` is a decimal with exact arithmetic, and must still do for a function that takes only floats.
     pub(crate) fn decimals_as_floats(&self, args: &[Expr]) -> Option<Vec<Expr>> {
-        fn floats(own: &DataType) -> DataType {
-            if own.as_decimal().is_some() { DataType::Float64 } else { own.map_children(&floats) }
+        fn floats(data_type: &DataType) -> DataType {
+            if data_type.as_decimal().is_some() { DataType::Float64 } else { data_type.map_children(&floats) }
         }
         let has_decimal =
             |arg: &Expr| arg.as_lambda().is_none() && arg.data_type().contains(&|part| part.as_decimal().is_some());

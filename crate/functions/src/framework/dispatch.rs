@@ -103,30 +103,32 @@ impl Call<'_> {
         let is_dynamic = |arg: &Expr| arg.as_lambda().is_none() && arg.data_type().is_dynamic();
         let by_type = ByType::new(self.args.iter().position(is_dynamic).unwrap_or_default(), bind);
         let members = self.args[by_type.position].data_type().as_variant();
-        let probe = |own: &DataType| {
+        let probe = |data_type: &DataType| {
             let stand_in = |(arg, id): (&Expr, u32)| match arg.data_type() {
                 DataType::Nullable(inner) if members.is_none() && inner.is_dynamic() => {
-                    Expr::input(ColumnId(id), own.clone())
+                    Expr::input(ColumnId(id), data_type.clone())
                 }
-                _ if arg.data_type().is_null() => Expr::input(ColumnId(id), own.clone()),
+                _ if arg.data_type().is_null() => Expr::input(ColumnId(id), data_type.clone()),
                 _ => arg.clone(),
             };
             let args: Vec<Expr> = self.args.iter().zip(0..).map(stand_in).collect();
-            by_type.bind_for(&args, Expr::input(ColumnId(0), own.plain())).map(|bound| bound.data_type().base().clone())
+            by_type
+                .bind_for(&args, Expr::input(ColumnId(0), data_type.plain()))
+                .map(|bound| bound.data_type().base().clone())
         };
         let outcomes: Vec<Result<DataType>> =
             members.map_or_else(|| samples(self.context), <[_]>::to_vec).iter().map(probe).collect();
         let mut types: Vec<DataType> = outcomes.iter().flatten().cloned().collect();
         types.dedup();
         let result = match &types[..] {
-            [] if let Some(Err(error)) = outcomes.first().filter(|_| {
-                members.is_some() || !outcomes.iter().any(|outcome| outcome.as_ref().is_err_and(is_about_types))
-            }) =>
+            [] if let Some(Err(error)) = outcomes.first()
+                && (members.is_some()
+                    || !outcomes.iter().any(|outcome| outcome.as_ref().is_err_and(is_about_types))) =>
             {
                 return Err(error.clone());
             }
             [only] if only.can_be_nullable() => only.make_nullable(),
-            _ if members.is_some() && !types.iter().any(|own| matches!(own, DataType::Dynamic(_))) => {
+            _ if members.is_some() && !types.iter().any(|data_type| matches!(data_type, DataType::Dynamic(_))) => {
                 DataType::variant(&types)
             }
             _ => DataType::dynamic(),
@@ -140,11 +142,11 @@ impl FunctionContext {
     /// as its text.
     fn call_leniently(&self, name: &str, args: Vec<Expr>, position: usize) -> Result<Expr> {
         self.call(name, args.clone()).or_else(|error| {
-            let own = args[position].data_type();
+            let arg_type = args[position].data_type();
             let time = DataType::DateTime64(6, self.settings.session_timezone.clone());
             let is_about_times =
                 super::Registry::get().find(name).is_some_and(|function| function.family == "Dates and times");
-            let targets = match own.base() {
+            let targets = match arg_type.base() {
                 _ if !is_about_types(&error) => Vec::new(),
                 DataType::String if is_about_times => vec![time],
                 DataType::String => vec![DataType::Float64, time],
@@ -153,7 +155,7 @@ impl FunctionContext {
             };
             let read_as = |target: &DataType| {
                 let mut args = args.clone();
-                let target = if own.is_nullable() { target.make_nullable() } else { target.clone() };
+                let target = if arg_type.is_nullable() { target.make_nullable() } else { target.clone() };
                 args[position] = cast_in_mode(&args[position], &target, Mode::Inserted, &self.settings).ok()?;
                 self.call(name, args).ok()
             };
@@ -171,13 +173,13 @@ impl FunctionContext {
         }
         let read_as = |text: &Expr, other: &Expr| {
             let target = match other.data_type().base() {
-                own if own.is_temporal() => {
-                    DataType::DateTime64(6, own.time_zone().unwrap_or(&self.settings.session_timezone).clone())
+                base if base.is_temporal() => {
+                    DataType::DateTime64(6, base.time_zone().unwrap_or(&self.settings.session_timezone).clone())
                 }
-                own if own.is_number() && !own.is_float() && *own != DataType::Bool => {
+                base if base.is_number() && !base.is_float() && *base != DataType::Bool => {
                     DataType::Decimal(DecimalType { precision: 76, scale: 30 })
                 }
-                own => own.clone(),
+                base => base.clone(),
             };
             match text.data_type().base().is_string() {
                 true => self.call("try_cast", vec![text.clone(), Expr::string(&target.to_string())]),

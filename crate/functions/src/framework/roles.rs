@@ -76,7 +76,7 @@ impl Expr {
     /// That of the function that it calls. A call on Dynamic values has none, since their bytes are not what it compares.
     pub fn role(&self) -> Option<Role> {
         let role = Registry::get().role_of(self.function_name()?);
-        role.filter(|_| self.as_call().is_some_and(|call| call.kernel.by_type.is_none()))
+        if role.is_some() && self.as_call().is_some_and(|call| call.kernel.by_type.is_none()) { role } else { None }
     }
 
     /// The name that the registry has for a call. One that checks for overflow has another, so that it equals no call

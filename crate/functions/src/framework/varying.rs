@@ -21,11 +21,10 @@ impl FunctionContext {
         let inputs: Vec<Expr> = others.iter().zip(&ids).map(input).collect();
         let context = self.clone();
         let bind = move |text: &str| context.call(definition.name, [&inputs[..], &[Expr::string(text)]].concat());
-        let result = bind("UTC")
-            .ok()
-            .filter(|_| definition.family == "Dates and times" || definition.name == "toString")?
-            .data_type()
-            .clone();
+        if definition.family != "Dates and times" && definition.name != "toString" {
+            return None;
+        }
+        let result = bind("UTC").ok()?.data_type().clone();
         if *bind("Asia/Tokyo").ok()?.data_type() != result
             || last.is_pending()
             || others.iter().any(|arg| arg.as_lambda().is_some())

@@ -112,27 +112,31 @@ pub(super) fn register(registry: &mut Registry) {
         .doc("A number as a MAC address.", "MACNumToString(toUInt64(1))");
     registry
         .rowwise("MACStringToNum", "s", UInt64, |row, out| {
-            out.number(mac(row.text(0), 6).filter(|_| row.text(0).len() == 17).unwrap_or(0))
+            out.number(if row.text(0).len() == 17 { mac(row.text(0), 6).unwrap_or(0) } else { 0 })
         })
         .doc("A MAC address as a number; or 0.", "MACStringToNum('01:02:03:04:05:06')");
     registry
         .rowwise("MACStringToOUI", "s", UInt64, |row, out| {
-            out.number(mac(row.text(0), 3).filter(|_| row.text(0).len() <= 17).unwrap_or(0))
+            out.number(if row.text(0).len() <= 17 { mac(row.text(0), 3).unwrap_or(0) } else { 0 })
         })
         .doc("Its first three bytes as a number.", "MACStringToOUI('01:02:03:04:05:06')");
 }
 
 fn with_ipv4<'a, 'b>(call: &'a mut Call<'b>) -> Result<&'a Call<'b>> {
     use DataType::*;
-    if call.require(0, |own| matches!(own, IPv4 | UInt8 | UInt16 | UInt32), "IPv4 or UInt32")? != IPv4 {
+    if call.require(0, |data_type| matches!(data_type, IPv4 | UInt8 | UInt16 | UInt32), "IPv4 or UInt32")? != IPv4 {
         call.cast(0, &UInt32)?;
     }
     Ok(call)
 }
 
 fn with_ipv6<'a, 'b>(call: &'a Call<'b>) -> Result<&'a Call<'b>> {
-    call.require(0, |own| matches!(own, DataType::IPv6 | DataType::FixedString(16)), "IPv6 or FixedString(16)")
-        .map(|_| call)
+    call.require(
+        0,
+        |data_type| matches!(data_type, DataType::IPv6 | DataType::FixedString(16)),
+        "IPv6 or FixedString(16)",
+    )
+    .map(|_| call)
 }
 
 fn ipv6(row: &Row<'_>) -> u128 {

@@ -41,7 +41,10 @@ pub(super) fn register(registry: &mut Registry) {
 pub(super) fn kind_of(call: &Call<'_>, position: usize) -> Result<NumberKind> {
     let data_type = call.type_of(position);
     let counts = data_type.is_number() || data_type == DataType::IPv4;
-    data_type.number_kind().filter(|_| counts).ok_or_else(|| call.illegal_types())
+    match data_type.number_kind() {
+        Some(kind) if counts => Ok(kind),
+        _ => Err(call.illegal_types()),
+    }
 }
 
 /// Twice the width, up to 64 bits: what a sum or product of narrow integers gets.
@@ -163,12 +166,12 @@ pub(super) fn map_floats(column: &Column, function: impl Fn(f64) -> f64) -> Colu
 }
 
 fn negate(call: &mut Call<'_>) -> Result<Expr> {
-    let own = call.type_of(0);
-    if elementwise::is_container(&own) {
+    let arg_type = call.type_of(0);
+    if elementwise::is_container(&arg_type) {
         return elementwise::operator(call);
     }
-    let mut kind = if matches!(own, DataType::Interval(_)) { NumberKind::I64 } else { kind_of(call, 0)? };
-    let checks = call.settings().integer_check_overflow && own.is_integer();
+    let mut kind = if matches!(arg_type, DataType::Interval(_)) { NumberKind::I64 } else { kind_of(call, 0)? };
+    let checks = call.settings().integer_check_overflow && arg_type.is_integer();
     let before = kind;
     // A narrow type says how small a literal is, and not what the result must fit.
     let widens =
@@ -202,9 +205,10 @@ fn is_least(constant: &Expr) -> bool {
 }
 
 fn absolute(call: &mut Call<'_>) -> Result<Expr> {
-    let own = call.require(0, DataType::is_number, "a number")?;
+    let arg_type = call.require(0, DataType::is_number, "a number")?;
     let kind = kind_of(call, 0)?;
-    let result = if own.is_integer() { DataType::number(NumberKind::integer(false, kind.width())) } else { own };
+    let result =
+        if arg_type.is_integer() { DataType::number(NumberKind::integer(false, kind.width())) } else { arg_type };
     if kind.is_unsigned() {
         return crate::cast(&call.args[0], &call.nullable_like(0, &result), call.context);
     }

@@ -30,7 +30,7 @@ pub(super) fn register(registry: &mut Registry) {
 fn array(call: &mut Call<'_>) -> Result<Expr> {
     // Literals such as 0.5 stay floats, as they do in `[0.5, 1.5]`, unless a decimal is beside them.
     let has_decimal = call.args.iter().any(|arg| arg.data_type().base().as_decimal().is_some());
-    let strict = common_type_of(&call.args).ok().filter(|own| !has_decimal && *own.base() != DataType::Bool);
+    let strict = common_type_of(&call.args).ok().filter(|common| !has_decimal && *common.base() != DataType::Bool);
     let element = strict.map_or_else(|| crate::common_type_or_variant(&call.args, call.settings()), Ok)?;
     (0..call.args.len()).try_for_each(|position| call.cast(position, &element))?;
     let empty = Column::empty(&element);
@@ -51,12 +51,13 @@ fn array(call: &mut Call<'_>) -> Result<Expr> {
 
 fn element(call: &mut Call<'_>, gives_null: bool) -> Result<Expr> {
     let container = call.type_of(0);
-    let own = match &container {
+    let element_type = match &container {
         DataType::Array(element) => DataType::clone(element),
         DataType::Map(map) => map.value.clone(),
         _ => return Err(call.illegal_type(0, "an array or a map")),
     };
-    let result = if gives_null || own == DataType::Nothing { own.make_nullable() } else { own };
+    let result =
+        if gives_null || element_type == DataType::Nothing { element_type.make_nullable() } else { element_type };
     let output = result.clone();
     let pick = move |values: &Column, positions: Vec<u32>| {
         let values = if output.is_nullable() { &values.make_nullable() } else { values };

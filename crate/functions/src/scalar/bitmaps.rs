@@ -79,9 +79,9 @@ fn members(call: &Call<'_>, position: usize) -> Result<Expr> {
         _ => None,
     };
     let result = result.ok_or_else(|| call.illegal_type(position, "a bitmap"))?;
-    let own = result.clone();
+    let result_type = result.clone();
     let kernel = Kernel::new(move |args, rows| {
-        each_row(&own, args, rows, &mut |row, out| {
+        each_row(&result_type, args, rows, &mut |row, out| {
             if row.text(0).is_empty() { Ok(()) } else { read_row(&mut out.0, &mut row.text(0)) }
         })
     });

@@ -63,9 +63,10 @@ pub(super) fn register(registry: &mut Registry) {
             let color = DataType::tuple(vec![DataType::Float64; 3]);
             call.require(
                 0,
-                |own| {
-                    own.as_tuple()
-                        .is_some_and(|own| own.elements.len() == 3 && own.elements.iter().all(DataType::is_number))
+                |data_type| {
+                    data_type.as_tuple().is_some_and(|tuple| {
+                        tuple.elements.len() == 3 && tuple.elements.iter().all(DataType::is_number)
+                    })
                 },
                 "a tuple of three numbers",
             )?;

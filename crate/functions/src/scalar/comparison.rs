@@ -95,9 +95,10 @@ fn adopt_type(call: &mut Call<'_>, constant: usize, other: usize) -> Result<bool
             DataType::DateTime64(scale, zone) if call.settings().checked_conversions => {
                 attempt(&DataType::DateTime64(6.max(*scale), zone.clone()), Mode::Rounded)
             }
-            _ if call.settings().checked_conversions => attempt(&to, Mode::Rounded)
-                .filter(|_| to.as_decimal().is_none())
-                .or_else(|| attempt(&widest, Mode::Rounded)),
+            _ if call.settings().checked_conversions => {
+                let direct = if to.as_decimal().is_none() { attempt(&to, Mode::Rounded) } else { None };
+                direct.or_else(|| attempt(&widest, Mode::Rounded))
+            }
             _ => attempt(&widest, if to.is_date() { Mode::Lossless } else { Mode::Wrapping }),
         };
         match attempt(&to, Mode::Lossless).or_else(fallback) {

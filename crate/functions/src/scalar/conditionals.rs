@@ -163,7 +163,9 @@ fn select_numbers<T: Primitive>(mask: &[u8], yes: &[T], no: &[T]) -> Column {
 fn select_codes(mask: &[u8], yes: &Column, no: &Column) -> Option<Column> {
     let ((Column::Dictionary(coded), _) | (_, Column::Dictionary(coded))) = (yes, no) else { return None };
     let codes_of = |side: &Column| match side {
-        Column::Dictionary(own) if own.dictionary.id() == coded.dictionary.id() => Some(own.codes.clone()),
+        Column::Dictionary(side_coded) if side_coded.dictionary.id() == coded.dictionary.id() => {
+            Some(side_coded.codes.clone())
+        }
         Column::Const(_) if coded.dictionary.is_sorted() => {
             coded.dictionary.search(side.string_at(0)).ok().map(|code| vec![code].into())
         }

@@ -304,9 +304,10 @@ fn convert(call: &mut Call<'_>, target: &Target) -> Result<Expr> {
 /// Whether `toDate` or `toDateTime` must give the wider type of its kind, to hold whatever its argument may be.
 fn needs_range(call: &Call<'_>, narrow: &DataType) -> bool {
     let value = &call.args[0];
-    let own = call.type_of(0);
-    let may_be_outside =
-        own.is_string() || own.is_dynamic() || matches!(own, DataType::Date32 | DataType::DateTime64(..));
+    let arg_type = call.type_of(0);
+    let may_be_outside = arg_type.is_string()
+        || arg_type.is_dynamic()
+        || matches!(arg_type, DataType::Date32 | DataType::DateTime64(..));
     let fits = || cast_in_mode(value, &call.nullable_like(0, narrow), Mode::Bounded, call.settings()).is_ok();
     match narrow {
         DataType::Date | DataType::DateTime(_) if value.is_constant() => may_be_outside && !fits(),

@@ -73,7 +73,11 @@ fn encode(call: &mut Call<'_>, curve: Curve) -> Result<Expr> {
         bail!(ARGUMENT_OUT_OF_BOUND, "There must be as many factors as coordinates");
     }
     for position in first..call.args.len() {
-        call.require(position, |own| own.is_unsigned() && own.is_native_number(), "an unsigned integer")?;
+        call.require(
+            position,
+            |data_type| data_type.is_unsigned() && data_type.is_native_number(),
+            "an unsigned integer",
+        )?;
         call.cast(position, &DataType::UInt64)?;
     }
     call.by_row(DataType::UInt64, move |row, out| {
@@ -95,10 +99,10 @@ fn encode(call: &mut Call<'_>, curve: Curve) -> Result<Expr> {
                 }
                 point.reverse();
                 for level in (0..32).rev() {
-                    let quadrant = point.map(|own| own >> level & 1);
+                    let quadrant = point.map(|coordinate| coordinate >> level & 1);
                     let mask = (1 << level) - 1;
                     code = code << 2 | (3 * quadrant[0]) ^ quadrant[1];
-                    point = turn(point.map(|own| own & mask), quadrant, mask);
+                    point = turn(point.map(|coordinate| coordinate & mask), quadrant, mask);
                 }
                 code
             }
@@ -108,13 +112,16 @@ fn encode(call: &mut Call<'_>, curve: Curve) -> Result<Expr> {
 
 fn decode(call: &mut Call<'_>, curve: Curve) -> Result<Expr> {
     let factors = curve.factors(&call.constant(0)?)?;
-    call.require(1, |own| own.is_unsigned() && own.is_native_number(), "an unsigned integer")?;
+    call.require(1, |data_type| data_type.is_unsigned() && data_type.is_native_number(), "an unsigned integer")?;
     call.cast(1, &DataType::UInt64)?;
     call.by_row(DataType::tuple(vec![DataType::UInt64; factors.len()]), move |row, out| {
         let code = row.get::<u64>(1);
         let coordinates: Vec<u64> = match (curve, &factors[..]) {
             (Curve::Morton, _) => (0..factors.len())
-                .map(|at| morton_places(&factors, at).fold(0, |own, (bit, place)| own | (code >> place & 1) << bit))
+                .map(|at| {
+                    morton_places(&factors, at)
+                        .fold(0, |coordinate, (bit, place)| coordinate | (code >> place & 1) << bit)
+                })
                 .collect(),
             (_, [shift]) => vec![code >> shift],
             _ => {

@@ -41,8 +41,8 @@ pub(super) fn common_decimal(call: &Call<'_>) -> Result<DataType> {
 /// those are several times as fast. A long fraction or a long integer would leave too little room there.
 fn roomy_width(call: &Call<'_>, scale: u8) -> usize {
     let needed = |arg: &Expr| {
-        let own = arg.data_type().base();
-        let width = own.number_kind().map_or(8, NumberKind::width);
+        let arg_type = arg.data_type().base();
+        let width = arg_type.number_kind().map_or(8, NumberKind::width);
         match arg.constant_value().filter(|value| !value.is_null()) {
             Some(value) if width <= 8 => {
                 if digits_of(I256::from_value(&value)) > 9 {
@@ -51,7 +51,7 @@ fn roomy_width(call: &Call<'_>, scale: u8) -> usize {
                     8
                 }
             }
-            _ if own.is_integer() && width == 8 => 16,
+            _ if arg_type.is_integer() && width == 8 => 16,
             _ => width,
         }
     };
@@ -111,7 +111,8 @@ pub(super) fn operator(call: &mut Call<'_>, operator: Operator) -> Result<Expr> 
         Ok(compute(operator, kind, left, right))
     });
     let kernel = if operator == Operator::Divide { kernel } else { kernel.speculative() };
-    call.finish(result, kernel.sees_constants().monotonic(monotonic_operand(call, operator).filter(|_| checks)))
+    let monotonic = if checks { monotonic_operand(call, operator) } else { None };
+    call.finish(result, kernel.sees_constants().monotonic(monotonic))
 }
 
 /// The bits that the largest magnitude in a column takes.
@@ -175,7 +176,8 @@ fn divide(a: &Column, b: &Column, digits: u8, kind: NumberKind) -> Result<Column
 }
 
 fn precise(call: &mut Call<'_>, operator: Operator) -> Result<Expr> {
-    (0..2).try_for_each(|side| call.require(side, |own| own.as_decimal().is_some(), "a decimal").map(drop))?;
+    (0..2)
+        .try_for_each(|side| call.require(side, |data_type| data_type.as_decimal().is_some(), "a decimal").map(drop))?;
     let (a, b, _) = operands(call);
     let scale = if call.args.len() > 2 { call.constant_integer(2)?.try_into().unwrap_or(u8::MAX) } else { a.max(b) };
     let result = decimal(32, scale)?;

@@ -66,7 +66,7 @@ fn elements(constant: &Column) -> &Column {
 fn require_table(call: &Call<'_>, position: usize, element: &DataType) -> Result<()> {
     let is_fixed = call.args[position].is_constant() || call.args[position].is_pending();
     match call.type_of(position).as_array() {
-        Some(own) if is_fixed && own.base() == element => Ok(()),
+        Some(element_type) if is_fixed && element_type.base() == element => Ok(()),
         _ => Err(call.illegal_type(position, &format!("a constant array of {element}"))),
     }
 }
@@ -80,7 +80,7 @@ fn check_lengths(keys: &Column, others: &[Column]) -> Result<()> {
 
 /// Of the ranges that hold the point, the one that starts first counts. A NULL leaves a range open.
 fn row(call: &mut Call<'_>) -> Result<Expr> {
-    let key = call.require(0, |own| own.as_tuple().is_some(), "a tuple")?;
+    let key = call.require(0, |data_type| data_type.as_tuple().is_some(), "a tuple")?;
     require_table(call, 1, &key)?;
     match call.args.len() {
         2 => {}

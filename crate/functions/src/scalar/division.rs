@@ -251,7 +251,7 @@ fn integers<T: Integer>(
     let minus_one = !T::zero();
     undefined.reserve(a.len());
     zip_compact(a, b, |a: T, b| {
-        let quotient = a.checked_div(b).filter(|_| Some(a) != least || b != minus_one);
+        let quotient = if Some(a) != least || b != minus_one { a.checked_div(b) } else { None };
         let needs_both = matches!(wanted, Wanted::GreatestDivisor | Wanted::LeastMultiple);
         undefined.push(u8::from(quotient.is_none() || (needs_both && a == T::zero())));
         let Some(quotient) = quotient else { return T::zero() };

@@ -41,8 +41,12 @@ pub(super) fn register(registry: &mut Registry) {
     registry
         .function("JSONAllPathsWithTypes", 1..=1, |call| {
             list(call, DataType::map(DataType::String, DataType::String), |entry, json| {
-                let own = json.type_at(entry.path).cloned().unwrap_or_else(|| read_tag(split_tag(entry.value).0));
-                Value::Tuple(vec![Value::String(shown_path(entry.path).collect()), own.to_string().as_str().into()])
+                let value_type =
+                    json.type_at(entry.path).cloned().unwrap_or_else(|| read_tag(split_tag(entry.value).0));
+                Value::Tuple(vec![
+                    Value::String(shown_path(entry.path).collect()),
+                    value_type.to_string().as_str().into(),
+                ])
             })
         })
         .doc("A map from each path of a JSON value to its type.", r#"JSONAllPathsWithTypes('{"a":{"b":1}}'::JSON)"#);
@@ -86,7 +90,7 @@ fn by_tag(result: DataType, of_null: Value, of_type: impl Fn(&DataType) -> Value
 
 fn dynamic_type(call: &mut Call<'_>) -> Result<Expr> {
     call.require(0, DataType::is_dynamic, "a Dynamic")?;
-    let kernel = by_tag(DataType::String, "None".into(), |own| own.to_string().as_str().into());
+    let kernel = by_tag(DataType::String, "None".into(), |data_type| data_type.to_string().as_str().into());
     call.finish(DataType::LowCardinality(Arc::new(DataType::String)), kernel)
 }
 
@@ -94,8 +98,8 @@ fn variant_type(call: &mut Call<'_>) -> Result<Expr> {
     let members = call.type_of(0).as_variant().map(<[_]>::to_vec).ok_or_else(|| call.illegal_type(0, "a Variant"))?;
     let numbered = members.iter().zip(0..).map(|(member, number)| (member.to_string(), i16::from(number as u8 as i8)));
     let result = DataType::Enum8(Arc::new(EnumType::new(numbered.chain([("None".into(), -1)]).collect())?));
-    let number = move |own: &DataType| {
-        Value::Int(members.iter().position(|member| is_member(own, member)).map_or(-1, |at| at as i64))
+    let number = move |data_type: &DataType| {
+        Value::Int(members.iter().position(|member| is_member(data_type, member)).map_or(-1, |at| at as i64))
     };
     call.finish(result.clone(), by_tag(result, Value::Int(-1), number))
 }
@@ -133,18 +137,18 @@ pub(super) fn element(whole: Expr, wanted: &DataType) -> Result<Expr> {
         Ok(unite(&found.map(|group| (group.rows, nullable(group.values))).collect::<Vec<_>>(), rows, &output))
     });
     let by_type = ByType::new(0, move |args| match args[0].data_type() {
-        own if own.is_dynamic() => element(args[0].clone(), &member),
-        own if is_member(own.base(), &member) => Ok(args[0].clone()),
+        arg_type if arg_type.is_dynamic() => element(args[0].clone(), &member),
+        arg_type if is_member(arg_type.base(), &member) => Ok(args[0].clone()),
         _ => Ok(Expr::null()),
     });
     Expr::call("dynamicElement", args, result, kernel.sees_constants().by_type(by_type))
 }
 
 /// The objects in an array keep the bounds of the column that they were first read for.
-fn without_bounds(own: &DataType) -> DataType {
-    match own {
+fn without_bounds(data_type: &DataType) -> DataType {
+    match data_type {
         DataType::Json(json) => JsonType { max_paths: 0, max_types: 0, ..JsonType::clone(json) }.into(),
-        _ => own.map_children(&without_bounds),
+        _ => data_type.map_children(&without_bounds),
     }
 }
 

@@ -30,7 +30,7 @@ pub(super) fn register(registry: &mut Registry) {
         ),
     ] {
         let definition = registry.function(name, arity..=arity, move |call| {
-            call.require(0, |own| own.as_tuple().is_some(), "a tuple")?;
+            call.require(0, |data_type| data_type.as_tuple().is_some(), "a tuple")?;
             tuples(call, operator)
         });
         match name {
@@ -54,10 +54,10 @@ pub(super) fn operator(call: &mut Call<'_>) -> Result<Expr> {
     if !is_scaled && !types.iter().all(is_container) {
         return Err(call.illegal_types());
     }
-    if types.iter().any(|own| own.as_array().is_some()) {
+    if types.iter().any(|data_type| data_type.as_array().is_some()) {
         return arrays(call);
     }
-    match (call.name(), types.iter().position(|own| own.as_tuple().is_none())) {
+    match (call.name(), types.iter().position(|data_type| data_type.as_tuple().is_none())) {
         ("multiply", None) => call.context.call("dotProduct", call.args.clone()),
         ("divide", None) => Err(call.illegal_types()),
         (name, Some(number)) if call.args[number].data_type().is_nullable() => {
@@ -84,7 +84,8 @@ fn tuples(call: &Call<'_>, operator: &str) -> Result<Expr> {
 
 fn arrays(call: &Call<'_>) -> Result<Expr> {
     let ids: Vec<ColumnId> = (0..call.args.len() as u32).map(ColumnId).collect();
-    let input = |(own, &id): (&DataType, &ColumnId)| Expr::input(id, own.as_array().unwrap_or(own).clone());
+    let input =
+        |(data_type, &id): (&DataType, &ColumnId)| Expr::input(id, data_type.as_array().unwrap_or(data_type).clone());
     let body = call.context.call(call.name(), call.types().iter().zip(&ids).map(input).collect())?;
     let program = ExpressionActions::new(&ids, std::slice::from_ref(&body))?;
     let kernel = Kernel::new(move |args, _| {

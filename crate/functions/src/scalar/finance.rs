@@ -71,8 +71,8 @@ fn bind(call: &mut Call<'_>) -> Result<Expr> {
 }
 
 fn floats<'a>(row: &Row<'a>, position: usize) -> &'a [f64] {
-    let (values, own) = row.elements(position);
-    &values.as_slice()[own]
+    let (values, range) = row.elements(position);
+    &values.as_slice()[range]
 }
 
 fn present_value(rate: f64, flows: &[f64], years: &[f64]) -> f64 {
@@ -85,7 +85,10 @@ fn rate(guess: f64, flows: &[f64], years: &[f64]) -> f64 {
     let candidates =
         (1..200).flat_map(|step| [1.1, 1.0 / 1.1].map(|factor: f64| (1.0 + guess) * factor.powi(step) - 1.0));
     let other = candidates.into_iter().find(|&rate| is_positive(rate) != is_positive(guess));
-    let Some(mut other) = other.filter(|_| years.is_sorted_by(|a, b| a < b)) else { return f64::NAN };
+    let Some(mut other) = other else { return f64::NAN };
+    if !years.is_sorted_by(|a, b| a < b) {
+        return f64::NAN;
+    }
     let mut same = guess;
     for _ in 0..100 {
         let middle = same.midpoint(other);

@@ -33,9 +33,9 @@ pub(super) fn register(registry: &mut Registry) {
         ("icebergHour(toDateTime('2024-03-01 10:20:30'))", "hour"),
     ] {
         let bind = move |call: &mut Call<'_>| {
-            let own = call.require(0, DataType::is_temporal, "a date or a time")?;
+            let arg_type = call.require(0, DataType::is_temporal, "a date or a time")?;
             let utc = DataType::DateTime64(6, TimeZone::utc().with_explicit(true));
-            if !own.is_date() {
+            if !arg_type.is_date() {
                 call.cast(0, &utc)?;
             }
             let start = Expr::constant(&Value::Int(0), call.type_of(0));
@@ -56,19 +56,19 @@ fn width(call: &Call<'_>) -> Result<i64> {
 
 fn truncate(call: &mut Call<'_>) -> Result<Expr> {
     let width = width(call)?;
-    let own = call.type_of(1);
+    let arg_type = call.type_of(1);
     let value = &call.args[1];
-    match own {
+    match arg_type {
         DataType::String => call.apply("leftUTF8", &[value, &call.args[0]]),
         DataType::FixedString(_) => call.apply("left", &[value, &call.args[0]]),
-        DataType::Decimal(_) => call.by_row(own.clone(), move |row, out| {
+        DataType::Decimal(_) => call.by_row(arg_type.clone(), move |row, out| {
             let unscaled = I256::from_value(&row.cell(1).0.value(row.cell(1).1));
             out.0.push_value(&Value::WideInt(unscaled - unscaled.rem_euclid(width.into())));
             Ok(())
         }),
-        _ if own.is_integer() => {
+        _ if arg_type.is_integer() => {
             let lower = call.apply("minus", &[value, &call.apply("positiveModulo", &[value, &call.args[0]])?])?;
-            if own.is_unsigned() { call.apply("toUInt64", &[&lower]) } else { Ok(lower) }
+            if arg_type.is_unsigned() { call.apply("toUInt64", &[&lower]) } else { Ok(lower) }
         }
         _ => Err(call.illegal_type(1, "an integer, a decimal or a string")),
     }
@@ -76,15 +76,17 @@ fn truncate(call: &mut Call<'_>) -> Result<Expr> {
 
 fn hash(call: &mut Call<'_>) -> Result<Expr> {
     match call.type_of(0) {
-        own if own.is_float() => call.cast(0, &DataType::Float64)?,
-        ref own if let Some(zone) = own.time_zone() => call.cast(0, &DataType::DateTime64(6, zone.clone()))?,
-        own if own.is_native_number() || own.is_date() => call.cast(0, &DataType::Int64)?,
+        arg_type if arg_type.is_float() => call.cast(0, &DataType::Float64)?,
+        ref arg_type if let Some(zone) = arg_type.time_zone() => {
+            call.cast(0, &DataType::DateTime64(6, zone.clone()))?
+        }
+        arg_type if arg_type.is_native_number() || arg_type.is_date() => call.cast(0, &DataType::Int64)?,
         DataType::String | DataType::FixedString(_) | DataType::Uuid | DataType::Decimal(_) => {}
         _ => return Err(call.illegal_type(0, "a number, a date, a string or a UUID")),
     }
-    let own = call.type_of(0);
+    let arg_type = call.type_of(0);
     call.by_row(DataType::Int32, move |row, out| {
-        let bytes: Vec<u8> = match (&own, row.cell(0).0.value(row.cell(0).1)) {
+        let bytes: Vec<u8> = match (&arg_type, row.cell(0).0.value(row.cell(0).1)) {
             (_, Value::String(bytes)) => bytes,
             (_, Value::Float(number)) => (if number.is_nan() { f64::NAN } else { number + 0.0 }).to_le_bytes().into(),
             (DataType::Uuid, value) => u128::from_value(&value).rotate_left(64).to_be_bytes().into(),

@@ -20,8 +20,12 @@ fn exact<'a>(
 pub(super) fn register(registry: &mut Registry) {
     registry.family("Types and columns");
     exact(registry, "toTypeName", 1..=1, |call| {
-        let own = call.type_of(0);
-        Ok(Expr::string(&if call.settings().print_pretty_type_names { pretty_name(&own, 0) } else { own.to_string() }))
+        let arg_type = call.type_of(0);
+        Ok(Expr::string(&if call.settings().print_pretty_type_names {
+            pretty_name(&arg_type, 0)
+        } else {
+            arg_type.to_string()
+        }))
     })
     .doc("The name of the argument's type.", "toTypeName(1 + 1)");
     exact(registry, "materialize", 1..=1, |call| {
@@ -128,13 +132,13 @@ fn pretty_name(data_type: &DataType, depth: usize) -> String {
         DataType::Array(element) => format!("Array({})", pretty_name(element, depth)),
         DataType::Map(map) => format!("Map({}, {})", pretty_name(&map.key, depth), pretty_name(&map.value, depth)),
         DataType::Tuple(tuple) => {
-            let element = |(position, own): (usize, &DataType)| match &tuple.names {
+            let element = |(position, element_type): (usize, &DataType)| match &tuple.names {
                 Some(names) => {
                     let indent = "    ".repeat(depth + 1);
                     let name = quote_identifier(&names[position]);
-                    format!("\n{indent}{name} {}", pretty_name(own, depth + 1))
+                    format!("\n{indent}{name} {}", pretty_name(element_type, depth + 1))
                 }
-                None => pretty_name(own, depth),
+                None => pretty_name(element_type, depth),
             };
             let elements: Vec<String> = tuple.elements.iter().enumerate().map(element).collect();
             format!("Tuple({})", elements.join(if tuple.names.is_some() { "," } else { ", " }))

@@ -46,15 +46,15 @@ fn unify(call: &mut Call<'_>) -> Result<DataType> {
     let result = common.or_else(|error| {
         let all_numbers = types.iter().all(|data_type| data_type.is_null() || data_type.base().is_number());
         let widest = types.iter().try_fold(DataType::Nothing, |all, next| comparable_type(&all, next));
-        widest.filter(|_| all_numbers).ok_or(error)
+        if all_numbers { widest.ok_or(error) } else { Err(error) }
     })?;
     cast_all(call, &result)?;
     Ok(result)
 }
 
 fn least_or_greatest(call: &mut Call<'_>, wanted: Ordering) -> Result<Expr> {
-    let is_mixed_pair =
-        call.args.len() == 2 && [DataType::Int64, DataType::UInt64].iter().all(|own| call.types().contains(own));
+    let is_mixed_pair = call.args.len() == 2
+        && [DataType::Int64, DataType::UInt64].iter().all(|data_type| call.types().contains(data_type));
     let result = unify(call)?;
     let relation = if wanted == Ordering::Less { Relation::LessOrEqual } else { Relation::GreaterOrEqual };
     // Inside an array or a tuple too, ClickHouse lets NULL and NaN lose either way.

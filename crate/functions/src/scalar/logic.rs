@@ -64,10 +64,10 @@ fn connect(call: &mut Call<'_>, rule: ShortCircuit) -> Result<Expr> {
         // The result is NULL where it would be true if the NULLs were, and is not true as it is.
         let mut could_be_true = vec![u8::from(is_and); rows];
         for arg in args {
-            let own = arg.to_mask();
+            let mask = arg.to_mask();
             let nulls = values_and_nulls(arg).1.to_mask();
-            for (flag, (own, null)) in could_be_true.iter_mut().zip(own.iter().zip(nulls.iter())) {
-                *flag = if is_and { *flag & (own | null) } else { *flag | own | null };
+            for (flag, (is_true, null)) in could_be_true.iter_mut().zip(mask.iter().zip(nulls.iter())) {
+                *flag = if is_and { *flag & (is_true | null) } else { *flag | is_true | null };
             }
         }
         could_be_true.iter_mut().zip(&is_true).for_each(|(flag, is_true)| *flag ^= is_true);

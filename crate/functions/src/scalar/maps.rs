@@ -123,8 +123,8 @@ pub(super) fn register(registry: &mut Registry) {
 }
 
 fn map_type(call: &Call<'_>, position: usize) -> Result<MapType> {
-    let own = call.type_of(position);
-    let map = own.as_map().ok_or_else(|| call.illegal_type(position, "a map"))?;
+    let map_type = call.type_of(position);
+    let map = map_type.as_map().ok_or_else(|| call.illegal_type(position, "a map"))?;
     Ok(MapType { key: map.key.clone(), value: map.value.clone() })
 }
 
@@ -189,23 +189,26 @@ fn add(call: &mut Call<'_>) -> Result<Expr> {
         }
         values.extend(crate::aggregate::sum_type(&map_type(call, position)?.value));
     }
-    if values.len() < call.args.len() || values.iter().any(|own| own.is_float() != values[0].is_float()) {
+    if values.len() < call.args.len() || values.iter().any(|data_type| data_type.is_float() != values[0].is_float()) {
         return Err(call.illegal_types());
     }
-    let value = common_type(&values).ok().filter(|_| !values[0].is_native_number()).unwrap_or(values[0].clone());
+    let value = match common_type(&values) {
+        Ok(common) if !values[0].is_native_number() => common,
+        _ => values[0].clone(),
+    };
     let maps = call.args.clone();
     let mut terms = Vec::new();
     for (position, map) in maps.iter().enumerate() {
         call.args = vec![map.clone()];
         let is_negated = position > 0 && call.name() == "mapSubtract";
-        let term = lambda(call, &|[key, own]| {
-            let own = crate::casts::cast_wrapping(own, &value, call.context)?;
-            let own = if is_negated {
-                crate::casts::cast_wrapping(&call.apply("negate", &[&own])?, &value, call.context)?
+        let term = lambda(call, &|[key, given]| {
+            let addend = crate::casts::cast_wrapping(given, &value, call.context)?;
+            let addend = if is_negated {
+                crate::casts::cast_wrapping(&call.apply("negate", &[&addend])?, &value, call.context)?
             } else {
-                own
+                addend
             };
-            call.apply("tuple", &[key, &own])
+            call.apply("tuple", &[key, &addend])
         })?;
         terms.push(call.apply("mapApply", &[&term, map])?);
     }
@@ -225,16 +228,16 @@ fn populate_series(call: &mut Call<'_>) -> Result<Expr> {
         return Err(call.illegal_types());
     }
     let filled = call.by_row(call.type_of(0), move |row, out| {
-        let (entries, own) = row.elements(0);
+        let (entries, range) = row.elements(0);
         let [keys, values] = entries.as_tuple() else { unreachable!("an entry is a key and a value") };
-        let known: Vec<i128> = own.clone().map(|at| keys.value(at).as_i128().unwrap_or(i128::MAX)).collect();
+        let known: Vec<i128> = range.clone().map(|at| keys.value(at).as_i128().unwrap_or(i128::MAX)).collect();
         let (Some(&first), Some(&last)) = (known.iter().min(), known.iter().max()) else { return Ok(()) };
         let last = row.args.get(1).and_then(|given| given.value(row.number).as_i128()).unwrap_or(last);
         if last.saturating_sub(first) >= MAX_SIZE {
             bail!(TOO_LARGE_ARRAY_SIZE, "mapPopulateSeries may make at most {MAX_SIZE} entries");
         }
         let mut sources = vec![Column::NO_ROW; (last - first + 1).max(0) as usize];
-        for (key, at) in known.into_iter().zip(own).rev().filter(|&(key, _)| key <= last) {
+        for (key, at) in known.into_iter().zip(range).rev().filter(|&(key, _)| key <= last) {
             sources[(key - first) as usize] = at as u32;
         }
         let mut series = ColumnBuilder::new(&map.key);

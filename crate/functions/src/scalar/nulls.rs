@@ -58,7 +58,7 @@ pub(super) fn register(registry: &mut Registry) {
         .doc("The value without Nullable. NULL gives the type's default.", "assumeNotNull(toNullable(1))");
     registry
         .function("toNullable", 1..=1, |call| {
-            call.require(0, |own| own.base().can_be_nullable(), "of a type that can be NULL")?;
+            call.require(0, |data_type| data_type.base().can_be_nullable(), "of a type that can be NULL")?;
             cast(&call.args[0], &call.type_of(0).make_nullable(), call.context)
         })
         .handles_nulls()

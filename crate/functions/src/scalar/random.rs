@@ -1,111 +1,27 @@
 //! Random numbers, strings and UUIDs. They are not fit for secrets.
 
-use std::f64::consts::TAU;
-
 use headrace_columns::{Column, DataType, Result, StringBuilder, Value, bail};
 
 use crate::framework::{Call, Kernel};
 use crate::numeric::to_vec;
+use crate::random::Random;
 use crate::{Expr, Registry};
-
-/// SplitMix64.
-struct Generator(u64);
-
-impl Generator {
-    fn next(&mut self) -> u64 {
-        self.0 = self.0.wrapping_add(0x9e37_79b9_7f4a_7c15);
-        let word = (self.0 ^ self.0 >> 30).wrapping_mul(0xbf58_476d_1ce4_e5b9);
-        let word = (word ^ word >> 27).wrapping_mul(0x94d0_49bb_1331_11eb);
-        word ^ word >> 31
-    }
-
-    /// At least 0, and below 1.
-    fn fraction(&mut self) -> f64 {
-        (self.next() >> 11) as f64 / (1u64 << 53) as f64
-    }
-
-    fn normal(&mut self) -> f64 {
-        (-2.0 * libm::log(1.0 - self.fraction())).sqrt() * libm::cos(TAU * self.fraction())
-    }
-
-    /// With the version and the variant in their places. The low half is what is written first.
-    /// By the method of Marsaglia and Tsang.
-    fn gamma(&mut self, shape: f64) -> f64 {
-        if !(shape > 0.0 && shape.is_finite()) {
-            return f64::NAN;
-        }
-        if shape < 1.0 {
-            return self.gamma(shape + 1.0) * self.fraction().powf(1.0 / shape);
-        }
-        let d = shape - 1.0 / 3.0;
-        loop {
-            let x = self.normal();
-            let v = (1.0 + x / (9.0 * d).sqrt()).powi(3);
-            if v > 0.0 && self.fraction().ln() < x * x / 2.0 + d * (1.0 - v + v.ln()) {
-                return d * v;
-            }
-        }
-    }
-
-    fn chi_squared(&mut self, freedom: f64) -> f64 {
-        2.0 * self.gamma(freedom / 2.0)
-    }
-
-    /// Each round draws the median of the trials' uniform numbers, which settles half of them.
-    fn binomial(&mut self, mut trials: f64, mut chance: f64) -> f64 {
-        let mut successes = 0.0;
-        while (1.0..f64::INFINITY).contains(&trials) {
-            let rank = (trials / 2.0).floor() + 1.0;
-            let below = self.gamma(rank);
-            let above = self.gamma(trials + 1.0 - rank);
-            let median = below / (below + above);
-            (successes, trials, chance) = match median < chance {
-                true => (successes + rank, trials - rank, (chance - median) / (1.0 - median)),
-                false => (successes, rank - 1.0, chance / median),
-            };
-        }
-        successes
-    }
-
-    /// Counts arrivals: many at once while the time that is left is long.
-    fn poisson(&mut self, mut mean: f64) -> f64 {
-        let mut count = 0.0;
-        while mean > 0.0 && mean.is_finite() {
-            let arrivals = (mean * 0.875).floor().max(1.0);
-            let time = self.gamma(arrivals);
-            if time >= mean {
-                return count + self.binomial(arrivals - 1.0, mean / time);
-            }
-            (count, mean) = (count + arrivals, mean - time);
-        }
-        count
-    }
-
-    fn uuid(&mut self, first_half: u64, version: u64) -> u128 {
-        u128::from(first_half & !0xf000 | version << 12) | u128::from(self.next() >> 2 | 1 << 63) << 64
-    }
-
-    fn uuid_at(&mut self, milliseconds: i64) -> u128 {
-        let first_half = (milliseconds as u64) << 16 | self.next() >> 48;
-        self.uuid(first_half, 7)
-    }
-}
 
 fn bind(
     call: &Call<'_>,
     result: DataType,
-    body: impl Fn(&mut Generator, &[Column], usize) -> Result<Column> + Send + Sync + 'static,
+    body: impl Fn(&mut Random, &[Column], usize) -> Result<Column> + Send + Sync + 'static,
 ) -> Result<Expr> {
     let host = call.context.host.clone();
     call.finish(
         result,
-        Kernel::new(move |args, rows| body(&mut Generator(host.random_seed()), args, rows)).nondeterministic(),
+        Kernel::new(move |args, rows| body(&mut Random::new(host.random_seed()), args, rows)).nondeterministic(),
     )
 }
 
 pub(super) fn register(registry: &mut Registry) {
     registry.family("Random values");
-    let mut plain = |name, result: DataType, fill: fn(&mut Generator, usize) -> Column, summary, example| {
+    let mut plain = |name, result: DataType, fill: fn(&mut Random, usize) -> Column, summary, example| {
         let definition = registry.function(name, 0..=1, move |call| {
             bind(call, result.clone(), move |generator, _, rows| Ok(fill(generator, rows)))
         });
@@ -137,7 +53,7 @@ pub(super) fn register(registry: &mut Registry) {
         "A random float, at least 0 and below 1.",
         "randCanonical() < 1",
     );
-    let version4 = |random: &mut Generator, rows| {
+    let version4 = |random: &mut Random, rows| {
         (0..rows)
             .map(|_| {
                 let half = random.next();
@@ -152,7 +68,7 @@ pub(super) fn register(registry: &mut Registry) {
             let salt =
                 call.args.first().map_or(0, |arg| headrace_columns::keys::hash_bytes(format!("{arg:?}").as_bytes()));
             Ok(Expr::constant(
-                &Value::UInt(Generator(call.context.started_ms.to_bits() ^ salt).next() >> 32),
+                &Value::UInt(Random::new(call.context.started_ms.to_bits() ^ salt).next() >> 32),
                 DataType::UInt32,
             ))
         })
@@ -171,7 +87,7 @@ pub(super) fn register(registry: &mut Registry) {
         .doc("A UUID that starts with the present time.", "length(toString(generateUUIDv7()))");
     registry
         .function("dateTimeToUUIDv7", 1..=1, |call| {
-            call.require(0, |own| own.time_zone().is_some(), "a DateTime or DateTime64")?;
+            call.require(0, |data_type| data_type.time_zone().is_some(), "a DateTime or DateTime64")?;
             call.cast(0, &DataType::DateTime64(3, call.zone(0, 1)?))?;
             bind(call, DataType::Uuid, |random, args, _| {
                 Ok(args[0].as_slice().iter().map(|&time| random.uuid_at(time)).collect())
@@ -184,7 +100,7 @@ pub(super) fn register(registry: &mut Registry) {
 
 fn register_distributions(registry: &mut Registry) {
     let mut define =
-        |name, count: usize, result: DataType, draw: fn(&mut Generator, f64, f64) -> f64, summary, example| {
+        |name, count: usize, result: DataType, draw: fn(&mut Random, f64, f64) -> f64, summary, example| {
             let bind = move |call: &mut Call<'_>| {
                 let parameter =
                     |position| call.constant(position)?.as_f64().ok_or_else(|| call.illegal_type(position, "a number"));
@@ -237,7 +153,7 @@ fn register_distributions(registry: &mut Registry) {
         "randBinomial",
         2,
         count(),
-        Generator::binomial,
+        Random::binomial,
         "The successes in so many trials of this chance.",
         "randBinomial(5, 1)",
     );

@@ -149,21 +149,21 @@ impl Call<'_> {
     pub(super) fn coerce(&mut self, signature: &str) -> Result<()> {
         let letters: Vec<u8> = signature.bytes().filter(|&letter| letter != b'|').collect();
         for position in 0..self.args.len() {
-            let own = self.type_of(position);
+            let arg_type = self.type_of(position);
             match letters[position.min(letters.len() - 1)] {
-                b'e' if own.as_enum().is_some() => self.cast(position, &DataType::String)?,
+                b'e' if arg_type.as_enum().is_some() => self.cast(position, &DataType::String)?,
                 b's' | b'e' => _ = self.require(position, DataType::is_string, "a string")?,
                 b'i' => self.cast_to_index(position)?,
                 b'f' => {
                     self.require(position, DataType::is_number, "a number")?;
                     self.cast(position, &DataType::Float64)?;
                 }
-                b'S' => match own.as_array() {
+                b'S' => match arg_type.as_array() {
                     Some(element) if element.is_string() => {}
                     Some(DataType::Nothing) => self.cast(position, &strings_type())?,
                     _ => return Err(self.illegal_type(position, "an array of strings")),
                 },
-                b'a' => _ = self.require(position, |own| own.as_array().is_some(), "an array")?,
+                b'a' => _ = self.require(position, |data_type| data_type.as_array().is_some(), "an array")?,
                 _ => {}
             }
         }
@@ -172,7 +172,7 @@ impl Call<'_> {
 
     /// To Int64. A float is cut to its whole part, as positions in ClickHouse are.
     pub(super) fn cast_to_index(&mut self, position: usize) -> Result<()> {
-        self.require(position, |own| own.is_integer() || own.is_float(), "an integer")?;
+        self.require(position, |data_type| data_type.is_integer() || data_type.is_float(), "an integer")?;
         // The greatest unsigned ones would count from the end.
         if self.type_of(position) == DataType::UInt64
             && self.args[position].constant_value().is_some_and(|value| value.as_u64() > Some(i64::MAX as u64))
@@ -191,8 +191,8 @@ impl Call<'_> {
     }
 
     fn by_row_boxed(&self, result: DataType, body: Box<SharedBody>) -> Result<Expr> {
-        let own = result.clone();
-        let kernel = Kernel::new(move |args, rows| each_row(&own, args, rows, &mut |row, out| body(row, out)));
+        let result_type = result.clone();
+        let kernel = Kernel::new(move |args, rows| each_row(&result_type, args, rows, &mut |row, out| body(row, out)));
         self.finish(result, kernel.sees_constants())
     }
 }

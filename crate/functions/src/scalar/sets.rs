@@ -102,7 +102,10 @@ fn unknown_rows(call: &Call<'_>, right: &Column, key: &DataType) -> Result<Optio
         return Ok(Some(Expr::null()));
     }
     let may_be_null = key.contains(&DataType::is_nullable) || set_type.contains(&DataType::is_nullable);
-    let Some(row_type) = key.as_tuple().filter(|_| may_be_null) else { return Ok(None) };
+    if !may_be_null {
+        return Ok(None);
+    }
+    let Some(row_type) = key.as_tuple() else { return Ok(None) };
     let row_type = DataType::tuple(row_type.elements.iter().map(DataType::make_nullable).collect());
     let members = members(right, &set_type, &row_type, true, call.settings())?;
     let is_partial = |rows: &Column, row: usize| rows.as_tuple().iter().any(|field| field.is_null_at(row));
@@ -111,10 +114,10 @@ fn unknown_rows(call: &Call<'_>, right: &Column, key: &DataType) -> Result<Optio
     let kernel = Kernel::new(move |args, rows| {
         let values = args[0].flat();
         let might_equal = |row: usize, member: usize| {
-            values.as_tuple().iter().zip(members.as_tuple()).all(|(own, other)| {
-                own.is_null_at(row)
+            values.as_tuple().iter().zip(members.as_tuple()).all(|(field, other)| {
+                field.is_null_at(row)
                     || other.is_null_at(member)
-                    || compare_rows(own, row, other, member, Ordering::Greater).is_eq()
+                    || compare_rows(field, row, other, member, Ordering::Greater).is_eq()
             })
         };
         let is_unknown = |row| {
@@ -140,9 +143,9 @@ fn depth(data_type: &DataType) -> usize {
 fn is_list(right: &DataType, key: &DataType) -> bool {
     match (right.base(), key.base()) {
         (DataType::Array(_), DataType::Array(_)) => depth(right) > depth(key),
-        (DataType::Tuple(list), DataType::Tuple(own)) => {
+        (DataType::Tuple(list), DataType::Tuple(key_tuple)) => {
             depth(right) > depth(key)
-                || ((key.is_nullable() || own.elements.len() != list.elements.len())
+                || ((key.is_nullable() || key_tuple.elements.len() != list.elements.len())
                     && list.elements.iter().all(DataType::is_null))
         }
         (DataType::Array(_) | DataType::Tuple(_), _) => true,
@@ -210,15 +213,15 @@ pub(super) fn convert_members(
     settings: &Settings,
 ) -> Result<(Column, Vec<u8>)> {
     let mismatch = || error!(TYPE_MISMATCH, "A set of {from} cannot hold values of the type {to}");
-    if let (Some(own), Some(wanted)) = (from.base().as_tuple(), to.base().as_tuple())
-        && own.elements.len() != wanted.elements.len()
+    if let (Some(given), Some(wanted)) = (from.base().as_tuple(), to.base().as_tuple())
+        && given.elements.len() != wanted.elements.len()
     {
-        let own = own.elements.len();
+        let field_count = given.elements.len();
         let wanted = wanted.elements.len();
-        bail!(INCORRECT_ELEMENT_OF_SET, "The set has tuples of {own} elements, where {wanted} are needed");
+        bail!(INCORRECT_ELEMENT_OF_SET, "The set has tuples of {field_count} elements, where {wanted} are needed");
     }
     let by_position = from.base().as_tuple().map(|tuple| DataType::tuple(tuple.elements.clone()));
-    let from = by_position.as_ref().filter(|_| !from.is_nullable()).unwrap_or(from);
+    let from = if from.is_nullable() { from } else { by_position.as_ref().unwrap_or(from) };
     let drops_digits = to.base().is_temporal() && !(settings.checked_conversions && from.base().is_temporal());
     let mode = if drops_digits { Mode::Inserted } else { Mode::Lossless };
     let (converted, failed) = Conversion::new(from, to, mode, settings).map_err(|_| mismatch())?.attempt(values);

@@ -66,7 +66,8 @@ pub(super) fn standard_cast(call: &mut Call<'_>, target: &mut DataType) -> Resul
 
 /// `2024-03-01 10:00+02` without its `+02`.
 fn without_offset(text: &[u8]) -> &[u8] {
-    let time = text.iter().position(|&byte| byte == b':').filter(|_| text.get(4) == Some(&b'-')).unwrap_or(text.len());
+    let colon = if text.get(4) == Some(&b'-') { text.iter().position(|&byte| byte == b':') } else { None };
+    let time = colon.unwrap_or(text.len());
     let offset = text[time..].iter().position(|byte| b"+-Z".contains(byte)).map_or(text.len(), |found| time + found);
     if parse_date_time(text, &TimeZone::utc()).is_some() { &text[..offset] } else { text }
 }

@@ -38,8 +38,8 @@ pub(super) fn register(registry: &mut Registry) {
 }
 
 fn value_at(call: &mut Call<'_>, gives_objects: bool) -> Result<Expr> {
-    let own = call.type_of(0);
-    let json = own.as_json().ok_or_else(|| call.illegal_type(0, "JSON"))?;
+    let arg_type = call.type_of(0);
+    let json = arg_type.as_json().ok_or_else(|| call.illegal_type(0, "JSON"))?;
     call.require(1, DataType::is_string, "a string")?;
     let path = call.constant(1)?.as_bytes().unwrap_or_default().to_vec();
     let tag = gives_objects
@@ -94,14 +94,14 @@ impl Path<'_> {
 
     fn follow(self, whole: Expr) -> Result<Option<Expr>> {
         let Some(step) = self.steps.first() else { return Ok(Some(whole)) };
-        let own = whole.data_type().plain();
+        let whole_type = whole.data_type().plain();
         let call = |name, args| self.context.call(name, args);
-        let mut inner = own.base();
+        let mut inner = whole_type.base();
         while let Some(element) = inner.as_array() {
             inner = element.base();
         }
         let is_size = step.strip_prefix("size") == Some(&self.arrays.to_string());
-        let part = match (step.as_str(), own.base()) {
+        let part = match (step.as_str(), whole_type.base()) {
             (_, DataType::Json(json)) => return self.in_json(whole, json),
             (_, DataType::Dynamic(_) | DataType::Variant(_)) => return self.in_dynamic(whole),
             (_, DataType::Tuple(tuple)) if tuple.position_of(step).is_some() => {
@@ -110,7 +110,7 @@ impl Path<'_> {
             _ if self.steps.len() == 1 && inner.as_tuple().is_some_and(|tuple| tuple.position_of(step).is_some()) => {
                 call("tupleElement", vec![whole, Expr::string(step)])?
             }
-            ("null", _) if own.is_nullable() => call("isNull", vec![whole])?,
+            ("null", _) if whole_type.is_nullable() => call("isNull", vec![whole])?,
             (_, DataType::Array(_) | DataType::Map(_)) if is_size => call("length", vec![whole])?,
             ("size", DataType::String) => call("length", vec![whole])?,
             ("keys" | "values", DataType::Map(_)) => {
@@ -134,10 +134,11 @@ impl Path<'_> {
             return self.after(keys).follow(object_at(whole, json, object.into())?);
         }
         for length in (1..=keys).rev() {
-            if let Some(own) = json.type_at(path(length).as_bytes()) {
+            if let Some(declared) = json.type_at(path(length).as_bytes()) {
                 let value = json_value(whole.clone(), path(length).as_bytes(), false, self.context)?;
-                let own = if whole.data_type().is_nullable() { own.make_nullable() } else { own.clone() };
-                let typed = cast_in_mode(&value, &own, Mode::Wrapping, &self.context.settings)?;
+                let path_type =
+                    if whole.data_type().is_nullable() { declared.make_nullable() } else { declared.clone() };
+                let typed = cast_in_mode(&value, &path_type, Mode::Wrapping, &self.context.settings)?;
                 if let Some(found) = self.after(length).follow(typed)? {
                     return Ok(Some(found));
                 }
@@ -159,7 +160,7 @@ impl Path<'_> {
         let settings = &self.context.settings;
         let named = match step.strip_prefix(':') {
             Some(name) => Some(parse_type(name, settings)?),
-            None => parse_type(step, settings).ok().filter(|own| step.contains('(') || own.to_string() == *step),
+            None => parse_type(step, settings).ok().filter(|parsed| step.contains('(') || parsed.to_string() == *step),
         };
         if let Some(named) = named {
             let is_known = |members: &[DataType]| members.iter().any(|member| member.to_string() == named.to_string());

@@ -48,8 +48,8 @@ pub(super) fn register(registry: &mut Registry) {
 }
 
 fn names(call: &Call<'_>, position: usize) -> Result<Vec<String>> {
-    let own = call.type_of(position);
-    let tuple = own.as_tuple().ok_or_else(|| call.illegal_type(position, "a tuple"))?;
+    let arg_type = call.type_of(position);
+    let tuple = arg_type.as_tuple().ok_or_else(|| call.illegal_type(position, "a tuple"))?;
     Ok(tuple.names.clone().unwrap_or_else(|| (1..=tuple.elements.len()).map(|number| number.to_string()).collect()))
 }
 
@@ -90,10 +90,13 @@ fn leaves(call: &mut Call<'_>, prefix: &str) -> Result<Vec<(String, Expr)>> {
                 call.args[0] = field;
                 all.extend(leaves(call, &format!("{prefix}{name}."))?);
             }
-            own if own.contains(&|inner| inner.as_array().is_some_and(|element| element.as_tuple().is_some())) => {
+            field_type
+                if field_type
+                    .contains(&|inner| inner.as_array().is_some_and(|element| element.as_tuple().is_some())) =>
+            {
                 bail!(NOT_IMPLEMENTED, "flattenTuple of arrays of tuples is not implemented")
             }
-            own if own.base().as_tuple().is_some() && own.is_nullable() => {
+            field_type if field_type.base().as_tuple().is_some() && field_type.is_nullable() => {
                 bail!(NOT_IMPLEMENTED, "flattenTuple of a nullable tuple inside another is not implemented")
             }
             _ => all.push((format!("{prefix}{name}"), field)),

@@ -98,7 +98,9 @@ pub(super) fn register(registry: &mut Registry) {
     registry
         .rowwise("extractURLParameter", "ss", DataType::String, |row, out| {
             let url = row.text(0);
-            out.write(parameter(url, row.text(1)).map_or(&[], |own| &url[own.start + row.text(1).len() + 1..own.end]))
+            out.write(
+                parameter(url, row.text(1)).map_or(&[], |range| &url[range.start + row.text(1).len() + 1..range.end]),
+            )
         })
         .doc("The value of a parameter.", "extractURLParameter('/a?x=1&y=2', 'y')");
     registry
@@ -292,7 +294,7 @@ fn encode(text: &[u8], space: &[u8], out: &mut Vec<u8>) {
 
 fn decode(mut text: &[u8], plus: u8, out: &mut Vec<u8>) {
     while let Some(&byte) = text.split_off_first() {
-        let digit = |at: usize| char::from(*text.get(at).filter(|_| byte == b'%')?).to_digit(16);
+        let digit = |at: usize| if byte == b'%' { char::from(*text.get(at)?).to_digit(16) } else { None };
         match digit(0).zip(digit(1)) {
             Some((high, low)) => {
                 out.push((high << 4 | low) as u8);

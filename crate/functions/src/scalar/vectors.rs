@@ -108,10 +108,10 @@ fn of_tuples(call: &mut Call<'_>, metric: Metric, vectors: usize) -> Result<Expr
         _ => {}
     }
     let coordinates = if vectors == 1 { fields(call, 0)? } else { pairwise(call, "minus")? };
-    let term = |own: &Expr| match metric {
-        Metric::L2 | Metric::L2Squared => call.apply("multiply", &[own, own]),
-        Metric::Lp => call.apply("pow", &[&call.apply("abs", &[own])?, &float(p)]),
-        _ => call.apply("abs", &[own]),
+    let term = |element: &Expr| match metric {
+        Metric::L2 | Metric::L2Squared => call.apply("multiply", &[element, element]),
+        Metric::Lp => call.apply("pow", &[&call.apply("abs", &[element])?, &float(p)]),
+        _ => call.apply("abs", &[element]),
     };
     let terms = coordinates.iter().map(term).collect::<Result<_>>()?;
     let total = reduce_terms(call, if metric == Metric::Linf { "max2" } else { "plus" }, terms)?;
@@ -130,8 +130,10 @@ fn of_arrays(call: &mut Call<'_>, metric: Metric, vectors: usize) -> Result<Expr
     }
     if metric == Metric::Dot && !elements.iter().any(DataType::is_float) {
         let ids = [0, 1].map(|offset| ColumnId::parameter((1 << 20) + offset));
-        let product =
-            call.context.call("multiply", ids.iter().zip(elements).map(|(&id, own)| Expr::input(id, own)).collect())?;
+        let product = call.context.call(
+            "multiply",
+            ids.iter().zip(elements).map(|(&id, element_type)| Expr::input(id, element_type)).collect(),
+        )?;
         let sum =
             call.apply("arraySum", &[&Expr::lambda(ids.to_vec(), product.clone()), &call.args[0], &call.args[1]])?;
         return cast_wrapping(&sum, product.data_type(), call.context);

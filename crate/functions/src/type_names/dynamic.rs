@@ -57,10 +57,11 @@ impl Arguments<'_> {
                     bail!(BAD_ARGUMENTS, "The path {path} has two types")
                 }
                 TypeArg::Named(path, name) => {
-                    let own = resolve_type(name, self.settings)?;
-                    dynamic::check_packable(&own)?;
+                    let path_type = resolve_type(name, self.settings)?;
+                    dynamic::check_packable(&path_type)?;
                     let is_nullable = self.settings.dialect.is_standard() && super::is_standard_type_name(name);
-                    json.typed_paths.push((path.clone(), if is_nullable { own.make_nullable() } else { own }));
+                    json.typed_paths
+                        .push((path.clone(), if is_nullable { path_type.make_nullable() } else { path_type }));
                 }
                 TypeArg::Skip(path) => json.skipped_paths.push(path.clone()),
                 TypeArg::SkipPattern(pattern) => json.skipped_patterns.push(pattern.clone()),

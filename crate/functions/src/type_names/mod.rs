@@ -76,7 +76,9 @@ fn named_type(name: &TypeName, settings: &Settings) -> Result<DataType> {
     {
         return Ok(standard);
     }
-    if let Some((.., simple)) = SIMPLE_TYPES.iter().find(|(own, others, _)| *own == name.name || is_among(others)) {
+    if let Some((.., simple)) =
+        SIMPLE_TYPES.iter().find(|(simple_name, others, _)| *simple_name == name.name || is_among(others))
+    {
         // Other dialects give a display width or a length, which changes nothing.
         args.at_most(if simple.is_number() || simple.is_string() { 2 } else { 0 })?;
         return Ok(simple.clone());
@@ -133,7 +135,9 @@ fn named_type(name: &TypeName, settings: &Settings) -> Result<DataType> {
         (_, "json" | "jsonb") => args.json()?,
         ("TimeOfDay", _) => args.at_most(0).map(|_| DataType::TimeOfDay)?,
         (_, "geometry") => DataType::any_geometry(),
-        (own, _) if let Some(&(_, point_of, depth)) = DataType::GEOMETRIES.iter().find(|shape| shape.0 == own) => {
+        (written, _)
+            if let Some(&(_, point_of, depth)) = DataType::GEOMETRIES.iter().find(|shape| shape.0 == written) =>
+        {
             DataType::geometry(point_of, depth)
         }
         (_, "datetime64") => args.date_time64()?,
@@ -154,12 +158,12 @@ fn named_type(name: &TypeName, settings: &Settings) -> Result<DataType> {
 pub fn lasting_type_name(text: &str, data_type: &DataType) -> Result<TypeName> {
     fn rename(name: &mut TypeName, data_type: &DataType) {
         match &*name.name {
-            "JSON" if data_type.contains(&|own| own.as_json().is_some_and(|json| json.is_exact)) => {
+            "JSON" if data_type.contains(&|data_type| data_type.as_json().is_some_and(|json| json.is_exact)) => {
                 name.name = "JSONB".into()
             }
             "Time64"
                 if name.args == [TypeArg::Literal(Literal::UInt(6))]
-                    && data_type.contains(&|own| *own == DataType::TimeOfDay) =>
+                    && data_type.contains(&|data_type| *data_type == DataType::TimeOfDay) =>
             {
                 *name = TypeName { name: "TimeOfDay".into(), args: Vec::new() }
             }

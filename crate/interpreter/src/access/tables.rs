@@ -4,7 +4,7 @@ use std::collections::BTreeSet;
 
 use headrace_columns::Dialect;
 use headrace_sql::ast::{DefaultKind, Part, TableName};
-use headrace_storage::{Catalog, Entry, StoredTable, TableId};
+use headrace_storage::{Catalog, Entry, MaterializedView, StoredTable, TableId};
 
 use super::references::References;
 
@@ -20,8 +20,8 @@ fn in_lower_case(database: &str, name: &str) -> TableId {
 pub(super) fn written_tables(name: &TableName, current: &str, catalog: &Catalog) -> BTreeSet<TableId> {
     let mut links: Vec<[TableId; 2]> = Vec::new();
     let lowered = |id: &TableId| in_lower_case(&id.database, &id.name);
-    for (database, view, _, feed) in catalog.feeds() {
-        let view = in_lower_case(database, view);
+    for MaterializedView { database, name, feed, .. } in catalog.materialized_views() {
+        let view = in_lower_case(database, name);
         links.extend(feed.source.as_ref().map(|source| [lowered(source), view.clone()]));
         links.extend(feed.to.as_ref().map(|target| [view, lowered(target)]));
     }

@@ -3,7 +3,7 @@
 use headrace_columns::{DataType, Dialect, Result, bail, error};
 use headrace_planner::Context;
 use headrace_sql::ast::{ColumnDef, ColumnPlace, ColumnProperty, DefaultKind, ElementChange, Expr, ExprKind, KeyKind};
-use headrace_storage::{Catalog, ColumnSchema, StoredTable, TableDefinition, TableId};
+use headrace_storage::{Catalog, ColumnSchema, MaterializedView, StoredTable, TableDefinition, TableId};
 
 use super::draft::{Draft, names_in};
 use super::partitions::partition_id;
@@ -15,7 +15,7 @@ fn rename_in(expr: &mut Expr, old: &str, new: &str) {
         ExprKind::Identifier(parts) if parts.join(".") == old => *parts = vec![new.into()],
         // An element of a tuple, or another subcolumn.
         ExprKind::Identifier(parts) if parts[0] == old => parts[0] = new.into(),
-        ExprKind::Lambda(lambda) if lambda.parameters.iter().any(|own| own == old) => {}
+        ExprKind::Lambda(lambda) if lambda.parameters.iter().any(|parameter| parameter == old) => {}
         _ => expr.children_mut().into_iter().for_each(|child| rename_in(child, old, new)),
     }
 }
@@ -34,7 +34,7 @@ fn is_in_a_key(definition: &TableDefinition, name: &str) -> bool {
 
 fn check_free(definition: &TableDefinition, name: &str) -> Result<()> {
     let controls = definition.merge_mode.iter().flat_map(|merge_mode| merge_mode.control_columns());
-    if is_in_a_key(definition, name) || controls.into_iter().any(|own| definition.header[own].name == name) {
+    if is_in_a_key(definition, name) || controls.into_iter().any(|control| definition.header[control].name == name) {
         bail!(ALTER_OF_COLUMN_IS_FORBIDDEN, "The column {name} is in a key, or tells the engine how to fold rows");
     }
     Ok(())
@@ -155,11 +155,15 @@ pub(super) async fn change_column(
         return if if_exists {
             Ok(None)
         } else {
-            Err(error.suggest(name, definition.columns.iter().map(|own| &*own.name)))
+            Err(error.suggest(name, definition.columns.iter().map(|column| &*column.name)))
         };
     };
     if !matches!(change, ElementChange::Modify(..) | ElementChange::Remove(_) | ElementChange::Nullable(false)) {
-        definition.columns.iter().filter(|own| is_meant(own)).try_for_each(|own| check_free(definition, &own.name))?;
+        definition
+            .columns
+            .iter()
+            .filter(|column| is_meant(column))
+            .try_for_each(|column| check_free(definition, &column.name))?;
     }
     match change {
         ElementChange::Drop => {
@@ -264,10 +268,11 @@ async fn modify_column(
 pub(super) async fn check_views_of(context: &Context, id: &TableId, changed: &Catalog) -> Result<()> {
     let old = &context.catalog.table(id)?.definition;
     let new = &changed.table(id)?.definition;
-    if old.columns.iter().all(|column| new.columns.iter().any(|own| own.name == column.name)) {
+    if old.columns.iter().all(|column| new.columns.iter().any(|new_column| new_column.name == column.name)) {
         return Ok(());
     }
-    for (_, name, view, _) in changed.feeds().filter(|(_, _, view, _)| changed.source_of(view).as_ref() == Some(id)) {
+    let readers = changed.materialized_views().filter(|view| changed.source_of(view.table).as_ref() == Some(id));
+    for MaterializedView { name, table: view, .. } in readers {
         let Some(feed) = &view.definition.statement.feed else { continue };
         if let Err(error) = plan_feed(context, feed, &view.definition.origin, changed).await {
             bail!(

@@ -26,7 +26,7 @@ impl Draft {
 
     pub fn change_settings(&mut self, changes: &[Setting]) {
         let settings = &mut self.statement.storage.settings;
-        settings.retain(|own| changes.iter().all(|change| change.name != own.name));
+        settings.retain(|setting| changes.iter().all(|change| change.name != setting.name));
         settings.extend(changes.iter().filter(|change| change.value.is_some()).cloned());
     }
 
@@ -43,7 +43,7 @@ impl Draft {
                 "ORDER BY can only gain, at its end, columns without defaults that the same ALTER has just added"
             );
         }
-        let exprs = old.into_iter().map(|own| own.expr).collect();
+        let exprs = old.into_iter().map(|assignment| assignment.expr).collect();
         storage.primary_key.get_or_insert_with(|| headrace_sql::ast::Expr::call("tuple", exprs, Default::default()));
         storage.order_by = Some(key.to_vec());
         Ok(())

@@ -9,30 +9,30 @@ impl Draft {
     fn element_position(&self, kind: ElementKind, name: &str) -> Option<usize> {
         match kind {
             ElementKind::Column => self.position(name),
-            ElementKind::Index => self.statement.indexes.iter().position(|own| own.name == name),
-            ElementKind::Projection => self.statement.projections.iter().position(|own| own.name == name),
+            ElementKind::Index => self.statement.indexes.iter().position(|index| index.name == name),
+            ElementKind::Projection => self.statement.projections.iter().position(|projection| projection.name == name),
             ElementKind::Constraint => {
                 let checks = self.statement.constraints.iter().map(|check| &check.name);
-                checks.chain(self.statement.keys.iter().map(|key| &key.name)).position(|own| own == name)
+                checks.chain(self.statement.keys.iter().map(|key| &key.name)).position(|candidate| candidate == name)
             }
         }
     }
 
     pub(super) fn add_element(&mut self, element: &TableElement, if_not_exists: bool) -> Result<()> {
         let (kind, name) = match element {
-            TableElement::Column(own, _) => (ElementKind::Column, &own.name),
-            TableElement::Index(own) => (ElementKind::Index, &own.name),
-            TableElement::Projection(own) => (ElementKind::Projection, &own.name),
-            TableElement::Constraint(own) => (ElementKind::Constraint, &own.name),
-            TableElement::Key(own) => (ElementKind::Constraint, &own.name),
+            TableElement::Column(column, _) => (ElementKind::Column, &column.name),
+            TableElement::Index(index) => (ElementKind::Index, &index.name),
+            TableElement::Projection(projection) => (ElementKind::Projection, &projection.name),
+            TableElement::Constraint(constraint) => (ElementKind::Constraint, &constraint.name),
+            TableElement::Key(key) => (ElementKind::Constraint, &key.name),
         };
         match (self.element_position(kind, name), element) {
             (Some(_), _) if if_not_exists => {}
             (Some(_), _) => bail!(ILLEGAL_COLUMN, "The table has the {} {name} already", spoken(kind)),
-            (None, TableElement::Index(own)) => self.statement.indexes.push(own.clone()),
-            (None, TableElement::Projection(own)) => self.statement.projections.push(own.clone()),
-            (None, TableElement::Constraint(own)) => self.statement.constraints.push(own.clone()),
-            (None, TableElement::Key(own)) => self.statement.keys.push(own.clone()),
+            (None, TableElement::Index(index)) => self.statement.indexes.push(index.clone()),
+            (None, TableElement::Projection(projection)) => self.statement.projections.push(projection.clone()),
+            (None, TableElement::Constraint(constraint)) => self.statement.constraints.push(constraint.clone()),
+            (None, TableElement::Key(key)) => self.statement.keys.push(key.clone()),
             (None, TableElement::Column(..)) => bail!(LOGICAL_ERROR, "A column was taken for another kind of element"),
         }
         Ok(())

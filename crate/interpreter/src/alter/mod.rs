@@ -83,7 +83,8 @@ pub(crate) async fn run_alter(
             check_changed_parts(&with_catalog(context, catalog.clone()), &table, &changed).await?;
         }
         if matches!(command, AlterCommand::Add { .. }) {
-            let is_added = |column: &&ColumnSchema| table.definition.columns.iter().all(|own| own.name != column.name);
+            let is_added =
+                |column: &&ColumnSchema| table.definition.columns.iter().all(|existing| existing.name != column.name);
             let added = changed.definition.columns.iter().filter(is_added);
             blank.extend(added.filter(|column| column.default.is_none()).map(|column| column.name.clone()));
         } else {
@@ -134,7 +135,7 @@ async fn redefine(
         AlterCommand::ModifySettings(changes) => draft.change_settings(changes),
         AlterCommand::ModifyTtl(rules) => draft.statement.storage.ttl.clone_from(rules),
         AlterCommand::ModifyComment(comment) => {
-            draft.statement.comment = Some(comment.clone()).filter(|own| !own.is_empty())
+            draft.statement.comment = Some(comment.clone()).filter(|text| !text.is_empty())
         }
         AlterCommand::ModifyQuery(query) => {
             let Some(feed) = &mut draft.statement.feed else {
@@ -146,7 +147,7 @@ async fn redefine(
             if fills_another {
                 draft.columns = selected.into_iter().map(|column| (column, None)).collect();
             } else if let Some(ColumnSchema { name, .. }) =
-                selected.iter().find(|own| draft.position(&own.name).is_none())
+                selected.iter().find(|column| draft.position(&column.name).is_none())
             {
                 bail!(NO_SUCH_COLUMN_IN_TABLE, "The view has no column {name}");
             }

@@ -15,14 +15,14 @@ type Parts = Vec<Arc<Part>>;
 
 /// Whether a part of the one table would do for the other.
 fn check_same_shape(a: &TableDefinition, b: &TableDefinition) -> Result<()> {
-    let shape = |own: &TableDefinition| -> Vec<String> {
-        own.header.iter().map(|field| format!("{} {}", field.name, field.data_type)).collect()
+    let shape = |definition: &TableDefinition| -> Vec<String> {
+        definition.header.iter().map(|field| format!("{} {}", field.name, field.data_type)).collect()
     };
     if shape(a) != shape(b) {
         bail!(INCOMPATIBLE_COLUMNS, "The tables must have the same columns, in the same order");
     }
-    let controls = |own: &TableDefinition| {
-        own.merge_mode.as_ref().map(|merge_mode| merge_mode.control_columns()).unwrap_or_default()
+    let controls = |definition: &TableDefinition| {
+        definition.merge_mode.as_ref().map(|merge_mode| merge_mode.control_columns()).unwrap_or_default()
     };
     if a.sorting_key != b.sorting_key || a.partition_key != b.partition_key || controls(a) != controls(b) {
         bail!(BAD_ARGUMENTS, "The tables must have the same ORDER BY and PARTITION BY, and the same sign and version");
@@ -63,8 +63,8 @@ pub(crate) async fn partition_id(
         );
     }
     let mut row = Vec::new();
-    for (given, own) in elements.iter().zip(key) {
-        let typed = cast(given, own.data_type(), &functions)?;
+    for (given, key_part) in elements.iter().zip(key) {
+        let typed = cast(given, key_part.data_type(), &functions)?;
         // A number that is out of range must not wrap round to another partition.
         let is_exact = !given.data_type().is_number()
             || functions
@@ -72,8 +72,9 @@ pub(crate) async fn partition_id(
                 .ok()
                 .and_then(|same| same.constant_value()?.as_i128())
                 != Some(0);
-        let Some(column) = typed.as_constant().filter(|_| is_exact) else {
-            bail!(INVALID_PARTITION_VALUE, "{written} is no value of the partition key");
+        let column = match typed.as_constant() {
+            Some(column) if is_exact => column,
+            _ => bail!(INVALID_PARTITION_VALUE, "{written} is no value of the partition key"),
         };
         row.push(column.slice(0, 1).flat());
     }
@@ -107,18 +108,18 @@ pub(super) async fn transfer_partition(
     other: &TableName,
 ) -> Result<StoredTable> {
     let other_id = holder_of(context, other)?.0;
-    let own = catalog.table(id)?.clone();
+    let table = catalog.table(id)?.clone();
     let other = catalog.table(&other_id)?.clone();
-    check_same_shape(&own.definition, &other.definition)?;
-    let (own_meant, own_rest) = split_parts(context, &own, partition).await?;
+    check_same_shape(&table.definition, &other.definition)?;
+    let (target_meant, target_rest) = split_parts(context, &table, partition).await?;
     let others_meant = split_parts(context, &other, partition).await?.0;
     Ok(match transfer {
-        Transfer::Attach => own.with_attached(&others_meant),
-        Transfer::Replace => own.with_parts(own_rest).with_attached(&others_meant),
-        Transfer::Move if other_id == *id => own.with_parts(own.parts.clone()),
+        Transfer::Attach => table.with_attached(&others_meant),
+        Transfer::Replace => table.with_parts(target_rest).with_attached(&others_meant),
+        Transfer::Move if other_id == *id => table.with_parts(table.parts.clone()),
         Transfer::Move => {
-            catalog.set(&other_id.database, &other_id.name, Some(other.with_attached(&own_meant).into()))?;
-            own.with_parts(own_rest)
+            catalog.set(&other_id.database, &other_id.name, Some(other.with_attached(&target_meant).into()))?;
+            table.with_parts(target_rest)
         }
     })
 }

@@ -48,8 +48,11 @@ pub(super) async fn over_header(context: &Context, expr: &ast::Expr, definition:
     let mut expr = expr.clone();
     let zone = &context.settings.session_timezone;
     unqualify(&mut expr, definition);
-    let fields: Vec<Field> =
-        definition.columns.iter().map(|own| Field::new(&own.name, own.data_type.in_session_zone(zone))).collect();
+    let fields: Vec<Field> = definition
+        .columns
+        .iter()
+        .map(|column| Field::new(&column.name, column.data_type.in_session_zone(zone)))
+        .collect();
     let given = Given::stored(definition);
     let compiled = expression_over(context, &expr, &fields).await?;
     start_completion(context, definition, &given).await?.substitute(&compiled)
@@ -152,8 +155,9 @@ pub(crate) async fn assigned_values(
         let target = definition.columns.iter().position(|column| column.name == name);
         let target = target.ok_or_else(|| error!(NO_SUCH_COLUMN_IN_TABLE, "The table has no column {name}"))?;
         let column = &definition.columns[target];
-        let Some(position) = definition.position_in_header(name).filter(|_| column.is_assignable()) else {
-            bail!(CANNOT_UPDATE_COLUMN, "The column {name} is computed from others");
+        let position = match definition.position_in_header(name) {
+            Some(position) if column.is_assignable() => position,
+            _ => bail!(CANNOT_UPDATE_COLUMN, "The column {name} is computed from others"),
         };
         let value = match value {
             Some(value) => value,
@@ -174,8 +178,8 @@ pub(crate) async fn assigned_values(
         Some(MergeMode::Replacing { version, .. }) => version.into_iter().collect(),
         ref other => other.iter().flat_map(MergeMode::control_columns).collect::<Vec<_>>(),
     };
-    if let Some(key) =
-        (0..values.len()).find(|own| values[*own].is_some() && (definition.is_in_a_key(*own) || fixed.contains(own)))
+    if let Some(key) = (0..values.len())
+        .find(|position| values[*position].is_some() && (definition.is_in_a_key(*position) || fixed.contains(position)))
     {
         bail!(
             CANNOT_UPDATE_COLUMN,
@@ -240,11 +244,11 @@ async fn follow_with_materialized(
 fn nested_size_checks(context: &Context, definition: &TableDefinition, values: &[Option<Expr>]) -> Result<Vec<Expr>> {
     let functions = context.functions();
     let arrays: Vec<_> =
-        stored_columns(definition).zip(values).filter(|(own, _)| own.1.data_type.as_array().is_some()).collect();
+        stored_columns(definition).zip(values).filter(|(array, _)| array.1.data_type.as_array().is_some()).collect();
     let mut checks = Vec::new();
     for ((_, column, _), value) in &arrays {
         let Some(value) = value else { continue };
-        for ((_, other, old), new) in arrays.iter().filter(|(own, _)| are_nested_together(own.1, &column.name)) {
+        for ((_, other, old), new) in arrays.iter().filter(|(array, _)| are_nested_together(array.1, &column.name)) {
             let lengths =
                 [value, new.as_ref().unwrap_or(old)].map(|array| functions.call("length", vec![array.clone()]));
             let differ = functions.call("notEquals", lengths.into_iter().collect::<Result<_>>()?)?;
@@ -272,30 +276,33 @@ pub(super) async fn reshape(
     if let Some((target, value)) = &draft.conversion {
         given.push(Given::new(*target, over_header(context, value, old).await?));
     }
-    for (target, column) in new.columns.iter().enumerate().filter(|_| !table.parts.is_empty()) {
-        let has_values = sources[target].is_some() || draft.conversion.as_ref().is_some_and(|it| it.0 == target);
-        if column.is_required && column.default.is_none() && !has_values {
-            return Err(null_refused(&column.name));
+    if !table.parts.is_empty() {
+        for (target, column) in new.columns.iter().enumerate() {
+            let has_values = sources[target].is_some() || draft.conversion.as_ref().is_some_and(|it| it.0 == target);
+            if column.is_required && column.default.is_none() && !has_values {
+                return Err(null_refused(&column.name));
+            }
         }
     }
     let exprs = start_completion(context, &new, &given).await?.header(&new)?;
     let old_keys = old.stored_fields().len()..old.header.len();
     let keys = new.header[new.stored_fields().len()..]
         .iter()
-        .map(|key| old_keys.clone().find(|&own| old.header[own].name == key.name));
+        .map(|key| old_keys.clone().find(|&position| old.header[position].name == key.name));
     let stored = sources.iter().zip(&new.columns).filter(|(_, column)| column.is_stored()).map(|(source, _)| *source);
     let rewritten = |((source, field), expr): ((Option<usize>, &Field), Expr)| match source {
         Some(source) if old.header[source].data_type.plain() == field.data_type.plain() => Rewritten::Kept(source),
         _ => Rewritten::Computed(expr),
     };
     let columns: Vec<Rewritten> = stored.chain(keys).zip(new.header.iter()).zip(exprs).map(rewritten).collect();
-    let unchanged = columns.iter().map(|column| if let Rewritten::Kept(own) = column { Some(*own) } else { None });
+    let unchanged =
+        columns.iter().map(|column| if let Rewritten::Kept(position) = column { Some(*position) } else { None });
     let Some(unchanged) = unchanged.collect::<Option<Vec<usize>>>() else {
         return mutate(context, table, Mutation { columns: Some(columns), partition, ..Mutation::default() }, new)
             .await;
     };
     let rearranged = |part: &Arc<Part>| {
-        let columns = unchanged.iter().map(|&own| part.columns[own].clone()).collect();
+        let columns = unchanged.iter().map(|&position| part.columns[position].clone()).collect();
         Arc::new(Part { columns, is_merged: false, ..Part::clone(part) })
     };
     Ok(StoredTable { definition: new, parts: table.parts.iter().map(rearranged).collect() })

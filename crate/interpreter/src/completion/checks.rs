@@ -76,8 +76,8 @@ impl CheckConstraints {
     pub fn new(definition: &TableDefinition, checks: Vec<Check>) -> CheckConstraints {
         let stored: Vec<&ColumnSchema> = definition.columns.iter().filter(|column| column.is_stored()).collect();
         let arrays = stored.iter().enumerate().filter(|(_, column)| column.data_type.as_array().is_some());
-        let with_first = arrays.filter_map(|(own, column)| {
-            Some((stored[..own].iter().position(|first| are_nested_together(first, &column.name))?, own))
+        let with_first = arrays.filter_map(|(position, column)| {
+            Some((stored[..position].iter().position(|first| are_nested_together(first, &column.name))?, position))
         });
         CheckConstraints { checks, nested: with_first.collect() }
     }

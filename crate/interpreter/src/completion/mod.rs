@@ -125,7 +125,7 @@ impl Completion<'_> {
         let value = match self.given.iter().find(|given| given.target == column) {
             None => self.default(column)?,
             Some(Given { value, is_missing, .. }) => {
-                let mut is_missing = is_missing.clone().filter(|_| self.defaults[column].is_some());
+                let mut is_missing = if self.defaults[column].is_some() { is_missing.clone() } else { None };
                 let mut value = value.clone();
                 if value.data_type().is_nullable()
                     && !data_type.is_nullable()
@@ -154,7 +154,7 @@ impl Completion<'_> {
 }
 
 pub(crate) fn are_nested_together(column: &ColumnSchema, other: &str) -> bool {
-    let prefix = column.name.split_once('.').zip(other.split_once('.')).filter(|(own, other)| own.0 == other.0);
+    let prefix = column.name.split_once('.').zip(other.split_once('.')).filter(|(parts, other)| parts.0 == other.0);
     prefix.is_some() && column.data_type.as_array().is_some()
 }
 

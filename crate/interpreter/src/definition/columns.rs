@@ -58,14 +58,14 @@ pub(crate) async fn declared_columns(
         };
         let is_nested =
             column.data_type.as_ref().is_some_and(|name| name.name == "Nested") && context.settings.flatten_nested;
-        match data_type.as_ref().and_then(|array| array.as_array()?.as_tuple()).filter(|_| is_nested) {
-            Some(nested) => {
+        match data_type.as_ref().and_then(|array| array.as_array()?.as_tuple()) {
+            Some(nested) if is_nested => {
                 let fields = nested.names.iter().flatten().zip(&nested.elements);
                 columns.extend(fields.map(|(field, element)| {
                     schema(format!("{}.{field}", column.name), DataType::array(element.clone()))
                 }));
             }
-            None => {
+            _ => {
                 untyped.extend(data_type.is_none().then_some(columns.len()));
                 columns.push(schema(column.name.clone(), data_type.unwrap_or(DataType::Nothing)));
             }

@@ -8,20 +8,26 @@ use headrace_storage::{ColumnSchema, Combination, EngineKind, MergeMode, Sums, T
 
 use super::storage::key_elements;
 
-/// With the least and the most arguments of each.
-const ENGINES: [(&str, EngineKind, usize, usize); 12] = [
-    ("Memory", EngineKind::Memory, 0, 0),
-    ("Log", EngineKind::Memory, 0, 0),
-    ("TinyLog", EngineKind::Memory, 0, 0),
-    ("StripeLog", EngineKind::Memory, 0, 0),
-    ("Null", EngineKind::Null, 0, 0),
-    ("MergeTree", EngineKind::MergeTree, 0, 0),
-    ("ReplacingMergeTree", EngineKind::MergeTree, 0, 2),
-    ("SummingMergeTree", EngineKind::MergeTree, 0, 1),
-    ("CoalescingMergeTree", EngineKind::MergeTree, 0, 1),
-    ("AggregatingMergeTree", EngineKind::MergeTree, 0, 0),
-    ("CollapsingMergeTree", EngineKind::MergeTree, 1, 1),
-    ("VersionedCollapsingMergeTree", EngineKind::MergeTree, 2, 2),
+struct KnownEngine {
+    name: &'static str,
+    kind: EngineKind,
+    min_args: usize,
+    max_args: usize,
+}
+
+const ENGINES: [KnownEngine; 12] = [
+    KnownEngine { name: "Memory", kind: EngineKind::Memory, min_args: 0, max_args: 0 },
+    KnownEngine { name: "Log", kind: EngineKind::Memory, min_args: 0, max_args: 0 },
+    KnownEngine { name: "TinyLog", kind: EngineKind::Memory, min_args: 0, max_args: 0 },
+    KnownEngine { name: "StripeLog", kind: EngineKind::Memory, min_args: 0, max_args: 0 },
+    KnownEngine { name: "Null", kind: EngineKind::Null, min_args: 0, max_args: 0 },
+    KnownEngine { name: "MergeTree", kind: EngineKind::MergeTree, min_args: 0, max_args: 0 },
+    KnownEngine { name: "ReplacingMergeTree", kind: EngineKind::MergeTree, min_args: 0, max_args: 2 },
+    KnownEngine { name: "SummingMergeTree", kind: EngineKind::MergeTree, min_args: 0, max_args: 1 },
+    KnownEngine { name: "CoalescingMergeTree", kind: EngineKind::MergeTree, min_args: 0, max_args: 1 },
+    KnownEngine { name: "AggregatingMergeTree", kind: EngineKind::MergeTree, min_args: 0, max_args: 0 },
+    KnownEngine { name: "CollapsingMergeTree", kind: EngineKind::MergeTree, min_args: 1, max_args: 1 },
+    KnownEngine { name: "VersionedCollapsingMergeTree", kind: EngineKind::MergeTree, min_args: 2, max_args: 2 },
 ];
 
 /// The name and the arguments, without what only concerns replicas.
@@ -39,9 +45,11 @@ pub(super) fn engine_of(statement: &mut CreateTable) -> Result<EngineKind> {
     let default = if statement.temporary { "Memory" } else { "MergeTree" };
     let engine = statement.storage.engine.get_or_insert_with(|| ast::Engine { name: default.into(), args: Vec::new() });
     let (name, args) = unreplicated(engine);
-    let Some(&(_, kind, least, most)) = ENGINES.iter().find(|known| known.0 == name) else {
+    let Some(&KnownEngine { kind, min_args: least, max_args: most, .. }) =
+        ENGINES.iter().find(|known| known.name == name)
+    else {
         let error = error!(UNKNOWN_STORAGE, "The table engine {} is unknown or not implemented", engine.name);
-        return Err(error.suggest(name, ENGINES.map(|known| known.0)));
+        return Err(error.suggest(name, ENGINES.map(|known| known.name)));
     };
     match args.len() {
         count if (least..=most).contains(&count) => Ok(kind),
@@ -86,7 +94,9 @@ pub(super) fn check_settings(definition: &TableDefinition) -> Result<()> {
         return Ok(());
     }
     let is_loose = |&(position, column): &(usize, &ColumnSchema)| {
-        column.is_ordinary() && !definition.is_in_a_key(position) && sums.columns.iter().all(|own| own.0 != position)
+        column.is_ordinary()
+            && !definition.is_in_a_key(position)
+            && sums.columns.iter().all(|summed| summed.0 != position)
     };
     match definition.columns.iter().filter(|column| column.is_stored()).enumerate().find(is_loose) {
         Some((_, ColumnSchema { name, .. })) => bail!(
@@ -107,9 +117,11 @@ pub(super) fn merge_mode_of(definition: &TableDefinition, context: &FunctionCont
             other => bail!(BAD_TYPE_OF_FIELD, "The column {arg} of {name} must be {wanted}, not {other}"),
         }
     };
-    let sign = |arg| column(arg, |own| *own == DataType::Int8, "Int8");
-    let version = |arg| column(arg, |own| own.is_integer() || own.is_temporal(), "an integer, a date or a time");
-    let flag = |arg| column(arg, |own| matches!(own, DataType::UInt8 | DataType::Bool), "UInt8");
+    let sign = |arg| column(arg, |data_type| *data_type == DataType::Int8, "Int8");
+    let version = |arg| {
+        column(arg, |data_type| data_type.is_integer() || data_type.is_temporal(), "an integer, a date or a time")
+    };
+    let flag = |arg| column(arg, |data_type| matches!(data_type, DataType::UInt8 | DataType::Bool), "UInt8");
     Ok(Some(match name {
         "ReplacingMergeTree" => MergeMode::Replacing {
             version: args.first().map(version).transpose()?,
@@ -186,12 +198,15 @@ fn sums_of(definition: &TableDefinition, engine: &str, args: &[ast::Expr], conte
         has_aggregates |= column.simple_aggregate.is_some() || matches!(combined, Combination::States(_));
         sums.columns.push((position, combined));
     }
-    let positions: Vec<usize> = (0..stored.len()).filter(|_| is_summing).collect();
+    let positions: Vec<usize> = if is_summing { (0..stored.len()).collect() } else { Vec::new() };
     for nest in positions.chunk_by(|&a, &b| nest_of(a) == nest_of(b)) {
         let is_map = nest.len() > 1 && nest_of(nest[0]).is_some_and(|name| name.ends_with("Map"));
         let role_of = |&position: &usize| {
             let ColumnSchema { name, data_type, .. } = stored[position];
-            let element = data_type.as_array().filter(|_| is_map && !definition.is_in_a_key(position))?;
+            if !is_map || definition.is_in_a_key(position) {
+                return None;
+            }
+            let element = data_type.as_array()?;
             match position == nest[0] || ["ID", "Key", "Type"].iter().any(|suffix| name.ends_with(suffix)) {
                 true => (!element.base().is_float()).then_some(Ok((position, None))),
                 false => is_summable(element).then(|| Ok((position, Some(plain("sumWithOverflow", element)?)))),

@@ -21,7 +21,7 @@ fn source_of<'a>(query: &'a Query, mut common: Vec<(&'a str, &'a Query)>) -> Res
         None => Ok(None),
         Some(TableSource::Subquery(inner)) => source_of(inner, common),
         Some(TableSource::Table(name)) => {
-            let found = common.iter().rposition(|own| name.database.is_none() && own.0 == name.name);
+            let found = common.iter().rposition(|common_table| name.database.is_none() && common_table.0 == name.name);
             found.map_or(Ok(Some(name)), |position| source_of(common.remove(position).1, common))
         }
         Some(_) => bail!(
@@ -63,17 +63,22 @@ pub(crate) async fn feed_columns(
     let columns = selected_columns(&written.query, &plan_feed(context, written, origin, catalog).await?.header());
     let Some(target) = &feed.to else { return Ok(columns) };
     let target = &catalog.table(target)?.definition;
-    let in_target = |column: ColumnSchema| match target.columns.iter().find(|own| own.name == column.name) {
-        Some(own) => Ok(ColumnSchema {
-            simple_aggregate: own.simple_aggregate.clone().filter(|_| own.data_type == column.data_type),
-            ..column
-        }),
-        None => bail!(
-            THERE_IS_NO_COLUMN,
-            "The table {} has no column {}: give the expression an alias that it has",
-            target.statement.name.name,
-            column.name
-        ),
-    };
+    let in_target =
+        |column: ColumnSchema| match target.columns.iter().find(|target_column| target_column.name == column.name) {
+            Some(target_column) => Ok(ColumnSchema {
+                simple_aggregate: if target_column.data_type == column.data_type {
+                    target_column.simple_aggregate.clone()
+                } else {
+                    None
+                },
+                ..column
+            }),
+            None => bail!(
+                THERE_IS_NO_COLUMN,
+                "The table {} has no column {}: give the expression an alias that it has",
+                target.statement.name.name,
+                column.name
+            ),
+        };
     columns.into_iter().map(in_target).collect()
 }

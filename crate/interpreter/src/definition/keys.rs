@@ -71,19 +71,19 @@ pub(super) fn settle_enforced_keys(
             }
         }
     }
-    let own_name = statement.name.clone();
-    let own_keys = statement.keys.clone();
+    let table_name = statement.name.clone();
+    let declared_keys = statement.keys.clone();
     for key in &mut statement.keys {
         let KeyKind::Foreign { table, columns: referred } = &mut key.kind else { continue };
-        let is_itself = spelling(context, &table.name, [own_name.name.as_str()].into_iter()).is_some()
-            && (table.database.is_none() || table.database == own_name.database);
+        let is_itself = spelling(context, &table.name, [table_name.name.as_str()].into_iter()).is_some()
+            && (table.database.is_none() || table.database == table_name.database);
         let (name, keys, schemas): (TableName, &[KeyDef], &[ColumnSchema]) = if is_itself {
-            (own_name.clone(), &own_keys, columns)
+            (table_name.clone(), &declared_keys, columns)
         } else {
             let parent = &stored_table(context, table)?.definition;
             (name_of(&id_of(context, table)), &parent.statement.keys, &parent.columns)
         };
-        if name.database.is_none() && own_name.database.is_some() {
+        if name.database.is_none() && table_name.database.is_some() {
             bail!(BAD_ARGUMENTS, "A table that lasts cannot refer to a temporary one");
         }
         if referred.is_empty() {

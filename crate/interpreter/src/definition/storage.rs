@@ -15,20 +15,20 @@ use super::feeds::feed_of;
 
 /// `CREATE TABLE t AS other` takes what it does not say itself from the other table.
 pub(crate) fn inherit(statement: &mut CreateTable, other: &CreateTable) {
-    let own = &mut statement.storage;
+    let storage = &mut statement.storage;
     let inherited = other.storage.clone();
-    if own.engine.is_none() || own.engine.as_ref().is_some_and(|engine| engine.name.ends_with("MergeTree")) {
-        if own.order_by.is_none() && own.primary_key.is_none() {
-            (own.order_by, own.primary_key) = (inherited.order_by, inherited.primary_key);
+    if storage.engine.is_none() || storage.engine.as_ref().is_some_and(|engine| engine.name.ends_with("MergeTree")) {
+        if storage.order_by.is_none() && storage.primary_key.is_none() {
+            (storage.order_by, storage.primary_key) = (inherited.order_by, inherited.primary_key);
         }
-        own.engine = own.engine.take().or(inherited.engine);
-        own.sample_by = own.sample_by.take().or(inherited.sample_by);
-        if own.ttl.is_empty() {
-            own.ttl = inherited.ttl;
+        storage.engine = storage.engine.take().or(inherited.engine);
+        storage.sample_by = storage.sample_by.take().or(inherited.sample_by);
+        if storage.ttl.is_empty() {
+            storage.ttl = inherited.ttl;
         }
         statement.indexes.extend(other.indexes.iter().cloned());
-        own.partition_by = own.partition_by.take().or(inherited.partition_by);
-        own.settings.extend(inherited.settings.into_iter().filter(|setting| setting.name != GROWTH_SETTING));
+        storage.partition_by = storage.partition_by.take().or(inherited.partition_by);
+        storage.settings.extend(inherited.settings.into_iter().filter(|setting| setting.name != GROWTH_SETTING));
     }
     statement.constraints.extend(other.constraints.iter().cloned());
 }

@@ -196,7 +196,7 @@ impl QueuedInsert {
             let names = match &insert.rows {
                 Rows::OfProgram(rows) => rows.column_names(),
                 Rows::Values(_, script) => {
-                    column_names(context, &definition, as_insert(script).map_or(&[], |own| &own.columns)).await?
+                    column_names(context, &definition, as_insert(script).map_or(&[], |insert| &insert.columns)).await?
                 }
             };
             named.push((names, &insert.rows));
@@ -209,9 +209,9 @@ impl QueuedInsert {
                 match rows {
                     Rows::OfProgram(rows) => chunks.push(marked_chunk(&**rows, 0, &header)?),
                     Rows::Values(request, script) => {
-                        let own = Context { parameters: request.parameters.clone(), ..context.clone() };
+                        let request_context = Context { parameters: request.parameters.clone(), ..context.clone() };
                         if let Some(Insert { source: InsertSource::Values(rows), .. }) = as_insert(script) {
-                            chunks.push(values_chunk(&own, &request.sql, rows, &header).await?);
+                            chunks.push(values_chunk(&request_context, &request.sql, rows, &header).await?);
                         }
                     }
                 }

@@ -25,7 +25,7 @@ pub(super) fn with_structure(query: &Query, header: &Header) -> Option<Query> {
     }
     let text = |text: &str| Expr::literal(Literal::String(text.into()), *span);
     let columns: Vec<_> =
-        header.iter().map(|own| format!("{} {}", quote_identifier(&own.name), own.data_type)).collect();
+        header.iter().map(|field| format!("{} {}", quote_identifier(&field.name), field.data_type)).collect();
     call.args.resize(2, text("auto"));
     call.args.push(text(&columns.join(", ")));
     Some(Query::Select(select))

@@ -32,8 +32,8 @@ pub(super) struct Growth {
 
 pub(super) fn has_views(catalog: &Catalog, id: &TableId) -> bool {
     catalog
-        .feeds()
-        .any(|(_, _, view, feed)| catalog.source_of(view).as_ref() == Some(id) || feed.to.as_ref() == Some(id))
+        .materialized_views()
+        .any(|view| catalog.source_of(view.table).as_ref() == Some(id) || view.feed.to.as_ref() == Some(id))
 }
 
 /// Whether only the time zone can differ.
@@ -77,10 +77,9 @@ impl Growth {
             Some(element) => *element.base() == DataType::String,
             None => *data_type == DataType::String.make_nullable(),
         };
-        let Some(stored) =
-            self.table.definition.position_in_header(name).filter(|_| is_placeholder && default.is_none())
-        else {
-            return false;
+        let stored = match self.table.definition.position_in_header(name) {
+            Some(stored) if is_placeholder && default.is_none() => stored,
+            _ => return false,
         };
         let blank = data_type.default_value();
         self.table.parts.iter().all(|part| {
@@ -94,13 +93,13 @@ impl Growth {
     /// The type that would hold values of the type `incoming` too, if that is not the column's own. Whether it is
     /// nullable stays as it is.
     pub fn wider_type(&self, column: usize, incoming: &DataType) -> Option<DataType> {
-        let own = &self.columns()[column].data_type;
-        if !self.can_widen(column) || own.base() == incoming.base() || *incoming.base() == DataType::Nothing {
+        let current = &self.columns()[column].data_type;
+        if !self.can_widen(column) || current.base() == incoming.base() || *incoming.base() == DataType::Nothing {
             return None;
         }
         let wider =
-            if self.is_untyped(column) { incoming.base().clone() } else { wider_type(own.base(), incoming.base()) };
-        Some(text_for_blanks(&wider)).filter(|wider| !has_same_ticks(wider, own.base()))
+            if self.is_untyped(column) { incoming.base().clone() } else { wider_type(current.base(), incoming.base()) };
+        Some(text_for_blanks(&wider)).filter(|wider| !has_same_ticks(wider, current.base()))
     }
 
     pub fn widen(&mut self, column: usize, to: &DataType) {

@@ -204,30 +204,33 @@ impl Loader<'_> {
 
     /// Files whose columns cannot be inferred, or are none of the table's, are left to be read as the table is.
     async fn grow_for(&self, files: &FileSet, growth: &mut Growth) -> Result<()> {
-        let own: Vec<Field> = growth.columns().iter().map(ColumnSchema::field).collect();
+        let table_fields: Vec<Field> = growth.columns().iter().map(ColumnSchema::field).collect();
         // Text that looks like an ambiguous date needs no answer if the column is text.
-        let is_text = |&column: &usize| *own[column].data_type.base() == DataType::String && !growth.is_untyped(column);
-        let types = (0..own.len()).filter(is_text).map(|column| own[column].clone()).collect();
+        let is_text =
+            |&column: &usize| *table_fields[column].data_type.base() == DataType::String && !growth.is_untyped(column);
+        let types = (0..table_fields.len()).filter(is_text).map(|column| table_fields[column].clone()).collect();
         let options = self.options(Columns::Inferred, TableHints { types, ..TableHints::default() });
         let incoming = self
             .context
             .execution
             .in_time(async { Ok(files.infer_columns(&options).await.unwrap_or_default()) })
             .await?;
-        let places = match_columns(&incoming, &own);
+        let places = match_columns(&incoming, &table_fields);
         let stated = stated_types(&self.context.settings)?;
-        for (field, place) in incoming.iter().zip(&places).filter(|_| places.iter().any(Option::is_some)) {
-            let Some(place) = *place else {
-                growth.add(field);
-                continue;
-            };
-            let (from, to) = (own[place].data_type.base(), field.data_type.base());
-            if *to == DataType::String && stated.position(&field.name).is_some() {
-                growth.widen(place, to);
-            } else if let Some(wider) = growth.wider_type(place, to)
-                && (self.is_thorough || !may_fit(from, to))
-            {
-                growth.widen(place, &wider);
+        if places.iter().any(Option::is_some) {
+            for (field, place) in incoming.iter().zip(&places) {
+                let Some(place) = *place else {
+                    growth.add(field);
+                    continue;
+                };
+                let (from, to) = (table_fields[place].data_type.base(), field.data_type.base());
+                if *to == DataType::String && stated.position(&field.name).is_some() {
+                    growth.widen(place, to);
+                } else if let Some(wider) = growth.wider_type(place, to)
+                    && (self.is_thorough || !may_fit(from, to))
+                {
+                    growth.widen(place, &wider);
+                }
             }
         }
         self.null_columns.iter().for_each(|&column| growth.allow_null(column));
@@ -236,9 +239,9 @@ impl Loader<'_> {
 }
 
 /// Whether values of the incoming type may well fit the column, and are refused if they do not.
-fn may_fit(own: &DataType, incoming: &DataType) -> bool {
-    own.is_integer() && incoming.is_integer()
-        || own.as_decimal().is_some() && incoming.as_decimal().is_none()
+fn may_fit(stored: &DataType, incoming: &DataType) -> bool {
+    stored.is_integer() && incoming.is_integer()
+        || stored.as_decimal().is_some() && incoming.as_decimal().is_none()
         || *incoming == DataType::String
 }
 

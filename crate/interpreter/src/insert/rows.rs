@@ -80,11 +80,13 @@ pub(super) fn marked_chunk(rows: &dyn InsertRows, batch: usize, header: &Header)
 
 /// Rows that share no column with the table change nothing, and so are refused.
 pub(super) fn grow_for(context: &Context, growth: &mut Growth, rows: &dyn InsertRows) -> Result<()> {
-    let own_names = || growth.columns().iter().map(|column| column.name.as_str());
+    let table_names = || growth.columns().iter().map(|column| column.name.as_str());
     let place_of = |name: &String| {
-        let spelled =
-            || spelling(context, name, own_names()).and_then(|spelled| own_names().position(|own| own == spelled));
-        own_names().position(|own| own == name).or_else(spelled)
+        let spelled = || {
+            spelling(context, name, table_names())
+                .and_then(|spelled| table_names().position(|candidate| candidate == spelled))
+        };
+        table_names().position(|candidate| candidate == name).or_else(spelled)
     };
     let names = rows.column_names();
     let places: Vec<Option<usize>> = names.iter().map(place_of).collect();
@@ -95,9 +97,9 @@ pub(super) fn grow_for(context: &Context, growth: &mut Growth, rows: &dyn Insert
         match (*place, rows.infer_type(column)) {
             (None, inferred) => growth.add(&Field::new(name, inferred?)),
             (Some(place), Ok(incoming)) => {
-                let own = growth.columns()[place].data_type.clone();
+                let stored_type = growth.columns()[place].data_type.clone();
                 if let Some(wider) = growth.wider_type(place, &incoming)
-                    && (growth.is_untyped(place) || !fits(context, rows, column, &incoming, &own))
+                    && (growth.is_untyped(place) || !fits(context, rows, column, &incoming, &stored_type))
                 {
                     growth.widen(place, &wider);
                 }
@@ -109,15 +111,18 @@ pub(super) fn grow_for(context: &Context, growth: &mut Growth, rows: &dyn Insert
             (Some(_), Err(_)) => {}
         }
     }
-    (0..growth.columns().len()).filter(|&own| !places.contains(&Some(own))).for_each(|own| growth.allow_null(own));
+    (0..growth.columns().len())
+        .filter(|&position| !places.contains(&Some(position)))
+        .for_each(|position| growth.allow_null(position));
     Ok(())
 }
 
 /// Whether the column's present type holds every value as it is. Values that are nested are not looked at.
-fn fits(context: &Context, rows: &dyn InsertRows, column: usize, incoming: &DataType, own: &DataType) -> bool {
+fn fits(context: &Context, rows: &dyn InsertRows, column: usize, incoming: &DataType, stored: &DataType) -> bool {
     let is_kept = |batch: usize| {
         let (values, _) = rows.read(column, batch, incoming)?;
-        cast_exactly(&values, incoming, &own.make_nullable(), &context.settings)
+        cast_exactly(&values, incoming, &stored.make_nullable(), &context.settings)
     };
-    (own.base().is_number() || own.base().is_temporal()) && (0..rows.batch_count()).all(|batch| is_kept(batch).is_ok())
+    (stored.base().is_number() || stored.base().is_temporal())
+        && (0..rows.batch_count()).all(|batch| is_kept(batch).is_ok())
 }

@@ -16,14 +16,14 @@ fn ordinary_fields(definition: &TableDefinition) -> Vec<Field> {
 
 pub(super) fn positions_of(context: &Context, definition: &TableDefinition, names: &[String]) -> Result<Vec<usize>> {
     let mut seen = HashSet::new();
-    let own_names = || definition.columns.iter().map(|column| column.name.as_str());
-    let positions: HashMap<&str, usize> = own_names().zip(0..).collect();
+    let table_names = || definition.columns.iter().map(|column| column.name.as_str());
+    let positions: HashMap<&str, usize> = table_names().zip(0..).collect();
     let position_of = |name: &String| {
-        let in_any_case = || positions.get(spelling(context, name, own_names())?);
+        let in_any_case = || positions.get(spelling(context, name, table_names())?);
         let Some(&position) = positions.get(name.as_str()).or_else(in_any_case) else {
             let table = &definition.statement.name.name;
             let error = error!(NO_SUCH_COLUMN_IN_TABLE, "The table {table} has no column {name}");
-            return Err(error.suggest(name, own_names()));
+            return Err(error.suggest(name, table_names()));
         };
         match definition.columns[position].kind() {
             _ if !seen.insert(position) => bail!(DUPLICATE_COLUMN, "The column {name} is given twice"),
@@ -74,7 +74,7 @@ pub(crate) async fn column_names(
 ) -> Result<Vec<String>> {
     let ordinary = ordinary_fields(definition);
     let mut names: Vec<String> =
-        ordinary.iter().filter(|_| listed.is_empty()).map(|field| field.name.clone()).collect();
+        if listed.is_empty() { ordinary.iter().map(|field| field.name.clone()).collect() } else { Vec::new() };
     for column in listed {
         match &column.kind {
             ast::ExprKind::Identifier(parts) => names.push(parts.join(".")),

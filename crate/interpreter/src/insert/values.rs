@@ -132,7 +132,9 @@ fn parse_literal(
 
 /// The value in another type, with a default for each NULL inside it that the type cannot hold.
 fn with_defaults(value: Value, from: &DataType, to: &DataType, settings: &Settings) -> Option<Value> {
-    let element = |own: &DataType| own.base().as_array().cloned().or(own.base().as_map().map(|map| map.entry()));
+    let element = |data_type: &DataType| {
+        data_type.base().as_array().cloned().or(data_type.base().as_map().map(|map| map.entry()))
+    };
     Some(match (value, from.base().as_tuple().zip(to.base().as_tuple())) {
         (Value::Null, _) => to.default_value(),
         (Value::Array(items), _) => {

@@ -158,7 +158,9 @@ impl<'a> ChangeWriter<'a> {
         for name in old.functions().keys().filter(|name| !new.functions().contains_key(*name)) {
             self.commit.item(tag::DROP_FUNCTION, &[name]);
         }
-        for (name, function) in new.functions().iter().filter(|(name, own)| old.functions().get(*name) != Some(own)) {
+        for (name, function) in
+            new.functions().iter().filter(|(name, function)| old.functions().get(*name) != Some(function))
+        {
             let text = Expr::new(ExprKind::Lambda(Box::new(function.lambda.clone())), Default::default()).to_string();
             headrace_sql::parse_expr(&text)?;
             self.commit.item(tag::FUNCTION, &[name, &text]);

@@ -114,7 +114,9 @@ impl<'a> Rebuilder<'a> {
             self.context.execution.yield_if_due().await;
         }
         let columns = builder.into_part().columns;
-        if let Some(file) = self.context.catalog.data_file.as_ref().filter(|_| !self.is_disk_full) {
+        if !self.is_disk_full
+            && let Some(file) = self.context.catalog.data_file.as_ref()
+        {
             match store_columns(file, &columns, &self.context.execution).await {
                 Err(error) if error.code() == codes::NOT_ENOUGH_SPACE => self.is_disk_full = true,
                 outcome => outcome?,

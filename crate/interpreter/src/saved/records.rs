@@ -66,7 +66,8 @@ impl FileHeader {
         if !bytes.starts_with(MAGIC) {
             bail!(CORRUPTED_DATA, "This is not a database that Headrace saved");
         }
-        let parts = bytes.split_at_checked(MARK_OFFSET as usize).filter(|_| bytes.len() as u64 == HEADER_BYTES);
+        let parts =
+            if bytes.len() as u64 == HEADER_BYTES { bytes.split_at_checked(MARK_OFFSET as usize) } else { None };
         let (fixed, mark) = parts
             .and_then(|(fixed, mark)| Some((unsealed(fixed)?, mark)))
             .ok_or_else(|| damaged("its header is not whole"))?;
@@ -126,7 +127,10 @@ impl RecordReader<'_> {
         let frame = self.bytes(offset, FRAME_BYTES)?.to_vec();
         let end = start + little_endian(&frame[5..9]);
         let kind = [Kind::Values, Kind::Commit].into_iter().find(|kind| *kind as u8 == frame[4]);
-        let Some(kind) = kind.filter(|_| end <= self.size) else { return Ok(None) };
+        if end > self.size {
+            return Ok(None);
+        }
+        let Some(kind) = kind else { return Ok(None) };
         let stored = self.bytes(start, (end - start) as usize)?.to_vec();
         let is_whole = u64::from(checksum(&frame[4..], &stored)) == little_endian(&frame[..4]);
         Ok(is_whole.then(|| Record { kind, end, plain_length: little_endian(&frame[9..]) as usize, stored }))
@@ -178,7 +182,7 @@ impl RecordWriter<'_> {
     pub async fn write(&mut self, kind: Kind, content: &[u8]) -> Result<()> {
         let compressed = (content.len() >= MIN_COMPRESSED_BYTES).then(|| zstd::bulk::compress(content, 1)).transpose();
         let compressed = compressed.map_err(|problem| error!(MEMORY_LIMIT_EXCEEDED, "Cannot compress: {problem}"))?;
-        let stored = compressed.as_deref().filter(|own| own.len() < content.len()).unwrap_or(content);
+        let stored = compressed.as_deref().filter(|bytes| bytes.len() < content.len()).unwrap_or(content);
         let frame =
             [&[kind as u8][..], &(stored.len() as u32).to_le_bytes(), &(content.len() as u32).to_le_bytes()].concat();
         for bytes in [&checksum(&frame, stored).to_le_bytes()[..], &frame, stored] {

@@ -48,8 +48,8 @@ fn cut_to(file: &dyn DiskFile, length: u64) -> Result<()> {
     Ok(())
 }
 
-/// A catalog must open under any limit, or its tables could not even be dropped.
-async fn unlimited<T>(work: impl Future<Output = T>) -> T {
+/// Lifts the memory limit. A catalog must open under any limit, or its tables could not even be dropped.
+pub(super) async fn unlimited<T>(work: impl Future<Output = T>) -> T {
     let mut work = pin!(work);
     poll_fn(|task| without_limit(|| work.as_mut().poll(task))).await
 }
@@ -65,7 +65,8 @@ async fn newest_log(logs: &[Arc<dyn DiskFile>; 2], execution: &ExecutionContext)
         }
         match Replay::of(&**file, execution).await {
             Ok(replay)
-                if replay.length == 0 || newest.as_ref().is_some_and(|own| own.1.generation > replay.generation) => {}
+                if replay.length == 0
+                    || newest.as_ref().is_some_and(|candidate| candidate.1.generation > replay.generation) => {}
             Ok(replay) => newest = Some((position, replay)),
             // While the other file is whole, nothing that only this one holds has been acknowledged.
             Err(error) if error.code() == codes::CORRUPTED_DATA => damage = Some(error),

@@ -129,7 +129,9 @@ impl Claim {
     /// The receipts as they are once this commit is on the disk, which makes the whole of the other calls too.
     pub fn receipts_after(&self, before: &Session, after: &Session, other_calls: &[u32]) -> Receipts {
         let mut receipts = self.member.peers.borrow().receipts.clone();
-        if let Some(key) = self.member.key.filter(|_| after.transaction.is_none()) {
+        if after.transaction.is_none()
+            && let Some(key) = self.member.key
+        {
             let ledger = receipts.0.entry(key).or_default();
             ledger.add(self.receipt.get(), before.transaction.is_some());
             for &call in other_calls {

@@ -60,9 +60,10 @@ pub(crate) async fn write(
         }
         _ => {
             let (header, mut source) = match rows {
-                Rows::Pipeline(own) => {
-                    (own.header().clone(), Pulled::Pipeline(PullingExecutor::running_ahead(own, execution)))
-                }
+                Rows::Pipeline(source_pipeline) => (
+                    source_pipeline.header().clone(),
+                    Pulled::Pipeline(PullingExecutor::running_ahead(source_pipeline, execution)),
+                ),
                 Rows::Chunks(header, next) => (header, Pulled::Chunks(next)),
             };
             let view_buffer = ViewBuffer::new(context.settings.min_insert_block_size_rows);
@@ -72,7 +73,7 @@ pub(crate) async fn write(
                 .await?;
             let mut executor = PushingExecutor::new(input, pipeline, execution);
             while let Some(chunk) = match &mut source {
-                Pulled::Pipeline(own) => own.pull().await?,
+                Pulled::Pipeline(executor) => executor.pull().await?,
                 Pulled::Chunks(next) => next()?,
             } {
                 executor.push(chunk).await?;

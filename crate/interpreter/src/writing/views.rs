@@ -85,9 +85,9 @@ impl Views {
 
     fn unchecked(catalog: &Catalog, id: &TableId) -> Result<Views> {
         let targets = catalog.targets_of(catalog.table(id)?)?;
-        let readers = catalog.feeds().filter_map(|(database, name, view, _)| {
-            let source = catalog.source_of(view).filter(|source| source == id || targets.contains(&source))?;
-            Some((source, TableId::new(database, name)))
+        let readers = catalog.materialized_views().filter_map(|view| {
+            let source = catalog.source_of(view.table).filter(|source| source == id || targets.contains(&source))?;
+            Some((source, TableId::new(view.database, view.name)))
         });
         let holder = targets.last().copied().unwrap_or(id).clone();
         Ok(Views { table: catalog.table(&holder)?.clone(), readers: readers.collect(), holder })

@@ -91,8 +91,9 @@ impl State {
         if thread == DRIVER && self.error.is_none() && !self.expanders.is_empty() {
             return self.expanders.pop();
         }
-        let own = self.queue.iter().position(|task| task.thread == thread);
-        self.queue.remove(own.unwrap_or(0)).filter(|_| self.error.is_none()).map(|task| task.node)
+        let preferred = self.queue.iter().position(|task| task.thread == thread);
+        let task = self.queue.remove(preferred.unwrap_or(0))?;
+        self.error.is_none().then_some(task.node)
     }
 }
 

@@ -42,7 +42,7 @@ pub(super) fn aggregate(
         let mut fields = input.header().to_vec();
         let expand = GroupingSetsTransform::new(input.header().types()[..key_count].to_vec(), sets.sets.clone());
         fields.insert(key_count, Field::new("", DataType::UInt32));
-        certain_keys = expand.keys_of_empty_sets().filter(|_| sets.totals_nothing);
+        certain_keys = if sets.totals_nothing { expand.keys_of_empty_sets() } else { None };
         input.add_per_stream(Header::new(fields), || expand.clone().into_processor());
     }
     let block_rows = plan.functions.settings.block_rows();

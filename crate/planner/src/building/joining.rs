@@ -127,7 +127,7 @@ pub(super) fn join(
     if join.is_asof && (asof.is_none() || !residual.is_empty()) {
         bail!(INVALID_JOIN_ON_EXPRESSION, "ASOF JOIN takes equalities and one inequality between its two sides");
     }
-    let mut searched = residual.iter().filter(|_| keys.is_empty());
+    let mut searched = if keys.is_empty() { residual.iter() } else { [].iter() };
     let alternatives = searched.find_map(|condition| sides.alternatives(condition)).unwrap_or_default();
     let inequalities = if alternatives.is_empty() { sides.ranges(&residual) } else { Vec::new() };
     let exprs = sides.exprs;

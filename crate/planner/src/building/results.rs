@@ -110,7 +110,7 @@ impl Results {
             }
             SubplanKind::Shared => {
                 let mut in_a_row = std::iter::successors(Some(&subplan.node), |node| {
-                    node.children.first().filter(|_| !matches!(node.step, Step::Aggregating(_)))
+                    if matches!(node.step, Step::Aggregating(_)) { None } else { node.children.first() }
                 });
                 let is_ordered = in_a_row.any(|node| matches!(node.step, Step::Sorting(_) | Step::Recursive(_)));
                 rows = SharedRows { columns: subplan.node.outputs.clone(), chunks, is_ordered };

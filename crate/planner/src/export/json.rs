@@ -52,17 +52,17 @@ pub(super) fn expression(expr: &Expr) -> String {
 pub(super) fn constant(data_type: &DataType, value: &Value) -> String {
     match (data_type.base(), value) {
         (_, Value::Null) => "null".into(),
-        (DataType::Array(element), Value::Array(values)) => list(values.iter(), |own| constant(element, own)),
+        (DataType::Array(element), Value::Array(values)) => list(values.iter(), |item| constant(element, item)),
         (DataType::Tuple(tuple), Value::Tuple(values)) => {
-            list(tuple.elements.iter().zip(values.iter()), |(element, own)| constant(element, own))
+            list(tuple.elements.iter().zip(values.iter()), |(element, item)| constant(element, item))
         }
         (_, Value::String(bytes)) if std::str::from_utf8(bytes).is_err() => {
             text(&format!("'{}'", bytes.escape_ascii()))
         }
         (_, Value::Float(number)) => text(&format!("{number:?}")),
-        (own, _) if own.is_temporal() || matches!(own, DataType::Interval(_) | DataType::TimeOfDay) => {
+        (base, _) if base.is_temporal() || matches!(base, DataType::Interval(_) | DataType::TimeOfDay) => {
             text(&value.as_i128().unwrap_or(0).to_string())
         }
-        (own, _) => text(&sql_literal(own, value)),
+        (base, _) => text(&sql_literal(base, value)),
     }
 }

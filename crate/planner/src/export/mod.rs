@@ -121,7 +121,8 @@ fn means_the_same(statement: &StatementKind) -> bool {
 
 /// Whether its name, its type and perhaps a literal default say all about it.
 fn is_plain_column(column: &ColumnDef) -> bool {
-    let is_plain = |own: &ast::ColumnDefault| own.kind == ast::DefaultKind::Default && own.expr.as_literal().is_some();
+    let is_plain =
+        |default: &ast::ColumnDefault| default.kind == ast::DefaultKind::Default && default.expr.as_literal().is_some();
     column.identity.is_none()
         && column.ttl.is_none()
         && column.comment.is_none()

@@ -18,14 +18,18 @@ pub(super) fn plan(plan: &Plan) -> String {
     };
     object(vec![
         ("columns", list(0..plan.columns.next_id().0, column)),
-        ("subplans", list(&plan.subplans, |own| format!("[{},{}]", own.id.0, node(&own.node)))),
+        ("subplans", list(&plan.subplans, |subplan| format!("[{},{}]", subplan.id.0, node(&subplan.node)))),
         ("root", node(&plan.root)),
     ])
 }
 
-fn node(own: &Node) -> String {
-    let (step, mut members) = step(&own.step);
-    members.extend([("step", text(step)), ("outputs", ids(&own.outputs)), ("children", list(&own.children, node))]);
+fn node(plan_node: &Node) -> String {
+    let (step, mut members) = step(&plan_node.step);
+    members.extend([
+        ("step", text(step)),
+        ("outputs", ids(&plan_node.outputs)),
+        ("children", list(&plan_node.children, node)),
+    ]);
     object(members)
 }
 
@@ -33,10 +37,10 @@ fn step(step: &Step) -> (&'static str, Members) {
     let other = |name: &str| ("other", vec![("name", text(name))]);
     match step {
         Step::Nothing => ("nothing", Vec::new()),
-        Step::Read(own) => ("read", read(own)),
+        Step::Read(step) => ("read", read(step)),
         Step::Expression(values) => ("expression", vec![("values", expressions(values))]),
         Step::Filter(conditions) => ("filter", vec![("conditions", expressions(conditions))]),
-        Step::Aggregating(own) => ("aggregating", aggregating(own)),
+        Step::Aggregating(step) => ("aggregating", aggregating(step)),
         Step::Distinct { keys, .. } => ("distinct", vec![("keys", ids(keys))]),
         Step::Sorting(sorting) => ("sorting", vec![("order", order_keys(&sorting.keys))]),
         Step::Window(window) => (
@@ -47,8 +51,8 @@ fn step(step: &Step) -> (&'static str, Members) {
                 ("calls", list(&window.calls, window_call)),
             ],
         ),
-        Step::Limit(own) => ("limit", limit(own)),
-        Step::LimitBy { keys, limit: own } => ("limit", [limit(own), vec![("keys", ids(keys))]].concat()),
+        Step::Limit(step) => ("limit", limit(step)),
+        Step::LimitBy { keys, limit: per_key } => ("limit", [limit(per_key), vec![("keys", ids(keys))]].concat()),
         Step::ArrayJoin { arrays, is_left } => (
             "arrayJoin",
             vec![("arrays", list(arrays, |&(element, array)| ids(&[element, array]))), ("isLeft", is_left.to_string())],
@@ -65,9 +69,9 @@ fn step(step: &Step) -> (&'static str, Members) {
         ),
         Step::Union(inputs) => ("union", vec![("inputs", list(inputs, |values| expressions(values)))]),
         Step::IntersectOrExcept { intersects } => (if *intersects { "intersect" } else { "except" }, Vec::new()),
-        Step::Recursive(own) if own.is_distinct => other("WITH RECURSIVE over UNION without ALL"),
-        Step::Recursive(own) => {
-            ("recursive", vec![("id", own.working_table.0.to_string()), ("columns", ids(&own.columns))])
+        Step::Recursive(step) if step.is_distinct => other("WITH RECURSIVE over UNION without ALL"),
+        Step::Recursive(step) => {
+            ("recursive", vec![("id", step.working_table.0.to_string()), ("columns", ids(&step.columns))])
         }
         Step::Totals(_) => other("WITH TOTALS"),
         Step::Filling(_) => other("WITH FILL"),
@@ -85,7 +89,7 @@ fn read(read: &Read) -> Members {
         Source::Shared { id, columns } => ("shared", format!("[{},{}]", id.0, ids(columns))),
         Source::Table(table) => match table.generated() {
             None => ("stored", (!table.is_external()).to_string()),
-            Some(Generated::Numbers(progression)) => ("numbers", list(progression, |own| format!("\"{own}\""))),
+            Some(Generated::Numbers(progression)) => ("numbers", list(progression, |number| format!("\"{number}\""))),
             Some(Generated::Rows(block)) => {
                 let columns = || block.header.iter().zip(block.chunk.columns());
                 let row = |row| list(columns(), |(field, column)| constant(&field.data_type, &column.value(row)));
@@ -97,10 +101,13 @@ fn read(read: &Read) -> Members {
 }
 
 fn aggregating(step: &Aggregating) -> Members {
-    let calls = list(&step.aggregates, |own| {
-        let call =
-            vec![("id", own.id.0.to_string()), ("name", text(&own.name)), ("args", expressions(&own.bound.args))];
-        object([call, signature(&own.signature)].concat())
+    let calls = list(&step.aggregates, |aggregate| {
+        let call = vec![
+            ("id", aggregate.id.0.to_string()),
+            ("name", text(&aggregate.name)),
+            ("args", expressions(&aggregate.bound.args)),
+        ];
+        object([call, signature(&aggregate.signature)].concat())
     });
     let keys = list(&step.keys, |(id, key)| format!("[{},{}]", id.0, expression(key)));
     let mut members = vec![("keys", keys), ("calls", calls)];
@@ -115,7 +122,7 @@ fn aggregating(step: &Aggregating) -> Members {
 }
 
 fn signature(signature: &Signature) -> Members {
-    let orders = list(&signature.orders, |own| object(order(*own)));
+    let orders = list(&signature.orders, |sort_order| object(order(*sort_order)));
     vec![("parameters", expressions(&signature.parameters)), ("orders", orders)]
 }
 
@@ -124,7 +131,7 @@ fn order(order: SortOrder) -> Members {
 }
 
 fn order_keys(keys: &[OrderKey]) -> String {
-    list(keys, |&(id, own)| object([order(own), vec![("id", id.0.to_string())]].concat()))
+    list(keys, |&(id, sort_order)| object([order(sort_order), vec![("id", id.0.to_string())]].concat()))
 }
 
 fn limit(limit: &Limit) -> Members {
@@ -163,6 +170,6 @@ fn window_call(call: &WindowCall) -> String {
         ("bounds", list([start, end], bound)),
         ("hasExclusion", exclusion.is_some().to_string()),
     ];
-    let own = call.aggregate.as_ref().map(|(_, own)| own.clone()).unwrap_or_default();
-    object([members, signature(&own)].concat())
+    let aggregate = call.aggregate.as_ref().map(|(_, signature)| signature.clone()).unwrap_or_default();
+    object([members, signature(&aggregate)].concat())
 }

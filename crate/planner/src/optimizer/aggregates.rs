@@ -79,7 +79,8 @@ impl Editor<'_> {
             return None;
         }
         let [values, constant] = arg.children() else { return None };
-        let widened = values.args_as(Role::Cast).filter(|_| values.data_type().base() == arg.data_type().base());
+        let widened =
+            if values.data_type().base() == arg.data_type().base() { values.args_as(Role::Cast) } else { None };
         let values = widened.map_or(values, |args| &args[0]);
         let kind = |expr: &Expr| {
             let base = expr.data_type().base();
@@ -111,9 +112,12 @@ impl Editor<'_> {
 
     fn shared_aggregate(&mut self, step: &mut Aggregating, name: &str, args: Vec<Expr>) -> Option<Expr> {
         let bound = bind_aggregate(name, &[], args, self.functions).ok()?;
-        let is_plain = |own: &&Aggregate| own.bound.args.iter().all(|arg| arg.as_call().is_none());
-        let known =
-            step.aggregates.iter().filter(is_plain).find(|own| own.name == name && own.bound.args == bound.args);
+        let is_plain = |candidate: &&Aggregate| candidate.bound.args.iter().all(|arg| arg.as_call().is_none());
+        let known = step
+            .aggregates
+            .iter()
+            .filter(is_plain)
+            .find(|candidate| candidate.name == name && candidate.bound.args == bound.args);
         let id = known.map(|known| known.id).unwrap_or_else(|| {
             let id = self.columns.add(name.into(), &bound.result_type);
             step.aggregates.push(Aggregate {

@@ -43,8 +43,8 @@ fn lifted(editor: &Editor<'_>, right: &Node, outer: &[ColumnId]) -> Option<(Node
         return Some((right.clone(), conditions));
     }
     while base.reads_any(outer) {
-        if let Step::Filter(own) = &base.step {
-            conditions.splice(0..0, own.iter().cloned());
+        if let Step::Filter(filter) = &base.step {
+            conditions.splice(0..0, filter.iter().cloned());
         } else if let Step::Expression(exprs) = &base.step
             && exprs.iter().all(Expr::is_deterministic)
         {

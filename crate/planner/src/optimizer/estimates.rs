@@ -43,7 +43,7 @@ impl Estimate {
         });
         ColumnEstimate {
             distinct: column.distinct.min(self.rows),
-            range: column.range.filter(|_| is_column(expr)),
+            range: if is_column(expr) { column.range } else { None },
             ..column
         }
     }
@@ -140,7 +140,9 @@ impl Estimator {
                 let largest = (0..arms.len()).max_by(|&a, &b| inputs[a].rows.total_cmp(&inputs[b].rows)).unwrap_or(0);
                 let mut united = computed(&inputs[largest], &arms[largest]);
                 for (id, column) in arms.iter().zip(&inputs).flat_map(|(exprs, input)| computed(input, exprs).columns) {
-                    if let Some(all) = united.columns.get_mut(&id).filter(|_| column.domain == 1.0) {
+                    if column.domain == 1.0
+                        && let Some(all) = united.columns.get_mut(&id)
+                    {
                         (all.domain, all.distinct) =
                             (all.domain.max(arms.len() as f64), all.distinct.max(arms.len() as f64));
                     }

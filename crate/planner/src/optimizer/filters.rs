@@ -27,7 +27,8 @@ pub(super) fn run(plan: &mut Plan) -> Result<()> {
     let mut pushdown = Pushdown { columns: &plan.columns, functions: &plan.functions, readers: HashMap::new() };
     plan.root.wrap(|root| pushdown.push(root, Vec::new()));
     for subplan in plan.subplans.iter_mut().rev() {
-        let readers = pushdown.readers.remove(&subplan.id).filter(|_| subplan.kind == SubplanKind::Shared);
+        let readers = pushdown.readers.remove(&subplan.id);
+        let readers = if subplan.kind == SubplanKind::Shared { readers } else { None };
         let on_column = |id: &ColumnId| implied_for(readers.as_ref()?, &[*id], &plan.functions);
         let wanted = subplan.node.outputs.iter().filter_map(on_column).collect();
         subplan.node.wrap(|node| pushdown.push(Node::filter(node, wanted), Vec::new()));
@@ -61,8 +62,8 @@ impl Pushdown<'_> {
         }
         let mut pushed = vec![Vec::new(); node.children.len()];
         match &mut node.step {
-            Step::Filter(own) => {
-                let all = [self.simplified(own), conditions].concat();
+            Step::Filter(existing) => {
+                let all = [self.simplified(existing), conditions].concat();
                 return self.push(node.children.remove(0), all);
             }
             Step::Read(read) => {
@@ -133,10 +134,10 @@ impl Pushdown<'_> {
         add_transitive(&mut conditions);
         let mut joined: Option<Node> = None;
         for input in inputs {
-            let mut own = take_within(&mut conditions, &input.outputs);
+            let mut pushed = take_within(&mut conditions, &input.outputs);
             let choices = conditions.iter().map(alternatives).filter(|parts| parts.len() > 1);
-            own.extend(choices.filter_map(|parts| implied_for(&parts, &input.outputs, self.functions)));
-            let right = self.push(input, own);
+            pushed.extend(choices.filter_map(|parts| implied_for(&parts, &input.outputs, self.functions)));
+            let right = self.push(input, pushed);
             joined = Some(match joined {
                 None => right,
                 Some(left) => {
@@ -151,7 +152,10 @@ impl Pushdown<'_> {
 
 /// For a join that is not a plain inner one.
 fn split_for_sides(join: &mut Join, sides: &[Node], above: &mut Vec<Expr>) -> [Vec<Expr>; 2] {
-    if let Some(mark) = join.mark.filter(|_| join.keeps_unmatched_left && join.matches == Matches::OnePerLeft) {
+    if join.keeps_unmatched_left
+        && join.matches == Matches::OnePerLeft
+        && let Some(mark) = join.mark
+    {
         let is_negated =
             |condition: &Expr| condition.args_as(Role::Negation).is_some_and(|args| args[0].as_input() == Some(mark));
         if above.extract_if(.., |condition| condition.as_input() == Some(mark)).count() > 0 {

@@ -28,7 +28,7 @@ fn push_key_filters(node: &mut Node, links: &mut Links) {
         let probed_type = probed.data_type().base();
         let built_type = built.data_type().base();
         let is_alike = probed_type == built_type && probed_type.number_kind().is_some_and(KeyFilter::supports);
-        if let Some((probed, built)) = probed.as_input().zip(built.as_input()).filter(|_| is_alike) {
+        if is_alike && let Some((probed, built)) = probed.as_input().zip(built.as_input()) {
             let link = links.next();
             if link_sources(left, probed, link) {
                 join.key_filters.push((built, link));
@@ -44,7 +44,7 @@ fn link_sources(node: &mut Node, id: ColumnId, link: Link) -> bool {
     let place = node.outputs.iter().position(|&output| output == id);
     let below: Vec<(usize, ColumnId)> = match &mut node.step {
         Step::Read(read) => {
-            let column = read.position(id).filter(|_| read.table().is_some());
+            let column = if read.table().is_some() { read.position(id) } else { None };
             read.key_filters.extend(column.map(|column| (column, link)));
             return column.is_some();
         }

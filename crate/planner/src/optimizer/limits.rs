@@ -96,7 +96,9 @@ fn read_for_top(sorting: &mut Sorting, read: &mut Read, ids: &[Option<ColumnId>]
         (keys.iter().zip(table.sorting_key()).take_while(agrees).count(), direction)
     };
     let found = [Direction::Forward, Direction::Backward].map(prefix_for).into_iter().find(|found| found.0 > 0);
-    if let Some((prefix, direction)) = found.filter(|_| sorting.limit <= Some(MAX_LIMIT_IN_ORDER)) {
+    if let Some((prefix, direction)) = found
+        && sorting.limit <= Some(MAX_LIMIT_IN_ORDER)
+    {
         (sorting.sorted_prefix, read.in_order) = (prefix, Some(direction));
     }
 }

@@ -38,9 +38,12 @@ fn narrow_keys(editor: &mut Editor<'_>, node: &mut Node) -> Result<()> {
             let like = |wide: &DataType| {
                 if wide.is_nullable() && !drops_flag { narrow.make_nullable() } else { narrow.clone() }
             };
-            let own = editor.columns.add(editor.columns.name(*id), &like(&wide));
+            let narrow_id = editor.columns.add(editor.columns.name(*id), &like(&wide));
             *key = cast(key, &like(key.data_type()), editor.functions)?;
-            widened.push((std::mem::replace(id, own), cast(&editor.columns.input(own), &wide, editor.functions)?));
+            widened.push((
+                std::mem::replace(id, narrow_id),
+                cast(&editor.columns.input(narrow_id), &wide, editor.functions)?,
+            ));
         }
     }
     node.children.iter_mut().try_for_each(|child| narrow_keys(editor, child))?;

@@ -137,7 +137,8 @@ fn below_joins(editor: &mut Editor<'_>, estimator: &Estimator, step: &mut Aggreg
     let mut path = Vec::new();
     let mut best = None;
     while let Step::Join(join) = &node.step
-        && let Some(side) = node.children.iter().position(|child| child.has_outputs(&read)).filter(|_| join.is_inner())
+        && join.is_inner()
+        && let Some(side) = node.children.iter().position(|child| child.has_outputs(&read))
     {
         needed.extend(node.used());
         node = &node.children[side];

@@ -15,7 +15,10 @@ pub(super) fn run(plan: &mut Plan) -> Result<()> {
 fn upper_bound(condition: &Expr) -> Option<(ColumnId, u64)> {
     let Comparison { left, relation, right } = Comparison::with_constant(condition)?;
     let is_upper = !matches!(relation, Relation::Unequal { left_is_less: false, .. });
-    let bound = right.constant_value().filter(|_| is_upper && right.data_type().is_integer())?;
+    if !is_upper || !right.data_type().is_integer() {
+        return None;
+    }
+    let bound = right.constant_value()?;
     Some((left.as_input()?, bound.as_u64()?))
 }
 

@@ -185,7 +185,8 @@ pub(crate) enum Phase {
 impl Aggregating {
     pub fn outputs(&self) -> Vec<ColumnId> {
         let keys = self.keys.iter().map(|key| key.0).chain(self.sets.as_ref().map(|sets| sets.number));
-        keys.chain(self.aggregates.iter().flat_map(|own| [own.id].into_iter().chain(own.state))).collect()
+        keys.chain(self.aggregates.iter().flat_map(|aggregate| [aggregate.id].into_iter().chain(aggregate.state)))
+            .collect()
     }
 }
 

@@ -86,7 +86,9 @@ impl RemoteTable {
             }
         }
         // A filter that stays here could drop the rows that a limit there let through.
-        if let Some(limit) = request.limit.filter(|_| sent == request.filters.len()) {
+        if sent == request.filters.len()
+            && let Some(limit) = request.limit
+        {
             sql = format!("{sql} LIMIT {limit}");
         }
         if columns.iter().any(|&column| self.header[column].data_type.contains(&DataType::is_self_describing)) {

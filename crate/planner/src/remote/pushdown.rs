@@ -22,7 +22,11 @@ pub(super) fn quoted_name(name: &str) -> String {
 
 pub(super) fn condition(expr: &Expr, table: &Header, settings: &Settings) -> Option<String> {
     let Some(call) = expr.as_call() else {
-        return column(expr, table).filter(|_| matches!(expr.data_type().base(), DataType::Bool | DataType::UInt8));
+        return if matches!(expr.data_type().base(), DataType::Bool | DataType::UInt8) {
+            column(expr, table)
+        } else {
+            None
+        };
     };
     match (expr.role()?, &call.args[..]) {
         (role @ (Role::Conjunction | Role::Disjunction), args) => {

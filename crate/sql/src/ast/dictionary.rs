@@ -29,7 +29,7 @@ impl Dictionary {
     pub(crate) fn query(&self, columns: &[ColumnDef]) -> Query {
         let name = |name: &String| Expr::identifier(name, Span::default());
         let value = |column: &ColumnDef| {
-            let computed = self.expressions.iter().find(|(own, _)| *own == column.name);
+            let computed = self.expressions.iter().find(|(name, _)| *name == column.name);
             Expr { alias: Some(column.name.clone()), ..computed.map_or(name(&column.name), |(_, value)| value.clone()) }
         };
         let source = match self.source.clone() {
@@ -51,9 +51,11 @@ impl Dictionary {
 impl Function {
     /// The argument that names a dictionary, in `dictGet` and its kin.
     pub fn dictionary(&self) -> Option<&Expr> {
-        self.args.first().filter(|_| {
-            self.name.starts_with("dictGet") || matches!(&*self.name, "dictHas" | "dictIsIn" | "dictionary")
-        })
+        if self.name.starts_with("dictGet") || matches!(&*self.name, "dictHas" | "dictIsIn" | "dictionary") {
+            self.args.first()
+        } else {
+            None
+        }
     }
 }
 

@@ -86,12 +86,13 @@ impl Function {
     pub fn set(&self) -> Option<&Expr> {
         let name = self.name.to_ascii_lowercase();
         let local = name.strip_prefix("global").unwrap_or(&name);
-        self.args.get(1).filter(|_| matches!(local, "in" | "notin" | "nullin" | "notnullin"))
+        if matches!(local, "in" | "notin" | "nullin" | "notnullin") { self.args.get(1) } else { None }
     }
 
     /// For `sumSimpleState(x)`, the `sum` of the type `SimpleAggregateFunction(sum, T)`.
     pub fn simple_aggregate(&self) -> Option<TypeName> {
-        let parameters = self.parameters.iter().filter_map(|own| own.as_literal().cloned().map(TypeArg::Literal));
+        let parameters =
+            self.parameters.iter().filter_map(|parameter| parameter.as_literal().cloned().map(TypeArg::Literal));
         Some(TypeName { name: self.name.strip_suffix("SimpleState")?.into(), args: parameters.collect() })
     }
 }

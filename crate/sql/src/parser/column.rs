@@ -63,12 +63,12 @@ impl Parser<'_> {
             } else if let Some(kind) = self.choice(DEFAULT_KINDS) {
                 let is_bare =
                     kind == DefaultKind::Ephemeral && (self.at_end() || is_one_of(self.text(0), ", ) COMMENT"));
-                let expr = match column.data_type.as_ref().filter(|_| is_bare) {
-                    Some(data_type) => {
+                let expr = match column.data_type.as_ref() {
+                    Some(data_type) if is_bare => {
                         let name = Expr::literal(Literal::String(data_type.to_string().into_bytes()), span);
                         Expr::call("defaultValueOfTypeName", vec![name], span)
                     }
-                    None => self.aliased_expr()?,
+                    _ => self.aliased_expr()?,
                 };
                 column.default = Some(ColumnDefault { kind, expr, dialect: None });
             } else if self.keywords("COMMENT") {

@@ -99,9 +99,12 @@ impl Parser<'_> {
         let granularity = self.granularity()?;
         let is_partial = self.after("WHERE", Self::expr)?.is_some();
         let element = if is_unique {
-            let Some(columns) = plain_names(&keys).filter(|_| !is_partial) else {
-                let message = "A unique index on an expression or with WHERE is not implemented";
-                return Err(error!(NOT_IMPLEMENTED, "{message}").at(self.since(start)));
+            let columns = match plain_names(&keys) {
+                Some(columns) if !is_partial => columns,
+                _ => {
+                    let message = "A unique index on an expression or with WHERE is not implemented";
+                    return Err(error!(NOT_IMPLEMENTED, "{message}").at(self.since(start)));
+                }
             };
             TableElement::Key(KeyDef { name: name.unwrap_or_default(), columns, kind: KeyKind::Unique })
         } else {

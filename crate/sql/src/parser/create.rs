@@ -162,9 +162,9 @@ impl Parser<'_> {
         table.storage.primary_key.clone_from(&primary_key);
         self.storage(table)?;
         let Storage { engine, order_by, .. } = &table.storage;
-        let Some(key) = primary_key.filter(|_| self.dialect.is_standard() && engine.is_none() && order_by.is_none())
-        else {
-            return Ok(());
+        let key = match primary_key {
+            Some(key) if self.dialect.is_standard() && engine.is_none() && order_by.is_none() => key,
+            _ => return Ok(()),
         };
         let tuple = key.as_function().filter(|call| call.name == "tuple");
         if let Some(columns) = plain_names(tuple.map_or(std::slice::from_ref(&key), |tuple| &tuple.args)) {

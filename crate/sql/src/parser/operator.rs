@@ -216,8 +216,9 @@ impl Parser<'_> {
             return None;
         }
         let first = self.text(0).as_bytes().first()?;
-        let own = if self.dialect.is_standard() { STANDARD_OPERATORS } else { &[] };
-        own.iter()
+        let dialect_operators = if self.dialect.is_standard() { STANDARD_OPERATORS } else { &[] };
+        dialect_operators
+            .iter()
             .chain(OPERATORS)
             .find(|(text, ..)| text.as_bytes()[0].eq_ignore_ascii_case(first) && self.at_keywords(text))
     }

@@ -118,10 +118,12 @@ impl Parser<'_> {
     pub(super) fn array(&mut self, start: Span, keeps_decimals: bool) -> Result<Expr> {
         self.expect(&Token::LBracket)?;
         let mut items = self.list_until(&Token::RBracket, Self::aliased_expr)?;
-        for item in items.iter_mut().filter(|_| keeps_decimals) {
-            if let ExprKind::Literal(Literal::Decimal(..)) = item.kind {
-                let args = vec![item.clone(), Expr::literal(Literal::String("NUMERIC".into()), item.span)];
-                *item = self.call("CAST", args, item.span);
+        if keeps_decimals {
+            for item in items.iter_mut() {
+                if let ExprKind::Literal(Literal::Decimal(..)) = item.kind {
+                    let args = vec![item.clone(), Expr::literal(Literal::String("NUMERIC".into()), item.span)];
+                    *item = self.call("CAST", args, item.span);
+                }
             }
         }
         Ok(match literals(&items, |item| !matches!(item, Literal::Tuple(_))) {

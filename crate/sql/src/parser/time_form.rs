@@ -81,7 +81,7 @@ impl Parser<'_> {
 
     /// The function and the arguments of a call that names a unit. The opening parenthesis has been taken.
     pub(super) fn time_call(&mut self, lowercase: &str, start: Span) -> Result<Option<(&'static str, Vec<Expr>)>> {
-        let leading_unit = unit(self.text(0)).filter(|_| self.is(1, &Token::Comma)).map(|(name, _)| name);
+        let leading_unit = if self.is(1, &Token::Comma) { unit(self.text(0)).map(|(name, _)| name) } else { None };
         Ok(Some(match lowercase {
             "extract" if self.is_keyword(1, "FROM") => self.extract(start)?,
             "dateadd" | "date_add" | "timestampadd" | "timestamp_add" => {

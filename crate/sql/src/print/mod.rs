@@ -27,7 +27,9 @@ pub fn quote_identifier(name: &str) -> String {
 pub fn for_dialect(printed: &str, dialect: Dialect) -> String {
     let mut text = String::new();
     let mut rest = printed;
-    while let Some(start) = rest.find(['\'', '`']).filter(|_| dialect.is_standard()) {
+    while dialect.is_standard()
+        && let Some(start) = rest.find(['\'', '`'])
+    {
         let bytes = rest.as_bytes();
         let mut end = start + 1;
         while end + 1 < bytes.len() && bytes[end] != bytes[start] {

@@ -86,7 +86,7 @@ impl Display for StatementKind {
             Self::ExistsDatabase(name) => write!(f, "EXISTS DATABASE {}", Name(name)),
             Self::Optimize(optimize) => {
                 write!(f, "OPTIMIZE TABLE {}", optimize.table)?;
-                clause(f, " ", Some(&optimize.partition).filter(|own| **own != Partition::All))?;
+                clause(f, " ", Some(&optimize.partition).filter(|partition| **partition != Partition::All))?;
                 write!(
                     f,
                     "{}{}",

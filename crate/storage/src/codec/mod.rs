@@ -57,8 +57,7 @@ fn is_dense(rows: &Range<usize>, picked: &[u32], lane_bytes: usize) -> bool {
 /// Bytes that nodes can be read from. `fill` gets them zeroed.
 pub(crate) fn aligned<E>(length: usize, fill: impl FnOnce(&mut [u8]) -> Result<(), E>) -> Result<Buffer<u8>, E> {
     let mut words = vec![0u128; length.div_ceil(ALIGNMENT)];
-    // SAFETY: the words have at least this many bytes, and any bytes make valid words.
-    fill(unsafe { std::slice::from_raw_parts_mut(words.as_mut_ptr().cast(), length) })?;
+    fill(&mut bytemuck::cast_slice_mut(&mut words)[..length])?;
     Ok(Buffer::from(words).cast::<u8>().slice(0, length))
 }
 

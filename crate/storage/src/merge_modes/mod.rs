@@ -64,12 +64,12 @@ impl MergeMode {
         let column = |position: usize| chunk.columns()[position].flat();
         match *self {
             MergeMode::Replacing { is_deleted: Some(flag), .. }
-                if column(flag).as_slice::<u8>().iter().any(|&own| own > 1) =>
+                if column(flag).as_slice::<u8>().iter().any(|&value| value > 1) =>
             {
                 bail!(INCORRECT_DATA, "The column that marks deleted rows must be 0 or 1")
             }
             MergeMode::Collapsing { sign } | MergeMode::VersionedCollapsing { sign }
-                if column(sign).as_slice::<i8>().iter().any(|own| own.unsigned_abs() != 1) =>
+                if column(sign).as_slice::<i8>().iter().any(|value| value.unsigned_abs() != 1) =>
             {
                 bail!(INCORRECT_DATA, "The sign column must be 1 or -1")
             }
@@ -108,9 +108,11 @@ pub(crate) fn merge_rows(
         // As in ClickHouse, rows without a key are not combined.
         Some(MergeMode::Combining(_)) if keys.is_empty() => (0..rows as u32).collect(),
         Some(MergeMode::Combining(sums)) => return sums.combine(&definition.header, &groups, &fetch, wanted),
-        Some(MergeMode::Replacing { version, is_deleted }) => {
-            newest_rows(&groups, version.map(fetch), is_deleted.filter(|_| purpose != Purpose::Merge).map(fetch))
-        }
+        Some(MergeMode::Replacing { version, is_deleted }) => newest_rows(
+            &groups,
+            version.map(fetch),
+            if purpose != Purpose::Merge { is_deleted.map(fetch) } else { None },
+        ),
         Some(MergeMode::Collapsing { sign }) => collapsed_rows(&groups, fetch(*sign).flat().as_slice(), purpose),
         Some(MergeMode::VersionedCollapsing { sign }) => unmatched_rows(&groups, fetch(*sign).flat().as_slice()),
     };
@@ -137,8 +139,12 @@ fn collapsed_rows(groups: &KeyGroups, signs: &[i8], purpose: Purpose) -> Vec<u32
         if balance.is_eq() && !rows.last().is_some_and(|last| states(&last)) {
             continue;
         }
-        kept.extend(rows.iter().find(|row| !states(row)).filter(|_| balance.is_le() && purpose != Purpose::Final));
-        kept.extend(rows.iter().rfind(states).filter(|_| balance.is_ge()));
+        if balance.is_le() && purpose != Purpose::Final {
+            kept.extend(rows.iter().find(|row| !states(row)));
+        }
+        if balance.is_ge() {
+            kept.extend(rows.iter().rfind(states));
+        }
     }
     kept
 }

@@ -79,7 +79,7 @@ impl KeyRanges {
         while low < high {
             let middle = low.midpoint(high);
             let key: Vec<Column> =
-                self.key_columns.iter().map(|&own| part.columns[own].read(middle..middle + 1)).collect();
+                self.key_columns.iter().map(|&column| part.columns[column].read(middle..middle + 1)).collect();
             match compare_by_keys(&self.order, &key, 0, self.bounds.columns(), range - 1).is_lt() {
                 true => low = middle + 1,
                 false => high = middle,

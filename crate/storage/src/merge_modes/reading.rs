@@ -75,7 +75,7 @@ impl Table for FinalTable {
     fn read(&self, request: &ReadRequest<'_>) -> Result<Pipe> {
         let ranges = self.key_ranges(request).into_iter().map(Arc::new);
         let tasks: Arc<[_]> =
-            ranges.flat_map(|ranges| (0..ranges.len()).map(move |own| (ranges.clone(), own))).collect();
+            ranges.flat_map(|ranges| (0..ranges.len()).map(move |range| (ranges.clone(), range))).collect();
         let ids: Vec<ColumnId> = (0..self.header().len() as u32).map(ColumnId).collect();
         request.filtering(self.header(), |columns| {
             let header = columns.iter().map(|&column| self.header()[column].clone()).collect();

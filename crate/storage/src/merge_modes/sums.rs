@@ -39,11 +39,17 @@ impl Sums {
         let firsts = groups.first_rows();
         let is_needed = |column: &usize| self.drops_zeros || wanted.contains(column);
         let mut combined = BTreeMap::new();
-        for (column, combination) in self.columns.iter().filter(|own| is_needed(&own.0)) {
+        for (column, combination) in self.columns.iter().filter(|summed| is_needed(&summed.0)) {
             combined.insert(*column, combination.apply(&fetch(*column), &header[*column].data_type, groups, &numbers)?);
         }
-        for map in self.maps.iter().filter(|map| map.iter().any(|own| is_needed(&own.0))) {
-            combined.extend(map.iter().map(|own| own.0).zip(sum_map(map, header, fetch, &numbers, groups.len())?));
+        for map in self.maps.iter().filter(|map| map.iter().any(|summed| is_needed(&summed.0))) {
+            combined.extend(map.iter().map(|summed| summed.0).zip(sum_map(
+                map,
+                header,
+                fetch,
+                &numbers,
+                groups.len(),
+            )?));
         }
         let result = |column: &usize| combined.get(column).cloned().unwrap_or_else(|| fetch(*column).take(&firsts));
         let chunk = Chunk::new(wanted.iter().map(result).collect(), groups.len());
@@ -97,10 +103,10 @@ fn sum_map(
     numbers: &[u32],
     group_count: usize,
 ) -> Result<Vec<Column>> {
-    let arrays: Vec<Column> = map.iter().map(|own| fetch(own.0).flat()).collect();
+    let arrays: Vec<Column> = map.iter().map(|summed| fetch(summed.0).flat()).collect();
     let owners: Column = arrays[0].as_array().owner_rows().iter().map(|&row| numbers[row as usize]).collect();
-    let elements = || map.iter().zip(&arrays).map(|(own, array)| (own, &array.as_array().values));
-    let keys = elements().filter(|(own, _)| own.1.is_none()).map(|(_, values)| values.clone());
+    let elements = || map.iter().zip(&arrays).map(|(summed, array)| (summed, &array.as_array().values));
+    let keys = elements().filter(|(summed, _)| summed.1.is_none()).map(|(_, values)| values.clone());
     let entries = KeyGroups::ascending(&[owners.clone()].into_iter().chain(keys).collect::<Vec<_>>(), owners.len());
     let entry_numbers = entries.numbers();
     let firsts = entries.first_rows();
@@ -111,7 +117,7 @@ fn sum_map(
             None => values.take(&firsts),
         });
     }
-    let sums = columns.iter().zip(map).filter(|(_, own)| own.1.is_some()).map(|(sums, _)| sums);
+    let sums = columns.iter().zip(map).filter(|(_, summed)| summed.1.is_some()).map(|(sums, _)| sums);
     let kept = not_all_zero(sums, entries.len());
     let owners = owners.take(&firsts).filter(&kept);
     let end_of = |group: usize| owners.as_slice::<u32>().partition_point(|&owner| (owner as usize) < group) as u32;

@@ -86,9 +86,10 @@ impl PartBuilder {
         }
         let bytes = self.byte_size();
         let building = self.building.get_or_insert_with(|| {
-            let data_file = self.data_file.take().filter(|_| {
-                bytes >= MIN_STORED_BYTES.min(max_part_bytes() / 2) || rebuildable_bytes() < max_part_bytes()
-            });
+            let data_file = self.data_file.take();
+            let is_stored_now = data_file.is_some()
+                && (bytes >= MIN_STORED_BYTES.min(max_part_bytes() / 2) || rebuildable_bytes() < max_part_bytes());
+            let data_file = if is_stored_now { data_file } else { None };
             let building =
                 Building { header: self.header.clone(), rows: self.part.rows, data_file, jobs: self.jobs.clone() };
             Sliced::new(building.run(std::mem::take(&mut self.gathering), self.sorting_key.clone()))
@@ -152,7 +153,8 @@ impl Building {
         let mut jobs = Vec::new();
         let mut keys = Vec::new();
         for (position, slot) in columns.iter_mut().enumerate() {
-            let is_strings = |column: &mut Unsorted| matches!(column, Unsorted::Gathered(own) if own.is_strings());
+            let is_strings =
+                |column: &mut Unsorted| matches!(column, Unsorted::Gathered(gathered) if gathered.is_strings());
             if key.iter().any(|key| key.column == position) {
                 keys.extend(slot.take().map(|column| (position, column)));
             } else if let Some(column) = slot.take_if(is_strings) {

@@ -124,11 +124,11 @@ impl Coder {
         let mut table = std::mem::take(&mut known.codes);
         table.resize(values.len(), UNKNOWN);
         let is_new = |code: &u32| {
-            let own = &mut table[*code as usize];
-            *own == UNKNOWN && std::mem::replace(own, 0) == UNKNOWN
+            let mapped = &mut table[*code as usize];
+            *mapped == UNKNOWN && std::mem::replace(mapped, 0) == UNKNOWN
         };
         let new: Vec<u32> = coded.codes.iter().copied().filter(is_new).collect();
-        new.iter().zip(self.look_up(&values.take(&new))).for_each(|(&code, own)| table[code as usize] = own);
+        new.iter().zip(self.look_up(&values.take(&new))).for_each(|(&code, mapped)| table[code as usize] = mapped);
         let codes = gather_vec(&table, &coded.codes);
         self.translation.codes = table;
         codes
@@ -146,8 +146,9 @@ impl Coder {
         let bytes = strings.bytes();
         let code_of = |ends: &[u32]| {
             let (start, end) = (ends[0] as usize, ends[1] as usize);
-            let Some(window) = bytes[start..].first_chunk().filter(|_| end - start < 16) else {
-                return self.insert(&bytes[start..end]);
+            let window = match bytes[start..].first_chunk() {
+                Some(window) if end - start < 16 => window,
+                _ => return self.insert(&bytes[start..end]),
             };
             let key = short_key(window, end - start);
             let mut code = self.short.slots[self.short.place_of(key)].1;

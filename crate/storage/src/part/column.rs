@@ -132,18 +132,21 @@ impl PartColumn {
 
     /// Like every read, it fails the task if the disk fails or is damaged.
     pub(crate) fn index(&self) -> Option<Arc<GranuleIndex>> {
-        self.blocks().filter(|_| self.summary.has_index).map(Blocks::index)
+        if self.summary.has_index { self.blocks().map(Blocks::index) } else { None }
     }
 
     pub(crate) fn dictionary(&self) -> Option<Arc<Dictionary>> {
-        self.blocks().filter(|_| self.summary.has_dictionary).map(Blocks::dictionary)
+        if self.summary.has_dictionary { self.blocks().map(Blocks::dictionary) } else { None }
     }
 
     /// The page that has all these rows, if one has, and their places in it.
     pub(crate) fn page_with(&self, rows: &Range<usize>) -> Option<(Arc<Buffer<u8>>, Range<usize>)> {
         let number = rows.start / PAGE_ROWS;
         let first = rows.start % PAGE_ROWS;
-        let blocks = self.blocks().filter(|_| !rows.is_empty() && first + rows.len() <= PAGE_ROWS)?;
+        if rows.is_empty() || first + rows.len() > PAGE_ROWS {
+            return None;
+        }
+        let blocks = self.blocks()?;
         Some((blocks.page(number), first..first + rows.len()))
     }
 
@@ -193,7 +196,8 @@ impl PartColumn {
             }
             _ => node.read(rows, picked),
         };
-        if let Some((page, in_page)) = self.page_with(&rows).filter(|_| 4 * selection.len() >= rows.len())
+        if 4 * selection.len() >= rows.len()
+            && let Some((page, in_page)) = self.page_with(&rows)
             && let Some(mask) = Node::first(&page).test_runs(in_page, &|node, runs| test(&narrow(node, runs, None)))
         {
             return if let Selection::Rows(picked) = selection { gather_vec(&mask, picked).into() } else { mask };

@@ -84,8 +84,10 @@ impl Part {
         let mut start = 0;
         for run in granules.chunk_by(|a, b| a == b) {
             let end = self.rows.min(start + run.len() * GRANULE_ROWS);
-            let starts = (start - start % block_rows..end).step_by(block_rows).filter(|_| run[0] == 1);
-            blocks.extend(starts.map(|first| first.max(start)..end.min(first + block_rows)));
+            if run[0] == 1 {
+                let starts = (start - start % block_rows..end).step_by(block_rows);
+                blocks.extend(starts.map(|first| first.max(start)..end.min(first + block_rows)));
+            }
             start = end;
         }
         blocks

@@ -73,7 +73,7 @@ impl Partitioner {
         let key = self.key.run(&chunk.columns()[..self.definition.stored_fields().len()], chunk.rows())?;
         let of_group = |rows: &[u32]| {
             let partition =
-                Partition::new(&self.definition, key.iter().map(|own| own.take(&rows[..1]).flat()).collect());
+                Partition::new(&self.definition, key.iter().map(|column| column.take(&rows[..1]).flat()).collect());
             (partition, if rows.len() == chunk.rows() { chunk.clone() } else { chunk.take(rows) })
         };
         Ok(KeyGroups::ascending(&key, chunk.rows()).iter().map(of_group).collect())

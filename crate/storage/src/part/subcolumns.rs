@@ -53,17 +53,17 @@ impl SharedPaths {
 /// docs/persistence.md has the layout.
 pub(super) fn list_bytes(subcolumns: &[Subcolumn], shared: &SharedPaths) -> Buffer<u8> {
     let summaries = || subcolumns.iter().map(|subcolumn| subcolumn.column.summary);
-    let flags = |own: Summary| {
-        u8::from(own.has_dictionary) | u8::from(own.has_index) << 1 | u8::from(own.is_without_nulls) << 2
+    let flags = |summary: Summary| {
+        u8::from(summary.has_dictionary) | u8::from(summary.has_index) << 1 | u8::from(summary.is_without_nulls) << 2
     };
-    let end = |side: usize| summaries().map(|own| own.range.map_or(f64::NAN, |range| range[side])).collect();
+    let end = |side: usize| summaries().map(|summary| summary.range.map_or(f64::NAN, |range| range[side])).collect();
     let fields = vec![
         Column::String(subcolumns.iter().map(|subcolumn| &subcolumn.path).collect()),
         Column::String(subcolumns.iter().map(|subcolumn| &subcolumn.tag).collect()),
         summaries().map(flags).collect(),
         end(0),
         end(1),
-        summaries().map(|own| own.distinct_bound.unwrap_or(u64::MAX)).collect(),
+        summaries().map(|summary| summary.distinct_bound.unwrap_or(u64::MAX)).collect(),
     ];
     let mut out = NodeWriter::default();
     out.column(&Column::tuple(fields, subcolumns.len()), None);
@@ -86,7 +86,10 @@ pub(super) struct Subcolumns {
 
 impl PartColumn {
     pub(super) fn subcolumns(&self) -> Option<&Subcolumns> {
-        let blocks = self.blocks().filter(|_| self.summary.subcolumns.is_some())?;
+        if self.summary.subcolumns.is_none() {
+            return None;
+        }
+        let blocks = self.blocks()?;
         if let Some(known) = self.subcolumns.get() {
             return Some(known);
         }

@@ -155,7 +155,7 @@ impl PartFilter {
             let is_on_key = condition.is_deterministic() && condition.inputs().iter().all(|id| ids.contains(id));
             is_on_key.then(|| ExpressionActions::new(&ids, &[condition]).ok())?
         };
-        let partitions = filters.iter().filter(|_| !key.is_empty()).filter_map(on_key).collect();
+        let partitions = if key.is_empty() { Vec::new() } else { filters.iter().filter_map(on_key).collect() };
         PartFilter { granules: GranuleFilter::new(filters, context), partitions }
     }
 

@@ -33,14 +33,18 @@ impl SkipIndex {
     /// `None` for an index that would do nothing here. `kind` is its type in SQL.
     pub fn new(kind: &str, subject: &Expr) -> Option<SkipIndex> {
         let holds_words = matches!(kind, "tokenbf_v1" | "ngrambf_v1" | "sparse_grams" | "text");
-        let own = subject.data_type().base();
+        let subject_type = subject.data_type().base();
         let is_fit = match holds_words {
-            true => *own == headrace_columns::DataType::String,
+            true => *subject_type == headrace_columns::DataType::String,
             false => {
-                matches!(kind, "bloom_filter" | "set") && items::equals_by_bytes(own.as_array().unwrap_or(own).base())
+                matches!(kind, "bloom_filter" | "set")
+                    && items::equals_by_bytes(subject_type.as_array().unwrap_or(subject_type).base())
             }
         };
-        let (column, subject) = on_one_column(subject).filter(|_| is_fit)?;
+        if !is_fit {
+            return None;
+        }
+        let (column, subject) = on_one_column(subject)?;
         Some(SkipIndex { column, subject, holds_words })
     }
 
@@ -52,7 +56,7 @@ impl SkipIndex {
         let column = &part.columns[self.column];
         let slot = {
             let mut all = lock(&column.page_filters);
-            let known = all.iter().position(|own| own.0 == self.subject && own.1 == self.holds_words);
+            let known = all.iter().position(|entry| entry.0 == self.subject && entry.1 == self.holds_words);
             let place = known.unwrap_or_else(|| {
                 all.push((
                     self.subject.clone(),
@@ -117,7 +121,10 @@ impl Demand {
         let with_value = |subject: &Expr, data_type: &headrace_columns::DataType, value: &Expr| {
             let is_comparable = value.data_type().base() == data_type
                 || (data_type.is_integer() && value.data_type().base().is_integer());
-            let value = cast(value, data_type, context).ok().filter(|_| is_comparable)?;
+            if !is_comparable {
+                return None;
+            }
+            let value = cast(value, data_type, context).ok()?;
             with_members(subject, &value.as_constant()?.flat())
         };
         match (Shape::of(condition), condition.children()) {

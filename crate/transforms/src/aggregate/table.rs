@@ -98,7 +98,7 @@ impl Table {
 
     pub fn merge(&mut self, other: Partial) -> Result<()> {
         self.add_groups(&other.keys);
-        self.states.iter_mut().zip(other.states).try_for_each(|(own, other)| own.merge(other, &self.numbers))
+        self.states.iter_mut().zip(other.states).try_for_each(|(states, other)| states.merge(other, &self.numbers))
     }
 
     pub fn into_partial(self) -> Partial {

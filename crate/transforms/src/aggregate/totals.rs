@@ -37,10 +37,12 @@ impl TotalsTransform {
             None => vec![1; chunk.rows()],
         };
         let rows = selected_rows(&is_first_set);
-        for column in self.columns.iter_mut().filter(|_| !rows.is_empty()) {
-            if let TotalsColumn::Merged(position, states) = column {
-                let serialized = chunk.columns()[*position].take(&rows).flat();
-                states.merge_serialized(Groups::One { group: 0, rows: rows.len() }, &serialized)?;
+        if !rows.is_empty() {
+            for column in self.columns.iter_mut() {
+                if let TotalsColumn::Merged(position, states) = column {
+                    let serialized = chunk.columns()[*position].take(&rows).flat();
+                    states.merge_serialized(Groups::One { group: 0, rows: rows.len() }, &serialized)?;
+                }
             }
         }
         Ok(())

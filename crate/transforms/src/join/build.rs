@@ -61,13 +61,17 @@ pub(super) async fn build_table(join: Arc<HashJoin>, gathered: Vec<(Chunk, Vec<u
     let rows =
         if chunks.is_empty() { join.right.empty_chunk() } else { Chunk::concat_in_slices(&chunks, effort).await };
     drop(chunks);
-    for (column, filter) in description.key_filters.iter().filter(|_| is_whole) {
-        filter.fill(&rows.columns()[*column], effort).await;
+    if is_whole {
+        for (column, filter) in description.key_filters.iter() {
+            filter.fill(&rows.columns()[*column], effort).await;
+        }
     }
     let rows = Chunk::new(rows.columns().iter().map(as_codes).collect(), rows.rows());
     effort.spend(rows.rows()).await;
     let mut ranges = None;
-    if let Some(asof) = description.asof.filter(|_| groups.len() < rows.rows()) {
+    if groups.len() < rows.rows()
+        && let Some(asof) = description.asof
+    {
         let key = SortKey { column: asof.right, order: SortOrder::ASCENDING };
         let order = sort_in_slices(rows.columns(), &[key], rows.rows(), None, effort).await;
         groups.arrange(&group_of_row, Some(order), effort).await;

@@ -160,14 +160,15 @@ impl Candidates {
 
 /// The one place, or none, of the closest row.
 fn closest(table: &JoinTable, asof: Inequality, left: &Chunk, row: usize, places: Range<usize>) -> Range<usize> {
-    let own = &left.columns()[asof.left];
+    let left_values = &left.columns()[asof.left];
     let other = &table.rows.columns()[asof.right];
     let split = partition_point(places.clone(), |place| {
-        let order = SortOrder::ASCENDING.compare(other, table.groups.row_at(place) as usize, own, row);
+        let order = SortOrder::ASCENDING.compare(other, table.groups.row_at(place) as usize, left_values, row);
         order.is_lt() || (order.is_eq() && asof.or_equal != asof.left_is_less)
     });
     let place = if asof.left_is_less { split } else { split.wrapping_sub(1) };
-    let is_match =
-        places.contains(&place) && !own.is_null_at(row) && !other.is_null_at(table.groups.row_at(place) as usize);
+    let is_match = places.contains(&place)
+        && !left_values.is_null_at(row)
+        && !other.is_null_at(table.groups.row_at(place) as usize);
     if is_match { place..place + 1 } else { 0..0 }
 }

@@ -26,8 +26,8 @@ pub(super) struct Keys {
 impl Keys {
     pub fn new(keys: &[JoinKey], right: &Header, drops_nulls: bool) -> Keys {
         let type_of = |key: &JoinKey| {
-            let own = &right[key.right].data_type;
-            if drops_nulls && !key.nulls_match { own.base().clone() } else { own.clone() }
+            let key_type = &right[key.right].data_type;
+            if drops_nulls && !key.nulls_match { key_type.base().clone() } else { key_type.clone() }
         };
         let types: Vec<_> = keys.iter().map(type_of).collect();
         Keys { keys: keys.to_vec(), encoder: KeyEncoder::new(&types), drops_nulls }

@@ -62,9 +62,11 @@ impl Scale {
         let column = &left.columns()[self.inequality.left];
         drop_null_rows(column, groups);
         let mut bounds = self.words(column);
-        for (bound, group) in bounds.iter_mut().zip(groups).filter(|_| !self.inequality.or_equal) {
-            *group = if *bound == 0 { NOT_FOUND } else { *group };
-            *bound = bound.saturating_sub(1);
+        if !self.inequality.or_equal {
+            for (bound, group) in bounds.iter_mut().zip(groups) {
+                *group = if *bound == 0 { NOT_FOUND } else { *group };
+                *bound = bound.saturating_sub(1);
+            }
         }
         bounds
     }
@@ -150,8 +152,9 @@ impl RangeIndex {
 
     /// The first of the places that meets the second inequality, or else their end.
     pub fn next(&self, places: Range<usize>, bounds: &[Vec<u64>], row: usize) -> usize {
-        let Some(bound) = bounds.get(1).map(|bounds| bounds[row]).filter(|_| !places.is_empty()) else {
-            return places.start;
+        let bound = match bounds.get(1).map(|bounds| bounds[row]) {
+            Some(bound) if !places.is_empty() => bound,
+            _ => return places.start,
         };
         let leaves = self.minima.len() / 2;
         let mut node = leaves + places.start;

@@ -56,10 +56,10 @@ impl Ranges {
         let rows = self.runs[run].rows();
         let Some(before) = range.checked_sub(1) else { return 0 };
         let Some(&(last_run, last_row)) = self.splitters.get(before) else { return rows };
-        let own = self.runs[run].columns();
+        let run_columns = self.runs[run].columns();
         let last = self.runs[last_run].columns();
         partition_point(0..rows, |row| {
-            let by_keys = compare_by_keys(&self.description.keys, own, row, last, last_row);
+            let by_keys = compare_by_keys(&self.description.keys, run_columns, row, last, last_row);
             by_keys.then((run, row).cmp(&(last_run, last_row))).is_le()
         })
     }

@@ -63,22 +63,25 @@ pub(crate) fn partition_point(mut range: Range<usize>, passes: impl Fn(usize) ->
 pub fn run_starts(columns: &[Column], rows: usize) -> Vec<u8> {
     let mut starts = vec![0; rows];
     starts[..rows.min(1)].fill(1);
-    for column in columns.iter().filter(|_| rows > 1) {
-        match column {
-            Column::Const(_) => {}
-            Column::Number(numbers) if !numbers.kind().is_float() => {
-                headrace_columns::with_bits!(numbers.kind(), T => mark_changes(numbers.bits::<T>(), &mut starts))
-            }
-            Column::Dictionary(coded) if coded.dictionary.is_sorted() => mark_changes(&coded.codes, &mut starts),
-            Column::Nullable(nullable) => {
-                let changes = run_starts(std::slice::from_ref(&nullable.values), rows);
-                let changes = changes.iter().zip(&*nullable.nulls).map(|(change, null)| change & !null);
-                starts.iter_mut().zip(changes).for_each(|(start, change)| *start |= change);
-                mark_changes(&nullable.nulls, &mut starts);
-            }
-            _ => {
-                let order = headrace_columns::sort::SortOrder::ASCENDING;
-                (1..rows).for_each(|row| starts[row] |= u8::from(order.compare(column, row - 1, column, row).is_ne()));
+    if rows > 1 {
+        for column in columns {
+            match column {
+                Column::Const(_) => {}
+                Column::Number(numbers) if !numbers.kind().is_float() => {
+                    headrace_columns::with_bits!(numbers.kind(), T => mark_changes(numbers.bits::<T>(), &mut starts))
+                }
+                Column::Dictionary(coded) if coded.dictionary.is_sorted() => mark_changes(&coded.codes, &mut starts),
+                Column::Nullable(nullable) => {
+                    let changes = run_starts(std::slice::from_ref(&nullable.values), rows);
+                    let changes = changes.iter().zip(&*nullable.nulls).map(|(change, null)| change & !null);
+                    starts.iter_mut().zip(changes).for_each(|(start, change)| *start |= change);
+                    mark_changes(&nullable.nulls, &mut starts);
+                }
+                _ => {
+                    let order = headrace_columns::sort::SortOrder::ASCENDING;
+                    (1..rows)
+                        .for_each(|row| starts[row] |= u8::from(order.compare(column, row - 1, column, row).is_ne()));
+                }
             }
         }
     }

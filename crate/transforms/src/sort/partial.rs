@@ -64,10 +64,12 @@ impl PartialSortingTransform {
     /// Whether no row after this one can beat those kept.
     fn is_past_the_best(&self, chunk: &Chunk) -> bool {
         let SortDescription { keys, sorted_prefix, .. } = &*self.description;
-        self.worst.as_ref().filter(|_| *sorted_prefix > 0).is_some_and(|worst| {
-            let order = compare_by_keys(&keys[..*sorted_prefix], chunk.columns(), chunk.rows() - 1, worst.columns(), 0);
-            order.is_gt() || (order.is_eq() && *sorted_prefix == keys.len())
-        })
+        *sorted_prefix > 0
+            && self.worst.as_ref().is_some_and(|worst| {
+                let order =
+                    compare_by_keys(&keys[..*sorted_prefix], chunk.columns(), chunk.rows() - 1, worst.columns(), 0);
+                order.is_gt() || (order.is_eq() && *sorted_prefix == keys.len())
+            })
     }
 }
 

@@ -129,7 +129,7 @@ impl Layout {
     pub async fn frames(&self, frame: Frame, computed: &[Column], effort: &mut Effort) -> Frames {
         let has_offset =
             [frame.start, frame.end].iter().any(|bound| matches!(bound, Bound::Offset(_) | Bound::Computed));
-        let key = self.key.as_ref().filter(|_| has_offset && frame.units == FrameUnits::Range);
+        let key = if has_offset && frame.units == FrameUnits::Range { self.key.as_ref() } else { None };
         let key = key.map(|(column, descending)| (computed.first().unwrap_or(column).flat(), *descending));
         let keys = key.as_ref().map(|(column, descending)| (column, RangeKeys::new(column, *descending)));
         let descends = key.as_ref().is_some_and(|(_, descending)| *descending);

@@ -48,12 +48,12 @@ struct PartialAggregate {
 fn partials(function: &WindowFunction) -> Vec<PartialAggregate> {
     let sum = WindowKind::Linear(LinearAggregate::Sum { checked: false });
     let count = PartialAggregate { kind: sum.clone(), counts_values: true, result_type: DataType::UInt64 };
-    let own =
+    let of_values =
         |kind: WindowKind| PartialAggregate { kind, counts_values: false, result_type: function.result_type.clone() };
     match function.kind {
         WindowKind::Linear(LinearAggregate::Count) => vec![count],
-        WindowKind::Linear(LinearAggregate::Average) => vec![own(sum), count],
-        _ => vec![own(function.kind.clone())],
+        WindowKind::Linear(LinearAggregate::Average) => vec![of_values(sum), count],
+        _ => vec![of_values(function.kind.clone())],
     }
 }
 
@@ -127,9 +127,9 @@ impl<'a> FrameFunction<'a> {
                 Ok(results.slice(rows.start, rows.len()))
             }
             Method::Running { .. } => {
-                let end_of = |own: &Range<u32>| match frame.end {
+                let end_of = |range: &Range<u32>| match frame.end {
                     Bound::Unbounded => partition.rows,
-                    _ => context_start + u64::from(own.end),
+                    _ => context_start + u64::from(range.end),
                 };
                 let ends: Vec<u64> = frames.pieces[0][rows].iter().map(end_of).collect();
                 self.run_on(&ends, outbox).await
@@ -222,9 +222,9 @@ impl ContextReader<'_> {
         if counts(self.frame.start) || counts(self.frame.end) {
             let frame = Frame { exclusion: None, ..self.frame };
             let frames = layout.frames(frame, &context.select(&self.function.bounds), effort).await;
-            for own in &frames.pieces[0][rows.clone()] {
-                edges.extend(counts(frame.start).then_some(own.start));
-                edges.extend(counts(frame.end).then_some(own.end));
+            for range in &frames.pieces[0][rows.clone()] {
+                edges.extend(counts(frame.start).then_some(range.start));
+                edges.extend(counts(frame.end).then_some(range.end));
             }
         }
         let mut touched = [edges.contains(&0), edges.contains(&(layout.rows as u32))];
@@ -264,10 +264,10 @@ async fn summarize_pages(
 fn widened(frames: &Frames, frame: Frame, shift: usize, rows: usize) -> Frames {
     let last_piece = frames.pieces.len() - 1;
     let widen = |(number, piece): (usize, &Vec<Range<u32>>)| {
-        let moved = |own: &Range<u32>| {
-            let start = if number == 0 && frame.start == Bound::Unbounded { 0 } else { own.start + shift as u32 };
+        let moved = |range: &Range<u32>| {
+            let start = if number == 0 && frame.start == Bound::Unbounded { 0 } else { range.start + shift as u32 };
             let is_open = number == last_piece && frame.end == Bound::Unbounded;
-            start..if is_open { rows as u32 } else { own.end + shift as u32 }
+            start..if is_open { rows as u32 } else { range.end + shift as u32 }
         };
         let mut all = vec![0..0; shift];
         all.extend(piece.iter().map(moved));

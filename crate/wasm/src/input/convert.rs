@@ -61,13 +61,13 @@ impl Converter {
                 nulls.push(0);
             }
             // A string for a JSON column is its text, if it is an object or an array.
-            (_, own, builder)
+            (_, data_type, builder)
                 if let Some(reader) = &self.reader
-                    && !(own.as_json().is_some() && matches!(item, Item::Text([b'{' | b'[', ..]))) =>
+                    && !(data_type.as_json().is_some() && matches!(item, Item::Text([b'{' | b'[', ..]))) =>
             {
                 let mut text = Vec::new();
                 write_json(item, rest, &mut text)?;
-                reader.push(Json::whole(&text, &mut Vec::new(), Syntax::WithInstants)?, own, builder)?;
+                reader.push(Json::whole(&text, &mut Vec::new(), Syntax::WithInstants)?, data_type, builder)?;
             }
             (Item::Text(text), _, builder) => self.parser.parse(text, builder)?,
             (Item::Bytes(bytes), text, builder) if text.is_string() => self.parser.parse(bytes, builder)?,

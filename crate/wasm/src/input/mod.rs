@@ -79,7 +79,7 @@ impl InsertRows for EncodedRows {
         };
         headrace_sql::parse_data_type(name)
             .and_then(|name| headrace_functions::resolve_type(&name, &Settings::clickhouse()))
-            .map(|own| with_exact_json(&own))
+            .map(|data_type| with_exact_json(&data_type))
             .map_err(Error::without_span)
     }
 

@@ -108,8 +108,11 @@ impl Heading<'_> {
     fn is_typed(&self, cell: &Cell<'_>, reading: Reading) -> bool {
         let text = self.layout.trimmed(cell.text);
         let zone = &self.source.settings.session_timezone;
-        let amount =
-            currency_in(text).filter(|_| self.layout.is_detected).and_then(|sign| without_currency(text, sign));
+        let amount = if self.layout.is_detected {
+            currency_in(text).and_then(|sign| without_currency(text, sign))
+        } else {
+            None
+        };
         let reading = if self.layout.is_stored_value(cell) { Reading::Literal } else { reading };
         !Guess::of(amount.as_deref().unwrap_or(text), reading, zone).is_text()
     }

@@ -18,7 +18,7 @@ fn bits_of(block: &[u8; 64], byte: u8) -> u64 {
 
 #[cfg(not(target_feature = "simd128"))]
 fn bits_of(block: &[u8; 64], byte: u8) -> u64 {
-    block.iter().rev().fold(0, |bits, &own| bits << 1 | u64::from(own == byte))
+    block.iter().rev().fold(0, |bits, &candidate| bits << 1 | u64::from(candidate == byte))
 }
 
 /// Outside quotes: the separators and line feeds together, and the line feeds alone.

@@ -159,7 +159,7 @@ impl Layout {
         let is_quoted = |row: &Row<'_>| row.cells.iter().all(|cell| cell.is_quoted || cell.is_blank());
         self.quotes_mark_text = !(is_csv_file && rows.iter().all(is_quoted));
         // Spreadsheets save columns at the right that were once formatted, and hold nothing.
-        let filled = all_rows[titles..].iter().map(Row::filled_width).max().filter(|_| is_detected);
+        let filled = if is_detected { all_rows[titles..].iter().map(Row::filled_width).max() } else { None };
         self.width = first.cells.len().min(filled.unwrap_or(usize::MAX));
 
         let heading = Heading { layout: self, source, text };
@@ -167,9 +167,10 @@ impl Layout {
             "auto" => header_rows > 0 || is_ours || above.len() > titles || heading.has_names(rows),
             said => said == "true",
         };
-        let second = rows.get(1).filter(|_| has_names && header_rows != 1 && !is_ours);
+        let second = if has_names && header_rows != 1 && !is_ours { rows.get(1) } else { None };
         let types = second.and_then(|row| heading.types_in(row, header_rows));
-        let units = second.filter(|_| is_detected && types.is_none() && heading.has_units(rows));
+        let units =
+            if is_detected && types.is_none() && second.is_some() && heading.has_units(rows) { second } else { None };
         let left_out = above.iter().map(|row| (NoteKind::Title, row)).chain(units.map(|row| (NoteKind::Units, row)));
         self.notes = left_out.map(|(kind, row)| note_of(kind, row, heading.line_of(row))).collect();
         if has_names {

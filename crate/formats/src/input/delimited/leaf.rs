@@ -267,14 +267,14 @@ fn push_strings(strings: &mut StringBuilder, fields: Fields<'_>, gaps: &mut Vec<
             _ => {}
         }
         // A copy of fixed size is two vector moves; one of any size leaves wasm.
-        match fields.text[start..].first_chunk::<32>().filter(|_| length <= 32) {
-            Some(window) => {
+        match fields.text[start..].first_chunk::<32>() {
+            Some(window) if length <= 32 => {
                 let end = strings.bytes.len() + length;
                 strings.bytes.extend_from_slice(window);
                 strings.bytes.truncate(end);
                 strings.end_row();
             }
-            None => strings.push(text),
+            _ => strings.push(text),
         }
     }
     fields.rows

@@ -35,7 +35,8 @@ impl PieceParser {
             let start = all.len();
             for field in leaves(column, input.layout.dialect) {
                 let target = input.targets.iter().flatten().find(|target| target.leaf == all.len());
-                all.push(Leaf::new(field, target.filter(|_| options.columns.contains(&position)), &input));
+                let target = if options.columns.contains(&position) { target } else { None };
+                all.push(Leaf::new(field, target, &input));
             }
             leaves_of_column.push(start..all.len());
         }
@@ -181,7 +182,9 @@ impl PieceParser {
             columns.push(assemble(data_type, self.input.layout.dialect, &mut values.iter(), rows));
             // A tuple is missing only where all its elements are.
             let both = |all: Vec<u8>, one: Vec<u8>| all.iter().zip(one).map(|(all, one)| one.min(*all)).collect();
-            marks.extend(missing.into_iter().reduce(both).filter(|_| marks_missing).map(Column::from));
+            if marks_missing {
+                marks.extend(missing.into_iter().reduce(both).map(Column::from));
+            }
         }
         Chunk::new([columns, marks].concat(), rows)
     }

@@ -232,7 +232,9 @@ fn find_any(text: &[u8], a: u8, b: u8, c: u8) -> usize {
     // Most fields end sooner than a vector search starts to pay, so the start is searched a word at a time.
     const ONES: u64 = u64::MAX / 255;
     let mut start = 0;
-    while let Some(word) = text[start..].first_chunk().filter(|_| start < 24).map(|bytes| u64::from_le_bytes(*bytes)) {
+    while start < 24
+        && let Some(word) = text[start..].first_chunk().map(|bytes| u64::from_le_bytes(*bytes))
+    {
         let zero_bytes = |word: u64| word.wrapping_sub(ONES) & !word & ONES << 7;
         let found = [a, b, c].iter().fold(0, |found, &byte| found | zero_bytes(word ^ (ONES * u64::from(byte))));
         if found != 0 {

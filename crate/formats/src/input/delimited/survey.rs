@@ -71,7 +71,9 @@ impl ColumnSurvey {
             let (text, line) = self.first.as_ref()?;
             Some(Note { kind, line: *line, column: Some(column.into()), message: message(text) })
         };
-        if let Some(sign) = self.currency().filter(|_| data_type.base().is_number()) {
+        if data_type.base().is_number()
+            && let Some(sign) = self.currency()
+        {
             return about_first(NoteKind::Currency, &|_| {
                 format!("The numbers of the column {column} had the sign {sign}")
             });

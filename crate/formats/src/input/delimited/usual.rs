@@ -52,7 +52,9 @@ fn digits(window: &Window, at: usize, count: usize) -> Option<u64> {
 /// Digits that say no more than their number does, so not `007`.
 #[inline(always)]
 fn whole_number(window: &Window, at: usize, count: usize) -> Option<u64> {
-    digits(window, at, count).filter(|_| (window[at % 2] != b'0') | (count == 1))
+    let number = digits(window, at, count)?;
+    let has_no_leading_zero = (window[at % 2] != b'0') | (count == 1);
+    has_no_leading_zero.then_some(number)
 }
 
 /// In two's complement. `most` has the greatest magnitude without a minus, and with one.
@@ -114,8 +116,8 @@ pub(super) fn float32(window: &Window, length: usize) -> Option<u64> {
 
 #[inline(always)]
 pub(super) fn decimal(window: &Window, length: usize, precision: usize, scale: usize) -> Option<u64> {
-    let number =
-        fixed_point(window, length).filter(|own| own.scale <= scale && own.whole_digits + scale <= precision)?;
+    let number = fixed_point(window, length)
+        .filter(|parsed| parsed.scale <= scale && parsed.whole_digits + scale <= precision)?;
     let magnitude = number.unscaled * POWERS[scale - number.scale];
     Some(if number.is_negative { magnitude.wrapping_neg() } else { magnitude })
 }
@@ -176,7 +178,7 @@ impl Times {
             | [fraction @ .., b'+', b'0', b'0', b':', b'0', b'0'] => (fraction, local),
             fraction => (
                 fraction,
-                self.zone.fixed_offset().map_or_else(|| self.instant(days, local), |own| local - i64::from(own)),
+                self.zone.fixed_offset().map_or_else(|| self.instant(days, local), |offset| local - i64::from(offset)),
             ),
         };
         let ticks = match fraction {
@@ -224,7 +226,9 @@ impl Usual {
         };
         Some(match data_type {
             DataType::Bool => Usual::Bool,
-            DataType::Decimal(own) => Usual::Decimal { precision: own.precision.into(), scale: own.scale.into() },
+            DataType::Decimal(decimal) => {
+                Usual::Decimal { precision: decimal.precision.into(), scale: decimal.scale.into() }
+            }
             DataType::Date => Usual::Date { days: 0..=u16::MAX.into() },
             DataType::Date32 => Usual::Date { days: i32::MIN..=i32::MAX },
             DataType::DateTime(zone) => times(0, 0..=u32::MAX.into(), zone),

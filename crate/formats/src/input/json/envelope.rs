@@ -104,7 +104,7 @@ pub(super) fn add_columns(
         } else {
             let is_free =
                 |&at: &usize| !taken.contains(&Some(at)) && constants.iter().all(|other: &Constant| other.column != at);
-            positions(std::slice::from_ref(key), fields)[0].filter(is_free).filter(|_| is_wanted)
+            if is_wanted { positions(std::slice::from_ref(key), fields)[0].filter(is_free) } else { None }
         };
         match column {
             Some(column) => constants.push(Constant { column, value: value.clone() }),

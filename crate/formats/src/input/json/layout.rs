@@ -111,13 +111,17 @@ impl Layout {
             let meta = member("meta").and_then(described);
             let holds_rows = |value: &Cursor<'_>| matches!(first_item(*value), Some(b'{' | b'[' | b']'));
             let mut tables = members.iter().map(|member| member.1).filter(|value| first_item(*value) == Some(b'{'));
-            let only_table = tables.next().filter(|_| tables.next().is_none() && source.format.is_none());
+            let only_table = match (tables.next(), tables.next()) {
+                (Some(table), None) if source.format.is_none() => Some(table),
+                _ => None,
+            };
             let is_one_row = source
                 .columns
                 .given()
-                .is_some_and(|header| members.iter().all(|own| header.position(&own.0).is_some()));
+                .is_some_and(|header| members.iter().all(|member| header.position(&member.0).is_some()));
             let rows = match member(rows_key).filter(holds_rows) {
-                _ if rows_key.is_empty() => member("data").filter(holds_rows).or(only_table).filter(|_| !is_one_row),
+                _ if rows_key.is_empty() && is_one_row => None,
+                _ if rows_key.is_empty() => member("data").filter(holds_rows).or(only_table),
                 None => bail!(BAD_ARGUMENTS, "The JSON has no array of rows under the key {rows_key}"),
                 named => named,
             };

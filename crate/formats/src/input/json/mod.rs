@@ -84,9 +84,9 @@ async fn survey(source: &Source, layout: &Layout, nulls: &NullWords) -> Result<(
             pause().await;
         }
     }
-    match first_error.filter(|_| members.0.is_empty() && !is_typed) {
-        Some(row) => Err(row.into_error()),
-        None => Ok((members, pieces.has_ended.then_some(pieces.later_members))),
+    match first_error {
+        Some(row) if members.0.is_empty() && !is_typed => Err(row.into_error()),
+        _ => Ok((members, pieces.has_ended.then_some(pieces.later_members))),
     }
 }
 
@@ -129,7 +129,7 @@ pub(super) async fn open(mut source: Source, format: names::Json, mut header_row
     let is_sampled = later_members.is_none();
     let mut notes = Vec::new();
     let found: Vec<String> =
-        layout.names.clone().unwrap_or_else(|| members.0.iter().map(|own| own.0.clone()).collect());
+        layout.names.clone().unwrap_or_else(|| members.0.iter().map(|member| member.0.clone()).collect());
     let shape_of = |index: usize| match layout.is_compact {
         true => members.0.get(index).map(|member| &member.1),
         false => members.0.iter().find(|member| Some(&member.0) == found.get(index)).map(|member| &member.1),
@@ -171,7 +171,9 @@ pub(super) async fn open(mut source: Source, format: names::Json, mut header_row
         };
         readings[at] = (spelling, given.is_none());
         let guess = shape_of(index).and_then(|shape| shape.guess());
-        notes.extend(guess.filter(|_| given.is_none()).and_then(|guess| guess.note(&name)));
+        if given.is_none() {
+            notes.extend(guess.and_then(|guess| guess.note(&name)));
+        }
         if at == fields.len() {
             fields.push(Field::new(name, data_type));
         }
@@ -204,7 +206,9 @@ pub(super) async fn open(mut source: Source, format: names::Json, mut header_row
 /// The items of a JSON array of strings.
 pub(super) fn parse_strings(text: &str) -> Option<Vec<String>> {
     let mut cursor = Cursor(text.as_bytes());
-    layout::strings(&mut cursor).filter(|_| text.trim_start().starts_with('[') && cursor.peek().is_none())
+    let strings = layout::strings(&mut cursor)?;
+    let is_whole_array = text.trim_start().starts_with('[') && cursor.peek().is_none();
+    is_whole_array.then_some(strings)
 }
 
 /// For `JSONAsString`: objects one after another, or the items of one array.

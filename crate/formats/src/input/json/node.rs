@@ -33,7 +33,7 @@ impl Node {
         settings: &Settings,
     ) -> Node {
         let base = data_type.base();
-        let child = |own: &DataType| Node::new(own, Spelling::Plain, is_inferred, skips_keys, settings);
+        let child = |data_type: &DataType| Node::new(data_type, Spelling::Plain, is_inferred, skips_keys, settings);
         let children = match base {
             DataType::Array(element) => vec![child(element)],
             DataType::Map(map) => vec![child(&map.key), child(&map.value)],
@@ -55,8 +55,8 @@ impl Node {
             skips_keys,
             coordinate_depth: 0,
             reader: base.is_self_describing().then(|| {
-                let own = base.as_json().and_then(|json| JsonReader::new(json).ok());
-                let mut reader = own.unwrap_or_else(|| {
+                let json_reader = base.as_json().and_then(|json| JsonReader::new(json).ok());
+                let mut reader = json_reader.unwrap_or_else(|| {
                     JsonReader::of_values(JsonType::new(
                         settings.lenient_dynamic_values,
                         settings.session_timezone.clone(),

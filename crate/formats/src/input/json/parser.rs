@@ -110,7 +110,10 @@ impl PieceParser {
             columns.push(
                 std::mem::replace(&mut slot.builder, ColumnBuilder::new(&self.input.header[at].data_type)).finish(),
             );
-            marks.extend(Some(Column::from(std::mem::take(&mut slot.missing))).filter(|_| self.options.marks_missing));
+            let missing = std::mem::take(&mut slot.missing);
+            if self.options.marks_missing {
+                marks.push(Column::from(missing));
+            }
         }
         Ok((rows > 0).then(|| Chunk::new([columns, marks].concat(), rows)))
     }

@@ -52,10 +52,10 @@ impl United {
     pub fn min_max(&self, file: usize, column: usize) -> Option<[Column; 2]> {
         let input = self.input(file).ok()?;
         let wanted = &self.header[column].data_type;
-        let Origin::Read(own) = self.files[file].origins[column] else { return None };
+        let Origin::Read(in_file) = self.files[file].origins[column] else { return None };
         let convert =
-            |values: &Column| cast_exactly(values, &input.header()[own].data_type, wanted, &self.settings).ok();
-        let [least, greatest] = input.min_max(own)?;
+            |values: &Column| cast_exactly(values, &input.header()[in_file].data_type, wanted, &self.settings).ok();
+        let [least, greatest] = input.min_max(in_file)?;
         Some([convert(&least)?, convert(&greatest)?])
     }
 
@@ -76,14 +76,14 @@ impl United {
         let input = self.input(index)?.clone();
         let origins: Vec<Origin> = options.columns.iter().map(|&at| file.origins[at].clone()).collect();
         let columns =
-            origins.iter().filter_map(|origin| if let Origin::Read(own) = origin { Some(*own) } else { None });
+            origins.iter().filter_map(|origin| if let Origin::Read(in_file) = origin { Some(*in_file) } else { None });
         let bad_rows = Arc::new(options.bad_rows.of_file(index));
         let mut pipe = input.clone().read(ReadOptions { columns: columns.collect(), bad_rows, ..options.clone() });
         let header = options.header(&self.header);
         if *pipe.header() != header {
             let transform = UnitingTransform {
                 origins,
-                own: input.header().clone(),
+                file_header: input.header().clone(),
                 wanted: header.clone(),
                 marks_missing: options.marks_missing,
                 settings: self.settings.clone(),
@@ -101,7 +101,7 @@ impl United {
 #[derive(Clone)]
 struct UnitingTransform {
     origins: Vec<Origin>,
-    own: Header,
+    file_header: Header,
     wanted: Header,
     marks_missing: bool,
     settings: Arc<Settings>,
@@ -122,8 +122,9 @@ impl SimpleTransform for UnitingTransform {
         for (origin, Field { name, data_type }) in self.origins.iter().zip(self.wanted.iter()) {
             let all = |mark: u8| Column::from(vec![mark]).repeat(rows);
             let (column, mark) = match origin {
-                Origin::Read(own) => {
-                    let cast = cast_exactly(&values[next], &self.own[*own].data_type, data_type, &self.settings);
+                Origin::Read(in_file) => {
+                    let cast =
+                        cast_exactly(&values[next], &self.file_header[*in_file].data_type, data_type, &self.settings);
                     next += 1;
                     (cast.map_err(|error| error.context(format_args!("column {name}")))?, marks.get(next - 1).cloned())
                 }
@@ -131,7 +132,9 @@ impl SimpleTransform for UnitingTransform {
                 Origin::Missing => (Column::defaults(data_type, rows), Some(all(1))),
             };
             columns.push(column);
-            missing.extend(mark.filter(|_| self.marks_missing));
+            if self.marks_missing {
+                missing.extend(mark);
+            }
         }
         Ok(Chunk::new([columns, missing].concat(), rows))
     }

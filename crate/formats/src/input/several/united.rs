@@ -66,9 +66,11 @@ fn unite(all: &mut Vec<Field>, columns: &[Field], is_first: bool) {
     }
     let found = match_columns(columns, all);
     for (at, field) in all.iter_mut().enumerate() {
-        let own = found.iter().position(|&place| place == Some(at));
-        field.data_type =
-            wider_type_or_text(&field.data_type, own.map_or(&DataType::null(), |own| &columns[own].data_type));
+        let position = found.iter().position(|&place| place == Some(at));
+        field.data_type = wider_type_or_text(
+            &field.data_type,
+            position.map_or(&DataType::null(), |in_file| &columns[in_file].data_type),
+        );
     }
     for (column, _) in columns.iter().zip(found).filter(|(_, place)| place.is_none()) {
         all.push(Field::new(
@@ -99,10 +101,10 @@ fn united_columns(files: &[OpenFile], stated: &Header) -> Vec<Field> {
 }
 
 /// Whether values of the one type are as good as their text for making those of the other.
-fn is_converted(own: &DataType, wanted: &DataType) -> bool {
-    let own = own.base();
+fn is_converted(file_type: &DataType, wanted: &DataType) -> bool {
+    let from = file_type.base();
     let wanted = wanted.base();
-    own == wanted || is_quantity(own) && is_quantity(wanted) || own.is_temporal() && wanted.is_temporal()
+    from == wanted || is_quantity(from) && is_quantity(wanted) || from.is_temporal() && wanted.is_temporal()
 }
 
 impl FileSet {
@@ -187,11 +189,14 @@ async fn open_with_columns(member: &Member, header: &Header, options: &OpenOptio
 
 /// A column that is text in the table is parsed as text, so that `1.50` keeps its last digit.
 async fn reopen_as_needed(file: &mut OpenFile, header: &Header, options: &OpenOptions) {
-    let own = file.own_columns();
-    let pairs = own.iter().zip(match_columns(own, header)).filter_map(|(own, at)| Some((own, &header[at?].data_type)));
+    let file_columns = file.own_columns();
+    let pairs = file_columns
+        .iter()
+        .zip(match_columns(file_columns, header))
+        .filter_map(|(field, at)| Some((field, &header[at?].data_type)));
     let changed: Vec<Field> = pairs
-        .filter(|(own, wanted)| !is_converted(&own.data_type, wanted))
-        .map(|(own, wanted)| Field::new(&own.name, wanted.clone()))
+        .filter(|(field, wanted)| !is_converted(&field.data_type, wanted))
+        .map(|(field, wanted)| Field::new(&field.name, wanted.clone()))
         .collect();
     if !changed.is_empty() {
         let mut source = options.source_of(&file.member, Columns::Inferred);
@@ -209,13 +214,13 @@ fn origins_of(file: &OpenFile, header: &Header) -> Result<Vec<Origin>> {
     let mut origins = vec![Origin::Missing; header.len()];
     let own_count = file.own_columns().len();
     let columns = [file.own_columns(), &folder_fields(&file.folders)].concat();
-    for (own, at) in match_columns(&columns, header).into_iter().enumerate() {
+    for (in_file, at) in match_columns(&columns, header).into_iter().enumerate() {
         let Some(at) = at else {
-            bail!(INCORRECT_DATA, "The column {} differs from another only in letter case", columns[own].name)
+            bail!(INCORRECT_DATA, "The column {} differs from another only in letter case", columns[in_file].name)
         };
-        origins[at] = match own.checked_sub(own_count) {
+        origins[at] = match in_file.checked_sub(own_count) {
             Some(folder) => Origin::Constant(column_of(file.folders[folder].1.as_deref(), &header[at])?),
-            None => Origin::Read(own),
+            None => Origin::Read(in_file),
         };
     }
     Ok(origins)
@@ -251,7 +256,10 @@ impl United {
         let is_apart = |file: &&OpenFile| {
             !file.origins.iter().zip(&is_shared).any(|(origin, &is_shared)| is_shared && is_read(origin))
         };
-        let Some(file) = self.files.iter().rfind(is_apart).filter(|_| self.files.len() > 1) else { return Ok(()) };
+        if self.files.len() <= 1 {
+            return Ok(());
+        }
+        let Some(file) = self.files.iter().rfind(is_apart) else { return Ok(()) };
         let names: Vec<&str> = file.own_columns().iter().map(|field| field.name.as_str()).collect();
         let error = error!(INCORRECT_DATA, "None of the columns ({}) is in another of the files", names.join(", "));
         Err(file.member.blamed(error))
@@ -277,8 +285,8 @@ impl United {
     pub fn notes(&self) -> Vec<(String, Note)> {
         let mut notes = self.skipped.clone();
         for (index, file) in self.files.iter().enumerate() {
-            let own = file.input.iter().flat_map(|input| input.notes());
-            notes.extend(own.map(|note| (self.label(index).into(), note)));
+            let file_notes = file.input.iter().flat_map(|input| input.notes());
+            notes.extend(file_notes.map(|note| (self.label(index).into(), note)));
         }
         notes
     }

@@ -5,8 +5,8 @@ use headrace_columns::{Column, DataType, JsonType, Result, Settings, TupleType, 
 use headrace_functions::cast_inserted;
 
 /// Any part that only text could hold both of stays as `own` has it.
-pub fn wider_type(own: &DataType, other: &DataType) -> DataType {
-    combined(own, other, false)
+pub fn wider_type(current: &DataType, other: &DataType) -> DataType {
+    combined(current, other, false)
 }
 
 /// Any such part becomes text.
@@ -46,14 +46,13 @@ fn combined(a: &DataType, b: &DataType, falls_to_text: bool) -> DataType {
 
 /// Whether two objects have a key at which only JSON could hold the values of both.
 fn kinds_differ(a: &DataType, b: &DataType) -> bool {
-    let is_text = |own: &DataType| own.is_string() || own.is_temporal();
+    let is_text = |data_type: &DataType| data_type.is_string() || data_type.is_temporal();
     match (a.base(), b.base()) {
-        (DataType::Tuple(a), DataType::Tuple(b)) => a
-            .names
-            .iter()
-            .flatten()
-            .zip(&a.elements)
-            .any(|(name, own)| b.position_of(name).is_some_and(|at| kinds_differ(own, &b.elements[at]))),
+        (DataType::Tuple(a), DataType::Tuple(b)) => {
+            a.names.iter().flatten().zip(&a.elements).any(|(name, element_type)| {
+                b.position_of(name).is_some_and(|at| kinds_differ(element_type, &b.elements[at]))
+            })
+        }
         (DataType::Array(a), DataType::Array(b)) => kinds_differ(a, b),
         (DataType::Nothing, _) | (_, DataType::Nothing) | (DataType::Map(_), DataType::Map(_)) => false,
         (a, b) => scalars(a, b).is_none() && !(is_text(a) && is_text(b)),
@@ -80,7 +79,13 @@ fn scalars(a: &DataType, b: &DataType) -> Option<DataType> {
     match (a, b) {
         _ if a == b => Some(a.clone()),
         (DataType::Bool, _) | (_, DataType::Bool) => None,
-        _ if !(is_quantity(a) && is_quantity(b)) => common().filter(|_| !is_quantity(a) && !is_quantity(b)),
+        _ if !(is_quantity(a) && is_quantity(b)) => {
+            if !is_quantity(a) && !is_quantity(b) {
+                common()
+            } else {
+                None
+            }
+        }
         _ if a.is_float() || b.is_float() => common().or(Some(DataType::Float64)),
         _ if a.is_integer() && b.is_integer() => common().or(Some(DataType::Int128)),
         _ => common(),

@@ -154,7 +154,7 @@ impl Converter<'_> {
             }
             CellType::IsoDate if value.iter().all(|byte| byte.is_ascii_digit() || b"-:.+TZ".contains(byte)) => {
                 let is_day = shared.styles.get(*style) == Some(&Shown::Date);
-                let day = value.strip_suffix(b"T00:00:00").filter(|_| is_day);
+                let day = if is_day { value.strip_suffix(b"T00:00:00") } else { None };
                 self.text.extend_from_slice(day.unwrap_or(value));
             }
             CellType::SharedString => {

@@ -44,7 +44,7 @@ impl Content {
 fn without_codes(text: &str) -> String {
     let code_at = |text: &str| {
         let digits = text.strip_prefix("_x")?.get(..5)?.strip_suffix('_')?;
-        u16::from_str_radix(digits, 16).ok().filter(|_| !digits.starts_with('+'))
+        if digits.starts_with('+') { None } else { u16::from_str_radix(digits, 16).ok() }
     };
     let mut plain = String::new();
     let mut rest = text;

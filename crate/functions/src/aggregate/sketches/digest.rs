@@ -93,7 +93,9 @@ impl Accumulator for Digests {
         let weights = args.get(1).map_or(Vec::new(), |weights| to_vec::<f64>(&weights.flat()));
         for (row, value) in to_vec::<f64>(&args[0].flat()).into_iter().enumerate() {
             let weight = weights.get(row).copied().unwrap_or(1.0);
-            if let Some(value) = self.quantiles.method.prepared(value).filter(|_| weight > 0.0) {
+            if weight > 0.0
+                && let Some(value) = self.quantiles.method.prepared(value)
+            {
                 digests[groups.at(row)].push((value, weight));
             }
         }

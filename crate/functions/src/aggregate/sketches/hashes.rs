@@ -20,8 +20,8 @@ fn mixed(number: u64) -> u64 {
 pub(super) fn hash_rows(columns: &[Column], rows: usize) -> Vec<u64> {
     let mut hashes = vec![0u64; rows];
     for column in columns {
-        let own = words_of(&column.without_const());
-        hashes.iter_mut().zip(own).for_each(|(hash, own)| *hash = mixed(*hash ^ own));
+        let words = words_of(&column.without_const());
+        hashes.iter_mut().zip(words).for_each(|(hash, word)| *hash = mixed(*hash ^ word));
     }
     hashes
 }
@@ -31,8 +31,10 @@ fn words_of(column: &Column) -> Vec<u64> {
     match column {
         // Adding 0 makes one value of 0 and -0.
         Column::Number(numbers) => match (numbers.kind(), numbers.kind().width()) {
-            (NumberKind::F32, _) => numbers.values::<f32>().iter().map(|own| (own + 0.0).to_bits().into()).collect(),
-            (NumberKind::F64, _) => numbers.values::<f64>().iter().map(|own| (own + 0.0).to_bits()).collect(),
+            (NumberKind::F32, _) => {
+                numbers.values::<f32>().iter().map(|number| (number + 0.0).to_bits().into()).collect()
+            }
+            (NumberKind::F64, _) => numbers.values::<f64>().iter().map(|number| (number + 0.0).to_bits()).collect(),
             (_, 1) => numbers.bits::<u8>().iter().map(|&bits| bits.into()).collect(),
             (_, 2) => numbers.bits::<u16>().iter().map(|&bits| bits.into()).collect(),
             (_, 4) => numbers.bits::<u32>().iter().map(|&bits| bits.into()).collect(),

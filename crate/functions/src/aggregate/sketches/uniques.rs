@@ -137,7 +137,7 @@ impl Accumulator for Uniques {
             std::mem::swap(sketch, &mut later);
         }
         match (sketch, later) {
-            (Sketch::Registers(own), Sketch::Registers(later)) => own.merge(later.registers()),
+            (Sketch::Registers(registers), Sketch::Registers(later)) => registers.merge(later.registers()),
             (sketch, Sketch::Hashes { hashes, .. }) => hashes.into_iter().for_each(|hash| self.insert(sketch, hash)),
             (Sketch::Hashes { .. }, Sketch::Registers(_)) => unreachable!("they have changed places"),
         }
@@ -152,8 +152,10 @@ impl Accumulator for Uniques {
             return Ok(std::mem::take(&mut sketch[0]));
         }
         match (Sketch::read(input)?, self.estimator) {
-            (Sketch::Registers(own), Estimator::HyperLogLog(precision)) if own.registers().len() == 1 << precision => {
-                Ok(Sketch::Registers(own))
+            (Sketch::Registers(registers), Estimator::HyperLogLog(precision))
+                if registers.registers().len() == 1 << precision =>
+            {
+                Ok(Sketch::Registers(registers))
             }
             (Sketch::Registers(_), _) => bail!(INCORRECT_DATA, "The state is that of another kind of sketch"),
             (hashes, _) => Ok(hashes),

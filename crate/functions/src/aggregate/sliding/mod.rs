@@ -118,7 +118,9 @@ impl AggregateStates for FrameStates {
         let mut frame = Vec::new();
         for row in rows {
             frame.clear();
-            frame.extend(self.frames.of(row).map(|own| kept_before[own.start as usize]..kept_before[own.end as usize]));
+            frame.extend(
+                self.frames.of(row).map(|range| kept_before[range.start as usize]..kept_before[range.end as usize]),
+            );
             // A row may pass from one piece to another, so all leave before any enters.
             for (from, to, is_entering) in [(&self.held, &frame, false), (&frame, &self.held, true)] {
                 let changed = from.iter().zip(to).flat_map(|(from, to)| outside(from, to));

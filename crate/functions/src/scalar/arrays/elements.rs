@@ -112,10 +112,11 @@ pub(super) fn rearranged(call: &mut Call<'_>, filler_at: usize, nested: bool, pi
     let element = unify(call, 0..1, if has_filler { filler_at..filler_at + 1 } else { 0..0 })?;
     let result = if nested { DataType::array(call.type_of(0)) } else { call.type_of(0) };
     let kernel = Kernel::new(move |args, rows| {
-        let own = &arrays_of(&args[0]).values;
-        let pool = if has_filler { Column::concat(&[own.clone(), args[filler_at].flat()]) } else { own.clone() };
+        let elements = &arrays_of(&args[0]).values;
+        let pool =
+            if has_filler { Column::concat(&[elements.clone(), args[filler_at].flat()]) } else { elements.clone() };
         pick_rows((&pool, &element), nested, (args, rows), &mut |row, picks| {
-            let filler = if has_filler { (own.len() + row.number) as u32 } else { Column::NO_ROW };
+            let filler = if has_filler { (elements.len() + row.number) as u32 } else { Column::NO_ROW };
             pick(row, row.elements(0).1, filler, picks)
         })
     });
@@ -125,7 +126,7 @@ pub(super) fn rearranged(call: &mut Call<'_>, filler_at: usize, nested: bool, pi
 /// The elements of all arguments end to end, and where those of each begin.
 pub(super) fn pooled(args: &[Column]) -> (Column, Vec<usize>) {
     let values: Vec<Column> = args.iter().map(|arg| arrays_of(arg).values.clone()).collect();
-    let starts = values.iter().scan(0, |end, own| Some(std::mem::replace(end, *end + own.len()))).collect();
+    let starts = values.iter().scan(0, |end, column| Some(std::mem::replace(end, *end + column.len()))).collect();
     (Column::concat(&values), starts)
 }
 

@@ -20,8 +20,8 @@ pub(super) fn register(registry: &mut Registry) {
         require_lambda(call)?;
         with_test(call, None, |arrays, passes| {
             let mut kept = 0;
-            let ends = arrays.as_array().ranges().map(|own| {
-                kept += passes[own].iter().map(|&flag| u32::from(flag)).sum::<u32>();
+            let ends = arrays.as_array().ranges().map(|range| {
+                kept += passes[range].iter().map(|&flag| u32::from(flag)).sum::<u32>();
                 kept
             });
             Column::array([0].into_iter().chain(ends).collect::<Vec<_>>(), arrays.as_array().values.filter(passes))
@@ -29,17 +29,17 @@ pub(super) fn register(registry: &mut Registry) {
     });
     define(registry, "arrayExists(x -> x > 1, [1, 2])", "Whether any element passes the test.", |call| {
         with_test(call, Some(DataType::UInt8), |arrays, passes| {
-            per_row(arrays, passes).map(|own| u8::from(own.contains(&1))).collect()
+            per_row(arrays, passes).map(|flags| u8::from(flags.contains(&1))).collect()
         })
     });
     define(registry, "arrayAll(x -> x > 1, [1, 2])", "Whether every element passes the test.", |call| {
         with_test(call, Some(DataType::UInt8), |arrays, passes| {
-            per_row(arrays, passes).map(|own| u8::from(!own.contains(&0))).collect()
+            per_row(arrays, passes).map(|flags| u8::from(!flags.contains(&0))).collect()
         })
     });
     define(registry, "arrayCount(x -> x > 1, [1, 2])", "How many elements pass the test.", |call| {
         with_test(call, Some(DataType::UInt64), |arrays, passes| {
-            per_row(arrays, passes).map(|own| own.iter().map(|&flag| u64::from(flag)).sum::<u64>()).collect()
+            per_row(arrays, passes).map(|flags| flags.iter().map(|&flag| u64::from(flag)).sum::<u64>()).collect()
         })
     });
     for (example, summary) in [
@@ -88,9 +88,9 @@ pub(super) fn define<'a>(
 
 /// A parameter for each array; or for each field, where there is one array of tuples and several parameters.
 pub(in crate::scalar) fn element_parameters(types: &[DataType], count: usize) -> Result<Vec<DataType>> {
-    let element = |own: &DataType| {
-        let element = own.as_array().map(DataType::plain);
-        element.ok_or_else(|| error!(ILLEGAL_TYPE_OF_ARGUMENT, "A lambda runs over arrays, not over {own}"))
+    let element = |data_type: &DataType| {
+        let element = data_type.as_array().map(DataType::plain);
+        element.ok_or_else(|| error!(ILLEGAL_TYPE_OF_ARGUMENT, "A lambda runs over arrays, not over {data_type}"))
     };
     let elements = types.iter().map(element).collect::<Result<Vec<_>>>()?;
     Ok(match &elements[..] {
@@ -147,7 +147,7 @@ fn with_test(call: &mut Call<'_>, result: Option<DataType>, body: fn(&Column, &[
 }
 
 fn per_row<'a>(arrays: &'a Column, passes: &'a [u8]) -> impl Iterator<Item = &'a [u8]> {
-    arrays.as_array().ranges().map(|own| &passes[own])
+    arrays.as_array().ranges().map(|range| &passes[range])
 }
 
 fn find(call: &mut Call<'_>) -> Result<Expr> {
@@ -156,7 +156,7 @@ fn find(call: &mut Call<'_>) -> Result<Expr> {
     let gives_index = name.ends_with("Index");
     let is_first = name.contains("First");
     let result = if name.ends_with("OrNull") { element.make_nullable() } else { element };
-    let own = result.clone();
+    let result_type = result.clone();
     let kernel = Kernel::new(move |args, _| {
         let arrays = args[0].as_array();
         let passes = args[1].as_array().values.to_mask();
@@ -167,9 +167,11 @@ fn find(call: &mut Call<'_>) -> Result<Expr> {
         if gives_index {
             return Ok(found.map(|(start, at)| at.map_or(0, |at| (at - start + 1) as u32)).collect());
         }
-        let values = if own.is_nullable() { arrays.values.make_nullable() } else { arrays.values.clone() };
-        Ok(values
-            .take_or_default(&found.map(|(_, at)| at.map_or(Column::NO_ROW, |at| at as u32)).collect::<Vec<_>>(), &own))
+        let values = if result_type.is_nullable() { arrays.values.make_nullable() } else { arrays.values.clone() };
+        Ok(values.take_or_default(
+            &found.map(|(_, at)| at.map_or(Column::NO_ROW, |at| at as u32)).collect::<Vec<_>>(),
+            &result_type,
+        ))
     });
     call.finish(if gives_index { DataType::UInt32 } else { result }, kernel)
 }
@@ -255,8 +257,8 @@ fn compact(call: &mut Call<'_>) -> Result<Expr> {
     let kernel = Kernel::new(move |args, rows| {
         let (numbers, _) = identities(std::slice::from_ref(&key), &values_of(&args[1..]));
         pick_rows((&args[0].as_array().values, &element), false, (args, rows), &mut |row, picks| {
-            let own = row.elements(0).1;
-            picks.add(own.clone().filter(|&at| at == own.start || numbers[at] != numbers[at - 1]))
+            let range = row.elements(0).1;
+            picks.add(range.clone().filter(|&at| at == range.start || numbers[at] != numbers[at - 1]))
         })
     });
     call.finish(call.type_of(0), kernel)
@@ -298,7 +300,7 @@ fn fold(call: &mut Call<'_>) -> Result<Expr> {
             }
             let elements: Vec<u32> = active.iter().map(|&row| arrays.offsets[row as usize] + step as u32).collect();
             let inputs: Vec<Column> =
-                [folded].into_iter().chain(values.iter().map(|own| own.take(&elements))).collect();
+                [folded].into_iter().chain(values.iter().map(|column| column.take(&elements))).collect();
             folded = lambda(&inputs, &active)?;
         }
         Ok(Column::concat(&finished).take(&places))

@@ -22,8 +22,8 @@ pub(super) fn register(registry: &mut Registry) {
         numbers(call)?;
         call.cast(0, &DataType::array(DataType::Float64))?;
         call.by_row(DataType::Float64, |row, out| {
-            let (values, own) = row.elements(0);
-            out.number(values.as_slice::<f64>()[own].iter().copied().reduce(|a, b| a * b).unwrap_or(0.0))
+            let (values, range) = row.elements(0);
+            out.number(values.as_slice::<f64>()[range].iter().copied().reduce(|a, b| a * b).unwrap_or(0.0))
         })
     });
     define(registry, "arrayMin([2, 1])", "The least element.", |call| {
@@ -58,7 +58,7 @@ fn min_or_max_index(call: &mut Call<'_>) -> Result<Expr> {
         Ok(args[0]
             .as_array()
             .ranges()
-            .map(|own| if own.is_empty() { 0 } else { order[own.start] - own.start as u32 + 1 })
+            .map(|range| if range.is_empty() { 0 } else { order[range.start] - range.start as u32 + 1 })
             .collect())
     });
     call.finish(DataType::UInt32, kernel)
@@ -88,9 +88,10 @@ impl Wrapping for f64 {
 
 fn scan<T: Wrapping>(arrays: &Column, subtracts: bool, has_floor: bool) -> Column {
     let mut values = arrays.as_array().values.as_numbers().bits::<T>().to_vec();
-    for own in arrays.as_array().ranges() {
-        let mut last = values[own.clone()].first().copied().filter(|_| subtracts).unwrap_or_default();
-        for value in &mut values[own] {
+    for range in arrays.as_array().ranges() {
+        let first = if subtracts { values[range.clone()].first().copied() } else { None };
+        let mut last = first.unwrap_or_default();
+        for value in &mut values[range] {
             let next = Some(value.step(last, subtracts)).filter(|next| !(has_floor && *next < T::default()));
             last = if subtracts { *value } else { next.unwrap_or_default() };
             *value = next.unwrap_or_default();
@@ -99,15 +100,15 @@ fn scan<T: Wrapping>(arrays: &Column, subtracts: bool, has_floor: bool) -> Colum
     values.into()
 }
 
-fn difference_type(own: &DataType) -> Result<DataType> {
-    Ok(match (own, own.number_kind().map(NumberKind::width)) {
-        (DataType::Decimal(_), _) => own.clone(),
+fn difference_type(data_type: &DataType) -> Result<DataType> {
+    Ok(match (data_type, data_type.number_kind().map(NumberKind::width)) {
+        (DataType::Decimal(_), _) => data_type.clone(),
         (DataType::DateTime64(scale, _), _) => DataType::Decimal(DecimalType::of_width(8, (*scale).into())?),
-        _ if own.is_float() => DataType::Float64,
-        (_, Some(width)) if own.is_integer() || own.is_temporal() => {
+        _ if data_type.is_float() => DataType::Float64,
+        (_, Some(width)) if data_type.is_integer() || data_type.is_temporal() => {
             DataType::number(NumberKind::integer(true, if width < 8 { 2 * width } else { width }))
         }
-        _ => bail!(ILLEGAL_TYPE_OF_ARGUMENT, "arrayDifference takes an array of numbers or dates, not of {own}"),
+        _ => bail!(ILLEGAL_TYPE_OF_ARGUMENT, "arrayDifference takes an array of numbers or dates, not of {data_type}"),
     })
 }
 

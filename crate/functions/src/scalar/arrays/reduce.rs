@@ -60,10 +60,10 @@ pub(in crate::scalar) fn state_arithmetic(call: &mut Call<'_>) -> Result<Expr> {
     if call.type_of(0).is_integer() {
         call.args.swap(0, 1);
     }
-    let (own, other) = (call.type_of(0), call.type_of(1));
-    let DataType::AggregateFunction(states) = &own else { return Err(call.illegal_types()) };
+    let (first, other) = (call.type_of(0), call.type_of(1));
+    let DataType::AggregateFunction(states) = &first else { return Err(call.illegal_types()) };
     let times = match call.name() {
-        "plus" if own == other => None,
+        "plus" if first == other => None,
         "multiply" if other.is_unsigned() => call.constant(1)?.as_u64(),
         _ => return Err(call.illegal_types()),
     };
@@ -84,7 +84,7 @@ pub(in crate::scalar) fn state_arithmetic(call: &mut Call<'_>) -> Result<Expr> {
             .rev()
             .try_fold(merged(&[])?, |half, bit| merged(&[&half, &half, &args[0]][..2 + (times >> bit & 1) as usize]))
     });
-    call.finish(own, kernel)
+    call.finish(first, kernel)
 }
 
 /// The function that the first argument names, with any parameters.
@@ -97,7 +97,9 @@ fn named_aggregate(call: &Call<'_>, types: &[DataType]) -> Result<(std::sync::Ar
     }
     let list = headrace_sql::parse_data_type(&format!("Parameters({parameters})"))?;
     let constant = |arg: &ast::TypeArg| match arg {
-        ast::TypeArg::Literal(literal) => literal_value(literal).map(|(value, own)| Expr::constant(&value, own)),
+        ast::TypeArg::Literal(literal) => {
+            literal_value(literal).map(|(value, data_type)| Expr::constant(&value, data_type))
+        }
         _ => bail!(BAD_ARGUMENTS, "The parameters in '{text}' must be literals"),
     };
     bind_to_types(name, &list.args.iter().map(constant).collect::<Result<Vec<_>>>()?, types, call.context)
@@ -122,12 +124,12 @@ fn reduce_in_ranges(call: &mut Call<'_>) -> Result<Expr> {
         let mut owners = Vec::new();
         let mut elements = Vec::new();
         for (range, &row) in ranges.owner_rows().iter().enumerate() {
-            let own = arrays.range(row as usize);
-            let part = slice_range(own.len(), starts[range], Some(lengths[range]).filter(|&length| length >= 0));
-            elements.extend(shifted(part, own.start).map(|at| at as u32));
+            let span = arrays.range(row as usize);
+            let part = slice_range(span.len(), starts[range], Some(lengths[range]).filter(|&length| length >= 0));
+            elements.extend(shifted(part, span.start).map(|at| at as u32));
             owners.resize(elements.len(), range as u32);
         }
-        let values: Vec<Column> = values_of(&args[2..]).iter().map(|own| own.take(&elements)).collect();
+        let values: Vec<Column> = values_of(&args[2..]).iter().map(|column| column.take(&elements)).collect();
         Ok(Column::array(ranges.offsets.clone(), reduce(&*function, starts.len(), &owners, &values)?))
     });
     call.finish(DataType::array(result), kernel)

@@ -54,25 +54,25 @@ pub(super) fn register(registry: &mut Registry) {
         out.flag(row.elements(1).1.any(|wanted| contains(row, wanted)))
     });
     for_array("hasSubstr([1, 2, 3], [2, 3])", UInt8, "Whether the second is a run within the first.", |row, out| {
-        let ((values, own), (others, wanted)) = (row.elements(0), row.elements(1));
+        let ((values, range), (others, wanted)) = (row.elements(0), row.elements(1));
         let fits = |start| wanted.clone().zip(start..).all(|(other, at)| is_equal(values, at, others, other));
-        out.flag((own.start..(own.end + 1).saturating_sub(wanted.len())).any(fits))
+        out.flag((range.start..(range.end + 1).saturating_sub(wanted.len())).any(fits))
     });
     let summary = "The fewest insertions, deletions and replacements that turn one array into the other.";
     for_array("arrayLevenshteinDistance([1, 2], [1, 3])", DataType::UInt32, summary, |row, out| {
-        let ((values, own), (others, wanted)) = (row.elements(0), row.elements(1));
-        let same = |a, b| is_equal(values, own.start + a, others, wanted.start + b);
-        out.number(crate::scalar::strings::edit_distance(own.len(), wanted.len(), &same)? as u32)
+        let ((values, range), (others, wanted)) = (row.elements(0), row.elements(1));
+        let same = |a, b| is_equal(values, range.start + a, others, wanted.start + b);
+        out.number(crate::scalar::strings::edit_distance(range.len(), wanted.len(), &same)? as u32)
     });
     registry
         .function("arrayRemove", 2..=2, |call| {
             let original = call.args[0].clone();
             make_comparable(call, false)?;
             call.args.insert(0, original);
-            rearranged(call, usize::MAX, false, |row, own, _, picks| {
+            rearranged(call, usize::MAX, false, |row, range, _, picks| {
                 let (values, _) = row.elements(1);
                 let (value, at) = row.cell(2);
-                picks.add(own.filter(|&element| !is_equal(values, element, value, at)))
+                picks.add(range.filter(|&element| !is_equal(values, element, value, at)))
             })
         })
         .alias("array_remove")
@@ -83,14 +83,14 @@ pub(super) fn register(registry: &mut Registry) {
 /// Casts the elements of the first argument, and the second or its elements, to a type in which they compare.
 fn make_comparable(call: &mut Call<'_>, second_is_array: bool) -> Result<()> {
     let types = [element_type(call, 0)?, if second_is_array { element_type(call, 1)? } else { call.type_of(1) }];
-    let bases = types.each_ref().map(|own| own.base().clone());
+    let bases = types.each_ref().map(|data_type| data_type.base().clone());
     let common = match common_type(&bases) {
         Err(_) if bases.iter().all(DataType::is_integer) => DataType::Int256,
         Err(_) if bases.iter().all(DataType::is_number) => DataType::Float64,
         other => other?,
     };
-    for (position, own) in types.iter().enumerate() {
-        let target = if own.is_nullable() { common.make_nullable() } else { common.clone() };
+    for (position, data_type) in types.iter().enumerate() {
+        let target = if data_type.is_nullable() { common.make_nullable() } else { common.clone() };
         let target = if position == 0 || second_is_array { DataType::array(target) } else { target };
         call.args[position] = cast(&call.args[position], &target, call.context)?;
     }
@@ -119,6 +119,6 @@ fn matches<'a>(row: &Row<'a>) -> impl Iterator<Item = usize> + use<'a> {
 }
 
 fn contains(row: &Row<'_>, wanted: usize) -> bool {
-    let ((values, mut own), (others, _)) = (row.elements(0), row.elements(1));
-    own.any(|element| is_equal(values, element, others, wanted))
+    let ((values, mut range), (others, _)) = (row.elements(0), row.elements(1));
+    range.any(|element| is_equal(values, element, others, wanted))
 }

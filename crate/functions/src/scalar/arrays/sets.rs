@@ -91,8 +91,8 @@ fn enumerate(call: &mut Call<'_>) -> Result<Expr> {
 fn enumerate_nested(call: &mut Call<'_>) -> Result<Expr> {
     let mut restart = 1;
     let mut inputs = Vec::<(usize, usize)>::new();
-    for (position, own) in call.types().iter().enumerate() {
-        let depth = std::iter::successors(own.as_array(), |inner| inner.as_array()).count();
+    for (position, data_type) in call.types().iter().enumerate() {
+        let depth = std::iter::successors(data_type.as_array(), |inner| inner.as_array()).count();
         let given = call.args[position].constant_value().and_then(|value| value.as_u64()).map(|depth| depth as usize);
         match (inputs.last_mut(), given) {
             _ if depth > 0 => inputs.push((position, depth)),
@@ -105,7 +105,7 @@ fn enumerate_nested(call: &mut Call<'_>) -> Result<Expr> {
         bail!(BAD_ARGUMENTS, "{} needs an array as deep as the depth at which it restarts", call.name());
     };
     let inside = |&(position, depth): &(usize, usize)| {
-        (0..depth).fold(call.type_of(position), |own, _| own.as_array().unwrap_or(&own).clone())
+        (0..depth).fold(call.type_of(position), |data_type, _| data_type.as_array().unwrap_or(&data_type).clone())
     };
     let types: Vec<DataType> = inputs.iter().map(inside).collect();
     let is_dense = call.name().contains("Dense");
@@ -113,7 +113,7 @@ fn enumerate_nested(call: &mut Call<'_>) -> Result<Expr> {
         let mut columns: Vec<Column> = inputs.iter().map(|input| args[input.0].clone()).collect();
         let mut levels = Vec::new();
         for level in 0..deepest {
-            let nested = columns.iter().zip(&inputs).filter(|(_, input)| input.1 > level).map(|(own, _)| own.clone());
+            let nested = columns.iter().zip(&inputs).filter(|(_, input)| input.1 > level).map(|(arg, _)| arg.clone());
             let nested: Vec<Column> = nested.collect();
             let (offsets, owners) = aligned(&nested).map(|first| (first.offsets.clone(), first.owner_rows()))?;
             for (column, input) in columns.iter_mut().zip(&inputs) {
@@ -132,16 +132,17 @@ fn enumerate_nested(call: &mut Call<'_>) -> Result<Expr> {
 fn combine(call: &mut Call<'_>) -> Result<Expr> {
     let name = call.name();
     let count = call.args.len();
-    let own = (0..count).map(|position| element_type(call, position)).collect::<Result<Vec<_>>>()?;
+    let element_types = (0..count).map(|position| element_type(call, position)).collect::<Result<Vec<_>>>()?;
     let element = unify(call, 0..count, 0..0)?;
-    if name == "arrayIntersect" && own.iter().any(|other| other.base() != own[0].base() && other.as_decimal().is_some())
+    if name == "arrayIntersect"
+        && element_types.iter().any(|other| other.base() != element_types[0].base() && other.as_decimal().is_some())
     {
         bail!(NOT_IMPLEMENTED, "arrayIntersect of decimals of different types is not implemented");
     }
     let result = match name {
         "arrayDistinct" => element.base().clone(),
-        "arrayExcept" => own[0].clone(),
-        "arrayIntersect" => narrowest(&own, &element),
+        "arrayExcept" => element_types[0].clone(),
+        "arrayIntersect" => narrowest(&element_types, &element),
         _ => element.clone(),
     };
     let kernel = Kernel::new(move |args, rows| {
@@ -178,26 +179,26 @@ fn narrowest(types: &[DataType], common: &DataType) -> DataType {
     let inside = |part: &dyn Fn(&DataType) -> Option<DataType>, common: &DataType| {
         types
             .iter()
-            .map(|own| part(own.base()))
+            .map(|data_type| part(data_type.base()))
             .collect::<Option<Vec<_>>>()
             .map_or(common.clone(), |parts| narrowest(&parts, common))
     };
     let base = match common.base() {
-        DataType::Array(element) => DataType::array(inside(&|own| own.as_array().cloned(), element)),
+        DataType::Array(element) => DataType::array(inside(&|data_type| data_type.as_array().cloned(), element)),
         DataType::Tuple(tuple) if tuple.names.is_none() => {
-            let field =
-                |(position, common)| inside(&|own| own.as_tuple()?.elements.get::<usize>(position).cloned(), common);
+            let field = |(position, common)| {
+                inside(&|data_type| data_type.as_tuple()?.elements.get::<usize>(position).cloned(), common)
+            };
             DataType::tuple(tuple.elements.iter().enumerate().map(field).collect())
         }
         base => {
-            let width = |own: &&DataType| own.base().number_kind().map_or(usize::MAX, |kind| kind.width());
-            types
-                .iter()
-                .min_by_key(width)
-                .filter(|_| types.iter().all(|own| own.base().is_integer()))
-                .unwrap_or(base)
-                .base()
-                .clone()
+            let width = |data_type: &&DataType| data_type.base().number_kind().map_or(usize::MAX, |kind| kind.width());
+            let narrowest = if types.iter().all(|data_type| data_type.base().is_integer()) {
+                types.iter().min_by_key(width)
+            } else {
+                None
+            };
+            narrowest.unwrap_or(base).base().clone()
         }
     };
     if types.iter().all(DataType::is_nullable) { base.make_nullable() } else { base }

@@ -27,23 +27,25 @@ fn write_hashed(data_type: &DataType, column: &Column, row: usize, out: &mut Vec
     };
     match (data_type.base(), column) {
         _ if !data_type.contains(&DataType::is_self_describing) => write_row(column, row, out),
-        (own, _) if own.is_dynamic() => write_packed(
+        (base, _) if base.is_dynamic() => write_packed(
             if column.is_null_at(row) { &[] } else { column.split_nulls().0.string_at(row) },
-            own.as_variant(),
+            base.as_variant(),
             out,
         ),
-        (own, Column::Nullable(nullable)) => {
+        (base, Column::Nullable(nullable)) => {
             out.push(nullable.nulls[row]);
             if nullable.nulls[row] == 0 {
-                write_hashed(own, &nullable.values, row, out);
+                write_hashed(base, &nullable.values, row, out);
             }
         }
-        (DataType::Tuple(tuple), _) => {
-            tuple.elements.iter().zip(column.as_tuple()).for_each(|(own, field)| write_hashed(own, field, row, out))
-        }
-        (own, Column::Array(array)) => {
+        (DataType::Tuple(tuple), _) => tuple
+            .elements
+            .iter()
+            .zip(column.as_tuple())
+            .for_each(|(element_type, field)| write_hashed(element_type, field, row, out)),
+        (base, Column::Array(array)) => {
             let element =
-                own.as_map().map_or_else(|| own.as_array().cloned().unwrap_or(DataType::Nothing), |map| map.entry());
+                base.as_map().map_or_else(|| base.as_array().cloned().unwrap_or(DataType::Nothing), |map| map.entry());
             write_length(array.range(row).len() as u64, out);
             array.range(row).for_each(|at| write_hashed(&element, &array.values, at, out));
         }

@@ -119,15 +119,19 @@ fn decode_base64_url(mut text: &[u8]) -> Option<Vec<u8>> {
 
 /// Integers are written from their highest byte that is not zero; floats and decimals as they lie in memory.
 fn to_digits(call: &mut Call<'_>, bits: usize) -> Result<Expr> {
-    let own = call.require(0, |own| own.is_string() || own.number_kind().is_some(), "a number or a string")?;
-    let is_in_order = own.number_kind().is_none() || own.is_float() || own.as_decimal().is_some();
+    let arg_type = call.require(
+        0,
+        |data_type| data_type.is_string() || data_type.number_kind().is_some(),
+        "a number or a string",
+    )?;
+    let is_in_order = arg_type.number_kind().is_none() || arg_type.is_float() || arg_type.as_decimal().is_some();
     let kernel = Kernel::new(move |args, rows| {
         let mut texts = StringBuilder::default();
         let mut bytes = Vec::new();
         for row in 0..rows {
             bytes.clear();
             bytes.extend(bytes_at(&args[0], row));
-            match own {
+            match arg_type {
                 _ if is_in_order => {}
                 DataType::Uuid => bytes.chunks_mut(8).for_each(<[u8]>::reverse),
                 DataType::IPv6 => bytes.reverse(),

@@ -92,7 +92,11 @@ pub(super) fn register(registry: &mut Registry) {
 }
 
 fn of_integer(call: &Call<'_>, result: DataType, hash: fn(&Column) -> Column) -> Result<Expr> {
-    call.require(0, |own| own.number_kind().is_some_and(|kind| !kind.is_float() && kind.width() <= 8), "an integer")?;
+    call.require(
+        0,
+        |data_type| data_type.number_kind().is_some_and(|kind| !kind.is_float() && kind.width() <= 8),
+        "an integer",
+    )?;
     call.finish(result, Kernel::new(move |args, _| Ok(hash(&convert(&args[0], NumberKind::U64)))).cheap())
 }
 
@@ -113,10 +117,10 @@ fn bind(call: &mut Call<'_>, algorithm: Algorithm, is_keyed: bool) -> Result<Exp
         bail!(BAD_ARGUMENTS, "The key of {} must be a tuple of two UInt64", call.name());
     }
     let types = call.types();
-    if types.iter().any(|own| matches!(own, DataType::Dynamic(_))) {
+    if types.iter().any(|data_type| matches!(data_type, DataType::Dynamic(_))) {
         return call.for_each_type();
     }
-    if algorithm.width == 16 && types.iter().any(|own| own.contains(&DataType::is_nullable)) {
+    if algorithm.width == 16 && types.iter().any(|data_type| data_type.contains(&DataType::is_nullable)) {
         bail!(NOT_IMPLEMENTED, "The function {} is not implemented for NULL inside an array or tuple", call.name());
     }
     let kernel = Kernel::new(move |args, rows| {
@@ -130,7 +134,7 @@ fn bind(call: &mut Call<'_>, algorithm: Algorithm, is_keyed: bool) -> Result<Exp
         args.iter()
             .zip(&types)
             .skip(is_keyed.into())
-            .for_each(|(arg, own)| algorithm.absorb(&mut hashes, arg, own, &keys));
+            .for_each(|(arg, data_type)| algorithm.absorb(&mut hashes, arg, data_type, &keys));
         let hashes = hashes.unwrap_or_else(|| vec![EMPTY; rows]);
         Ok(match algorithm.width {
             16 => hashes.iter().map(|hash| hash.to_le_bytes()).collect::<StringColumn>().into(),
@@ -170,7 +174,7 @@ impl Algorithm {
     /// Takes one more column into the hashes of its rows. The elements of a tuple count as so many columns.
     fn absorb(&self, hashes: &mut Option<Vec<u128>>, column: &Column, data_type: &DataType, keys: &[Key]) {
         let is_scaled = matches!(data_type, DataType::Decimal(_) | DataType::DateTime64(..) | DataType::Interval(_));
-        let own: Vec<u128> = match (column, data_type) {
+        let column_hashes: Vec<u128> = match (column, data_type) {
             _ if data_type.is_dynamic() || matches!(data_type, DataType::Json(_)) => {
                 return self.absorb(
                     hashes,
@@ -189,7 +193,7 @@ impl Algorithm {
                     .fields
                     .iter()
                     .zip(&types.elements)
-                    .for_each(|(field, own)| self.absorb(hashes, field, own, keys));
+                    .for_each(|(field, field_type)| self.absorb(hashes, field, field_type, keys));
             }
             (Column::Tuple(_), _) if hashes.is_some() => return,
             (Column::Tuple(_), _) => vec![EMPTY; keys.len()],
@@ -219,9 +223,9 @@ impl Algorithm {
         };
         let mut combined = match hashes.take() {
             Some(earlier) => {
-                earlier.into_iter().zip(own).zip(keys).map(|((a, b), &key)| self.combine(key, a, b)).collect()
+                earlier.into_iter().zip(column_hashes).zip(keys).map(|((a, b), &key)| self.combine(key, a, b)).collect()
             }
-            None => own,
+            None => column_hashes,
         };
         let element = data_type.as_array().cloned().or(data_type.as_map().map(|map| map.entry()));
         if let (Column::Array(array), Some(element)) = (column, element) {

@@ -18,14 +18,14 @@ pub(super) fn register(registry: &mut Registry) {
     );
     registry
         .function("UUIDToNum", 1..=2, |call| {
-            call.require(0, |own| *own == DataType::Uuid, "a UUID")?;
+            call.require(0, |data_type| *data_type == DataType::Uuid, "a UUID")?;
             call.cast(0, &DataType::String)?;
             uuid_to_bytes(call)
         })
         .doc("The 16 bytes of a UUID.", "hex(UUIDToNum(toUUID('61f0c404-5cb3-11e7-907b-a6006ad3dba0')))");
     registry
         .function("UUIDNumToString", 1..=2, |call| {
-            call.require(0, |own| *own == DataType::FixedString(16), "a FixedString(16)")?;
+            call.require(0, |data_type| *data_type == DataType::FixedString(16), "a FixedString(16)")?;
             let is_microsoft = is_microsoft(call)?;
             let text_of = move |bytes: &[u8]| {
                 let bytes = reordered(bytes.try_into().unwrap_or_default(), is_microsoft);
@@ -38,7 +38,7 @@ pub(super) fn register(registry: &mut Registry) {
         .doc("The text of a UUID given as 16 bytes.", "UUIDNumToString(toFixedString('0123456789abcdef', 16))");
     registry
         .function("UUIDv7ToDateTime", 1..=2, |call| {
-            call.require(0, |own| *own == DataType::Uuid, "a UUID")?;
+            call.require(0, |data_type| *data_type == DataType::Uuid, "a UUID")?;
             let milliseconds = |uuid: u128| if uuid >> 12 & 15 == 7 { (uuid as u64 >> 16) as i64 } else { 0 };
             call.finish(
                 DataType::DateTime64(3, call.zone(0, 1)?),
@@ -75,7 +75,7 @@ pub(super) fn register(registry: &mut Registry) {
         ("dateTime64ToSnowflakeID", "dateTime64ToSnowflakeID(toDateTime64('2024-03-01 10:20:30.5', 3))"),
     ] {
         let bind = |call: &mut Call<'_>| {
-            call.require(0, |own| own.time_zone().is_some(), "a DateTime or DateTime64")?;
+            call.require(0, |data_type| data_type.time_zone().is_some(), "a DateTime or DateTime64")?;
             let epoch = epoch(call)?;
             call.cast(0, &DataType::DateTime64(3, call.zone(0, 2)?))?;
             let id = move |milliseconds: i64| (milliseconds.wrapping_sub(epoch) as u64) << SNOWFLAKE_SHIFT;
@@ -109,7 +109,7 @@ fn reordered(mut bytes: [u8; 16], is_microsoft: bool) -> [u8; 16] {
 fn uuid_to_bytes(call: &mut Call<'_>) -> Result<Expr> {
     let is_microsoft = is_microsoft(call)?;
     let bytes_of = move |text: &[u8]| {
-        let uuid = parse_uuid(text).filter(|_| text.len() == 36).unwrap_or(0);
+        let uuid = if text.len() == 36 { parse_uuid(text).unwrap_or(0) } else { 0 };
         reordered(uuid.rotate_left(64).to_be_bytes(), is_microsoft).to_vec()
     };
     Ok(bytes_of.bind(call)?.retyped(call.nullable_like(0, &DataType::FixedString(16))))

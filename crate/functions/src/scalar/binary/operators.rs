@@ -18,10 +18,10 @@ pub(super) fn register(registry: &mut Registry) {
     ] {
         let bind = move |call: &mut Call<'_>| {
             for position in 0..call.args.len() {
-                let own = call.require(position, DataType::is_integer, "an integer")?;
-                if own.number_kind().is_some_and(|kind| kind.width() < 8) {
+                let arg_type = call.require(position, DataType::is_integer, "an integer")?;
+                if arg_type.number_kind().is_some_and(|kind| kind.width() < 8) {
                     call.cast(position, &DataType::Int64)?;
-                } else if own == DataType::UInt64 && function == "bitNot" {
+                } else if arg_type == DataType::UInt64 && function == "bitNot" {
                     // Counts and lengths are unsigned, and their complement is negative.
                     call.cast(position, &DataType::Int128)?;
                 }

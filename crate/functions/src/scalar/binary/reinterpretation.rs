@@ -21,8 +21,10 @@ pub(super) fn register(registry: &mut Registry) {
     }
     registry
         .function("reinterpretAsFixedString", 1..=1, |call| match call.type_of(0) {
-            own @ DataType::FixedString(_) => bind(call, own),
-            own => bind(call, DataType::FixedString(own.number_kind().ok_or_else(|| call.illegal_types())?.width())),
+            arg_type @ DataType::FixedString(_) => bind(call, arg_type),
+            arg_type => {
+                bind(call, DataType::FixedString(arg_type.number_kind().ok_or_else(|| call.illegal_types())?.width()))
+            }
         })
         .doc("The bytes of a value of fixed size.", "reinterpretAsFixedString(25185)");
     registry
@@ -32,8 +34,9 @@ pub(super) fn register(registry: &mut Registry) {
         .function("byteSize", 1.., |call| {
             let types: Vec<DataType> = call.types().iter().map(DataType::plain).collect();
             let kernel = Kernel::new(move |args, rows| {
-                let size =
-                    |row| args.iter().zip(&types).map(|(arg, own)| byte_size(arg, own, row)).sum::<usize>() as u64;
+                let size = |row| {
+                    args.iter().zip(&types).map(|(arg, data_type)| byte_size(arg, data_type, row)).sum::<usize>() as u64
+                };
                 Ok((0..rows).map(size).collect())
             });
             call.finish(DataType::UInt64, kernel)
@@ -49,27 +52,34 @@ fn byte_size(column: &Column, data_type: &DataType, row: usize) -> usize {
         (Column::Nullable(nullable), _) => 1 + byte_size(&nullable.values, data_type.base(), row),
         (Column::Array(array), _) => {
             let element = data_type.as_map().map(|map| map.entry()).or(data_type.as_array().cloned());
-            OFFSET + element.map_or(0, |own| array.range(row).map(|at| byte_size(&array.values, &own, at)).sum())
+            OFFSET
+                + element.map_or(0, |element_type| {
+                    array.range(row).map(|at| byte_size(&array.values, &element_type, at)).sum()
+                })
         }
         (Column::Tuple(tuple), DataType::Tuple(types)) => {
-            tuple.fields.iter().zip(&types.elements).map(|(field, own)| byte_size(field, own, row)).sum()
+            tuple.fields.iter().zip(&types.elements).map(|(field, field_type)| byte_size(field, field_type, row)).sum()
         }
         _ => bytes_at(column, row).len() + if *data_type == DataType::String { OFFSET } else { 0 },
     }
 }
 
 fn bind(call: &Call<'_>, target: DataType) -> Result<Expr> {
-    let own = call.type_of(0);
+    let arg_type = call.type_of(0);
     let is_plain = |side: &DataType| side.is_string() || side.number_kind().is_some_and(|_| *side != DataType::IPv6);
     let holds_numbers = |side: &DataType| side.as_array().is_some_and(|element| element.number_kind().is_some());
-    let from_fits = is_plain(&own) || (target.is_string() && (own == DataType::IPv6 || holds_numbers(&own)));
-    if !from_fits || target.as_enum().is_some() || !(is_plain(&target) || own.is_string() && holds_numbers(&target)) {
-        bail!(ILLEGAL_TYPE_OF_ARGUMENT, "A value of the type {own} cannot be reinterpreted as {target}");
+    let from_fits =
+        is_plain(&arg_type) || (target.is_string() && (arg_type == DataType::IPv6 || holds_numbers(&arg_type)));
+    if !from_fits
+        || target.as_enum().is_some()
+        || !(is_plain(&target) || arg_type.is_string() && holds_numbers(&target))
+    {
+        bail!(ILLEGAL_TYPE_OF_ARGUMENT, "A value of the type {arg_type} cannot be reinterpreted as {target}");
     }
     let result = target.clone();
     let kernel = Kernel::new(move |args, rows| {
         let source =
-            if own == DataType::IPv6 { crate::numeric::map(&args[0], u128::swap_bytes) } else { args[0].clone() };
+            if arg_type == DataType::IPv6 { crate::numeric::map(&args[0], u128::swap_bytes) } else { args[0].clone() };
         let bytes_of = |row| match &source {
             Column::Array(array) => {
                 let numbers = array.values.as_numbers();

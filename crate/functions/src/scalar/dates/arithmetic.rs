@@ -58,7 +58,7 @@ pub(super) fn register(registry: &mut Registry) {
         ),
     ] {
         let bind = move |call: &mut Call<'_>| {
-            call.require(1, |own| unit_of(own).is_some() || own.as_tuple().is_some(), "an interval")?;
+            call.require(1, |data_type| unit_of(data_type).is_some() || data_type.as_tuple().is_some(), "an interval")?;
             call.context.call(operator, call.args.clone())
         };
         let definition = registry.function(name, 2..=2, bind).doc(summary, example);
@@ -84,7 +84,7 @@ pub(in crate::scalar) fn operator(call: &mut Call<'_>, operator: Operator) -> Re
         Operator::Minus => -1,
         _ => return Err(call.illegal_types()),
     };
-    let is_moment = |own: &DataType| own.is_temporal() || own.is_string();
+    let is_moment = |data_type: &DataType| data_type.is_temporal() || data_type.is_string();
     if sign > 0 && is_moment(&call.type_of(1)) {
         call.args.swap(0, 1);
     }
@@ -153,19 +153,19 @@ fn append_interval(call: &Call<'_>, sign: i64) -> Result<Expr> {
 
 /// Moves the first argument by as many units as the second says.
 fn shift(call: &mut Call<'_>, unit: IntervalKind, sign: i64) -> Result<Expr> {
-    let own = call.type_of(0);
+    let arg_type = call.type_of(0);
     let zone = call.zone(0, 2)?;
     let needed = scale_for(unit);
     let is_checked = call.settings().extended_date_range;
-    let result = match own {
+    let result = match arg_type {
         DataType::Date | DataType::Date32 if is_checked && unit >= IntervalKind::Day => DataType::Date32,
         DataType::Date | DataType::Date32 if is_checked => DataType::DateTime64(needed.max(3), zone),
         DataType::DateTime(_) if is_checked && unit >= IntervalKind::Day => DataType::DateTime64(0, zone),
-        _ if own.is_string() => DataType::DateTime64(needed.max(3), zone),
-        DataType::Date | DataType::Date32 if unit >= IntervalKind::Day => own,
+        _ if arg_type.is_string() => DataType::DateTime64(needed.max(3), zone),
+        DataType::Date | DataType::Date32 if unit >= IntervalKind::Day => arg_type,
         DataType::Date | DataType::DateTime(_) if needed == 0 => DataType::DateTime(zone),
         DataType::Date32 if needed == 0 => DataType::DateTime64(3, zone),
-        DataType::DateTime(_) | DataType::DateTime64(..) => DataType::DateTime64(needed.max(scale_of(&own)), zone),
+        DataType::DateTime(_) | DataType::DateTime64(..) => DataType::DateTime64(needed.max(scale_of(&arg_type)), zone),
         _ => return Err(call.illegal_type(0, "a date or time that can hold the unit")),
     };
     call.args[0] = converted(call, &call.args[0], result.clone())?;
@@ -212,7 +212,7 @@ fn checked_shift(
     let is_steady = data_type.time_zone().is_none_or(|zone| unit < IntervalKind::Day || zone.fixed_offset().is_some());
     let outside =
         || error!(VALUE_IS_OUT_OF_RANGE_OF_DATA_TYPE, "The result of date arithmetic does not fit {data_type}");
-    if let Some(nanoseconds) = unit.nanoseconds().filter(|_| is_steady) {
+    if is_steady && let Some(nanoseconds) = unit.nanoseconds() {
         let tick = if data_type.is_date() {
             SECONDS_PER_DAY * 1_000_000_000
         } else {

@@ -38,8 +38,9 @@ pub(super) fn register(registry: &mut Registry) {
     {
         registry
             .function(to, 1..=1, move |call| {
-                let own = call.require(0, |own| matches!(own, DataType::DateTime64(..)), "a DateTime64")?;
-                let (before, after) = (ticks_per_second(&own), 10i64.pow(scale.into()));
+                let arg_type =
+                    call.require(0, |data_type| matches!(data_type, DataType::DateTime64(..)), "a DateTime64")?;
+                let (before, after) = (ticks_per_second(&arg_type), 10i64.pow(scale.into()));
                 let rescale = move |ticks: &i64| {
                     if after > before { ticks.wrapping_mul(after / before) } else { ticks / (before / after) }
                 };
@@ -82,13 +83,13 @@ pub(super) fn register(registry: &mut Registry) {
         .doc("A DateTime64(6) from text, plus a span such as '01:30:00'.", "timestamp('2024-03-01', '10:20:30.5')");
     registry
         .function("toTimeWithFixedDate", 1..=2, |call| {
-            let own = time(call, 1)?;
+            let arg_type = time(call, 1)?;
             let zone = call.zone(0, 1)?;
             let result = DataType::DateTime(zone.clone());
             let kernel = Kernel::new(move |args, _| {
                 let on_second_day =
                     |local: &i64| zone.to_instant(SECONDS_PER_DAY + local.rem_euclid(SECONDS_PER_DAY)) as u32;
-                Ok(calendar::local_seconds(&args[0], &own).iter().map(on_second_day).collect())
+                Ok(calendar::local_seconds(&args[0], &arg_type).iter().map(on_second_day).collect())
             });
             call.finish(result, kernel)
         })
@@ -130,8 +131,10 @@ fn register_present(registry: &mut Registry) {
     }
     fn running(call: &Call<'_>, data_type: DataType) -> Result<Expr> {
         let host = call.context.host.clone();
-        let own = data_type.clone();
-        let kernel = Kernel::new(move |_, rows| Ok(Column::constant(&own, &ticks_at(host.now_ms(), &own), rows)));
+        let result_type = data_type.clone();
+        let kernel = Kernel::new(move |_, rows| {
+            Ok(Column::constant(&result_type, &ticks_at(host.now_ms(), &result_type), rows))
+        });
         call.finish(data_type, kernel.nondeterministic())
     }
     registry
@@ -189,10 +192,10 @@ fn register_present(registry: &mut Registry) {
 fn at_time_zone(call: &mut Call<'_>) -> Result<Expr> {
     let zone = TimeZone::named(&call.constant_string(0)?)?;
     let session = call.settings().session_timezone.clone();
-    let own = call.require(1, DataType::is_temporal, "a date or time")?;
-    let is_instant = own.time_zone().is_some_and(TimeZone::is_explicit);
+    let arg_type = call.require(1, DataType::is_temporal, "a date or time")?;
+    let is_instant = arg_type.time_zone().is_some_and(TimeZone::is_explicit);
     let (from, to) = if is_instant { (zone, session.clone()) } else { (call.zone(1, 2)?, zone) };
-    let scale = calendar::scale_of(&own).max(6);
+    let scale = calendar::scale_of(&arg_type).max(6);
     let source = DataType::DateTime64(scale, from);
     call.cast(1, &source)?;
     // A time in a gap of the clocks becomes an instant before those of earlier times.
@@ -236,10 +239,13 @@ fn register_zones(registry: &mut Registry) {
         .doc("The same instant, shown in another zone.", "toTimezone(toDateTime(0), 'Asia/Tokyo')");
     registry
         .function("timezoneOffset", 1..=2, |call| {
-            let own = time(call, 1)?;
+            let arg_type = time(call, 1)?;
             let zone = call.zone(0, 1)?;
             let kernel = Kernel::new(move |args, _| {
-                Ok(calendar::instants(&args[0], &own, &zone).iter().map(|&instant| zone.offset_at(instant)).collect())
+                Ok(calendar::instants(&args[0], &arg_type, &zone)
+                    .iter()
+                    .map(|&instant| zone.offset_at(instant))
+                    .collect())
             });
             call.finish(DataType::Int32, kernel)
         })
@@ -262,10 +268,14 @@ fn register_zones(registry: &mut Registry) {
         ),
     ] {
         let bind = move |call: &mut Call<'_>| {
-            call.require(0, |own| own.time_zone().is_some_and(|zone| !zone.is_explicit()), "a time without a zone")?;
-            let own = moment(call, 0, usize::MAX)?;
+            call.require(
+                0,
+                |data_type| data_type.time_zone().is_some_and(|zone| !zone.is_explicit()),
+                "a time without a zone",
+            )?;
+            let arg_type = moment(call, 0, usize::MAX)?;
             let zone = call.zone(0, 1)?;
-            let data_type = own.clone();
+            let data_type = arg_type.clone();
             let kernel = Kernel::new(move |args, _| {
                 let unit = ticks_per_second(&data_type);
                 let (least, greatest) = calendar::range_of(&data_type);
@@ -275,7 +285,7 @@ fn register_zones(registry: &mut Registry) {
                 };
                 Ok(column_of(to_vec(&args[0]).into_iter().map(shift).collect(), &data_type))
             });
-            call.finish(own, kernel)
+            call.finish(arg_type, kernel)
         };
         registry.function(name, 2..=2, bind).alias(alias).any_case().doc(summary, example);
     }

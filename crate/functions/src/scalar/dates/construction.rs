@@ -204,7 +204,7 @@ fn change(call: &mut Call<'_>, part: usize) -> Result<Expr> {
     let result = match moment(call, 0, usize::MAX)? {
         DataType::Date if part > 2 => DataType::DateTime(call.zone(0, 2)?),
         DataType::Date32 if part > 2 => DataType::DateTime64(3, call.zone(0, 2)?),
-        own => own,
+        arg_type => arg_type,
     };
     let result = widened(call, result);
     // A late Date stops at the last DateTime, where a cast would wrap.

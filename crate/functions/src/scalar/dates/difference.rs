@@ -109,15 +109,15 @@ fn age(call: &mut Call<'_>) -> Result<Expr> {
     if call.args.len() == 1 {
         call.args.insert(0, call.apply("today", &[])?);
     }
-    let own = DataType::DateTime64(6, call.zone(0, 2)?);
+    let arg_type = DataType::DateTime64(6, call.zone(0, 2)?);
     for side in 0..2 {
-        call.require(side, |own| own.is_temporal() || own.is_string(), "a date or time")?;
-        call.args[side] = converted(call, &call.args[side], own.clone())?;
+        call.require(side, |data_type| data_type.is_temporal() || data_type.is_string(), "a date or time")?;
+        call.args[side] = converted(call, &call.args[side], arg_type.clone())?;
     }
     let kernel = Kernel::new(move |args, rows| {
         let wall_clock = |column: &Column| -> Vec<i64> {
             let fraction = |(local, ticks): (i64, &i64)| local * 1_000_000 + ticks.rem_euclid(1_000_000);
-            calendar::local_seconds(column, &own).into_iter().zip(column.as_slice()).map(fraction).collect()
+            calendar::local_seconds(column, &arg_type).into_iter().zip(column.as_slice()).map(fraction).collect()
         };
         let between = |(to, from): (i64, i64)| {
             let [early, late] = [to.min(from), to.max(from)].map(|time| {
@@ -145,8 +145,11 @@ fn time_slots(call: &mut Call<'_>) -> Result<Expr> {
     }
     (1..3).try_for_each(|position| call.require(position, DataType::is_number, "a number of seconds").map(drop))?;
     if let DataType::DateTime64(scale, zone) = &element {
-        let finest =
-            call.types().iter().filter_map(DataType::as_decimal).fold(*scale, |finest, own| finest.max(own.scale));
+        let finest = call
+            .types()
+            .iter()
+            .filter_map(DataType::as_decimal)
+            .fold(*scale, |finest, decimal| finest.max(decimal.scale));
         element = DataType::DateTime64(finest.min(9), zone.clone());
     }
     let seconds = DataType::Decimal(DecimalType::of_width(8, scale_of(&element).into())?);

@@ -25,7 +25,7 @@ pub(super) fn register(registry: &mut Registry) {
         .doc("The seconds since 1970, or those of an interval.", "epoch(toDate('1969-12-31'))");
     registry
         .function("epoch_ms", 1..=1, |call| match call.type_of(0).base() {
-            own if own.is_integer() => {
+            arg_type if arg_type.is_integer() => {
                 call.apply("fromUnixTimestamp64Milli", &[&converted(call, &call.args[0], DataType::Int64)?])
             }
             DataType::DateTime64(4.., _) => {
@@ -33,7 +33,7 @@ pub(super) fn register(registry: &mut Registry) {
                 let rounded = call.apply("round", &[&ticks, &Expr::constant(&Value::Int(-3), DataType::Int8)])?;
                 call.apply("intDiv", &[&rounded, &Expr::constant(&Value::Int(1000), DataType::Int64)])
             }
-            own if own.is_temporal() => {
+            arg_type if arg_type.is_temporal() => {
                 let time = converted(call, &call.args[0], DataType::DateTime64(3, TimeZone::utc()))?;
                 call.apply("toUnixTimestamp64Milli", &[&time])
             }
@@ -73,17 +73,19 @@ pub(super) fn field_name(typed: &str) -> String {
 
 fn date_part(call: &mut Call<'_>) -> Result<Expr> {
     let field = field_name(&call.constant_string(0)?);
-    let own = call.type_of(1);
-    if is_interval(&own) {
+    let arg_type = call.type_of(1);
+    if is_interval(&arg_type) {
         return of_interval(call, &field);
     }
     let needs_time =
         ["hour", "minute", "second", "millisecond", "microsecond", "nanosecond", "epoch"].contains(&&*field);
-    let value = match own {
+    let value = match arg_type {
         DataType::TimeOfDay if needs_time => retyped(&call.args[1], DataType::DateTime64(6, TimeZone::utc())),
-        _ if own.is_date() && needs_time => converted(call, &call.args[1], DataType::DateTime64(0, TimeZone::utc()))?,
-        _ if own.is_string() => converted(call, &call.args[1], DataType::DateTime64(6, call.zone(1, 2)?))?,
-        _ if own.is_temporal() => call.args[1].clone(),
+        _ if arg_type.is_date() && needs_time => {
+            converted(call, &call.args[1], DataType::DateTime64(0, TimeZone::utc()))?
+        }
+        _ if arg_type.is_string() => converted(call, &call.args[1], DataType::DateTime64(6, call.zone(1, 2)?))?,
+        _ if arg_type.is_temporal() => call.args[1].clone(),
         _ => return Err(call.illegal_type(1, "a date, a time or an interval that has this field")),
     };
     let per_second = ticks_per_second(value.data_type().base()) as u64;
@@ -108,7 +110,7 @@ fn date_part(call: &mut Call<'_>) -> Result<Expr> {
         "doy" => of("toDayOfYear"),
         "dow" => with("toDayOfWeek", value.clone(), 2),
         "isodow" => of("toDayOfWeek"),
-        "julian" if own.is_date() => with("plus", of("toDaysSinceYearZero")?, 1_721_060),
+        "julian" if arg_type.is_date() => with("plus", of("toDaysSinceYearZero")?, 1_721_060),
         "hour" => of("toHour"),
         "minute" => of("toMinute"),
         "second" if per_second == 1 => of("toSecond"),
@@ -125,8 +127,8 @@ fn date_part(call: &mut Call<'_>) -> Result<Expr> {
 }
 
 fn of_interval(call: &Call<'_>, field: &str) -> Result<Expr> {
-    let own = call.type_of(1);
-    if let ("epoch", Some(length)) = (field, unit_of(&own).and_then(IntervalKind::nanoseconds)) {
+    let arg_type = call.type_of(1);
+    if let ("epoch", Some(length)) = (field, unit_of(&arg_type).and_then(IntervalKind::nanoseconds)) {
         let count = retyped(&call.args[1], DataType::Int64);
         let length = length as u64;
         return match length.checked_div(SECOND as u64).filter(|seconds| *seconds > 0) {
@@ -155,7 +157,7 @@ fn of_interval(call: &Call<'_>, field: &str) -> Result<Expr> {
     };
     let is_seconds = matches!(field, "second" | "epoch");
     let kernel = Kernel::new(move |args, _| {
-        let values = intervals_of(&args[1].flat(), &own).into_iter().map(pick);
+        let values = intervals_of(&args[1].flat(), &arg_type).into_iter().map(pick);
         Ok(if is_seconds {
             values.map(|length| length as f64 / 1e9).collect()
         } else {

@@ -88,17 +88,17 @@ fn date_name(call: &mut Call<'_>) -> Result<Expr> {
         "second" => number(Field::Second),
         other => bail!(BAD_ARGUMENTS, "The function dateName does not know the part '{other}'"),
     };
-    let own = moment(call, 1, 2)?;
+    let arg_type = moment(call, 1, 2)?;
     let zone = call.zone(1, 2)?;
-    let kernel = Kernel::new(move |args, _| Ok(write(&args[1].flat(), &own, &zone, &[item])));
+    let kernel = Kernel::new(move |args, _| Ok(write(&args[1].flat(), &arg_type, &zone, &[item])));
     call.finish(DataType::String, kernel.sees_constants())
 }
 
 fn by_pattern(call: &mut Call<'_>, syntax: Syntax) -> Result<Expr> {
-    let own = moment(call, 0, 2)?;
+    let arg_type = moment(call, 0, 2)?;
     let zone = call.zone(0, 2)?;
     let items = syntax.items(&call.constant_string(1)?, call.settings())?;
-    let kernel = Kernel::new(move |args, _| Ok(write(&args[0].flat(), &own, &zone, &items)));
+    let kernel = Kernel::new(move |args, _| Ok(write(&args[0].flat(), &arg_type, &zone, &items)));
     call.finish(DataType::String, kernel.sees_constants())
 }
 
@@ -138,8 +138,8 @@ fn write(column: &Column, data_type: &DataType, zone: &TimeZone, items: &[Item])
                     write_padded(value_of(field, day, date, at).into(), width, pad, out)
                 }
                 Item::Fraction(digits) => {
-                    let own = if unit > 1 { calendar::scale_of(data_type).into() } else { 6 };
-                    let end = out.len() + digits.unwrap_or(own);
+                    let scale = if unit > 1 { calendar::scale_of(data_type).into() } else { 6 };
+                    let end = out.len() + digits.unwrap_or(scale);
                     write_padded(ticks.rem_euclid(unit) * (1_000_000_000 / unit), 9, b'0', out);
                     out.resize(end, b'0');
                 }

@@ -122,7 +122,7 @@ pub(in crate::scalar) fn standard_operator(call: &mut Call<'_>, operator: Operat
         return Ok(None);
     }
     let (left, right) = (call.type_of(0), call.type_of(1));
-    let is_moment = |own: &DataType| own.is_temporal() || *own == DataType::TimeOfDay;
+    let is_moment = |data_type: &DataType| data_type.is_temporal() || *data_type == DataType::TimeOfDay;
     let is_reversed = match operator {
         Plus => is_interval(&left) && is_moment(&right) || left == DataType::TimeOfDay && right.is_date(),
         Multiply => is_interval(&right),
@@ -134,7 +134,7 @@ pub(in crate::scalar) fn standard_operator(call: &mut Call<'_>, operator: Operat
     if is_moment(&left)
         && let Some(text) = call.args[1].constant_value().as_ref().and_then(Value::as_str)
     {
-        let as_moment = converted(call, &call.args[1], left.clone()).ok().filter(|_| operator == Minus);
+        let as_moment = if operator == Minus { converted(call, &call.args[1], left.clone()).ok() } else { None };
         call.args[1] = as_moment.map_or_else(|| interval_of_text(text), Ok)?;
     }
     let (left, right) = (call.type_of(0), call.type_of(1));
@@ -203,13 +203,13 @@ fn scaled(call: &mut Call<'_>, operator: Operator) -> Result<Expr> {
         };
         return combined(call, parts.iter().map(times).collect::<Result<_>>()?);
     }
-    let own = call.type_of(0);
+    let arg_type = call.type_of(0);
     let has_months = parts.iter().any(|part| unit_in(part) >= Month);
     call.cast(1, &DataType::Float64)?;
     let kernel = Kernel::new(move |args, rows| {
         let mut months = Vec::with_capacity(rows);
         let mut microseconds = Vec::with_capacity(rows);
-        for (interval, &factor) in intervals_of(&args[0], &own).into_iter().zip(args[1].as_slice::<f64>()) {
+        for (interval, &factor) in intervals_of(&args[0], &arg_type).into_iter().zip(args[1].as_slice::<f64>()) {
             let scale = |value: f64| if operator == Operator::Divide { value / factor } else { value * factor };
             let exact_months = scale(interval.months as f64);
             let day = MICROSECONDS_PER_DAY as f64;

@@ -48,6 +48,6 @@ fn moment(call: &mut Call<'_>, position: usize, zone_at: usize) -> Result<DataTy
 
 /// Like [`moment`], for a first argument that must have a time of day.
 fn time(call: &mut Call<'_>, zone_at: usize) -> Result<DataType> {
-    call.require(0, |own| own.time_zone().is_some(), "a DateTime or DateTime64")?;
+    call.require(0, |data_type| data_type.time_zone().is_some(), "a DateTime or DateTime64")?;
     moment(call, 0, zone_at)
 }

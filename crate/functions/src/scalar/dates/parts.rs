@@ -45,11 +45,11 @@ fn of_days<'a>(
     course: Course,
     run: DayLoop,
 ) -> &'a mut Definition {
-    registry.function(name, 1..=2, move |call| {
-        match signed_count(name).filter(|_| call.settings().extended_date_range) {
-            Some(signed) => bind_days(call, 1, NumberKind::I32, course, Box::new(signed)),
-            None => bind_days(call, 1, kind, course, Box::new(run)),
+    registry.function(name, 1..=2, move |call| match signed_count(name) {
+        Some(signed) if call.settings().extended_date_range => {
+            bind_days(call, 1, NumberKind::I32, course, Box::new(signed))
         }
+        _ => bind_days(call, 1, kind, course, Box::new(run)),
     })
 }
 
@@ -67,10 +67,10 @@ fn signed_count(name: &str) -> Option<DayLoop> {
 type BoxedDayLoop = Box<dyn Fn(&mut [i32]) + Send + Sync>;
 
 fn bind_days(call: &mut Call<'_>, zone_at: usize, kind: NumberKind, course: Course, run: BoxedDayLoop) -> Result<Expr> {
-    let own = moment(call, 0, zone_at)?;
-    let monotonic = (course == Course::Rises).then(|| Monotonic::in_moment(0, &own));
+    let arg_type = moment(call, 0, zone_at)?;
+    let monotonic = (course == Course::Rises).then(|| Monotonic::in_moment(0, &arg_type));
     let kernel = Kernel::new(move |args, _| {
-        let days = calendar::for_each_day(&local_days(&args[0].flat(), &own), |mut days| {
+        let days = calendar::for_each_day(&local_days(&args[0].flat(), &arg_type), |mut days| {
             run(&mut days);
             days
         });
@@ -219,10 +219,11 @@ fn register_times(registry: &mut Registry) {
     const MINUTE: Divisor = Divisor::new(60);
     let mut clock = |name, alias, run: fn(&Column) -> Column, summary, example| {
         let bind = move |call: &mut Call<'_>| {
-            let own = time(call, 1)?;
+            let arg_type = time(call, 1)?;
             call.finish(
                 DataType::UInt8,
-                Kernel::new(move |args, _| Ok(convert(&run(&time_of_day(&args[0], &own)), NumberKind::U8))).cheap(),
+                Kernel::new(move |args, _| Ok(convert(&run(&time_of_day(&args[0], &arg_type)), NumberKind::U8)))
+                    .cheap(),
             )
         };
         registry.function(name, 1..=2, bind).alias(alias).any_case().doc(summary, example);
@@ -272,8 +273,8 @@ fn register_times(registry: &mut Registry) {
     }
     registry
         .function("toYYYYMMDDhhmmss", 1..=2, |call| {
-            let own = moment(call, 0, 1)?;
-            let monotonic = Monotonic::in_moment(0, &own);
+            let arg_type = moment(call, 0, 1)?;
+            let monotonic = Monotonic::in_moment(0, &arg_type);
             let kernel = Kernel::new(move |args, _| {
                 let digits = |local: &i64| {
                     let day = local.div_euclid(SECONDS_PER_DAY);
@@ -283,7 +284,7 @@ fn register_times(registry: &mut Registry) {
                         + at / 60 % 60 * 100
                         + at % 60
                 };
-                Ok(local_seconds(&args[0], &own).iter().map(digits).collect())
+                Ok(local_seconds(&args[0], &arg_type).iter().map(digits).collect())
             });
             call.finish(DataType::UInt64, kernel.monotonic(monotonic))
         })
@@ -291,9 +292,9 @@ fn register_times(registry: &mut Registry) {
 }
 
 fn relative(call: &mut Call<'_>, length: i64) -> Result<Expr> {
-    let own = moment(call, 0, 1)?;
+    let arg_type = moment(call, 0, 1)?;
     let zone = call.zone(0, 1)?;
-    let is_signed = call.settings().extended_date_range && !matches!(own, DataType::DateTime(_));
+    let is_signed = call.settings().extended_date_range && !matches!(arg_type, DataType::DateTime(_));
     // The count of hours jumps where a zone's offset stops being whole hours, or starts to.
     let monotonic = (length != 3_600 || zone.fixed_offset().is_some()).then(|| Monotonic::in_argument(0));
     let kernel = Kernel::new(move |args, _| {
@@ -303,7 +304,7 @@ fn relative(call: &mut Call<'_>, length: i64) -> Result<Expr> {
             let shift = if is_shifted { SECONDS_PER_DAY - i64::from(zone.offset_at(0)) } else { 0 };
             instant.saturating_add(shift).div_euclid(length)
         };
-        let counts: Column = calendar::instants(&args[0], &own, &zone).iter().map(count).collect();
+        let counts: Column = calendar::instants(&args[0], &arg_type, &zone).iter().map(count).collect();
         Ok(if is_signed { counts } else { map(&counts, |count: i64| count.clamp(0, u32::MAX.into()) as u32) })
     });
     call.finish(if is_signed { DataType::Int64 } else { DataType::UInt32 }, kernel.monotonic(monotonic))

@@ -31,12 +31,12 @@ pub(super) struct Period {
 
 impl Period {
     pub fn bind(self, call: &Call<'_>, position: usize, result: DataType) -> Result<Expr> {
-        let own = call.type_of(position);
+        let arg_type = call.type_of(position);
         let output = result.clone();
         // A period of several hours may start in a gap of the clocks, and then after the next one.
         let may_skip = self.unit == Hour && self.count > 1 && self.zone.fixed_offset().is_none();
-        let monotonic = (!may_skip).then(|| Monotonic::in_moment(position, &own));
-        let kernel = Kernel::new(move |args, _| Ok(self.floor(&args[position].flat(), &own, &output)));
+        let monotonic = (!may_skip).then(|| Monotonic::in_moment(position, &arg_type));
+        let kernel = Kernel::new(move |args, _| Ok(self.floor(&args[position].flat(), &arg_type, &output)));
         call.finish(result, kernel.sees_constants().cheap().monotonic(monotonic))
     }
 
@@ -46,17 +46,17 @@ impl Period {
         (nanoseconds / (1_000_000_000 / per_second)).max(1).saturating_mul(self.count)
     }
 
-    fn floor(&self, column: &Column, own: &DataType, result: &DataType) -> Column {
+    fn floor(&self, column: &Column, arg_type: &DataType, result: &DataType) -> Column {
         let per_second = ticks_per_second(result);
         let is_utc = self.zone.fixed_offset() == Some(0);
         let divides_day = self.unit <= Day && SECONDS_PER_DAY % self.ticks(1) == 0;
-        if is_utc && divides_day && matches!((own, result), (DataType::DateTime(_), DataType::DateTime(_))) {
+        if is_utc && divides_day && matches!((arg_type, result), (DataType::DateTime(_), DataType::DateTime(_))) {
             let step = Divisor::new(self.ticks(1) as u32);
             return map(column, |seconds: u32| seconds - step.remainder(seconds));
         }
         if self.unit < Second {
-            let finest = 10i64.pow(scale_of(own).max(scale_of(result)).into());
-            let up = finest / ticks_per_second(own);
+            let finest = 10i64.pow(scale_of(arg_type).max(scale_of(result)).into());
+            let up = finest / ticks_per_second(arg_type);
             let step = self.ticks(finest);
             let down = finest / per_second;
             let floored = |ticks: i64| floor(ticks.saturating_mul(up), step) / down;
@@ -67,25 +67,29 @@ impl Period {
             let (least, greatest) = calendar::range_of(result);
             let start_of_day =
                 |day| if result.is_date() { day } else { start_of(calendar::start_of_day(day, &self.zone)) };
-            let starts = calendar::for_each_day(&calendar::local_days(column, own), |days| {
+            let starts = calendar::for_each_day(&calendar::local_days(column, arg_type), |days| {
                 self.first_days(days).into_iter().map(|day| start_of_day(day).clamp(least, greatest)).collect()
             });
             return column_of(starts, result);
         }
-        if divides_day && let Some(starts) = self.floor_near_times(column, own, result) {
+        if divides_day && let Some(starts) = self.floor_near_times(column, arg_type, result) {
             return starts;
         }
-        let starts = self.first_seconds(column, own).into_iter();
+        let starts = self.first_seconds(column, arg_type).into_iter();
         clamped(starts.map(|instant| if result.is_date() { instant } else { start_of(instant) }).collect(), result)
     }
 
     /// [`Self::first_seconds`] in vectors, for a period that divides a day.
-    fn floor_near_times(&self, column: &Column, own: &DataType, result: &DataType) -> Option<Column> {
+    fn floor_near_times(&self, column: &Column, arg_type: &DataType, result: &DataType) -> Option<Column> {
         let step = self.ticks(1);
         let per_second = ticks_per_second(result);
-        let zone =
-            own.time_zone().filter(|zone| step <= 3_600 || (zone.fixed_offset().is_some() && **zone == self.zone))?;
-        let near = Seconds::of(column, own).filter(|_| !result.is_date())?;
+        let zone = arg_type
+            .time_zone()
+            .filter(|zone| step <= 3_600 || (zone.fixed_offset().is_some() && **zone == self.zone))?;
+        if result.is_date() {
+            return None;
+        }
+        let near = Seconds::of(column, arg_type)?;
         let (least, greatest) = calendar::range_of(result);
         let [first, last] = near.range();
         if (first - step).checked_mul(per_second)? < least || last.checked_mul(per_second)? > greatest {
@@ -119,14 +123,14 @@ impl Period {
         }
     }
 
-    fn first_seconds(&self, column: &Column, own: &DataType) -> Vec<i64> {
-        let mut instants = calendar::instants(column, own, &self.zone);
+    fn first_seconds(&self, column: &Column, arg_type: &DataType) -> Vec<i64> {
+        let mut instants = calendar::instants(column, arg_type, &self.zone);
         let step = self.ticks(1);
         // As in ClickHouse, several minutes or seconds are counted from 1970 in UTC, not on the wall clock.
         if self.unit != Hour && self.count > 1 {
             return instants.into_iter().map(|instant| floor(instant, step)).collect();
         }
-        for (instant, local) in instants.iter_mut().zip(calendar::local_seconds(column, own)) {
+        for (instant, local) in instants.iter_mut().zip(calendar::local_seconds(column, arg_type)) {
             let excess = local.rem_euclid(SECONDS_PER_DAY) % step;
             // Several hours may span a change of the clocks.
             *instant = if step > 3_600 {

@@ -7,8 +7,8 @@ use crate::casts::{cast_wrapping, time_as_number};
 use crate::framework::Call;
 use crate::scalar::arithmetic::Operator;
 
-fn is_time(own: &DataType) -> bool {
-    matches!(own, DataType::Time | DataType::Time64(_))
+fn is_time(data_type: &DataType) -> bool {
+    matches!(data_type, DataType::Time | DataType::Time64(_))
 }
 
 /// A number counts whole seconds. `None` for a call that has neither type, or that they do not take.
@@ -26,16 +26,20 @@ pub(in crate::scalar) fn time_operator(call: &Call<'_>, operator: Operator) -> R
         )
     };
     let seconds = |position: usize| cast(&call.args[position], &time_as_number(&call.type_of(position)));
-    let own = call.type_of(time);
+    let arg_type = call.type_of(time);
     let zone = call.settings().session_timezone.clone();
-    let scale = own.time_scale().unwrap_or(0);
+    let scale = arg_type.time_scale().unwrap_or(0);
     Ok(Some(match call.type_of(other) {
         second if is_time(&second) && operator == Operator::Minus => {
             let difference = call.apply("minus", &[&seconds(0)?, &seconds(1)?])?;
-            if own == DataType::Time && second == own { cast(&difference, &DataType::Int32)? } else { difference }
+            if arg_type == DataType::Time && second == arg_type {
+                cast(&difference, &DataType::Int32)?
+            } else {
+                difference
+            }
         }
         number if number.is_number() => {
-            cast(&call.apply(call.name(), &[&seconds(time)?, &cast(&call.args[other], &DataType::Int64)?])?, &own)?
+            cast(&call.apply(call.name(), &[&seconds(time)?, &cast(&call.args[other], &DataType::Int64)?])?, &arg_type)?
         }
         DataType::Interval(unit) => {
             // Months have the lengths that they had in 1970.
@@ -43,7 +47,7 @@ pub(in crate::scalar) fn time_operator(call: &Call<'_>, operator: Operator) -> R
             let digits = finest.iter().position(|&fine| fine == unit).map_or(scale, |at| scale.max(9 - 3 * at as u8));
             let instant =
                 cast(&seconds(time)?, &DataType::DateTime64(digits, headrace_columns::time::TimeZone::utc()))?;
-            let result = if digits > scale { DataType::Time64(digits) } else { own };
+            let result = if digits > scale { DataType::Time64(digits) } else { arg_type };
             cast(
                 &cast(
                     &call.apply(call.name(), &[&instant, &call.args[other]])?,
@@ -53,7 +57,7 @@ pub(in crate::scalar) fn time_operator(call: &Call<'_>, operator: Operator) -> R
             )?
         }
         date if date.is_date() && operator == Operator::Plus => {
-            let result = if date == DataType::Date && own == DataType::Time {
+            let result = if date == DataType::Date && arg_type == DataType::Time {
                 DataType::DateTime(zone.clone())
             } else {
                 DataType::DateTime64(scale, zone.clone())

@@ -70,12 +70,12 @@ fn register_calendar_days(registry: &mut Registry) {
     let mut define = |name, has_mode: bool, pick: fn(i32, u8) -> i32, summary, example| {
         let bind = move |call: &mut Call<'_>| {
             let mode = if has_mode { week_mode(call)? } else { 0 };
-            let own = moment(call, 0, 1 + usize::from(has_mode))?;
+            let arg_type = moment(call, 0, 1 + usize::from(has_mode))?;
             check_zone(call, 1 + usize::from(has_mode), true)?;
             // These days may lie before the first Date, or after the last.
             let result = match call.settings().extended_date_range {
                 true => DataType::Date32,
-                false => date_result(call.settings().enable_extended_results_for_datetime_functions, &own),
+                false => date_result(call.settings().enable_extended_results_for_datetime_functions, &arg_type),
             };
             let last_day = if name == "toStartOfISOYear" && result == DataType::Date {
                 u16::MAX.into()
@@ -83,9 +83,9 @@ fn register_calendar_days(registry: &mut Registry) {
                 calendar::LAST_DAY
             };
             let output = result.clone();
-            let monotonic = Monotonic::in_moment(0, &own);
+            let monotonic = Monotonic::in_moment(0, &arg_type);
             let kernel = Kernel::new(move |args, _| {
-                let days = calendar::local_days(&args[0], &own)
+                let days = calendar::local_days(&args[0], &arg_type)
                     .into_iter()
                     .map(|day| pick(day.clamp(calendar::FIRST_DAY, last_day), mode).into());
                 Ok(clamped(days.collect(), &output))
@@ -144,18 +144,18 @@ fn is_wide(data_type: &DataType) -> bool {
     matches!(data_type, DataType::Date32 | DataType::DateTime64(..))
 }
 
-fn date_result(keeps_range: bool, own: &DataType) -> DataType {
-    if keeps_range && is_wide(own) { DataType::Date32 } else { DataType::Date }
+fn date_result(keeps_range: bool, arg_type: &DataType) -> DataType {
+    if keeps_range && is_wide(arg_type) { DataType::Date32 } else { DataType::Date }
 }
 
 fn start_of(call: &mut Call<'_>, count: i64, unit: IntervalKind) -> Result<Expr> {
-    let own = if unit < Day { time(call, 1)? } else { moment(call, 0, 1)? };
+    let arg_type = if unit < Day { time(call, 1)? } else { moment(call, 0, 1)? };
     check_zone(call, 1, unit > Day)?;
     let zone = call.zone(0, 1)?;
     let keeps_range = call.settings().enable_extended_results_for_datetime_functions;
-    let result = match own {
+    let result = match arg_type {
         _ if unit == Week && call.settings().extended_date_range => DataType::Date32,
-        _ if unit > Day => date_result(keeps_range, &own),
+        _ if unit > Day => date_result(keeps_range, &arg_type),
         DataType::DateTime64(scale, _) if unit <= Second || keeps_range => {
             DataType::DateTime64(scale.max(scale_for(unit)), zone.clone())
         }
@@ -174,25 +174,25 @@ fn date_trunc(call: &mut Call<'_>) -> Result<Expr> {
         "millennium" => (1_000, Year),
         _ => (1, call.constant_unit(0)?),
     };
-    let own = moment(call, 1, 2)?;
+    let arg_type = moment(call, 1, 2)?;
     let zone = call.zone(1, 2)?;
     if call.settings().extended_date_range {
         // A time stays a time, and a date a date.
-        let result = match own {
-            _ if own.is_date() && unit >= Day => DataType::Date32,
-            DataType::DateTime(_) if (Second..=Day).contains(&unit) => own.clone(),
+        let result = match arg_type {
+            _ if arg_type.is_date() && unit >= Day => DataType::Date32,
+            DataType::DateTime(_) if (Second..=Day).contains(&unit) => arg_type.clone(),
             _ => DataType::DateTime64(scale_for(unit), zone.clone()),
         };
-        if own.is_date() && unit < Day {
+        if arg_type.is_date() && unit < Day {
             call.cast(1, &result)?;
         }
         return Period { count, unit, zone }.bind(call, 1, result);
     }
-    if (unit < Day && own.is_date()) || (unit < Second && !is_wide(&own)) {
+    if (unit < Day && arg_type.is_date()) || (unit < Second && !is_wide(&arg_type)) {
         return Err(call.illegal_type(1, "a time that has this unit"));
     }
-    let result = match is_wide(&own) {
-        _ if unit > Day => date_result(true, &own),
+    let result = match is_wide(&arg_type) {
+        _ if unit > Day => date_result(true, &arg_type),
         true => DataType::DateTime64(scale_for(unit), zone.clone()),
         false => DataType::DateTime(zone.clone()),
     };
@@ -204,15 +204,15 @@ fn bucket(call: &mut Call<'_>, unit: IntervalKind) -> Result<Expr> {
     let Some(count) = call.constant(0)?.as_i64().filter(|count| *count > 0) else {
         bail!(ARGUMENT_OUT_OF_BOUND, "The interval of a bucket must be positive");
     };
-    let own = moment(call, 1, usize::MAX)?;
+    let arg_type = moment(call, 1, usize::MAX)?;
     let zone = call.zone(1, usize::MAX)?;
     if call.args.len() == 2 {
         call.args.push(Expr::string(if unit >= Month { "2000-01-01" } else { "2000-01-03" }));
     }
-    let result = match own.is_date() && unit >= Day && call.type_of(2).time_zone().is_none() {
+    let result = match arg_type.is_date() && unit >= Day && call.type_of(2).time_zone().is_none() {
         true => DataType::Date32,
         false => {
-            DataType::DateTime64(scale_of(&own).max(scale_of(&call.type_of(2))).max(scale_for(unit)), zone.clone())
+            DataType::DateTime64(scale_of(&arg_type).max(scale_of(&call.type_of(2))).max(scale_for(unit)), zone.clone())
         }
     };
     for position in 1..3 {
@@ -228,29 +228,31 @@ fn start_of_interval(call: &mut Call<'_>) -> Result<Expr> {
     if call.type_of(0).is_string() && call.type_of(1).is_temporal() {
         call.args[0] = interval_of_text(&call.constant_string(0)?)?;
     }
-    if let Some(unit) = unit_of(&call.type_of(0)).filter(|_| call.args.len() < 4) {
+    if call.args.len() < 4
+        && let Some(unit) = unit_of(&call.type_of(0))
+    {
         return bucket(call, unit);
     }
     let has_origin = call.args.len() > 2 && call.type_of(2).is_temporal();
     let zone_at = 2 + usize::from(has_origin);
-    let own = moment(call, 0, zone_at)?;
+    let arg_type = moment(call, 0, zone_at)?;
     let zone = call.zone(0, zone_at)?;
     let unit = unit_of(&call.type_of(1)).ok_or_else(|| call.illegal_type(1, "an interval"))?;
     let Some(count) = call.constant(1)?.as_i64().filter(|count| *count > 0) else {
         bail!(ARGUMENT_OUT_OF_BOUND, "The interval of toStartOfInterval must be positive");
     };
-    if (unit < Day && own.is_date()) || (unit < Second && !is_wide(&own)) {
+    if (unit < Day && arg_type.is_date()) || (unit < Second && !is_wide(&arg_type)) {
         return Err(call.illegal_type(0, "a time that has this unit"));
     }
-    let result = match own {
+    let result = match arg_type {
         DataType::DateTime64(scale, _) => DataType::DateTime64(scale.max(scale_for(unit)), zone.clone()),
-        _ => own.clone(),
+        _ => arg_type.clone(),
     };
     let period = Period { count, unit, zone };
     if !has_origin {
         return period.bind(call, 0, result);
     }
-    if call.type_of(2).number_kind() != own.number_kind() {
+    if call.type_of(2).number_kind() != arg_type.number_kind() {
         bail!(BAD_ARGUMENTS, "The origin of toStartOfInterval must have the type of the value");
     }
     call.cast(0, &result)?;

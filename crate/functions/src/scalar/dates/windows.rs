@@ -44,7 +44,7 @@ fn window(call: &mut Call<'_>, intervals: usize) -> Result<Expr> {
             call.name()
         );
     }
-    call.require(0, |own| own.time_zone().is_some(), "a time")?;
+    call.require(0, |data_type| data_type.time_zone().is_some(), "a time")?;
     call.move_to_zone(0, intervals + 1)?;
     let DataType::Interval(unit) = call.type_of(1) else { return Err(call.illegal_type(1, "an interval")) };
     if call.type_of(intervals) != call.type_of(1) || call.constant(intervals)?.as_i64() < call.constant(1)?.as_i64() {

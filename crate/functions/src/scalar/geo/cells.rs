@@ -52,7 +52,7 @@ pub(super) fn register(registry: &mut Registry) {
 fn in_polygon(call: &mut Call<'_>) -> Result<Expr> {
     let point = DataType::tuple(vec![DataType::Float64; 2]);
     let depth = std::iter::successors(call.type_of(1).as_array(), |inner| inner.as_array()).count();
-    call.require(0, |own| own.as_tuple().is_some(), "a tuple")?;
+    call.require(0, |data_type| data_type.as_tuple().is_some(), "a tuple")?;
     call.cast(0, &point)?;
     if !(1..=3).contains(&depth) || (depth == 3 && call.args.len() > 2) {
         return Err(call.illegal_types());
@@ -67,11 +67,11 @@ fn in_polygon(call: &mut Call<'_>) -> Result<Expr> {
     }
     call.by_row(DataType::UInt8, move |row, out| {
         let (points, at) = row.cell(0);
-        let (polygons, mut own) = row.elements(1);
+        let (polygons, mut range) = row.elements(1);
         let point = coordinates(points, at);
         let polygons = polygons.as_array();
         let rings = polygons.values.as_array();
-        out.flag(own.any(|polygon| {
+        out.flag(range.any(|polygon| {
             let mut parts = polygons.range(polygon).enumerate();
             parts.len() > 0
                 && parts.all(|(number, ring)| match locate(point, &rings.values, rings.range(ring)) {

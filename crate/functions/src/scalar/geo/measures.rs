@@ -64,11 +64,17 @@ pub(super) fn register(registry: &mut Registry) {
 }
 
 fn area(shape: &Shape, of_ring: fn(&[Point]) -> f64) -> f64 {
-    shape.lines().filter(|_| shape.has_area()).fold(0.0, |sum, ring| sum + of_ring(ring))
+    if !shape.has_area() {
+        return 0.0;
+    }
+    shape.lines().fold(0.0, |sum, ring| sum + of_ring(ring))
 }
 
 fn length(shape: &Shape, of_edge: fn(Point, Point) -> f64) -> f64 {
-    let edges = shape.lines().filter(|_| shape.name != "MultiPoint").flat_map(|line| line.windows(2));
+    if shape.name == "MultiPoint" {
+        return 0.0;
+    }
+    let edges = shape.lines().flat_map(|line| line.windows(2));
     edges.fold(0.0, |sum, edge| sum + of_edge(edge[0], edge[1]))
 }
 

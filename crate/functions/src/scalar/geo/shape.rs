@@ -77,10 +77,14 @@ impl Call<'_> {
         result: Option<DataType>,
         body: fn(Shape, &[u8], &mut Out) -> Result<()>,
     ) -> Result<Expr> {
-        let own = self.type_of(0);
-        let depth = std::iter::successors(own.as_array(), |inner| inner.as_array()).count();
+        let arg_type = self.type_of(0);
+        let depth = std::iter::successors(arg_type.as_array(), |inner| inner.as_array()).count();
         let unnamed = DataType::geometry(PointOf::Ring, depth);
-        let name = own.geometry_name().or(unnamed.geometry_name()).filter(|_| !own.contains(&DataType::is_string));
+        let name = if !arg_type.contains(&DataType::is_string) {
+            arg_type.geometry_name().or(unnamed.geometry_name())
+        } else {
+            None
+        };
         let name = name.ok_or_else(|| self.illegal_type(0, "a point, a line or a polygon"))?;
         self.cast(0, &type_named(name))?;
         self.coerce("_s")?;

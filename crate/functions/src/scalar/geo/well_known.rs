@@ -77,8 +77,13 @@ fn reader<'a>(
 /// Appends to a column of the shape's own type, or to a Geometry.
 fn push(shape: &Shape, out: &mut Out) -> Result<()> {
     if let ColumnBuilder::Nullable { nulls, values, .. } = &mut out.0 {
-        let own = type_named(shape.name);
-        pack_row(&tag_of(&own), &Column::from_values(&own, &[shape.value()]), 0, &mut values.strings().bytes);
+        let shape_type = type_named(shape.name);
+        pack_row(
+            &tag_of(&shape_type),
+            &Column::from_values(&shape_type, &[shape.value()]),
+            0,
+            &mut values.strings().bytes,
+        );
         values.strings().end_row();
         nulls.push(0);
     } else {
@@ -106,7 +111,7 @@ fn write_text(mut shape: Shape, out: &mut Vec<u8>) {
     match shape.name {
         "MultiPolygon" => write_list(&shape.polygons, out, &polygon),
         "Ring" if shape.polygons[0][0].is_empty() => out.extend(b"()"),
-        "MultiPoint" => write_list(&shape.polygons[0][0], out, &|own, out| write_list(&[*own], out, &point)),
+        "MultiPoint" => write_list(&shape.polygons[0][0], out, &|vertex, out| write_list(&[*vertex], out, &point)),
         "Point" | "LineString" => line(&shape.polygons[0][0], out),
         _ => polygon(&shape.polygons[0], out),
     }
@@ -185,7 +190,8 @@ fn write_binary(shape: &Shape, out: &mut Vec<u8>) {
 }
 
 fn read_binary(mut bytes: &[u8]) -> Option<Shape> {
-    take_shape(&mut bytes, true).filter(|_| bytes.is_empty())
+    let shape = take_shape(&mut bytes, true)?;
+    bytes.is_empty().then_some(shape)
 }
 
 fn take_shape(bytes: &mut &[u8], may_be_multi: bool) -> Option<Shape> {
@@ -198,8 +204,10 @@ fn take_shape(bytes: &mut &[u8], may_be_multi: bool) -> Option<Shape> {
     let name = *KINDS.get((number(bytes, 4)? as usize).checked_sub(1)?)?;
     if let Some(single) = name.strip_prefix("Multi") {
         let part = |bytes: &mut &[u8]| take_shape(bytes, false).filter(|part| part.name == single)?.polygons.pop();
-        let parts: Vec<Vec<Vec<Point>>> =
-            (0..number(bytes, 4).filter(|_| may_be_multi)?).map(|_| part(bytes)).collect::<Option<_>>()?;
+        if !may_be_multi {
+            return None;
+        }
+        let parts: Vec<Vec<Vec<Point>>> = (0..number(bytes, 4)?).map(|_| part(bytes)).collect::<Option<_>>()?;
         let polygons = match single {
             "Point" => vec![vec![parts.concat().concat()]],
             "LineString" => vec![parts.concat()],
@@ -226,9 +234,11 @@ fn write_svg(mut shape: Shape, style: &[u8], out: &mut Vec<u8>) {
     shape.close_rings();
     let has_area = shape.has_area();
     for lines in &mut shape.polygons {
-        for (position, ring) in lines.iter_mut().enumerate().filter(|_| has_area) {
-            if doubled_area(ring) * if position == 0 { 1.0 } else { -1.0 } < 0.0 {
-                ring.reverse();
+        if has_area {
+            for (position, ring) in lines.iter_mut().enumerate() {
+                if doubled_area(ring) * if position == 0 { 1.0 } else { -1.0 } < 0.0 {
+                    ring.reverse();
+                }
             }
         }
         let circle = |point: &Point| {

@@ -36,7 +36,7 @@ impl Converter {
             data_type: data_type.clone(),
             default: data_type.default_value(),
             parser: inner.is_empty().then(|| TextParser::new(data_type, Strictness::Cast)),
-            bounds: data_type.number_kind().filter(|_| data_type.is_integer()).map(bounds),
+            bounds: if data_type.is_integer() { data_type.number_kind().map(bounds) } else { None },
             reader: data_type.is_self_describing().then(|| JsonReader::of_values(objects())),
             inner,
         })
@@ -62,7 +62,7 @@ impl Converter {
                 suits || kind == Kind::Null
             }
             _ if kind == Kind::Null => false,
-            (own, builder) if let Some(reader) = &self.reader => reader.push(json, own, builder).is_ok(),
+            (target, builder) if let Some(reader) = &self.reader => reader.push(json, target, builder).is_ok(),
             (DataType::Array(_), ColumnBuilder::Array { offsets, values }) => {
                 let suiting = json
                     .children()
@@ -79,9 +79,9 @@ impl Converter {
             (DataType::Tuple(tuple), ColumnBuilder::Tuple { fields, rows }) => {
                 let mut any_suits = false;
                 for (position, (converter, field)) in self.inner.iter().zip(fields).enumerate() {
-                    let child = match tuple.names.as_ref().filter(|_| kind == Kind::Object) {
-                        Some(names) => json.get(names[position].as_bytes()),
-                        None => json.children().nth(position),
+                    let child = match tuple.names.as_ref() {
+                        Some(names) if kind == Kind::Object => json.get(names[position].as_bytes()),
+                        _ => json.children().nth(position),
                     };
                     any_suits |=
                         converter.append(child, field) || child.is_some_and(|child| child.kind() == Kind::Null);
@@ -103,26 +103,26 @@ impl Converter {
                 strings.end_row();
                 length <= wanted
             }
-            (own, builder) if own.is_integer() || own.is_float() => {
+            (target, builder) if target.is_integer() || target.is_float() => {
                 self.number(json, kind).map(|value| builder.push_value(&value)).is_some()
             }
-            (own, builder) => match kind {
-                Kind::Int(number) if own.as_enum().is_some() => {
+            (target, builder) => match kind {
+                Kind::Int(number) if target.as_enum().is_some() => {
                     builder.push_value(&Value::Int(number));
                     i16::try_from(number)
-                        .is_ok_and(|number| own.as_enum().is_some_and(|entries| entries.name_of(number).is_some()))
+                        .is_ok_and(|number| target.as_enum().is_some_and(|entries| entries.name_of(number).is_some()))
                 }
-                Kind::Int(number) if matches!(own, DataType::DateTime(_)) => {
+                Kind::Int(number) if matches!(target, DataType::DateTime(_)) => {
                     builder.push_value(&Value::Int(number));
                     number >= 0
                 }
-                Kind::Int(_) | Kind::UInt(_) | Kind::Float(_) if let DataType::DateTime64(scale, _) = own => {
+                Kind::Int(_) | Kind::UInt(_) | Kind::Float(_) if let DataType::DateTime64(scale, _) = target => {
                     let ticks = parse_decimal(json.source(), 18, *scale);
                     ticks.map(|(ticks, _)| builder.push_value(&Value::WideInt(ticks))).is_some()
                 }
-                _ if kind != Kind::String && own.as_decimal().is_none() => false,
+                _ if kind != Kind::String && target.as_decimal().is_none() => false,
                 // A cast holds a decimal only to its machine number, and ClickHouse holds this one to its precision.
-                _ if let Some(decimal) = own.as_decimal() => {
+                _ if let Some(decimal) = target.as_decimal() => {
                     parse_decimal(&json.string(), decimal.precision, decimal.scale)
                         .map(|(unscaled, _)| builder.push_value(&Value::WideInt(unscaled)))
                         .is_some()

@@ -154,9 +154,9 @@ pub(super) fn register(registry: &mut Registry) {
         .doc("Objects merged in turn, key by key.", r#"JSONMergePatch('{"a":1}', '{"b":2}')"#);
     registry
         .function("toJSONString", 1..=1, |call| {
-            let own = call.type_of(0);
+            let arg_type = call.type_of(0);
             let kernel = Kernel::new(move |args, rows| {
-                let writer = TextWriter::new(&own, &args[0], Style::Json);
+                let writer = TextWriter::new(&arg_type, &args[0], Style::Json);
                 each_row(&Text, args, rows, &mut |row, out| {
                     writer.write(row.number, out.bytes());
                     Ok(())
@@ -216,11 +216,11 @@ fn along_path(call: &mut Call<'_>, result: DataType, body: Box<Body>) -> Result<
     let is_padded = call.require(0, DataType::is_string, "a string")? != DataType::String;
     let is_key: Vec<bool> = call.types().iter().map(DataType::is_string).collect();
     (1..is_key.len()).filter(|&position| !is_key[position]).try_for_each(|position| call.cast_to_index(position))?;
-    let own = result.clone();
+    let result_type = result.clone();
     let ignores_case = call.name().ends_with("CaseInsensitive");
     let kernel = Kernel::new(move |args, rows| {
         let mut nodes = Vec::new();
-        each_row(&own, args, rows, &mut |row, out| {
+        each_row(&result_type, args, rows, &mut |row, out| {
             let text = row.text(0);
             let padding = if is_padded { text.iter().rev().take_while(|&&byte| byte == 0).count() } else { 0 };
             let root = Found { value: Json::parse(&text[..text.len() - padding], &mut nodes), key: None };

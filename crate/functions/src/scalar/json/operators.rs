@@ -101,10 +101,10 @@ fn path_as_text(call: &Call<'_>) -> Option<Result<Expr>> {
     whole.data_type().as_json()?;
     let context = call.context.clone();
     let as_text = ByType::new(0, move |args| {
-        let own = args[0].data_type().base();
-        match own.is_string() || own.number_kind().is_some() {
+        let arg_type = args[0].data_type().base();
+        match arg_type.is_string() || arg_type.number_kind().is_some() {
             true => cast_wrapping(&args[0], &DataType::String.make_nullable(), &context),
-            false if own.is_dynamic() => {
+            false if arg_type.is_dynamic() => {
                 context.call("json_extract_string", vec![json_text(&args[0])?, Expr::string("$")])
             }
             false => json_text(&args[0]),
@@ -120,9 +120,9 @@ fn path_as_text(call: &Call<'_>) -> Option<Result<Expr>> {
 const JSON_TEXT: &str = "JSONText";
 
 fn json_text(value: &Expr) -> Result<Expr> {
-    let own = value.data_type().base().clone();
+    let value_type = value.data_type().base().clone();
     let kernel = Kernel::new(move |args, rows| {
-        let writer = TextWriter::new(&own, &args[0], Style::Json);
+        let writer = TextWriter::new(&value_type, &args[0], Style::Json);
         each_row(&DataType::String, args, rows, &mut |row, out| {
             out.with(|out| without_escaped_slashes(out, |out| writer.write(row.number, out)))
         })

@@ -54,8 +54,8 @@ pub(super) fn parse(path: &str) -> Option<Vec<PathSegment>> {
                 inside[1..].split_once(quote).map(|(key, after)| (PathSegment::Key(key.into()), after))?
             }
             first => {
-                let is_word = |own: char| own.is_alphanumeric() || own == '_' || !own.is_ascii();
-                let end = inside.find(|own: char| if is_member { !is_word(own) } else { own == ']' });
+                let is_word = |letter: char| letter.is_alphanumeric() || letter == '_' || !letter.is_ascii();
+                let end = inside.find(|letter: char| if is_member { !is_word(letter) } else { letter == ']' });
                 let (word, after) = inside.split_at(end.unwrap_or(inside.len()));
                 match first {
                     _ if is_word(first) && (is_member || !first.is_ascii_digit()) => {

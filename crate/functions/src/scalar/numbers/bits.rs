@@ -40,19 +40,20 @@ pub(super) fn register(registry: &mut Registry) {
     }
     registry
         .function("bitNot", 1..=1, |call| {
-            let own = call.require(0, |own| own.is_integer() || own.is_string(), "an integer or a string")?;
+            let arg_type =
+                call.require(0, |data_type| data_type.is_integer() || data_type.is_string(), "an integer or a string")?;
             let kernel =
                 Kernel::new(|args, _| Ok(with_bytes(&args[0], |bytes| bytes.iter().map(|byte| !byte).collect())));
-            call.finish(if own == DataType::Bool { DataType::UInt8 } else { own }, kernel.cheap())
+            call.finish(if arg_type == DataType::Bool { DataType::UInt8 } else { arg_type }, kernel.cheap())
         })
         .doc("Flips every bit.", "bitNot(1)");
     registry
         .function("byteSwap", 1..=1, |call| {
-            let own = call.require(0, DataType::is_integer, "an integer")?;
-            let width = own.number_kind().map_or(1, NumberKind::width);
+            let arg_type = call.require(0, DataType::is_integer, "an integer")?;
+            let width = arg_type.number_kind().map_or(1, NumberKind::width);
             let swap = move |bytes: &[u8]| bytes.chunks(width).flat_map(|value| value.iter().rev().copied()).collect();
             call.finish(
-                if width == 1 && own.is_unsigned() { DataType::UInt8 } else { own },
+                if width == 1 && arg_type.is_unsigned() { DataType::UInt8 } else { arg_type },
                 Kernel::new(move |args, _| Ok(with_bytes(&args[0], swap))),
             )
         })
@@ -110,9 +111,12 @@ fn with_bytes(column: &Column, change: impl Fn(&[u8]) -> Vec<u8>) -> Column {
 /// The wider of two integers, signed if either is.
 fn common_kind(call: &Call<'_>) -> Result<NumberKind> {
     let kind = |position| {
-        call.type_of(position).number_kind().filter(|_| {
-            call.type_of(position).is_integer() || matches!(call.type_of(position), DataType::IPv4 | DataType::IPv6)
-        })
+        let data_type = call.type_of(position);
+        if data_type.is_integer() || matches!(data_type, DataType::IPv4 | DataType::IPv6) {
+            data_type.number_kind()
+        } else {
+            None
+        }
     };
     let (a, b) = kind(0).zip(kind(1)).ok_or_else(|| call.illegal_types())?;
     Ok(NumberKind::integer(!a.is_unsigned() || !b.is_unsigned(), a.width().max(b.width())))
@@ -179,11 +183,11 @@ fn shift(call: &mut Call<'_>, operation: Shift) -> Result<Expr> {
         };
         bits::<T>(values).iter().zip(counts.iter().cycle()).map(shifted).collect()
     }
-    let own = call.type_of(0);
+    let arg_type = call.type_of(0);
     let rotates = matches!(operation, Shift::RotateLeft | Shift::RotateRight);
-    if own.is_string() && !rotates {
+    if arg_type.is_string() && !rotates {
         call.require(1, DataType::is_integer, "an integer")?;
-        let keeps_length = own != DataType::String;
+        let keeps_length = arg_type != DataType::String;
         let kernel = Kernel::new(move |args, _| {
             let rows = args[0].as_strings().iter().zip(shift_counts(&args[1])?);
             Ok(rows
@@ -191,16 +195,16 @@ fn shift(call: &mut Call<'_>, operation: Shift) -> Result<Expr> {
                 .collect::<StringColumn>()
                 .into())
         });
-        return call.finish(own, kernel);
+        return call.finish(arg_type, kernel);
     }
     let kind = common_kind(call)?;
     let kernel = Kernel::new(move |args, _| {
-        let own = if rotates { NumberKind::integer(false, kind.width()) } else { kind };
+        let shifted_kind = if rotates { NumberKind::integer(false, kind.width()) } else { kind };
         let counts = if rotates { to_vec(&args[1].flat()) } else { shift_counts(&args[1])? };
-        let values = convert(&convert(&args[0].flat(), own), working_kind(own));
+        let values = convert(&convert(&args[0].flat(), shifted_kind), working_kind(shifted_kind));
         let width = 8 * kind.width() as u32;
         let shifted = with_number!(
-            working_kind(own),
+            working_kind(shifted_kind),
             [U64 = u64, I64 = i64, U256 = U256],
             T => integers::<T>(&values, &counts, operation, width),
             _ => integers::<headrace_columns::I256>(&values, &counts, operation, width)
@@ -220,14 +224,14 @@ fn bytes_from(text: &[u8], first_bit: i64, length: i64) -> Vec<u8> {
 }
 
 fn shift_string(text: &[u8], count: i64, operation: Shift, keeps_length: bool) -> Vec<u8> {
-    let own = text.len() as i64;
+    let text_length = text.len() as i64;
     let up = if operation == Shift::Left { count } else { -count };
     let length = match keeps_length {
-        true => own,
-        false if count >= 8 * own => 0,
-        false => own + (up + 7).div_euclid(8),
+        true => text_length,
+        false if count >= 8 * text_length => 0,
+        false => text_length + (up + 7).div_euclid(8),
     };
-    bytes_from(text, 8 * (own - length) + up, length)
+    bytes_from(text, 8 * (text_length - length) + up, length)
 }
 
 fn slice(call: &mut Call<'_>) -> Result<Expr> {
@@ -252,8 +256,8 @@ fn bit_count(call: &mut Call<'_>) -> Result<Expr> {
     let kind = match call.type_of(0) {
         DataType::String => NumberKind::U64,
         DataType::FixedString(length) => NumberKind::integer(false, if length < 8_192 { 2 } else { 8 }),
-        own if own.is_integer() || own.is_float() => {
-            NumberKind::integer(false, 1 + own.number_kind().map_or(0, |kind| kind.width() / 32))
+        arg_type if arg_type.is_integer() || arg_type.is_float() => {
+            NumberKind::integer(false, 1 + arg_type.number_kind().map_or(0, |kind| kind.width() / 32))
         }
         _ => return Err(call.illegal_type(0, "a number or a string")),
     };
@@ -285,7 +289,7 @@ fn test(call: &mut Call<'_>, needs_all: bool) -> Result<Expr> {
 }
 
 fn set_bits(call: &Call<'_>, as_powers: bool) -> Result<Expr> {
-    let own = call.require(0, DataType::is_integer, "an integer")?;
+    let arg_type = call.require(0, DataType::is_integer, "an integer")?;
     let kernel = Kernel::new(move |args, rows| {
         let mut offsets = vec![0];
         let mut positions = Vec::new();
@@ -296,5 +300,5 @@ fn set_bits(call: &Call<'_>, as_powers: bool) -> Result<Expr> {
         let powers = || convert(&positions.iter().map(|&bit| U256::ONE << bit).collect(), args[0].as_numbers().kind());
         Ok(Column::array(offsets, if as_powers { powers() } else { positions.into() }))
     });
-    call.finish(DataType::array(if as_powers { own } else { DataType::UInt64 }), kernel)
+    call.finish(DataType::array(if as_powers { arg_type } else { DataType::UInt64 }), kernel)
 }

@@ -156,7 +156,8 @@ fn power(base: u64, exponent: f64) -> u64 {
 }
 
 fn width_bucket(call: &mut Call<'_>) -> Result<Expr> {
-    let count = call.require(3, |own| own.is_unsigned() && own.is_native_number(), "an unsigned integer")?;
+    let count =
+        call.require(3, |data_type| data_type.is_unsigned() && data_type.is_native_number(), "an unsigned integer")?;
     let bucket = |value: f64, low: f64, high: f64, count: u64| {
         if count == 0 || value.is_nan() || !low.is_finite() || !high.is_finite() {
             bail!(BAD_ARGUMENTS, "The function widthBucket needs a number, finite bounds and at least one bucket");

@@ -30,7 +30,7 @@ pub(super) fn register(registry: &mut Registry) {
         .doc("The first argument if it is finite, else the second.", "ifNotFinite(1 / 0, 42)");
     registry
         .function("countDigits", 1..=1, |call| {
-            call.require(0, |own| own.is_number() && !own.is_float(), "an integer or a decimal")?;
+            call.require(0, |data_type| data_type.is_number() && !data_type.is_float(), "an integer or a decimal")?;
             call.finish(DataType::UInt8, Kernel::new(|args, _| Ok(digit_counts(&args[0]))))
         })
         .doc("The decimal digits that a number has, those after the point included.", "countDigits(-120)");
@@ -67,16 +67,17 @@ fn digit_counts(column: &Column) -> Column {
 }
 
 fn decimal_string(call: &mut Call<'_>) -> Result<Expr> {
-    let own = call.require(0, DataType::is_number, "a number")?;
+    let arg_type = call.require(0, DataType::is_number, "a number")?;
     call.require(1, DataType::is_integer, "an integer")?;
-    let scale = own.as_decimal().map_or(0, |decimal| decimal.scale);
+    let scale = arg_type.as_decimal().map_or(0, |decimal| decimal.scale);
     let kernel = Kernel::new(move |args, _| {
         let floats = convert(&args[0], NumberKind::F64);
         let exact = convert(&args[0], NumberKind::I256);
         let mut texts = StringBuilder::default();
         for (row, digits) in to_vec::<u64>(&args[1]).into_iter().enumerate() {
             let float = bits::<f64>(&floats)[row];
-            if digits > if own.is_float() { 60 } else { 77 } || (own.is_float() && !(0.0..1e60).contains(&float.abs()))
+            if digits > if arg_type.is_float() { 60 } else { 77 }
+                || (arg_type.is_float() && !(0.0..1e60).contains(&float.abs()))
             {
                 bail!(
                     CANNOT_PRINT_FLOAT_OR_DOUBLE_NUMBER,
@@ -85,7 +86,7 @@ fn decimal_string(call: &mut Call<'_>) -> Result<Expr> {
             }
             let out = &mut texts.bytes;
             let digits = digits as u8;
-            if own.is_float() {
+            if arg_type.is_float() {
                 // The next float outwards breaks an exact tie away from zero.
                 let is_tie = (float * 2f64.powi(i32::from(digits) + 1)).abs() % 2.0 == 1.0 && digits < 15;
                 let float = if is_tie { f64::from_bits(float.to_bits() + 1) } else { float };
@@ -112,7 +113,10 @@ fn midpoint(call: &mut Call<'_>) -> Result<Expr> {
         return Ok(Expr::null());
     }
     let is_fit = result.base().is_number() || result.base().is_temporal();
-    let kind = result.base().number_kind().filter(|_| is_fit).ok_or_else(|| call.illegal_types())?;
+    if !is_fit {
+        return Err(call.illegal_types());
+    }
+    let kind = result.base().number_kind().ok_or_else(|| call.illegal_types())?;
     (0..call.args.len()).try_for_each(|position| call.cast(position, &result))?;
     let is_nullable = result.is_nullable();
     let kernel = Kernel::new(move |args, rows| {
@@ -120,12 +124,12 @@ fn midpoint(call: &mut Call<'_>) -> Result<Expr> {
         let mut integers = vec![I256::ZERO; rows];
         let mut counts = vec![0u32; rows];
         for (values, nulls) in args.iter().map(values_and_nulls) {
-            let own_floats = to_vec::<f64>(&values);
-            let own_integers = to_vec::<I256>(&values);
+            let value_floats = to_vec::<f64>(&values);
+            let value_integers = to_vec::<I256>(&values);
             let nulls = nulls.to_mask();
             for row in (0..rows).filter(|&row| nulls[row] == 0) {
-                floats[row] += own_floats[row];
-                integers[row] = integers[row].wrapping_add(own_integers[row]);
+                floats[row] += value_floats[row];
+                integers[row] = integers[row].wrapping_add(value_integers[row]);
                 counts[row] += 1;
             }
         }

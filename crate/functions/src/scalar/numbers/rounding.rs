@@ -49,7 +49,7 @@ pub(super) fn register(registry: &mut Registry) {
         .doc("The greatest of some bounds that is not above the value, or else the least.", "roundDown(7, [1, 5, 10])");
     registry
         .function("roundToExp2", 1..=1, |call| {
-            let own = call.require(0, DataType::is_native_number, "a number")?;
+            let arg_type = call.require(0, DataType::is_native_number, "a number")?;
             let kernel = Kernel::new(|args, _| {
                 let kind = args[0].as_numbers().kind();
                 let powers = match kind {
@@ -63,7 +63,7 @@ pub(super) fn register(registry: &mut Registry) {
                 };
                 Ok(convert(&powers, kind))
             });
-            call.finish(own, kernel)
+            call.finish(arg_type, kernel)
         })
         .doc("Rounds down to a power of two.", "roundToExp2(100)");
     registry
@@ -81,22 +81,30 @@ fn step(value: f64, steps: &[u16]) -> u16 {
 }
 
 fn bind(call: &mut Call<'_>, direction: Direction) -> Result<Expr> {
-    let mut own = call.require(0, DataType::is_number, "a number")?;
-    if call.settings().integer_check_overflow && own.is_integer() && own.is_native_number() && call.args.len() == 2 {
+    let mut arg_type = call.require(0, DataType::is_number, "a number")?;
+    if call.settings().integer_check_overflow
+        && arg_type.is_integer()
+        && arg_type.is_native_number()
+        && call.args.len() == 2
+    {
         let is_kept = call.args[1].data_type().base().is_unsigned();
         if !is_kept {
-            own =
-                if own.number_kind().is_some_and(|kind| kind.width() < 8) { DataType::Int64 } else { DataType::Int128 };
-            call.cast(0, &own)?;
+            arg_type = if arg_type.number_kind().is_some_and(|kind| kind.width() < 8) {
+                DataType::Int64
+            } else {
+                DataType::Int128
+            };
+            call.cast(0, &arg_type)?;
         }
     }
-    let goes_away = direction == Direction::Nearest && own.is_float() && call.settings().round_halves_away_from_zero;
+    let goes_away =
+        direction == Direction::Nearest && arg_type.is_float() && call.settings().round_halves_away_from_zero;
     let (name, direction) = if goes_away { ("roundAway", Direction::NearestAway) } else { (call.name(), direction) };
     if call.args.len() == 1 {
         call.args.push(Expr::constant(&Value::Int(0), DataType::Int8));
     }
     call.require(1, DataType::is_integer, "an integer")?;
-    let scale = i64::from(own.as_decimal().map_or(0, |decimal| decimal.scale));
+    let scale = i64::from(arg_type.as_decimal().map_or(0, |decimal| decimal.scale));
     let kernel = Kernel::new(move |args, _| {
         let values = args[0].flat();
         let digits = convert(&args[1], NumberKind::I64);
@@ -112,13 +120,13 @@ fn bind(call: &mut Call<'_>, direction: Direction) -> Result<Expr> {
         };
         Ok(convert(&rounded, kind))
     });
-    let monotonic = match own.number_kind().filter(|kind| !kind.is_float()).map(integer_range) {
+    let monotonic = match arg_type.number_kind().filter(|kind| !kind.is_float()).map(integer_range) {
         // Near the ends of its type, an integer wraps when it is rounded outward.
         Some(range) => Monotonic::in_argument(0).within(range.start() / 2..=range.end() / 2),
         None => Monotonic::in_argument(0),
     };
-    let rounded = call.finish_as(name, own.clone(), kernel.sees_constants().monotonic(monotonic))?;
-    match (own.as_decimal(), call.args[1].constant_value().and_then(|digits| digits.as_i64())) {
+    let rounded = call.finish_as(name, arg_type.clone(), kernel.sees_constants().monotonic(monotonic))?;
+    match (arg_type.as_decimal(), call.args[1].constant_value().and_then(|digits| digits.as_i64())) {
         // The digits that were rounded off are no longer written.
         (Some(decimal), Some(digits)) if call.settings().exact_decimal_arithmetic && digits < scale => {
             let shorter = DataType::Decimal(DecimalType::of_width(decimal.kind().width(), digits.max(0) as u64)?);
@@ -185,9 +193,9 @@ fn integers<T: Integer>(values: &Column, digits: &Column, scale: i64, direction:
 }
 
 fn round_down(call: &mut Call<'_>) -> Result<Expr> {
-    let own = call.require(0, DataType::is_number, "a number")?;
+    let arg_type = call.require(0, DataType::is_number, "a number")?;
     let bound = call.type_of(1).as_array().filter(|bound| bound.is_number()).cloned();
-    let result = common_type(&[own, bound.ok_or_else(|| call.illegal_type(1, "an array of numbers"))?])?;
+    let result = common_type(&[arg_type, bound.ok_or_else(|| call.illegal_type(1, "an array of numbers"))?])?;
     call.constant(1)?;
     call.cast(0, &result)?;
     call.cast(1, &DataType::array(result.clone()))?;

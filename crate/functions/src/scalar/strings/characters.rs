@@ -68,8 +68,8 @@ pub(super) fn register(registry: &mut Registry) {
 }
 
 fn length(call: &mut Call<'_>) -> Result<Expr> {
-    let own = call.type_of(0);
-    if own != DataType::String && own.as_enum().is_none() {
+    let arg_type = call.type_of(0);
+    if arg_type != DataType::String && arg_type.as_enum().is_none() {
         return call.apply("length", &[&call.args[0]]);
     }
     call.coerce("e")?;
@@ -117,7 +117,8 @@ fn recase(call: &mut Call<'_>, of_ascii: fn(&[u8]) -> Vec<u8>, of_letter: fn(cha
                 return out.write(row.text(0));
             }
             row.text(0).utf8_chunks().try_for_each(|chunk| {
-                let letters = chunk.valid().chars().map(|own| if own.is_ascii() { own } else { of_letter(own) });
+                let letters =
+                    chunk.valid().chars().map(|letter| if letter.is_ascii() { letter } else { of_letter(letter) });
                 letters.for_each(|letter| out.bytes().extend_from_slice(letter.encode_utf8(&mut [0; 4]).as_bytes()));
                 out.write(chunk.invalid())
             })

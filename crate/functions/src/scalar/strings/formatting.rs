@@ -21,7 +21,7 @@ pub(super) fn register(registry: &mut Registry) {
     registry
         .function("printf", 1.., |call| {
             call.coerce("s_")?;
-            if !call.types().iter().all(|own| own.is_native_number() || own.is_string()) {
+            if !call.types().iter().all(|data_type| data_type.is_native_number() || data_type.is_string()) {
                 return Err(call.illegal_types());
             }
             call.by_row(DataType::String, printf)
@@ -82,7 +82,7 @@ fn printf(row: &Row<'_>, out: &mut Out) -> Result<()> {
         let Some(value) = args.next().map(|arg| arg.value(row.number)) else {
             bail!(NUMBER_OF_ARGUMENTS_DOESNT_MATCH, "The template of printf needs more arguments");
         };
-        let letter = template.split_off_first().filter(|_| width.max(precision.unwrap_or(0)) <= MAX_WIDTH);
+        let letter = if width.max(precision.unwrap_or(0)) <= MAX_WIDTH { template.split_off_first() } else { None };
         let Some((sign, body)) = letter.and_then(|&letter| convert(&value, letter, flags, precision)) else {
             bail!(BAD_ARGUMENTS, "A conversion in the template of printf does not suit its argument");
         };

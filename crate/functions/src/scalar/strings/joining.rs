@@ -58,8 +58,8 @@ fn text_or_empty(call: &Call<'_>, position: usize) -> Result<Expr> {
 
 fn operator(call: &mut Call<'_>) -> Result<Expr> {
     let types = call.types();
-    if !types[0].is_string() && types.iter().any(|own| own.as_array().is_some()) {
-        for (position, _) in types.iter().enumerate().filter(|(_, own)| own.as_array().is_none()) {
+    if !types[0].is_string() && types.iter().any(|data_type| data_type.as_array().is_some()) {
+        for (position, _) in types.iter().enumerate().filter(|(_, data_type)| data_type.as_array().is_none()) {
             call.args[position] = call.apply("array", &[&call.args[position]])?;
         }
     } else if !types.iter().all(is_container) {

@@ -97,7 +97,7 @@ impl Matcher {
             })
         };
         let Some(longest) =
-            middle.iter().max_by_key(|piece| piece.needle().len()).filter(|own| !own.needle().is_empty())
+            middle.iter().max_by_key(|piece| piece.needle().len()).filter(|piece| !piece.needle().is_empty())
         else {
             return strings.iter().map(|text| fits(text).into()).collect();
         };

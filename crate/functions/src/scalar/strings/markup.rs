@@ -51,7 +51,9 @@ fn text_of_html(mut html: &[u8], out: &mut Vec<u8>) {
     let start = out.len();
     let mut needs_space = false;
     while let [first, rest @ ..] = html {
-        if let Some(data) = rest.strip_prefix(b"![CDATA[").filter(|_| *first == b'<') {
+        if *first == b'<'
+            && let Some(data) = rest.strip_prefix(b"![CDATA[")
+        {
             out.extend_from_slice(&data[..memmem::find(data, b"]]>").unwrap_or(0)]);
             (html, needs_space) = (after(data, "]]>"), true);
         } else if *first == b'<' {
@@ -114,7 +116,9 @@ fn entity_at(text: &[u8]) -> Option<(char, usize)> {
 
 fn decode_html(mut text: &[u8], out: &mut Vec<u8>) {
     static BY_NAME: LazyLock<HashMap<&[u8], &str>> = LazyLock::new(|| {
-        without_limit(|| entities::ENTITIES.iter().map(|own| (own.entity.as_bytes(), own.characters)).collect())
+        without_limit(|| {
+            entities::ENTITIES.iter().map(|entity| (entity.entity.as_bytes(), entity.characters)).collect()
+        })
     });
     const LONGEST: usize = "&CounterClockwiseContourIntegral;".len();
     while let Some(start) = memchr::memchr(b'&', text) {

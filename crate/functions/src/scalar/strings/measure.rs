@@ -85,10 +85,14 @@ fn emptiness(call: &mut Call<'_>, wanted: bool) -> Result<Expr> {
         call.args[0] = call.args[0].retyped(call.nullable_like(0, &DataType::String));
     }
     use DataType::*;
-    let own = call.require(0, |own| has_length(own) || matches!(own, Uuid | IPv4 | IPv6), "a string, array or map")?;
+    let data_type = call.require(
+        0,
+        |data_type| has_length(data_type) || matches!(data_type, Uuid | IPv4 | IPv6),
+        "a string, array or map",
+    )?;
     let kernel = Kernel::new(move |args, rows| {
         let is_zeros = |bytes: &[u8]| u8::from(bytes.iter().all(|&byte| byte == 0) == wanted);
-        let flags: Buffer<u8> = match (&own, &args[0]) {
+        let flags: Buffer<u8> = match (&data_type, &args[0]) {
             (_, Column::Number(numbers)) => (0..rows).map(|row| is_zeros(numbers.bytes_at(row))).collect(),
             (FixedString(_), strings) => (0..rows).map(|row| is_zeros(strings.string_at(row))).collect(),
             (_, column) => map_lengths(column, |length| u8::from((length == 0) == wanted)).into(),

@@ -89,20 +89,20 @@ const UNITS: [(&str, f64); 10] = [
 
 fn seconds(mut text: &str) -> Option<f64> {
     let mut take = |wanted: fn(char) -> bool| {
-        let (taken, rest) = text.split_at(text.find(|own| !wanted(own)).unwrap_or(text.len()));
+        let (taken, rest) = text.split_at(text.find(|letter| !wanted(letter)).unwrap_or(text.len()));
         text = rest;
         taken
     };
     let mut total = None;
     loop {
-        take(|own| " ,;:+-".contains(own));
-        let number = take(|own| own.is_ascii_digit() || own == '.');
+        take(|letter| " ,;:+-".contains(letter));
+        let number = take(|letter| letter.is_ascii_digit() || letter == '.');
         if number.is_empty() {
-            return total.filter(|_| take(|_| true).is_empty());
+            return if take(|_| true).is_empty() { total } else { None };
         }
-        take(|own| own == ' ');
+        take(|letter| letter == ' ');
         let name = take(char::is_alphabetic);
-        let unit = UNITS.iter().find(|unit| unit.0.split(' ').any(|own| own == name))?;
+        let unit = UNITS.iter().find(|unit| unit.0.split(' ').any(|spelling| spelling == name))?;
         total = Some(total.unwrap_or(0.0) + parse_f64(number.as_bytes())? * unit.1);
     }
 }

@@ -28,7 +28,7 @@ impl Pattern {
         let regex = build(&source, ignores_case, is_utf8)?;
         let is_simple =
             |head: &&str| !head.contains('|') && !head.ends_with('\\') && !head.replace("(?:", "").contains("(?");
-        let head = source.strip_suffix(".*$").filter(is_simple).filter(|_| regex.captures_len() > 1);
+        let head = if regex.captures_len() > 1 { source.strip_suffix(".*$").filter(is_simple) } else { None };
         let head = head.and_then(|head| build(head, ignores_case, is_utf8).ok());
         Ok(Pattern { regex, is_empty: pattern.is_empty(), head })
     }
@@ -68,7 +68,10 @@ impl Searcher<'_> {
 
     /// Where a group of the last match lies, unless it took no part.
     pub fn range(&self, group: usize) -> Option<Range<usize>> {
-        let groups = self.head.as_ref().filter(|_| self.used_head).map_or(&self.groups, |(_, groups)| groups);
+        let groups = match &self.head {
+            Some((_, groups)) if self.used_head => groups,
+            _ => &self.groups,
+        };
         if group == 0 { Some(self.whole.clone()) } else { groups.get(group).map(|(start, end)| start..end) }
     }
 
@@ -91,7 +94,7 @@ fn translate(pattern: &str) -> String {
     let mut rest = pattern;
     let mut class_start = None;
     while let Some(first) = rest.chars().next() {
-        let (own, after) = rest.split_at(first.len_utf8());
+        let (letter, after) = rest.split_at(first.len_utf8());
         rest = after;
         match (first, class_start) {
             ('\\', _) => rest = translate_escape(rest, &mut source),
@@ -113,7 +116,7 @@ fn translate(pattern: &str) -> String {
                 class_start = None;
             }
             ('-', Some(_)) if !source.ends_with([']', '-']) => source.push('-'),
-            ('[' | ']' | '&' | '~' | '-', Some(_)) => source.extend(["\\", own]),
+            ('[' | ']' | '&' | '~' | '-', Some(_)) => source.extend(["\\", letter]),
             ('{', None) if !is_repetition(rest) => source.push_str("\\{"),
             _ => source.push(first),
         }

@@ -68,7 +68,7 @@ fn scaled(row: &Row<'_>, base: f64, units: &[&str], out: &mut Out) -> Result<()>
 fn parse_size(text: &[u8]) -> Option<u64> {
     let (number, unit) = text.split_at(text.iter().rposition(|byte| byte.is_ascii_digit() || *byte == b'.')? + 1);
     let power = |units: [&str; 9]| {
-        units[..7].iter().position(|own| own.as_bytes()[1..].eq_ignore_ascii_case(unit.trim_ascii_start()))
+        units[..7].iter().position(|candidate| candidate.as_bytes()[1..].eq_ignore_ascii_case(unit.trim_ascii_start()))
     };
     let (base, power) = power(BINARY).map(|power| (1024f64, power)).or(power(DECIMAL).map(|power| (1000.0, power)))?;
     let size = (parse_f64(number)? * base.powi(power as i32)).ceil();

@@ -97,14 +97,14 @@ pub(super) fn with_pattern(call: &Call<'_>, position: usize, result: DataType, b
         Some(Value::String(pattern)) => Some(Pattern::new(&pattern, ignores_case)?),
         _ => None,
     };
-    let own = result.clone();
+    let result_type = result.clone();
     let kernel = Kernel::new(move |args, rows| {
-        let unshared = fixed.as_ref().filter(|_| rows >= MIN_ROWS_TO_CLONE).cloned();
+        let unshared = if rows >= MIN_ROWS_TO_CLONE { fixed.as_ref().cloned() } else { None };
         if let Some(mut searcher) = unshared.as_ref().or(fixed.as_ref()).map(Pattern::searcher) {
-            return each_row(&own, args, rows, &mut |row, out| body(&mut searcher, row, out));
+            return each_row(&result_type, args, rows, &mut |row, out| body(&mut searcher, row, out));
         }
         let mut known = KnownPatterns::default();
-        each_row(&own, args, rows, &mut |row, out| {
+        each_row(&result_type, args, rows, &mut |row, out| {
             body(&mut known.get(row.text(position), ignores_case)?.searcher(), row, out)
         })
     });
@@ -120,7 +120,7 @@ impl KnownPatterns {
     const CAPACITY: usize = 256;
 
     fn get(&mut self, source: &[u8], ignores_case: bool) -> Result<&Pattern> {
-        if let Some(position) = self.0.iter().rposition(|(own, _)| own == source) {
+        if let Some(position) = self.0.iter().rposition(|(cached, _)| cached == source) {
             return Ok(&self.0[position].1);
         }
         self.0.truncate(Self::CAPACITY - 1);
@@ -135,10 +135,10 @@ fn multi_match(call: &mut Call<'_>) -> Result<Expr> {
         "multiMatchAnyIndex" => DataType::UInt64,
         _ => DataType::array(DataType::UInt64),
     };
-    let own = result.clone();
+    let result_type = result.clone();
     let kernel = Kernel::new(move |args, rows| {
         let mut known = KnownPatterns::default();
-        each_row(&own, args, rows, &mut |row, out| {
+        each_row(&result_type, args, rows, &mut |row, out| {
             let mut found = Vec::new();
             for (source, number) in row.texts(1).zip(1u64..) {
                 let end = known.get(source, false)?.regex.shortest_match(row.text(0));
@@ -146,7 +146,7 @@ fn multi_match(call: &mut Call<'_>) -> Result<Expr> {
             }
             // ClickHouse reports patterns in the order in which their first matches end.
             found.sort_unstable();
-            match own {
+            match result_type {
                 DataType::UInt8 => out.flag(!found.is_empty()),
                 DataType::UInt64 => out.number(found.first().map_or(0, |first| first.1)),
                 _ => found.into_iter().try_for_each(|(_, number)| out.number(number)),

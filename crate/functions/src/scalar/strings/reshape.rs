@@ -80,7 +80,7 @@ pub(super) fn register(registry: &mut Registry) {
                 bail!(BAD_ARGUMENTS, "The second argument of appendTrailingCharIfAbsent must be one byte");
             };
             out.write(text)?;
-            out.write(if text.last().is_some_and(|own| own != last) { row.text(1) } else { &[] })
+            out.write(if text.last().is_some_and(|byte| byte != last) { row.text(1) } else { &[] })
         })
         .doc("Ends a string that is not empty with the character.", "appendTrailingCharIfAbsent('a', '/')");
     registry
@@ -103,9 +103,9 @@ pub(super) fn register(registry: &mut Registry) {
 fn concat(call: &mut Call<'_>) -> Result<Expr> {
     let all = |test: fn(&DataType) -> bool| !call.args.is_empty() && call.types().iter().all(test);
     match () {
-        _ if all(|own| own.as_array().is_some()) => call.context.call("arrayConcat", call.args.clone()),
-        _ if all(|own| own.as_map().is_some()) => call.context.call("mapConcat", call.args.clone()),
-        _ if all(|own| own.as_tuple().is_some()) => call.context.call("tupleConcat", call.args.clone()),
+        _ if all(|data_type| data_type.as_array().is_some()) => call.context.call("arrayConcat", call.args.clone()),
+        _ if all(|data_type| data_type.as_map().is_some()) => call.context.call("mapConcat", call.args.clone()),
+        _ if all(|data_type| data_type.as_tuple().is_some()) => call.context.call("tupleConcat", call.args.clone()),
         _ if call.args.is_empty() => Ok(Expr::string("")),
         _ => join(call, false),
     }
@@ -136,7 +136,9 @@ fn join(call: &mut Call<'_>, has_separator: bool) -> Result<Expr> {
         let mut joined = StringBuilder::with_capacity(rows, texts.iter().map(Column::byte_size).sum());
         for row in 0..rows {
             for (position, piece) in pieces.iter().enumerate() {
-                if let Some(separator) = separator.first().filter(|_| position > 0) {
+                if position > 0
+                    && let Some(separator) = separator.first()
+                {
                     joined.bytes.extend_from_slice(separator.string_at(row));
                 }
                 joined.bytes.extend_from_slice(piece.string_at(row));
@@ -171,9 +173,9 @@ fn reverse(call: &mut Call<'_>) -> Result<Expr> {
             let fields = |args: &[Column]| args[0].as_tuple().iter().rev().cloned().collect();
             call.finish(result, Kernel::new(move |args, rows| Ok(Column::tuple(fields(args), rows))))
         }
-        own => {
+        arg_type => {
             call.coerce("s")?;
-            call.by_row(own, |row, out| {
+            call.by_row(arg_type, |row, out| {
                 out.bytes().extend(row.text(0).iter().rev());
                 Ok(())
             })
@@ -187,7 +189,7 @@ fn capitalize_words(text: &str) -> String {
     for letter in text.chars() {
         let recased: String = if inside { letter.to_lowercase().collect() } else { letter.to_uppercase().collect() };
         // As in ClickHouse, a letter stays if its other case is of another length.
-        result.push(recased.parse().ok().filter(|_| recased.len() == letter.len_utf8()).unwrap_or(letter));
+        result.push(if recased.len() == letter.len_utf8() { recased.parse().unwrap_or(letter) } else { letter });
         inside = letter.is_alphanumeric();
     }
     result
@@ -237,9 +239,11 @@ fn translate(call: &mut Call<'_>) -> Result<Expr> {
     }
     let result = if !reading.is_utf8 && from.len() == to.len() { call.type_of(0) } else { DataType::String };
     call.by_row(result, move |row, out| {
-        reading.units(row.text(0)).into_iter().try_for_each(|unit| match from.iter().position(|own| own == unit) {
-            Some(position) => out.write(to.get(position).map_or(&[], Vec::as_slice)),
-            None => out.write(unit),
+        reading.units(row.text(0)).into_iter().try_for_each(|unit| {
+            match from.iter().position(|candidate| candidate == unit) {
+                Some(position) => out.write(to.get(position).map_or(&[], Vec::as_slice)),
+                None => out.write(unit),
+            }
         })
     })
 }

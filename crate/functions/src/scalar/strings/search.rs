@@ -222,7 +222,7 @@ fn has_token(call: &mut Call<'_>) -> Result<Expr> {
         };
         if !token.is_empty() {
             find_in_rows(&texts, &finder, &mut |row, _| {
-                flags[row] = texts.get(row).split(separates_tokens).any(|own| own == token).into()
+                flags[row] = texts.get(row).split(separates_tokens).any(|candidate| candidate == token).into()
             });
         }
         Ok(Column::from(flags))

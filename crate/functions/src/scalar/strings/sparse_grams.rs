@@ -64,19 +64,19 @@ fn each_gram(row: &Row<'_>, first_option: usize, is_utf8: bool, give: &mut dyn F
     // The n-grams that no later one has yet exceeded, each with its first character.
     let mut open: Vec<(usize, u32)> = Vec::new();
     for (first, end) in (usize::try_from(shortest - 1).unwrap_or(usize::MAX)..starts.len()).enumerate() {
-        let own = hash(&text[starts[first]..starts[end]]);
+        let gram_hash = hash(&text[starts[first]..starts[end]]);
         while let Some(&(left, other)) = open.last() {
             let length = (end - left) as i64;
             if (cutoff..=longest).contains(&length) {
                 give(&text[starts[left]..starts[end]]);
             }
-            if other >= own {
+            if other >= gram_hash {
                 break;
             }
             open.truncate(if length > longest { 0 } else { open.len() - 1 });
         }
-        while open.pop_if(|last| last.1 == own).is_some() {}
-        open.push((first, own));
+        while open.pop_if(|last| last.1 == gram_hash).is_some() {}
+        open.push((first, gram_hash));
     }
     Ok(())
 }

@@ -188,7 +188,7 @@ fn tokens(call: &mut Call<'_>) -> Result<Expr> {
         }),
         "ngrams" => call.by_row(strings_type(), |row, out| ngrams(row.text(0), row.optional_int(2).unwrap_or(3), out)),
         "array" => call.by_row(strings_type(), |row, out| {
-            emit(&mut [row.text(0)].into_iter().filter(|own| !own.is_empty()), None, out)
+            emit(&mut [row.text(0)].into_iter().filter(|piece| !piece.is_empty()), None, out)
         }),
         "splitByString" => call.by_row(strings_type(), |row, out| {
             let separators: Vec<&[u8]> = if row.args.len() > 2 { row.texts(2).collect() } else { vec![b" "] };
@@ -196,7 +196,8 @@ fn tokens(call: &mut Call<'_>) -> Result<Expr> {
             let mut start = 0;
             let mut at = 0;
             while at <= text.len() {
-                let separator = separators.iter().find(|own| !own.is_empty() && text[at..].starts_with(own));
+                let separator =
+                    separators.iter().find(|candidate| !candidate.is_empty() && text[at..].starts_with(candidate));
                 if (separator.is_some() || at == text.len()) && at > start {
                     out.piece(&text[start..at]);
                 }
@@ -219,7 +220,8 @@ fn join(call: &mut Call<'_>) -> Result<Expr> {
         each_row(&DataType::String, args, rows, &mut |row, out| {
             let present = arrays.range(row.number).filter(|&at| nulls.is_none_or(|nulls| nulls[at] == 0));
             present.enumerate().try_for_each(|(position, at)| {
-                out.write(row.optional_text(1).filter(|_| position > 0).unwrap_or_default())?;
+                let separator = if position > 0 { row.optional_text(1) } else { None };
+                out.write(separator.unwrap_or_default())?;
                 out.write(texts.string_at(at))
             })
         })

@@ -52,7 +52,9 @@ impl Reading {
             return text.to_ascii_lowercase().into();
         }
         let mut lowercase = Vec::with_capacity(text.len());
-        map_valid(text, &mut lowercase, |valid| valid.chars().filter_map(|own| own.to_lowercase().next()).collect());
+        map_valid(text, &mut lowercase, |valid| {
+            valid.chars().filter_map(|letter| letter.to_lowercase().next()).collect()
+        });
         lowercase.into()
     }
 

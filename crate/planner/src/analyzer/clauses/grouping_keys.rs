@@ -82,12 +82,14 @@ fn contested_column(typer: &Typer<'_>, alias: &str) -> Option<Result<Named>> {
 
 /// The selected column that a number stands for.
 fn by_position(typer: &Typer<'_>, key: &ast::Expr, projection: &[Named]) -> Result<Option<Expr>> {
-    let position =
-        match key.as_literal().filter(|_| key.alias.is_none() && typer.settings().enable_positional_arguments) {
-            Some(&Literal::UInt(position)) => i128::from(position) - 1,
-            Some(&Literal::Int(from_end)) => projection.len() as i128 + i128::from(from_end),
-            _ => return Ok(None),
-        };
+    if key.alias.is_some() || !typer.settings().enable_positional_arguments {
+        return Ok(None);
+    }
+    let position = match key.as_literal() {
+        Some(&Literal::UInt(position)) => i128::from(position) - 1,
+        Some(&Literal::Int(from_end)) => projection.len() as i128 + i128::from(from_end),
+        _ => return Ok(None),
+    };
     match usize::try_from(position).ok().and_then(|position| projection.get(position)) {
         Some(column) => Ok(Some(column.expr.clone())),
         None => Err(error!(BAD_ARGUMENTS, "There is no column {key}: {} are selected", projection.len()).at(key.span)),
@@ -96,8 +98,9 @@ fn by_position(typer: &Typer<'_>, key: &ast::Expr, projection: &[Named]) -> Resu
 
 /// In standard SQL, the selected column that a bare name stands for.
 fn by_name(typer: &Typer<'_>, key: &ast::Expr, projection: &[Named]) -> Result<Option<Expr>> {
-    let Some(name) = key.as_name().filter(|_| key.alias.is_none() && typer.settings().standard_name_resolution) else {
-        return Ok(None);
+    let name = match key.as_name() {
+        Some(name) if key.alias.is_none() && typer.settings().standard_name_resolution => name,
+        _ => return Ok(None),
     };
     let own_name =
         |column: &'_ Named| typer.scope().tables.unqualified(&column.name).unwrap_or(&column.name).to_owned();
@@ -186,7 +189,8 @@ impl KeyReader {
     }
 
     pub fn keys(&self, typer: &mut Typer<'_>, key: &ast::Expr, projection: &[Named]) -> Result<Vec<Expr>> {
-        let alias = key.as_name().filter(|_| self.means_aliases).and_then(|name| contest(typer, name, projection));
+        let alias =
+            if self.means_aliases { key.as_name().and_then(|name| contest(typer, name, projection)) } else { None };
         match (alias, key.as_function()) {
             (Some((alias, _)), _) => Ok(vec![alias]),
             (_, Some(tuple)) if tuple.name == "tuple" && key.alias.is_none() => typer.resolve_list(&tuple.args),

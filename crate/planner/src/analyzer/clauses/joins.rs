@@ -172,9 +172,12 @@ fn place_subqueries(typer: &mut Typer<'_>, join: &mut Join, sides: &mut [Node; 2
     for condition in waiting {
         let mut reads_both = false;
         for id in condition.inputs() {
-            let Some(Deferred::Correlated(subquery)) = typer.deferred.get(id).filter(|_| !typer.is_outer(id)) else {
+            let Some(Deferred::Correlated(subquery)) = typer.deferred.get(id) else {
                 continue;
             };
+            if typer.is_outer(id) {
+                continue;
+            }
             let is_within =
                 |stage: &Stage| subquery.outer.iter().all(|&id| typer.is_outer(id) || stage.node.outputs.contains(&id));
             match stages.iter().position(is_within) {
@@ -221,8 +224,9 @@ fn prepare_for_padding(
     let mut tables = std::mem::take(&mut typer.scope_mut().tables);
     let (left, right) = tables.list.split_at_mut(first_on_right.0);
     let (left_preferred, right_preferred) = tables.preferred.split_at_mut(first_on_right.1);
-    let (own, preferred) = if side == 0 { (left, left_preferred) } else { (right, right_preferred) };
-    let visible = own.iter_mut().flat_map(|table| &mut table.columns).chain(preferred).map(|column| &mut column.expr);
+    let (this_side, preferred) = if side == 0 { (left, left_preferred) } else { (right, right_preferred) };
+    let visible =
+        this_side.iter_mut().flat_map(|table| &mut table.columns).chain(preferred).map(|column| &mut column.expr);
     let mut added: Vec<(ColumnId, Expr)> = Vec::new();
     let outcome = visible.chain(shared.iter_mut().map(|column| &mut column.sides[side])).try_for_each(|expr| {
         let padded = if typer.settings().join_use_nulls {

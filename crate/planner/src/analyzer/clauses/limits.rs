@@ -43,10 +43,10 @@ fn row_count(typer: &mut Typer<'_>, written: Option<&ast::Expr>, absent: u64) ->
             error!(INVALID_LIMIT_EXPRESSION, "A limit must be a number that is not negative").at(written.span)
         })?;
     }
-    let value = constant.constant_value().filter(|_| constant.data_type().base().is_native_number());
-    let whole = value
-        .as_ref()
-        .and_then(|value| value.as_i128().or(value.as_f64().filter(|own| own.fract() == 0.0).map(|own| own as i128)));
+    let value = if constant.data_type().base().is_native_number() { constant.constant_value() } else { None };
+    let whole = value.as_ref().and_then(|value| {
+        value.as_i128().or(value.as_f64().filter(|number| number.fract() == 0.0).map(|number| number as i128))
+    });
     let count = match (whole, value.and_then(|value| value.as_f64())) {
         (Some(rows @ 0..), _) => u64::try_from(rows).ok().map(RowCount::FromStart),
         (Some(rows), _) => i64::try_from(rows).ok().map(|rows| RowCount::FromEnd(rows.unsigned_abs())),

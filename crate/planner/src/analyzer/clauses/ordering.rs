@@ -164,13 +164,17 @@ fn interpolation(
     }
     let mut scope = typer.new_scope(None);
     scope.tables = Tables::of(ScopeTable::of(selected.to_vec()));
-    let interpolate = |typer: &mut Typer<'_>, own: &ast::Interpolation| {
-        let column = typer.identifier(std::slice::from_ref(&own.column))?;
+    let interpolate = |typer: &mut Typer<'_>, interpolation: &ast::Interpolation| {
+        let column = typer.identifier(std::slice::from_ref(&interpolation.column))?;
         let Some(id) = id_of(&column) else {
-            bail!(INVALID_WITH_FILL_EXPRESSION, "{} is a key of ORDER BY, and cannot be interpolated", own.column);
+            bail!(
+                INVALID_WITH_FILL_EXPRESSION,
+                "{} is a key of ORDER BY, and cannot be interpolated",
+                interpolation.column
+            );
         };
-        let value = typer.resolve(&own.expr)?;
+        let value = typer.resolve(&interpolation.expr)?;
         Ok((id, typer.cast(&typer.inline_deferred(&value)?, column.expr.data_type())?))
     };
-    typer.in_scope(scope, |typer| written.iter().map(|own| interpolate(typer, own)).collect())
+    typer.in_scope(scope, |typer| written.iter().map(|interpolation| interpolate(typer, interpolation)).collect())
 }

@@ -144,7 +144,9 @@ fn with_replacements(condition: &ast::Expr, select: &ast::Select) -> Option<ast:
             }
             ast::ExprKind::Lambda(lambda) => {
                 let ast::Lambda { parameters, body } = &mut **lambda;
-                replace(body, &|name| name_means(name).filter(|_| parameters.iter().all(|own| own != name)));
+                replace(body, &|name| {
+                    if parameters.iter().all(|parameter| parameter != name) { name_means(name) } else { None }
+                });
             }
             _ => expr.children_mut().into_iter().for_each(|child| replace(child, name_means)),
         }
@@ -160,7 +162,9 @@ fn with_replacements(condition: &ast::Expr, select: &ast::Select) -> Option<ast:
         }
     }
     let mut condition = replaced.first().map(|_| condition.clone())?;
-    replace(&mut condition, &|name| replaced.iter().find(|(own, _)| own == name).map(|(_, value)| value.kind.clone()));
+    replace(&mut condition, &|name| {
+        replaced.iter().find(|(candidate, _)| candidate == name).map(|(_, value)| value.kind.clone())
+    });
     Some(condition)
 }
 

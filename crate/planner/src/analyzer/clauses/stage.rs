@@ -260,7 +260,10 @@ impl Stage {
     }
 
     fn use_computed(&self, node: &mut Node) {
-        let outer_only = |part: &Expr| self.computed.get(part).filter(|_| !part.inputs().is_empty());
+        let outer_only = |part: &Expr| {
+            let computed = self.computed.get(part)?;
+            (!part.inputs().is_empty()).then_some(computed)
+        };
         for expr in node.step.expressions_mut() {
             *expr = without_marks(&expr.replace(&mut { outer_only }));
         }

@@ -101,7 +101,7 @@ pub(super) fn merge(tables: &mut Tables, names: &[String; 2], expr: Expr) {
         .list
         .iter()
         .enumerate()
-        .find_map(|(table, own)| Some(ColumnRef { table, column: own.position(&names[0])? }));
+        .find_map(|(table, relation)| Some(ColumnRef { table, column: relation.position(&names[0])? }));
     if let Some(first) = named.first().copied().or(hidden) {
         tables.asterisk.insert(0, first);
         tables.using.push(first);

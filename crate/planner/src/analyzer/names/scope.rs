@@ -176,8 +176,9 @@ impl Frame {
 
     /// The alias of a value that a name means, as it is spelled, and its definition.
     pub fn alias(&self, name: &str, in_any_case: bool) -> Option<(String, Rc<ast::Expr>)> {
-        let respelled =
-            || self.aliases.get_key_value(self.by_lowercase.get(&name.to_lowercase()).filter(|_| in_any_case)?);
+        let respelled = || {
+            if in_any_case { self.aliases.get_key_value(self.by_lowercase.get(&name.to_lowercase())?) } else { None }
+        };
         let (alias, definition) = self.aliases.get_key_value(name).or_else(respelled)?;
         let is_value = !matches!(definition.kind, ast::ExprKind::Lambda(_));
         (is_value && !self.open.contains(alias)).then(|| (alias.clone(), definition.clone()))

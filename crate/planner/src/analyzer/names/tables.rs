@@ -127,8 +127,8 @@ impl ScopeTable {
 
     /// How many of the leading parts of a name stand for this table.
     pub fn qualifier_length(&self, parts: &[String], in_any_case: bool, settings: &Settings) -> Option<usize> {
-        let is = |own: &Option<String>, position: usize| match (own, parts.get(position)) {
-            (Some(own), Some(part)) => own == part || (in_any_case && is_alike(own, part)),
+        let is = |known: &Option<String>, position: usize| match (known, parts.get(position)) {
+            (Some(qualifier), Some(part)) => qualifier == part || (in_any_case && is_alike(qualifier, part)),
             _ => false,
         };
         if self.alias.is_some() && settings.standard_name_resolution {

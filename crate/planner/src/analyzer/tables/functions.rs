@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use headrace_columns::{Block, Result, Span, Value, bail, error};
+use headrace_columns::{Block, Result, Span, bail, error};
 use headrace_formats::parse_structure;
 use headrace_functions::Expr;
 use headrace_sql::ast::{self, ExprKind, Literal};
@@ -142,7 +142,7 @@ fn series(typer: &mut Typer<'_>, args: &[ast::Expr]) -> Result<Option<Relation>>
     let scope = typer.new_scope(Some(typer.scopes.current()));
     let resolved = typer.in_scope(scope, |typer| typer.resolve_list(args))?;
     let integer = |arg: &Expr| {
-        arg.constant_value().filter(|_| arg.data_type().base().is_integer()).as_ref().and_then(Value::as_i64)
+        if arg.data_type().base().is_integer() { arg.constant_value()?.as_i64() } else { None }
     };
     let Some(bounds) = resolved.iter().map(integer).collect::<Option<Vec<i64>>>() else { return Ok(None) };
     let start = bounds[0];

@@ -46,8 +46,11 @@ pub(super) fn table_expr(typer: &mut Typer<'_>, table: &ast::TableExpr) -> Resul
     let (mut node, mut found) = table_source(typer, table, source)?;
     sampling::sample(typer, table.sample.as_ref(), &mut node, &mut found)?;
     found = with_names(typer, found, table)?;
-    found.source =
-        table.alias.as_ref().filter(|_| !typer.settings().standard_name_resolution).map(|_| Rc::new(source.clone()));
+    found.source = if !typer.settings().standard_name_resolution {
+        table.alias.as_ref().map(|_| Rc::new(source.clone()))
+    } else {
+        None
+    };
     Ok((node, found))
 }
 

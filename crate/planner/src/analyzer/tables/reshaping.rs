@@ -67,9 +67,9 @@ fn reshaped(
     let mut scope = typer.new_scope(Some(typer.scopes.current()));
     let all = Select::of(vec![ast::Expr::asterisk(Span::default())], table.clone());
     scope.common_tables.push(CommonTable::new(SOURCE, &[], all.into(), false));
-    let own_name = if let TableSource::Table(name) = &table.source { Some(name.name.clone()) } else { None };
+    let table_name = if let TableSource::Table(name) = &table.source { Some(name.name.clone()) } else { None };
     let name = TableSource::Table(ast::TableName { database: None, name: SOURCE.into(), span: Span::default() });
-    let table = ast::TableExpr { alias: table.alias.clone().or(own_name), ..name.into() };
+    let table = ast::TableExpr { alias: table.alias.clone().or(table_name), ..name.into() };
     without_tables_of(typer, typer.scopes.current(), |typer| {
         typer.in_scope(scope, |typer| {
             let columns = common_table(typer, SOURCE, false)?.map_or(Vec::new(), |relation| relation.columns);

@@ -80,8 +80,12 @@ pub(super) fn view(typer: &mut Typer<'_>, view: &View, arguments: Vec<(String, E
             bail!(NOT_FOUND_COLUMN_IN_BLOCK, "The query of the view does not give the column {}", field.name);
         };
         let column = typer.new_column(&field.name, &field.data_type);
-        let value = match view.statement.columns.get(position).filter(|_| view.statement.dictionary.is_some()) {
-            Some(attribute) if !field.data_type.is_nullable() && source.expr.data_type().is_nullable() => {
+        let value = match view.statement.columns.get(position) {
+            Some(attribute)
+                if view.statement.dictionary.is_some()
+                    && !field.data_type.is_nullable()
+                    && source.expr.data_type().is_nullable() =>
+            {
                 or_default(typer, &source.expr, attribute, &field.data_type)?
             }
             _ => source.expr.clone(),
@@ -130,7 +134,7 @@ fn stored_table(
     let mut table = ScopeTable::of(of_kind(true).collect());
     of_kind(false).for_each(|column| table.push(column));
     let simple = schemas()
-        .filter_map(|(schema, own)| Some((own.expr.as_input()?, schema.simple_aggregate.as_ref()?.to_string())));
+        .filter_map(|(schema, column)| Some((column.expr.as_input()?, schema.simple_aggregate.as_ref()?.to_string())));
     typer.simple_aggregates.extend(simple);
     add_alias_columns(typer, &mut table, &stored.definition.columns)?;
     for index in stored.definition.statement.indexes.iter().filter(|index| index.kind() == "text") {
@@ -175,7 +179,7 @@ fn without_expired(typer: &mut Typer<'_>, mut relation: Relation, definition: &T
         .statement
         .columns
         .iter()
-        .filter_map(|own| Some((own.unexpired_value()?, definition.position_in_header(&own.name)?)))
+        .filter_map(|declared| Some((declared.unexpired_value()?, definition.position_in_header(&declared.name)?)))
     {
         let value = compile(typer, &written)?;
         let column = &mut relation.columns[column];

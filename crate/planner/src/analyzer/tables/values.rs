@@ -80,16 +80,16 @@ fn block_of(typer: &Typer<'_>, columns: &[Vec<Expr>], declared: Option<Header>) 
 }
 
 /// Whether the value is one of the type as it stands, which saves binding a cast for each cell.
-fn needs_no_cast(value: &Value, own: &DataType, target: &DataType) -> bool {
+fn needs_no_cast(value: &Value, value_type: &DataType, target: &DataType) -> bool {
     let is_narrow =
         |data_type: &DataType| data_type.is_integer() && data_type.is_native_number() && *data_type != DataType::Bool;
     match (value.as_i128(), target.base().number_kind()) {
         _ if value.is_null() => target.is_nullable(),
-        (Some(number), Some(kind)) if is_narrow(own.base()) && is_narrow(target.base()) => {
+        (Some(number), Some(kind)) if is_narrow(value_type.base()) && is_narrow(target.base()) => {
             let count = 1i128 << (8 * kind.width());
             (0..count).contains(&if kind.is_unsigned() { number } else { number + count / 2 })
         }
-        _ => own.base() == target.base() && (own.base().is_string() || own.base().is_number()),
+        _ => value_type.base() == target.base() && (value_type.base().is_string() || value_type.base().is_number()),
     }
 }
 

@@ -65,7 +65,7 @@ impl Typer<'_> {
         if is_aggregate(name) {
             let result = self.aggregate_call(function, whole)?;
             self.simple_aggregates
-                .extend(result.as_input().zip(function.simple_aggregate().map(|own| own.to_string())));
+                .extend(result.as_input().zip(function.simple_aggregate().map(|simple| simple.to_string())));
             return Ok(Some(result));
         }
         if !function.parameters.is_empty() {

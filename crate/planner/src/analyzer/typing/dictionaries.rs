@@ -103,8 +103,8 @@ impl Typer<'_> {
         let in_any_case = self.settings().case_insensitive_names;
         let number = attribute.map_or(Ok(1), |name| {
             let found = names()
-                .position(|own| own == name)
-                .or(names().position(|own| in_any_case && own.eq_ignore_ascii_case(name)));
+                .position(|candidate| candidate == name)
+                .or(names().position(|candidate| in_any_case && candidate.eq_ignore_ascii_case(name)));
             found
                 .map(|position| position + 2)
                 .ok_or_else(|| error!(BAD_ARGUMENTS, "The dictionary has no attribute {name}").suggest(name, names()))
@@ -116,9 +116,9 @@ impl Typer<'_> {
 
     /// NULL for a value that the type cannot hold, which so finds nothing.
     fn as_key(&self, value: &Expr, data_type: &DataType) -> Result<Expr> {
-        let own = value.data_type().base();
+        let value_type = value.data_type().base();
         let data_type = data_type.base();
-        let can_fail = own != data_type && own.is_number() && data_type.is_number();
+        let can_fail = value_type != data_type && value_type.is_number() && data_type.is_number();
         match can_fail {
             true => self.call("accurateCastOrNull", [value.clone(), Expr::string(&data_type.to_string())]),
             false if value.data_type().is_nullable() => self.cast(value, &data_type.make_nullable()),
@@ -146,7 +146,7 @@ impl Typer<'_> {
         given.extend(key_and_point.get(1).cloned());
         types.extend(bounds.first().map(|(_, bound)| bound.clone()));
         let converted: Vec<Expr> =
-            given.iter().zip(&types).map(|(value, own)| self.as_key(value, own)).collect::<Result<_>>()?;
+            given.iter().zip(&types).map(|(value, key_type)| self.as_key(value, key_type)).collect::<Result<_>>()?;
         let mut plain: Vec<Expr> =
             converted.iter().map(|value| self.call("assumeNotNull", [value.clone()])).collect::<Result<_>>()?;
         let point = plain.split_off(rows.dictionary.keys.len());
@@ -164,13 +164,17 @@ impl Typer<'_> {
     /// One attribute, or a tuple of several. Without `default`, a missing key gets that of the attribute.
     fn attributes(&mut self, rows: &Rows<'_>, names: &Expr, position: &Expr, default: Option<Expr>) -> Result<Expr> {
         if names.data_type().as_tuple().is_some() {
-            let defaults =
-                default.as_ref().filter(|own| !own.data_type().is_null()).map(|own| self.elements(own)).transpose()?;
+            let defaults = default
+                .as_ref()
+                .filter(|expr| !expr.data_type().is_null())
+                .map(|expr| self.elements(expr))
+                .transpose()?;
             let mut values = Vec::new();
             let mut labels = Vec::new();
             for (number, name) in self.elements(names)?.into_iter().enumerate() {
-                let default =
-                    defaults.as_ref().map_or(default.clone(), |all| all.get(number).map(|own| own.expr.clone()));
+                let default = defaults
+                    .as_ref()
+                    .map_or(default.clone(), |all| all.get(number).map(|element| element.expr.clone()));
                 values.push(self.attributes(rows, &name.expr, position, default)?);
                 labels.extend(name.expr.constant_value().and_then(|value| value.as_str().map(String::from)));
             }

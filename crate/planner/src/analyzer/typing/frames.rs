@@ -114,7 +114,7 @@ fn plain_offset(offset: &Expr, units: FrameUnits, order_by: &[(Expr, SortOrder)]
     let takes_fraction = units == FrameUnits::Range && order_by[0].0.data_type().base().is_float();
     let number = offset.constant_value().and_then(|value| value.as_f64());
     let is_valid = |number: &f64| (0.0..MAX_OFFSET).contains(number) && (takes_fraction || number.fract() == 0.0);
-    let valid = number.filter(|_| offset.data_type().base().is_native_number()).filter(is_valid);
+    let valid = if offset.data_type().base().is_native_number() { number.filter(is_valid) } else { None };
     valid.ok_or_else(|| {
         error!(BAD_ARGUMENTS, "The offset of a frame must be a number that suits its key, and not negative")
     })

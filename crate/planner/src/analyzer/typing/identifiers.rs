@@ -44,11 +44,14 @@ impl Typer<'_> {
         let mut weak = Vec::new();
         for scope in self.scopes.enclosing() {
             let mut aliases = if weak.is_empty() { self.aliases_in(scope, 0, parts)? } else { Vec::new() };
-            let own = &self.scopes[scope];
-            if !own.prefers_aliases || scope != current {
+            let names = &self.scopes[scope];
+            if !names.prefers_aliases || scope != current {
                 // A table in FROM is analyzed while its query's other tables, and so that query's aliases, are hidden.
-                let weak_here = aliases.extract_if(.., |alias| own.weak_aliases.contains(&alias.name));
-                weak.extend(weak_here.filter(|_| !own.tables.list.is_empty()));
+                let weak_here: Vec<_> =
+                    aliases.extract_if(.., |alias| names.weak_aliases.contains(&alias.name)).collect();
+                if !names.tables.list.is_empty() {
+                    weak.extend(weak_here);
+                }
             }
             let mut found = None;
             if !self.settings().prefer_column_name_to_alias {
@@ -71,11 +74,12 @@ impl Typer<'_> {
     }
 
     fn column_of(&self, scope: usize, parts: &[String]) -> Result<Option<Named>> {
-        let own = &self.scopes[scope];
+        let current = &self.scopes[scope];
         let is_outer = scope != self.scopes.current();
-        let mut found = own.tables.find(parts, self.functions())?;
-        if let Some(column) = found.as_mut().filter(|_| is_outer)
-            && let Some(key) = own.nullable_keys.get(&column.expr)
+        let mut found = current.tables.find(parts, self.functions())?;
+        if is_outer
+            && let Some(column) = found.as_mut()
+            && let Some(key) = current.nullable_keys.get(&column.expr)
         {
             column.expr = key.clone();
         }
@@ -84,17 +88,17 @@ impl Typer<'_> {
 
     /// The longest comes first.
     fn aliases_in(&self, scope: usize, frame: usize, parts: &[String]) -> Result<Vec<AliasUse>> {
-        let own = &self.scopes[scope];
+        let current = &self.scopes[scope];
         let mut found = Vec::new();
         for length in (1..=parts.len()).rev() {
             let typed = parts[..length].join(".");
-            let Some((name, definition)) = own.frames[frame].alias(&typed, self.settings().case_insensitive_names)
+            let Some((name, definition)) = current.frames[frame].alias(&typed, self.settings().case_insensitive_names)
             else {
                 continue;
             };
             // In `t.x AS t`, and wherever else a table has that column, the first part is the table.
-            let yields = length < parts.len() || (name != typed && !own.weak_aliases.contains(&name));
-            if yields && own.tables.find(parts, self.functions())?.is_some() {
+            let yields = length < parts.len() || (name != typed && !current.weak_aliases.contains(&name));
+            if yields && current.tables.find(parts, self.functions())?.is_some() {
                 break;
             }
             found.push(AliasUse { scope, frame, name, definition, length });

@@ -42,8 +42,8 @@ impl Typer<'_> {
             return self.elements(&super::as_array(tuple.clone())?);
         }
         // Those of an array of tuples are arrays.
-        let innermost = std::iter::successors(Some(tuple.data_type()), |own| own.base().as_array()).last();
-        let Some(tuple_type) = innermost.and_then(|own| own.base().as_tuple()) else {
+        let innermost = std::iter::successors(Some(tuple.data_type()), |data_type| data_type.base().as_array()).last();
+        let Some(tuple_type) = innermost.and_then(|element| element.base().as_tuple()) else {
             bail!(ILLEGAL_TYPE_OF_ARGUMENT, "Only a tuple has elements to expand, not {}", tuple.data_type());
         };
         let element = |position: usize| {
@@ -59,7 +59,7 @@ impl Typer<'_> {
             MatcherKind::List(names) if !matcher.qualifier.is_empty() => {
                 let all = self.all_columns(&matcher.qualifier)?;
                 let find = |name: &ast::Expr| {
-                    all.iter().find(|own| Some(&*own.own_name) == name.as_name()).cloned().ok_or_else(|| {
+                    all.iter().find(|column| Some(&*column.own_name) == name.as_name()).cloned().ok_or_else(|| {
                         error!(UNKNOWN_IDENTIFIER, "{} has no column {name}", matcher.qualifier.join("."))
                     })
                 };
@@ -140,12 +140,16 @@ impl Typer<'_> {
         };
         match transformer {
             Transformer::Except { names, strict } => {
-                names.iter().filter(|_| *strict).try_for_each(|name| require(&matches, name))?;
+                if *strict {
+                    names.iter().try_for_each(|name| require(&matches, name))?;
+                }
                 matches.retain(|found| !names.iter().any(|name| is_named(found, name)));
             }
             Transformer::ExceptRegexp(pattern) => return self.matching(matches, pattern, false),
             Transformer::Replace { replacements, strict } => {
-                replacements.iter().filter(|_| *strict).try_for_each(|(name, _)| require(&matches, name))?;
+                if *strict {
+                    replacements.iter().try_for_each(|(name, _)| require(&matches, name))?;
+                }
                 for (name, replacement) in replacements {
                     for found in matches.iter_mut().filter(|found| is_named(found, name)) {
                         found.column = Named { name: name.clone(), expr: self.resolve_unaliased(replacement)? };

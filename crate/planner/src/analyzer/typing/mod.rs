@@ -145,16 +145,16 @@ impl<'a> Typer<'a> {
     pub fn query(&mut self, query: &ast::Query, parent: usize) -> Result<Relation> {
         let mut relation = (self.plan_query)(self, query, Some(parent))?;
         // Unlike other settings, these hold only for the query that has them.
-        let own: Vec<_> = query
+        let limits: Vec<_> = query
             .last_select()
             .settings
             .iter()
-            .filter(|own| matches!(&*own.name, "limit" | "offset"))
+            .filter(|setting| matches!(&*setting.name, "limit" | "offset"))
             .cloned()
             .collect();
-        if !own.is_empty() {
+        if !limits.is_empty() {
             let mut settings = Settings::of(self.settings().dialect);
-            crate::apply_settings(&mut settings, &own)?;
+            crate::apply_settings(&mut settings, &limits)?;
             relation.limit_by_settings(&settings);
         }
         Ok(relation)

@@ -85,7 +85,7 @@ impl Typer<'_> {
                 writer.prefix(&mut text)?;
                 writer.chunk(&chunk.slice(row, 1), &mut text)?;
                 writer.suffix(&mut text)?;
-                texts.push(text.strip_suffix(b"\n").filter(|_| !ends_line).unwrap_or(&text));
+                texts.push(if ends_line { &text } else { text.strip_suffix(b"\n").unwrap_or(&text) });
             }
             Ok(Column::from(texts.finish()))
         });

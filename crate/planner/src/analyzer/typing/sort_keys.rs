@@ -21,25 +21,27 @@ impl Typer<'_> {
     }
 
     fn collated(&mut self, key: Expr, name: &str, element: &ast::OrderByElement) -> Result<Expr> {
-        let is_text = |own: &DataType| own.is_string() || own.as_enum().is_some() || own.is_dynamic();
-        fn as_text(own: &DataType, is_text: &dyn Fn(&DataType) -> bool) -> DataType {
-            if !own.is_nullable() && is_text(own) {
+        let is_text =
+            |data_type: &DataType| data_type.is_string() || data_type.as_enum().is_some() || data_type.is_dynamic();
+        fn as_text(data_type: &DataType, is_text: &dyn Fn(&DataType) -> bool) -> DataType {
+            if !data_type.is_nullable() && is_text(data_type) {
                 DataType::String
             } else {
-                own.map_children(&|child| as_text(child, is_text))
+                data_type.map_children(&|child| as_text(child, is_text))
             }
         }
-        let is_opaque = |own: &DataType| own.as_json().is_some() || matches!(own, DataType::AggregateFunction(_));
+        let is_opaque =
+            |data_type: &DataType| data_type.as_json().is_some() || matches!(data_type, DataType::AggregateFunction(_));
         if !key.data_type().contains(&is_text) || key.data_type().contains(&is_opaque) {
             return Err(error!(BAD_ARGUMENTS, "COLLATE is for strings, not {}", key.data_type()).at(element.expr.span));
         }
         let key = self.cast(&key, &as_text(&key.data_type().plain(), &is_text))?;
         // PostgreSQL's names, such as `de_DE.utf8` and `de-DE-x-icu`, become the tags of BCP 47.
         let locale = match name.split('.').next().unwrap_or(name).trim_end_matches("-x-icu") {
-            own if own.eq_ignore_ascii_case("nocase") => return self.call("lowerUTF8", [key]),
+            language if language.eq_ignore_ascii_case("nocase") => return self.call("lowerUTF8", [key]),
             "C" | "POSIX" => return Ok(key),
             "und" | "unicode" => "en".into(),
-            own => own.replace('_', "-"),
+            language => language.replace('_', "-"),
         };
         Ok(self.defer(Deferred::Collated { key, locale, place: element.expr.span.start }))
     }

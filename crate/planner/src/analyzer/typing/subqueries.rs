@@ -112,8 +112,9 @@ impl Typer<'_> {
     }
 
     fn in_set(&mut self, name: &str, left: Expr, set: Expr) -> Result<Expr> {
-        let Some(member) = set.data_type().as_array().filter(|_| !set.is_constant()) else {
-            return self.call(name, [left, set]);
+        let member = match set.data_type().as_array() {
+            Some(member) if !set.is_constant() => member,
+            _ => return self.call(name, [left, set]),
         };
         // A set with a NULL gives the widest type, and any other gives a value of that too.
         let members = match member.is_nullable() || !member.base().is_string() {

@@ -30,7 +30,8 @@ impl Typer<'_> {
             function,
             "hasToken" | "hasAnyToken" | "hasAnyTokens" | "hasAllToken" | "hasAllTokens" | "hasPhrase" | "matchPhrase"
         );
-        let index = args.first().filter(|_| searches && args.len() == 2).and_then(|text| self.text_indexes.get(text));
+        let index =
+            if searches && args.len() == 2 { args.first().and_then(|text| self.text_indexes.get(text)) } else { None };
         let Some(TextIndex { tokenizer, preprocessor }) = index.cloned() else { return Ok(args) };
         if let Some(preprocessor) = &preprocessor {
             if !args[0].data_type().base().is_string() {

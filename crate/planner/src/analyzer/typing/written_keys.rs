@@ -19,7 +19,8 @@ impl Typer<'_> {
         }
         let bound = self.bind(name, args.clone())?;
         let name = Registry::get().require(name)?.name;
-        let is_as_written = bound.args_of(name).is_some_and(|own| own.len() == args.len() && !args.contains(&bound));
+        let is_as_written =
+            bound.args_of(name).is_some_and(|bound_args| bound_args.len() == args.len() && !args.contains(&bound));
         if is_as_written || (bound.is_constant() && is_constant_in_clickhouse(name, &args)) {
             return Ok(bound);
         }
