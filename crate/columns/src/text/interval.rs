@@ -8,22 +8,31 @@ const DAY: i128 = 86_400 * SECOND;
 /// Counts are read with nine digits after the point.
 const ONE: i128 = 1_000_000_000;
 
-/// The spellings of each unit, without a plural's `s`, and its length in months, days or nanoseconds.
-const UNITS: [(&str, i128, i128, i128); 14] = [
-    ("millennium millennia mil", 12_000, 0, 0),
-    ("century centurie cent c", 1_200, 0, 0),
-    ("decade dec", 120, 0, 0),
-    ("year yr y", 12, 0, 0),
-    ("quarter", 3, 0, 0),
-    ("month mon", 1, 0, 0),
-    ("week w", 0, 7, 0),
-    ("day d", 0, 1, 0),
-    ("hour hr h", 0, 0, 3_600 * SECOND),
-    ("minute min m", 0, 0, 60 * SECOND),
-    ("second sec s", 0, 0, SECOND),
-    ("millisecond msec ms", 0, 0, 1_000_000),
-    ("microsecond usec us", 0, 0, 1_000),
-    ("nanosecond ns", 0, 0, 1),
+struct Unit {
+    /// Separated by spaces, and without a plural's `s`.
+    spellings: &'static str,
+    length: Interval,
+}
+
+const fn unit(spellings: &'static str, months: i128, days: i128, nanoseconds: i128) -> Unit {
+    Unit { spellings, length: Interval { months, days, nanoseconds } }
+}
+
+const UNITS: [Unit; 14] = [
+    unit("millennium millennia mil", 12_000, 0, 0),
+    unit("century centurie cent c", 1_200, 0, 0),
+    unit("decade dec", 120, 0, 0),
+    unit("year yr y", 12, 0, 0),
+    unit("quarter", 3, 0, 0),
+    unit("month mon", 1, 0, 0),
+    unit("week w", 0, 7, 0),
+    unit("day d", 0, 1, 0),
+    unit("hour hr h", 0, 0, 3_600 * SECOND),
+    unit("minute min m", 0, 0, 60 * SECOND),
+    unit("second sec s", 0, 0, SECOND),
+    unit("millisecond msec ms", 0, 0, 1_000_000),
+    unit("microsecond usec us", 0, 0, 1_000),
+    unit("nanosecond ns", 0, 0, 1),
 ];
 
 /// Three counts, since neither a month nor a day has one length.
@@ -76,8 +85,8 @@ impl Interval {
 
     /// The fraction of a month goes to days, at 30 a month, and that of a day to hours.
     fn add(&mut self, count: i128, word: &str) -> Option<()> {
-        let find = |word: &str| UNITS.iter().find(|unit| unit.0.split(' ').any(|name| name == word));
-        let &(_, months, days, nanoseconds) = find(word).or_else(|| find(word.strip_suffix('s')?))?;
+        let find = |word: &str| UNITS.iter().find(|unit| unit.spellings.split(' ').any(|name| name == word));
+        let Interval { months, days, nanoseconds } = find(word).or_else(|| find(word.strip_suffix('s')?))?.length;
         let days = count * days + if months == 1 { count % ONE * 30 } else { 0 };
         self.months += count * months / ONE;
         self.days += days / ONE;

@@ -11,6 +11,7 @@ mod from;
 mod grouping;
 mod insert;
 mod matcher;
+mod misspelling;
 mod operator;
 mod postfix;
 mod primary;
@@ -55,6 +56,8 @@ pub(crate) struct Parser<'a> {
     open_exprs: u32,
     /// About how many nodes BETWEEN has duplicated.
     copied: usize,
+    /// The position among the tokens of the last alias that had no `AS`.
+    last_bare_alias: Option<usize>,
 }
 
 /// Whether a word is in a list separated by spaces, in any case.
@@ -71,12 +74,27 @@ impl<'a> Parser<'a> {
     ) -> Parser<'a> {
         let cursor = sqlparser::parser::Parser::new(&ClickHouse).with_tokens_with_locations(tokens);
         let keeps_digits = dialect.is_standard();
-        Parser { sql, cursor, dialect, keeps_digits, parameters, depth: 0, deepest: 0, open_exprs: 0, copied: 0 }
+        Parser {
+            sql,
+            cursor,
+            dialect,
+            keeps_digits,
+            parameters,
+            depth: 0,
+            deepest: 0,
+            open_exprs: 0,
+            copied: 0,
+            last_bare_alias: None,
+        }
     }
 
     pub fn parse_all<T>(mut self, rule: impl FnOnce(&mut Self) -> Result<T>) -> Result<T> {
-        let node = rule(&mut self)?;
-        if self.at_end() { Ok(node) } else { Err(self.expected("the end of the statement")) }
+        let error = match rule(&mut self) {
+            Ok(node) if self.at_end() => return Ok(node),
+            Ok(_) => self.expected("the end of the statement"),
+            Err(error) => error,
+        };
+        Err(self.blame_misspelling(error))
     }
 
     fn peek(&self, ahead: usize) -> &Token {
@@ -330,7 +348,11 @@ impl<'a> Parser<'a> {
     /// `AS name`, or a name that is no keyword.
     fn alias(&mut self) -> Result<Option<String>> {
         let is_bare = self.is_word(0) && !is_one_of(self.text(0), RESERVED) && !self.at_reshaping_clause();
-        if is_bare { self.name().map(Some) } else { self.after("AS", Self::name) }
+        if !is_bare {
+            return self.after("AS", Self::name);
+        }
+        self.last_bare_alias = Some(self.cursor.index());
+        self.name().map(Some)
     }
 
     /// A call that spans from `start` to here.

@@ -10,6 +10,7 @@ mod ordering;
 mod select;
 mod set_operations;
 mod stage;
+mod ungrouped;
 mod using;
 
 use headrace_columns::Result;

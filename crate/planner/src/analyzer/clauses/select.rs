@@ -10,7 +10,7 @@ use super::grouping::{Grouping, add_aggregation};
 use super::grouping_keys::{Coverage, every_group_has_rows};
 use super::ordering::Ordering;
 use super::stage::Stage;
-use super::{from, limits};
+use super::{from, limits, ungrouped};
 use crate::analyzer::names::{CommonTable, Named, Scope};
 use crate::analyzer::relation::Relation;
 use crate::analyzer::typing::{Deferred, Typer};
@@ -26,7 +26,8 @@ pub(super) fn select(
     let scope = scope_of(typer, select, parent, declares_tables)?;
     typer.in_scope(scope, |typer| {
         let mut stage = from::from(typer, select)?;
-        let columns = clauses(typer, select, &mut stage)?;
+        let columns =
+            clauses(typer, select, &mut stage).map_err(|error| ungrouped::locate(typer, select, &stage, error))?;
         stage.node.check_depth()?;
         Ok(Relation { node: stage.node, columns })
     })

@@ -40,12 +40,22 @@ pub(super) struct Stage {
     pub allows_windows: bool,
     /// For errors.
     pub clause: &'static str,
+    /// The column that a NOT_AN_AGGREGATE error is about.
+    pub ungrouped: Option<ColumnId>,
 }
 
 impl Stage {
     pub fn new(node: Node) -> Stage {
-        let (computed, consumed, beside) = Default::default();
-        Stage { node, computed, consumed, beside, is_aggregated: false, allows_windows: false, clause: "FROM" }
+        Stage {
+            node,
+            computed: Computed::default(),
+            consumed: Vec::new(),
+            beside: Vec::new(),
+            is_aggregated: false,
+            allows_windows: false,
+            clause: "FROM",
+            ungrouped: None,
+        }
     }
 
     /// Adds a step whose input is the plan so far.
@@ -66,7 +76,7 @@ impl Stage {
         Ok(self.in_columns(typer, expr))
     }
 
-    fn in_columns(&self, typer: &Typer<'_>, expr: &Expr) -> Expr {
+    pub fn in_columns(&self, typer: &Typer<'_>, expr: &Expr) -> Expr {
         let replaced = expr.replace(&mut |part| self.computed.get(part));
         if typer.scope().marks.is_some() { without_marks(&replaced) } else { replaced }
     }
@@ -91,6 +101,7 @@ impl Stage {
             Some(Deferred::Window(window)) => self.add_window(typer, &window),
             Some(Deferred::Correlated(subquery)) => self.add_correlated(typer, id, &subquery),
             _ if self.consumed.contains(&id) => {
+                self.ungrouped = Some(id);
                 bail!(NOT_AN_AGGREGATE, "{name} is neither in GROUP BY nor inside an aggregate function")
             }
             Some(Deferred::ArrayJoin(array)) => self.add_array_join(typer, vec![(id, array)], false),
