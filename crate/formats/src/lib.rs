@@ -1,11 +1,13 @@
 //! Data formats: results as bytes, and files as chunks.
 
 mod arrow;
+mod column_names;
 mod formulas;
 mod input;
 mod names;
 pub mod native;
 mod output;
+mod raw_values;
 
 pub use input::{
     BadRow, BadRows, Columns, Input, MemoryFile, NULL_MARK, Note, NoteKind, ReadOptions, Source, parse_structure,

@@ -5,7 +5,7 @@ use headrace_columns::{Block, Value};
 use headrace_sql::ast::{DefaultKind, KeyDef, KeyKind};
 use headrace_storage::{Catalog, ColumnSchema, Entry};
 
-use crate::system::{block, columns_of, text};
+use crate::system_rows::{block, columns_of, text};
 
 const CATALOG: &str = "headrace";
 

@@ -28,6 +28,7 @@ mod session;
 mod sharing;
 mod show;
 mod system;
+mod system_rows;
 mod transaction;
 mod writing;
 

@@ -8,7 +8,8 @@ use headrace_storage::{Catalog, ColumnSchema};
 
 use crate::names::{entry_named, find_entry, id_of};
 use crate::output::Output;
-use crate::system::{block, columns_of, create_statement, default_of, text};
+use crate::system::create_statement;
+use crate::system_rows::{block, columns_of, default_of, text};
 
 const DESCRIPTION: [&str; 7] =
     ["name", "type", "default_type", "default_expression", "comment", "codec_expression", "ttl_expression"];

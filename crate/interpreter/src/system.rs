@@ -1,48 +1,19 @@
 //! The tables of the database `system`. Their rows are made when a query reads them.
 
-use std::fmt::Display;
-
 use headrace_columns::DataType::{self, String as Text, UInt8, UInt64};
-use headrace_columns::{Block, Chunk, Column, Dialect, Field, Result, Settings, Value};
+use headrace_columns::{Block, Column, Dialect, Result, Settings, Value};
 use headrace_functions::framework::Binder;
 use headrace_functions::{Registry, cast_column};
 use headrace_pipeline::memory;
 use headrace_planner::Context;
 use headrace_sql::ast::{self, Statement, StatementKind};
 use headrace_sql::for_dialect;
-use headrace_storage::{Catalog, ColumnSchema, Entry, Partition, Table, TableDefinition};
+use headrace_storage::{Catalog, Entry, Partition, Table, TableDefinition};
 
-type Row = Vec<Value>;
-
-pub(crate) fn text(value: impl Display) -> Value {
-    Value::String(value.to_string().into_bytes())
-}
+use crate::system_rows::{block, columns_of, default_of, text};
 
 fn number(value: impl TryInto<u64>) -> Value {
     Value::UInt(value.try_into().unwrap_or(u64::MAX))
-}
-
-pub(crate) fn block(fields: &[(&str, DataType)], rows: Vec<Row>) -> Block {
-    let column_at = |(position, (_, data_type)): (usize, &(&str, DataType))| {
-        Column::from_values(data_type, &rows.iter().map(|row| row[position].clone()).collect::<Vec<_>>())
-    };
-    let chunk = Chunk::new(fields.iter().enumerate().map(column_at).collect(), rows.len());
-    Block { header: fields.iter().map(|(name, data_type)| Field::new(*name, data_type.clone())).collect(), chunk }
-}
-
-pub(crate) fn columns_of(entry: &Entry) -> Vec<ColumnSchema> {
-    match entry {
-        Entry::Table(table) => table.definition.columns.clone(),
-        Entry::View(view) => view.header.iter().flat_map(|header| header.iter().map(ColumnSchema::plain)).collect(),
-    }
-}
-
-/// Its kind and its expression.
-pub(crate) fn default_of(column: &ColumnSchema) -> [Value; 2] {
-    match &column.default {
-        Some(default) => [text(format!("{:?}", default.kind).to_uppercase()), text(&default.expr)],
-        None => [text(""), text("")],
-    }
 }
 
 pub(crate) fn create_statement(entry: &Entry) -> String {

@@ -8,72 +8,13 @@ use std::task::Poll;
 
 use headrace_columns::host::Host;
 use headrace_columns::watch::Watch;
-use headrace_columns::{Chunk, Result, bail};
+use headrace_columns::{Result, bail};
 
 use crate::ThreadPool;
+use crate::progress::Progress;
 
 /// How long a call keeps the engine's thread before others get a turn.
 const SLICE_MS: f64 = 10.0;
-
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-pub struct ReadProgress {
-    pub rows: u64,
-    pub bytes: u64,
-    /// The rows that are expected in all, as far as the sources can tell.
-    pub total_rows: u64,
-}
-
-impl ReadProgress {
-    pub fn of(chunk: &Chunk) -> ReadProgress {
-        ReadProgress { rows: chunk.rows() as u64, bytes: chunk.byte_size() as u64, total_rows: 0 }
-    }
-}
-
-/// The sum of what sources have reported, and how long the call may go on.
-#[derive(Debug, Default)]
-pub struct Progress {
-    rows: AtomicU64,
-    bytes: AtomicU64,
-    total_rows: AtomicU64,
-    affected_rows: AtomicU64,
-    /// The bits of an `f64`, or 0.
-    time_limit_ms: Arc<AtomicU64>,
-}
-
-impl Progress {
-    /// When the present statement runs out of time. A call that waits must be polled then, even if nothing woke it.
-    pub fn time_limit_ms(&self) -> Option<f64> {
-        Some(self.time_limit_ms.load(Relaxed)).filter(|&bits| bits != 0).map(f64::from_bits)
-    }
-
-    pub fn add(&self, read: ReadProgress) {
-        for (counter, amount) in
-            [(&self.rows, read.rows), (&self.bytes, read.bytes), (&self.total_rows, read.total_rows)]
-        {
-            if amount > 0 {
-                _ = counter.fetch_update(Relaxed, Relaxed, |sum| Some(sum.saturating_add(amount)));
-            }
-        }
-    }
-
-    /// The rows that the present statement has inserted, updated or deleted.
-    pub fn affected_rows(&self) -> u64 {
-        self.affected_rows.load(Relaxed)
-    }
-
-    pub fn add_affected_rows(&self, rows: u64) {
-        self.affected_rows.fetch_add(rows, Relaxed);
-    }
-
-    pub fn set_affected_rows(&self, rows: u64) {
-        self.affected_rows.store(rows, Relaxed);
-    }
-
-    pub fn get(&self) -> ReadProgress {
-        let [rows, bytes, total_rows] = [&self.rows, &self.bytes, &self.total_rows].map(|sum| sum.load(Relaxed));
-        ReadProgress { rows, bytes, total_rows }
-    }
-}
 
 /// Clones share the slice and the progress.
 #[derive(Clone)]

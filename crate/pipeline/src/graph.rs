@@ -6,21 +6,8 @@ use headrace_columns::{Result, bail};
 
 use crate::pipe::{PipeNode, Stream};
 use crate::port::{Connection, End, Journal, Signal};
+use crate::profile::ProcessorProfile;
 use crate::{Pipe, PipelineTrace, Ports, Processor, Status, TraceEdge, TraceEvent};
-
-/// What one processor has done so far.
-#[derive(Clone, Debug)]
-pub struct ProcessorProfile {
-    pub name: &'static str,
-    pub step: Option<usize>,
-    pub input_rows: u64,
-    pub output_rows: u64,
-    pub work_calls: u64,
-    /// 0 unless the context times processors.
-    pub busy_ms: f64,
-    /// A bit for each thread that it has worked on. The lowest is the caller's.
-    pub threads: u64,
-}
 
 pub(crate) struct Node {
     name: &'static str,

@@ -4,24 +4,8 @@ use std::task::{Context, Poll};
 
 use headrace_columns::{Result, bail};
 
+use crate::status::Status;
 use crate::{Pipe, Ports, ReadProgress};
-
-/// What a processor wants next.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Status {
-    /// Sleep until a port changes: it waits for an input.
-    NeedData,
-    /// Sleep until a port changes: it waits for an output.
-    PortFull,
-    /// Never call it again. It has closed its inputs and finished its outputs.
-    Finished,
-    /// Call [`Processor::work`].
-    Ready,
-    /// Call [`Processor::schedule`] until that is ready.
-    Async,
-    /// Call [`Processor::expand_pipeline`].
-    ExpandPipeline,
-}
 
 /// A state machine with ports. Most are better written as a [`Source`](crate::Source),
 /// [`SimpleTransform`](crate::SimpleTransform), [`Transform`](crate::Transform) or [`Sink`](crate::Sink).

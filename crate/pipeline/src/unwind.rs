@@ -4,7 +4,6 @@ use std::any::Any;
 use std::future::poll_fn;
 use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::pin::pin;
-use std::sync::{Mutex, MutexGuard, PoisonError};
 
 use headrace_columns::allocation_failure::{with_limit_enforced, without_limit};
 use headrace_columns::{Error, Result, error};
@@ -24,11 +23,6 @@ pub fn catch_panic<T>(task: impl FnOnce() -> Result<T>) -> Result<T> {
 pub async fn catch_panics_in<T>(future: impl Future<Output = Result<T>>) -> Result<T> {
     let mut future = pin!(future);
     poll_fn(|task| catch_panic(|| Ok(future.as_mut().poll(task)?))?.map(Ok)).await
-}
-
-/// Locks even after a panic under the lock: that panic has failed the query already.
-pub fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
-    mutex.lock().unwrap_or_else(PoisonError::into_inner)
 }
 
 #[cold]

@@ -4,33 +4,13 @@ use std::collections::BTreeMap;
 use std::rc::Rc;
 use std::sync::Arc;
 
-use headrace_columns::{Dialect, Header, Result, Settings, bail, error};
+use headrace_columns::{Dialect, Result, Settings, bail, error};
 use headrace_sql::ast;
 
 use crate::database::Database;
+use crate::entry::Entry;
+use crate::table_id::TableId;
 use crate::{DataFile, Feed, Sequence, StoredTable};
-
-#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
-pub struct TableId {
-    pub database: String,
-    pub name: String,
-}
-
-impl TableId {
-    pub fn new(database: &str, name: &str) -> TableId {
-        TableId { database: database.into(), name: name.into() }
-    }
-}
-
-#[derive(Clone)]
-pub struct View {
-    pub statement: ast::CreateView,
-    /// The database that names without one refer to.
-    pub home: String,
-    /// Absent if the query has parameters.
-    pub header: Option<Header>,
-    pub dialect: Dialect,
-}
 
 #[derive(Clone, PartialEq)]
 pub struct SqlFunction {
@@ -46,32 +26,6 @@ pub fn match_name<'a>(name: &str, names: impl Iterator<Item = &'a str> + Clone) 
         let only = alike.next()?;
         alike.next().is_none().then_some(only)
     })
-}
-
-#[derive(Clone)]
-pub enum Entry {
-    Table(Rc<StoredTable>),
-    View(Rc<View>),
-}
-
-impl Entry {
-    pub fn as_table(&self) -> Option<&Rc<StoredTable>> {
-        if let Entry::Table(table) = self { Some(table) } else { None }
-    }
-
-    pub(crate) fn is_same_as(&self, other: &Entry) -> bool {
-        match (self, other) {
-            (Entry::Table(this), Entry::Table(other)) => Rc::ptr_eq(this, other),
-            (Entry::View(this), Entry::View(other)) => Rc::ptr_eq(this, other),
-            _ => false,
-        }
-    }
-}
-
-impl From<StoredTable> for Entry {
-    fn from(table: StoredTable) -> Entry {
-        Entry::Table(Rc::new(table))
-    }
 }
 
 #[derive(Clone)]

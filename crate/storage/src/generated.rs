@@ -9,13 +9,8 @@ use headrace_functions::{Expr, Relation};
 use headrace_pipeline::{Pipe, ReadProgress, Source};
 
 use crate::pruning::Shape;
+use crate::table::Generated;
 use crate::{ReadRequest, Table};
-
-pub enum Generated<'a> {
-    Rows(&'a Block),
-    /// The first, the step and the count.
-    Numbers([u64; 3]),
-}
 
 pub struct BlockTable(pub Block);
 

@@ -7,7 +7,8 @@ use std::sync::Arc;
 use headrace_columns::slices::{Effort, at_once};
 use headrace_columns::{Chunk, Result};
 
-use crate::merge_modes::{KeyGroups, KeyRanges, Purpose, merge_rows};
+use crate::key_groups::KeyGroups;
+use crate::merge_modes::{KeyRanges, Purpose, merge_rows};
 use crate::part::{Jobs, MAX_PART_ROWS, max_part_bytes, rebuildable_bytes};
 use crate::{EngineKind, Lineage, Part, PartBuilder, TableDefinition};
 

@@ -3,12 +3,10 @@
 use std::sync::Arc;
 
 use headrace_columns::sort::SortKey;
-use headrace_columns::{Header, Result};
+use headrace_columns::{Block, Header, Result};
 use headrace_filters::{Boundary, Conditions, FilterTransform, KeyFilter};
 use headrace_functions::{ColumnId, Expr, FunctionContext};
 use headrace_pipeline::{Pipe, SimpleTransform};
-
-use crate::Generated;
 
 /// A table never changes: a write makes a new one.
 pub trait Table: Send + Sync {
@@ -124,4 +122,10 @@ impl ReadRequest<'_> {
         }
         Ok(pipe)
     }
+}
+
+pub enum Generated<'a> {
+    Rows(&'a Block),
+    /// The first, the step and the count.
+    Numbers([u64; 3]),
 }

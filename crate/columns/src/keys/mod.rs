@@ -13,9 +13,10 @@ mod table;
 
 pub use dense::DenseIndex;
 pub use encoder::KeyEncoder;
+pub use probing::hash_key;
 pub use row_hash::hash_rows;
 pub use string_table::{StringTable, hash_bytes};
-pub use table::{GroupTable, hash_key, hash_keys};
+pub use table::{GroupTable, hash_keys};
 
 /// What a lookup gives for a key that is not there. It equals [`crate::Column::NO_ROW`].
 pub const NOT_FOUND: u32 = u32::MAX;

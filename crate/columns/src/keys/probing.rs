@@ -4,7 +4,7 @@
 //! wasm engine keeps the loop in registers. Only keys that are not in their first slot are then searched for one by one.
 //! `WIDTH` is the words of a key, or 0 where only `width` tells.
 
-use super::{NOT_FOUND, hash_key};
+use super::{NOT_FOUND, mix};
 use crate::{has_ones, selected_rows};
 
 /// The slots of this many keys stay in the first cache between two passes.
@@ -176,4 +176,10 @@ pub(super) fn insert_directly(slots: &mut [u32], stored: &mut Vec<u64>, keys: &[
         groups[row] = *slot - 1;
     }
     stored.truncate(count);
+}
+
+/// The top six bits are left for choosing a bucket: tables do not use them.
+#[inline(always)]
+pub fn hash_key(key: &[u64]) -> u64 {
+    mix(key.iter().fold(0, |hash, word| mix(hash ^ word)))
 }

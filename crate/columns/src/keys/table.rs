@@ -1,7 +1,7 @@
 //! The hash table from packed keys to dense group numbers.
 
-use super::probing::{BATCH, find_hashed, insert_directly, insert_hashed, place_all};
-use super::{NOT_FOUND, mix};
+use super::NOT_FOUND;
+use super::probing::{BATCH, find_hashed, hash_key, insert_directly, insert_hashed, place_all};
 
 /// Keys below this may be indexed directly, with no hashing.
 const MAX_DIRECT_KEYS: u64 = 1 << 22;
@@ -19,12 +19,6 @@ fn capacity_of(slots: usize) -> usize {
         _ if slots < CACHED_SLOTS => slots / 4,
         _ => slots / 2,
     }
-}
-
-/// The top six bits are left for choosing a bucket: tables do not use them.
-#[inline(always)]
-pub fn hash_key(key: &[u64]) -> u64 {
-    mix(key.iter().fold(0, |hash, word| mix(hash ^ word)))
 }
 
 /// Calls the body with `WIDTH` a constant for the common key widths, so that loops over a key unroll, and else 0.

@@ -10,8 +10,9 @@ use headrace_columns::text::{Style, TextWriter};
 use headrace_columns::{Chunk, Column, DataType, Header, NumberKind, Result, StringBuilder, StringColumn, error};
 
 use super::import::resized;
-use super::{JSON_EXTENSION, TYPE_KEY, UUID_EXTENSION, padded, reversed};
+use super::{JSON_EXTENSION, TYPE_KEY, UUID_EXTENSION};
 use crate::native::{check_type, element_of};
+use crate::raw_values::{padded, reversed};
 
 pub(crate) struct Exporter {
     header: Header,

@@ -11,9 +11,10 @@ use headrace_columns::{
 use headrace_functions::parse_type;
 
 use super::JSON_EXTENSION;
-use super::{TYPE_KEY, UUID_EXTENSION, numbers_of, reversed};
-use crate::input::distinct_names;
+use super::{TYPE_KEY, UUID_EXTENSION};
+use crate::column_names::distinct_names;
 use crate::native::element_of;
+use crate::raw_values::{numbers_of, reversed};
 use headrace_columns::json::JsonReader;
 use headrace_columns::{JsonType, StringBuilder};
 use headrace_pipeline::fail_task;

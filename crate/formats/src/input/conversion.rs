@@ -8,8 +8,8 @@ use headrace_pipeline::{Pipe, SimpleTransform};
 
 use super::matching::match_names;
 use super::{Input, ReadOptions, Source};
-use crate::arrow::{numbers_of, padded, reversed};
 use crate::input::NULL_MARK;
+use crate::raw_values::{numbers_of, padded, reversed};
 
 struct Converted {
     inner: Arc<dyn Input>,

@@ -4,26 +4,14 @@ use headrace_columns::time::TimeZone;
 use headrace_columns::{DataType, Result};
 
 use super::kinds::{
-    ANYTHING, BOOL, DATE32, DATES, FLOAT, MICROSECONDS, MILLISECONDS, NUMBERS, array_depth, bit, kinds_of, narrowest,
-    time_kinds,
+    ANYTHING, BOOL, DATE32, DATES, FLOAT, MICROSECONDS, MILLISECONDS, NUMBERS, Reading, array_depth, bit, kinds_of,
+    narrowest, time_kinds,
 };
 use super::misfits::{Class, Tally};
 use super::spelling::{Spelling, ambiguous};
 use super::{Note, Source};
 
 const SPELLINGS: [Spelling; 3] = [Spelling::Plain, Spelling::American, Spelling::European];
-
-/// What a text may stand for, besides itself.
-#[derive(Clone, Copy, PartialEq)]
-pub(super) enum Reading {
-    Anything,
-    /// Quotes mark it as text, but CSV has no other way to write a date or an array.
-    Quoted,
-    /// A string of JSON, which has no other way to write a date.
-    Date,
-    /// A bare word or number of JSON, or a cell of a workbook that is not text.
-    Literal,
-}
 
 #[derive(Clone)]
 pub(super) struct Guess {

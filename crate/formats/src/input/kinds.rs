@@ -4,8 +4,6 @@ use headrace_columns::text::{Strictness, TextParser, parse_date_time, parse_f64,
 use headrace_columns::time::{SECONDS_PER_DAY, TimeZone};
 use headrace_columns::{ColumnBuilder, DataType};
 
-use super::guess::Reading;
-
 /// The kinds that a column may have, from the narrowest. A set of them is a bit mask.
 pub(super) const BOOL: u16 = 1;
 const INT: u16 = 1 << 1;
@@ -128,4 +126,16 @@ pub(super) fn is_number_kept(text: &[u8], as_float: bool) -> bool {
     }
     let digits = unsigned.iter().take_while(|byte| !byte.is_ascii_alphabetic()).filter(|byte| byte.is_ascii_digit());
     digits.skip_while(|&&digit| digit == b'0').enumerate().all(|(index, &digit)| index < 17 || digit == b'0')
+}
+
+/// What a text may stand for, besides itself.
+#[derive(Clone, Copy, PartialEq)]
+pub(super) enum Reading {
+    Anything,
+    /// Quotes mark it as text, but CSV has no other way to write a date or an array.
+    Quoted,
+    /// A string of JSON, which has no other way to write a date.
+    Date,
+    /// A bare word or number of JSON, or a cell of a workbook that is not text.
+    Literal,
 }

@@ -1,24 +1,8 @@
 //! The names of a file's columns, and which wanted column each stands for.
 
-use std::collections::BTreeSet;
-
 use headrace_columns::{Error, Field, Result, error};
 
 use super::Columns;
-
-/// An empty name becomes `c3`, and a repeated one `name_3`, after its position.
-pub(crate) fn distinct_names(names: impl Iterator<Item = String>) -> Vec<String> {
-    let mut taken = BTreeSet::new();
-    let distinct = |(base, number): (String, usize)| {
-        let base = if base.is_empty() { format!("c{number}") } else { base };
-        let mut name = base.clone();
-        while !taken.insert(name.clone()) {
-            name = if name == base { format!("{base}_{number}") } else { name + "_" };
-        }
-        name
-    };
-    names.zip(1..).map(distinct).collect()
-}
 
 /// For each name, its position among the fields. Letter case counts only where it tells two columns apart.
 pub(super) fn positions(names: &[String], fields: &[Field]) -> Vec<Option<usize>> {

@@ -20,8 +20,10 @@ mod parquet_brotli;
 mod parquet_dictionaries;
 mod parquet_footer;
 mod parquet_int96;
+mod parquet_ranges;
 mod pipe;
 mod several;
+mod sheet_facts;
 mod spelling;
 mod units;
 mod whole_rows;
@@ -37,7 +39,6 @@ use headrace_columns::{Column, DataType, Field, Header, Result, Settings, bail, 
 use headrace_functions::resolve_type;
 use headrace_pipeline::Pipe;
 use headrace_sql::ast::ColumnDef;
-pub(crate) use matching::distinct_names;
 pub use memory_file::MemoryFile;
 pub use notes::{Note, NoteKind};
 pub use several::*;

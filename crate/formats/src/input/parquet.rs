@@ -4,7 +4,6 @@ use std::ops::Range;
 use std::sync::Arc;
 
 use arrow_schema::{DataType as Arrow, Schema};
-use bytes::{Buf, Bytes};
 use headrace_columns::host::File;
 use headrace_columns::{Chunk, Column, DataType, Error, Field, Header, Result, Value, bail, error};
 use headrace_pipeline::Pipe;
@@ -13,9 +12,7 @@ use parquet::arrow::arrow_reader::{
     ArrowReaderMetadata, ArrowReaderOptions, ParquetRecordBatchReader, ParquetRecordBatchReaderBuilder,
 };
 use parquet::basic::{ConvertedType, LogicalType, Type as Physical};
-use parquet::errors::ParquetError;
 use parquet::file::metadata::{FooterTail, ParquetMetaDataReader, RowGroupMetaData};
-use parquet::file::reader::{ChunkReader, Length};
 use parquet::file::statistics::Statistics;
 use parquet::schema::types::Type;
 
@@ -24,6 +21,7 @@ use super::parquet_brotli::{self, is_brotli};
 use super::parquet_dictionaries::{Dictionaries, with_dictionaries};
 use super::parquet_footer::{without_private_fields, without_zero_offsets};
 use super::parquet_int96::{Int96Times, has_far_time};
+use super::parquet_ranges::Fetched;
 use super::pipe::{Outlet, Piece, read_pieces};
 use super::{Input, ReadOptions, Source, pause};
 use crate::arrow::{Imported, JSON_EXTENSION, UUID_EXTENSION};
@@ -99,43 +97,6 @@ fn as_stored(field: &Field, stored: &Type) -> Field {
     let within =
         |group: &Type, inner: DataType| DataType::named_tuple(vec![group.get_fields()[0].name().into()], vec![inner]);
     Field::new(&field.name, within(stored, DataType::array(within(entries, key.clone()))))
-}
-
-/// The parts of the file that one row group's reader will ask for, with their offsets.
-#[derive(Clone)]
-pub(super) struct Fetched(Vec<(u64, Bytes)>);
-
-impl Fetched {
-    fn size(&self) -> u64 {
-        self.0.iter().map(|(_, bytes)| bytes.len() as u64).sum()
-    }
-
-    fn from(&self, start: u64) -> Result<Bytes, ParquetError> {
-        let part = self.0.iter().rfind(|(offset, bytes)| (*offset..=offset + bytes.len() as u64).contains(&start));
-        part.map(|(offset, bytes)| bytes.slice((start - offset) as usize..)).ok_or_else(outside)
-    }
-}
-
-fn outside() -> ParquetError {
-    ParquetError::EOF("a page lies outside its column".into())
-}
-
-impl Length for Fetched {
-    fn len(&self) -> u64 {
-        self.0.last().map_or(0, |(offset, bytes)| offset + bytes.len() as u64)
-    }
-}
-
-impl ChunkReader for Fetched {
-    type T = bytes::buf::Reader<Bytes>;
-
-    fn get_read(&self, start: u64) -> Result<Self::T, ParquetError> {
-        self.from(start).map(Buf::reader)
-    }
-
-    fn get_bytes(&self, start: u64, length: usize) -> Result<Bytes, ParquetError> {
-        Some(self.from(start)?).filter(|rest| rest.len() >= length).map(|rest| rest.slice(..length)).ok_or_else(outside)
-    }
 }
 
 impl Parquet {

@@ -13,7 +13,7 @@ use parquet::errors::{ParquetError, Result};
 use parquet::file::metadata::{ColumnChunkMetaData, ParquetMetaData, RowGroupMetaData};
 use parquet::file::serialized_reader::SerializedPageReader;
 
-use super::parquet::Fetched;
+use super::parquet_ranges::Fetched;
 
 /// A page's header has 31 bits for its size.
 const MOST_PAGE_BYTES: u64 = i32::MAX as u64;

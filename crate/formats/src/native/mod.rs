@@ -8,7 +8,7 @@ use headrace_columns::{
 };
 use headrace_functions::parse_type;
 
-use crate::arrow::{numbers_of, reversed};
+use crate::raw_values::{numbers_of, reversed};
 
 pub(crate) fn check_type(data_type: &DataType) -> Result<()> {
     if data_type.contains(&|inner| matches!(inner, DataType::AggregateFunction(_))) {
@@ -65,7 +65,7 @@ pub fn write_column(data_type: &DataType, column: &Column, out: &mut Vec<u8>) {
             out.extend(array.offsets[1..].iter().flat_map(|&end| u64::from(end).to_le_bytes()));
             write_column(&element_of(data_type), &array.values, out);
         }
-        (DataType::FixedString(length), _) => out.extend(crate::arrow::padded(column, *length)),
+        (DataType::FixedString(length), _) => out.extend(crate::raw_values::padded(column, *length)),
         (DataType::BFloat16, _) => out.extend(column.as_numbers().bytes().chunks(4).flat_map(|float| &float[2..])),
         (DataType::IPv6, _) => out.extend(reversed(column.as_numbers().bytes(), 16)),
         (_, Column::Number(numbers)) => out.extend_from_slice(numbers.bytes()),

@@ -11,9 +11,9 @@ use headrace_columns::{Column, DataType, Result, bail};
 
 use super::collected::{from_rows, read_rows, write_rows};
 use super::combinators::skip_nulls;
-use super::frequencies::equal_runs;
 use super::sketches::{Estimator, estimated_distinct};
 use super::sliding::{distinct_count, with_sliding};
+use super::sorting::equal_runs;
 use super::states::{Function, States, combine, destinations, downcast, function, take_groups};
 use super::{AggregateCall, AggregateStates, BoundAggregate, Groups};
 use crate::Registry;

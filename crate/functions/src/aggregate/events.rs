@@ -7,7 +7,7 @@ use headrace_columns::{Column, DataType, Result, Value, bail, error};
 
 use super::collected::from_rows;
 use super::combinators::skip_nulls;
-use super::quantiles::sorted_rows;
+use super::sorting::sorted_rows;
 use super::states::combine;
 use super::sums::count_true;
 use super::{AggregateCall, BoundAggregate};

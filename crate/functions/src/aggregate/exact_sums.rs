@@ -3,9 +3,9 @@
 use headrace_columns::{Column, Error, NumberKind, Result, error};
 
 use super::Groups;
+use super::lanes::{has_few, sum_in_lanes};
 use super::persist::Persist;
 use super::states::{Accumulator, Function};
-use super::sums::{has_few, sum_in_lanes};
 
 /// Sums values of the kind `values`. The result is of that kind, or fails to be, unless it is `wide`: 128 bits.
 pub(super) fn exact_sum(values: NumberKind, wide: bool) -> Function {

@@ -1,8 +1,6 @@
 //! Aggregates of how often each value occurs, and of totals by key.
 
-use std::cmp::Ordering;
-
-use headrace_columns::sort::{SortKey, SortOrder, compare_rows, sort_permutation};
+use headrace_columns::sort::{SortKey, SortOrder, sort_permutation};
 use headrace_columns::{Column, DataType, NumberKind, Result, Value, bail};
 
 use super::adapter::feeding;
@@ -11,8 +9,8 @@ use super::combinators::{add_where, bind_map, bind_to_types, over_elements, prop
 use super::distinct::distinct;
 use super::keyed::{KeyOrder, keyed};
 use super::lists::followed_by;
-use super::quantiles::sorted_rows;
 use super::sliding::{self, Tie, most_frequent, with_sliding};
+use super::sorting::equal_runs;
 use super::states::{Function, combine};
 use super::sums::{count, sum};
 use super::{AggregateCall, BoundAggregate};
@@ -76,12 +74,6 @@ pub(super) fn register(registry: &mut Registry) {
     ] {
         registry.aggregate(name_in(example), 1.., by_key).doc(summary, example).aliases.extend(alias);
     }
-}
-
-/// The rows of each distinct value, in the order of the values.
-pub(super) fn equal_runs(values: &Column) -> Vec<Vec<u32>> {
-    let is_equal = |&a: &u32, &b: &u32| compare_rows(values, a as usize, values, b as usize, Ordering::Greater).is_eq();
-    sorted_rows(values).chunk_by(is_equal).map(Vec::from).collect()
 }
 
 /// The `limit` values whose `weight` is greatest.

@@ -7,7 +7,7 @@ use headrace_columns::{Column, DataType, Result, Value, bail};
 use super::collected::{collect, from_rows};
 use super::combinators::over_elements;
 use super::distinct::distinct;
-use super::quantiles::sorted_rows;
+use super::sorting::sorted_rows;
 use super::states::{Function, combine};
 use super::sums::sum_type;
 use super::{AggregateCall, BoundAggregate};
@@ -205,7 +205,7 @@ fn intersect(call: &mut AggregateCall<'_>) -> Result<BoundAggregate> {
         let end = arrays.offsets[rows.end] as usize;
         let values = arrays.values.slice(start, end - start);
         let owner = |at: u32| arrays.offsets.partition_point(|&offset| offset <= at + start as u32);
-        for equal in super::frequencies::equal_runs(&values) {
+        for equal in super::sorting::equal_runs(&values) {
             if equal.chunk_by(|&a, &b| owner(a) == owner(b)).count() == rows.len() {
                 out.inner().push_row(&values, equal[0] as usize);
             }

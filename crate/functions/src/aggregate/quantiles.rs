@@ -2,12 +2,12 @@
 
 use std::sync::Arc;
 
-use headrace_columns::sort::{SortKey, SortOrder, sort_permutation};
 use headrace_columns::{Column, DataType, NumberKind, Result, bail};
 
 use super::collected::collect;
 use super::sketches::digest;
 use super::sliding::{self, with_sliding};
+use super::sorting::{ascending, sorted_rows};
 use super::states::{Function, combine};
 use super::sums::count_in_microseconds;
 use super::{AggregateCall, BoundAggregate};
@@ -200,20 +200,6 @@ fn from_all_values(types: Vec<DataType>, quantiles: Arc<Quantiles>) -> Function 
         }
         Ok(quantiles.column_of(results, order.as_deref().map(|order| (values, order))))
     })
-}
-
-pub(super) fn sorted_rows(values: &Column) -> Vec<u32> {
-    sort_permutation(
-        std::slice::from_ref(values),
-        &[SortKey { column: 0, order: SortOrder::ASCENDING }],
-        values.len(),
-        None,
-    )
-}
-
-/// The positions of the numbers in rising order. Equal ones keep theirs.
-pub(crate) fn ascending(numbers: &[f64]) -> Vec<u32> {
-    sorted_rows(&numbers.to_vec().into())
 }
 
 /// Finds values by their place in sorted order. Each search splits them, so the next looks at one side only.

@@ -5,7 +5,7 @@ use std::ops::Range;
 use headrace_columns::{Column, DataType, Result, Value, bail};
 
 use super::collected::from_rows;
-use super::quantiles::ascending;
+use super::sorting::ascending;
 use super::{AggregateCall, BoundAggregate};
 use crate::Registry;
 use crate::numeric::to_vec;
@@ -134,7 +134,7 @@ fn require_intervals(call: &AggregateCall<'_>) -> Result<DataType> {
 /// The ends of a group's intervals, then their starts; and the order of all, with an end before an equal start.
 fn endpoints(args: &[Column], rows: &Range<usize>) -> (Column, Vec<u32>) {
     let points = Column::concat(&[1, 0].map(|side| args[side].slice(rows.start, rows.len())));
-    let order = super::quantiles::sorted_rows(&points);
+    let order = super::sorting::sorted_rows(&points);
     (points, order)
 }
 

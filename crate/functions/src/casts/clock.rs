@@ -5,7 +5,7 @@ use headrace_columns::time::SECONDS_PER_DAY;
 use headrace_columns::{ColumnBuilder, DataType, DecimalType, I256, Primitive, Value, codes};
 
 use super::Mode;
-use super::conversion::{CastKernel, failures};
+use super::kernel::{CastKernel, failures};
 use crate::calendar::{local_seconds, scale_of};
 
 /// The number of seconds that has the same bits.

@@ -7,7 +7,8 @@ use headrace_columns::json::{Json, JsonReader, Syntax};
 use headrace_columns::text::{Strictness, Style, TextParser, TextWriter};
 use headrace_columns::{Column, DataType, JsonType, Result, Settings, StringBuilder, bail, codes};
 
-use super::conversion::{CastKernel, Failures, Rules, failures};
+use super::conversion::Rules;
+use super::kernel::{CastKernel, Failures, failures};
 use super::text::parse_rows;
 use super::{Mode, cast_in_mode, nested};
 use crate::Expr;

@@ -7,6 +7,7 @@ pub(crate) mod best_effort;
 mod clock;
 mod conversion;
 mod dynamic;
+mod kernel;
 mod nested;
 mod numbers;
 mod order;
@@ -15,8 +16,9 @@ mod temporal;
 mod text;
 
 pub(crate) use clock::as_number as time_as_number;
-pub(crate) use conversion::{Conversion, Mode};
+pub(crate) use conversion::Conversion;
 use headrace_columns::{Column, DataType, Result, Settings, Value};
+pub(crate) use kernel::Mode;
 pub(crate) use text::without_padding;
 
 use crate::framework::Kernel;

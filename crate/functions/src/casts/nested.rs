@@ -3,7 +3,8 @@
 use headrace_columns::{Column, DataType, Result, TupleType, codes};
 
 use super::Mode;
-use super::conversion::{CastKernel, Rules, either, failures};
+use super::conversion::Rules;
+use super::kernel::{CastKernel, either, failures};
 
 /// At least one side is nullable.
 pub(super) fn nullable(rules: Rules<'_>, from: &DataType, to: &DataType) -> Result<CastKernel> {

@@ -7,7 +7,7 @@ use headrace_columns::text::{write_f32, write_f64};
 use headrace_columns::{Column, DataType, DecimalType, EnumType, I256, Primitive, codes};
 
 use super::Mode;
-use super::conversion::{CastKernel, Failures, either, failures};
+use super::kernel::{CastKernel, Failures, either, failures};
 use super::standard_text::parse_rounded;
 use crate::numeric::{Integer, bits, bounds, convert, map, power_of_ten, with_signed};
 

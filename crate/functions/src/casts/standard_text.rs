@@ -6,7 +6,8 @@ use headrace_columns::{Column, ColumnBuilder, DataType, DecimalType, I256, Inter
 
 use super::Mode;
 use super::best_effort::Guesser;
-use super::conversion::{CastKernel, Rules};
+use super::conversion::Rules;
+use super::kernel::CastKernel;
 use super::text::parse_rows;
 use crate::calendar::{intervals_of, is_interval, range_of, ticks_of};
 use crate::numeric::power_of_ten;

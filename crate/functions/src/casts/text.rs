@@ -5,7 +5,8 @@ use headrace_columns::{Column, ColumnBuilder, DataType, StringBuilder, StringCol
 
 use super::Mode;
 use super::best_effort::Guesser;
-use super::conversion::{CastKernel, Failures, Rules};
+use super::conversion::Rules;
+use super::kernel::{CastKernel, Failures};
 use crate::calendar::ticks_of;
 
 pub(super) fn to_text(from: &DataType) -> CastKernel {

@@ -2,7 +2,7 @@
 
 use headrace_columns::{Column, DataType, DecimalType, I256, NumberKind, Primitive, Result, bail};
 
-use super::arithmetic::{Operator, compute, monotonic_operand};
+use super::operator::{Operator, compute, monotonic_operand};
 use crate::framework::{Call, Kernel};
 use crate::literals::digits_of;
 use crate::numeric::{Integer, bits, bounds, convert, power_of_ten, with_signed, zip, zip_compact};

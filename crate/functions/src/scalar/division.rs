@@ -2,8 +2,8 @@
 
 use headrace_columns::{Column, DataType, I256, NumberKind, Result, U256, bail, with_number};
 
-use super::arithmetic::{kind_of, next_width};
 use super::elementwise;
+use super::operator::{kind_of, next_width};
 use crate::framework::{Call, Kernel, Monotonic};
 use crate::literals::bind_exactly;
 use crate::numeric::{Divisor, Integer, bits, convert, map, zip_compact};

@@ -29,6 +29,7 @@ mod logic;
 mod maps;
 mod nulls;
 mod numbers;
+mod operator;
 mod overflow;
 mod random;
 pub(crate) mod rowwise;

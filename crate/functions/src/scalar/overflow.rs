@@ -5,7 +5,7 @@
 
 use headrace_columns::{Column, DataType, Error, I256, NumberKind, Result, U256, error};
 
-use super::arithmetic::{Operator, compute, monotonic_operand};
+use super::operator::{Operator, compute, monotonic_operand};
 use crate::Expr;
 use crate::framework::{Call, Kernel};
 use crate::numeric::{Integer, bits, bounds, convert, map, reinterpret, with_signed};

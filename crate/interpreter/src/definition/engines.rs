@@ -6,8 +6,6 @@ use headrace_functions::{Expr, FunctionContext, literal_value};
 use headrace_sql::ast::{self, CreateTable, Literal, TypeArg, TypeName};
 use headrace_storage::{ColumnSchema, Combination, EngineKind, MergeMode, Sums, TableDefinition};
 
-use super::storage::key_elements;
-
 struct KnownEngine {
     name: &'static str,
     kind: EngineKind,
@@ -216,4 +214,8 @@ fn sums_of(definition: &TableDefinition, engine: &str, args: &[ast::Expr], conte
     }
     sums.drops_zeros = is_summing && !has_aggregates && sums.maps.is_empty() && !sums.columns.is_empty();
     Ok(sums)
+}
+
+pub(super) fn key_elements(key: &ast::Expr) -> Vec<ast::Expr> {
+    key.as_function().filter(|call| call.name == "tuple").map_or_else(|| vec![key.clone()], |tuple| tuple.args.clone())
 }

@@ -10,7 +10,7 @@ use headrace_sql::ast::{self, ColumnDef, CreateTable, OrderByElement};
 use headrace_storage::{Catalog, ColumnSchema, EngineKind, Origin, SkipIndex, TableDefinition};
 
 use super::columns::check_names;
-use super::engines::{GROWTH_SETTING, engine_of, merge_mode_of, version_in_key};
+use super::engines::{GROWTH_SETTING, engine_of, key_elements, merge_mode_of, version_in_key};
 use super::feeds::feed_of;
 
 /// `CREATE TABLE t AS other` takes what it does not say itself from the other table.
@@ -31,10 +31,6 @@ pub(crate) fn inherit(statement: &mut CreateTable, other: &CreateTable) {
         storage.settings.extend(inherited.settings.into_iter().filter(|setting| setting.name != GROWTH_SETTING));
     }
     statement.constraints.extend(other.constraints.iter().cloned());
-}
-
-pub(super) fn key_elements(key: &ast::Expr) -> Vec<ast::Expr> {
-    key.as_function().filter(|call| call.name == "tuple").map_or_else(|| vec![key.clone()], |tuple| tuple.args.clone())
 }
 
 fn ascending(expr: &ast::Expr) -> OrderByElement {

@@ -1,13 +1,11 @@
 //! What the engines of the MergeTree family do with rows of equal keys, in merges and under FINAL.
 
-mod groups;
 mod ranges;
 mod reading;
 mod sums;
 
 use std::cmp::Ordering;
 
-pub(crate) use groups::KeyGroups;
 use headrace_columns::sort::compare_rows;
 use headrace_columns::{Chunk, Column, Result, bail};
 pub(crate) use ranges::{KeyRanges, Piece};
@@ -15,6 +13,7 @@ pub use reading::FinalTable;
 pub use sums::{Combination, Sums};
 
 use crate::TableDefinition;
+use crate::key_groups::KeyGroups;
 
 /// Numbers are columns of the table's header.
 #[derive(Clone)]

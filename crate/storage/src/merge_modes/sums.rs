@@ -7,7 +7,7 @@ use headrace_columns::{Chunk, Column, DataType, Header, Result, Settings};
 use headrace_functions::aggregate::{AggregateFunction, Groups};
 use headrace_functions::cast_column;
 
-use super::KeyGroups;
+use crate::key_groups::KeyGroups;
 
 #[derive(Clone)]
 pub enum Combination {

@@ -8,7 +8,7 @@ use headrace_columns::{Chunk, Column, DataType, Result};
 use headrace_functions::{ColumnId, Expr, ExpressionActions};
 
 use crate::TableDefinition;
-use crate::merge_modes::KeyGroups;
+use crate::key_groups::KeyGroups;
 
 pub struct Partition {
     /// Two partitions of a table have the same id exactly if they have the same key.

@@ -70,14 +70,16 @@ impl Aggregator {
             // Buckets are drained in turn, a few after each block, so that no one call is long.
             let most_waiting = self.params.budget.share(6 * self.streams.len()).min(MAX_WAITING_BYTES);
             while stream.waiting_bytes > most_waiting {
-                self.buckets.drain(self, stream.buckets_drained % BUCKETS)?;
+                self.buckets.drain(&self.params, &self.encoder, stream.buckets_drained % BUCKETS)?;
                 stream.buckets_drained += 1;
                 stream.waiting_bytes -= most_waiting.div_ceil(BUCKETS).max(1);
             }
             return Ok(());
         };
         let before = table.groups.len();
-        if !(table.add_runs(self, chunk)? || table.add_indexed(self, &mut stream.index, chunk)?) {
+        if !(table.add_runs(&self.params, &self.encoder, chunk)?
+            || table.add_indexed(&self.params, &self.encoder, &mut stream.index, chunk)?)
+        {
             if !key_columns.is_empty() {
                 self.encoder.encode(key_columns, rows, &mut stream.keys);
             }
@@ -149,6 +151,10 @@ impl Aggregator {
 
     /// A merged table that no thread has taken yet.
     pub fn next_table(&self) -> Result<Option<Table>> {
-        if self.buckets.is_used() { self.buckets.finish_next(self) } else { Ok(lock(&self.streams[0]).table.take()) }
+        if self.buckets.is_used() {
+            self.buckets.finish_next(&self.params, &self.encoder)
+        } else {
+            Ok(lock(&self.streams[0]).table.take())
+        }
     }
 }

@@ -3,11 +3,11 @@
 use std::sync::atomic::{AtomicBool, AtomicUsize, Ordering::Relaxed};
 use std::sync::{Arc, Mutex};
 
-use headrace_columns::keys::{GroupTable, hash_key};
+use headrace_columns::keys::{GroupTable, KeyEncoder, hash_key};
 use headrace_columns::{Column, Result};
 use headrace_pipeline::lock;
 
-use super::Aggregator;
+use super::AggregatorParams;
 use super::table::{Partial, Table};
 
 const BUCKET_BITS: u32 = 6;
@@ -99,9 +99,9 @@ impl Buckets {
     }
 
     /// Aggregates what waits in a bucket, in the order of its arrival.
-    pub fn drain(&self, aggregator: &Aggregator, number: usize) -> Result<()> {
+    pub fn drain(&self, params: &AggregatorParams, encoder: &KeyEncoder, number: usize) -> Result<()> {
         let bucket = &self.buckets[number];
-        let width = aggregator.encoder.width();
+        let width = encoder.width();
         let mut table = lock(&bucket.table);
         let waiting = std::mem::take(&mut *lock(&bucket.waiting));
         let size_of = |waiting: &Waiting| match waiting {
@@ -109,7 +109,7 @@ impl Buckets {
             Waiting::Groups(partial) => partial.keys.len() / width,
         };
         let expected = waiting.iter().map(size_of).sum::<usize>().min(MAX_RESERVED_GROUPS);
-        let table = table.get_or_insert_with(|| Table::new(&aggregator.params, GroupTable::hashed(width, expected)));
+        let table = table.get_or_insert_with(|| Table::new(params, GroupTable::hashed(width, expected)));
         for waiting in waiting {
             match (size_of(&waiting), waiting) {
                 (0, _) => {}
@@ -117,7 +117,7 @@ impl Buckets {
                 (rows, Waiting::Rows(batch)) => {
                     let start = batch.starts[number];
                     let values: Vec<Column> = batch.values.iter().map(|column| column.slice(start, rows)).collect();
-                    table.add_rows(&aggregator.params, &batch.keys[start * width..][..rows * width], &values, rows)?;
+                    table.add_rows(params, &batch.keys[start * width..][..rows * width], &values, rows)?;
                 }
             }
         }
@@ -125,12 +125,12 @@ impl Buckets {
     }
 
     /// The table of a bucket that no thread has taken yet.
-    pub fn finish_next(&self, aggregator: &Aggregator) -> Result<Option<Table>> {
+    pub fn finish_next(&self, params: &AggregatorParams, encoder: &KeyEncoder) -> Result<Option<Table>> {
         let number = self.next_to_finish.fetch_add(1, Relaxed);
         if number >= BUCKETS {
             return Ok(None);
         }
-        self.drain(aggregator, number)?;
+        self.drain(params, encoder, number)?;
         Ok(lock(&self.buckets[number].table).take())
     }
 }

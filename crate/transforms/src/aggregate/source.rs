@@ -46,7 +46,7 @@ impl Source for AggregatedSource {
         let end = table.groups.len().min(start + aggregator.params.block_rows);
         let chunk = match start == end {
             true => Chunk::default(),
-            false => table.best_results(aggregator, start..end)?,
+            false => table.best_results(&aggregator.params, &aggregator.encoder, start..end)?,
         };
         self.current = (end < table.groups.len()).then_some((table, end));
         Ok(Some(chunk))

@@ -7,7 +7,7 @@ use headrace_columns::{Chunk, Column, Result, count_ones, selected_rows};
 use headrace_filters::Boundary;
 use headrace_functions::aggregate::{AggregateStates, Groups};
 
-use super::{Aggregator, AggregatorParams};
+use super::AggregatorParams;
 use crate::sort::run_starts;
 
 /// Runs of this many rows pay for being found, and runs of that many for a call of each aggregate.
@@ -51,14 +51,13 @@ impl Table {
     /// [`Self::add_rows`] with one lookup for each run of equal keys, as a series in time order has. False if the runs
     /// are short.
     #[inline(never)]
-    pub fn add_runs(&mut self, aggregator: &Aggregator, chunk: &Chunk) -> Result<bool> {
-        let params = &*aggregator.params;
+    pub fn add_runs(&mut self, params: &AggregatorParams, encoder: &KeyEncoder, chunk: &Chunk) -> Result<bool> {
         let rows = chunk.rows();
         let (key_columns, values) = chunk.columns().split_at(params.key_count());
         let Some(mut starts) = starts_of_long_runs(key_columns, rows) else { return Ok(false) };
         let firsts = key_columns.iter().map(|key| key.take(&starts)).collect::<Vec<_>>();
         let mut keys = Vec::new();
-        aggregator.encoder.encode(&firsts, starts.len(), &mut keys);
+        encoder.encode(&firsts, starts.len(), &mut keys);
         self.add_groups(&keys);
         let groups = std::mem::take(&mut self.numbers);
         starts.push(rows as u32);
@@ -77,18 +76,24 @@ impl Table {
 
     /// [`Self::add_rows`] by way of the index, or false if that is no help with these keys.
     #[inline(never)]
-    pub fn add_indexed(&mut self, aggregator: &Aggregator, index: &mut DenseIndex, chunk: &Chunk) -> Result<bool> {
-        let (key_columns, values) = chunk.columns().split_at(aggregator.params.key_count());
+    pub fn add_indexed(
+        &mut self,
+        params: &AggregatorParams,
+        encoder: &KeyEncoder,
+        index: &mut DenseIndex,
+        chunk: &Chunk,
+    ) -> Result<bool> {
+        let (key_columns, values) = chunk.columns().split_at(params.key_count());
         let mut find = |columns: &[Column], numbers: &mut Vec<u32>| {
             let mut keys = Vec::new();
-            aggregator.encoder.encode(columns, columns[0].len(), &mut keys);
+            encoder.encode(columns, columns[0].len(), &mut keys);
             self.groups.insert(&keys, numbers);
         };
         if !index.number(key_columns, &mut self.numbers, &mut find) {
             return Ok(false);
         }
         self.states.iter_mut().for_each(|states| states.grow(self.groups.len()));
-        self.add_values(&aggregator.params, values, chunk.rows()).map(|()| true)
+        self.add_values(params, values, chunk.rows()).map(|()| true)
     }
 
     fn add_values(&mut self, params: &AggregatorParams, values: &[Column], rows: usize) -> Result<()> {
@@ -128,9 +133,12 @@ impl Table {
     }
 
     /// [`Self::results`], perhaps without groups that a later sort has no room for.
-    pub fn best_results(&mut self, aggregator: &Aggregator, groups: Range<usize>) -> Result<Chunk> {
-        let params = &*aggregator.params;
-        let encoder = &aggregator.encoder;
+    pub fn best_results(
+        &mut self,
+        params: &AggregatorParams,
+        encoder: &KeyEncoder,
+        groups: Range<usize>,
+    ) -> Result<Chunk> {
         let Some((top, boundary)) = params.top.as_ref().and_then(|top| Some((top, top.boundary.get()?))) else {
             return self.results(params, encoder, groups);
         };

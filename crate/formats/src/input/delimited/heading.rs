@@ -9,10 +9,11 @@ use super::layout::Layout;
 use super::splitter::Cell;
 use crate::input::Source;
 use crate::input::detection::find_clock;
-use crate::input::guess::{Guess, Reading};
+use crate::input::guess::Guess;
+use crate::input::kinds::Reading;
 use crate::input::matching::positions;
+use crate::input::sheet_facts::Merge;
 use crate::input::units::{currency_in, is_unit, without_currency};
-use crate::input::workbook::Merge;
 use crate::names::leaves;
 
 pub(super) struct Heading<'a> {

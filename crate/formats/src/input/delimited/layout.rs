@@ -10,9 +10,10 @@ use super::heading::{Heading, add_groups};
 use super::splitter::{Cell, Splitter};
 use crate::formulas::unescaped;
 use crate::input::bytes::ByteStream;
-use crate::input::guess::{Guess, Reading};
+use crate::input::guess::Guess;
+use crate::input::kinds::Reading;
 use crate::input::null_words::NullWords;
-use crate::input::workbook::SheetFacts;
+use crate::input::sheet_facts::SheetFacts;
 use crate::input::{Note, NoteKind, Source};
 use crate::names::{Dialect, csv_separator};
 

@@ -27,9 +27,10 @@ use super::bytes::PIECE_BYTES;
 use super::guess::Habits;
 use super::matching::match_names;
 use super::pipe::{Outlet, read_pieces};
+use super::sheet_facts::SheetFacts;
 use super::spelling::Spelling;
-use super::workbook::SheetFacts;
-use super::{BYTES_PER_ROW, Input, Note, NoteKind, ReadOptions, Source, distinct_names};
+use super::{BYTES_PER_ROW, Input, Note, NoteKind, ReadOptions, Source};
+use crate::column_names::distinct_names;
 use crate::names::{Dialect, leaves};
 
 /// What becomes of one field of each row.

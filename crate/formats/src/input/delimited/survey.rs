@@ -7,7 +7,8 @@ use super::layout::Layout;
 use super::pieces::{Ending, Pieces};
 use super::splitter::Cell;
 use crate::input::bytes::PIECE_BYTES;
-use crate::input::guess::{Guess, Reading};
+use crate::input::guess::Guess;
+use crate::input::kinds::Reading;
 use crate::input::units::{currency_in, is_measure, without_currency};
 use crate::input::{Note, NoteKind, Source, pause};
 

@@ -3,11 +3,12 @@
 use headrace_columns::{Error, Field, Result, error};
 
 use super::shape::{Members, Place};
+use crate::column_names::distinct_names;
 use crate::input::guess::Habits;
 use crate::input::matching::positions;
 use crate::input::null_words::NullWords;
 use crate::input::spelling::Spelling;
-use crate::input::{Note, NoteKind, Source, distinct_names};
+use crate::input::{Note, NoteKind, Source};
 use headrace_columns::json::Cursor;
 
 /// More than this is a document of its own, and not worth a copy in every row.

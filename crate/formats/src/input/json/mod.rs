@@ -25,7 +25,8 @@ use super::matching::{match_names, mismatch, positions};
 use super::null_words::NullWords;
 use super::pipe::{Outlet, read_pieces};
 use super::spelling::{Spelling, wrongly_inferred};
-use super::{BYTES_PER_ROW, BadRow, Columns, Input, MemoryFile, Note, ReadOptions, Source, distinct_names, pause};
+use super::{BYTES_PER_ROW, BadRow, Columns, Input, MemoryFile, Note, ReadOptions, Source, pause};
+use crate::column_names::distinct_names;
 use crate::names::{self, JsonLayout};
 
 /// Far more than for CSV, since a key may first appear late.

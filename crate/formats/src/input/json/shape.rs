@@ -3,7 +3,8 @@
 use headrace_columns::time::TimeZone;
 use headrace_columns::{DataType, Result, bail};
 
-use crate::input::guess::{Guess, Habits, Reading};
+use crate::input::guess::{Guess, Habits};
+use crate::input::kinds::Reading;
 use crate::input::null_words::NullWords;
 use crate::input::spelling::Spelling;
 use headrace_columns::json::Cursor;

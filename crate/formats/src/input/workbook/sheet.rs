@@ -7,7 +7,8 @@ use super::archive::{Archive, damaged};
 use super::numbers::{Shown, write_number};
 use super::strings::{Content, SharedStrings};
 use super::xml::{Attributes, Event};
-use super::{MOST_COLUMNS, MOST_ROWS, Merge, SheetFacts};
+use super::{MOST_COLUMNS, MOST_ROWS};
+use crate::input::sheet_facts::{Merge, SheetFacts};
 use crate::input::{Note, NoteKind, pause};
 
 /// Only merged cells near the top can be titles or names.

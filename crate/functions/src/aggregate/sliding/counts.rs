@@ -8,7 +8,7 @@ use headrace_columns::Column;
 use headrace_columns::sort::compare_rows;
 
 use super::Sliding;
-use crate::aggregate::quantiles::sorted_rows;
+use crate::aggregate::sorting::sorted_rows;
 
 struct Counts {
     /// Values are numbered in rising order.

@@ -12,28 +12,9 @@ use headrace_columns::{Column, ColumnBuilder, DataType, Error, Result, error};
 pub(super) use quantiles::quantiles;
 pub(super) use ranks::Ranked;
 
+use super::frames::Frames;
 use super::states::{Function, States};
 use super::{AggregateFunction, AggregateStates, Groups};
-
-/// The frame of each row. An exclusion cuts it into pieces, which lie in order.
-#[derive(Clone, Default)]
-pub struct Frames {
-    pub pieces: Vec<Vec<Range<u32>>>,
-}
-
-impl Frames {
-    pub fn len(&self) -> usize {
-        self.pieces[0].len()
-    }
-
-    pub fn is_empty(&self) -> bool {
-        self.len() == 0
-    }
-
-    pub fn of(&self, row: usize) -> impl DoubleEndedIterator<Item = Range<u32>> {
-        self.pieces.iter().map(move |piece| piece[row].clone())
-    }
-}
 
 /// It is made from the arguments of all rows, and starts with none of them in its frame.
 pub(super) trait Sliding: Send {

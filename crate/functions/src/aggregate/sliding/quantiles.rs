@@ -6,7 +6,8 @@ use std::sync::Arc;
 use headrace_columns::Column;
 
 use super::{Ranked, Sliding};
-use crate::aggregate::quantiles::{Method, Quantiles, ascending};
+use crate::aggregate::quantiles::{Method, Quantiles};
+use crate::aggregate::sorting::ascending;
 use crate::numeric::to_vec;
 
 /// No method looks further than this many values to either side of the level.

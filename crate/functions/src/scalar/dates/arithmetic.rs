@@ -3,11 +3,11 @@
 use headrace_columns::time::SECONDS_PER_DAY;
 use headrace_columns::{Column, DataType, DecimalType, IntervalKind, NumberKind, Result, error};
 
-use super::intervals::converted;
+use super::intervals::{converted, unit_of};
 use crate::calendar::{self, add_months, column_of, range_of, scale_of, ticks_per_second};
 use crate::framework::{Call, Kernel, Monotonic};
 use crate::numeric::{bits, to_vec};
-use crate::scalar::arithmetic::{Operator, compute, monotonic_while_fitting};
+use crate::scalar::operator::{Operator, compute, monotonic_while_fitting};
 use crate::scalar::tuples::elements;
 use crate::{Expr, Registry};
 
@@ -66,10 +66,6 @@ pub(super) fn register(registry: &mut Registry) {
             definition.any_case();
         }
     }
-}
-
-pub(super) fn unit_of(data_type: &DataType) -> Option<IntervalKind> {
-    if let DataType::Interval(unit) = data_type { Some(*unit) } else { None }
 }
 
 /// The digits after the second that it takes to count a unit.

@@ -4,8 +4,7 @@ use headrace_columns::text::Interval;
 use headrace_columns::time::TimeZone;
 use headrace_columns::{DataType, IntervalKind, Result, Value, bail};
 
-use super::arithmetic::unit_of;
-use super::intervals::{converted, retyped};
+use super::intervals::{converted, retyped, unit_of};
 use crate::calendar::{intervals_of, is_interval, ticks_per_second};
 use crate::framework::{Call, Kernel};
 use crate::{Expr, Registry};

@@ -5,7 +5,8 @@ use headrace_columns::{Column, DataType, Result, StringBuilder, bail};
 
 use super::moment;
 use super::parts::day_of_year;
-use super::patterns::{Field, Item, Syntax};
+use super::pattern_items::{Field, Item};
+use super::patterns::Syntax;
 use crate::calendar::{self, MONTH_NAMES, WEEKDAY_NAMES, iso_week, weekday};
 use crate::framework::{Call, Kernel};
 use crate::numeric::to_vec;

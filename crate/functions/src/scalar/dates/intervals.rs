@@ -2,15 +2,14 @@
 //!
 //! An interval type counts one unit. Months and days have no unit in common, so together they are a tuple of two.
 
-use headrace_columns::IntervalKind::{self, *};
+use headrace_columns::IntervalKind::*;
 use headrace_columns::text::Interval;
 use headrace_columns::time::SECONDS_PER_DAY;
-use headrace_columns::{Column, DataType, Result, Value, bail, error};
+use headrace_columns::{Column, DataType, IntervalKind, Result, Value, bail, error};
 
-use super::arithmetic::unit_of;
 use crate::calendar::{intervals_of, is_interval, scale_of};
 use crate::framework::{Call, Kernel};
-use crate::scalar::arithmetic::Operator;
+use crate::scalar::operator::Operator;
 use crate::scalar::tuples::elements;
 use crate::{Expr, cast};
 
@@ -231,4 +230,8 @@ fn scaled(call: &mut Call<'_>, operator: Operator) -> Result<Expr> {
 
 pub(super) fn months_and_rest() -> DataType {
     DataType::tuple(vec![DataType::Interval(Month), DataType::Interval(Microsecond)])
+}
+
+pub(super) fn unit_of(data_type: &DataType) -> Option<IntervalKind> {
+    if let DataType::Interval(unit) = data_type { Some(*unit) } else { None }
 }

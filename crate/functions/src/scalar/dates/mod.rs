@@ -9,6 +9,7 @@ mod formatting;
 mod intervals;
 mod parsing;
 mod parts;
+mod pattern_items;
 mod patterns;
 mod period;
 mod standard_patterns;

@@ -5,7 +5,8 @@ use headrace_columns::{Column, DataType, DecimalType, Result, bail};
 
 use super::construction::widened;
 use super::intervals::converted;
-use super::patterns::{Field, Item, Syntax};
+use super::pattern_items::{Field, Item};
+use super::patterns::Syntax;
 use crate::calendar::{self, MONTH_NAMES, WEEKDAY_NAMES, column_of, first_of_month, weekday};
 use crate::casts::best_effort::{Guesser, take_digits};
 use crate::framework::{Call, Kernel};

@@ -2,8 +2,8 @@
 
 use headrace_columns::{Result, bail};
 
-use super::patterns::Field::{self, *};
-use super::patterns::Item;
+use super::pattern_items::Field::{self, *};
+use super::pattern_items::Item;
 
 pub(super) fn strftime(mut pattern: &[u8], items: &mut Vec<Item>) -> Result<()> {
     while let Some(&byte) = pattern.split_off_first() {

@@ -5,7 +5,7 @@ use headrace_columns::{DataType, IntervalKind, Result};
 use crate::Expr;
 use crate::casts::{cast_wrapping, time_as_number};
 use crate::framework::Call;
-use crate::scalar::arithmetic::Operator;
+use crate::scalar::operator::Operator;
 
 fn is_time(data_type: &DataType) -> bool {
     matches!(data_type, DataType::Time | DataType::Time64(_))

@@ -3,9 +3,9 @@
 use headrace_columns::IntervalKind::{self, *};
 use headrace_columns::{DataType, Result, bail};
 
-use super::arithmetic::{scale_for, unit_of};
+use super::arithmetic::scale_for;
 use super::fields::field_name;
-use super::intervals::{converted, interval_of_text};
+use super::intervals::{converted, interval_of_text, unit_of};
 use super::parts::week_mode;
 use super::period::{Period, clamped, start_of_month};
 use super::{moment, time};

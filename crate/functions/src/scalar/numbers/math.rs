@@ -169,7 +169,7 @@ fn width_bucket(call: &mut Call<'_>) -> Result<Expr> {
         })
     };
     let buckets = crate::framework::TypedFunction::bind(bucket, call)?;
-    let width = count.number_kind().map_or(8, |kind| crate::scalar::arithmetic::next_width(kind.width()));
+    let width = count.number_kind().map_or(8, |kind| crate::scalar::operator::next_width(kind.width()));
     let result = DataType::number(NumberKind::integer(false, width));
     crate::cast(
         &buckets,
