@@ -10,7 +10,7 @@ use headrace_pipeline::lock;
 pub struct Boundary(Mutex<Option<Column>>);
 
 impl Boundary {
-    /// A column of one row, once some stream has n rows.
+    /// The boundary as a column of one row. It is `None` until some stream has n rows.
     pub fn get(&self) -> Option<Column> {
         lock(&self.0).clone()
     }
@@ -50,7 +50,7 @@ impl Boundary {
     }
 }
 
-/// NaN on either side passes.
+/// A byte for each value: 0 where it sorts after the bound. A NaN on either side passes.
 #[inline(never)]
 fn not_beyond<T: Primitive>(values: &[T], bound: T, order: SortOrder, keeps_ties: bool) -> Vec<u8> {
     let drops_ties = !keeps_ties;

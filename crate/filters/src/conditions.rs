@@ -1,4 +1,5 @@
-//! Finding the rows that meet conditions. A column is fetched only for the rows that are still in the running.
+//! Finding the rows that meet conditions. Each column is fetched only for the rows that earlier conditions have let
+//! through.
 
 use std::ops::Range;
 
@@ -124,7 +125,8 @@ impl Conditions {
         select(&mut self.list, selection, None, fetch)
     }
 
-    /// Tests as many rows as fit in one `work` call. Gives those that passed, or else what to go on with.
+    /// Tests as many rows as fit in one `work` call. Gives the rows that passed if it has tested all, or else the
+    /// remainder to call it with again.
     pub fn select_some(&mut self, mut rest: Remainder, fetch: &Fetch<'_>) -> Result<Result<Selection, Remainder>> {
         if self.are_cheap() {
             return select(&mut self.list, rest.selection, rest.mask, fetch).map(Ok);

@@ -6,9 +6,10 @@ use std::sync::OnceLock;
 use headrace_columns::slices::{Effort, SLICE_ROWS, slices_of};
 use headrace_columns::{Column, NumberKind, gather_vec, map_unrolled, with_number};
 
-/// Keys that lie further apart are hashed, and a few others then pass too.
+/// The widest range of keys that gets an exact bitmap. Keys of a wider range are hashed, which lets a few other values
+/// pass too.
 const MAX_SPAN: u64 = 1 << 25;
-/// Keys that lie closer get a byte each as well, which is faster to look up and still fits the cache.
+/// Keys within this range also get a byte each, which is faster to look up than a bit and still fits the cache.
 const MAX_SPAN_OF_BYTES: u64 = 1 << 17;
 const HASHED_BITS_PER_KEY: usize = 16;
 

@@ -29,7 +29,7 @@ impl Random {
         (-2.0 * libm::log(1.0 - self.fraction())).sqrt() * libm::cos(TAU * self.fraction())
     }
 
-    /// By the method of Marsaglia and Tsang.
+    /// A gamma variate, by the method of Marsaglia and Tsang.
     pub fn gamma(&mut self, shape: f64) -> f64 {
         if !(shape > 0.0 && shape.is_finite()) {
             return f64::NAN;
@@ -81,7 +81,7 @@ impl Random {
         count
     }
 
-    /// With the version and the variant in their places. The low half is what is written first.
+    /// A UUID with the version and the variant in their places. The low half is what is written first.
     pub fn uuid(&mut self, first_half: u64, version: u64) -> u128 {
         u128::from(first_half & !0xf000 | version << 12) | u128::from(self.next() >> 2 | 1 << 63) << 64
     }

@@ -13,7 +13,7 @@ use crate::sequences::sequence_changes;
 use crate::session::Session;
 use crate::sharing::Claim;
 
-/// The other calls that a commit is for, and a last check that they all still want it.
+/// The other calls whose inserts a commit includes, and a last check that none of them has been cancelled.
 pub(crate) type Batch<'a> = (&'a [u32], &'a dyn Fn() -> Result<()>);
 
 pub(crate) struct Committer<'a> {

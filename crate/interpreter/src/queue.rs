@@ -20,7 +20,7 @@ use crate::insert::QueuedInsert;
 use crate::session::{Session, Transaction};
 
 struct Place {
-    /// Those of the statements that have not ended.
+    /// The writes of its statements that have not ended.
     writes: Vec<Write>,
     /// The current database, where the call has one of its own.
     database: Option<String>,
@@ -29,14 +29,14 @@ struct Place {
     waiting: Vec<Waker>,
 }
 
-/// What the calls from this number on see, up to the next version.
+/// The session that calls see from this call's number on, up to the next version.
 struct Version {
     first_call: u64,
     session: Session,
 }
 
 pub(crate) struct Queue {
-    /// The last has every commit so far.
+    /// Oldest first. The last has every commit so far.
     versions: Vec<Version>,
     places: BTreeMap<u64, Place>,
     /// The places that have writes.
@@ -44,7 +44,7 @@ pub(crate) struct Queue {
     /// How many of those writes may change the dialect.
     dialect_writes: usize,
     next_number: u64,
-    /// Those who wait for the next commit, by the numbers of their watchers.
+    /// The watches that wait for the next commit, by their numbers.
     watchers: BTreeMap<u64, Waker>,
 }
 
@@ -64,7 +64,7 @@ impl Queue {
         (self.dialect_writes == 0).then_some(self.session().settings.dialect)
     }
 
-    /// With every commit so far.
+    /// The session with every commit so far.
     pub fn session(&self) -> &Session {
         self.session_of(u64::MAX)
     }
@@ -87,7 +87,7 @@ impl Queue {
         &self.versions[self.version_of(number)].session
     }
 
-    /// An old catalog would keep its parts in memory.
+    /// Drops a version that no call sees, since its catalog would keep old parts in memory.
     fn drop_if_unseen(&mut self, version: usize) {
         if let [current, next, ..] = &self.versions[version..]
             && self.places.range(current.first_call..next.first_call).next().is_none()
@@ -107,7 +107,7 @@ impl Queue {
         self.place(number).writes.extend(writes);
     }
 
-    /// Gives those who are to be woken.
+    /// Marks writes as ended, and gives the wakers of the calls that waited for them.
     fn end_writes(&mut self, number: u64, count: usize) -> Vec<Waker> {
         let Some(place) = self.places.get_mut(&number).filter(|place| count > 0 && !place.writes.is_empty()) else {
             return Vec::new();
@@ -153,7 +153,7 @@ impl Ticket {
         })
     }
 
-    /// Lets an earlier call make this one's insert.
+    /// Offers this call's insert to an earlier call, which may run it as part of a batch.
     pub fn offer(&self, insert: Rc<QueuedInsert>) {
         self.queue.borrow_mut().place(self.number).insert = Some(insert);
     }
@@ -200,7 +200,8 @@ impl Ticket {
         self.queue.borrow().session().clone()
     }
 
-    /// Wholly or not at all. The change may be made more than once, and must do the same each time.
+    /// Applies a change to the session, wholly or not at all. `change` may be called more than once, and must do the
+    /// same each time.
     pub fn commit(&self, change: &dyn Fn(&mut Session) -> Result<()>) -> Result<()> {
         let watchers = without_limit(|| {
             let queue = &mut *self.queue.borrow_mut();
@@ -262,13 +263,13 @@ impl Ticket {
         self.release(1);
     }
 
-    /// The next `count` writes are over.
+    /// Marks the call's next `count` writes as ended.
     pub fn release(&self, count: usize) {
         let wakers = self.queue.borrow_mut().end_writes(self.number, count);
         wakers.into_iter().for_each(Waker::wake);
     }
 
-    /// This call has made the insert of that one.
+    /// Releases the write of another call, whose insert this one has run in its batch.
     pub fn release_other(&self, number: u64) {
         let wakers = self.queue.borrow_mut().end_writes(number, usize::MAX);
         wakers.into_iter().for_each(Waker::wake);

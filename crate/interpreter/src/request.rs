@@ -52,7 +52,7 @@ pub(crate) fn read_only() -> Error {
     error!(READONLY, "Nothing can be changed here: the query is watched, or the setting readonly is on")
 }
 
-/// A statement's own SETTINGS have no say in it.
+/// Fails if the session's settings forbid the statement. The statement's own SETTINGS cannot change that.
 pub(crate) fn check_allowed(statement: &Statement, session: &Session, request: &Request) -> Result<()> {
     let mut level = session.settings.readonly;
     if let Some((name, value)) = request.settings.iter().rfind(|setting| setting.0 == "readonly") {
@@ -86,7 +86,7 @@ fn main_query(statement: &Statement) -> Option<&Query> {
     }
 }
 
-/// In seconds. It covers all of the statement: the SETTINGS of views and subqueries have no say in it.
+/// The statement's time limit in seconds. The SETTINGS of its views and subqueries cannot change it.
 fn time_limit(settings: &Settings, statement: Option<&Statement>) -> Result<f64> {
     let changes = statement.and_then(main_query).map_or(&[][..], |query| &query.last_select().settings);
     let Some(change) = changes.iter().rfind(|change| change.name == "max_execution_time") else {

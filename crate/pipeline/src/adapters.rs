@@ -11,8 +11,8 @@ pub trait SimpleTransform: Send + 'static {
     /// An empty result is dropped.
     fn transform(&mut self, chunk: Chunk) -> Result<Chunk>;
 
-    /// True if a row may take long. The transform must then keep no state: it may be given parts of a chunk, and
-    /// the same rows twice.
+    /// Whether a row may take so long that chunks must be cut into batches. The transform must then keep no state: it
+    /// may be given parts of a chunk, and the same rows twice.
     fn needs_batching(&self) -> bool {
         false
     }
@@ -83,7 +83,7 @@ struct SimpleAdapter {
     input: Option<Chunk>,
     output: Option<Chunk>,
     batch_sizer: Option<BatchSizer>,
-    /// What has become of the rows before those of `input`.
+    /// The results of the batches that have been cut off `input` so far.
     pieces: Vec<Chunk>,
 }
 

@@ -1,4 +1,4 @@
-//! How many rows fit in one `work` call, where a row may take nanoseconds or milliseconds: only a clock can tell.
+//! Adapts the number of rows in one `work` call to the measured time, since a row may take nanoseconds or milliseconds.
 
 use headrace_columns::{Result, watch};
 
@@ -22,7 +22,7 @@ impl Default for BatchSizer {
 }
 
 impl BatchSizer {
-    /// How many of these rows to take on now. At first it finds that out with `trial`, which works on so many of the
+    /// How many of `rows` to process now. Until the cost of a row is known, it calls `trial` on a growing number of the
     /// first rows and discards the result. That way a block that proves fast is never cut.
     pub fn batch_rows(&mut self, rows: usize, trial: &mut dyn FnMut(usize) -> Result<()>) -> Result<usize> {
         while !self.is_known && self.rows < rows {
@@ -33,7 +33,7 @@ impl BatchSizer {
         Ok(self.rows.min(rows))
     }
 
-    /// Runs the work on so many rows, and learns from the time that it takes.
+    /// Runs `work`, which processes `rows` rows, and adjusts the batch size by the time that it takes.
     pub fn timed<T>(&mut self, rows: usize, work: impl FnOnce() -> T) -> T {
         let started_ms = watch::now_ms();
         let outcome = work();

@@ -86,7 +86,7 @@ impl QueryPipelineBuilder {
         self.totals = self.streams.pop();
     }
 
-    /// The pipe has one stream.
+    /// Makes the pipe's only stream the totals.
     pub fn take_totals_from(&mut self, pipe: Pipe) {
         self.drop_totals();
         self.totals = self.absorb(pipe).pop();

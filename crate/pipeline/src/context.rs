@@ -26,7 +26,7 @@ pub struct ExecutionContext {
     pub progress: Arc<Progress>,
     /// Reading the clock is a call out of wasm, so it is left out unless a profile is wanted.
     pub times_processors: bool,
-    /// The bits of an `f64`.
+    /// When the time slice ends, as the bits of an `f64`.
     deadline_ms: Arc<AtomicU64>,
 }
 
@@ -65,13 +65,13 @@ impl ExecutionContext {
         self.start_slice();
     }
 
-    /// For work that is held to the same time limit, but whose reads are no part of the call's progress.
+    /// A context with the same time limit, whose reads do not count towards the call's progress.
     pub fn without_progress(&self) -> ExecutionContext {
         let progress = Progress { time_limit_ms: self.progress.time_limit_ms.clone(), ..Progress::default() };
         ExecutionContext { progress: Arc::new(progress), ..self.clone() }
     }
 
-    /// With 0 seconds there is no limit.
+    /// Sets the time limit. 0 seconds means no limit.
     pub fn limit_time(&self, started_ms: f64, seconds: f64) {
         let bits = if seconds > 0.0 { (started_ms + 1000.0 * seconds).to_bits() } else { 0 };
         self.progress.time_limit_ms.store(bits, Relaxed);

@@ -39,7 +39,8 @@ struct Expansion {
     input: usize,
 }
 
-/// A graph of more nodes forgets the rounds of a recursion that are over. A smaller one keeps them for its profile.
+/// A graph with more nodes than this drops the finished rounds of a recursion. A smaller one keeps them for its
+/// profile.
 const MAX_KEPT_NODES: usize = 10_000;
 
 impl Node {
@@ -105,7 +106,7 @@ impl ExecutingGraph {
         sinks
     }
 
-    /// It does nothing unless all that was added since then has finished, and feeds no other node.
+    /// Drops the nodes of the last expansion, provided that all have finished and feed no other node.
     fn forget_last_expansion(&mut self, expander: usize) {
         let Some(last) = self.nodes[expander].last_expansion else { return };
         let is_inside =

@@ -17,7 +17,8 @@ use crate::lock;
 const BATCH: i64 = 64 << 10;
 /// Small allocations may exceed the limit by this much, so that it is the greedy query that fails.
 const SMALL_ALLOWANCE: i64 = 2 << 20;
-/// Too large for an allocator to keep in a cache for blocks of its size.
+/// The size of the emergency reserve. It is too large for an allocator to keep in a cache of blocks, so freeing it
+/// makes room for any size.
 const RESERVE_BYTES: usize = 1 << 20;
 
 #[repr(align(128))]
@@ -31,7 +32,7 @@ static EVICTABLE: AtomicI64 = AtomicI64::new(0);
 static EVICTION_HOOK: OnceLock<fn() -> bool> = OnceLock::new();
 static WATCHES: AtomicUsize = AtomicUsize::new(0);
 static UNTIL_FAULT: AtomicUsize = AtomicUsize::new(0);
-/// Given up when memory runs out, since unwinding allocates.
+/// Freed when memory runs out, since unwinding itself allocates.
 static RESERVE: Mutex<Vec<u8>> = Mutex::new(Vec::new());
 
 thread_local! {
@@ -40,7 +41,8 @@ thread_local! {
 
 pub struct CountingAllocator<A>(pub A);
 
-/// Picked by the address of the stack, because a wasm thread allocates before it has thread-local storage.
+/// This thread's counter. It is picked by the address of the stack, because a wasm thread allocates before it has
+/// thread-local storage.
 #[inline]
 fn thread_shard() -> &'static AtomicI64 {
     let on_stack = 0u8;
@@ -95,7 +97,7 @@ fn is_fault_due() -> bool {
     allocation_may_fail() && UNTIL_FAULT.fetch_update(Relaxed, Relaxed, |left| left.checked_sub(1)) == Ok(1)
 }
 
-/// The host has no more memory. The cache goes, and code that must not fail gets the reserve.
+/// Called when the host has no more memory. It evicts the cache, and frees the reserve for code that must not fail.
 #[cold]
 fn last_resort(bytes: i64, allocate: &dyn Fn() -> *mut u8) -> *mut u8 {
     if allocation_may_fail() {

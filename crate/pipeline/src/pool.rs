@@ -7,7 +7,7 @@ use std::sync::{Arc, Condvar, Mutex, PoisonError};
 use crate::executor::Execution;
 use crate::lock;
 
-/// Some tens of microseconds: about what it costs to fall asleep and be woken.
+/// How long to spin before sleeping: some tens of microseconds, about what it costs to fall asleep and be woken.
 const SPINS: usize = if cfg!(target_family = "wasm") { 50_000 } else { 500 };
 
 /// Waits a moment for something that is likely to happen soon, and tells whether it did.
@@ -18,7 +18,8 @@ pub(crate) fn spin_until(has_happened: impl Fn() -> bool) -> bool {
     })
 }
 
-/// It starts no threads itself: the host does, and each calls [`ThreadPool::run_worker`].
+/// The workers that all pipelines share. It starts no threads itself: the host does, and each calls
+/// [`ThreadPool::run_worker`].
 #[derive(Default)]
 pub struct ThreadPool {
     queue: Mutex<Queue>,

@@ -1,4 +1,4 @@
-//! What one processor has done.
+//! The counters behind a query's profile.
 
 /// What one processor has done so far.
 #[derive(Clone, Debug)]

@@ -27,7 +27,7 @@ pub struct Progress {
     pub(crate) bytes: AtomicU64,
     pub(crate) total_rows: AtomicU64,
     pub(crate) affected_rows: AtomicU64,
-    /// The bits of an `f64`, or 0.
+    /// When the statement times out, as the bits of an `f64`. 0 means never.
     pub(crate) time_limit_ms: Arc<AtomicU64>,
 }
 

@@ -60,7 +60,8 @@ pub(crate) struct Recorder {
 }
 
 impl Recorder {
-    /// Events are filed under the lock, where the memory limit is not enforced, so their number needs its own.
+    /// The most events of a trace. They are recorded under the graph's lock, where the memory limit is not enforced, so
+    /// they need a limit of their own.
     const MOST_EVENTS: u64 = 1_000_000;
 
     pub fn new(limit: u64, started_ms: f64) -> Recorder {

@@ -24,7 +24,7 @@ pub struct Context {
     pub catalog: Catalog,
     pub database: String,
     pub parameters: Option<Rc<dyn Parameters>>,
-    /// Its `max_threads` is what the database has.
+    /// The threads of the whole database. A query's own `max_threads` is applied later.
     pub execution: ExecutionContext,
     pub started_ms: f64,
     /// The rows of a table in `system`, or of `information_schema.name`, if there is one of that name.
@@ -41,7 +41,7 @@ impl Context {
         }
     }
 
-    /// As something that was made in this dialect sees it.
+    /// This context with the settings that apply to a view or default that was created in `dialect`.
     pub fn in_dialect(&self, dialect: Dialect) -> Context {
         Context { settings: settings_in(dialect, &self.settings), ..self.clone() }
     }
@@ -52,7 +52,7 @@ impl Context {
     }
 }
 
-/// What was made in the session's own dialect follows the session's settings.
+/// The settings for something created in `dialect`. In the session's own dialect they are the session's settings.
 pub(crate) fn settings_in(dialect: Dialect, settings: &Arc<Settings>) -> Arc<Settings> {
     if settings.dialect == dialect { settings.clone() } else { Arc::new(settings.in_dialect(dialect)) }
 }

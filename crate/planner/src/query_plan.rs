@@ -10,7 +10,7 @@ use crate::building::Run;
 use crate::optimizer::optimize;
 use crate::plan::Plan;
 
-/// Its pipeline shares it, since parts of that are built while it runs.
+/// A query's plan. The pipeline shares it, because parts of the pipeline are built while it runs.
 pub struct QueryPlan(pub(crate) Arc<Plan>);
 
 impl QueryPlan {

@@ -241,7 +241,7 @@ impl Catalog {
         Rc::ptr_eq(&self.functions, &other.functions) || self.functions == other.functions
     }
 
-    /// Whether neither has changed its sequences since they were one.
+    /// Whether both catalogs still share one map of sequences, which means that neither has changed it.
     pub fn shares_sequences_with(&self, other: &Catalog) -> bool {
         Rc::ptr_eq(&self.sequences, &other.sequences)
     }
@@ -254,7 +254,7 @@ impl Catalog {
         Rc::make_mut(&mut self.sequences)
     }
 
-    /// With its name as it was created.
+    /// Finds a sequence, with its name as it was created.
     pub fn sequence(&self, name: &str) -> Result<(&str, &Sequence)> {
         let exact = self.sequences.get_key_value(name).map(|(candidate, _)| candidate.as_str());
         let found = exact.or_else(|| match_name(name, self.sequences.keys().map(String::as_str)));

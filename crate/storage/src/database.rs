@@ -7,12 +7,12 @@ use headrace_columns::keys::hash_bytes;
 
 use crate::Entry;
 
-/// A change copies the list of buckets and one of them.
+/// The number of buckets. A change copies only the list of buckets and one of them.
 const BUCKETS: usize = 128;
 
 #[derive(Clone)]
 struct Named {
-    /// Of the name in lower case.
+    /// The hash of the name in lower case.
     hash: u64,
     name: Rc<str>,
     entry: Entry,
@@ -52,7 +52,7 @@ impl Database {
         self.buckets.iter().flatten().all(|bucket| bucket.is_empty())
     }
 
-    /// In the order of their names.
+    /// All entries, in the order of their names.
     pub fn entries(&self) -> Vec<(&str, &Entry)> {
         let all = self.buckets.iter().flatten().flat_map(|bucket| bucket.iter());
         in_order(all.map(|named| (&*named.name, &named.entry)).collect())
@@ -67,7 +67,7 @@ impl Database {
         found.map(|named| &named.entry)
     }
 
-    /// Those whose names differ from this one in letter case at most.
+    /// The entries whose names equal this one in any letter case.
     pub fn alike(&self, name: &str) -> Vec<(&str, &Entry)> {
         let hash = hash_of(name);
         let lowered = name.to_lowercase();

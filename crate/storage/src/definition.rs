@@ -84,7 +84,7 @@ pub struct Origin {
     pub database: String,
     /// Keys are computed in this zone, whoever inserts.
     pub zone: TimeZone,
-    /// And in this dialect.
+    /// The dialect that keys are computed in.
     pub dialect: Dialect,
 }
 
@@ -96,7 +96,7 @@ pub struct Feed {
     pub to: Option<TableId>,
 }
 
-/// Its expressions know the header's columns as `ColumnId(position)`.
+/// A table's definition. Its expressions refer to the header's columns as `ColumnId(position)`.
 #[derive(Clone)]
 pub struct TableDefinition {
     /// The statement, with every column's type spelled out, and no source.

@@ -10,9 +10,9 @@ use crate::StoredTable;
 #[derive(Clone)]
 pub struct View {
     pub statement: ast::CreateView,
-    /// The database that names without one refer to.
+    /// The database of the names in its query that do not give one.
     pub home: String,
-    /// Absent if the query has parameters.
+    /// The view's columns. Absent if the query has parameters.
     pub header: Option<Header>,
     pub dialect: Dialect,
 }

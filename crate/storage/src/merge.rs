@@ -12,7 +12,8 @@ use crate::merge_modes::{KeyRanges, Purpose, merge_rows};
 use crate::part::{Jobs, MAX_PART_ROWS, max_part_bytes, rebuildable_bytes};
 use crate::{EngineKind, Lineage, Part, PartBuilder, TableDefinition};
 
-/// As in ClickHouse, a few small inserts stay parts of their own, and their rows of equal keys are not merged yet.
+/// The fewest parts that are merged. As in ClickHouse, a few small inserts stay separate parts, so their rows of equal
+/// keys are not merged yet.
 const MIN_PARTS: usize = 5;
 /// Parts that are this large together are merged at once, where that changes no row.
 const EAGER_ROWS: usize = 8192;
@@ -52,11 +53,11 @@ pub(crate) fn due(definition: &TableDefinition, parts: &[Arc<Part>], optimizatio
 
 enum Input {
     Granules(VecDeque<(Arc<Part>, Range<usize>)>),
-    /// With the ranges that are left.
+    /// Merges one range of keys at a time, and holds the ranges that are left.
     Keys(KeyRanges, Range<usize>),
 }
 
-/// It gives no part if every row goes, and several if the rows are too many for one.
+/// A merge in progress. It gives no part if every row is dropped, and several if the rows are too many for one.
 pub(crate) struct Merge {
     definition: Arc<TableDefinition>,
     optimization: Optimization,
@@ -94,7 +95,7 @@ impl Merge {
         self.open.as_ref().map(PartBuilder::jobs)
     }
 
-    /// True when it is done.
+    /// Does a slice of the merge. Returns true when it is done.
     pub fn step(&mut self) -> Result<bool> {
         if !self.open.as_ref().is_some_and(PartBuilder::is_full)
             && let Some(chunk) = self.next_rows()?

@@ -21,7 +21,7 @@ pub enum Rewritten {
     Computed(Expr),
 }
 
-/// Its expressions know the columns of the old parts as `ColumnId(position)`.
+/// A change of rows or columns. Its expressions refer to the columns of the old parts as `ColumnId(position)`.
 #[derive(Clone, Default)]
 pub struct Mutation {
     /// The new parts' columns, or `None` to delete rows.

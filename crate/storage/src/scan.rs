@@ -21,7 +21,7 @@ use crate::{Direction, EngineKind, Part, ReadRequest, StoredTable, Table, TopHin
 const BLOCKS_PER_STREAM: usize = 3;
 /// Blocks of no columns cost nothing, so they are this many times larger.
 const COUNTING_FACTOR: usize = 16;
-/// So few strings are cheaper to copy than their dictionary is to keep.
+/// For fewer rows than this, copying their strings is cheaper than keeping the dictionary in memory.
 const FEW_ROWS: usize = 1024;
 /// Fewer rows are decoded faster than a test on their encoding is prepared. Tests reach it with any table.
 const MIN_PACKED_ROWS: usize = if cfg!(debug_assertions) { 1 } else { GRANULE_ROWS };
@@ -159,7 +159,7 @@ impl KeyTest {
         })
     }
 
-    /// A filter that lets most rows through is given up.
+    /// Drops the rows whose keys the join lacks. A filter that lets most rows through is switched off.
     fn narrow(&mut self, selection: &mut Selection, part: &Part, rows: &Range<usize>, bytes_read: &Cell<u64>) {
         let is_useful = self.tested < GRANULE_ROWS as u64 || self.passed * 4 < self.tested * 3;
         if is_useful

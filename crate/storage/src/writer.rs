@@ -13,7 +13,7 @@ use crate::merge::{Merge, due};
 use crate::part::{Jobs, Partitioner, max_part_bytes};
 use crate::{EngineKind, Lineage, Optimization, Part, PartBuilder, Partition, StoredTable, TableDefinition};
 
-/// Each costs a part, so a key with more values than this is a mistake.
+/// The most partitions of one INSERT. Each costs a part, so a key with more values than this is a mistake.
 const MAX_PARTITIONS_PER_INSERT: usize = 10_000;
 
 /// Holds a table's next parts once the pipeline that makes them has finished.
@@ -24,7 +24,7 @@ pub struct Written {
 }
 
 impl Written {
-    /// Those that were inserted, updated or deleted.
+    /// The rows that were inserted, updated or deleted.
     pub fn affected_rows(&self) -> u64 {
         self.rows.load(Relaxed)
     }
@@ -43,14 +43,14 @@ pub struct TableSink {
     parts: Vec<Arc<Part>>,
     next_insert: u64,
     partitioner: Partitioner,
-    /// By the partition's id, like `touched`.
+    /// The open builders, by the id of their partition.
     open: BTreeMap<String, (Partition, PartBuilder)>,
     closing: VecDeque<(Partition, PartBuilder)>,
     /// The partitions that may be due for a merge.
     touched: BTreeSet<String>,
     /// What the builders of `open` hold.
     open_bytes: u64,
-    /// With the places in `parts` of what it replaces.
+    /// The running merge, with the positions in `parts` that it replaces.
     merge: Option<(Merge, Range<usize>)>,
     optimization: Option<Optimization>,
     merges_inserts: bool,
@@ -88,7 +88,8 @@ impl TableSink {
         TableSink { touched, optimization: Some(optimization), ..self }
     }
 
-    /// Those of the part that is being built. A merge that may be given up keeps its own, so that it fails alone.
+    /// The jobs of the part that is being built. An optional merge does not share its jobs, so that its failure does
+    /// not fail the INSERT.
     pub(crate) fn jobs(&self) -> Option<&Jobs> {
         match &self.merge {
             Some((merge, _)) => {

@@ -8,7 +8,7 @@ use headrace_pipeline::{QueryPipelineBuilder, Transform, lock};
 use crate::key_counts::{KeyCounts, Rule};
 use crate::spill::Budget;
 
-/// It gives no rows.
+/// Counts the rows of the right side.
 struct CountingSink(Arc<Mutex<KeyCounts>>);
 
 impl Transform for CountingSink {

@@ -4,10 +4,10 @@ use super::{SortKey, SortOrder};
 use crate::slices::Effort;
 use crate::{Column, NumberKind, has_ones, with_number};
 
-/// Fewer rows do not pay for the tables of counts.
+/// The fewest rows to sort this way. Fewer do not pay for the tables of counts.
 const MIN_ROWS: usize = 512;
 const DIGIT_BITS: u32 = 11;
-/// Of a key that does not fit, only the first bits are packed. This many in all leave few rows tied.
+/// If a key does not fit, only its first bits are packed. This many bits in all leave few rows tied.
 const TELLING_BITS: u32 = 3 * DIGIT_BITS;
 
 /// Integers that order as the rows do, less the least of them.

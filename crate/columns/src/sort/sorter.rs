@@ -70,7 +70,7 @@ fn ranking<'a>(rank: impl Fn(usize) -> u64 + Send + Sync + 'a) -> Ranking<'a> {
     })
 }
 
-/// Of numbers of up to 64 bits.
+/// The ranking of numbers of up to 64 bits.
 fn number_ranking(numbers: &NumberColumn, order: SortOrder) -> Ranking<'_> {
     fn of<'a, T: Copy + Sync>(values: &'a [T], rank: impl Fn(T) -> u64 + Send + Sync + 'a) -> Ranking<'a> {
         ranking(move |row| rank(values[row]))

@@ -10,7 +10,7 @@ pub fn write_uuid(value: u128, out: &mut Vec<u8>) {
     }
 }
 
-/// With the four hyphens or with none.
+/// Parses a UUID with its four hyphens or with none.
 pub fn parse_uuid(text: &[u8]) -> Option<u128> {
     let mut value = 0u128;
     for (index, &byte) in text.iter().enumerate() {

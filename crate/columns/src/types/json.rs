@@ -19,7 +19,7 @@ pub struct JsonType {
     /// Whether a value comes back as it went in. ClickHouse drops nulls and empty objects, nests keys at their dots,
     /// reads strings as dates, and takes only objects.
     pub is_exact: bool,
-    /// That of the times which are read from strings.
+    /// The time zone of the times that are read from strings.
     pub zone: TimeZone,
 }
 

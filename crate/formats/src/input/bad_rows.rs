@@ -5,7 +5,7 @@ use std::sync::{Arc, Mutex};
 use headrace_columns::{Error, Result};
 use headrace_pipeline::lock;
 
-/// Of more rows, only the count is kept.
+/// The most bad rows that are listed. Any more are only counted.
 const MOST_LISTED: usize = 100;
 const MOST_TEXT_BYTES: usize = 200;
 

@@ -115,7 +115,7 @@ impl Inflater {
 
 pub(super) struct ByteStream {
     file: Arc<dyn File>,
-    /// That of a stream is set when its end is reached.
+    /// The size. A stream's is set when its end is reached.
     size: u64,
     offset: u64,
     ahead: VecDeque<(Box<dyn PendingRead>, usize)>,

@@ -18,7 +18,7 @@ struct Shelf {
     fetched: Option<(Piece, ReadProgress)>,
     /// Each with its number and its bytes.
     pieces: Vec<(u64, u64, Piece)>,
-    /// Of the pieces that have not been decoded to their end.
+    /// The size of the pieces that have not been decoded to their end.
     bytes_held: u64,
     /// Set while fetching waits for those to become fewer.
     fetcher: Option<Waker>,

@@ -73,7 +73,7 @@ pub fn write_column(data_type: &DataType, column: &Column, out: &mut Vec<u8>) {
     }
 }
 
-/// Of an array or a map.
+/// The type of the elements of an array or a map.
 pub(crate) fn element_of(data_type: &DataType) -> DataType {
     data_type.as_map().map_or_else(|| data_type.as_array().cloned().unwrap_or(DataType::Nothing), |map| map.entry())
 }

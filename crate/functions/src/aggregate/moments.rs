@@ -65,7 +65,7 @@ fn correlation(m: &[f64]) -> f64 {
 
 const COVARIANCE: Formula = |m| joint_spread(m) / m[0];
 const SAMPLE_COVARIANCE: Formula = |m| joint_spread(m) / (m[0] - 1.0);
-/// Of the first argument on the second.
+/// The slope of the regression of the first argument on the second.
 const SLOPE: Formula = |m| joint_spread(m) / second_spread(m);
 const INTERCEPT: Formula = |m| (m[1] - SLOPE(m) * m[3]) / m[0] + (m[X_ORIGIN] - SLOPE(m) * m[Y_ORIGIN]);
 

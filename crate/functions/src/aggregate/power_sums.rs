@@ -19,7 +19,7 @@ pub(super) enum Powers {
     Pairs,
 }
 
-/// From the count, the five sums, and the origins of x and y, in that order.
+/// Computes a statistic from the count, the five sums, and the origins of x and y, in that order.
 pub(super) type Formula = fn(&[f64]) -> f64;
 
 pub(super) const X_ORIGIN: usize = 6;

@@ -240,7 +240,8 @@ impl Expr {
         self.0.size
     }
 
-    /// The same, with its draws computed apart from those written at other places. Its arguments keep their places.
+    /// This call, marked so that it draws its random values apart from equal calls at other places. Its arguments keep
+    /// their places.
     pub fn written_at(&self, place: usize) -> Expr {
         self.replace(&mut |part| {
             let call = part.as_call().filter(|call| !call.kernel.deterministic && call.place == 0)?;

@@ -14,7 +14,7 @@ type Bind = dyn Fn(Vec<Expr>) -> Result<Expr> + Send + Sync;
 
 #[derive(Clone)]
 pub(crate) struct ByType {
-    /// That of the Dynamic argument.
+    /// The position of the Dynamic argument.
     pub position: usize,
     /// Makes the call for arguments in which that one has an ordinary type.
     pub bind: Arc<Bind>,

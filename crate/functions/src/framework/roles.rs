@@ -73,7 +73,8 @@ impl Relation {
 }
 
 impl Expr {
-    /// That of the function that it calls. A call on Dynamic values has none, since their bytes are not what it compares.
+    /// The role of the function that it calls. A call on Dynamic values has none, since their bytes are not what it
+    /// compares.
     pub fn role(&self) -> Option<Role> {
         let role = Registry::get().role_of(self.function_name()?);
         if role.is_some() && self.as_call().is_some_and(|call| call.kernel.by_type.is_none()) { role } else { None }

@@ -13,7 +13,7 @@ use crate::{Expr, Registry, cast, parse_type};
 #[derive(Clone)]
 enum Target {
     Fixed(DataType),
-    /// Of this many bytes. The scale is an argument.
+    /// A decimal of this many bytes. The scale is an argument.
     Decimal(usize),
     DateTime,
     DateTime64,

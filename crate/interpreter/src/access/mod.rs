@@ -1,4 +1,4 @@
-//! What a statement writes, and which writes it must wait for. In doubt, it waits.
+//! What a statement writes, and which earlier writes it must wait for. When in doubt, it waits.
 
 mod references;
 mod tables;
@@ -30,7 +30,7 @@ enum Subject<'a> {
     Statement(&'a Statement),
 }
 
-/// What a call is about to do, as far as its turn depends on that.
+/// What a call reads and writes, which decides the earlier calls that it must wait for.
 pub(crate) struct Use<'a> {
     subject: Subject<'a>,
     settings: CallSettings<'a>,
@@ -47,7 +47,7 @@ impl<'a> Use<'a> {
         Use::new(Subject::Everything, settings)
     }
 
-    /// No table.
+    /// A use of the session alone, and of no table.
     pub fn session() -> Use<'a> {
         Use::new(Subject::Session, &[])
     }

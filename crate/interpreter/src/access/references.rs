@@ -13,12 +13,12 @@ pub(super) struct References {
     /// Each with its database, if it names one.
     pub tables: BTreeSet<(Option<String>, String)>,
     pub functions: BTreeSet<String>,
-    /// Set where a name is computed.
+    /// Set if a name is computed, so that the statement may use any table.
     pub may_be_any: bool,
 }
 
 impl References {
-    /// Those that the statement reads. `in_any_case` says that a name of WITH hides the same name in another case too.
+    /// The names that the statement reads. With `in_any_case`, a WITH table also hides its name in other letter cases.
     pub fn of_statement(statement: &Statement, in_any_case: bool) -> References {
         let mut finder = Finder { in_any_case, ..Finder::default() };
         finder.statement(statement);

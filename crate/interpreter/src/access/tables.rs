@@ -46,9 +46,9 @@ pub(super) fn written_tables(name: &TableName, current: &str, catalog: &Catalog)
 #[derive(Default)]
 pub(crate) struct UsedTables {
     pub is_everything: bool,
-    /// Those that a name means exactly.
+    /// The tables that a name means exactly.
     exact: BTreeSet<TableId>,
-    /// In lower case, those that a name could come to mean in any letter case.
+    /// The tables that a name could come to mean in another letter case, in lower case.
     alike: BTreeSet<TableId>,
 }
 
@@ -64,7 +64,7 @@ impl UsedTables {
         self.is_everything || !self.exact.is_empty()
     }
 
-    /// `written` is in lower case.
+    /// Whether it uses any of the `written` tables, which are in lower case.
     pub(super) fn meets(&self, written: &BTreeSet<TableId>) -> bool {
         self.is_everything
             || !self.alike.is_disjoint(written)

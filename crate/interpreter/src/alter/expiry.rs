@@ -11,8 +11,8 @@ use headrace_storage::{Mutation, Part, Rewritten, StoredTable};
 
 use super::rows::{mutate, over_header};
 
-/// The `settled` parts are left alone unless all of their rows have expired, so that an INSERT rewrites no more than
-/// its merges have.
+/// Removes expired rows and values. The `settled` parts are left alone unless all of their rows have expired, so that
+/// an INSERT rewrites no more than its merges have.
 pub(crate) async fn without_expired(
     context: &Context,
     mut table: StoredTable,

@@ -18,7 +18,7 @@ use target::{delete_rows, find_rows, finish, target_of, update_rows};
 
 use crate::commits::Committer;
 
-/// Gives the rows of RETURNING.
+/// Runs the statement, and gives the rows of RETURNING.
 pub(crate) async fn run_change(context: &Context, committer: &Committer<'_>, change: &Change) -> Result<Option<Block>> {
     let mut target = target_of(context, &change.table, &change.alias)?;
     let mut catalog = context.catalog.clone();

@@ -26,15 +26,15 @@ pub(super) struct Found {
 /// A table on its way from one state to the next.
 pub(super) struct Target {
     pub id: TableId,
-    /// As the statement found it.
+    /// The table as it was when the statement started.
     pub table: Rc<StoredTable>,
     /// What the statement's expressions call it.
     pub alias: String,
-    /// With the changes so far.
+    /// The catalog with the changes so far.
     pub catalog: Catalog,
     /// The rows that were written or deleted.
     pub returned: Vec<Chunk>,
-    /// How many they are. Those of a DELETE are kept only for RETURNING.
+    /// How many rows were written or deleted. `returned` has those of a DELETE only for RETURNING.
     pub affected_rows: usize,
 }
 

@@ -12,9 +12,9 @@ use super::are_nested_together;
 /// A test of one computed column.
 #[derive(Clone)]
 pub(crate) enum Check {
-    /// Of a constraint's condition.
+    /// Tests a constraint's condition.
     Holds { constraint: String, passes_null: bool },
-    /// Of the marks of a column's missing values.
+    /// Tests the marks of a column's missing values.
     NotNull { column: String, needs_value: bool },
 }
 

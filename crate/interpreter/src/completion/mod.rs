@@ -58,7 +58,7 @@ impl Given {
 pub(crate) struct Completion<'a> {
     columns: &'a [ColumnSchema],
     given: &'a [Given],
-    /// Over the table's columns.
+    /// Each column's default, as an expression over the table's columns.
     defaults: Vec<Option<Expr>>,
     values: Vec<Option<Expr>>,
     /// The columns whose defaults are being worked out.
@@ -167,7 +167,7 @@ async fn compile(
 ) -> Result<Expr> {
     let fields: Vec<Field> = definition.columns.iter().map(ColumnSchema::field).collect();
     let context = context.in_dialect(dialect.unwrap_or(context.settings.dialect));
-    // Its positions are in another statement's text.
+    // An error's span would point into the CREATE statement, not into the user's.
     expression_over(&context, expr, &fields).await.map_err(|error| error.without_span())
 }
 

@@ -75,7 +75,7 @@ fn spelled_out(column: &ColumnSchema) -> Result<ColumnDef> {
     })
 }
 
-/// Compiles a table's keys. They must give the same values for good, so they see nothing of the session.
+/// Compiles a table's keys. They must always give the same values, so they see nothing of the session.
 struct Keys {
     context: Context,
     stored: Vec<Field>,
@@ -101,14 +101,14 @@ impl Keys {
     }
 }
 
-/// One that has nothing of the session but the zone, the dialect and the database of a definition.
+/// A context with nothing of the session but the zone, the dialect and the database of a definition.
 pub(crate) fn context_at(context: &Context, origin: &Origin) -> Context {
     let settings = Arc::new(Settings { session_timezone: origin.zone.clone(), ..Settings::of(origin.dialect) });
     let database = origin.database.clone();
     Context { settings, database, catalog: Catalog::default(), parameters: None, ..context.clone() }
 }
 
-/// It depends on its arguments alone, so a saved table gets the same definition again.
+/// Makes a table's definition. It depends on its arguments alone, so a saved table gets the same definition again.
 pub(crate) async fn define(
     context: &Context,
     mut statement: CreateTable,
@@ -152,7 +152,7 @@ pub(crate) async fn define(
     let mut skip_indexes = Vec::new();
     for index in &statement.indexes {
         for element in key_elements(&index.expr) {
-            // One on an ALIAS column or with a SQL function is only noted.
+            // An index on an ALIAS column or with a SQL function is recorded, but not built.
             let subject =
                 expression_over(&keys.context, &element, &keys.stored).await.ok().filter(Expr::is_deterministic);
             skip_indexes.extend(subject.and_then(|subject| SkipIndex::new(index.kind(), &subject)));

@@ -105,7 +105,7 @@ impl QueuedInsert {
         self.used().first_dependency([(0, &write, current)].into_iter(), session).is_some()
     }
 
-    /// Whether it does the same with other rows beside it. `Use` covers defaults and checks too.
+    /// Whether the insert has the same effect as part of a batch. `Use` covers defaults and checks too.
     fn can_share(&self, context: &Context, session: &Session, is_first: bool) -> bool {
         match &self.rows {
             Rows::OfProgram(_) if is_first && self.used().tables(session).has_reads() => false,
@@ -129,8 +129,8 @@ impl QueuedInsert {
         self.is_made()
     }
 
-    /// Makes this insert with those that are queued behind it. False leaves it to be made by itself. `limit` is the
-    /// engine's: it learns how large a batch tends to succeed.
+    /// Runs this insert together with those that are queued behind it. If it returns false, the caller must run this
+    /// one alone. `limit` is the engine's batch size, which adapts to how large a batch tends to succeed.
     pub async fn make_with_next(self: &Rc<Self>, committer: &Committer<'_>, limit: &Cell<usize>) -> bool {
         let mut others = self.gather(committer, limit.get());
         limit.set((2 * limit.get()).clamp(1, MAX_INSERTS));
@@ -228,7 +228,8 @@ impl QueuedInsert {
     }
 }
 
-/// A view would see other blocks, and a row could refer to one that only a later insert brings.
+/// Whether the table's inserts can be batched. A materialized view would see different blocks, and a foreign key could
+/// be met by a row of a later insert.
 fn takes_batches(catalog: &Catalog, id: &TableId) -> bool {
     catalog.table(id).is_ok_and(|table| table.definition.feed.is_none())
         && !has_views(catalog, id)

@@ -65,7 +65,7 @@ impl Growth {
         !self.has_views && self.columns()[column].is_assignable()
     }
 
-    /// The earlier rows have NULL in it.
+    /// Adds a column, in which the earlier rows have NULL.
     pub fn add(&mut self, field: &Field) {
         self.added.push(Field::new(&field.name, text_for_blanks(&field.data_type).make_nullable()));
     }

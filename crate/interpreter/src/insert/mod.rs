@@ -28,7 +28,7 @@ use crate::completion::Given;
 use crate::names::{holder_of, id_of, stored_table};
 use crate::writing::{Rows, write, write_block};
 
-/// One without ON CONFLICT and RETURNING.
+/// Runs an INSERT that has neither ON CONFLICT nor RETURNING.
 pub(crate) async fn run_insert(context: &Context, committer: &Committer<'_>, sql: &str, insert: &Insert) -> Result<()> {
     let mut catalog = context.catalog.clone();
     write_source(context, sql, &mut catalog, &id_of(context, &insert.table), insert).await?;

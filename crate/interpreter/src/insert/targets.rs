@@ -66,7 +66,7 @@ pub(crate) async fn listed_columns(
     positions_of(context, definition, &column_names(context, &named.definition, listed).await?)
 }
 
-/// What names and matchers stand for. None stand for the ordinary columns.
+/// The columns that a list of names and matchers stands for. An empty list means the ordinary columns.
 pub(crate) async fn column_names(
     context: &Context,
     definition: &TableDefinition,

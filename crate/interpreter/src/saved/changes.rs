@@ -65,7 +65,7 @@ impl Commit {
         dialects.iter().for_each(|dialect| self.texts(&[dialect.name()]));
     }
 
-    /// All of them, since a counter moves without any change of the catalog.
+    /// Writes all sequences, since a counter moves without any change of the catalog.
     fn sequences(&mut self, catalog: &Catalog) {
         self.item(tag::SEQUENCES, &[]);
         self.numbers(&[catalog.sequences().len() as u64]);
@@ -110,7 +110,7 @@ pub(super) fn lasting_changes<'a>(old: &'a Catalog, new: &'a Catalog) -> Vec<(&'
     new.changes_since(old).into_iter().filter(|change| change.0 != Catalog::TEMPORARY).collect()
 }
 
-/// A statement that would not be read again must not be written.
+/// The statement as text. It fails if the text would not parse again, so that no unreadable file is written.
 fn statement_of(entry: &Entry) -> Result<String> {
     let text = create_statement(entry);
     headrace_sql::parse_statement(&text)

@@ -9,11 +9,11 @@ use headrace_storage::{Catalog, DataFile, Vacated};
 
 use super::in_slices;
 
-/// It starts when the holes are this much larger than the columns.
+/// Compaction starts when the holes are this much larger than the columns.
 const SLACK_BYTES: u64 = 1 << 20;
 /// A write moves no further column once it has moved this much.
 const STEP_BYTES: u64 = 8 << 20;
-/// Nor once this many have fitted no hole.
+/// A write also stops once this many columns have fitted no hole.
 const MAX_MISFITS: usize = 16;
 
 #[derive(Default)]

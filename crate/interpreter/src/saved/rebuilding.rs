@@ -18,11 +18,12 @@ use super::replay::malformed;
 /// The values of a table's key expressions in one part.
 type KeyColumns = (Arc<TableDefinition>, Vec<Arc<PartColumn>>);
 
-/// What was shared when it was written is shared again, or it might not fit the memory that it did.
+/// Rebuilds parts. Columns that were shared when the file was written are shared again, or the database might no longer
+/// fit in memory.
 pub(super) struct Rebuilder<'a> {
     context: &'a Context,
     records: RecordReader<'a>,
-    /// By their offset, rows and type.
+    /// The rebuilt columns, by their offset, rows and type.
     columns: HashMap<(u64, usize, String), Arc<PartColumn>>,
     /// The values of key expressions, by the ids of the columns that they were computed from.
     keys: HashMap<Vec<u64>, KeyColumns>,

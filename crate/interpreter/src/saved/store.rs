@@ -32,14 +32,14 @@ pub(crate) struct Store {
     length: u64,
     /// The length beyond which the log is written anew.
     max_length: u64,
-    /// What the log holds. It keeps those columns' bytes in the data file from being reused.
+    /// The catalog that the log holds. Keeping it stops its columns' bytes in the data file from being reused.
     catalog: Catalog,
-    /// So does this, for a commit that failed and may yet be in a log.
+    /// The catalog of a commit that failed but may still be in a log. It is kept for the same reason.
     doubtful: Option<Catalog>,
     compaction: Compaction,
 }
 
-/// Leaves a file with no more than this, for good.
+/// Truncates a file durably.
 fn cut_to(file: &dyn DiskFile, length: u64) -> Result<()> {
     if file.size()? > length {
         file.truncate(length)?;
@@ -137,7 +137,8 @@ impl Store {
         &self.catalog
     }
 
-    /// Makes this catalog durable, or fails and leaves the last. It does not wait after the moment that decides.
+    /// Makes this catalog durable, or fails and leaves the last one. It does not await after the commit point, so it
+    /// cannot be cancelled there.
     pub async fn write(&mut self, next: &Catalog, execution: &ExecutionContext) -> Result<()> {
         let is_same = lasting_changes(&self.catalog, next).is_empty()
             && next.has_functions_of(&self.catalog)

@@ -1,4 +1,4 @@
-//! One call's dealings with the other sessions: its turn to write, its receipt, and the copying of its commits.
+//! How one call coordinates with the other sessions: its turn to write, its receipt, and the copying of its commits.
 
 use std::cell::Cell;
 use std::future::poll_fn;
@@ -19,7 +19,7 @@ use crate::session::Session;
 pub(crate) struct Claim {
     member: Rc<Member>,
     number: u64,
-    /// What a commit now would say of the call.
+    /// The receipt that a commit would store for the call now.
     receipt: Cell<Receipt>,
 }
 
@@ -148,7 +148,7 @@ impl Claim {
         }
     }
 
-    /// Follows each change of the session.
+    /// Passes each change of the session on to the other sessions.
     pub fn publish(&self, before: &Session, after: &Session) {
         self.member.publish(before.committed_catalog(), after.committed_catalog());
         if self.member.key.is_some() && !has_same_state(before, after) {

@@ -4,7 +4,8 @@
 use std::collections::BTreeMap;
 use std::rc::Rc;
 
-/// The most of one session. A receipt goes when the caller has its answer, so only a burst of writes has more.
+/// The most receipts of one session. A receipt is dropped when the caller has its answer, so only a burst of writes has
+/// more.
 const MOST_RECEIPTS: usize = 32;
 const RECEIPT_NUMBERS: usize = 5;
 
@@ -43,7 +44,7 @@ impl Ledger {
     }
 }
 
-/// By the keys of the sessions.
+/// The ledger of each session, by the session's key.
 #[derive(Clone, Default)]
 pub(crate) struct Receipts(pub(super) BTreeMap<u64, Ledger>);
 

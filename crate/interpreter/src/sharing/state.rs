@@ -13,7 +13,7 @@ use crate::session::Session;
 pub struct SessionState {
     pub settings: Vec<(String, String)>,
     pub database: String,
-    /// Only their names go along.
+    /// The names of its temporary tables. Their rows are lost.
     pub temporary_tables: Vec<String>,
     pub has_transaction: bool,
 }
@@ -45,7 +45,8 @@ impl SessionState {
     }
 }
 
-/// Going on without a word would commit half a transaction, or read the table that a temporary one had hidden.
+/// What a session lost when it moved. Continuing silently would commit half a transaction, or read the table that a
+/// temporary one had hidden.
 #[derive(Clone, Default, PartialEq)]
 pub(super) struct Losses {
     tables: Vec<String>,

@@ -10,7 +10,7 @@ use headrace_storage::{Catalog, StoredTable, TableId};
 
 /// A block goes to the views at this size, however few its rows.
 const MAX_BLOCK_BYTES: usize = 32 << 20;
-/// Each takes stack.
+/// The longest chain of materialized views. Each link takes stack.
 const MAX_CHAINED_VIEWS: usize = 32;
 
 /// Gathers the rows that pass through it into blocks for the views.

@@ -61,7 +61,7 @@ struct State {
 
 struct Task {
     node: usize,
-    /// The thread that made it ready, whose cache holds its data.
+    /// The thread that made the task ready, and so has its data in cache.
     thread: usize,
 }
 
@@ -188,7 +188,8 @@ impl Execution {
         without_limit(|| {
             self.drive(deadline_ms, waker, is_ready).or_else(|error| {
                 self.cancel(error.clone());
-                // If the error came first, the caller's next query could fail for want of the same memory.
+                // Wait for the tasks to free their memory before reporting the error, or the caller's next query could
+                // run out of it.
                 if self.wait_for_tasks() { Err(error) } else { Ok(StepOutcome::Yielded) }
             })
         })

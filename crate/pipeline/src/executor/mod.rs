@@ -37,7 +37,7 @@ pub struct PipelineExecutor {
 }
 
 impl PipelineExecutor {
-    /// The pipe has no open stream.
+    /// The pipe must have no open stream.
     fn new(pipe: Pipe, context: &ExecutionContext) -> PipelineExecutor {
         PipelineExecutor { execution: Execution::new(pipe, context.clone()) }
     }

@@ -48,7 +48,8 @@ pub(crate) enum Need {
 /// A subquery's place in the analysis, and its text.
 pub(crate) type ValueKey = (SubqueryId, String);
 
-/// A failure is an input too: it may lie in a branch that the query never takes.
+/// The external tables and subquery values that have been fetched. Errors are stored too, since one may lie in a branch
+/// that the query never takes.
 #[derive(Default)]
 pub(crate) struct Inputs {
     pub tables: Vec<(External, Result<Arc<dyn Table>>)>,

@@ -34,7 +34,7 @@ impl<'a> Analyzer<'a> {
         Analyzer(Typer::new(context, inputs, clauses::query, tables::relation_of))
     }
 
-    /// What it asked for that the inputs lack. Its result stands only if there is nothing.
+    /// The inputs that analysis asked for and did not have. Its result is valid only if there are none.
     pub fn into_needs(self) -> Vec<Need> {
         self.0.needs
     }

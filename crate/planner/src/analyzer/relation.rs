@@ -48,7 +48,7 @@ impl Relation {
     }
 }
 
-/// For each column of the operands of a set operation.
+/// The common type of each column across the operands of a set operation.
 pub(super) fn common_types(operands: &[Vec<Expr>], functions: &FunctionContext) -> Result<Vec<DataType>> {
     let width = operands[0].len();
     if let Some(other) = operands.iter().find(|operand| operand.len() != width) {
@@ -58,7 +58,7 @@ pub(super) fn common_types(operands: &[Vec<Expr>], functions: &FunctionContext) 
     (0..width).map(|position| common_type_or_variant(&at(position), &functions.settings)).collect()
 }
 
-/// Standard SQL lets a list name only the first columns.
+/// Renames the columns. Standard SQL lets the list name only the first few.
 pub(super) fn renamed(mut columns: Vec<Named>, names: &[String], functions: &FunctionContext) -> Result<Vec<Named>> {
     let may_be_short = names.is_empty() || functions.settings.standard_select_clauses;
     if names.len() > columns.len() || (names.len() < columns.len() && !may_be_short) {

@@ -12,7 +12,7 @@ use super::budget;
 use super::positions::{add_expression, header_of, position, position_or_push, positions};
 use crate::plan::{Comparison, Join, Node, Plan, Relation, alternatives};
 
-/// Each has a hash table of its own.
+/// The most branches of an OR that a join searches by. Each needs a hash table of its own.
 const MAX_ALTERNATIVES: usize = 32;
 
 /// What each side computes: its columns, and then the values that the join compares.
@@ -23,7 +23,8 @@ struct Sides<'a> {
 }
 
 impl Sides<'_> {
-    /// The positions of both values, in one type in which equal values have equal bits, if there is one.
+    /// Adds a pair of values to compare, and gives their positions. Both are cast to a type in which equal values have
+    /// equal bits. `None` if there is no such type.
     fn add(&mut self, comparison: Comparison<'_>) -> Option<[usize; 2]> {
         let values = [comparison.left, comparison.right];
         let common = exact_common_type(&values.map(|value| value.data_type().plain()))?;
@@ -43,7 +44,7 @@ impl Sides<'_> {
         self.add(comparison).map(|[left, right]| Inequality { left, right, left_is_less, or_equal })
     }
 
-    /// Those that rows can be searched by.
+    /// The inequalities by which the right side's rows can be searched.
     fn ranges(&mut self, conditions: &[Expr]) -> Vec<Inequality> {
         let is_searchable = |value: &Expr| {
             let base = value.data_type().base();
@@ -54,7 +55,7 @@ impl Sides<'_> {
         let searchable =
             comparisons.filter(|comparison| is_searchable(comparison.left) && is_searchable(comparison.right));
         let mut ranges: Vec<Inequality> = searchable.filter_map(|comparison| self.inequality(comparison)).collect();
-        // Two that face each other, as in BETWEEN, rule out the most.
+        // A lower and an upper bound together, as in BETWEEN, rule out the most rows.
         if let Some(facing) = ranges.iter().position(|other| other.left_is_less != ranges[0].left_is_less) {
             ranges.swap(1, facing);
         }
@@ -97,7 +98,7 @@ fn approximate_key(sides: &mut Sides<'_>, condition: &Expr) -> Option<JoinKey> {
     })
 }
 
-/// `key_filters` has one for each of the join's.
+/// Adds a join's processors. `key_filters` has an entry for each of the join's key filters.
 pub(super) fn join(
     plan: &Plan,
     node: &Node,

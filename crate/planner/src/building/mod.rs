@@ -59,7 +59,7 @@ impl Run {
         Ok(pipeline)
     }
 
-    /// All the stages at once, as they would be if no subplan gave any rows. It is for looking at.
+    /// Builds all the stages at once, as if no subplan gave any rows. The result is for display, not for running.
     pub fn outline(self) -> Result<Pipeline> {
         let results = &mut Results::default();
         let mut pipeline = Builder::new(&self, results).build(&self.plan.root, self.schedule.first_step_of_root)?;
@@ -93,7 +93,7 @@ impl Run {
 struct Builder<'a> {
     run: &'a Run,
     results: &'a mut Results,
-    /// A read makes its end of a link, and the step above it takes that.
+    /// The shared state of each [`Link`]: the read creates it, and the step above takes it.
     boundaries: HashMap<Link, Arc<Boundary>>,
     key_filters: HashMap<Link, Arc<KeyFilter>>,
 }

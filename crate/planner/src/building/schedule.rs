@@ -9,7 +9,7 @@ use crate::plan::{Node, Plan, Step};
 pub(super) struct Scheduled {
     /// The number of its first step.
     pub first_step: usize,
-    /// The places of the subplans that it uses.
+    /// The positions in the plan of the subplans that this tree uses.
     uses: Vec<usize>,
     /// The working tables of the recursions around it that it reads, itself or through another subplan.
     working_tables: Vec<SubqueryId>,

@@ -13,7 +13,7 @@ use crate::plan::{Node, Recursive};
 /// Runs the subplans that a tree needs, one after another, and keeps what they give.
 pub(super) struct Preparation {
     pub results: Results,
-    /// The places of those that have not started, last first.
+    /// The positions of the subplans that have not started, last first.
     waiting: Vec<usize>,
     running: Option<(usize, Collector)>,
 }

@@ -87,7 +87,7 @@ pub(crate) fn export(context: &Context, statement: &ast::Statement) -> Result<St
     Ok(object(members))
 }
 
-/// Those of an UPDATE, or none of a DELETE, if the statement has no clause but SET and WHERE.
+/// The assignments of an UPDATE, or an empty list for a DELETE, if the statement has no clause but SET and WHERE.
 fn plain_assignments(change: &ast::Change) -> Option<Vec<(String, ast::Expr)>> {
     let is_plain =
         change.with.is_empty() && change.alias.is_none() && change.source.is_none() && change.returning.is_empty();
@@ -100,7 +100,7 @@ fn plain_assignments(change: &ast::Change) -> Option<Vec<(String, ast::Expr)>> {
     }
 }
 
-/// In both dialects, since it has no expression and no type.
+/// Whether the statement means the same in both dialects, because it has no expression and no type.
 fn means_the_same(statement: &StatementKind) -> bool {
     match statement {
         StatementKind::Show(show) => show.where_clause.is_none(),

@@ -1,4 +1,6 @@
-//! Taking work out of an aggregation, to be done once for each group after it.
+//! Moves work out of an aggregation, so that it is done once for each group and not for each row.
+//!
+//! Before: `SELECT sum(x + 1) … GROUP BY k, k * 2`. After: `sum(x) + count(x)`, grouped by `k` alone.
 
 use headrace_columns::{NumberKind, Result};
 use headrace_functions::aggregate::bind_aggregate;
@@ -55,7 +57,7 @@ impl Editor<'_> {
         Some(Aggregating { keys, ..Aggregating::default() })
     }
 
-    /// A key that is a function of the plain columns among the keys splits no group.
+    /// Drops each key that is a function of other keys that are plain columns, since it cannot split a group.
     fn drop_dependent_keys(&self, step: &mut Aggregating) -> Vec<(ColumnId, Expr)> {
         let (sources, plain): (Vec<ColumnId>, Vec<Expr>) =
             step.keys.iter().filter_map(|(id, key)| Some((key.as_input()?, self.columns.input(*id)))).unzip();

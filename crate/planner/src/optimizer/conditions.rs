@@ -12,14 +12,15 @@ pub(super) fn take_within(conditions: &mut Vec<Expr>, ids: &[ColumnId]) -> Vec<E
     conditions.extract_if(.., is_within).collect()
 }
 
-/// `None` where an alternative is empty, and so always holds.
+/// The OR of the alternatives. `None` if one of them is empty, since the OR then always holds.
 pub(super) fn any_of(alternatives: Vec<Vec<Expr>>, functions: &FunctionContext) -> Option<Expr> {
     let joined =
         |name: &str, mut parts: Vec<Expr>| if parts.len() > 1 { functions.call(name, parts).ok() } else { parts.pop() };
     joined("or", alternatives.into_iter().map(|parts| joined("and", parts)).collect::<Option<_>>()?)
 }
 
-/// Conditions that together say the same: what all alternatives share stands on its own, and may be a join's key.
+/// Splits a condition into conjuncts. What all branches of an OR share is factored out, so that it can be a join's key:
+/// `(a AND b) OR (a AND c)` becomes `a` and `b OR c`.
 pub(super) fn simplified(condition: &Expr, functions: &FunctionContext) -> Vec<Expr> {
     let folded = condition.with_constants_folded();
     if folded.as_constant().is_some_and(|value| value.to_mask()[0] == 1) {

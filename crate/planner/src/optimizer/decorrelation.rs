@@ -1,8 +1,8 @@
-//! Making plain joins of dependent ones, whose right side reads the row on its left.
+//! Turns dependent joins, whose right side reads the current row of the left side, into plain joins.
 //!
-//! Where that row matters only to the right side's last filters, they become the join's conditions. Otherwise the right
-//! side runs once for all distinct values of the columns that it reads, its *domain*, and is joined on those. The left
-//! side is then shared, so that the domain and the join see the same rows.
+//! If only the topmost filters of the right side read that row, they become the join's conditions. Otherwise the right
+//! side runs once for all distinct values of the left columns that it reads (its *domain*), and is joined on those
+//! columns. The left side then becomes a shared subplan, so that the domain and the join see the same rows.
 
 use headrace_columns::Result;
 use headrace_functions::{ColumnId, Expr};
@@ -102,7 +102,7 @@ pub(super) fn join_with_domains(plan: &mut Plan) -> Result<()> {
     plan.trees().try_for_each(Node::check_depth)
 }
 
-/// From the outside in, so that a left side reads nothing from further out by the time that it is shared.
+/// Works from the outermost join inwards, so that a left side has no outer references left when it is shared.
 fn decorrelate(editor: &mut Editor<'_>, node: &mut Node, subplans: &mut Vec<Subplan>) -> Result<()> {
     let (Step::DependentJoin(join), [left, right]) = (&mut node.step, &mut node.children[..]) else {
         return node.children.iter_mut().try_for_each(|child| decorrelate(editor, child, subplans));

@@ -26,7 +26,8 @@ pub(super) fn same_values(editor: &Editor<'_>, a: &[ColumnId], b: &[ColumnId]) -
 }
 
 impl Domain<'_> {
-    /// Makes the node give its rows for every row of the domain. Gives the columns that say which that is.
+    /// Rewrites the node to give its rows once for every row of the domain. Returns the columns that identify the
+    /// domain's row.
     pub fn carry_through(&self, editor: &mut Editor<'_>, node: &mut Node) -> Result<Vec<ColumnId>> {
         if !node.reads_any(self.outer) {
             let values = self.read(editor);
@@ -99,7 +100,7 @@ impl Domain<'_> {
         Node::read(self.values.clone(), "outer values".into(), self.new_ids(editor))
     }
 
-    /// Has the expressions read the carried columns in place of the outer ones.
+    /// Rewrites the expressions to read the carried columns in place of the outer ones.
     fn redirect(&self, editor: &Editor<'_>, exprs: Vec<&mut Expr>, carried: &[ColumnId]) {
         let inputs = editor.columns.inputs(carried);
         exprs.into_iter().for_each(|expr| *expr = substitute(expr, self.outer, &inputs));

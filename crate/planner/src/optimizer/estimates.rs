@@ -28,7 +28,7 @@ pub(super) struct Estimate {
 }
 
 impl Estimate {
-    /// A function of one column is taken to have that column's values.
+    /// The estimate for an expression. A function of one column is assumed to have that column's statistics.
     pub fn of(&self, expr: &Expr) -> ColumnEstimate {
         let known = match expr.inputs()[..] {
             [] => Some(ColumnEstimate { domain: 1.0, table_rows: self.rows, distinct: 1.0, range: None }),
@@ -119,12 +119,12 @@ impl Estimator {
         Estimator { functions: functions.clone(), subplans: HashMap::new() }
     }
 
-    /// For the trees that use this subplan.
+    /// Stores a subplan's estimate, for the trees that read the subplan.
     pub fn remember(&mut self, id: Option<SubqueryId>, estimate: Estimate) {
         self.subplans.extend(id.map(|id| (id, estimate)));
     }
 
-    /// From the estimates of the node's children.
+    /// Estimates a step from the estimates of its children.
     pub fn step(&self, node: &Node, mut inputs: Vec<Estimate>) -> Estimate {
         let total: f64 = inputs.iter().map(|input| input.rows).sum();
         let computed = |input: &Estimate, exprs: &[Expr]| {

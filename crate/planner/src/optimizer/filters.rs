@@ -1,7 +1,7 @@
-//! Moving conditions towards the tables.
+//! Filter pushdown: moves conditions towards the tables.
 //!
-//! `Filter(a.x > 1 AND a.k = b.k)` over a cross join of two reads becomes a join on `k`, with `x > 1` in the read of `a`.
-//! A shared subplan keeps the rows that any of its readers' conditions let through.
+//! `Filter(a.x > 1 AND a.k = b.k)` over a cross join of two reads becomes a join on `k`, with `x > 1` in the read of
+//! `a`. A shared subplan keeps the rows that any of its readers' conditions let through.
 
 use std::collections::HashMap;
 
@@ -54,7 +54,8 @@ impl Pushdown<'_> {
         conditions.iter().flat_map(|condition| simplified(condition, self.functions)).collect()
     }
 
-    /// The node, with only the rows that meet the conditions. Those from further in are tested first.
+    /// Pushes conditions into the node, which then gives only the rows that meet them. Conditions from deeper in the
+    /// plan are tested first.
     fn push(&mut self, mut node: Node, mut conditions: Vec<Expr>) -> Node {
         let is_false = |condition: &Expr| condition.as_constant().is_some_and(|value| value.to_mask()[0] == 0);
         if conditions.iter().any(is_false) && !node.has_totals() {
@@ -150,7 +151,7 @@ impl Pushdown<'_> {
     }
 }
 
-/// For a join that is not a plain inner one.
+/// Decides which conditions may go to each side of a join that is not a plain inner one.
 fn split_for_sides(join: &mut Join, sides: &[Node], above: &mut Vec<Expr>) -> [Vec<Expr>; 2] {
     if join.keeps_unmatched_left
         && join.matches == Matches::OnePerLeft
@@ -175,7 +176,7 @@ fn split_for_sides(join: &mut Join, sides: &[Node], above: &mut Vec<Expr>) -> [V
         }
         pushed
     });
-    // What holds for the keys of one side holds for those of their matches.
+    // A condition on one side's keys also holds for the matching keys of the other side.
     for side in [0, 1].into_iter().filter(|&side| !keeps[side]) {
         let equalities = join.conditions.iter().filter(|condition| equality(condition).is_some());
         let mut known: Vec<Expr> = equalities.chain(&pushed[1 - side]).cloned().collect();

@@ -12,9 +12,9 @@ use super::estimates::{Estimate, Estimator, join_selectivity};
 use super::join_search::{Edge, Inputs, JoinGraph};
 use crate::plan::{Comparison, Join, Node, Plan, Step};
 
-/// While all pairs together are fewer, the written order stays.
+/// If the product of the inputs' rows is below this, the joins stay in their written order.
 const MIN_PAIRS_TO_REORDER: f64 = 100_000.0;
-/// A smaller right side is left where it is, and rows then come in the order that the query suggests.
+/// A right side with fewer rows is never swapped, so that small results keep the order that the query suggests.
 const MIN_ROWS_TO_SWAP: f64 = 2_048.0;
 
 pub(super) fn run(plan: &mut Plan) -> Result<()> {

@@ -3,9 +3,11 @@
 /// A bit for each input.
 pub(super) type Inputs = u128;
 
-/// Trying every order takes 3ⁿ steps. Of more inputs, the two whose join is smallest are joined again and again.
+/// The most inputs for an exhaustive search, which takes 3ⁿ steps. With more, the pair whose join is smallest is joined
+/// repeatedly.
 const MAX_EXHAUSTIVE: usize = 10;
-/// What a row costs where it is held in the hash table, and where it probes that, if making a row of the result costs 1.
+/// The cost of putting a row into the hash table, and of probing it with one, relative to producing a row of the
+/// result.
 const BUILD_COST: f64 = 2.0;
 const PROBE_COST: f64 = 0.5;
 
@@ -43,7 +45,7 @@ impl JoinGraph {
         Joined { inputs: 1 << number, rows: self.rows[number], cost: 0.0 }
     }
 
-    /// Also whether a key connects the two.
+    /// Estimates the join of two sets of inputs, and says whether a key connects them.
     fn join(&self, a: Joined, b: Joined) -> (Joined, bool) {
         let inputs = a.inputs | b.inputs;
         let is_between =
@@ -63,7 +65,7 @@ impl JoinGraph {
         let mut best: Vec<Option<(Joined, usize)>> = vec![None; all + 1];
         (0..self.rows.len()).for_each(|number| best[1 << number] = Some((self.input(number), 0)));
         for set in 3..=all {
-            // Each way to split it once: the first part has its lowest input.
+            // Visits each split of the set once, by keeping its lowest input in the first part.
             let rest = set & (set - 1);
             let mut second = rest;
             while second != 0 {
@@ -88,7 +90,7 @@ impl JoinGraph {
         Some(order)
     }
 
-    /// Inputs that a key connects come before any others.
+    /// Repeatedly makes the smallest join, preferring inputs that a key connects.
     fn greedy(&self) -> Vec<[Inputs; 2]> {
         let mut groups = (0..self.rows.len()).map(|number| self.input(number)).collect::<Vec<_>>();
         let mut order = Vec::new();

@@ -1,4 +1,4 @@
-//! Passing the keys of a join's right side to the table that its left side reads, which then drops rows early.
+//! Passes the keys of a join's right side to the scan on its left side, which then drops rows without a match early.
 
 use headrace_columns::Result;
 use headrace_filters::KeyFilter;
@@ -37,8 +37,8 @@ fn push_key_filters(node: &mut Node, links: &mut Links) {
     }
 }
 
-/// Tells the tables that a column's values come from, where dropping rows there drops only rows with the same value
-/// here. Says whether there are any.
+/// Adds a key filter to each scan that the column comes from, provided that dropping a row there only drops rows with
+/// the same value here. Returns whether it found any such scan.
 fn link_sources(node: &mut Node, id: ColumnId, link: Link) -> bool {
     let side = node.children.iter().position(|child| child.outputs.contains(&id));
     let place = node.outputs.iter().position(|&output| output == id);

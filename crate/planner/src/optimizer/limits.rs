@@ -1,4 +1,6 @@
-//! Telling earlier steps how few of their rows are needed.
+//! Limit pushdown: tells earlier steps how many of their rows are needed.
+//!
+//! Before: `Limit(3)` over `Sorting`. After: the same steps, but the sort keeps only its best three rows.
 
 use headrace_columns::Result;
 use headrace_columns::sort::SortKey;

@@ -40,7 +40,7 @@ const fn optional(name: &'static str, run: fn(&mut Plan) -> Result<()>) -> Pass 
 }
 
 const PASSES: &[Pass] = &[
-    // What nobody reads must not be computed, since it could fail.
+    // Required, because an unused column could fail if it were computed.
     required("unused_columns", unused_columns::run),
     optional("lift_correlated_filters", decorrelation::lift_filters),
     required("decorrelate", decorrelation::join_with_domains),
@@ -113,7 +113,7 @@ fn edit_trees(
     edit(editor, None, &mut plan.root)
 }
 
-/// Makes links that differ from all that it has made before.
+/// Hands out [`Link`]s, each with a new number.
 #[derive(Default)]
 struct Links(u32);
 

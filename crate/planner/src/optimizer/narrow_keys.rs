@@ -1,5 +1,5 @@
-//! Grouping by a narrow copy of a key, so that more keys fit a word: of a 64-bit one whose values are known to be small,
-//! and of a nullable one that has no NULL.
+//! Groups by narrower copies of keys, so that more of them fit in a word. It applies to a 64-bit key whose values are
+//! known to be small, and to a nullable key that has no NULL.
 
 use headrace_columns::{DataType, Result};
 use headrace_functions::cast;
@@ -54,7 +54,7 @@ fn narrow_keys(editor: &mut Editor<'_>, node: &mut Node) -> Result<()> {
     Ok(())
 }
 
-/// Each has room for the 0 that an outer join fills in.
+/// The narrow type for a range of values. It always holds 0 too, which an outer join may fill in.
 fn narrow_type(range: [f64; 2]) -> Option<DataType> {
     Some(match range {
         [(0.0..), ..=255.0] => DataType::UInt8,

@@ -16,7 +16,8 @@ use crate::plan::{Aggregate, Aggregating, Node, Phase, Plan, Step};
 const MIN_ROWS: f64 = 20_000.0;
 /// A partial step must leave at most one row in this many.
 const MIN_REDUCTION: f64 = 4.0;
-/// Less will do where it groups by an id in place of many columns, and so costs little beside the final step.
+/// A smaller reduction is enough where the partial step groups by one id in place of many columns, and so is cheap
+/// compared with the final step.
 const MIN_REDUCTION_FOR_FEWER_KEYS: f64 = 1.25;
 
 pub(super) fn run(plan: &mut Plan) -> Result<()> {

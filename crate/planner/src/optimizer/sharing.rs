@@ -1,4 +1,4 @@
-//! Putting a shared subplan in the place of its readers, where keeping its rows would not pay.
+//! Inlines a shared subplan into its readers, where keeping its rows would not pay.
 //!
 //! That is so if it has one reader, or if it only scans and filters: conditions and join keys then reach the table, and
 //! no copy of it is held.
@@ -10,7 +10,7 @@ use headrace_functions::SubqueryId;
 
 use crate::plan::{ColumnTable, Node, Plan, Source, Step, SubplanKind};
 
-/// Each subplan that reads another twice would double the plan.
+/// Bounds inlining, since each subplan that reads another twice would double the plan.
 const MAX_COPIED_STEPS: usize = 64;
 
 pub(super) fn run(plan: &mut Plan) -> Result<()> {

@@ -25,7 +25,7 @@ pub(super) fn run(plan: &mut Plan) -> Result<()> {
     Ok(())
 }
 
-/// The node may go on giving more than is wanted.
+/// Drops the node's columns that are not wanted. Some steps cannot, so the node may still give more.
 fn prune(node: &mut Node, wanted: &HashSet<ColumnId>, needs: &mut Needs) {
     let is_wanted = |id: &ColumnId| wanted.contains(id);
     let keep_wanted = |exprs: &mut Vec<Expr>, outputs: &[ColumnId]| {

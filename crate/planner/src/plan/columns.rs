@@ -3,7 +3,7 @@
 use headrace_columns::{DataType, Field, Header};
 use headrace_functions::{ColumnId, Expr, SubqueryId};
 
-/// A name that is made up from a longer expression is of no use to a reader.
+/// The largest expression that a column is named after. A longer name would not help the reader of a plan.
 const MAX_DESCRIBED_SIZE: u32 = 40;
 
 #[derive(Clone, Default)]
@@ -48,7 +48,7 @@ impl ColumnTable {
         ids.iter().map(|&id| self.input(id)).collect()
     }
 
-    /// False for the parameter of a lambda.
+    /// Whether the id is a column of the plan. A lambda's parameter is not.
     pub fn contains(&self, id: ColumnId) -> bool {
         id < self.next_id()
     }

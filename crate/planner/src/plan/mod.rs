@@ -20,13 +20,14 @@ pub(crate) use steps::*;
 #[derive(Clone)]
 pub(crate) struct Plan {
     pub root: Node,
-    /// Each uses only those before it.
+    /// In the order in which they run: each uses only those before it.
     pub subplans: Vec<Subplan>,
     pub columns: ColumnTable,
     pub functions: FunctionContext,
 }
 
-/// It runs once, before what uses it. One that reads a recursion's working table runs once in each round.
+/// A subquery that runs once, before whatever uses it. One that reads a recursion's working table runs once in each
+/// round.
 #[derive(Clone)]
 pub(crate) struct Subplan {
     pub id: SubqueryId,

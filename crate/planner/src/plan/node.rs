@@ -16,7 +16,8 @@ pub(crate) struct Node {
 }
 
 impl Node {
-    /// With every column that the step can give. Not for the steps that name their own: expressions and unions.
+    /// A node that outputs every column that the step can give. Not for expressions and unions, which name their own
+    /// outputs.
     pub fn new(step: Step, children: Vec<Node>) -> Node {
         let mut node = Node { step, children, outputs: Vec::new() };
         node.outputs = node.available();
@@ -105,7 +106,7 @@ impl Node {
         (inputs, conditions)
     }
 
-    /// It and all below it, parents first.
+    /// This node and all below it, parents first.
     pub fn descendants(&self) -> impl Iterator<Item = &Node> {
         let mut unvisited = vec![self];
         std::iter::from_fn(move || unvisited.pop().inspect(|node| unvisited.extend(node.children.iter().rev())))

@@ -23,7 +23,7 @@ pub(crate) enum Step {
     #[default]
     Nothing,
     Read(Box<Read>),
-    /// One for each of the node's outputs.
+    /// An expression for each of the node's outputs.
     Expression(Vec<Expr>),
     Filter(Vec<Expr>),
     Aggregating(Aggregating),
@@ -74,7 +74,7 @@ pub(crate) enum Step {
 #[derive(Clone)]
 pub(crate) struct Recursive {
     pub name: String,
-    /// What the second child reads the round before as, and the columns that it knows there.
+    /// The id under which the second child reads the previous round's rows, and the ids of their columns.
     pub working_table: SubqueryId,
     pub columns: Vec<ColumnId>,
     /// Whether a row that has come once is dropped.
@@ -133,7 +133,7 @@ pub(crate) struct Aggregate {
 #[derive(Clone, Default)]
 pub(crate) struct Signature {
     pub parameters: Vec<Expr>,
-    /// Of its own ORDER BY, whose keys are the last arguments.
+    /// The directions of the aggregate's own ORDER BY, whose keys are the last arguments.
     pub orders: Vec<SortOrder>,
 }
 
@@ -177,7 +177,7 @@ pub(crate) struct TopAggregate {
 pub(crate) enum Phase {
     #[default]
     Whole,
-    /// Of some of the rows, for a later step to merge. It gives no row for no rows.
+    /// Aggregates some of the rows, for a later step to merge. An empty input gives no row.
     Partial,
     Final,
 }
@@ -289,7 +289,7 @@ pub(crate) struct Join {
     pub keeps_order: bool,
     /// For EXISTS: the only column of the right side that is used. It is 1, and so tells which rows have matched.
     pub mark: Option<ColumnId>,
-    /// Columns of the right side whose values a table on the left is told.
+    /// The columns of the right side whose values are passed to a scan on the left, as key filters.
     pub key_filters: Vec<(ColumnId, Link)>,
 }
 

@@ -15,7 +15,7 @@ pub(super) struct Blocks {
     settings: Arc<Settings>,
     buffer: Vec<u8>,
     start: usize,
-    /// An unfinished block doubles before it is tried again.
+    /// How many bytes to gather before parsing again. It doubles after each incomplete block, to keep the time linear.
     enough: usize,
     is_at_end: bool,
 }

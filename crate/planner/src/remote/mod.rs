@@ -14,14 +14,14 @@ use headrace_pipeline::{AsyncSource, Pipe};
 use headrace_storage::{ReadRequest, Table};
 use pushdown::{condition, quoted_name};
 
-/// Its size is not known. Taking it for large keeps it off the side of a join that is held in memory.
+/// A remote table's size is unknown. Assuming that it is large keeps it off the side of a join that is held in memory.
 const ESTIMATED_ROWS: u64 = 100_000_000;
 /// Well under a server's `max_query_size`.
 const MAX_CONDITION_BYTES: usize = 100_000;
 
 pub(crate) struct RemoteTable {
     url: String,
-    /// As SQL.
+    /// The table's name, as SQL.
     name: String,
     header: Header,
     /// The positions of columns that cannot be read, each with its type on the server.

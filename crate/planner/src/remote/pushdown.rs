@@ -7,7 +7,8 @@ use headrace_sql::ast;
 
 use super::blocks::physical;
 
-/// A server has its own rules for letter case and regular expressions.
+/// The pattern tests that are sent. Others are not, since a server has its own rules for letter case and regular
+/// expressions.
 const SAFE_PATTERN_TESTS: [&str; 4] = ["like", "notLike", "startsWith", "endsWith"];
 
 /// From 1900 to 2261. A server clamps the dates beyond.

@@ -60,7 +60,7 @@ impl Function {
 }
 
 impl TableName {
-    /// Of `name` or `database.name`.
+    /// Parses `name` or `database.name`.
     pub fn in_text(text: &str, span: Span) -> TableName {
         let (database, name) = text.split_once('.').map_or((None, text), |(database, name)| (Some(database), name));
         TableName { database: database.map(String::from), name: name.into(), span }

@@ -327,7 +327,7 @@ impl IndexDef {
         pairs.find(|pair| pair.name == "equals" && pair.args[0].as_name() == Some(name))?.args.get(1)
     }
 
-    /// Of a text index, with its arguments.
+    /// The tokenizer of a text index, with its arguments.
     pub fn tokenizer(&self) -> Option<String> {
         let tokenizer = self.option("tokenizer")?;
         Some(match tokenizer.as_literal() {

@@ -7,7 +7,8 @@ use super::Parser;
 use crate::ast::*;
 
 const MAX_COPIED_NODES: usize = 500_000;
-/// Each takes about 2 KB of the machine's stack, of which a browser's worker may have only 500 KB.
+/// The deepest nesting of expressions. Each level takes about 2 KB of stack, of which a browser's worker may have only
+/// 500 KB.
 const MAX_OPEN_EXPRS: u32 = 150;
 
 #[derive(Clone, Copy, PartialEq, PartialOrd)]

@@ -181,7 +181,7 @@ impl Width {
     }
 }
 
-/// Written out, because the compiler's own vectors take twice as long.
+/// Unpacks one stripe with explicit SIMD, because the compiler's vectorization takes twice as long.
 #[cfg(target_feature = "simd128")]
 #[inline(always)]
 fn unpack_stripe(first: &Stripe, rest: Option<&Stripe>, place: &Place, addend: u64, out: &mut MaybeUninit<Stripe>) {

@@ -21,14 +21,14 @@ struct Symbol {
 }
 
 impl Symbol {
-    /// Cut to eight bytes.
+    /// The two symbols joined, and cut to eight bytes.
     fn followed_by(self, next: Symbol) -> Symbol {
         let bytes = self.bytes | next.bytes.checked_shl(8 * u32::from(self.length)).unwrap_or(0);
         Symbol { bytes, length: (self.length + next.length).min(8) }
     }
 }
 
-/// By code.
+/// The symbols, indexed by their codes.
 #[derive(Default)]
 pub(super) struct Symbols(Vec<Symbol>);
 

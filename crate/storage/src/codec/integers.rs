@@ -8,7 +8,7 @@ use super::bits::{Lane, Width, low_bits, with_lane};
 use super::runs::{self, Marks};
 use super::{Node, NodeWriter, Picked, is_dense, tag};
 
-/// Fewer would not fill a stripe.
+/// The fewest rows that are encoded. Fewer would not fill a stripe.
 pub(super) const MIN_ENCODED_ROWS: usize = 64;
 
 /// The least and the greatest, of values that have a sign unless their kind is unsigned.
@@ -37,7 +37,7 @@ pub(crate) fn without_gaps(numbers: &NumberColumn, nulls: &[u8]) -> NumberColumn
     filled.reinterpret(numbers.kind())
 }
 
-/// Floats are taken for the integers that have their bits.
+/// Writes numbers as a node. Floats are treated as the integers that have their bits.
 pub(super) fn write(out: &mut NodeWriter, numbers: &NumberColumn) {
     with_lane!(numbers.kind().width(), T => write_lanes::<T>(out, numbers, true))
 }

@@ -15,7 +15,8 @@ pub use sums::{Combination, Sums};
 use crate::TableDefinition;
 use crate::key_groups::KeyGroups;
 
-/// Numbers are columns of the table's header.
+/// What an engine does with rows of equal keys, like ClickHouse's `MergingParams`. The numbers are positions in the
+/// table's header.
 #[derive(Clone)]
 pub enum MergeMode {
     /// The last row of the highest version stays.
@@ -36,9 +37,9 @@ pub enum MergeMode {
 
 #[derive(Clone, Copy, PartialEq)]
 pub(crate) enum Purpose {
-    /// Rows that cancel or delete stay, for they may yet meet older ones.
+    /// An ordinary merge. Rows that cancel or delete are kept, since they may still meet older rows in a later merge.
     Merge,
-    /// A merge of all there is, which drops deleted rows.
+    /// A merge of all parts, which drops deleted rows.
     Cleanup,
     Final,
 }
@@ -129,7 +130,7 @@ fn newest_rows(groups: &KeyGroups, version: Option<Column>, is_deleted: Option<C
     newest.filter(|&row| is_deleted.as_ref().is_none_or(|flags| flags[row as usize] == 0)).collect()
 }
 
-/// Of each key, at most the first row that cancels and the last that states.
+/// For CollapsingMergeTree: keeps at most the first cancel row (sign -1) and the last state row (sign 1) of each key.
 fn collapsed_rows(groups: &KeyGroups, signs: &[i8], purpose: Purpose) -> Vec<u32> {
     let mut kept = Vec::new();
     let states = |row: &&u32| signs[**row as usize] > 0;
@@ -148,7 +149,7 @@ fn collapsed_rows(groups: &KeyGroups, signs: &[i8], purpose: Purpose) -> Vec<u32
     kept
 }
 
-/// Each row cancels the latest one of the other sign.
+/// For VersionedCollapsingMergeTree: each row cancels the latest row of the other sign, and the rest are kept.
 fn unmatched_rows(groups: &KeyGroups, signs: &[i8]) -> Vec<u32> {
     let mut kept: Vec<u32> = Vec::new();
     for rows in groups.iter() {

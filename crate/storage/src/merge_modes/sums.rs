@@ -17,13 +17,14 @@ pub enum Combination {
     States(Arc<dyn AggregateFunction>),
 }
 
-/// Numbers are columns of the table's header. A column that is named nowhere keeps its first value.
+/// How each column is combined. The numbers are positions in the table's header. A column that is not listed keeps its
+/// first value.
 #[derive(Clone, Default)]
 pub struct Sums {
     pub columns: Vec<(usize, Combination)>,
     /// Arrays side by side: those without a combination are the key, by which the others are summed.
     pub maps: Vec<Vec<(usize, Option<Combination>)>>,
-    /// Whether a row goes when all that was summed is zero.
+    /// Whether a row is dropped when all its sums are zero.
     pub drops_zeros: bool,
 }
 

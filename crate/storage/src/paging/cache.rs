@@ -18,13 +18,14 @@ pub(crate) type Loaded = (Arc<Value>, usize);
 /// What an entry costs besides its value.
 const ENTRY_BYTES: usize = 128;
 
-/// It is only locked `without_limit`, because the allocator waits for it.
+/// The ring of cached entries. It is only locked `without_limit`, because the allocator itself takes this lock to
+/// evict.
 static CLOCK: Mutex<VecDeque<Weak<Slot>>> = Mutex::new(VecDeque::new());
 /// How many slots of the clock have not been dropped.
 static ENTRIES: AtomicUsize = AtomicUsize::new(0);
 
-/// Not all of the limit: the gaps that evictions leave are too small for a query's large buffers, and the heap never
-/// shrinks.
+/// The most bytes of the cache. It is only a part of the memory limit, because the gaps that evictions leave are too
+/// small for a query's large buffers, and the heap never shrinks.
 pub(crate) fn cache_capacity() -> u64 {
     memory::limit().map_or(u64::MAX, |limit| limit / 3)
 }

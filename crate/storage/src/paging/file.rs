@@ -38,14 +38,14 @@ struct Space {
     may_truncate: bool,
 }
 
-/// A range of the file, which nothing else is given while this lives.
+/// A range of the file, which is reserved until this is dropped.
 pub(crate) struct Extent {
     pub file: Arc<DataFile>,
     pub range: Range<u64>,
 }
 
 impl Space {
-    /// False unless all of it was free.
+    /// Reserves a range. Returns false unless all of it was free.
     fn take(&mut self, range: &Range<u64>) -> bool {
         let around = match self.holes.range(..=range.start).next_back() {
             _ if range.start >= self.end => std::mem::replace(&mut self.end, range.end)..range.end,
@@ -88,7 +88,7 @@ impl DataFile {
         lock(&self.space).length == 0
     }
 
-    /// For once the database has a log.
+    /// Writes the file's header. The database must have a log by then.
     pub fn write_header(&self) -> Result<()> {
         if lock(&self.space).length < HEADER_BYTES {
             self.write(0, HEADER)?;
@@ -127,7 +127,7 @@ impl DataFile {
         without_limit(|| self.file.flush()).inspect_err(|_| self.needs_flush.store(true, SeqCst))
     }
 
-    /// For a column that is in the file already.
+    /// Reserves the extent of a column that is in the file already.
     pub(crate) fn claim(self: &Arc<DataFile>, range: Range<u64>) -> Result<Extent> {
         match !range.is_empty() && without_limit(|| lock(&self.space).take(&range)) {
             true => Ok(Extent { file: self.clone(), range }),

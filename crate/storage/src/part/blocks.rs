@@ -31,7 +31,7 @@ pub(super) struct Blocks {
 
 struct AllBlocks {
     count: usize,
-    /// Those of a stored column are made when it is first read.
+    /// A cache slot for each block. A stored column gets them when it is first read.
     slots: OnceLock<Box<[Arc<Slot>]>>,
     /// Which slots have a block, in a column that was made in memory.
     is_filled: Vec<bool>,
@@ -44,12 +44,12 @@ struct AllBlocks {
 #[derive(Clone)]
 pub(super) struct Place {
     pub extent: Arc<Extent>,
-    /// That of the directory.
+    /// The checksum of the directory.
     pub checksum: u32,
 }
 
 struct Entry {
-    /// From the start of the extent.
+    /// Its bytes, counted from the start of the extent.
     bytes: Range<u64>,
     checksum: u32,
 }

@@ -18,7 +18,7 @@ const MAX_PART_BYTES: u64 = 512 << 20;
 /// A smaller part stays in memory until its commit, since a merge may well replace it before.
 const MIN_STORED_BYTES: u64 = 1 << 20;
 
-/// Of what a builder holds. Growing vectors and sorting take up to twice as much again.
+/// The most bytes that a builder may hold. Growing vectors and sorting take up to twice as much again.
 pub(crate) fn max_part_bytes() -> u64 {
     memory::limit().map_or(MAX_PART_BYTES, |limit| MAX_PART_BYTES.min(limit / 5))
 }
@@ -32,7 +32,7 @@ pub(crate) fn rebuildable_bytes() -> u64 {
 /// The columns of a smaller part are not worth handing to other threads.
 const MIN_SHARED_ROWS: usize = SLICE_ROWS / 8;
 
-/// The part that it makes is in no partition yet.
+/// Gathers chunks into a part, which has no partition yet.
 pub struct PartBuilder {
     header: Header,
     sorting_key: Vec<SortKey>,
@@ -102,7 +102,7 @@ impl PartBuilder {
     }
 }
 
-/// A column on its way, in the order of arrival.
+/// A column that is being built, with its rows in the order of arrival.
 enum Unsorted {
     Gathered(Gathering),
     Whole(Column),

@@ -16,7 +16,7 @@ use crate::codec::{Compressor, Node, NodeWriter, Picked, Scale, aligned_copy};
 use crate::keys::KeyIndex;
 use crate::skipping::PageFilters;
 
-/// As many as a block has by default.
+/// The rows of a page: as many as a block has by default.
 pub(crate) const PAGE_ROWS: usize = 2 * GRANULE_ROWS;
 
 pub struct PartColumn {
@@ -25,9 +25,9 @@ pub struct PartColumn {
     pub(crate) summary: Summary,
     /// The indexes of the keys that start with this column, each made when it is first needed.
     pub(crate) key_indexes: Mutex<Vec<Arc<KeyIndex>>>,
-    /// Those of the skip indexes on it.
+    /// The Bloom filters of the skip indexes on this column.
     pub(crate) page_filters: Mutex<Vec<PageFilters>>,
-    /// Of a JSON column, once they have been asked for.
+    /// The subcolumns of a JSON column, once they have been asked for.
     pub(super) subcolumns: OnceLock<Subcolumns>,
 }
 
@@ -44,18 +44,18 @@ pub(super) enum Values {
 /// What is known of a column without reading it.
 #[derive(Clone, Copy, Default)]
 pub struct Summary {
-    /// Of its pages and its dictionary.
+    /// The size of its pages and its dictionary.
     pub encoded_bytes: u64,
-    /// Of its dictionary and its decoded values, which is what building it anew would hold.
+    /// The size of its dictionary and its decoded values, which is the memory that rebuilding it would take.
     pub plain_bytes: u64,
     pub has_dictionary: bool,
     pub has_index: bool,
-    /// False says nothing.
+    /// True if it is known to have no NULL. False means unknown.
     pub is_without_nulls: bool,
     /// The min/max of the whole part.
     pub range: Option<[f64; 2]>,
     pub distinct_bound: Option<u64>,
-    /// How many a JSON column has.
+    /// How many subcolumns a JSON column has.
     pub subcolumns: Option<u32>,
 }
 
@@ -117,7 +117,7 @@ impl PartColumn {
         PartColumn::new(Values::Encoded(Blocks::in_memory(pages, dictionary, index)), summary)
     }
 
-    /// No other column has it, or ever will.
+    /// An id that no other column has, or ever will.
     pub fn id(&self) -> u64 {
         self.id
     }

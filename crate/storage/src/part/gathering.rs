@@ -9,7 +9,7 @@ use super::strings::Strings;
 enum Values {
     Numbers(Numbers),
     Strings(Strings),
-    /// Joined only at the end, which copies each value once.
+    /// Pieces that are concatenated only at the end, so that each value is copied once.
     Other(Vec<Column>),
 }
 
@@ -18,7 +18,7 @@ pub(super) struct Gathering {
     /// For nullable numbers and strings: the flags up to the last piece that had a NULL.
     nulls: Option<Vec<u8>>,
     rows: usize,
-    /// Of values that are not strings, were they flat.
+    /// The size that values other than strings would have as flat columns.
     flat_bytes: u64,
 }
 

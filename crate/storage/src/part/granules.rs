@@ -28,7 +28,7 @@ impl GranuleIndex {
         Some(GranuleIndex { min_max, has_nan: has_nan.map(|pieces| pieces.concat()) })
     }
 
-    /// Whether rows may be NULL or NaN, which min/max leaves out.
+    /// Whether rows may be NULL or NaN, which the min/max leaves out.
     pub fn may_leave_out(&self) -> bool {
         self.has_nan.is_some() || self.min_max[0].split_nulls().1.is_some()
     }
@@ -114,7 +114,7 @@ fn min_max_rows_of_numbers<T: Primitive>(values: &[T], nulls: &[u8]) -> [Vec<u32
         .into()
 }
 
-/// A granule of nothing but NULL and NaN gets its first row.
+/// The rows of each granule's min and max. A granule of nothing but NULL and NaN gets its first row for both.
 #[inline(never)]
 fn min_max_rows<T: PartialOrd + Copy>(rows: usize, nulls: &[u8], value_at: impl Fn(usize) -> T) -> [Vec<u32>; 2] {
     let of_granule = |start: usize| {

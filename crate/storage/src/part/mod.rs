@@ -69,7 +69,7 @@ impl Part {
         self.rows.div_ceil(GRANULE_ROWS)
     }
 
-    /// Of its encoded values, in memory or on a disk.
+    /// The size of its encoded values, in memory or on a disk.
     pub fn byte_size(&self) -> u64 {
         self.columns.iter().map(|column| column.summary.encoded_bytes).sum()
     }

@@ -13,11 +13,11 @@ use crate::key_groups::KeyGroups;
 pub struct Partition {
     /// Two partitions of a table have the same id exactly if they have the same key.
     pub id: String,
-    /// One row.
+    /// The values of the partition key, as one row.
     pub key: Vec<Column>,
 }
 
-/// That of a table without a partition key.
+/// The only partition of a table without a partition key.
 impl Default for Partition {
     fn default() -> Partition {
         Partition { id: "all".into(), key: Vec::new() }
@@ -32,7 +32,7 @@ impl Partition {
         if key.is_empty() { Partition::default() } else { Partition { id, key } }
     }
 
-    /// That of the chunk's first row.
+    /// The partition of the chunk's first row.
     pub fn of_row(definition: &Arc<TableDefinition>, row: &Chunk) -> Result<Partition> {
         Ok(Partitioner::new(definition)?.split(&row.slice(0, 1))?.remove(0).0)
     }

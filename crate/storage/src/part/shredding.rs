@@ -18,7 +18,7 @@ const RAREST: usize = 200;
 
 /// The values of one type at one path, as far as they have been met.
 struct Leaf {
-    /// That of the values, of which several may share a leaf.
+    /// The tag of the values' type. Values of several types may share a leaf.
     tag: Vec<u8>,
     data_type: DataType,
     rows: Vec<u32>,

@@ -10,7 +10,7 @@ use super::numbers::Numbers;
 /// Until there are this many rows it is too early to tell whether they repeat.
 const TRIAL_ROWS: usize = 1 << 17;
 
-/// So few strings are coded even if none repeats: joins copy them many times.
+/// Up to this many strings get a dictionary even if none repeats, because joins copy them many times.
 const MAX_ALWAYS_CODED: usize = 4096;
 
 pub(super) enum Strings {

@@ -10,13 +10,14 @@ pub(super) fn equals_by_bytes(data_type: &DataType) -> bool {
     *data_type == DataType::String || data_type.number_kind().is_some_and(|kind| !kind.is_float())
 }
 
-/// The hash of tables is weak in its low bits, and a filter uses them all.
+/// The hash of one item. It is mixed again, because the hash tables' hash is weak in its low bits and a filter uses
+/// them all.
 fn item(bytes: &[u8], is_word: bool) -> u64 {
     let mixed = (hash_bytes(bytes) ^ u64::from(is_word)).wrapping_mul(0x9e37_79b9_7f4a_7c15);
     (mixed ^ mixed >> 32).wrapping_mul(0xd6e8_feb8_6659_fd93) ^ mixed >> 29
 }
 
-/// Of each value, or of each element of an array.
+/// The items of each value, or of each element of an array.
 pub(super) fn of_values(column: &Column) -> Vec<u64> {
     match column.flat().split_nulls().0 {
         Column::Array(array) => of_values(&array.values),
@@ -35,7 +36,7 @@ fn grams(word: &[u8]) -> impl Iterator<Item = u64> {
     word.windows(GRAM_BYTES).map(|gram| item(gram, false))
 }
 
-/// Of each word in lower case, and of its runs.
+/// The items of texts: each word in lower case, and its n-grams.
 pub(super) fn of_texts(column: &Column) -> Vec<u64> {
     let mut distinct = StringTable::default();
     let mut lowered = Vec::new();

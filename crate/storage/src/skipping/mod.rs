@@ -21,7 +21,7 @@ use crate::pruning::Shape;
 pub struct SkipIndex {
     /// The one column of the header that it reads.
     column: usize,
-    /// What it is on. It knows that column as `ColumnId(0)`.
+    /// The indexed expression, in which that column is `ColumnId(0)`.
     subject: Expr,
     holds_words: bool,
 }

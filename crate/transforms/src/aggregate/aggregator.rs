@@ -11,9 +11,9 @@ use super::AggregatorParams;
 use super::buckets::{BUCKETS, Buckets};
 use super::table::Table;
 
-/// A table of more groups is merged by all threads, and is given up if most rows are new to it.
+/// A table with more groups than this is merged by all threads, and goes two-level if most rows are new to it.
 const CACHED_GROUPS: usize = 1 << 13;
-/// A table of more groups is given up in any case, so that no rehash is long.
+/// A table with more groups than this always goes two-level, so that no rehash takes long.
 const MAX_GROUPS: usize = 1 << 17;
 const MANY_ROWS: usize = 1 << 18;
 /// Partitioned rows wait until a stream has this many bytes of them: the longer they do, the fewer cache misses.
@@ -32,7 +32,7 @@ pub(super) struct Aggregator {
 
 #[derive(Default)]
 struct Stream {
-    /// Gone once the stream partitions its rows into buckets.
+    /// `None` once the stream partitions its rows into buckets.
     table: Option<Table>,
     index: DenseIndex,
     keys: Vec<u64>,

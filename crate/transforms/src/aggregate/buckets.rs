@@ -29,7 +29,8 @@ enum Waiting {
 
 #[derive(Default)]
 struct Bucket {
-    /// Apart from the table, so that partitioning never waits for aggregation.
+    /// The rows that wait to be aggregated. They have a lock of their own, so that partitioning never waits for
+    /// aggregation.
     waiting: Mutex<Vec<Waiting>>,
     table: Mutex<Option<Table>>,
 }

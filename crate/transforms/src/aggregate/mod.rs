@@ -65,7 +65,7 @@ impl AggregatorParams {
 
 struct Aggregation {
     params: Arc<AggregatorParams>,
-    /// Gone once rows are spilled as they come, and at the end if any groups were.
+    /// `None` once rows are spilled as they come, and at the end if any groups were spilled.
     in_memory: RwLock<Option<Aggregator>>,
     partitions: Arc<Partitions>,
     has_spilled: AtomicBool,

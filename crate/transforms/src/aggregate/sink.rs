@@ -10,7 +10,7 @@ use super::spilling::{ROWS, write_groups};
 use super::{Aggregation, Aggregator};
 use crate::spill::{PartitionWriter, Producer};
 
-/// It gives no rows.
+/// Aggregates the rows of one stream.
 pub(super) struct AggregatingSink {
     aggregation: Arc<Aggregation>,
     stream: usize,

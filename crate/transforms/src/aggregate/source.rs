@@ -12,9 +12,9 @@ use crate::spill::Producer;
 
 pub(super) struct AggregatedSource {
     aggregation: Arc<Aggregation>,
-    /// Among the aggregation's sources.
+    /// This source's position among the aggregation's sources.
     number: usize,
-    /// With the groups that it has given out.
+    /// The table that is being given out, with the number of its groups that are done.
     current: Option<(Table, usize)>,
     spilled: Option<Producer>,
 }

@@ -10,7 +10,8 @@ use headrace_functions::aggregate::{AggregateStates, Groups};
 use super::AggregatorParams;
 use crate::sort::run_starts;
 
-/// Runs of this many rows pay for being found, and runs of that many for a call of each aggregate.
+/// Runs of equal keys are worth finding from `MIN_RUN_ROWS` on, and worth a call of each aggregate from `ROWS_PER_CALL`
+/// on.
 const MIN_RUN_ROWS: usize = if cfg!(debug_assertions) { 2 } else { 16 };
 const ROWS_PER_CALL: usize = if cfg!(debug_assertions) { 3 } else { 400 };
 /// A block's first rows tell whether to look for runs in the rest.

@@ -12,7 +12,7 @@ use super::JoinKey;
 const MAX_DIRECT_KEY: u64 = 1 << 24;
 /// The slots that a direct index may spend on each row.
 const MAX_DIRECT_SPREAD: u64 = 48;
-/// It may spend this many on any number of rows.
+/// A direct index may always have this many slots, however few the rows.
 const MIN_DIRECT_SLOTS: u64 = 1 << 15;
 
 /// Equalities that must all hold, and how their columns are packed into words.
@@ -174,7 +174,7 @@ impl Groups {
         self.starts.is_empty()
     }
 
-    /// Places, for [`Self::row_at`].
+    /// The positions of a group's rows, for [`Self::row_at`].
     #[inline]
     pub fn places_of(&self, group: u32) -> Range<usize> {
         match group as usize {

@@ -59,7 +59,7 @@ pub struct JoinDescription {
     pub keys: Vec<JoinKey>,
     /// The match is the closest row that meets it.
     pub asof: Option<Inequality>,
-    /// Some that the residual implies, by which rows are searched for.
+    /// Inequalities that the residual implies, by which the right side's rows are searched.
     pub inequalities: Vec<Inequality>,
     /// Lists of keys, of which the residual implies at least one. Only for a join without `keys`.
     pub alternatives: Vec<Vec<JoinKey>>,

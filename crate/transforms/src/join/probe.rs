@@ -15,7 +15,7 @@ pub(super) struct Probe {
     residual: Conditions,
     chunk: Chunk,
     candidates: Candidates,
-    /// For each row of the chunk.
+    /// Whether each row of the chunk has matched.
     has_matched: Vec<bool>,
     /// The rows on the right that are still to be checked for having no match.
     unmatched_right: Range<usize>,
@@ -132,7 +132,7 @@ impl Probe {
         (self.has_matched, self.chunk) = (vec![false; chunk.rows()], chunk);
     }
 
-    /// For one probe to call, once all have had their last rows.
+    /// Starts giving out the unmatched rows of the right side. One probe calls it, once all have had their last rows.
     pub fn start_unmatched_right(&mut self) {
         if self.join.description.keeps_unmatched_right {
             self.unmatched_right = 0..self.join.table().rows.rows();

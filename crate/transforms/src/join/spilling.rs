@@ -21,7 +21,7 @@ pub(super) struct Join {
     description: Arc<JoinDescription>,
     left: Header,
     right: Header,
-    /// Gone once the join has spilled.
+    /// `None` once the join has spilled.
     in_memory: Mutex<Option<Gathered>>,
     partitions: Arc<Partitions>,
     builders_running: AtomicUsize,
@@ -30,7 +30,7 @@ pub(super) struct Join {
 
 struct Gathered {
     join: Arc<HashJoin>,
-    /// With their packed keys.
+    /// The right side's chunks, with their packed keys.
     chunks: Vec<(Chunk, Vec<u64>)>,
     bytes: usize,
     /// What making the table will take beside them.
@@ -60,7 +60,7 @@ impl Join {
     }
 }
 
-/// It gives no rows. The last stream to end builds the table.
+/// Gathers one stream of the right side. The last stream to end builds the table.
 pub(super) struct BuildSink {
     join: Arc<Join>,
     writer: PartitionWriter,

@@ -13,7 +13,7 @@ use super::spilled::{RangeCutter, SpilledRuns};
 use super::{SortDescription, partition_point, sorted};
 
 const SAMPLES_PER_RANGE: usize = 32;
-/// Each holds a few ranges.
+/// The most sources that merge spilled runs. Each holds a few ranges in memory.
 const MAX_SPILLED_SOURCES: usize = 8;
 
 struct Ranges {

@@ -27,7 +27,7 @@ pub struct SortDescription {
     pub limit_by: Option<(usize, u64)>,
     /// Each stream comes sorted by this many of the keys, so under a limit it need not be read to its end.
     pub sorted_prefix: usize,
-    /// Under a limit, where the streams tell each other and the scan which rows are out of the running.
+    /// Under a limit, the boundary by which the streams and the scan drop rows that cannot be among the first.
     pub boundary: Arc<Boundary>,
     pub block_rows: usize,
     pub budget: Budget,

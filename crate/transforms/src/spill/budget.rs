@@ -17,7 +17,7 @@ const MIN_ROOM: u64 = 1 << 20;
 pub struct Budget {
     host: Arc<dyn Host>,
     room: usize,
-    /// Of all the memory in use that is no cache.
+    /// The memory in use, caches aside, above which processors spill.
     threshold: u64,
     /// From a `max_bytes_before_external_*` setting, or 0.
     max_bytes: usize,
@@ -52,7 +52,7 @@ impl Budget {
         self.room / divisor
     }
 
-    /// The same, but no more than the setting allows unless that is below `least`.
+    /// Like [`Self::share`], but no more than the setting allows, unless that is below `least`.
     pub(crate) fn limited_share(&self, divisor: usize, least: usize) -> usize {
         self.share(divisor).min(if self.max_bytes > 0 { self.max_bytes.max(least) } else { usize::MAX })
     }

@@ -107,7 +107,7 @@ impl Partitions {
     }
 }
 
-/// What it was given last is lost unless it is flushed.
+/// Buffers rows and writes them to their partitions. It must be flushed, or the buffered rows are lost.
 pub(crate) struct PartitionWriter {
     partitions: Arc<Partitions>,
     side: usize,

@@ -56,7 +56,7 @@ fn grows_with_rows(function: &dyn AggregateFunction, args: &[Column], frame: Ran
 }
 
 impl<'a> SegmentTree<'a> {
-    /// `None` if it would not pay.
+    /// Builds the tree. `None` if it would be no faster than aggregating each frame.
     pub async fn build(
         function: &'a dyn AggregateFunction,
         args: &'a [Column],

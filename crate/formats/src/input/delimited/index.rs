@@ -27,7 +27,7 @@ struct Block {
     line_ends: u64,
 }
 
-/// With the last bit of each mask of the block before.
+/// Scans block by block, and carries the last bit of each mask over to the next block.
 struct Scanner {
     dialect: Dialect,
     separator: u8,
@@ -171,7 +171,7 @@ impl FieldIndex {
         (is_regular && rows > 0).then_some(self.rows)
     }
 
-    /// Also of the row after the last.
+    /// Where a row starts. The row after the last has a start too.
     pub fn row_start(&self, row: usize) -> usize {
         self.starts[row * self.width] as usize
     }

@@ -11,7 +11,7 @@ use crate::input::spelling::Spelling;
 use crate::input::{Note, NoteKind, Source};
 use headrace_columns::json::Cursor;
 
-/// More than this is a document of its own, and not worth a copy in every row.
+/// The most bytes of members that are repeated in every row. More is a document of its own, and not worth the copies.
 const MOST_REPEATED_BYTES: usize = 4 << 10;
 
 #[derive(Clone)]
@@ -63,7 +63,7 @@ pub(super) struct Settled<'a> {
     pub fields: &'a mut Vec<Field>,
     /// For each, its spelling and whether its type is inferred.
     pub readings: &'a mut Vec<(Spelling, bool)>,
-    /// Those that the rows themselves have.
+    /// The positions of the columns that the rows themselves have.
     pub taken: &'a [Option<usize>],
 }
 

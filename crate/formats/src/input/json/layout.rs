@@ -22,7 +22,7 @@ pub(in crate::input) struct Layout {
     pub is_sole_table: bool,
     /// The other members of that object are data, unlike those that ClickHouse describes a result with.
     pub keeps_members: bool,
-    /// Those before the rows.
+    /// The members that come before the rows.
     pub(super) members: Vec<Member>,
     /// Each row has a line of its own.
     pub is_lines: bool,

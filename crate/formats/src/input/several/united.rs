@@ -22,7 +22,7 @@ pub(super) struct OpenFile {
     pub member: Member,
     /// A failure counts only if the file is read: a query may rule it out by its path.
     pub input: Result<Arc<dyn Input>>,
-    /// Those that are not columns of the file too.
+    /// The folders of its path, apart from those that are columns of the file too.
     folders: Vec<Folder>,
     pub origins: Vec<Origin>,
 }

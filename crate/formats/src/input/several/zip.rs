@@ -29,7 +29,7 @@ pub(in crate::input) struct Entry {
     pub checksum: u32,
     pub compressed_size: u64,
     pub size: u64,
-    /// That of its local header.
+    /// The offset of its local header.
     pub offset: u64,
 }
 

@@ -14,7 +14,7 @@ const MILLISECONDS_PER_DAY: i64 = 86_400_000;
 pub(crate) const UNIX_EPOCH_SERIAL: i64 = 25_569;
 /// The days that the 1904 system starts later.
 const DAYS_TO_1904: i64 = 1_462;
-/// That of the year 10000.
+/// The serial number of the first day of the year 10000.
 const END_SERIAL: f64 = 2_958_466.0;
 
 #[derive(Clone, Copy, PartialEq)]

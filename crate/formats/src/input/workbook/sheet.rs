@@ -57,7 +57,7 @@ struct Converter<'a> {
     text: Vec<u8>,
     rows: Vec<RowEnd>,
     is_in_row: bool,
-    /// Those of the row so far.
+    /// The fields of the row so far.
     fields: usize,
     first_column: usize,
     cell: Cell,

@@ -27,7 +27,7 @@ pub(in crate::aggregate) fn estimated_distinct(types: Vec<DataType>, estimator: 
 }
 
 enum Sketch {
-    /// Those above the bound have been dropped, which only a theta sketch does.
+    /// The hashes themselves. A theta sketch drops those above the bound.
     Hashes {
         hashes: Hashes,
         bound: u64,

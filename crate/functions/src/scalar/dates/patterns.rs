@@ -9,9 +9,9 @@ use super::standard_patterns::{postgres, strftime};
 pub(super) enum Syntax {
     MySql,
     Joda,
-    /// That of `strftime`.
+    /// The syntax of `strftime`.
     C,
-    /// That of `to_char`.
+    /// The syntax of `to_char`.
     Postgres,
 }
 

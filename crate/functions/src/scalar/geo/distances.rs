@@ -9,7 +9,7 @@ use libm::{asin, cos, sqrt};
 use crate::Registry;
 use crate::scalar::rowwise::name_in;
 
-/// That of a sphere with the Earth's surface, in metres.
+/// The radius of a sphere with the Earth's surface area, in metres.
 const RADIUS: f64 = 6_371_007.180_918_475;
 const STEPS: f64 = 1024.0;
 

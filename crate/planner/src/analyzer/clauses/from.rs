@@ -30,7 +30,7 @@ pub(super) fn from(typer: &mut Typer<'_>, select: &ast::Select) -> Result<Stage>
     Ok(stage)
 }
 
-/// It leaves the tables in the scope.
+/// Plans the tables and joins of FROM, and adds the tables to the current scope.
 fn joined(typer: &mut Typer<'_>, from: &ast::FromClause, prewhere: Option<&ast::Expr>) -> Result<Stage> {
     let (node, tables) = item(typer, &from.first)?;
     typer.scope_mut().tables = tables;
@@ -53,7 +53,7 @@ fn joined(typer: &mut Typer<'_>, from: &ast::FromClause, prewhere: Option<&ast::
     Ok(stage)
 }
 
-/// A table, or several that are joined in parentheses. Those see none of the others.
+/// Plans one table, or several that are joined in parentheses, which cannot refer to the tables outside.
 fn item(typer: &mut Typer<'_>, table: &ast::TableExpr) -> Result<(Node, Tables)> {
     let TableSource::Joined(inner) = &table.source else {
         return table_expr(typer, table).map(|(node, table)| (node, Tables::of(table)));
@@ -67,7 +67,8 @@ fn item(typer: &mut Typer<'_>, table: &ast::TableExpr) -> Result<(Node, Tables)>
     Ok((stage?.node, tables))
 }
 
-/// Keys that take defaults do so one by one, so a subquery's constants and repeated columns need columns of their own.
+/// ROLLUP and its kin reset each key to its default separately, so a subquery's constants and repeated columns each
+/// need a column of their own.
 fn keep_keys_apart(typer: &mut Typer<'_>, stage: &mut Stage) {
     let mut tables = std::mem::take(&mut typer.scope_mut().tables);
     let mut seen = HashSet::new();
@@ -102,7 +103,7 @@ fn add_before_final(typer: &mut Typer<'_>, node: &mut Node, condition: &Expr) ->
         Some(Expr::input(ColumnId(read.position(part.as_input()?)? as u32), part.data_type().clone()))
     });
     let Some(table) = read.table().and_then(|table| table.with_prewhere(in_table.clone())) else { return false };
-    // The table keeps the condition, so no step could put the values of its subqueries in.
+    // The condition is stored in the table, where no step could later fill in the values of its subqueries.
     let mut pending = Vec::new();
     in_table.walk(&mut |part| {
         pending.extend(part.is_pending().then(|| part.clone()));

@@ -109,7 +109,7 @@ fn by_name(typer: &Typer<'_>, key: &ast::Expr, projection: &[Named]) -> Result<O
         named.extend(projection.iter().filter(|column| is_alike(&own_name(column), name)));
     }
     if named.iter().any(|other| other.expr != named[0].expr) {
-        // DuckDB takes the alias, where one of them is one.
+        // If several columns have the name, DuckDB takes the one that has it as an alias.
         named.retain(|column| typer.scope().weak_aliases.contains(&column.name));
         if named.is_empty() || named.iter().any(|other| other.expr != named[0].expr) {
             bail!(AMBIGUOUS_IDENTIFIER, "More than one selected column is named {name}");

@@ -23,7 +23,7 @@ pub(super) fn join(
     let mut join = kind_of(typer, written)?;
     check_aliases(typer, written, &tables)?;
     if join.is_asof {
-        // Its inequality must not be folded away.
+        // The inequality of an ASOF join must survive constant folding.
         let mut left = std::mem::take(&mut typer.scope_mut().tables);
         with_own_columns(typer, &mut stage.node, left.columns_mut().filter(|column| column.is_fixed()));
         typer.scope_mut().tables = left;

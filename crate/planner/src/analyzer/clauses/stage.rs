@@ -12,7 +12,8 @@ use headrace_transforms::join::Matches;
 use crate::analyzer::typing::{CorrelatedUse, Deferred, Typer, WindowUse, is_condition, without_marks};
 use crate::plan::{Join, Node, Sorting, Step, Window, WindowCall, conjuncts};
 
-/// Expressions that a node has as columns. One that only gives the same values another type is found too.
+/// Maps expressions that are already computed to their columns. A lookup also finds an expression that gives the same
+/// values under another type.
 #[derive(Default)]
 pub(super) struct Computed(HashMap<Expr, Expr>);
 
@@ -34,11 +35,11 @@ pub(super) struct Stage {
     pub computed: Computed,
     /// The columns that went into the aggregation, and are gone after it.
     pub consumed: Vec<ColumnId>,
-    /// Those of the other side of a dependent join, which this side may read.
+    /// The columns of the other side of a dependent join, which this side may read.
     pub beside: Vec<ColumnId>,
     pub is_aggregated: bool,
     pub allows_windows: bool,
-    /// For errors.
+    /// The clause that is being planned, for error messages.
     pub clause: &'static str,
     /// The column that a NOT_AN_AGGREGATE error is about.
     pub ungrouped: Option<ColumnId>,

@@ -7,9 +7,9 @@ use headrace_sql::ast::{self, JoinConstraint};
 use crate::analyzer::names::{ColumnRef, Named, Tables, is_alike};
 use crate::analyzer::typing::Typer;
 
-/// With both sides in their common type.
+/// A column of USING, with both sides cast to their common type.
 pub(super) struct SharedColumn {
-    /// As each side spells it.
+    /// Its name as the left and the right side spell it.
     pub names: [String; 2],
     pub sides: [Expr; 2],
 }

@@ -6,7 +6,7 @@ use headrace_functions::{Expr, FunctionContext, subcolumn};
 use super::{Named, ScopeTable, Tables, is_alike};
 
 impl Tables {
-    /// With the name that a result column of it gets.
+    /// Finds the column that a name means, with the name that it gets as a result column.
     pub fn find(&self, parts: &[String], functions: &FunctionContext) -> Result<Option<Named>> {
         match self.find_spelled(parts, false, functions)? {
             None if functions.settings.case_insensitive_names => self.find_spelled(parts, true, functions),
@@ -77,7 +77,7 @@ impl ScopeTable {
     }
 }
 
-/// Of two with one name, the later counts.
+/// Finds a name among columns. If two have the name, the later one wins.
 pub fn find_in_list(
     columns: &[Named],
     parts: &[String],

@@ -61,7 +61,7 @@ pub struct Scope {
     pub frames: Vec<Frame>,
     /// Under `standard_name_resolution`, the aliases of the SELECT list, which lose to a column of their name.
     pub weak_aliases: HashSet<String>,
-    /// Set while they win all the same, because the columns are not there after grouping.
+    /// Set while weak aliases win over columns after all, because grouping has removed those columns.
     pub prefers_aliases: bool,
     pub common_tables: Vec<Rc<CommonTable>>,
     /// The places of the common tables that are being analyzed, which do not see themselves.
@@ -79,7 +79,7 @@ pub struct Scope {
     pub every_group_has_rows: bool,
     /// The values of its subqueries that read no outer row, by their text.
     pub subqueries: HashMap<String, Expr>,
-    /// Only where keys take defaults: a number for each different call.
+    /// A number for each distinct call, used only under ROLLUP and its kin. See `written_keys.rs`.
     pub marks: Option<HashMap<(&'static str, Vec<Expr>), u64>>,
 }
 

@@ -58,7 +58,7 @@ impl Tables {
         self.asterisk.iter().map(|&column| self.shown_at(column).clone()).collect()
     }
 
-    /// Those of the tables, without the preferred ones.
+    /// The columns of the tables, without the `preferred` ones.
     pub fn columns_mut(&mut self) -> impl Iterator<Item = &mut Named> {
         self.list.iter_mut().flat_map(|table| &mut table.columns)
     }

@@ -67,7 +67,7 @@ fn declared_table(typer: &mut Typer<'_>, table: &CommonTable, scope: usize) -> R
     Ok(read_shared(typer, table.shared.borrow_mut().insert(shared), &table.name))
 }
 
-/// Each use has columns of its own.
+/// Reads the subplan of a WITH table. Each read gets new column ids.
 fn read_shared(typer: &mut Typer<'_>, table: &SharedTable, name: &str) -> Relation {
     let mut sources = Vec::<ColumnId>::new();
     let mut ids = Vec::new();

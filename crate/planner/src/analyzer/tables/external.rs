@@ -63,7 +63,7 @@ fn remote_name(typer: &mut Typer<'_>, args: &[ast::Expr]) -> Result<Vec<String>>
     }
 }
 
-/// With the number of columns that `*` shows.
+/// Reads an external table. Also gives the number of columns that `*` shows.
 pub(super) fn read(typer: &mut Typer<'_>, external: External, name: &str) -> Result<(Relation, usize)> {
     let Some(table) = typer.inputs.table(&external) else {
         typer.needs.push(Need::Table(external));

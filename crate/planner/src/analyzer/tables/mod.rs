@@ -24,7 +24,7 @@ use super::relation::{Relation, renamed};
 use super::typing::Typer;
 use crate::plan::{Node, Source, Step};
 
-/// With the columns that `*` gives.
+/// Plans a table as a relation with the columns that `*` gives.
 pub(super) fn relation_of(typer: &mut Typer<'_>, source: &TableSource) -> Result<Relation> {
     let (node, mut table) = table_source(typer, &ast::TableExpr::from(source.clone()), source)?;
     table.columns.truncate(table.shown);

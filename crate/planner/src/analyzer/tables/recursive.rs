@@ -12,7 +12,7 @@ use crate::analyzer::relation::{Relation, common_types, renamed};
 use crate::analyzer::typing::Typer;
 use crate::plan::{Node, Recursive, Step};
 
-/// A counter such as `n + 1` widens with each try, until it is as wide as it gets.
+/// How often to retry with wider types. A counter such as `n + 1` widens on each try, until it reaches the widest type.
 const MAX_WIDENINGS: usize = 10;
 
 fn mentions(part: Part<'_>, name: &str) -> bool {

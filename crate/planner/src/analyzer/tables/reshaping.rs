@@ -13,7 +13,7 @@ use crate::analyzer::relation::Relation;
 use crate::analyzer::typing::Typer;
 
 const MAX_PIVOT_COLUMNS: usize = 5_000;
-/// The table is one of WITH, so that it runs once. SQL cannot spell this name.
+/// The name of the WITH table that holds the source, so that it runs once. No query can spell this name.
 const SOURCE: &str = "";
 
 fn call(name: &str, args: impl Into<Vec<ast::Expr>>) -> ast::Expr {
@@ -125,7 +125,8 @@ pub(super) fn pivot(typer: &mut Typer<'_>, pivot: &ast::Pivot) -> Result<Relatio
     })
 }
 
-/// Those that are listed, or else all that the table has, in order. Each has its column's name.
+/// The values to pivot on, each with the name of its column: those that are listed, or else all that the table has, in
+/// order.
 fn pivot_values(typer: &mut Typer<'_>, source: &Source, on: &ast::PivotKey) -> Result<Vec<(String, ast::Expr)>> {
     let label = |value: &Expr| {
         let mut bytes = Vec::new();

@@ -10,8 +10,8 @@ use crate::analyzer::names::{Named, ScopeTable};
 use crate::analyzer::typing::Typer;
 use crate::plan::Node;
 
-/// Shares are whole multiples of its inverse, so that the sample at an offset starts where the one before it ends.
-/// Twelve digits fit, and so do thirds, sevenths and ninths.
+/// The denominator of all shares. Integer shares make the sample at an offset start exactly where the one before it
+/// ends. This number represents twelve decimal digits exactly, and also thirds, sevenths and ninths.
 const WHOLE: u128 = 63 * 1_000_000_000_000;
 
 /// A table with a sampling key also gets `_sample_factor`.

@@ -160,7 +160,7 @@ pub(super) fn over_columns<T>(
     typer.in_scope(scope, analyze).map_err(Error::without_span)
 }
 
-/// What has expired is not seen, whether or not a write has removed it yet.
+/// Hides what a TTL has expired, whether or not a write has removed it yet.
 fn without_expired(typer: &mut Typer<'_>, mut relation: Relation, definition: &TableDefinition) -> Result<Relation> {
     if !definition.has_ttl() {
         return Ok(relation);

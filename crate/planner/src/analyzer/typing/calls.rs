@@ -121,13 +121,13 @@ impl Typer<'_> {
         if array.data_type().is_null() {
             array = self.call("array", [])?;
         }
-        // Beside a longer array, it goes on with NULLs.
+        // Beside a longer array, this one is padded with NULLs.
         let array = as_array(array)?;
         let padded = self.cast(&array, &array.data_type().map_children(&DataType::make_nullable))?;
         Ok(self.defer(Deferred::Unnest(padded)))
     }
 
-    /// What [`ast::Expr::in_dialect`] has marked.
+    /// Resolves an expression that [`ast::Expr::in_dialect`] has marked, under that dialect's settings.
     fn resolve_in_dialect(&mut self, dialect: &ast::Expr, stored: &ast::Expr) -> Result<Expr> {
         let name = self.constant_text(dialect, "A dialect")?;
         let dialect = Dialect::named(&name).ok_or_else(|| error!(BAD_ARGUMENTS, "There is no dialect {name}"))?;

@@ -24,7 +24,7 @@ pub enum Deferred {
     /// Like `arrayJoin`, but several go through their arrays side by side.
     Unnest(Expr),
     Correlated(CorrelatedUse),
-    /// What sorts as the key does in a language.
+    /// A column that sorts as `key` does under the locale's collation.
     Collated {
         key: Expr,
         locale: String,
@@ -83,7 +83,7 @@ pub struct CorrelatedUse {
     pub text: String,
     pub outer: Vec<ColumnId>,
     pub node: Rc<Node>,
-    /// Of the one row of a scalar subquery. `None` asks whether there are any rows.
+    /// The value in the one row of a scalar subquery. `None` for EXISTS.
     pub value: Option<Expr>,
 }
 
@@ -94,7 +94,7 @@ impl PartialEq for CorrelatedUse {
 }
 
 impl Deferred {
-    /// Equal ones have the same.
+    /// A hash for finding duplicates: equal deferred columns have equal fingerprints.
     fn fingerprint(&self) -> u64 {
         let mut hasher = DefaultHasher::new();
         match self {
@@ -134,12 +134,12 @@ impl Deferrals {
         self.all.get(&id)
     }
 
-    /// Those of the SELECT that is being analyzed.
+    /// The deferred columns of the SELECT that is being analyzed.
     pub fn of_select(&self) -> &[ColumnId] {
         self.selects.last().map_or(&[], |select| &select.ids)
     }
 
-    /// Forgets all but the first `count` of them.
+    /// Forgets all but the first `count` deferred columns of this SELECT.
     pub fn withdraw_after(&mut self, count: usize) {
         self.selects.last_mut().into_iter().for_each(|select| select.ids.truncate(count));
     }

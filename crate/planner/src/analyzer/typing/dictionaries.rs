@@ -114,7 +114,7 @@ impl Typer<'_> {
         Ok((values, element))
     }
 
-    /// NULL for a value that the type cannot hold, which so finds nothing.
+    /// Casts a value to the key's type. One that does not fit becomes NULL, and so matches no key.
     fn as_key(&self, value: &Expr, data_type: &DataType) -> Result<Expr> {
         let value_type = value.data_type().base();
         let data_type = data_type.base();
@@ -126,7 +126,7 @@ impl Typer<'_> {
         }
     }
 
-    /// From 1, and 0 where there is no such key. NULL for a NULL.
+    /// The key's row in the dictionary, counted from 1. It is 0 for a missing key, and NULL for a NULL key.
     fn dictionary_row(&mut self, rows: &Rows<'_>, key_and_point: &[Expr]) -> Result<Expr> {
         let (keys, key_type) = self.dictionary_column(rows, None)?;
         let key = &key_and_point[0];

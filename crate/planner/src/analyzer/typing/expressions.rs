@@ -80,7 +80,7 @@ impl Typer<'_> {
         Ok(resolved)
     }
 
-    /// The same, with the names of result columns.
+    /// Like [`Self::resolve_list`], with the name of each result column.
     pub fn resolve_projection(&mut self, exprs: &[ast::Expr]) -> Result<Vec<Named>> {
         let mut columns = Vec::with_capacity(exprs.len());
         for expr in exprs {

@@ -25,7 +25,7 @@ impl Typer<'_> {
         self.find_identifier(parts)?.ok_or_else(|| self.unknown_identifier(parts))
     }
 
-    /// Among the tables of the current scope alone.
+    /// Looks a name up among the tables of the current scope only.
     pub fn find_column(&self, parts: &[String]) -> Result<Option<Named>> {
         self.scope().tables.find(parts, self.functions())
     }
@@ -86,7 +86,7 @@ impl Typer<'_> {
         Ok(found)
     }
 
-    /// The longest comes first.
+    /// The aliases that a dotted name could start with, longest first.
     fn aliases_in(&self, scope: usize, frame: usize, parts: &[String]) -> Result<Vec<AliasUse>> {
         let current = &self.scopes[scope];
         let mut found = Vec::new();

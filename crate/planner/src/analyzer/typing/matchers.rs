@@ -41,7 +41,7 @@ impl Typer<'_> {
         if tuple.data_type().as_map().is_some() {
             return self.elements(&super::as_array(tuple.clone())?);
         }
-        // Those of an array of tuples are arrays.
+        // The fields of an array of tuples are arrays.
         let innermost = std::iter::successors(Some(tuple.data_type()), |data_type| data_type.base().as_array()).last();
         let Some(tuple_type) = innermost.and_then(|element| element.base().as_tuple()) else {
             bail!(ILLEGAL_TYPE_OF_ARGUMENT, "Only a tuple has elements to expand, not {}", tuple.data_type());

@@ -36,14 +36,15 @@ use super::relation::Relation;
 use crate::Context;
 use crate::plan::{ColumnTable, Node, Plan, Source, Subplan};
 
-/// Of expressions and subqueries together, with aliases and views expanded. A stack overflow cannot be caught.
+/// The deepest nesting of expressions and subqueries together, with aliases and views expanded. It prevents a stack
+/// overflow, which cannot be caught.
 const MAX_DEPTH: usize = 450;
 /// A subquery takes about as much stack as this many levels of an expression.
 const DEPTH_OF_SUBQUERY: usize = 5;
-/// Each view or function that uses another twice doubles the query.
+/// Bounds the expansion of views and functions: each that uses another twice doubles the query.
 const MAX_EXPRESSIONS: usize = 1_000_000;
 const MAX_SELECTS: usize = 50_000;
-/// Each step of a SELECT looks through them all.
+/// Bounds the time of analysis, since each step of a SELECT scans all its deferred columns.
 const MAX_DEFERRED: usize = 10_000;
 
 /// Expressions and queries nest in each other, so the parts that plan a query and a table are handed in. A query is
@@ -57,7 +58,7 @@ struct Size {
     depth: usize,
     expressions: usize,
     selects: usize,
-    /// Those in expressions. Their numbers name their columns.
+    /// The subqueries in expressions. Their result columns are named by this count.
     subqueries: usize,
 }
 
@@ -71,7 +72,7 @@ pub(super) struct Typer<'a> {
     pub subplans: Vec<Subplan>,
     /// The functions of the columns that are a SimpleAggregateFunction, which `DataType` does not tell.
     pub simple_aggregates: HashMap<ColumnId, String>,
-    /// By what they are on.
+    /// The text indexes of the tables in FROM, by the indexed expression.
     text_indexes: HashMap<Expr, text_search::TextIndex>,
     /// The text and the placeholder of each subquery whose value is pending.
     pending: HashMap<SubqueryId, (String, Expr)>,

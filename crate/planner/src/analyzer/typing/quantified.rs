@@ -45,7 +45,7 @@ impl Typer<'_> {
         if is_negated { self.call("not", [holds]) } else { Ok(holds) }
     }
 
-    /// True, else NULL, else false.
+    /// An expression that is true if the first condition holds, else NULL if the second does, and else false.
     fn three_valued(&self, is_true: Expr, is_unknown: Expr) -> Result<Expr> {
         self.call("or", [is_true, self.call("and", [is_unknown, Expr::null()])?])
     }

@@ -71,7 +71,8 @@ impl Typer<'_> {
             columns.iter().map(|column| Field::new(&column.name, column.expr.data_type().clone())).collect();
         let settings = self.functions().settings.clone();
         output_format(&format, &header, &settings)?;
-        // Calls with equal arguments count as equal, so one argument tells all that the kernel knows.
+        // Calls with equal arguments are treated as one, so everything that the kernel depends on goes into an
+        // argument.
         let description = Expr::string(&format!(
             "{format} {ends_line} {:?}",
             columns.iter().map(|column| &column.name).collect::<Vec<_>>()

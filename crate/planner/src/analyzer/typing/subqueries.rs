@@ -271,7 +271,7 @@ fn is_single_array(query: &ast::Query) -> bool {
     matches!(&select.projection[..], [only] if only.as_function().is_some_and(gathers))
 }
 
-/// Those that no scalar function shares its name with.
+/// Whether the name is that of a table function and of no scalar function.
 fn is_table_function(name: &str) -> bool {
     let names = "file generate_series generateSeries numbers numbers_mt remote url values view zeros zeros_mt";
     names.split(' ').any(|known| known.eq_ignore_ascii_case(name))

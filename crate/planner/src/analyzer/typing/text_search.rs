@@ -1,4 +1,4 @@
-//! A text index says how full-text search reads what it is on.
+//! Text indexes, whose options decide how full-text search functions read the indexed expression.
 
 use headrace_columns::{Result, bail};
 use headrace_functions::Expr;
@@ -13,7 +13,7 @@ pub struct TextIndex {
 }
 
 impl Typer<'_> {
-    /// The table's columns are in scope.
+    /// Records a table's text index. The table's columns must be in scope.
     pub fn note_text_index(&mut self, index: &ast::IndexDef) -> Result<()> {
         let Some(tokenizer) = index.tokenizer() else { return Ok(()) };
         let parameters = vec![index.expr.column_name()];

@@ -176,7 +176,7 @@ impl Typer<'_> {
         }))
     }
 
-    /// As an Int64, and as it is if it may be NULL.
+    /// A number of rows as an Int64. If it is nullable, the original expression is given too.
     fn row_offset(&mut self, offset: &ast::Expr) -> Result<(Expr, Option<Expr>)> {
         let rows = self.resolve(offset)?;
         let data_type = rows.data_type().without_low_cardinality();
