@@ -4,6 +4,8 @@ import { useEffect } from 'preact/hooks';
 
 import { EditorPane } from './editor/editor-pane.js';
 import { runAll, runCurrent } from './editor/editor.js';
+import { ImportDialog } from './importing/import-dialog.js';
+import { QuestionDialog } from './parts/dialog.js';
 import { DropZone } from './parts/drop-zone.js';
 import { editorShare, Splitter } from './parts/splitter.js';
 import { Toasts } from './parts/toasts.js';
@@ -55,6 +57,8 @@ export function App() {
       <Workspace />
       <Toasts />
       <DropZone />
+      <ImportDialog />
+      <QuestionDialog />
     </div>
   );
 }

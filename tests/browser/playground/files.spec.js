@@ -25,7 +25,8 @@ test('a dropped CSV is queried, charted and exported', async ({ page, visitor })
   expect(String(await visitor.export('CSV'))).toBe('"kind","total"\n"dog",42\n"cat",4\n"fish",1\n');
   expect(JSON.parse(await visitor.export('JSON')).data[0]).toEqual({ kind: 'dog', total: 42 });
   const buffer = await visitor.export('Parquet');
-  await page.locator('input[type=file]').setInputFiles({ name: 'totals.parquet', mimeType: '', buffer });
+  await visitor.pick('totals.parquet', buffer);
+  await visitor.acceptImport();
   await expect(visitor.editor).toContainText('FROM totals');
   await expect(visitor.cells).toHaveText(['dog', '42', 'cat', '4', 'fish', '1']);
 });
@@ -34,11 +35,14 @@ test('a workbook is exported and read again, and what a file had above its table
   page,
   visitor,
 }) => {
-  await visitor.drop('pets.csv', `Our pets,,\n,,\n${PETS}`);
-  await expect(page.locator('.toast', { hasText: 'Loaded pets.csv' })).toContainText('Our pets');
+  await visitor.offer('pets.csv', `Our pets,,\n,,\n${PETS}`);
+  await expect(page.getByRole('dialog')).toContainText('Our pets');
+  await visitor.acceptImport();
+  await expect(visitor.status).toHaveText(/^4 rows/);
   await visitor.run('SELECT name, weight FROM pets WHERE weight > 20');
   const buffer = await visitor.export('Excel');
-  await page.locator('input[type=file]').setInputFiles({ name: 'heavy.xlsx', mimeType: '', buffer });
+  await visitor.pick('heavy.xlsx', buffer);
+  await visitor.acceptImport();
   await expect(visitor.editor).toContainText('FROM heavy');
   await expect(visitor.cells).toHaveText(['Rex', '30']);
 });
@@ -56,8 +60,60 @@ test('markup and formulas in names and cells stay text', async ({ page, visitor 
   await expect(injected).toHaveCount(0);
   expect(String(await visitor.export('CSV'))).toContain(`"'=1+1",2`);
 
-  await visitor.drop('<b>broken.parquet', 'not Parquet');
-  await expect(page.getByText('Loading <b>broken.parquet failed')).toBeVisible();
+  await visitor.offer('<b>broken.parquet', 'not Parquet');
+  await expect(page.getByRole('dialog', { name: 'Import <b>broken.parquet' }).getByRole('alert')).toBeVisible();
   await expect(injected).toHaveCount(0);
   await expect(visitor.tables).toHaveText(['airports', 'b_a', 'flights', 'weather']);
+});
+
+test('an exported CSV loads back unchanged in either dialect, and no export writes', async ({ page, visitor }) => {
+  const texts = ['+49 170 123', '+49170123', '-5', '=1+1', "'=1+1", '@SUM(A1)', '-2+cmd|x', '007', 'NA', ''];
+  const rows = texts.map((text, n) => `(${n}, '${text.replace("'", "''")}')`);
+  await visitor.run(
+    `CREATE TABLE sent (n INTEGER, text TEXT); INSERT INTO sent VALUES ${rows}, (10, NULL) RETURNING n`,
+  );
+  await expect(visitor.status).toHaveText(/^11 rows/);
+  await visitor.button('Export').click();
+  await visitor.button('CSV').click();
+  await expect(page.getByText('this one changes a table')).toBeVisible();
+
+  for (const dialect of ['Standard', 'ClickHouse']) {
+    await visitor.button(dialect).click();
+    await visitor.run('SELECT text, n FROM sent ORDER BY n');
+    await expect(visitor.cells.first()).toHaveText(texts[0]);
+    const csv = await visitor.export('CSV');
+    expect(String(csv)).toContain('\n"+49 170 123",0\n');
+    expect(String(csv)).not.toMatch(/^"?([=@]|-2)/m);
+    await visitor.pick(`${dialect}.csv`, csv);
+    await visitor.acceptImport();
+    await expect(visitor.editor).toContainText(`FROM ${dialect}`);
+    await visitor.run(
+      `SELECT count(), countIf(a.text IS NOT DISTINCT FROM b.text) FROM sent a JOIN ${dialect} b USING (n)`,
+    );
+    await expect(visitor.cells).toHaveText(['11', '11']);
+  }
+});
+
+test('profiles the columns of a table, and switches the dialect', async ({ page, visitor }) => {
+  await visitor.drop('pets.csv', PETS);
+  await expect(visitor.status).toHaveText(/^4 rows/);
+  await visitor.tables.getByText('pets').click();
+  await visitor.button('Profile').click();
+  await expect(page.getByRole('row', { name: /weight/ }).getByRole('gridcell')).toContainText([
+    '1',
+    '30',
+    '4',
+    '11.75',
+  ]);
+
+  await visitor.button('ClickHouse').click();
+  await visitor.run("SELECT length('é')");
+  await expect(visitor.cells).toHaveText(['2']);
+  await page.reload();
+  await expect(visitor.button('ClickHouse')).toHaveAttribute('aria-pressed', 'true');
+  await visitor.run("SET dialect = 'standard'; SELECT length('é')");
+  await expect(visitor.cells).toHaveText(['1']);
+  await expect(visitor.button('Standard')).toHaveAttribute('aria-pressed', 'true');
+  await page.goto(`${visitor.url}/#dialect=clickhouse&sql=SELECT+1`);
+  await expect(visitor.button('ClickHouse')).toHaveAttribute('aria-pressed', 'true');
 });

@@ -21,6 +21,8 @@ class Visitor {
     this.status = page.getByRole('status');
     this.cells = page.getByRole('gridcell');
     this.tables = page.locator('.table summary > span');
+    this.dialog = page.getByRole('dialog');
+    this.keeping = page.getByRole('switch', { name: 'Keep tables across reloads' });
   }
 
   /** The same visitor, in a second tab. */
@@ -58,7 +60,24 @@ class Visitor {
     return this.page.getByRole('tab', { name: view }).click();
   }
 
+  /** Drops a file, and imports it as it is inferred. */
   async drop(name, text) {
+    await this.offer(name, text);
+    await this.acceptImport();
+  }
+
+  /** Opens the import dialog with the button Add files. */
+  pick(name, buffer) {
+    return this.page.locator('input[type=file]').setInputFiles({ name, mimeType: '', buffer });
+  }
+
+  async acceptImport() {
+    await expect(this.dialog.locator('form')).toHaveAttribute('aria-busy', 'false');
+    await this.button('Import').click();
+  }
+
+  /** Drops a file, which opens the import dialog. */
+  async offer(name, text) {
     const dataTransfer = await this.page.evaluateHandle(
       ([name, text]) => {
         const transfer = new DataTransfer();

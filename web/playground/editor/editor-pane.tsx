@@ -6,7 +6,7 @@ import { useLayoutEffect, useRef } from 'preact/hooks';
 
 import { copy } from '../parts/clipboard.js';
 import { Menu } from '../parts/menu.js';
-import { draft, pastQueries } from '../state/history.js';
+import { clearHistory, draft, pastQueries } from '../state/history.js';
 import { linkTo } from '../state/link.js';
 import { cancel, isFromLink, isLive, running, setLive } from '../state/run.js';
 import { editor, hasSelection, replaceText, runAll, runCurrent } from './editor.js';
@@ -28,7 +28,7 @@ function PastQueries() {
           </small>
         </button>
       ))}
-      <button class="menu-footer" onClick={() => (pastQueries.value = [])}>
+      <button class="menu-footer" onClick={() => void clearHistory()}>
         Clear history
       </button>
     </>

@@ -10,7 +10,7 @@ import { drawSelection, EditorView, keymap, lineNumbers, placeholder, tooltips }
 import { signal } from '@preact/signals';
 import { HeadraceError } from 'headrace';
 
-import { draft } from '../state/history.js';
+import { draft, setDraftAside } from '../state/history.js';
 import { cancel, type Outcome, run, running } from '../state/run.js';
 import { isEditorHidden, isSidebarOpen } from '../state/view.js';
 import { completion } from './completion.js';
@@ -65,8 +65,9 @@ export const editor = new EditorView({
   ],
 });
 
-/** Undo brings back what was there. */
+/** Undo brings back what was there, and so does the history. */
 export function replaceText(sql: string): void {
+  if (sql !== draft.value) setDraftAside();
   const changes = { from: 0, to: editor.state.doc.length, insert: sql };
   editor.dispatch({ changes, selection: { anchor: 0 }, scrollIntoView: true, annotations: isolateHistory.of('full') });
   isSidebarOpen.value = isEditorHidden.value = false;

@@ -3,7 +3,7 @@
 import { Upload } from 'lucide-preact';
 import { useEffect, useState } from 'preact/hooks';
 
-import { addFiles } from '../sidebar/tables.js';
+import { addFiles } from '../importing/queue.js';
 import { uploadsOf } from '../state/dropped.js';
 import { notify } from '../state/tasks.js';
 

@@ -3,7 +3,9 @@
 import { editor, replaceText, runAll } from '../editor/editor.js';
 import type { ChartSpec } from '../results/chart-spec.js';
 import { startFeed, stopFeed } from '../state/feed.js';
+import { draft } from '../state/history.js';
 import { setLive } from '../state/run.js';
+import { withSamples } from '../state/samples.js';
 import { chosenChart, frameIndex, type Tab, tab } from '../state/view.js';
 
 export interface Example {
@@ -16,12 +18,16 @@ export interface Example {
   then?: 'feed' | 'step-through';
 }
 
+export const isShown = ({ sql }: Example): boolean =>
+  draft.value.replace(/examples\.(?=flights|airports|weather)/g, '') === sql;
+
 export async function openExample(example: Example): Promise<void> {
   stopFeed();
   setLive(false);
-  replaceText(example.sql);
+  const sql = withSamples(example.sql);
+  replaceText(sql);
   // After a script has set things up, Run repeats only its last statement.
-  editor.dispatch({ selection: { anchor: example.sql.length }, scrollIntoView: example.then === 'feed' });
+  editor.dispatch({ selection: { anchor: sql.length }, scrollIntoView: example.then === 'feed' });
   if ((await runAll(true))?.kind !== 'success') return;
   tab.value = example.tab;
   chosenChart.value = example.chart;
@@ -118,15 +124,17 @@ ORDER BY date, location`,
     topic: 'Mat. view',
     tab: 'Chart',
     then: 'feed',
-    sql: `DROP VIEW IF EXISTS departure_totals;
-CREATE OR REPLACE TABLE departures (date DateTime, origin String, delay Int16) ENGINE = MergeTree ORDER BY date;
+    sql: `CREATE DATABASE IF NOT EXISTS examples;
+DROP VIEW IF EXISTS examples.departure_totals;
+CREATE OR REPLACE TABLE examples.departures (date DateTime, origin String, delay Int16)
+ENGINE = MergeTree ORDER BY date;
 
 -- The page replays flights into departures. The view sums each block as it arrives.
-CREATE MATERIALIZED VIEW departure_totals ENGINE = SummingMergeTree ORDER BY origin
-AS SELECT origin, countIf(delay > 15) AS late FROM departures GROUP BY origin;
+CREATE MATERIALIZED VIEW examples.departure_totals ENGINE = SummingMergeTree ORDER BY origin
+AS SELECT origin, countIf(delay > 15) AS late FROM examples.departures GROUP BY origin;
 
 SELECT origin, sum(late) AS late_flights
-FROM departure_totals GROUP BY origin
+FROM examples.departure_totals GROUP BY origin
 ORDER BY late_flights DESC, origin LIMIT 12`,
   },
   {

@@ -1,14 +1,8 @@
-// Tables, examples and memory. On a narrow screen it is a drawer.
+// Tables, examples and settings. On a narrow screen it is a drawer.
 
-import { bytes } from '../format.js';
-import { isKept, isSwitching, keepTables } from '../state/database.js';
-import { stopFeed } from '../state/feed.js';
-import { draft } from '../state/history.js';
-import { setLive } from '../state/run.js';
-import { memory, schemaChanged } from '../state/schema.js';
-import { tasks } from '../state/tasks.js';
 import { isSidebarOpen } from '../state/view.js';
-import { examples, openExample } from './examples.js';
+import { examples, isShown, openExample } from './examples.js';
+import { Settings } from './settings.js';
 import { Tables } from './tables.js';
 
 // A drawer that is open makes the rest inert, so it must not outlast the narrow layout.
@@ -23,7 +17,7 @@ function Examples() {
       <ul class="examples">
         {examples.map((example) => (
           <li key={example}>
-            <button aria-current={draft.value === example.sql} onClick={() => void openExample(example)}>
+            <button aria-current={isShown(example)} onClick={() => void openExample(example)}>
               <span class="one-line">{example.title}</span> <small>{example.topic}</small>
             </button>
           </li>
@@ -37,35 +31,6 @@ function Examples() {
   );
 }
 
-async function switchKeeping(keeps: boolean): Promise<void> {
-  stopFeed();
-  setLive(false);
-  await keepTables(keeps);
-  await schemaChanged();
-}
-
-function Storage() {
-  const usage = memory.value;
-  return (
-    <footer>
-      <p>
-        Memory <small>{usage && bytes(usage.used)}</small>
-      </p>
-      <label>
-        Keep tables across reloads
-        <input
-          type="checkbox"
-          role="switch"
-          checked={isKept.value !== isSwitching.value}
-          aria-busy={isSwitching.value}
-          disabled={tasks.value.length > 0}
-          onChange={(event) => void switchKeeping(event.currentTarget.checked)}
-        />
-      </label>
-    </footer>
-  );
-}
-
 export function Sidebar() {
   return (
     <>
@@ -74,7 +39,7 @@ export function Sidebar() {
           <Tables />
           <Examples />
         </div>
-        <Storage />
+        <Settings />
       </aside>
       <div class="scrim" hidden={!isSidebarOpen.value} onClick={() => (isSidebarOpen.value = false)} />
     </>

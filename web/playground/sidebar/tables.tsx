@@ -5,27 +5,23 @@ import { useRef } from 'preact/hooks';
 
 import { appendAndRun, insertText } from '../editor/editor.js';
 import { bytes, counted, shortCount } from '../format.js';
+import { addFiles } from '../importing/queue.js';
 import { database } from '../state/database.js';
-import { loadUpload } from '../state/files.js';
-import { type Upload, uploadOf } from '../state/dropped.js';
+import { uploadOf } from '../state/dropped.js';
+import { ask } from '../state/questions.js';
 import { quoteName, schemaChanged, type TableInfo, tables } from '../state/schema.js';
 import { runTask } from '../state/tasks.js';
 import { tab } from '../state/view.js';
 
-function preview(reference: string): void {
+function show(sql: string): void {
   tab.value = 'Table';
-  void appendAndRun(`SELECT * FROM ${reference} LIMIT 1000`);
+  void appendAndRun(sql);
 }
 
-/** Makes a table of each, and shows the last. */
-export async function addFiles(uploads: Upload[]): Promise<void> {
-  const last = (await Promise.all(uploads.map(loadUpload))).filter((name) => name !== undefined).at(-1);
-  if (last !== undefined) preview(quoteName(last));
-}
-
-function drop({ label, reference }: TableInfo): void {
-  if (!confirm(`Drop ${label}? This cannot be undone.`)) return;
-  void runTask(`Dropping ${label}`, async () => (await database()).exec(`DROP TABLE ${reference}`)).then(schemaChanged);
+async function drop({ label, reference }: TableInfo): Promise<void> {
+  if (!(await ask({ title: `Drop ${label}?`, text: 'This cannot be undone.', action: 'Drop' }))) return;
+  await runTask(`Dropping ${label}`, async () => (await database()).exec(`DROP TABLE ${reference}`));
+  await schemaChanged();
 }
 
 function Table({ table }: { table: TableInfo }) {
@@ -51,10 +47,17 @@ function Table({ table }: { table: TableInfo }) {
         ))}
       </ul>
       <div class="table-actions">
-        <button class="button small" onClick={() => preview(table.reference)}>
+        <button class="button small" onClick={() => show(`SELECT * FROM ${table.reference} LIMIT 1000`)}>
           Preview
         </button>
-        <button class="button small" onClick={() => drop(table)}>
+        <button
+          class="button small"
+          title="Each column’s range, distinct values, quartiles and share of NULL"
+          onClick={() => show(`SUMMARIZE ${table.reference}`)}
+        >
+          Profile
+        </button>
+        <button class="button small" onClick={() => void drop(table)}>
           Drop
         </button>
         <small class="one-line">{table.engine}</small>
@@ -66,7 +69,7 @@ function Table({ table }: { table: TableInfo }) {
 export function Tables() {
   const picker = useRef<HTMLInputElement>(null);
   const onPick = ({ currentTarget: input }: { currentTarget: HTMLInputElement }) => {
-    void addFiles([...(input.files ?? [])].map(uploadOf));
+    addFiles([...(input.files ?? [])].map(uploadOf));
     // Picking the same file again must be a change too.
     input.value = '';
   };

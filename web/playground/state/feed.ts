@@ -3,6 +3,7 @@
 import { signal } from '@preact/signals';
 
 import { database } from './database.js';
+import { samplesFor, withSamples } from './samples.js';
 import { schemaChanged } from './schema.js';
 import { notify } from './tasks.js';
 
@@ -10,7 +11,7 @@ const [FIRST, END] = [Date.UTC(2001, 0, 1, 5), Date.UTC(2001, 6, 1)];
 /** So much of the flights' time passes with each insert. */
 const STRIDE_MS = 30 * 60_000;
 const PAUSE_MS = 150;
-const INSERT = `INSERT INTO departures
+const INSERT = `INSERT INTO examples.departures
   SELECT date, origin, delay FROM flights WHERE date >= {from:DateTime} AND date < {to:DateTime}`;
 
 /** How far the replay has come, while it runs. */
@@ -27,10 +28,12 @@ export async function startFeed(): Promise<void> {
   stopFeed();
   const { signal } = (current = new AbortController());
   try {
+    const insert = withSamples(INSERT);
+    await samplesFor(insert, true);
     for (let time = FIRST; time < END && !signal.aborted; time += STRIDE_MS) {
       const params = { from: new Date(time), to: new Date(time + STRIDE_MS) };
       feedTime.value = params.to;
-      await (await database()).exec(INSERT, { params, signal });
+      await (await database()).exec(insert, { params, signal });
       await schemaChanged();
       await new Promise((resolve) => setTimeout(resolve, PAUSE_MS));
     }

@@ -1,11 +1,19 @@
-// Links that carry a query. It is in the fragment, which no server sees.
+// Links that carry a query and its dialect. They are in the fragment, which no server sees.
 
-export const linkTo = (sql: string): string => new URL(`#${new URLSearchParams({ sql })}`, location.href).href;
+import type { Info } from 'headrace';
+
+import { dialect } from './schema.js';
+
+export function linkTo(sql: string): string {
+  return new URL(`#${new URLSearchParams({ dialect: dialect.value, sql })}`, location.href).href;
+}
 
 /** Clears the fragment, so that a reload keeps later edits. */
-export function takeLinkedQuery(): string | undefined {
-  const sql = new URLSearchParams(location.hash.slice(1)).get('sql');
+export function takeLink(): { sql: string; dialect?: Info['dialect'] } | undefined {
+  const fragment = new URLSearchParams(location.hash.slice(1));
+  const sql = fragment.get('sql');
   if (sql === null) return undefined;
   history.replaceState(null, '', location.pathname + location.search);
-  return sql;
+  const named = fragment.get('dialect');
+  return { sql, dialect: named === 'standard' || named === 'clickhouse' ? named : undefined };
 }

@@ -1,21 +1,39 @@
-// Preferences that outlast the tab.
+// What outlasts a reload, in the browser's Web Storage.
 
 import { type Signal, signal } from '@preact/signals';
 
-/** Where storage is blocked or full, the value lasts as long as the page. */
-export function stored<T>(name: string, initial: T): Signal<T> {
-  const [key, value] = [`headrace-playground:${name}`, signal(initial)];
+/** `sessionStorage` is one tab's own. Both are named, because a browser that blocks them throws at their mention. */
+type Area = 'localStorage' | 'sessionStorage';
+
+const keyOf = (name: string) => `headrace-playground:${name}`;
+
+export function readStored<T>(name: string, area: Area = 'localStorage'): T | undefined {
   try {
-    value.value = (JSON.parse(localStorage.getItem(key) ?? 'null') as T | null) ?? initial;
+    return (JSON.parse(window[area].getItem(keyOf(name)) ?? 'null') as T | null) ?? undefined;
   } catch (thrown) {
-    console.warn(`Cannot read ${key}`, thrown);
+    console.warn(`Cannot read ${keyOf(name)}`, thrown);
+    return undefined;
   }
-  value.subscribe((current) => {
-    try {
-      localStorage.setItem(key, JSON.stringify(current));
-    } catch (thrown) {
-      console.warn(`Cannot store ${key}`, thrown);
-    }
-  });
+}
+
+/** Gives false where storage is blocked or full. */
+export function writeStored(name: string, value: unknown, area: Area = 'localStorage'): boolean {
+  try {
+    window[area].setItem(keyOf(name), JSON.stringify(value));
+    return true;
+  } catch (thrown) {
+    console.warn(`Cannot store ${keyOf(name)}`, thrown);
+    return false;
+  }
+}
+
+export function onStoredByOtherTab(name: string, listener: () => void): void {
+  addEventListener('storage', ({ key }) => void (key === keyOf(name) && listener()));
+}
+
+/** A preference. Where it cannot be stored, it lasts as long as the page. */
+export function stored<T>(name: string, initial: T): Signal<T> {
+  const value = signal(readStored<T>(name) ?? initial);
+  value.subscribe((current) => void writeStored(name, current));
   return value;
 }

@@ -11,6 +11,8 @@ export interface Task {
   /** `share` is from 0 to 1, if the end is known. */
   progress: Signal<{ share?: number; detail?: string }>;
   stop: AbortController;
+  /** It brings the visitor's data in, so leaving the page would lose something. */
+  isImport: boolean;
 }
 
 export interface Notice {
@@ -39,8 +41,12 @@ export function notifyInDetail(title: string, details: string): void {
 }
 
 /** Shows the work's progress, and its error if it fails. Gives `undefined` then, and if it is cancelled. */
-export async function runTask<T>(title: string, work: (task: Task) => Promise<T>): Promise<T | undefined> {
-  const task: Task = { title, progress: signal({}), stop: new AbortController() };
+export async function runTask<T>(
+  title: string,
+  work: (task: Task) => Promise<T>,
+  { isImport = false } = {},
+): Promise<T | undefined> {
+  const task: Task = { title, progress: signal({}), stop: new AbortController(), isImport };
   tasks.value = [...tasks.value, task];
   try {
     return await work(task);
