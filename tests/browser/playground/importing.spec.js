@@ -54,6 +54,7 @@ test('no refusal or note names an option of the API', async ({ visitor }) => {
   for (const [name, text, advice] of [
     ['prices.csv', 'a;b\n1.234;x\n', 'Numbers'],
     ['short.csv', 'a,b,c\n1,2,3\n4,5\n6,7,8\n', 'Skip bad rows'],
+    ['cut.jsonl', '{"a": 1}\n{"a":\n{"a": 3}\n', 'Skip bad rows'],
     ['gaps.csv', 'a,b\n1,1\n2,2\n?,3\n4,4\n', 'Empty values'],
     ['feed.xml', '<?xml version="1.0"?>\n<a/>\n', 'Lines of text'],
     ['blob.bin', '\0\0\0\0\0\x01', 'Read as'],

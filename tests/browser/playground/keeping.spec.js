@@ -73,7 +73,9 @@ test('warns of unkept tables, is on only once they are saved, and asks before er
 
 test('tabs add to the kept tables and share them, and none replaces or erases another’s', async ({ page, visitor }) => {
   const other = await visitor.inNewTab();
-  await other.run("CREATE TABLE mine AS SELECT 2 AS n, 'é' AS text; CREATE TABLE bare (n INTEGER PRIMARY KEY)");
+  await other.run(`CREATE TABLE mine (n INTEGER PRIMARY KEY, text TEXT); INSERT INTO mine VALUES (2, 'é');
+    CREATE TABLE bare (n INTEGER REFERENCES mine); CREATE TABLE counted (id SERIAL)`);
+  await expect(other.tables).toContainText(['counted']);
   await visitor.run('CREATE TABLE mine AS SELECT 1 AS n');
   await expect(visitor.tables).toContainText(['mine']);
   await startKeeping(visitor);
@@ -82,6 +84,10 @@ test('tabs add to the kept tables and share them, and none replaces or erases an
   await expect(other.page.getByText('Another tab has kept a table named mine')).toBeVisible();
   await other.run('RENAME TABLE mine TO mine_2');
   await expect(other.tables).toContainText(['mine_2']);
+  await other.keeping.click();
+  await expect(other.page.getByText('have computed columns: counted')).toBeVisible();
+  await other.run('DROP TABLE counted');
+  await expect(other.tables).not.toContainText(['counted']);
   await startKeeping(other);
   await expect(visitor.tables).toHaveText(['airports', 'bare', 'flights', 'mine', 'mine_2', 'weather']);
 

@@ -11,7 +11,7 @@ import type { Task } from '../state/tasks.js';
 import { type ChoiceName, choicesFor, LABELS } from './choices.js';
 import { ChoiceField } from './fields.js';
 import { type Preview, sizeOf } from './loading.js';
-import { reworded } from './messages.js';
+import { refusalOf, reworded } from './messages.js';
 import { PreviewTable } from './preview-table.js';
 import { type Import, notesOf, startImport, waiting } from './queue.js';
 import { usePreview } from './use-preview.js';
@@ -55,7 +55,7 @@ function ImportForm({ entry, othersCount }: { entry: Import; othersCount: number
   const isNameTaken = isTaken(name.trim());
   const isUnchanged = choices === entry.choices && typedName === entry.name;
   const refusal = error ?? (isUnchanged && entry.refusal !== undefined ? asError(entry.refusal) : undefined);
-  const problem = refusal && reworded(refusal.message);
+  const problem = refusal && (choices.skipBadRows ? reworded(refusal.message) : refusalOf(refusal));
   const notes = preview && !error ? notesOf(preview) : [];
   const advised = problem?.advised ?? [];
   const offered = new Set([...choicesFor(upload), ...advised, ...(sheets.length > 1 ? ['sheet'] : [])]);

@@ -33,6 +33,13 @@ export interface Message {
   advised: ChoiceName[];
 }
 
+/** The engine does not always say that a row can be skipped. */
+export function refusalOf({ message }: Error): Message {
+  const refusal = reworded(message);
+  if (refusal.advised.length > 0 || !/\(line \d+[,:]/.test(message)) return refusal;
+  return { text: `${refusal.text}. “${LABELS.skipBadRows}” leaves such rows out`, advised: ['skipBadRows'] };
+}
+
 export function reworded(message: string): Message {
   const advised: ChoiceName[] = [];
   const text = REWORDINGS.reduce((text, [pattern, words]) => text.replace(pattern, words), message).replace(

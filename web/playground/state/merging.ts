@@ -7,11 +7,27 @@ import { quoteName, type TableInfo } from './schema.js';
 
 const pathOf = ({ database, name }: Pick<TableInfo, 'database' | 'name'>) => [database, name].map(quoteName).join('.');
 
-/** A table's definition and rows leave out its views, its counters and the functions that it calls. */
+/** A copy of such a table would compute its values anew, or count from the start. */
+const COMPUTED = /\b(nextval\(|(SMALL|BIG)?SERIAL\b|GENERATED\b|MATERIALIZED\b|ALIAS\b)/;
+
+/** Those that a foreign key refers to come before the tables that have it. */
+function inOrderOfKeys(tables: TableInfo[]): TableInfo[] {
+  const ordered = new Set<TableInfo>();
+  const visited = new Set<TableInfo>();
+  const visit = (table: TableInfo) => {
+    if (visited.has(table)) return;
+    visited.add(table);
+    tables.filter((other) => table.definition.includes(`REFERENCES ${pathOf(other)} `)).forEach(visit);
+    ordered.add(table);
+  };
+  tables.forEach(visit);
+  return [...ordered];
+}
+
+/** The names of what is more than a definition and rows. */
 async function uncopiable(db: Database, tables: TableInfo[]): Promise<string[]> {
   const functions = await rowsOf<{ name: string }>(db, "SELECT name FROM system.functions WHERE origin != 'System'");
-  const isPlain = ({ engine, definition }: TableInfo) =>
-    !/View|Dictionary/.test(engine) && !/\b(nextval\(|(SMALL|BIG)?SERIAL\b|AS IDENTITY\b)/.test(definition);
+  const isPlain = ({ engine, definition }: TableInfo) => !/View|Dictionary/.test(engine) && !COMPUTED.test(definition);
   return [...tables.filter((table) => !isPlain(table)).map(({ label }) => label), ...functions.map(({ name }) => name)];
 }
 
@@ -28,12 +44,13 @@ export async function addToKept(source: Database, kept: Database, own: TableInfo
   const names = await uncopiable(source, tables);
   if (names.length > 0) {
     throw new Error(
-      'Another tab has kept tables already. Views, functions and tables that number their rows cannot be added to ' +
-        `them: ${names.join(', ')}. Drop these and switch again, or make them anew in another tab.`,
+      'Another tab has kept tables already, and only plain tables can be added to them. These are views or ' +
+        `functions, or have computed columns: ${names.join(', ')}. Copy any rows that you need with ` +
+        'CREATE TABLE … AS SELECT, drop these, and switch again.',
     );
   }
   await kept.transaction(async (tx) => {
-    for (const table of tables) {
+    for (const table of inOrderOfKeys(tables)) {
       const rows = await source.queryBytes(`SELECT * FROM ${pathOf(table)}`, {
         format: 'Native',
         settings: PAGE_SETTINGS,
