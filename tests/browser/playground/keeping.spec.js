@@ -89,6 +89,7 @@ test('tabs add to the kept tables and share them, and none replaces or erases an
   await other.run('DROP TABLE counted');
   await expect(other.tables).not.toContainText(['counted']);
   await startKeeping(other);
+  await expect(other.page.getByText('tables are not kept')).toHaveCount(0);
   await expect(visitor.tables).toHaveText(['airports', 'bare', 'flights', 'mine', 'mine_2', 'weather']);
 
   await stopKeeping(visitor);

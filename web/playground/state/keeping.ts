@@ -9,9 +9,12 @@ import { addToKept } from './merging.js';
 import { ask } from './questions.js';
 import { dialect, schemaChanged, tables } from './schema.js';
 import { writeStored } from './stored.js';
-import { notify } from './tasks.js';
+import { dismiss, notices, notify } from './tasks.js';
 import { checkNoTransaction } from './transactions.js';
 import { listed, ownTables } from './unkept.js';
+
+const NOT_KEPT = 'This tab’s tables are not kept';
+const STILL_KEPT = 'The tables are still kept';
 
 export const isSwitching = signal(false);
 
@@ -61,7 +64,7 @@ async function stopKeeping(old: Database): Promise<Database> {
   } catch (thrown) {
     const isInUse = thrown instanceof HeadraceError && thrown.message.includes('it is open');
     const advice = 'Another tab is using them. Close that tab, and then switch keeping off here.';
-    notify('The tables are still kept', isInUse ? advice : thrown);
+    notify(STILL_KEPT, isInUse ? advice : thrown);
     const kept = await open({ ...options, persist: STORE }).catch(() => copy);
     if (kept !== copy) await copy.close();
     return kept;
@@ -87,13 +90,14 @@ export async function keepTables(keeps: boolean, beforeMove: () => void): Promis
   try {
     if (!(await isAgreed(keeps))) return;
     beforeMove();
+    notices.value.filter(({ title }) => title === NOT_KEPT || title === STILL_KEPT).forEach(dismiss);
     await replaceDatabase(async (old) => {
       try {
         // A saved database lacks the changes of an open transaction.
         await checkNoTransaction(old);
         return await (keeps ? startKeeping(old) : stopKeeping(old));
       } catch (thrown) {
-        notify(keeps ? 'This tab’s tables are not kept' : 'The tables are still kept', thrown);
+        notify(keeps ? NOT_KEPT : STILL_KEPT, thrown);
         return old;
       }
     });
