@@ -55,8 +55,14 @@ fn dialect_writes_in(writes: &[Write]) -> usize {
 impl Queue {
     pub fn new(session: Session) -> Rc<RefCell<Queue>> {
         let versions = vec![Version { first_call: 0, session }];
-        let (places, writers, watchers) = Default::default();
-        Rc::new(RefCell::new(Queue { versions, places, writers, dialect_writes: 0, next_number: 0, watchers }))
+        Rc::new(RefCell::new(Queue {
+            versions,
+            places: Default::default(),
+            writers: Default::default(),
+            dialect_writes: 0,
+            next_number: 0,
+            watchers: Default::default(),
+        }))
     }
 
     /// The dialect that the next call starts in, unless an earlier call may yet change it.

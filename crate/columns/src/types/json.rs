@@ -27,10 +27,17 @@ impl JsonType {
     pub const DEFAULT_MAX_PATHS: u32 = 1024;
 
     pub fn new(is_exact: bool, zone: TimeZone) -> JsonType {
-        let (typed_paths, skipped_paths, skipped_patterns) = Default::default();
         let max_paths = JsonType::DEFAULT_MAX_PATHS;
         let max_types = DataType::DEFAULT_MAX_TYPES;
-        JsonType { max_paths, max_types, typed_paths, skipped_paths, skipped_patterns, is_exact, zone }
+        JsonType {
+            max_paths,
+            max_types,
+            typed_paths: Default::default(),
+            skipped_paths: Default::default(),
+            skipped_patterns: Default::default(),
+            is_exact,
+            zone,
+        }
     }
 
     /// The type of the objects inside its arrays.

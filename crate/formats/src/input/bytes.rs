@@ -159,16 +159,15 @@ impl ByteStream {
     pub fn binary(source: &Source) -> ByteStream {
         let file = source.file.clone();
         let settings = source.settings.clone();
-        let (ahead, inflater, decoder, compressed, carried) = Default::default();
         ByteStream {
             size: file.size(),
             file,
             offset: 0,
-            ahead,
-            inflater,
-            compressed,
-            decoder,
-            carried,
+            ahead: Default::default(),
+            inflater: Default::default(),
+            compressed: Default::default(),
+            decoder: Default::default(),
+            carried: Default::default(),
             lines: 0,
             reported: 0,
             decompressed: 0,

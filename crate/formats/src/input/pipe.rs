@@ -12,12 +12,18 @@ use headrace_pipeline::{AsyncSource, Pipe, Ports, Processor, ReadProgress, Statu
 /// Fetched bytes, which give a block of rows with each call, and then `None`.
 pub(super) type Piece = Box<dyn FnMut() -> Result<Option<Chunk>> + Send>;
 
+struct NumberedPiece {
+    number: u64,
+    bytes: u64,
+    piece: Piece,
+}
+
 /// Ports carry only chunks, so a piece waits here while a ticket with its number goes through them.
 #[derive(Default)]
 struct Shelf {
     fetched: Option<(Piece, ReadProgress)>,
     /// Each with its number and its bytes.
-    pieces: Vec<(u64, u64, Piece)>,
+    pieces: Vec<NumberedPiece>,
     /// The size of the pieces that have not been decoded to their end.
     bytes_held: u64,
     /// Set while fetching waits for those to become fewer.
@@ -93,7 +99,7 @@ impl AsyncSource for PieceSource {
         }
         let mut shelf = lock(&self.shelf);
         let Some((piece, progress)) = shelf.fetched.take() else { return Poll::Pending };
-        shelf.pieces.push((self.next, progress.bytes, piece));
+        shelf.pieces.push(NumberedPiece { number: self.next, bytes: progress.bytes, piece });
         shelf.bytes_held += progress.bytes;
         shelf.decoded.push_back(VecDeque::new());
         (self.next, self.progress) = (self.next + 1, progress);
@@ -106,7 +112,7 @@ impl AsyncSource for PieceSource {
 }
 
 struct ParsingTransform {
-    piece: Option<(u64, u64, Piece)>,
+    piece: Option<NumberedPiece>,
     shelf: Arc<Mutex<Shelf>>,
 }
 
@@ -128,12 +134,12 @@ impl Transform for ParsingTransform {
 
     fn consume(&mut self, ticket: Chunk) -> Result<()> {
         let number = ticket.columns()[0].as_slice::<u64>()[0];
-        self.piece = lock(&self.shelf).pieces.extract_if(.., |piece| piece.0 == number).next();
+        self.piece = lock(&self.shelf).pieces.extract_if(.., |piece| piece.number == number).next();
         Ok(())
     }
 
     fn generate(&mut self) -> Result<Option<Chunk>> {
-        let Some((number, bytes, piece)) = &mut self.piece else { return Ok(None) };
+        let Some(NumberedPiece { number, bytes, piece }) = &mut self.piece else { return Ok(None) };
         let number = *number;
         let bytes = *bytes;
         let outcome = piece();

@@ -58,14 +58,21 @@ fn test(
     })
 }
 
-/// The size, the mean, and the sum of the squared deviations.
-fn summary(sample: &[f64]) -> (f64, f64, f64) {
-    (sample.len() as f64, sample.iter().sum::<f64>() / sample.len() as f64, centered_sums(sample, sample)[2])
+struct Summary {
+    size: f64,
+    mean: f64,
+    /// The sum of the squared deviations from the mean.
+    squares: f64,
+}
+
+fn summary(sample: &[f64]) -> Summary {
+    let size = sample.len() as f64;
+    Summary { size, mean: sample.iter().sum::<f64>() / size, squares: centered_sums(sample, sample)[2] }
 }
 
 fn t_test(samples: &[Vec<f64>], shares_variance: bool) -> [f64; 2] {
-    let (m, first_mean, first_squares) = summary(&samples[0]);
-    let (n, second_mean, second_squares) = summary(&samples[1]);
+    let Summary { size: m, mean: first_mean, squares: first_squares } = summary(&samples[0]);
+    let Summary { size: n, mean: second_mean, squares: second_squares } = summary(&samples[1]);
     let (error, freedom) = if shares_variance {
         ((first_squares + second_squares) / (m + n - 2.0) * (1.0 / m + 1.0 / n), m + n - 2.0)
     } else {
@@ -79,11 +86,11 @@ fn t_test(samples: &[Vec<f64>], shares_variance: bool) -> [f64; 2] {
 }
 
 fn f_test(samples: &[Vec<f64>]) -> [f64; 2] {
-    let (size, mean, _) = summary(&samples.concat());
-    let (between, within) = samples
-        .iter()
-        .map(|sample| summary(sample))
-        .fold((0.0, 0.0), |(between, within), group| (between + group.0 * (group.1 - mean).powi(2), within + group.2));
+    let Summary { size, mean, .. } = summary(&samples.concat());
+    let (between, within) =
+        samples.iter().map(|sample| summary(sample)).fold((0.0, 0.0), |(between, within), group| {
+            (between + group.size * (group.mean - mean).powi(2), within + group.squares)
+        });
     let upper = samples.len() as f64 - 1.0;
     let lower = size - samples.len() as f64;
     match between / upper / (within / lower) {
@@ -97,7 +104,7 @@ fn one_sample(call: &mut AggregateCall<'_>) -> Result<BoundAggregate> {
     let result = DataType::named_tuple(vec!["t_statistic".into(), "p_value".into()], vec![DataType::Float64; 2]);
     from_rows(call, result, |args, rows, out| {
         let [values, means] = pair(args, rows);
-        let (size, mean, squares) = summary(&values);
+        let Summary { size, mean, squares } = summary(&values);
         let t = (mean - means.first().unwrap_or(&f64::NAN)) / (squares / (size - 1.0) / size).sqrt();
         let outcome = if t.is_finite() {
             [t, incomplete_beta((size - 1.0) / (size - 1.0 + t * t), (size - 1.0) / 2.0, 0.5)]
@@ -124,7 +131,7 @@ fn rank_test(call: &mut AggregateCall<'_>) -> Result<BoundAggregate> {
         let ranks = ranks(&samples.concat());
         let u = ranks[..samples[0].len()].iter().sum::<f64>() - m * (m + 1.0) / 2.0;
         // The spread of the ranks themselves accounts for ties.
-        let deviation = (m * n * summary(&ranks).2 / (m + n) / (m + n - 1.0)).sqrt();
+        let deviation = (m * n * summary(&ranks).squares / (m + n) / (m + n - 1.0)).sqrt();
         let excess = m * n / 2.0 - u;
         let tail = |excess: f64| erfc(excess / deviation / std::f64::consts::SQRT_2);
         [u, if side == 0.0 { tail((excess.abs() - continuity).abs()) } else { tail(side * excess - continuity) / 2.0 }]

@@ -37,8 +37,17 @@ struct Keyed {
     /// Numbers the inner states.
     cells: GroupTable,
     inner: States,
-    /// Whether it holds states rather than results, where each group starts, and the entries, while nothing is added.
-    listed: Option<(bool, Vec<u32>, Vec<Column>)>,
+    /// Kept until something is added.
+    listed: Option<Listed>,
+}
+
+/// The entries of all groups, in the order of the groups.
+struct Listed {
+    /// Whether the columns hold states rather than results.
+    as_states: bool,
+    /// Where each group starts.
+    offsets: Vec<u32>,
+    columns: Vec<Column>,
 }
 
 fn with_group(word: u64, group: u32) -> u64 {
@@ -66,7 +75,7 @@ impl Keyed {
     }
 
     fn entries(&mut self, as_states: bool) -> Result<(&[u32], &[Column])> {
-        let listed = match self.listed.take().filter(|listed| listed.0 == as_states) {
+        let listed = match self.listed.take().filter(|listed| listed.as_states == as_states) {
             Some(listed) => listed,
             None => {
                 let count = self.cells.len();
@@ -77,10 +86,10 @@ impl Keyed {
                     order = sort_permutation(&columns, &keys, count, None);
                 }
                 let values = if as_states { self.inner.serialize(0..count)? } else { self.inner.results(0..count)? };
-                (as_states, offsets, vec![columns[1].take(&order), values.take(&order)])
+                Listed { as_states, offsets, columns: vec![columns[1].take(&order), values.take(&order)] }
             }
         };
-        let (_, offsets, columns) = self.listed.insert(listed);
+        let Listed { offsets, columns, .. } = self.listed.insert(listed);
         Ok((offsets, columns))
     }
 }

@@ -100,9 +100,18 @@ impl DictionaryCache {
             return None;
         }
         let positions = (0..entries).map(|_| AtomicU32::new(MISSING)).collect();
-        let (results, byte_kind, rows_seen, next_page) = Default::default();
         known.truncate(MAX_DICTIONARIES - 1);
-        known.insert(0, Arc::new(Computed { dictionary_ids, positions, results, byte_kind, rows_seen, next_page }));
+        known.insert(
+            0,
+            Arc::new(Computed {
+                dictionary_ids,
+                positions,
+                results: Default::default(),
+                byte_kind: Default::default(),
+                rows_seen: Default::default(),
+                next_page: Default::default(),
+            }),
+        );
         Some(known[0].clone())
     }
 }

@@ -10,6 +10,14 @@ use crate::lexer::lex_statement;
 /// They differ in how a server keeps the rows, and not in what a key finds.
 const LAYOUTS: &str = "FLAT HASHED SPARSE_HASHED HASHED_ARRAY CACHE SSD_CACHE DIRECT RANGE_HASHED";
 
+struct Attribute {
+    column: ColumnDef,
+    /// Its EXPRESSION.
+    value: Option<Expr>,
+    /// Whether it is HIERARCHICAL.
+    is_parent: bool,
+}
+
 impl Parser<'_> {
     pub(super) fn create_dictionary(&mut self, mode: CreateMode) -> Result<StatementKind> {
         let name = self.changed_table()?;
@@ -39,10 +47,13 @@ impl Parser<'_> {
             }
         }
         let (source, condition) = source.ok_or_else(|| self.expected("SOURCE"))?;
-        let parent = attributes.iter().find(|(.., is_parent)| *is_parent).map(|(column, ..)| column.name.clone());
-        let expressions =
-            attributes.iter().filter_map(|(column, value, _)| Some((column.name.clone(), value.clone()?))).collect();
-        let columns: Vec<ColumnDef> = attributes.into_iter().map(|(column, ..)| column).collect();
+        let parent =
+            attributes.iter().find(|attribute| attribute.is_parent).map(|attribute| attribute.column.name.clone());
+        let expressions = attributes
+            .iter()
+            .filter_map(|Attribute { column, value, .. }| Some((column.name.clone(), value.clone()?)))
+            .collect();
+        let columns: Vec<ColumnDef> = attributes.into_iter().map(|attribute| attribute.column).collect();
         if let Some(unknown) =
             keys.iter().chain(range.iter().flatten()).find(|key| columns.iter().all(|column| column.name != **key))
         {
@@ -66,7 +77,7 @@ impl Parser<'_> {
     }
 
     /// With its EXPRESSION, and whether it is HIERARCHICAL.
-    fn attribute(&mut self) -> Result<(ColumnDef, Option<Expr>, bool)> {
+    fn attribute(&mut self) -> Result<Attribute> {
         let name = self.name()?;
         let mut column = ColumnDef { data_type: Some(self.type_name()?), ..ColumnDef::named(name) };
         let mut value = None;
@@ -79,7 +90,7 @@ impl Parser<'_> {
             } else if self.keywords("HIERARCHICAL") {
                 is_parent = true;
             } else if !self.keywords("INJECTIVE") && !self.keywords("BIDIRECTIONAL") {
-                return Ok((column, value, is_parent));
+                return Ok(Attribute { column, value, is_parent });
             }
         }
     }

@@ -108,8 +108,13 @@ impl Blocks {
 
     fn of_slots(pages: usize, slots: Vec<(bool, Arc<Slot>)>) -> Blocks {
         let (is_filled, slots): (Vec<bool>, Vec<Arc<Slot>>) = slots.into_iter().unzip();
-        let (place, directory) = Default::default();
-        let all = AllBlocks { count: slots.len(), slots: slots.into_boxed_slice().into(), is_filled, place, directory };
+        let all = AllBlocks {
+            count: slots.len(),
+            slots: slots.into_boxed_slice().into(),
+            is_filled,
+            place: Default::default(),
+            directory: Default::default(),
+        };
         Blocks { pages, first: 0, all: Arc::new(all) }
     }
 
@@ -122,11 +127,16 @@ impl Blocks {
 
     pub fn stored(pages: usize, subcolumns: Option<u32>, place: Place) -> Blocks {
         let count = pages + 2 + subcolumns.map_or(0, |count| count as usize * (pages + 2) + 1);
-        let (slots, is_filled, directory) = Default::default();
         Blocks {
             pages,
             first: 0,
-            all: Arc::new(AllBlocks { count, slots, is_filled, place: Mutex::new(Some(place)), directory }),
+            all: Arc::new(AllBlocks {
+                count,
+                slots: Default::default(),
+                is_filled: Default::default(),
+                place: Mutex::new(Some(place)),
+                directory: Default::default(),
+            }),
         }
     }
 

@@ -47,8 +47,16 @@ pub struct PartBuilder {
 impl PartBuilder {
     pub fn new(header: Header, sorting_key: Vec<SortKey>) -> PartBuilder {
         let gathering = header.iter().map(|field| Gathering::new(&field.data_type)).collect();
-        let (building, jobs, job_in_hand, part) = Default::default();
-        PartBuilder { header, sorting_key, gathering, building, jobs, job_in_hand, data_file: None, part }
+        PartBuilder {
+            header,
+            sorting_key,
+            gathering,
+            building: Default::default(),
+            jobs: Default::default(),
+            job_in_hand: Default::default(),
+            data_file: None,
+            part: Default::default(),
+        }
     }
 
     /// If the table's database is persistent, the columns of a large part are written as they are made.

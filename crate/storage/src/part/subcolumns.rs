@@ -86,10 +86,7 @@ pub(super) struct Subcolumns {
 
 impl PartColumn {
     pub(super) fn subcolumns(&self) -> Option<&Subcolumns> {
-        if self.summary.subcolumns.is_none() {
-            return None;
-        }
-        let blocks = self.blocks()?;
+        let blocks = if self.summary.subcolumns.is_some() { self.blocks()? } else { return None };
         if let Some(known) = self.subcolumns.get() {
             return Some(known);
         }

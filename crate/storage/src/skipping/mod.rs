@@ -27,7 +27,11 @@ pub struct SkipIndex {
 }
 
 /// The filters of one index, page by page.
-pub(crate) type PageFilters = (Expr, bool, Vec<Arc<Slot>>);
+pub(crate) struct PageFilters {
+    subject: Expr,
+    holds_words: bool,
+    pages: Vec<Arc<Slot>>,
+}
 
 impl SkipIndex {
     /// `None` for an index that would do nothing here. `kind` is its type in SQL.
@@ -56,16 +60,17 @@ impl SkipIndex {
         let column = &part.columns[self.column];
         let slot = {
             let mut all = lock(&column.page_filters);
-            let known = all.iter().position(|entry| entry.0 == self.subject && entry.1 == self.holds_words);
+            let known =
+                all.iter().position(|entry| entry.subject == self.subject && entry.holds_words == self.holds_words);
             let place = known.unwrap_or_else(|| {
-                all.push((
-                    self.subject.clone(),
-                    self.holds_words,
-                    (0..part.rows.div_ceil(PAGE_ROWS)).map(|_| Arc::default()).collect(),
-                ));
+                all.push(PageFilters {
+                    subject: self.subject.clone(),
+                    holds_words: self.holds_words,
+                    pages: (0..part.rows.div_ceil(PAGE_ROWS)).map(|_| Arc::default()).collect(),
+                });
                 all.len() - 1
             });
-            all[place].2[page].clone()
+            all[place].pages[page].clone()
         };
         if let Some(filter) = slot.held() {
             return filter.downcast().ok();

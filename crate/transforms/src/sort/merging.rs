@@ -127,15 +127,14 @@ impl MergingSortedTransform {
         threads: usize,
         has_spilled: Arc<AtomicBool>,
     ) -> MergingSortedTransform {
-        let (runs, spilled) = Default::default();
         MergingSortedTransform {
             header,
             description,
             threads,
-            runs,
+            runs: Default::default(),
             bytes: 0,
             has_spilled,
-            spilled,
+            spilled: Default::default(),
             sources: None,
             ranges_passed: 0,
         }

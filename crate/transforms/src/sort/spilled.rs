@@ -38,11 +38,18 @@ impl SpilledRuns {
     }
 }
 
+struct UnreadPage {
+    run: usize,
+    page: Page,
+    /// The row of `first_keys` that has the keys of its first row.
+    key_row: usize,
+}
+
 /// Cuts the runs into ranges of keys, one after another.
 pub(super) struct RangeCutter {
     description: Arc<SortDescription>,
-    /// In the order of their first rows, with their runs and their rows in `first_keys`.
-    unread: VecDeque<(usize, Page, usize)>,
+    /// In the order of their first rows.
+    unread: VecDeque<UnreadPage>,
     first_keys: Chunk,
     /// For each run, the rows that were read and belong to a later range.
     remainders: Vec<Chunk>,
@@ -59,7 +66,7 @@ impl RangeCutter {
         let order = sort_permutation(first_keys.columns(), &keys, first_keys.rows(), None);
         let unread = order.into_iter().map(|row| {
             let (run, page) = runs.pages[row as usize].clone();
-            (run, page, row as usize)
+            UnreadPage { run, page, key_row: row as usize }
         });
         let remainders = vec![Chunk::default(); runs.first_keys.len()];
         RangeCutter {
@@ -90,21 +97,22 @@ impl RangeCutter {
         let mut bytes = 0;
         while rows < most_rows
             && bytes < most_bytes
-            && let Some((run, page, _)) = self.unread.pop_front()
+            && let Some(UnreadPage { run, page, .. }) = self.unread.pop_front()
         {
             pieces.push((run, std::mem::replace(&mut self.remainders[run], page.read()?)));
             (rows, bytes) = (rows + page.rows, bytes + page.bytes);
         }
         for (run, rest) in self.remainders.iter_mut().enumerate().filter(|(_, rest)| !rest.is_empty()) {
-            let end = self.unread.front().map_or(rest.rows(), |&(next_run, _, next_row)| {
-                // Equal rows come in the order of their runs.
-                partition_point(0..rest.rows(), |row| {
-                    let keys = self.description.keys.iter().zip(self.first_keys.columns());
-                    let mut orders =
-                        keys.map(|(key, next)| key.order.compare(&rest.columns()[key.column], row, next, next_row));
-                    orders.find(|order| order.is_ne()).unwrap_or(run.cmp(&next_run)).is_le()
-                })
-            });
+            let end =
+                self.unread.front().map_or(rest.rows(), |&UnreadPage { run: next_run, key_row: next_row, .. }| {
+                    // Equal rows come in the order of their runs.
+                    partition_point(0..rest.rows(), |row| {
+                        let keys = self.description.keys.iter().zip(self.first_keys.columns());
+                        let mut orders =
+                            keys.map(|(key, next)| key.order.compare(&rest.columns()[key.column], row, next, next_row));
+                        orders.find(|order| order.is_ne()).unwrap_or(run.cmp(&next_run)).is_le()
+                    })
+                });
             if end > 0 {
                 pieces.push((run, rest.slice(0, end)));
                 *rest = if end == rest.rows() { Chunk::default() } else { rest.slice(end, rest.rows() - end) };

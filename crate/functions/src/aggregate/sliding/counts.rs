@@ -165,7 +165,6 @@ pub(in crate::aggregate) fn most_frequent(
     let counts = Counts::new(&args[..1]);
     let weights = vec![0; counts.in_frame.len()];
     let standings = vec![None; counts.in_frame.len()];
-    let (ranking, touched, results) = Default::default();
     let args = args.to_vec();
     let offsets = vec![0];
     Box::new(MostFrequent {
@@ -176,10 +175,10 @@ pub(in crate::aggregate) fn most_frequent(
         with_weights,
         weights,
         standings,
-        ranking,
-        touched,
+        ranking: Default::default(),
+        touched: Default::default(),
         offsets,
-        results,
+        results: Default::default(),
     })
 }
 
