@@ -2,33 +2,42 @@
 
 import { expect, test } from './visitor.js';
 
-test('underlines an error in the statement that ran, and completes names', async ({ page, visitor }) => {
+test('underlines an error in the statement that ran, at the editor’s line', async ({ page, visitor }) => {
   await visitor.arrive();
-  await visitor.write("SELECT 'é😀;';\nSELECT '😀', orign FROM flights");
+  await visitor.write("SELECT 'é😀;';\n\n-- A note\nSELECT 2; SELECT\n  '😀', orign FROM flights");
   await visitor.editor.press('ControlOrMeta+Enter');
   await expect(page.getByRole('alert')).toContainText('Did you mean origin?');
+  await expect(page.getByRole('alert')).toContainText('at line 5, column 9');
   await expect(page.locator('.cm-lintRange-error')).toHaveText('orign');
 
   await visitor.editor.press('ControlOrMeta+Home');
   await visitor.editor.press('ControlOrMeta+Enter');
   await expect(visitor.cells).toHaveText(['é😀;']);
   await expect(page.locator('.cm-lintRange-error')).toHaveCount(0);
-
-  for (const [text, offer] of [
-    ['SELECT 1 FROM wea', 'weather'],
-    ['SELECT 1 FROM weather AS w WHERE w.prec', 'precipitation'],
-    ['SELECT lengthUT', 'lengthUTF8'],
-  ]) {
-    await visitor.write(text);
-    await visitor.editor.press('Control+Space');
-    await expect(page.getByRole('option', { selected: true })).toContainText(offer);
-  }
-  await expect(page.locator('.function-doc')).toContainText('code points');
 });
 
-test('cancels an endless query, and goes on', async ({ page, visitor }) => {
+test('ends a statement where the engine does', async ({ visitor }) => {
   await visitor.arrive();
-  await visitor.run('SELECT sumWithOverflow(sipHash64(number)) FROM system.numbers');
+  for (const [sql, cells] of [
+    ["SELECT 1,\n// one; it's\n2", ['1', '2']],
+    ['SELECT 3 /* a /* b; */ c; */, # d;\n$x$;$x$', ['3', ';']],
+    ["SELECT 1 // 1; SELECT 9 // 2, E'\\';'", ['4', "';"]],
+    ['CREATE TABLE t (a TEXT); INSERT INTO t FORMAT TSV\nx;y', []],
+    ['SELECT a FROM t', ['x;y']],
+    ["SET dialect = 'clickhouse'", []],
+    ["SELECT 5 // five; six\n, 'a\\';'", ['5', "a';"]],
+  ]) {
+    await visitor.write(sql);
+    await visitor.editor.press(cells.length > 0 ? 'ControlOrMeta+Enter' : 'ControlOrMeta+Shift+Enter');
+    await expect(visitor.status, sql).toHaveText(cells.length > 0 ? /^1 row/ : /^Done/);
+    await expect(visitor.cells).toHaveText(cells);
+  }
+});
+
+test('a double click runs an endless query, and Cancel stops it', async ({ page, visitor }) => {
+  await visitor.arrive();
+  await visitor.write('SELECT sumWithOverflow(sipHash64(number)) FROM system.numbers');
+  await visitor.button('Run').dblclick({ delay: 60 });
   await expect(visitor.status).toHaveText(/^Running.* read/);
   await visitor.button('Cancel').click();
   await expect(visitor.status).toHaveText('Cancelled');
@@ -42,8 +51,8 @@ test('cancels an endless query, and goes on', async ({ page, visitor }) => {
   await expect(visitor.editor).toContainText('sipHash64');
 });
 
-test('a link shows its query without running it', async ({ context, page, visitor }) => {
-  const sql = "SELECT 'a&b #+%' AS text";
+test('a link shows its script without running it, and Run runs it all', async ({ context, page, visitor }) => {
+  const sql = "CREATE TABLE linked AS SELECT 'a&b #+%' AS text; SELECT * FROM linked";
   await context.grantPermissions(['clipboard-read', 'clipboard-write']);
   await visitor.arrive();
   await visitor.write(sql);
@@ -58,6 +67,6 @@ test('a link shows its query without running it', async ({ context, page, visito
   await expect(page.getByText('This query came from a link')).toBeVisible();
   await expect(visitor.tables).toContainText(['weather']);
   await expect(visitor.status).toHaveText('Ready');
-  await visitor.button('Run').click();
+  await visitor.editor.press('ControlOrMeta+Enter');
   await expect(visitor.cells).toHaveText(['a&b #+%']);
 });

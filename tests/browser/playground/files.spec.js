@@ -15,7 +15,7 @@ test('a dropped CSV is queried, charted and exported', async ({ page, visitor })
   await expect(visitor.cells).toHaveText(['dog', '42', 'cat', '4', 'fish', '1']);
 
   await visitor.show('Chart');
-  const bars = page.locator('.chart [aria-label=bar] rect');
+  const bars = page.locator('.chart [aria-label=rect] rect');
   await expect(bars).toHaveCount(3);
   const [dog, cat] = await bars.evaluateAll((rects) => rects.map((rect) => rect.width.baseVal.value));
   expect(dog / cat).toBeCloseTo(42 / 4, 1);

@@ -23,7 +23,7 @@ test('steps through SELECT * FROM t LIMIT 1', async ({ page, visitor }) => {
         closed: document.querySelectorAll('.graph .port.closed').length,
       })),
     );
-    await visitor.button('Next call').press('ArrowRight');
+    await page.keyboard.press('ArrowRight');
   }
   const [asks, reads, pushes, closes] = [
     /Limit asks/,
@@ -33,6 +33,9 @@ test('steps through SELECT * FROM t LIMIT 1', async ({ page, visitor }) => {
   ].map((words) => story.findIndex((frame) => words.test(frame.words)));
   expect(0 < asks && asks < reads && reads < pushes && pushes < closes, JSON.stringify(story, null, 1)).toBe(true);
   expect(story[0]).toMatchObject({ limit: 'Unprepared', chunks: 0, closed: 0 });
+  expect(story.slice(closes).map(({ words }) => words)).toContainEqual(
+    expect.stringContaining('Memory stops reading because Limit has closed its output'),
+  );
   expect(story[asks].limit).toBe('NeedData');
   expect(story[pushes].chunks).toBe(1);
   expect([story[closes - 1].closed, story[closes].closed]).toEqual([0, 1]);
@@ -54,6 +57,35 @@ test('shows the syntax, both plans, the processors of a step and the work calls'
   await expect(page.getByRole('log')).toContainText('gave 150 rows');
 
   await visitor.show('Timeline');
-  await page.locator('.lane rect').last().dispatchEvent('click');
+  await page.locator('.lane rect').last().click({ force: true });
   await expect(page.getByRole('log')).toHaveText(/^work\(\) \w+ works for/);
+  await page.keyboard.press('ArrowRight');
+  await expect(page.getByRole('log')).toHaveText(/^prepare/);
+});
+
+test('shows subqueries, and the rows of a step without a processor', async ({ page, visitor }) => {
+  await visitor.run(`SET max_threads = 1;
+    SELECT sum(number) AS total FROM numbers(10) WHERE number IN (SELECT number * 2 FROM numbers(3))`);
+  await expect(visitor.cells).toHaveText(['6']);
+  await visitor.show('Plan');
+  const step = (name) => page.getByLabel('After optimization').locator('.step', { hasText: name });
+  await expect(step(/^CreatingSet\s*subquery1/)).toContainText('3 rows');
+  await expect(step('needs no processor').last()).toHaveText(/^Expression.*1 row · needs no processor/);
+
+  await step(/^CreatingSet\s*subquery1/).click();
+  await visitor.button('Step through').click();
+  const story = [];
+  const calls = Number(await page.getByRole('slider', { name: 'Call' }).getAttribute('max')) + 1;
+  for (let call = 1; call <= calls; call++) {
+    await expect(page.locator('.transport')).toHaveText(`${call} of ${calls}`);
+    story.push([await page.getByRole('log').textContent(), await page.locator('.processor.absent').count()]);
+    await page.keyboard.press('ArrowRight');
+  }
+  const [subquery, reads, main] = [/to run subquery1/, /\(in subquery1\) works/, /to run the main query/].map((words) =>
+    story.findIndex(([told]) => words.test(told)),
+  );
+  expect(0 < subquery && subquery < reads && reads < main, JSON.stringify(story, null, 1)).toBe(true);
+  expect(story[0][1]).toBeGreaterThan(story[subquery][1]);
+  expect(story[main - 1][1]).toBeGreaterThan(story[main][1]);
+  expect(story.at(-1)[1]).toBe(0);
 });

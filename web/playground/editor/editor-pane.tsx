@@ -9,7 +9,7 @@ import { Menu } from '../parts/menu.js';
 import { clearHistory, draft, pastQueries } from '../state/history.js';
 import { linkTo } from '../state/link.js';
 import { cancel, isFromLink, isLive, running, setLive } from '../state/run.js';
-import { editor, hasSelection, replaceText, runAll, runCurrent } from './editor.js';
+import { editor, hasSelection, isUntouched, replaceText, runAll, runCurrent } from './editor.js';
 import { statementsIn } from './statements.js';
 
 export const MOD = /Mac|iPhone|iPad/.test(navigator.platform) ? '⌘' : 'Ctrl';
@@ -37,17 +37,23 @@ function PastQueries() {
 
 const copyLink = () => copy(linkTo(draft.value), 'Link copied. It carries the query, not your data.');
 
+/** The first click of a double click turns Run into Cancel, and may move the other buttons under the pointer. */
+function ignoreRepeatedClick(event: MouseEvent): void {
+  if (event.detail > 1) event.stopPropagation();
+}
+
 function Toolbar() {
   const hasSeveral = useComputed(() => draft.value.includes(';') && statementsIn(draft.value).length > 1).value;
   const isRunning = useComputed(() => running.value !== undefined).value;
+  const runsAll = hasSeveral && isUntouched.value && !hasSelection.value;
   return (
-    <div class="toolbar">
+    <div class="toolbar" onClickCapture={ignoreRepeatedClick}>
       <button class="button primary run" onClick={isRunning ? cancel : runCurrent}>
         {isRunning ? <Square /> : <Play />}
-        {isRunning ? 'Cancel' : hasSelection.value ? 'Run selection' : 'Run'}
+        {isRunning ? 'Cancel' : hasSelection.value ? 'Run selection' : runsAll ? 'Run all' : 'Run'}
         <kbd aria-hidden>{isRunning ? 'Esc' : `${MOD} ↵`}</kbd>
       </button>
-      {hasSeveral && (
+      {hasSeveral && !runsAll && (
         <button class="button" title={`${MOD}+Shift+Enter`} onClick={() => void runAll()}>
           Run all
         </button>

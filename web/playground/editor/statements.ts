@@ -1,36 +1,26 @@
-// Finding statements in a script. The highlighter's tokens tell which semicolons are inside strings and comments.
+// Finding the statements of a script, and the clauses of a statement.
 
-import { dialect } from './dialect.js';
+import { dialect } from '../state/schema.js';
+import { clauseOf, nameAt, nest, splitAtCommas } from './brackets.js';
+import { nameOf, type Span, type Token, tokenize } from './lexer.js';
 
-export interface Span {
-  from: number;
-  to: number;
+/** One keystroke has several parts of the page ask about the same text. */
+let lastTokenized = { sql: '', isStandard: true, tokens: [] as Token[] };
+
+export function tokensOf(sql: string): Token[] {
+  const isStandard = dialect.value === 'standard';
+  if (sql !== lastTokenized.sql || isStandard !== lastTokenized.isStandard) {
+    lastTokenized = { sql, isStandard, tokens: tokenize(sql, isStandard) };
+  }
+  return lastTokenized.tokens;
 }
-
-interface Token extends Span {
-  name: string;
-}
-
-type Tree = ReturnType<typeof dialect.language.parser.parse>;
-
-function tokensOf(tree: Tree): Token[] {
-  const tokens: Token[] = [];
-  tree.iterate({
-    enter({ name, from, to, node }) {
-      if (to > from && !node.firstChild && !/Comment$|^Script$/.test(name)) tokens.push({ name, from, to });
-    },
-  });
-  return tokens;
-}
-
-const parse = (sql: string): Tree => dialect.language.parser.parse(sql);
 
 /** From the first token of each to its last, without the semicolon. */
-export function statementsIn(script: string | Tree): Span[] {
+export function statementsIn(script: string): Span[] {
   const statements: Span[] = [];
   let open: Span | undefined;
-  for (const { name, from, to } of tokensOf(typeof script === 'string' ? parse(script) : script)) {
-    if (name === ';') open = undefined;
+  for (const { upper, from, to } of tokensOf(script)) {
+    if (upper === ';') open = undefined;
     else if (open) open.to = to;
     else statements.push((open = { from, to }));
   }
@@ -49,13 +39,19 @@ export function lastStatement(script: string): string {
 
 /** A FORMAT clause would overrule the format that an export asks for. */
 export function withoutFormatClause(statement: string): string {
-  const tokens = tokensOf(parse(statement));
-  const words = tokens.map(({ from, to }) => statement.slice(from, to).toUpperCase());
-  const place = words.findIndex(
-    (word, index) =>
-      word === 'FORMAT' &&
-      /^(?!ASC$|DESC$|FINAL$)\w+$/.test(words[index + 1] ?? '') &&
-      (words[index + 2] ?? 'SETTINGS') === 'SETTINGS',
+  const tokens = tokensOf(statement);
+  const place = tokens.findIndex(
+    ({ upper }, index) =>
+      upper === 'FORMAT' &&
+      /^(?!ASC$|DESC$|FINAL$)\w+$/.test(tokens[index + 1]?.upper ?? '') &&
+      (tokens[index + 2]?.upper ?? 'SETTINGS') === 'SETTINGS',
   );
   return place < 0 ? statement : statement.slice(0, tokens[place].from) + statement.slice(tokens[place + 1].to);
+}
+
+/** The text that the statement's own SETTINGS clause gives a setting. */
+export function settingIn(statement: string, name: string): string | undefined {
+  const assignments = splitAtCommas(clauseOf(nest(tokensOf(statement)), 'SETTINGS', ['FORMAT']));
+  const value = assignments.filter(([setting]) => nameAt(setting) === name).at(-1)?.[2];
+  return value?.kind === 'string' ? nameOf(value) : undefined;
 }

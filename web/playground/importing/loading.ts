@@ -49,8 +49,7 @@ export function previewOf(upload: Upload, choices: Choices, watcher: Watcher): P
       settings: { ...PAGE_SETTINGS, max_threads: 1 },
     });
     await tx.exec(`DROP TABLE ${table}`);
-    const rows = new Rows(head.schema, timezone.value);
-    rows.add(head);
+    const rows = new Rows([head], timezone.value);
     return { ...result, rows };
   });
 }

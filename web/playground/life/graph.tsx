@@ -5,13 +5,13 @@ import type { Trace, TraceProcessor } from 'headrace';
 import { counted, duration, percent, pixels, shortCount } from '../format.js';
 import { selectedStep } from '../state/view.js';
 import { type Layout, nameLines } from './layout.js';
-import type { Frame, PipelineState, PortState } from './replay.js';
-import { stepColor } from './steps.js';
+import { isYetToBeAdded, type Moment, type PortState } from './replay.js';
+import { stepColor, subqueryOf } from './steps.js';
 
 interface GraphProps {
   trace: Trace;
   layout: Layout;
-  moment?: { index: number; frame: Frame; state: PipelineState };
+  moment?: Moment;
   selected?: number;
   onSelect: (processor?: number) => void;
 }
@@ -56,6 +56,9 @@ function Chunks({ layout, moment }: Pick<Required<GraphProps>, 'layout' | 'momen
 export function Graph({ trace, layout, moment, selected, onSelect }: GraphProps) {
   const mostRows = Math.max(1, ...trace.edges.map((edge) => edge.rows));
   const mostBusy = Math.max(...trace.processors.map((processor) => processor.busyMs)) || 1;
+  const isAbsent = (processor: number) => moment !== undefined && isYetToBeAdded(moment, processor);
+  const isStepAbsent = (step: number) =>
+    trace.processors.every((processor, id) => processor.step !== step || isAbsent(id));
   const chooseStep = (step: number) => {
     selectedStep.value = selectedStep.value === step ? undefined : step;
     onSelect();
@@ -65,7 +68,11 @@ export function Graph({ trace, layout, moment, selected, onSelect }: GraphProps)
       {layout.steps.map(
         (box, step) =>
           box && (
-            <div key={step} class="step-box" style={{ ...pixels(box), ...stepColor(step) }}>
+            <div
+              key={step}
+              class={isStepAbsent(step) ? 'step-box absent' : 'step-box'}
+              style={{ ...pixels(box), ...stepColor(step) }}
+            >
               <button
                 class="one-line"
                 aria-pressed={selectedStep.value === step}
@@ -74,18 +81,19 @@ export function Graph({ trace, layout, moment, selected, onSelect }: GraphProps)
               >
                 {trace.steps[step].name}
               </button>
+              {subqueryOf(trace, step) && <small>{subqueryOf(trace, step)}</small>}
             </div>
           ),
       )}
       <svg width={layout.width} height={layout.height} aria-hidden>
         {layout.edges.map(({ path }, id) => {
-          const { rows } = trace.edges[id];
+          const { from, rows } = trace.edges[id];
           const look = moment ? portLook(moment.state.ports[id]) : rows > 0 ? 'used' : 'finished';
           return (
             <path
               key={id}
               d={path}
-              class={`port ${look}`}
+              class={`port ${isAbsent(from) ? 'absent' : look}`}
               stroke-width={moment ? 2 : 1.25 + 3.5 * Math.sqrt(rows / mostRows)}
             />
           );
@@ -96,7 +104,7 @@ export function Graph({ trace, layout, moment, selected, onSelect }: GraphProps)
         return (
           <button
             key={id}
-            class="processor"
+            class={isAbsent(id) ? 'processor absent' : 'processor'}
             style={{
               ...pixels(layout.processors[id]),
               ...stepColor(processor.step),
@@ -109,7 +117,11 @@ export function Graph({ trace, layout, moment, selected, onSelect }: GraphProps)
             onClick={() => onSelect(selected === id ? undefined : id)}
           >
             <strong>{nameLines(processor.name).map((line, index) => [index > 0 && <br />, line])}</strong>
-            {moment ? <small class="status">{status ?? 'Not prepared'}</small> : <small>{figures(processor)}</small>}
+            {moment ? (
+              <small class="status">{status ?? (isAbsent(id) ? 'Not added yet' : 'Not prepared')}</small>
+            ) : (
+              <small>{figures(processor)}</small>
+            )}
           </button>
         );
       })}

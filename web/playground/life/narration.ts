@@ -3,14 +3,16 @@
 import type { ProcessorStatus, Trace } from 'headrace';
 
 import { counted, duration } from '../format.js';
-import type { Frame, PortEvent } from './replay.js';
+import type { Moment, PortEvent } from './replay.js';
+import { subqueryOf } from './steps.js';
 
 const PURPOSES: Record<string, string | undefined> = {
-  AggregatingTransform: 'Folds the rows of one stream into a table of groups.',
+  AggregatingTransform: 'Aggregates the rows of one stream into a table of groups.',
   ArrayJoinTransform: 'Makes a row of each element of an array.',
   Concat: 'Passes on all of its first input, then all of the second, and so on.',
   ConvertingAggregatedToChunks: 'Merges the groups that the streams found, and gives them out as rows.',
   Copy: 'Gives each chunk to all of its outputs.',
+  CreatingSets: 'Adds the processors of each subquery in turn, and then those of the main query.',
   DelayedPorts: 'Holds some streams back until the others have ended.',
   DistinctTransform: 'Drops the rows that it has seen before.',
   ExpressionTransform: 'Computes new columns, a chunk at a time.',
@@ -26,11 +28,16 @@ const PURPOSES: Record<string, string | undefined> = {
   MergeTreeInReverseOrder: 'Reads a table against the order of its key.',
   MergeTreeSelect: 'Reads blocks of a table, and skips the granules that the filter rules out.',
   MergingSortedTransform: 'Makes one sorted stream of the sorted runs.',
+  NullSource: 'Stands where there is nothing to read.',
   NumbersRange: 'Generates blocks of numbers.',
   ParsingTransform: 'Decodes pieces of a file into rows.',
   PartialSortingTransform: 'Sorts within one stream. Under a LIMIT it keeps only the best rows.',
   PullingOutput: 'Hands the result to the caller. All demand starts here.',
+  Recursive: 'Adds the processors of another round for as long as rows are wanted.',
+  RecursiveRound: 'Passes on the rows of a round, and keeps them for the next.',
   Resize: 'Moves chunks from any input to any free output.',
+  SubquerySink: 'Keeps the rows of a subquery for the stages after it.',
+  SubquerySource: 'Reads the kept rows of a subquery.',
   WindowTransform: 'Computes window functions over sorted rows.',
 };
 
@@ -41,7 +48,7 @@ const MEANINGS: Record<ProcessorStatus, string> = {
   PortFull: 'it sleeps until an output can take a chunk',
   Ready: 'it has work for a thread',
   Async: 'it has work that may have to wait',
-  ExpandPipeline: 'it has processors to add to the graph',
+  ExpandPipeline: 'it may add processors to the graph',
   Finished: 'it is never called again',
 };
 
@@ -67,8 +74,30 @@ function deed({ processors, edges }: Trace, kind: PortEvent['kind'], changes: Po
   }
 }
 
+/** Why it has finished, if that is because nothing reads it any more. */
+function earlyEnd({ processors, edges }: Trace, { frame, state }: Moment): string | undefined {
+  const { processor } = frame.call;
+  const outputs = edges.flatMap(({ from, to }, edge) =>
+    from === processor ? [{ to, end: state.ports[edge].end }] : [],
+  );
+  if (outputs.length === 0 || outputs.some(({ end }) => end !== 'close')) return undefined;
+  const closed =
+    outputs.length > 1 ? 'all its outputs are closed' : `${processors[outputs[0].to].name} has closed its output`;
+  const isReader = processors[processor].name !== 'NullSource' && !edges.some(({ to }) => to === processor);
+  return `stops${isReader ? ' reading' : ''} because ${closed}`;
+}
+
+function additions(trace: Trace, { index, addedAt, frame }: Moment): string {
+  const added = trace.processors.filter(({ name }, id) => addedAt[id] === index && name !== 'NullSource');
+  const { name } = trace.processors[frame.call.processor];
+  if (added.length === 0) return name === 'CreatingSets' || name === 'Recursive' ? ' No stage is left to add.' : '';
+  const stage = subqueryOf(trace, added[0].step) ?? 'the main query';
+  return ` It adds ${counted(added.length, 'processor')}${name === 'CreatingSets' ? ` to run ${stage}` : ''}.`;
+}
+
 /** The rest of a sentence that starts with the processor's name. */
-export function narrate(trace: Trace, { call, changes }: Frame): string {
+export function narrate(trace: Trace, moment: Moment): string {
+  const { call, changes } = moment.frame;
   if (call.kind === 'work')
     return `works for ${duration(call.durationMs)} on thread ${call.thread}, without touching a port.`;
   const kinds = [...new Set(changes.map((change) => change.kind))];
@@ -79,5 +108,8 @@ export function narrate(trace: Trace, { call, changes }: Frame): string {
       changes.filter((change) => change.kind === kind),
     ),
   );
-  return `${list.format(deeds) || 'looks at its ports'}. It answers ${call.status}: ${MEANINGS[call.status]}.`;
+  const reason = call.status === 'Finished' ? earlyEnd(trace, moment) : undefined;
+  const done = list.format(reason ? [reason, ...deeds] : deeds) || 'looks at its ports';
+  const added = call.status === 'ExpandPipeline' ? additions(trace, moment) : '';
+  return `${done}. It answers ${call.status}: ${MEANINGS[call.status]}.${added}`;
 }

@@ -11,8 +11,8 @@ import { frameIndex, selectedStep } from '../state/view.js';
 import { Graph } from './graph.js';
 import { layOut } from './layout.js';
 import { narrate, purposeOf } from './narration.js';
-import { framesOf, stateAfter } from './replay.js';
-import { stepTotals } from './steps.js';
+import { framesOf, framesOfAdding, stateAfter } from './replay.js';
+import { purposeOfStep, stepTotals, subqueryOf } from './steps.js';
 import { Transport } from './transport.js';
 import { Zoom } from './zoom.js';
 
@@ -21,12 +21,23 @@ const MOST_PROCESSORS = 400;
 /** Below this the text is hard to read, so the graph scrolls instead. */
 const LEAST_FITTED_SCALE = 0.78;
 
+function ProcessorName({ trace, id }: { trace: Trace; id: number }) {
+  const { name, step } = trace.processors[id];
+  const subquery = subqueryOf(trace, step);
+  return (
+    <>
+      <strong>{name}</strong>
+      {subquery && ` (in ${subquery})`}
+    </>
+  );
+}
+
 function AboutProcessor({ trace, id }: { trace: Trace; id: number }) {
   const { name, inputRows, outputRows, workCalls, busyMs, threads } = trace.processors[id];
   const where = `${threads.length > 1 ? 'threads' : 'thread'} ${threads.join(', ')}`;
   return (
     <>
-      <strong>{name}</strong> {purposeOf(name)} {counted(inputRows, 'row')} in, {count(outputRows)} out.{' '}
+      <ProcessorName trace={trace} id={id} /> {purposeOf(name)} {counted(inputRows, 'row')} in, {count(outputRows)} out.{' '}
       {workCalls > 0
         ? `${counted(workCalls, 'work call')} took ${duration(busyMs)} on ${where}.`
         : 'It made no work call.'}
@@ -35,13 +46,12 @@ function AboutProcessor({ trace, id }: { trace: Trace; id: number }) {
 }
 
 function AboutStep({ trace, id }: { trace: Trace; id: number }) {
-  const [{ name, description }, { processors, rows, busyMs }] = [trace.steps[id], stepTotals(trace, id)];
+  const { name, description } = trace.steps[id];
+  const { processors, rows = 0, busyMs } = stepTotals(trace, id);
   return (
     <>
-      <strong>{name}</strong> {description && <code>{description}</code>}{' '}
-      {processors > 0
-        ? `${counted(processors, 'processor')} gave ${counted(rows, 'row')} in ${duration(busyMs)} of work.`
-        : 'This step needed no processor of its own.'}
+      <strong>{name}</strong> {description && <code>{description}</code>} {purposeOfStep(name)}{' '}
+      {counted(processors, 'processor')} gave {counted(rows, 'row')} in {duration(busyMs)} of work.
     </>
   );
 }
@@ -78,11 +88,12 @@ function Explorer({ trace }: { trace: Trace }) {
   const isAcross = innerWidth > 600;
   const layout = useMemo(() => layOut(trace, isAcross), [trace, isAcross]);
   const frames = useMemo(() => framesOf(trace), [trace]);
+  const addedAt = useMemo(() => framesOfAdding(trace, frames), [trace]);
   const [index, step] = [frameIndex.value, selectedStep.value];
   const moment =
     index === undefined
       ? undefined
-      : { index, frame: frames[index], state: stateAfter(trace, frames.slice(0, index + 1)) };
+      : { index, frame: frames[index], state: stateAfter(trace, frames.slice(0, index + 1)), addedAt };
   const fitting = Math.min(size.width / layout.width, isAcross ? size.height / layout.height : 1);
   const scale = zoomed ?? clamp(Math.floor(100 * fitting) / 100, LEAST_FITTED_SCALE, 1.15);
 
@@ -132,8 +143,8 @@ function Explorer({ trace }: { trace: Trace }) {
             <AboutProcessor trace={trace} id={selected} />
           ) : moment ? (
             <>
-              <code>{moment.frame.call.kind}()</code>{' '}
-              <strong>{trace.processors[moment.frame.call.processor].name}</strong> {narrate(trace, moment.frame)}
+              <code>{moment.frame.call.kind}()</code> <ProcessorName trace={trace} id={moment.frame.call.processor} />{' '}
+              {narrate(trace, moment)}
               {trace.isTruncated &&
                 moment.index === frames.length - 1 &&
                 ' The trace ends here, but the query went on.'}

@@ -8,7 +8,7 @@ import { counted, duration, shortCount } from '../format.js';
 import { useExplain } from '../parts/hooks.js';
 import { frameIndex, selectedStep, tab } from '../state/view.js';
 import { type Branch, itemsOf, outline } from './outline.js';
-import { stepColor, stepTotals } from './steps.js';
+import { purposeOfStep, stepColor, stepTotals } from './steps.js';
 
 interface PlanStep {
   name: string;
@@ -29,13 +29,13 @@ function stepsBelow(trace: Trace, parent?: number): Branch<PlanStep>[] {
 }
 
 /** The steps that have no equal in the other plan, each of whose steps counts once. */
-function unmatched(own: PlanStep[], other: PlanStep[]): Set<PlanStep> {
+function unmatched(steps: PlanStep[], other: PlanStep[]): Set<PlanStep> {
   const free = [...other];
   const takesEqual = ({ name, description }: PlanStep) => {
     const place = free.findIndex((step) => step.name === name && step.description === description);
     return place >= 0 && free.splice(place, 1).length > 0;
   };
-  return new Set(own.filter((step) => !takesEqual(step)));
+  return new Set(steps.filter((step) => !takesEqual(step)));
 }
 
 /** Only a step with several inputs indents them, so a chain reads as one column. */
@@ -64,6 +64,7 @@ function Title({ step, badge }: { step: PlanStep; badge?: string }) {
         {step.name} {badge && <mark>{badge}</mark>}
       </strong>
       {step.description && <code>{step.description}</code>}
+      {purposeOfStep(step.name) && <span class="caption">{purposeOfStep(step.name)}</span>}
     </>
   );
 }
@@ -89,6 +90,17 @@ export function Plan({ statement, trace }: { statement: string; trace: Trace }) 
   const optimized = (step: PlanStep) => {
     const id = step.id ?? 0;
     const { rows, busyMs, processors } = stepTotals(trace, id);
+    const title = <Title step={step} badge={before.length > 0 && added.has(step) ? 'Rewritten' : undefined} />;
+    if (processors === 0 || rows === undefined) {
+      return (
+        <div class="step">
+          {title}
+          <small>
+            {rows === undefined ? 'Never started' : `${counted(rows, 'row', shortCount)} · needs no processor`}
+          </small>
+        </div>
+      );
+    }
     return (
       <button
         class="step"
@@ -96,7 +108,7 @@ export function Plan({ statement, trace }: { statement: string; trace: Trace }) 
         title={`Show its ${counted(processors, 'processor')}`}
         onClick={() => showProcessors(id)}
       >
-        <Title step={step} badge={before.length > 0 && added.has(step) ? 'Rewritten' : undefined} />
+        {title}
         <small>
           {counted(rows, 'row', shortCount)}
           {busyMs > 0 && ` · ${duration(busyMs)}`} <ArrowRight />

@@ -37,6 +37,42 @@ export function framesOf({ events }: Trace): Frame[] {
   return frames;
 }
 
+/**
+ * For each processor that was added while the query ran, the frame that added it. The trace does not tell, but an
+ * expansion adds inputs to the processor that asked for it, and nothing touches those before.
+ */
+export function framesOfAdding({ processors, edges }: Trace, frames: Frame[]): (number | undefined)[] {
+  const expansions = processors.map((): number[] => []);
+  const firstTouches = edges.map(() => Infinity);
+  frames.forEach(({ call, changes }, index) => {
+    if (call.kind === 'prepare' && call.status === 'ExpandPipeline') expansions[call.processor].push(index);
+    for (const { edge } of changes) firstTouches[edge] = Math.min(firstTouches[edge], index);
+  });
+
+  const addedAt: (number | undefined)[] = processors.map(() => undefined);
+  function markUpstream(processor: number, frame: number): void {
+    if ((addedAt[processor] ?? -1) >= frame) return;
+    addedAt[processor] = frame;
+    for (const { from, to } of edges) if (to === processor) markUpstream(from, frame);
+  }
+  edges.forEach(({ from, to }, edge) => {
+    const frame = expansions[to].filter((index) => index < firstTouches[edge]).at(-1);
+    if (frame !== undefined && firstTouches[edge] < Infinity) markUpstream(from, frame);
+  });
+  return addedAt;
+}
+
+/** The state after a frame, with what is needed to tell of it. */
+export interface Moment {
+  index: number;
+  frame: Frame;
+  state: PipelineState;
+  addedAt: (number | undefined)[];
+}
+
+export const isYetToBeAdded = ({ index, addedAt }: Moment, processor: number): boolean =>
+  (addedAt[processor] ?? 0) > index;
+
 export function stateAfter(trace: Trace, frames: Frame[]): PipelineState {
   const statuses: PipelineState['statuses'] = trace.processors.map(() => undefined);
   const ports = trace.edges.map((): PortState => ({ isNeeded: false, held: 0 }));

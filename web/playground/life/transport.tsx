@@ -1,7 +1,7 @@
 // The controls of the step-through.
 
 import { ChevronLeft, ChevronRight, Pause, Play } from 'lucide-preact';
-import { useEffect, useState } from 'preact/hooks';
+import { useEffect, useLayoutEffect, useState } from 'preact/hooks';
 
 import { count } from '../format.js';
 import { clamp } from '../parts/dragging.js';
@@ -9,6 +9,12 @@ import { frameIndex } from '../state/view.js';
 
 /** A short trace plays slowly enough to read, and a long one within a minute or two. */
 const pauseFor = (frames: number) => clamp(60_000 / frames, 30, 1400);
+
+/** The arrow keys step from anywhere on the page, unless what has the focus uses them itself. */
+function isUnclaimed({ target, defaultPrevented, altKey, ctrlKey, metaKey }: KeyboardEvent): boolean {
+  const claimant = '.cm-editor, input, select, textarea, dialog, [popover]';
+  return !(defaultPrevented || altKey || ctrlKey || metaKey || (target instanceof Element && target.closest(claimant)));
+}
 
 export function Transport({ index, frames }: { index: number; frames: number }) {
   const [isPlaying, setPlaying] = useState(false);
@@ -28,13 +34,17 @@ export function Transport({ index, frames }: { index: number; frames: number }) 
     if (isAtEnd) frameIndex.value = 0;
     setPlaying(!isPlaying);
   };
-  const onKeyDown = (event: KeyboardEvent) => {
-    if (event.key !== 'ArrowLeft' && event.key !== 'ArrowRight') return;
-    event.preventDefault();
-    goTo(index + (event.key === 'ArrowLeft' ? -1 : 1));
-  };
+  useLayoutEffect(() => {
+    function onKeyDown(event: KeyboardEvent): void {
+      if ((event.key !== 'ArrowLeft' && event.key !== 'ArrowRight') || !isUnclaimed(event)) return;
+      event.preventDefault();
+      goTo((frameIndex.value ?? 0) + (event.key === 'ArrowLeft' ? -1 : 1));
+    }
+    addEventListener('keydown', onKeyDown);
+    return () => removeEventListener('keydown', onKeyDown);
+  }, [frames]);
   return (
-    <div class="transport" onKeyDown={onKeyDown}>
+    <div class="transport">
       <button
         class="icon-button"
         aria-label="Previous call"

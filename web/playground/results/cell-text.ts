@@ -1,10 +1,9 @@
 // Values as text, in the forms that SQL writes them in.
 
-import { elementType, kindOf, parseType, type SqlType } from './types.js';
+import { elementType, isSelfDescribing, kindOf, parseType, type SqlType, tupleNames, zoneOf } from './types.js';
+import { wallText, zoneNamed } from './zones.js';
 
 export type Writer = (value: unknown) => string;
-
-const TO_THE_SECOND = { dateStyle: 'short', timeStyle: 'medium' } as const;
 
 function writeFloat(value: number, isSingle: boolean): string {
   if (!Number.isFinite(value)) return Number.isNaN(value) ? 'nan' : value > 0 ? 'inf' : '-inf';
@@ -22,20 +21,35 @@ function writeBytes(bytes: Uint8Array): string {
   return Array.from(bytes, write).join('');
 }
 
-function timeWriter({ name, args }: SqlType, sessionZone: string): Writer {
-  const timeZone = args.find((arg) => arg.startsWith("'"))?.slice(1, -1) ?? sessionZone;
-  const digits = name === 'DateTime64' ? Number(args[0]) : 0;
-  // Swedish writes a date and a time as SQL does.
-  const clock = timeZone === 'UTC' ? undefined : new Intl.DateTimeFormat('sv', { timeZone, ...TO_THE_SECOND });
+function timeWriter(type: SqlType, sessionZone: string): Writer {
+  const zone = zoneNamed(zoneOf(type) ?? sessionZone);
+  const digits = type.name === 'DateTime64' ? Number(type.args[0]) : 0;
   return (value) => {
     const iso = value instanceof Date ? value.toISOString() : String(value);
-    const whole = clock ? clock.format(new Date(`${iso.slice(0, 19)}Z`)) : iso.slice(0, 19).replace('T', ' ');
+    const whole = wallText(zone.wallTime(Date.parse(`${iso.slice(0, 19)}Z`))).slice(0, 19);
     return digits > 0 ? `${whole}.${iso.slice(20, -1).padEnd(digits, '0').slice(0, digits)}` : whole;
   };
 }
 
-function nestedWriter(typeName: string, zone: string): Writer {
-  const [type, write] = [parseType(typeName), writerFor(typeName, zone)];
+/** Unlike `JSON.stringify`, it writes a bigint, NaN and a time in the session's zone. */
+function jsonWriter(zoneName: string): Writer {
+  const zone = zoneNamed(zoneName);
+  return function write(value): string {
+    if (value instanceof Date) return `"${wallText(zone.wallTime(value.getTime())).replace('.000', '')}"`;
+    if (Array.isArray(value)) return `[${value.map(write).join(', ')}]`;
+    if (typeof value === 'string') return JSON.stringify(value);
+    if (typeof value === 'number') return writeFloat(value, false);
+    if (typeof value !== 'object' || value === null) return String(value);
+    const members = Object.entries(value).map(([key, member]) => `${JSON.stringify(key)}: ${write(member)}`);
+    return `{${members.join(', ')}}`;
+  };
+}
+
+/** For a value inside another, where text has quotes. */
+export function nestedWriter(typeName: string, zone: string): Writer {
+  const type = parseType(typeName);
+  if (isSelfDescribing(type)) return jsonWriter(zone);
+  const write = writerFor(typeName, zone);
   if (type.name === 'Bool' || ['number', 'compound'].includes(kindOf(type))) return write;
   return (value) => (value === null ? write(value) : `'${write(value).replaceAll("'", "\\'")}'`);
 }
@@ -49,6 +63,13 @@ function presentWriter(type: SqlType, zone: string): Writer {
     case 'DateTime':
     case 'DateTime64':
       return timeWriter(type, zone);
+    case 'JSON':
+    case 'JSONB':
+    case 'Dynamic':
+    case 'Variant': {
+      const write = jsonWriter(zone);
+      return (value) => (typeof value === 'string' ? value : write(value));
+    }
     case 'Array': {
       const [write] = inner();
       return (value) => `[${(value as unknown[]).map((item) => write(item)).join(', ')}]`;
@@ -60,9 +81,9 @@ function presentWriter(type: SqlType, zone: string): Writer {
     }
     case 'Tuple': {
       const writers = inner();
-      const names = type.args.map((arg) => arg.slice(0, -elementType(arg).length).trim());
+      const names = tupleNames(type);
       const writeElement = (tuple: Record<string, unknown>, name: string, index: number) =>
-        name ? `${name}: ${writers[index](tuple[name.replace(/^`|`$|\\(.)/g, '$1')])}` : writers[index](tuple[index]);
+        name ? `${name}: ${writers[index](tuple[name])}` : writers[index](tuple[index]);
       return (value) =>
         `(${names.map((name, at) => writeElement(value as Record<string, unknown>, name, at)).join(', ')})`;
     }

@@ -1,6 +1,6 @@
 // The result as a grid. Only the rows and columns in view exist in the page.
 
-import { useMemo, useState } from 'preact/hooks';
+import { useLayoutEffect, useMemo, useState } from 'preact/hooks';
 
 import { count, pixels } from '../format.js';
 import { clamp, drag } from '../parts/dragging.js';
@@ -75,6 +75,9 @@ export function Grid({ rows }: { rows: Rows }) {
   const active = chosen && chosen.row < rows.count ? chosen : undefined;
   const box = (index: number) => pixels({ left: lefts[index], width: widths[index] });
 
+  const isCutShort = ({ row, column }: Cell) =>
+    rows.text(row, column).length * CHARACTER + PADDING > widths[column] + 1;
+
   function goTo(cell: Cell): void {
     const [row, column] = [clamp(cell.row, 0, rows.count - 1), clamp(cell.column, 0, widths.length - 1)];
     const left = clamp(
@@ -87,6 +90,9 @@ export function Grid({ rows }: { rows: Rows }) {
     setScroll(next);
     setChosen({ row, column });
   }
+
+  // The chosen cell's details take room from the grid, and must not hide the cell.
+  useLayoutEffect(() => active && goTo(active), [size.height]);
 
   function onKeyDown(event: KeyboardEvent): void {
     if (active && event.key === 'c' && (event.ctrlKey || event.metaKey)) return void copyCell(rows, active);
@@ -176,9 +182,7 @@ export function Grid({ rows }: { rows: Rows }) {
         )}
         {rows.count === 0 && <p class="grid-empty">No rows</p>}
       </div>
-      {active && rows.text(active.row, active.column).length * CHARACTER + PADDING > widths[active.column] + 1 && (
-        <CellDetail rows={rows} cell={active} />
-      )}
+      {active && <CellDetail rows={rows} cell={active} isCutShort={isCutShort(active)} />}
     </>
   );
 }

@@ -16,7 +16,7 @@ import { engine } from '../state/database.js';
 import { exportFormats, exportResult } from '../state/exporting.js';
 import { outcome, running, type Success } from '../state/run.js';
 import { isEditorHidden, type Tab, tab, TABS } from '../state/view.js';
-import { Chart } from './chart.js';
+import { Chart } from './chart/chart.js';
 import { Grid } from './grid.js';
 import { StatusBar } from './status-bar.js';
 
@@ -82,7 +82,7 @@ function View({ name, success }: { name: Tab; success: Success }) {
   if (name === 'Syntax') return <Syntax statement={statement} />;
   if (name === 'Table' || name === 'Chart') {
     if (!rows) return <Placeholder title="Done">The statement has no result.</Placeholder>;
-    return name === 'Table' ? <Grid rows={rows} /> : <Chart rows={rows} />;
+    return name === 'Table' ? <Grid rows={rows} /> : <Chart rows={rows} statement={statement} isCutOff={isCutOff} />;
   }
   if (!trace) {
     const why = isCutOff ? 'The query was stopped before its end. Give it a LIMIT.' : 'Only a SELECT is traced.';

@@ -7,6 +7,8 @@ import { type Kind, kindOf, parseType } from './types.js';
 
 export interface Column extends Field {
   index: number;
+  /** Its name, with a number if an earlier column has the same. */
+  label: string;
   kind: Kind;
   write: Writer;
 }
@@ -24,13 +26,22 @@ export class Rows {
   totals?: unknown[];
   readonly #blocks: Block[] = [];
 
-  constructor(fields: Field[], zone: string) {
-    this.schema = fields.map((field, index) => {
-      return { ...field, index, kind: kindOf(parseType(field.type)), write: writerFor(field.type, zone) };
+  /** `zone` is that of times whose type names none. */
+  constructor(
+    blocks: Result[],
+    readonly zone: string,
+  ) {
+    const uses = new Map<string, number>();
+    this.schema = blocks[0].schema.map((field, index) => {
+      const use = (uses.get(field.name) ?? 0) + 1;
+      uses.set(field.name, use);
+      const label = use > 1 ? `${field.name} (${use})` : field.name;
+      return { ...field, index, label, kind: kindOf(parseType(field.type)), write: writerFor(field.type, zone) };
     });
+    blocks.forEach((block) => this.#add(block));
   }
 
-  add(result: Result): void {
+  #add(result: Result): void {
     const { totals, rowCount } = result;
     if (totals) this.totals = this.schema.map(({ name }) => totals[name]);
     if (rowCount > 0) this.#blocks.push({ firstRow: this.count, result });

@@ -29,8 +29,23 @@ export function parseType(text: string): SqlType {
 /** An element of a tuple may have its name in front. */
 export const elementType = (text: string): string => text.replace(/^(\w+|`(?:\\.|[^`\\])*`) /, '');
 
+/** The names of a tuple's elements, which are empty if it has none. */
+export const tupleNames = ({ args }: SqlType): string[] =>
+  args.map((arg) =>
+    arg
+      .slice(0, -elementType(arg).length)
+      .trim()
+      .replace(/^`|`$|\\(.)/g, '$1'),
+  );
+
+/** The zone that a time's type names. */
+export const zoneOf = ({ args }: SqlType): string | undefined => args.find((arg) => arg.startsWith("'"))?.slice(1, -1);
+
+/** Its values come as JSON would have them, each with a type of its own. */
+export const isSelfDescribing = ({ name }: SqlType): boolean => /^(JSONB?|Dynamic|Variant)$/.test(name);
+
 export function kindOf({ name }: SqlType): Kind {
   if (/^(U?Int\d|Float|Decimal)/.test(name)) return 'number';
   if (name.startsWith('Date')) return 'time';
-  return /^(Array|Tuple|Map|AggregateFunction)$/.test(name) ? 'compound' : 'category';
+  return /^(Array|Tuple|Map|JSONB?|AggregateFunction)$/.test(name) ? 'compound' : 'category';
 }

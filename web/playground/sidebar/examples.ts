@@ -1,7 +1,7 @@
 // The queries that the playground offers. The first runs on a first visit.
 
 import { editor, replaceText, runAll } from '../editor/editor.js';
-import type { ChartSpec } from '../results/chart-spec.js';
+import type { ChartSpec } from '../results/chart/spec.js';
 import { startFeed, stopFeed } from '../state/feed.js';
 import { draft } from '../state/history.js';
 import { setLive } from '../state/run.js';

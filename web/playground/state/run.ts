@@ -1,16 +1,16 @@
 // Running the editor's SQL, one script at a time, and keeping its result up to date if that is wanted.
 
 import { batch, signal } from '@preact/signals';
-import type { Database, Progress, Trace } from 'headrace';
+import type { Database, Progress, Result, Trace } from 'headrace';
 
-import { lastStatement } from '../editor/statements.js';
+import { lastStatement, settingIn } from '../editor/statements.js';
 import { asError, counted, duration, errorType } from '../format.js';
 import { Rows } from '../results/rows.js';
-import { database } from './database.js';
+import { database, PAGE_SETTINGS } from './database.js';
 import { remember } from './history.js';
 import { samplesFor } from './samples.js';
-import { schemaChanged, timezone } from './schema.js';
-import { frameIndex, selectedStep } from './view.js';
+import { schemaChanged } from './schema.js';
+import { chosenChart, frameIndex, selectedStep } from './view.js';
 
 /** A result is cut off here, because the page must hold it and it may be endless. */
 const [MOST_ROWS, MOST_CELLS] = [5_000_000, 25_000_000];
@@ -39,6 +39,14 @@ export const isLive = signal(false);
 export const isFromLink = signal(false);
 
 let [current, watching] = [new AbortController(), new AbortController()];
+/** The statement that a chosen chart belongs to. */
+let chartedStatement = '';
+
+/** The script may have set the zone, and so may the statement's own SETTINGS. */
+async function zoneAfter(db: Database, statement: string, signal: AbortSignal): Promise<string> {
+  const settings = { session_timezone: settingIn(statement, 'session_timezone'), ...PAGE_SETTINGS };
+  return (await db.query<{ zone: string }>('SELECT timezone() AS zone', { settings, signal })).rows()[0].zone;
+}
 
 async function execute(db: Database, sql: string, signal: AbortSignal): Promise<Success> {
   const startedAt = performance.now();
@@ -57,16 +65,20 @@ async function execute(db: Database, sql: string, signal: AbortSignal): Promise<
     if (performance.now() - shownAt < 50) return;
     [shownAt, running.value] = [performance.now(), { startedAt, progress }];
   };
+  const blocks: Result[] = [];
+  let rowCount = 0;
   for await (const block of db.stream(sql, { signal, onProgress, exact, trace: true })) {
-    const rows = (success.rows ??= new Rows(block.schema, timezone.value));
-    success.isCutOff = block.rowCount > 0 && rows.count >= Math.min(MOST_ROWS, MOST_CELLS / rows.schema.length);
+    success.isCutOff = block.rowCount > 0 && rowCount >= Math.min(MOST_ROWS, MOST_CELLS / block.schema.length);
     success.elapsedMs = performance.now() - startedAt;
     if (success.isCutOff) break;
-    rows.add(block);
+    blocks.push(block);
+    rowCount += block.rowCount;
     success.trace = block.trace;
   }
   success.elapsedMs ||= performance.now() - startedAt;
-  return success;
+  if (blocks.length === 0) return success;
+  const mayHaveTimes = blocks[0].schema.some(({ type }) => /DateTime|JSON|Dynamic/.test(type));
+  return { ...success, rows: new Rows(blocks, mayHaveTimes ? await zoneAfter(db, success.statement, signal) : 'UTC') };
 }
 
 function summary(ended: Outcome): string {
@@ -79,15 +91,15 @@ async function followChanges(): Promise<void> {
   watching.abort();
   const { signal } = (watching = new AbortController());
   const first = outcome.value;
-  if (!isLive.value || running.value || first?.kind !== 'success' || !first.trace) return;
+  if (!isLive.value || running.value || first?.kind !== 'success' || !first.trace || !first.rows) return;
+  const { zone } = first.rows;
   const db = await database();
   if (signal.aborted) return;
   const onError = (thrown: unknown) => void (outcome.value = { kind: 'failure', error: asError(thrown) });
   db.watch(
     first.statement,
     (result) => {
-      const rows = new Rows(result.schema, timezone.value);
-      rows.add(result);
+      const rows = new Rows([result], zone);
       outcome.value = { ...first, rows, read: result.stats, elapsedMs: result.stats.elapsedMs };
     },
     { signal, onError, exact },
@@ -103,8 +115,17 @@ export function cancel(): void {
   current.abort();
 }
 
+interface RunOptions {
+  restoresSamples?: boolean;
+  /** What the editor has before the SQL. It is sent as blanks, so that an error's place is that in the editor. */
+  textBefore?: string;
+}
+
 /** Gives how it ended, unless another run has taken its place. */
-export async function run(sql: string, { restoresSamples = false } = {}): Promise<Outcome | undefined> {
+export async function run(
+  sql: string,
+  { restoresSamples = false, textBefore = '' }: RunOptions = {},
+): Promise<Outcome | undefined> {
   current.abort();
   watching.abort();
   const own = (current = new AbortController());
@@ -114,14 +135,20 @@ export async function run(sql: string, { restoresSamples = false } = {}): Promis
   let ended: Outcome;
   try {
     await Promise.race([samplesFor(sql, restoresSamples), cancelled]);
-    ended = await execute(await database(), sql, own.signal);
+    ended = await execute(await database(), textBefore.replace(/[^\n]/g, ' ') + sql, own.signal);
   } catch (thrown) {
     ended = own.signal.aborted ? { kind: 'cancelled' } : { kind: 'failure', error: asError(thrown) };
   }
   remember(sql, summary(ended));
-  void schemaChanged();
+  const refreshed = schemaChanged();
+  // Where the next statement ends depends on the dialect.
+  if (/\bdialect\b/i.test(sql)) await refreshed;
   if (own !== current) return undefined;
   batch(() => {
+    if (ended.kind === 'success' && ended.statement !== chartedStatement) {
+      chosenChart.value = undefined;
+      chartedStatement = ended.statement;
+    }
     outcome.value = ended;
     running.value = frameIndex.value = selectedStep.value = undefined;
   });

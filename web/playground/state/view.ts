@@ -2,14 +2,14 @@
 
 import { signal } from '@preact/signals';
 
-import type { ChartSpec } from '../results/chart-spec.js';
+import type { ChartSpec } from '../results/chart/spec.js';
 
 export const TABS = ['Table', 'Chart', 'Syntax', 'Plan', 'Pipeline', 'Timeline'] as const;
 export type Tab = (typeof TABS)[number];
 
 export const tab = signal<Tab>('Table');
 
-/** It lasts for as long as results have the columns that it names. */
+/** It lasts until another statement gives a result. */
 export const chosenChart = signal<ChartSpec | undefined>(undefined);
 
 /** The place in the step-through. Without one, the pipeline shows its totals. */
