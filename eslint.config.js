@@ -10,7 +10,7 @@ export default defineConfig(
   { files: ['**/*.js'], languageOptions: { globals: globals.node } },
   { files: ['examples/**/*.js'], languageOptions: { globals: globals.serviceworker } },
   // These hold functions that run in the page.
-  { files: ['tests/{apps,browser,bench,hunt}/**/*.js'], languageOptions: { globals: globals.browser } },
+  { files: ['tests/{apps,browser,bench,docs,hunt}/**/*.js'], languageOptions: { globals: globals.browser } },
   {
     files: ['**/*.{ts,tsx}'],
     extends: [typescript.configs.recommendedTypeChecked],

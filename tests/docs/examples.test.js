@@ -1,9 +1,7 @@
-// Runs the `js` and `sql` examples of the README and the manual, except those whose fence says `fragment`.
-//
-// The examples of a page run in order, and share `db`. `// => value` after a statement of one line is checked.
+// Runs the manual's `js` and `sql` examples in Node. Those of a page run in order, and share `db`.
 
 import assert from 'node:assert/strict';
-import { mkdtempSync, readdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
+import { mkdtempSync, rmSync, writeFileSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import path from 'node:path';
 import { after, describe, it } from 'node:test';
@@ -13,8 +11,8 @@ import * as headrace from 'headrace';
 import { serve } from '../../web/scripts/server.js';
 import { inRoot } from '../../web/scripts/shell.js';
 import { startChdb } from '../servers/support.js';
+import { asFunctionBody, assertAsShown, blocksOfKind, pages, TRIPS } from './manual.js';
 
-const TRIPS = 'city,km\nOslo,4.2\nLima,9\nOslo,1.8\n';
 const ORDERS = [
   { id: 1, city: 'Oslo', total: 30 },
   { id: 2, city: 'Lima', total: 12.5 },
@@ -43,15 +41,6 @@ async function provideData() {
   await Promise.all([local.close(), server.close()]);
 }
 
-function examplesOf(page) {
-  const text = readFileSync(inRoot(page), 'utf8');
-  return [...text.matchAll(/^```(js|sql)\n([^]*?)^```/gm)].map(({ 1: language, 2: code, index }) => ({
-    line: text.slice(0, index).split('\n').length,
-    language,
-    code,
-  }));
-}
-
 function onLoopback(code) {
   return code.replace(
     /https?:\/\/[^/'"`\s]+/g,
@@ -59,22 +48,10 @@ function onLoopback(code) {
   );
 }
 
-function asFunctionBody(code) {
-  const check = (_, name, expression, value) =>
-    name
-      ? `const ${name} = ${expression}; assert.deepEqual(${name}, ${value});`
-      : `assert.deepEqual(${expression}, ${value});`;
-  const body = code
-    .replace(/^import (\{.*\}) from (.*);$/gm, 'const $1 = await load($2);')
-    .replace(/^ *(?:const (\w+) = )?(.*);\s*\/\/ => (.*)$/gm, check);
-  assert.doesNotMatch(body, /\/\/ =>/, 'A result must follow a statement of one line');
-  return `return (async () => { ${body} \n})();`;
-}
-
 await provideData();
 
-for (const page of ['README.md', ...readdirSync(inRoot('docs')).map((name) => `docs/${name}`)]) {
-  const examples = page.endsWith('.md') ? examplesOf(page) : [];
+for (const page of pages) {
+  const examples = blocksOfKind('node').filter((block) => block.page === page);
   if (examples.length === 0) continue;
   describe(page, () => {
     const opened = [];
@@ -83,13 +60,14 @@ for (const page of ['README.md', ...readdirSync(inRoot('docs')).map((name) => `d
     let db;
     after(() => Promise.all(opened.map((each) => each.close())));
 
-    for (const { line, language, code } of examples) {
-      it(`the example at line ${line}`, async () => {
+    for (const { place, fence, code } of examples) {
+      it(place, async () => {
         if (!db) process.chdir(mkdtempSync(path.join(scratch, 'page-')));
         db ??= await open();
-        if (language === 'sql') return db.exec(onLoopback(code));
-        const given = { assert, load, open, db, fileInput: { files: [new File([TRIPS], 'trips.csv')] } };
-        await new Function(...Object.keys(given), asFunctionBody(onLoopback(code)))(...Object.values(given));
+        if (fence === 'sql') return db.exec(onLoopback(code));
+        const given = { load, open, db, fileInput: { files: [new File([TRIPS], 'trips.csv')] } };
+        const example = new Function(...Object.keys(given), asFunctionBody(onLoopback(code)));
+        assertAsShown(await example(...Object.values(given)));
       });
     }
   });

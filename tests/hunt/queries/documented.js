@@ -1,4 +1,5 @@
-// The differences from ClickHouse that generated queries meet. docs/differences.md lists each.
+// The differences from ClickHouse that generated queries meet. docs/differences.md and
+// docs/contributing/rare-differences.md list them.
 
 const DIFFERENCES = {
   'intDiv keeps the sign of a narrow operand': /intDivOrZero|intDiv\(.*, -3\)/,

@@ -101,3 +101,7 @@ SELECT '<' || s || '>' AS s FROM format(CSV, 'n Int32, s String', E'1, a \r\n2,b
 --> < a >
 --> <b >
 --> <c>
+-- CONTRIBUTING.md quotes this one.
+SELECT bit_length('né') AS bits;
+--: bits UInt64
+--> 24

@@ -1,4 +1,4 @@
-//! Saving a database to a file, and keeping one on a disk. docs/persistence.md describes the format.
+//! Saving a database to a file, and keeping one on a disk. docs/contributing/file-format.md has the format.
 
 mod changes;
 mod compaction;

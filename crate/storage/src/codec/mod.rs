@@ -1,4 +1,5 @@
-//! The encoded form of values, which is the same in memory and in files. docs/persistence.md has the layout.
+//! The encoded form of values, which is the same in memory and in files.
+//! docs/contributing/file-format.md has the layout.
 //!
 //! A run of values is a tree of nodes. Each says what it is, so reading needs no type, and gives any rows of it
 //! without decoding the others.

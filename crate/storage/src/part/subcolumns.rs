@@ -50,7 +50,7 @@ impl SharedPaths {
     }
 }
 
-/// docs/persistence.md has the layout.
+/// docs/contributing/file-format.md has the layout.
 pub(super) fn list_bytes(subcolumns: &[Subcolumn], shared: &SharedPaths) -> Buffer<u8> {
     let summaries = || subcolumns.iter().map(|subcolumn| subcolumn.column.summary);
     let flags = |summary: Summary| {
