@@ -56,10 +56,10 @@ async function compressedSize(name) {
   return length;
 }
 
-test('has at most 30 KB of JavaScript for a page to load, after brotli', async () => {
+test('has at most 32 KB of JavaScript for a page to load, after brotli', async () => {
   const files = ['index.js', 'worker.st.js', 'worker.mt.js'];
   const [entry, ...workers] = await Promise.all(files.map(compressedSize));
-  expect(entry + Math.max(...workers)).toBeLessThanOrEqual(30_000);
+  expect(entry + Math.max(...workers)).toBeLessThanOrEqual(32_000);
 });
 
 test('has at most 16 KB in the place of the worker and the engine, for a server', async () => {
@@ -68,10 +68,4 @@ test('has at most 16 KB in the place of the worker and the engine, for a server'
 
 test('has at most 5 KB more for a persistent database', async () => {
   expect(await compressedSize('tabs.js')).toBeLessThanOrEqual(5000);
-});
-
-test('has wasm files of at most 3.5 MB after brotli', async () => {
-  test.skip(isQuickBuild(), 'A quick build is not optimized');
-  const sizes = await Promise.all(['headrace.st.wasm', 'headrace.mt.wasm'].map(compressedSize));
-  expect(Math.max(...sizes)).toBeLessThanOrEqual(3_500_000);
 });

@@ -6,25 +6,26 @@ import { packageMount, serve } from '../../web/scripts/server.js';
 import { inRoot } from '../../web/scripts/shell.js';
 import { chromiumArguments, findChromium } from '../../web/scripts/toolchain.js';
 
+export const ENGINE_MOUNTS = {
+  ...packageMount,
+  '/engines/': inRoot('target/bench'),
+  '/duckdb/': inRoot('node_modules/@duckdb/duckdb-wasm/dist'),
+  '/': inRoot('tests/bench/page'),
+};
+
 export async function startBrowser(dataFolder) {
   const [esbuild, { chromium }] = await Promise.all([import('esbuild'), import('@playwright/test')]);
-  const outdir = inRoot('target/bench');
+  const outdir = ENGINE_MOUNTS['/engines/'];
   const entryPoints = ['headrace', 'duckdb'].map((name) => inRoot(`tests/bench/page/${name}.js`));
   await esbuild.build({ entryPoints, outdir, bundle: true, minify: true, format: 'esm', external: ['/pkg/*'] });
-  const server = await serve({
-    ...packageMount,
-    '/engines/': outdir,
-    '/duckdb/': inRoot('node_modules/@duckdb/duckdb-wasm/dist'),
-    '/data/': dataFolder,
-    '/': inRoot('tests/bench/page'),
-  });
+  const server = await serve({ '/data/': dataFolder, ...ENGINE_MOUNTS });
   const browser = await chromium.launch({ executablePath: findChromium(), args: chromiumArguments });
   return {
     description: `Chromium ${browser.version()} on ${os.availableParallelism()} cores of ${os.cpus()[0]?.model}`,
     /** Each page has a context of its own, so nothing is cached. */
-    async timeFirstAnswer(name, threads) {
+    async timeFirstAnswer(name, threads, url = server.url) {
       const page = await browser.newPage();
-      await page.goto(`${server.url}/first-answer.html?engine=${name}&threads=${threads}`);
+      await page.goto(`${url}/first-answer.html?engine=${name}&threads=${threads}`);
       const ms = await page.evaluate(() => window.answeredAt);
       await page.close();
       return ms;

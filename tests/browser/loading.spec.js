@@ -9,7 +9,7 @@ import { expect, test } from './support.js';
 function openAndAsk(page, entry = '/pkg/index.js', options = {}) {
   return page.evaluate(
     async ([entry, options]) => {
-      const db = await (await import(entry)).open({ threads: 2, ...options });
+      const db = await (await import(entry)).open({ threads: 2, modules: 'lazy', ...options });
       const answer = await db.queryText('SELECT count() FROM numbers_mt(1000000)');
       await db.close();
       return { ...db.info, answer };

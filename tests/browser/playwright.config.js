@@ -3,7 +3,7 @@ import { defineConfig } from '@playwright/test';
 import { inRoot } from '../../web/scripts/shell.js';
 import { chromiumArguments, findChromium } from '../../web/scripts/toolchain.js';
 
-const CORE = ['queries.spec.js', 'responsiveness.spec.js'];
+const CORE = ['queries.spec.js', 'responsiveness.spec.js', 'modules.spec.js'];
 const WITHOUT_HEADERS = ['examples.spec.js', 'react.spec.js'];
 
 const projectsOf = (otherBrowserName, testMatch) =>

@@ -9,6 +9,7 @@ import { pathToFileURL } from 'node:url';
 import { open } from 'headrace';
 
 import { inRoot } from '../../web/scripts/shell.js';
+import { wasmFiles } from '../../web/scripts/wasm.js';
 import { ENDLESS, failsWith, newFolder, valueOf } from './support.js';
 
 /** `fault` runs in every worker, with the worker's port. */
@@ -16,10 +17,10 @@ async function openWith(test, threads, fault) {
   const folder = newFolder(test);
   writeFileSync(join(folder, 'package.json'), '{ "type": "module" }');
   for (const build of ['st', 'mt']) {
-    const [worker, wasm] = [`worker.${build}.node.js`, `headrace.${build}.wasm`];
+    const worker = `worker.${build}.node.js`;
     const prelude = `(${fault})((await import('node:worker_threads')).parentPort);\n`;
     writeFileSync(join(folder, worker), prelude + readFileSync(inRoot('pkg', worker), 'utf8'));
-    symlinkSync(inRoot('pkg', wasm), join(folder, wasm));
+    for (const wasm of wasmFiles(inRoot('pkg'), build)) symlinkSync(inRoot('pkg', wasm), join(folder, wasm));
   }
   const db = await open({ threads, assetsUrl: pathToFileURL(folder) });
   test.after(() => db.close());

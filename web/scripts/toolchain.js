@@ -36,10 +36,12 @@ const archiver = () => {
 };
 
 /** What cargo needs to build zstd, which is written in C, for wasm. */
-export const cEnv = (hasThreads) => ({
+export const cEnv = (hasThreads, flags = []) => ({
   CC_wasm32_unknown_unknown: tool(C_COMPILER),
   AR_wasm32_unknown_unknown: archiver(),
-  CFLAGS_wasm32_unknown_unknown: `-msimd128 -mbulk-memory${hasThreads ? ' -matomics' : ''}`,
+  CFLAGS_wasm32_unknown_unknown: ['-msimd128', '-mbulk-memory', ...(hasThreads ? ['-matomics'] : []), ...flags].join(
+    ' ',
+  ),
 });
 
 function ensureClang() {

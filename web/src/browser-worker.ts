@@ -27,8 +27,12 @@ export function startWorker<Sent, Received>(url: URL): WorkerHandle<Sent, Receiv
   return {
     post: (message, transfer = []) => worker.postMessage(message, transfer),
     listen(onMessage, onError) {
-      worker.onmessage = (event: MessageEvent<Received>) =>
-        event.ports[0] ? startSibling(event) : onMessage(event.data);
+      worker.onmessage = (event: MessageEvent<Received & { sibling?: number; message?: unknown }>) => {
+        const { sibling, message } = event.data;
+        if (event.ports[0]) startSibling(event);
+        else if (sibling === undefined) onMessage(event.data);
+        else siblings[sibling].post(message);
+      };
       worker.onmessageerror = () => onError('A message from the worker could not be read');
       worker.onerror = (event) => {
         event.preventDefault();

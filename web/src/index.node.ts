@@ -4,6 +4,8 @@ import { availableParallelism, totalmem } from 'node:os';
 import { resolve } from 'node:path';
 import { fileURLToPath, pathToFileURL } from 'node:url';
 
+import moduleUrls from 'headrace-module-urls';
+
 import type { Database } from './client/database.js';
 import { deleteOn, openOn, type OpenOptions } from './client/open.js';
 import { startWorker } from './node-worker.js';
@@ -33,10 +35,12 @@ export function open(options: OpenOptions = {}): Promise<Database> {
         st: {
           worker: new URL('./worker.st.node.js', import.meta.url),
           wasm: new URL('./headrace.st.wasm', import.meta.url),
+          modules: moduleUrls().st,
         },
         mt: {
           worker: new URL('./worker.mt.node.js', import.meta.url),
           wasm: new URL('./headrace.mt.wasm', import.meta.url),
+          modules: moduleUrls().mt,
         },
       },
     },

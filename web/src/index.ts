@@ -1,5 +1,7 @@
 // The entry for browsers.
 
+import moduleUrls from 'headrace-module-urls';
+
 import { startWorker } from './browser-worker.js';
 import type { Database } from './client/database.js';
 import { deleteOn, openOn, type OpenOptions } from './client/open.js';
@@ -33,10 +35,12 @@ export async function open(options: OpenOptions = {}): Promise<Database> {
         st: {
           worker: absolute(new URL('./worker.st.js', import.meta.url)),
           wasm: absolute(new URL('./headrace.st.wasm', import.meta.url)),
+          modules: moduleUrls().st.map(absolute),
         },
         mt: {
           worker: absolute(new URL('./worker.mt.js', import.meta.url)),
           wasm: absolute(new URL('./headrace.mt.wasm', import.meta.url)),
+          modules: moduleUrls().mt.map(absolute),
         },
       },
     },

@@ -136,9 +136,23 @@ export type TabMessage =
   /** The session's other messages go by a channel of its own. */
   | { kind: 'join'; epoch: string; channel: string; request: WithId<Attach> };
 
+export type ModuleLoading = 'idle' | 'eager' | 'lazy';
+
+export interface OpenEngine {
+  kind: 'open';
+  wasmUrl: string;
+  /** Without them, the modules' files lie beside the core's. */
+  moduleUrls?: string[];
+  modules?: ModuleLoading;
+  /** Whether a saved or persistent database is about to be opened. */
+  hasStore: boolean;
+  options: EngineOptions;
+  wantsProgress: boolean;
+}
+
 /** Each has an id, which its replies repeat. `pull` and `cancel` have that of the call which they concern. */
 export type Request =
-  | { kind: 'open'; wasmUrl: string; options: EngineOptions; wantsProgress: boolean }
+  | OpenEngine
   | { kind: 'query'; query: Query; wantsProgress: boolean }
   | { kind: 'restore'; from?: Bytes; persist?: string }
   /** Lets sessions in. Those of other tabs come by the channel, if there is one. */
@@ -211,6 +225,12 @@ export interface PoolStart {
   mailbox: SharedArrayBuffer;
 }
 
+/** Has a pool worker link a file of the engine's modules. */
+export interface PoolLink {
+  kind: 'link';
+  module: WebAssembly.Module;
+}
+
 /** Starts the worker that keeps files for all threads. */
 export interface DiskStart {
   kind: 'disk';
@@ -229,6 +249,7 @@ export interface DiskReply {
 
 /** What a pool worker tells the engine's. */
 export type PoolEvent =
+  /** It has started, or has linked a file. */
   | { kind: 'ready' }
   | { kind: 'wake'; job: number; session: number }
   | { kind: 'read'; read: number; file: number; offset: number; length: number }

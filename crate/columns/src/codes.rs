@@ -1,7 +1,7 @@
 //! ClickHouse's error codes, in the order of their numbers.
 
 /// The number and name of a kind of error.
-#[derive(Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct ErrorCode {
     pub number: u16,
     pub name: &'static str,
@@ -129,6 +129,7 @@ error_codes! {
     INVALID_JOIN_ON_EXPRESSION = 403,
     DECIMAL_OVERFLOW = 407,
     CANNOT_UPDATE_COLUMN = 420,
+    SYSTEM_ERROR = 425,
     CANNOT_COMPILE_REGEXP = 427,
     INVALID_LIMIT_EXPRESSION = 440,
     BAD_TTL_EXPRESSION = 450,

@@ -32,6 +32,11 @@ pub trait Host: Send + Sync {
         bail!(ACCESS_DENIED, "This host does not let SQL reach a server")
     }
 
+    /// Fetches one of the engine's [modules](crate::modules). The read gives no bytes. Only the engine's own thread calls it.
+    fn load_module(&self, name: &str) -> Result<Box<dyn PendingRead>> {
+        bail!(NOT_IMPLEMENTED, "This host cannot fetch the module {name}")
+    }
+
     /// The text in a normal form of Unicode, such as `NFC`.
     fn normalized(&self, _text: &str, _form: &str) -> Result<String> {
         bail!(NOT_IMPLEMENTED, "This host cannot normalize text")

@@ -10,6 +10,7 @@ mod error;
 pub mod host;
 pub mod json;
 pub mod keys;
+pub mod modules;
 mod primitive;
 mod settings;
 pub mod slices;

@@ -7,7 +7,7 @@ use jiff::Timestamp;
 use jiff::tz::{AmbiguousOffset, Offset};
 
 use crate::allocation_failure::without_limit;
-use crate::{Result, error};
+use crate::{Result, error, modules};
 
 pub const SECONDS_PER_DAY: i64 = 86_400;
 
@@ -85,6 +85,13 @@ impl TimeZone {
 
     /// An explicit zone, such as `Europe/Berlin`.
     pub fn named(name: &str) -> Result<TimeZone> {
+        if name == "UTC" {
+            return Ok(TimeZone::utc().with_explicit(true));
+        }
+        modules::Zones::run(|| TimeZone::from_database(name))
+    }
+
+    fn from_database(name: &str) -> Result<TimeZone> {
         // Unwinding would poison the lock of the cache of zones.
         let rules = without_limit(|| jiff::tz::TimeZone::get(name))
             .ok()
@@ -120,7 +127,11 @@ impl TimeZone {
     /// Seconds east of UTC at an instant.
     #[inline]
     pub fn offset_at(&self, seconds: i64) -> i32 {
-        self.0.fixed_offset.unwrap_or_else(|| self.0.rules.to_offset(clamped(seconds)).seconds())
+        self.0.fixed_offset.unwrap_or_else(|| self.changing_offset_at(seconds))
+    }
+
+    fn changing_offset_at(&self, seconds: i64) -> i32 {
+        modules::Zones::run(|| self.0.rules.to_offset(clamped(seconds)).seconds())
     }
 
     #[inline]
@@ -131,7 +142,7 @@ impl TimeZone {
     /// The instant of a wall-clock time. As in ClickHouse, one that is skipped or repeated takes the earlier reading.
     #[inline]
     pub fn to_instant(&self, local_seconds: i64) -> i64 {
-        let offset = self.0.fixed_offset.unwrap_or_else(|| self.offset_of_local(local_seconds));
+        let offset = self.0.fixed_offset.unwrap_or_else(|| modules::Zones::run(|| self.offset_of_local(local_seconds)));
         local_seconds.wrapping_sub(offset.into())
     }
 

@@ -3,6 +3,7 @@
 
 use std::ops::Range;
 
+use headrace_columns::sort::CompactSort;
 use headrace_columns::{Buffer, Column, Result, count_ones, error, selected_rows};
 use headrace_functions::{ColumnId, Expr, ExpressionActions};
 use headrace_pipeline::BatchSizer;
@@ -108,7 +109,7 @@ impl Conditions {
             Ok(Condition { columns, actions, is_cheap: condition.is_cheap() })
         };
         let mut compiled: Vec<Condition> = conditions.iter().map(compile).collect::<Result<_>>()?;
-        compiled.sort_by_key(|condition| !condition.is_cheap);
+        compiled.compact_sort_by_key(|condition| !condition.is_cheap);
         Ok(Conditions { list: compiled, batch_sizer: BatchSizer::default() })
     }
 

@@ -17,4 +17,4 @@ pub use input::{
     text_for_blanks, wider_type,
 };
 pub use native::read_block as read_native_block;
-pub use output::{OutputFormat, output_format};
+pub use output::{OutputFormat, output_format, require_output_modules};

@@ -33,11 +33,22 @@ pub enum Event {
 pub(crate) struct Outbox {
     event: Rc<Cell<Option<Event>>>,
     pub trace: Rc<Cell<Option<QueryTrace>>>,
+    /// Between `Start` and `End`.
+    is_in_result: Rc<Cell<bool>>,
+    /// By the present statement.
+    pub has_sent_rows: Rc<Cell<bool>>,
 }
 
 impl Outbox {
     /// Returns when the caller asks for the event after this one.
     pub async fn send(&self, event: Event) {
+        match event {
+            // The statement has started again, and goes on with the same result.
+            Event::Start { .. } if self.is_in_result.replace(true) => return,
+            Event::Start { .. } => {}
+            Event::End => self.is_in_result.set(false),
+            Event::Rows(_) | Event::Totals(_) | Event::Bytes(_) => self.has_sent_rows.set(true),
+        }
         let mut event = Some(event);
         poll_fn(|_| match event.take() {
             Some(event) => {

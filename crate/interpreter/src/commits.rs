@@ -1,7 +1,9 @@
 //! How a statement's changes reach the disk and the session.
 
+use std::cell::Cell;
+
 use headrace_columns::watch::Watch;
-use headrace_columns::{Result, bail};
+use headrace_columns::{Result, bail, modules};
 use headrace_pipeline::memory::without_limit;
 use headrace_planner::Context;
 use headrace_storage::Catalog;
@@ -23,6 +25,7 @@ pub(crate) struct Committer<'a> {
     pub claim: &'a Claim,
     pub store: &'a SharedStore,
     pub batch: Option<Batch<'a>>,
+    pub has_committed: &'a Cell<bool>,
 }
 
 impl Committer<'_> {
@@ -60,7 +63,7 @@ impl Committer<'_> {
             let receipts = self.claim.receipts_after(&before, &next, other_calls);
             let mut catalog = next.committed_catalog().clone();
             catalog.receipts = receipts.encode();
-            store.write(&catalog, &self.context.execution).await?;
+            modules::Storage::run_async(|| store.write(&catalog, &self.context.execution)).await?;
             self.claim.keep(receipts);
         }
         self.commit_in_memory(change)
@@ -70,6 +73,7 @@ impl Committer<'_> {
     pub fn commit_in_memory(&self, change: &dyn Fn(&mut Session) -> Result<()>) -> Result<()> {
         let before = without_limit(|| self.ticket.committed());
         self.ticket.commit(change)?;
+        self.has_committed.set(true);
         without_limit(|| self.claim.publish(&before, &self.ticket.committed()));
         Ok(())
     }

@@ -5,7 +5,8 @@ use std::rc::Rc;
 use std::sync::Arc;
 
 use headrace_columns::host::Host;
-use headrace_columns::{Error, Result};
+use headrace_columns::{Error, Result, modules};
+use headrace_formats::require_output_modules;
 use headrace_pipeline::memory::without_limit;
 use headrace_pipeline::{ExecutionContext, ThreadPool};
 use headrace_planner::Context;
@@ -19,6 +20,7 @@ use crate::insert::{InsertRows, Load, QueuedInsert, insert_rows, load_files};
 use crate::output::Output;
 use crate::queue::Ticket;
 use crate::request::{Request, check_allowed, context_of, read_only};
+use crate::restart::with_modules;
 use crate::saved;
 use crate::saved::{Opening, SharedStore};
 use crate::sequences::drop_orphans;
@@ -131,6 +133,7 @@ impl Engine {
             if writing_span == 0 {
                 claim.release();
             }
+            let has_committed = Cell::new(false);
             for (position, statement) in statements.iter().enumerate() {
                 execution.yield_if_due().await;
                 let used = Use::statement(statement, &request.settings);
@@ -140,29 +143,43 @@ impl Engine {
                     ticket.release(writes_of(statement).len());
                     continue;
                 }
-                // Other sessions may have committed meanwhile.
-                let context = context_of(ticket.turn(&used).await, &request, Some(statement), &execution)?;
-                let is_last = position + 1 == statements.len() && parsed.is_ok();
-                claim.reach(&statements[..=position], is_last);
-                let committer =
-                    Committer { context: &context, ticket: &ticket, claim: &claim, store: &store, batch: None };
-                let output = Output { context: &context, outbox: &outbox, format: statement.format.clone(), is_last };
-                if let Some(insert) = &queued
-                    && insert.make_with_next(&committer, &batch_limit).await
-                {
-                    return Ok(());
-                }
-                // Counting allocates, and nothing may fail after a commit.
-                let writes = writes_of(statement).len();
-                execution.progress.set_affected_rows(0);
-                let returned = execute_query(&context, &committer, &output, &request.sql, statement).await?;
-                ticket.release(writes);
-                if position + 1 == writing_span {
-                    claim.release();
-                }
-                if let Some(block) = returned {
-                    output.send_block(block).await?;
-                }
+                let attempt = async || {
+                    // Other sessions may have committed meanwhile.
+                    let context = context_of(ticket.turn(&used).await, &request, Some(statement), &execution)?;
+                    if let Some(usual) = &request.format {
+                        require_output_modules(statement.format.as_ref().unwrap_or(usual), &context.settings);
+                    }
+                    let is_last = position + 1 == statements.len() && parsed.is_ok();
+                    claim.reach(&statements[..=position], is_last);
+                    let committer = Committer {
+                        context: &context,
+                        ticket: &ticket,
+                        claim: &claim,
+                        store: &store,
+                        batch: None,
+                        has_committed: &has_committed,
+                    };
+                    let output =
+                        Output { context: &context, outbox: &outbox, format: statement.format.clone(), is_last };
+                    if let Some(insert) = &queued
+                        && insert.make_with_next(&committer, &batch_limit).await
+                    {
+                        return Ok(());
+                    }
+                    // Counting allocates, and nothing may fail after a commit.
+                    let writes = writes_of(statement).len();
+                    execution.progress.set_affected_rows(0);
+                    let returned = execute_query(&context, &committer, &output, &request.sql, statement).await?;
+                    ticket.release(writes);
+                    if position + 1 == writing_span {
+                        claim.release();
+                    }
+                    match returned {
+                        Some(block) => output.send_block(block).await,
+                        None => Ok(()),
+                    }
+                };
+                with_modules(&execution, &outbox, &has_committed, &|| Box::pin(attempt())).await?;
             }
             parsed
         };
@@ -175,7 +192,7 @@ impl Engine {
         let batch_limit = self.batch_limit.clone();
         let queued = QueuedInsert::of_rows(&named(table), &rows, self.call_number);
         self.write(table, queued.clone(), Vec::new(), async move |context, committer, output, name| {
-            if let Some(insert) = queued
+            if let Some(insert) = &queued
                 && insert.make_with_next(committer, &batch_limit).await
             {
                 return Ok(());
@@ -186,8 +203,8 @@ impl Engine {
 
     /// Appends files in the same way. Its result tells what was added, skipped and found.
     pub fn load(&self, table: &str, load: Load, settings: Vec<(String, String)>) -> Call {
-        self.write(table, None, settings, async |context, committer, output, name| {
-            load_files(context, committer, output, name, load).await
+        self.write(table, None, settings, async move |context, committer, output, name| {
+            load_files(context, committer, output, name, load.clone()).await
         })
     }
 
@@ -208,7 +225,7 @@ impl Engine {
     pub fn save(&self) -> Call {
         let committed = [("readonly", "1"), ("read_uncommitted", "0")].map(|(name, value)| (name.into(), value.into()));
         self.call(None, None, Vec::new(), committed.into(), async |context, _, output| {
-            saved::save(context, output.outbox).await
+            modules::Storage::run_async(|| saved::save(context, output.outbox)).await
         })
     }
 
@@ -218,7 +235,8 @@ impl Engine {
         let member = self.member.clone();
         let opens_store = opening.persist.is_some();
         self.call(None, None, vec![Write::Session], Vec::new(), async move |context, committer, _| {
-            let mut catalog = saved::open(context, committer.store, opening).await?;
+            let mut catalog =
+                modules::Storage::run_async(|| saved::open(context, committer.store, opening.clone())).await?;
             let receipts = std::mem::take(&mut catalog.receipts);
             without_limit(|| drop_orphans(&mut catalog));
             let replace = |session: &mut Session| {
@@ -238,7 +256,7 @@ impl Engine {
         table: &str,
         queued: Option<Rc<QueuedInsert>>,
         settings: Vec<(String, String)>,
-        write: impl AsyncFnOnce(&Context, &Committer<'_>, &Output<'_>, &ast::TableName) -> Result<()> + 'static,
+        write: impl AsyncFn(&Context, &Committer<'_>, &Output<'_>, &ast::TableName) -> Result<()> + 'static,
     ) -> Call {
         let name = named(table);
         self.call(
@@ -262,7 +280,7 @@ impl Engine {
         queued: Option<Rc<QueuedInsert>>,
         writes: Vec<Write>,
         settings: Vec<(String, String)>,
-        run: impl AsyncFnOnce(&Context, &Committer<'_>, &Output<'_>) -> Result<()> + 'static,
+        run: impl AsyncFn(&Context, &Committer<'_>, &Output<'_>) -> Result<()> + 'static,
     ) -> Call {
         let may_write = !writes.is_empty();
         let claim = Claim::new(&self.member, self.call_number, may_write);
@@ -284,11 +302,22 @@ impl Engine {
             if may_write {
                 claim.turn().await;
             }
-            let session = ticket.turn(&used).await;
-            let context = context_of(session, &Request { settings, ..Request::default() }, None, &execution)?;
-            let committer = Committer { context: &context, ticket: &ticket, claim: &claim, store: &store, batch: None };
-            let output = Output { context: &context, outbox: &outbox, format: None, is_last: true };
-            run(&context, &committer, &output).await.map_err(Error::without_span)?;
+            let has_committed = Cell::new(false);
+            let request = Request { settings: settings.clone(), ..Request::default() };
+            let attempt = async || {
+                let context = context_of(ticket.turn(&used).await, &request, None, &execution)?;
+                let committer = Committer {
+                    context: &context,
+                    ticket: &ticket,
+                    claim: &claim,
+                    store: &store,
+                    batch: None,
+                    has_committed: &has_committed,
+                };
+                let output = Output { context: &context, outbox: &outbox, format: None, is_last: true };
+                run(&context, &committer, &output).await.map_err(Error::without_span)
+            };
+            with_modules(&execution, &outbox, &has_committed, &|| Box::pin(attempt())).await?;
             ticket.release(usize::MAX);
             Ok(())
         };

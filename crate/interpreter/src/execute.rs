@@ -3,7 +3,7 @@
 use std::pin::Pin;
 use std::sync::Arc;
 
-use headrace_columns::{Block, Result};
+use headrace_columns::{Block, Result, modules};
 use headrace_planner::{Context, apply_settings};
 use headrace_sql::ast::{Statement, StatementKind};
 
@@ -32,12 +32,14 @@ pub(crate) async fn execute_query(
     if let StatementKind::Query(query) = &statement.kind {
         return output.send_query(query).await.map(|()| None);
     }
-    // Behind a pointer, the code of all statements is not inlined into the path that every query takes.
-    let any: Pin<Box<dyn Future<Output = _> + '_>> = Box::pin(execute_any(context, committer, output, sql, statement));
-    any.await
+    // Behind a pointer, the code of other statements is not inlined into the path that every query takes.
+    let other: Pin<Box<dyn Future<Output = _> + '_>> =
+        Box::pin(execute_everyday(context, committer, output, sql, statement));
+    other.await
 }
 
-async fn execute_any(
+/// The statements that need no module.
+async fn execute_everyday(
     context: &Context,
     committer: &Committer<'_>,
     output: &Output<'_>,
@@ -45,33 +47,50 @@ async fn execute_any(
     statement: &Statement,
 ) -> Result<Option<Block>> {
     match &statement.kind {
-        StatementKind::Query(query) => output.send_query(query).await,
-        StatementKind::Explain(explain) => output.send_block(headrace_planner::explain(context, explain).await?).await,
-        StatementKind::Insert(insert) if insert.on_conflict.is_some() || !insert.returning.is_empty() => {
-            return insert_staged(context, committer, sql, insert).await;
+        StatementKind::Insert(insert) if insert.on_conflict.is_none() && insert.returning.is_empty() => {
+            run_insert(context, committer, sql, insert).await
         }
-        StatementKind::Insert(insert) => run_insert(context, committer, sql, insert).await,
-        StatementKind::Change(change) => return run_change(context, committer, change).await,
-        StatementKind::Analyze(table) => table.iter().try_for_each(|name| entry_named(context, name).map(drop)),
+        StatementKind::CreateTable(create) => create_table(context, committer, create).await,
+        StatementKind::DropTables { names, if_exists, temporary, view, cascade } => {
+            drop_tables(context, committer, names, *if_exists, *temporary, *view, *cascade).await
+        }
         StatementKind::Begin => begin(committer),
         StatementKind::Commit => end_transaction(committer, true).await,
         StatementKind::Rollback => end_transaction(committer, false).await,
+        StatementKind::Set(changes) => {
+            committer.commit_in_memory(&|session| apply_settings(Arc::make_mut(&mut session.settings), changes))
+        }
+        _ => return modules::Statements::run_async(|| execute_rare(context, committer, output, sql, statement)).await,
+    }
+    .map(|()| None)
+}
+
+async fn execute_rare(
+    context: &Context,
+    committer: &Committer<'_>,
+    output: &Output<'_>,
+    sql: &str,
+    statement: &Statement,
+) -> Result<Option<Block>> {
+    match &statement.kind {
+        StatementKind::Explain(explain) => output.send_block(headrace_planner::explain(context, explain).await?).await,
+        StatementKind::Insert(insert) => {
+            return insert_staged(context, committer, sql, insert).await;
+        }
+        StatementKind::Change(change) => return run_change(context, committer, change).await,
+        StatementKind::Analyze(table) => table.iter().try_for_each(|name| entry_named(context, name).map(drop)),
         StatementKind::CreateSequence { name, mode, options } => {
             create_sequence(context, committer, name, *mode, options).await
         }
         StatementKind::DropSequence { name, if_exists } => drop_sequence(context, committer, name, *if_exists).await,
         StatementKind::DropIndex { name, if_exists } => drop_index(context, committer, name, *if_exists).await,
         StatementKind::Optimize(optimize) => run_optimize(context, committer, optimize).await,
-        StatementKind::CreateTable(create) => create_table(context, committer, create).await,
         StatementKind::CreateView(create) => create_view(context, committer, create).await,
         StatementKind::CreateDatabase { name, if_not_exists, engine } => {
             create_database(context, committer, name, *if_not_exists, engine.as_ref()).await
         }
         StatementKind::CreateFunction { name, mode, lambda } => {
             create_function(context, committer, name, *mode, lambda).await
-        }
-        StatementKind::DropTables { names, if_exists, temporary, view, cascade } => {
-            drop_tables(context, committer, names, *if_exists, *temporary, *view, *cascade).await
         }
         StatementKind::DropDatabase { name, if_exists, must_be_empty } => {
             drop_database(context, committer, name, *if_exists, *must_be_empty).await
@@ -82,15 +101,19 @@ async fn execute_any(
         StatementKind::RenameTables { pairs, exchange } => rename_tables(context, committer, pairs, *exchange).await,
         StatementKind::RenameDatabase { name, to } => rename_database(context, committer, name, to).await,
         StatementKind::Use(name) => use_database(context, committer, name),
-        StatementKind::Set(changes) => {
-            committer.commit_in_memory(&|session| apply_settings(Arc::make_mut(&mut session.settings), changes))
-        }
         StatementKind::Show(show) => run_show(context, output, show).await,
         StatementKind::ShowCreateTable(name) => show_create_table(context, output, name).await,
         StatementKind::ShowCreateDatabase(name) => show_create_database(context, output, name).await,
         StatementKind::Describe(source) => describe_table(context, output, source).await,
         StatementKind::ExistsTable { table, view } => exists_table(context, output, table, *view).await,
         StatementKind::ExistsDatabase(name) => send_flag(output, context.catalog.has_database(name)).await,
+        StatementKind::Query(_)
+        | StatementKind::CreateTable(_)
+        | StatementKind::DropTables { .. }
+        | StatementKind::Begin
+        | StatementKind::Commit
+        | StatementKind::Rollback
+        | StatementKind::Set(_) => unreachable!("an everyday statement has been run"),
     }
     .map(|()| None)
 }

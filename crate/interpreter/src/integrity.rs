@@ -4,7 +4,7 @@
 use std::rc::Rc;
 
 use headrace_columns::text::sql_literal;
-use headrace_columns::{DataType, Result, bail};
+use headrace_columns::{DataType, Result, bail, modules};
 use headrace_planner::Context;
 use headrace_sql::ast::{KeyDef, KeyKind};
 use headrace_storage::{Catalog, Entry, KeyedRows, RowId, StoredTable, TableId};
@@ -44,7 +44,7 @@ pub(crate) async fn check_keys(context: &Context, changed: &Catalog) -> Result<(
     for (child, key, parent) in changed.foreign_keys() {
         let is_changed = |id| table_in(changed, id).map(Rc::as_ptr) != table_in(old, id).map(Rc::as_ptr);
         if is_changed(&child) || is_changed(&parent) {
-            check_references(context, changed, &child, key, &parent).await?;
+            modules::Statements::run_async(|| check_references(context, changed, &child, key, &parent)).await?;
         }
     }
     Ok(())

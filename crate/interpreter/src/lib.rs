@@ -22,6 +22,7 @@ mod output;
 mod queue;
 mod rename;
 mod request;
+mod restart;
 mod saved;
 mod sequences;
 mod session;

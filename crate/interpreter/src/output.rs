@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use headrace_columns::{Block, Header, Result, Settings};
+use headrace_columns::{Block, Header, Result, Settings, modules};
 use headrace_pipeline::PullingExecutor;
 use headrace_planner::{Context, plan_query};
 use headrace_sql::ast::Query;
@@ -23,12 +23,17 @@ impl Output<'_> {
         let mut plan = plan_query(self.context, query).await?;
         plan.optimize()?;
         if self.context.settings.output_processors_profile {
-            return self.send_block(plan.profile(&self.context.execution).await?).await;
+            return self
+                .send_block(modules::Statements::run_async(|| plan.profile(&self.context.execution)).await?)
+                .await;
         }
         let header = plan.header();
         let mut execution = plan.execution(&self.context.execution);
         let trace_events = self.context.settings.output_trace_events;
         let is_traced = self.is_last && trace_events > 0;
+        if is_traced {
+            modules::Statements::require();
+        }
         execution.times_processors = is_traced;
         let mut executor = PullingExecutor::running_ahead(plan.build_query_pipeline(&execution)?, &execution);
         if is_traced {
@@ -44,7 +49,9 @@ impl Output<'_> {
         if let Some(totals) = executor.totals() {
             self.outbox.send(Event::Totals(totals)).await;
         }
-        self.outbox.trace.set(executor.executor().take_trace().map(|trace| plan.with_steps(trace)));
+        self.outbox
+            .trace
+            .set(executor.executor().take_trace().map(|trace| modules::Statements::run(|| plan.with_steps(trace))));
         self.outbox.send(Event::End).await;
         Ok(())
     }

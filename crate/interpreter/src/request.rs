@@ -20,6 +20,8 @@ pub struct Request {
     pub parameters: Option<Rc<dyn Parameters>>,
     /// For this call alone.
     pub settings: Vec<(String, String)>,
+    /// The format of results that name none, if the caller writes them in one.
+    pub format: Option<String>,
 }
 
 impl Request {
@@ -37,7 +39,9 @@ impl Request {
             while let Some(statement) = script.next_statement(self.dialect().unwrap_or(dialect), &identifier)? {
                 if let StatementKind::Set(changes) = &statement.kind {
                     let mut settings = Settings::of(dialect);
-                    apply_settings(&mut settings, changes)?;
+                    for change in changes.iter().filter(|change| change.name == "dialect") {
+                        apply_settings(&mut settings, std::slice::from_ref(change))?;
+                    }
                     dialect = settings.dialect;
                 }
                 statements.push(statement);

@@ -1,7 +1,7 @@
 //! The tables of the database `system`. Their rows are made when a query reads them.
 
 use headrace_columns::DataType::{self, String as Text, UInt8, UInt64};
-use headrace_columns::{Block, Column, Dialect, Result, Settings, Value};
+use headrace_columns::{Block, Column, Dialect, Result, Settings, Value, modules};
 use headrace_functions::framework::Binder;
 use headrace_functions::{Registry, cast_column};
 use headrace_pipeline::memory;
@@ -25,6 +25,10 @@ pub(crate) fn create_statement(entry: &Entry) -> String {
 }
 
 pub(crate) fn table(context: &Context, name: &str) -> Option<Block> {
+    modules::Statements::run(|| table_named(context, name))
+}
+
+fn table_named(context: &Context, name: &str) -> Option<Block> {
     let catalog = &context.catalog;
     Some(match name {
         "databases" => {
@@ -186,7 +190,7 @@ fn parts(context: &Context) -> Result<Block> {
 
 fn functions(catalog: &Catalog) -> Block {
     let mut rows = Vec::new();
-    for definition in Registry::get().definitions() {
+    for definition in Registry::definitions() {
         for name in [&definition.name].into_iter().chain(&definition.aliases) {
             rows.push(vec![
                 text(name),

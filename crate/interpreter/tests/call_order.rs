@@ -117,7 +117,7 @@ fn a_call_is_parsed_in_the_dialect_that_earlier_calls_leave() {
     assert!(block_on(collect(&mut failing)).is_err());
     assert_eq!(text(&mut read), "2\n");
     let settings = vec![("dialect".into(), "clickhouse".into())];
-    assert_eq!(text(&mut database.engine.query(Request { sql: LENGTH.into(), settings, parameters: None })), "1\n");
+    assert_eq!(text(&mut database.engine.query(Request { sql: LENGTH.into(), settings, ..Request::default() })), "1\n");
 }
 
 #[test]
@@ -246,7 +246,7 @@ fn names_follow_temporary_tables_and_the_database_of_each_call() {
     database.text("CREATE TABLE t (a Int32); CREATE DATABASE d; CREATE TABLE d.t (a Int32)");
     let settings = vec![("database".into(), "d".into())];
     let mut write =
-        database.engine.query(Request { sql: "INSERT INTO t VALUES (4)".into(), settings, parameters: None });
+        database.engine.query(Request { sql: "INSERT INTO t VALUES (4)".into(), settings, ..Request::default() });
     let mut read = database.call("SELECT * FROM d.t");
     assert!(is_waiting(&mut read));
     assert_eq!(database.text("SELECT count() FROM t"), "0\n");

@@ -4,7 +4,7 @@
 
 mod support;
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::fmt::Write;
 use std::path::Path;
 
@@ -56,7 +56,7 @@ fn the_reference_is_current() {
     let database = Database::standard(1);
     let mut families = BTreeMap::<_, String>::new();
     let mut failures = Vec::new();
-    for function in Registry::get().definitions() {
+    for function in Registry::definitions() {
         let is_aggregate = matches!(function.binder, Binder::Aggregate(_));
         match row(&database, function) {
             Ok(row) => families.entry((is_aggregate, function.family)).or_default().push_str(&row),
@@ -74,10 +74,27 @@ fn the_reference_is_current() {
         write!(reference, "\n### {family}\n\n| Name | What it gives | Example | Result |\n|---|---|---|---|\n{rows}")
             .unwrap();
     }
-    let path = Path::new(env!("CARGO_MANIFEST_DIR")).join("../../docs/functions.md");
-    if std::env::var_os("UPDATE_DOCS").is_some() {
-        std::fs::write(&path, &reference).unwrap();
+    check_generated("docs/functions.md", &reference);
+}
+
+/// The engine must know these names before it has fetched their functions.
+#[test]
+fn the_list_of_rare_names_is_current() {
+    let early = Registry::everyday();
+    for function in Registry::definitions() {
+        assert!(early.find(function.name).is_none_or(|same| same.family == function.family), "{}", function.name);
     }
-    let is_current = std::fs::read_to_string(&path).is_ok_and(|text| text == reference);
-    assert!(is_current, "docs/functions.md is out of date: run this test with UPDATE_DOCS=1");
+    let everyday: BTreeSet<String> = early.marked_names().collect();
+    let all: BTreeSet<String> = Registry::get().marked_names().collect();
+    let lines: String = all.difference(&everyday).map(|name| format!("{name}\n")).collect();
+    check_generated("crate/functions/src/framework/rare_names.txt", &lines);
+}
+
+fn check_generated(file: &str, expected: &str) {
+    let path = Path::new(env!("CARGO_MANIFEST_DIR")).join("../..").join(file);
+    let is_current = || std::fs::read_to_string(&path).is_ok_and(|text| text == expected);
+    if !is_current() && std::env::var_os("UPDATE_DOCS").is_some() {
+        std::fs::write(&path, expected).unwrap();
+    }
+    assert!(is_current(), "{file} is out of date: run this test with UPDATE_DOCS=1");
 }

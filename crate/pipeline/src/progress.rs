@@ -60,6 +60,14 @@ impl Progress {
         self.affected_rows.store(rows, Relaxed);
     }
 
+    /// Takes back what has been added since, for a statement that starts again.
+    pub fn reset(&self, earlier: ReadProgress) {
+        self.rows.store(earlier.rows, Relaxed);
+        self.bytes.store(earlier.bytes, Relaxed);
+        self.total_rows.store(earlier.total_rows, Relaxed);
+        self.set_affected_rows(0);
+    }
+
     pub fn get(&self) -> ReadProgress {
         let [rows, bytes, total_rows] = [&self.rows, &self.bytes, &self.total_rows].map(|sum| sum.load(Relaxed));
         ReadProgress { rows, bytes, total_rows }

@@ -3,7 +3,8 @@
 use std::sync::Arc;
 
 use headrace_columns::host::Host;
-use headrace_columns::{Result, Settings, bail};
+use headrace_columns::sort::CompactSort;
+use headrace_columns::{Result, Settings, bail, modules};
 use headrace_formats::{Columns, FileSet, MemoryFile, NamedFile, OpenOptions};
 use headrace_sql::ast::{self, Part, TableSource};
 use headrace_storage::{BlockTable, Table};
@@ -65,8 +66,14 @@ async fn open(context: &Context, external: &External) -> Result<Arc<dyn Table>> 
             let columns = structure.clone().map_or(Columns::Inferred, Columns::Structure);
             Arc::new(open_file(context, location, format.clone(), columns, settings.clone()).await?)
         }
-        External::Remote { url, name, settings } => Arc::new(RemoteTable::open(host, url, name, settings).await?),
-        External::Explain(explain) => Arc::new(BlockTable(Box::pin(crate::explain(context, explain)).await?)),
+        External::Remote { url, name, settings } => {
+            let opening =
+                || async { RemoteTable::open(host, url, name, settings).await.map(|table| Arc::new(table) as _) };
+            modules::Formats::run_async(opening).await?
+        }
+        External::Explain(explain) => {
+            Arc::new(BlockTable(modules::Statements::run_async(|| crate::explain(context, explain)).await?))
+        }
     })
 }
 
@@ -77,11 +84,15 @@ async fn open_file(
     columns: Columns,
     settings: Arc<Settings>,
 ) -> Result<FileTable> {
+    // Such a file is not looked at until its scan, which may find it compressed after rows have been sent.
+    if format.is_some() && matches!(columns, Columns::Structure(_)) {
+        modules::Files::require();
+    }
     let host = &*context.execution.host;
     let lone = |name: &str, file| (vec![NamedFile { name: name.into(), file }], false);
     let (files, is_list) = match location {
         FileLocation::Registered(name) => match host.file(name) {
-            Err(_) if glob::is_pattern(name) => (matching_files(host, name)?, true),
+            Err(_) if glob::is_pattern(name) => (modules::Files::run(|| matching_files(host, name))?, true),
             file => lone(name, file?),
         },
         FileLocation::Url(url) => lone(url.split(['?', '#']).next().unwrap_or_default(), host.url(url)?.await?),
@@ -103,6 +114,6 @@ fn matching_files(host: &dyn Host, pattern: &str) -> Result<Vec<NamedFile>> {
     if names.is_empty() {
         bail!(FILE_DOESNT_EXIST, "No file that was given to registerFile() matches {pattern}");
     }
-    names.sort_unstable();
+    names.compact_sort();
     names.into_iter().map(|name| Ok(NamedFile { file: host.file(&name)?, name })).collect()
 }

@@ -1,5 +1,7 @@
 //! Patterns of file names: `*` and `?` within a folder, `**` across folders, `{a,b}`, and ranges such as `{01..12}`.
 
+use headrace_columns::sort::CompactSort;
+
 pub(crate) fn is_pattern(name: &str) -> bool {
     name.contains(['*', '?', '{'])
 }
@@ -31,7 +33,7 @@ fn ends_of(mut pattern: &str, name: &str, mut starts: Vec<usize>) -> Vec<usize> 
                 (first.len_utf8(), starts.iter().filter_map(end).collect())
             }
         };
-        ends.sort_unstable();
+        ends.compact_sort();
         ends.dedup();
         (pattern, starts) = (&pattern[length..], ends);
     }

@@ -2,6 +2,7 @@
 
 use std::fmt::Write;
 
+use headrace_columns::sort::CompactSort;
 use headrace_columns::{Block, Chunk, Column, DataType, Field, Result, StringColumn};
 use headrace_pipeline::{ExecutionContext, ProcessorProfile, PullingExecutor};
 
@@ -45,9 +46,9 @@ impl QueryPlan {
     pub async fn profile(&self, database: &ExecutionContext) -> Result<Block> {
         let mut profile = self.run_for_profile(database).await?;
         profile.retain(|processor| processor.step.is_some());
-        profile.sort_by_key(|processor| processor.step);
+        profile.compact_sort_by_key(|processor| processor.step);
         let mut steps = self.0.steps();
-        steps.sort_by_key(|step| step.number);
+        steps.compact_sort_by_key(|step| step.number);
         let counts = |count: fn(&ProcessorProfile) -> u64| profile.iter().map(count).collect::<Column>();
         let step_names: StringColumn =
             profile.iter().filter_map(|processor| Some(steps[processor.step?].name)).collect();

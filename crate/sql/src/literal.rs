@@ -1,5 +1,7 @@
 //! The values of number tokens, and of strings that are written in digits.
 
+use headrace_columns::text::parse_f64;
+
 use crate::ast::Literal;
 
 pub(crate) fn number(text: &str, negative: bool) -> Option<Literal> {
@@ -15,7 +17,7 @@ pub(crate) fn number(text: &str, negative: bool) -> Option<Literal> {
         _ => {}
     }
     let value = match radix {
-        10 => headrace_columns::text::parse_f64(digits.as_bytes())?,
+        10 => parse_f64(digits.as_bytes())?,
         _ => float_in_radix(digits, radix)?,
     };
     Some(Literal::Float(if negative { -value } else { value }))
@@ -42,7 +44,7 @@ fn float_in_radix(text: &str, radix: u32) -> Option<f64> {
     for digit in whole.chars().chain(fraction.chars()) {
         value = value * f64::from(radix) + f64::from(digit.to_digit(radix)?);
     }
-    let exponent = exponent.parse::<f64>().ok()? - fraction.len() as f64 * f64::from(radix.ilog2());
+    let exponent = parse_f64(exponent.as_bytes())? - fraction.len() as f64 * f64::from(radix.ilog2());
     Some(value * exponent.exp2())
 }
 

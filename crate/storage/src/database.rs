@@ -4,6 +4,7 @@
 use std::rc::Rc;
 
 use headrace_columns::keys::hash_bytes;
+use headrace_columns::sort::CompactSort;
 
 use crate::Entry;
 
@@ -130,6 +131,6 @@ impl Database {
 }
 
 fn in_order<T>(mut entries: Vec<(&str, T)>) -> Vec<(&str, T)> {
-    entries.sort_unstable_by_key(|(name, _)| *name);
+    entries.compact_sort_by_key(|(name, _)| *name);
     entries
 }

@@ -4,6 +4,7 @@ use std::ops::Range;
 use std::sync::Arc;
 use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 
+use headrace_columns::sort::CompactSort;
 use headrace_columns::{Block, Chunk, Column, DataType, Field, Header, Result};
 use headrace_functions::{Expr, Relation};
 use headrace_pipeline::{Pipe, ReadProgress, Source};
@@ -91,7 +92,7 @@ const ALL_VALUES: Range<i128> = 0..1 << 64;
 /// Ranges with no more than `gap` between them become one.
 fn united(mut ranges: Vec<Range<i128>>, gap: i128) -> Values {
     ranges.retain(|range| !range.is_empty());
-    ranges.sort_unstable_by_key(|range| range.start);
+    ranges.compact_sort_by_key(|range| range.start);
     ranges.dedup_by(|next, last| {
         let is_near = next.start <= last.end + gap;
         if is_near {

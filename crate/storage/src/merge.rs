@@ -5,7 +5,7 @@ use std::ops::Range;
 use std::sync::Arc;
 
 use headrace_columns::slices::{Effort, at_once};
-use headrace_columns::{Chunk, Result};
+use headrace_columns::{Chunk, Result, modules};
 
 use crate::key_groups::KeyGroups;
 use crate::merge_modes::{KeyRanges, Purpose, merge_rows};
@@ -81,7 +81,9 @@ impl Merge {
         let template = Part { partition: parts[0].partition.clone(), lineage, is_merged: true, ..Part::default() };
         let input = if definition.merge_mode.is_some() || optimization.distinct_by.is_some() {
             let whole = |part: Arc<Part>| (part.clone(), std::iter::once(0..part.rows).collect());
-            let ranges = KeyRanges::new(parts.into_iter().map(whole).collect(), &definition.sorting_key, block_rows);
+            let ranges = modules::Statements::run(|| {
+                KeyRanges::new(parts.into_iter().map(whole).collect(), &definition.sorting_key, block_rows)
+            });
             let all = 0..ranges.len();
             Input::Keys(ranges, all)
         } else {
@@ -112,7 +114,7 @@ impl Merge {
             let Part { rows, columns, .. } = built.into_part();
             // A disk that has no room for it must fail the merge, and not the commit.
             if let Some(file) = &self.definition.data_file {
-                at_once(file.store(&columns, &mut Effort::default()))?;
+                modules::Storage::run(|| at_once(file.store(&columns, &mut Effort::default())))?;
             }
             self.merged.push(Arc::new(Part { rows, columns, ..self.template.clone() }));
         }
@@ -120,10 +122,14 @@ impl Merge {
     }
 
     fn next_rows(&mut self) -> Result<Option<Chunk>> {
-        let (ranges, left) = match &mut self.input {
-            Input::Granules(granules) => return Ok(granules.pop_front().map(|(part, rows)| part.read_all(rows))),
-            Input::Keys(ranges, left) => (ranges, left),
-        };
+        match &mut self.input {
+            Input::Granules(granules) => Ok(granules.pop_front().map(|(part, rows)| part.read_all(rows))),
+            Input::Keys(..) => modules::Statements::run(|| self.next_merged_by_key()),
+        }
+    }
+
+    fn next_merged_by_key(&mut self) -> Result<Option<Chunk>> {
+        let Input::Keys(ranges, left) = &mut self.input else { return Ok(None) };
         let Some(range) = left.next() else { return Ok(None) };
         let purpose = if self.optimization.drops_deleted { Purpose::Cleanup } else { Purpose::Merge };
         let all: Vec<usize> = (0..self.definition.header.len()).collect();

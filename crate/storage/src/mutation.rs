@@ -5,6 +5,7 @@ use std::ops::Range;
 use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
 use std::sync::{Arc, Mutex};
 
+use headrace_columns::sort::CompactSort;
 use headrace_columns::{Buffer, Chunk, Column, Field, Header, Result};
 use headrace_filters::{Conditions, Selection};
 use headrace_functions::{ColumnId, Expr, ExpressionActions, FunctionContext};
@@ -61,7 +62,7 @@ impl Mutation {
         let (mut exprs, fields): (Vec<Expr>, Vec<Field>) = computed.unzip();
         exprs.extend(self.checks.iter().cloned());
         let mut inputs: Vec<ColumnId> = exprs.iter().flat_map(Expr::inputs).collect();
-        inputs.sort_by_key(|id| id.0);
+        inputs.compact_sort_by_key(|id| id.0);
         inputs.dedup();
         let ids: Vec<ColumnId> = (0..table.definition.header.len() as u32).map(ColumnId).collect();
         let conditions = Conditions::new(&ids, self.condition.as_slice())?;

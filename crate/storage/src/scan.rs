@@ -5,7 +5,7 @@ use std::ops::Range;
 use std::sync::Arc;
 use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
 
-use headrace_columns::{Chunk, Column, Result};
+use headrace_columns::{Chunk, Column, Result, modules};
 use headrace_filters::{Boundary, Conditions, KeyFilter, Remainder, Selection};
 use headrace_functions::ColumnId;
 use headrace_pipeline::{Pipe, ReadProgress, Source};
@@ -74,7 +74,9 @@ pub(crate) fn read(table: &StoredTable, request: &ReadRequest<'_>) -> Result<Pip
     };
     let indexes = &table.definition.skip_indexes;
     let uses_indexes = !indexes.is_empty() && request.context.settings.use_skip_indexes;
-    let demand = uses_indexes.then(|| Demand::of_all(&request.filters, indexes, request.context)).flatten();
+    let demand = uses_indexes
+        .then(|| modules::Statements::run(|| Demand::of_all(&request.filters, indexes, request.context)))
+        .flatten();
     let mut sources = Vec::new();
     for mut tasks in queues.into_iter().filter(|tasks| !tasks.blocks.is_empty()) {
         let is_backward = request.in_order == Some(Direction::Backward);
@@ -197,7 +199,9 @@ impl Source for PartsSource {
         let (block, rest) = self.paused.take().unzip();
         let block = block.unwrap_or_else(|| self.tasks.next.fetch_add(1, Relaxed));
         let Some((part, rows)) = self.tasks.blocks.get(block) else { return Ok(None) };
-        if rest.is_none() && self.demand.as_ref().is_some_and(|demand| !demand.may_be_met(part, rows)) {
+        if rest.is_none()
+            && self.demand.as_ref().is_some_and(|demand| !modules::Statements::run(|| demand.may_be_met(part, rows)))
+        {
             return Ok(Some(Chunk::default()));
         }
         let bytes = Cell::new(0);

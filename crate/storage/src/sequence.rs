@@ -42,10 +42,14 @@ impl Sequence {
     }
 
     /// `nextval(name)`: a new number for each row.
-    pub fn next_value(&self, name: &str) -> Result<Expr> {
+    /// Even DESCRIBE may run it, in a table function's argument, so it heeds `readonly` by itself.
+    pub fn next_value(&self, name: &str, is_read_only: bool) -> Result<Expr> {
         let sequence = self.clone();
         let owned_name = name.to_owned();
         let numbers = move |_: &[Column], rows: usize| {
+            if is_read_only {
+                bail!(READONLY, "The sequence {owned_name} cannot advance while the setting readonly is on");
+            }
             Ok((0..rows).map(|_| sequence.next(&owned_name)).collect::<Result<Vec<i64>>>()?.into())
         };
         // Equal calls would be computed once, so each gets an argument of its own.

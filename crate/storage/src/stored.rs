@@ -4,8 +4,9 @@ use std::sync::Arc;
 
 use headrace_columns::dynamic::tag_of;
 use headrace_columns::json::shown_path;
+use headrace_columns::sort::CompactSort;
 use headrace_columns::sort::SortKey;
-use headrace_columns::{Chunk, Column, DataType, Field, Header, Result};
+use headrace_columns::{Chunk, Column, DataType, Field, Header, Result, modules};
 use headrace_functions::{Expr, FunctionContext};
 use headrace_pipeline::Pipe;
 
@@ -42,7 +43,7 @@ impl StoredTable {
             Arc::new(Part { lineage: Lineage::of_insert(insert), is_merged: false, ..Part::clone(part) })
         });
         let mut parts: Vec<Arc<Part>> = self.parts.iter().cloned().chain(renumbered).collect();
-        parts.sort_by(|a, b| a.partition.id.cmp(&b.partition.id));
+        parts.compact_sort_by(|a, b| a.partition.id.cmp(&b.partition.id));
         self.with_parts(parts)
     }
 
@@ -113,36 +114,38 @@ impl Table for StoredTable {
     }
 
     fn with_path(&self, column: usize, path: &[u8], gives_objects: bool) -> Option<Arc<dyn Table>> {
-        let Field { name, data_type } = &self.header()[column];
-        let shown = String::from_utf8_lossy(&shown_path(path).collect::<Vec<u8>>()).into_owned();
-        let tag = tag_of(&data_type.as_json()?.below(&shown).into());
-        let of_part = |part: &Arc<Part>| part.columns[column].path_columns(path, gives_objects.then_some(&tag));
-        let found: Vec<Vec<(DataType, Arc<PartColumn>)>> = self.parts.iter().map(of_part).collect::<Option<_>>()?;
-        let mut types: Vec<&DataType> = Vec::new();
-        for (path_type, _) in found.iter().flatten() {
-            types.extend((!types.contains(&path_type)).then_some(path_type));
-        }
-        let widened = |(part, found): (&Arc<Part>, &Vec<(DataType, Arc<PartColumn>)>)| {
-            let of_type = |wanted: &&DataType| match found.iter().find(|(path_type, _)| path_type == *wanted) {
-                Some((_, column)) => column.clone(),
-                None => Arc::new(PartColumn::unindexed(Column::defaults(wanted, part.rows))),
+        modules::Functions::run(|| -> Option<Arc<dyn Table>> {
+            let Field { name, data_type } = &self.header()[column];
+            let shown = String::from_utf8_lossy(&shown_path(path).collect::<Vec<u8>>()).into_owned();
+            let tag = tag_of(&data_type.as_json()?.below(&shown).into());
+            let of_part = |part: &Arc<Part>| part.columns[column].path_columns(path, gives_objects.then_some(&tag));
+            let found: Vec<Vec<(DataType, Arc<PartColumn>)>> = self.parts.iter().map(of_part).collect::<Option<_>>()?;
+            let mut types: Vec<&DataType> = Vec::new();
+            for (path_type, _) in found.iter().flatten() {
+                types.extend((!types.contains(&path_type)).then_some(path_type));
+            }
+            let widened = |(part, found): (&Arc<Part>, &Vec<(DataType, Arc<PartColumn>)>)| {
+                let of_type = |wanted: &&DataType| match found.iter().find(|(path_type, _)| path_type == *wanted) {
+                    Some((_, column)) => column.clone(),
+                    None => Arc::new(PartColumn::unindexed(Column::defaults(wanted, part.rows))),
+                };
+                Arc::new(Part {
+                    columns: part.columns.iter().cloned().chain(types.iter().map(of_type)).collect(),
+                    ..Part::clone(part)
+                })
             };
-            Arc::new(Part {
-                columns: part.columns.iter().cloned().chain(types.iter().map(of_type)).collect(),
-                ..Part::clone(part)
-            })
-        };
-        let fields = types
-            .iter()
-            .map(|&path_type| Field::new(format!("{name}.{shown}.:{}", path_type.base()), path_type.clone()));
-        let definition = TableDefinition {
-            header: self.header().iter().cloned().chain(fields).collect(),
-            ..TableDefinition::clone(&self.definition)
-        };
-        Some(Arc::new(StoredTable {
-            definition: Arc::new(definition),
-            parts: self.parts.iter().zip(&found).map(widened).collect(),
-        }))
+            let fields = types
+                .iter()
+                .map(|&path_type| Field::new(format!("{name}.{shown}.:{}", path_type.base()), path_type.clone()));
+            let definition = TableDefinition {
+                header: self.header().iter().cloned().chain(fields).collect(),
+                ..TableDefinition::clone(&self.definition)
+            };
+            Some(Arc::new(StoredTable {
+                definition: Arc::new(definition),
+                parts: self.parts.iter().zip(&found).map(widened).collect(),
+            }))
+        })
     }
 
     fn read(&self, request: &ReadRequest<'_>) -> Result<Pipe> {

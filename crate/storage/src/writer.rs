@@ -5,6 +5,7 @@ use std::ops::Range;
 use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 use std::sync::{Arc, Mutex};
 
+use headrace_columns::sort::CompactSort;
 use headrace_columns::{Chunk, Result, Settings, bail, codes, error};
 use headrace_pipeline::memory::without_limit;
 use headrace_pipeline::{Transform, catch_panic, lock};
@@ -137,7 +138,7 @@ impl TableSink {
     /// Closes the largest builders, until those that are open hold half of what one part may.
     fn close_largest(&mut self) {
         let mut sizes: Vec<_> = self.open.iter().map(|(id, (_, builder))| (builder.byte_size(), id.clone())).collect();
-        sizes.sort_unstable();
+        sizes.compact_sort();
         while self.open_bytes > max_part_bytes() / 2
             && let Some((bytes, id)) = sizes.pop()
         {

@@ -1,5 +1,6 @@
 //! The order of a language, from the browser's `Intl.Collator`.
 
+use headrace_columns::sort::CompactSort;
 use headrace_columns::{Result, error};
 use headrace_pipeline::memory::without_limit;
 use wasm_bindgen::prelude::*;
@@ -33,7 +34,7 @@ pub fn ranks(texts: &[&str], locale: &str) -> Result<Vec<u32>> {
             collator.ok_or_else(|| error!(BAD_ARGUMENTS, "There is no collation for the locale '{locale}'"))?;
         let texts: Vec<JsValue> = texts.iter().map(|&text| text.into()).collect();
         let compare = |a: usize, b: usize| collator.compare(&texts[a], &texts[b]).cmp(&0);
-        order.sort_by(|&a, &b| compare(a, b));
+        order.compact_sort_by(|&a, &b| compare(a, b));
         for pair in order.windows(2) {
             ranks[pair[1]] = ranks[pair[0]] + u32::from(compare(pair[0], pair[1]).is_ne());
         }

@@ -1,13 +1,13 @@
-//! The engine as an object in JavaScript, and the entry of the pool's workers.
+//! The engine as an object in JavaScript.
 
 use std::rc::Rc;
-use std::sync::{Arc, LazyLock};
+use std::sync::Arc;
 use std::task::Waker;
 
 use headrace_columns::host::{DiskFile, File};
 use headrace_columns::{Result, error};
 use headrace_interpreter::{Engine, FileSlice, Load, NamedFile, Opening, PersistentFiles, Request};
-use headrace_pipeline::{ThreadPool, catch_panic, memory};
+use headrace_pipeline::{catch_panic, memory};
 use serde::Deserialize;
 use serde::de::DeserializeOwned;
 use wasm_bindgen::prelude::*;
@@ -17,16 +17,8 @@ use crate::failure::{Failure, to_js};
 use crate::host::{Embedder, RegisteredFile, WorkerHost, job_waker, set_embedder};
 use crate::input::{EncodedParameters, EncodedRows};
 use crate::job::Job;
+use crate::modules::POOL;
 use crate::output::{Mode, Output};
-
-static POOL: LazyLock<Arc<ThreadPool>> = LazyLock::new(ThreadPool::new);
-
-/// Blocks until the database is closed.
-#[wasm_bindgen(js_name = runPoolWorker)]
-pub fn run_pool_worker(embedder: Embedder) {
-    set_embedder(embedder);
-    POOL.run_worker();
-}
 
 #[derive(Deserialize)]
 #[serde(rename_all = "camelCase")]
@@ -113,8 +105,14 @@ impl Database {
     pub fn query(&self, id: u32, query: JsValue) -> Result<Job, JsValue> {
         guarded(|| {
             let Query { sql, mode, format, settings, parameters } = from_js(query)?;
-            let request = Request { sql: sql.clone(), parameters: Some(Rc::new(parameters)), settings };
-            Ok(Job::new(self.waker(id), self.engine.numbered(id).query(request), Output::new(mode, format), sql))
+            let output = Output::new(mode, format);
+            let request = Request {
+                sql: sql.clone(),
+                parameters: Some(Rc::new(parameters)),
+                settings,
+                format: output.usual_format(),
+            };
+            Ok(Job::new(self.waker(id), self.engine.numbered(id).query(request), output, sql))
         })
     }
 
@@ -123,7 +121,8 @@ impl Database {
     pub fn next_change(&self, id: u32, query: JsValue) -> Result<Job, JsValue> {
         guarded(|| {
             let Query { sql, settings, parameters, .. } = from_js(query)?;
-            let call = self.engine.next_change(Request { sql, parameters: Some(Rc::new(parameters)), settings });
+            let call =
+                self.engine.next_change(Request { sql, parameters: Some(Rc::new(parameters)), settings, format: None });
             Ok(Job::new(self.waker(id), call, Output::new(Mode::Discard, None), String::new()))
         })
     }

@@ -7,7 +7,7 @@ use std::sync::{Arc, Mutex};
 use std::task::{Context, Poll, Wake, Waker};
 
 use headrace_columns::host::{DiskFile, File, Host, PendingFile, PendingRead, Response};
-use headrace_columns::{Error, Result, codes, error};
+use headrace_columns::{Error, Result, codes, error, modules};
 use headrace_pipeline::memory::without_limit;
 use headrace_pipeline::{catch_panic, lock};
 use js_sys::Uint8Array;
@@ -42,6 +42,10 @@ extern "C" {
     /// Numbers a query for a server, whose answer is then read as a file is, but piece after piece.
     #[wasm_bindgen(method)]
     fn remote(this: &Embedder, url: &str, sql: &str, session: f64) -> u32;
+
+    /// Asks for one of the engine's modules. The answer comes as that of a read does.
+    #[wasm_bindgen(method, js_name = loadModule)]
+    fn load_module(this: &Embedder, read: u32, name: &str);
 
     /// Nothing will read this file again.
     #[wasm_bindgen(method)]
@@ -118,12 +122,18 @@ impl Host for WorkerHost {
         half() << 32 | half()
     }
 
+    fn load_module(&self, name: &str) -> Result<Box<dyn PendingRead>> {
+        let read = Box::new(Read::new());
+        with_embedder(|embedder| embedder.load_module(read.0, name));
+        Ok(read)
+    }
+
     fn normalized(&self, text: &str, form: &str) -> Result<String> {
         Ok(without_limit(|| js_sys::JsString::from(text).normalize(form).into()))
     }
 
     fn collation_ranks(&self, texts: &[&str], locale: &str) -> Result<Vec<u32>> {
-        crate::collation::ranks(texts, locale)
+        modules::Statements::run(|| crate::collation::ranks(texts, locale))
     }
 
     fn file(&self, name: &str) -> Result<Arc<dyn File>> {

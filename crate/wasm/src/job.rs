@@ -5,6 +5,7 @@ use std::sync::Arc;
 use std::task::{Context, Poll, Waker};
 
 use headrace_columns::Result;
+use headrace_columns::modules;
 use headrace_interpreter::Call;
 use headrace_pipeline::{Progress, catch_panic};
 use js_sys::{Array, Uint8Array};
@@ -100,7 +101,7 @@ impl Job {
             progress: self.counters(),
             peak_memory: run.call.peak_memory() as f64,
             affected_rows: self.progress.affected_rows() as f64,
-            trace: run.call.take_trace().map(|trace| Box::new(trace.into())),
+            trace: run.call.take_trace().map(|trace| modules::Statements::run(|| Box::new(trace.into()))),
         };
         if !run.is_done {
             self.step = Some(Box::pin(run.advance()));

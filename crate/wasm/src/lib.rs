@@ -16,6 +16,7 @@ mod failure;
 mod host;
 mod input;
 mod job;
+mod modules;
 mod output;
 mod packing;
 mod sharing;

@@ -48,6 +48,11 @@ impl Output {
         Output { mode, default_format, writer, header, buffers: Vec::new(), totals: None }
     }
 
+    /// That of results which name none, if results are formatted at all.
+    pub fn usual_format(&self) -> Option<String> {
+        matches!(self.mode, Mode::Formatted | Mode::FormattedStream).then(|| self.default_format.clone())
+    }
+
     pub fn has_block(&self) -> bool {
         matches!(self.mode, Mode::Stream | Mode::FormattedStream)
             && self.buffers.iter().any(|buffer| !buffer.is_empty())

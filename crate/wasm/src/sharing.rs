@@ -2,6 +2,7 @@
 
 use std::sync::Arc;
 
+use headrace_columns::modules;
 use headrace_interpreter::{Ledger, Receipt, SessionState};
 use headrace_pipeline::memory::without_limit;
 use wasm_bindgen::prelude::*;
@@ -23,7 +24,9 @@ impl Database {
                 let (settings, database, temporary_tables, has_transaction): PackedState = from_js(state)?;
                 let state = SessionState { settings, database, temporary_tables, has_transaction };
                 let host = Arc::new(self.host.for_session(key));
-                let engine = self.engine.session(host.clone(), keeps_receipts.then_some(key as u64), state)?;
+                let engine = modules::Storage::run(|| {
+                    self.engine.session(host.clone(), keeps_receipts.then_some(key as u64), state)
+                })?;
                 Ok(Database { engine, host })
             })
         })
@@ -36,7 +39,9 @@ impl Database {
             let receipts: Vec<_> = ledger.receipts.iter().map(packed).collect();
             (key as f64, (ledger.latest, ledger.certain_from, receipts))
         };
-        without_limit(|| to_js(&self.engine.ledgers().into_iter().map(packed).collect::<Vec<_>>()))
+        without_limit(|| {
+            to_js(&modules::Storage::run(|| self.engine.ledgers().into_iter().map(packed).collect::<Vec<_>>()))
+        })
     }
 
     #[wasm_bindgen(js_name = forgetSession)]
@@ -51,7 +56,7 @@ impl Database {
 
     #[wasm_bindgen(js_name = stateChangedBy)]
     pub fn state_changed_by(&self, call: u32) -> JsValue {
-        without_limit(|| match self.engine.state_changed_by(call) {
+        without_limit(|| match modules::Storage::run(|| self.engine.state_changed_by(call)) {
             Some(state) => to_js(&(state.settings, state.database, state.temporary_tables, state.has_transaction)),
             None => JsValue::UNDEFINED,
         })

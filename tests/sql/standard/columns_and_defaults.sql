@@ -136,6 +136,8 @@ SELECT * FROM renamed ORDER BY first;
 --: first Int32	m Nullable(Int64)
 --> 1	2
 --> 3	5
+DESCRIBE (SELECT * FROM numbers((SELECT nextval('ones')))) SETTINGS readonly = 1;
+--! READONLY
 SELECT nextval('ones') + nextval('ones') AS total;
 --: total Int64
 --> 7

@@ -1,7 +1,7 @@
 // Picks a build, starts its worker and waits for the engine.
 
 import { messageOf } from '../failures.js';
-import type { Done, DownloadProgress, EngineInfo, Output, SessionState } from '../protocol.js';
+import type { Done, DownloadProgress, EngineInfo, ModuleLoading, Output, SessionState } from '../protocol.js';
 import type { DateForm } from '../values/decode.js';
 import { Connection, type EngineWorker } from './connection.js';
 import { type CallOptions, checkDateForm, Database, type Info, settingList } from './database.js';
@@ -22,8 +22,13 @@ export interface OpenOptions {
   dates?: DateForm;
   /** The folder that serves the package's `.wasm` and worker files, if they are not beside its entry. */
   assetsUrl?: string | URL;
-  /** Called as the engine's `.wasm` file arrives. */
+  /** Called as the engine's core arrives. */
   onDownload?: (progress: DownloadProgress) => void;
+  /**
+   * When the rest of the engine is fetched: `'idle'`, the default, is soon after the first answer, `'eager'` is before
+   * `open()` resolves, and `'lazy'` is never. In any case a statement fetches what it needs.
+   */
+  modules?: ModuleLoading;
   /** The origins that `url()` and `remote()` in SQL may reach, each perhaps with credentials. The default is none. */
   allowedOrigins?: AllowedOrigin[];
   /** What `save` gave: the database to start with. */
@@ -47,7 +52,7 @@ export interface Platform {
   /** The device's memory, or a guess at it. */
   memoryBytes: number;
   whyOneThread?: string;
-  files: Record<Build, { worker: URL; wasm: URL }>;
+  files: Record<Build, { worker: URL; wasm: URL; modules?: URL[] }>;
   startWorker(url: URL): EngineWorker;
   /** The path of a local file, where there are such. */
   pathOf?: PathOf;
@@ -64,6 +69,7 @@ const OPTIONS = [
   'dates',
   'assetsUrl',
   'onDownload',
+  'modules',
   'allowedOrigins',
   'server',
   'from',
@@ -76,7 +82,10 @@ function check(options: OpenOptions): void {
     throw clientError('BAD_ARGUMENTS', `open() has no option ${name}. It takes ${OPTIONS.join(', ')}`);
   }
   checkDateForm(options.dates);
-  const { threads = 1, memoryLimit = 1, from, persist, settings = {} } = options;
+  const { threads = 1, memoryLimit = 1, from, persist, settings = {}, modules = 'idle' } = options;
+  if (!['idle', 'eager', 'lazy'].includes(modules)) {
+    throw clientError('BAD_ARGUMENTS', "modules must be 'idle', 'eager' or 'lazy'");
+  }
   if (typeof settings !== 'object' || settings === null || Array.isArray(settings)) {
     throw clientError('BAD_ARGUMENTS', "settings must be an object, as in { settings: { dialect: 'clickhouse' } }");
   }
@@ -97,7 +106,7 @@ function check(options: OpenOptions): void {
 const sessionSettings = ({ timezone, settings }: OpenOptions) =>
   settingList({ session_timezone: timezone || undefined }, settings);
 
-function locate(platform: Platform, build: Build, assetsUrl?: string | URL) {
+function locate(platform: Platform, build: Build, assetsUrl?: string | URL): Platform['files'][Build] {
   if (assetsUrl === undefined) return platform.files[build];
   const page = typeof location === 'undefined' ? undefined : location.href;
   const folder = new URL(String(assetsUrl).replace(/\/?$/, '/'), page);
@@ -129,7 +138,14 @@ async function startEngine(platform: Platform, options: OpenOptions): Promise<En
   function start(build: Build, threads: number, reason?: string): Promise<Engine> {
     const files = locate(platform, build, assetsUrl);
     const connection = new Connection(platform.startWorker(files.worker));
-    const request = { wasmUrl: files.wasm.href, options: { threads, ...engine }, wantsProgress: !!onDownload };
+    const request = {
+      wasmUrl: files.wasm.href,
+      moduleUrls: files.modules?.map((url) => url.href),
+      modules: options.modules,
+      hasStore: !!(options.persist ?? options.from),
+      options: { threads, ...engine },
+      wantsProgress: !!onDownload,
+    };
     return closeIfFailed(connection, async () => {
       const { threads: started = 1 } = await connection
         .start<Done>({ kind: 'open', ...request }, { onDownload })
@@ -197,9 +213,9 @@ async function connect(server: ServerOptions, options: OpenOptions, platform: Pl
   if (problem) throw clientError('BAD_ARGUMENTS', problem);
   const endpoint = { url: urlOf(server)!.href, headers: headersOf(server) };
   if (server.database) settings.set('database', server.database);
-  const { memoryLimit, assetsUrl, onDownload } = options;
+  const { memoryLimit, assetsUrl, onDownload, modules = 'lazy' } = options;
   const startLocal = async () =>
-    (await startEngine(platform, { memoryLimit, assetsUrl, onDownload, threads: 1 })).connection;
+    (await startEngine(platform, { memoryLimit, assetsUrl, onDownload, modules, threads: 1 })).connection;
   const connection = new Connection(new ServerBackend(endpoint, settings, startLocal, server.pollIntervalMs));
   const db = new Database(connection, {
     info: { build: 'server', threads: 0, dialect },

@@ -14,6 +14,8 @@ declare module 'headrace-bindings' {
     open?(read: number, url: string, session: number): void;
     /** The same goes for this. */
     remote?(url: string, sql: string, session: number): number;
+    /** And for this. */
+    loadModule?(read: number, name: string): void;
     release(file: number): void;
     disk: import('./keeper.js').DiskCall;
   }
@@ -48,17 +50,23 @@ declare module 'headrace-bindings' {
   export function failRead(read: number, code: number, message: string): void;
   export function finishOpen(read: number, file: number, size: number, problem?: string, isDenied?: boolean): void;
   export function stopUsingFiles(): void;
-  export function runPoolWorker(embedder: Embedder): void;
+  export function runPoolWorker(embedder: Embedder, recalls: number): void;
+  export function recallPool(): void;
+  export function closeGates(): void;
+  export function openGate(module: string): void;
 
-  export default function init(options: {
-    module_or_path: WebAssembly.Module;
+  export function initSync(options: {
+    module: WebAssembly.Module;
     memory?: WebAssembly.Memory;
     thread_stack_size?: number;
-  }): Promise<{ memory: WebAssembly.Memory }>;
+  }): WebAssembly.Exports & { memory: WebAssembly.Memory };
 }
 
 /** The pages of shared memory that the module starts with, or 0 in the st build. */
 declare const SHARED_MEMORY_PAGES: number;
 
-/** The size of the `.wasm` file. A compressed response does not tell it. */
+/** The files of the engine's modules, each with the modules that need it. */
+declare const MODULE_FILES: [file: string, modules: string[]][];
+
+/** The size of the core's file. A compressed response does not tell it. */
 declare const WASM_BYTES: number;

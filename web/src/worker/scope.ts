@@ -5,6 +5,7 @@ import type {
   DiskRequest,
   DiskStart,
   PoolEvent,
+  PoolLink,
   PoolStart,
   Reply,
   Request,
@@ -28,7 +29,9 @@ export interface Scope {
   fileOf?(descriptor: number): SyncFile;
   post(this: void, message: WithId<Reply> | PoolEvent | DiskReply, transfer?: ArrayBuffer[]): void;
   listen(
-    onMessage: (message: WithId<Request> | PoolStart | DiskStart | WithId<DiskRequest & { kind: 'files' }>) => void,
+    onMessage: (
+      message: WithId<Request> | PoolStart | PoolLink | DiskStart | WithId<DiskRequest & { kind: 'files' }>,
+    ) => void,
   ): void;
   /** Runs a task after the messages that are waiting, without the delay of a timer. */
   defer(task: () => void): void;

@@ -1,13 +1,14 @@
 // The engine's worker: it starts the engine, hands requests to their sessions, and ends it.
 
-import init, { Database, type Embedder, stopUsingFiles } from 'headrace-bindings';
+import { Database, type Embedder, failRead, finishRead, initSync, stopUsingFiles } from 'headrace-bindings';
 
 import { Fault } from '../clickhouse/exceptions.js';
-import { failure, type FailureType, messageOf } from '../failures.js';
-import type { Failure, PoolEvent, Request, WithId } from '../protocol.js';
+import { failure, messageOf } from '../failures.js';
+import type { Failure, OpenEngine, PoolEvent, Request, WithId } from '../protocol.js';
 import { Disk, diskCall } from './disk.js';
+import { link, loadFailure, Modules } from './modules.js';
 import { OpenFiles, type Origins } from './open-files.js';
-import { sharedMemory, startPool } from './pool.js';
+import { linkInPool, sharedMemory, startPool } from './pool.js';
 import { now, type Post, type Scope } from './scope.js';
 import type { Common } from './session.js';
 import { Sessions } from './sessions.js';
@@ -61,32 +62,46 @@ export class Server {
     void this.#closeFiles().then(() => this.scope.post({ kind: 'crash', id, message: messageOf(thrown) }));
   }
 
-  async #open({ id, wasmUrl, options, wantsProgress }: WithId<Request & { kind: 'open' }>): Promise<void> {
-    const refuse = (type: FailureType, message: string) => this.#report(id, failure(type, message));
+  async #open(request: WithId<OpenEngine>): Promise<void> {
+    const { id, wasmUrl, options, wantsProgress } = request;
     const memory = SHARED_MEMORY_PAGES > 0 ? sharedMemory(SHARED_MEMORY_PAGES) : undefined;
-    if (SHARED_MEMORY_PAGES > 0 && !memory) return refuse('MEMORY_LIMIT_EXCEEDED', 'The device refused shared memory');
+    if (SHARED_MEMORY_PAGES > 0 && !memory) {
+      return this.#report(id, failure('MEMORY_LIMIT_EXCEEDED', 'The device refused shared memory'));
+    }
     const disk = (this.#disk = new Disk(this.scope, memory));
     // It opens while the engine compiles. Without one, queries stay in memory.
     const temporary = disk.open({ open: 'temporary' }).catch(() => []);
+    const report = (loadedBytes: number) =>
+      this.scope.post({ kind: 'download', id, download: { loadedBytes, totalBytes: WASM_BYTES } });
+    const compiling = this.scope.compile(wasmUrl, wantsProgress ? report : undefined);
+    const modules = new Modules(this.scope, request);
     let module: WebAssembly.Module;
+    let core: ReturnType<typeof initSync>;
     try {
-      const report = (loadedBytes: number) =>
-        this.scope.post({ kind: 'download', id, download: { loadedBytes, totalBytes: WASM_BYTES } });
-      module = await this.scope.compile(wasmUrl, wantsProgress ? report : undefined);
-      disk.own.memory = (await init({ module_or_path: module, memory })).memory;
+      module = await compiling;
+      core = initSync({ module, memory });
     } catch (thrown) {
-      const fix = "Serve the package's .wasm file at that URL, or pass assetsUrl to open()";
-      return refuse('SYSTEM_ERROR', `Cannot load ${wasmUrl}: ${messageOf(thrown)}. ${fix}`);
+      return this.#report(id, loadFailure(wasmUrl, thrown));
     }
-    let threads = 1;
-    if (memory) {
-      const start = { kind: 'pool', module, memory, mailbox: disk.mailbox! } as const;
-      threads += await startPool(this.scope, options.threads - 1, start, (event) => this.#onPoolEvent(event));
-    }
-    const embedder = { ...this.#embedder, disk: diskCall(disk.own, disk.mailbox) };
+    disk.own.memory = core.memory;
+    const start = memory && ({ kind: 'pool', module, memory, mailbox: disk.mailbox! } as const);
+    const pool = start
+      ? await startPool(this.scope, options.threads - 1, start, (event) => this.#onPoolEvent(event))
+      : [];
+    const threads = 1 + pool.length;
+    await modules.start((file) => {
+      link(file, core);
+      return linkInPool(pool, file);
+    });
+    const loadModule = (read: number, name: string) =>
+      void modules.load(name).then(
+        () => this.#guard(() => finishRead(read, new Uint8Array())),
+        ({ code, message }: Failure) => this.#guard(() => failRead(read, code, message)),
+      );
+    const embedder = { ...this.#embedder, loadModule, disk: diskCall(disk.own, disk.mailbox) };
     const [temporaryFile] = await temporary;
     const database = new Database(embedder, { ...options, threads, temporaryFile });
-    const common = { scope: this.scope, files: this.#files, disk, guard: this.#guard };
+    const common = { scope: this.scope, files: this.#files, disk, modules, guard: this.#guard };
     this.#sessions = new Sessions(database, common, new Map(options.origins));
     this.scope.post({ kind: 'done', id, threads });
   }

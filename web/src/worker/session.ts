@@ -7,6 +7,7 @@ import type { Request, WithId } from '../protocol.js';
 import { Borrower } from './borrower.js';
 import type { Disk } from './disk.js';
 import { openBlob, type OpenFile } from './files.js';
+import type { Modules } from './modules.js';
 import type { OpenFiles, Origins } from './open-files.js';
 import { openRanges } from './ranges.js';
 import { Scheduler } from './scheduler.js';
@@ -17,6 +18,7 @@ export interface Common {
   scope: Scope;
   files: OpenFiles;
   disk: Disk;
+  modules: Modules;
   /** Runs a task that enters the engine, and answers this call if it fails. */
   guard(this: void, task: () => void, id?: number, post?: Post): void;
 }
@@ -33,10 +35,12 @@ export class Session {
   readonly scheduler: Scheduler;
   readonly #borrower: Borrower;
   #isEnded = false;
+  #hasQueried = false;
 
   readonly #post: Post = (reply, transfer) => {
     if (this.#isEnded) return;
     const isLast = reply.kind === 'output' ? reply.isDone : reply.kind === 'failure';
+    if (reply.kind === 'output' && this.#hasQueried) this.common.modules.loadRestSoon();
     this.caller.post({ ...reply, state: isLast ? this.#stateChangedBy(reply.id) : undefined }, transfer);
   };
 
@@ -75,6 +79,7 @@ export class Session {
     request.answered?.forEach((call) => database.forgetCall(call));
     switch (request.kind) {
       case 'query':
+        this.#hasQueried = true;
         return scheduler.add(id, database.query(id, request.query), request.wantsProgress);
       case 'insert':
         return scheduler.add(id, database.insert(id, request.table, request.rows), false);

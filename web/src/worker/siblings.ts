@@ -1,20 +1,24 @@
 // In a browser, the engine's worker has the page start its siblings.
 
-import type { WorkerHandle } from '../protocol.js';
+import type { PoolLink, WorkerHandle } from '../protocol.js';
+
+let started = 0;
 
 /**
- * The first message, which holds the shared memory, goes by the page with two ports. All later ones go by `link`, so a
- * busy page delays none. By `control` the page reports errors, and is asked to end the sibling.
+ * The first message, which holds the shared memory, goes by the page with two ports. Later ones go by `link`, so a busy
+ * page delays none, but for compiled code, which WebKit does not pass through a port. By `control` the page reports errors, and is asked to end the sibling.
  */
 export function startSibling<Sent, Received>(): WorkerHandle<Sent, Received> {
   const link = new MessageChannel();
   const control = new MessageChannel();
-  let hasStarted = false;
+  let sibling: number | undefined;
   return {
     post(message, transfer = []) {
-      if (hasStarted) link.port1.postMessage(message, transfer);
-      else postMessage(message, { transfer: [link.port2, control.port2] });
-      hasStarted = true;
+      if (sibling === undefined) {
+        sibling = started++;
+        postMessage(message, { transfer: [link.port2, control.port2] });
+      } else if ((message as Partial<PoolLink>).module) postMessage({ sibling, message });
+      else link.port1.postMessage(message, transfer);
     },
     listen(onMessage, onError) {
       link.port1.onmessage = (event: MessageEvent<Received>) => onMessage(event.data);

@@ -8,7 +8,7 @@ use super::inference::{Inference, whole_number};
 use super::{Entry, Json, Kind, LITERAL_DOT, ObjectWriter, ROOT, Syntax, entries, is_below, is_same_path, shown_path};
 use crate::dynamic::{Scalar, deeper, pack_row, tag_of};
 use crate::text::{Strictness, TextParser, by_parsing_priority};
-use crate::{ColumnBuilder, DataType, Error, JsonType, Result, Value, bail, error};
+use crate::{ColumnBuilder, DataType, Error, JsonType, Result, Value, bail, error, modules};
 
 /// Reads the objects of one JSON type, and values of any type by its rules.
 pub struct JsonReader {
@@ -52,7 +52,9 @@ fn misfit(json: Json<'_>, data_type: &DataType) -> Error {
 
 impl JsonReader {
     pub fn new(json: &JsonType) -> Result<JsonReader> {
-        let patterns = (!json.skipped_patterns.is_empty()).then(|| RegexSet::new(&json.skipped_patterns)).transpose();
+        let patterns = (!json.skipped_patterns.is_empty())
+            .then(|| modules::Regex::run(|| RegexSet::new(&json.skipped_patterns)))
+            .transpose();
         let patterns =
             patterns.map_err(|problem| error!(CANNOT_COMPILE_REGEXP, "Cannot compile SKIP REGEXP: {problem}"))?;
         let defaults = super::default_object(json);

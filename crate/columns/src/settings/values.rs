@@ -60,7 +60,7 @@ impl Setting for f64 {
     fn assign(&mut self, value: &Value) -> Result<(), String> {
         let seconds = match *value {
             Value::Float(number) => Some(number),
-            Value::String(_) => value.as_str().and_then(|text| text.parse().ok()),
+            Value::String(_) => value.as_bytes().and_then(crate::text::parse_f64),
             _ => value.as_u64().map(|whole| whole as f64),
         };
         *self = seconds.filter(|seconds| (0.0..f64::INFINITY).contains(seconds)).ok_or("seconds, not negative")?;

@@ -4,6 +4,7 @@ use super::parser::{ParseQuoted, eat, parser, quoted_parser, take_quoted};
 use super::{parse_f64, parse_i64, parse_u64};
 use crate::dynamic::{pack_row, tag_of};
 use crate::json::temporal_type;
+use crate::sort::CompactSort;
 use crate::time::TimeZone;
 use crate::{ColumnBuilder, DataType, common_type};
 
@@ -20,7 +21,7 @@ pub(crate) fn by_parsing_priority(members: &[DataType]) -> Vec<&DataType> {
         base => u8::from(base.is_integer()),
     };
     let mut ordered: Vec<&DataType> = members.iter().collect();
-    ordered.sort_by_key(|member| {
+    ordered.compact_sort_by_key(|member| {
         (
             rank(member),
             member

@@ -6,7 +6,7 @@ use super::number::{parse_integer, parse_wide_integer};
 use super::*;
 use crate::json::JsonReader;
 use crate::time::TimeZone;
-use crate::{ColumnBuilder, DataType, DecimalType, Error, NumberKind, Primitive, Result, Value, codes};
+use crate::{ColumnBuilder, DataType, DecimalType, Error, NumberKind, Primitive, Result, Value, codes, modules};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Strictness {
@@ -58,7 +58,9 @@ impl TextParser {
     #[cold]
     pub fn error(&self, text: &[u8]) -> Error {
         if let Some(json) = self.data_type.as_json()
-            && let Err(error) = JsonReader::new(json).and_then(|reader| reader.write_text(text, &mut Vec::new()))
+            && let Err(error) = modules::Functions::run(|| {
+                JsonReader::new(json).and_then(|reader| reader.write_text(text, &mut Vec::new()))
+            })
         {
             return error;
         }
@@ -132,16 +134,16 @@ pub(super) fn parser(data_type: &DataType, exact: bool) -> Parse {
         DataType::Time => scalar(move |text| Some(signed_time(text, 0, exact)? as i32)),
         DataType::Time64(scale) => scalar(move |text| signed_time(text, scale, exact)),
         DataType::BFloat16 => scalar(|text| parse_f32(text).map(crate::to_bfloat16)),
-        data_type @ (DataType::Dynamic(_) | DataType::Variant(_)) => {
-            Box::new(move |text, builder| dynamic::parse(&data_type, text, builder))
-        }
-        DataType::Json(json) => {
+        data_type @ (DataType::Dynamic(_) | DataType::Variant(_)) => modules::Functions::run(|| {
+            Box::new(move |text: &[u8], builder: &mut ColumnBuilder| dynamic::parse(&data_type, text, builder)) as _
+        }),
+        DataType::Json(json) => modules::Functions::run(|| {
             let reader = JsonReader::new(&json).ok();
-            Box::new(move |text, builder| {
+            Box::new(move |text: &[u8], builder: &mut ColumnBuilder| {
                 let strings = builder.strings();
                 reader.as_ref()?.write_text(text, &mut strings.bytes).ok().map(|()| strings.end_row())
-            })
-        }
+            }) as _
+        }),
         DataType::Uuid => scalar(parse_uuid),
         DataType::IPv4 => scalar(parse_ipv4),
         DataType::IPv6 => scalar(parse_ipv6),
@@ -265,7 +267,7 @@ pub(super) fn quoted_parser(data_type: &DataType, exact: bool) -> ParseQuoted {
                 })
             })
         }
-        data_type if data_type.is_dynamic() => dynamic::quoted(data_type.clone()),
+        data_type if data_type.is_dynamic() => modules::Functions::run(|| dynamic::quoted(data_type.clone())),
         scalar => token_parser(scalar, exact),
     };
     let default = data_type.default_value();

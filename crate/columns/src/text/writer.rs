@@ -4,7 +4,7 @@ use ethnum::{I256, U256};
 
 use super::*;
 use crate::dynamic::{deeper, split};
-use crate::{Column, DataType, NumberKind, Primitive, StringBuilder, Value, json};
+use crate::{Column, DataType, NumberKind, Primitive, StringBuilder, Value, json, modules};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Style {
@@ -69,12 +69,18 @@ fn writer<'a>(data_type: &DataType, column: &'a Column, style: Style) -> WriteRo
         {
             marked
         }
-        DataType::Dynamic(_) | DataType::Variant(_) => dynamic_writer(column, style, null),
+        DataType::Dynamic(_) | DataType::Variant(_) => modules::Functions::run(|| dynamic_writer(column, style, null)),
         DataType::Json(json) => {
             let is_exact = json.is_exact;
             let object: WriteRow<'a> = Box::new(move |row, out| {
                 let write = |out: &mut Vec<u8>| {
-                    json::write_object(column.string_at(row), if style.is_json() { style } else { Style::Json }, out)
+                    modules::Functions::run(|| {
+                        json::write_object(
+                            column.string_at(row),
+                            if style.is_json() { style } else { Style::Json },
+                            out,
+                        )
+                    })
                 };
                 if is_exact && !style.is_json() { json::without_escaped_slashes(out, write) } else { write(out) }
             });

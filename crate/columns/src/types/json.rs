@@ -4,7 +4,7 @@ use std::fmt::{self, Display, Formatter};
 use std::sync::Arc;
 
 use crate::time::TimeZone;
-use crate::{DataType, quote_identifier, quote_string};
+use crate::{DataType, modules, quote_identifier, quote_string};
 
 #[derive(Clone, Debug, PartialEq)]
 pub struct JsonType {
@@ -66,6 +66,8 @@ impl JsonType {
 
 impl From<JsonType> for DataType {
     fn from(json: JsonType) -> DataType {
+        // Kernels and scans will need it, when the statement can no longer wait.
+        modules::Functions::require();
         DataType::Json(Arc::new(json))
     }
 }

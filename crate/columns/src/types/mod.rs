@@ -14,7 +14,7 @@ pub use json::JsonType;
 pub use parameters::{AggregateType, DecimalType, EnumType, MapType, PointOf, TupleType};
 
 use crate::time::TimeZone;
-use crate::{NumberKind, Value};
+use crate::{NumberKind, Value, modules};
 
 /// What values mean. It says nothing of encoding: any column may be constant, and any string dictionary-coded.
 #[derive(Clone, Debug, PartialEq)]
@@ -110,22 +110,26 @@ impl DataType {
     pub const DEFAULT_MAX_TYPES: u8 = 32;
 
     pub fn dynamic() -> DataType {
+        // Kernels and scans will need it, when the statement can no longer wait.
+        modules::Functions::require();
         DataType::Dynamic(DataType::DEFAULT_MAX_TYPES).make_nullable()
     }
 
     /// Variants among the types give their own members.
     pub fn variant(types: &[DataType]) -> DataType {
-        let mut members = std::collections::BTreeMap::new();
-        for data_type in types {
-            let without_null = match data_type {
-                DataType::LowCardinality(_) => data_type.map_children(&|inner| inner.base().clone()),
-                _ => data_type.base().clone(),
-            };
-            let listed = without_null.as_variant().unwrap_or(std::slice::from_ref(&without_null));
-            members.extend(listed.iter().map(|member| (member.to_string(), member.clone())));
-        }
-        members.remove("Nothing");
-        DataType::Variant(members.into_values().collect()).make_nullable()
+        modules::Functions::run(|| {
+            let mut members = std::collections::BTreeMap::new();
+            for data_type in types {
+                let without_null = match data_type {
+                    DataType::LowCardinality(_) => data_type.map_children(&|inner| inner.base().clone()),
+                    _ => data_type.base().clone(),
+                };
+                let listed = without_null.as_variant().unwrap_or(std::slice::from_ref(&without_null));
+                members.extend(listed.iter().map(|member| (member.to_string(), member.clone())));
+            }
+            members.remove("Nothing");
+            DataType::Variant(members.into_values().collect()).make_nullable()
+        })
     }
 
     /// A point, or arrays of points this deep.

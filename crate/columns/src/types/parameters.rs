@@ -1,5 +1,6 @@
 //! The parameters of the types that have some.
 
+use crate::sort::CompactSort;
 use crate::{DataType, NumberKind, Result, Value, bail};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -52,9 +53,9 @@ pub struct EnumType {
 
 impl EnumType {
     pub fn new(mut entries: Vec<(String, i16)>) -> Result<EnumType> {
-        entries.sort_unstable_by_key(|entry| entry.1);
+        entries.compact_sort_by_key(|entry| entry.1);
         let mut positions_by_name: Vec<usize> = (0..entries.len()).collect();
-        positions_by_name.sort_unstable_by_key(|&position| &entries[position].0);
+        positions_by_name.compact_sort_by(|&a, &b| entries[a].0.cmp(&entries[b].0));
         if let Some(pair) = entries.windows(2).find(|pair| pair[0].1 == pair[1].1) {
             bail!(SYNTAX_ERROR, "The enum has the number {} twice", pair[0].1);
         }

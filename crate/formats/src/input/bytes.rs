@@ -3,16 +3,15 @@
 use std::cell::Cell;
 use std::collections::VecDeque;
 use std::future::poll_fn;
-use std::io::{ErrorKind, Write};
+
 use std::sync::Arc;
 
-use encoding_rs::{DecoderResult, Encoding};
-use flate2::write::MultiGzDecoder;
 use headrace_columns::host::{File, PendingRead, UNKNOWN_SIZE};
 use headrace_columns::{Result, Settings, bail, error};
-use zstd::stream::raw::{InBuffer, Operation, OutBuffer};
 
 use super::Source;
+use super::decoding::{Decoder, decoder_for};
+use super::inflating::{Inflater, inflater_for};
 use super::memory_file::FinishedRead;
 
 pub(super) const PIECE_BYTES: usize = 1 << 20;
@@ -77,52 +76,18 @@ pub(super) async fn final_size(file: &Arc<dyn File>) -> Result<u64> {
     Ok(least)
 }
 
-enum Inflater {
-    Gzip(Box<MultiGzDecoder<Vec<u8>>>),
-    Zstd { decoder: zstd::stream::raw::Decoder<'static>, is_between_frames: bool },
-}
-
-impl Inflater {
-    /// Stops at about `wanted` bytes, so that a small file cannot fill the memory. Gives how much input it took.
-    fn run(&mut self, input: &[u8], wanted: usize, is_last: bool) -> std::io::Result<(usize, Vec<u8>)> {
-        match self {
-            Inflater::Gzip(decoder) => {
-                let mut taken = 0;
-                while taken < input.len() && decoder.get_ref().len() < wanted {
-                    taken +=
-                        Some(decoder.write(&input[taken..])?).filter(|&step| step > 0).ok_or(ErrorKind::InvalidData)?;
-                }
-                if is_last && taken == input.len() {
-                    decoder.try_finish()?;
-                }
-                Ok((taken, std::mem::take(decoder.get_mut())))
-            }
-            // The end of a stream may show only after its last bytes.
-            Inflater::Zstd { is_between_frames: true, .. } if input.is_empty() => Ok((0, Vec::new())),
-            Inflater::Zstd { decoder, is_between_frames } => {
-                let mut input = InBuffer::around(input);
-                let mut out = Vec::with_capacity(wanted);
-                // The decoder keeps the last byte of a frame untaken until it has given all that the frame holds.
-                *is_between_frames = decoder.run(&mut input, &mut OutBuffer::around(&mut out))? == 0;
-                if is_last && input.pos() == input.src.len() && !*is_between_frames {
-                    return Err(ErrorKind::UnexpectedEof.into());
-                }
-                Ok((input.pos(), out))
-            }
-        }
-    }
-}
-
 pub(super) struct ByteStream {
     file: Arc<dyn File>,
     /// The size. A stream's is set when its end is reached.
     size: u64,
     offset: u64,
     ahead: VecDeque<(Box<dyn PendingRead>, usize)>,
-    inflater: Option<Inflater>,
+    inflater: Option<Box<dyn Inflater>>,
     /// Fetched, and not yet decompressed.
     compressed: Vec<u8>,
-    decoder: Option<encoding_rs::Decoder>,
+    is_text: bool,
+    /// It is chosen when the text begins.
+    decoder: Option<Box<dyn Decoder>>,
     /// The start of a row whose end has not been fetched.
     carried: Vec<u8>,
     /// The line breaks in the rows that have been given.
@@ -166,6 +131,7 @@ impl ByteStream {
             ahead: Default::default(),
             inflater: Default::default(),
             compressed: Default::default(),
+            is_text: false,
             decoder: Default::default(),
             carried: Default::default(),
             lines: 0,
@@ -175,14 +141,14 @@ impl ByteStream {
         }
     }
 
-    /// A byte order mark overrules the encoding of the settings.
     pub fn text(source: &Source) -> Result<ByteStream> {
         let label = &source.settings.input_format_encoding;
-        let decoder = match Encoding::for_label_no_replacement(label.as_bytes()) {
-            None if label != "binary" => bail!(BAD_ARGUMENTS, "The encoding {label} is unknown"),
-            encoding => encoding.map(Encoding::new_decoder),
-        };
-        Ok(ByteStream { decoder, ..ByteStream::binary(source) })
+        let is_text = label != "binary";
+        if is_text {
+            // A wrong label fails even for an empty file.
+            decoder_for(label, &[])?;
+        }
+        Ok(ByteStream { is_text, ..ByteStream::binary(source) })
     }
 
     pub fn is_at_end(&self) -> bool {
@@ -239,15 +205,7 @@ impl ByteStream {
             finish(read, length).await?
         };
         if self.offset == 0 {
-            self.inflater = match bytes[..] {
-                [0x1F, 0x8B, 8, ..] => Some(Inflater::Gzip(Box::new(MultiGzDecoder::new(Vec::new())))),
-                [0x28, 0xB5, 0x2F, 0xFD, ..] => {
-                    let decoder =
-                        zstd::stream::raw::Decoder::new().map_err(|problem| error!(LOGICAL_ERROR, "{problem}"))?;
-                    Some(Inflater::Zstd { decoder, is_between_frames: false })
-                }
-                _ => None,
-            };
+            self.inflater = inflater_for(&bytes)?;
         }
         self.offset += bytes.len() as u64;
         // A smaller read is a look at the head.
@@ -283,28 +241,20 @@ impl ByteStream {
         while out.len() == start && !self.is_at_end() {
             let plain = self.next_plain(wanted).await?;
             let is_last = self.is_at_end();
+            if self.is_text && self.decoder.is_none() && !plain.is_empty() {
+                self.decoder = Some(decoder_for(&self.settings.input_format_encoding, &plain)?);
+            }
             let Some(decoder) = &mut self.decoder else {
                 out.extend_from_slice(&plain);
                 continue;
             };
-            let mut rest = &plain[..];
-            loop {
-                let end = out.len();
-                out.resize(end + rest.len() + 16, 0);
-                let (outcome, taken, written) =
-                    decoder.decode_to_utf8_without_replacement(rest, &mut out[end..], is_last);
-                out.truncate(end + written);
-                match outcome {
-                    DecoderResult::InputEmpty => break,
-                    DecoderResult::OutputFull => rest = &rest[taken..],
-                    DecoderResult::Malformed(..) => bail!(
-                        INCORRECT_DATA,
-                        "Line {} is not {}. Name the file's encoding, such as 'windows-1252', with the option `encoding` \
-                         (in SQL, the setting input_format_encoding)",
-                        self.lines + count_lines(out) + 1,
-                        decoder.encoding().name()
-                    ),
-                }
+            if let Err(encoding) = decoder.append(&plain, is_last, out) {
+                bail!(
+                    INCORRECT_DATA,
+                    "Line {} is not {encoding}. Name the file's encoding, such as 'windows-1252', with the option `encoding` \
+                     (in SQL, the setting input_format_encoding)",
+                    self.lines + count_lines(out) + 1
+                );
             }
         }
         Ok(())

@@ -5,9 +5,11 @@ mod bad_rows;
 mod blocks;
 mod bytes;
 mod conversion;
+mod decoding;
 mod delimited;
 mod detection;
 mod guess;
+mod inflating;
 mod json;
 mod kinds;
 mod matching;
@@ -30,12 +32,13 @@ mod whole_rows;
 pub(crate) mod workbook;
 
 use std::future::poll_fn;
+use std::pin::Pin;
 use std::sync::Arc;
 use std::task::Poll;
 
 pub use bad_rows::{BadRow, BadRows};
 use headrace_columns::host::File;
-use headrace_columns::{Column, DataType, Field, Header, Result, Settings, bail, error};
+use headrace_columns::{Column, DataType, Field, Header, Result, Settings, bail, error, modules};
 use headrace_functions::resolve_type;
 use headrace_pipeline::Pipe;
 use headrace_sql::ast::ColumnDef;
@@ -132,25 +135,39 @@ pub trait Input: Send + Sync {
     }
 }
 
+type PendingInput = Pin<Box<dyn Future<Output = Result<Arc<dyn Input>>>>>;
+
 impl Source {
-    pub async fn open(self) -> Result<Arc<dyn Input>> {
+    /// Behind a pointer, the code of every format is compiled once, and not into each caller.
+    #[inline(never)]
+    pub fn open(self) -> PendingInput {
+        Box::pin(self.open_in_format())
+    }
+
+    async fn open_in_format(self) -> Result<Arc<dyn Input>> {
         let (format, header_rows) = match &self.format {
             Some(name) => Format::named(name)?,
             None => (detection::detect_format(&self).await?, 0),
         };
-        Ok(match format {
-            Format::Delimited(dialect) => Arc::new(delimited::open(self, dialect, header_rows, None).await?),
-            Format::Xlsx => Arc::new(workbook::open(self).await?),
-            Format::LineAsString | Format::JsonAsString => {
-                conversion::wrap(Arc::new(whole_rows::open(self.clone(), format == Format::JsonAsString)?), &self)?
+        match format {
+            Format::Delimited(dialect) => Ok(Arc::new(delimited::open(self, dialect, header_rows, None).await?)),
+            Format::Json(json) => Ok(Arc::new(json::open(self, json, header_rows).await?)),
+            Format::Xlsx => {
+                modules::Files::run_async(|| async { Ok(Arc::new(workbook::open(self).await?) as _) }).await
             }
-            Format::Json(json) => Arc::new(json::open(self, json, header_rows).await?),
-            Format::Parquet => conversion::wrap(Arc::new(parquet::open(&self).await?), &self)?,
+            Format::LineAsString | Format::JsonAsString => modules::Formats::run(|| {
+                conversion::wrap(Arc::new(whole_rows::open(self.clone(), format == Format::JsonAsString)?), &self)
+            }),
+            Format::Parquet => {
+                modules::Parquet::run_async(|| async { conversion::wrap(Arc::new(parquet::open(&self).await?), &self) })
+                    .await
+            }
             Format::Arrow | Format::ArrowStream | Format::Native => {
-                conversion::wrap(Arc::new(blocks::open(self.clone(), format == Format::Native).await?), &self)?
+                let blocks = || blocks::open(self.clone(), format == Format::Native);
+                modules::Formats::run_async(|| async { conversion::wrap(Arc::new(blocks().await?), &self) }).await
             }
             _ => bail!(NOT_IMPLEMENTED, "Reading the format {} is not implemented", self.format.unwrap_or_default()),
-        })
+        }
     }
 
     /// In lower case, and before that of any compression.

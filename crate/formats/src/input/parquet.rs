@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use arrow_schema::{DataType as Arrow, Schema};
 use headrace_columns::host::File;
-use headrace_columns::{Chunk, Column, DataType, Error, Field, Header, Result, Value, bail, error};
+use headrace_columns::{Chunk, Column, DataType, Error, Field, Header, Result, Value, bail, error, modules};
 use headrace_pipeline::Pipe;
 use parquet::arrow::ProjectionMask;
 use parquet::arrow::arrow_reader::{
@@ -61,6 +61,10 @@ pub(super) async fn open(source: &Source) -> Result<Parquet> {
     let footer = ParquetMetaDataReader::decode_metadata(bytes)
         .or_else(|error| ParquetMetaDataReader::decode_metadata(&without_private_fields(bytes).ok_or(error)?));
     let footer = footer.and_then(without_zero_offsets).map_err(unreadable)?;
+    // Rows may have been sent before such a group is read.
+    if footer.row_groups().iter().flat_map(|group| group.columns()).any(is_brotli) {
+        modules::Formats::require();
+    }
     let metadata = ArrowReaderMetadata::try_new(Arc::new(footer), ArrowReaderOptions::new());
     let metadata = metadata.map_err(unreadable)?;
     let mut parquet = Parquet { file, columns: columns_of(&metadata, source), metadata, unchecked_times: None };
@@ -143,7 +147,8 @@ impl Parquet {
         rows: usize,
     ) -> Result<ParquetRecordBatchReader> {
         if self.groups()[group].columns().iter().any(is_brotli) {
-            return parquet_brotli::batches(metadata, group, bytes, self.mask(columns), rows).map_err(unreadable);
+            return modules::Formats::run(|| parquet_brotli::batches(metadata, group, bytes, self.mask(columns), rows))
+                .map_err(unreadable);
         }
         let builder = ParquetRecordBatchReaderBuilder::new_with_metadata(bytes, metadata.clone());
         let builder = builder.with_row_groups(vec![group]).with_projection(self.mask(columns));

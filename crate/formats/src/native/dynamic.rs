@@ -3,6 +3,7 @@
 use headrace_columns::binary::{read_bytes, read_length, write_length};
 use headrace_columns::dynamic::{check_packable, is_member, pack, split, unite};
 use headrace_columns::json::{Entry, JsonReader, ObjectWriter};
+use headrace_columns::sort::CompactSort;
 use headrace_columns::text::{Style, TextWriter};
 use headrace_columns::{Column, DataType, Error, JsonType, Result, Settings, StringBuilder, bail, error};
 use headrace_functions::parse_type;
@@ -127,7 +128,7 @@ impl Layout {
                     let mut names = read_names(input)?;
                     if version != Some(FLATTENED) {
                         names.push(b"SharedVariant".into());
-                        names.sort();
+                        names.compact_sort();
                     }
                     let named = |name: &Vec<u8>| {
                         (name != b"SharedVariant")
@@ -224,7 +225,7 @@ impl Layout {
                 if *has_shared && read_offsets(rows, input)?.last() != Some(&0) {
                     return Err(shared_data());
                 }
-                columns.sort_by(|a, b| a.0.cmp(&b.0));
+                columns.compact_sort_by(|a, b| a.0.cmp(&b.0));
                 let mut writer = ObjectWriter::default();
                 let mut objects = StringBuilder::default();
                 for row in 0..rows as usize {

@@ -10,7 +10,7 @@ mod vertical;
 mod workbook;
 mod zip;
 
-use headrace_columns::{Chunk, Header, Result, Settings, bail};
+use headrace_columns::{Chunk, Header, Result, Settings, bail, modules};
 
 use crate::names::{Format, JsonLayout};
 use pretty::Pretty;
@@ -45,7 +45,26 @@ pub fn output_format(name: &str, header: &Header, settings: &Settings) -> Result
         let body = plain_format(name, &converted, settings)?;
         writer = Box::new(forms::InForms { forms, header: header.clone(), heading: writer, body });
     }
-    compressed::wrap(writer, settings.output_format_compression.as_str())
+    match is_compressed(settings) {
+        true => modules::Files::run(|| compressed::wrap(writer, settings.output_format_compression.as_str())),
+        false => Ok(writer),
+    }
+}
+
+fn is_compressed(settings: &Settings) -> bool {
+    matches!(settings.output_format_compression.as_str(), "gzip" | "zstd")
+}
+
+/// Asks for the modules of [`output_format`] before the statement has changed anything. It ignores a wrong name.
+pub fn require_output_modules(name: &str, settings: &Settings) {
+    match Format::named(name) {
+        Ok((Format::Delimited(_) | Format::Json(_) | Format::Null, _)) | Err(_) => {}
+        Ok((Format::Xlsx, _)) => modules::Files::require(),
+        Ok(_) => modules::Formats::require(),
+    }
+    if is_compressed(settings) {
+        modules::Files::require();
+    }
 }
 
 fn plain_format(name: &str, header: &Header, settings: &Settings) -> Result<Box<dyn OutputFormat>> {
@@ -57,9 +76,17 @@ fn plain_format(name: &str, header: &Header, settings: &Settings) -> Result<Box<
             JsonLayout::Document => Box::new(json::Document::new(header, json)),
             JsonLayout::Columns => Box::new(json::Columns::new(header, json.is_compact)),
         },
+        Format::Null => Box::new(Null),
+        Format::Xlsx => {
+            modules::Files::run(|| workbook::Workbook::new(header).map(|workbook| Box::new(workbook) as _))?
+        }
+        _ => modules::Formats::run(|| rare_format(name, format, header, settings))?,
+    })
+}
+
+fn rare_format(name: &str, format: Format, header: &Header, settings: &Settings) -> Result<Box<dyn OutputFormat>> {
+    Ok(match format {
         Format::LineAsString => Box::new(Rows::lines(header)),
-        Format::JsonAsString => bail!(NOT_IMPLEMENTED, "The format {name} can only be read"),
-        Format::Xlsx => Box::new(workbook::Workbook::new(header)?),
         Format::Parquet => Box::new(binary::Parquet::new(header, settings)?),
         Format::Arrow | Format::ArrowStream => Box::new(binary::Arrow::new(header, format == Format::Arrow, settings)?),
         Format::Native => Box::new(binary::Native::new(header)?),
@@ -67,7 +94,7 @@ fn plain_format(name: &str, header: &Header, settings: &Settings) -> Result<Box<
         Format::Pretty | Format::PrettyCompact => Box::new(Pretty::new(header, format == Format::PrettyCompact)),
         Format::Vertical => Box::new(vertical::Vertical::new(header)),
         Format::Markdown => Box::new(Rows::markdown(header)),
-        Format::Null => Box::new(Null),
+        _ => bail!(NOT_IMPLEMENTED, "The format {name} can only be read"),
     })
 }
 

@@ -2,7 +2,9 @@
 
 use std::sync::Arc;
 
-use headrace_columns::{AggregateType, Column, DataType, Result, Value, bail, common_type, has_ones, selected_rows};
+use headrace_columns::{
+    AggregateType, Column, DataType, Result, Value, bail, common_type, has_ones, modules, selected_rows,
+};
 
 use super::adapter::{feeding, giving_states, on_columns, placeholders, taking_states};
 use super::binding::{innermost, parameter_values};
@@ -63,8 +65,8 @@ impl Combinator {
                 let (function, result) = bind_to_types(inner, call.parameters, &types, call.context)?;
                 call.finish(result, distinct(types, Some(function)))
             }
-            Array | ForEach => bind_over_arrays(inner, call, self == ForEach),
-            Map => bind_map(inner, call),
+            Array | ForEach => modules::Functions::run(|| bind_over_arrays(inner, call, self == ForEach)),
+            Map => modules::Functions::run(|| bind_map(inner, call)),
             // A group is empty if no row meets the condition, so the test for that goes inside.
             OrNull | OrDefault
                 if let Some((plain, If)) = Combinator::split(inner)
@@ -87,7 +89,7 @@ impl Combinator {
                 Ok(BoundAggregate { function: giving_states(bound.function), result_type, ..bound })
             }
             Merge => bind_merge(inner, call),
-            Resample => bind_resample(inner, call),
+            Resample => modules::Functions::run(|| bind_resample(inner, call)),
         }
     }
 }

@@ -35,55 +35,58 @@ pub(super) fn register(registry: &mut Registry) {
     );
     let combined =
         "A HyperLogLog of 2^17 bytes, or as the parameter says: exact to 16,384 values, then within about 0.3%.";
-    for (example, estimator, summary) in [
-        ("uniqCombined(7)", Estimator::HyperLogLog(17), combined),
-        ("uniqCombined64(7)", Estimator::HyperLogLog(17), "The same as `uniqCombined`."),
-        (
-            "uniqHLL12(7)",
-            Estimator::HyperLogLog(12),
-            "A HyperLogLog of 4 KB: exact to 512 values, then within about 1.6%.",
-        ),
-        ("uniqTheta(7)", Estimator::Theta, "A theta sketch: exact to 4,096 values, then within about 1.6%."),
-    ] {
-        let bind = move |call: &mut AggregateCall<'_>| estimate_distinct(call, estimator);
-        registry.aggregate(name_in(example), 1.., bind).handles_nulls().doc(summary, example);
-    }
-    registry
-        .aggregate("approx_count_distinct", 1.., |call| estimate_distinct(call, Estimator::HyperLogLog(14)))
-        .any_case()
-        .handles_nulls()
-        .doc("A HyperLogLog of 16 KB: exact to 2,048 values, then within about 0.8%.", "approx_count_distinct(7)");
-    registry
-        .aggregate("groupBitmap", 1..=1, |call| {
-            call.require(0, DataType::is_integer, "an integer")?;
-            count_distinct(call)
-        })
-        .doc(
-            "The number of distinct integers. Its state is a bitmap.",
-            "SELECT groupBitmap(number % 3) FROM numbers(9)",
-        );
-    for (name, example) in [
-        ("groupBitmapOr", "groupBitmapOr(bitmapBuild([1, 2]))"),
-        ("groupBitmapAnd", "groupBitmapAnd(bitmapBuild([1, 2]))"),
-        ("groupBitmapXor", "groupBitmapXor(bitmapBuild([1, 2]))"),
-    ] {
+    registry.rare(|registry| {
+        for (example, estimator, summary) in [
+            ("uniqCombined(7)", Estimator::HyperLogLog(17), combined),
+            ("uniqCombined64(7)", Estimator::HyperLogLog(17), "The same as `uniqCombined`."),
+            (
+                "uniqHLL12(7)",
+                Estimator::HyperLogLog(12),
+                "A HyperLogLog of 4 KB: exact to 512 values, then within about 1.6%.",
+            ),
+            ("uniqTheta(7)", Estimator::Theta, "A theta sketch: exact to 4,096 values, then within about 1.6%."),
+        ] {
+            let bind = move |call: &mut AggregateCall<'_>| estimate_distinct(call, estimator);
+            registry.aggregate(name_in(example), 1.., bind).handles_nulls().doc(summary, example);
+        }
         registry
-            .aggregate(name, 1..=1, combine_bitmaps)
-            .doc("The size of the bitmap that the operation leaves.", example);
-    }
-    registry
-        .aggregate("uniqUpTo", 1.., |call| {
-            let Some(limit @ 0..=100) = call.parameter_values(0, 1)?.first().map_or(Some(5), |limit| limit.as_u64())
-            else {
-                bail!(ARGUMENT_OUT_OF_BOUND, "The limit of uniqUpTo must be from 0 to 100");
-            };
-            let capped = combine(vec![(count_distinct(call)?.function, 0..call.args.len())], move |counts| {
-                Ok(counts[0].as_slice::<u64>().iter().map(|&count| count.min(limit + 1)).collect())
-            });
-            call.finish(DataType::UInt64, capped)
-        })
-        .handles_nulls()
-        .doc("The number of distinct values, or N + 1 if above N.", "SELECT uniqUpTo(3)(number) FROM numbers(9)");
+            .aggregate("approx_count_distinct", 1.., |call| estimate_distinct(call, Estimator::HyperLogLog(14)))
+            .any_case()
+            .handles_nulls()
+            .doc("A HyperLogLog of 16 KB: exact to 2,048 values, then within about 0.8%.", "approx_count_distinct(7)");
+        registry
+            .aggregate("groupBitmap", 1..=1, |call| {
+                call.require(0, DataType::is_integer, "an integer")?;
+                count_distinct(call)
+            })
+            .doc(
+                "The number of distinct integers. Its state is a bitmap.",
+                "SELECT groupBitmap(number % 3) FROM numbers(9)",
+            );
+        for (name, example) in [
+            ("groupBitmapOr", "groupBitmapOr(bitmapBuild([1, 2]))"),
+            ("groupBitmapAnd", "groupBitmapAnd(bitmapBuild([1, 2]))"),
+            ("groupBitmapXor", "groupBitmapXor(bitmapBuild([1, 2]))"),
+        ] {
+            registry
+                .aggregate(name, 1..=1, combine_bitmaps)
+                .doc("The size of the bitmap that the operation leaves.", example);
+        }
+        registry
+            .aggregate("uniqUpTo", 1.., |call| {
+                let Some(limit @ 0..=100) =
+                    call.parameter_values(0, 1)?.first().map_or(Some(5), |limit| limit.as_u64())
+                else {
+                    bail!(ARGUMENT_OUT_OF_BOUND, "The limit of uniqUpTo must be from 0 to 100");
+                };
+                let capped = combine(vec![(count_distinct(call)?.function, 0..call.args.len())], move |counts| {
+                    Ok(counts[0].as_slice::<u64>().iter().map(|&count| count.min(limit + 1)).collect())
+                });
+                call.finish(DataType::UInt64, capped)
+            })
+            .handles_nulls()
+            .doc("The number of distinct values, or N + 1 if above N.", "SELECT uniqUpTo(3)(number) FROM numbers(9)");
+    });
 }
 
 fn count_distinct(call: &mut AggregateCall<'_>) -> Result<BoundAggregate> {

@@ -38,73 +38,80 @@ pub(super) fn register(registry: &mut Registry) {
         .standard("array_agg")
         .handles_nulls()
         .doc("The values, even NULL, as an array.", "list(arrayJoin([1, NULL]))");
-    registry
-        .aggregate("array_concat_agg", 1..=1, |call| {
-            let element = call.type_of(0).as_array().cloned().ok_or_else(|| call.illegal_type(0, "an array"))?;
-            call.finish(call.type_of(0), over_elements(collect(vec![element], u64::MAX), false))
-        })
-        .any_case()
-        .doc("The arrays, end to end.", "SELECT array_concat_agg([number]) FROM numbers(3)");
-    registry
-        .aggregate("groupUniqArray", 1..=1, |call| {
-            let limit = limit(call, 0, 1)?;
-            call.finish(array_of(call), distinct(call.types(), Some(collect(call.types(), limit))))
-        })
-        .doc("The distinct values, or N of them.", "SELECT groupUniqArray(number % 2) FROM numbers(3)");
-    registry
-        .aggregate("groupArrayLast", 1..=1, |call| {
-            let limit = limit(call, 1, 1)? as usize;
-            choosing(call, move |_, rows| {
-                // ClickHouse fills a ring and gives it as it lies.
-                let mut kept: Vec<u32> =
-                    (rows.start.max(rows.end.saturating_sub(limit)) as u32..rows.end as u32).collect();
-                kept.rotate_right(if rows.len() > limit { rows.len() % limit } else { 0 });
-                kept
+    registry.rare(|registry| {
+        registry
+            .aggregate("array_concat_agg", 1..=1, |call| {
+                let element = call.type_of(0).as_array().cloned().ok_or_else(|| call.illegal_type(0, "an array"))?;
+                call.finish(call.type_of(0), over_elements(collect(vec![element], u64::MAX), false))
             })
-        })
-        .doc("The last N values.", "SELECT groupArrayLast(2)(number) FROM numbers(4)");
-    registry
-        .aggregate("groupArraySorted", 1..=1, |call| {
-            let limit = limit(call, 1, 1)? as usize;
-            choosing(call, move |values, rows| {
-                sorted_rows(&values.slice(rows.start, rows.len()))
-                    .iter()
-                    .take(limit)
-                    .map(|at| at + rows.start as u32)
-                    .collect()
+            .any_case()
+            .doc("The arrays, end to end.", "SELECT array_concat_agg([number]) FROM numbers(3)");
+        registry
+            .aggregate("groupUniqArray", 1..=1, |call| {
+                let limit = limit(call, 0, 1)?;
+                call.finish(array_of(call), distinct(call.types(), Some(collect(call.types(), limit))))
             })
-        })
-        .doc("The N least values, sorted.", "SELECT groupArraySorted(2)(-number) FROM numbers(4)");
-    registry
-        .aggregate("groupArraySample", 1..=1, |call| {
-            let limit = limit(call, 1, 2)? as usize;
-            let seed =
-                call.parameter_values(1, 2)?.get(1).and_then(Value::as_u64).unwrap_or(call.context.host.random_seed());
-            choosing(call, move |_, rows| {
-                let mut random = Random::new(seed ^ rows.start as u64);
-                let mut kept = Vec::new();
-                for (seen, row) in rows.enumerate() {
-                    match if seen < limit { seen } else { random.below(seen + 1) } {
-                        place if place < kept.len() => kept[place] = row as u32,
-                        place => kept.extend((place < limit).then_some(row as u32)),
+            .doc("The distinct values, or N of them.", "SELECT groupUniqArray(number % 2) FROM numbers(3)");
+        registry
+            .aggregate("groupArrayLast", 1..=1, |call| {
+                let limit = limit(call, 1, 1)? as usize;
+                choosing(call, move |_, rows| {
+                    // ClickHouse fills a ring and gives it as it lies.
+                    let mut kept: Vec<u32> =
+                        (rows.start.max(rows.end.saturating_sub(limit)) as u32..rows.end as u32).collect();
+                    kept.rotate_right(if rows.len() > limit { rows.len() % limit } else { 0 });
+                    kept
+                })
+            })
+            .doc("The last N values.", "SELECT groupArrayLast(2)(number) FROM numbers(4)");
+        registry
+            .aggregate("groupArraySorted", 1..=1, |call| {
+                let limit = limit(call, 1, 1)? as usize;
+                choosing(call, move |values, rows| {
+                    sorted_rows(&values.slice(rows.start, rows.len()))
+                        .iter()
+                        .take(limit)
+                        .map(|at| at + rows.start as u32)
+                        .collect()
+                })
+            })
+            .doc("The N least values, sorted.", "SELECT groupArraySorted(2)(-number) FROM numbers(4)");
+        registry
+            .aggregate("groupArraySample", 1..=1, |call| {
+                let limit = limit(call, 1, 2)? as usize;
+                let seed = call
+                    .parameter_values(1, 2)?
+                    .get(1)
+                    .and_then(Value::as_u64)
+                    .unwrap_or(call.context.host.random_seed());
+                choosing(call, move |_, rows| {
+                    let mut random = Random::new(seed ^ rows.start as u64);
+                    let mut kept = Vec::new();
+                    for (seen, row) in rows.enumerate() {
+                        match if seen < limit { seen } else { random.below(seen + 1) } {
+                            place if place < kept.len() => kept[place] = row as u32,
+                            place => kept.extend((place < limit).then_some(row as u32)),
+                        }
                     }
-                }
-                kept
+                    kept
+                })
             })
-        })
-        .doc("N values, chosen at random.", "SELECT groupArraySample(2)(number) FROM numbers(9)");
-    registry
-        .aggregate("groupArrayInsertAt", 2..=2, insert_at)
-        .doc("Each value at its position, from 0.", "SELECT groupArrayInsertAt(number, number * 2) FROM numbers(3)");
-    registry
-        .aggregate("groupArrayIntersect", 1..=1, intersect)
-        .doc("The elements that all arrays have.", "SELECT groupArrayIntersect([0, number]) FROM numbers(3)");
-    registry
-        .aggregate("groupArrayMovingSum", 1..=1, moving)
-        .doc("The sums of the last N values, at each row.", "SELECT groupArrayMovingSum(2)(number) FROM numbers(4)");
-    registry
-        .aggregate("groupArrayMovingAvg", 1..=1, moving)
-        .doc("Those sums over N.", "SELECT groupArrayMovingAvg(2)(number) FROM numbers(4)");
+            .doc("N values, chosen at random.", "SELECT groupArraySample(2)(number) FROM numbers(9)");
+        registry.aggregate("groupArrayInsertAt", 2..=2, insert_at).doc(
+            "Each value at its position, from 0.",
+            "SELECT groupArrayInsertAt(number, number * 2) FROM numbers(3)",
+        );
+        registry
+            .aggregate("groupArrayIntersect", 1..=1, intersect)
+            .doc("The elements that all arrays have.", "SELECT groupArrayIntersect([0, number]) FROM numbers(3)");
+        registry.aggregate("groupArrayMovingSum", 1..=1, moving).doc(
+            "The sums of the last N values, at each row.",
+            "SELECT groupArrayMovingSum(2)(number) FROM numbers(4)",
+        );
+        registry
+            .aggregate("groupArrayMovingAvg", 1..=1, moving)
+            .doc("Those sums over N.", "SELECT groupArrayMovingAvg(2)(number) FROM numbers(4)");
+    });
     registry
         .aggregate("groupConcat", 1..=2, concat)
         .alias("group_concat")

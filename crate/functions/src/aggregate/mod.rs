@@ -149,12 +149,12 @@ pub(crate) fn register(registry: &mut Registry) {
     quantiles::register(registry);
     ordered::register(registry);
     moments::register(registry);
-    hypotheses::register(registry);
+    registry.rare(hypotheses::register);
     lists::register(registry);
-    frequencies::register(registry);
-    bits::register(registry);
-    events::register(registry);
-    series::register(registry);
-    decay::register(registry);
-    contents::register(registry);
+    registry.rare(frequencies::register);
+    registry.rare(bits::register);
+    registry.rare(events::register);
+    registry.rare(series::register);
+    registry.rare(decay::register);
+    registry.rare(contents::register);
 }

@@ -114,9 +114,11 @@ pub(super) fn register(registry: &mut Registry) {
         }
         aliases.iter().fold(definition.doc(summary, example), |definition, alias| definition.alias(alias).any_case());
     }
-    registry
-        .aggregate("avgWeighted", 2..=2, weighted_mean)
-        .doc("The mean of values with weights.", "avgWeighted(7, 2)");
+    registry.rare(|registry| {
+        registry
+            .aggregate("avgWeighted", 2..=2, weighted_mean)
+            .doc("The mean of values with weights.", "avgWeighted(7, 2)");
+    });
     registry
         .aggregate("regr_count", 2..=2, |call| {
             let rows = feeding(count(), |states, groups, _| states.add(groups, &[]));
@@ -126,15 +128,17 @@ pub(super) fn register(registry: &mut Registry) {
         .alias("regrCount")
         .handles_nulls()
         .doc("The number of rows where neither argument is NULL.", "regr_count(7, 8)");
-    registry
-        .aggregate("simpleLinearRegression", 2..=2, |call| {
-            const SLOPE: Formula = |m| (m[5] * m[0] - m[1] * m[3]) / (m[2] * m[0] - m[1] * m[1]);
-            call.cast_to_floats(0..2)?;
-            const INTERCEPT: Formula = |m| (m[3] - SLOPE(m) * m[1]) / m[0] + (m[Y_ORIGIN] - SLOPE(m) * m[X_ORIGIN]);
-            let line = from_power_sums(Pairs, vec![SLOPE, INTERCEPT]);
-            call.finish(DataType::named_tuple(vec!["k".into(), "b".into()], vec![DataType::Float64; 2]), line)
-        })
-        .doc("The slope and intercept of the least-squares line of (x, y).", "simpleLinearRegression(7, 8)");
+    registry.rare(|registry| {
+        registry
+            .aggregate("simpleLinearRegression", 2..=2, |call| {
+                const SLOPE: Formula = |m| (m[5] * m[0] - m[1] * m[3]) / (m[2] * m[0] - m[1] * m[1]);
+                call.cast_to_floats(0..2)?;
+                const INTERCEPT: Formula = |m| (m[3] - SLOPE(m) * m[1]) / m[0] + (m[Y_ORIGIN] - SLOPE(m) * m[X_ORIGIN]);
+                let line = from_power_sums(Pairs, vec![SLOPE, INTERCEPT]);
+                call.finish(DataType::named_tuple(vec!["k".into(), "b".into()], vec![DataType::Float64; 2]), line)
+            })
+            .doc("The slope and intercept of the least-squares line of (x, y).", "simpleLinearRegression(7, 8)");
+    });
     let centered: [(&str, Formula); _] = [
         ("varPopStable(7)", population),
         ("varSampStable(7)", sample),
@@ -155,20 +159,22 @@ pub(super) fn register(registry: &mut Registry) {
         let arity = if is_matrix { 1..=usize::MAX } else { arity..=arity };
         registry.aggregate(name_in(example), arity, move |call| stable(call, formula, is_matrix)).doc(summary, example);
     }
-    registry
-        .aggregate("sumKahan", 1..=1, |call| {
-            if call.type_of(0).as_decimal().is_some() {
-                return super::sums::bind_sum(call);
-            }
-            call.cast_to_floats(0..1)?;
-            from_rows(call, DataType::Float64, |args, rows, out| {
-                let add = |(sum, lost): (f64, f64), value: &f64| {
-                    (sum + (value - lost), (sum + (value - lost) - sum) - (value - lost))
-                };
-                out.number(args[0].as_slice::<f64>()[rows].iter().fold((0.0, 0.0), add).0)
+    registry.rare(|registry| {
+        registry
+            .aggregate("sumKahan", 1..=1, |call| {
+                if call.type_of(0).as_decimal().is_some() {
+                    return super::sums::bind_sum(call);
+                }
+                call.cast_to_floats(0..1)?;
+                from_rows(call, DataType::Float64, |args, rows, out| {
+                    let add = |(sum, lost): (f64, f64), value: &f64| {
+                        (sum + (value - lost), (sum + (value - lost) - sum) - (value - lost))
+                    };
+                    out.number(args[0].as_slice::<f64>()[rows].iter().fold((0.0, 0.0), add).0)
+                })
             })
-        })
-        .doc("A sum of floats that makes up for rounding.", "sumKahan(0.1)");
+            .doc("A sum of floats that makes up for rounding.", "sumKahan(0.1)");
+    });
     type OfValues = fn(&[f64]) -> f64;
     let of_values: [(&str, OfValues, &str); _] = [
         ("product(7)", |values| values.iter().product(), "The product, as a float."),

@@ -24,14 +24,16 @@ pub(super) fn register(registry: &mut Registry) {
         "The first value at which that fraction of the values is reached.",
         "SELECT percentile_disc(0.5) WITHIN GROUP (ORDER BY number) FROM numbers(4)",
     );
-    registry.aggregate("approx_quantile", 1..=1, approximate).any_case().doc(
-        "From a t-digest, for a fraction or an array of them, in the type of the values.",
-        "SELECT approx_quantile(number, 0.5) FROM numbers(5)",
-    );
-    registry
-        .aggregate("mode", 1..=1, mode)
-        .any_case()
-        .doc("The most frequent value. Of several, the first in order.", "mode(arrayJoin([1, 2, 2]))");
+    registry.rare(|registry| {
+        registry.aggregate("approx_quantile", 1..=1, approximate).any_case().doc(
+            "From a t-digest, for a fraction or an array of them, in the type of the values.",
+            "SELECT approx_quantile(number, 0.5) FROM numbers(5)",
+        );
+        registry
+            .aggregate("mode", 1..=1, mode)
+            .any_case()
+            .doc("The most frequent value. Of several, the first in order.", "mode(arrayJoin([1, 2, 2]))");
+    });
 }
 
 /// Keeps each group's rows, and feeds them to the function sorted by the keys.

@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use headrace_columns::{Column, DataType, NumberKind, Result, bail};
+use headrace_columns::{Column, DataType, NumberKind, Result, bail, modules};
 
 use super::collected::collect;
 use super::sketches::digest;
@@ -136,7 +136,7 @@ pub(super) fn bind_levels(
     let kind = result.number_kind().unwrap_or(NumberKind::F64);
     let quantiles = Arc::new(Quantiles { method, levels, is_list, picks_value, kind, value_type: arg_type });
     let function = match method {
-        Digest | Approximate => digest(call.types(), quantiles.clone()),
+        Digest | Approximate => modules::Functions::run(|| digest(call.types(), quantiles.clone())),
         _ => from_all_values(call.types(), quantiles.clone()),
     };
     let function = with_sliding(function, call.types(), move |args| sliding::quantiles(quantiles.clone(), args));

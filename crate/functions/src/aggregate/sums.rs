@@ -36,19 +36,22 @@ pub(super) fn register(registry: &mut Registry) {
         "The sum. One that its type cannot hold fails, or wraps without `check_sum_overflow`.",
         "SELECT sum(number) FROM numbers(5)",
     );
-    registry
-        .aggregate("sumWithOverflow", 1..=1, sum_with_overflow)
-        .doc("The sum, wrapped into the argument's type.", "SELECT sumWithOverflow(toUInt8(number)) FROM numbers(99)");
-    registry
-        .aggregate("sumCount", 1..=1, |call| {
-            let sum = bind_sum(call)?;
-            let both = combine(vec![(sum.function, 0..1), (count(), 0..0)], |parts| {
-                Ok(Column::tuple(parts.to_vec(), parts[0].len()))
-            });
-            call.finish(DataType::tuple(vec![sum.result_type, DataType::UInt64]), both).map(skip_nulls)
-        })
-        .handles_nulls()
-        .doc("The sum and the count, as a tuple.", "SELECT sumCount(number) FROM numbers(5)");
+    registry.rare(|registry| {
+        registry.aggregate("sumWithOverflow", 1..=1, sum_with_overflow).doc(
+            "The sum, wrapped into the argument's type.",
+            "SELECT sumWithOverflow(toUInt8(number)) FROM numbers(99)",
+        );
+        registry
+            .aggregate("sumCount", 1..=1, |call| {
+                let sum = bind_sum(call)?;
+                let both = combine(vec![(sum.function, 0..1), (count(), 0..0)], |parts| {
+                    Ok(Column::tuple(parts.to_vec(), parts[0].len()))
+                });
+                call.finish(DataType::tuple(vec![sum.result_type, DataType::UInt64]), both).map(skip_nulls)
+            })
+            .handles_nulls()
+            .doc("The sum and the count, as a tuple.", "SELECT sumCount(number) FROM numbers(5)");
+    });
     registry
         .aggregate("avg", 1..=1, average)
         .any_case()

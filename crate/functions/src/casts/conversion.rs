@@ -3,7 +3,7 @@
 use headrace_columns::codes;
 use headrace_columns::json::JsonReader;
 use headrace_columns::text::sql_literal;
-use headrace_columns::{Column, DataType, Error, IntervalKind, Result, Settings, error};
+use headrace_columns::{Column, DataType, Error, IntervalKind, Result, Settings, error, modules};
 
 use super::kernel::{CastKernel, Failures, Mode, failures};
 use super::{clock, dynamic, nested, numbers, standard_text, temporal, text};
@@ -26,11 +26,13 @@ impl Rules<'_> {
             (_, Nothing) => Some(CastKernel::new(Some(codes::CANNOT_CONVERT_TYPE), |column| {
                 (vec![0u8; column.len()].into(), failures(vec![1; column.len()]))
             })),
-            _ if from.is_dynamic() || to.is_dynamic() => Some(dynamic::step(self, from, to)?),
+            _ if from.is_dynamic() || to.is_dynamic() => {
+                Some(modules::Functions::run(|| dynamic::step(self, from, to))?)
+            }
             (Nullable(_), _) | (_, Nullable(_)) => Some(nested::nullable(self, from, to)?),
-            (_, Json(json)) => dynamic::to_json(self, from, json)?,
+            (_, Json(json)) => modules::Functions::run(|| dynamic::to_json(self, from, json))?,
             (Json(_), String) => Some(text::to_text(from)),
-            (Json(_), _) => dynamic::from_json(from, to),
+            (Json(_), _) => modules::Functions::run(|| dynamic::from_json(from, to)),
             (_, BFloat16) => Some(self.step(from, &Float32)?.then(numbers::to_bfloat16(self.mode))),
             (BFloat16, _) => Some(self.step(&Float32, to)?),
             (String | FixedString(_), _) => text::from_text(self, from, to),
@@ -42,7 +44,9 @@ impl Rules<'_> {
             (Array(_) | Tuple(_) | Map(_), _) => nested::containers(self, from, to)?,
             (DateTime(_) | DateTime64(..), TimeOfDay) => Some(temporal::to_time_of_day(from)),
             (TimeOfDay, Interval(IntervalKind::Microsecond)) => Some(CastKernel::IDENTITY),
-            (_, Time | Time64(_)) | (Time | Time64(_), TimeOfDay) => clock::to_time(self.mode, from, to),
+            (_, Time | Time64(_)) | (Time | Time64(_), TimeOfDay) => {
+                modules::Functions::run(|| clock::to_time(self.mode, from, to))
+            }
             (Time | Time64(_), _) => Some(self.step(&clock::as_number(from), to)?),
             (TimeOfDay, _) | (_, TimeOfDay) => None,
             _ if to.is_temporal() => temporal::to_temporal(self, from, to),
@@ -92,8 +96,10 @@ impl Conversion {
     #[cold]
     fn error(&self, column: &Column, row: usize) -> Error {
         if let (true, Some(json), false) = (self.from.base().is_string(), self.to.as_json(), column.is_null_at(row))
-            && let Err(error) = JsonReader::new(json)
-                .and_then(|reader| reader.write_text(column.flat().split_nulls().0.string_at(row), &mut Vec::new()))
+            && let Err(error) = modules::Functions::run(|| {
+                JsonReader::new(json)
+                    .and_then(|reader| reader.write_text(column.flat().split_nulls().0.string_at(row), &mut Vec::new()))
+            })
         {
             return error;
         }

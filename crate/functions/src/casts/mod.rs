@@ -17,7 +17,7 @@ mod text;
 
 pub(crate) use clock::as_number as time_as_number;
 pub(crate) use conversion::Conversion;
-use headrace_columns::{Column, DataType, Result, Settings, Value};
+use headrace_columns::{Column, DataType, Result, Settings, Value, modules};
 pub(crate) use kernel::Mode;
 pub(crate) use text::without_padding;
 
@@ -84,7 +84,7 @@ pub(crate) fn cast_in_mode(expr: &Expr, target: &DataType, mode: Mode, settings:
     };
     let mut kernel = kernel.monotonic(order::monotonicity(from.base(), to.base()));
     if from.is_dynamic() && (to.is_nullable() || mode == Mode::Wrapping) {
-        kernel = kernel.by_type(dynamic::by_type(&to, mode, settings));
+        kernel = kernel.by_type(modules::Functions::run(|| dynamic::by_type(&to, mode, settings)));
     }
     let name = match mode {
         _ if is_plain => "CAST",

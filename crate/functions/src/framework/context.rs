@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use headrace_columns::host::Host;
-use headrace_columns::{DataType, Error, Result, Settings, bail};
+use headrace_columns::{DataType, Error, Result, Settings, bail, modules};
 
 use super::{Binder, Call, Definition, Registry};
 use crate::Expr;
@@ -95,7 +95,7 @@ impl FunctionContext {
         }
         let is_dynamic = |arg: &Expr| !is_lambda(arg) && arg.data_type().is_dynamic();
         if !definition.handles_nulls && !definition.takes_dynamic && args.iter().any(is_dynamic) {
-            return Call::new(definition, args, self).for_each_type();
+            return modules::Functions::run(|| Call::new(definition, args, self).for_each_type());
         }
         if !definition.handles_nulls && args.iter().any(|arg| !is_lambda(arg) && arg.data_type().is_null()) {
             return Ok(Expr::null());

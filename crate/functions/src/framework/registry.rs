@@ -5,7 +5,7 @@ use std::ops::{Bound, RangeBounds};
 use std::sync::LazyLock;
 
 use headrace_columns::allocation_failure::without_limit;
-use headrace_columns::{DataType, Dialect, Result, bail, error};
+use headrace_columns::{DataType, Dialect, Result, bail, error, modules};
 
 use super::{Call, Role, TypedFunction};
 use crate::Expr;
@@ -124,27 +124,75 @@ impl Definition {
     }
 }
 
+/// The position of a function whose module is missing.
+const RARE: usize = usize::MAX;
+const ANY_CASE: &str = "~";
+const STANDARD: &str = "!";
+
 #[derive(Default)]
 pub struct Registry {
     definitions: Vec<Definition>,
     by_name: HashMap<&'static str, usize>,
     by_lowercase_name: HashMap<String, usize>,
     by_standard_name: HashMap<&'static str, usize>,
+    has_rare: bool,
     family: &'static str,
 }
 
 impl Registry {
+    /// It has the rare functions once their module is there. Until then, looking one up is a gate of that module.
     pub fn get() -> &'static Registry {
-        static REGISTRY: LazyLock<Registry> = LazyLock::new(|| {
-            without_limit(|| {
-                let mut registry = Registry::default();
-                crate::scalar::register(&mut registry);
-                crate::aggregate::register(&mut registry);
-                registry.index();
-                registry
-            })
-        });
-        &REGISTRY
+        static COMPLETE: LazyLock<Registry> = LazyLock::new(|| Registry::new(true));
+        static EVERYDAY: LazyLock<Registry> =
+            LazyLock::new(|| without_limit(|| Registry::everyday().with_rare_names()));
+        if modules::Functions::is_loaded() { &COMPLETE } else { &EVERYDAY }
+    }
+
+    /// The functions that need no module.
+    pub fn everyday() -> Registry {
+        Registry::new(false)
+    }
+
+    #[inline(never)]
+    fn new(has_rare: bool) -> Registry {
+        without_limit(|| {
+            let mut registry = Registry { has_rare, ..Registry::default() };
+            crate::scalar::register(&mut registry);
+            crate::aggregate::register(&mut registry);
+            registry.index();
+            registry
+        })
+    }
+
+    /// Registers functions that few queries call. Their code is left out of the first download.
+    pub(crate) fn rare(&mut self, register: impl FnOnce(&mut Registry)) {
+        if self.has_rare {
+            modules::Functions::run(|| register(self));
+        }
+    }
+
+    fn with_rare_names(mut self) -> Registry {
+        for line in include_str!("rare_names.txt").lines() {
+            match line.split_at(1) {
+                (ANY_CASE, name) => self.by_lowercase_name.insert(name.into(), RARE),
+                (STANDARD, name) => self.by_standard_name.insert(name, RARE),
+                _ => self.by_name.insert(line, RARE),
+            };
+        }
+        self
+    }
+
+    /// Every name that finds a function, as a line of `rare_names.txt` has it.
+    pub fn marked_names(&self) -> impl Iterator<Item = String> {
+        let any_case = self.by_lowercase_name.keys().map(|name| format!("{ANY_CASE}{name}"));
+        let standard = self.by_standard_name.keys().map(|name| format!("{STANDARD}{name}"));
+        self.by_name.keys().map(|&name| name.into()).chain(any_case).chain(standard)
+    }
+
+    /// For a name that this registry only knows of.
+    fn complete() -> &'static Registry {
+        modules::Functions::require();
+        Registry::get()
     }
 
     fn index(&mut self) {
@@ -159,13 +207,13 @@ impl Registry {
         }
     }
 
-    pub fn definitions(&self) -> &[Definition] {
-        &self.definitions
+    pub fn definitions() -> &'static [Definition] {
+        &Registry::complete().definitions
     }
 
     pub fn find(&self, name: &str) -> Option<&Definition> {
         let position = self.by_name.get(name).or_else(|| self.by_lowercase_name.get(&name.to_ascii_lowercase()))?;
-        Some(&self.definitions[*position])
+        if *position == RARE { Registry::complete().find(name) } else { Some(&self.definitions[*position]) }
     }
 
     pub fn role_of(&self, name: &str) -> Option<Role> {
@@ -175,7 +223,11 @@ impl Registry {
     /// The name under which to find the function that a user means by `typed`.
     pub fn meaning<'a>(&self, typed: &'a str, dialect: Dialect) -> &'a str {
         let standard = dialect.is_standard().then(|| self.by_standard_name.get(&*typed.to_ascii_lowercase())).flatten();
-        standard.map_or(typed, |&position| self.definitions[position].name)
+        match standard {
+            Some(&RARE) => Registry::complete().meaning(typed, dialect),
+            Some(&position) => self.definitions[position].name,
+            None => typed,
+        }
     }
 
     pub fn require(&self, name: &str) -> Result<&Definition> {

@@ -1,6 +1,6 @@
 //! The arithmetic operators: their result types, and their kernels for integers and floats.
 
-use headrace_columns::{Column, DataType, NumberKind, Primitive, Result};
+use headrace_columns::{Column, DataType, NumberKind, Primitive, Result, modules};
 
 use super::operator::{Operator, compute, kind_of, monotonic_while_fitting, next_width};
 use super::{dates, decimals, division, elementwise, overflow};
@@ -64,7 +64,7 @@ fn bind(call: &mut Call<'_>, operator: Operator) -> Result<Expr> {
         return crate::scalar::arrays::state_arithmetic(call);
     }
     if types.iter().any(elementwise::is_container) {
-        return elementwise::operator(call);
+        return modules::Functions::run(|| elementwise::operator(call));
     }
     let (a, b) = (kind_of(call, 0)?, kind_of(call, 1)?);
     let has_float = a.is_float() || b.is_float();
@@ -96,7 +96,7 @@ pub(super) fn map_floats(column: &Column, function: impl Fn(f64) -> f64) -> Colu
 fn negate(call: &mut Call<'_>) -> Result<Expr> {
     let arg_type = call.type_of(0);
     if elementwise::is_container(&arg_type) {
-        return elementwise::operator(call);
+        return modules::Functions::run(|| elementwise::operator(call));
     }
     let mut kind = if matches!(arg_type, DataType::Interval(_)) { NumberKind::I64 } else { kind_of(call, 0)? };
     let checks = call.settings().integer_check_overflow && arg_type.is_integer();

@@ -1,6 +1,6 @@
 //! Whole quotients and remainders, and what they give for a divisor of zero.
 
-use headrace_columns::{Column, DataType, I256, NumberKind, Result, U256, bail, with_number};
+use headrace_columns::{Column, DataType, I256, NumberKind, Result, U256, bail, modules, with_number};
 
 use super::elementwise;
 use super::operator::{kind_of, next_width};
@@ -76,7 +76,7 @@ pub(super) fn register(registry: &mut Registry) {
 
 fn bind(call: &mut Call<'_>, wanted: Wanted, on_zero: OnZero) -> Result<Expr> {
     if call.types().iter().any(elementwise::is_container) {
-        return elementwise::operator(call);
+        return modules::Functions::run(|| elementwise::operator(call));
     }
     let dividend = call.type_of(0);
     let is_remainder = matches!(wanted, Wanted::Remainder | Wanted::PositiveRemainder);

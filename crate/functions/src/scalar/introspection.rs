@@ -34,37 +34,41 @@ pub(super) fn register(registry: &mut Registry) {
     })
     .doc("The value as a column that is not constant.", "isConstant(materialize(1))");
     exact(registry, "identity", 1..=1, |call| Ok(call.args[0].clone())).doc("The argument itself.", "identity(1)");
-    exact(registry, "isConstant", 1..=1, |call| Ok(Expr::flag(call.args[0].is_constant())))
-        .doc("Whether the argument is a constant.", "isConstant(1 + 1)");
-    exact(registry, "ignore", 0..=usize::MAX, |call| {
-        let kernel = Kernel::new(|_, rows| Ok(Column::from(vec![0u8]).repeat(rows)));
-        call.finish(DataType::UInt8, kernel.sees_constants().sees_dictionaries())
-    })
-    .doc("Computes its arguments, and gives 0.", "ignore(1, 'a')");
-    exact(registry, "indexHint", 0..=usize::MAX, |_| Ok(Expr::flag(true)))
-        .doc("Gives 1. It is accepted so that queries written for a server run.", "indexHint(1 = 2)");
-    exact(registry, "toLowCardinality", 1..=1, |call| match call.type_of(0) {
-        DataType::LowCardinality(_) => Ok(call.args[0].clone()),
-        plain if plain.can_be_low_cardinality() => Ok(call.args[0].retyped(DataType::LowCardinality(Arc::new(plain)))),
-        _ => Err(call.illegal_type(0, "a number, a string or a date")),
-    })
-    .doc("The value in a LowCardinality type.", "toTypeName(toLowCardinality('a'))");
-    exact(registry, "defaultValueOfArgumentType", 1..=1, |call| Ok(default_of(call.type_of(0))))
-        .doc("The default value of the argument's type.", "defaultValueOfArgumentType('a')");
-    exact(registry, "defaultValueOfTypeName", 1..=1, |call| {
-        Ok(default_of(parse_type(&call.constant_string(0)?, call.settings())?))
-    })
-    .doc("The default value of the named type.", "defaultValueOfTypeName('Date')");
-    registry
-        .function("getSizeOfEnumType", 1..=1, |call| {
-            let data_type = call.require(0, |data_type| data_type.as_enum().is_some(), "an enum")?;
-            let size = Value::UInt(data_type.as_enum().map_or(0, |names| names.entries().len() as u64));
-            Ok(Expr::constant(
-                &size,
-                if matches!(data_type, DataType::Enum8(_)) { DataType::UInt8 } else { DataType::UInt16 },
-            ))
+    registry.rare(|registry| {
+        exact(registry, "isConstant", 1..=1, |call| Ok(Expr::flag(call.args[0].is_constant())))
+            .doc("Whether the argument is a constant.", "isConstant(1 + 1)");
+        exact(registry, "ignore", 0..=usize::MAX, |call| {
+            let kernel = Kernel::new(|_, rows| Ok(Column::from(vec![0u8]).repeat(rows)));
+            call.finish(DataType::UInt8, kernel.sees_constants().sees_dictionaries())
         })
-        .doc("How many names an enum has.", "getSizeOfEnumType(CAST('a' AS Enum('a', 'b')))");
+        .doc("Computes its arguments, and gives 0.", "ignore(1, 'a')");
+        exact(registry, "indexHint", 0..=usize::MAX, |_| Ok(Expr::flag(true)))
+            .doc("Gives 1. It is accepted so that queries written for a server run.", "indexHint(1 = 2)");
+        exact(registry, "toLowCardinality", 1..=1, |call| match call.type_of(0) {
+            DataType::LowCardinality(_) => Ok(call.args[0].clone()),
+            plain if plain.can_be_low_cardinality() => {
+                Ok(call.args[0].retyped(DataType::LowCardinality(Arc::new(plain))))
+            }
+            _ => Err(call.illegal_type(0, "a number, a string or a date")),
+        })
+        .doc("The value in a LowCardinality type.", "toTypeName(toLowCardinality('a'))");
+        exact(registry, "defaultValueOfArgumentType", 1..=1, |call| Ok(default_of(call.type_of(0))))
+            .doc("The default value of the argument's type.", "defaultValueOfArgumentType('a')");
+        exact(registry, "defaultValueOfTypeName", 1..=1, |call| {
+            Ok(default_of(parse_type(&call.constant_string(0)?, call.settings())?))
+        })
+        .doc("The default value of the named type.", "defaultValueOfTypeName('Date')");
+        registry
+            .function("getSizeOfEnumType", 1..=1, |call| {
+                let data_type = call.require(0, |data_type| data_type.as_enum().is_some(), "an enum")?;
+                let size = Value::UInt(data_type.as_enum().map_or(0, |names| names.entries().len() as u64));
+                Ok(Expr::constant(
+                    &size,
+                    if matches!(data_type, DataType::Enum8(_)) { DataType::UInt8 } else { DataType::UInt16 },
+                ))
+            })
+            .doc("How many names an enum has.", "getSizeOfEnumType(CAST('a' AS Enum('a', 'b')))");
+    });
     registry
         .function("throwIf", 1..=2, |call| {
             call.require(0, DataType::is_native_number, "a number")?;
@@ -82,34 +86,36 @@ pub(super) fn register(registry: &mut Registry) {
             call.finish(DataType::UInt8, kernel.sees_constants().unfolded())
         })
         .doc("Fails, with the given message, where the argument is true.", "throwIf(1 > 2, 'impossible')");
-    for (example, summary) in [
-        ("getSetting('join_use_nulls')", "The value of a setting."),
-        ("getSettingOrDefault('no_such_setting', 5)", "The value of a setting, or else the second argument."),
-    ] {
-        let arity = 1 + usize::from(example.contains(','));
+    registry.rare(|registry| {
+        for (example, summary) in [
+            ("getSetting('join_use_nulls')", "The value of a setting."),
+            ("getSettingOrDefault('no_such_setting', 5)", "The value of a setting, or else the second argument."),
+        ] {
+            let arity = 1 + usize::from(example.contains(','));
+            registry
+                .function(super::rowwise::name_in(example), arity..=arity, setting)
+                .handles_nulls()
+                .doc(summary, example);
+        }
         registry
-            .function(super::rowwise::name_in(example), arity..=arity, setting)
-            .handles_nulls()
-            .doc(summary, example);
-    }
-    registry
-        .function("currentUser", 0..=0, |_| Ok(Expr::string("default")))
-        .alias("user")
-        .any_case()
-        .alias("current_user")
-        .any_case()
-        .doc("Gives `default`, since there are no users.", "currentUser()");
-    registry
-        .function("currentDatabase", 0..=0, |call| Ok(Expr::string(&call.context.database)))
-        .alias("DATABASE")
-        .any_case()
-        .alias("SCHEMA")
-        .any_case()
-        .alias("current_database")
-        .any_case()
-        .alias("current_schema")
-        .any_case()
-        .doc("The name of the current database.", "currentDatabase()");
+            .function("currentUser", 0..=0, |_| Ok(Expr::string("default")))
+            .alias("user")
+            .any_case()
+            .alias("current_user")
+            .any_case()
+            .doc("Gives `default`, since there are no users.", "currentUser()");
+        registry
+            .function("currentDatabase", 0..=0, |call| Ok(Expr::string(&call.context.database)))
+            .alias("DATABASE")
+            .any_case()
+            .alias("SCHEMA")
+            .any_case()
+            .alias("current_database")
+            .any_case()
+            .alias("current_schema")
+            .any_case()
+            .doc("The name of the current database.", "currentDatabase()");
+    });
 }
 
 fn setting(call: &mut Call<'_>) -> Result<Expr> {

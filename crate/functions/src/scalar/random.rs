@@ -1,5 +1,6 @@
 //! Random numbers, strings and UUIDs. They are not fit for secrets.
 
+use headrace_columns::sort::CompactSort;
 use headrace_columns::{Column, DataType, Result, StringBuilder, Value, bail};
 
 use crate::framework::{Call, Kernel};
@@ -79,7 +80,7 @@ pub(super) fn register(registry: &mut Registry) {
             bind(call, DataType::Uuid, move |random, _, rows| {
                 let now = host.now_ms() as i64;
                 let mut uuids: Vec<u128> = (0..rows).map(|_| random.uuid_at(now)).collect();
-                uuids.sort_unstable_by_key(|uuid| uuid.rotate_left(64));
+                uuids.compact_sort_by_key(|uuid| uuid.rotate_left(64));
                 Ok(uuids.into())
             })
         })

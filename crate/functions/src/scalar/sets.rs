@@ -4,7 +4,7 @@ use std::cmp::Ordering;
 
 use headrace_columns::keys::{GroupTable, KeyEncoder, NOT_FOUND, StringTable, hash_bytes};
 use headrace_columns::sort::compare_rows;
-use headrace_columns::{Column, DataType, Result, Settings, bail, error};
+use headrace_columns::{Column, DataType, Result, Settings, bail, error, modules};
 
 use super::compare_columns::compare;
 use crate::casts::{Conversion, Mode};
@@ -36,7 +36,7 @@ pub(super) fn register(registry: &mut Registry) {
 fn bind(call: &mut Call<'_>, is_negated: bool, matches_nulls: bool) -> Result<Expr> {
     let left = call.type_of(0);
     if left.is_dynamic() && !matches_nulls {
-        return of_dynamic(call, is_negated);
+        return modules::Functions::run(|| of_dynamic(call, is_negated));
     }
     let is_three_valued = call.settings().three_valued_membership && !matches_nulls;
     let is_empty = |set: &Column| matches!(set, Column::Array(array) if array.values.is_empty());

@@ -2,7 +2,7 @@
 
 use headrace_columns::dynamic::{tag_of, with_nulls};
 use headrace_columns::json::{shown_path, write_object_at, write_value_at};
-use headrace_columns::{DataType, JsonType, Result, StringBuilder, Value, error};
+use headrace_columns::{DataType, JsonType, Result, StringBuilder, Value, error, modules};
 
 use super::dynamic::element;
 use crate::casts::{Mode, cast_in_mode};
@@ -102,8 +102,10 @@ impl Path<'_> {
         }
         let is_size = step.strip_prefix("size") == Some(&self.arrays.to_string());
         let part = match (step.as_str(), whole_type.base()) {
-            (_, DataType::Json(json)) => return self.in_json(whole, json),
-            (_, DataType::Dynamic(_) | DataType::Variant(_)) => return self.in_dynamic(whole),
+            (_, DataType::Json(json)) => return modules::Functions::run(|| self.in_json(whole, json)),
+            (_, DataType::Dynamic(_) | DataType::Variant(_)) => {
+                return modules::Functions::run(|| self.in_dynamic(whole));
+            }
             (_, DataType::Tuple(tuple)) if tuple.position_of(step).is_some() => {
                 call("tupleElement", vec![whole, Expr::string(step)])?
             }

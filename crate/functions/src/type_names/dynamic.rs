@@ -1,6 +1,7 @@
 //! The arguments of Dynamic, Variant and JSON.
 
 use headrace_columns::json::{JsonReader, is_below};
+use headrace_columns::sort::CompactSort;
 use headrace_columns::{DataType, JsonType, Result, bail, dynamic};
 use headrace_sql::ast::TypeArg;
 
@@ -72,8 +73,8 @@ impl Arguments<'_> {
                 }
             }
         }
-        json.typed_paths.sort_by(|a, b| a.0.cmp(&b.0));
-        json.skipped_paths.sort();
+        json.typed_paths.compact_sort_by(|a, b| a.0.cmp(&b.0));
+        json.skipped_paths.compact_sort();
         for (path, _) in &json.typed_paths {
             if json.skipped_paths.iter().any(|skipped| path == skipped || is_below(path.as_bytes(), skipped.as_bytes()))
             {

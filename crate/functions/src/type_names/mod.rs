@@ -7,7 +7,7 @@ use std::sync::Arc;
 
 use headrace_columns::time::TimeZone;
 use headrace_columns::{
-    AggregateType, DataType, DecimalType, EnumType, Error, IntervalKind, Result, Settings, bail, error,
+    AggregateType, DataType, DecimalType, EnumType, Error, IntervalKind, Result, Settings, bail, error, modules,
 };
 use headrace_sql::ast::{Literal, TypeArg, TypeName};
 pub(crate) use standard::ANY_NUMERIC;
@@ -132,7 +132,7 @@ fn named_type(name: &TypeName, settings: &Settings) -> Result<DataType> {
         },
         ("Dynamic", _) => args.dynamic()?,
         ("Variant", _) => args.variant()?,
-        (_, "json" | "jsonb") => args.json()?,
+        (_, "json" | "jsonb") => modules::Functions::run(|| args.json())?,
         ("TimeOfDay", _) => args.at_most(0).map(|_| DataType::TimeOfDay)?,
         (_, "geometry") => DataType::any_geometry(),
         (written, _)

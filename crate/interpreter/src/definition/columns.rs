@@ -1,5 +1,6 @@
 //! The columns of a new table or view.
 
+use headrace_columns::sort::CompactSort;
 use headrace_columns::{DataType, Field, Header, Result, bail};
 use headrace_functions::{is_standard_type_name, resolve_type};
 use headrace_planner::{Context, expression_over};
@@ -164,7 +165,7 @@ pub(crate) fn as_standard_columns(query: &Query, columns: &mut [ColumnSchema]) {
 
 pub(super) fn check_names(fields: &[Field]) -> Result<()> {
     let mut names: Vec<&str> = fields.iter().map(|field| field.name.as_str()).collect();
-    names.sort_unstable();
+    names.compact_sort();
     match names.windows(2).find(|pair| pair[0] == pair[1]) {
         Some(pair) => bail!(ILLEGAL_COLUMN, "Two columns have the name {}", pair[0]),
         None if names.is_empty() => bail!(INCORRECT_QUERY, "A table needs a list of columns, or a SELECT"),

@@ -1,6 +1,6 @@
 //! Table engines by name, and what their arguments say about merging rows of equal keys.
 
-use headrace_columns::{DataType, Result, bail, error};
+use headrace_columns::{DataType, Result, bail, error, modules};
 use headrace_functions::aggregate::{bind_states, bind_to_types};
 use headrace_functions::{Expr, FunctionContext, literal_value};
 use headrace_sql::ast::{self, CreateTable, Literal, TypeArg, TypeName};
@@ -108,6 +108,18 @@ pub(super) fn check_settings(definition: &TableDefinition) -> Result<()> {
 
 pub(super) fn merge_mode_of(definition: &TableDefinition, context: &FunctionContext) -> Result<Option<MergeMode>> {
     let Some((name, args)) = definition.statement.storage.engine.as_ref().map(unreplicated) else { return Ok(None) };
+    if matches!(name, "MergeTree" | "Memory") {
+        return Ok(None);
+    }
+    modules::Statements::run(|| mode_of_engine(name, args, definition, context))
+}
+
+fn mode_of_engine(
+    name: &str,
+    args: &[ast::Expr],
+    definition: &TableDefinition,
+    context: &FunctionContext,
+) -> Result<Option<MergeMode>> {
     let column = |arg: &ast::Expr, fits: fn(&DataType) -> bool, wanted: &str| {
         let position = position_of(definition, arg)?;
         match &definition.header[position].data_type {

@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use headrace_columns::sort::{SortKey, SortOrder};
-use headrace_columns::{DataType, Field, Header, Result, Settings, bail};
+use headrace_columns::{DataType, Field, Header, Result, Settings, bail, modules};
 use headrace_functions::{Expr, lasting_type_name};
 use headrace_planner::{Context, expression_over};
 use headrace_sql::ast::{self, ColumnDef, CreateTable, OrderByElement};
@@ -175,6 +175,13 @@ pub(crate) async fn define(
         data_file: context.catalog.data_file.clone(),
     };
     definition.merge_mode = merge_mode_of(&definition, &keys.context.functions())?;
+    // Scans, merges and commits need it.
+    if definition.merge_mode.is_some()
+        || !definition.skip_indexes.is_empty()
+        || definition.statement.keys.iter().any(|key| !key.is_unique())
+    {
+        modules::Statements::require();
+    }
     Ok(definition)
 }
 

@@ -2,7 +2,7 @@
 
 use std::rc::Rc;
 
-use headrace_columns::{DataType, Field, Result};
+use headrace_columns::{DataType, Field, Result, modules};
 use headrace_formats::{cast_exactly, text_for_blanks, wider_type};
 use headrace_planner::Context;
 use headrace_sql::ast::TableName;
@@ -134,6 +134,10 @@ impl Growth {
         if self.is_empty() {
             return Ok(context.catalog.clone());
         }
+        modules::Statements::run_async(|| self.grown_catalog(context)).await
+    }
+
+    async fn grown_catalog(&self, context: &Context) -> Result<Catalog> {
         let mut columns: Vec<(ColumnSchema, bool)> =
             self.columns().iter().map(|column| (column.clone(), true)).collect();
         for widening in &self.widened {

@@ -29,6 +29,7 @@ use crate::writing::{Rows, write};
 const FIRST_SAMPLE_BYTES: u64 = 256 << 10;
 
 /// Files for a table.
+#[derive(Clone)]
 pub struct Load {
     pub files: Vec<NamedFile>,
     /// Whether they were given as a list, even a list of one.

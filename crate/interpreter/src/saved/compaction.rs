@@ -4,6 +4,7 @@ use std::cmp::Reverse;
 
 use headrace_columns::Result;
 use headrace_columns::slices::{Effort, Sliced};
+use headrace_columns::sort::CompactSort;
 use headrace_pipeline::ExecutionContext;
 use headrace_storage::{Catalog, DataFile, Vacated};
 
@@ -35,7 +36,7 @@ impl Compaction {
         let parts = catalog.entries().filter_map(|(_, _, entry)| entry.as_table()).flat_map(|table| &table.parts);
         let stored = parts.flat_map(|part| &part.columns).filter_map(|column| Some((column.location()?.bytes, column)));
         let mut last: Vec<_> = stored.filter(|(bytes, _)| bytes.start >= used).collect();
-        last.sort_unstable_by_key(|(bytes, _)| Reverse(bytes.start));
+        last.compact_sort_by_key(|(bytes, _)| Reverse(bytes.start));
         last.dedup_by_key(|(bytes, _)| bytes.start);
         let mut moved = 0;
         let mut misfits = 0;

@@ -27,12 +27,13 @@ use store::Store;
 use crate::call::Outbox;
 
 /// All are empty the first time.
+#[derive(Clone)]
 pub struct PersistentFiles {
     pub logs: [Arc<dyn DiskFile>; 2],
     pub data: Arc<dyn DiskFile>,
 }
 
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub struct Opening {
     /// What [`Engine::save`](crate::Engine::save) gave. It is only read, and only until the database is open.
     pub from: Option<Arc<dyn DiskFile>>,

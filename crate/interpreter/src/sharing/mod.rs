@@ -13,6 +13,7 @@ use std::rc::{Rc, Weak};
 use std::task::Waker;
 
 pub(crate) use claim::Claim;
+use headrace_columns::modules;
 use headrace_storage::Catalog;
 use receipts::Receipts;
 pub use receipts::{Ledger, Receipt};
@@ -87,9 +88,12 @@ impl Member {
     /// Makes the same change in the other sessions, but for that of temporary tables.
     fn publish(&self, before: &Catalog, after: &Catalog) {
         let others = self.others();
-        if others.is_empty() || after.is_same_as(before) {
-            return;
+        if !others.is_empty() && !after.is_same_as(before) {
+            modules::Storage::run(|| self.publish_to(others, before, after));
         }
+    }
+
+    fn publish_to(&self, others: Vec<Rc<Member>>, before: &Catalog, after: &Catalog) {
         let changes = after.changes_since(before);
         let carry_over = |catalog: &mut Catalog| {
             let added = after.database_names().filter(|name| !before.has_database(name));

@@ -4,7 +4,7 @@ mod views;
 
 use std::rc::Rc;
 
-use headrace_columns::{Block, Chunk, Field, Header, Result};
+use headrace_columns::{Block, Chunk, Field, Header, Result, modules};
 use headrace_functions::{ColumnId, ExpressionActions};
 use headrace_pipeline::{
     CompletedExecutor, ExecutionContext, PullingExecutor, PushingExecutor, PushingInput, QueryPipelineBuilder,
@@ -87,7 +87,7 @@ pub(crate) async fn write(
     execution.progress.add_affected_rows(written.affected_rows());
     let mut changed = table.with_parts(written.take()?);
     if changed.definition.has_ttl() {
-        changed = Box::pin(without_expired(context, changed, &table.parts)).await?;
+        changed = modules::Statements::run_async(|| without_expired(context, changed, &table.parts)).await?;
     }
     catalog.set(&views.holder.database, &views.holder.name, Some(changed.into()))
 }
@@ -144,7 +144,10 @@ async fn add_sink(
 /// Runs the views on each block that is ready.
 async fn feed_views(context: &Context, catalog: &mut Catalog, views: &Views, view_buffer: &ViewBuffer) -> Result<()> {
     while let Some(block) = view_buffer.take_block() {
-        run_views(context, catalog, views, Rc::new(views.table.holding_only(&block))).await?;
+        modules::Statements::run_async(|| {
+            run_views(context, catalog, views, Rc::new(views.table.holding_only(&block)))
+        })
+        .await?;
     }
     Ok(())
 }

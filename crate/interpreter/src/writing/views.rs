@@ -4,7 +4,8 @@ use std::collections::VecDeque;
 use std::rc::Rc;
 use std::sync::{Arc, Mutex};
 
-use headrace_columns::{Chunk, Result, bail};
+use headrace_columns::sort::CompactSort;
+use headrace_columns::{Chunk, Result, bail, modules};
 use headrace_pipeline::{SimpleTransform, lock};
 use headrace_storage::{Catalog, StoredTable, TableId};
 
@@ -78,7 +79,7 @@ impl Views {
         let views = Views::unchecked(catalog, id)?;
         // A RENAME can close a loop that no CREATE did.
         if !views.is_empty() {
-            check_acyclic(catalog, id)?;
+            modules::Statements::run(|| check_acyclic(catalog, id))?;
         }
         Ok(views)
     }
@@ -109,7 +110,7 @@ pub(crate) fn check_acyclic(catalog: &Catalog, id: &TableId) -> Result<()> {
         if next.is_empty() {
             return Ok(());
         }
-        next.sort();
+        next.compact_sort();
         next.dedup();
         level = next;
     }

@@ -253,11 +253,11 @@ impl Execution {
     }
 
     /// A pool worker's loop. It goes to the back of the pool's queue whenever another pipeline waits there.
-    pub fn help(self: &Arc<Self>, worker: usize) {
+    pub fn help(self: &Arc<Self>, worker: usize, is_wanted_elsewhere: &dyn Fn() -> bool) {
         let mut state = self.lock();
         while let Some(node) = state.take_task(worker) {
             state = self.run_task(state, node, worker, &mut || {});
-            if self.context.pool.has_requests() {
+            if is_wanted_elsewhere() {
                 break;
             }
         }

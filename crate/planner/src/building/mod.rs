@@ -12,7 +12,7 @@ use std::borrow::Cow;
 use std::collections::HashMap;
 use std::sync::Arc;
 
-use headrace_columns::{Chunk, Column, Result, bail};
+use headrace_columns::{Chunk, Column, Result, bail, modules};
 use headrace_filters::{Boundary, Conditions, FilterTransform, KeyFilter};
 use headrace_functions::{ColumnId, Expr, SubqueryValues};
 use headrace_pipeline::{
@@ -231,7 +231,9 @@ impl<'a> Builder<'a> {
                 let host = &plan.functions.host;
                 inputs[0].resize(1);
                 inputs[0].add_simple_transform(header, &mut |_| {
-                    Ok(Some(CollatingTransform::new(key, locale.clone(), host.clone()).into_processor()))
+                    Ok(Some(modules::Statements::run(|| {
+                        CollatingTransform::new(key, locale.clone(), host.clone()).into_processor()
+                    })))
                 })?;
             }
             Step::DependentJoin(_) | Step::Recursive(_) => bail!(LOGICAL_ERROR, "{} cannot be built here", step.name()),

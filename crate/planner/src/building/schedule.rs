@@ -2,6 +2,7 @@
 
 use std::collections::{HashMap, HashSet};
 
+use headrace_columns::sort::CompactSort;
 use headrace_functions::SubqueryId;
 
 use crate::plan::{Node, Plan, Step};
@@ -37,7 +38,7 @@ impl Schedule {
                     None => working_tables.push(id),
                 }
             }
-            working_tables.sort_unstable();
+            working_tables.compact_sort();
             working_tables.dedup();
             for node in subplan.node.descendants() {
                 if let Step::Recursive(inside) = &node.step {
@@ -64,7 +65,7 @@ impl Schedule {
         }
         let can_run = |place: &usize| self.subplans[*place].working_tables.iter().all(|&id| is_known(id));
         let mut places: Vec<usize> = needed.into_iter().filter(can_run).collect();
-        places.sort_unstable_by(|a, b| b.cmp(a));
+        places.compact_sort_by(|a, b| b.cmp(a));
         places
     }
 }

@@ -1,6 +1,6 @@
 //! The processors that go through sorted rows: windows and WITH FILL.
 
-use headrace_columns::{Field, Header, Result};
+use headrace_columns::{Field, Header, Result, modules};
 use headrace_functions::{ColumnId, Expr, ExpressionActions};
 use headrace_pipeline::{QueryPipelineBuilder as Pipeline, SimpleTransform, StreamKind, Transform};
 use headrace_transforms::ExpressionTransform;
@@ -66,6 +66,10 @@ pub(super) fn add_filling(plan: &Plan, filling: &Filling, pipeline: &mut Pipelin
         block_rows: plan.functions.settings.block_rows(),
     };
     let header = pipeline.header().clone();
-    pipeline.add_transform(header.clone(), FillingTransform::new(header, description).into_processor(), 1);
+    pipeline.add_transform(
+        header.clone(),
+        modules::Statements::run(|| FillingTransform::new(header, description).into_processor()),
+        1,
+    );
     Ok(())
 }

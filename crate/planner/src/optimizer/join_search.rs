@@ -1,5 +1,7 @@
 //! The cheapest order in which to join some inputs, knowing only their sizes and the conditions between them.
 
+use headrace_columns::sort::CompactSort;
+
 /// A bit for each input.
 pub(super) type Inputs = u128;
 
@@ -102,7 +104,7 @@ impl JoinGraph {
             let mut pairs: Vec<(usize, usize)> = self.edges.iter().filter_map(ends).collect();
             if pairs.is_empty() {
                 let mut by_size: Vec<usize> = (0..groups.len()).collect();
-                by_size.sort_by(|&a, &b| groups[a].rows.total_cmp(&groups[b].rows));
+                by_size.compact_sort_by(|&a, &b| groups[a].rows.total_cmp(&groups[b].rows));
                 pairs.push((by_size[0].min(by_size[1]), by_size[0].max(by_size[1])));
             }
             let tried =

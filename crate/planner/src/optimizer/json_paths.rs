@@ -6,6 +6,7 @@
 use std::collections::HashMap;
 
 use headrace_columns::Result;
+use headrace_columns::modules;
 use headrace_functions::{ColumnId, Expr, Role};
 
 use super::{Editor, edit_trees};
@@ -27,12 +28,13 @@ pub(super) fn run(plan: &mut Plan) -> Result<()> {
         }
         _ => false,
     };
-    edit_trees(
-        plan,
-        |editor, _, tree| {
-            if tree.descendants().any(has_json) { rewrite(editor, tree, &mut Added::new()) } else { Ok(()) }
-        },
-    )
+    edit_trees(plan, |editor, _, tree| {
+        if tree.descendants().any(has_json) {
+            modules::Functions::run(|| rewrite(editor, tree, &mut Added::new()))
+        } else {
+            Ok(())
+        }
+    })
 }
 
 fn as_path(call: &Expr) -> Option<(ColumnId, Path)> {

@@ -2,6 +2,7 @@
 
 use std::collections::HashMap;
 
+use headrace_columns::sort::CompactSort;
 use headrace_functions::{ColumnId, Expr, SubqueryId};
 
 use super::{ColumnTable, Limit, Node, Source, Step};
@@ -150,7 +151,7 @@ impl Node {
             outer.extend(self.step.expressions().into_iter().flat_map(Expr::inputs));
         }
         outer.extend(self.children.iter().flat_map(Node::outer_columns));
-        outer.sort_unstable();
+        outer.compact_sort();
         outer.dedup();
         for given in self.children.iter().flat_map(|child| &child.outputs) {
             if let Ok(place) = outer.binary_search(given) {

@@ -3,6 +3,7 @@
 
 use std::ops::Range;
 
+use headrace_columns::sort::CompactSort;
 use headrace_columns::{Buffer, NumberKind, has_ones};
 
 use super::bits::{Lane, low_bits, with_lane};
@@ -21,7 +22,7 @@ pub(crate) struct Ranges(Vec<Range<i128>>);
 impl Ranges {
     pub fn union(mut ranges: Vec<Range<i128>>) -> Ranges {
         ranges.retain(|range| !range.is_empty());
-        ranges.sort_unstable_by_key(|range| range.start);
+        ranges.compact_sort_by_key(|range| range.start);
         ranges.dedup_by(|next, kept| {
             let touches = next.start <= kept.end;
             if touches {

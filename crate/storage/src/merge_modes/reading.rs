@@ -3,6 +3,7 @@
 use std::sync::Arc;
 use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
 
+use headrace_columns::sort::CompactSort;
 use headrace_columns::{Chunk, Header, Result};
 use headrace_filters::{Conditions, Selection};
 use headrace_functions::{ColumnId, Expr};
@@ -44,7 +45,7 @@ impl FinalTable {
             let mut parts: Vec<_> =
                 parts.iter().map(|part| (part.clone(), part.blocks(&filter.mask(part), part.rows))).collect();
             parts.retain(|(_, runs)| !runs.is_empty());
-            parts.sort_by_key(|(part, _)| part.lineage.last);
+            parts.compact_sort_by_key(|(part, _)| part.lineage.last);
             KeyRanges::new(parts, &definition.sorting_key, request.context.settings.block_rows())
         };
         self.table

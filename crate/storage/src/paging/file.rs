@@ -9,7 +9,7 @@ use std::sync::atomic::{AtomicBool, Ordering::SeqCst};
 use std::sync::{Arc, Mutex};
 
 use headrace_columns::host::DiskFile;
-use headrace_columns::{Error, Result, error};
+use headrace_columns::{Error, Result, error, modules};
 use headrace_pipeline::lock;
 use headrace_pipeline::memory::without_limit;
 
@@ -177,10 +177,12 @@ impl DataFile {
 
 impl Drop for Extent {
     fn drop(&mut self) {
-        without_limit(|| {
-            let mut space = lock(&self.file.space);
-            space.give_back(self.range.clone());
-            self.file.truncate(&mut space);
+        modules::Storage::run(|| {
+            without_limit(|| {
+                let mut space = lock(&self.file.space);
+                space.give_back(self.range.clone());
+                self.file.truncate(&mut space);
+            })
         });
     }
 }

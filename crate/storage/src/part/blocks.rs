@@ -6,7 +6,7 @@ use std::ops::Range;
 use std::sync::{Arc, Mutex, OnceLock};
 
 use headrace_columns::slices::Effort;
-use headrace_columns::{Buffer, Dictionary, Result, StringColumn};
+use headrace_columns::{Buffer, Dictionary, Result, StringColumn, modules};
 use headrace_pipeline::memory::without_limit;
 use headrace_pipeline::{fail_task, lock};
 
@@ -169,7 +169,7 @@ impl Blocks {
     }
 
     fn get<T: Any + Send + Sync>(&self, block: usize, parse: fn(Buffer<u8>) -> Loaded) -> Arc<T> {
-        let value = self.slots()[block].get(&|| self.read(block).map(parse));
+        let value = self.slots()[block].get(&|| modules::Storage::run(|| self.read(block)).map(parse));
         value.downcast().unwrap_or_else(|_| fail_task(damaged("a block is of another kind")))
     }
 

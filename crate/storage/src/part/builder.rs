@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use headrace_columns::slices::{Effort, SLICE_ROWS, Sliced};
 use headrace_columns::sort::{SortKey, sort_in_slices};
-use headrace_columns::{Chunk, Column, DataType, Header};
+use headrace_columns::{Chunk, Column, DataType, Header, modules};
 use headrace_pipeline::{fail_task, memory};
 
 use super::gathering::Gathering;
@@ -219,12 +219,14 @@ async fn encoded(
         column = column.take_in_slices(order, effort).await;
     }
     let encoded = Arc::new(match data_type.as_json() {
-        Some(json) => super::shredding::encode(&column, json, effort).await,
+        Some(json) => modules::Functions::run_sendable(|| super::shredding::encode(&column, json, effort)).await,
         None => PartColumn::encode(&column, &data_type, effort).await,
     });
     drop(column);
     if let Some(file) = data_file {
-        file.store(std::slice::from_ref(&encoded), effort).await.unwrap_or_else(|error| fail_task(error));
+        modules::Storage::run_sendable(|| file.store(std::slice::from_ref(&encoded), effort))
+            .await
+            .unwrap_or_else(|error| fail_task(error));
     }
     encoded
 }

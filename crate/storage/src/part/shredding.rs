@@ -5,6 +5,7 @@ use headrace_columns::dynamic::{read_tag, split_tag, tag_of, unpack_row};
 use headrace_columns::json::{ObjectWriter, entries};
 use headrace_columns::keys::{StringTable, hash_bytes};
 use headrace_columns::slices::{Effort, SLICE_ROWS};
+use headrace_columns::sort::CompactSort;
 use headrace_columns::{Column, ColumnBuilder, DataType, JsonType, StringBuilder};
 
 use super::blocks::Blocks;
@@ -113,10 +114,10 @@ pub(super) async fn encode(column: &Column, json: &JsonType, effort: &mut Effort
     let (typed, mut common): (Vec<usize>, Vec<usize>) = (0..paths.len())
         .filter(|&path| counts[path] * RAREST >= rows)
         .partition(|&path| json.type_at(paths.get(path)).is_some());
-    common.sort_by_key(|&path| (std::cmp::Reverse(counts[path]), paths.get(path)));
+    common.compact_sort_by_key(|&path| (std::cmp::Reverse(counts[path]), paths.get(path)));
     common.truncate(json.max_paths as usize);
     common.extend(typed);
-    common.sort_by_key(|&path| paths.get(path));
+    common.compact_sort_by_key(|&path| paths.get(path));
     let mut places = vec![None; paths.len()];
     common.iter().zip(0u32..).for_each(|(&path, place)| places[path] = Some(place));
 

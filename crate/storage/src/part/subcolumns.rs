@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use headrace_columns::dynamic::{pack_row, read_tag, with_nulls};
 use headrace_columns::json::{Entry, ObjectWriter, entries, is_below, is_same_path, shown_path, write_value_at};
-use headrace_columns::{Buffer, Column, DataType, StringBuilder, selected_rows};
+use headrace_columns::{Buffer, Column, DataType, StringBuilder, modules, selected_rows};
 use headrace_filters::Selection;
 
 use super::column::Values;
@@ -144,7 +144,7 @@ impl PartColumn {
 
 impl Subcolumns {
     pub fn objects(&self, rows: Range<usize>, selection: &Selection) -> Column {
-        assemble(&self.list, Some(&self.shared), rows, selection)
+        modules::Functions::run(|| assemble(&self.list, Some(&self.shared), rows, selection))
     }
 }
 
@@ -158,13 +158,15 @@ pub(super) struct PathReader {
 
 impl PathReader {
     pub fn select(&self, rows: Range<usize>, selection: &Selection) -> Column {
-        let objects = assemble(&self.list, self.shared.as_deref(), rows, selection);
-        let mut packed = StringBuilder::with_capacity(objects.len(), 0);
-        for object in objects.split_nulls().0.as_strings().iter() {
-            write_value_at(object, &self.path, self.object_tag.as_deref(), &mut packed.bytes);
-            packed.end_row();
-        }
-        with_nulls(packed)
+        modules::Functions::run(|| {
+            let objects = assemble(&self.list, self.shared.as_deref(), rows, selection);
+            let mut packed = StringBuilder::with_capacity(objects.len(), 0);
+            for object in objects.split_nulls().0.as_strings().iter() {
+                write_value_at(object, &self.path, self.object_tag.as_deref(), &mut packed.bytes);
+                packed.end_row();
+            }
+            with_nulls(packed)
+        })
     }
 }
 

@@ -6,6 +6,7 @@
 use std::collections::{HashMap, VecDeque};
 use std::sync::Arc;
 
+use headrace_columns::sort::CompactSort;
 use headrace_columns::sort::{SortKey, sort_permutation};
 use headrace_columns::{Chunk, Result};
 
@@ -118,7 +119,7 @@ impl RangeCutter {
                 *rest = if end == rest.rows() { Chunk::default() } else { rest.slice(end, rest.rows() - end) };
             }
         }
-        pieces.sort_by_key(|&(run, _)| run);
+        pieces.compact_sort_by_key(|&(run, _)| run);
         Ok(pieces.into_iter().map(|(_, piece)| piece).filter(|piece| !piece.is_empty()).collect())
     }
 }

@@ -5,7 +5,7 @@ use std::ops::RangeInclusive;
 use headrace_columns::json::{Json, JsonReader, Syntax};
 use headrace_columns::text::{Strictness, TextParser, parse_u64};
 use headrace_columns::time::{CivilDate, TimeZone};
-use headrace_columns::{ColumnBuilder, DataType, Error, JsonType, Result, Value, bail, error, to_bfloat16};
+use headrace_columns::{ColumnBuilder, DataType, Error, JsonType, Result, Value, bail, error, modules, to_bfloat16};
 
 use super::items::{Encoding, Item, Items};
 use super::json::write_json;
@@ -40,7 +40,7 @@ impl Converter {
             _ => None,
         };
         let reader = match &data_type {
-            DataType::Json(json) => JsonReader::new(json).ok(),
+            DataType::Json(json) => modules::Functions::run(|| JsonReader::new(json).ok()),
             DataType::Dynamic(_) | DataType::Variant(_) => {
                 Some(JsonReader::of_values(JsonType::new(true, TimeZone::utc())))
             }
@@ -65,9 +65,11 @@ impl Converter {
                 if let Some(reader) = &self.reader
                     && !(data_type.as_json().is_some() && matches!(item, Item::Text([b'{' | b'[', ..]))) =>
             {
-                let mut text = Vec::new();
-                write_json(item, rest, &mut text)?;
-                reader.push(Json::whole(&text, &mut Vec::new(), Syntax::WithInstants)?, data_type, builder)?;
+                modules::Functions::run(|| {
+                    let mut text = Vec::new();
+                    write_json(item, rest, &mut text)?;
+                    reader.push(Json::whole(&text, &mut Vec::new(), Syntax::WithInstants)?, data_type, builder)
+                })?;
             }
             (Item::Text(text), _, builder) => self.parser.parse(text, builder)?,
             (Item::Bytes(bytes), text, builder) if text.is_string() => self.parser.parse(bytes, builder)?,

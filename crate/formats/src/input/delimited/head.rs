@@ -2,6 +2,7 @@
 
 use super::splitter::{Cell, Splitter};
 use crate::names::Dialect;
+use headrace_columns::sort::CompactSort;
 
 const HEAD_ROWS: usize = 100;
 
@@ -54,7 +55,7 @@ pub(super) fn is_padded(rows: &[Row<'_>]) -> bool {
 /// How many rows have the most common number of fields, and that number.
 pub(super) fn usual_width(rows: &[Row<'_>]) -> (usize, usize) {
     let mut widths: Vec<usize> = rows.iter().map(|row| row.cells.len()).collect();
-    widths.sort_unstable();
+    widths.compact_sort();
     widths.chunk_by(|a, b| a == b).map(|run| (run.len(), run[0])).max().unwrap_or_default()
 }
 

@@ -15,6 +15,7 @@ mod usual;
 use std::sync::Arc;
 use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 
+use headrace_columns::sort::CompactSort;
 use headrace_columns::{DataType, Field, Header, Result, bail};
 use headrace_pipeline::Pipe;
 use layout::Layout;
@@ -154,7 +155,7 @@ impl Input for Delimited {
             let message = "Rows that hold no value were left out, of which this is the first".into();
             notes.push(Note { kind: NoteKind::EmptyRows, line, column: None, message });
         }
-        notes.sort_by_key(|note| note.line);
+        notes.compact_sort_by_key(|note| note.line);
         notes
     }
 }

@@ -11,6 +11,7 @@ use std::sync::Arc;
 
 use envelope::{Constant, Member, Settled};
 use headrace_columns::json::Cursor;
+use headrace_columns::sort::CompactSort;
 use headrace_columns::text::write_json_quoted;
 use headrace_columns::{DataType, Field, Header, JsonType, Result, Settings, bail, error};
 use headrace_pipeline::Pipe;
@@ -156,11 +157,9 @@ pub(super) async fn open(mut source: Source, format: names::Json, mut header_row
         },
     };
     // ClickHouse makes a tuple of all the keys that objects have.
-    let objects = source
-        .settings
-        .dialect
-        .is_standard()
-        .then(|| DataType::from(JsonType::new(true, source.settings.session_timezone.clone())).make_nullable());
+    let objects = source.settings.dialect.is_standard().then(|| {
+        DataType::Json(Arc::new(JsonType::new(true, source.settings.session_timezone.clone()))).make_nullable()
+    });
     let mut readings = vec![(Spelling::Plain, false); fields.len().max(targets.len())];
     for (index, at) in targets.iter().enumerate().filter_map(|(index, target)| Some((index, (*target)?))) {
         let name = fields.get(at).map_or_else(|| names[index].clone(), |field| field.name.clone());
@@ -184,7 +183,7 @@ pub(super) async fn open(mut source: Source, format: names::Json, mut header_row
     let settled = Settled { fields: &mut fields, readings: &mut readings, taken: &targets };
     let (constants, note) = envelope::add_columns(&beside, settled, &source)?;
     notes.extend(note);
-    notes.sort_by_key(|note| note.line);
+    notes.compact_sort_by_key(|note| note.line);
     let mut keys: Vec<_> = found.into_iter().chain(std::iter::repeat(String::new())).zip(targets).collect();
     if !layout.is_compact {
         keys.extend(fields[..of_rows].iter().enumerate().map(|(at, field)| (field.name.clone(), Some(at))));

@@ -1,6 +1,6 @@
 //! Converting JSON values of one type, however deeply nested.
 
-use headrace_columns::{ColumnBuilder, DataType, Error, JsonType, Result, Settings, Value, bail, error};
+use headrace_columns::{ColumnBuilder, DataType, Error, JsonType, Result, Settings, Value, bail, error, modules};
 
 use super::shape::COORDINATES;
 use crate::input::spelling::{Spelling, ValueReader, wrongly_inferred};
@@ -55,7 +55,8 @@ impl Node {
             skips_keys,
             coordinate_depth: 0,
             reader: base.is_self_describing().then(|| {
-                let json_reader = base.as_json().and_then(|json| JsonReader::new(json).ok());
+                let json_reader =
+                    base.as_json().and_then(|json| modules::Functions::run(|| JsonReader::new(json).ok()));
                 let mut reader = json_reader.unwrap_or_else(|| {
                     JsonReader::of_values(JsonType::new(
                         settings.lenient_dynamic_values,
@@ -112,7 +113,9 @@ impl Node {
         if let Some(reader) = &self.reader {
             let holds_text = self.base.as_json().is_some_and(|json| !json.is_exact) && cursor.peek() == Some(b'"');
             if !holds_text {
-                return reader.push(Json::read(cursor, &mut Vec::new(), Syntax::Lenient)?, &self.base, builder);
+                return modules::Functions::run(|| {
+                    reader.push(Json::read(cursor, &mut Vec::new(), Syntax::Lenient)?, &self.base, builder)
+                });
             }
         }
         match (cursor.peek(), &self.base, builder) {

@@ -1,7 +1,8 @@
 //! What the values at one place of some JSON rows have in common.
 
+use headrace_columns::sort::CompactSort;
 use headrace_columns::time::TimeZone;
-use headrace_columns::{DataType, Result, bail};
+use headrace_columns::{DataType, Result, bail, modules};
 
 use crate::input::guess::{Guess, Habits};
 use crate::input::kinds::Reading;
@@ -183,6 +184,10 @@ impl Shape {
 
     /// For a value inside a column, where only the plain spelling is read. Given a type for them, objects that vary get it.
     pub fn data_type(&self, habits: &Habits, objects: Option<&DataType>) -> DataType {
+        let as_json = |json: &DataType| {
+            modules::Functions::require();
+            json.clone()
+        };
         match (self, objects) {
             (Shape::Scalar(guess, _), _) => match habits.settle(guess, "", None) {
                 Ok((data_type, Spelling::Plain)) => data_type,
@@ -198,18 +203,18 @@ impl Shape {
             (Shape::Object(members), Some(json))
                 if self.varies() || members.0.iter().all(|member| member.0.is_empty()) =>
             {
-                json.clone()
+                as_json(json)
             }
             (Shape::Object(members), _)
                 if !members.0.is_empty() && members.0.iter().all(|member| !member.0.is_empty()) =>
             {
                 let mut sorted: Vec<_> = members.0.iter().collect();
-                sorted.sort_unstable_by_key(|member| &member.0);
+                sorted.compact_sort_by(|a, b| a.0.cmp(&b.0));
                 let (names, types) =
                     sorted.iter().map(|(name, shape)| (name.clone(), shape.data_type(habits, objects))).unzip();
                 DataType::named_tuple(names, types).make_nullable()
             }
-            (Shape::Dictionary | Shape::Mixed, Some(json)) => json.clone(),
+            (Shape::Dictionary | Shape::Mixed, Some(json)) => as_json(json),
             (Shape::Unknown, _) => habits.blank_type.clone(),
             _ => DataType::String.make_nullable(),
         }

@@ -5,6 +5,7 @@
 
 use std::sync::Arc;
 
+use headrace_columns::modules;
 use headrace_columns::text::{parse_f64, parse_i64};
 use memchr::{memchr, memchr_iter, memmem, memrchr};
 
@@ -104,6 +105,10 @@ impl FileSet {
         if self.members.len() < 2 || settings.input_format_csv_skip_first_lines > 0 {
             return None;
         }
+        modules::Files::run_async(|| self.join_small_files(options)).await
+    }
+
+    async fn join_small_files(&self, options: &OpenOptions) -> Option<FileSet> {
         let mut shaped: Vec<(&Member, Option<Shape>)> = Vec::new();
         for batch in self.members.chunks(READS_AT_ONCE) {
             let whole_if_small = |member: &Member| {

@@ -12,7 +12,7 @@ pub(super) mod zip_entry;
 use std::sync::Arc;
 
 use headrace_columns::host::{File, UNKNOWN_SIZE};
-use headrace_columns::{DataType, Error, Field, Header, Result, Settings, bail};
+use headrace_columns::{DataType, Error, Field, Header, Result, Settings, bail, modules};
 pub use slices::FileSlice;
 pub use united::United;
 pub use widening::{cast_exactly, text_for_blanks, wider_type};
@@ -156,7 +156,8 @@ impl FileSet {
             let size = final_size(&member.file).await?;
             member.file = Arc::new(FileSlice::new(member.file, 0, size));
         }
-        let entries = if is_zip { zip::data_entries(&member.file, settings).await? } else { None };
+        let entries =
+            if is_zip { modules::Files::run_async(|| zip::data_entries(&member.file, settings)).await? } else { None };
         let Some(entries) = entries else {
             self.members.push(member);
             return Ok(());
@@ -169,7 +170,7 @@ impl FileSet {
                 self.skipped.push((label, skipped_note("it is hidden")));
                 continue;
             }
-            let file = zip_entry::open(member.file.clone(), entry)?;
+            let file = modules::Files::run(|| zip_entry::open(member.file.clone(), entry))?;
             self.members.push(Member { path, file, label: Some(label), has_folder_columns: true });
         }
         Ok(())

@@ -4,6 +4,7 @@ use std::sync::Arc;
 
 use headrace_columns::binary::read_bytes;
 use headrace_columns::host::File;
+use headrace_columns::sort::CompactSort;
 use headrace_columns::{Error, Result, Settings, bail, error};
 
 use crate::input::bytes::fetch;
@@ -74,7 +75,7 @@ pub(super) async fn data_entries(archive: &Arc<dyn File>, settings: &Settings) -
     }
     entries.retain(|entry| !(entry.name.ends_with('/') && entry.size == 0));
     check_sizes(&entries, archive.size(), settings)?;
-    entries.sort_by(|a, b| a.name.cmp(&b.name));
+    entries.compact_sort_by(|a, b| a.name.cmp(&b.name));
     Ok(Some(entries))
 }
 

@@ -11,6 +11,7 @@ mod xml;
 use std::sync::Arc;
 
 use archive::{Archive, damaged};
+use headrace_columns::sort::CompactSort;
 use headrace_columns::{Error, Result, Settings, bail, error};
 pub(crate) use numbers::UNIX_EPOCH_SERIAL;
 use sheet::{Shared, read_sheet};
@@ -75,7 +76,7 @@ impl Contents {
             Ok(())
         };
         archive.read_xml("xl/_rels/workbook.xml.rels", &mut add_relationship).await?;
-        contents.relationships.sort_by(|a, b| a.id.cmp(&b.id));
+        contents.relationships.compact_sort_by(|a, b| a.id.cmp(&b.id));
         let mut take_in = |event: Event<'_>| {
             contents.take_in(event);
             Ok(())

@@ -11,7 +11,9 @@ use crate::{Expr, Registry};
 
 pub(super) fn register(registry: &mut Registry) {
     register_present(registry);
-    register_zones(registry);
+    registry.rare(|registry| {
+        register_zones(registry);
+    });
     registry
         .function("toUnixTimestamp", 1..=2, |call| {
             let is_wide = matches!(call.type_of(0), DataType::Date32 | DataType::DateTime64(..) | DataType::String);
@@ -154,18 +156,20 @@ fn register_present(registry: &mut Registry) {
         .function("now64", 0..=2, |call| start(call, precise_type(call)?))
         .any_case()
         .doc("When the statement began, as a DateTime64.", "toTypeName(now64(6))");
-    registry
-        .function("UTCTimestamp", 0..=0, |call| start(call, DataType::DateTime(TimeZone::named("UTC")?)))
-        .any_case()
-        .alias("UTC_timestamp")
-        .any_case()
-        .doc("When the statement began, in UTC.", "toTypeName(UTCTimestamp())");
-    registry
-        .function("nowInBlock", 0..=1, |call| running(call, DataType::DateTime(call.zone(0, 0)?)))
-        .doc("When each block is computed.", "nowInBlock() >= now()");
-    registry
-        .function("nowInBlock64", 0..=2, |call| running(call, precise_type(call)?))
-        .doc("When each block is computed, as a DateTime64.", "nowInBlock64() >= now()");
+    registry.rare(|registry| {
+        registry
+            .function("UTCTimestamp", 0..=0, |call| start(call, DataType::DateTime(TimeZone::named("UTC")?)))
+            .any_case()
+            .alias("UTC_timestamp")
+            .any_case()
+            .doc("When the statement began, in UTC.", "toTypeName(UTCTimestamp())");
+        registry
+            .function("nowInBlock", 0..=1, |call| running(call, DataType::DateTime(call.zone(0, 0)?)))
+            .doc("When each block is computed.", "nowInBlock() >= now()");
+        registry
+            .function("nowInBlock64", 0..=2, |call| running(call, precise_type(call)?))
+            .doc("When each block is computed, as a DateTime64.", "nowInBlock64() >= now()");
+    });
     registry
         .function("today", 0..=0, |call| call.apply("toDate", &[&call.apply("now", &[])?]))
         .any_case()

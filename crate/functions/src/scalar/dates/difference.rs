@@ -31,10 +31,12 @@ pub(super) fn register(registry: &mut Registry) {
         })
         .any_case()
         .doc("The seconds from the first time to the second.", "timeDiff(toDateTime(0), toDateTime(90))");
-    registry.function("timeSlots", 2..=3, time_slots).doc(
-        "The starts of the slots, of half an hour by default, that a span touches.",
-        "timeSlots(toDateTime('2024-03-01 10:20:00'), toUInt32(3600))",
-    );
+    registry.rare(|registry| {
+        registry.function("timeSlots", 2..=3, time_slots).doc(
+            "The starts of the slots, of half an hour by default, that a span touches.",
+            "timeSlots(toDateTime('2024-03-01 10:20:00'), toUInt32(3600))",
+        );
+    });
 }
 
 #[derive(Clone, Copy)]

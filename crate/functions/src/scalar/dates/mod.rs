@@ -31,13 +31,13 @@ pub(super) fn register(registry: &mut Registry) {
     parts::register(registry);
     fields::register(registry);
     truncation::register(registry);
-    windows::register(registry);
+    registry.rare(windows::register);
     arithmetic::register(registry);
     difference::register(registry);
-    construction::register(registry);
+    registry.rare(construction::register);
     clock::register(registry);
     formatting::register(registry);
-    parsing::register(registry);
+    registry.rare(parsing::register);
 }
 
 /// The type of a date or time argument, once it is in the zone that the argument `zone_at` may name.

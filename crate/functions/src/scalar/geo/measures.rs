@@ -1,5 +1,6 @@
 //! Lengths, areas and hulls. On the sphere, points are degrees and the radius is 1.
 
+use headrace_columns::sort::CompactSort;
 use headrace_columns::{DataType, Result};
 use libm::{asin, atan2, cos, hypot, sin, sqrt, tan};
 
@@ -96,7 +97,7 @@ fn spherical_area(ring: &[Point]) -> f64 {
 
 /// Clockwise from the leftmost point and back to it, by Andrew's monotone chain.
 fn convex_hull(mut points: Vec<Point>) -> Vec<Point> {
-    points.sort_by(|a, b| a[0].total_cmp(&b[0]).then(a[1].total_cmp(&b[1])));
+    points.compact_sort_by(|a, b| a[0].total_cmp(&b[0]).then(a[1].total_cmp(&b[1])));
     points.dedup();
     let mut hull: Vec<Point> = Vec::new();
     for _ in 0..2 {

@@ -227,7 +227,9 @@ fn take_shape(bytes: &mut &[u8], may_be_multi: bool) -> Option<Shape> {
 fn write_svg(mut shape: Shape, style: &[u8], out: &mut Vec<u8>) {
     // ClickHouse writes the style as it is, which lets it close the attribute.
     let style = String::from_utf8_lossy(style).replace('&', "&amp;").replace('"', "&quot;").replace('<', "&lt;");
-    let digits = |coordinate: f64| format!("{coordinate:.5e}").parse::<f64>().unwrap_or(coordinate).to_string();
+    let digits = |coordinate: f64| {
+        headrace_columns::text::parse_f64(format!("{coordinate:.5e}").as_bytes()).unwrap_or(coordinate).to_string()
+    };
     let joined = |line: &[Point], separator: &str| {
         line.iter().map(|point| point.map(digits).join(",")).collect::<Vec<_>>().join(separator)
     };

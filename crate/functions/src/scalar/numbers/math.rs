@@ -78,32 +78,36 @@ pub(super) fn register(registry: &mut Registry) {
         })
         .standard("log")
         .doc("The logarithm to base 10, or to the base that comes first.", "logarithm(2, 1024)");
-    registry
-        .function("random", 0..=0, |call| {
-            let bits = call.apply("bitShiftRight", &[&call.apply("rand64", &[])?, &Expr::number(11)])?;
-            call.apply("divide", &[&bits, &Expr::number(1 << 53)])
-        })
-        .any_case()
-        .doc("A random float from 0 up to 1.", "random() < 1");
-    registry.scalar("sigmoid", |x: f64| 1.0 / (1.0 + exp(-x))).doc("The logistic function.", "sigmoid(0)");
+    registry.rare(|registry| {
+        registry
+            .function("random", 0..=0, |call| {
+                let bits = call.apply("bitShiftRight", &[&call.apply("rand64", &[])?, &Expr::number(11)])?;
+                call.apply("divide", &[&bits, &Expr::number(1 << 53)])
+            })
+            .any_case()
+            .doc("A random float from 0 up to 1.", "random() < 1");
+        registry.scalar("sigmoid", |x: f64| 1.0 / (1.0 + exp(-x))).doc("The logistic function.", "sigmoid(0)");
+    });
     let constant = |value| move |_: &mut Call<'_>| Ok(Expr::constant(&Value::Float(value), DataType::Float64));
     registry.function("pi", 0..=0, constant(PI)).any_case().doc("The number π.", "pi()");
     registry.function("e", 0..=0, constant(E)).doc("The number e.", "e()");
-    registry
-        .scalar("intExp2", |exponent: f64| power(2, exponent))
-        .doc("2 to this power, as an integer.", "intExp2(10)");
-    registry
-        .scalar("intExp10", |exponent: f64| power(10, exponent))
-        .doc("10 to this power, as an integer.", "intExp10(3)");
-    registry
-        .function("factorial", 1..=1, factorial)
-        .any_case()
-        .doc("The product of the numbers from 1 to n.", "factorial(5)");
-    registry
-        .function("widthBucket", 4..=4, width_bucket)
-        .alias("width_bucket")
-        .any_case()
-        .doc("Which of some equal buckets between two bounds holds a value.", "widthBucket(7, 0, 10, 5)");
+    registry.rare(|registry| {
+        registry
+            .scalar("intExp2", |exponent: f64| power(2, exponent))
+            .doc("2 to this power, as an integer.", "intExp2(10)");
+        registry
+            .scalar("intExp10", |exponent: f64| power(10, exponent))
+            .doc("10 to this power, as an integer.", "intExp10(3)");
+        registry
+            .function("factorial", 1..=1, factorial)
+            .any_case()
+            .doc("The product of the numbers from 1 to n.", "factorial(5)");
+        registry
+            .function("widthBucket", 4..=4, width_bucket)
+            .alias("width_bucket")
+            .any_case()
+            .doc("Which of some equal buckets between two bounds holds a value.", "widthBucket(7, 0, 10, 5)");
+    });
 }
 
 fn factorial(call: &mut Call<'_>) -> Result<Expr> {

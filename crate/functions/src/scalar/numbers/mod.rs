@@ -11,5 +11,5 @@ pub(super) fn register(registry: &mut Registry) {
     rounding::register(registry);
     math::register(registry);
     properties::register(registry);
-    bits::register(registry);
+    registry.rare(bits::register);
 }

@@ -28,34 +28,36 @@ pub(super) fn register(registry: &mut Registry) {
         })
         .handles_nulls()
         .doc("The first argument if it is finite, else the second.", "ifNotFinite(1 / 0, 42)");
-    registry
-        .function("countDigits", 1..=1, |call| {
-            call.require(0, |data_type| data_type.is_number() && !data_type.is_float(), "an integer or a decimal")?;
-            call.finish(DataType::UInt8, Kernel::new(|args, _| Ok(digit_counts(&args[0]))))
-        })
-        .doc("The decimal digits that a number has, those after the point included.", "countDigits(-120)");
-    registry
-        .function("isDecimalOverflow", 1..=2, |call| {
-            let decimal = call.type_of(0).as_decimal().ok_or_else(|| call.illegal_type(0, "a decimal"))?;
-            let precision = if call.args.len() > 1 { call.constant_integer(1)? } else { decimal.precision.into() };
-            let exceeds = move |digits: u8| u8::from(i64::from(digits) > precision);
-            call.finish(DataType::UInt8, Kernel::new(move |args, _| Ok(map(&digit_counts(&args[0]), exceeds))))
-        })
-        .doc(
-            "Whether a decimal has more digits than its precision, or than the given one.",
-            "isDecimalOverflow(toDecimal32(1000, 0), 3)",
-        );
-    registry
-        .function("toDecimalString", 2..=2, decimal_string)
-        .any_case()
-        .doc("A number as text, with this many digits after the point.", "toDecimalString(2.5, 3)");
-    registry
-        .function("midpoint", 1.., midpoint)
-        .any_case()
-        .alias("avg2")
-        .any_case()
-        .handles_nulls()
-        .doc("The mean of the arguments that are not NULL, in their common type.", "midpoint(1, 4.0)");
+    registry.rare(|registry| {
+        registry
+            .function("countDigits", 1..=1, |call| {
+                call.require(0, |data_type| data_type.is_number() && !data_type.is_float(), "an integer or a decimal")?;
+                call.finish(DataType::UInt8, Kernel::new(|args, _| Ok(digit_counts(&args[0]))))
+            })
+            .doc("The decimal digits that a number has, those after the point included.", "countDigits(-120)");
+        registry
+            .function("isDecimalOverflow", 1..=2, |call| {
+                let decimal = call.type_of(0).as_decimal().ok_or_else(|| call.illegal_type(0, "a decimal"))?;
+                let precision = if call.args.len() > 1 { call.constant_integer(1)? } else { decimal.precision.into() };
+                let exceeds = move |digits: u8| u8::from(i64::from(digits) > precision);
+                call.finish(DataType::UInt8, Kernel::new(move |args, _| Ok(map(&digit_counts(&args[0]), exceeds))))
+            })
+            .doc(
+                "Whether a decimal has more digits than its precision, or than the given one.",
+                "isDecimalOverflow(toDecimal32(1000, 0), 3)",
+            );
+        registry
+            .function("toDecimalString", 2..=2, decimal_string)
+            .any_case()
+            .doc("A number as text, with this many digits after the point.", "toDecimalString(2.5, 3)");
+        registry
+            .function("midpoint", 1.., midpoint)
+            .any_case()
+            .alias("avg2")
+            .any_case()
+            .handles_nulls()
+            .doc("The mean of the arguments that are not NULL, in their common type.", "midpoint(1, 4.0)");
+    });
 }
 
 fn digit_counts(column: &Column) -> Column {

@@ -1,5 +1,6 @@
 //! Rounding to a number of digits, or down to one of some values.
 
+use headrace_columns::sort::CompactSort;
 use headrace_columns::{Column, DataType, DecimalType, I256, NumberKind, Result, Value, bail, common_type};
 
 use crate::framework::{Call, Kernel, Monotonic, Relation, integer_range};
@@ -44,36 +45,41 @@ pub(super) fn register(registry: &mut Registry) {
             definition.alias(alias).any_case();
         }
     }
-    registry
-        .function("roundDown", 2..=2, round_down)
-        .doc("The greatest of some bounds that is not above the value, or else the least.", "roundDown(7, [1, 5, 10])");
-    registry
-        .function("roundToExp2", 1..=1, |call| {
-            let arg_type = call.require(0, DataType::is_native_number, "a number")?;
-            let kernel = Kernel::new(|args, _| {
-                let kind = args[0].as_numbers().kind();
-                let powers = match kind {
-                    NumberKind::U64 => map(&args[0], |value: u64| value.checked_ilog2().map_or(0, |log| 1u64 << log)),
-                    _ if kind.is_float() => {
-                        map(&convert(&args[0], NumberKind::F64), |value: u64| f64::from_bits(value >> 52 << 52))
-                    }
-                    _ => map(&convert(&args[0], NumberKind::I64), |value: i64| {
-                        value.checked_ilog2().map_or(0, |log| 1u64 << log)
-                    }),
-                };
-                Ok(convert(&powers, kind))
-            });
-            call.finish(arg_type, kernel)
-        })
-        .doc("Rounds down to a power of two.", "roundToExp2(100)");
-    registry
-        .scalar("roundAge", |age: f64| step(age, &[18, 25, 35, 45, 55]).max(if age < 1.0 { 0 } else { 17 }) as u8)
-        .doc("The start of a usual age group.", "roundAge(30)");
-    registry
-        .scalar("roundDuration", |seconds: f64| {
-            step(seconds, &[1, 10, 30, 60, 120, 180, 240, 300, 600, 1_200, 1_800, 3_600, 7_200, 18_000, 36_000])
-        })
-        .doc("Rounds seconds down to a usual length of time.", "roundDuration(100)");
+    registry.rare(|registry| {
+        registry.function("roundDown", 2..=2, round_down).doc(
+            "The greatest of some bounds that is not above the value, or else the least.",
+            "roundDown(7, [1, 5, 10])",
+        );
+        registry
+            .function("roundToExp2", 1..=1, |call| {
+                let arg_type = call.require(0, DataType::is_native_number, "a number")?;
+                let kernel = Kernel::new(|args, _| {
+                    let kind = args[0].as_numbers().kind();
+                    let powers = match kind {
+                        NumberKind::U64 => {
+                            map(&args[0], |value: u64| value.checked_ilog2().map_or(0, |log| 1u64 << log))
+                        }
+                        _ if kind.is_float() => {
+                            map(&convert(&args[0], NumberKind::F64), |value: u64| f64::from_bits(value >> 52 << 52))
+                        }
+                        _ => map(&convert(&args[0], NumberKind::I64), |value: i64| {
+                            value.checked_ilog2().map_or(0, |log| 1u64 << log)
+                        }),
+                    };
+                    Ok(convert(&powers, kind))
+                });
+                call.finish(arg_type, kernel)
+            })
+            .doc("Rounds down to a power of two.", "roundToExp2(100)");
+        registry
+            .scalar("roundAge", |age: f64| step(age, &[18, 25, 35, 45, 55]).max(if age < 1.0 { 0 } else { 17 }) as u8)
+            .doc("The start of a usual age group.", "roundAge(30)");
+        registry
+            .scalar("roundDuration", |seconds: f64| {
+                step(seconds, &[1, 10, 30, 60, 120, 180, 240, 300, 600, 1_200, 1_800, 3_600, 7_200, 18_000, 36_000])
+            })
+            .doc("Rounds seconds down to a usual length of time.", "roundDuration(100)");
+    });
 }
 
 fn step(value: f64, steps: &[u16]) -> u16 {
@@ -203,7 +209,7 @@ fn round_down(call: &mut Call<'_>) -> Result<Expr> {
         let bounds = &args[1].as_const().unwrap_or(&args[1]).as_array().values;
         let mut order: Vec<usize> = (0..bounds.len()).collect();
         let keys: Vec<f64> = to_vec(bounds);
-        order.sort_by(|&a, &b| keys[a].total_cmp(&keys[b]));
+        order.compact_sort_by(|&a, &b| keys[a].total_cmp(&keys[b]));
         let values = args[0].flat();
         let raise = |lower: Column, bound: Column| {
             select(&compare(Relation::GreaterOrEqual, &values, &bound).to_mask(), &bound, &lower)

@@ -37,30 +37,32 @@ pub(super) fn register(registry: &mut Registry) {
         })
         .standard("reverse")
         .doc("Characters, or elements, in reverse order.", "textReverse('né')");
-    registry
-        .rowwise("textTranslate", "ess", Text, translate)
-        .standard("translate")
-        .doc("`translateUTF8` with lists of any lengths, which need not be constant.", "textTranslate('né', 'é', 'e')");
-    registry
-        .rowwise("unicode", "e", DataType::Int32, |row, out| {
-            let first = utf8::code_points(row.text(0)).next().unwrap_or(&[0]);
-            let character = str::from_utf8(first).ok().and_then(|valid| valid.chars().next());
-            out.number(character.map_or(i32::from(first[0]), |character| character as i32))
-        })
-        .any_case()
-        .standard("ascii")
-        .doc("The code point of the first character.", "unicode('é')");
-    registry
-        .scalar("chr", |code: i64| {
-            let character = u32::try_from(code).ok().and_then(char::from_u32);
-            character.map(String::from).ok_or_else(|| error!(BAD_ARGUMENTS, "{code} is no Unicode code point"))
-        })
-        .any_case()
-        .doc("The character of a code point.", "chr(233)");
-    registry
-        .scalar("to_hex", |number: i64| format!("{number:x}"))
-        .any_case()
-        .doc("An integer in hexadecimal digits.", "to_hex(255)");
+    registry.rare(|registry| {
+        registry.rowwise("textTranslate", "ess", Text, translate).standard("translate").doc(
+            "`translateUTF8` with lists of any lengths, which need not be constant.",
+            "textTranslate('né', 'é', 'e')",
+        );
+        registry
+            .rowwise("unicode", "e", DataType::Int32, |row, out| {
+                let first = utf8::code_points(row.text(0)).next().unwrap_or(&[0]);
+                let character = str::from_utf8(first).ok().and_then(|valid| valid.chars().next());
+                out.number(character.map_or(i32::from(first[0]), |character| character as i32))
+            })
+            .any_case()
+            .standard("ascii")
+            .doc("The code point of the first character.", "unicode('é')");
+        registry
+            .scalar("chr", |code: i64| {
+                let character = u32::try_from(code).ok().and_then(char::from_u32);
+                character.map(String::from).ok_or_else(|| error!(BAD_ARGUMENTS, "{code} is no Unicode code point"))
+            })
+            .any_case()
+            .doc("The character of a code point.", "chr(233)");
+        registry
+            .scalar("to_hex", |number: i64| format!("{number:x}"))
+            .any_case()
+            .doc("An integer in hexadecimal digits.", "to_hex(255)");
+    });
     registry
         .rowwise("split_part", "esi", Text, split_part)
         .any_case()

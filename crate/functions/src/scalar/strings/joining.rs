@@ -33,10 +33,12 @@ pub(super) fn register(registry: &mut Registry) {
             "`concat_ws` of the arguments that are not NULL.",
             "concatWithSeparatorSkippingNulls('-', 'a', NULL, 'b')",
         );
-    registry.function("textFormat", 2.., format).standard("format").handles_nulls().doc(
-        "`format`, where a template without braces may have `%s` in their place.",
-        "textFormat('%s of %s', 1, 'a')",
-    );
+    registry.rare(|registry| {
+        registry.function("textFormat", 2.., format).standard("format").handles_nulls().doc(
+            "`format`, where a template without braces may have `%s` in their place.",
+            "textFormat('%s of %s', 1, 'a')",
+        );
+    });
 }
 
 fn is_container(data_type: &DataType) -> bool {

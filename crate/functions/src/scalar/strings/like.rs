@@ -2,7 +2,7 @@
 
 use std::fmt::Write;
 
-use headrace_columns::{Column, DataType, Result, StringColumn, Value, bail};
+use headrace_columns::{Column, DataType, Result, StringColumn, Value, bail, modules};
 use memchr::memmem::Finder;
 use regex::bytes::Regex;
 
@@ -70,7 +70,7 @@ impl Matcher {
     fn new(pattern: &[u8], escape: Escape, ignores_case: bool) -> Result<Matcher> {
         let tokens = tokens(pattern, escape)?;
         if (ignores_case && !pattern.is_ascii()) || tokens.iter().any(|token| matches!(token, Token::AnyCharacter)) {
-            return Ok(Matcher::Regex(as_regex(&tokens, ignores_case)?));
+            return Ok(Matcher::Regex(modules::Regex::run(|| as_regex(&tokens, ignores_case))?));
         }
         let piece = |tokens: &[Token]| {
             let literal = literal(tokens);
@@ -82,7 +82,9 @@ impl Matcher {
 
     fn run(&self, strings: &StringColumn) -> Vec<u8> {
         let (pieces, strings) = match self {
-            Matcher::Regex(regex) => return strings.iter().map(|text| regex.is_match(text).into()).collect(),
+            Matcher::Regex(regex) => {
+                return modules::Regex::run(|| strings.iter().map(|text| regex.is_match(text).into()).collect());
+            }
             Matcher::Pieces { pieces, lowercases: true } => (pieces, &with_bytes(strings, <[u8]>::to_ascii_lowercase)),
             Matcher::Pieces { pieces, .. } => (pieces, strings),
         };
@@ -144,6 +146,10 @@ fn bind(call: &mut Call<'_>) -> Result<Expr> {
         _ => None,
     };
     let is_fixed = fixed.is_some();
+    // Any row may bring a pattern that needs it.
+    if !is_fixed {
+        modules::Regex::require();
+    }
     let pieces = match call.args[1].constant_value() {
         // A regular expression folds more than ASCII letters.
         Some(Value::String(pattern)) if !(negated || ignores_case && matches!(fixed, Some(Matcher::Regex(_)))) => {

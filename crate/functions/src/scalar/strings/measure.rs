@@ -34,28 +34,32 @@ pub(super) fn register(registry: &mut Registry) {
         .alias("CHARACTER_LENGTH")
         .any_case()
         .doc("Length in Unicode code points.", "lengthUTF8('né')");
-    registry
-        .rowwise("isValidUTF8", "s", DataType::UInt8, |row, out| out.flag(str::from_utf8(row.text(0)).is_ok()))
-        .doc("Whether the bytes are valid UTF-8.", "isValidUTF8('né')");
-    registry
-        .rowwise("isValidASCII", "s", DataType::UInt8, |row, out| out.flag(row.text(0).is_ascii()))
-        .alias("isASCII")
-        .doc("Whether all bytes are below 128.", "isValidASCII('né')");
-    registry
-        .rowwise("ascii", "s", DataType::Int32, |row, out| out.number(row.text(0).first().map_or(0, |&b| i32::from(b))))
-        .any_case()
-        .doc("The first byte, as a number.", "ascii('A')");
-    registry
-        .rowwise("stringBytesUniq", "s", DataType::UInt16, |row, out| {
-            out.number(byte_counts(row.text(0)).count() as u16)
-        })
-        .doc("The number of distinct bytes.", "stringBytesUniq('hello')");
-    registry
-        .rowwise("stringBytesEntropy", "s", DataType::Float64, |row, out| {
-            let shares = byte_counts(row.text(0)).map(|count| f64::from(count) / row.text(0).len() as f64);
-            out.number(shares.fold(0.0, |entropy, share| entropy - share * share.log2()))
-        })
-        .doc("The Shannon entropy of the bytes, in bits.", "stringBytesEntropy('abab')");
+    registry.rare(|registry| {
+        registry
+            .rowwise("isValidUTF8", "s", DataType::UInt8, |row, out| out.flag(str::from_utf8(row.text(0)).is_ok()))
+            .doc("Whether the bytes are valid UTF-8.", "isValidUTF8('né')");
+        registry
+            .rowwise("isValidASCII", "s", DataType::UInt8, |row, out| out.flag(row.text(0).is_ascii()))
+            .alias("isASCII")
+            .doc("Whether all bytes are below 128.", "isValidASCII('né')");
+        registry
+            .rowwise("ascii", "s", DataType::Int32, |row, out| {
+                out.number(row.text(0).first().map_or(0, |&b| i32::from(b)))
+            })
+            .any_case()
+            .doc("The first byte, as a number.", "ascii('A')");
+        registry
+            .rowwise("stringBytesUniq", "s", DataType::UInt16, |row, out| {
+                out.number(byte_counts(row.text(0)).count() as u16)
+            })
+            .doc("The number of distinct bytes.", "stringBytesUniq('hello')");
+        registry
+            .rowwise("stringBytesEntropy", "s", DataType::Float64, |row, out| {
+                let shares = byte_counts(row.text(0)).map(|count| f64::from(count) / row.text(0).len() as f64);
+                out.number(shares.fold(0.0, |entropy, share| entropy - share * share.log2()))
+            })
+            .doc("The Shannon entropy of the bytes, in bits.", "stringBytesEntropy('abab')");
+    });
 }
 
 fn byte_counts(text: &[u8]) -> impl Iterator<Item = u32> {

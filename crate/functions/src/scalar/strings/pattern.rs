@@ -3,13 +3,15 @@
 use std::fmt::Write;
 use std::ops::Range;
 
-use headrace_columns::{Result, error};
+use headrace_columns::{Result, error, modules};
 use regex::bytes::{CaptureLocations, Regex, RegexBuilder};
 
 pub(super) fn build(source: &str, ignores_case: bool, is_utf8: bool) -> Result<Regex> {
     let mut builder = RegexBuilder::new(source);
     builder.dot_matches_new_line(true).case_insensitive(ignores_case).unicode(is_utf8).octal(true);
-    builder.build().map_err(|cause| error!(CANNOT_COMPILE_REGEXP, "Cannot compile the regular expression: {cause}"))
+    modules::Regex::run(|| {
+        builder.build().map_err(|cause| error!(CANNOT_COMPILE_REGEXP, "Cannot compile the regular expression: {cause}"))
+    })
 }
 
 /// A clone has scratch space of its own, which threads would otherwise fight over.

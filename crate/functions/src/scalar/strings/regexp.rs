@@ -1,6 +1,6 @@
 //! Matching, extracting and replacing with regular expressions.
 
-use headrace_columns::{ColumnBuilder, DataType, Result, Value, bail};
+use headrace_columns::{ColumnBuilder, DataType, Result, Value, bail, modules};
 
 use super::pattern::{Pattern, Searcher};
 use super::utf8;
@@ -92,6 +92,7 @@ fn define<'a>(
 
 /// A constant pattern is compiled once, and any other once for each run of rows that share it.
 pub(super) fn with_pattern(call: &Call<'_>, position: usize, result: DataType, body: Body) -> Result<Expr> {
+    modules::Regex::require();
     let ignores_case = call.name().contains("CaseInsensitive");
     let fixed = match call.args[position].constant_value() {
         Some(Value::String(pattern)) => Some(Pattern::new(&pattern, ignores_case)?),
@@ -129,6 +130,7 @@ impl KnownPatterns {
 }
 
 fn multi_match(call: &mut Call<'_>) -> Result<Expr> {
+    modules::Regex::require();
     call.coerce("eS")?;
     let result = match call.name() {
         "multiMatchAny" => DataType::UInt8,

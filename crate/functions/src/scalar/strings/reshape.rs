@@ -43,19 +43,22 @@ pub(super) fn register(registry: &mut Registry) {
     registry
         .rewriting("upperUTF8", |text, out| utf8::map_valid(text, out, str::to_uppercase))
         .doc("All letters in upper case.", "upperUTF8('né')");
-    registry
-        .rewriting("initcap", |text, out| {
-            let follows_letter = [false].into_iter().chain(text.iter().map(u8::is_ascii_alphanumeric));
-            let recase =
-                |(byte, inside): (&u8, _)| if inside { byte.to_ascii_lowercase() } else { byte.to_ascii_uppercase() };
-            out.extend(text.iter().zip(follows_letter).map(recase));
-        })
-        .any_case()
-        .doc("Each word with a capital first.", "initcap('new york')");
-    registry
-        .rewriting("initcapUTF8", |text, out| utf8::map_valid(text, out, capitalize_words))
-        .standard("initcap")
-        .doc("`initcap` for all letters.", "initcapUTF8('élan vital')");
+    registry.rare(|registry| {
+        registry
+            .rewriting("initcap", |text, out| {
+                let follows_letter = [false].into_iter().chain(text.iter().map(u8::is_ascii_alphanumeric));
+                let recase = |(byte, inside): (&u8, _)| {
+                    if inside { byte.to_ascii_lowercase() } else { byte.to_ascii_uppercase() }
+                };
+                out.extend(text.iter().zip(follows_letter).map(recase));
+            })
+            .any_case()
+            .doc("Each word with a capital first.", "initcap('new york')");
+        registry
+            .rewriting("initcapUTF8", |text, out| utf8::map_valid(text, out, capitalize_words))
+            .standard("initcap")
+            .doc("`initcap` for all letters.", "initcapUTF8('élan vital')");
+    });
     registry
         .function("reverse", 1..=1, reverse)
         .any_case()
@@ -63,26 +66,28 @@ pub(super) fn register(registry: &mut Registry) {
     registry
         .rewriting("reverseUTF8", |text, out| out.extend(utf8::code_points(text).rev().flatten()))
         .doc("Code points in reverse order.", "reverseUTF8('né')");
-    registry
-        .rewriting("toValidUTF8", to_valid_utf8)
-        .doc("Replaces each run of invalid bytes with U+FFFD.", "toValidUTF8(E'a\\xffb')");
-    registry
-        .rowwise("repeat", "si", Text, |row, out| repeat(row.text(0), row.int(1), out))
-        .any_case()
-        .doc("The string, N times.", "repeat('ab', 3)");
-    registry
-        .rowwise("space", "i", Text, |row, out| repeat(b" ", row.int(0), out))
-        .any_case()
-        .doc("N spaces.", "space(3)");
-    registry
-        .rowwise("appendTrailingCharIfAbsent", "ss", Text, |row, out| {
-            let (text, [last]) = (row.text(0), row.text(1)) else {
-                bail!(BAD_ARGUMENTS, "The second argument of appendTrailingCharIfAbsent must be one byte");
-            };
-            out.write(text)?;
-            out.write(if text.last().is_some_and(|byte| byte != last) { row.text(1) } else { &[] })
-        })
-        .doc("Ends a string that is not empty with the character.", "appendTrailingCharIfAbsent('a', '/')");
+    registry.rare(|registry| {
+        registry
+            .rewriting("toValidUTF8", to_valid_utf8)
+            .doc("Replaces each run of invalid bytes with U+FFFD.", "toValidUTF8(E'a\\xffb')");
+        registry
+            .rowwise("repeat", "si", Text, |row, out| repeat(row.text(0), row.int(1), out))
+            .any_case()
+            .doc("The string, N times.", "repeat('ab', 3)");
+        registry
+            .rowwise("space", "i", Text, |row, out| repeat(b" ", row.int(0), out))
+            .any_case()
+            .doc("N spaces.", "space(3)");
+        registry
+            .rowwise("appendTrailingCharIfAbsent", "ss", Text, |row, out| {
+                let (text, [last]) = (row.text(0), row.text(1)) else {
+                    bail!(BAD_ARGUMENTS, "The second argument of appendTrailingCharIfAbsent must be one byte");
+                };
+                out.write(text)?;
+                out.write(if text.last().is_some_and(|byte| byte != last) { row.text(1) } else { &[] })
+            })
+            .doc("Ends a string that is not empty with the character.", "appendTrailingCharIfAbsent('a', '/')");
+    });
     registry
         .rowwise("replaceAll", "sss", Text, |row, out| replace(row, usize::MAX, out))
         .alias("replace")
@@ -91,13 +96,16 @@ pub(super) fn register(registry: &mut Registry) {
     registry
         .rowwise("replaceOne", "sss", Text, |row, out| replace(row, 1, out))
         .doc("Replaces the first occurrence of a substring.", "replaceOne('a-b-c', '-', '+')");
-    registry
-        .function("translate", 3..=3, translate)
-        .doc("Replaces each character of one list with that of another, or drops it.", "translate('abc', 'ab', 'x')");
-    registry
-        .function("translateUTF8", 3..=3, translate)
-        .doc("`translate` in code points.", "translateUTF8('né', 'é', 'e')");
-    registry.rewriting("soundex", soundex).any_case().doc("The Soundex code of a name.", "soundex('Robert')");
+    registry.rare(|registry| {
+        registry.function("translate", 3..=3, translate).doc(
+            "Replaces each character of one list with that of another, or drops it.",
+            "translate('abc', 'ab', 'x')",
+        );
+        registry
+            .function("translateUTF8", 3..=3, translate)
+            .doc("`translate` in code points.", "translateUTF8('né', 'é', 'e')");
+        registry.rewriting("soundex", soundex).any_case().doc("The Soundex code of a name.", "soundex('Robert')");
+    });
 }
 
 fn concat(call: &mut Call<'_>) -> Result<Expr> {

@@ -88,14 +88,16 @@ pub(super) fn register(registry: &mut Registry) {
         .function("instr", 2..=3, |call| call.context.call("positionCaseInsensitive", call.args.clone()))
         .any_case()
         .doc("`positionCaseInsensitive`.", "instr('hello', 'L')");
-    for example in [
-        "hasToken('a big cat', 'big')",
-        "hasTokenOrNull('a big cat', 'a big')",
-        "hasTokenCaseInsensitive('a big cat', 'BIG')",
-        "hasTokenCaseInsensitiveOrNull('a big cat', 'BIG')",
-    ] {
-        registry.function(name_in(example), 2..=2, has_token).doc("Whether the text has this whole word.", example);
-    }
+    registry.rare(|registry| {
+        for example in [
+            "hasToken('a big cat', 'big')",
+            "hasTokenOrNull('a big cat', 'a big')",
+            "hasTokenCaseInsensitive('a big cat', 'BIG')",
+            "hasTokenCaseInsensitiveOrNull('a big cat', 'BIG')",
+        ] {
+            registry.function(name_in(example), 2..=2, has_token).doc("Whether the text has this whole word.", example);
+        }
+    });
 }
 
 fn define<'a>(

@@ -31,22 +31,24 @@ pub(super) fn register(registry: &mut Registry) {
     registry.function("right", 2..=2, end).any_case().doc("The last bytes.", "right('hello', 2)");
     registry.function("leftUTF8", 2..=2, end).standard("left").doc("The first code points.", "leftUTF8('néon', 2)");
     registry.function("rightUTF8", 2..=2, end).standard("right").doc("The last code points.", "rightUTF8('néon', 3)");
-    registry
-        .function("substringIndex", 3..=3, substring_index)
-        .alias("SUBSTRING_INDEX")
-        .any_case()
-        .doc("What is before the Nth delimiter, or after it from the right.", "substringIndex('a.b.c', '.', 2)");
-    registry
-        .function("substringIndexUTF8", 3..=3, substring_index)
-        .doc("`substringIndex` with a delimiter of one code point.", "substringIndexUTF8('aébéc', 'é', -1)");
-    registry
-        .function("overlay", 3..=4, overlay)
-        .any_case()
-        .doc("Replaces bytes at a position.", "overlay('hello', 'EL', 2)");
-    registry
-        .function("overlayUTF8", 3..=4, overlay)
-        .standard("overlay")
-        .doc("`overlay` in code points.", "overlayUTF8('néon', 'e', 2)");
+    registry.rare(|registry| {
+        registry
+            .function("substringIndex", 3..=3, substring_index)
+            .alias("SUBSTRING_INDEX")
+            .any_case()
+            .doc("What is before the Nth delimiter, or after it from the right.", "substringIndex('a.b.c', '.', 2)");
+        registry
+            .function("substringIndexUTF8", 3..=3, substring_index)
+            .doc("`substringIndex` with a delimiter of one code point.", "substringIndexUTF8('aébéc', 'é', -1)");
+        registry
+            .function("overlay", 3..=4, overlay)
+            .any_case()
+            .doc("Replaces bytes at a position.", "overlay('hello', 'EL', 2)");
+        registry
+            .function("overlayUTF8", 3..=4, overlay)
+            .standard("overlay")
+            .doc("`overlay` in code points.", "overlayUTF8('néon', 'e', 2)");
+    });
     registry.function("leftPad", 2..=3, pad).alias("lpad").any_case().doc("Pads on the left.", "leftPad('7', 3, '0')");
     registry
         .function("rightPad", 2..=3, pad)
@@ -71,21 +73,23 @@ pub(super) fn register(registry: &mut Registry) {
             definition.alias("btrim").any_case();
         }
     }
-    registry
-        .cutting("firstLine", |text| &text[..memchr::memchr2(b'\n', b'\r', text).unwrap_or(text.len())])
-        .doc("The text before the first line break.", "firstLine(E'a\\nb')");
-    registry
-        .cutting("basename", |text| &text[memchr::memrchr2(b'/', b'\\', text).map_or(0, |slash| slash + 1)..])
-        .doc("The text after the last slash or backslash.", "basename('a/b.csv')");
-    registry
-        .rowwise("compareSubstrings", "ssiii", DataType::Int8, |row, out| {
-            let part = |at: usize| {
-                let rest = row.text(at).get(clamped(row.int(at + 2))..).unwrap_or_default();
-                &rest[..clamped(row.int(4)).min(rest.len())]
-            };
-            out.number(part(0).cmp(part(1)) as i8)
-        })
-        .doc("Compares N bytes of two strings from given offsets.", "compareSubstrings('abc', 'xbd', 1, 1, 2)");
+    registry.rare(|registry| {
+        registry
+            .cutting("firstLine", |text| &text[..memchr::memchr2(b'\n', b'\r', text).unwrap_or(text.len())])
+            .doc("The text before the first line break.", "firstLine(E'a\\nb')");
+        registry
+            .cutting("basename", |text| &text[memchr::memrchr2(b'/', b'\\', text).map_or(0, |slash| slash + 1)..])
+            .doc("The text after the last slash or backslash.", "basename('a/b.csv')");
+        registry
+            .rowwise("compareSubstrings", "ssiii", DataType::Int8, |row, out| {
+                let part = |at: usize| {
+                    let rest = row.text(at).get(clamped(row.int(at + 2))..).unwrap_or_default();
+                    &rest[..clamped(row.int(4)).min(rest.len())]
+                };
+                out.number(part(0).cmp(part(1)) as i8)
+            })
+            .doc("Compares N bytes of two strings from given offsets.", "compareSubstrings('abc', 'xbd', 1, 1, 2)");
+    });
 }
 
 /// An unsigned number that was cast to Int64.

@@ -13,7 +13,7 @@ use std::rc::Rc;
 use std::sync::Arc;
 
 pub(super) use external::external_table;
-use headrace_columns::{DataType, Result, bail};
+use headrace_columns::{DataType, Result, bail, modules};
 use headrace_functions::Expr;
 use headrace_sql::ast::{self, TableSource};
 use headrace_storage::Table;
@@ -93,9 +93,9 @@ fn table_source(typer: &mut Typer<'_>, table: &ast::TableExpr, source: &TableSou
             };
             table_subquery(typer, &all.into())?
         }
-        TableSource::Pivot(pivot) => reshaping::pivot(typer, pivot)?,
-        TableSource::Unpivot(unpivot) => reshaping::unpivot(typer, unpivot)?,
-        TableSource::Summarize(query) => reshaping::summarize(typer, query)?,
+        TableSource::Pivot(pivot) => modules::Statements::run(|| reshaping::pivot(typer, pivot))?,
+        TableSource::Unpivot(unpivot) => modules::Statements::run(|| reshaping::unpivot(typer, unpivot))?,
+        TableSource::Summarize(query) => modules::Statements::run(|| reshaping::summarize(typer, query))?,
     };
     Ok(all_shown(relation))
 }

@@ -3,7 +3,7 @@
 use std::cell::Cell;
 use std::rc::Rc;
 
-use headrace_columns::{DataType, Result, bail};
+use headrace_columns::{DataType, Result, bail, modules};
 use headrace_functions::{ColumnId, Expr};
 use headrace_sql::ast::{self, Part, SetOperator, SetQuantifier};
 
@@ -37,6 +37,16 @@ pub(super) fn recursive_table(typer: &mut Typer<'_>, table: &CommonTable, scope:
     else {
         return Ok(None);
     };
+    modules::Statements::run(|| recursive_relation(typer, table, scope, operation, first_step))
+}
+
+fn recursive_relation(
+    typer: &mut Typer<'_>,
+    table: &CommonTable,
+    scope: usize,
+    operation: &ast::SetOperation,
+    first_step: usize,
+) -> Result<Option<Relation>> {
     let united = |operands: &[ast::Query]| match operands {
         [only] => only.clone(),
         _ => ast::Query::SetOperation(ast::SetOperation { operands: operands.to_vec(), ..*operation }),

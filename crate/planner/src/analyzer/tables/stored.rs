@@ -3,7 +3,7 @@
 use std::rc::Rc;
 use std::sync::Arc;
 
-use headrace_columns::{DataType, Error, Result, bail, error};
+use headrace_columns::{DataType, Error, Result, bail, error, modules};
 use headrace_functions::Expr;
 use headrace_sql::ast::{self, DefaultKind, Literal};
 use headrace_storage::{
@@ -118,8 +118,9 @@ fn stored_table(
     let settings = typer.settings().clone();
     let shared = Arc::new(StoredTable::clone(&stored));
     let wants_final = is_final || settings.r#final;
-    let final_table =
-        wants_final.then(|| FinalTable::of(&shared, settings.do_not_merge_across_partitions_select_final));
+    let final_table = wants_final.then(|| {
+        modules::Statements::run(|| FinalTable::of(&shared, settings.do_not_merge_across_partitions_select_final))
+    });
     let relation = match final_table.flatten() {
         Some(final_table) => read(typer, final_table, name),
         None if is_final => return Err(illegal_final()),

@@ -3,7 +3,7 @@
 use std::borrow::Cow;
 use std::rc::Rc;
 
-use headrace_columns::{DataType, Dialect, Result, bail, error};
+use headrace_columns::{DataType, Dialect, Result, bail, error, modules};
 use headrace_functions::aggregate::is_aggregate;
 use headrace_functions::{ColumnId, Expr, Registry};
 use headrace_sql::ast::{self, ExprKind};
@@ -54,7 +54,7 @@ impl Typer<'_> {
         }
         if let Some(window) = &function.over {
             if name == "nonNegativeDerivative" {
-                return self.derivative(&function.args, window, whole).map(Some);
+                return modules::Functions::run(|| self.derivative(&function.args, window, whole)).map(Some);
             }
             return self.window_call(function, window, whole).map(Some);
         }
@@ -78,15 +78,17 @@ impl Typer<'_> {
             (_, [sequence]) if ["nextval", "currval"].iter().any(|known| name.eq_ignore_ascii_case(known)) => {
                 self.sequence_call(name, sequence, whole)?
             }
-            _ if let Some(dictionary) = function.dictionary() => self.dictionary_call(function, dictionary)?,
+            _ if let Some(dictionary) = function.dictionary() => {
+                modules::Functions::run(|| self.dictionary_call(function, dictionary))?
+            }
             ("rowNumberInAllBlocks", []) => self.row_number_from_zero(whole)?,
             ("formatRow" | "formatRowNoNewline", [format, values @ ..]) if !values.is_empty() => {
-                self.formatted_row(format, values, name == "formatRow")?
+                modules::Functions::run(|| self.formatted_row(format, values, name == "formatRow"))?
             }
             ("arrayJoin", [array]) => self.array_join_call(array, false)?,
             (_, [array]) if name.eq_ignore_ascii_case("unnest") => self.array_join_call(array, true)?,
             ("compareAny" | "compareAll", [left, comparison, candidates]) => {
-                self.quantified(left, comparison, candidates, name == "compareAll")?
+                modules::Statements::run(|| self.quantified(left, comparison, candidates, name == "compareAll"))?
             }
             (_, [left, right]) if IN_FUNCTIONS.contains(&name) => self.membership(name, left, right)?,
             (_, args) if name.eq_ignore_ascii_case("grouping") => self.grouping_call(args)?,
@@ -145,7 +147,7 @@ impl Typer<'_> {
         if function.eq_ignore_ascii_case("currval") {
             return sequence.current_value(name);
         }
-        let next = sequence.next_value(name)?;
+        let next = sequence.next_value(name, self.settings().readonly > 0)?;
         Ok(self.once(next, whole))
     }
 
