@@ -11,6 +11,7 @@ const projectsOf = (otherBrowserName, testMatch) =>
     name: `${otherBrowserName}, ${isolated ? '' : 'not '}isolated`,
     use: { isolated, otherBrowserName },
     testMatch,
+    testIgnore: 'playground/**',
   }));
 
 export default defineConfig({

@@ -44,8 +44,7 @@ const OPTIMIZER_FLAGS = ['-O2', '--one-caller-inline-max-function-size=0'];
 const SKIPPED_PASSES = ['code-pushing', 'local-cse', 'code-folding', 'memory-packing'].map(
   (pass) => `--skip-pass=${pass}`,
 );
-// Copies of a generic function then stand side by side, and compress better.
-const PACKING_FLAGS = ['--reorder-functions-by-name', '--strip-debug', '--strip-producers'];
+const STRIPPING_FLAGS = ['--strip-debug', '--strip-producers', '--strip-target-features'];
 
 const KEPT_BUILDS = 16;
 const builds = path.join(cache, 'builds');
@@ -88,9 +87,11 @@ async function compile(build, profile, into) {
   moduleFiles.forEach(([name], position) => writeFileSync(`${into}/${name}`, pieces[position].bytes));
   writeFileSync(`${into}/modules.json`, JSON.stringify(moduleFiles.sort(([a], [b]) => (a < b ? -1 : 1))));
   if (profile === 'release') {
-    for (const file of [coreFile, ...moduleFiles.map(([name]) => `${into}/${name}`)]) {
-      await start(tool('wasm-opt'), [...OPTIMIZER_FLAGS, ...SKIPPED_PASSES, ...PACKING_FLAGS, file, '-o', file]);
-    }
+    const optimize = (file, ...more) =>
+      start(tool('wasm-opt'), [...OPTIMIZER_FLAGS, ...SKIPPED_PASSES, ...more, ...STRIPPING_FLAGS, file, '-o', file]);
+    // Like functions compress better side by side. Those of modules have been written in such an order.
+    await optimize(coreFile, '--reorder-functions-by-name');
+    for (const [name] of moduleFiles) await optimize(`${into}/${name}`);
   }
   checkExceptions(coreFile);
 }

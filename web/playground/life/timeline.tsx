@@ -31,7 +31,8 @@ function Lanes({ trace, kinds, zoom }: { trace: Trace; kinds: Work[]; zoom: numb
     () => framesOf(trace).flatMap(({ call }, frame) => (call.kind === 'work' ? [{ ...call, frame }] : [])),
     [trace],
   );
-  const endMs = calls.reduce((end, call) => Math.max(end, call.startMs + call.durationMs), 0.1);
+  // A last call that is too short for the clock still needs room for its bar.
+  const endMs = 1.01 * calls.reduce((end, call) => Math.max(end, call.startMs + call.durationMs), 0.1);
   const threads = [...new Set(calls.map((call) => call.thread))].sort((a, b) => a - b);
   const ticks = ticksUpTo(endMs, Math.max(2, (width * zoom) / TICK_SPACING));
 

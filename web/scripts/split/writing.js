@@ -79,7 +79,8 @@ class Writer {
 
   writePiece({ items }) {
     const { sections, globalTypes, memoryLimits, tagType } = this.linked;
-    const defined = new Set(items.filter(isFunction));
+    // Copies of a generic function then stand side by side, and compress better.
+    const defined = new Set(items.filter(isFunction).sort((a, b) => a.type - b.type || (a.name < b.name ? -1 : 1)));
     const others = [...new Set([...defined].flatMap((item) => item.calls.map(({ callee }) => callee)))];
     const imported = others.filter((item) => this.core.has(item)).sort((a, b) => this.slots.get(a) - this.slots.get(b));
     const forwarded = others.filter((item) => !this.core.has(item) && !defined.has(item));
@@ -101,7 +102,7 @@ class Writer {
       return body;
     };
     const local = all.slice(imported.length);
-    const names = encodeList(all.map((item, index) => join(encodeNumber(index), encodeText(`${item.name}.${index}`))));
+    const names = encodeList(all.map((item, index) => join(encodeNumber(index), encodeText(item.name))));
     return writeSections([
       sections.find(({ id }) => id === SECTION.type),
       { id: SECTION.import, contents: encodeList(imports) },
