@@ -44,7 +44,7 @@ function piecesOf(groups, allModules) {
  * The core is all that can be reached without passing a gate.
  * @returns {{ core: Set<Item>, gates: Map<Item, string>, pieces: Piece[] }}
  */
-export function partition({ functions, data, exports }) {
+export function partition({ functions, exports }) {
   const gates = new Map(functions.map((item) => [item, gateOf(item)]).filter(([, module]) => module));
   const exported = exports.filter(({ kind }) => kind === KIND.function).map(({ index }) => functions[index]);
   // The linker's own functions, such as the one that starts a thread, have no symbol that anything refers to.
