@@ -1,4 +1,4 @@
-// npm run bench:first-answer -- [--no-build]: from the start of navigation to the rows of `SELECT 1`, with an empty
+// npm run bench:startup -- [--no-build]: from the start of navigation to the rows of `SELECT 1`, with an empty
 // cache, beside duckdb-wasm. Both are served with brotli, over a line of 10 Mbit/s and over loopback.
 
 import { createHash } from 'node:crypto';
@@ -7,9 +7,10 @@ import { existsSync, mkdirSync, readFileSync, writeFileSync } from 'node:fs';
 import { createServer } from 'node:http';
 import path from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
+import { parseArgs } from 'node:util';
 import { brotliCompressSync } from 'node:zlib';
 
-import { buildPackage } from '../../web/scripts/package.js';
+import { buildOptions, buildPackage } from '../../web/scripts/package.js';
 import { ISOLATION } from '../../web/scripts/server.js';
 import { inRoot } from '../../web/scripts/shell.js';
 import { cache } from '../../web/scripts/toolchain.js';
@@ -62,7 +63,8 @@ async function answer(request, response) {
   response.end();
 }
 
-if (!process.argv.includes('--no-build')) await buildPackage();
+const { values } = parseArgs({ options: { ...buildOptions, 'no-build': { type: 'boolean' } } });
+if (!values['no-build']) await buildPackage(values);
 const server = createServer(answer);
 await once(server.listen(0, '127.0.0.1'), 'listening');
 const url = `http://127.0.0.1:${server.address().port}`;
@@ -86,7 +88,7 @@ for (const line of ['over loopback', 'at 10 Mbit/s']) {
   const ratios = [await ratioOn(1), await ratioOn(2)];
   figures[`Page load to first answer ${line}, to duckdb-wasm on 1 / 2 threads`] = factors(ratios);
 }
-record('bench:first-answer', figures);
+record('bench:startup', figures);
 await browser.close();
 server.closeAllConnections();
 server.close();
