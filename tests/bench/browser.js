@@ -40,7 +40,7 @@ export async function startBrowser(dataFolder) {
           [name, method, args],
         );
       await call('start', threads);
-      // The pool's workers never return to their event loops, so only the probed one can be asked.
+      // The pool's workers stay inside Rust, so only the probed one can be asked.
       const probed = page.workers().find((worker) => worker.url().startsWith('blob:'));
       const heapBytes = () => probed?.evaluate(() => globalThis.wasmMemory?.buffer.byteLength);
       return { call, heapBytes, close: () => page.close() };

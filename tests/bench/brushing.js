@@ -1,4 +1,4 @@
-// Times the updates of the example dashboard under a brush, on Headrace and on duckdb-wasm. See README.md.
+// Times the updates of the example dashboard under a brush, on Headrace and on duckdb-wasm.
 
 import { parseArgs } from 'node:util';
 import { chromium } from '@playwright/test';
@@ -7,13 +7,12 @@ import { buildOptions, buildPackage } from '../../web/scripts/package.js';
 import { packageMount, serve } from '../../web/scripts/server.js';
 import { inRoot } from '../../web/scripts/shell.js';
 import { chromiumArguments, findChromium } from '../../web/scripts/toolchain.js';
+import { median } from './figures.js';
 import { factors, record } from './record.js';
 
 const options = { ...buildOptions, threads: { type: 'string', default: '1' }, 'no-build': { type: 'boolean' } };
 const { values } = parseArgs({ options });
 const [ROWS, MOVES] = [3_000_000, 10];
-
-const median = (times) => times.toSorted((a, b) => a - b)[times.length >> 1];
 
 if (!values['no-build']) await buildPackage(values);
 const outdir = inRoot('target/bench');

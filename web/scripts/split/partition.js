@@ -11,7 +11,7 @@ const LEAST_SHARED_BYTES = 150_000;
 const callsJavaScript = (item) => [...item.uses].some((used) => used.isImported);
 
 /** The module whose gate leads to this function. What calls JavaScript stays where wasm-bindgen can rewrite it. */
-export function gateOf(item) {
+function gateOf(item) {
   const module = /7modules.*?\d([A-Z][a-z]+)12module_entry/.exec(item.name)?.[1];
   return module && item.index !== undefined && !callsJavaScript(item) ? module.toLowerCase() : undefined;
 }
