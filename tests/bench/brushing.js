@@ -1,4 +1,5 @@
 // Times the updates of the example dashboard under a brush, on Headrace and on duckdb-wasm.
+// docs/contributing/benchmarks.md has the method.
 
 import { parseArgs } from 'node:util';
 import { chromium } from '@playwright/test';

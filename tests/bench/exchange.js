@@ -1,4 +1,5 @@
-// Times getting data in and out, in Chromium beside duckdb-wasm. See README.md.
+// Times getting data in and out, in Chromium beside duckdb-wasm.
+// docs/contributing/benchmarks.md has the method.
 
 import { parseArgs } from 'node:util';
 

@@ -1,4 +1,5 @@
-// Times work whose cost must grow no faster than n log n, at one size and at ten times that, in Node. See README.md.
+// Times work whose cost must grow no faster than n log n, at one size and at ten times that, in Node.
+// docs/contributing/benchmarks.md has the method.
 
 import { parseArgs } from 'node:util';
 

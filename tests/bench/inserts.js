@@ -1,4 +1,5 @@
-// Times a stream of small inserts into a table with an aggregating view, in Node. See README.md.
+// Times a stream of small inserts into a table with an aggregating view, in Node.
+// docs/contributing/benchmarks.md has the method.
 
 import { mkdtempSync, rmSync } from 'node:fs';
 import { tmpdir } from 'node:os';

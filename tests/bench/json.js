@@ -1,4 +1,5 @@
-// Times queries on the paths of a JSON column beside the same on plain columns, in Node. See README.md.
+// Times queries on the paths of a JSON column beside the same on plain columns, in Node.
+// docs/contributing/benchmarks.md has the method.
 
 import { parseArgs } from 'node:util';
 

@@ -1,4 +1,5 @@
-// A database larger than its memory limit, in Node and in Chromium. See README.md.
+// A database larger than its memory limit, in Node and in Chromium.
+// docs/contributing/benchmarks.md has the method.
 
 import {
   createWriteStream,

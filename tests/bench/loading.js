@@ -1,4 +1,5 @@
-// Times loading: CSV beside duckdb-wasm, and in Node, a workbook, many small files and ten times the input. See README.md.
+// Times loading: CSV beside duckdb-wasm, and in Node, a workbook, many small files and ten times the input.
+// docs/contributing/benchmarks.md has the method.
 
 import { parseArgs } from 'node:util';
 

@@ -1,4 +1,5 @@
-// Times suites of queries in Chromium beside duckdb-wasm and native DuckDB, and checks that the answers agree. See README.md.
+// Times suites of queries in Chromium beside duckdb-wasm and native DuckDB, and checks that the answers agree.
+// docs/contributing/benchmarks.md has the method.
 
 import { existsSync, mkdirSync, readFileSync, writeFileSync } from 'node:fs';
 import path from 'node:path';
