@@ -46,7 +46,7 @@ test('a refused file gets in by choices that hold for it alone', async ({ visito
   await expect(dialog.getByRole('cell')).toHaveText(['2024-01-02', 'a b']);
   await dialog.getByLabel('Separator').selectOption('Semicolon');
   await expect(dialog.getByRole('cell')).toHaveText(['01/02/2024,a b']);
-  await visitor.button('Cancel').click();
+  await visitor.cancelDialog();
   await expect(visitor.tables).toHaveText(['airports', 'flights', 'sales', 'weather']);
 });
 
@@ -63,7 +63,7 @@ test('no refusal or note names an option of the API', async ({ visitor }) => {
     const message = visitor.dialog.locator('[role=alert], .notes');
     await expect(message).toContainText(advice);
     await expect(message).not.toContainText(PROGRAMMERS_WORDS);
-    await visitor.button('Cancel').click();
+    await visitor.cancelDialog();
   }
   await visitor.offer('two.json', '{"a": [{"x": 1}], "b": [{"y": 2}]}');
   await visitor.dialog.getByText('More choices').click();
@@ -105,7 +105,7 @@ test('a workbook, a folder and a ZIP archive are dropped together', async ({ con
   await expect(visitor.dialog.getByRole('cell')).toHaveText(['1000']);
   await visitor.button('Import all 4').click();
   await expect(page.getByRole('dialog', { name: 'Import unclear.csv' }).getByRole('alert')).toContainText('Dates');
-  await visitor.button('Cancel').click();
+  await visitor.cancelDialog();
   await expect(visitor.editor).toContainText('FROM parts');
   await visitor.run('SELECT (SELECT n FROM book), (SELECT n FROM logs WHERE year = 2024), (SELECT sum(n) FROM parts)');
   await expect(visitor.cells).toHaveText(['1000', '20', '300']);

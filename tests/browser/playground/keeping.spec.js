@@ -37,7 +37,7 @@ test('warns of unkept tables, is on only once they are saved, and asks before er
   await visitor.button('Dismiss').click();
   await visitor.offer('late.csv', 'n\n1\n');
   await expect(visitor.dialog).toContainText('Run COMMIT or ROLLBACK first');
-  await visitor.button('Cancel').click();
+  await visitor.cancelDialog();
   await visitor.run('COMMIT; CREATE TEMPORARY TABLE scratch (n INTEGER)');
   await expect(visitor.tables).toContainText(['scratch']);
 

@@ -76,6 +76,11 @@ class Visitor {
     await this.button('Import').click();
   }
 
+  /** A statement that runs behind the dialog has a Cancel button too. */
+  cancelDialog() {
+    return this.dialog.getByRole('button', { name: 'Cancel', exact: true }).click();
+  }
+
   /** Drops a file, which opens the import dialog. */
   async offer(name, text) {
     const dataTransfer = await this.page.evaluateHandle(
