@@ -11,6 +11,7 @@ mod detection;
 mod guess;
 mod inflating;
 mod json;
+mod json_items;
 mod kinds;
 mod matching;
 mod memory_file;

@@ -3,7 +3,7 @@
 use headrace_columns::{Result, error};
 
 use super::Source;
-use super::json::parse_strings;
+use super::json_items::parse_strings;
 
 #[derive(Default)]
 pub(super) struct NullWords {

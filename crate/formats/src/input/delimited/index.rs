@@ -1,119 +1,8 @@
-//! Finding where the fields of CSV and TSV end, 64 bytes at a time. It serves only text whose quotes are all in their
-//! places and whose separators are not escaped; the splitter reads anything else.
+//! Where each field of some rows starts, so that they can be converted a column at a time.
 
+use super::scanner::{Block, Scanner};
 use super::splitter::{Cell, Splitter};
 use crate::names::Dialect;
-
-/// A bit for each byte of a block that equals this one.
-#[cfg(target_feature = "simd128")]
-#[inline(always)]
-fn bits_of(block: &[u8; 64], byte: u8) -> u64 {
-    use std::arch::wasm32::{u8x16_bitmask, u8x16_eq, u8x16_splat, v128_load};
-    block.as_chunks::<16>().0.iter().rev().fold(0, |bits, sixteen| {
-        // SAFETY: the chunk is 16 bytes long, and wasm loads need no alignment.
-        let lanes = unsafe { v128_load(sixteen.as_ptr().cast()) };
-        bits << 16 | u64::from(u8x16_bitmask(u8x16_eq(lanes, u8x16_splat(byte))))
-    })
-}
-
-#[cfg(not(target_feature = "simd128"))]
-fn bits_of(block: &[u8; 64], byte: u8) -> u64 {
-    block.iter().rev().fold(0, |bits, &candidate| bits << 1 | u64::from(candidate == byte))
-}
-
-/// Outside quotes: the separators and line feeds together, and the line feeds alone.
-struct Block {
-    ends: u64,
-    line_ends: u64,
-}
-
-/// Scans block by block, and carries the last bit of each mask over to the next block.
-struct Scanner {
-    dialect: Dialect,
-    separator: u8,
-    is_inside: u64,
-    after_end: u64,
-    after_closing: u64,
-    after_return: u64,
-    after_backslash: u64,
-    escapes: u64,
-    returns: u64,
-    quoted_line_ends: u64,
-}
-
-/// The mask, moved one byte on.
-#[inline(always)]
-fn after(mask: u64, carried: &mut u64) -> u64 {
-    mask << 1 | std::mem::replace(carried, mask >> 63)
-}
-
-impl Scanner {
-    fn new(splitter: &Splitter<'_>) -> Scanner {
-        Scanner {
-            dialect: splitter.dialect,
-            separator: splitter.separator,
-            is_inside: 0,
-            after_end: 1,
-            after_closing: 0,
-            after_return: 0,
-            after_backslash: 0,
-            escapes: 0,
-            returns: 0,
-            quoted_line_ends: 0,
-        }
-    }
-
-    /// `None` if a quote stands inside a field, a backslash of TSV at its end, or a CR before anything but LF. The last
-    /// block may be short.
-    #[inline(always)]
-    fn scan(&mut self, bytes: &[u8]) -> Option<Block> {
-        let mut padded;
-        let (block, present) = match bytes.first_chunk() {
-            Some(block) => (block, u64::MAX),
-            None => {
-                padded = [0; 64];
-                padded[..bytes.len()].copy_from_slice(bytes);
-                (&padded, (1 << bytes.len()) - 1)
-            }
-        };
-        let mut line_ends = bits_of(block, b'\n');
-        let mut returns = bits_of(block, b'\r');
-        let mut ends = bits_of(block, self.separator) | line_ends;
-        let mut misplaced = 0;
-        if self.dialect == Dialect::Csv {
-            let quotes = bits_of(block, b'"');
-            let parity = [1, 2, 4, 8, 16, 32].iter().fold(quotes, |parity, shift| parity ^ parity << shift);
-            let inside = parity ^ self.is_inside.wrapping_neg();
-            self.quoted_line_ends |= line_ends & inside;
-            (ends, line_ends, returns) = (ends & !inside, line_ends & !inside, returns & !inside);
-            let opening = quotes & inside;
-            let after_closing = after(quotes & !inside, &mut self.after_closing);
-            misplaced = opening & !(after(ends, &mut self.after_end) | after_closing)
-                | after_closing & !(ends | returns | opening);
-            self.is_inside = inside >> 63;
-            self.escapes |= opening & after_closing;
-        } else if self.dialect == Dialect::Tsv {
-            let backslashes = bits_of(block, b'\\');
-            misplaced = after(backslashes, &mut self.after_backslash) & (ends | returns);
-            self.escapes |= backslashes;
-        }
-        self.returns |= returns;
-        misplaced |= after(returns, &mut self.after_return) & !line_ends;
-        (misplaced & present == 0).then_some(Block { ends: ends & present, line_ends })
-    }
-}
-
-/// The length of the whole rows at the start of the splitter's text.
-#[inline(never)]
-pub(super) fn whole_rows(splitter: &Splitter<'_>) -> Option<usize> {
-    let mut scanner = Scanner::new(splitter);
-    let mut length = None;
-    for (bytes, start) in splitter.rest.chunks(64).zip((0..).step_by(64)) {
-        let line_ends = scanner.scan(bytes)?.line_ends;
-        length = line_ends.checked_ilog2().map(|last| start + last as usize + 1).or(length);
-    }
-    length
-}
 
 /// The fields of some rows. It is filled again and again.
 pub(super) struct FieldIndex {
@@ -143,7 +32,7 @@ impl FieldIndex {
     pub fn fill(&mut self, splitter: &Splitter<'_>, most_rows: usize) -> Option<usize> {
         let text = splitter.rest;
         let width = self.width;
-        let mut scanner = Scanner::new(splitter);
+        let mut scanner = Scanner::new(splitter.dialect, splitter.separator);
         let mut rows = 0;
         let mut count = 1;
         self.starts.resize(self.starts.len().max((most_rows * width).min(text.len()) + 65), 0);

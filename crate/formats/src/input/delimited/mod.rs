@@ -7,6 +7,8 @@ mod layout;
 mod leaf;
 mod parser;
 mod pieces;
+mod scanner;
+mod sniffing;
 mod splitter;
 mod survey;
 mod totals;
@@ -21,6 +23,7 @@ use headrace_pipeline::Pipe;
 use layout::Layout;
 use parser::PieceParser;
 use pieces::{Ending, Pieces};
+use sniffing::find_layout;
 use survey::{ColumnSurvey, SAMPLE_BYTES, survey};
 pub(super) use totals::totals_label_words;
 
@@ -63,7 +66,7 @@ pub(super) async fn open(
     header_rows: usize,
     sheet: Option<Arc<SheetFacts>>,
 ) -> Result<Delimited> {
-    let layout = Layout::find(&source, dialect, header_rows, sheet).await?;
+    let layout = find_layout(&source, dialect, header_rows, sheet).await?;
     let ending = Ending::new();
     let (columns, is_sampled) = survey(&source, &layout, &ending).await?;
     let unquoted = columns.iter().filter(|column| !column.is_quoted_text(&layout));

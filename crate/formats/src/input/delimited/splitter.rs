@@ -6,7 +6,7 @@ use headrace_columns::text::unescape;
 use headrace_columns::{Result, bail};
 use memchr::{memchr, memchr3, memrchr, memrchr2};
 
-use super::index;
+use super::scanner::Scanner;
 use crate::names::Dialect;
 
 #[derive(Clone, Copy)]
@@ -195,7 +195,7 @@ impl<'a> Splitter<'a> {
                 memrchr2(b'\n', b'\r', text.strip_suffix(b"\r").unwrap_or(text))
             }
             Dialect::Csv => {
-                return index::whole_rows(self).or_else(|| Some(self.last_csv_row_end()? + 1));
+                return scanned_rows_length(self).or_else(|| Some(self.last_csv_row_end()? + 1));
             }
             Dialect::TsvRaw => memrchr(b'\n', text),
             Dialect::Tsv => memchr::memrchr_iter(b'\n', text)
@@ -261,4 +261,16 @@ fn closing_quote(text: &[u8]) -> Option<(usize, bool)> {
         }
         start = quote + 2;
     }
+}
+
+/// The length of the whole rows at the start of the splitter's text.
+#[inline(never)]
+fn scanned_rows_length(splitter: &Splitter<'_>) -> Option<usize> {
+    let mut scanner = Scanner::new(splitter.dialect, splitter.separator);
+    let mut length = None;
+    for (bytes, start) in splitter.rest.chunks(64).zip((0..).step_by(64)) {
+        let line_ends = scanner.scan(bytes)?.line_ends;
+        length = line_ends.checked_ilog2().map(|last| start + last as usize + 1).or(length);
+    }
+    length
 }

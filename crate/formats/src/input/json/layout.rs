@@ -6,6 +6,7 @@ use headrace_functions::parse_type;
 use super::envelope::Member;
 use crate::input::Source;
 use crate::input::bytes::{ByteStream, PIECE_BYTES};
+use crate::input::json_items::{each_item, string, strings};
 use headrace_columns::json::Cursor;
 
 #[derive(Default)]
@@ -28,33 +29,6 @@ pub(in crate::input) struct Layout {
     pub is_lines: bool,
     pub names: Option<Vec<String>>,
     pub types: Option<Vec<DataType>>,
-}
-
-fn string(cursor: &mut Cursor<'_>) -> Option<String> {
-    cursor.string(&mut Vec::new()).ok().map(|text| String::from_utf8_lossy(text).into_owned())
-}
-
-/// Calls `visit` at each item of an array or object, with its key.
-pub(super) fn each_item<'a>(cursor: &mut Cursor<'a>, visit: &mut dyn FnMut(String, Cursor<'a>)) -> Result<()> {
-    let is_object = cursor.eat(b'{');
-    let mut is_first = true;
-    if !is_object && !cursor.eat(b'[') {
-        return Err(cursor.unexpected("an object or an array"));
-    }
-    while cursor.has_item(std::mem::take(&mut is_first), if is_object { b'}' } else { b']' })? {
-        let key = if is_object { String::from_utf8_lossy(cursor.key(&mut Vec::new())?).into() } else { String::new() };
-        cursor.peek();
-        visit(key, *cursor);
-        cursor.value()?;
-    }
-    Ok(())
-}
-
-/// The items of an array that holds only strings.
-pub(super) fn strings(cursor: &mut Cursor<'_>) -> Option<Vec<String>> {
-    let mut items = Vec::new();
-    each_item(cursor, &mut |_, mut item| items.push(string(&mut item))).ok()?;
-    items.into_iter().collect()
 }
 
 /// As many members of an object as the text has the start of.

@@ -15,13 +15,14 @@ use headrace_columns::sort::CompactSort;
 use headrace_columns::text::write_json_quoted;
 use headrace_columns::{DataType, Field, Header, JsonType, Result, Settings, bail, error};
 use headrace_pipeline::Pipe;
-use layout::{Layout, each_item};
+use layout::Layout;
 use parser::PieceParser;
 pub(super) use pieces::Pieces;
 use shape::{Members, Place};
 
 use super::bytes::{ByteStream, PIECE_BYTES};
 use super::guess::{Guess, Habits};
+use super::json_items::each_item;
 use super::matching::{match_names, mismatch, positions};
 use super::null_words::NullWords;
 use super::pipe::{Outlet, read_pieces};
@@ -201,14 +202,6 @@ pub(super) async fn open(mut source: Source, format: names::Json, mut header_row
         is_strings: format.is_strings,
         is_sampled,
     })
-}
-
-/// The items of a JSON array of strings.
-pub(super) fn parse_strings(text: &str) -> Option<Vec<String>> {
-    let mut cursor = Cursor(text.as_bytes());
-    let strings = layout::strings(&mut cursor)?;
-    let is_whole_array = text.trim_start().starts_with('[') && cursor.peek().is_none();
-    is_whole_array.then_some(strings)
 }
 
 /// For `JSONAsString`: objects one after another, or the items of one array.
