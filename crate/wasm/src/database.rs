@@ -13,8 +13,9 @@ use serde::de::DeserializeOwned;
 use wasm_bindgen::prelude::*;
 
 use crate::disk::WorkerFile;
+use crate::embedder::{Embedder, set_embedder};
 use crate::failure::{Failure, to_js};
-use crate::host::{Embedder, RegisteredFile, WorkerHost, job_waker, set_embedder};
+use crate::host::{RegisteredFile, WorkerHost, job_waker};
 use crate::input::{EncodedParameters, EncodedRows};
 use crate::job::Job;
 use crate::modules::POOL;

@@ -6,22 +6,7 @@ use headrace_columns::host::DiskFile;
 use headrace_columns::{Error, Result, bail, error};
 use wasm_bindgen::prelude::*;
 
-use crate::host::with_embedder;
-
-#[wasm_bindgen]
-extern "C" {
-    /// An error of the platform.
-    pub type Problem;
-
-    #[wasm_bindgen(method, getter)]
-    fn name(this: &Problem) -> String;
-
-    #[wasm_bindgen(method, getter)]
-    fn code(this: &Problem) -> JsValue;
-
-    #[wasm_bindgen(method, getter)]
-    fn message(this: &Problem) -> String;
-}
+use crate::embedder::{Problem, with_embedder};
 
 fn error_of(problem: Problem) -> Error {
     let is_full = matches!(problem.code().as_string().as_deref(), Some("ENOSPC" | "EDQUOT" | "EFBIG"));

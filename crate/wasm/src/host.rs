@@ -1,6 +1,5 @@
-//! The engine's host: the clock, registered files and wakers, on top of the JavaScript object that each thread has.
+//! The engine's host: the clock, registered files and wakers, on top of each thread's [`Embedder`].
 
-use std::cell::RefCell;
 use std::collections::BTreeMap;
 use std::sync::atomic::{AtomicU32, Ordering::Relaxed};
 use std::sync::{Arc, Mutex};
@@ -13,67 +12,8 @@ use headrace_pipeline::{catch_panic, lock};
 use js_sys::Uint8Array;
 use wasm_bindgen::prelude::*;
 
-use crate::disk::{Problem, WorkerFile};
-
-#[wasm_bindgen]
-extern "C" {
-    /// No method may call back into the engine before it returns. A pool worker's passes its calls on to the engine's.
-    pub type Embedder;
-
-    #[wasm_bindgen(method)]
-    fn now(this: &Embedder) -> f64;
-
-    /// Asks for a job to be polled.
-    #[wasm_bindgen(method)]
-    fn wake(this: &Embedder, job: u32, session: f64);
-
-    /// Asks for bytes, which come through [`finish_read`].
-    #[wasm_bindgen(method)]
-    fn read(this: &Embedder, read: u32, file: u32, offset: f64, length: u32);
-
-    /// Nothing waits for this read any more.
-    #[wasm_bindgen(method)]
-    fn abandon(this: &Embedder, read: u32);
-
-    /// Asks for a file on a server, which comes through [`finish_open`]. Only the engine's own thread calls it.
-    #[wasm_bindgen(method)]
-    fn open(this: &Embedder, read: u32, url: &str, session: f64);
-
-    /// Numbers a query for a server, whose answer is then read as a file is, but piece after piece.
-    #[wasm_bindgen(method)]
-    fn remote(this: &Embedder, url: &str, sql: &str, session: f64) -> u32;
-
-    /// Asks for one of the engine's modules. The answer comes as that of a read does.
-    #[wasm_bindgen(method, js_name = loadModule)]
-    fn load_module(this: &Embedder, read: u32, name: &str);
-
-    /// Nothing will read this file again.
-    #[wasm_bindgen(method)]
-    fn release(this: &Embedder, file: u32);
-
-    /// Does something to a file on the device, with the bytes at this address, and waits. It gives a size or 0.
-    #[wasm_bindgen(method, catch)]
-    pub fn disk(
-        this: &Embedder,
-        operation: u8,
-        file: i32,
-        offset: f64,
-        address: usize,
-        length: usize,
-    ) -> Result<f64, Problem>;
-}
-
-thread_local! {
-    static EMBEDDER: RefCell<Option<Embedder>> = const { RefCell::new(None) };
-}
-
-pub fn set_embedder(embedder: Embedder) {
-    EMBEDDER.set(Some(embedder));
-}
-
-pub fn with_embedder<T>(call: impl FnOnce(&Embedder) -> T) -> T {
-    EMBEDDER.with_borrow(|embedder| call(embedder.as_ref().expect("each thread starts by setting its embedder")))
-}
+use crate::disk::WorkerFile;
+use crate::embedder::{Embedder, with_embedder};
 
 pub fn job_waker(job: u32, session: f64) -> Waker {
     struct JobWaker(u32, f64);

@@ -12,6 +12,7 @@ mod collation;
 mod compare_bytes;
 mod database;
 mod disk;
+mod embedder;
 mod failure;
 mod host;
 mod input;
@@ -23,7 +24,8 @@ mod sharing;
 mod trace;
 
 pub use database::Database;
-pub use host::{Embedder, finish_read};
+pub use embedder::Embedder;
+pub use host::finish_read;
 pub use job::Job;
 
 #[cfg(target_family = "wasm")]

@@ -8,7 +8,7 @@ use headrace_columns::{error, modules};
 use headrace_pipeline::ThreadPool;
 use wasm_bindgen::prelude::*;
 
-use crate::host::{Embedder, set_embedder};
+use crate::embedder::{Embedder, set_embedder};
 
 pub(crate) static POOL: LazyLock<Arc<ThreadPool>> = LazyLock::new(ThreadPool::new);
 

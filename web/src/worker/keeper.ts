@@ -4,7 +4,7 @@ import type { DiskRequest } from '../protocol.js';
 import type { Scope } from './scope.js';
 import { savedFile, type Store, type SyncFile } from './store.js';
 
-/** `disk` of the embedder, in crate/wasm/src/host.rs. The bytes are in the engine's memory. */
+/** `disk` of the embedder, in crate/wasm/src/embedder.rs. The bytes are in the engine's memory. */
 export type DiskCall = (operation: number, file: number, offset: number, address: number, length: number) => number;
 
 /** Files that only their keeper can use have negative numbers. The others are descriptors. */

@@ -7,10 +7,9 @@ use headrace_columns::text::{Strictness, TextParser, parse_u64};
 use headrace_columns::time::{CivilDate, TimeZone};
 use headrace_columns::{ColumnBuilder, DataType, Error, JsonType, Result, Value, bail, error, modules, to_bfloat16};
 
-use super::items::{Encoding, Item, Items};
+use super::items::{Encoding, Item, Items, MAX_SAFE_INTEGER};
 use super::json::write_json;
 
-pub const MAX_SAFE_INTEGER: f64 = 9_007_199_254_740_991.0;
 const MS_PER_DAY: i128 = 86_400_000;
 
 pub struct Converter {

@@ -7,6 +7,8 @@ use headrace_columns::text::write_f64;
 use headrace_pipeline::memory::without_limit;
 use serde::Deserialize;
 
+pub const MAX_SAFE_INTEGER: f64 = 9_007_199_254_740_991.0;
+
 #[derive(Clone, Copy, Deserialize)]
 pub enum Encoding {
     Tagged,

@@ -3,7 +3,7 @@
 use headrace_columns::text::write_json_quoted;
 use headrace_columns::{Result, bail};
 
-use super::items::{Item, Items};
+use super::items::{Item, Items, MAX_SAFE_INTEGER};
 
 /// Writes one value in [`Syntax::WithInstants`](headrace_columns::json::Syntax), and takes its contents from `rest`.
 pub fn write_json(item: Item<'_>, rest: &mut Items<'_>, out: &mut Vec<u8>) -> Result<()> {
@@ -14,9 +14,7 @@ pub fn write_json(item: Item<'_>, rest: &mut Items<'_>, out: &mut Vec<u8>) -> Re
             out.extend_from_slice(if number < 0.0 { b"-Infinity" } else { b"Infinity" })
         }
         // A large number must not come back as a bigint.
-        Item::Float(number) if number.abs() > super::convert::MAX_SAFE_INTEGER => {
-            out.extend(format!("{number:e}").bytes())
-        }
+        Item::Float(number) if number.abs() > MAX_SAFE_INTEGER => out.extend(format!("{number:e}").bytes()),
         Item::Bool(_) | Item::Float(_) | Item::Integer(_) | Item::Digits(_) => out.extend(item.to_string().bytes()),
         Item::Text(text) => write_json_quoted(text, out),
         Item::Date(ms) if ms.is_finite() => out.extend(format!("{}ms", ms as i64).bytes()),

@@ -7,12 +7,12 @@ mod convert;
 mod items;
 mod json;
 
-use convert::{Converter, MAX_SAFE_INTEGER};
+use convert::Converter;
 use headrace_columns::{
     Column, ColumnBuilder, DataType, Error, Field, JsonType, NumberKind, Result, Settings, bail, error, with_number,
 };
 use headrace_interpreter::{InsertRows, Parameters};
-use items::{Encoding, Item, Items};
+use items::{Encoding, Item, Items, MAX_SAFE_INTEGER};
 use js_sys::Uint8Array;
 use serde::Deserialize;
 
