@@ -20,6 +20,7 @@ use headrace_columns::sort::{SortKey, SortOrder, compare_by_keys};
 use headrace_columns::{Chunk, Column, DataType, Result};
 use headrace_functions::aggregate::AggregateFunction;
 use headrace_pipeline::Transform;
+use segments::compute_in_segments;
 use spilled::SpilledPartition;
 
 use crate::sort::partition_point;
@@ -129,7 +130,7 @@ impl WindowTransform {
         if let Some(rows) = last_rows {
             spilled.add(&rows, &self.window)?;
         }
-        self.computing_spilled = Producer::new(|outbox| spilled.compute(self.window.clone(), outbox));
+        self.computing_spilled = Producer::new(|outbox| compute_in_segments(spilled, self.window.clone(), outbox));
         Ok(())
     }
 

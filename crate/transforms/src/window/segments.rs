@@ -1,9 +1,11 @@
-//! A function of frames, over one segment of a spilled partition.
+//! Computing a spilled partition, a segment of pages at a time.
 //!
-//! It runs on the segment with as many neighbouring pages as the bounded edges of its frames reach. Where a frame is
-//! unbounded, each page beyond those is stood in for by a summary: a few rows that give the function the same result.
+//! A function of frames runs on the segment with as many neighbouring pages as the bounded edges of its frames reach.
+//! Where a frame is unbounded, each page beyond those is stood in for by a summary: a few rows that give the function
+//! the same result.
 
 use std::ops::Range;
+use std::sync::Arc;
 
 use headrace_columns::slices::Effort;
 use headrace_columns::{Chunk, Column, DataType, Result};
@@ -14,7 +16,40 @@ use super::spilled::SpilledPartition;
 use super::{Bound, Exclusion, Frame, FrameUnits, LinearAggregate, Window, WindowFunction, WindowKind, over_frames};
 use crate::spill::Outbox;
 
-pub(super) struct FrameFunction<'a> {
+/// A function reads a page on each side of a segment too, so a segment has several.
+const PAGES_PER_SEGMENT: usize = 8;
+
+pub(super) async fn compute_in_segments(
+    partition: SpilledPartition,
+    window: Arc<Window>,
+    mut outbox: Outbox,
+) -> Result<()> {
+    let mut frame_functions = Vec::new();
+    for function in &window.functions {
+        frame_functions.push(match function.kind.has_frames() {
+            true => Some(FrameFunction::new(function, &window, &partition, &mut outbox).await?),
+            false => None,
+        });
+    }
+    for start in (0..partition.pages.len()).step_by(PAGES_PER_SEGMENT) {
+        let pages = start..partition.pages.len().min(start + PAGES_PER_SEGMENT);
+        let segment = Chunk::concat(&partition.read(pages.clone(), &mut outbox).await?);
+        let mut columns = segment.columns().to_vec();
+        for (function, frame_function) in window.functions.iter().zip(&mut frame_functions) {
+            columns.push(match frame_function {
+                Some(frame_function) => frame_function.compute(&segment, pages.clone(), &mut outbox).await?,
+                None => {
+                    let layout = Layout::new(&segment, &[], &window.order_by, &mut outbox.effort).await;
+                    partition.rank(&function.kind, &pages, &layout, &mut outbox.effort).await
+                }
+            });
+        }
+        outbox.give(Chunk::new(columns, segment.rows())).await;
+    }
+    Ok(())
+}
+
+struct FrameFunction<'a> {
     reader: ContextReader<'a>,
     method: Method,
 }

@@ -1,20 +1,15 @@
-//! A partition that does not fit in memory. It lies in the temporary file as pages, and is computed a segment of
-//! pages at a time.
+//! A partition that does not fit in memory. It lies in the temporary file as pages.
 
 use std::ops::Range;
-use std::sync::Arc;
 
 use headrace_columns::slices::{Effort, at_once};
 use headrace_columns::{Chunk, Column, Result};
 
 use super::frames::Layout;
-use super::segments::FrameFunction;
 use super::{Window, WindowKind, positions};
 use crate::spill::{Outbox, Page};
 
 const MAX_PAGE_ROWS: usize = 1 << 13;
-/// A function reads a page on each side of a segment too, so a segment has several.
-const PAGES_PER_SEGMENT: usize = 8;
 
 /// Where a page lies in the partition, and among its runs of peers.
 pub(super) struct PageInfo {
@@ -83,7 +78,7 @@ impl SpilledPartition {
         later[..continuing].last().map_or(boundary, |info| info.first_row + info.leading_peers as u64)
     }
 
-    async fn rank(&self, kind: &WindowKind, pages: &Range<usize>, layout: &Layout, effort: &mut Effort) -> Column {
+    pub async fn rank(&self, kind: &WindowKind, pages: &Range<usize>, layout: &Layout, effort: &mut Effort) -> Column {
         let first = &self.pages[pages.start];
         let place = positions::Place {
             first_row: first.first_row,
@@ -92,31 +87,5 @@ impl SpilledPartition {
             partition_rows: self.rows,
         };
         positions::rank(kind, layout, Some(place), effort).await
-    }
-
-    pub async fn compute(self, window: Arc<Window>, mut outbox: Outbox) -> Result<()> {
-        let mut frame_functions = Vec::new();
-        for function in &window.functions {
-            frame_functions.push(match function.kind.has_frames() {
-                true => Some(FrameFunction::new(function, &window, &self, &mut outbox).await?),
-                false => None,
-            });
-        }
-        for start in (0..self.pages.len()).step_by(PAGES_PER_SEGMENT) {
-            let pages = start..self.pages.len().min(start + PAGES_PER_SEGMENT);
-            let segment = Chunk::concat(&self.read(pages.clone(), &mut outbox).await?);
-            let mut columns = segment.columns().to_vec();
-            for (function, frame_function) in window.functions.iter().zip(&mut frame_functions) {
-                columns.push(match frame_function {
-                    Some(frame_function) => frame_function.compute(&segment, pages.clone(), &mut outbox).await?,
-                    None => {
-                        let layout = Layout::new(&segment, &[], &window.order_by, &mut outbox.effort).await;
-                        self.rank(&function.kind, &pages, &layout, &mut outbox.effort).await
-                    }
-                });
-            }
-            outbox.give(Chunk::new(columns, segment.rows())).await;
-        }
-        Ok(())
     }
 }
