@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use headrace_columns::{Field, Header, Result, bail, watch};
+use headrace_columns::{Field, Header, Result, watch};
 use headrace_functions::{Expr, SubqueryValues};
 use headrace_sql::ast::{self, Part};
 
@@ -84,20 +84,6 @@ async fn expressions(
 /// The plan is not optimized yet.
 pub async fn plan_query(context: &Context, query: &ast::Query) -> Result<QueryPlan> {
     analyzed(context, &[Part::Query(query)], |analyzer| analyzer.plan(query)).await.map(QueryPlan::new)
-}
-
-/// Refuses a query that cannot be analyzed without reading something.
-pub(crate) fn plan_without_running(context: &Context, query: &ast::Query) -> Result<Plan> {
-    let inputs = Default::default();
-    let mut analyzer = Analyzer::new(context, &inputs);
-    let plan = watch::under(Arc::new(context.execution.clone()), || analyzer.plan(query));
-    match analyzer.into_needs().first() {
-        None => plan,
-        Some(Need::Table(_)) => bail!(NOT_IMPLEMENTED, "Reading a file or another server is not implemented here"),
-        Some(Need::Values { .. }) => {
-            bail!(NOT_IMPLEMENTED, "A type or a LIMIT that depends on a subquery is not implemented here")
-        }
-    }
 }
 
 /// An expression over these columns, which it knows as `ColumnId(position)`.

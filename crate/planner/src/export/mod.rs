@@ -6,7 +6,9 @@
 mod json;
 mod steps;
 
-use headrace_columns::{Error, Result, bail};
+use std::sync::Arc;
+
+use headrace_columns::{Error, Result, bail, watch};
 use headrace_sql::ast::{
     self, Alter, AlterCommand, ColumnDef, CreateSource, ElementChange, ElementKind, InsertSource, Partition, Query,
     StatementKind, TableElement, TableName,
@@ -14,8 +16,9 @@ use headrace_sql::ast::{
 use json::{list, object, text};
 
 use crate::Context;
+use crate::analyzer::{Analyzer, Need};
 use crate::optimizer::optimize_without_statistics;
-use crate::planning::plan_without_running;
+use crate::plan::Plan;
 
 pub(crate) fn export(context: &Context, statement: &ast::Statement) -> Result<String> {
     let plan = |query: &Query| {
@@ -145,4 +148,18 @@ fn is_plain_table(create: &ast::CreateTable) -> bool {
 fn select(table: &TableName, projection: Vec<ast::Expr>) -> Query {
     let first = ast::TableExpr::of(ast::TableSource::Table(table.clone()));
     ast::Select { projection, from: Some(ast::FromClause { first, joins: Vec::new() }), ..Default::default() }.into()
+}
+
+/// Refuses a query that cannot be analyzed without reading something.
+fn plan_without_running(context: &Context, query: &ast::Query) -> Result<Plan> {
+    let inputs = Default::default();
+    let mut analyzer = Analyzer::new(context, &inputs);
+    let plan = watch::under(Arc::new(context.execution.clone()), || analyzer.plan(query));
+    match analyzer.into_needs().first() {
+        None => plan,
+        Some(Need::Table(_)) => bail!(NOT_IMPLEMENTED, "Reading a file or another server is not implemented here"),
+        Some(Need::Values { .. }) => {
+            bail!(NOT_IMPLEMENTED, "A type or a LIMIT that depends on a subquery is not implemented here")
+        }
+    }
 }
