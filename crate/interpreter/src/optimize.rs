@@ -6,8 +6,9 @@ use headrace_planner::Context;
 use headrace_sql::ast;
 use headrace_storage::{MergeMode, Optimization, TableDefinition, TableSink, Written};
 
-use crate::alter::{partition_id, without_expired};
+use crate::alter::partition_id;
 use crate::commits::Committer;
+use crate::expiry::without_expired;
 use crate::insert::column_names;
 use crate::names::{catalog_with, holder_of};
 

@@ -16,7 +16,7 @@ use headrace_pipeline::memory::without_limit;
 use headrace_storage::Catalog;
 
 use crate::access::{CallSettings, Use, UsedTables, Write, database_in};
-use crate::insert::QueuedInsert;
+use crate::queued_insert::QueuedInsert;
 use crate::session::{Session, Transaction};
 
 struct Place {

@@ -3,7 +3,7 @@
 use std::rc::Rc;
 use std::sync::Arc;
 
-use headrace_columns::{Dialect, Error, Result, Settings, bail, error};
+use headrace_columns::{Column, DataType, Dialect, Error, Result, Settings, bail, error};
 use headrace_pipeline::memory::without_limit;
 use headrace_pipeline::{ExecutionContext, catch_panic, memory};
 use headrace_planner::{Context, Parameters, apply_settings};
@@ -143,4 +143,19 @@ pub(crate) fn context_of(
         started_ms,
         system_table: crate::system::table,
     })
+}
+
+/// The rows of a call of `insert`, which come in batches. Columns are positions in [`Self::column_names`].
+pub trait InsertRows {
+    fn column_names(&self) -> Vec<String>;
+
+    /// The type that suits a column's values.
+    fn infer_type(&self, column: usize) -> Result<DataType>;
+
+    fn batch_count(&self) -> usize;
+
+    fn row_count(&self) -> usize;
+
+    /// A column's values in this type, and a byte for each row that is 1 where it has none.
+    fn read(&self, column: usize, batch: usize, data_type: &DataType) -> Result<(Column, Vec<u8>)>;
 }

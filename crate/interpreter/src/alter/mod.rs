@@ -3,7 +3,6 @@
 mod columns;
 mod draft;
 mod elements;
-mod expiry;
 mod partitions;
 mod rows;
 
@@ -11,7 +10,6 @@ use std::borrow::Cow;
 
 use columns::{add_column, change_column, check_views_of};
 use draft::Draft;
-pub(crate) use expiry::without_expired;
 use headrace_columns::{Result, bail};
 use headrace_planner::Context;
 use headrace_sql::ast::{Alter, AlterCommand, ElementChange, ElementKind, TableElement};
@@ -23,6 +21,7 @@ use rows::{delete, reshape, update};
 
 use crate::commits::Committer;
 use crate::definition::feed_columns;
+use crate::expiry::without_expired;
 use crate::names::{entry_named, find_entry, holder_of, id_of, with_catalog};
 use crate::sequences::add_identity;
 use crate::writing::check_acyclic;

@@ -4,9 +4,8 @@ use std::sync::Arc;
 
 use headrace_columns::{Dialect, Field, Result, bail, error};
 use headrace_functions::{ColumnId, Expr, ExpressionActions};
-use headrace_pipeline::CompletedExecutor;
-use headrace_planner::{Context, expression_over};
-use headrace_sql::ast::{self, ExprKind, Partition};
+use headrace_planner::Context;
+use headrace_sql::ast::{self, Partition};
 use headrace_storage::{ColumnSchema, MergeMode, Mutation, Part, Rewritten, StoredTable, TableDefinition, Written};
 
 use super::draft::Draft;
@@ -15,6 +14,7 @@ use crate::completion::{
     Given, are_nested_together, cast_for_column, constraint_checks, null_refused, start_completion,
 };
 use crate::definition::empty_table;
+use crate::mutating::{mutate, over_header, rewrite};
 use crate::names::column_spelling;
 
 fn input(definition: &TableDefinition, position: usize) -> Expr {
@@ -25,37 +25,6 @@ fn input(definition: &TableDefinition, position: usize) -> Expr {
 fn stored_columns(definition: &TableDefinition) -> impl Iterator<Item = (usize, &ColumnSchema, Expr)> {
     let stored = definition.columns.iter().enumerate().filter(|(_, column)| column.is_stored());
     stored.enumerate().map(|(position, (target, column))| (target, column, input(definition, position)))
-}
-
-/// Takes the table's name off the front of its columns' names.
-fn unqualify(expr: &mut ast::Expr, definition: &TableDefinition) {
-    let ExprKind::Identifier(parts) = &mut expr.kind else {
-        return expr.children_mut().into_iter().for_each(|child| unqualify(child, definition));
-    };
-    let table = &definition.statement.name;
-    let is_column = |name: &str| definition.columns.iter().any(|column| column.name == name);
-    let skipped = match &parts[..] {
-        _ if is_column(&parts[0]) || is_column(&parts.join(".")) => 0,
-        [database, name, _, ..] if Some(database) == table.database.as_ref() && *name == table.name => 2,
-        [name, _, ..] if name.eq_ignore_ascii_case(&table.name) => 1,
-        _ => 0,
-    };
-    parts.drain(..skipped);
-}
-
-/// An expression about a row, as one over the table's header.
-pub(super) async fn over_header(context: &Context, expr: &ast::Expr, definition: &TableDefinition) -> Result<Expr> {
-    let mut expr = expr.clone();
-    let zone = &context.settings.session_timezone;
-    unqualify(&mut expr, definition);
-    let fields: Vec<Field> = definition
-        .columns
-        .iter()
-        .map(|column| Field::new(&column.name, column.data_type.in_session_zone(zone)))
-        .collect();
-    let given = Given::stored(definition);
-    let compiled = expression_over(context, &expr, &fields).await?;
-    start_completion(context, definition, &given).await?.substitute(&compiled)
 }
 
 async fn rows_where(
@@ -76,35 +45,12 @@ async fn rows_where(
     })
 }
 
-pub(super) async fn mutate(
-    context: &Context,
-    table: &StoredTable,
-    mutation: Mutation,
-    definition: Arc<TableDefinition>,
-) -> Result<StoredTable> {
-    rewrite(context, table, mutation, definition, &Written::default()).await
-}
-
 /// For UPDATE and DELETE, whose rows are counted.
 async fn change_rows(context: &Context, table: &StoredTable, mutation: Mutation) -> Result<StoredTable> {
     let written = Written::default();
     let changed = rewrite(context, table, mutation, table.definition.clone(), &written).await?;
     context.execution.progress.add_affected_rows(written.affected_rows());
     Ok(changed)
-}
-
-async fn rewrite(
-    context: &Context,
-    table: &StoredTable,
-    mutation: Mutation,
-    definition: Arc<TableDefinition>,
-    written: &Written,
-) -> Result<StoredTable> {
-    let execution = &context.execution;
-    let pipe =
-        mutation.pipe(table, &definition.header, &context.functions(), execution.max_threads, written.clone())?;
-    CompletedExecutor::new(pipe.into(), execution).run().await?;
-    Ok(StoredTable { definition, parts: written.take()? })
 }
 
 pub(super) async fn delete(

@@ -11,100 +11,25 @@ use std::sync::Arc;
 use headrace_columns::{Chunk, Result, bail};
 use headrace_pipeline::{ExecutionContext, catch_panics_in};
 use headrace_planner::Context;
-use headrace_sql::ast::{Insert, InsertSource, Statement, StatementKind, TableName};
+use headrace_sql::ast::{Insert, InsertSource, TableName};
 use headrace_storage::{Catalog, TableId};
 
 use super::growth::{Growth, has_views};
-use super::rows::{InsertRows, grow_for, marked_chunk};
+use super::rows::{grow_for, marked_chunk};
 use super::targets::{column_names, header_for, positions_of};
 use super::values::values_chunk;
 use super::write_marked;
-use crate::access::{Use, Write, database_in};
 use crate::commits::Committer;
 use crate::names::id_of;
 use crate::queue::Ticket;
-use crate::request::Request;
+use crate::queued_insert::{QueuedInsert, Rows, as_insert};
 use crate::session::Session;
 
-/// An insert of more rows is worth a commit of its own.
-const MAX_ROWS_OF_INSERT: usize = 256;
 const MAX_INSERTS: usize = 2048;
 /// Inserts into this many other tables may stand between those of a batch.
 const MAX_OTHER_TABLES: usize = 16;
 
-enum Rows {
-    OfProgram(Rc<dyn InsertRows>),
-    /// A script of one statement.
-    Values(Rc<Request>, Rc<[Statement]>),
-}
-
-/// What a call that is nothing but a small insert leaves in the queue.
-pub(crate) struct QueuedInsert {
-    table: TableName,
-    rows: Rows,
-    /// The number that the call has in receipts.
-    call: u32,
-    is_made: Cell<bool>,
-}
-
-fn as_insert(script: &[Statement]) -> Option<&Insert> {
-    let [Statement { kind: StatementKind::Insert(insert), settings, .. }] = script else { return None };
-    let is_small = matches!(&insert.source, InsertSource::Values(rows) if rows.len() <= MAX_ROWS_OF_INSERT);
-    (is_small && settings.is_empty() && insert.on_conflict.is_none() && insert.returning.is_empty()).then_some(insert)
-}
-
 impl QueuedInsert {
-    pub fn of_rows(table: &TableName, rows: &Rc<dyn InsertRows>, call: u32) -> Option<Rc<QueuedInsert>> {
-        let is_small = rows.batch_count() == 1 && rows.row_count() <= MAX_ROWS_OF_INSERT;
-        let rows = is_small.then(|| Rows::OfProgram(rows.clone()))?;
-        Some(Rc::new(QueuedInsert { table: table.clone(), rows, call, is_made: false.into() }))
-    }
-
-    pub fn of_script(request: &Rc<Request>, script: &Rc<[Statement]>, call: u32) -> Option<Rc<QueuedInsert>> {
-        let table = as_insert(script)?.table.clone();
-        let rows = Rows::Values(request.clone(), script.clone());
-        Some(Rc::new(QueuedInsert { table, rows, call, is_made: false.into() }))
-    }
-
-    pub fn is_made(&self) -> bool {
-        self.is_made.get()
-    }
-
-    fn row_count(&self) -> u64 {
-        match &self.rows {
-            Rows::OfProgram(rows) => rows.row_count() as u64,
-            Rows::Values(_, script) => match as_insert(script) {
-                Some(Insert { source: InsertSource::Values(rows), .. }) => rows.len() as u64,
-                _ => 0,
-            },
-        }
-    }
-
-    fn settings(&self) -> &[(String, String)] {
-        match &self.rows {
-            Rows::OfProgram(_) => &[],
-            Rows::Values(request, _) => &request.settings,
-        }
-    }
-
-    fn used(&self) -> Use<'_> {
-        match &self.rows {
-            Rows::OfProgram(_) => Use::table(&self.table, &[]),
-            Rows::Values(request, script) => Use::statement(&script[0], &request.settings),
-        }
-    }
-
-    fn is_like(&self, other: &QueuedInsert) -> bool {
-        (&self.table.name, &self.table.database) == (&other.table.name, &other.table.database)
-            && self.settings() == other.settings()
-    }
-
-    fn must_wait_for(&self, other: &QueuedInsert, session: &Session) -> bool {
-        let write = Write::Table(other.table.clone());
-        let current = database_in(other.settings()).unwrap_or(&session.database);
-        self.used().first_dependency([(0, &write, current)].into_iter(), session).is_some()
-    }
-
     /// Whether the insert has the same effect as part of a batch. `Use` covers defaults and checks too.
     fn can_share(&self, context: &Context, session: &Session, is_first: bool) -> bool {
         match &self.rows {
@@ -140,7 +65,7 @@ impl QueuedInsert {
             if is_made {
                 committer.ticket.release(usize::MAX);
                 for (number, insert) in &others {
-                    insert.is_made.set(true);
+                    insert.set_made();
                     committer.ticket.release_other(*number);
                 }
                 return true;

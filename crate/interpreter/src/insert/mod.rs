@@ -9,7 +9,6 @@ mod rows;
 mod targets;
 mod values;
 
-pub(crate) use batch::QueuedInsert;
 use files::write_inline_data;
 use headrace_columns::{Block, Chunk, DataType, Field, Header, Result, bail};
 use headrace_planner::{Context, QueryPlan, plan_query};
@@ -17,7 +16,6 @@ use headrace_sql::ast::{Insert, InsertSource};
 use headrace_storage::{Catalog, TableId};
 pub use loading::Load;
 pub(crate) use loading::load_files;
-pub use rows::InsertRows;
 pub(crate) use rows::insert_rows;
 use targets::header_for;
 pub(crate) use targets::{column_names, listed_columns};

@@ -12,21 +12,7 @@ use super::write_marked;
 use crate::commits::Committer;
 use crate::names::{find_entry, id_of, spelling};
 use crate::output::Output;
-
-/// The rows come in batches. Columns are positions in [`Self::column_names`].
-pub trait InsertRows {
-    fn column_names(&self) -> Vec<String>;
-
-    /// The type that suits a column's values.
-    fn infer_type(&self, column: usize) -> Result<DataType>;
-
-    fn batch_count(&self) -> usize;
-
-    fn row_count(&self) -> usize;
-
-    /// A column's values in this type, and a byte for each row that is 1 where it has none.
-    fn read(&self, column: usize, batch: usize, data_type: &DataType) -> Result<(Column, Vec<u8>)>;
-}
+use crate::request::InsertRows;
 
 /// It has a result only if the table grew.
 pub(crate) async fn insert_rows(

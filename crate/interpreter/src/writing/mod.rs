@@ -16,9 +16,9 @@ use headrace_transforms::{ExpressionTransform, SquashingTransform};
 pub(crate) use views::check_acyclic;
 use views::{ViewBuffer, Views};
 
-use crate::alter::without_expired;
 use crate::completion::{CheckConstraints, Given, completed_row};
 use crate::definition::plan_feed;
+use crate::expiry::without_expired;
 
 /// Smaller chunks are put together before they reach the table.
 const MIN_BLOCK_ROWS: usize = 1024;

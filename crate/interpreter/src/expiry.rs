@@ -9,7 +9,7 @@ use headrace_planner::Context;
 use headrace_sql::ast;
 use headrace_storage::{Mutation, Part, Rewritten, StoredTable};
 
-use super::rows::{mutate, over_header};
+use crate::mutating::{mutate, over_header};
 
 /// Removes expired rows and values. The `settled` parts are left alone unless all of their rows have expired, so that
 /// an INSERT rewrites no more than its merges have.
