@@ -10,14 +10,8 @@ use headrace_columns::binary::write_row;
 use headrace_columns::{Column, Value};
 use headrace_pipeline::{ExecutionContext, lock};
 
+use crate::part::KeyIndex;
 use crate::{Part, RowId, StoredTable};
-
-pub(crate) struct KeyIndex {
-    /// The ids of the columns that it was made of.
-    column_ids: Vec<u64>,
-    /// A hash in the upper half and a row in the lower, in order. Rows with a NULL in the key are left out.
-    entries: Vec<u64>,
-}
 
 fn hash_of(key: &[u8]) -> u64 {
     let mut hasher = DefaultHasher::new();
@@ -40,7 +34,7 @@ impl KeyedRows {
     pub async fn of(table: &StoredTable, columns: Vec<usize>, execution: &ExecutionContext) -> KeyedRows {
         let mut parts = Vec::new();
         for part in &table.parts {
-            parts.push((part.clone(), KeyIndex::of(part, &columns, execution).await));
+            parts.push((part.clone(), key_index(part, &columns, execution).await));
         }
         KeyedRows { columns, parts }
     }
@@ -108,31 +102,29 @@ impl KeyedRows {
     }
 }
 
-impl KeyIndex {
-    async fn of(part: &Part, columns: &[usize], execution: &ExecutionContext) -> Arc<KeyIndex> {
-        let column_ids = column_ids(part, columns);
-        let cache = &part.columns[columns[0]].key_indexes;
-        if let Some(index) = lock(cache).iter().find(|index| index.column_ids == column_ids) {
-            return index.clone();
-        }
-        let mut entries = Vec::with_capacity(part.rows);
-        for rows in part.granule_rows() {
-            let values: Vec<Column> = columns.iter().map(|&column| part.columns[column].read(rows.clone())).collect();
-            let entry =
-                |(place, row): (usize, usize)| Some(hash_of(&KeyedRows::key_of(&values, place)?) << 32 | row as u64);
-            entries.extend(rows.enumerate().filter_map(entry));
-            execution.yield_if_due().await;
-        }
-        entries.sort_unstable();
-        let index = Arc::new(KeyIndex { column_ids, entries });
-        let mut cache = lock(cache);
-        // Indexes of columns that an UPDATE has replaced would otherwise pile up.
-        if cache.len() >= MAX_INDEXES_PER_COLUMN {
-            cache.remove(0);
-        }
-        cache.push(index.clone());
-        index
+async fn key_index(part: &Part, columns: &[usize], execution: &ExecutionContext) -> Arc<KeyIndex> {
+    let column_ids = column_ids(part, columns);
+    let cache = &part.columns[columns[0]].key_indexes;
+    if let Some(index) = lock(cache).iter().find(|index| index.column_ids == column_ids) {
+        return index.clone();
     }
+    let mut entries = Vec::with_capacity(part.rows);
+    for rows in part.granule_rows() {
+        let values: Vec<Column> = columns.iter().map(|&column| part.columns[column].read(rows.clone())).collect();
+        let entry =
+            |(place, row): (usize, usize)| Some(hash_of(&KeyedRows::key_of(&values, place)?) << 32 | row as u64);
+        entries.extend(rows.enumerate().filter_map(entry));
+        execution.yield_if_due().await;
+    }
+    entries.sort_unstable();
+    let index = Arc::new(KeyIndex { column_ids, entries });
+    let mut cache = lock(cache);
+    // Indexes of columns that an UPDATE has replaced would otherwise pile up.
+    if cache.len() >= MAX_INDEXES_PER_COLUMN {
+        cache.remove(0);
+    }
+    cache.push(index.clone());
+    index
 }
 
 const MAX_INDEXES_PER_COLUMN: usize = 4;

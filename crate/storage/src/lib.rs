@@ -17,7 +17,6 @@ mod paging;
 mod parallel_sink;
 mod part;
 mod pruning;
-mod scan;
 mod sequence;
 mod skipping;
 mod stored;
@@ -26,19 +25,20 @@ mod table_id;
 mod writer;
 
 pub use catalog::{Catalog, MaterializedView, SqlFunction, match_name};
-pub use definition::{ColumnSchema, EngineKind, Feed, Origin, TableDefinition};
+pub use definition::{
+    ColumnSchema, Combination, EngineKind, Feed, MergeMode, Origin, SkipIndex, Sums, TableDefinition,
+};
 pub use edits::RowId;
 pub use entry::{Entry, View};
 pub use generated::{BlockTable, Numbers};
 pub use keys::KeyedRows;
 pub use merge::Optimization;
-pub use merge_modes::{Combination, FinalTable, MergeMode, Sums};
+pub use merge_modes::FinalTable;
 pub use mutation::{Mutation, Rewritten};
 pub use paging::DataFile;
 pub use part::{Lineage, Location, Part, PartBuilder, PartColumn, Partition, Summary, Vacated};
 pub use pruning::GranuleFilter;
 pub use sequence::Sequence;
-pub use skipping::SkipIndex;
 pub use stored::StoredTable;
 pub use table::{Direction, Generated, ReadRequest, Table, TopHint};
 pub use table_id::TableId;

@@ -7,33 +7,12 @@ mod sums;
 use std::cmp::Ordering;
 
 use headrace_columns::sort::compare_rows;
-use headrace_columns::{Chunk, Column, Result, bail};
+use headrace_columns::{Chunk, Column, Result};
 pub(crate) use ranges::{KeyRanges, Piece};
 pub use reading::FinalTable;
-pub use sums::{Combination, Sums};
 
-use crate::TableDefinition;
 use crate::key_groups::KeyGroups;
-
-/// What an engine does with rows of equal keys, like ClickHouse's `MergingParams`. The numbers are positions in the
-/// table's header.
-#[derive(Clone)]
-pub enum MergeMode {
-    /// The last row of the highest version stays.
-    Replacing {
-        version: Option<usize>,
-        is_deleted: Option<usize>,
-    },
-    Collapsing {
-        sign: usize,
-    },
-    /// The version is part of the sorting key.
-    VersionedCollapsing {
-        sign: usize,
-    },
-    /// The Summing, Aggregating and Coalescing engines.
-    Combining(Sums),
-}
+use crate::{MergeMode, TableDefinition};
 
 #[derive(Clone, Copy, PartialEq)]
 pub(crate) enum Purpose {
@@ -42,40 +21,6 @@ pub(crate) enum Purpose {
     /// A merge of all parts, which drops deleted rows.
     Cleanup,
     Final,
-}
-
-impl MergeMode {
-    /// The columns that say what happens to a row.
-    pub fn control_columns(&self) -> Vec<usize> {
-        match *self {
-            MergeMode::Replacing { version, is_deleted } => version.into_iter().chain(is_deleted).collect(),
-            MergeMode::Collapsing { sign } | MergeMode::VersionedCollapsing { sign } => vec![sign],
-            MergeMode::Combining(_) => Vec::new(),
-        }
-    }
-
-    /// Whether FINAL gives all the rows of a part that is already merged.
-    fn final_keeps_merged_rows(&self) -> bool {
-        !matches!(self, MergeMode::Replacing { is_deleted: Some(_), .. } | MergeMode::Collapsing { .. })
-    }
-
-    /// Fails for rows that could not be merged later.
-    pub(crate) fn check(&self, chunk: &Chunk) -> Result<()> {
-        let column = |position: usize| chunk.columns()[position].flat();
-        match *self {
-            MergeMode::Replacing { is_deleted: Some(flag), .. }
-                if column(flag).as_slice::<u8>().iter().any(|&value| value > 1) =>
-            {
-                bail!(INCORRECT_DATA, "The column that marks deleted rows must be 0 or 1")
-            }
-            MergeMode::Collapsing { sign } | MergeMode::VersionedCollapsing { sign }
-                if column(sign).as_slice::<i8>().iter().any(|value| value.unsigned_abs() != 1) =>
-            {
-                bail!(INCORRECT_DATA, "The sign column must be 1 or -1")
-            }
-            _ => Ok(()),
-        }
-    }
 }
 
 /// The wanted columns of the merged rows, in the order of the key. The pieces are oldest first, and hold every row of

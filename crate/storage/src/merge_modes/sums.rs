@@ -1,32 +1,13 @@
 //! The merge modes that compute one row from all the rows of a key.
 
 use std::collections::BTreeMap;
-use std::sync::Arc;
 
 use headrace_columns::{Chunk, Column, DataType, Header, Result, Settings};
 use headrace_functions::aggregate::{AggregateFunction, Groups};
 use headrace_functions::cast_column;
 
 use crate::key_groups::KeyGroups;
-
-#[derive(Clone)]
-pub enum Combination {
-    /// The function's result, of this type, takes the place of the values.
-    Values(Arc<dyn AggregateFunction>, DataType),
-    /// The column holds states of the function.
-    States(Arc<dyn AggregateFunction>),
-}
-
-/// How each column is combined. The numbers are positions in the table's header. A column that is not listed keeps its
-/// first value.
-#[derive(Clone, Default)]
-pub struct Sums {
-    pub columns: Vec<(usize, Combination)>,
-    /// Arrays side by side: those without a combination are the key, by which the others are summed.
-    pub maps: Vec<Vec<(usize, Option<Combination>)>>,
-    /// Whether a row is dropped when all its sums are zero.
-    pub drops_zeros: bool,
-}
+use crate::{Combination, Sums};
 
 impl Sums {
     pub(super) fn combine(

@@ -11,10 +11,9 @@ use headrace_filters::Selection;
 use super::GRANULE_ROWS;
 use super::blocks::Blocks;
 use super::granules::GranuleIndex;
+use super::lookups::{KeyIndex, PageFilters};
 use super::subcolumns::{PathReader, Subcolumns};
 use crate::codec::{Compressor, Node, NodeWriter, Picked, Scale, aligned_copy};
-use crate::keys::KeyIndex;
-use crate::skipping::PageFilters;
 
 /// The rows of a page: as many as a block has by default.
 pub(crate) const PAGE_ROWS: usize = 2 * GRANULE_ROWS;

@@ -1,14 +1,10 @@
 //! What goes into a filter, and what is looked for in it.
 
+use headrace_columns::Column;
 use headrace_columns::keys::{StringTable, hash_bytes};
-use headrace_columns::{Column, DataType};
 
 /// The runs of so many bytes within words let `LIKE '%part%'` use the filter. Shorter ones occur in nearly every page.
 const GRAM_BYTES: usize = 4;
-
-pub(super) fn equals_by_bytes(data_type: &DataType) -> bool {
-    *data_type == DataType::String || data_type.number_kind().is_some_and(|kind| !kind.is_float())
-}
 
 /// The hash of one item. It is mixed again, because the hash tables' hash is weak in its low bits and a filter uses
 /// them all.

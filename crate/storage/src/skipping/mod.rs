@@ -8,93 +8,41 @@ use std::ops::Range;
 use std::sync::Arc;
 
 use bloom::Bloom;
-use headrace_columns::{Column, Result};
-use headrace_functions::{ColumnId, Expr, ExpressionActions, FunctionContext, Relation, Role, cast};
+use headrace_columns::Column;
+use headrace_functions::{Expr, FunctionContext, Relation, Role, cast};
 use headrace_pipeline::lock;
 
-use crate::Part;
-use crate::paging::Slot;
-use crate::part::PAGE_ROWS;
+use crate::part::{PAGE_ROWS, PageFilters};
 use crate::pruning::Shape;
+use crate::{Part, SkipIndex};
 
-#[derive(Clone, PartialEq)]
-pub struct SkipIndex {
-    /// The one column of the header that it reads.
-    column: usize,
-    /// The indexed expression, in which that column is `ColumnId(0)`.
-    subject: Expr,
-    holds_words: bool,
-}
-
-/// The filters of one index, page by page.
-pub(crate) struct PageFilters {
-    subject: Expr,
-    holds_words: bool,
-    pages: Vec<Arc<Slot>>,
-}
-
-impl SkipIndex {
-    /// `None` for an index that would do nothing here. `kind` is its type in SQL.
-    pub fn new(kind: &str, subject: &Expr) -> Option<SkipIndex> {
-        let holds_words = matches!(kind, "tokenbf_v1" | "ngrambf_v1" | "sparse_grams" | "text");
-        let subject_type = subject.data_type().base();
-        let is_fit = match holds_words {
-            true => *subject_type == headrace_columns::DataType::String,
-            false => {
-                matches!(kind, "bloom_filter" | "set")
-                    && items::equals_by_bytes(subject_type.as_array().unwrap_or(subject_type).base())
-            }
-        };
-        if !is_fit {
-            return None;
-        }
-        let (column, subject) = on_one_column(subject)?;
-        Some(SkipIndex { column, subject, holds_words })
-    }
-
-    fn is_on(&self, subject: &Expr) -> bool {
-        on_one_column(subject).is_some_and(|(column, subject)| column == self.column && subject == self.subject)
-    }
-
-    fn filter(&self, part: &Part, page: usize) -> Option<Arc<Bloom>> {
-        let column = &part.columns[self.column];
-        let slot = {
-            let mut all = lock(&column.page_filters);
-            let known =
-                all.iter().position(|entry| entry.subject == self.subject && entry.holds_words == self.holds_words);
-            let place = known.unwrap_or_else(|| {
-                all.push(PageFilters {
-                    subject: self.subject.clone(),
-                    holds_words: self.holds_words,
-                    pages: (0..part.rows.div_ceil(PAGE_ROWS)).map(|_| Arc::default()).collect(),
-                });
-                all.len() - 1
+/// The Bloom filter of one page, which is made if the part does not hold it.
+fn page_filter(index: &SkipIndex, part: &Part, page: usize) -> Option<Arc<Bloom>> {
+    let column = &part.columns[index.column];
+    let slot = {
+        let mut all = lock(&column.page_filters);
+        let known =
+            all.iter().position(|entry| entry.subject == index.subject && entry.holds_words == index.holds_words);
+        let place = known.unwrap_or_else(|| {
+            all.push(PageFilters {
+                subject: index.subject.clone(),
+                holds_words: index.holds_words,
+                pages: (0..part.rows.div_ceil(PAGE_ROWS)).map(|_| Arc::default()).collect(),
             });
-            all[place].pages[page].clone()
-        };
-        if let Some(filter) = slot.held() {
-            return filter.downcast().ok();
-        }
-        // Reading and allocating may evict, which must not find the slot locked.
-        let rows = page * PAGE_ROWS..part.rows.min((page + 1) * PAGE_ROWS);
-        let values = self.values(&column.read(rows)).ok()?;
-        let filter =
-            Arc::new(Bloom::of(if self.holds_words { items::of_texts(&values) } else { items::of_values(&values) }));
-        slot.get(&|| Ok((filter.clone(), filter.byte_size())));
-        Some(filter)
+            all.len() - 1
+        });
+        all[place].pages[page].clone()
+    };
+    if let Some(filter) = slot.held() {
+        return filter.downcast().ok();
     }
-
-    fn values(&self, stored: &Column) -> Result<Column> {
-        let mut actions = ExpressionActions::new(&[ColumnId(0)], std::slice::from_ref(&self.subject))?;
-        Ok(actions.run(std::slice::from_ref(stored), stored.len())?.remove(0))
-    }
-}
-
-fn on_one_column(expr: &Expr) -> Option<(usize, Expr)> {
-    let [id] = expr.inputs()[..] else { return None };
-    let on_first = expr
-        .replace(&mut |part| (part.as_input() == Some(id)).then(|| Expr::input(ColumnId(0), part.data_type().plain())));
-    Some((id.0 as usize, on_first.retyped(on_first.data_type().plain())))
+    // Reading and allocating may evict, which must not find the slot locked.
+    let rows = page * PAGE_ROWS..part.rows.min((page + 1) * PAGE_ROWS);
+    let values = index.values(&column.read(rows)).ok()?;
+    let filter =
+        Arc::new(Bloom::of(if index.holds_words { items::of_texts(&values) } else { items::of_values(&values) }));
+    slot.get(&|| Ok((filter.clone(), filter.byte_size())));
+    Some(filter)
 }
 
 /// What a page must have for a row of it to pass.
@@ -164,8 +112,7 @@ impl Demand {
             Demand::All(parts) => parts.iter().all(|demand| demand.may_be_met(part, rows)),
             Demand::Any(parts) => parts.iter().any(|demand| demand.may_be_met(part, rows)),
             Demand::Items(index, lists) => (rows.start / PAGE_ROWS..rows.end.div_ceil(PAGE_ROWS)).any(|page| {
-                index
-                    .filter(part, page)
+                page_filter(index, part, page)
                     .is_none_or(|filter| lists.iter().any(|list| list.iter().all(|&item| filter.may_have(item))))
             }),
         }

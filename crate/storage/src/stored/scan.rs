@@ -43,7 +43,7 @@ impl Tasks {
     }
 }
 
-pub(crate) fn read(table: &StoredTable, request: &ReadRequest<'_>) -> Result<Pipe> {
+pub(super) fn read(table: &StoredTable, request: &ReadRequest<'_>) -> Result<Pipe> {
     let is_worth_pruning = table.parts.iter().any(|part| part.granules() > 1) || table.parts.len() > 1;
     let pruned_by = if is_worth_pruning { &request.filters[..] } else { &[] };
     let mut granules = PartFilter::new(&table.definition, pruned_by, request.context);

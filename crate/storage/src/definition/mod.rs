@@ -1,5 +1,8 @@
 //! What CREATE TABLE says about a table.
 
+mod merge_mode;
+mod skip_index;
+
 use std::sync::Arc;
 
 use headrace_columns::sort::SortKey;
@@ -7,8 +10,10 @@ use headrace_columns::time::TimeZone;
 use headrace_columns::{DataType, Dialect, Field, Header};
 use headrace_functions::Expr;
 use headrace_sql::ast::{self, DefaultKind};
+pub use merge_mode::{Combination, MergeMode, Sums};
+pub use skip_index::SkipIndex;
 
-use crate::{DataFile, MergeMode, SkipIndex, TableId};
+use crate::{DataFile, TableId};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum EngineKind {

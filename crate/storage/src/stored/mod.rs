@@ -1,5 +1,7 @@
 //! Memory and MergeTree tables: a definition and a list of parts.
 
+mod scan;
+
 use std::sync::Arc;
 
 use headrace_columns::dynamic::tag_of;
@@ -149,6 +151,6 @@ impl Table for StoredTable {
     }
 
     fn read(&self, request: &ReadRequest<'_>) -> Result<Pipe> {
-        crate::scan::read(self, request)
+        scan::read(self, request)
     }
 }
