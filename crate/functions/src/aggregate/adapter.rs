@@ -3,7 +3,7 @@
 use std::ops::Range;
 use std::sync::{Arc, Mutex, PoisonError};
 
-use headrace_columns::{Column, DataType, Result};
+use headrace_columns::{Column, DataType, Result, has_ones, selected_rows};
 
 use super::states::{Function, States, downcast};
 use super::{AggregateFunction, AggregateStates, BoundAggregate, Frames, Groups};
@@ -117,4 +117,39 @@ impl AggregateStates for Adapter {
     fn merge_serialized(&mut self, groups: Groups<'_>, states: &Column) -> Result<()> {
         self.inner.merge_serialized(groups, states)
     }
+}
+
+/// Adds the rows whose byte in the mask is 1.
+pub(super) fn add_where(
+    states: &mut dyn AggregateStates,
+    groups: Groups<'_>,
+    args: &[Column],
+    mask: &[u8],
+) -> Result<()> {
+    if !mask.contains(&0) {
+        return states.add(groups, args);
+    }
+    let rows = selected_rows(mask);
+    states.add(groups.take(&rows, &mut Vec::new()), &args.iter().map(|arg| arg.take(&rows)).collect::<Vec<_>>())
+}
+
+/// Leaves out the rows that have a NULL argument, and passes the others on without Nullable.
+pub(super) fn skip_nulls(bound: BoundAggregate) -> BoundAggregate {
+    if !bound.args.iter().any(|arg| arg.data_type().is_nullable()) {
+        return bound;
+    }
+    let function = feeding(bound.function, |states, groups, args| {
+        let mut present = Vec::new();
+        let mut values = Vec::new();
+        for arg in args.iter().map(Column::without_const) {
+            let (arg_values, nulls) = arg.split_nulls();
+            if let Some(nulls) = nulls.filter(|nulls| has_ones(nulls)) {
+                present.resize(nulls.len(), 1);
+                present.iter_mut().zip(nulls.iter()).for_each(|(row, null)| *row &= !null);
+            }
+            values.push(arg_values.clone());
+        }
+        add_where(states, groups, &values, &present)
+    });
+    BoundAggregate { function, ..bound }
 }

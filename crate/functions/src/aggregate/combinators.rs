@@ -2,19 +2,18 @@
 
 use std::sync::Arc;
 
-use headrace_columns::{
-    AggregateType, Column, DataType, Result, Value, bail, common_type, has_ones, modules, selected_rows,
-};
+use headrace_columns::{AggregateType, Column, DataType, Result, Value, bail, common_type, modules};
 
-use super::adapter::{feeding, giving_states, on_columns, placeholders, taking_states};
-use super::binding::{innermost, parameter_values};
+use super::adapter::{add_where, feeding, giving_states, on_columns, placeholders, skip_nulls, taking_states};
+use super::binding::innermost;
+use super::call::parameter_values;
+use super::counts::{count_true, has_rows};
 use super::distinct::distinct;
 use super::keyed::{KeyOrder, keyed};
 use super::min_max::{Pick, picking};
 use super::sliding::{row_count, with_sliding};
 use super::states::{Function, combine};
-use super::sums::{count_true, has_rows};
-use super::{AggregateCall, AggregateStates, BoundAggregate, Groups, bind_aggregate};
+use super::{AggregateCall, BoundAggregate, bind_aggregate};
 use crate::{Expr, FunctionContext, Registry};
 
 #[derive(Clone, Copy, PartialEq)]
@@ -130,41 +129,6 @@ fn type_of_value(value: &Value) -> Result<DataType> {
         Value::Array(items) => DataType::array(common_type(&of_all(items)?)?),
         Value::Tuple(items) => DataType::tuple(of_all(items)?),
     })
-}
-
-/// Adds the rows whose byte in the mask is 1.
-pub(super) fn add_where(
-    states: &mut dyn AggregateStates,
-    groups: Groups<'_>,
-    args: &[Column],
-    mask: &[u8],
-) -> Result<()> {
-    if !mask.contains(&0) {
-        return states.add(groups, args);
-    }
-    let rows = selected_rows(mask);
-    states.add(groups.take(&rows, &mut Vec::new()), &args.iter().map(|arg| arg.take(&rows)).collect::<Vec<_>>())
-}
-
-/// Leaves out the rows that have a NULL argument, and passes the others on without Nullable.
-pub(super) fn skip_nulls(bound: BoundAggregate) -> BoundAggregate {
-    if !bound.args.iter().any(|arg| arg.data_type().is_nullable()) {
-        return bound;
-    }
-    let function = feeding(bound.function, |states, groups, args| {
-        let mut present = Vec::new();
-        let mut values = Vec::new();
-        for arg in args.iter().map(Column::without_const) {
-            let (arg_values, nulls) = arg.split_nulls();
-            if let Some(nulls) = nulls.filter(|nulls| has_ones(nulls)) {
-                present.resize(nulls.len(), 1);
-                present.iter_mut().zip(nulls.iter()).for_each(|(row, null)| *row &= !null);
-            }
-            values.push(arg_values.clone());
-        }
-        add_where(states, groups, &values, &present)
-    });
-    BoundAggregate { function, ..bound }
 }
 
 /// ClickHouse's default: NULLs are skipped, and a group of nothing else gives NULL if the result type can hold it.

@@ -9,8 +9,8 @@ use std::sync::Arc;
 use headrace_columns::keys::{GroupTable, KeyEncoder};
 use headrace_columns::{Column, DataType, Result, bail};
 
+use super::adapter::skip_nulls;
 use super::collected::{from_rows, read_rows, write_rows};
-use super::combinators::skip_nulls;
 use super::sketches::{Estimator, estimated_distinct};
 use super::sliding::{distinct_count, with_sliding};
 use super::sorting::equal_runs;

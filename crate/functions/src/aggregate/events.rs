@@ -5,11 +5,11 @@ use std::ops::Range;
 
 use headrace_columns::{Column, DataType, Result, Value, bail, error};
 
+use super::adapter::skip_nulls;
 use super::collected::from_rows;
-use super::combinators::skip_nulls;
+use super::counts::count_true;
 use super::sorting::sorted_rows;
 use super::states::combine;
-use super::sums::count_true;
 use super::{AggregateCall, BoundAggregate};
 use crate::Registry;
 use crate::numeric::to_vec;

@@ -3,16 +3,17 @@
 use headrace_columns::sort::{SortKey, SortOrder, sort_permutation};
 use headrace_columns::{Column, DataType, NumberKind, Result, Value, bail};
 
-use super::adapter::feeding;
+use super::adapter::{add_where, feeding};
 use super::collected::{collect, from_rows};
-use super::combinators::{add_where, bind_map, bind_to_types, over_elements, propagate_nulls};
+use super::combinators::{bind_map, bind_to_types, over_elements, propagate_nulls};
+use super::counts::count;
 use super::distinct::distinct;
 use super::keyed::{KeyOrder, keyed};
 use super::lists::followed_by;
 use super::sliding::{self, Tie, most_frequent, with_sliding};
 use super::sorting::equal_runs;
 use super::states::{Function, combine};
-use super::sums::{count, sum};
+use super::sums::sum;
 use super::{AggregateCall, BoundAggregate};
 use crate::scalar::rowwise::name_in;
 use crate::{ColumnId, Expr, ExpressionActions, Registry};

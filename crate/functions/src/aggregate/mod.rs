@@ -4,9 +4,11 @@
 mod adapter;
 mod binding;
 mod bits;
+mod call;
 mod collected;
 mod combinators;
 mod contents;
+mod counts;
 mod decay;
 mod distinct;
 mod events;
@@ -22,6 +24,7 @@ mod moments;
 mod ordered;
 mod persist;
 mod power_sums;
+mod quantile_methods;
 mod quantiles;
 mod series;
 mod sketches;
@@ -29,6 +32,7 @@ mod sliding;
 mod sorting;
 mod states;
 mod sums;
+mod totals;
 mod wide_sums;
 mod written;
 
@@ -38,9 +42,8 @@ use std::sync::Arc;
 
 pub(crate) use adapter::placeholders;
 pub(crate) use binding::canonical_name;
-pub use binding::{
-    AggregateBinder, AggregateCall, BoundAggregate, aggregate_in_two_steps, bind_aggregate, is_aggregate,
-};
+pub use binding::{aggregate_in_two_steps, bind_aggregate, is_aggregate};
+pub use call::{AggregateBinder, AggregateCall, BoundAggregate};
 pub use combinators::{bind_states, bind_to_types};
 pub use exact_sums::{are_small, sum_overflow};
 pub use frames::Frames;

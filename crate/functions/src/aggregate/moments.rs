@@ -2,13 +2,13 @@
 
 use headrace_columns::{Column, DataType, NumberKind, Result};
 
-use super::adapter::{feeding, finishing};
+use super::adapter::{feeding, finishing, skip_nulls};
 use super::collected::from_rows;
-use super::combinators::skip_nulls;
+use super::counts::count;
 use super::power_sums::Powers::{Fourths, Pairs, Squares};
 use super::power_sums::{Formula, Powers, X_ORIGIN, Y_ORIGIN, from_power_sums};
 use super::states::combine;
-use super::sums::{count, sum};
+use super::sums::sum;
 use super::{AggregateCall, BoundAggregate};
 use crate::Registry;
 use crate::numeric::convert;

@@ -7,7 +7,8 @@ use headrace_columns::sort::{SortKey, SortOrder, sort_permutation};
 use headrace_columns::{Column, DataType, Result, Value, bail};
 
 use super::collected::{collect, from_rows};
-use super::quantiles::{Method, bind_levels};
+use super::quantile_methods::Method;
+use super::quantiles::bind_levels;
 use super::sliding::{Ranked, Sliding, Tie, most_frequent, with_sliding};
 use super::sorting::{equal_runs, sorted_rows};
 use super::states::combine;

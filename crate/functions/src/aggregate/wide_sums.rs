@@ -5,7 +5,7 @@ use headrace_columns::{Column, Error, I256, NumberKind, Result, error};
 use super::Groups;
 use super::persist::Persist;
 use super::states::{Accumulator, Function};
-use super::sums::Total;
+use super::totals::Total;
 
 pub(super) fn wide_sum(kind: NumberKind) -> Function {
     match kind.width() {

@@ -1,7 +1,7 @@
 //! The kernel of one cast, and how it reports the rows that fail.
 
 use headrace_columns::codes::ErrorCode;
-use headrace_columns::{Column, Settings};
+use headrace_columns::{Column, ColumnBuilder, DataType, Settings};
 
 /// What counts as a value that cannot be converted.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd)]
@@ -88,4 +88,29 @@ pub(super) fn either(a: Failures, b: Failures) -> Failures {
         (Some(a), Some(b)) => Some(a.iter().zip(b).map(|(a, b)| a | b).collect()),
         (a, b) => a.or(b),
     }
+}
+
+/// What the choice of a kernel depends on, besides the two types.
+#[derive(Clone, Copy)]
+pub(super) struct Rules<'a> {
+    pub mode: Mode,
+    pub settings: &'a Settings,
+}
+
+pub(super) fn parse_rows(
+    column: &Column,
+    to: &DataType,
+    parse: &dyn Fn(&[u8], &mut ColumnBuilder) -> bool,
+) -> (Column, Failures) {
+    let mut builder = ColumnBuilder::new(to);
+    let default = to.default_value();
+    let mut failed = None;
+    builder.reserve(column.len());
+    for (row, text) in column.as_strings().iter().enumerate() {
+        if !parse(text, &mut builder) {
+            builder.push_value(&default);
+            failed.get_or_insert_with(|| vec![0; column.len()])[row] = 1;
+        }
+    }
+    (builder.finish(), failed)
 }

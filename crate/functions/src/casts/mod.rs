@@ -6,11 +6,10 @@
 pub(crate) mod best_effort;
 mod clock;
 mod conversion;
-mod dynamic;
 mod kernel;
-mod nested;
 mod numbers;
 mod order;
+mod printing;
 mod standard_text;
 mod temporal;
 mod text;
@@ -84,7 +83,7 @@ pub(crate) fn cast_in_mode(expr: &Expr, target: &DataType, mode: Mode, settings:
     };
     let mut kernel = kernel.monotonic(order::monotonicity(from.base(), to.base()));
     if from.is_dynamic() && (to.is_nullable() || mode == Mode::Wrapping) {
-        kernel = kernel.by_type(modules::Functions::run(|| dynamic::by_type(&to, mode, settings)));
+        kernel = kernel.by_type(modules::Functions::run(|| conversion::by_type(&to, mode, settings)));
     }
     let name = match mode {
         _ if is_plain => "CAST",

@@ -3,12 +3,11 @@
 use std::sync::Arc;
 
 use headrace_columns::NumberKind::{self, F32, F64};
-use headrace_columns::text::{write_f32, write_f64};
+use headrace_columns::text::{parse_decimal, write_f32, write_f64};
 use headrace_columns::{Column, DataType, DecimalType, EnumType, I256, Primitive, codes};
 
 use super::Mode;
 use super::kernel::{CastKernel, Failures, either, failures};
-use super::standard_text::parse_rounded;
 use crate::numeric::{Integer, bits, bounds, convert, map, power_of_ten, with_signed};
 
 const IPV4_IN_IPV6: u128 = 0xffff << 32;
@@ -253,4 +252,10 @@ pub(super) fn to_bfloat16(mode: Mode) -> CastKernel {
         let changed = (mode == Mode::Lossless).then(|| floats.clone().map(is_changed).collect()).and_then(failures);
         (floats.map(headrace_columns::to_bfloat16).collect(), changed)
     })
+}
+
+/// The unscaled value, with halves taken away from zero.
+pub(super) fn parse_rounded(text: &[u8], scale: u8) -> Option<I256> {
+    let (tenths, _) = parse_decimal(text, DecimalType::MAX_PRECISION, scale + 1)?;
+    Some((tenths + 5 * tenths.signum()) / 10)
 }

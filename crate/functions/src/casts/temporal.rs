@@ -4,8 +4,7 @@ use headrace_columns::time::{SECONDS_PER_DAY, TimeZone};
 use headrace_columns::{Column, DataType, I256, NumberKind, codes};
 
 use super::Mode;
-use super::conversion::Rules;
-use super::kernel::{CastKernel, either, failures};
+use super::kernel::{CastKernel, Rules, either, failures};
 use super::numbers::{between_numbers, outside, rescale};
 use crate::calendar::{self, column_of, range_of, scale_of, ticks_per_second};
 use crate::numeric::{bits, bounds, convert, to_vec};

@@ -1,26 +1,12 @@
-//! Conversions to and from strings.
+//! Conversions from strings.
 
-use headrace_columns::text::{Strictness, Style, TextParser, TextWriter, parse_date_time};
-use headrace_columns::{Column, ColumnBuilder, DataType, StringBuilder, StringColumn, Value};
+use headrace_columns::text::{Strictness, TextParser, parse_date_time};
+use headrace_columns::{DataType, StringColumn, Value};
 
 use super::Mode;
 use super::best_effort::Guesser;
-use super::conversion::Rules;
-use super::kernel::{CastKernel, Failures};
+use super::kernel::{CastKernel, Rules, parse_rows};
 use crate::calendar::ticks_of;
-
-pub(super) fn to_text(from: &DataType) -> CastKernel {
-    let from = from.clone();
-    CastKernel::total(move |column| {
-        let writer = TextWriter::new(&from, column, Style::Raw);
-        let mut texts = StringBuilder::with_capacity(column.len(), 8 * column.len());
-        for row in 0..column.len() {
-            writer.write(row, &mut texts.bytes);
-            texts.end_row();
-        }
-        texts.into()
-    })
-}
 
 pub(crate) fn without_padding(text: &[u8]) -> &[u8] {
     &text[..text.iter().rposition(|&byte| byte != 0).map_or(0, |last| last + 1)]
@@ -74,22 +60,4 @@ fn parse(rules: Rules<'_>, to: &DataType) -> CastKernel {
         });
     }
     CastKernel::new(Some(code), move |column| parse_rows(column, &to, &|text, builder| parser.try_parse(text, builder)))
-}
-
-pub(super) fn parse_rows(
-    column: &Column,
-    to: &DataType,
-    parse: &dyn Fn(&[u8], &mut ColumnBuilder) -> bool,
-) -> (Column, Failures) {
-    let mut builder = ColumnBuilder::new(to);
-    let default = to.default_value();
-    let mut failed = None;
-    builder.reserve(column.len());
-    for (row, text) in column.as_strings().iter().enumerate() {
-        if !parse(text, &mut builder) {
-            builder.push_value(&default);
-            failed.get_or_insert_with(|| vec![0; column.len()])[row] = 1;
-        }
-    }
-    (builder.finish(), failed)
 }

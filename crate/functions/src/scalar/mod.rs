@@ -34,7 +34,6 @@ mod overflow;
 mod random;
 pub(crate) mod rowwise;
 mod sets;
-mod standard_casts;
 mod strings;
 mod subcolumns;
 mod transform;

@@ -10,7 +10,7 @@ use super::{SKETCH_MARK, is_list_of_values};
 use crate::aggregate::Groups;
 use crate::aggregate::collected::read_rows;
 use crate::aggregate::persist::{Persist, read_piece};
-use crate::aggregate::quantiles::Quantiles;
+use crate::aggregate::quantile_methods::Quantiles;
 use crate::aggregate::sorting::ascending;
 use crate::aggregate::states::{Accumulator, Function};
 use crate::numeric::to_vec;

@@ -6,7 +6,7 @@ use std::sync::Arc;
 use headrace_columns::Column;
 
 use super::{Ranked, Sliding};
-use crate::aggregate::quantiles::{Method, Quantiles};
+use crate::aggregate::quantile_methods::{Method, Quantiles};
 use crate::aggregate::sorting::ascending;
 use crate::numeric::to_vec;
 

@@ -2,9 +2,8 @@
 
 use headrace_columns::{Column, DataType, Result, TupleType, codes};
 
-use super::Mode;
-use super::conversion::Rules;
-use super::kernel::{CastKernel, either, failures};
+use crate::casts::Mode;
+use crate::casts::kernel::{CastKernel, Rules, either, failures};
 
 /// At least one side is nullable.
 pub(super) fn nullable(rules: Rules<'_>, from: &DataType, to: &DataType) -> Result<CastKernel> {

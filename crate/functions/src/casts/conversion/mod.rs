@@ -1,18 +1,18 @@
 //! Choosing the conversion for a pair of types, and running it.
+//!
+//! The choice is recursive: the submodules are for types that hold values of others, and ask it about those.
 
+mod dynamic;
+mod nested;
+
+pub(super) use dynamic::by_type;
 use headrace_columns::codes;
 use headrace_columns::json::JsonReader;
 use headrace_columns::text::sql_literal;
 use headrace_columns::{Column, DataType, Error, IntervalKind, Result, Settings, error, modules};
 
-use super::kernel::{CastKernel, Failures, Mode, failures};
-use super::{clock, dynamic, nested, numbers, standard_text, temporal, text};
-
-#[derive(Clone, Copy)]
-pub(super) struct Rules<'a> {
-    pub mode: Mode,
-    pub settings: &'a Settings,
-}
+use super::kernel::{CastKernel, Failures, Mode, Rules, failures};
+use super::{clock, numbers, printing, temporal, text};
 
 impl Rules<'_> {
     pub fn step(self, from: &DataType, to: &DataType) -> Result<CastKernel> {
@@ -31,16 +31,18 @@ impl Rules<'_> {
             }
             (Nullable(_), _) | (_, Nullable(_)) => Some(nested::nullable(self, from, to)?),
             (_, Json(json)) => modules::Functions::run(|| dynamic::to_json(self, from, json))?,
-            (Json(_), String) => Some(text::to_text(from)),
+            (Json(_), String) => Some(printing::to_text(from)),
             (Json(_), _) => modules::Functions::run(|| dynamic::from_json(from, to)),
             (_, BFloat16) => Some(self.step(from, &Float32)?.then(numbers::to_bfloat16(self.mode))),
             (BFloat16, _) => Some(self.step(&Float32, to)?),
             (String | FixedString(_), _) => text::from_text(self, from, to),
             (AggregateFunction(_), _) => None,
             (_, String) if from.contains(&|part| matches!(part, AggregateFunction(_))) => None,
-            (_, String) if self.mode == Mode::Rounded => Some(standard_text::to_text(from)),
-            (_, String) => Some(text::to_text(from)),
-            (Enum8(_) | Enum16(_) | Bool, FixedString(_)) => Some(text::to_text(from).then(self.step(&String, to)?)),
+            (_, String) if self.mode == Mode::Rounded => Some(printing::to_standard_text(from)),
+            (_, String) => Some(printing::to_text(from)),
+            (Enum8(_) | Enum16(_) | Bool, FixedString(_)) => {
+                Some(printing::to_text(from).then(self.step(&String, to)?))
+            }
             (Array(_) | Tuple(_) | Map(_), _) => nested::containers(self, from, to)?,
             (DateTime(_) | DateTime64(..), TimeOfDay) => Some(temporal::to_time_of_day(from)),
             (TimeOfDay, Interval(IntervalKind::Microsecond)) => Some(CastKernel::IDENTITY),

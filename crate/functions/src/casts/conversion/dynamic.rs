@@ -7,11 +7,10 @@ use headrace_columns::json::{Json, JsonReader, Syntax};
 use headrace_columns::text::{Strictness, Style, TextParser, TextWriter};
 use headrace_columns::{Column, DataType, JsonType, Result, Settings, StringBuilder, bail, codes};
 
-use super::conversion::Rules;
-use super::kernel::{CastKernel, Failures, failures};
-use super::text::parse_rows;
-use super::{Mode, cast_in_mode, nested};
+use super::nested;
 use crate::Expr;
+use crate::casts::kernel::{CastKernel, Failures, Rules, failures, parse_rows};
+use crate::casts::{Mode, cast_in_mode};
 use crate::framework::{ByType, Kernel};
 
 /// At least one side is a Dynamic or a Variant.
@@ -106,7 +105,7 @@ fn each_type(rules: Rules<'_>, to: &DataType) -> CastKernel {
 }
 
 /// What [`each_type`] does with a column of one type.
-pub(super) fn by_type(to: &DataType, mode: Mode, settings: &Settings) -> ByType {
+pub(in crate::casts) fn by_type(to: &DataType, mode: Mode, settings: &Settings) -> ByType {
     // A wrapping cast to a nullable type makes NULL of a text that does not parse.
     let may_be_nullable = mode != Mode::Wrapping || to.is_nullable();
     let to = to.make_nullable();

@@ -1,10 +1,12 @@
 //! CAST and its kin, and a function `toX` for each type.
 
+mod standard;
+
 use headrace_columns::time::TimeZone;
 use headrace_columns::{Column, DataType, DecimalType, IntervalKind, Result, Settings, Value, bail};
+use standard::standard_cast;
 
 use super::conditionals::select;
-use super::standard_casts::standard_cast;
 use crate::casts::{Conversion, Mode, cast_in_mode, cast_wrapping};
 use crate::framework::{Call, Kernel, Role};
 use crate::{Expr, Registry, cast, parse_type};
@@ -190,7 +192,7 @@ fn register_casts(registry: &mut Registry) {
         .doc("Converts, or else gives the last argument or zero.", "accurateCastOrDefault(300, 'UInt8')");
 }
 
-pub(super) fn try_cast(call: &mut Call<'_>, target: &DataType) -> Result<Expr> {
+fn try_cast(call: &mut Call<'_>, target: &DataType) -> Result<Expr> {
     call.args = vec![if target.base().is_float() { call.args[0].clone() } else { call.args[0].exact() }];
     attempt_in(Mode::Rounded, call, target, call.settings())
 }

@@ -4,10 +4,11 @@ use headrace_columns::text::{Interval, parse_date_time};
 use headrace_columns::time::TimeZone;
 use headrace_columns::{DataType, DecimalType, IntervalKind, Result, StringColumn, Value, bail};
 
-use super::conversions::try_cast;
+use super::try_cast;
 use crate::Expr;
 use crate::calendar::is_interval;
 use crate::framework::{Call, Kernel};
+use crate::scalar::dates::interval_of_text;
 use crate::type_names::{ANY_NUMERIC, is_standard_type_name};
 
 /// The whole cast, or None after any change to the value or the target that the plain cast needs.
@@ -39,7 +40,7 @@ pub(super) fn standard_cast(call: &mut Call<'_>, target: &mut DataType) -> Resul
                 return Ok(Some(call.args[0].clone()));
             }
             if let Some(text) = call.args[0].constant_value().as_ref().and_then(Value::as_str) {
-                return super::dates::interval_of_text(text).map(Some);
+                return interval_of_text(text).map(Some);
             }
             if from.is_string() && names_months(&call.args[0]) {
                 *target = DataType::Interval(IntervalKind::Month);
