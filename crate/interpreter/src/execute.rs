@@ -3,7 +3,7 @@
 use std::pin::Pin;
 use std::sync::Arc;
 
-use headrace_columns::{Block, Result, modules};
+use headrace_columns::{Block, Result, bail, modules};
 use headrace_planner::{Context, apply_settings};
 use headrace_sql::ast::{Statement, StatementKind};
 
@@ -38,7 +38,7 @@ pub(crate) async fn execute_query(
     other.await
 }
 
-/// The statements that need no module.
+/// Runs the statements that need no module, and passes all others through the gate of theirs.
 async fn execute_everyday(
     context: &Context,
     committer: &Committer<'_>,
@@ -65,6 +65,7 @@ async fn execute_everyday(
     .map(|()| None)
 }
 
+/// This match is behind the gate with its arms, so the core pays nothing for a statement that is listed here.
 async fn execute_rare(
     context: &Context,
     committer: &Committer<'_>,
@@ -107,13 +108,7 @@ async fn execute_rare(
         StatementKind::Describe(source) => describe_table(context, output, source).await,
         StatementKind::ExistsTable { table, view } => exists_table(context, output, table, *view).await,
         StatementKind::ExistsDatabase(name) => send_flag(output, context.catalog.has_database(name)).await,
-        StatementKind::Query(_)
-        | StatementKind::CreateTable(_)
-        | StatementKind::DropTables { .. }
-        | StatementKind::Begin
-        | StatementKind::Commit
-        | StatementKind::Rollback
-        | StatementKind::Set(_) => unreachable!("an everyday statement has been run"),
+        _ => bail!(LOGICAL_ERROR, "No function runs this kind of statement"),
     }
     .map(|()| None)
 }
