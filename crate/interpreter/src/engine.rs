@@ -20,8 +20,8 @@ use crate::insert::{Load, insert_rows, load_files};
 use crate::output::Output;
 use crate::queue::Ticket;
 use crate::queued_insert::QueuedInsert;
-use crate::request::{InsertRows, Request, check_allowed, context_of, read_only};
-use crate::restart::with_modules;
+use crate::request::{InsertRows, Request, check_allowed, read_only};
+use crate::running::RunningCall;
 use crate::saved;
 use crate::saved::{Opening, SharedStore};
 use crate::sequences::drop_orphans;
@@ -92,8 +92,9 @@ impl Engine {
         self.member.state_changed_by(call)
     }
 
-    fn execution(&self) -> ExecutionContext {
-        ExecutionContext::new(self.host.clone(), self.pool.clone(), self.threads)
+    fn start(&self, ticket: Ticket, claim: Claim) -> RunningCall {
+        let execution = ExecutionContext::new(self.host.clone(), self.pool.clone(), self.threads);
+        RunningCall { ticket, execution, claim, outbox: Outbox::default(), store: self.store.clone() }
     }
 
     /// Runs a script. It stops at its first error, and keeps the statements before that.
@@ -106,19 +107,18 @@ impl Engine {
         let ticket = Ticket::new(&self.member.queue, writes, &request.settings);
         let may_write = script.as_ref().is_none_or(|(statements, _)| Claim::span_of(statements) > 0);
         let claim = Claim::new(&self.member, self.call_number, may_write);
-        let execution = self.execution();
-        let outbox = Outbox::default();
-        let progress = execution.progress.clone();
-        let events = outbox.clone();
-        let store = self.store.clone();
+        let call = self.start(ticket, claim);
+        let progress = call.execution.progress.clone();
+        let events = call.outbox.clone();
         let batch_limit = self.batch_limit.clone();
         let whole_script = script.as_ref().filter(|(_, parsed)| parsed.is_ok());
         let queued =
             whole_script.and_then(|(statements, _)| QueuedInsert::of_script(&request, statements, self.call_number));
-        queued.iter().for_each(|insert| ticket.offer(insert.clone()));
+        queued.iter().for_each(|insert| call.ticket.offer(insert.clone()));
         let work = async move {
+            let RunningCall { ticket, execution, claim, .. } = &call;
             if let Some(insert) = &queued
-                && insert.wait(&ticket, &execution).await
+                && insert.wait(ticket, execution).await
             {
                 return Ok(());
             }
@@ -134,7 +134,6 @@ impl Engine {
             if writing_span == 0 {
                 claim.release();
             }
-            let has_committed = Cell::new(false);
             for (position, statement) in statements.iter().enumerate() {
                 execution.yield_if_due().await;
                 let used = Use::statement(statement, &request.settings);
@@ -144,33 +143,21 @@ impl Engine {
                     ticket.release(writes_of(statement).len());
                     continue;
                 }
-                let attempt = async || {
-                    // Other sessions may have committed meanwhile.
-                    let context = context_of(ticket.turn(&used).await, &request, Some(statement), &execution)?;
+                let is_last = position + 1 == statements.len() && parsed.is_ok();
+                let run_statement = async |context: &Context, committer: &Committer<'_>, output: &Output<'_>| {
                     if let Some(usual) = &request.format {
                         require_output_modules(statement.format.as_ref().unwrap_or(usual), &context.settings);
                     }
-                    let is_last = position + 1 == statements.len() && parsed.is_ok();
                     claim.reach(&statements[..=position], is_last);
-                    let committer = Committer {
-                        context: &context,
-                        ticket: &ticket,
-                        claim: &claim,
-                        store: &store,
-                        batch: None,
-                        has_committed: &has_committed,
-                    };
-                    let output =
-                        Output { context: &context, outbox: &outbox, format: statement.format.clone(), is_last };
                     if let Some(insert) = &queued
-                        && insert.make_with_next(&committer, &batch_limit).await
+                        && insert.make_with_next(committer, &batch_limit).await
                     {
                         return Ok(());
                     }
                     // Counting allocates, and nothing may fail after a commit.
                     let writes = writes_of(statement).len();
                     execution.progress.set_affected_rows(0);
-                    let returned = execute_query(&context, &committer, &output, &request.sql, statement).await?;
+                    let returned = execute_query(context, committer, output, &request.sql, statement).await?;
                     ticket.release(writes);
                     if position + 1 == writing_span {
                         claim.release();
@@ -180,7 +167,7 @@ impl Engine {
                         None => Ok(()),
                     }
                 };
-                with_modules(&execution, &outbox, &has_committed, &|| Box::pin(attempt())).await?;
+                call.run(&used, &request, Some(statement), is_last, &run_statement).await?;
             }
             parsed
         };
@@ -286,15 +273,14 @@ impl Engine {
         let may_write = !writes.is_empty();
         let claim = Claim::new(&self.member, self.call_number, may_write);
         let ticket = Ticket::new(&self.member.queue, writes, &settings);
-        let store = self.store.clone();
-        let execution = self.execution();
-        let outbox = Outbox::default();
-        let progress = execution.progress.clone();
-        let events = outbox.clone();
-        queued.iter().for_each(|insert| ticket.offer(insert.clone()));
+        let call = self.start(ticket, claim);
+        let progress = call.execution.progress.clone();
+        let events = call.outbox.clone();
+        queued.iter().for_each(|insert| call.ticket.offer(insert.clone()));
         let work = async move {
+            let RunningCall { ticket, execution, claim, .. } = &call;
             if let Some(insert) = &queued
-                && insert.wait(&ticket, &execution).await
+                && insert.wait(ticket, execution).await
             {
                 return Ok(());
             }
@@ -303,22 +289,8 @@ impl Engine {
             if may_write {
                 claim.turn().await;
             }
-            let has_committed = Cell::new(false);
             let request = Request { settings: settings.clone(), ..Request::default() };
-            let attempt = async || {
-                let context = context_of(ticket.turn(&used).await, &request, None, &execution)?;
-                let committer = Committer {
-                    context: &context,
-                    ticket: &ticket,
-                    claim: &claim,
-                    store: &store,
-                    batch: None,
-                    has_committed: &has_committed,
-                };
-                let output = Output { context: &context, outbox: &outbox, format: None, is_last: true };
-                run(&context, &committer, &output).await.map_err(Error::without_span)
-            };
-            with_modules(&execution, &outbox, &has_committed, &|| Box::pin(attempt())).await?;
+            call.run(&used, &request, None, true, &run).await.map_err(Error::without_span)?;
             ticket.release(usize::MAX);
             Ok(())
         };

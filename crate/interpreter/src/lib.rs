@@ -26,6 +26,7 @@ mod queued_insert;
 mod rename;
 mod request;
 mod restart;
+mod running;
 mod saved;
 mod sequences;
 mod session;

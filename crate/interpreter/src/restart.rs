@@ -19,7 +19,6 @@ pub(crate) async fn with_modules<'a>(
     attempt: &dyn Fn() -> Attempt<'a>,
 ) -> Result<()> {
     let progress_before = execution.progress.get();
-    has_committed.set(false);
     outbox.has_sent_rows.set(false);
     loop {
         let Err(error) = catch_panics_in(attempt()).await else { return Ok(()) };
