@@ -4,7 +4,7 @@ use std::fmt::{Debug, Display};
 
 use ethnum::{AsI256, AsU256, I256, U256};
 
-use crate::{NumberBuilder, Value};
+use crate::Value;
 
 /// The physical type of a fixed-width column. Dates, decimals, enums and the like each map to one.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -52,6 +52,47 @@ impl NumberKind {
         if signed { signed_kind } else { unsigned_kind }
     }
 }
+
+macro_rules! number_builder {
+    ($($kind:ident($type:ty)),*) => {
+        /// A vector of whichever machine number a column holds.
+        #[derive(Clone, Debug)]
+        pub enum NumberBuilder {
+            $($kind(Vec<$type>)),*
+        }
+
+        impl NumberBuilder {
+            pub fn new(kind: NumberKind) -> NumberBuilder {
+                match kind {
+                    $(NumberKind::$kind => NumberBuilder::$kind(Vec::new())),*
+                }
+            }
+
+            pub fn kind(&self) -> NumberKind {
+                match self {
+                    $(NumberBuilder::$kind(_) => NumberKind::$kind),*
+                }
+            }
+        }
+    };
+}
+
+number_builder!(
+    U8(u8),
+    U16(u16),
+    U32(u32),
+    U64(u64),
+    U128(u128),
+    U256(U256),
+    I8(i8),
+    I16(i16),
+    I32(i32),
+    I64(i64),
+    I128(i128),
+    I256(I256),
+    F32(f32),
+    F64(f64)
+);
 
 /// Cuts off the bits that a BFloat16 has not.
 pub fn to_bfloat16(number: f32) -> f32 {

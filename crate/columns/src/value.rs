@@ -4,8 +4,6 @@ use std::hash::{Hash, Hasher};
 
 use ethnum::{I256, U256};
 
-use crate::Primitive;
-
 /// A physical value. Its `DataType` says what it means: a Date is `UInt` days, a Decimal is its unscaled integer,
 /// and a Map is an `Array` of two-element `Tuple`s.
 #[derive(Clone, Debug, PartialEq)]
@@ -51,8 +49,14 @@ impl Value {
 
     /// The nearest float to any number.
     pub fn as_f64(&self) -> Option<f64> {
-        let is_number = !matches!(self, Value::Null | Value::String(_) | Value::Array(_) | Value::Tuple(_));
-        is_number.then(|| f64::from_value(self))
+        match *self {
+            Value::UInt(number) => Some(number as f64),
+            Value::Int(number) => Some(number as f64),
+            Value::WideUInt(number) => Some(number.as_f64()),
+            Value::WideInt(number) => Some(number.as_f64()),
+            Value::Float(number) => Some(number),
+            _ => None,
+        }
     }
 
     pub fn as_bytes(&self) -> Option<&[u8]> {
@@ -85,10 +89,13 @@ impl Hash for Value {
     fn hash<H: Hasher>(&self, state: &mut H) {
         match self {
             Value::Null => state.write_u8(0),
+            Value::UInt(number) => state.write_u64(*number),
+            Value::Int(number) => state.write_u64(*number as u64),
+            Value::WideUInt(number) => state.write_u64(number.as_u64()),
+            Value::WideInt(number) => state.write_u64(number.as_u64()),
             Value::Float(number) => state.write_u64(number.to_bits()),
             Value::String(bytes) => bytes.hash(state),
             Value::Array(items) | Value::Tuple(items) => items.hash(state),
-            integer => state.write_u64(u64::from_value(integer)),
         }
     }
 }

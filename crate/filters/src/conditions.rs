@@ -3,8 +3,7 @@
 
 use std::ops::Range;
 
-use headrace_columns::sort::CompactSort;
-use headrace_columns::{Buffer, Column, Result, count_ones, error, selected_rows};
+use headrace_columns::{Buffer, Column, CompactSort, Result, count_ones, error, selected_rows};
 use headrace_functions::{ColumnId, Expr, ExpressionActions};
 use headrace_pipeline::BatchSizer;
 

@@ -10,6 +10,7 @@ mod literals;
 mod numeric;
 mod random;
 mod scalar;
+mod selecting;
 mod type_names;
 
 pub use casts::{cast, cast_column, cast_inserted};

@@ -3,8 +3,7 @@
 use std::sync::Arc;
 
 use headrace_columns::host::Host;
-use headrace_columns::sort::CompactSort;
-use headrace_columns::{Result, Settings, bail, modules};
+use headrace_columns::{CompactSort, Result, Settings, bail, modules};
 use headrace_formats::{Columns, FileSet, MemoryFile, NamedFile, OpenOptions};
 use headrace_sql::ast::{self, Part, TableSource};
 use headrace_storage::{BlockTable, Table};

@@ -1,6 +1,6 @@
 //! Patterns of file names: `*` and `?` within a folder, `**` across folders, `{a,b}`, and ranges such as `{01..12}`.
 
-use headrace_columns::sort::CompactSort;
+use headrace_columns::CompactSort;
 
 pub(crate) fn is_pattern(name: &str) -> bool {
     name.contains(['*', '?', '{'])

@@ -2,8 +2,7 @@
 
 use std::fmt::Write;
 
-use headrace_columns::sort::CompactSort;
-use headrace_columns::{Block, Chunk, Column, DataType, Field, Result, StringColumn};
+use headrace_columns::{Block, Chunk, Column, CompactSort, DataType, Field, Result, StringColumn};
 use headrace_pipeline::{ExecutionContext, ProcessorProfile, PullingExecutor};
 
 use crate::QueryPlan;

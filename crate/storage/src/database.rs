@@ -3,8 +3,8 @@
 
 use std::rc::Rc;
 
+use headrace_columns::CompactSort;
 use headrace_columns::keys::hash_bytes;
-use headrace_columns::sort::CompactSort;
 
 use crate::Entry;
 

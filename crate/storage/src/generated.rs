@@ -4,8 +4,7 @@ use std::ops::Range;
 use std::sync::Arc;
 use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 
-use headrace_columns::sort::CompactSort;
-use headrace_columns::{Block, Chunk, Column, DataType, Field, Header, Result};
+use headrace_columns::{Block, Chunk, Column, CompactSort, DataType, Field, Header, Result};
 use headrace_functions::{Expr, Relation};
 use headrace_pipeline::{Pipe, ReadProgress, Source};
 

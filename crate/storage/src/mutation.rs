@@ -5,8 +5,7 @@ use std::ops::Range;
 use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
 use std::sync::{Arc, Mutex};
 
-use headrace_columns::sort::CompactSort;
-use headrace_columns::{Buffer, Chunk, Column, Field, Header, Result};
+use headrace_columns::{Buffer, Chunk, Column, CompactSort, Field, Header, Result};
 use headrace_filters::{Conditions, Selection};
 use headrace_functions::{ColumnId, Expr, ExpressionActions, FunctionContext};
 use headrace_pipeline::{Pipe, Source, lock};

@@ -5,8 +5,7 @@ use std::ops::Range;
 use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 use std::sync::{Arc, Mutex};
 
-use headrace_columns::sort::CompactSort;
-use headrace_columns::{Chunk, Result, Settings, bail, codes, error};
+use headrace_columns::{Chunk, CompactSort, Result, Settings, bail, codes, error};
 use headrace_pipeline::memory::without_limit;
 use headrace_pipeline::{Transform, catch_panic, lock};
 

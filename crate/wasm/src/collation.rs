@@ -1,7 +1,6 @@
 //! The order of a language, from the browser's `Intl.Collator`.
 
-use headrace_columns::sort::CompactSort;
-use headrace_columns::{Result, error};
+use headrace_columns::{CompactSort, Result, error};
 use headrace_pipeline::memory::without_limit;
 use wasm_bindgen::prelude::*;
 

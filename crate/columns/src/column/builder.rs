@@ -3,48 +3,7 @@
 use super::number::gather;
 use super::select::take_ranges;
 use super::string::checked_offset;
-use crate::{Column, DataType, I256, NumberKind, Primitive, StringBuilder, U256, Value};
-
-macro_rules! number_builder {
-    ($($kind:ident($type:ty)),*) => {
-        /// A vector of whichever machine number a column holds.
-        #[derive(Clone, Debug)]
-        pub enum NumberBuilder {
-            $($kind(Vec<$type>)),*
-        }
-
-        impl NumberBuilder {
-            pub fn new(kind: NumberKind) -> NumberBuilder {
-                match kind {
-                    $(NumberKind::$kind => NumberBuilder::$kind(Vec::new())),*
-                }
-            }
-
-            pub fn kind(&self) -> NumberKind {
-                match self {
-                    $(NumberBuilder::$kind(_) => NumberKind::$kind),*
-                }
-            }
-        }
-    };
-}
-
-number_builder!(
-    U8(u8),
-    U16(u16),
-    U32(u32),
-    U64(u64),
-    U128(u128),
-    U256(U256),
-    I8(i8),
-    I16(i16),
-    I32(i32),
-    I64(i64),
-    I128(i128),
-    I256(I256),
-    F32(f32),
-    F64(f64)
-);
+use crate::{Column, DataType, NumberBuilder, Primitive, StringBuilder, Value};
 
 macro_rules! with_vector {
     ($builder:expr, $values:ident => $body:expr) => {

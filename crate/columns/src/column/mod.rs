@@ -4,7 +4,6 @@ pub mod binary;
 pub mod builder;
 mod concat;
 pub mod number;
-pub mod raw;
 pub mod select;
 pub mod string;
 

@@ -10,7 +10,7 @@ pub struct NumberColumn {
 }
 
 impl NumberColumn {
-    pub(super) fn from_aligned_bytes(kind: NumberKind, bytes: Buffer<u8>) -> NumberColumn {
+    pub(crate) fn from_aligned_bytes(kind: NumberKind, bytes: Buffer<u8>) -> NumberColumn {
         NumberColumn { kind, bytes }
     }
 

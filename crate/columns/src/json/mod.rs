@@ -11,8 +11,8 @@ pub use cursor::Cursor;
 pub use document::{Json, Kind, Node, Syntax, unescaped, write_list};
 pub(crate) use inference::temporal_type;
 pub use object::{
-    Entry, LITERAL_DOT, NESTING_DOT, ObjectWriter, ROOT, default_object, entries, is_below, is_same_path, shown_path,
-    write_object_at, write_value_at,
+    Entry, LITERAL_DOT, NESTING_DOT, ObjectWriter, ROOT, declared_type, default_object, entries, is_below,
+    is_same_path, shown_path, write_object_at, write_value_at,
 };
 pub use reading::JsonReader;
 pub use writing::without_escaped_slashes;

@@ -5,7 +5,7 @@
 //! without entries is the empty string.
 
 use crate::binary::{read_length, write_length};
-use crate::{Column, JsonType, dynamic};
+use crate::{Column, DataType, JsonType, dynamic};
 
 /// Stands for a dot inside a key, where a plain dot joins two keys. UTF-8 has no such byte.
 pub const LITERAL_DOT: u8 = 0xFF;
@@ -74,6 +74,14 @@ pub fn is_same_path(stored: &[u8], wanted: &[u8]) -> bool {
 /// Whether a path leads into the object at `wanted`.
 pub fn is_below(stored: &[u8], wanted: &[u8]) -> bool {
     stored.get(wanted.len()) == Some(&b'.') && is_same_path(&stored[..wanted.len()], wanted)
+}
+
+/// The type that a JSON type declares for a stored path.
+pub fn declared_type<'a>(json: &'a JsonType, path: &[u8]) -> Option<&'a DataType> {
+    json.typed_paths
+        .iter()
+        .find(|(declared, _)| is_same_path(path, declared.as_bytes()))
+        .map(|(_, path_type)| path_type)
 }
 
 /// With plain dots for all kinds.

@@ -5,7 +5,10 @@ use std::ops::Range;
 use regex::bytes::RegexSet;
 
 use super::inference::{Inference, whole_number};
-use super::{Entry, Json, Kind, LITERAL_DOT, ObjectWriter, ROOT, Syntax, entries, is_below, is_same_path, shown_path};
+use super::{
+    Entry, Json, Kind, LITERAL_DOT, ObjectWriter, ROOT, Syntax, declared_type, entries, is_below, is_same_path,
+    shown_path,
+};
 use crate::dynamic::{Scalar, deeper, pack_row, tag_of};
 use crate::text::{Strictness, TextParser, by_parsing_priority};
 use crate::{ColumnBuilder, DataType, Error, JsonType, Result, Value, bail, error, modules};
@@ -127,7 +130,9 @@ impl JsonReader {
             let takes_object = |data_type: &DataType| {
                 data_type.as_map().is_some() || data_type.base().as_tuple().is_some() || data_type.is_self_describing()
             };
-            match self.json.type_at(&leaves.path).filter(|declared| kind != Kind::Object || takes_object(declared)) {
+            match declared_type(&self.json, &leaves.path)
+                .filter(|declared| kind != Kind::Object || takes_object(declared))
+            {
                 Some(declared) => {
                     let path = text_of(&leaves.path);
                     leaves.add(|out| {

@@ -1,12 +1,10 @@
 //! The order of rows: comparing two, and finding the permutation that sorts many.
 
-mod compact;
 mod packed;
 mod sorter;
 
 use std::cmp::Ordering;
 
-pub use compact::CompactSort;
 pub use sorter::sort_in_slices;
 
 use crate::Column;

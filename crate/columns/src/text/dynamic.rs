@@ -4,9 +4,8 @@ use super::parser::{ParseQuoted, eat, parser, quoted_parser, take_quoted};
 use super::{parse_f64, parse_i64, parse_u64};
 use crate::dynamic::{pack_row, tag_of};
 use crate::json::temporal_type;
-use crate::sort::CompactSort;
 use crate::time::TimeZone;
-use crate::{ColumnBuilder, DataType, common_type};
+use crate::{ColumnBuilder, CompactSort, DataType, common_type};
 
 /// The order in which a Variant's members are tried on a text: the more particular ones first.
 pub(crate) fn by_parsing_priority(members: &[DataType]) -> Vec<&DataType> {

@@ -54,10 +54,6 @@ impl JsonType {
         JsonType { typed_paths: self.typed_paths.iter().filter_map(inside).collect(), ..self.clone() }
     }
 
-    pub fn type_at(&self, path: &[u8]) -> Option<&DataType> {
-        self.typed_paths.iter().find(|typed| crate::json::is_same_path(path, typed.0.as_bytes())).map(|typed| &typed.1)
-    }
-
     /// The type of a path that has none of its own.
     pub fn dynamic(&self) -> DataType {
         DataType::Dynamic(self.max_types).make_nullable()

@@ -1,7 +1,6 @@
 //! The parameters of the types that have some.
 
-use crate::sort::CompactSort;
-use crate::{DataType, NumberKind, Result, Value, bail};
+use crate::{CompactSort, DataType, NumberKind, Result, Value, bail};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct DecimalType {

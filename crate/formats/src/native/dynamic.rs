@@ -3,9 +3,8 @@
 use headrace_columns::binary::{read_bytes, read_length, write_length};
 use headrace_columns::dynamic::{check_packable, is_member, pack, split, unite};
 use headrace_columns::json::{Entry, JsonReader, ObjectWriter};
-use headrace_columns::sort::CompactSort;
 use headrace_columns::text::{Style, TextWriter};
-use headrace_columns::{Column, DataType, Error, JsonType, Result, Settings, StringBuilder, bail, error};
+use headrace_columns::{Column, CompactSort, DataType, Error, JsonType, Result, Settings, StringBuilder, bail, error};
 use headrace_functions::parse_type;
 
 use super::{check_type, dictionaries_in, element_of, indices, read_offsets, read_string, read_u64, write_string};

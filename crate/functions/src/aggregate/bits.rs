@@ -6,8 +6,8 @@ use super::min_max::{Pick, picking};
 use super::states::Accumulator;
 use super::{AggregateCall, Groups};
 use crate::Registry;
+use crate::framework::rowwise::name_in;
 use crate::numeric::{convert, to_vec};
-use crate::scalar::rowwise::name_in;
 
 pub(super) fn register(registry: &mut Registry) {
     registry.family("Aggregates: bits");

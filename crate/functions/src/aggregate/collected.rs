@@ -12,7 +12,7 @@ use headrace_columns::{
 
 use super::states::{Function, States, combine, downcast, function, read_states, write_states};
 use super::{AggregateCall, AggregateStates, BoundAggregate, Groups};
-use crate::scalar::rowwise::{Out, each_row};
+use crate::framework::rowwise::{Out, each_row};
 
 /// Keeps the first `limit` rows of each group. The result is an array of them, as tuples if there are several types.
 pub(super) fn collect(types: Vec<DataType>, limit: u64) -> Function {

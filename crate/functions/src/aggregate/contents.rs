@@ -8,7 +8,7 @@ use headrace_columns::{Column, DataType, Result, Value};
 use super::states::combine;
 use super::{AggregateCall, BoundAggregate, bind_aggregate};
 use crate::Registry;
-use crate::scalar::rowwise::{each_row, strings_type};
+use crate::framework::rowwise::{each_row, strings_type};
 
 pub(super) fn register(registry: &mut Registry) {
     registry.family("Aggregates: JSON and Dynamic");

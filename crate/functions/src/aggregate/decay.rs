@@ -5,7 +5,7 @@ use headrace_columns::{Column, DataType, Result, bail};
 use super::persist::Persist;
 use super::states::Accumulator;
 use super::{AggregateCall, BoundAggregate, Groups};
-use crate::scalar::rowwise::name_in;
+use crate::framework::rowwise::name_in;
 use crate::{Expr, Registry};
 
 #[derive(Clone, Copy, PartialEq)]

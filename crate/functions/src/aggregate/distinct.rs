@@ -18,7 +18,7 @@ use super::states::{Function, States, combine, destinations, downcast, function,
 use super::{AggregateCall, AggregateStates, BoundAggregate, Groups};
 use crate::Registry;
 use crate::framework::Role;
-use crate::scalar::rowwise::name_in;
+use crate::framework::rowwise::name_in;
 
 pub(super) fn register(registry: &mut Registry) {
     registry.family("Aggregates: distinct values");

@@ -12,8 +12,8 @@ use super::sorting::sorted_rows;
 use super::states::combine;
 use super::{AggregateCall, BoundAggregate};
 use crate::Registry;
+use crate::framework::rowwise::name_in;
 use crate::numeric::to_vec;
-use crate::scalar::rowwise::name_in;
 
 const MAX_CONDITIONS: usize = 32;
 

@@ -15,7 +15,7 @@ use super::sorting::equal_runs;
 use super::states::{Function, combine};
 use super::sums::sum;
 use super::{AggregateCall, BoundAggregate};
-use crate::scalar::rowwise::name_in;
+use crate::framework::rowwise::name_in;
 use crate::{ColumnId, Expr, ExpressionActions, Registry};
 
 pub(super) fn register(registry: &mut Registry) {

@@ -11,8 +11,8 @@ use super::states::combine;
 use super::sums::sum;
 use super::{AggregateCall, BoundAggregate};
 use crate::Registry;
+use crate::framework::rowwise::name_in;
 use crate::numeric::convert;
-use crate::scalar::rowwise::name_in;
 
 /// The sum of squared deviations of the first argument, of the second, and the sum of their products.
 fn first_spread(m: &[f64]) -> f64 {

@@ -12,8 +12,8 @@ use super::states::{Function, combine};
 use super::sums::count_in_microseconds;
 use super::{AggregateCall, BoundAggregate};
 use crate::Registry;
+use crate::framework::rowwise::name_in;
 use crate::numeric::to_vec;
-use crate::scalar::rowwise::name_in;
 
 /// The examples of a function's two forms, and the name of its median.
 macro_rules! forms {

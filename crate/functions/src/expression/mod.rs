@@ -4,11 +4,11 @@ mod actions;
 mod dictionary_cache;
 mod invoke;
 mod pending;
+mod roles;
 mod short_circuit;
 mod specialize;
 mod tree;
 
 pub use actions::ExpressionActions;
-pub(crate) use pending::Rebind;
-pub use pending::{SubqueryId, SubqueryValues};
-pub use tree::{CallNode, ColumnId, Expr, ExprKind, LambdaNode};
+pub use pending::SubqueryValues;
+pub use tree::{CallNode, ColumnId, Expr, ExprKind, LambdaNode, SubqueryId};

@@ -8,15 +8,10 @@ use std::sync::Arc;
 
 use headrace_columns::{Column, DataType, Result, bail};
 
+use super::tree::SubqueryId;
 use super::{ColumnId, Expr, ExprKind};
 use crate::framework::Kernel;
 use crate::{FunctionContext, cast};
-
-/// Names a subquery within one query plan.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
-pub struct SubqueryId(pub u32);
-
-pub(crate) type Rebind = dyn Fn(Vec<Expr>) -> Result<Expr> + Send + Sync;
 
 impl Expr {
     /// Whether it will be a constant once its subqueries have run.

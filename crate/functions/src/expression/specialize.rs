@@ -7,7 +7,7 @@ use headrace_columns::{Column, DataType, Result, Value, dynamic};
 
 use crate::casts::{Mode, cast_in_mode};
 use crate::framework::{Kernel, Role};
-use crate::scalar::select;
+use crate::selecting::select;
 use crate::{Expr, FunctionContext};
 
 const DYNAMIC_OF: &str = "dynamicOf";

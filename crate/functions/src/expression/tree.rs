@@ -7,13 +7,17 @@ use std::sync::Arc;
 use headrace_columns::text::sql_literal;
 use headrace_columns::{Column, DataType, Result, Value, bail};
 
+use super::ExpressionActions;
 use super::invoke::invoke;
-use super::{ExpressionActions, SubqueryId};
 use crate::framework::{Kernel, KernelBody, Monotonic};
 
 /// Names a column within one query plan, or within one table.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub struct ColumnId(pub u32);
+
+/// Names a subquery within one query plan.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub struct SubqueryId(pub u32);
 
 impl ColumnId {
     /// The parameter of a lambda that has `outer` parameters in scope before it. Numbering by depth makes two

@@ -1,36 +1,15 @@
 //! Calls on Dynamic and Variant values. The function is bound anew for each type that a block turns out to hold, and
 //! runs on the rows of that type.
 
-use std::sync::Arc;
-
 use headrace_columns::dynamic::{split, unite};
 use headrace_columns::{Column, DataType, DecimalType, Result};
 
+use super::kernel::ByType;
 use super::{Call, FunctionContext, Kernel, Relation, Role, is_about_types};
 use crate::casts::{Mode, cast_in_mode};
 use crate::{ColumnId, Expr, ExpressionActions};
 
-type Bind = dyn Fn(Vec<Expr>) -> Result<Expr> + Send + Sync;
-
-#[derive(Clone)]
-pub(crate) struct ByType {
-    /// The position of the Dynamic argument.
-    pub position: usize,
-    /// Makes the call for arguments in which that one has an ordinary type.
-    pub bind: Arc<Bind>,
-}
-
 impl ByType {
-    pub fn new(position: usize, bind: impl Fn(Vec<Expr>) -> Result<Expr> + Send + Sync + 'static) -> ByType {
-        ByType { position, bind: Arc::new(bind) }
-    }
-
-    pub fn bind_for(&self, args: &[Expr], typed: Expr) -> Result<Expr> {
-        let mut args = args.to_vec();
-        args[self.position] = typed;
-        (self.bind)(args)
-    }
-
     /// The call, whose results are cast to `result`. NULL gives NULL, or else the default.
     pub fn call(
         self,
@@ -61,13 +40,6 @@ impl ByType {
             Ok(unite(&pieces, rows, &output))
         });
         Expr::call(name, args, result, Kernel { by_type: Some(self), ..kernel.sees_constants() })
-    }
-}
-
-impl Kernel {
-    /// For a kernel that takes a Dynamic apart by itself: what it amounts to for each type.
-    pub(crate) fn by_type(self, by_type: ByType) -> Kernel {
-        Kernel { by_type: Some(by_type), ..self }
     }
 }
 

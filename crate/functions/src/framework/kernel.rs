@@ -5,12 +5,14 @@ use std::sync::Arc;
 use headrace_columns::{Column, Result};
 
 use super::Monotonic;
-use crate::expression::Rebind;
+use crate::Expr;
 
 /// Runs a lambda on columns of its parameters. The second argument gives, for each of their rows, the row of the
 /// block that it belongs to, from which the lambda takes the columns that it captures. The result is flat.
 pub type Lambda<'a> = dyn FnMut(&[Column], &[u32]) -> Result<Column> + 'a;
 
+/// Binds a call again, to other arguments.
+type Bind = dyn Fn(Vec<Expr>) -> Result<Expr> + Send + Sync;
 type PlainBody = dyn Fn(&[Column], usize) -> Result<Column> + Send + Sync;
 type HigherOrderBody = dyn Fn(&mut Lambda<'_>, &[Column], usize) -> Result<Column> + Send + Sync;
 
@@ -47,9 +49,9 @@ pub struct Kernel {
     pub(crate) members: Option<Arc<Column>>,
     pub(crate) pieces: Option<Arc<[Vec<u8>]>>,
     /// Set for a call on a Dynamic argument, which is another call for each type of its values.
-    pub(crate) by_type: Option<super::ByType>,
+    pub(crate) by_type: Option<ByType>,
     /// Set for a call that waits for a subquery, and has no body yet.
-    pub(crate) rebind: Option<Arc<Rebind>>,
+    pub(crate) rebind: Option<Arc<Bind>>,
 }
 
 impl Kernel {
@@ -144,7 +146,33 @@ impl Kernel {
         Kernel { pieces: pieces.map(Arc::from), ..self }
     }
 
+    /// For a kernel that takes a Dynamic apart by itself: what it amounts to for each type.
+    pub(crate) fn by_type(self, by_type: ByType) -> Kernel {
+        Kernel { by_type: Some(by_type), ..self }
+    }
+
     pub fn short_circuit(self, rule: ShortCircuit) -> Kernel {
         Kernel { short_circuit: Some(rule), ..self }
+    }
+}
+
+/// How to bind a call on a Dynamic argument for one type of its values.
+#[derive(Clone)]
+pub(crate) struct ByType {
+    /// The position of the Dynamic argument.
+    pub position: usize,
+    /// Makes the call for arguments in which that one has an ordinary type.
+    pub bind: Arc<Bind>,
+}
+
+impl ByType {
+    pub fn new(position: usize, bind: impl Fn(Vec<Expr>) -> Result<Expr> + Send + Sync + 'static) -> ByType {
+        ByType { position, bind: Arc::new(bind) }
+    }
+
+    pub fn bind_for(&self, args: &[Expr], typed: Expr) -> Result<Expr> {
+        let mut args = args.to_vec();
+        args[self.position] = typed;
+        (self.bind)(args)
     }
 }

@@ -11,14 +11,14 @@ mod monotonic;
 mod null_arrays;
 mod registry;
 mod roles;
+pub(crate) mod rowwise;
 mod typed;
 mod varying;
 
 pub use call::Call;
 pub use context::FunctionContext;
 pub(crate) use context::is_about_types;
-pub(crate) use dispatch::ByType;
-pub(crate) use kernel::KernelBody;
+pub(crate) use kernel::{ByType, KernelBody};
 pub use kernel::{Kernel, Lambda, ShortCircuit};
 pub use monotonic::Monotonic;
 pub(crate) use monotonic::integer_range;

@@ -3,8 +3,8 @@
 use headrace_columns::text::{parse_ipv4, parse_ipv6, write_ipv4, write_ipv6};
 use headrace_columns::{Column, DataType, Result, Value, bail, error};
 
-use super::rowwise::{Out, Row, name_in};
 use crate::framework::Call;
+use crate::framework::rowwise::{Out, Row, name_in};
 use crate::{Expr, Registry};
 
 const BYTES: DataType = DataType::FixedString(16);

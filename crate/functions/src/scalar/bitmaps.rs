@@ -3,10 +3,9 @@
 use headrace_columns::binary::read_row;
 use headrace_columns::{DataType, Result, Value};
 
-use super::rowwise::name_in;
 use crate::casts::cast_wrapping;
+use crate::framework::rowwise::{each_row, name_in};
 use crate::framework::{Call, Kernel};
-use crate::scalar::rowwise::each_row;
 use crate::{ColumnId, Expr, Registry};
 
 macro_rules! of_two {

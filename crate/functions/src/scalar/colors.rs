@@ -3,9 +3,9 @@
 use headrace_columns::{DataType, Value};
 use libm::{atan2, cbrt, cos, hypot, pow, sin};
 
-use super::rowwise::name_in;
 use crate::Registry;
 use crate::framework::Call;
+use crate::framework::rowwise::name_in;
 
 type Color = [f64; 3];
 

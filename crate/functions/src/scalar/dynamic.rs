@@ -3,11 +3,11 @@
 use std::sync::Arc;
 
 use headrace_columns::dynamic::{Scalar, is_member, read_tag, split, split_tag, unite};
-use headrace_columns::json::{Entry, ROOT, entries, shown_path};
+use headrace_columns::json::{Entry, ROOT, declared_type, entries, shown_path};
 use headrace_columns::text::{Strictness, Style, TextParser, TextWriter};
 use headrace_columns::{Column, ColumnBuilder, DataType, EnumType, JsonType, Result, Value, bail};
 
-use super::rowwise::strings_type;
+use crate::framework::rowwise::strings_type;
 use crate::framework::{ByType, Call, Kernel};
 use crate::{Expr, Registry, parse_type};
 
@@ -42,7 +42,7 @@ pub(super) fn register(registry: &mut Registry) {
         .function("JSONAllPathsWithTypes", 1..=1, |call| {
             list(call, DataType::map(DataType::String, DataType::String), |entry, json| {
                 let value_type =
-                    json.type_at(entry.path).cloned().unwrap_or_else(|| read_tag(split_tag(entry.value).0));
+                    declared_type(json, entry.path).cloned().unwrap_or_else(|| read_tag(split_tag(entry.value).0));
                 Value::Tuple(vec![
                     Value::String(shown_path(entry.path).collect()),
                     value_type.to_string().as_str().into(),
@@ -68,8 +68,9 @@ pub(super) fn register(registry: &mut Registry) {
 fn list(call: &mut Call<'_>, result: DataType, item: fn(Entry<'_>, &JsonType) -> Value) -> Result<Expr> {
     let json = call.type_of(0).as_json().cloned().ok_or_else(|| call.illegal_type(0, "JSON"))?;
     call.by_row(result, move |row, out| {
-        let is_listed =
-            |entry: &Entry<'_>| entry.path != ROOT && (!entry.value.is_empty() || json.type_at(entry.path).is_some());
+        let is_listed = |entry: &Entry<'_>| {
+            entry.path != ROOT && (!entry.value.is_empty() || declared_type(&json, entry.path).is_some())
+        };
         entries(row.text(0)).filter(is_listed).for_each(|entry| out.inner().push_value(&item(entry, &json)));
         Ok(())
     })

@@ -3,8 +3,8 @@
 use headrace_columns::{DataType, Result, bail};
 
 use super::arrays::element_type;
-use super::rowwise::{Row, name_in};
 use crate::framework::Call;
+use crate::framework::rowwise::{Row, name_in};
 use crate::{Expr, Registry};
 
 pub(super) fn register(registry: &mut Registry) {

@@ -3,8 +3,8 @@
 use headrace_columns::time::TimeZone;
 use headrace_columns::{DataType, I256, Primitive, Result, Value, bail};
 
-use super::rowwise::name_in;
 use crate::framework::Call;
+use crate::framework::rowwise::name_in;
 use crate::{Expr, Registry};
 
 pub(super) fn register(registry: &mut Registry) {

@@ -4,6 +4,7 @@ use std::sync::Arc;
 
 use headrace_columns::{Column, DataType, Result, Value, bail, quote_identifier};
 
+use crate::framework::rowwise::name_in;
 use crate::framework::{Call, Definition, Kernel};
 use crate::{Expr, Registry, parse_type};
 
@@ -92,10 +93,7 @@ pub(super) fn register(registry: &mut Registry) {
             ("getSettingOrDefault('no_such_setting', 5)", "The value of a setting, or else the second argument."),
         ] {
             let arity = 1 + usize::from(example.contains(','));
-            registry
-                .function(super::rowwise::name_in(example), arity..=arity, setting)
-                .handles_nulls()
-                .doc(summary, example);
+            registry.function(name_in(example), arity..=arity, setting).handles_nulls().doc(summary, example);
         }
         registry
             .function("currentUser", 0..=0, |_| Ok(Expr::string("default")))

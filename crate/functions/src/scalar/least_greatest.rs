@@ -7,8 +7,8 @@ use headrace_columns::{Column, DataType, Result, bail, common_type};
 
 use super::compare_columns::{compare, compare_with_nan};
 use super::comparison::{cast_all, comparable_type};
-use super::conditionals::{select, values_and_nulls};
 use crate::framework::{Call, Kernel, Relation};
+use crate::selecting::{select, values_and_nulls};
 use crate::{Expr, Registry, cast};
 
 pub(super) fn register(registry: &mut Registry) {

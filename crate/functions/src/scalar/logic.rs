@@ -2,8 +2,9 @@
 
 use headrace_columns::{Column, DataType, Result, Value};
 
-use super::conditionals::{is_condition, values_and_nulls};
+use super::conditionals::is_condition;
 use crate::framework::{Call, Kernel, Role, ShortCircuit};
+use crate::selecting::values_and_nulls;
 use crate::{Expr, Registry};
 
 pub(super) fn register(registry: &mut Registry) {

@@ -3,7 +3,7 @@
 use headrace_columns::{Column, ColumnBuilder, DataType, MapType, Result, Value, bail, common_type, error};
 
 use super::arrays::{element_parameters, element_type};
-use super::rowwise::name_in;
+use crate::framework::rowwise::name_in;
 use crate::framework::{Call, Kernel};
 use crate::{ColumnId, Expr, Registry};
 

@@ -32,7 +32,6 @@ mod numbers;
 mod operator;
 mod overflow;
 mod random;
-pub(crate) mod rowwise;
 mod sets;
 mod strings;
 mod subcolumns;
@@ -42,7 +41,6 @@ mod tuples;
 mod urls;
 mod vectors;
 
-pub(crate) use conditionals::select;
 pub use subcolumns::subcolumn;
 
 use crate::Registry;

@@ -2,8 +2,8 @@
 
 use headrace_columns::{Column, DataType, Result, bail};
 
-use super::conditionals::values_and_nulls;
 use crate::framework::{Call, Kernel, Role};
+use crate::selecting::{select, values_and_nulls};
 use crate::{Expr, Registry, cast};
 
 pub(super) fn register(registry: &mut Registry) {
@@ -87,7 +87,7 @@ fn assume_not_null(call: &mut Call<'_>) -> Result<Expr> {
     let default = Column::defaults(&result, 1);
     let kernel = Kernel::new(move |args, rows| {
         let (values, nulls) = values_and_nulls(&args[0]);
-        Ok(super::conditionals::select(&nulls.to_mask(), &default.repeat(rows), &values))
+        Ok(select(&nulls.to_mask(), &default.repeat(rows), &values))
     });
     call.finish(result, kernel.sees_dictionaries().cheap())
 }

@@ -1,7 +1,6 @@
 //! Random numbers, strings and UUIDs. They are not fit for secrets.
 
-use headrace_columns::sort::CompactSort;
-use headrace_columns::{Column, DataType, Result, StringBuilder, Value, bail};
+use headrace_columns::{Column, CompactSort, DataType, Result, StringBuilder, Value, bail};
 
 use crate::framework::{Call, Kernel};
 use crate::numeric::to_vec;

@@ -1,7 +1,7 @@
 //! The parts of a value that a dotted name reaches: `tuple.a`, `array.size0`, `json.a.b.:Int64`.
 
 use headrace_columns::dynamic::{tag_of, with_nulls};
-use headrace_columns::json::{shown_path, write_object_at, write_value_at};
+use headrace_columns::json::{declared_type, shown_path, write_object_at, write_value_at};
 use headrace_columns::{DataType, JsonType, Result, StringBuilder, Value, error, modules};
 
 use super::dynamic::element;
@@ -136,7 +136,7 @@ impl Path<'_> {
             return self.after(keys).follow(object_at(whole, json, object.into())?);
         }
         for length in (1..=keys).rev() {
-            if let Some(declared) = json.type_at(path(length).as_bytes()) {
+            if let Some(declared) = declared_type(json, path(length).as_bytes()) {
                 let value = json_value(whole.clone(), path(length).as_bytes(), false, self.context)?;
                 let path_type =
                     if whole.data_type().is_nullable() { declared.make_nullable() } else { declared.clone() };

@@ -3,9 +3,9 @@
 use headrace_columns::keys::{GroupTable, KeyEncoder, NOT_FOUND};
 use headrace_columns::{DataType, Result, bail, common_type};
 
-use super::conditionals::select;
 use super::sets::convert_members;
 use crate::framework::{Call, Kernel};
+use crate::selecting::select;
 use crate::{Expr, Registry, common_type_of};
 
 pub(super) fn register(registry: &mut Registry) {

@@ -2,8 +2,8 @@
 
 use headrace_columns::{DataType, Result, Value, bail};
 
-use super::rowwise::strings_type;
 use crate::framework::Call;
+use crate::framework::rowwise::strings_type;
 use crate::{Expr, Registry};
 
 pub(super) fn register(registry: &mut Registry) {

@@ -3,6 +3,7 @@
 use headrace_columns::{Column, DataType, Result, bail};
 
 use crate::framework::{Call, Kernel};
+use crate::selecting::select;
 use crate::{Expr, Registry};
 
 pub(super) fn register(registry: &mut Registry) {
@@ -49,7 +50,7 @@ fn element(tuple: &Expr, index: usize) -> Result<Expr> {
             }
             (Column::Nullable(nullable), _) => {
                 let values = take(&nullable.values, index, result);
-                super::conditionals::select(&nullable.nulls, &Column::defaults(result, values.len()), &values)
+                select(&nullable.nulls, &Column::defaults(result, values.len()), &values)
             }
             _ => column.as_tuple()[index].clone(),
         }

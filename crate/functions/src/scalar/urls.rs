@@ -6,9 +6,9 @@ use std::ops::Range;
 use headrace_columns::{DataType, Result};
 use memchr::{memchr, memchr2, memmem, memrchr};
 
-use super::rowwise::{Out, Row, name_in, strings_type};
 use crate::Registry;
 use crate::framework::Call;
+use crate::framework::rowwise::{Out, Row, name_in, strings_type};
 
 type Cut = fn(&[u8]) -> &[u8];
 

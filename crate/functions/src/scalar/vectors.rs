@@ -5,10 +5,10 @@ use std::ops::{Add, Mul, Sub};
 use headrace_columns::{DataType, Primitive, Result, Value, bail};
 
 use super::arrays::element_type;
-use super::rowwise::{Row, name_in};
 use super::tuple_reshaping::{fields, pairwise, reduce_terms};
 use crate::casts::cast_wrapping;
 use crate::framework::Call;
+use crate::framework::rowwise::{Row, name_in};
 use crate::{ColumnId, Expr, Registry};
 
 #[derive(Clone, Copy, PartialEq)]

@@ -1,8 +1,7 @@
 //! The arguments of Dynamic, Variant and JSON.
 
-use headrace_columns::json::{JsonReader, is_below};
-use headrace_columns::sort::CompactSort;
-use headrace_columns::{DataType, JsonType, Result, bail, dynamic};
+use headrace_columns::json::{JsonReader, declared_type, is_below};
+use headrace_columns::{CompactSort, DataType, JsonType, Result, bail, dynamic};
 use headrace_sql::ast::TypeArg;
 
 use super::{Arguments, resolve_type};
@@ -54,7 +53,7 @@ impl Arguments<'_> {
                 TypeArg::Setting(name, most) if name == "max_dynamic_types" => {
                     json.max_types = within(name, *most, MOST_TYPES)? as u8
                 }
-                TypeArg::Named(path, _) if json.type_at(path.as_bytes()).is_some() => {
+                TypeArg::Named(path, _) if declared_type(&json, path.as_bytes()).is_some() => {
                     bail!(BAD_ARGUMENTS, "The path {path} has two types")
                 }
                 TypeArg::Named(path, name) => {

@@ -1,7 +1,6 @@
 //! The columns of a new table or view.
 
-use headrace_columns::sort::CompactSort;
-use headrace_columns::{DataType, Field, Header, Result, bail};
+use headrace_columns::{CompactSort, DataType, Field, Header, Result, bail};
 use headrace_functions::{is_standard_type_name, resolve_type};
 use headrace_planner::{Context, expression_over};
 use headrace_sql::ast::{ColumnDef, CreateTable, Expr, Query, TypeArg, TypeName};

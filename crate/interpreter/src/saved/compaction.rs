@@ -2,9 +2,8 @@
 
 use std::cmp::Reverse;
 
-use headrace_columns::Result;
 use headrace_columns::slices::{Effort, Sliced};
-use headrace_columns::sort::CompactSort;
+use headrace_columns::{CompactSort, Result};
 use headrace_pipeline::ExecutionContext;
 use headrace_storage::{Catalog, DataFile, Vacated};
 

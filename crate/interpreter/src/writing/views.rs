@@ -4,8 +4,7 @@ use std::collections::VecDeque;
 use std::rc::Rc;
 use std::sync::{Arc, Mutex};
 
-use headrace_columns::sort::CompactSort;
-use headrace_columns::{Chunk, Result, bail, modules};
+use headrace_columns::{Chunk, CompactSort, Result, bail, modules};
 use headrace_pipeline::{SimpleTransform, lock};
 use headrace_storage::{Catalog, StoredTable, TableId};
 

@@ -2,7 +2,7 @@
 
 use std::collections::{HashMap, HashSet};
 
-use headrace_columns::sort::CompactSort;
+use headrace_columns::CompactSort;
 use headrace_functions::SubqueryId;
 
 use crate::plan::{Node, Plan, Step};

@@ -1,6 +1,6 @@
 //! The cheapest order in which to join some inputs, knowing only their sizes and the conditions between them.
 
-use headrace_columns::sort::CompactSort;
+use headrace_columns::CompactSort;
 
 /// A bit for each input.
 pub(super) type Inputs = u128;

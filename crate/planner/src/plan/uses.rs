@@ -2,7 +2,7 @@
 
 use std::collections::HashMap;
 
-use headrace_columns::sort::CompactSort;
+use headrace_columns::CompactSort;
 use headrace_functions::{ColumnId, Expr, SubqueryId};
 
 use super::{ColumnTable, Limit, Node, Source, Step};

@@ -3,8 +3,7 @@
 
 use std::ops::Range;
 
-use headrace_columns::sort::CompactSort;
-use headrace_columns::{Buffer, NumberKind, has_ones};
+use headrace_columns::{Buffer, CompactSort, NumberKind, has_ones};
 
 use super::bits::{Lane, low_bits, with_lane};
 use super::integers::Frame;

@@ -3,8 +3,7 @@
 use std::sync::Arc;
 use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
 
-use headrace_columns::sort::CompactSort;
-use headrace_columns::{Chunk, Header, Result};
+use headrace_columns::{Chunk, CompactSort, Header, Result};
 use headrace_filters::{Conditions, Selection};
 use headrace_functions::{ColumnId, Expr};
 use headrace_pipeline::{Pipe, ReadProgress, Source};

@@ -2,11 +2,10 @@
 //! objects in the column's *shared data*.
 
 use headrace_columns::dynamic::{read_tag, split_tag, tag_of, unpack_row};
-use headrace_columns::json::{ObjectWriter, entries};
+use headrace_columns::json::{ObjectWriter, declared_type, entries};
 use headrace_columns::keys::{StringTable, hash_bytes};
 use headrace_columns::slices::{Effort, SLICE_ROWS};
-use headrace_columns::sort::CompactSort;
-use headrace_columns::{Column, ColumnBuilder, DataType, JsonType, StringBuilder};
+use headrace_columns::{Column, ColumnBuilder, CompactSort, DataType, JsonType, StringBuilder};
 
 use super::blocks::Blocks;
 use super::column::Values;
@@ -113,7 +112,7 @@ pub(super) async fn encode(column: &Column, json: &JsonType, effort: &mut Effort
     let paths = paths.strings();
     let (typed, mut common): (Vec<usize>, Vec<usize>) = (0..paths.len())
         .filter(|&path| counts[path] * RAREST >= rows)
-        .partition(|&path| json.type_at(paths.get(path)).is_some());
+        .partition(|&path| declared_type(json, paths.get(path)).is_some());
     common.compact_sort_by_key(|&path| (std::cmp::Reverse(counts[path]), paths.get(path)));
     common.truncate(json.max_paths as usize);
     common.extend(typed);

@@ -6,9 +6,8 @@ use std::sync::Arc;
 
 use headrace_columns::dynamic::tag_of;
 use headrace_columns::json::shown_path;
-use headrace_columns::sort::CompactSort;
 use headrace_columns::sort::SortKey;
-use headrace_columns::{Chunk, Column, DataType, Field, Header, Result, modules};
+use headrace_columns::{Chunk, Column, CompactSort, DataType, Field, Header, Result, modules};
 use headrace_functions::{Expr, FunctionContext};
 use headrace_pipeline::Pipe;
 

@@ -6,9 +6,8 @@
 use std::collections::{HashMap, VecDeque};
 use std::sync::Arc;
 
-use headrace_columns::sort::CompactSort;
 use headrace_columns::sort::{SortKey, sort_permutation};
-use headrace_columns::{Chunk, Result};
+use headrace_columns::{Chunk, CompactSort, Result};
 
 use super::{SortDescription, partition_point};
 use crate::spill::Page;

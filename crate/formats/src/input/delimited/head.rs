@@ -1,8 +1,9 @@
 //! The first rows of a file, and the separator and quoting that they show.
 
+use headrace_columns::CompactSort;
+
 use super::splitter::{Cell, Splitter};
 use crate::names::Dialect;
-use headrace_columns::sort::CompactSort;
 
 const HEAD_ROWS: usize = 100;
 

@@ -17,8 +17,7 @@ mod usual;
 use std::sync::Arc;
 use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 
-use headrace_columns::sort::CompactSort;
-use headrace_columns::{DataType, Field, Header, Result, bail};
+use headrace_columns::{CompactSort, DataType, Field, Header, Result, bail};
 use headrace_pipeline::Pipe;
 use layout::Layout;
 use parser::PieceParser;

@@ -11,9 +11,8 @@ use std::sync::Arc;
 
 use envelope::{Constant, Member, Settled};
 use headrace_columns::json::Cursor;
-use headrace_columns::sort::CompactSort;
 use headrace_columns::text::write_json_quoted;
-use headrace_columns::{DataType, Field, Header, JsonType, Result, Settings, bail, error};
+use headrace_columns::{CompactSort, DataType, Field, Header, JsonType, Result, Settings, bail, error};
 use headrace_pipeline::Pipe;
 use layout::Layout;
 use parser::PieceParser;

@@ -1,8 +1,7 @@
 //! What the values at one place of some JSON rows have in common.
 
-use headrace_columns::sort::CompactSort;
 use headrace_columns::time::TimeZone;
-use headrace_columns::{DataType, Result, bail, modules};
+use headrace_columns::{CompactSort, DataType, Result, bail, modules};
 
 use crate::input::guess::{Guess, Habits};
 use crate::input::kinds::Reading;

@@ -4,8 +4,7 @@ use std::sync::Arc;
 
 use headrace_columns::binary::read_bytes;
 use headrace_columns::host::File;
-use headrace_columns::sort::CompactSort;
-use headrace_columns::{Error, Result, Settings, bail, error};
+use headrace_columns::{CompactSort, Error, Result, Settings, bail, error};
 
 use crate::input::bytes::fetch;
 

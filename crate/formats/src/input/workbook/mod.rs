@@ -11,8 +11,7 @@ mod xml;
 use std::sync::Arc;
 
 use archive::{Archive, damaged};
-use headrace_columns::sort::CompactSort;
-use headrace_columns::{Error, Result, Settings, bail, error};
+use headrace_columns::{CompactSort, Error, Result, Settings, bail, error};
 pub(crate) use numbers::UNIX_EPOCH_SERIAL;
 use sheet::{Shared, read_sheet};
 use strings::SharedStrings;

@@ -4,8 +4,8 @@ use headrace_columns::time::TimeZone;
 use headrace_columns::{Column, DataType, Result, Value, bail, common_type};
 
 use super::elements::{MAX_ELEMENTS, aligned, element_type, pick_rows, pooled, shifted, unify, values_of};
+use crate::framework::rowwise::{Row, name_in};
 use crate::framework::{Call, Kernel};
-use crate::scalar::rowwise::{Row, name_in};
 use crate::{Expr, Registry, cast};
 
 pub(super) fn register(registry: &mut Registry) {

@@ -5,8 +5,8 @@ use std::ops::Range;
 use headrace_columns::{ArrayColumn, Column, DataType, Result, bail};
 
 use crate::aggregate::placeholders;
+use crate::framework::rowwise::Row;
 use crate::framework::{Call, Kernel};
-use crate::scalar::rowwise::Row;
 use crate::{Expr, common_type_in};
 
 /// The most elements that a function may make for one block.

@@ -7,8 +7,8 @@ use headrace_columns::{Column, DataType, Result, bail, error, selected_rows};
 
 use super::elements::{aligned, element_type, pick_rows, values_of};
 use super::sets::identities;
+use crate::framework::rowwise::name_in;
 use crate::framework::{Call, Definition, Kernel};
-use crate::scalar::rowwise::name_in;
 use crate::{Expr, Registry, cast};
 
 pub(super) fn register(registry: &mut Registry) {

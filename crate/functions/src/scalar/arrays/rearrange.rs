@@ -5,9 +5,9 @@ use std::ops::Range;
 use headrace_columns::{Column, DataType, Result, Value, bail};
 
 use super::elements::{Picks, Rearrange, arrays_of, check_size, element_type, pick_rows, rearranged, shifted};
+use crate::framework::rowwise::{Row, arity, name_in};
 use crate::framework::{Call, Kernel};
 use crate::random::Random;
-use crate::scalar::rowwise::{Row, arity, name_in};
 use crate::scalar::strings::slice_range;
 use crate::{Expr, Registry};
 

@@ -8,7 +8,7 @@ use headrace_columns::{Column, DataType, Result, common_type};
 
 use super::elements::{element_type, rearranged};
 use crate::framework::Call;
-use crate::scalar::rowwise::{Row, RowFunction, name_in};
+use crate::framework::rowwise::{Row, RowFunction, name_in};
 use crate::{Registry, cast};
 
 pub(super) fn register(registry: &mut Registry) {

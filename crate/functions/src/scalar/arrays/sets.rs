@@ -4,8 +4,8 @@ use headrace_columns::keys::{GroupTable, KeyEncoder};
 use headrace_columns::{Column, DataType, Result, bail};
 
 use super::elements::{aligned, element_type, pick_rows, pooled, shifted, unify, values_of};
+use crate::framework::rowwise::name_in;
 use crate::framework::{Call, Kernel};
-use crate::scalar::rowwise::name_in;
 use crate::{Expr, Registry, cast};
 
 pub(super) fn register(registry: &mut Registry) {

@@ -5,7 +5,7 @@ use memchr::memmem;
 
 use super::elements::{element_type, rearranged};
 use crate::framework::Call;
-use crate::scalar::rowwise::{Out, Row, name_in, strings_type};
+use crate::framework::rowwise::{Out, Row, name_in, strings_type};
 use crate::{ColumnId, Expr, Registry, cast};
 
 pub(super) fn register(registry: &mut Registry) {

@@ -4,7 +4,7 @@ use headrace_columns::{DataType, Result, Value, bail};
 
 use crate::aggregate::ascending;
 use crate::framework::Call;
-use crate::scalar::rowwise::Row;
+use crate::framework::rowwise::Row;
 use crate::{Expr, Registry};
 
 fn floats_type() -> DataType {

@@ -4,7 +4,7 @@ use headrace_columns::DataType;
 
 use crate::Registry;
 use crate::framework::Call;
-use crate::scalar::rowwise::name_in;
+use crate::framework::rowwise::name_in;
 
 pub(super) fn register(registry: &mut Registry) {
     registry.family("Bits");

@@ -6,9 +6,9 @@ use headrace_columns::time::TimeZone;
 use headrace_columns::{Column, DataType, DecimalType, IntervalKind, Result, Settings, Value, bail};
 use standard::standard_cast;
 
-use super::conditionals::select;
 use crate::casts::{Conversion, Mode, cast_in_mode, cast_wrapping};
 use crate::framework::{Call, Kernel, Role};
+use crate::selecting::select;
 use crate::{Expr, Registry, cast, parse_type};
 
 /// The type that a function converts to, as far as its name says.

@@ -3,6 +3,7 @@
 use headrace_columns::{DataType, IntervalKind, Result, bail};
 
 use crate::framework::Call;
+use crate::framework::rowwise::name_in;
 use crate::{Expr, Registry};
 
 pub(super) fn register(registry: &mut Registry) {
@@ -23,7 +24,7 @@ pub(super) fn register(registry: &mut Registry) {
         ),
         ("hopEnd(toDateTime('2024-03-01 10:20:30'), INTERVAL 1 HOUR, INTERVAL 3 HOUR)", "The end of a `hop` window."),
     ] {
-        registry.function(crate::scalar::rowwise::name_in(example), 1..=4, bind).doc(summary, example);
+        registry.function(name_in(example), 1..=4, bind).doc(summary, example);
     }
 }
 

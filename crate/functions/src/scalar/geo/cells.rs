@@ -3,7 +3,7 @@
 use headrace_columns::{Column, DataType, Result, Value, bail};
 
 use crate::framework::Call;
-use crate::scalar::rowwise::{Out, Row, strings_type};
+use crate::framework::rowwise::{Out, Row, strings_type};
 use crate::{Expr, Registry};
 
 const DIGITS: &[u8; 32] = b"0123456789bcdefghjkmnpqrstuvwxyz";

@@ -7,7 +7,7 @@ use headrace_columns::DataType;
 use libm::{asin, cos, sqrt};
 
 use crate::Registry;
-use crate::scalar::rowwise::name_in;
+use crate::framework::rowwise::name_in;
 
 /// The radius of a sphere with the Earth's surface area, in metres.
 const RADIUS: f64 = 6_371_007.180_918_475;

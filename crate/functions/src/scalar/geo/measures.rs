@@ -1,12 +1,11 @@
 //! Lengths, areas and hulls. On the sphere, points are degrees and the radius is 1.
 
-use headrace_columns::sort::CompactSort;
-use headrace_columns::{DataType, Result};
+use headrace_columns::{CompactSort, DataType, Result};
 use libm::{asin, atan2, cos, hypot, sin, sqrt, tan};
 
 use super::shape::{Point, Shape, doubled_area, type_named};
 use crate::Registry;
-use crate::scalar::rowwise::{Out, name_in};
+use crate::framework::rowwise::{Out, name_in};
 
 pub(super) fn register(registry: &mut Registry) {
     let mut add =

@@ -4,7 +4,7 @@ use headrace_columns::{Column, DataType, PointOf, Result, Value};
 
 use crate::Expr;
 use crate::framework::Call;
-use crate::scalar::rowwise::Out;
+use crate::framework::rowwise::Out;
 
 pub(super) type Point = [f64; 2];
 

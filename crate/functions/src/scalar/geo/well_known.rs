@@ -6,7 +6,7 @@ use headrace_columns::{Column, ColumnBuilder, DataType, Result, error};
 
 use super::shape::{Point, Shape, depth_of, doubled_area, type_named};
 use crate::Registry;
-use crate::scalar::rowwise::{Out, name_in};
+use crate::framework::rowwise::{Out, name_in};
 
 /// By their numbers in WKB, from 1. Text has a ring as a polygon without holes.
 const KINDS: [&str; 6] = ["Point", "LineString", "Polygon", "MultiPoint", "MultiLineString", "MultiPolygon"];

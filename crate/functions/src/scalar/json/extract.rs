@@ -6,8 +6,8 @@ use headrace_columns::text::{Style, TextWriter};
 use headrace_columns::{DataType, EnumType, Result, Value, bail};
 
 use super::convert::Converter;
+use crate::framework::rowwise::{Out, Row, each_row, name_in, strings_type};
 use crate::framework::{Call, Kernel};
-use crate::scalar::rowwise::{Out, Row, each_row, name_in, strings_type};
 use crate::{Expr, Registry, parse_type};
 use headrace_columns::json::{Json, Kind, write_list};
 

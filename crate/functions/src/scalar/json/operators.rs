@@ -4,8 +4,8 @@ use headrace_columns::{DataType, Error, Result, Value, bail, error};
 
 use super::path;
 use crate::casts::cast_wrapping;
+use crate::framework::rowwise::{Row, each_row};
 use crate::framework::{ByType, Call, Kernel};
-use crate::scalar::rowwise::{Row, each_row};
 use crate::scalar::subcolumns::json_value;
 use crate::{Expr, Registry};
 use headrace_columns::json::{Json, Kind, LITERAL_DOT, NESTING_DOT, without_escaped_slashes};

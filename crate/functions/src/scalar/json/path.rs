@@ -5,7 +5,7 @@ use std::ops::Range;
 use headrace_columns::{DataType, Result, error};
 
 use crate::framework::Call;
-use crate::scalar::rowwise::Out;
+use crate::framework::rowwise::Out;
 use crate::{Expr, Registry};
 use headrace_columns::json::{Json, Kind};
 

@@ -6,7 +6,7 @@ use memchr::memmem;
 
 use crate::Registry;
 use crate::framework::Call;
-use crate::scalar::rowwise::{Out, name_in};
+use crate::framework::rowwise::{Out, name_in};
 use headrace_columns::json::unescaped;
 
 type Read = fn(Option<&[u8]>, &mut Out) -> Result<()>;

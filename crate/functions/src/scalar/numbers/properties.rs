@@ -4,7 +4,7 @@ use headrace_columns::{Column, DataType, I256, NumberKind, Result, StringBuilder
 
 use crate::framework::{Call, Kernel};
 use crate::numeric::{bits, convert, map, power_of_ten, to_vec};
-use crate::scalar::conditionals::values_and_nulls;
+use crate::selecting::values_and_nulls;
 use crate::{Expr, Registry};
 
 pub(super) fn register(registry: &mut Registry) {

@@ -1,13 +1,14 @@
 //! Rounding to a number of digits, or down to one of some values.
 
-use headrace_columns::sort::CompactSort;
-use headrace_columns::{Column, DataType, DecimalType, I256, NumberKind, Result, Value, bail, common_type};
+use headrace_columns::{
+    Column, CompactSort, DataType, DecimalType, I256, NumberKind, Result, Value, bail, common_type,
+};
 
 use crate::framework::{Call, Kernel, Monotonic, Relation, integer_range};
 use crate::literals::bind_exactly;
 use crate::numeric::{Integer, bits, bounds, convert, map, power_of_ten, to_vec, with_signed, zip_compact};
 use crate::scalar::compare_columns::compare;
-use crate::scalar::conditionals::select;
+use crate::selecting::select;
 use crate::{Expr, Registry};
 
 #[derive(Clone, Copy, PartialEq, Eq)]

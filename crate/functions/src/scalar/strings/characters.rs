@@ -5,8 +5,8 @@ use memchr::memmem;
 
 use super::reshape::with_bytes;
 use super::utf8;
+use crate::framework::rowwise::{Out, Row, each_row};
 use crate::framework::{Call, Kernel};
-use crate::scalar::rowwise::{Out, Row, each_row};
 use crate::{Expr, Registry};
 
 pub(super) fn register(registry: &mut Registry) {

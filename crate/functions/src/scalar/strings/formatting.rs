@@ -6,7 +6,7 @@ use super::reshape::as_texts;
 use super::utf8;
 use crate::Registry;
 use crate::framework::Kernel;
-use crate::scalar::rowwise::{Out, Row, each_row};
+use crate::framework::rowwise::{Out, Row, each_row};
 
 pub(super) fn register(registry: &mut Registry) {
     registry

@@ -9,8 +9,8 @@ use regex::bytes::Regex;
 use super::pattern::build;
 use super::reshape::with_bytes;
 use super::search::find_in_rows;
+use crate::framework::rowwise::name_in;
 use crate::framework::{Call, Kernel, Role};
-use crate::scalar::rowwise::name_in;
 use crate::{Expr, Registry};
 
 pub(super) fn register(registry: &mut Registry) {

@@ -4,7 +4,7 @@ use headrace_columns::text::parse_f64;
 use headrace_columns::{DataType, Result, Value, bail, error};
 
 use crate::Registry;
-use crate::scalar::rowwise::{Out, Row};
+use crate::framework::rowwise::{Out, Row};
 
 pub(super) fn register(registry: &mut Registry) {
     use DataType::String as Text;

@@ -7,7 +7,7 @@ use headrace_columns::{DataType, Result, Value, bail};
 
 use crate::Registry;
 use crate::framework::Call;
-use crate::scalar::rowwise::{Out, Row, name_in};
+use crate::framework::rowwise::{Out, Row, name_in};
 
 const BINARY: [&str; 9] = [" B", " KiB", " MiB", " GiB", " TiB", " PiB", " EiB", " ZiB", " YiB"];
 const DECIMAL: [&str; 9] = [" B", " KB", " MB", " GB", " TB", " PB", " EB", " ZB", " YB"];

@@ -4,8 +4,8 @@ use headrace_columns::{ColumnBuilder, DataType, Result, Value, bail, modules};
 
 use super::pattern::{Pattern, Searcher};
 use super::utf8;
+use crate::framework::rowwise::{Out, Row, arity, each_row, name_in, strings_type};
 use crate::framework::{Call, Definition, Kernel, Role};
-use crate::scalar::rowwise::{Out, Row, arity, each_row, name_in, strings_type};
 use crate::{Expr, Registry};
 
 pub(super) type Body = fn(&mut Searcher<'_>, &Row<'_>, &mut Out) -> Result<()>;

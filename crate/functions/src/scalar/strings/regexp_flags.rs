@@ -5,8 +5,8 @@ use headrace_columns::{DataType, Result, Value, bail};
 use super::pattern::Searcher;
 use super::regexp::with_pattern;
 use super::utf8;
+use crate::framework::rowwise::{Out, Row, strings_type};
 use crate::framework::{Call, empty_is_null};
-use crate::scalar::rowwise::{Out, Row, strings_type};
 use crate::{Expr, Registry};
 
 pub(super) fn register(registry: &mut Registry) {

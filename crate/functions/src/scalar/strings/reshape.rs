@@ -5,8 +5,8 @@ use headrace_columns::{Column, DataType, Result, StringBuilder, StringColumn, ba
 use memchr::memmem;
 
 use super::utf8::{self, Reading};
+use crate::framework::rowwise::{Out, Row};
 use crate::framework::{Call, Kernel};
-use crate::scalar::rowwise::{Out, Row};
 use crate::{Expr, Registry};
 
 pub(super) fn register(registry: &mut Registry) {

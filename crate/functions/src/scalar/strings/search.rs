@@ -4,8 +4,8 @@ use headrace_columns::{Column, DataType, Result, StringColumn, Value, bail};
 use memchr::memmem::{self, Finder};
 
 use super::utf8::Reading;
+use crate::framework::rowwise::{Out, Row, arity, name_in};
 use crate::framework::{Call, Definition, Kernel, Role};
-use crate::scalar::rowwise::{Out, Row, arity, name_in};
 use crate::{Expr, Registry};
 
 type Search = fn(Reading, &Row<'_>, &mut Out) -> Result<()>;

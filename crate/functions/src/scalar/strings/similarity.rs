@@ -7,7 +7,7 @@ use super::search::variants;
 use super::utf8::Reading;
 use crate::Registry;
 use crate::framework::Call;
-use crate::scalar::rowwise::{Out, name_in};
+use crate::framework::rowwise::{Out, name_in};
 
 type Units<'a> = [&'a [u8]];
 type Measure = fn(&Units<'_>, &Units<'_>, &mut Out) -> Result<()>;

@@ -6,7 +6,7 @@ use headrace_columns::{DataType, Result, bail};
 
 use super::utf8;
 use crate::Registry;
-use crate::scalar::rowwise::{Out, Row, name_in, strings_type};
+use crate::framework::rowwise::{Out, Row, name_in, strings_type};
 
 pub(super) fn register(registry: &mut Registry) {
     let hashes = || DataType::array(DataType::UInt32);

@@ -7,8 +7,8 @@ use super::regexp::with_pattern;
 use super::reshape::as_texts;
 use super::search::separates_tokens;
 use super::utf8;
+use crate::framework::rowwise::{Out, Row, each_row, name_in, strings_type};
 use crate::framework::{Call, Kernel};
-use crate::scalar::rowwise::{Out, Row, each_row, name_in, strings_type};
 use crate::{Expr, Registry};
 
 pub(super) fn register(registry: &mut Registry) {

@@ -3,7 +3,7 @@
 use headrace_columns::{DataType, Result, error};
 
 use crate::framework::Call;
-use crate::scalar::rowwise::name_in;
+use crate::framework::rowwise::name_in;
 use crate::{Expr, Registry};
 
 pub(super) fn register(registry: &mut Registry) {

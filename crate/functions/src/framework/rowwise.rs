@@ -6,7 +6,7 @@ use std::ops::Range;
 
 use headrace_columns::{Column, ColumnBuilder, DataType, Primitive, Result, StringBuilder};
 
-use crate::framework::{Call, Definition, Kernel};
+use super::{Call, Definition, Kernel};
 use crate::{Expr, Registry};
 
 /// One row of the arguments, each flat or constant.
@@ -146,7 +146,7 @@ impl Call<'_> {
     /// Checks and casts the arguments, by a letter for each: `s` a string, `e` a string or an enum, `i` an integer
     /// (as Int64), `f` a number (as Float64), `S` an array of strings, `a` any array, `_` anything. The last letter
     /// serves for all further arguments.
-    pub(super) fn coerce(&mut self, signature: &str) -> Result<()> {
+    pub(crate) fn coerce(&mut self, signature: &str) -> Result<()> {
         let letters: Vec<u8> = signature.bytes().filter(|&letter| letter != b'|').collect();
         for position in 0..self.args.len() {
             let arg_type = self.type_of(position);
@@ -171,7 +171,7 @@ impl Call<'_> {
     }
 
     /// To Int64. A float is cut to its whole part, as positions in ClickHouse are.
-    pub(super) fn cast_to_index(&mut self, position: usize) -> Result<()> {
+    pub(crate) fn cast_to_index(&mut self, position: usize) -> Result<()> {
         self.require(position, |data_type| data_type.is_integer() || data_type.is_float(), "an integer")?;
         // The greatest unsigned ones would count from the end.
         if self.type_of(position) == DataType::UInt64
@@ -182,7 +182,7 @@ impl Call<'_> {
         self.cast(position, &DataType::Int64)
     }
 
-    pub(super) fn by_row(
+    pub(crate) fn by_row(
         &self,
         result: DataType,
         body: impl Fn(&Row<'_>, &mut Out) -> Result<()> + Send + Sync + 'static,
@@ -200,13 +200,13 @@ impl Call<'_> {
 type SharedBody = dyn Fn(&Row<'_>, &mut Out) -> Result<()> + Send + Sync;
 
 /// The fewest and the most arguments of a signature: those after a `|` are optional.
-pub(super) fn arity(signature: &str) -> std::ops::RangeInclusive<usize> {
+pub(crate) fn arity(signature: &str) -> std::ops::RangeInclusive<usize> {
     signature.find('|').map_or(signature.len()..=signature.len(), |required| required..=signature.len() - 1)
 }
 
 impl Registry {
     /// A function with the arguments that [`Call::coerce`] describes.
-    pub(super) fn rowwise(
+    pub(crate) fn rowwise(
         &mut self,
         name: &'static str,
         signature: &'static str,
@@ -220,7 +220,7 @@ impl Registry {
     }
 
     /// A function from one string to another.
-    pub(super) fn rewriting(&mut self, name: &'static str, rewrite: fn(&[u8], &mut Vec<u8>)) -> &mut Definition {
+    pub(crate) fn rewriting(&mut self, name: &'static str, rewrite: fn(&[u8], &mut Vec<u8>)) -> &mut Definition {
         self.function(name, 1..=1, move |call| {
             call.coerce("s")?;
             call.by_row(DataType::String, move |row, out| {
@@ -231,7 +231,7 @@ impl Registry {
     }
 
     /// A function from a string to a part of it.
-    pub(super) fn cutting(&mut self, name: &'static str, cut: fn(&[u8]) -> &[u8]) -> &mut Definition {
+    pub(crate) fn cutting(&mut self, name: &'static str, cut: fn(&[u8]) -> &[u8]) -> &mut Definition {
         self.function(name, 1..=1, move |call| {
             call.coerce("s")?;
             call.by_row(DataType::String, move |row, out| out.write(cut(row.text(0))))
