@@ -67,8 +67,8 @@ macro_rules! modules {
                     Self::run(|| Box::pin(start()) as _)
                 }
 
-                /// The build knows it by its name. The hints keep the optimizer from merging it with another
-                /// function, and from moving its result into the caller.
+                /// The build finds gates by this function's name. The hints keep the optimizer from merging it with
+                /// another function, and from moving its result into the caller.
                 #[inline(never)]
                 fn module_entry<T>(work: impl FnOnce() -> T) -> T {
                     black_box(Position::$module as u32);

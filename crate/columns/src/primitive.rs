@@ -94,7 +94,7 @@ number_builder!(
     F64(f64)
 );
 
-/// Cuts off the bits that a BFloat16 has not.
+/// Truncates a float to the precision of a BFloat16.
 pub fn to_bfloat16(number: f32) -> f32 {
     if number.is_nan() { f32::NAN } else { f32::from_bits(number.to_bits() & 0xFFFF_0000) }
 }

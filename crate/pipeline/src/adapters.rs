@@ -30,7 +30,7 @@ pub trait SimpleTransform: Send + 'static {
     }
 }
 
-/// Any number of chunks out, after each chunk in and after the last: it inflates, accumulates, or both.
+/// Any number of chunks out, after each chunk in and after the last: it expands its input, accumulates it, or both.
 pub trait Transform: Send + 'static {
     fn name(&self) -> &'static str;
 
@@ -114,7 +114,7 @@ impl Processor for SimpleAdapter {
             ports.input(0).set_not_needed();
             return Ok(Status::PortFull);
         }
-        // The next chunk is asked for only when this one is through, so each stays in one core's cache.
+        // No read-ahead: a chunk goes through the transforms before the next is made, so it stays in one core's cache.
         self.input = self.input.take().or_else(|| ports.input(0).pull_without_read_ahead());
         Ok(if self.input.is_some() { Status::Ready } else { Status::NeedData })
     }

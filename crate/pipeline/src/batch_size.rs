@@ -6,7 +6,7 @@ use headrace_columns::{Result, watch};
 const FIRST_ROWS: usize = 32;
 const MAX_GROWTH: f64 = 32.0;
 const TARGET_MS: f64 = 5.0;
-/// Cutting a block costs a copy, so a little over the target is let through.
+/// Splitting a block costs a copy, so one that takes a little longer than the target stays whole.
 const TOLERATED_MS: f64 = 12.0;
 
 #[derive(Clone)]

@@ -92,7 +92,7 @@ impl QueryPipelineBuilder {
         self.totals = self.absorb(pipe).pop();
     }
 
-    /// Makes a main stream of the totals, behind this processor.
+    /// Passes the totals through this processor, whose output becomes one of the main streams.
     pub fn end_totals_in(&mut self, processor: Box<dyn Processor>) {
         if let Some(totals) = self.totals.take() {
             let ended = self.add_node(processor, vec![totals], 1);

@@ -77,7 +77,7 @@ impl ExecutionContext {
         self.progress.time_limit_ms.store(bits, Relaxed);
     }
 
-    /// Holds what runs outside any pipeline, such as the opening of a file, to the time limit.
+    /// Applies the time limit to work that runs outside any pipeline, such as opening a file.
     pub async fn in_time<T>(&self, work: impl Future<Output = Result<T>>) -> Result<T> {
         let mut work = pin!(work);
         poll_fn(|task| {

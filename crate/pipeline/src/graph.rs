@@ -1,4 +1,4 @@
-//! The state of a running pipeline: which processors can run, and what lies in the ports. One lock guards it all.
+//! The state of a running pipeline: which processors can run, and what the ports hold. One lock guards it all.
 
 use std::fmt::Write;
 
@@ -31,7 +31,8 @@ pub(crate) struct Node {
     last_expansion: Option<Expansion>,
 }
 
-/// Where the nodes, the connections and the expander's inputs that an expansion added begin.
+/// What an expansion added to the graph: the index of its first node, of its first connection, and of the first new
+/// input of the node that expanded.
 #[derive(Clone, Copy)]
 struct Expansion {
     node: usize,

@@ -13,9 +13,9 @@ pub use headrace_columns::allocation_failure::without_limit;
 
 use crate::lock;
 
-/// Changes gather in a shard until they come to this many bytes.
+/// A thread's counter accumulates this many bytes of changes before they are added to the total.
 const BATCH: i64 = 64 << 10;
-/// Small allocations may exceed the limit by this much, so that it is the greedy query that fails.
+/// Small allocations may exceed the limit by this much, so that the query that fails is the one that uses the memory.
 const SMALL_ALLOWANCE: i64 = 2 << 20;
 /// The size of the emergency reserve. It is too large for an allocator to keep in a cache of blocks, so freeing it
 /// makes room for any size.

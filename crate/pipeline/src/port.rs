@@ -171,7 +171,7 @@ pub struct OutputPort<'a> {
 }
 
 impl OutputPort<'_> {
-    /// Either end has ended the stream.
+    /// Whether the producer has finished or the consumer has closed the port.
     pub fn is_finished(&self) -> bool {
         self.connection.is_finished
     }

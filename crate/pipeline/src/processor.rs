@@ -34,9 +34,9 @@ pub trait Processor: Send {
         Poll::Ready(self.work())
     }
 
-    /// More processors, whose streams become the last inputs of this one. The inputs of its expansion before may go, if
-    /// they have ended. It runs on the thread that drives the executor. Only processors that name their own plan
-    /// step count as progress.
+    /// More processors, whose streams become the last inputs of this one. The inputs that its previous expansion added
+    /// may be removed, if they have ended. It runs on the thread that drives the executor. Only processors that name
+    /// their own plan step count as progress.
     fn expand_pipeline(&mut self) -> Result<Pipe> {
         bail!(LOGICAL_ERROR, "{} cannot expand the pipeline", self.name())
     }

@@ -1,4 +1,4 @@
-//! How far a call has come.
+//! The progress of a call: the rows and bytes that it has read, and its time limit.
 
 use std::sync::Arc;
 use std::sync::atomic::AtomicU64;

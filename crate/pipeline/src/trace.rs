@@ -14,7 +14,8 @@ pub enum PortChange {
 
 #[derive(Clone, Copy, Debug)]
 pub enum TraceEvent {
-    /// It is part of the `Prepare` that comes next. `rows` are those of the chunk that was moved or dropped.
+    /// A change of a port, made during the `Prepare` event that follows it. `rows` are those of the chunk that was
+    /// moved or dropped.
     Port {
         edge: usize,
         change: PortChange,
@@ -24,7 +25,7 @@ pub enum TraceEvent {
         node: usize,
         status: Status,
     },
-    /// A call outside the lock, filed when it starts. The node's last status says which method it is.
+    /// A call outside the lock, recorded when it starts. The node's last status says which method it is.
     Work {
         node: usize,
         thread: usize,

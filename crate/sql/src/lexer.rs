@@ -95,7 +95,7 @@ pub(crate) fn lex_statement(sql: &str, start: usize, dialect: Dialect) -> Result
 enum Outcome {
     StatementEnded,
     WindowEnded,
-    /// A token ended elsewhere than the tokenizer thought, so the rest of the window is void.
+    /// A token ended elsewhere than the tokenizer thought, so the rest of the window must be tokenized again.
     Corrected,
 }
 
@@ -170,7 +170,7 @@ impl Lexer<'_> {
                     let span = self.tokens.last().map(span_of).unwrap_or_default();
                     self.sql[span.start as usize..span.end as usize].eq_ignore_ascii_case(keyword)
                 };
-                // The length keeps a table named `format` from counting.
+                // In `INSERT INTO format …` the word names a table, which the count of tokens rules out.
                 data_follows = self.data_may_follow && self.tokens.len() > 3 && after("FORMAT") && !is("Values");
                 if self.tokens.is_empty() {
                     self.data_may_follow = is("INSERT");

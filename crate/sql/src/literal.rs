@@ -23,7 +23,8 @@ pub(crate) fn number(text: &str, negative: bool) -> Option<Literal> {
     Some(Literal::Float(if negative { -value } else { value }))
 }
 
-/// A float that `text` spells, with its digits. One that prints with an exponent or a last point stays a float.
+/// Turns a float into a [`Literal::Decimal`] that keeps the digits of `text`. One that prints with an exponent or a
+/// last point stays a float.
 pub(crate) fn with_digits(number: Literal, text: &str) -> Literal {
     let Literal::Float(value) = number else { return number };
     let text = text.replace('_', "");

@@ -5,7 +5,7 @@ use std::sync::Arc;
 use crate::slices::{Effort, SLICE_ROWS, at_once};
 use crate::{Column, ColumnBuilder, DictionaryColumn};
 
-/// Copying this many bytes counts as much as a row.
+/// When a copy is cut into time slices, this many bytes count as one row of [`Effort`].
 const BYTES_PER_EFFORT: usize = 32;
 
 impl Column {

@@ -43,7 +43,7 @@ impl ArrayColumn {
         self.offsets.windows(2).map(|ends| ends[0] as usize..ends[1] as usize)
     }
 
-    /// For each element, the row that it belongs to: taking these lines another column up with the elements.
+    /// For each element, the row that it belongs to. Taking these rows of another column aligns it with the elements.
     pub fn owner_rows(&self) -> Vec<u32> {
         let mut rows = Vec::with_capacity(self.values.len());
         for (row, &end) in self.offsets[1..].iter().enumerate() {

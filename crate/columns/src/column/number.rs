@@ -115,7 +115,8 @@ pub fn gather_vec<T: Copy>(values: &[T], rows: &[u32]) -> Vec<T> {
     map_unrolled(rows, |row| values[row as usize])
 }
 
-/// For lookups, which have no vector form. Wasm engines check for interrupts in each turn of a loop, so it takes eight in one.
+/// Maps keys through a lookup, which SIMD cannot do. The loop is unrolled eight times, since wasm engines check for
+/// interrupts in each iteration.
 #[inline(always)]
 pub fn map_unrolled<K: Copy, T>(keys: &[K], look_up: impl Fn(K) -> T) -> Vec<T> {
     let (whole, rest) = keys.as_chunks::<8>();

@@ -9,7 +9,7 @@ pub fn has_ones(mask: &[u8]) -> bool {
     mask.chunks(1024).any(|part| part.iter().fold(0, |any, bit| any | bit) != 0)
 }
 
-/// Sums that fit a byte let the compiler add sixteen at a time.
+/// Counts the ones of a mask. Each partial sum fits a byte, so the compiler can add sixteen at a time.
 pub fn count_ones(mask: &[u8]) -> usize {
     mask.chunks(240).map(|part| usize::from(part.iter().fold(0u8, |sum, &bit| sum.wrapping_add(bit)))).sum()
 }

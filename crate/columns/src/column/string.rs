@@ -73,7 +73,8 @@ impl StringColumn {
         for &row in rows {
             let start = offsets[row as usize] as usize;
             let len = offsets[row as usize + 1] as usize - start;
-            // A copy of fixed size is two vector moves; one of any size leaves wasm for the runtime's memmove.
+            // A fixed-size copy is two SIMD moves, while a variable-size one calls out of wasm to the runtime's
+            // memmove.
             match source[start..].first_chunk::<WINDOW>() {
                 Some(window) if len <= WINDOW => bytes[end..end + WINDOW].copy_from_slice(window),
                 _ => bytes[end..end + len].copy_from_slice(&source[start..start + len]),
@@ -177,7 +178,7 @@ impl StringBuilder {
 
 /// The strings that codes stand for. Codes compare only within one dictionary, which its `id` tells apart.
 ///
-/// It may hold entries that no row uses, so nothing that can fail may run on all of them.
+/// It may hold entries that no row uses, so a function that can fail must run only on the used ones.
 #[derive(Debug)]
 pub struct Dictionary {
     id: u64,
@@ -231,7 +232,7 @@ impl Dictionary {
     }
 }
 
-/// Every code is an entry of the dictionary, under a NULL too.
+/// Every code is a valid index into the dictionary, even in a row that is NULL.
 #[derive(Clone, Debug)]
 pub struct DictionaryColumn {
     pub codes: Buffer<u32>,

@@ -1,8 +1,8 @@
 //! Values that carry their own type, as Dynamic, Variant and the paths of JSON hold them.
 //!
-//! Each is a string: a *tag* that names the type, and then the value. Both are written so that the strings are equal and
-//! ordered as ClickHouse has the values: by type, and then by value. So keys, sorts, joins and dictionaries take them
-//! for plain strings. The empty string is NULL.
+//! Each is a string: a *tag* that names the type, and then the value. The encoding preserves order: the strings compare
+//! as ClickHouse compares the values, by type and then by value. So keys, sorts, joins and dictionaries treat them as
+//! plain strings. The empty string is NULL.
 
 mod ordered;
 mod tags;

@@ -1,4 +1,4 @@
-//! One row as bytes that are ordered as the rows are, and that tell where they end.
+//! An order-preserving, self-delimiting encoding of one row: the bytes compare as the rows do.
 
 use crate::{Column, ColumnBuilder, NumberKind, Value};
 

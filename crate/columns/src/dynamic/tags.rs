@@ -215,7 +215,7 @@ impl Writer {
                 self.text(&state.name);
                 self.list(&state.arguments, Writer::data_type);
             }
-            // What it skips, and its zone, matter only while text is read.
+            // The skipped paths and the time zone matter only for parsing, so the tag leaves them out.
             Json(json) => {
                 self.0.extend([JSON, json.max_types, json.is_exact.into()]);
                 self.number(json.max_paths);

@@ -200,7 +200,8 @@ impl JsonReader {
                 strings.end_row();
             }
             (DataType::Variant(members), ColumnBuilder::String(strings)) => {
-                // A string stays one if it may, unless it is a date or the like.
+                // A JSON string tries the members that are written as strings first (text, dates and the like), and any
+                // other value tries them last.
                 let is_text = |member: &DataType| {
                     member.base().is_string() || member.base().number_kind().is_some() && !member.base().is_number()
                 };

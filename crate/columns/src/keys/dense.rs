@@ -1,22 +1,23 @@
 //! A shortcut past packing and hashing, for keys that each take few values: months, flags, the codes of a small
-//! dictionary. A row's values are the digits of one number, which indexes the groups that such rows had before.
+//! dictionary. A row's keys are the digits of one mixed-radix number, which indexes an array that caches the group of
+//! each combination.
 
 use super::NOT_FOUND;
 use crate::{Column, NumberKind, Primitive, gather_vec, has_ones, selected_rows, with_number};
 
-/// The index stays in the second cache.
+/// Small enough for the index to stay in the L2 cache.
 const MAX_ENTRIES: u64 = 1 << 17;
-/// Clearing an entry must cost little beside the rows.
+/// Keeps the cost of clearing the index small compared with that of the block's rows.
 const MAX_ENTRIES_PER_ROW: u64 = 8;
 const MIN_ROWS: usize = if cfg!(debug_assertions) { 2 } else { 512 };
 
 /// The values of one key that the index covers.
 #[derive(Clone, Copy, Default)]
 struct Digit {
-    /// For codes, whose they are.
+    /// The id of the dictionary if the key is dictionary-coded, and otherwise 0.
     dictionary_id: u64,
     least: i64,
-    /// NULL comes after them.
+    /// How many values from `least` on are covered. NULL takes the digit after the last.
     values: u32,
     is_nullable: bool,
 }
@@ -31,10 +32,10 @@ impl Digit {
 pub struct DenseIndex {
     digits: Vec<Digit>,
     groups: Vec<u32>,
-    /// After a block that it could not help with, it lets some go by, and twice as many each time.
+    /// Exponential backoff: after a block that the index did not help with, this many blocks bypass it.
     blocks_to_skip: u32,
     failures: u32,
-    /// Since it was last cleared, or last judged.
+    /// How many blocks have brought keys that the index had not seen.
     blocks: u32,
     places: Vec<u32>,
 }
@@ -61,7 +62,7 @@ macro_rules! with_integers {
     };
 }
 
-/// Floats that are all whole, such as the bins of a histogram, as integers that lie as close together.
+/// Converts floats that are all whole, such as the bins of a histogram, to integers with the same differences.
 fn as_integers(key: &Column) -> Option<Column> {
     /// Adding this leaves the nearest integer in a float's low bits.
     const ROUNDER: f64 = (3u64 << 51) as f64;
@@ -170,7 +171,7 @@ fn add_digit<T: Primitive + Into<i64>>(
     let mut high_bits = 0;
     let mut offset_of = |value: T, keep: u32| {
         if size_of::<T>() < 8 {
-            // Values of 32 bits differ in those bits, so no two get one offset.
+            // The values have at most 32 bits, so wrapping in 32 bits cannot give two of them the same offset.
             return (value.into() as u32).wrapping_sub(digit.least as u32) & keep;
         }
         let offset = value.into().wrapping_sub(digit.least) as u64;
@@ -217,7 +218,7 @@ fn digit_for(key: &Column) -> Option<Digit> {
     Some(Digit { dictionary_id: dictionary_id(values), least, values: count as u32, is_nullable })
 }
 
-/// Covers both, and as much again on a side where the values have moved on.
+/// A range that covers both. It is doubled on a side where it had to grow, so that drifting keys seldom force a refit.
 fn widened(old: Digit, new: Digit) -> Digit {
     let end_of = |digit: Digit| i128::from(digit.least) + i128::from(digit.values);
     let mut least = i128::from(old.least.min(new.least));

@@ -23,7 +23,8 @@ pub const NOT_FOUND: u32 = u32::MAX;
 
 const MULTIPLIER: u64 = 0xd6e8_feb8_6659_fd93;
 
-/// Wasm has no wide multiply, so mixing takes a shift and a plain 64-bit one. The high bits are the good ones.
+/// Wasm has no wide multiply, so mixing takes a shift and a plain 64-bit one. The high bits of the result are the best
+/// mixed.
 #[inline(always)]
 fn mix(word: u64) -> u64 {
     (word ^ word >> 32).wrapping_mul(MULTIPLIER)

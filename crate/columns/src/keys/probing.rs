@@ -7,7 +7,7 @@
 use super::{NOT_FOUND, mix};
 use crate::{has_ones, selected_rows};
 
-/// The slots of this many keys stay in the first cache between two passes.
+/// The slots of this many keys stay in the L1 cache between two passes.
 pub(super) const BATCH: usize = 512;
 
 #[inline(always)]

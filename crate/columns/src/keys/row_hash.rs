@@ -4,8 +4,8 @@ use super::encoder::{serialized, without_negative_zero};
 use super::{hash_bytes, mix};
 use crate::{Column, NumberKind, with_number};
 
-/// Rows that a [`KeyEncoder`](super::KeyEncoder) gives equal keys have equal hashes. The high bits are the good ones,
-/// and each seed gives unrelated ones.
+/// Rows that a [`KeyEncoder`](super::KeyEncoder) gives equal keys have equal hashes. The high bits are the best mixed,
+/// and each seed gives independent hashes.
 pub fn hash_rows(columns: &[Column], rows: usize, seed: u64) -> Vec<u64> {
     let mut hashes = vec![mix(mix(seed + 1)); rows];
     for column in columns {

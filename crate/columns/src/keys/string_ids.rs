@@ -7,7 +7,7 @@ use super::string_table::StringIndex;
 use super::{NOT_FOUND, StringTable, hash_bytes};
 use crate::{Buffer, Column, Dictionary, DictionaryColumn, StringColumn, selected_rows};
 
-/// Threads seldom meet in the same shard, and no rehash is long.
+/// Enough shards that threads seldom contend for one, and that rehashing one is quick.
 const SHARDS: usize = 16;
 
 /// What to do with a string that has no id yet.
@@ -37,7 +37,8 @@ struct Translation {
 const UNTRANSLATED: u32 = NOT_FOUND - 1;
 
 impl StringIds {
-    /// The id of each row of a flat or dictionary-coded column. All adding must come before any reporting.
+    /// The id of each row of a flat or dictionary-coded column. All calls that add unknown strings must come before any
+    /// that only looks them up.
     pub fn ids(&self, column: &Column, unknown: Unknown) -> Buffer<u32> {
         let coded = if let Column::Dictionary(coded) = column { Some(coded) } else { None };
         let base = self
@@ -139,7 +140,7 @@ impl StringIds {
         ids
     }
 
-    /// Binary search serves until it has cost about as much as hashing the whole base would.
+    /// Uses binary search until that has cost about as much as building a hash index of the base dictionary would.
     fn look_up_in_base(&self, strings: &[&[u8]], hashes: &[u64]) -> Vec<u32> {
         let Some(base) = self.base() else { return vec![NOT_FOUND; strings.len()] };
         let entries = base.values();

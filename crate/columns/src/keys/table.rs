@@ -70,7 +70,7 @@ impl GroupTable {
         }
     }
 
-    /// A table that always hashes, with room for this many groups: for keys known to be spread thin.
+    /// A table that always hashes, with room for this many groups: for keys known to be sparse.
     pub fn hashed(width: usize, groups: usize) -> GroupTable {
         let mut table = GroupTable { direct: false, ..GroupTable::new(width) };
         table.keys.reserve(groups * width);
@@ -176,7 +176,8 @@ impl GroupTable {
         with_width!(self.width, place_all(&mut self.slots, &self.keys, self.width, 1));
     }
 
-    /// At these rates it is done before the present slots are nine sixteenths full.
+    /// One step of an incremental rehash: zeroes some of the larger table, or moves some groups into it. At these rates
+    /// it ends before the current table is nine sixteenths full.
     fn grow_gradually(&mut self) {
         let size = 2 * self.slots.len();
         if self.larger.len() < size {

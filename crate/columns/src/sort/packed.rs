@@ -1,16 +1,17 @@
-//! Sorting by numeric keys. Their ranks go side by side into one integer, which is sorted digit by digit.
+//! Radix sort by numeric keys. A row's keys become order-preserving integers, or *ranks*, which are packed into one
+//! word.
 
 use super::{SortKey, SortOrder};
 use crate::slices::Effort;
 use crate::{Column, NumberKind, has_ones, with_number};
 
-/// The fewest rows to sort this way. Fewer do not pay for the tables of counts.
+/// The fewest rows to sort this way. For fewer, the histograms cost more than they save.
 const MIN_ROWS: usize = 512;
 const DIGIT_BITS: u32 = 11;
 /// If a key does not fit, only its first bits are packed. This many bits in all leave few rows tied.
-const TELLING_BITS: u32 = 3 * DIGIT_BITS;
+const PREFIX_BITS: u32 = 3 * DIGIT_BITS;
 
-/// Integers that order as the rows do, less the least of them.
+/// An unsigned integer for each row that sorts as the row does. The minimum is subtracted, so that they take few bits.
 fn ranks(column: &Column, order: SortOrder) -> Option<Vec<u64>> {
     let mut ranks: Vec<u64> = match column {
         Column::Const(_) => vec![0; column.len()],
@@ -42,7 +43,7 @@ fn ranks(column: &Column, order: SortOrder) -> Option<Vec<u64>> {
     Some(ranks)
 }
 
-/// Unless there is a NaN, whose place depends on that of NULL.
+/// `None` if there is a NaN, whose place in the order depends on that of NULL.
 fn float_ranks<T: Copy + Into<f64>>(values: &[T]) -> Option<Vec<u64>> {
     let mut has_nan = false;
     let rank_of = |&value: &T| {
@@ -55,14 +56,22 @@ fn float_ranks<T: Copy + Into<f64>>(values: &[T]) -> Option<Vec<u64>> {
     (!has_nan).then_some(ranks)
 }
 
-/// The rows in the order of the leading keys that fit, each below its rank; the bits that a row takes; and how many
-/// keys those are. The start of the next key may have been used too. Equal rows keep their order.
+pub(super) struct PackedOrder {
+    /// In sorted order, a word for each row: its packed ranks above its row number.
+    pub entries: Vec<u64>,
+    /// How many low bits of an entry are the row number.
+    pub row_bits: u32,
+    /// How many keys were packed whole. A prefix of the next one may have been used too.
+    pub keys_done: usize,
+}
+
+/// Sorts by as many leading keys as fit a word. Equal rows keep their order.
 pub(super) async fn sort_by_leading_keys(
     columns: &[Column],
     keys: &[SortKey],
     rows: usize,
     effort: &mut Effort,
-) -> Option<(Vec<u64>, u32, usize)> {
+) -> Option<PackedOrder> {
     let row_bits = Some(rows).filter(|&rows| rows >= MIN_ROWS)?.next_power_of_two().ilog2();
     let mut packed = vec![0u64; rows];
     let mut bits = 0;
@@ -71,12 +80,11 @@ pub(super) async fn sort_by_leading_keys(
         let Some(ranks) = ranks(&columns[key.column], key.order) else { break };
         effort.spend(rows / 2).await;
         let all_bits = ranks.iter().fold(0, |all, rank| all | rank);
-        // Such as those of whole numbers in floats, or of seconds in milliseconds.
+        // Low bits that are zero in every rank are dropped. Whole numbers in floats have many.
         let zero_bits = all_bits.trailing_zeros() % 64;
         let key_bits = 64 - all_bits.leading_zeros() - zero_bits;
-        let fits = bits + key_bits + row_bits <= 64 && key_bits <= TELLING_BITS + DIGIT_BITS;
-        let kept_bits =
-            if fits { key_bits } else { TELLING_BITS.min(64 - row_bits).saturating_sub(bits).min(key_bits) };
+        let fits = bits + key_bits + row_bits <= 64 && key_bits <= PREFIX_BITS + DIGIT_BITS;
+        let kept_bits = if fits { key_bits } else { PREFIX_BITS.min(64 - row_bits).saturating_sub(bits).min(key_bits) };
         let dropped_bits = zero_bits + key_bits - kept_bits;
         if kept_bits > 0 {
             packed
@@ -98,16 +106,16 @@ pub(super) async fn sort_by_leading_keys(
         let mut spare = vec![0; rows];
         let digit_bits = bits.div_ceil(bits.div_ceil(DIGIT_BITS));
         for shift in (row_bits..row_bits + bits).step_by(digit_bits as usize) {
-            distribute(&packed, &mut spare, shift, digit_bits);
+            radix_pass(&packed, &mut spare, shift, digit_bits);
             std::mem::swap(&mut packed, &mut spare);
             effort.spend(rows / 2).await;
         }
     }
-    Some((packed, row_bits, fitting))
+    Some(PackedOrder { entries: packed, row_bits, keys_done: fitting })
 }
 
 #[inline(never)]
-fn distribute(from: &[u64], to: &mut [u64], shift: u32, digit_bits: u32) {
+fn radix_pass(from: &[u64], to: &mut [u64], shift: u32, digit_bits: u32) {
     let digit_of = |value: u64| (value >> shift) as usize & ((1 << digit_bits) - 1) & ((1 << DIGIT_BITS) - 1);
     let mut starts = [0u32; 1 << DIGIT_BITS];
     from.iter().for_each(|&value| starts[digit_of(value)] += 1);

@@ -3,6 +3,7 @@
 use std::ops::Range;
 use std::pin::Pin;
 
+use super::packed::PackedOrder;
 use super::{SortKey, SortOrder, packed};
 use crate::slices::{Effort, SLICE_ROWS, slices_of};
 use crate::{Column, NumberColumn, NumberKind, with_number};
@@ -20,12 +21,12 @@ pub async fn sort_in_slices(
     let packed = if limit > rows / 8 { packed::sort_by_leading_keys(columns, keys, rows, effort).await } else { None };
     let mut sorter = Sorter { permutation: Vec::new(), limit, ranked: Vec::new(), is_last_key: false, effort };
     let mut ties = Vec::new();
-    let keys_done = packed.as_ref().map_or(0, |packed| packed.2);
+    let keys_done = packed.as_ref().map_or(0, |packed| packed.keys_done);
     match packed {
-        Some((packed, row_bits, _)) => {
-            sorter.permutation.extend(packed.iter().map(|packed| (packed & ((1 << row_bits) - 1)) as u32));
+        Some(PackedOrder { entries, row_bits, .. }) => {
+            sorter.permutation.extend(entries.iter().map(|entry| (entry & ((1 << row_bits) - 1)) as u32));
             if keys_done < keys.len() {
-                packed.chunk_by(|a, b| a >> row_bits == b >> row_bits).fold(0, |start, run| {
+                entries.chunk_by(|a, b| a >> row_bits == b >> row_bits).fold(0, |start, run| {
                     sorter.note_tie(start..start + run.len(), &mut ties);
                     start + run.len()
                 });
@@ -61,7 +62,7 @@ struct Sorter<'a> {
 
 type Ranges = Vec<Range<usize>>;
 
-/// Appends each of some rows, below its rank.
+/// Appends a sort entry for each of some rows: its rank in the high half, and its row number in the low half.
 type Ranking<'a> = Box<dyn Fn(&[u32], &mut Vec<u128>) + Send + Sync + 'a>;
 
 fn ranking<'a>(rank: impl Fn(usize) -> u64 + Send + Sync + 'a) -> Ranking<'a> {

@@ -37,7 +37,7 @@ fn word_type(word: &[u8]) -> Option<DataType> {
     Some(match word {
         b"true" | b"false" => DataType::Bool,
         _ if word.eq_ignore_ascii_case(b"NULL") => DataType::null(),
-        // Its zeros would be lost.
+        // As a number it would lose its leading zeros.
         [b'0', b'0'..=b'9', ..] => return None,
         _ if parse_i64(word).is_some() => DataType::Int64,
         _ if parse_u64(word).is_some() => DataType::UInt64,
@@ -103,7 +103,7 @@ fn quoted_type(text: &mut &[u8], depth: usize) -> Option<DataType> {
     })
 }
 
-/// Text is the type of what no value tells of, such as the elements of an empty array.
+/// Replaces Nothing with String, where no value showed a type, as for the elements of an empty array.
 fn without_nothing(data_type: &DataType) -> DataType {
     if *data_type == DataType::Nothing { DataType::String } else { data_type.map_children(&without_nothing) }
 }

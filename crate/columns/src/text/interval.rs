@@ -44,7 +44,8 @@ pub struct Interval {
 }
 
 impl Interval {
-    /// Fractions of a second are what differences of times are counted in, and every 24 hours of those are a day.
+    /// Seconds, minutes and hours stay a time of any length. Units below a second hold the difference of two times, so
+    /// each 24 hours of those become a day.
     pub fn of(count: i64, unit: IntervalKind) -> Interval {
         let months = i128::from(count) * i128::from(unit.months().unwrap_or(0));
         let length = i128::from(count) * i128::from(unit.nanoseconds().unwrap_or(0));

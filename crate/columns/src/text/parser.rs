@@ -232,7 +232,7 @@ fn integer_parser(kind: NumberKind, exact: bool) -> Parse {
 }
 
 fn decimal_parser(decimal: DecimalType, exact: bool) -> Parse {
-    // A cast holds a value only to what its machine number can take.
+    // A cast checks only that the value fits the underlying integer, and not the declared precision.
     let widest = [9, 18, 38, 76].into_iter().find(|digits| *digits >= decimal.precision);
     let precision = if exact { decimal.precision } else { widest.unwrap_or(decimal.precision) };
     let parse = move |text: &[u8]| -> Option<I256> {

@@ -62,7 +62,7 @@ impl JsonType {
 
 impl From<JsonType> for DataType {
     fn from(json: JsonType) -> DataType {
-        // Kernels and scans will need it, when the statement can no longer wait.
+        // Kernels and scans of this type need the module, and by then the statement can no longer restart to fetch it.
         modules::Functions::require();
         DataType::Json(Arc::new(json))
     }

@@ -110,12 +110,12 @@ impl DataType {
     pub const DEFAULT_MAX_TYPES: u8 = 32;
 
     pub fn dynamic() -> DataType {
-        // Kernels and scans will need it, when the statement can no longer wait.
+        // Kernels and scans of this type need the module, and by then the statement can no longer restart to fetch it.
         modules::Functions::require();
         DataType::Dynamic(DataType::DEFAULT_MAX_TYPES).make_nullable()
     }
 
-    /// Variants among the types give their own members.
+    /// A Variant of these types. Those that are Variants themselves are flattened into their members.
     pub fn variant(types: &[DataType]) -> DataType {
         modules::Functions::run(|| {
             let mut members = std::collections::BTreeMap::new();

@@ -17,7 +17,7 @@ use crate::raw_values::{padded, reversed};
 pub(crate) struct Exporter {
     header: Header,
     pub schema: SchemaRef,
-    /// As it stands in the names of settings.
+    /// The format's name, as it is spelled in the names of its settings.
     format: &'static str,
 }
 

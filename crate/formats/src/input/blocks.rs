@@ -13,7 +13,7 @@ use headrace_columns::{Block, Chunk, Column, Error, Header, Result, Settings, ba
 use headrace_pipeline::Pipe;
 
 use super::bytes::{ByteStream, PIECE_BYTES, fetch};
-use super::pipe::{Outlet, read_pieces};
+use super::pipe::{PieceSender, read_pieces};
 use super::{BYTES_PER_ROW, Input, ReadOptions, Source};
 use crate::arrow::{Imported, column_of};
 use crate::native::read_block;
@@ -165,7 +165,7 @@ impl Reader {
                 return outcome;
             }
             self.buffer.drain(..std::mem::take(&mut self.start));
-            // An unfinished block doubles before it is tried again.
+            // An incomplete block is parsed again only once the buffer has doubled, which keeps the total work linear.
             let enough = (2 * self.buffer.len()).max(1);
             while self.buffer.len() < enough && !self.stream.is_at_end() {
                 self.stream.append(PIECE_BYTES, &mut self.buffer).await?;
@@ -175,7 +175,7 @@ impl Reader {
 }
 
 impl Blocks {
-    async fn fetch_blocks(self: Arc<Self>, options: ReadOptions, outlet: Outlet) -> Result<()> {
+    async fn fetch_blocks(self: Arc<Self>, options: ReadOptions, sender: PieceSender) -> Result<()> {
         let mut reader = Reader::new(&self.source, self.is_native);
         while let Some(Block { header, chunk }) = reader.next().await? {
             reader.imported().map_or(Ok(()), |imported| imported.check(&options.columns))?;
@@ -189,7 +189,7 @@ impl Blocks {
             let step = options.block_rows;
             let mut slices =
                 (0..chunk.rows()).step_by(step).map(move |at| chunk.slice(at, step.min(chunk.rows() - at)));
-            outlet.send(Box::new(move || Ok(slices.next())), reader.stream.take_progress(), 0).await;
+            sender.send(Box::new(move || Ok(slices.next())), reader.stream.take_progress(), 0).await;
         }
         Ok(())
     }
@@ -201,7 +201,7 @@ impl Input for Blocks {
     }
 
     fn read(self: Arc<Self>, options: ReadOptions) -> Pipe {
-        read_pieces(options.header(&self.header), 1, |outlet| Box::pin(self.fetch_blocks(options, outlet)))
+        read_pieces(options.header(&self.header), 1, |sender| Box::pin(self.fetch_blocks(options, sender)))
     }
 
     fn estimated_rows(&self) -> u64 {

@@ -16,7 +16,8 @@ use super::memory_file::FinishedRead;
 
 pub(super) const PIECE_BYTES: usize = 1 << 20;
 
-/// Reads are answered only between the time slices of the engine's thread, so enough for a slice are under way.
+/// Reads are answered only between the time slices of the engine's thread, so enough of them are kept in flight to feed
+/// a whole slice.
 const READS_AHEAD: usize = 8;
 
 const STREAM_HEAD_BYTES: usize = 256 << 10;
@@ -100,14 +101,14 @@ pub(super) struct ByteStream {
 /// Whole rows of text.
 pub(super) struct Rows {
     pub text: Vec<u8>,
-    /// Where those start that have not been parsed.
+    /// The offset of the first row that has not been parsed.
     pub start: usize,
     /// An offset in the text, and the number in the file of its line.
     known_line: Cell<(usize, u64)>,
 }
 
 impl Rows {
-    /// The offsets must not fall from call to call.
+    /// The number of the line at an offset. Offsets must not decrease from call to call.
     pub fn line_at(&self, offset: usize) -> u64 {
         let (counted, line) = self.known_line.get();
         let line = line + count_lines(&self.text[counted..offset]);
@@ -283,7 +284,7 @@ impl ByteStream {
                     self.lines + 1
                 );
             }
-            // An unfinished row doubles before it is scanned again.
+            // An incomplete row is scanned again only once the text has doubled, which keeps the total work linear.
             let enough = (2 * text.len() as u64).min(most.saturating_add(1)).max(1) as usize;
             while text.len() < enough && !self.is_at_end() {
                 self.append(wanted, &mut text).await?;

@@ -11,8 +11,8 @@ const HEAD_BYTES: usize = 4 << 10;
 const ONLY_GZIP_AND_ZSTD: &str = "compressed with bzip2 or xz, and only gzip and zstd can be read";
 const OTHER_ARCHIVE: &str = "a 7z or RAR archive: unpack it";
 
-/// How files start that hold no table that we can read.
-const FOREIGN: [(&[u8], &str); 14] = [
+/// The magic bytes of files that hold no table that we can read, each with its description for the error.
+const OTHER_FILE_TYPES: [(&[u8], &str); 14] = [
     (b"\x89PNG", "a PNG image, not data"),
     (b"\xFF\xD8\xFF", "a JPEG image, not data"),
     (b"GIF87a", "a GIF image, not data"),
@@ -95,7 +95,7 @@ fn unknown() -> Error {
 }
 
 fn refuse_foreign(head: &[u8]) -> Result<()> {
-    if let Some((_, what)) = FOREIGN.iter().find(|(magic, _)| head.starts_with(magic)) {
+    if let Some((_, what)) = OTHER_FILE_TYPES.iter().find(|(magic, _)| head.starts_with(magic)) {
         return Err(unreadable(what));
     }
     if ["<?xml", "<!", "<html", "<svg", "<table"].iter().any(|tag| starts_with_any_case(head, tag)) {

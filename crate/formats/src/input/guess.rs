@@ -40,7 +40,7 @@ impl Guess {
         self.kinds == [0; 3]
     }
 
-    /// Whether it has values, and they are more than text.
+    /// Whether it has values, and they all parse as some type other than text.
     pub fn is_typed(&self) -> bool {
         !self.is_text() && self.kinds[0] != ANYTHING
     }
@@ -133,20 +133,20 @@ impl Guess {
 }
 
 /// How one file writes dates and numbers, as the settings say or its columns show.
-pub(super) struct Habits {
+pub(super) struct Conventions {
     /// For numbers, then for dates.
     set: [Option<Spelling>; 2],
     shown: [Option<Spelling>; 2],
     zone: TimeZone,
     infers_nanoseconds: bool,
-    /// Whether `1.234` is as likely to be a thousand and more.
-    pub doubts_points: bool,
+    /// Whether the point in `1.234` is as likely to separate thousands as to start a fraction.
+    pub points_may_be_thousands: bool,
     /// The type of a column that has no values.
     pub blank_type: DataType,
 }
 
-impl Habits {
-    pub fn new(guesses: &[&Guess], source: &Source) -> Habits {
+impl Conventions {
+    pub fn new(guesses: &[&Guess], source: &Source) -> Conventions {
         let settings = &source.settings;
         let set = [&settings.input_format_decimal_separator, &settings.input_format_date_order];
         let set = set.map(|choice| match choice.as_str() {
@@ -158,12 +158,12 @@ impl Habits {
             let mut all = guesses.iter().filter_map(|guess| guess.evidence(is_date));
             all.next().filter(|first| all.all(|other| other == *first))
         });
-        Habits {
+        Conventions {
             set,
             shown,
             zone: settings.session_timezone.clone(),
             infers_nanoseconds: source.infers_nanoseconds,
-            doubts_points: false,
+            points_may_be_thousands: false,
             blank_type: source.table.blank_type(),
         }
     }
@@ -177,7 +177,7 @@ impl Habits {
         let spelling = match set.or(guess.evidence(is_date)).or(shown) {
             _ if given.is_some_and(|given| !is_date && !given.base().is_number()) => Spelling::Plain,
             Some(Spelling::European) if european != 0 && (plain == 0 || guess.doubt.is_some()) => Spelling::European,
-            None if self.doubts_points
+            None if self.points_may_be_thousands
                 && !is_date
                 && european != 0
                 && let Some((example, line)) = &guess.doubt =>

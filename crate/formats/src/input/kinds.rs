@@ -111,7 +111,8 @@ pub(super) fn time_kinds(text: &[u8], zone: &TimeZone) -> Option<u16> {
     )
 }
 
-/// Whether a number says all that the text does: not so for `00501`, `+4930123`, or more digits than a float holds.
+/// Whether reading the text as a number loses nothing. It does lose something for `00501`, `+4930123`, or more digits
+/// than a float holds.
 #[inline]
 pub(super) fn is_number_kept(text: &[u8], as_float: bool) -> bool {
     let unsigned = text.strip_prefix(b"-").unwrap_or(text);

@@ -43,7 +43,7 @@ impl Tally {
         self.firsts[class as usize].get_or_insert_with(|| Example::new(text, line));
     }
 
-    /// For each value from the one that made the column text.
+    /// Called for the value that made the column text, and for each later one.
     pub fn blame(&mut self, text: &[u8], line: u64) {
         self.later_values += 1;
         self.decisive.get_or_insert_with(|| Example::new(text, line));

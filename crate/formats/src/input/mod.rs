@@ -251,5 +251,5 @@ pub fn parse_structure(text: &str, settings: &Settings) -> Result<Header> {
     fields.map_err(|error| error.without_span())
 }
 
-/// In the marks of missing values, which are otherwise 1: the file has NULL for a column that cannot hold it.
+/// Marks a row in which the file has NULL for a column that is not nullable. A value that is only absent is marked 1.
 pub const NULL_MARK: u8 = 2;

@@ -22,7 +22,7 @@ use super::parquet_dictionaries::{Dictionaries, with_dictionaries};
 use super::parquet_footer::{without_private_fields, without_zero_offsets};
 use super::parquet_int96::{Int96Times, has_far_time};
 use super::parquet_ranges::Fetched;
-use super::pipe::{Outlet, Piece, read_pieces};
+use super::pipe::{Piece, PieceSender, read_pieces};
 use super::{Input, ReadOptions, Source, pause};
 use crate::arrow::{Imported, JSON_EXTENSION, UUID_EXTENSION};
 
@@ -175,7 +175,7 @@ impl Parquet {
         Ok(())
     }
 
-    async fn fetch_groups(self: Arc<Self>, options: ReadOptions, outlet: Outlet) -> Result<()> {
+    async fn fetch_groups(self: Arc<Self>, options: ReadOptions, sender: PieceSender) -> Result<()> {
         self.columns.check(&options.columns)?;
         let is_wanted = |group: &usize| options.row_groups.as_ref().is_none_or(|wanted| wanted[*group] != 0);
         let groups: Vec<usize> = (0..self.groups().len()).filter(is_wanted).collect();
@@ -183,7 +183,7 @@ impl Parquet {
         for group in groups {
             let bytes = self.fetch_group(group, &options.columns).await?;
             let size = bytes.size();
-            outlet.send(self.piece(group, bytes, &options)?, size, std::mem::take(&mut total_rows)).await;
+            sender.send(self.piece(group, bytes, &options)?, size, std::mem::take(&mut total_rows)).await;
         }
         Ok(())
     }
@@ -251,7 +251,7 @@ impl Input for Parquet {
     fn read(self: Arc<Self>, options: ReadOptions) -> Pipe {
         let header = options.header(&self.columns.header);
         let streams = options.streams.min(self.groups().len());
-        read_pieces(header, streams, |outlet| Box::pin(self.fetch_groups(options, outlet)))
+        read_pieces(header, streams, |sender| Box::pin(self.fetch_groups(options, sender)))
     }
 
     fn estimated_rows(&self) -> u64 {

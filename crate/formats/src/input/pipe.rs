@@ -18,15 +18,16 @@ struct NumberedPiece {
     piece: Piece,
 }
 
-/// Ports carry only chunks, so a piece waits here while a ticket with its number goes through them.
+/// The state that a file's processors share. Ports carry only chunks, so a piece waits here while a *ticket*, a chunk
+/// that holds its number, goes through them.
 #[derive(Default)]
-struct Shelf {
+struct SharedState {
     fetched: Option<(Piece, ReadProgress)>,
-    /// Each with its number and its bytes.
+    /// The pieces that wait for a parser.
     pieces: Vec<NumberedPiece>,
     /// The size of the pieces that have not been decoded to their end.
     bytes_held: u64,
-    /// Set while fetching waits for those to become fewer.
+    /// Set while fetching waits for `bytes_held` to fall.
     fetcher: Option<Waker>,
     /// What each piece has given, from the oldest that has not been passed on in full.
     decoded: VecDeque<VecDeque<Result<Option<Chunk>>>>,
@@ -36,17 +37,17 @@ struct Shelf {
 }
 
 /// Where the fetching side puts its pieces.
-pub(super) struct Outlet(Arc<Mutex<Shelf>>);
+pub(super) struct PieceSender(Arc<Mutex<SharedState>>);
 
-impl Outlet {
+impl PieceSender {
     /// Returns when the next piece is wanted.
     pub async fn send(&self, piece: Piece, bytes: u64, total_rows: u64) {
         lock(&self.0).fetched = Some((piece, ReadProgress { rows: 0, bytes, total_rows }));
         poll_fn(|task| {
-            let mut shelf = lock(&self.0);
-            if shelf.bytes_held > max_bytes_held() {
-                shelf.fetcher = Some(task.waker().clone());
-            } else if shelf.fetched.is_none() {
+            let mut state = lock(&self.0);
+            if state.bytes_held > max_bytes_held() {
+                state.fetcher = Some(task.waker().clone());
+            } else if state.fetched.is_none() {
                 return Poll::Ready(());
             }
             Poll::Pending
@@ -62,16 +63,16 @@ fn max_bytes_held() -> u64 {
 
 pub(super) type Fetching = Pin<Box<dyn Future<Output = Result<()>> + Send>>;
 
-pub(super) fn read_pieces(header: Header, streams: usize, fetch: impl FnOnce(Outlet) -> Fetching) -> Pipe {
-    let shelf = Arc::<Mutex<Shelf>>::default();
+pub(super) fn read_pieces(header: Header, streams: usize, fetch: impl FnOnce(PieceSender) -> Fetching) -> Pipe {
+    let state = Arc::<Mutex<SharedState>>::default();
     let tickets = Header::new(vec![Field::new("piece", DataType::UInt64)]);
-    let fetching = Some(fetch(Outlet(shelf.clone())));
-    let source = PieceSource { fetching, shelf: shelf.clone(), next: 0, progress: ReadProgress::default() };
+    let fetching = Some(fetch(PieceSender(state.clone())));
+    let source = PieceSource { fetching, state: state.clone(), next: 0, progress: ReadProgress::default() };
     let mut pipe = Pipe::new(tickets.clone(), vec![source.into_processor()]);
     pipe.resize(streams.max(1));
-    let parser = || ParsingTransform { piece: None, shelf: shelf.clone() }.into_processor();
-    pipe.add_per_stream(tickets, || Box::new(Counting(parser(), shelf.clone())));
-    pipe.add_transform(header, Box::new(InFileOrder { shelf }), 1);
+    let parser = || ParsingTransform { piece: None, state: state.clone() }.into_processor();
+    pipe.add_per_stream(tickets, || Box::new(Counting(parser(), state.clone())));
+    pipe.add_transform(header, Box::new(InFileOrder { state }), 1);
     pipe
 }
 
@@ -81,7 +82,7 @@ fn ticket(number: u64) -> Chunk {
 
 struct PieceSource {
     fetching: Option<Fetching>,
-    shelf: Arc<Mutex<Shelf>>,
+    state: Arc<Mutex<SharedState>>,
     next: u64,
     progress: ReadProgress,
 }
@@ -97,11 +98,11 @@ impl AsyncSource for PieceSource {
             self.fetching = None;
             return Poll::Ready(outcome.map(|()| None));
         }
-        let mut shelf = lock(&self.shelf);
-        let Some((piece, progress)) = shelf.fetched.take() else { return Poll::Pending };
-        shelf.pieces.push(NumberedPiece { number: self.next, bytes: progress.bytes, piece });
-        shelf.bytes_held += progress.bytes;
-        shelf.decoded.push_back(VecDeque::new());
+        let mut state = lock(&self.state);
+        let Some((piece, progress)) = state.fetched.take() else { return Poll::Pending };
+        state.pieces.push(NumberedPiece { number: self.next, bytes: progress.bytes, piece });
+        state.bytes_held += progress.bytes;
+        state.decoded.push_back(VecDeque::new());
         (self.next, self.progress) = (self.next + 1, progress);
         Poll::Ready(Ok(Some(ticket(self.next - 1))))
     }
@@ -113,16 +114,16 @@ impl AsyncSource for PieceSource {
 
 struct ParsingTransform {
     piece: Option<NumberedPiece>,
-    shelf: Arc<Mutex<Shelf>>,
+    state: Arc<Mutex<SharedState>>,
 }
 
 impl ParsingTransform {
     fn release(&self, bytes: u64) {
-        let mut shelf = lock(&self.shelf);
-        shelf.bytes_held -= bytes;
-        let fetcher = shelf.fetcher.take();
-        // Waking takes the graph's lock, under which the shelf's is taken.
-        drop(shelf);
+        let mut state = lock(&self.state);
+        state.bytes_held -= bytes;
+        let fetcher = state.fetcher.take();
+        // Waking takes the graph's lock, which must be taken before this one.
+        drop(state);
         fetcher.into_iter().for_each(Waker::wake);
     }
 }
@@ -134,7 +135,7 @@ impl Transform for ParsingTransform {
 
     fn consume(&mut self, ticket: Chunk) -> Result<()> {
         let number = ticket.columns()[0].as_slice::<u64>()[0];
-        self.piece = lock(&self.shelf).pieces.extract_if(.., |piece| piece.number == number).next();
+        self.piece = lock(&self.state).pieces.extract_if(.., |piece| piece.number == number).next();
         Ok(())
     }
 
@@ -147,16 +148,16 @@ impl Transform for ParsingTransform {
             self.piece = None;
             self.release(bytes);
         }
-        let mut shelf = lock(&self.shelf);
-        let place = (number - shelf.first_decoded) as usize;
-        shelf.rows += outcome.iter().flatten().map(|chunk| chunk.rows() as u64).sum::<u64>();
-        shelf.decoded[place].push_back(outcome);
+        let mut state = lock(&self.state);
+        let place = (number - state.first_decoded) as usize;
+        state.rows += outcome.iter().flatten().map(|chunk| chunk.rows() as u64).sum::<u64>();
+        state.decoded[place].push_back(outcome);
         Ok(Some(ticket(number)))
     }
 }
 
 /// Reports the rows that a parser has decoded.
-struct Counting(Box<dyn Processor>, Arc<Mutex<Shelf>>);
+struct Counting(Box<dyn Processor>, Arc<Mutex<SharedState>>);
 
 impl Processor for Counting {
     fn name(&self) -> &'static str {
@@ -177,7 +178,7 @@ impl Processor for Counting {
 }
 
 struct InFileOrder {
-    shelf: Arc<Mutex<Shelf>>,
+    state: Arc<Mutex<SharedState>>,
 }
 
 impl Processor for InFileOrder {
@@ -187,16 +188,16 @@ impl Processor for InFileOrder {
 
     fn prepare(&mut self, ports: &mut Ports<'_>) -> Result<Status> {
         while ports.output(0).can_push() {
-            let mut shelf = lock(&self.shelf);
+            let mut state = lock(&self.state);
             // Tickets are taken only when there is nothing to pass on, which keeps decoding from running far ahead.
-            if shelf.decoded.front().is_none_or(VecDeque::is_empty) {
+            if state.decoded.front().is_none_or(VecDeque::is_empty) {
                 (0..ports.input_count()).for_each(|input| drop(ports.input(input).pull()));
             }
-            match shelf.decoded.front_mut().and_then(VecDeque::pop_front).transpose()? {
+            match state.decoded.front_mut().and_then(VecDeque::pop_front).transpose()? {
                 None => return Ok(if ports.all_inputs_finished() { ports.finish() } else { Status::NeedData }),
                 Some(None) => {
-                    shelf.decoded.pop_front();
-                    shelf.first_decoded += 1;
+                    state.decoded.pop_front();
+                    state.first_decoded += 1;
                 }
                 Some(Some(chunk)) if chunk.is_empty() => {}
                 Some(Some(chunk)) => ports.output(0).push(chunk),

@@ -7,7 +7,7 @@ use headrace_pipeline::Pipe;
 
 use super::bytes::{ByteStream, PIECE_BYTES, Rows};
 use super::json::{self, Pieces};
-use super::pipe::{Outlet, Piece, read_pieces};
+use super::pipe::{Piece, PieceSender, read_pieces};
 use super::{BYTES_PER_ROW, Input, ReadOptions, Source};
 
 /// Takes the next row off the text.
@@ -63,20 +63,20 @@ fn piece(mut rows: Rows, take_row: TakeRow, options: &ReadOptions) -> Piece {
 }
 
 impl WholeRows {
-    async fn fetch_lines(self: Arc<Self>, options: ReadOptions, outlet: Outlet) -> Result<()> {
+    async fn fetch_lines(self: Arc<Self>, options: ReadOptions, sender: PieceSender) -> Result<()> {
         let mut stream = ByteStream::text(&self.source)?;
         let whole_lines = |text: &[u8]| memchr::memrchr(b'\n', text).map_or(0, |end| end + 1);
         while let Some(rows) = stream.next_rows(PIECE_BYTES, &whole_lines).await? {
-            outlet.send(piece(rows, take_line, &options), stream.take_progress(), 0).await;
+            sender.send(piece(rows, take_line, &options), stream.take_progress(), 0).await;
         }
         Ok(())
     }
 
-    async fn fetch_values(self: Arc<Self>, options: ReadOptions, outlet: Outlet) -> Result<()> {
+    async fn fetch_values(self: Arc<Self>, options: ReadOptions, sender: PieceSender) -> Result<()> {
         let layout = json::layout_of_values(&self.source).await?;
         let mut values = Pieces::new(&self.source, &layout).await?;
         while let Some(rows) = values.next().await? {
-            outlet.send(piece(rows, json::take_value, &options), values.stream.take_progress(), 0).await;
+            sender.send(piece(rows, json::take_value, &options), values.stream.take_progress(), 0).await;
         }
         Ok(())
     }
@@ -88,9 +88,9 @@ impl Input for WholeRows {
     }
 
     fn read(self: Arc<Self>, options: ReadOptions) -> Pipe {
-        read_pieces(options.header(&self.header), 1, |outlet| match self.is_json {
-            true => Box::pin(self.fetch_values(options, outlet)),
-            false => Box::pin(self.fetch_lines(options, outlet)),
+        read_pieces(options.header(&self.header), 1, |sender| match self.is_json {
+            true => Box::pin(self.fetch_values(options, sender)),
+            false => Box::pin(self.fetch_lines(options, sender)),
         })
     }
 

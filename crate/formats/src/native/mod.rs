@@ -107,7 +107,7 @@ pub fn read_block(input: &mut &[u8], settings: &Settings) -> Result<Block> {
     Ok(Block { header: Header::new(fields), chunk: Chunk::new(columns, rows) })
 }
 
-/// Each has a version number before the column's data.
+/// Counts the LowCardinality types inside a type. Each has a version number before the column's data.
 fn dictionaries_in(data_type: &DataType) -> u64 {
     match data_type {
         DataType::LowCardinality(_) => 1,

@@ -1,6 +1,6 @@
 //! Running pipelines. The caller's thread drives an executor in time slices, and pool workers join in.
 //!
-//! Each executor has a step face, which takes a deadline, and an async face, which yields at the end of the context's
+//! Each executor has a stepping API, which takes a deadline, and an async API, which yields at the end of the context's
 //! time slice. Dropping an executor, or a future that owns one, cancels its pipeline.
 
 mod execution;

@@ -18,7 +18,7 @@ pub enum AlterCommand {
         element: Box<TableElement>,
         if_not_exists: bool,
     },
-    /// Something done to a column, an index, a projection or a constraint that is there.
+    /// A change to an existing column, index, projection or constraint.
     Change {
         kind: ElementKind,
         name: String,
@@ -39,7 +39,7 @@ pub enum AlterCommand {
     ModifySettings(Vec<Setting>),
     ModifyQuery(Query),
     ModifyComment(String),
-    /// No rules are `REMOVE TTL`.
+    /// An empty list stands for `REMOVE TTL`.
     ModifyTtl(Vec<super::TtlRule>),
     MaterializeTtl,
     DropPartition(Partition),

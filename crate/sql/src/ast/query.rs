@@ -313,7 +313,7 @@ impl Query {
         Select::of(vec![Expr::asterisk(Span::default())], source).into()
     }
 
-    /// Its WITH is that of the whole, and so are its columns' names.
+    /// The leftmost SELECT, which gives the whole query its WITH clause and its column names.
     pub fn first_select(&self) -> &Select {
         match self {
             Query::Select(select) => select,
@@ -321,7 +321,7 @@ impl Query {
         }
     }
 
-    /// Its SETTINGS are those of the whole.
+    /// The rightmost SELECT, whose SETTINGS apply to the whole query.
     pub fn last_select(&self) -> &Select {
         match self {
             Query::Select(select) => select,

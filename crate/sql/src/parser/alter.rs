@@ -174,7 +174,7 @@ impl Parser<'_> {
             ElementKind::Projection => TableElement::Projection(self.projection_def()?),
             ElementKind::Constraint => self.name().and_then(|name| self.constraint_named(name))?,
         };
-        // Only the order of columns means anything.
+        // FIRST and AFTER matter only for columns, so here they are ignored.
         self.place()?;
         let add = |element| AlterCommand::Add { element: Box::new(element), if_not_exists };
         Ok([element].into_iter().chain(constraints).map(add).collect())

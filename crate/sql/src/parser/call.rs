@@ -104,7 +104,8 @@ fn may_take_lambda(function: &str) -> bool {
     rest.is_some_and(|rest| rest.starts_with(char::is_uppercase))
 }
 
-/// What is never parsed cannot show in EXPLAIN or a stored view. The error has no position, which would quote the line.
+/// Rejects credentials in the parser, so that they cannot show in EXPLAIN or a stored view. The error has no position,
+/// since that would quote the line.
 fn refuse_credentials(function: &Function) -> Result<()> {
     if !["remote", "remoteSecure"].iter().any(|name| name.eq_ignore_ascii_case(&function.name)) {
         return Ok(());

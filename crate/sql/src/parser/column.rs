@@ -90,7 +90,7 @@ impl Parser<'_> {
             } else if let Some(constraint) = self.column_constraint(&column.name)? {
                 constraints.push(constraint);
             } else if self.is(1, &Token::LParen) && (self.keywords("STATISTICS") || self.keywords("SETTINGS")) {
-                // Both only tune a server.
+                // These clauses only tune a server, so they are parsed and ignored.
                 self.parenthesized_list(Self::expr)?;
             } else {
                 return Ok(column);

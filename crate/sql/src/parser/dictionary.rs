@@ -7,7 +7,7 @@ use super::{Parser, is_one_of};
 use crate::ast::*;
 use crate::lexer::lex_statement;
 
-/// They differ in how a server keeps the rows, and not in what a key finds.
+/// The layouts that are accepted. They only change how a server stores the rows, so all mean the same here.
 const LAYOUTS: &str = "FLAT HASHED SPARSE_HASHED HASHED_ARRAY CACHE SSD_CACHE DIRECT RANGE_HASHED";
 
 struct Attribute {

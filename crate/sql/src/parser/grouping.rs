@@ -22,7 +22,7 @@ impl Parser<'_> {
             });
             return Ok(GroupBy::Keys(keys.collect()));
         }
-        // ClickHouse's ROLLUP has no total of no rows, and takes `(a, b)` for two keys.
+        // A lone ROLLUP keeps ClickHouse's meaning: no grand total for empty input, and `(a, b)` is two keys.
         if elements.len() == 1 && !self.dialect.is_standard() {
             return Ok(elements.remove(0));
         }

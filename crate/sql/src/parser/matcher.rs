@@ -19,7 +19,7 @@ impl Parser<'_> {
         };
         let mut transformers = Vec::new();
         while let Some(transformer) = self.transformer()? {
-            // Each may wrap the columns in one more call.
+            // Each transformer may wrap the columns in one more call, which deepens the tree.
             self.deepen(1)?;
             transformers.push(transformer);
         }

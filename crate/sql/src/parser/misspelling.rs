@@ -11,7 +11,7 @@ const KEYWORDS: &str = "FROM WHERE GROUP ORDER LIMIT HAVING JOIN UNION OFFSET AN
     CROSS NATURAL USING EXCEPT INTERSECT PREWHERE QUALIFY WINDOW FETCH SETTINGS FORMAT FINAL SAMPLE ARRAY RETURNING \
     VALUES SELECT ASC DESC WHEN THEN ELSE OVER PARTITION";
 
-/// The keyword that a word is one slip of the fingers away from, or two if it is long.
+/// The keyword that a word is one typo away from, or two if it is long.
 fn intended_keyword(word: &str) -> Option<&'static str> {
     if !(3..=12).contains(&word.len()) || is_one_of(word, KEYWORDS) || is_one_of(word, RESERVED) {
         return None;
@@ -42,8 +42,8 @@ impl Parser<'_> {
         error
     }
 
-    /// The last alias without `AS`, if nothing has been parsed since but the start of a list of column aliases, as
-    /// which `WHRE (a > 1)` is read.
+    /// The last alias without `AS`, if it may be a misspelt keyword: nothing has been parsed since, or only the start
+    /// of a list of column aliases. `WHRE (a > 1)` reads as such a list.
     fn suspect_alias(&self) -> Option<usize> {
         let alias = self.last_bare_alias?;
         let mut since = (alias + 1..self.cursor.index()).map(|position| &self.cursor.token_at(position).token);

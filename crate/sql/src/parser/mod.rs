@@ -247,7 +247,7 @@ impl<'a> Parser<'a> {
         error!(NOT_IMPLEMENTED, "{what} is not implemented").at(self.span())
     }
 
-    /// Fails by name if one of the phrases comes next.
+    /// If one of the phrases comes next, fails with an error that names it as unsupported.
     fn refuse(&self, phrases: &[&str]) -> Result<()> {
         phrases.iter().find(|phrase| self.at_keywords(phrase)).map_or(Ok(()), |phrase| Err(self.unsupported(phrase)))
     }

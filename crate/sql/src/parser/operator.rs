@@ -75,7 +75,7 @@ const OPERATORS: &[(&str, &str, Precedence)] = &[
     ("IS UNKNOWN", "isNull", Is),
     ("IS NOT NULL", "isNotNull", Is),
     ("IS NOT UNKNOWN", "isNotNull", Is),
-    // What is left is `IS [NOT] TRUE` and `IS [NOT] FALSE`.
+    // After the longer forms above, these match only `IS [NOT] TRUE` and `IS [NOT] FALSE`.
     ("IS NOT", "isDistinctFrom", Is),
     ("IS", "isNotDistinctFrom", Is),
 ];
@@ -297,7 +297,8 @@ impl Parser<'_> {
         Ok(Expr::call(either, vec![within(subject, low, high), reversed], span))
     }
 
-    /// What BETWEEN has read since then appears twice, so nested ones grow exponentially.
+    /// Counts the nodes that a BETWEEN duplicates, and fails past a limit. Its operand appears twice in the tree, so
+    /// nested ones grow exponentially.
     fn count_copy(&mut self, weight_before: usize, span: Span) -> Result<()> {
         self.copied += self.cursor.index() + self.copied - weight_before;
         if self.copied > MAX_COPIED_NODES {

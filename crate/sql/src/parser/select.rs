@@ -6,7 +6,7 @@ use sqlparser::tokenizer::Token;
 use super::{Parser, is_one_of};
 use crate::ast::*;
 
-/// A query takes later passes several times the stack that an expression does.
+/// A subquery counts as this many levels of depth, since later passes need several times an expression's stack for it.
 const QUERY_LEVELS: u32 = 3;
 
 impl Parser<'_> {
@@ -96,7 +96,7 @@ impl Parser<'_> {
         Ok(left)
     }
 
-    /// In standard SQL, an ORDER BY or a LIMIT after the last operand is that of the whole.
+    /// In standard SQL, an ORDER BY or a LIMIT after the last operand applies to the whole set operation.
     fn later_operand(&mut self) -> Result<Query> {
         self.query_operand(!self.dialect.is_standard())
     }
@@ -143,7 +143,7 @@ impl Parser<'_> {
         self.one_or_list(Self::expr)
     }
 
-    /// ClickHouse lets any operand have an ORDER BY. Only the last one's is the whole's.
+    /// ClickHouse lets any operand have an ORDER BY. Only that of the last operand applies to the whole set operation.
     fn has_later_operand(&self) -> bool {
         let mut depth = 0;
         for ahead in 0.. {

@@ -89,7 +89,8 @@ pub(super) fn is_list_of_decimals(text: &[u8]) -> bool {
     })
 }
 
-/// The lines of a row that has line breaks in quotes, if each would be a whole row were the quotes plain characters.
+/// Detects rows that a stray quote has swallowed. Splits a row with quoted line breaks into lines and fields, ignoring
+/// quotes, and gives them if every line has the table's width.
 pub(super) fn swallowed_rows(row: &[u8], separator: u8, width: usize) -> Option<Vec<Vec<&[u8]>>> {
     let row = &row[..row.iter().rposition(|byte| !matches!(byte, b'\r' | b'\n'))? + 1];
     memchr::memchr(b'\n', row)?;

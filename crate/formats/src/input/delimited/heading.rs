@@ -122,13 +122,13 @@ impl Heading<'_> {
         row.cells.iter().all(|cell| cell.is_blank() || !self.is_typed(cell, self.layout.reading(cell)))
     }
 
-    /// Whether nothing in the rows is text without quotes, as in what we write and no spreadsheet does.
+    /// Whether all text in the rows is quoted. Our own CSV output does that, and no spreadsheet does.
     pub fn quotes_all_text(&self, rows: &[Row<'_>]) -> bool {
         let mut cells = rows.iter().flat_map(|row| &row.cells);
         cells.all(|cell| cell.is_quoted || cell.is_blank() || self.is_typed(cell, Reading::Anything))
     }
 
-    /// How many values of a column are more than text, and how many are not.
+    /// How many values of a column parse as some type other than text, and how many do not.
     fn count_typed(&self, rows: &[Row<'_>], index: usize, reading: impl Fn(&Cell<'_>) -> Reading) -> (usize, usize) {
         let cells = rows.iter().filter_map(|row| row.cells.get(index)).filter(|cell| !self.layout.is_missing(cell));
         cells.fold((0, 0), |(typed, other), cell| match self.is_typed(cell, reading(cell)) {
@@ -240,7 +240,7 @@ fn is_years(row: &Row<'_>) -> bool {
     years.len() >= 2 && years.len() < row.cells.len() && years.iter().all(|year| (1800..2200).contains(year)) && is_run
 }
 
-/// Whether the row is all words, and one of them stands where the column takes none.
+/// Whether the row is all words, and one of them does not parse as its column's type.
 fn cannot_be_data(row: &[String], fields: &[Field]) -> bool {
     let is_refused = |(text, field): (&String, &Field)| {
         let parser = TextParser::new(&field.data_type, Strictness::Cast);

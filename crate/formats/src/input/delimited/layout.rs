@@ -79,7 +79,7 @@ impl Layout {
         self.sheet.as_ref().map_or(line, |sheet| sheet.row_of(line))
     }
 
-    /// Moves past what is no row. With one column, a blank line is an empty value.
+    /// Skips blank lines. With one column, a blank line is an empty value.
     #[inline]
     pub fn skip_blanks(&self, splitter: &mut Splitter<'_>, width: usize) {
         match width {

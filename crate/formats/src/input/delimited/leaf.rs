@@ -193,12 +193,12 @@ impl Leaf {
     }
 }
 
-/// Fields on their way to the bits of their values.
+/// The state of the fast path, which parses a run of one column's fields into 64-bit words.
 struct Run<'a> {
     fields: Fields<'a>,
     words: &'a mut [u64],
     gaps: &'a mut Vec<(u32, bool)>,
-    /// The number in the column of the first row.
+    /// The position of the run's first row in the column.
     first: usize,
     blank: u64,
 }
@@ -266,7 +266,7 @@ fn push_strings(strings: &mut StringBuilder, fields: Fields<'_>, gaps: &mut Vec<
             _ if fields.has_escapes(text) => return row,
             _ => {}
         }
-        // A copy of fixed size is two vector moves; one of any size leaves wasm.
+        // A fixed-size copy is two SIMD moves, while a variable-size one calls out of wasm.
         match fields.text[start..].first_chunk::<32>() {
             Some(window) if length <= 32 => {
                 let end = strings.bytes.len() + length;

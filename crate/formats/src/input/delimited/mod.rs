@@ -27,9 +27,9 @@ use survey::{ColumnSurvey, SAMPLE_BYTES, survey};
 pub(super) use totals::totals_label_words;
 
 use super::bytes::PIECE_BYTES;
-use super::guess::Habits;
+use super::guess::Conventions;
 use super::matching::match_names;
-use super::pipe::{Outlet, read_pieces};
+use super::pipe::{PieceSender, read_pieces};
 use super::sheet_facts::SheetFacts;
 use super::spelling::Spelling;
 use super::{BYTES_PER_ROW, Input, Note, NoteKind, ReadOptions, Source};
@@ -55,7 +55,7 @@ pub(super) struct Delimited {
     /// About the columns.
     notes: Vec<Note>,
     ending: Ending,
-    /// The first line of bare separators that was left out, or else the greatest number.
+    /// The number of the first line that was skipped for having only separators, or `u64::MAX`.
     first_empty_row: AtomicU64,
 }
 
@@ -69,15 +69,15 @@ pub(super) async fn open(
     let ending = Ending::new();
     let (columns, is_sampled) = survey(&source, &layout, &ending).await?;
     let unquoted = columns.iter().filter(|column| !column.is_quoted_text(&layout));
-    let mut habits = Habits::new(&unquoted.map(|column| &column.guess).collect::<Vec<_>>(), &source);
-    // Semicolons are the separator where the comma is taken, and there a point marks thousands.
-    habits.doubts_points = layout.separator == b';' && source.is_lenient();
+    let mut conventions = Conventions::new(&unquoted.map(|column| &column.guess).collect::<Vec<_>>(), &source);
+    // Locales with a decimal comma separate fields by semicolons, and may write a thousand as `1.000`.
+    conventions.points_may_be_thousands = layout.separator == b';' && source.is_lenient();
     let mut targets = Vec::new();
     let mut notes = Vec::new();
     let mut settle = |column: &ColumnSurvey, leaf: usize, name: &str, given: Option<&DataType>| -> Result<_> {
         let (data_type, spelling) = match given {
             None if column.is_quoted_text(&layout) => (DataType::String.make_nullable(), Spelling::Plain),
-            _ => habits.settle(&column.guess, name, given)?,
+            _ => conventions.settle(&column.guess, name, given)?,
         };
         notes.extend(column.note(name, &data_type, given.is_none(), &layout));
         let is_inferred = given.is_none() || source.table.is_inferred(name);
@@ -119,11 +119,11 @@ pub(super) async fn open(
 }
 
 impl Delimited {
-    async fn fetch_pieces(self: Arc<Self>, options: ReadOptions, outlet: Outlet) -> Result<()> {
+    async fn fetch_pieces(self: Arc<Self>, options: ReadOptions, sender: PieceSender) -> Result<()> {
         let mut pieces = Pieces::new(&self.source, &self.layout, &self.ending, PIECE_BYTES).await?;
         while let Some(rows) = pieces.next().await? {
             let mut parser = PieceParser::new(self.clone(), options.clone(), rows);
-            outlet.send(Box::new(move || parser.next_chunk()), pieces.stream.take_progress(), 0).await;
+            sender.send(Box::new(move || parser.next_chunk()), pieces.stream.take_progress(), 0).await;
         }
         Ok(())
     }
@@ -136,7 +136,7 @@ impl Input for Delimited {
 
     fn read(self: Arc<Self>, options: ReadOptions) -> Pipe {
         let streams = if self.source.file.size() < SAMPLE_BYTES as u64 { 1 } else { options.streams };
-        read_pieces(options.header(&self.header), streams, |outlet| Box::pin(self.fetch_pieces(options, outlet)))
+        read_pieces(options.header(&self.header), streams, |sender| Box::pin(self.fetch_pieces(options, sender)))
     }
 
     fn estimated_rows(&self) -> u64 {

@@ -77,7 +77,7 @@ impl PieceParser {
         rows
     }
 
-    /// Up to a row for each of the words.
+    /// Parses up to `words.len()` rows, and gives their number. `words` is scratch space.
     fn parse_tile(&mut self, index: &mut FieldIndex, words: &mut [u64]) -> Option<usize> {
         let input = &*self.input;
         let text = &self.rows.text[self.rows.start..];
@@ -147,7 +147,8 @@ impl PieceParser {
                 }
                 Err(failure) => {
                     splitter.rest = &self.rows.text[start..];
-                    // A value that does not parse may only be in the wrong place.
+                    // The value may have failed only because the row has too few or too many fields, which is the
+                    // better error.
                     match splitter.row() {
                         Ok(row) if row.len() < width => (too_short(row.len(), width), None),
                         Ok(row) if row[width..].iter().any(|cell| !cell.text.is_empty()) => (too_long(input), None),

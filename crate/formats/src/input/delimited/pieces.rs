@@ -89,7 +89,7 @@ impl<'a> Pieces<'a> {
     }
 }
 
-/// Where the last byte is that no empty row has.
+/// The position of the last byte that is not whitespace, a separator or a quote.
 fn last_filled(layout: &Layout, text: &[u8]) -> Option<usize> {
     text.iter().rposition(|&byte| !byte.is_ascii_whitespace() && byte != layout.separator && byte != b'"')
 }
@@ -115,7 +115,8 @@ fn start_above_footnotes(layout: &Layout, text: &[u8]) -> usize {
     if start < last && LastRow::new(layout, &text[start..]).is_some_and(|row| row.has_label()) { start } else { last }
 }
 
-/// The whole rows of a text that goes on, but for one that may be the file's last, which belongs in the last piece.
+/// Where to end a piece that is not the last: after its whole rows. A row that may be the file's last is held back, so
+/// that the last piece can check it for totals.
 fn cut(layout: &Layout, text: &[u8]) -> usize {
     let end = layout.whole_rows(text);
     match last_filled(layout, text) {

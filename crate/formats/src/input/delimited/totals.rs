@@ -52,7 +52,7 @@ impl Sum {
         (self.total - number).abs() <= rounding + self.magnitude * 1e-12
     }
 
-    /// Two numbers such as 1 and 2, which a series goes on from with their sum.
+    /// Whether the column is two numbers such as 1 and 2, whose sum is also the next term of their arithmetic series.
     fn is_start_of_series(&self) -> bool {
         self.terms == 2 && (self.total - 1.5 * self.last).abs() <= self.magnitude * 1e-12
     }
@@ -141,8 +141,8 @@ impl<'a> LastRow<'a> {
         self.above.fill(ColumnAbove::default());
     }
 
-    /// Judging by some of the rows: a sum of numbers that are not negative is at least the sum of those.
-    /// `None` if every column has negative numbers.
+    /// A cheap test after only some rows have been added: a total of non-negative numbers is at least their partial
+    /// sum. `None` if every column has negative numbers.
     pub fn may_be_sums(&self) -> Option<bool> {
         let is_large_enough = |(numbers, column): (&Option<[(f64, i32); 2]>, &ColumnAbove)| {
             let spellings =

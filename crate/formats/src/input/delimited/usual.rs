@@ -1,5 +1,5 @@
-//! Reading numbers, dates and times in their usual spelling, eight bytes at a time. Whatever is refused here goes to the
-//! general parsers, which would give the same for all that is taken.
+//! The fast path for numbers, dates and times in their usual spelling, eight bytes at a time. Anything else falls back
+//! to the general parsers, which agree with it on every text that it accepts.
 
 use headrace_columns::time::{CivilDate, SECONDS_PER_DAY, TimeZone, days_in_month};
 use headrace_columns::{DataType, NumberKind};
@@ -49,7 +49,7 @@ fn digits(window: &Window, at: usize, count: usize) -> Option<u64> {
     }
 }
 
-/// Digits that say no more than their number does, so not `007`.
+/// An unsigned integer without leading zeros, so not `007`.
 #[inline(always)]
 fn whole_number(window: &Window, at: usize, count: usize) -> Option<u64> {
     let number = digits(window, at, count)?;
@@ -57,7 +57,7 @@ fn whole_number(window: &Window, at: usize, count: usize) -> Option<u64> {
     has_no_leading_zero.then_some(number)
 }
 
-/// In two's complement. `most` has the greatest magnitude without a minus, and with one.
+/// A signed integer, in two's complement. `most` has the greatest magnitude of a positive and of a negative value.
 #[inline(always)]
 pub(super) fn integer(window: &Window, length: usize, most: [u64; 2]) -> Option<u64> {
     let sign = usize::from(window[0] == b'-');

@@ -4,7 +4,7 @@ use headrace_columns::{Error, Field, Result, error};
 
 use super::shape::{Members, Place};
 use crate::column_names::distinct_names;
-use crate::input::guess::Habits;
+use crate::input::guess::Conventions;
 use crate::input::matching::positions;
 use crate::input::null_words::NullWords;
 use crate::input::spelling::Spelling;
@@ -99,7 +99,7 @@ pub(super) fn add_columns(
             readings.push((Spelling::Plain, hint.is_none()));
             fields.push(Field::new(
                 name,
-                hint.unwrap_or_else(|| shapes.0[0].1.data_type(&Habits::new(&[], source), None)),
+                hint.unwrap_or_else(|| shapes.0[0].1.data_type(&Conventions::new(&[], source), None)),
             ));
             Some(fields.len() - 1)
         } else {

@@ -19,7 +19,7 @@ pub(in crate::input) struct Layout {
     pub is_enclosed: bool,
     /// That array is a member of an object.
     pub is_wrapped: bool,
-    /// It was taken for being the only array of objects, as far as the head of the file shows.
+    /// That array was chosen because it is the only array of objects in the head of the file.
     pub is_sole_table: bool,
     /// The other members of that object are data, unlike those that ClickHouse describes a result with.
     pub keeps_members: bool,
@@ -38,7 +38,7 @@ fn members_of(mut object: Cursor<'_>) -> Vec<(String, Cursor<'_>)> {
     members
 }
 
-/// The first bytes of the array's first item.
+/// The first byte of the array's first item.
 fn first_item(mut cursor: Cursor<'_>) -> Option<u8> {
     cursor.eat(b'[').then(|| cursor.peek())?
 }

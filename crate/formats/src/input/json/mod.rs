@@ -20,11 +20,11 @@ pub(super) use pieces::Pieces;
 use shape::{Members, Place};
 
 use super::bytes::{ByteStream, PIECE_BYTES};
-use super::guess::{Guess, Habits};
+use super::guess::{Conventions, Guess};
 use super::json_items::each_item;
 use super::matching::{match_names, mismatch, positions};
 use super::null_words::NullWords;
-use super::pipe::{Outlet, read_pieces};
+use super::pipe::{PieceSender, read_pieces};
 use super::spelling::{Spelling, wrongly_inferred};
 use super::{BYTES_PER_ROW, BadRow, Columns, Input, MemoryFile, Note, ReadOptions, Source, pause};
 use crate::column_names::distinct_names;
@@ -138,7 +138,7 @@ pub(super) async fn open(mut source: Source, format: names::Json, mut header_row
     };
     let names = distinct_names(found.iter().cloned());
     let guesses: Vec<&Guess> = members.0.iter().filter_map(|member| member.1.guess()).collect();
-    let habits = Habits::new(&guesses, &source);
+    let conventions = Conventions::new(&guesses, &source);
     let hints = source.hints()?;
 
     let mut fields: Vec<Field> = source.columns.given().map(|header| header.to_vec()).unwrap_or_default();
@@ -166,8 +166,10 @@ pub(super) async fn open(mut source: Source, format: names::Json, mut header_row
         let stated = fields.get(at).or(hints.position(&name).map(|hint| &hints[hint])).map(|field| &field.data_type);
         let given = stated.or_else(|| layout.types.as_ref()?.get(index));
         let (data_type, spelling) = match (shape_of(index).map(|shape| (shape, shape.guess())), given) {
-            (Some((shape, None)), None) => (shape.data_type(&habits, objects.as_ref()), Spelling::Plain),
-            (shape, _) => habits.settle(shape.and_then(|shape| shape.1).unwrap_or(&Guess::default()), &name, given)?,
+            (Some((shape, None)), None) => (shape.data_type(&conventions, objects.as_ref()), Spelling::Plain),
+            (shape, _) => {
+                conventions.settle(shape.and_then(|shape| shape.1).unwrap_or(&Guess::default()), &name, given)?
+            }
         };
         readings[at] = (spelling, given.is_none());
         let guess = shape_of(index).and_then(|shape| shape.guess());
@@ -218,11 +220,11 @@ pub(super) fn take_value<'a>(text: &mut &'a [u8]) -> Result<Option<&'a [u8]>> {
 }
 
 impl Json {
-    async fn fetch_pieces(self: Arc<Self>, options: ReadOptions, outlet: Outlet) -> Result<()> {
+    async fn fetch_pieces(self: Arc<Self>, options: ReadOptions, sender: PieceSender) -> Result<()> {
         let mut pieces = Pieces::new(&self.source, &self.layout).await?;
         while let Some(rows) = pieces.next().await? {
             let mut parser = PieceParser::new(self.clone(), options.clone(), rows);
-            outlet.send(Box::new(move || parser.next_chunk()), pieces.stream.take_progress(), 0).await;
+            sender.send(Box::new(move || parser.next_chunk()), pieces.stream.take_progress(), 0).await;
         }
         let is_wanted = |member: &&Member| match self.source.columns.given() {
             _ if !self.is_sampled || !self.source.settings.input_format_json_rows_key.is_empty() => false,
@@ -243,7 +245,7 @@ impl Input for Json {
 
     fn read(self: Arc<Self>, options: ReadOptions) -> Pipe {
         let streams = if self.source.file.size() < PIECE_BYTES as u64 / 4 { 1 } else { options.streams };
-        read_pieces(options.header(&self.header), streams, |outlet| Box::pin(self.fetch_pieces(options, outlet)))
+        read_pieces(options.header(&self.header), streams, |sender| Box::pin(self.fetch_pieces(options, sender)))
     }
 
     fn estimated_rows(&self) -> u64 {

@@ -3,7 +3,7 @@
 use headrace_columns::time::TimeZone;
 use headrace_columns::{CompactSort, DataType, Result, bail, modules};
 
-use crate::input::guess::{Guess, Habits};
+use crate::input::guess::{Conventions, Guess};
 use crate::input::kinds::Reading;
 use crate::input::null_words::NullWords;
 use crate::input::spelling::Spelling;
@@ -182,13 +182,13 @@ impl Shape {
     }
 
     /// For a value inside a column, where only the plain spelling is read. Given a type for them, objects that vary get it.
-    pub fn data_type(&self, habits: &Habits, objects: Option<&DataType>) -> DataType {
+    pub fn data_type(&self, conventions: &Conventions, objects: Option<&DataType>) -> DataType {
         let as_json = |json: &DataType| {
             modules::Functions::require();
             json.clone()
         };
         match (self, objects) {
-            (Shape::Scalar(guess, _), _) => match habits.settle(guess, "", None) {
+            (Shape::Scalar(guess, _), _) => match conventions.settle(guess, "", None) {
                 Ok((data_type, Spelling::Plain)) => data_type,
                 _ => DataType::String.make_nullable(),
             },
@@ -197,7 +197,7 @@ impl Shape {
             }
             (Shape::Array(element), _) => match &**element {
                 Shape::Mixed | Shape::Scalar(..) if element.varies() => DataType::array(DataType::dynamic()),
-                element => DataType::array(element.data_type(habits, objects)),
+                element => DataType::array(element.data_type(conventions, objects)),
             },
             (Shape::Object(members), Some(json))
                 if self.varies() || members.0.iter().all(|member| member.0.is_empty()) =>
@@ -210,11 +210,11 @@ impl Shape {
                 let mut sorted: Vec<_> = members.0.iter().collect();
                 sorted.compact_sort_by(|a, b| a.0.cmp(&b.0));
                 let (names, types) =
-                    sorted.iter().map(|(name, shape)| (name.clone(), shape.data_type(habits, objects))).unzip();
+                    sorted.iter().map(|(name, shape)| (name.clone(), shape.data_type(conventions, objects))).unzip();
                 DataType::named_tuple(names, types).make_nullable()
             }
             (Shape::Dictionary | Shape::Mixed, Some(json)) => as_json(json),
-            (Shape::Unknown, _) => habits.blank_type.clone(),
+            (Shape::Unknown, _) => conventions.blank_type.clone(),
             _ => DataType::String.make_nullable(),
         }
     }

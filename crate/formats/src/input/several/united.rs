@@ -100,7 +100,7 @@ fn united_columns(files: &[OpenFile], stated: &Header) -> Vec<Field> {
     columns
 }
 
-/// Whether values of the one type are as good as their text for making those of the other.
+/// Whether a file's values can be cast to the wanted type, rather than parsed again from their text.
 fn is_converted(file_type: &DataType, wanted: &DataType) -> bool {
     let from = file_type.base();
     let wanted = wanted.base();

@@ -4,17 +4,17 @@ use headrace_columns::time::TimeZone;
 use headrace_columns::{Column, DataType, JsonType, Result, Settings, TupleType, Value, common_type, error};
 use headrace_functions::cast_inserted;
 
-/// Any part that only text could hold both of stays as `own` has it.
+/// The type that holds the values of both. Where only String would, that part keeps its type in `current`.
 pub fn wider_type(current: &DataType, other: &DataType) -> DataType {
     combined(current, other, false)
 }
 
-/// Any such part becomes text.
+/// Like [`wider_type`], but a part for which only String holds both becomes String.
 pub(super) fn wider_type_or_text(a: &DataType, b: &DataType) -> DataType {
     combined(a, b, true)
 }
 
-/// What no file had a value for is text.
+/// Replaces Nothing, the type of what no file had a value for, with String.
 pub fn text_for_blanks(data_type: &DataType) -> DataType {
     match data_type {
         DataType::Nothing => DataType::String,

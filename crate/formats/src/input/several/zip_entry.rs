@@ -16,7 +16,8 @@ const STORED: u16 = 0;
 const DEFLATED: u16 = 8;
 const LOCAL_HEADER_BYTES: usize = 30;
 const MOST_FETCHED_BYTES: usize = 256 << 10;
-/// After a read of fewer bytes, which is a look at the head, starting again costs less than keeping the inflater.
+/// A read that ends before this offset only sniffs the head. Its inflater is dropped, since starting again costs less
+/// than keeping it.
 pub(in crate::input) const LEAST_KEPT_OFFSET: u64 = 512 << 10;
 /// A query may read one entry at several places at once, as in a join with itself.
 const MOST_CURSORS: usize = 4;

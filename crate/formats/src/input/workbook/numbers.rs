@@ -87,7 +87,7 @@ pub(super) async fn read_styles(archive: &Archive, part: &str) -> Result<Vec<Sho
 
 /// Appends a cell's number as its format shows it, but with all its digits. `None` if it is no number.
 pub(super) fn write_number(text: &[u8], shown: Shown, is_1904: bool, out: &mut Vec<u8>) -> Option<()> {
-    if shown == Shown::Number && is_as_short_as_can_be(text) {
+    if shown == Shown::Number && is_shortest_form(text) {
         out.extend_from_slice(text);
         return Some(());
     }
@@ -102,9 +102,10 @@ pub(super) fn write_number(text: &[u8], shown: Shown, is_1904: bool, out: &mut V
     Some(())
 }
 
-/// Not so `12.0`, `1E3`, or the 17 digits that Excel writes for 1234.56.
+/// Whether a number is already in its shortest form, unlike `12.0`, `1E3`, or the 17 digits that Excel writes for
+/// 1234.56.
 #[inline]
-fn is_as_short_as_can_be(text: &[u8]) -> bool {
+fn is_shortest_form(text: &[u8]) -> bool {
     let digits = text.strip_prefix(b"-").unwrap_or(text);
     let points = digits.iter().filter(|byte| !byte.is_ascii_digit());
     let has_plain_start = matches!(digits, [b'1'..=b'9', ..] | [b'0'] | [b'0', b'.', ..]);

@@ -96,7 +96,7 @@ impl Converter<'_> {
     fn start_row(&mut self, mut attributes: Attributes<'_>) -> Result<()> {
         let next = self.rows.len() as u64 + 1;
         let number = attributes.find(|attribute| attribute.0 == b"r").and_then(|(_, number)| parse_u64(number));
-        // Some programs write more rows than Excel shows, but none leaves a gap there.
+        // Some programs write rows past Excel's limit, but none skips row numbers there.
         if self.is_in_row || number.is_some_and(|number| number < next || number > next.max(MOST_ROWS)) {
             return Err(damaged("its rows are out of order"));
         }
