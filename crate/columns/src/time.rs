@@ -146,6 +146,18 @@ impl TimeZone {
         local_seconds.wrapping_sub(offset.into())
     }
 
+    /// The instant of a wall-clock time. One that is skipped or repeated takes the later reading, as in PostgreSQL.
+    pub fn to_later_instant(&self, local_seconds: i64) -> i64 {
+        let earlier = self.to_instant(local_seconds);
+        let skipped = local_seconds.wrapping_sub(self.to_local(earlier));
+        if skipped != 0 {
+            return earlier.wrapping_add(skipped);
+        }
+        let next_offset = self.offset_at(earlier.saturating_add(SECONDS_PER_DAY));
+        let repeated = local_seconds.wrapping_sub(next_offset.into());
+        if self.to_local(repeated) == local_seconds { repeated } else { earlier }
+    }
+
     fn offset_of_local(&self, local_seconds: i64) -> i32 {
         let wall_clock = Offset::UTC.to_datetime(clamped(local_seconds));
         match self.0.rules.to_ambiguous_timestamp(wall_clock).offset() {

@@ -15,3 +15,7 @@ SELECT s, parseDateTimeBestEffortOrNull(s), parseDateTime64BestEffortUSOrZero(s,
 --> 1709288430	2024-03-01 10:20:30	2024-03-01 10:20:30.0
 --> 2024-02-30	\N	1970-01-01 00:00:00.0
 --> soon	\N	1970-01-01 00:00:00.0
+
+SELECT toDateTime('2024-03-01 10:00:00+130') AS a, toDateTime('2024 03 01') AS b, toDateTime('1 Mar 2024 10:11:12 +01:00 GMT') AS c, toDateTime('Mar-01-2024') AS d, toDateTimeOrNull('2024.03.01 10.11.12') AS e;
+--: a DateTime	b DateTime	c DateTime	d DateTime	e Nullable(DateTime)
+--> 2024-03-01 08:30:00	2024-03-01 00:00:00	2024-03-01 09:11:12	2024-03-01 00:00:00	2024-03-01 10:11:12

@@ -105,3 +105,9 @@ SELECT '<' || s || '>' AS s FROM format(CSV, 'n Int32, s String', E'1, a \r\n2,b
 SELECT bit_length('né') AS bits;
 --: bits UInt64
 --> 24
+
+-- A date with a number after it is a name, and no time.
+SELECT * FROM format(CSV, E'run,at\n2024-03-01_0002,2024-03-01 00:02\n2024-03-01_0013,2024-03-01T0013');
+--: run Nullable(String)	at Nullable(DateTime)
+--> 2024-03-01_0002	2024-03-01 00:02:00
+--> 2024-03-01_0013	2024-03-01 00:13:00

@@ -136,6 +136,23 @@ impl Cursor<'_> {
         Some((CivilDate { year, month, day }.to_days(), day <= days_in_month(year, month)))
     }
 
+    /// The hour, minute and second of `9:30`, `093015` or `09.30.15`, and the nanoseconds. Only seconds have a fraction.
+    fn time(&mut self) -> Option<([u32; 3], u32)> {
+        let separator = match self.0 {
+            [_, _, first @ (b'.' | b'-'), _, _, second, ..] if first == second => *first,
+            _ => b':',
+        };
+        let mut parts = [self.number(1, 2)?, 0, 0];
+        for position in 1..3 {
+            let has_separator = self.eat(|byte| byte == separator).is_some();
+            if !has_separator && !self.0.first().is_some_and(u8::is_ascii_digit) {
+                return Some((parts, 0));
+            }
+            parts[position] = self.number(if has_separator { 1 } else { 2 }, 2)?;
+        }
+        Some((parts, self.fraction()))
+    }
+
     /// The nanoseconds of `.123`, if that comes next.
     fn fraction(&mut self) -> u32 {
         let mut nanoseconds = 0;
@@ -155,7 +172,9 @@ impl Cursor<'_> {
             return Some(0);
         }
         let sign = if rest.eat(|byte| matches!(byte, b'+' | b'-'))? == b'-' { -1 } else { 1 };
-        let hours = rest.number(1, 2)?;
+        // `+530` is five and a half hours.
+        let is_packed = rest.0.len() == 3 && !rest.0.contains(&b':');
+        let hours = rest.number(1, if is_packed { 1 } else { 2 })?;
         rest.eat(|byte| byte == b':');
         let minutes = rest.number(0, 2)?;
         (rest.0.is_empty() && hours < 24 && minutes < 60).then_some(sign * i64::from(hours * 3600 + minutes * 60))
@@ -192,14 +211,10 @@ pub fn parse_date_time(text: &[u8], zone: &TimeZone) -> Option<(i64, u32, bool)>
     let mut nanoseconds = 0;
     if !cursor.0.is_empty() {
         cursor.eat(|byte| matches!(byte, b' ' | b'T' | b'_'));
-        for (unit, limit, fewest) in [(3600, 24, 1), (60, 60, 0), (1, 60, 0)] {
-            let value = cursor.number(fewest, 2)?;
-            (local, exists) = (local + i64::from(value * unit), exists && value < limit);
-            if unit > 1 {
-                cursor.eat(|byte| byte == b':');
-            }
-        }
-        nanoseconds = cursor.fraction();
+        let ([hour, minute, second], fraction) = cursor.time()?;
+        local += i64::from(hour * 3600 + minute * 60 + second);
+        exists &= hour < 24 && minute < 60 && second < 60;
+        nanoseconds = fraction;
     }
     let seconds = match cursor.0 {
         _ if text.starts_with(b"0000-00-00") => 0,

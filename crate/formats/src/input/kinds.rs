@@ -99,6 +99,10 @@ fn array_kinds(text: &[u8], zone: &TimeZone) -> u16 {
 pub(super) fn time_kinds(text: &[u8], zone: &TimeZone) -> Option<u16> {
     let (seconds, nanoseconds, _) = parse_date_time(text, zone).filter(|time| time.2 && !text.starts_with(b"0000"))?;
     let is_date = text.len() == 10;
+    // `2024-03-01_0002` is more likely a name than two minutes past midnight.
+    if !is_date && text.get(10) != Some(&b'T') && !text.contains(&b':') {
+        return None;
+    }
     let days = zone.to_local(seconds).div_euclid(SECONDS_PER_DAY);
     let has_fraction = text.contains(&b'.');
     Some(

@@ -6,8 +6,8 @@ use crate::calendar::{MONTH_NAMES, WEEKDAY_NAMES};
 
 pub(crate) struct Guesser {
     pub zone: TimeZone,
-    /// Whether `03/01` is in March.
-    pub month_first: bool,
+    /// Whether `03/01` is in March. Without it, such a text is refused.
+    pub month_first: Option<bool>,
     /// A text without a year means the last such day until this one. Without it, such a text is refused.
     pub today: Option<CivilDate>,
 }
@@ -29,6 +29,8 @@ struct Scan<'a> {
     day: Option<i64>,
     /// Hour, minute and second.
     time: Option<[i64; 3]>,
+    /// Whether the seconds are what was read last, so that a fraction may follow.
+    is_after_seconds: bool,
     is_afternoon: Option<bool>,
     nanoseconds: u32,
     offset: Option<i64>,
@@ -49,6 +51,10 @@ impl Guesser {
     pub fn read(&self, text: &[u8]) -> Option<(i64, u32)> {
         let mut scan = Scan { text, ..Scan::default() };
         while let Some(&first) = scan.text.first() {
+            if std::mem::take(&mut scan.is_after_seconds) && scan.eat(b".") {
+                scan.fraction();
+                continue;
+            }
             if !first.is_ascii_digit() {
                 scan.other(first)?;
                 continue;
@@ -116,16 +122,17 @@ impl<'a> Scan<'a> {
     }
 
     fn packed_time(&mut self, digits: i64) -> Option<()> {
+        self.is_after_seconds = true;
         set_once(&mut self.time, [digits / 10_000, digits / 100 % 100, digits % 100])
     }
 
-    fn number(&mut self, value: i64, digits: usize, month_first: bool) -> Option<()> {
+    fn number(&mut self, value: i64, digits: usize, month_first: Option<bool>) -> Option<()> {
         match digits {
             14 => self.packed_date(value / 1_000_000).and(self.packed_time(value % 1_000_000)),
             8 => self.packed_date(value),
             6 if self.year.is_none() && self.month.is_none() => self.packed_date(value * 100 + 1),
             6 => self.packed_time(value),
-            4 if self.year.is_some() => self.packed_time(value * 100),
+            4 if self.year.is_some() => set_once(&mut self.time, [value / 100, value % 100, 0]),
             4 => {
                 self.year = Some(value);
                 if self.text.get(1).is_some_and(u8::is_ascii_digit) && self.month.is_none() && self.eat(b"-/.") {
@@ -138,26 +145,31 @@ impl<'a> Scan<'a> {
             }
             1 | 2 if self.eat(b":") => {
                 let minute = self.short_number()?;
-                let second = if self.eat(b":") { self.short_number()? } else { 0 };
+                self.is_after_seconds = self.eat(b":");
+                let second = if self.is_after_seconds { self.short_number()? } else { 0 };
                 set_once(&mut self.time, [value, minute, second])
             }
-            1 | 2 if self.day.is_none() && self.eat(b"-/.") => self.day_and_month(value, month_first),
+            1 | 2 if self.day.or(self.month).is_none() && self.eat(b"-/.") => self.day_and_month(value, month_first),
             1 | 2 => {
                 let next = self.text.trim_ascii_start().get(..2).unwrap_or_default();
-                if self.day.is_some() || next.eq_ignore_ascii_case(b"am") || next.eq_ignore_ascii_case(b"pm") {
+                let is_hour = next.eq_ignore_ascii_case(b"am") || next.eq_ignore_ascii_case(b"pm");
+                if is_hour || (self.day.is_some() && self.month.is_some()) {
                     return set_once(&mut self.time, [value, 0, 0]);
                 }
-                set_once(&mut self.day, value)
+                // As in `2024 03 01`, but not in `2024 1 Mar`.
+                let is_month =
+                    self.year.is_some() && self.month.is_none() && !next.first().is_some_and(u8::is_ascii_alphabetic);
+                set_once(if is_month { &mut self.month } else { &mut self.day }, value)
             }
             _ => None,
         }
     }
 
     /// The rest of `01/03/2024` or `1-Mar-24`.
-    fn day_and_month(&mut self, first: i64, month_first: bool) -> Option<()> {
+    fn day_and_month(&mut self, first: i64, month_first: Option<bool>) -> Option<()> {
         let (day, month) = if self.text.first()?.is_ascii_digit() {
             let second = self.short_number()?;
-            if (month_first && first <= 12) || second > 12 { (second, first) } else { (first, second) }
+            if (month_first? && first <= 12) || second > 12 { (second, first) } else { (first, second) }
         } else {
             (first, position_of(self.word(), &MONTH_NAMES)? + 1)
         };
@@ -178,12 +190,11 @@ impl<'a> Scan<'a> {
         if self.eat(b",") {
             return self.text.trim_ascii_start().first().filter(|next| **next != b',').map(drop);
         }
-        if self.eat(b" \0") {
+        // Within a date, as in `Mar-01-2024`, a hyphen starts no offset.
+        let is_within_date = self.time.is_none() && [self.year, self.month, self.day].contains(&None);
+        let follows_part = self.year.or(self.month).is_some();
+        if self.eat(if is_within_date && follows_part { b" \0-" } else { b" \0" }) {
             return Some(());
-        }
-        if self.eat(b".") {
-            self.fraction();
-            return self.time.map(drop);
         }
         if self.eat(b"+-") {
             let (hours, minutes) = match self.digits() {
@@ -192,15 +203,17 @@ impl<'a> Scan<'a> {
                 (hours, 1 | 2) => (hours, if self.eat(b":") { self.short_number()? } else { 0 }),
                 _ => return None,
             };
-            self.offset = Some((hours * 3_600 + minutes * 60) * if first == b'-' { -1 } else { 1 });
-            return Some(());
+            let earlier = self.offset.replace((hours * 3_600 + minutes * 60) * if first == b'-' { -1 } else { 1 });
+            // Only GMT or UTC may come before an offset.
+            return (earlier.unwrap_or(0) == 0 && hours < 24 && minutes < 60).then_some(());
         }
         let word = self.word();
         match word.to_ascii_lowercase().as_slice() {
             b"t" | b"st" | b"nd" | b"rd" | b"th" => {}
-            b"z" | b"utc" | b"gmt" => self.offset = Some(0),
-            b"msk" => self.offset = Some(3 * 3_600),
-            b"msd" => self.offset = Some(4 * 3_600),
+            // An offset wins over a zone's name after it.
+            b"z" | b"utc" | b"gmt" => self.offset = self.offset.or(Some(0)),
+            b"msk" => self.offset = self.offset.or(Some(3 * 3_600)),
+            b"msd" => self.offset = self.offset.or(Some(4 * 3_600)),
             half @ (b"am" | b"pm") => self.is_afternoon = Some(half == b"pm"),
             _ if position_of(word, &WEEKDAY_NAMES).is_some() => {}
             _ => set_once(&mut self.month, position_of(word, &MONTH_NAMES)? + 1)?,

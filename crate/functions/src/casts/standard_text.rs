@@ -18,8 +18,9 @@ pub(super) fn parse(rules: Rules<'_>, to: &DataType) -> CastKernel {
     let rounds = rules.mode == Mode::Rounded;
     let form = rules.settings.cast_string_to_date_time_mode.as_str();
     let zone = to.time_zone().cloned().unwrap_or_else(TimeZone::utc);
-    let guesser =
-        (form != "basic").then(|| Guesser { zone: zone.clone(), month_first: form == "best_effort_us", today: None });
+    // A guess for each row would read 01/02 and 01/13 of one column in different orders.
+    let month_first = (form == "best_effort_us").then_some(true);
+    let guesser = (form != "basic").then(|| Guesser { zone: zone.clone(), month_first, today: None });
     CastKernel::new(Some(parser.error(b"").code()), move |column| {
         let fits = |ticks: &i64| (range_of(&to).0..=range_of(&to).1).contains(ticks);
         let read = |text: &[u8], builder: &mut ColumnBuilder| {

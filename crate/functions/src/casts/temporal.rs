@@ -33,15 +33,17 @@ pub(super) fn to_temporal(rules: Rules<'_>, from: &DataType, to: &DataType) -> O
         let kind = NumberKind::I64;
         return Some(rescale(decimal.kind(), decimal.scale, kind, scale_of(to), bounds(kind), rules.mode));
     }
-    let session = rules.settings.session_timezone.clone();
     if from.is_integer() || from.is_float() || from.as_enum().is_some() || matches!(from, DataType::Interval(_)) {
         let whole = match to {
             _ if rules.mode <= Mode::Rounded || is_date_time64 => CastKernel::IDENTITY,
             DataType::Date => between_numbers(Mode::Lossless, from, &DataType::UInt32)?,
             _ => between_numbers(Mode::Lossless, from, &DataType::Int64)?,
         };
-        let to = to.clone();
-        return Some(whole.then(fitting(to.clone(), overflow, move |column| from_numbers(column, &to, &session))));
+        // Standard SQL's CAST would make a day of 1970 of 20240301.
+        let timestamp_zone = (rules.mode != Mode::Rounded).then(|| rules.settings.session_timezone.clone());
+        let target = to.clone();
+        let values = move |column: &Column| from_numbers(column, &target, timestamp_zone.as_ref());
+        return Some(whole.then(fitting(to.clone(), overflow, values)));
     }
     if !from.is_temporal() {
         return None;
@@ -123,8 +125,8 @@ fn from_temporal(column: &Column, from: &DataType, to: &DataType) -> Vec<i64> {
     values
 }
 
-/// A number too large to be days is taken for a Unix timestamp.
-fn from_numbers(column: &Column, to: &DataType, zone: &TimeZone) -> Vec<i64> {
+/// With a zone, a number too large to be days is taken for a Unix timestamp.
+fn from_numbers(column: &Column, to: &DataType, timestamp_zone: Option<&TimeZone>) -> Vec<i64> {
     let unit = ticks_per_second(to);
     let kind = column.as_numbers().kind();
     let mut values: Vec<i64> = if kind.is_float() {
@@ -145,7 +147,9 @@ fn from_numbers(column: &Column, to: &DataType, zone: &TimeZone) -> Vec<i64> {
         }
         values
     };
-    if to.is_date() {
+    if to.is_date()
+        && let Some(zone) = timestamp_zone
+    {
         let last_second = if *to == DataType::Date { u32::MAX.into() } else { calendar::LAST_SECOND };
         let last_day = range_of(to).1;
         for value in values.iter_mut().filter(|value| **value > last_day) {

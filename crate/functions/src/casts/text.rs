@@ -46,7 +46,7 @@ fn parse(rules: Rules<'_>, to: &DataType) -> CastKernel {
         && dialect != "basic"
         && let Some(zone) = to.time_zone()
     {
-        let guesser = Guesser { zone: zone.clone(), month_first: dialect == "best_effort_us", today: None };
+        let guesser = Guesser { zone: zone.clone(), month_first: Some(dialect == "best_effort_us"), today: None };
         return CastKernel::new(Some(code), move |column| {
             parse_rows(column, &to, &|text, builder| {
                 let time = match parse_date_time(text, &guesser.zone) {

@@ -110,6 +110,8 @@ impl Conversion {
             code => code.unwrap_or(codes::CANNOT_CONVERT_TYPE),
         };
         let shown: String = sql_literal(&self.from, &column.value(row)).chars().take(100).collect();
-        Error::new(code, format_args!("Cannot convert {shown} from {} to {}", self.from, self.to))
+        let is_unread_date = self.from.base().is_string() && self.to.base().is_temporal() && !column.is_null_at(row);
+        let advice = if is_unread_date { ". For a form other than 2024-03-01, give strptime its pattern" } else { "" };
+        Error::new(code, format_args!("Cannot convert {shown} from {} to {}{advice}", self.from, self.to))
     }
 }

@@ -216,18 +216,29 @@ fn register_intervals(registry: &mut Registry) {
     );
     for ((name, example), kind) in names.into_iter().zip(IntervalKind::ALL) {
         registry
-            .function(name, 1..=1, move |call| cast_first(call, &DataType::Interval(kind)))
+            .function(name, 1..=1, move |call| interval_of_count(call, kind))
             .doc("An interval of this many units.", example);
     }
     registry
         .function("toInterval", 1..=2, |call| match call.args.len() {
             1 => super::dates::interval_of_text(&call.constant_string(0)?),
-            _ => cast_first(call, &DataType::Interval(call.constant_unit(1)?)),
+            _ => interval_of_count(call, call.constant_unit(1)?),
         })
         .doc(
             "An interval of the named unit, or the one that a text such as '1 day 2 hours' spells.",
             "toInterval(2, 'day')",
         );
+}
+
+fn interval_of_count(call: &mut Call<'_>, unit: IntervalKind) -> Result<Expr> {
+    // DuckDB's `date_sub('day', start, end)` is a difference, and would take `start` for the count.
+    if call.settings().checked_conversions && call.type_of(0).base().is_temporal() {
+        bail!(
+            ILLEGAL_TYPE_OF_ARGUMENT,
+            "A date or time is no count of units. age('day', start, end) counts those between two"
+        );
+    }
+    cast_first(call, &DataType::Interval(unit))
 }
 
 fn cast_first(call: &mut Call<'_>, target: &DataType) -> Result<Expr> {

@@ -7,6 +7,7 @@ use headrace_columns::{DataType, DecimalType, IntervalKind, Result, StringColumn
 use super::try_cast;
 use crate::Expr;
 use crate::calendar::is_interval;
+use crate::casts::best_effort::Guesser;
 use crate::framework::{Call, Kernel};
 use crate::scalar::dates::interval_of_text;
 use crate::type_names::{ANY_NUMERIC, is_standard_type_name};
@@ -69,8 +70,10 @@ pub(super) fn standard_cast(call: &mut Call<'_>, target: &mut DataType) -> Resul
 fn without_offset(text: &[u8]) -> &[u8] {
     let colon = if text.get(4) == Some(&b'-') { text.iter().position(|&byte| byte == b':') } else { None };
     let time = colon.unwrap_or(text.len());
-    let offset = text[time..].iter().position(|byte| b"+-Z".contains(byte)).map_or(text.len(), |found| time + found);
-    if parse_date_time(text, &TimeZone::utc()).is_some() { &text[..offset] } else { text }
+    let offset = text[time..].iter().position(|byte| b"+-ZGU".contains(byte)).map_or(text.len(), |found| time + found);
+    let guesser = Guesser { zone: TimeZone::utc(), month_first: None, today: None };
+    let is_time = parse_date_time(text, &guesser.zone).is_some() || guesser.read(text).is_some();
+    if is_time { &text[..offset] } else { text }
 }
 
 /// Whether a text is put together as in `n || ' months'`. No one type holds both months and days.

@@ -202,13 +202,13 @@ fn at_time_zone(call: &mut Call<'_>) -> Result<Expr> {
     let scale = calendar::scale_of(&arg_type).max(6);
     let source = DataType::DateTime64(scale, from);
     call.cast(1, &source)?;
-    // A time in a gap of the clocks becomes an instant before those of earlier times.
+    // A time in a gap of the clocks becomes an instant after those of later times.
     let monotonic = to.fixed_offset().map(|_| Monotonic::in_moment(1, &source));
     let kernel = Kernel::new(move |args, _| {
         let times = args[1].flat();
         let unit = ticks_per_second(&source);
         let moved = |(local, ticks): (i64, &i64)| {
-            to.to_instant(local).saturating_mul(unit).saturating_add(ticks.rem_euclid(unit))
+            to.to_later_instant(local).saturating_mul(unit).saturating_add(ticks.rem_euclid(unit))
         };
         Ok(calendar::local_seconds(&times, &source).into_iter().zip(times.as_slice()).map(moved).collect())
     });

@@ -124,7 +124,7 @@ fn by_guessing(call: &Call<'_>, month_first: bool, is_precise: bool, on_failure:
     };
     let data_type = if call.name().contains("32") { data_type } else { widened(call, data_type) };
     let today = zone.to_local((call.context.started_ms / 1e3) as i64) / SECONDS_PER_DAY;
-    let guesser = Guesser { zone, month_first, today: Some(CivilDate::from_days(today as i32)) };
+    let guesser = Guesser { zone, month_first: Some(month_first), today: Some(CivilDate::from_days(today as i32)) };
     finish(call, data_type, on_failure, Box::new(move |text| guesser.read(text)))
 }
 
