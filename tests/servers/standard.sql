@@ -72,3 +72,7 @@ INSERT INTO other."Odd's `name" (n) VALUES (DEFAULT), (2)
 SELECT * FROM OTHER."Odd's `name" WHERE "a\b" LIKE 'it%' ORDER BY n
 TRUNCATE other."Odd's `name"
 SELECT count(*) FROM other."Odd's `name"
+CREATE TABLE keyed (place INTEGER, id UUID)
+INSERT INTO keyed VALUES (2, '00000000-0000-0001-0000-000000000000'), (1, '00000000-0000-0000-0000-000000000002'), (3, NULL)
+SELECT place, id > '00000000-0000-0000-0000-000000000002' AS is_later FROM keyed ORDER BY id
+SELECT min(id), max(id) FROM keyed

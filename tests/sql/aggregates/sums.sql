@@ -32,3 +32,10 @@ SELECT sum('a');
 --! ILLEGAL_TYPE_OF_ARGUMENT
 SELECT sum(1)(number) FROM numbers(1);
 --! AGGREGATE_FUNCTION_DOESNT_ALLOW_PARAMETERS
+
+-- ours: a sum of decimals never wraps
+SELECT sum(toDecimal128(repeat('9', 38), 0)) FROM numbers(3);
+--! DECIMAL_OVERFLOW
+-- ours: a sum of decimals never wraps
+SELECT sum(toDecimal128(repeat('9', 38), 0)) OVER (ORDER BY number) FROM numbers(3);
+--! DECIMAL_OVERFLOW

@@ -108,3 +108,7 @@ SELECT sum(x + 1) AS a FROM (SELECT CAST(number AS BIGINT) + 9223372036854775807
 -- ours: the temporary file has a limit
 SELECT count() AS n FROM (SELECT number FROM numbers(20000) GROUP BY number) SETTINGS max_bytes_before_external_group_by = 1, max_temporary_data_on_disk_size = 1000;
 --! NOT_ENOUGH_SPACE
+
+SELECT string_agg(x ORDER BY x) AS a, listagg(DISTINCT x) FILTER (WHERE x = 'a') AS b, groupConcat(x ORDER BY x) AS c FROM (VALUES ('a'), ('b'), ('a')) AS t(x);
+--: a Nullable(String)	b Nullable(String)	c Nullable(String)
+--> a,a,b	a	aab

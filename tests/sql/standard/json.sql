@@ -32,3 +32,14 @@ SELECT arrayMap(x -> 'k', [1]) AS a, arrayMap(x -> 2 * x, [1]) AS b, arrayMap(x 
 WITH x -> 1 + x AS next SELECT next(1) AS a;
 --: a UInt16
 --> 2
+
+SELECT path, json_value('{"list":[1],"none":null,"text":"q"}', path) AS scalar FROM (VALUES ('$.list'), ('$.list[0]'), ('$.missing'), ('$.none'), ('$.text')) AS t(path) ORDER BY path;
+--: path String	scalar Nullable(String)
+--> $.list	\N
+--> $.list[0]	1
+--> $.missing	\N
+--> $.none	\N
+--> $.text	q
+SELECT json_exists('{"a":null}', '$.a') AS a, json_exists('{"a":null}', '$.b') AS b;
+--: a Bool	b Bool
+--> true	false

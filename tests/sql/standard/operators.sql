@@ -26,3 +26,22 @@ SELECT word FROM (SELECT arrayJoin(['a', 'B']) AS word) WHERE word COLLATE "C" <
 --: word String
 --> B
 --> a
+
+SELECT ROW(1, NULL) = ROW(2, NULL) AS a, ROW(1, 'a') = (1, 'a') AS b;
+--: a Nullable(Bool)	b Bool
+--> false	true
+
+-- UUIDs are in the order of their text, which `place` has.
+CREATE TABLE keyed (place INTEGER, id UUID);
+INSERT INTO keyed VALUES (2, '00000000-0000-0001-0000-000000000000'), (1, '00000000-0000-0000-0000-000000000002'), (3, '80000000-0000-0000-0000-000000000001'), (4, NULL);
+SELECT place, rank() OVER (ORDER BY id) AS ranked, id > '00000000-0000-0000-0000-000000000002' AS is_later, id >= ALL (SELECT id FROM keyed WHERE place < 4) AS is_last, greatest(id, CAST('00000000-0000-0001-0000-000000000000' AS UUID)) AS later FROM keyed ORDER BY id;
+--: place Nullable(Int32)	ranked UInt64	is_later Nullable(Bool)	is_last Nullable(Bool)	later Nullable(UUID)
+--> 1	1	false	false	00000000-0000-0001-0000-000000000000
+--> 2	2	true	false	00000000-0000-0001-0000-000000000000
+--> 3	3	true	true	80000000-0000-0000-0000-000000000001
+--> 4	4	\N	\N	00000000-0000-0001-0000-000000000000
+SELECT min(id) AS a, max(id) FILTER (WHERE place < 3) AS b, arg_max(place, id) AS c, array_agg(place ORDER BY id) AS d, array_sort(array_agg(id))[1] AS e FROM keyed;
+--: a Nullable(UUID)	b Nullable(UUID)	c Nullable(Int32)	d Array(Nullable(Int32))	e Nullable(UUID)
+--> 00000000-0000-0000-0000-000000000002	00000000-0000-0001-0000-000000000000	3	[1,2,3,4]	00000000-0000-0000-0000-000000000002
+SELECT percentile_disc(0.5) WITHIN GROUP (ORDER BY id) FROM keyed;
+--! NOT_IMPLEMENTED

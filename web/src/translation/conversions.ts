@@ -76,6 +76,8 @@ function convertedValue(value: Value, to: Type, rounds: boolean): string | undef
       return fitted(sql, to);
     case 'date integer':
       return fitted(`toInt32(${sql})`, to);
+    case 'uuid integer':
+      return `toUInt128(${sql})`;
     case 'float integer':
       return fitted(rounds ? `round(${sql})` : `trunc(${sql})`, to);
     case 'decimal integer':

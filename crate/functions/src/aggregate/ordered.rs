@@ -14,6 +14,7 @@ use super::sorting::{equal_runs, sorted_rows};
 use super::states::combine;
 use super::sums::count_in_microseconds;
 use super::{AggregateCall, BoundAggregate, Groups, bind_aggregate};
+use crate::order_key::needs_order_key;
 use crate::{Expr, Registry, cast};
 
 pub(super) fn register(registry: &mut Registry) {
@@ -170,6 +171,9 @@ impl Sliding for SlidingPicks {
 }
 
 fn discrete(call: &mut AggregateCall<'_>) -> Result<BoundAggregate> {
+    if needs_order_key(&call.type_of(0), &call.context.settings) {
+        bail!(NOT_IMPLEMENTED, "A percentile of UUIDs is not implemented. Cast them to text");
+    }
     let fractions = Arc::new(fractions(call)?);
     let arg_type = call.type_of(0);
     let result = if fractions.is_array { DataType::array(arg_type.clone()) } else { arg_type.clone() };

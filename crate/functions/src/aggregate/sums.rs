@@ -30,7 +30,7 @@ pub(super) fn register(registry: &mut Registry) {
         .handles_nulls()
         .doc("The number of rows where the condition is true.", "SELECT count_if(number > 1) FROM numbers(5)");
     registry.aggregate("sum", 1..=1, bind_sum).any_case().role(Role::Sum).merged_by("sum").doc(
-        "The sum. One that its type cannot hold fails, or wraps without `check_sum_overflow`.",
+        "The sum. One that its type cannot hold fails. Integers wrap instead without `check_sum_overflow`.",
         "SELECT sum(number) FROM numbers(5)",
     );
     registry.rare(|registry| {
@@ -116,7 +116,7 @@ pub(super) fn bind_sum(call: &mut AggregateCall<'_>) -> Result<BoundAggregate> {
 /// Narrower integers need no check: their sums fit 64 bits for billions of rows.
 fn checked_sum(call: &AggregateCall<'_>, wide: bool) -> Option<Function> {
     let arg_type = call.type_of(0);
-    if !call.context.settings.check_sum_overflow {
+    if !call.context.settings.check_sum_overflow && arg_type.as_decimal().is_none() {
         return None;
     }
     match arg_type.number_kind()? {

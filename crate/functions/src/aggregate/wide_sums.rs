@@ -1,4 +1,4 @@
-//! Sums of 128 and 256 bits that fail instead of wrapping around, for `check_sum_overflow`.
+//! Sums of 128 and 256 bits that fail instead of wrapping around, for decimals and for `check_sum_overflow`.
 
 use headrace_columns::{Column, Error, I256, NumberKind, Result, error};
 

@@ -9,7 +9,8 @@ use super::ordered::in_order;
 use super::states::combine;
 use super::{BoundAggregate, bind_aggregate};
 use crate::framework::empty_is_null;
-use crate::{Expr, FunctionContext, Registry, cast};
+use crate::order_key::needs_order_key;
+use crate::{Expr, FunctionContext, Registry, cast, order_key};
 
 /// The standard's statistics, which are NULL where ClickHouse's are NaN.
 const STATISTICS: &str = "stddev stddev_samp stddev_pop variance var_samp var_pop covar_samp covar_pop corr skewness kurtosis \
@@ -37,14 +38,21 @@ impl WrittenAggregate {
         // DuckDB's `quantile(x, 0.5)`. ClickHouse's has the level as a parameter.
         let has_level = self.parameters.is_empty() && self.args.len() == 2 + usize::from(is_filtered);
         let is_discrete = settings.dialect.is_standard() && lowercase == "quantile" && has_level;
+        let joins_with_commas = settings.dialect.is_standard() && matches!(&*lowercase, "string_agg" | "listagg");
         let meant = if is_discrete { "percentile_disc" } else { Registry::get().meaning(typed, settings.dialect) };
         let function = Registry::get().find(meant).map_or(meant, |definition| definition.name).to_owned();
         self.name = format!("{}{suffixes}", if is_statistic { &lowercase } else { &function });
 
         let condition = if is_filtered { self.args.pop() } else { None };
+        if joins_with_commas && self.parameters.is_empty() && self.args.len() == 1 {
+            self.args.push(Expr::string(","));
+        }
         self.take_parameters(&function)?;
         if is_distinct && self.order_by.iter().any(|(key, _)| !self.args.contains(key)) {
             bail!(BAD_ARGUMENTS, "With DISTINCT, an aggregate can only be ordered by its arguments");
+        }
+        if let Some(keyed) = self.use_order_keys(&function, context)? {
+            self.name = format!("{keyed}{}", if is_filtered { "If" } else { "" });
         }
         if is_statistic {
             for arg in self.args.iter_mut().filter(|arg| arg.data_type().base().is_number()) {
@@ -98,6 +106,23 @@ impl WrittenAggregate {
             self.parameters.extend(self.args.pop());
         }
         Ok(())
+    }
+
+    /// Compares by [`order_key`]. Gives the function to call instead, if `function` takes no key.
+    fn use_order_keys(&mut self, function: &str, context: &FunctionContext) -> Result<Option<&'static str>> {
+        for (key, _) in &mut self.order_by {
+            *key = order_key(key, context)?;
+        }
+        match (function, &mut self.args[..]) {
+            ("argMin" | "argMax", [_, key]) => *key = order_key(key, context)?,
+            ("min" | "max", [value]) if needs_order_key(value.data_type(), &context.settings) => {
+                let key = order_key(value, context)?;
+                self.args.push(key);
+                return Ok(Some(if function == "min" { "argMin" } else { "argMax" }));
+            }
+            _ => {}
+        }
+        Ok(None)
     }
 
     /// A combinator such as `If` or `Array` may pass on no row of a group that has some.

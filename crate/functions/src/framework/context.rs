@@ -14,7 +14,7 @@ const PREDICATES: &[&str] = &[
     "equals", "notEquals", "less", "greater", "lessOrEquals", "greaterOrEquals", "isDistinctFrom", "isNotDistinctFrom",
     "and", "or", "xor", "not", "isNull", "isNotNull", "in", "notIn", "nullIn", "notNullIn", "like", "notLike", "ilike",
     "notILike", "match", "startsWith", "endsWith", "isFinite", "isInfinite", "isNaN", "notMatch", "matchCaseInsensitive",
-    "notMatchCaseInsensitive", "array_contains", "array_has_all", "array_has_any",
+    "notMatchCaseInsensitive", "array_contains", "array_has_all", "array_has_any", "JSON_EXISTS",
 ];
 
 pub(crate) fn is_about_types(error: &Error) -> bool {

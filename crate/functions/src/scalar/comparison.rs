@@ -68,6 +68,9 @@ fn bind(call: &mut Call<'_>, relation: Relation) -> Result<Expr> {
         _ => call.illegal_types(),
     })?;
     cast_all(call, &common)?;
+    if !matches!(relation, Relation::Equal | Relation::NotEqual) {
+        call.args = call.args.iter().map(|side| crate::order_key(side, call.context)).collect::<Result<_>>()?;
+    }
     let compare = if orders_nan { compare_with_nan } else { compare };
     let kernel = Kernel::new(move |args, _| Ok(compare(relation, &args[0], &args[1])));
     call.finish(DataType::UInt8, kernel.sees_constants().sees_dictionaries().cheap())

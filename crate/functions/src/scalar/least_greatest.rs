@@ -8,6 +8,7 @@ use headrace_columns::{Column, DataType, Result, bail, common_type};
 use super::compare_columns::{compare, compare_with_nan};
 use super::comparison::{cast_all, comparable_type};
 use crate::framework::{Call, Kernel, Relation};
+use crate::order_key::needs_order_key;
 use crate::selecting::{select, values_and_nulls};
 use crate::{Expr, Registry, cast};
 
@@ -56,6 +57,9 @@ fn least_or_greatest(call: &mut Call<'_>, wanted: Ordering) -> Result<Expr> {
     let is_mixed_pair = call.args.len() == 2
         && [DataType::Int64, DataType::UInt64].iter().all(|data_type| call.types().contains(data_type));
     let result = unify(call)?;
+    if needs_order_key(&result, call.settings()) {
+        return by_comparisons(call, if wanted == Ordering::Less { "less" } else { "greater" });
+    }
     let relation = if wanted == Ordering::Less { Relation::LessOrEqual } else { Relation::GreaterOrEqual };
     // Inside an array or a tuple too, ClickHouse lets NULL and NaN lose either way.
     let has_gaps =
@@ -92,4 +96,11 @@ fn least_or_greatest(call: &mut Call<'_>, wanted: Ordering) -> Result<Expr> {
         return Ok(chosen);
     }
     cast(&chosen, if wanted == Ordering::Less { &DataType::Int64 } else { &DataType::UInt64 }, call.context)
+}
+
+fn by_comparisons(call: &Call<'_>, beats: &str) -> Result<Expr> {
+    call.args[1..].iter().try_fold(call.args[0].clone(), |best, next| {
+        let wins = call.apply("ifNull", &[&call.apply(beats, &[next, &best])?, &call.apply("isNull", &[&best])?])?;
+        call.apply("if", &[&wins, next, &best])
+    })
 }

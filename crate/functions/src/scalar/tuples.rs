@@ -15,6 +15,7 @@ pub(super) fn register(registry: &mut Registry) {
         })
         .handles_nulls()
         .sees_low_cardinality()
+        .standard("row")
         .doc("A tuple of the arguments.", "(1, 'a')");
     registry
         .function("tupleElement", 2..=3, tuple_element)

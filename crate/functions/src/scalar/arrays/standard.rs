@@ -5,8 +5,9 @@ use memchr::memmem;
 
 use super::elements::{element_type, rearranged};
 use crate::framework::Call;
-use crate::framework::rowwise::{Out, Row, name_in, strings_type};
-use crate::{ColumnId, Expr, Registry, cast};
+use crate::framework::rowwise::{Out, Row, strings_type};
+use crate::order_key::needs_order_key;
+use crate::{ColumnId, Expr, Registry, cast, order_key};
 
 pub(super) fn register(registry: &mut Registry) {
     registry
@@ -94,13 +95,18 @@ pub(super) fn register(registry: &mut Registry) {
         .any_case()
         .handles_nulls()
         .doc("The arrays that are not NULL, end to end.", "array_cat([1], [2, 3])");
-    for (example, alias, function, summary) in [
-        ("array_sort([2, NULL, 1])", "list_sort", "arraySort", "In ascending order, with NULL last."),
-        ("array_reverse([1, 2])", "list_reverse", "arrayReverse", "The elements in reverse order."),
-    ] {
-        let bind = move |call: &mut Call<'_>| call.context.call(function, call.args.clone());
-        registry.function(name_in(example), 1..=1, bind).any_case().alias(alias).any_case().doc(summary, example);
-    }
+    registry
+        .function("array_sort", 1..=1, sorted)
+        .any_case()
+        .alias("list_sort")
+        .any_case()
+        .doc("In ascending order, with NULL last.", "array_sort([2, NULL, 1])");
+    registry
+        .function("array_reverse", 1..=1, |call| call.context.call("arrayReverse", call.args.clone()))
+        .any_case()
+        .alias("list_reverse")
+        .any_case()
+        .doc("The elements in reverse order.", "array_reverse([1, 2])");
     registry
         .function("arrayToText", 1..=2, to_text)
         .standard("array_to_string")
@@ -176,4 +182,14 @@ fn split(row: &Row<'_>, out: &mut Out) -> Result<()> {
     }
     out.piece(&text[start..]);
     Ok(())
+}
+
+fn sorted(call: &mut Call<'_>) -> Result<Expr> {
+    let mut args = call.args.clone();
+    if let Some(element) = call.type_of(0).as_array().filter(|element| needs_order_key(element, call.settings())) {
+        let parameter = ColumnId::parameter(0);
+        let key = order_key(&Expr::input(parameter, element.clone()), call.context)?;
+        args.insert(0, Expr::lambda(vec![parameter], key));
+    }
+    call.context.call("arraySort", args)
 }

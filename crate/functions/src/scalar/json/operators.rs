@@ -18,6 +18,7 @@ type Show = fn(Json<'_>) -> Option<Vec<u8>>;
 
 const AS_JSON: Show = |value| Some(value.source().into());
 const AS_TEXT: Show = |value| (value.kind() != Kind::Null).then(|| value.string().into());
+const SCALAR_AS_TEXT: Show = |value| AS_TEXT(value).filter(|_| !matches!(value.kind(), Kind::Array | Kind::Object));
 
 pub(super) fn register(registry: &mut Registry) {
     registry.function("json_extract", 2..=2, |call| one_step(call, AS_JSON)).takes_dynamic().any_case().doc(
@@ -29,6 +30,15 @@ pub(super) fn register(registry: &mut Registry) {
         .takes_dynamic()
         .any_case()
         .doc("The operator `->>`: `json_extract` as text.", r#"json_extract_string('{"a":"b"}', '$.a')"#);
+    registry
+        .function("json_extract_scalar", 2..=2, |call| one_step(call, SCALAR_AS_TEXT))
+        .takes_dynamic()
+        .any_case()
+        .standard("json_value")
+        .doc(
+            "`json_extract_string`, but NULL for an object or an array.",
+            r#"json_extract_scalar('{"a":"b"}', '$.a')"#,
+        );
     registry
         .function("json_extract_path", 2.., |call| steps(call, AS_JSON))
         .any_case()

@@ -12,6 +12,7 @@ use headrace_columns::json::{Json, Kind};
 pub(super) fn register(registry: &mut Registry) {
     registry
         .function("JSON_EXISTS", 2..=2, |call| bind(call, DataType::UInt8, |found, out| out.flag(!found.is_empty())))
+        .any_case()
         .doc("Whether the path selects anything.", r#"JSON_EXISTS('{"a":1}', '$.a')"#);
     registry
         .function("JSON_VALUE", 2..=2, |call| {

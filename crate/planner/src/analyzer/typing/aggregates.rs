@@ -77,8 +77,10 @@ impl Typer<'_> {
                 base.trim_end_matches("_respect_nulls").trim_end_matches("RespectNulls")
             );
         }
-        let order_by =
-            function.order_by.iter().map(|key| self.resolve(&key.expr).and_then(|value| self.sort_key(value, key)));
+        let order_by = function
+            .order_by
+            .iter()
+            .map(|key| self.resolve(&key.expr).and_then(|value| self.aggregate_sort_key(value, key)));
         let mut call = WrittenAggregate { name, parameters, args, order_by: order_by.collect::<Result<_>>()? };
         let bound = call.bind(may_be_empty, self.functions()).inspect_err(|_| _ = self.need_values_of(&call.args))?;
         let text = self.name_of(whole, &mut 0);

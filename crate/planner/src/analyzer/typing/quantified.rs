@@ -5,7 +5,7 @@
 
 use headrace_columns::{DataType, Result, bail};
 use headrace_functions::aggregate::bind_aggregate;
-use headrace_functions::{ColumnId, Expr};
+use headrace_functions::{ColumnId, Expr, order_key};
 use headrace_sql::ast::{self, ExprKind};
 
 use super::Typer;
@@ -81,6 +81,12 @@ impl Typer<'_> {
         value: Expr,
         is_negated: bool,
     ) -> Result<Expr> {
+        let key = order_key(&value, self.functions())?;
+        let (left, value) = if key == value {
+            (left, value)
+        } else {
+            (order_key(&self.cast(&left, &value.data_type().make_nullable())?, self.functions())?, key)
+        };
         let mut aggregates = Vec::new();
         for (name, args) in [
             ("count", vec![]),

@@ -2,7 +2,7 @@
 
 use headrace_columns::sort::SortOrder;
 use headrace_columns::{DataType, Result, error};
-use headrace_functions::Expr;
+use headrace_functions::{Expr, order_key};
 use headrace_sql::ast;
 
 use super::{Deferred, Typer};
@@ -10,6 +10,12 @@ use super::{Deferred, Typer};
 impl Typer<'_> {
     /// What orders the values of `key` as the element asks.
     pub fn sort_key(&mut self, key: Expr, element: &ast::OrderByElement) -> Result<(Expr, SortOrder)> {
+        let (key, order) = self.aggregate_sort_key(key, element)?;
+        Ok((order_key(&key, self.functions())?, order))
+    }
+
+    /// An aggregate applies [`order_key`] itself, since the key of WITHIN GROUP is also its argument.
+    pub fn aggregate_sort_key(&mut self, key: Expr, element: &ast::OrderByElement) -> Result<(Expr, SortOrder)> {
         let key = match &element.collation {
             Some(locale) => self.collated(key, locale, element)?,
             None if key.data_type().is_dynamic() && self.settings().lenient_dynamic_values => {

@@ -211,7 +211,8 @@ impl Typer<'_> {
             }
             ("count", Some(arg)) => (LinearAggregate::Count, arg),
             ("sum", Some(arg)) if sums_natively && arg.base().is_number() => {
-                (LinearAggregate::Sum { checked: self.settings().check_sum_overflow }, like_result(result_type.base()))
+                let checked = self.settings().check_sum_overflow || arg.base().as_decimal().is_some();
+                (LinearAggregate::Sum { checked }, like_result(result_type.base()))
             }
             ("avg", Some(arg)) if arg.base().is_native_number() => {
                 (LinearAggregate::Average, like_result(&DataType::Float64))
