@@ -75,6 +75,10 @@ fn lenient(types: &[DataType]) -> Option<DataType> {
         [] | [_] => return common_type(types).ok(),
         _ if bases.iter().any(|data_type| data_type.is_dynamic()) => return common_type(types).ok(),
         _ if bases.iter().all(|data_type| data_type.is_number()) => numbers(&bases),
+        // A TIMESTAMPTZ beside a TIMESTAMP stays one, which decides what AT TIME ZONE does.
+        _ if let Some(zone) = bases.iter().filter_map(|base| base.time_zone()).rfind(|zone| zone.is_explicit()) => {
+            return common_type(types).ok().map(|common| common.in_session_zone(zone));
+        }
         [DataType::Array(_), ..] => DataType::array(lenient(
             &bases.iter().map(|data_type| data_type.as_array().cloned()).collect::<Option<Vec<_>>>()?,
         )?),

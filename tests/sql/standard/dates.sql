@@ -94,3 +94,8 @@ SELECT TIMESTAMP '2024-03-01 10:00:00 GMT+2' AS a;
 --> 2024-03-01 10:00:00.000000
 SELECT date_sub('day', DATE '2024-01-01', DATE '2024-02-01');
 --! ILLEGAL_TYPE_OF_ARGUMENT
+
+-- Beside a TIMESTAMP, on either side, a TIMESTAMPTZ stays an instant.
+SELECT coalesce(instant, wall) AT TIME ZONE 'Asia/Tokyo' AS a, greatest(wall, instant) AT TIME ZONE 'Asia/Tokyo' AS b FROM (SELECT TIMESTAMPTZ '2024-03-01 10:00Z' AS instant, TIMESTAMP '2020-01-01' AS wall);
+--: a DateTime64(6)	b DateTime64(6)
+--> 2024-03-01 19:00:00.000000	2024-03-01 19:00:00.000000
