@@ -99,3 +99,25 @@ SELECT date_sub('day', DATE '2024-01-01', DATE '2024-02-01');
 SELECT coalesce(instant, wall) AT TIME ZONE 'Asia/Tokyo' AS a, greatest(wall, instant) AT TIME ZONE 'Asia/Tokyo' AS b FROM (SELECT TIMESTAMPTZ '2024-03-01 10:00Z' AS instant, TIMESTAMP '2020-01-01' AS wall);
 --: a DateTime64(6)	b DateTime64(6)
 --> 2024-03-01 19:00:00.000000	2024-03-01 19:00:00.000000
+
+-- Milliseconds, as JavaScript counts them, are not taken for seconds.
+SELECT toDate(1700000000000);
+--! VALUE_IS_OUT_OF_RANGE_OF_DATA_TYPE
+SELECT toDate32(1700000000000);
+--! VALUE_IS_OUT_OF_RANGE_OF_DATA_TYPE
+SELECT TIMESTAMP '2024-03-01' > 1700000000000;
+--! TYPE_MISMATCH
+SELECT TIMESTAMP '2024-03-01' > 1700000000 AS a, TIMESTAMP '2024-03-01' > epoch_ms(1700000000000) AS b;
+--: a Bool	b Bool
+--> true	true
+
+-- A changed part must leave a date that exists.
+SELECT changeMonth(DATE '2024-01-31', 13);
+--! VALUE_IS_OUT_OF_RANGE_OF_DATA_TYPE
+SELECT changeMonth(DATE '2024-01-31', 2);
+--! VALUE_IS_OUT_OF_RANGE_OF_DATA_TYPE
+SELECT changeDay(day, part) AS a FROM (VALUES (DATE '2024-02-01', 29), (NULL, 0), (DATE '2024-02-01', NULL)) AS t(day, part) ORDER BY a;
+--: a Nullable(Date32)
+--> 2024-02-29
+--> \N
+--> \N

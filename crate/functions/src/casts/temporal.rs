@@ -42,7 +42,7 @@ pub(super) fn to_temporal(rules: Rules<'_>, from: &DataType, to: &DataType) -> O
         // Standard SQL's CAST would make a day of 1970 of 20240301.
         let timestamp_zone = (rules.mode != Mode::Rounded).then(|| rules.settings.session_timezone.clone());
         let target = to.clone();
-        let values = move |column: &Column| from_numbers(column, &target, timestamp_zone.as_ref());
+        let values = move |column: &Column| from_numbers(column, &target, timestamp_zone.as_ref(), overflow);
         return Some(whole.then(fitting(to.clone(), overflow, values)));
     }
     if !from.is_temporal() {
@@ -126,7 +126,7 @@ fn from_temporal(column: &Column, from: &DataType, to: &DataType) -> Vec<i64> {
 }
 
 /// With a zone, a number too large to be days is taken for a Unix timestamp.
-fn from_numbers(column: &Column, to: &DataType, timestamp_zone: Option<&TimeZone>) -> Vec<i64> {
+fn from_numbers(column: &Column, to: &DataType, timestamp_zone: Option<&TimeZone>, overflow: Overflow) -> Vec<i64> {
     let unit = ticks_per_second(to);
     let kind = column.as_numbers().kind();
     let mut values: Vec<i64> = if kind.is_float() {
@@ -152,7 +152,9 @@ fn from_numbers(column: &Column, to: &DataType, timestamp_zone: Option<&TimeZone
     {
         let last_second = if *to == DataType::Date { u32::MAX.into() } else { calendar::LAST_SECOND };
         let last_day = range_of(to).1;
-        for value in values.iter_mut().filter(|value| **value > last_day) {
+        // One that must fail stays out of range.
+        let greatest = if overflow == Overflow::Fail { last_second } else { i64::MAX };
+        for value in values.iter_mut().filter(|value| (last_day + 1..=greatest).contains(value)) {
             *value = zone.to_local(last_second.min(*value)) / SECONDS_PER_DAY;
         }
     }

@@ -5,6 +5,7 @@ use std::cmp::Ordering;
 use headrace_columns::{DataType, DecimalType, NumberKind, Result, bail, common_type};
 
 use super::compare_columns::{compare, compare_integer_with_float, compare_padded, compare_with_nan};
+use crate::calendar::LAST_SECOND;
 use crate::casts::{Conversion, Mode, cast_in_mode};
 use crate::framework::{Call, Kernel, KernelBody, Relation, Role};
 use crate::{Expr, Registry, cast};
@@ -86,6 +87,13 @@ fn adopt_type(call: &mut Call<'_>, constant: usize, other: usize) -> Result<bool
         let converted = Conversion::new(&from, to, mode, call.settings()).ok()?.apply(value).ok()?;
         Some(Expr::from_column(&converted, to.clone()))
     };
+    let is_past_9999 = || value.value(0).as_f64().is_some_and(|seconds| seconds > LAST_SECOND as f64);
+    if from.is_number() && to.time_zone().is_some() && call.settings().checked_conversions && is_past_9999() {
+        bail!(
+            TYPE_MISMATCH,
+            "A time compares with a number as seconds, and this one is past the year 9999. epoch_ms makes a time of milliseconds"
+        );
+    }
     let adopted = if from.is_string() && !to.is_string() {
         let widest = match &to {
             DataType::Date => DataType::Date32,

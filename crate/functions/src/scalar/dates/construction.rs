@@ -223,12 +223,13 @@ fn change(call: &mut Call<'_>, part: usize) -> Result<Expr> {
     }
     call.cast(0, &result)?;
     let data_type = result.clone();
+    let is_checked = call.settings().extended_date_range;
     let kernel = Kernel::new(move |args, _| {
         let (least, greatest) = range_of(&data_type);
         let allowed = [0.0..=9_999.0, 1.0..=12.0, 1.0..=31.0, 0.0..=23.0, 0.0..=59.0, 0.0..=59.0];
         let changed = |((local, ticks), &new): ((i64, i64), &f64)| {
-            if !allowed[part].contains(&new) {
-                return if part == 0 && new > 0.0 { greatest } else { least };
+            if !is_checked && !allowed[part].contains(&new) {
+                return Ok(if part == 0 && new > 0.0 { greatest } else { least });
             }
             let date = CivilDate::from_days(local.div_euclid(SECONDS_PER_DAY) as i32);
             let at = local.rem_euclid(SECONDS_PER_DAY);
@@ -237,11 +238,12 @@ fn change(call: &mut Call<'_>, part: usize) -> Result<Expr> {
                 [date.year.into(), date.month.into(), date.day.into(), at / 3_600, at / 60 % 60, at % 60, fraction]
                     .map(|part: i64| part as f64);
             parts[part] = new;
-            assemble(parts, if data_type.is_date() { &DataType::Date32 } else { &data_type }).clamp(least, greatest)
+            let widest = if data_type.is_date() { &DataType::Date32 } else { &data_type };
+            Ok(assemble_if_valid(parts, widest, is_checked)?.clamp(least, greatest))
         };
         let rows =
             calendar::local_seconds(&args[0], &data_type).into_iter().zip(to_vec(&args[0])).zip(args[1].as_slice());
-        Ok(column_of(rows.map(changed).collect(), &data_type))
+        Ok(column_of(rows.map(changed).collect::<Result<_>>()?, &data_type))
     });
     call.finish(result, kernel)
 }
