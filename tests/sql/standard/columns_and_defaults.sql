@@ -147,3 +147,12 @@ SELECT count(*) FROM shape;
 --> 0
 DELETE FROM whole RETURNING count(*);
 --! NOT_AN_AGGREGATE
+
+-- A table made of VALUES takes any integer later.
+CREATE TABLE listed AS SELECT * FROM (VALUES (1, 'a'), (2, 'b')) AS t(n, s);
+INSERT INTO listed VALUES (-70000, 'c');
+SELECT n FROM listed ORDER BY n;
+--: n Nullable(Int32)
+--> -70000
+--> 1
+--> 2

@@ -102,3 +102,12 @@ SELECT 'a\\b' AS s SETTINGS dialect = 'clickhouse';
 SELECT 7 // 2 AS quotient;
 --: quotient UInt8
 --> 3
+
+-- A column named as a number is never taken for that number.
+SELECT inf + 1 FROM (SELECT 8 AS "inf");
+--! AMBIGUOUS_IDENTIFIER
+SELECT (1, NaN) FROM (SELECT 8 AS "NaN");
+--! AMBIGUOUS_IDENTIFIER
+SELECT "inf" + 1 AS a, 'inf'::DOUBLE AS b, nan AS c FROM (SELECT 8 AS "inf");
+--: a UInt16	b Float64	c Float64
+--> 9	inf	nan

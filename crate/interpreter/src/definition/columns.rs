@@ -3,7 +3,7 @@
 use headrace_columns::{CompactSort, DataType, Field, Header, Result, bail};
 use headrace_functions::{is_standard_type_name, resolve_type};
 use headrace_planner::{Context, expression_over};
-use headrace_sql::ast::{ColumnDef, CreateTable, Expr, Query, TypeArg, TypeName};
+use headrace_sql::ast::{ColumnDef, CreateTable, Expr, Query, TableSource, TypeArg, TypeName};
 use headrace_storage::ColumnSchema;
 
 use crate::system::mentions;
@@ -146,16 +146,21 @@ pub(crate) fn as_standard_columns(query: &Query, columns: &mut [ColumnSchema]) {
     while let Query::SetOperation(operation) = first {
         first = &operation.operands[0];
     }
-    let projection = if let Query::Select(select) = first { &select.projection[..] } else { &[] };
-    for column in columns.iter_mut().filter(|column| column.simple_aggregate.is_none()) {
+    let Query::Select(select) = first else { return };
+    let is_star = matches!(&select.projection[..], [only] if only.column_name() == "*");
+    let listed = match select.from.as_ref().filter(|from| from.joins.is_empty()).map(|from| &from.first.source) {
+        Some(TableSource::Values(rows)) if is_star => &rows[0][..],
+        _ => &[],
+    };
+    for (position, column) in columns.iter_mut().enumerate().filter(|(_, column)| column.simple_aggregate.is_none()) {
         let is_it = |expr: &Expr| {
             expr.as_literal().is_some() && expr.alias.clone().unwrap_or_else(|| expr.column_name()) == column.name
         };
+        let is_literal =
+            listed.get(position).and_then(Expr::as_literal).is_some() || select.projection.iter().any(is_it);
         column.data_type = match column.data_type.base() {
-            DataType::UInt8 | DataType::Int8 | DataType::UInt16 | DataType::Int16 if projection.iter().any(is_it) => {
-                DataType::Int32
-            }
-            DataType::UInt32 if projection.iter().any(is_it) => DataType::Int64,
+            DataType::UInt8 | DataType::Int8 | DataType::UInt16 | DataType::Int16 if is_literal => DataType::Int32,
+            DataType::UInt32 if is_literal => DataType::Int64,
             _ => column.data_type.clone(),
         }
         .make_nullable();

@@ -61,6 +61,7 @@ impl Typer<'_> {
 
     /// The elements of an array may have no common type but a Variant.
     fn literal(&self, literal: &ast::Literal) -> Result<Expr> {
+        self.check_hides_no_column(literal)?;
         literal_expr(literal, self.settings()).or_else(|error| {
             let (ast::Literal::Array(items) | ast::Literal::Tuple(items)) = literal else { return Err(error) };
             let items = items.iter().map(|item| self.literal(item)).collect::<Result<Vec<_>>>()?;

@@ -2,7 +2,7 @@
 
 use std::rc::Rc;
 
-use headrace_columns::{Error, Result, error};
+use headrace_columns::{Error, Result, bail, error};
 use headrace_functions::{Expr, subcolumn};
 use headrace_sql::ast;
 
@@ -28,6 +28,28 @@ impl Typer<'_> {
     /// Looks a name up among the tables of the current scope only.
     pub fn find_column(&self, parts: &[String]) -> Result<Option<Named>> {
         self.scope().tables.find(parts, self.functions())
+    }
+
+    /// `inf` and `nan` are numbers to the parser, and names in standard SQL.
+    pub(super) fn check_hides_no_column(&self, literal: &ast::Literal) -> Result<()> {
+        let words: &[&str] = match literal {
+            _ if !self.settings().standard_name_resolution => &[],
+            ast::Literal::Float(number) if number.is_nan() => &["nan"],
+            ast::Literal::Float(number) if number.is_infinite() => &["inf", "infinity"],
+            ast::Literal::Array(items) | ast::Literal::Tuple(items) => {
+                return items.iter().try_for_each(|item| self.check_hides_no_column(item));
+            }
+            _ => &[],
+        };
+        for word in words {
+            if self.find_column(&[word.to_string()])?.is_some() {
+                bail!(
+                    AMBIGUOUS_IDENTIFIER,
+                    "{word} is a number and a column. Write \"{word}\" for the column, or '{word}'::DOUBLE"
+                );
+            }
+        }
+        Ok(())
     }
 
     pub(super) fn find_identifier(&mut self, parts: &[String]) -> Result<Option<Named>> {
