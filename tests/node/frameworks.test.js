@@ -11,6 +11,7 @@ import { HeadraceDialect } from 'headrace/kysely';
 import { headraceConnector } from 'headrace/mosaic';
 import { HeadraceProvider, useQuery } from 'headrace/react';
 import { Kysely, Migrator } from 'kysely';
+import { jsonArrayFrom, jsonBuildObject, jsonObjectFrom } from 'kysely/helpers/postgres';
 import { createElement } from 'react';
 import { renderToString } from 'react-dom/server';
 import { ref } from 'vue';
@@ -59,6 +60,29 @@ it('Kysely migrates, writes, reads and rolls back', () =>
       [name, columns.map((column) => column.isNullable), others, expected],
       ['people', [false, false, true], [], []],
     );
+  }));
+
+it('Kysely nests related rows', () =>
+  using(async (db) => {
+    await db.insert('people', [{ id: 1 }, { id: 2 }]);
+    await db.insert('pets', [
+      { owner: 1, name: 'Rex' },
+      { owner: 1, name: 'Kit' },
+    ]);
+    const petsOf = (eb) => eb.selectFrom('pets').select('name').whereRef('owner', '=', 'people.id').orderBy('name');
+    const rows = await new Kysely({ dialect: new HeadraceDialect(db) })
+      .selectFrom('people')
+      .select((eb) => [
+        jsonBuildObject({ id: eb.ref('id') }).as('person'),
+        jsonArrayFrom(petsOf(eb)).as('pets'),
+        jsonObjectFrom(petsOf(eb).limit(1)).as('first'),
+      ])
+      .orderBy('id')
+      .execute();
+    assert.deepEqual(rows, [
+      { person: { id: 1 }, pets: [{ name: 'Kit' }, { name: 'Rex' }], first: { name: 'Kit' } },
+      { person: { id: 2 }, pets: [], first: null },
+    ]);
   }));
 
 it('Mosaic loads, describes and aggregates', () =>

@@ -43,3 +43,29 @@ SELECT path, json_value('{"list":[1],"none":null,"text":"q"}', path) AS scalar F
 SELECT json_exists('{"a":null}', '$.a') AS a, json_exists('{"a":null}', '$.b') AS b;
 --: a Bool	b Bool
 --> true	false
+
+-- Making JSON.
+CREATE TABLE owners (id INTEGER, name TEXT);
+CREATE TABLE pets (owner INTEGER, name TEXT, born TIMESTAMPTZ);
+INSERT INTO owners VALUES (1, 'Ann'), (2, 'Bo');
+INSERT INTO pets VALUES (1, 'Rex', '2020-01-02 03:04:05.5+01'), (1, 'Kit', NULL);
+SELECT name, (SELECT coalesce(json_agg(pet), '[]') FROM (SELECT name, born FROM pets WHERE owner = owners.id ORDER BY name) AS pet) AS pets FROM owners ORDER BY id;
+--: name Nullable(String)	pets Nullable(JSON)
+--> Ann	[{"born":null,"name":"Kit"},{"born":"2020-01-02 02:04:05.5+00","name":"Rex"}]
+--> Bo	[]
+SELECT to_json(owners) AS a, to_json(name) AS b, (SELECT to_json(pet) FROM (SELECT name FROM pets WHERE owner = owners.id ORDER BY name LIMIT 1) AS pet) AS c FROM owners ORDER BY id;
+--: a JSON	b Nullable(JSON)	c Nullable(JSON)
+--> {"id":1,"name":"Ann"}	"Ann"	{"name":"Kit"}
+--> {"id":2,"name":"Bo"}	"Bo"	\N
+SELECT json_agg(pets ORDER BY name DESC) FILTER (WHERE born IS NULL) AS a, json_agg(DISTINCT owner) AS b, json_agg(name) FILTER (WHERE false) AS c FROM pets;
+--: a Nullable(JSON)	b Nullable(JSON)	c Nullable(JSON)
+--> [{"born":null,"name":"Kit","owner":1}]	[1]	\N
+SELECT json_build_object('text', '[1]', 'json', CAST('[1]' AS JSON), 'none', NULL, 'at', TIMESTAMP '2024-03-01 10:00') AS a, json_build_object() AS b, json_build_array(1, 'a', NULL, ARRAY[true]) AS c, to_json(NULL) AS d;
+--: a JSON	b JSON	c JSON	d Nullable(Nothing)
+--> {"at":"2024-03-01 10:00:00","json":[1],"none":null,"text":"[1]"}	{}	[1,"a",null,[true]]	\N
+SELECT json_build_object('a', 1, 'b');
+--! NUMBER_OF_ARGUMENTS_DOESNT_MATCH
+SELECT json_build_object('a', 1, 'a', 2);
+--! INCORRECT_DATA
+SELECT length(owners) FROM owners;
+--! UNKNOWN_IDENTIFIER

@@ -11,6 +11,7 @@ use super::sorting::sorted_rows;
 use super::states::{Function, combine};
 use super::sums::sum_type;
 use super::{AggregateCall, BoundAggregate};
+use crate::framework::Role;
 use crate::numeric::to_vec;
 use crate::random::Random;
 use crate::{ColumnId, Expr, ExpressionActions, Registry, cast};
@@ -46,6 +47,17 @@ pub(super) fn register(registry: &mut Registry) {
             })
             .any_case()
             .doc("The arrays, end to end.", "SELECT array_concat_agg([number]) FROM numbers(3)");
+        registry
+            .aggregate("json_agg", 1..=1, json_array)
+            .any_case()
+            .alias("jsonb_agg")
+            .any_case()
+            .handles_nulls()
+            .role(Role::TakesRow)
+            .doc(
+                "The values, or a table's rows, as a JSON array. NULL for no rows.",
+                "SELECT json_agg(t) FROM numbers(2) AS t",
+            );
         registry
             .aggregate("groupUniqArray", 1..=1, |call| {
                 let limit = limit(call, 0, 1)?;
@@ -159,6 +171,15 @@ pub(super) fn followed_by(
         Ok(program.clone().run(results, results[0].len())?.remove(0))
     });
     call.finish(output.data_type().clone(), function)
+}
+
+fn json_array(call: &mut AggregateCall<'_>) -> Result<BoundAggregate> {
+    let element = call.args[0].data_type().clone();
+    let values = (collect(vec![element.clone()], u64::MAX), DataType::array(element));
+    followed_by(call, values, &|values| {
+        let is_empty = call.context.call("empty", vec![values.clone()])?;
+        call.context.call("if", vec![is_empty, Expr::null(), call.context.call("to_json", vec![values])?])
+    })
 }
 
 fn concat(call: &mut AggregateCall<'_>) -> Result<BoundAggregate> {

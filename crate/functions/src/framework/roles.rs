@@ -34,6 +34,8 @@ pub enum Role {
     JsonPath {
         gives_objects: bool,
     },
+    /// The name of a table, as its first argument, stands for the table's row.
+    TakesRow,
     /// An aggregate: the exact number of distinct values.
     CountDistinct,
     /// An aggregate: the sum.

@@ -165,12 +165,6 @@ pub(super) fn register(registry: &mut Registry) {
             call.finish(Text, kernel)
         })
         .takes_dynamic()
-        .alias("to_json")
-        .any_case()
-        .alias("row_to_json")
-        .any_case()
-        .alias("array_to_json")
-        .any_case()
         .doc("Any value as JSON.", "toJSONString(map('a', [1]))");
 }
 

@@ -1,7 +1,7 @@
-//! Functions that read JSON held in strings.
+//! Functions that read JSON held in strings, and those that make JSON.
 
+mod building;
 mod convert;
-
 mod extract;
 mod operators;
 mod path;
@@ -15,4 +15,5 @@ pub(super) fn register(registry: &mut Registry) {
     operators::register(registry);
     path::register(registry);
     simple::register(registry);
+    building::register(registry);
 }

@@ -64,7 +64,7 @@ impl Typer<'_> {
             && !name.contains("Distinct")
             && !name.contains("Merge");
         let skipped = usize::from(counts_rows && function.args.get(..1).is_some_and(is_asterisk));
-        let args = self.resolve_list(&function.args[skipped..])?;
+        let args = self.resolve_args(&name, &function.args[skipped..])?;
         let parameters =
             function.parameters.iter().map(|parameter| self.constant(parameter, "A parameter of an aggregate"));
         let parameters: Vec<Expr> = parameters.collect::<Result<_>>()?;

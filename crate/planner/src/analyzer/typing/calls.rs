@@ -23,7 +23,7 @@ impl Typer<'_> {
         }
         let args = match function.args.split_first().and_then(|(first, rest)| Some((self.as_lambda(first)?, rest))) {
             Some((lambda, rest)) => self.higher_order_args(&function.name, &lambda, rest)?,
-            None => self.resolve_list(&function.args)?,
+            None => self.resolve_args(&function.name, &function.args)?,
         };
         let args = self.with_text_index(&function.name, args)?;
         self.simple_aggregate_type(&function.name, &args)

@@ -14,6 +14,7 @@ mod identifiers;
 mod matchers;
 mod quantified;
 mod rewritten;
+mod rows;
 mod sort_keys;
 mod subqueries;
 mod text_search;
