@@ -48,3 +48,10 @@ SELECT INTERVAL '1 day' / 0;
 SELECT age(TIMESTAMP '2024-03-01', TIMESTAMP '1990-06-15 10:00')::TEXT AS a, extract(year FROM age(DATE '2023-01-31', DATE '2044-03-01')) AS b;
 --: a String	b Int64
 --> 33 years 8 months 15 days 14:00:00	-21
+
+-- A fraction of a unit is not dropped.
+SELECT INTERVAL 0.5 DAY;
+--! BAD_ARGUMENTS
+SELECT TIMESTAMP '2024-03-01' + INTERVAL 2.0 DAY AS a, TIMESTAMP '2024-03-01' + 0.5 * INTERVAL '1 day' AS b;
+--: a DateTime64(6)	b DateTime64(6)
+--> 2024-03-03 00:00:00.000000	2024-03-01 12:00:00.000000

@@ -238,6 +238,12 @@ fn interval_of_count(call: &mut Call<'_>, unit: IntervalKind) -> Result<Expr> {
             "A date or time is no count of units. age('day', start, end) counts those between two"
         );
     }
+    let count = call.args[0].constant_value().filter(|_| call.type_of(0).base().is_float());
+    if call.settings().checked_conversions
+        && count.and_then(|count| count.as_f64()).is_some_and(|count| count.fract() != 0.0)
+    {
+        bail!(BAD_ARGUMENTS, "INTERVAL counts whole units. For a fraction, write 1.5 * INTERVAL '1 hour'");
+    }
     cast_first(call, &DataType::Interval(unit))
 }
 
