@@ -39,7 +39,7 @@ pub(super) fn to_temporal(rules: Rules<'_>, from: &DataType, to: &DataType) -> O
             DataType::Date => between_numbers(Mode::Lossless, from, &DataType::UInt32)?,
             _ => between_numbers(Mode::Lossless, from, &DataType::Int64)?,
         };
-        // Standard SQL's CAST would make a day of 1970 of 20240301.
+        // Standard SQL's CAST takes no timestamp, since 20240301 would then be a day in 1970.
         let timestamp_zone = (rules.mode != Mode::Rounded).then(|| rules.settings.session_timezone.clone());
         let target = to.clone();
         let values = move |column: &Column| from_numbers(column, &target, timestamp_zone.as_ref(), overflow);
@@ -152,7 +152,7 @@ fn from_numbers(column: &Column, to: &DataType, timestamp_zone: Option<&TimeZone
     {
         let last_second = if *to == DataType::Date { u32::MAX.into() } else { calendar::LAST_SECOND };
         let last_day = range_of(to).1;
-        // One that must fail stays out of range.
+        // Where overflow fails, a timestamp past the type's end is left out of range.
         let greatest = if overflow == Overflow::Fail { last_second } else { i64::MAX };
         for value in values.iter_mut().filter(|value| (last_day + 1..=greatest).contains(value)) {
             *value = zone.to_local(last_second.min(*value)) / SECONDS_PER_DAY;
