@@ -45,3 +45,8 @@ SELECT min(id) AS a, max(id) FILTER (WHERE place < 3) AS b, arg_max(place, id) A
 --> 00000000-0000-0000-0000-000000000002	00000000-0000-0001-0000-000000000000	3	[1,2,3,4]	00000000-0000-0000-0000-000000000002
 SELECT percentile_disc(0.5) WITHIN GROUP (ORDER BY id) FROM keyed;
 --! NOT_IMPLEMENTED
+
+-- `greatest` takes many UUIDs, and a NULL inside a tuple is the greatest value.
+SELECT greatest(id, id, id, id, id, id, id, id, id, id, id, id, id, id, id, id, id, id, id, id) AS a, least((id, 1), (CAST(NULL AS UUID), 0)) AS b FROM keyed WHERE place = 2;
+--: a Nullable(UUID)	b Tuple(Nullable(UUID), UInt8)
+--> 00000000-0000-0001-0000-000000000000	('00000000-0000-0001-0000-000000000000',1)

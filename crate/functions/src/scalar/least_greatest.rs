@@ -10,7 +10,7 @@ use super::comparison::{cast_all, comparable_type};
 use crate::framework::{Call, Kernel, Relation};
 use crate::order_key::needs_order_key;
 use crate::selecting::{select, values_and_nulls};
-use crate::{Expr, Registry, cast};
+use crate::{Expr, Registry, cast, order_key};
 
 pub(super) fn register(registry: &mut Registry) {
     for (name, wanted, summary, example) in [
@@ -57,8 +57,8 @@ fn least_or_greatest(call: &mut Call<'_>, wanted: Ordering) -> Result<Expr> {
     let is_mixed_pair = call.args.len() == 2
         && [DataType::Int64, DataType::UInt64].iter().all(|data_type| call.types().contains(data_type));
     let result = unify(call)?;
-    if needs_order_key(&result, call.settings()) {
-        return by_comparisons(call, if wanted == Ordering::Less { "less" } else { "greater" });
+    if call.args.len() > 1 && needs_order_key(&result, call.settings()) {
+        return by_order_keys(call);
     }
     let relation = if wanted == Ordering::Less { Relation::LessOrEqual } else { Relation::GreaterOrEqual };
     // Inside an array or a tuple too, ClickHouse lets NULL and NaN lose either way.
@@ -98,9 +98,15 @@ fn least_or_greatest(call: &mut Call<'_>, wanted: Ordering) -> Result<Expr> {
     cast(&chosen, if wanted == Ordering::Less { &DataType::Int64 } else { &DataType::UInt64 }, call.context)
 }
 
-fn by_comparisons(call: &Call<'_>, beats: &str) -> Result<Expr> {
-    call.args[1..].iter().try_fold(call.args[0].clone(), |best, next| {
-        let wins = call.apply("ifNull", &[&call.apply(beats, &[next, &best])?, &call.apply("isNull", &[&best])?])?;
-        call.apply("if", &[&wins, next, &best])
-    })
+/// The argument whose key wins, since a key cannot be cast back to its value.
+fn by_order_keys(call: &Call<'_>) -> Result<Expr> {
+    let keys: Vec<Expr> = call.args.iter().map(|arg| order_key(arg, call.context)).collect::<Result<_>>()?;
+    let winner = call.context.call(call.name(), keys.clone())?;
+    let last = call.args.len() - 1;
+    let mut branches = Vec::new();
+    for (key, arg) in keys.iter().zip(&call.args[..last]) {
+        branches.extend([call.apply("isNotDistinctFrom", &[key, &winner])?, arg.clone()]);
+    }
+    branches.push(call.args[last].clone());
+    call.context.call("multiIf", branches)
 }
