@@ -231,20 +231,26 @@ fn register_intervals(registry: &mut Registry) {
 }
 
 fn interval_of_count(call: &mut Call<'_>, unit: IntervalKind) -> Result<Expr> {
+    if call.settings().checked_conversions {
+        check_count(&call.args[0])?;
+    }
+    cast_first(call, &DataType::Interval(unit))
+}
+
+fn check_count(count: &Expr) -> Result<()> {
+    let count_type = count.data_type().base();
     // DuckDB's `date_sub('day', start, end)` is a difference, and would take `start` for the count.
-    if call.settings().checked_conversions && call.type_of(0).base().is_temporal() {
+    if count_type.is_temporal() {
         bail!(
             ILLEGAL_TYPE_OF_ARGUMENT,
             "A date or time is no count of units. age('day', start, end) counts those between two"
         );
     }
-    let count = call.args[0].constant_value().filter(|_| call.type_of(0).base().is_float());
-    if call.settings().checked_conversions
-        && count.and_then(|count| count.as_f64()).is_some_and(|count| count.fract() != 0.0)
-    {
+    let constant = count.constant_value().and_then(|value| value.as_f64());
+    if count_type.is_float() && constant.is_some_and(|number| number.fract() != 0.0) {
         bail!(BAD_ARGUMENTS, "INTERVAL counts whole units. For a fraction, write 1.5 * INTERVAL '1 hour'");
     }
-    cast_first(call, &DataType::Interval(unit))
+    Ok(())
 }
 
 fn cast_first(call: &mut Call<'_>, target: &DataType) -> Result<Expr> {

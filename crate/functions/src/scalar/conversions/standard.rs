@@ -70,10 +70,10 @@ pub(super) fn standard_cast(call: &mut Call<'_>, target: &mut DataType) -> Resul
 fn without_offset(text: &[u8]) -> &[u8] {
     let colon = if text.get(4) == Some(&b'-') { text.iter().position(|&byte| byte == b':') } else { None };
     let time = colon.unwrap_or(text.len());
-    let offset = text[time..].iter().position(|byte| b"+-ZGU".contains(byte)).map_or(text.len(), |found| time + found);
+    let Some(offset) = text[time..].iter().position(|byte| b"+-ZGU".contains(byte)) else { return text };
     let guesser = Guesser { zone: TimeZone::utc(), month_first: None, today: None };
     let is_time = parse_date_time(text, &guesser.zone).is_some() || guesser.read(text).is_some();
-    if is_time { &text[..offset] } else { text }
+    if is_time { &text[..time + offset] } else { text }
 }
 
 /// Whether a text is put together as in `n || ' months'`. No one type holds both months and days.
